@@ -1,0 +1,1 @@
+"""Meshes and deformers, baked to pose tables."""

@@ -1,0 +1,1 @@
+"""Bakes: a run, written to a file."""

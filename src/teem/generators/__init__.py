@@ -1,0 +1,1 @@
+"""One kind of landscape a module. Generators return plain data."""

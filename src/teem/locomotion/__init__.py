@@ -1,0 +1,1 @@
+"""How a wish becomes motion."""

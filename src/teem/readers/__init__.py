@@ -1,0 +1,1 @@
+"""One file format a module. Readers return plain data."""

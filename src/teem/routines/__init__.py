@@ -1,0 +1,1 @@
+"""State machines that pick each animal's state."""

@@ -1,0 +1,135 @@
+"""Validated, immutable settings whose numbers have units and ranges."""
+
+import reprlib
+from collections.abc import Mapping
+from typing import Annotated, Any, Self, get_args
+
+import numpy as np
+import pydantic
+from pydantic.fields import FieldInfo
+
+from teem.errors import TeemError, unknown
+
+# float64 still resolves a micrometer this far out.
+MAX_COORDINATE_M = 1e9
+
+Coordinate = Annotated[float, pydantic.Field(ge=-MAX_COORDINATE_M, le=MAX_COORDINATE_M)]
+Point = Annotated[tuple[Coordinate, ...], pydantic.Field(min_length=2, max_length=3)]
+
+_UNITS_THAT_SCALE = ("m", "m/s", "m/s²")
+
+
+def setting(default: Any = ..., about: str = "", *, unit: str = "", scales: bool = True, **limits: Any) -> Any:
+    """Declare a setting. `limits` are `ge`, `gt`, `le` and `lt`. Leave out the default to require it.
+
+    Lengths, speeds and accelerations grow with a species' `scale`, unless `scales` is false.
+    """
+    extra: dict[str, Any] = {"unit": unit, "scales": scales and unit in _UNITS_THAT_SCALE}
+    return pydantic.Field(default, description=about, json_schema_extra=extra, **limits)
+
+
+def unit_of(field: FieldInfo) -> str:
+    return str(_extra(field).get("unit", ""))
+
+
+class SettingError(TeemError):
+    """A bad setting, which knows its place among nested tables."""
+
+    def __init__(self, fault: str, place: tuple[str, ...] = ()) -> None:
+        super().__init__(f"{'.'.join(place)}: {fault}" if place else fault)
+        self.fault = fault
+        self.place = place
+
+    def within(self, *outer: str) -> "SettingError":
+        return SettingError(self.fault, outer + self.place)
+
+
+class Settings(pydantic.BaseModel):
+    """A table of settings. Unknown keys, NaN and values out of range raise a `TeemError` that names them."""
+
+    model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+    def __init__(self, /, **values: Any) -> None:
+        kind = type(self)
+        checked = {key: _checked(kind, key, value) for key, value in values.items()}
+        try:
+            super().__init__(**checked)
+        except pydantic.ValidationError as error:
+            raise _explained(error) from None
+
+    def changed(self, /, **changes: Any) -> Self:
+        """A copy with some settings changed. A dict changes only the keys that it has of a nested table."""
+        values = dict(self)
+        for key, change in changes.items():
+            old = values.get(key)
+            try:
+                nested = isinstance(old, Settings) and isinstance(change, Mapping)
+                values[key] = old.changed(**text_keys(change)) if nested else change  # type: ignore[union-attr]
+            except SettingError as error:
+                raise error.within(key) from None
+        return type(self)(**values)
+
+    def scaled(self, factor: float) -> Self:
+        """A copy whose lengths, speeds and accelerations are multiplied by `factor`."""
+        if factor == 1:
+            return self
+        fields = type(self).model_fields
+        return self.model_copy(
+            update={
+                key: _scaled(value, factor, bool(_extra(fields[key]).get("scales"))) for key, value in self
+            }
+        )
+
+
+def text_keys(table: Mapping[Any, Any]) -> dict[str, Any]:
+    return {str(key): value for key, value in table.items()}
+
+
+def _extra(field: FieldInfo) -> dict[str, Any]:
+    return field.json_schema_extra if isinstance(field.json_schema_extra, dict) else {}
+
+
+def _scaled(value: Any, factor: float, is_length: bool) -> Any:
+    if isinstance(value, Settings):
+        return value.scaled(factor)
+    if isinstance(value, dict):
+        return {key: _scaled(item, factor, is_length) for key, item in value.items()}
+    if isinstance(value, tuple):
+        return tuple(_scaled(item, factor, is_length) for item in value)
+    return value * factor if is_length and isinstance(value, int | float) else value
+
+
+def _checked(kind: type[Settings], key: str, value: Any) -> Any:
+    """Check what pydantic would explain badly or let pass, and build nested tables."""
+    if key not in kind.model_fields:
+        raise SettingError(unknown("key", key, kind.model_fields))
+    annotation = kind.model_fields[key].annotation
+    options = (annotation, *get_args(annotation))
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, bool) and bool not in options and Any not in options:
+        raise SettingError(f"can't be {str(value).lower()}; this setting is not a switch", (key,))
+    for option in options:
+        if isinstance(value, Mapping) and isinstance(option, type) and issubclass(option, Settings):
+            try:
+                return option(**text_keys(value))
+            except SettingError as error:
+                raise error.within(key) from None
+    return value
+
+
+def _explained(error: pydantic.ValidationError) -> SettingError:
+    first = error.errors(include_url=False)[0]
+    place = tuple(str(part) for part in first["loc"][:1])
+    if first["type"] == "missing":
+        fault = "is required" if len(first["loc"]) == 1 else "has too few numbers"
+    elif first["type"] == "value_error":
+        fault = str(first["ctx"]["error"])
+    else:
+        wanted = first["msg"].removeprefix("Input ").removeprefix("Tuple ").replace(" after validation", "")
+        wanted = wanted.replace("a valid tuple", "a list").replace("a valid ", "a ").replace("a int", "an int")
+        if first["type"] in ("model_type", "dict_type"):
+            wanted = "should be a table of settings"
+        given = "" if first["type"] in ("too_short", "too_long") else f", not {reprlib.repr(first['input'])}"
+        fault = wanted + given
+    return SettingError(fault, place)

@@ -1,0 +1,24 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("teem", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("teem")
+
+SAMPLES = Path(os.environ.get("TEEM_SAMPLES", Path(__file__).resolve().parents[2] / "shared" / "samples"))
+
+
+def skip_or_fail_in_ci(reason):
+    if os.environ.get("CI"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+@pytest.fixture(scope="session")
+def samples():
+    """The folder of real files, which is not part of the project."""
+    if not SAMPLES.is_dir():
+        skip_or_fail_in_ci(f"no sample files at {SAMPLES}; set TEEM_SAMPLES")
+    return SAMPLES
