@@ -1,11 +1,93 @@
-"""Rolling country, cut by branching gullies."""
+"""Rolling country, cut by branching gullies.
+
+Broad swells give the hills. Furrows then run straight down their slopes, and each finer set runs down the
+sides of the last, so that they branch as eroded ground does. No sample depends on another, so any part of
+the country can be made alone.
+"""
+
+import math
 
 import numpy as np
 
 from teem.generators import noise
 
+_USUAL_RELIEF_M = 120.0
+_USUAL_HILL_WIDTH_M = 900.0
+_USUAL_SPACING_M = 4.0
+_MOST_RELIEF_PER_WIDTH = 0.06
+_FEWEST_HILLS_ACROSS = 2.2
+_FEWEST_CELLS, _MOST_CELLS = 128, 1024
+_FEWEST_CELLS_A_HILL = 48
+_FEWEST_CELLS_A_FURROW = 3.5
+_ROWS_AT_ONCE = 64
 
-def hill_heights(x: np.ndarray, y: np.ndarray, *, seed: int, hill_width: float) -> np.ndarray:
-    """Heights of about 0 to 1 at the columns `x` and rows `y` of a grid, in meters."""
+# Each layer's features per hill width, and its height. Uneven ratios keep the lattices from lining up.
+_SWELLS = ((0.47, 0.25), (1.0, 0.36), (2.13, 0.14), (4.41, 0.025))
+# Each layer's furrows per hill width, and the slope of their sides as a share of the slope they cut.
+_FURROWS = ((2.9, 0.8), (6.1, 0.55), (13.3, 0.26), (29.1, 0.1))
+# In heights per hill width. Furrows fade out on gentle ground, where downhill has no clear direction,
+# and stop deepening on steep ground, where they would end in pits.
+_GENTLE_SLOPE, _STEEP_SLOPE = 0.5, 2.0
+_BED_ROUNDING = 0.06
+_VALLEY_LAYER = len(_SWELLS) + len(_FURROWS)
+_VALLEY_FREQUENCY = 0.83
+_VALLEY_DEPTH = 0.75
+# How far the valley layer is from zero where the flat floor ends, and where the sides begin to level off.
+_VALLEY_FLOOR, _VALLEY_SIDE = 0.1, 0.55
+_SLOPE_STEP = 1e-2
+
+
+def usual_relief(extent: tuple[float, float]) -> float:
+    """Meters from the lowest ground to the highest that suit a map of this size."""
+    return min(_USUAL_RELIEF_M, _MOST_RELIEF_PER_WIDTH * max(extent))
+
+
+def landscape(extent: tuple[float, float], *, relief: float, seed: int) -> np.ndarray:
+    """A grid with row 0 south, whose hills are as wide as suits being stretched to `relief` meters."""
+    longer = max(extent)
+    spacing = longer / min(max(longer / _USUAL_SPACING_M, _FEWEST_CELLS), _MOST_CELLS)
+    hill_width = _USUAL_HILL_WIDTH_M * max(1, relief / _USUAL_RELIEF_M)
+    hill_width = min(max(hill_width, _FEWEST_CELLS_A_HILL * spacing), longer / _FEWEST_HILLS_ACROSS)
+    x, y = (np.linspace(-side / 2, side / 2, max(1, round(side / spacing)) + 1) for side in extent)
+    finest = _FEWEST_CELLS_A_FURROW * spacing
+    # A few rows at a time stay in the processor's cache.
+    parts = np.array_split(y, math.ceil(len(y) / _ROWS_AT_ONCE))
+    return np.vstack([heights(x, rows, seed=seed, hill_width=hill_width, finest=finest) for rows in parts])
+
+
+def heights(x: np.ndarray, y: np.ndarray, *, seed: int, hill_width: float, finest: float = 0) -> np.ndarray:
+    """float32 heights within about ±1 at a grid's columns `x` and rows `y`, which are in meters.
+
+    Furrows narrower than `finest` meters are left out, as a coarse grid would turn them into speckle.
+    """
     x, y = x / hill_width, y / hill_width
-    return sum(noise.swells(x * 2**k, y * 2**k, seed, k) * 0.4**k for k in range(4)) / 2 + 0.5  # type: ignore
+    height = _swells(x, y, seed)
+    rise_east, rise_north = (
+        _swells(x + _SLOPE_STEP, y, seed) - height,
+        _swells(x, y + _SLOPE_STEP, seed) - height,
+    )
+    slope = (rise_east + 1j * rise_north) / _SLOPE_STEP
+    for layer, (frequency, depth) in enumerate(_FURROWS, start=len(_SWELLS)):
+        if hill_width / frequency < finest:
+            break
+        steepness = np.abs(slope)
+        across = 1j * slope / np.maximum(steepness, 1e-6)
+        cosine, sine = noise.furrows(x * frequency, y * frequency, across, seed, layer)
+        side_slope = (
+            depth * _STEEP_SLOPE * np.tanh(steepness / _STEEP_SLOPE) * np.tanh(steepness / _GENTLE_SLOPE)
+        )
+        # The root rounds the spurs between furrows, and creases the beds.
+        profile = np.sqrt(_BED_ROUNDING + 1 + cosine)
+        height += side_slope * (profile - 1) / (math.pi * frequency)
+        slope -= side_slope * sine / profile * across
+    return height
+
+
+def _swells(x: np.ndarray, y: np.ndarray, seed: int) -> np.ndarray:
+    total = np.zeros((len(y), len(x)), np.float32)
+    for layer, (frequency, height) in enumerate(_SWELLS):
+        total += height * noise.swells(x * frequency, y * frequency, seed, layer)
+    # Valleys wind along the zero line of one more layer, so they join up instead of ending in bowls.
+    from_valley = noise.swells(x * _VALLEY_FREQUENCY, y * _VALLEY_FREQUENCY, seed, _VALLEY_LAYER) + total / 3
+    upland = np.tanh(np.hypot(from_valley, _VALLEY_FLOOR) / _VALLEY_SIDE)
+    return upland * (_VALLEY_DEPTH + total) + total / 4 - _VALLEY_DEPTH

@@ -1,7 +1,7 @@
 """Noise as a pure function of a seed and a place, so that neighboring tiles agree on their shared edge.
 
-Each function takes the ascending coordinates of a grid's columns (`x`) and rows (`y`), in lattice cells.
-Slopes are complex numbers: the real part rises to the east and the imaginary part to the north.
+Each function takes the coordinates of a grid's columns (`x`) and rows (`y`), in lattice cells.
+Directions are complex numbers, with the real part east and the imaginary part north.
 """
 
 from collections.abc import Iterator
@@ -48,9 +48,10 @@ def furrows(
 
 
 def _corners(x: np.ndarray, y: np.ndarray, seed: int, layer: int) -> Iterator[_Corner]:
-    cells_x, column, within_x = _lattice(x)
-    cells_y, row, within_y = _lattice(y)
     key = _scrambled(_scrambled(np.array([seed & _LOW_64_BITS], np.uint64)) + np.uint64(layer))
+    # Noise is zero on its lattice. Unshifted, every seed would have the same ground at the origin.
+    cells_x, column, within_x = _lattice(x + _signed_fraction(key))
+    cells_y, row, within_y = _lattice(y + _signed_fraction(key >> 32))
     ease_x, ease_y = _eased(within_x), _eased(within_y)[:, None]
     for north, weight_y in enumerate((1 - ease_y, ease_y)):
         for east, weight_x in enumerate((1 - ease_x, ease_x)):

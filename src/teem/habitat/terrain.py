@@ -1,78 +1,261 @@
 """Ground given by a grid of heights."""
 
+import math
+import os
+import warnings
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from teem.errors import TeemError
-from teem.generators.hills import hill_heights
-from teem.readers.raster import bands, grid_from_image
+from teem.errors import TeemError, TeemWarning
+from teem.files import PathLike, existing_file
+from teem.generators import hills
+from teem.habitat.terrain_scale import Layout, scale_to_meters
+from teem.habitat.terrain_settings import (
+    DEFAULT_SIZE_M,
+    FileSettings,
+    FlatSettings,
+    GridSettings,
+    HillsSettings,
+)
+from teem.readers.elevation import read_elevation
+from teem.readers.georeference import Georeference
+from teem.readers.raster import Raster, ReadingOptions, bands, check_shape, raster_from_array
+from teem.readers.texture import MAX_TEXTURE_SIDE, read_texture, texture_from_array
+from teem.settings import text_keys
+
+Extent = float | Sequence[float]
+Picture = PathLike | ArrayLike
 
 
 class Terrain:
-    """Row 0 of `grid` is south. Each cell is two triangles, split from south-west to north-east."""
+    """Ground that never changes, centered on x = y = 0.
+
+    The surface is made of triangles: each cell is split by the diagonal from its south-west sample to its
+    north-east one. Beyond the outermost samples, the edge continues level.
+
+    Args:
+        heights: Meters, laid out like an image, with row 0 north. NaN and masked values are filled in.
+        size: The extent in meters as (x, y), or the longer side alone. By default samples are 1 m apart.
+        height_range: Stretches the lowest and highest sample to these heights.
+        texture: A picture's path or pixels, stretched over the bounds with its top to the north.
+    """
+
+    grid: np.ndarray
+    """Read-only, C-contiguous float32 heights in meters. Row 0 is the south edge, and column 0 the west."""
+    origin: tuple[float, float]
+    """The x and y of `grid[0, 0]`."""
+    spacing: tuple[float, float]
+    """Meters between columns and between rows."""
+    bounds: np.ndarray
+    """`[[x0, y0, z0], [x1, y1, z1]]`."""
+    texture: np.ndarray | None
+    """Read-only uint8 (rows, columns, 3) with row 0 north."""
+    georeference: Georeference | None
 
     def __init__(
-        self, heights: Any, *, size: Any = None, height_range: Any = None, texture: Any = None
+        self,
+        heights: ArrayLike,
+        *,
+        size: Extent | None = None,
+        height_range: Sequence[float] | None = None,
+        texture: Picture | None = None,
     ) -> None:
-        grid = grid_from_image(np.asanyarray(heights))
-        if height_range is not None:
-            grid -= grid.min()
-            grid *= (height_range[1] - height_range[0]) / (grid.max() or 1)
-            grid += height_range[0]
-        grid.flags.writeable = False
-        steps = np.array(grid.shape[::-1]) - 1.0
-        extent = steps if size is None else np.broadcast_to(np.asarray(size, float), 2)
-        self.grid = grid
-        self.spacing = tuple((extent / steps).tolist())
-        self.origin = tuple((-extent / 2).tolist())
-        self.bounds = np.array([[*(-extent / 2), grid.min()], [*(extent / 2), grid.max()]])
-        self.texture = texture
-        self.georeference = None
+        settings = GridSettings(size=size, height_range=height_range)
+        if isinstance(heights, str | os.PathLike):
+            raise TeemError("heights: should be an array; to read a file, use Terrain.from_file")
+        pixels = _pixels(texture)
+        array = _array(heights, "heights")
+        try:
+            raster = raster_from_array(array)
+            layout, _ = scale_to_meters(raster, settings, "array")
+        except TeemError as error:
+            raise TeemError(f"heights: {error}") from None
+        self._adopt(raster.grid, layout, pixels)
 
     @classmethod
-    def flat(cls, *, size: Any = 2000.0, texture: Any = None) -> Self:
-        return cls(np.zeros((2, 2)), size=size, texture=texture)
+    def from_file(
+        cls,
+        file: PathLike,
+        *,
+        size: Extent | None = None,
+        height_range: Sequence[float] | None = None,
+        texture: Picture | None = None,
+        **options: Any,
+    ) -> Self:
+        """Read a PNG, RAW, GeoTIFF, ESRI ASCII, SRTM or NumPy file. One `TeemWarning` tells of any guesses.
+
+        For PNG, RAW and plain unsigned TIFF, `height_range` gives the heights of black and white. `options`
+        are `no_data`, `cell_unit`, `height_unit`, `shape` and `byte_order`, for what a file leaves unsaid.
+        """
+        settings = FileSettings(size=size, height_range=height_range, **options)
+        path = existing_file(file)
+        # A large picture is shrunk and let go before the grid takes its memory.
+        pixels = _pixels(texture)
+        try:
+            raster = read_elevation(path, ReadingOptions(**options))
+            layout, assumptions = scale_to_meters(raster, settings, path.name)
+        except TeemError as error:
+            raise TeemError(f"{path}: {error}") from None
+        if assumptions:
+            warnings.warn(f"{path}: assumed {', and '.join(assumptions)}", TeemWarning, stacklevel=2)
+        return cls._of(raster.grid, layout, pixels)
+
+    @classmethod
+    def flat(cls, *, size: Extent = DEFAULT_SIZE_M, texture: Picture | None = None) -> Self:
+        """Level ground at z = 0."""
+        layout = Layout(size=FlatSettings(size=size).extent, source="flat")
+        return cls._of(np.zeros((2, 2), np.float32), layout, _pixels(texture))
 
     @classmethod
     def hills(
-        cls, *, size: Any = 2000.0, height_range: Any = (0, 120), seed: int = 0, texture: Any = None
+        cls,
+        *,
+        size: Extent = DEFAULT_SIZE_M,
+        height_range: Sequence[float] | None = None,
+        seed: int = 0,
+        texture: Picture | None = None,
     ) -> Self:
-        x, y = (np.linspace(-side / 2, side / 2, 513) for side in np.broadcast_to(size, 2))
-        heights = hill_heights(x, y, seed=seed, hill_width=700)
-        return cls(heights[::-1], size=size, height_range=height_range, texture=texture)
+        """Rolling country that spans `height_range`: by default 0 to 120 m, or less on a small map."""
+        settings = HillsSettings(size=size, height_range=height_range, seed=seed)
+        low, high = settings.height_range or (0, hills.usual_relief(settings.extent))
+        raster = Raster(hills.landscape(settings.extent, relief=high - low, seed=settings.seed))
+        layout, _ = scale_to_meters(
+            raster, GridSettings(size=settings.extent, height_range=(low, high)), "hills"
+        )
+        return cls._of(raster.grid, layout, _pixels(texture))
 
-    def height(self, xy: Any) -> np.ndarray:
-        points = np.asarray(xy, float)
+    def height(self, xy: ArrayLike) -> np.ndarray:
+        """The surface's z in float64 at (n, 2) points, or at one. A third coordinate is ignored."""
+        points = _array(xy, "xy")
+        if points.dtype.kind not in "iuf" or points.shape[-1:] not in ((2,), (3,)):
+            raise TeemError(f"xy: should be numbers shaped (n, 2), not {points.dtype} shaped {points.shape}")
+        points = np.asarray(points[..., :2], np.float64)
         if np.isnan(points).any():
-            raise TeemError("xy: holds NaN")
+            raise TeemError("xy: holds NaN; every point needs an x and a y")
         last = np.array(self.grid.shape[::-1]) - 1
-        place = np.clip((points[..., :2] - self.origin) / self.spacing, 0, last)
+        with np.errstate(over="ignore"):
+            place = np.clip((points - self.origin) / self.spacing, 0, last)
         cell = np.minimum(place.astype(np.intp), last - 1)
-        east, north = np.moveaxis(place - cell, -1, 0)
         column, row = np.moveaxis(cell, -1, 0)
-        low = self.grid[row, column].astype(float)
-        high = self.grid[row + 1, column + 1].astype(float)
-        side = self.grid[row + (north > east), column + (north <= east)].astype(float)
-        return low + (side - low) * np.maximum(east, north) + (high - side) * np.minimum(east, north)
+        east, north = np.moveaxis(place - cell, -1, 0)
+        south_west = self.grid[row, column].astype(np.float64)
+        north_east = self.grid[row + 1, column + 1].astype(np.float64)
+        third_corner = self.grid[row + (north > east), column + (north <= east)].astype(np.float64)
+        along, across = np.maximum(east, north), np.minimum(east, north)
+        return south_west + (third_corner - south_west) * along + (north_east - third_corner) * across
 
     @cached_property
     def max_slope(self) -> float:
+        """The rise over run of the steepest triangle."""
+        rows, columns = self.grid.shape
         steepest = 0.0
-        for band in bands(self.grid.shape[0] - 1, self.grid.shape[1]):
-            part = self.grid[band.start : band.stop + 1].astype(float)
-            east = (np.diff(part, axis=1) / self.spacing[0]) ** 2
-            north = (np.diff(part, axis=0) / self.spacing[1]) ** 2
-            steepest = max(steepest, (east[:-1] + north[:, 1:]).max(), (east[1:] + north[:, :-1]).max())
-        return float(np.sqrt(steepest))
+        for band in bands(rows - 1, columns):
+            heights = self.grid[band.start : band.stop + 1].astype(np.float64)
+            east = np.square(np.diff(heights, axis=1) / self.spacing[0])
+            north = np.square(np.diff(heights, axis=0) / self.spacing[1])
+            south_east, north_west = east[:-1] + north[:, 1:], east[1:] + north[:, :-1]
+            steepest = max(steepest, south_east.max(), north_west.max())
+        return math.sqrt(steepest)
 
     def describe(self) -> str:
-        return f"{self.grid.shape[1]} × {self.grid.shape[0]} samples"
+        """One line on the terrain's source, size and place."""
+        layout = self._layout
+        rows, columns = self.grid.shape
+        parts = [
+            f"{layout.source}: {' × '.join(map(_meters, layout.size))} m",
+            f"heights {' to '.join(map(_meters, self.bounds[:, 2]))} m",
+            f"{columns} × {rows} samples {' × '.join(map(_meters, self.spacing))} m apart",
+        ]
+        if layout.filled:
+            parts.append(f"{layout.filled:,} of them filled in")
+        if self.georeference:
+            parts.append(f"centered on {self.georeference.describe()}")
+        if self.texture is not None:
+            parts.append(f"a texture of {self.texture.shape[1]} × {self.texture.shape[0]}")
+        return ", ".join(parts)
+
+    def __repr__(self) -> str:
+        return f"<Terrain {self.describe()}>"
 
     def to_stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-        return {"size": (2 * self.bounds[1, :2]).tolist()}, {"grid": self.grid}
+        """Facts that JSON can hold, and the terrain's own arrays, for a snapshot."""
+        arrays = {"grid": self.grid} if self.texture is None else {"grid": self.grid, "texture": self.texture}
+        return self._layout.model_dump(mode="json"), arrays
 
     @classmethod
-    def from_stored(cls, facts: dict[str, Any], arrays: dict[str, np.ndarray]) -> Self:
-        return cls(arrays["grid"][::-1], size=facts["size"])
+    def from_stored(cls, facts: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Self:
+        """Undo `to_stored`. The terrain keeps the arrays themselves, so don't change them afterward."""
+        try:
+            if not isinstance(facts, Mapping) or not isinstance(arrays, Mapping):
+                raise TeemError("it is not a pair of tables")
+            grid, texture = arrays.get("grid"), arrays.get("texture")
+            return cls._of(_stored_grid(grid), Layout(**text_keys(facts)), _stored_texture(texture))
+        except TeemError as error:
+            raise TeemError(f"the saved terrain is damaged ({error}); save it again") from None
+
+    @classmethod
+    def _of(cls, grid: np.ndarray, layout: Layout, texture: np.ndarray | None) -> Self:
+        terrain = cls.__new__(cls)
+        terrain._adopt(grid, layout, texture)
+        return terrain
+
+    def _adopt(self, grid: np.ndarray, layout: Layout, texture: np.ndarray | None) -> None:
+        self._layout = layout
+        self.grid = _read_only(grid)
+        self.texture = None if texture is None else _read_only(texture)
+        self.georeference = layout.georeference
+        self.spacing = layout.spacing(grid.shape)
+        east, north = layout.size[0] / 2, layout.size[1] / 2
+        inset = 0.5 if layout.cells else 0.0
+        self.origin = inset * self.spacing[0] - east, inset * self.spacing[1] - north
+        self.bounds = _read_only(
+            np.array([[-east, -north, grid.min()], [east, north, grid.max()]], np.float64)
+        )
+
+
+def _array(values: object, name: str) -> np.ndarray:
+    try:
+        return np.asanyarray(values)
+    except (ValueError, TypeError):
+        raise TeemError(f"{name}: should be an array of numbers, with rows of equal length") from None
+
+
+def _pixels(texture: Picture | None) -> np.ndarray | None:
+    if texture is None:
+        return None
+    if isinstance(texture, str | os.PathLike):
+        return read_texture(existing_file(texture))
+    return texture_from_array(_array(texture, "texture"))
+
+
+def _stored_grid(grid: object) -> np.ndarray:
+    if not isinstance(grid, np.ndarray) or grid.dtype != np.float32 or grid.ndim != 2:
+        raise TeemError("its grid is not a table of float32")
+    check_shape(*grid.shape)
+    if not np.isfinite([grid.min(), grid.max()]).all():
+        raise TeemError("some of its heights are not finite")
+    return grid
+
+
+def _stored_texture(texture: object) -> np.ndarray | None:
+    if texture is None:
+        return None
+    if not isinstance(texture, np.ndarray) or texture.dtype != np.uint8 or texture.shape[2:] != (3,):
+        raise TeemError("its texture is not RGB bytes")
+    if not texture.size or max(texture.shape) > MAX_TEXTURE_SIDE:
+        raise TeemError(f"its texture has the shape {texture.shape}")
+    return texture
+
+
+def _read_only(array: np.ndarray) -> np.ndarray:
+    view = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view
+
+
+def _meters(length: float) -> str:
+    return f"{length:,.0f}" if abs(length) >= 100 else f"{length:.3g}"

@@ -1,0 +1,61 @@
+"""Choosing the reader for an elevation file."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from teem.errors import TeemError
+from teem.readers import esri_ascii, geotiff, hgt, npy, png, raw
+from teem.readers.raster import Raster, ReadingOptions
+
+_SIGNATURE_BYTES = 64
+
+
+class _Format(NamedTuple):
+    name: str
+    read: Callable[[Path, ReadingOptions], Raster]
+    suffixes: tuple[str, ...]
+    signature: bytes | None = None
+    options: tuple[str, ...] = ()
+
+
+_UNIT_OPTIONS = ("cell_unit", "height_unit")
+_FORMATS = (
+    _Format("PNG", png.read, (".png",), rb"\x89PNG"),
+    _Format("TIFF", geotiff.read, (".tif", ".tiff"), rb"II[*+]\x00|MM\x00[*+]", _UNIT_OPTIONS),
+    _Format("ESRI ASCII", esri_ascii.read, (".asc", ".txt"), rb"(?i)\W*n(cols|rows)", _UNIT_OPTIONS),
+    _Format("SRTM", hgt.read, (".hgt", ".zip", ".hgt.gz")),
+    _Format("RAW", raw.read, (".raw", ".r16", ".r8", ".r32"), options=("shape", "byte_order")),
+    _Format("NumPy", npy.read, (".npy",), rb"\x93NUMPY"),
+)
+
+
+def read_elevation(path: Path, options: ReadingOptions) -> Raster:
+    """Read any elevation file. Errors leave it to the caller to name the file."""
+    try:
+        file_format = _format_of(path)
+        for option, value in options:
+            if value is not None and option not in ("no_data", *file_format.options):
+                raise TeemError(f"{option} doesn't apply to {file_format.name} files; leave it out")
+        return file_format.read(path, options)
+    except OSError as error:
+        raise TeemError(f"can't be read ({error.strerror or error}); check the file") from error
+
+
+def _format_of(path: Path) -> _Format:
+    """Go by content where a format has a signature, since downloads are often misnamed."""
+    with path.open("rb") as stream:
+        start = stream.read(_SIGNATURE_BYTES)
+    if not start:
+        raise TeemError("is empty; copy or export it again")
+    if start.startswith(b"version https://git-lfs"):
+        raise TeemError("is only a Git LFS pointer; fetch the real file with `git lfs pull`")
+    for file_format in _FORMATS:
+        if file_format.signature and re.match(file_format.signature, start):
+            return file_format
+    for file_format in _FORMATS:
+        if path.name.lower().endswith(file_format.suffixes):
+            return file_format
+    suffixes = ", ".join(suffix for file_format in _FORMATS for suffix in file_format.suffixes)
+    raise TeemError(f"is not a kind of elevation file that teem reads; convert it to one of {suffixes}")
