@@ -27,13 +27,16 @@ _SWELLS = ((0.47, 0.25), (1.0, 0.36), (2.13, 0.14), (4.41, 0.025))
 _FURROWS = ((2.9, 0.8), (6.1, 0.55), (13.3, 0.26), (29.1, 0.1))
 # In heights per hill width. Furrows fade out on gentle ground, where downhill has no clear direction,
 # and stop deepening on steep ground, where they would end in pits.
-_GENTLE_SLOPE, _STEEP_SLOPE = 0.5, 2.0
+_LEVEL_SLOPE, _GENTLE_SLOPE, _STEEP_SLOPE = 1e-6, 0.75, 2.4
 _BED_ROUNDING = 0.06
 _VALLEY_LAYER = len(_SWELLS) + len(_FURROWS)
 _VALLEY_FREQUENCY = 0.83
 _VALLEY_DEPTH = 0.75
+_VALLEY_WINDING = 0.4
+_SWELLS_IN_VALLEYS = 0.25
+_FOOT_OF_SLOPES = 0.36
 # How far the valley layer is from zero where the flat floor ends, and where the sides begin to level off.
-_VALLEY_FLOOR, _VALLEY_SIDE = 0.1, 0.55
+_VALLEY_FLOOR, _VALLEY_SIDE = 0.13, 0.6
 _SLOPE_STEP = 1e-2
 
 
@@ -56,26 +59,25 @@ def landscape(extent: tuple[float, float], *, relief: float, seed: int) -> np.nd
 
 
 def heights(x: np.ndarray, y: np.ndarray, *, seed: int, hill_width: float, finest: float = 0) -> np.ndarray:
-    """float32 heights within about ±1 at a grid's columns `x` and rows `y`, which are in meters.
+    """float32 heights of about −0.7 to 0.5 at a grid's columns `x` and rows `y`, which are in meters.
 
     Furrows narrower than `finest` meters are left out, as a coarse grid would turn them into speckle.
     """
     x, y = x / hill_width, y / hill_width
-    height = _swells(x, y, seed)
-    rise_east, rise_north = (
-        _swells(x + _SLOPE_STEP, y, seed) - height,
-        _swells(x, y + _SLOPE_STEP, seed) - height,
-    )
-    slope = (rise_east + 1j * rise_north) / _SLOPE_STEP
+    height, upland = _uncut_hills(x, y, seed)
+    east, _ = _uncut_hills(x + _SLOPE_STEP, y, seed)
+    north, _ = _uncut_hills(x, y + _SLOPE_STEP, seed)
+    slope = ((east - height) + 1j * (north - height)) / _SLOPE_STEP
+    # Furrows end where they meet a valley, or they would dig below its floor.
+    reach = np.tanh(np.square(upland / _FOOT_OF_SLOPES))
     for layer, (frequency, depth) in enumerate(_FURROWS, start=len(_SWELLS)):
         if hill_width / frequency < finest:
             break
         steepness = np.abs(slope)
-        across = 1j * slope / np.maximum(steepness, 1e-6)
+        across = 1j * slope / np.maximum(steepness, _LEVEL_SLOPE)
         cosine, sine = noise.furrows(x * frequency, y * frequency, across, seed, layer)
-        side_slope = (
-            depth * _STEEP_SLOPE * np.tanh(steepness / _STEEP_SLOPE) * np.tanh(steepness / _GENTLE_SLOPE)
-        )
+        cut = _STEEP_SLOPE * np.tanh(steepness / _STEEP_SLOPE) * np.tanh(steepness / _GENTLE_SLOPE)
+        side_slope = depth * reach * cut
         # The root rounds the spurs between furrows, and creases the beds.
         profile = np.sqrt(_BED_ROUNDING + 1 + cosine)
         height += side_slope * (profile - 1) / (math.pi * frequency)
@@ -83,11 +85,12 @@ def heights(x: np.ndarray, y: np.ndarray, *, seed: int, hill_width: float, fines
     return height
 
 
-def _swells(x: np.ndarray, y: np.ndarray, seed: int) -> np.ndarray:
-    total = np.zeros((len(y), len(x)), np.float32)
+def _uncut_hills(x: np.ndarray, y: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Heights, and how far up from a valley's floor (near 0) to the uplands (1) each sample is."""
+    swells = np.zeros((len(y), len(x)), np.float32)
     for layer, (frequency, height) in enumerate(_SWELLS):
-        total += height * noise.swells(x * frequency, y * frequency, seed, layer)
+        swells += height * noise.swells(x * frequency, y * frequency, seed, layer)
     # Valleys wind along the zero line of one more layer, so they join up instead of ending in bowls.
-    from_valley = noise.swells(x * _VALLEY_FREQUENCY, y * _VALLEY_FREQUENCY, seed, _VALLEY_LAYER) + total / 3
-    upland = np.tanh(np.hypot(from_valley, _VALLEY_FLOOR) / _VALLEY_SIDE)
-    return upland * (_VALLEY_DEPTH + total) + total / 4 - _VALLEY_DEPTH
+    from_valley = noise.swells(x * _VALLEY_FREQUENCY, y * _VALLEY_FREQUENCY, seed, _VALLEY_LAYER)
+    upland = np.tanh(np.hypot(from_valley + _VALLEY_WINDING * swells, _VALLEY_FLOOR) / _VALLEY_SIDE)
+    return (upland - 1) * _VALLEY_DEPTH + (upland + _SWELLS_IN_VALLEYS) * swells, upland

@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from PIL import Image
 
 from teem.errors import TeemError, TeemWarning
 from teem.files import PathLike, existing_file
@@ -24,11 +25,11 @@ from teem.habitat.terrain_settings import (
 from teem.readers.elevation import read_elevation
 from teem.readers.georeference import Georeference
 from teem.readers.raster import Raster, ReadingOptions, bands, check_shape, raster_from_array
-from teem.readers.texture import MAX_TEXTURE_SIDE, read_texture, texture_from_array
+from teem.readers.texture import MAX_TEXTURE_SIDE, read_texture, texture_from_array, texture_from_image
 from teem.settings import text_keys
 
 Extent = float | Sequence[float]
-Picture = PathLike | ArrayLike
+Picture = PathLike | Image.Image | ArrayLike
 
 
 class Terrain:
@@ -229,6 +230,8 @@ def _pixels(texture: Picture | None) -> np.ndarray | None:
         return None
     if isinstance(texture, str | os.PathLike):
         return read_texture(existing_file(texture))
+    if isinstance(texture, Image.Image):
+        return texture_from_image(texture)
     return texture_from_array(_array(texture, "texture"))
 
 

@@ -1,10 +1,10 @@
 """ESRI ASCII grids: a short header, then heights as text from the north-west corner on."""
 
 import codecs
+import itertools
 import math
 import re
 import reprlib
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
@@ -14,7 +14,7 @@ import numpy as np
 from teem.errors import TeemError, unknown
 from teem.readers.georeference import UNITS_M, height_unit_m, locate
 from teem.readers.prj import Projection, projection_beside
-from teem.readers.raster import MAX_SIDE, Raster, ReadingOptions, copy_samples, new_grid
+from teem.readers.raster import Raster, ReadingOptions, copy_samples, new_grid
 from teem.readers.units import looks_like_degrees
 
 _KEYS = (
@@ -25,6 +25,7 @@ _OTHER_SPELLINGS = {"xllcentre": "xllcenter", "yllcentre": "yllcenter", "nodata"
 _DEFAULT_NO_DATA = -9999.0
 _PIECE_CHARACTERS = 1 << 18
 _MAX_HEADER_LINES = 100
+_MAX_LINES_COMPARED = 100_000
 _MAX_WORD_CHARACTERS = 400
 # Spreadsheets and word processors bring in these separators, quotes and minus signs; DOS, the end mark.
 _TIDIED = str.maketrans({";": " ", '"': " ", "\x1a": " ", "\N{MINUS SIGN}": "-"})
@@ -41,7 +42,7 @@ def read(path: Path, options: ReadingOptions) -> Raster:
         no_data = header.get("nodata_value", _DEFAULT_NO_DATA) if options.no_data is None else options.no_data
         count = _read_heights(grid, _pieces(stream, first_line, line_number), no_data)
     if count != grid.size:
-        raise _wrong_count(path, grid.shape, count)
+        raise _wrong_count(path, *grid.shape)
 
     projection = projection_beside(path)
     assumptions: tuple[str, ...] = ()
@@ -57,7 +58,7 @@ def read(path: Path, options: ReadingOptions) -> Raster:
         spacing=place.in_meters(step),
         cells=True,
         georeference=place,
-        assumptions=assumptions + about_heights,
+        assumptions=assumptions + about_heights + _doubts_about_wrapping(path, *grid.shape),
     )
 
 
@@ -178,28 +179,39 @@ def _read_heights(grid: np.ndarray, pieces: Iterator[tuple[str, int]], no_data: 
     return count
 
 
-def _wrong_count(path: Path, shape: tuple[int, ...], count: int) -> TeemError:
-    """Read the file again to find the line at fault: the first odd one out, or else where the count fails."""
-    rows, columns = shape
-    needs = f"ncols × nrows is {columns} × {rows}"
+def _line_lengths(path: Path) -> Iterator[tuple[int, int]]:
+    """Read the file again for the number of each line that has heights, and how many it has."""
     with _open(path) as stream:
         _, first_line, line_number = _read_header(stream)
-        lengths: Counter[int] = Counter()
-        for text, start in _pieces(stream, first_line, line_number):
-            for number, line in enumerate(text.split("\n"), start):
-                if words := len(_words(line)):
-                    lengths[number] += words
-            if len(lengths) > MAX_SIDE + 1:
-                return TeemError(
-                    f"has too {'few' if count < rows * columns else 'many'} heights: {needs}; check both"
-                )
+        parts = (
+            (number, len(_words(part)))
+            for text, start in _pieces(stream, first_line, line_number)
+            for number, part in enumerate(text.split("\n"), start)
+        )
+        for number, parts_of_line in itertools.groupby(parts, key=lambda part: part[0]):
+            if length := sum(words for _, words in parts_of_line):
+                yield number, length
+
+
+def _doubts_about_wrapping(path: Path, rows: int, columns: int) -> tuple[str, ...]:
+    """Swapped counts still add up, and would shear the ground. Lines of nrows heights give them away."""
+    if rows == columns or any(length != rows for _, length in _line_lengths(path)):
+        return ()
+    return (f"that its rows of {columns} wrap after {rows} heights (or are ncols and nrows swapped?)",)
+
+
+def _wrong_count(path: Path, rows: int, columns: int) -> TeemError:
+    """Name the line at fault: the first odd one out, or else the last."""
+    lengths = dict(itertools.islice(_line_lengths(path), _MAX_LINES_COMPARED))
     if not lengths:
-        return TeemError(f"line {line_number}: the file ends with no heights; copy or export it again")
+        return TeemError("ends after its header, with no heights; copy or export it again")
     odd = [number for number, length in lengths.items() if length != columns]
     if odd and len(odd) <= len(lengths) / 2:
         cure = "the file may be cut short" if odd[0] == max(lengths) else "correct that line"
         return TeemError(f"line {odd[0]}: has {lengths[odd[0]]} heights, but ncols is {columns}; {cure}")
+    found = f"line {max(lengths)}: the file ends after {sum(lengths.values()):,} heights"
+    if len(lengths) == _MAX_LINES_COMPARED:
+        found = "has another number of heights"
     return TeemError(
-        f"line {max(lengths)}: the file ends after {lengths.total():,} heights, but {needs}; "
-        "correct the header, or check that the file is whole"
+        f"{found}, but ncols × nrows is {columns} × {rows}; check the header, and that the file is whole"
     )

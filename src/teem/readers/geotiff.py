@@ -29,6 +29,7 @@ class _Key(enum.IntEnum):
 
 _GEOGRAPHIC_MODEL = 2
 _PIXEL_IS_POINT = 2
+_RGB = 2
 _USER_DEFINED = 32767
 _UNIT_CODES_M: dict[float | None, float] = {9001: 1.0, 9002: FOOT_M, 9003: US_SURVEY_FOOT_M, 9036: 1000.0}
 # Files name these vertical systems by their code alone: NAVD88 in meters, then NAVD88 and NGVD29 in feet.
@@ -98,6 +99,8 @@ def _on_the_map(grid: np.ndarray, tags: Tags, transform: _Transform, options: Re
 
     height_m, about_heights = height_unit_m(options.height_unit, _stated_height_unit_m(keys, tags), unit_m)
     _to_meters(grid, tags, height_m)
+    if tags.integer(Tag.PHOTOMETRIC, 0) == _RGB:
+        assumptions += ("that red is height, though it is a color picture (is it meant as the texture?)",)
     return Raster(
         grid,
         spacing=place.in_meters(transform.step),

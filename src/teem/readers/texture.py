@@ -17,11 +17,11 @@ _SIXTEEN_BITS_PER_BYTE_STEP = 257
 def read_texture(path: Path) -> np.ndarray:
     try:
         # Pillow warns of images well within real use, and refuses those twice as large.
-        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-            with Image.open(path) as image:
-                image.draft("RGB", _fitted(image.size))
-                ImageOps.exif_transpose(image, in_place=True)
-                return _rgb_bytes(image)
+        quietly = warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning)
+        with quietly, Image.open(path) as image:
+            image.draft("RGB", _fitted(image.size))
+            ImageOps.exif_transpose(image, in_place=True)
+            return texture_from_image(image)
     except Image.DecompressionBombError:
         raise TeemError(
             f"{path}: has too many pixels for a texture; shrink it to {MAX_TEXTURE_SIDE} a side"
@@ -40,10 +40,10 @@ def texture_from_array(pixels: np.ndarray) -> np.ndarray:
         raise TeemError(f"texture: colors of type {pixels.dtype} should be from 0 to {white}")
     if white == 1:
         pixels = np.rint(pixels * 255)
-    return _rgb_bytes(Image.fromarray(pixels.astype(np.uint8, copy=False)))
+    return texture_from_image(Image.fromarray(pixels.astype(np.uint8, copy=False)))
 
 
-def _rgb_bytes(image: Image.Image) -> np.ndarray:
+def texture_from_image(image: Image.Image) -> np.ndarray:
     if image.mode in _SIXTEEN_BIT_MODES:
         image = image.convert("I").point(lambda shade: shade / _SIXTEEN_BITS_PER_BYTE_STEP)
     elif "transparency" in image.info:
