@@ -121,6 +121,14 @@ def test_feet_become_meters(write):
     assert Terrain.from_file(write(RAMP, crs="EPSG:26918+8228")).bounds[1] == pytest.approx([60, 30, 3.3528])
 
 
+def test_a_system_known_only_by_its_code_gets_a_warning_unless_it_is_a_common_one(write):
+    assert Terrain.from_file(write(RAMP, geotiff_version="1.1")).spacing == (30, 20)
+    file = write(RAMP, crs="EPSG:2263", geotiff_version="1.1")
+    with pytest.warns(TeemWarning, match="assumed coordinates in meters.*cell_unit"):
+        Terrain.from_file(file)
+    assert Terrain.from_file(file, cell_unit="ft", height_unit="ft").spacing == pytest.approx((9.144, 6.096))
+
+
 def test_a_scale_offset_and_unit_of_height_are_applied(write):
     file = write(RAMP, attributes={"scales": [0.5], "offsets": [100], "units": ["ft"]})
     assert Terrain.from_file(file).bounds[:, 2] == pytest.approx([100 * 0.3048, 105.5 * 0.3048])

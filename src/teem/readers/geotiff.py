@@ -10,7 +10,14 @@ import numpy as np
 
 from teem.errors import TeemError
 from teem.readers import tiff_samples
-from teem.readers.georeference import FOOT_M, UNITS_M, US_SURVEY_FOOT_M, height_unit_m, locate
+from teem.readers.georeference import (
+    FOOT_M,
+    UNITS_M,
+    US_SURVEY_FOOT_M,
+    WEB_MERCATOR_EPSG,
+    height_unit_m,
+    locate,
+)
 from teem.readers.raster import MAX_HEIGHT_M, Raster, ReadingOptions, damaged
 from teem.readers.tiff_tags import Tag, Tags
 from teem.readers.units import looks_like_degrees
@@ -39,6 +46,8 @@ _VERTICAL_CRS_UNITS_M: dict[float | None, float] = {
     6360: US_SURVEY_FOOT_M,
     5702: US_SURVEY_FOOT_M,
 }
+# UTM zones on WGS 84, ETRS89 and NAD83, and Web Mercator.
+_COMMON_METRIC_CRS = (range(32601, 32762), range(25828, 25839), range(26901, 26924), (WEB_MERCATOR_EPSG,))
 _UNIT_NAMES_M = {
     **dict.fromkeys(("m", "meter", "meters", "metre", "metres"), 1.0),
     **dict.fromkeys(("ft", "foot", "feet"), FOOT_M),
@@ -90,7 +99,10 @@ def _on_the_map(grid: np.ndarray, tags: Tags, transform: _Transform, options: Re
     if options.cell_unit:
         unit_m = UNITS_M.get(options.cell_unit)
     elif _Key.MODEL_TYPE in keys or _Key.LINEAR_UNIT in keys:
-        unit_m = _cell_unit_m(keys, tags.text(Tag.GEO_TEXT))
+        citation = tags.text(Tag.GEO_TEXT)
+        unit_m = _cell_unit_m(keys, citation)
+        if unit_m and not citation and _Key.LINEAR_UNIT not in keys and not _surely_meters(keys):
+            assumptions = ('coordinates in meters (set cell_unit = "m" or "ft")',)
     else:
         degrees, assumptions = looks_like_degrees(grid, center, transform.step)
         unit_m = None if degrees else 1.0
@@ -157,6 +169,10 @@ def _cell_unit_m(keys: dict[int, float], citation: str) -> float | None:
     if unit_m <= 0:
         raise TeemError(f'has coordinates in an unknown unit (code {code}); set cell_unit = "m" or "ft"')
     return unit_m
+
+
+def _surely_meters(keys: dict[int, float]) -> bool:
+    return any(keys.get(_Key.PROJECTED_CRS) in codes for codes in _COMMON_METRIC_CRS)
 
 
 def _stated_height_unit_m(keys: dict[int, float], tags: Tags) -> float | None:
