@@ -1,0 +1,194 @@
+"""A bat: a scalloped membrane stretched between fingers, modeled flat and bent by control points."""
+
+import itertools
+from typing import NamedTuple
+
+import numpy as np
+
+from teem.bodies.control_points import bend
+from teem.bodies.parts import OWN_COLOR, Paint, Part, assemble, bead, grid_triangles, spindle
+from teem.bodies.table import FLIGHT_CLIPS, PHASES, PosedMesh, PoseTable
+from teem.simulation.body import Body
+
+_FUR = Paint(0.50, 0.38, 0.27, tint=0.75)
+_MUZZLE = Paint(0.16, 0.11, 0.10, tint=0.4)
+_EYE = Paint(0.02, 0.02, 0.02)
+_MEMBRANE = Paint(0.30, 0.20, 0.17, tint=0.6, translucency=0.6)
+_BONE = Paint(0.10, 0.07, 0.06, tint=0.55)
+
+# x, z, half width and half height in body lengths, from the nose to the rump.
+_TRUNK = (
+    ((0.50, 0.010, 0.000, 0.000), _MUZZLE),
+    ((0.48, 0.010, 0.040, 0.032), _MUZZLE),
+    ((0.42, 0.020, 0.065, 0.055), OWN_COLOR),
+    ((0.35, 0.030, 0.100, 0.092), _FUR),
+    ((0.27, 0.025, 0.105, 0.095), _FUR),
+    ((0.21, 0.010, 0.105, 0.095), _FUR),
+    ((0.10, -0.010, 0.155, 0.130), _FUR),
+    ((-0.05, -0.010, 0.145, 0.122), _FUR),
+    ((-0.20, -0.005, 0.105, 0.085), _FUR),
+    ((-0.30, 0.000, 0.055, 0.045), OWN_COLOR),
+    ((-0.34, 0.000, 0.000, 0.000), OWN_COLOR),
+)
+_EYE_CENTER = (0.405, 0.058, 0.055)
+_EYE_RADIUS = 0.014
+# The hollow of the left ear, and then its rim, in body lengths.
+_EAR = (
+    (0.29, 0.085, 0.11),
+    (0.35, 0.020, 0.10),
+    (0.39, 0.070, 0.21),
+    (0.42, 0.160, 0.27),
+    (0.36, 0.180, 0.16),
+    (0.32, 0.100, 0.05),
+)
+
+# Places on the left wing: x in body lengths, y in half spans.
+_NECK = (0.20, 0.04)
+_SHOULDER = (0.12, 0.07)
+_ELBOW = (0.06, 0.22)
+_WRIST = (0.36, 0.44)
+_THUMB = (0.46, 0.45)
+_KNUCKLE = (0.33, 0.70)
+_WING_TIP = (0.00, 1.00)
+_FOURTH_FINGER = (-0.27, 0.76)
+_FIFTH_FINGER = (-0.36, 0.48)
+_HIP = (-0.20, 0.04)
+_ANKLE = (-0.39, 0.14)
+_RUMP = (-0.20, 0.00)
+_TAIL_TIP = (-0.50, 0.00)
+
+# Each panel of membrane fans out from a hub, and its free edge sags toward the hub by a share.
+_PANELS = (
+    (_WRIST, _KNUCKLE, _WING_TIP, -0.07),
+    (_WRIST, _WING_TIP, _FOURTH_FINGER, 0.14),
+    (_WRIST, _FOURTH_FINGER, _FIFTH_FINGER, 0.17),
+    (_WRIST, _FIFTH_FINGER, _ANKLE, 0.18),
+    (_WRIST, _ANKLE, _HIP, 0.0),
+    (_WRIST, _HIP, _NECK, 0.0),
+)
+_TAIL_PANELS = ((_RUMP, _HIP, _ANKLE, 0.0), (_RUMP, _ANKLE, _TAIL_TIP, 0.15))
+# From, to, and the radius at the start in body lengths.
+_BONES = (
+    (_SHOULDER, _ELBOW, 0.030),
+    (_ELBOW, _WRIST, 0.022),
+    (_WRIST, _THUMB, 0.012),
+    (_WRIST, _KNUCKLE, 0.013),
+    (_WRIST, _WING_TIP, 0.011),
+    (_WRIST, _FOURTH_FINGER, 0.011),
+    (_WRIST, _FIFTH_FINGER, 0.011),
+    (_HIP, _ANKLE, 0.022),
+)
+_BONE_TAPER = 0.55
+
+_CONTROL_POINTS = ((0.05, 0.08), (0.05, _WRIST[1]), _WING_TIP)  # shoulder, wrist and tip
+_WRIST_LEAD = 0.12  # of a beat
+
+
+class _Stroke(NamedTuple):
+    """A clip, as movements of the wing tip in half spans."""
+
+    lift: float
+    swing: float
+    upstroke_tuck: float
+
+
+_STROKES = {
+    "flap": _Stroke(0.05, 0.56, 0.22),
+    "glide": _Stroke(0.07, 0.02, 0.0),
+    "climb": _Stroke(0.05, 0.70, 0.30),
+}
+
+
+class _Detail(NamedTuple):
+    trunk_rows: tuple[int, ...]
+    trunk_sides: int
+    panel_rings: int
+    panel_slices: int
+
+
+_FINE = _Detail(tuple(range(len(_TRUNK))), 10, 6, 6)
+_MEDIUM = _Detail((0, 3, 5, 6, 8, 10), 5, 1, 2)
+
+
+def bat(body: Body) -> PoseTable:
+    eye = bead(np.multiply(_EYE_CENTER, body.length), _EYE_RADIUS * body.length, _EYE)
+    bones = [_bone(body, *bone, segments=_FINE.panel_rings) for bone in _BONES]
+    outline = (_NECK, _WRIST, _WING_TIP, _FIFTH_FINGER, _TAIL_TIP)
+    coarse_wing = Part(_flat(body, outline), np.array([(0, 1, 3), (1, 2, 3), (0, 3, 4)]), _MEMBRANE)
+    least_wing = Part(_flat(body, ((0.5, 0), _WING_TIP, _TAIL_TIP)), np.array([(0, 1, 2)]), _MEMBRANE)
+    levels = (
+        _level(body, [_trunk(body, _FINE)], [*_membrane(body, _FINE), *bones, _ear(body), eye]),
+        _level(body, [_trunk(body, _MEDIUM)], [*_membrane(body, _MEDIUM), _ear(body)]),
+        _level(body, [_trunk(body, _Detail((0, 6, 10), 4, 0, 0))], [coarse_wing]),
+        _level(body, [_trunk(body, _Detail((0, 6, 10), 3, 0, 0))], [least_wing]),
+    )
+    return PoseTable(FLIGHT_CLIPS, levels)
+
+
+def _level(body: Body, middle: list[Part], left: list[Part]) -> PosedMesh:
+    points, movements = _controls(body)
+    parts = [*middle, *itertools.chain.from_iterable(part.with_mirror_image() for part in left)]
+    return assemble([part.moved_to(bend(part.positions, points, movements)) for part in parts])
+
+
+def _controls(body: Body) -> tuple[np.ndarray, np.ndarray]:
+    """The control points of both wings, and their (clips, poses, points, 3) movements."""
+    lift, swing, upstroke_tuck = np.array([_STROKES[clip] for clip in FLIGHT_CLIPS]).T[:, :, None, None]
+    reach = np.array([0.0, 0.5, 1.0])
+    beat = 2 * np.pi * (PHASES[:, None] + np.array([0, _WRIST_LEAD, 0]) - _WRIST_LEAD / 2)
+    up = lift + swing * np.cos(beat)
+    tuck = upstroke_tuck * (0.5 - 0.5 * np.sin(beat)) ** 2
+    # A raised or lowered tip comes inward along an arc, or the wing would stretch.
+    inward = 1 - np.sqrt(1 - up**2) + tuck
+    forward = -0.2 * swing * np.cos(beat) - 0.5 * tuck
+    movements = np.stack([forward, -inward, up], axis=-1) * reach[:, None] * body.span / 2
+    points = _flat(body, _CONTROL_POINTS)
+    mirror = (1, -1, 1)
+    return np.vstack([points, points * mirror]), np.concatenate([movements, movements * mirror], axis=-2)
+
+
+def _flat(body: Body, places: tuple[tuple[float, float], ...]) -> np.ndarray:
+    """Places on the outspread wing, in meters."""
+    return np.pad(np.multiply(places, (body.length, body.span / 2)), ((0, 0), (0, 1)))
+
+
+def _trunk(body: Body, detail: _Detail) -> Part:
+    sections, paints = zip(*(_TRUNK[row] for row in detail.trunk_rows), strict=True)
+    return spindle(np.multiply(sections, body.length), detail.trunk_sides, paints)
+
+
+def _ear(body: Body) -> Part:
+    fan = np.array([(0, rim, rim + 1) for rim in range(1, len(_EAR) - 1)])
+    return Part(np.multiply(_EAR, body.length), fan, _MEMBRANE)
+
+
+def _membrane(body: Body, detail: _Detail) -> list[Part]:
+    return [_fan(body, panels, detail) for panels in (_PANELS, _TAIL_PANELS)]
+
+
+def _fan(body: Body, panels: tuple, detail: _Detail) -> Part:
+    """One sheet from neighboring panels that share a hub."""
+    hub, last = _flat(body, (panels[0][0], panels[-1][2]))
+    across = np.arange(detail.panel_slices)[:, None] / detail.panel_slices
+    edges = []
+    for _, start, end, sag in panels:
+        first, second = _flat(body, (start, end)) - hub
+        edges.append((first + across * (second - first)) * (1 - sag * 4 * across * (1 - across)))
+    rim = np.vstack([*edges, last - hub])
+    rings = np.linspace(0, 1, detail.panel_rings + 1)[1:, None, None] * rim
+    spokes = np.arange(1, len(rim))
+    around_hub = np.stack([0 * spokes, spokes, spokes + 1], axis=1)
+    triangles = np.vstack([around_hub, 1 + grid_triangles(detail.panel_rings, len(rim))])
+    return Part(np.vstack([hub, hub + rings.reshape(-1, 3)]), triangles, _MEMBRANE)
+
+
+def _bone(
+    body: Body, start: tuple[float, float], end: tuple[float, float], radius: float, *, segments: int
+) -> Part:
+    first, last = _flat(body, (start, end))
+    along = np.linspace(0, 1, segments + 1)[:, None, None]
+    up = np.array([0.0, 0.0, 1.0])
+    side = np.cross(last - first, up) / np.linalg.norm(last - first)
+    ring = np.array([up, -side, -up, side]) * radius * body.length
+    positions = first + along * (last - first) + ring * (1 - _BONE_TAPER * along)
+    return Part(positions.reshape(-1, 3), grid_triangles(segments + 1, len(ring), closed=True), _BONE)
