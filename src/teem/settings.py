@@ -1,7 +1,7 @@
 """Validated, immutable settings whose numbers have units and ranges."""
 
 import reprlib
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Annotated, Any, Self, get_args
 
 import numpy as np
@@ -19,7 +19,9 @@ Point = Annotated[tuple[Coordinate, ...], pydantic.Field(min_length=2, max_lengt
 _UNITS_THAT_SCALE = ("m", "m/s", "m/s²")
 
 
-def setting(default: Any = ..., about: str = "", *, unit: str = "", scales: bool = True, **limits: Any) -> Any:
+def setting(
+    default: Any = ..., about: str = "", *, unit: str = "", scales: bool = True, **limits: Any
+) -> Any:
     """Declare a setting. `limits` are `ge`, `gt`, `le` and `lt`. Leave out the default to require it.
 
     Lengths, speeds and accelerations grow with a species' `scale`, unless `scales` is false.
@@ -47,10 +49,13 @@ class SettingError(TeemError):
 class Settings(pydantic.BaseModel):
     """A table of settings. Unknown keys, NaN and values out of range raise a `TeemError` that names them."""
 
-    model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+    model_config = pydantic.ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, validate_default=True, defer_build=True
+    )
 
     def __init__(self, /, **values: Any) -> None:
         kind = type(self)
+        check_keys(values, kind.model_fields)
         checked = {key: _checked(kind, key, value) for key, value in values.items()}
         try:
             super().__init__(**checked)
@@ -81,6 +86,12 @@ class Settings(pydantic.BaseModel):
         )
 
 
+def check_keys(keys: Iterable[str], known: Collection[str]) -> None:
+    for key in keys:
+        if key not in known:
+            raise SettingError(unknown("key", key, known))
+
+
 def text_keys(table: Mapping[Any, Any]) -> dict[str, Any]:
     return {str(key): value for key, value in table.items()}
 
@@ -101,8 +112,6 @@ def _scaled(value: Any, factor: float, is_length: bool) -> Any:
 
 def _checked(kind: type[Settings], key: str, value: Any) -> Any:
     """Check what pydantic would explain badly or let pass, and build nested tables."""
-    if key not in kind.model_fields:
-        raise SettingError(unknown("key", key, kind.model_fields))
     annotation = kind.model_fields[key].annotation
     options = (annotation, *get_args(annotation))
     if isinstance(value, np.ndarray | np.generic):
@@ -127,7 +136,9 @@ def _explained(error: pydantic.ValidationError) -> SettingError:
         fault = str(first["ctx"]["error"])
     else:
         wanted = first["msg"].removeprefix("Input ").removeprefix("Tuple ").replace(" after validation", "")
-        wanted = wanted.replace("a valid tuple", "a list").replace("a valid ", "a ").replace("a int", "an int")
+        wanted = (
+            wanted.replace("a valid tuple", "a list").replace("a valid ", "a ").replace("a int", "an int")
+        )
         if first["type"] in ("model_type", "dict_type"):
             wanted = "should be a table of settings"
         given = "" if first["type"] in ("too_short", "too_long") else f", not {reprlib.repr(first['input'])}"

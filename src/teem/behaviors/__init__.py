@@ -1,0 +1,7 @@
+"""One steering rule a module, with its settings beside it. A module here registers itself."""
+
+import importlib
+import pkgutil
+
+for _module in pkgutil.iter_modules(__path__):
+    importlib.import_module(f"{__name__}.{_module.name}")

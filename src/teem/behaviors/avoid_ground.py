@@ -1,0 +1,77 @@
+import math
+from typing import ClassVar, NamedTuple
+
+from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority, weight
+from teem.engine.compiler import inline
+from teem.engine.vectors import INFINITY, ONE, UP, ZERO, Vec, f32, get, length, level, ramp
+from teem.habitat.ground import Ground, ground_height
+from teem.locomotion.animals import Animals, heading, left_of
+from teem.locomotion.wish import NO_WISH, Wish, push
+from teem.settings import setting
+
+# The ground is sampled at these shares of the look-ahead, more closely nearby.
+_SAMPLES = (f32(0.12), f32(0.3), f32(0.6), f32(1.0))
+# To choose a side, it looks this far to the left and right: the tangent of 40°.
+_ASIDE = f32(0.84)
+# A side must be this much easier, in shares of the quickest climb, to reverse a turn of 1 rad/s.
+_COMMITMENT = f32(0.5)
+
+
+class AvoidGround(Behavior):
+    """Look ahead and climb over rising ground. Turn from ground that rises faster than it can climb."""
+
+    name: ClassVar[str] = "avoid_ground"
+    weight: float = weight(25.0)
+    priority: int = priority(2)
+    clearance: float = setting(4.0, "It means to stay this far above the ground.", unit="m", ge=0, le=1e6)
+    look_ahead: float = setting(3.0, "How far ahead it looks.", unit="s", ge=0.05, le=60)
+
+    def bind(self, context: Context) -> Steering | None:
+        if not context.space.ground.exists:
+            return None
+        flight = context.flight
+        climb = max(
+            min(flight.max_climb, flight.speed * math.sin(math.radians(flight.max_pitch))), flight.speed / 100
+        )
+        care = _Care(f32(self.clearance), f32(self.look_ahead), f32(climb))
+        return Steering(_avoid.bind(self, context, context.space.ground, care))
+
+
+class _Care(NamedTuple):
+    clearance: float
+    look_ahead: float
+    max_climb: float
+
+
+@inline
+def _climb_needed(ground: Ground, care: _Care, position: Vec, course: Vec) -> float:
+    """The least rate of climb that clears every sample along a level velocity."""
+    needed = -INFINITY
+    for share in _SAMPLES:
+        time = share * care.look_ahead
+        height = ground_height(ground, position.x + course.x * time, position.y + course.y * time)
+        needed = max(needed, (height + care.clearance - f32(position.z)) / time)
+    return needed
+
+
+@SteeringRule
+def _avoid(row: int, animals: Animals, ground: Ground, care: _Care) -> Wish:
+    position, velocity = get(animals.position, row), get(animals.velocity, row)
+    speed = length(level(velocity))
+    spare = f32(position.z) - animals.ground[row] - care.clearance
+    if spare > (speed * ground.max_slope + max(-velocity.z, ZERO)) * care.look_ahead:
+        return NO_WISH
+    forward = heading(animals, row)
+    needed = _climb_needed(ground, care, position, forward * speed)
+    force = UP * ramp(min(needed, care.max_climb) - velocity.z, ZERO, care.max_climb)
+    # Being low is cured by climbing alone, so it is no reason to turn.
+    rise = needed + min(spare, ZERO) / (_SAMPLES[0] * care.look_ahead)
+    urgency = ramp(rise, care.max_climb * f32(0.5), care.max_climb * f32(1.5))
+    if urgency > ZERO:
+        left = left_of(forward)
+        stride = speed / math.sqrt(ONE + _ASIDE * _ASIDE)
+        to_left = _climb_needed(ground, care, position, (forward + left * _ASIDE) * stride)
+        to_right = _climb_needed(ground, care, position, (forward - left * _ASIDE) * stride)
+        easier_left = (to_right - to_left) / care.max_climb + animals.turn_rate[row] * _COMMITMENT
+        force = force + left * math.copysign(urgency, easier_left)
+    return push(force)

@@ -1,0 +1,113 @@
+"""What a behavior is: a table of settings that binds a rule to a group."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from teem.engine.compiler import inline
+from teem.engine.neighbors import Lists, Points
+from teem.engine.random import stream
+from teem.engine.rules import Rule, Task, name_after
+from teem.engine.table import Column, Table
+from teem.engine.vectors import f32
+from teem.habitat.space import Space
+from teem.locomotion.animals import Animals
+from teem.locomotion.flight import Flight
+from teem.locomotion.wish import Wish, Wishes, ask
+from teem.settings import Settings, setting
+
+BEHAVIORS: dict[str, type["Behavior"]] = {}
+"""Every behavior that a species can name."""
+
+
+@dataclass(frozen=True)
+class Context:
+    """A group and its surroundings, for as long as no row moves and no setting changes."""
+
+    group: str
+    table: Table
+    animals: Animals
+    points: Points
+    neighbors: Lists
+    wishes: Wishes
+    flight: Flight
+    scale: float
+    space: Space
+    seed: int
+    dt: float
+    tables: Mapping[str, Table]
+    """Every group's, by name."""
+    threads: int
+
+    def stream(self, purpose: str) -> np.uint64:
+        return stream(self.seed, purpose)
+
+
+class Steering(NamedTuple):
+    """A behavior, bound to a group."""
+
+    task: Task
+    refresh: Callable[[], Callable[[], object] | None] | None = None
+    """Runs before the task at each tick. What it returns is called once the whole tick is sure to succeed."""
+
+
+def weight(default: float) -> Any:
+    return setting(default, "Its strength: the acceleration at a full pull, in m/s². 0 is off.", ge=0, le=1e6)
+
+
+def priority(default: int) -> Any:
+    return setting(default, "Higher ones are served first from the animal's agility.", ge=-100, le=100)
+
+
+class Behavior(Settings):
+    """A steering rule's settings. A subclass with a `name` can be named by any species."""
+
+    name: ClassVar[str]
+    columns: ClassVar[tuple[Column, ...]] = ()
+    """What it remembers of each animal."""
+
+    weight: float = weight(1.0)
+    priority: int = priority(0)
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **keywords: Any) -> None:
+        if "name" in vars(cls):
+            BEHAVIORS[cls.name] = cls
+
+    def bind(self, context: Context) -> Steering | None:
+        """Bind the rule, or return None where it has nothing to do. Lengths are already scaled."""
+        raise NotImplementedError
+
+    def groups_watched(self) -> tuple[str, ...]:
+        """The names of other groups whose columns it reads."""
+        return ()
+
+    def forgets(self, before: Self) -> bool:
+        """Whether its columns start afresh when it replaces `before`."""
+        return False
+
+    @classmethod
+    def example(cls) -> Self:
+        """An instance with any required settings filled in, to compile the rule ahead of need."""
+        return cls()
+
+
+class SteeringRule:
+    """Marks a function of `(row, animals, …)` that returns a `Wish`, and adds that to the animal's others."""
+
+    def __init__(self, function: Callable[..., Wish]) -> None:
+        wish_of = inline(function)
+
+        def add_wish(
+            row: int, wishes: Wishes, force_weight: float, turn_weight: float, arguments: Any
+        ) -> None:
+            ask(wishes, row, wish_of(row, *arguments), force_weight, turn_weight)
+
+        name_after(add_wish, function, "add")
+        self._rule = Rule(add_wish)
+
+    def bind(self, behavior: Behavior, context: Context, *arguments: Any) -> Task:
+        weights = f32(behavior.weight * context.scale), f32(behavior.weight)
+        return self._rule.bind(context.wishes, *weights, (context.animals, *arguments))

@@ -1,0 +1,42 @@
+from typing import ClassVar, Self
+
+import numpy as np
+
+from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority, weight
+from teem.behaviors.steering import Target, steer_toward, target, way_to_target
+from teem.engine.random import random_vec
+from teem.engine.vectors import HALF, ONE, TINY, ZERO, dot, f32, length, ramp, unit
+from teem.locomotion.animals import Animals, heading
+from teem.locomotion.wish import NO_WISH, Wish, push
+from teem.settings import Point, setting
+
+
+class Flee(Behavior):
+    """Turn away from a point, and hurry off."""
+
+    name: ClassVar[str] = "flee"
+    weight: float = weight(25.0)
+    priority: int = priority(1)
+    target: Point = setting(about="x and y for a place on the map, or x, y and z.", unit="m", scales=False)
+    radius: float = setting(20.0, "Fear begins this near, and is full at half that.", unit="m", gt=0, le=1e9)
+
+    def bind(self, context: Context) -> Steering:
+        danger = target(context, self.target)
+        return Steering(_flee.bind(self, context, danger, f32(self.radius), context.stream(self.name)))
+
+    @classmethod
+    def example(cls) -> Self:
+        return cls(target=(0, 0))
+
+
+@SteeringRule
+def _flee(row: int, animals: Animals, danger: Target, radius: float, key: np.uint64) -> Wish:
+    away = way_to_target(animals, row, danger) * -ONE
+    fear = ramp(radius - length(away), ZERO, radius * HALF)
+    if fear == ZERO:
+        return NO_WISH
+    if dot(away, away) < TINY:
+        away = random_vec(key, animals.ids[row], 0)
+    forward = heading(animals, row)
+    hurry = forward * (max(dot(forward, unit(away)), ZERO) * HALF)
+    return push((steer_toward(animals, row, away, danger.has_height) + hurry) * fear)

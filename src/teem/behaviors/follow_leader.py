@@ -1,0 +1,56 @@
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, weight
+from teem.behaviors.steering import steer_toward
+from teem.engine.table import NO_ROW
+from teem.engine.vectors import ONE, Vec, dot, f32, get, length, limited, offset, unit
+from teem.locomotion.animals import Animals, heading
+from teem.locomotion.wish import NO_WISH, Wish, push
+from teem.settings import setting
+
+# A follower plans to close the gap to its place in this time.
+_CATCH_UP_S = f32(1.5)
+
+
+class FollowLeader(Behavior):
+    """Keep a little behind one animal, which goes its own way."""
+
+    name: ClassVar[str] = "follow_leader"
+    weight: float = weight(20.0)
+    group: str | None = setting(None, "The leader's group. By default, the followers' own.")
+    leader: int | None = setting(
+        None, "Its id. By default, or once it is gone, the group's lowest.", ge=0, lt=2**63
+    )
+    behind: float = setting(4.0, "How far behind it to keep.", unit="m", ge=0, le=1e6)
+
+    def groups_watched(self) -> tuple[str, ...]:
+        return () if self.group is None else (self.group,)
+
+    def bind(self, context: Context) -> Steering:
+        table = context.tables[self.group or context.group]
+        named = NO_ROW if self.leader is None else table.find(np.array([self.leader]))[0]
+        row = named if named != NO_ROW else table.rows_by_id[0] if len(table) else NO_ROW
+        leader = _Leader(table["id"], table.flat("position"), table.flat("velocity"), int(row))
+        period, speed = context.space.box.period, f32(context.flight.speed)
+        return Steering(_follow.bind(self, context, leader, period, f32(self.behind), speed))
+
+
+class _Leader(NamedTuple):
+    ids: np.ndarray
+    position: np.ndarray
+    velocity: np.ndarray
+    row: int
+
+
+@SteeringRule
+def _follow(row: int, animals: Animals, leader: _Leader, period: Vec, behind: float, speed: float) -> Wish:
+    if leader.row == NO_ROW or animals.ids[row] == leader.ids[leader.row]:
+        return NO_WISH
+    lead = get(leader.velocity, leader.row)
+    gap = offset(get(animals.position, row), get(leader.position, leader.row), period) - unit(lead) * behind
+    wanted = lead + limited(gap * (ONE / _CATCH_UP_S), speed)
+    forward = heading(animals, row)
+    shortfall = (max(dot(wanted, forward), f32(0)) - length(get(animals.velocity, row))) / speed
+    return push(steer_toward(animals, row, wanted, ONE) + forward * shortfall)

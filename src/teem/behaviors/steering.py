@@ -1,0 +1,96 @@
+"""Pieces that several behaviors share."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from teem.behaviors.base import Context
+from teem.engine.compiler import inline
+from teem.engine.neighbors import Lists
+from teem.engine.vectors import ONE, TINY, UP, ZERO, Vec, dot, f32, get, length, level, offset, unit, vec64
+from teem.locomotion.animals import Animals, heading, left_of
+from teem.settings import setting
+
+
+def field_of_view(default: float) -> Any:
+    return setting(default, "It ignores neighbors in the blind wedge behind.", unit="°", gt=0, le=360)
+
+
+def neighbor_radius(default: float | None = None) -> Any:
+    return setting(default, "It ignores neighbors farther than this.", unit="m", gt=0, le=1e6)
+
+
+class Sight(NamedTuple):
+    """Which of its neighbors an animal heeds."""
+
+    neighbors: Lists
+    period: Vec
+    radius_squared: float
+    signed_cosine_squared: float
+
+
+def sight(context: Context, radius: float | None, degrees: float) -> Sight:
+    # Past -1, so that rounding can't hide a neighbor dead astern from all-round sight.
+    cosine = math.cos(math.radians(degrees / 2)) if degrees < 360 else -2.0
+    reach = np.inf if radius is None else radius**2
+    return Sight(context.neighbors, context.space.box.period, f32(reach), f32(cosine * abs(cosine)))
+
+
+@inline
+def neighbor(sight: Sight, row: int, slot: int) -> int:
+    return np.uint32(sight.neighbors.rows[np.uint64(row * sight.neighbors.width + slot)])  # type: ignore[return-value]
+
+
+@inline
+def way_to(animals: Animals, sight: Sight, row: int, other: int) -> Vec:
+    return offset(get(animals.position, row), get(animals.position, other), sight.period)
+
+
+@inline
+def seen(sight: Sight, forward: Vec, way: Vec) -> float:
+    """1 for a neighbor in sight and 0 otherwise. Comparing signed squares saves the root."""
+    ahead, distance_squared = dot(forward, way), dot(way, way)
+    in_view = ahead * abs(ahead) >= sight.signed_cosine_squared * distance_squared
+    return f32(in_view & (distance_squared <= sight.radius_squared))
+
+
+class Target(NamedTuple):
+    place: Vec
+    has_height: float
+    """0 for a place on the map, which is reached at any height, and 1 otherwise."""
+    period: Vec
+
+
+def target(context: Context, place: tuple[float, ...]) -> Target:
+    has_height = len(place) == 3 and not context.space.is_flat
+    return Target(vec64(place), f32(has_height), context.space.box.period)
+
+
+@inline
+def way_to_target(animals: Animals, row: int, target: Target) -> Vec:
+    way = offset(get(animals.position, row), target.place, target.period)
+    return Vec(way.x, way.y, way.z * target.has_height)
+
+
+@inline
+def turn_toward(animals: Animals, row: int, way: Vec) -> Vec:
+    """A sideways push, of length up to 1, that brings the heading round to `way` and costs no speed.
+
+    A plain pull would only brake an animal whose goal is behind it. This one turns it about, and
+    when the goal is dead astern it keeps to the side that it is already turning to.
+    """
+    forward, direction = heading(animals, row), unit(way)
+    left = left_of(forward)
+    aside = dot(direction, left)
+    if dot(direction, forward) < ZERO:
+        aside = math.copysign(length(level(direction)), aside + animals.turn_rate[row] * f32(0.2))
+    return left * aside
+
+
+@inline
+def steer_toward(animals: Animals, row: int, way: Vec, has_height: float) -> Vec:
+    """Like `turn_toward`, and it matches the slope too when `has_height` is 1."""
+    velocity, distance = get(animals.velocity, row), length(way)
+    slope_error = way.z / (distance + TINY) - velocity.z / (length(velocity) + TINY)
+    return turn_toward(animals, row, way) + UP * (min(max(slope_error, -ONE), ONE) * has_height)

@@ -1,0 +1,120 @@
+"""A group as a user's function sees it."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from teem.behaviors.base import Context
+from teem.engine.random import uniform
+from teem.engine.table import NO_ROW, Column, read_only
+from teem.engine.vectors import shortest_ways
+from teem.errors import TeemError, unknown
+
+
+class AnimalsView:
+    """A group at the start of a tick: a row an animal, in id order. Only `memory` can be written."""
+
+    def __init__(self, context: Context, owner: str, columns: tuple[Column, ...]) -> None:
+        self._context = context
+        self._owner = owner
+        self._columns = {column.name.partition(".")[2]: column for column in columns}
+        self._draws = 0
+        self.dt = context.dt
+        """The length of a tick, in seconds."""
+        self.tick = int(context.animals.tick[0])
+        self.time = self.tick * context.dt
+        self.memory = {key: context.table.by_id(column.name) for key, column in self._columns.items()}
+        """The function's own columns. Change them in place, or assign new arrays."""
+
+    def __len__(self) -> int:
+        return len(self._context.table)
+
+    @cached_property
+    def ids(self) -> np.ndarray:
+        return self._column("id")
+
+    @cached_property
+    def positions(self) -> np.ndarray:
+        return self._column("position")
+
+    @cached_property
+    def velocities(self) -> np.ndarray:
+        return self._column("velocity")
+
+    @cached_property
+    def states(self) -> np.ndarray:
+        return self._column("state")
+
+    @cached_property
+    def headings(self) -> np.ndarray:
+        """(n, 3) level unit vectors that the bodies face."""
+        return read_only(self._column("posture")[:, :3] * np.float32([1, 1, 0]))
+
+    @cached_property
+    def heights(self) -> np.ndarray:
+        """(n,) meters above the ground."""
+        return read_only(self.positions[:, 2] - self._column("ground"))
+
+    @cached_property
+    def neighbors(self) -> np.ndarray:
+        """(n, k) rows of each animal's neighbors, nearest first, padded with -1."""
+        return self._column("neighbors")
+
+    @cached_property
+    def neighbor_offsets(self) -> np.ndarray:
+        """(n, k, 3) from each animal to its neighbors, the short way across a wrap, padded with 0."""
+        ways = shortest_ways(
+            self.positions[self.neighbors] - self.positions[:, None], self._context.space.box.period
+        )
+        return read_only(np.where((self.neighbors != NO_ROW)[..., None], ways, 0))
+
+    def random(self, width: int | None = None) -> np.ndarray:
+        """(n,) or (n, width) repeatable numbers from 0 up to 1, new for each animal, tick and call."""
+        self._draws += 1
+        numbers = uniform(
+            self._context.stream(f"{self._owner} {self._draws}"), self.ids, self.tick, width or 1
+        )
+        return numbers[:, 0] if width is None else numbers
+
+    def checked(self, values: Any, shape: tuple[int, ...], subject: str) -> np.ndarray:
+        """`values` with a row an animal, or an error that starts with `subject`."""
+        wanted = (len(self), *shape)
+        try:
+            array = np.asarray(values)
+            if array.dtype.kind not in "biuf":
+                raise TeemError(
+                    f"{subject} is {type(values).__name__}; it should be numbers of shape {wanted}"
+                )
+            array = np.broadcast_to(array, wanted)
+        except ValueError:
+            found = getattr(values, "shape", "that is uneven or wrong")
+            raise TeemError(f"{subject} has a shape {found}; it should be {wanted}") from None
+        broken = ~np.isfinite(array).all(axis=tuple(range(1, array.ndim)))
+        if broken.any():
+            raise TeemError(
+                f"{subject} is NaN or infinite for {broken.sum()} of {len(self)} animals, first for id "
+                f"{self.ids[broken][0]}; the tick was not taken. Look for a division by zero"
+            )
+        return array
+
+    def remember(self, who: str) -> Callable[[], None]:
+        """Check the memory, and return the call that stores it."""
+        for key in self.memory.keys() - self._columns.keys():
+            raise TeemError(f"{who}: {unknown('memory', key, self._columns)}; declare it with memory={{…}}")
+        table, values = self._context.table, {}
+        for key, column in self._columns.items():
+            array = self.checked(self.memory.get(key), column.shape, f"{who} left a memory {key!r} that")
+            if array.dtype.kind == "f" and np.dtype(column.dtype).kind != "f" and (array % 1).any():
+                raise TeemError(f"{who} put fractions in memory {key!r}; declare it with a float such as 0.0")
+            values[column.name] = array
+
+        def store() -> None:
+            for name, array in values.items():
+                table[name][table.rows_by_id] = array
+
+        return store
+
+    def _column(self, name: str) -> np.ndarray:
+        return read_only(self._context.table.by_id(name))

@@ -1,0 +1,122 @@
+"""How teem calls Numba: the options, and a disk cache that notices every source change.
+
+No `fastmath` flag is set. Strict IEEE arithmetic gives the same bits however LLVM inlines or
+vectorizes a rule, which is what makes fresh and cached code, and any share-out of rows, agree.
+"""
+
+import contextlib
+import functools
+import hashlib
+import os
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, ClassVar, TypeVar
+
+import numba
+import platformdirs
+from numba.core import caching
+from numba.extending import register_jitable
+
+from teem.version import __version__
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Without reference counts, passing arrays costs nothing, and allocating is a compile error.
+# The NumPy error model divides by zero silently; Python's would be lost in a worker thread.
+INLINE_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "forceinline": True}
+
+_SOURCE_ROOT = Path(__file__).parents[2]
+_TEEM_IMPORT = re.compile(rb"^from (teem[\w.]*) import", re.MULTILINE)
+
+
+def inline(function: Function) -> Function:
+    """Let compiled code call `function`. It stays a plain Python function too."""
+    return register_jitable(**INLINE_OPTIONS)(function)
+
+
+def shared(function: Function) -> Function:
+    """Like `inline`, for a long function with several callers, which should exist once."""
+    return register_jitable(**{**INLINE_OPTIONS, "forceinline": False})(function)
+
+
+def compiled(function: Callable[..., Any], *, parallel: bool = False) -> Any:
+    """Compile `function` at its first call from Python, or load it from the disk cache."""
+    dispatcher = numba.njit(
+        function, nogil=True, error_model="numpy", parallel=parallel, no_cfunc_wrapper=True
+    )
+    with contextlib.suppress(OSError):
+        dispatcher._cache = _Cache(function)
+    return dispatcher
+
+
+def cache_folder() -> Path:
+    chosen = os.environ.get("TEEM_CACHE_DIR") or os.environ.get("NUMBA_CACHE_DIR")
+    return Path(chosen or platformdirs.user_cache_dir("teem", appauthor=False)) / f"kernels-{__version__}"
+
+
+@functools.cache
+def _source(module: str) -> bytes:
+    try:
+        return _SOURCE_ROOT.joinpath(*module.split(".")).with_suffix(".py").read_bytes()
+    except OSError:
+        # A frozen program has no sources; they change when its executable does.
+        return str(Path(sys.executable).stat().st_mtime_ns if getattr(sys, "frozen", False) else 0).encode()
+
+
+@functools.cache
+def _source_digest(module: str) -> str:
+    """A digest of a module and all of teem that it imports. Numba by itself watches only one file."""
+    found, waiting = set(), [module]
+    while waiting:
+        name = waiting.pop()
+        if name not in found:
+            found.add(name)
+            waiting += [imported.decode() for imported in _TEEM_IMPORT.findall(_source(name))]
+    sources = b"".join(_source(name) for name in sorted(found))
+    return hashlib.sha256(sources + numba.__version__.encode()).hexdigest()[:16]
+
+
+class _Locator(caching._CacheLocator):
+    def __init__(self, function: Callable[..., Any], file: str) -> None:
+        self._py_file = file
+        self._digest = _source_digest(function.__module__)
+
+    @classmethod
+    def from_function(cls, function: Callable[..., Any], file: str) -> "_Locator":
+        return cls(function, file)
+
+    def get_cache_path(self) -> str:
+        return str(cache_folder())
+
+    def get_source_stamp(self) -> str:
+        return self._digest
+
+    def get_disambiguator(self) -> str:
+        return self._digest
+
+
+class _CacheFormat(caching.CompileResultCacheImpl):
+    _locator_classes: ClassVar = [_Locator]
+
+
+class _Cache(caching.FunctionCache):
+    """A cache that is never a reason to fail: a damaged or unwritable one only costs time."""
+
+    _impl_class = _CacheFormat
+
+    def _index_key(self, signature: Any, codegen: Any) -> tuple[Any, ...]:
+        return signature, codegen.magic_tuple()
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        with contextlib.suppress(OSError):
+            super().save_overload(signature, result)

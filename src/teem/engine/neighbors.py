@@ -1,0 +1,220 @@
+"""Exact nearest neighbors, from a 16-way tree of boxes over consecutive rows.
+
+The tree is quick when rows are in spatial order and right in any order. It has no cells, so a dense
+ball, a thin sheet and flocks far apart cost about the same. Equal distances go by id, so the result
+doesn't depend on the order of storage.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from teem.engine.compiler import inline, shared
+from teem.engine.intrinsics import LANES, boxes_in_reach, lowest_bit, stack_array
+from teem.engine.ordering import spatial_order
+from teem.engine.rules import Pass, Rule
+from teem.engine.table import NO_ROW
+from teem.engine.vectors import HALF, NOTHING, Vec, dot, f32, get, narrow, offset, put
+
+MOST_NEIGHBORS = 1024
+UNSEARCHED = -1
+"""The count of a row that must be searched at the next tick."""
+
+_NODE_FLOATS = 6 * LANES
+_STACK_DEPTH = 8 * LANES
+# Boxes and reaches grow by more than float32's rounding, so that the tree never hides a neighbor.
+_BOX_SLACK = f32(1e-6)
+_REACH_SLACK = f32(1.0001)
+_NODES_PER_BLOCK = 256
+
+
+class Lists(NamedTuple):
+    """Each row's neighbors, nearest first."""
+
+    rows: np.ndarray
+    """Flattened (n, width) int32, padded with `NO_ROW`."""
+    counts: np.ndarray
+    width: int
+
+
+class Points(NamedTuple):
+    positions: np.ndarray
+    """Flattened (n, 3) float64."""
+    ids: np.ndarray
+    period: Vec
+
+
+class _Tree(NamedTuple):
+    """Nodes by level, leaves first. A leaf's children are points, held as boxes of no size."""
+
+    anchors: np.ndarray
+    boxes: np.ndarray
+    """Each node's children, relative to its anchor, as `boxes_in_reach` reads them."""
+    centers: np.ndarray
+    halves: np.ndarray
+    first_child: np.ndarray
+    """A row for a leaf, and a node otherwise."""
+    child_count: np.ndarray
+    leaves: int
+
+
+class Search:
+    """Keeps `lists` up to date as the points move. A row is renewed once in `interval` ticks, by id."""
+
+    def __init__(self, points: Points, lists: Lists, radius: float, interval: int, tick: np.ndarray) -> None:
+        self._count = len(points.ids)
+        tree, self._levels = _empty_tree(self._count)
+        self._fit = Pass([_fit_node.bind(points, tree)])
+        self._renew = Pass([_renew.bind(points, tree, lists, f32(radius) ** 2, interval, tick)])
+
+    def run(self, threads: int) -> None:
+        for start, stop in self._levels:
+            self._fit.run(stop, threads, start=start, block=_NODES_PER_BLOCK)
+        self._renew.run(self._count, threads)
+
+
+def nearest(
+    positions: np.ndarray, ids: np.ndarray, period: Vec, count: int, radius: float, threads: int
+) -> np.ndarray:
+    """The (n, count) nearest rows within `radius`, padded with `NO_ROW`, for points in any order."""
+    order = spatial_order(positions, threads)
+    points = Points(positions[order].reshape(-1), ids[order], period)
+    lists = Lists(np.full(len(ids) * count, NO_ROW, np.int32), np.full(len(ids), UNSEARCHED, np.int32), count)
+    Search(points, lists, radius, 1, np.zeros(1, np.int64)).run(threads)
+    found = np.empty((len(ids), count), np.int32)
+    found[order] = np.append(order, NO_ROW)[lists.rows.reshape(len(ids), count)]
+    return found
+
+
+def _empty_tree(count: int) -> tuple[_Tree, list[tuple[int, int]]]:
+    first_child, child_count, levels = [np.empty(0, np.int64)], [np.empty(0, np.int64)], []
+    start, stop, nodes = 0, count, 0
+    while stop - start > (1 if levels else 0):
+        first_child.append(np.arange(start, stop, LANES))
+        child_count.append(np.minimum(stop - first_child[-1], LANES))
+        start, stop = nodes, nodes + len(first_child[-1])
+        levels.append((start, stop))
+        nodes = stop
+    tree = _Tree(
+        anchors=np.zeros(3 * nodes),
+        boxes=np.full(nodes * _NODE_FLOATS, np.nan, np.float32),
+        centers=np.zeros(3 * nodes),
+        halves=np.zeros(3 * nodes, np.float32),
+        first_child=np.concatenate(first_child),
+        child_count=np.concatenate(child_count),
+        leaves=levels[0][1] if levels else 0,
+    )
+    return tree, levels
+
+
+@Rule
+def _fit_node(node: int, points: Points, tree: _Tree) -> None:
+    is_leaf = node < tree.leaves
+    centers = points.positions if is_leaf else tree.centers
+    first = tree.first_child[node]
+    anchor = get(centers, first)
+    low = high = NOTHING
+    for lane in range(tree.child_count[node]):
+        center = offset(anchor, get(centers, first + lane), points.period)
+        half = NOTHING if is_leaf else get(tree.halves, first + lane)
+        slack = (abs(center.x) + abs(center.y) + abs(center.z) + half.x + half.y + half.z) * _BOX_SLACK
+        half = half + Vec(slack, slack, slack)
+        for axis in range(3):
+            tree.boxes[np.uint64(node * _NODE_FLOATS + axis * LANES + lane)] = center[axis]
+            tree.boxes[np.uint64(node * _NODE_FLOATS + (3 + axis) * LANES + lane)] = half[axis]
+        below, above = center - half, center + half
+        low = Vec(min(low.x, below.x), min(low.y, below.y), min(low.z, below.z))
+        high = Vec(max(high.x, above.x), max(high.y, above.y), max(high.z, above.z))
+    put(tree.anchors, node, anchor)
+    put(tree.centers, node, anchor + (low + high) * HALF)
+    put(tree.halves, node, (high - low) * HALF)
+
+
+@inline
+def _distance_squared(points: Points, here: Vec, other: int) -> float:
+    way = offset(here, get(points.positions, other), points.period)
+    return dot(way, way)
+
+
+@inline
+def _first_reach_squared(row: int, points: Points, lists: Lists) -> float:
+    """Any full list bounds the search. The last one is tight; failing that, the rows alongside serve."""
+    here = get(points.positions, row)
+    farthest = f32(0)
+    if lists.counts[row] == lists.width:
+        for slot in range(row * lists.width, (row + 1) * lists.width):
+            farthest = max(farthest, _distance_squared(points, here, lists.rows[np.uint64(slot)]))
+    elif lists.width < len(points.ids):
+        first = max(0, min(row - lists.width // 2, len(points.ids) - lists.width - 1))
+        for other in range(first, first + lists.width + 1):
+            farthest = max(farthest, _distance_squared(points, here, other))
+    else:
+        farthest = f32(math.inf)
+    return farthest
+
+
+@inline
+def _insert(
+    other: int, distance: float, best: np.ndarray, distances: np.ndarray, found: int, ids: np.ndarray
+) -> None:
+    """Sort `other` in among the first `found` entries, which become one more."""
+    slot = found
+    while slot > 0:
+        ahead = np.uint64(slot - 1)
+        if distances[ahead] < distance or (distances[ahead] == distance and ids[best[ahead]] < ids[other]):
+            break
+        best[np.uint64(slot)], distances[np.uint64(slot)] = best[ahead], distances[ahead]
+        slot -= 1
+    best[np.uint64(slot)], distances[np.uint64(slot)] = other, distance
+
+
+_LIST_ROOM = MOST_NEIGHBORS + 1
+
+
+@shared
+def _search(row: int, points: Points, tree: _Tree, lists: Lists, radius_squared: float) -> None:
+    best = stack_array(_LIST_ROOM, np.int32)
+    distances = stack_array(_LIST_ROOM, np.float32)
+    waiting = stack_array(_STACK_DEPTH, np.int64)
+    here = get(points.positions, row)
+    period = narrow(points.period)
+    reach = min(radius_squared, _first_reach_squared(row, points, lists))
+    found = 0
+    waiting[0], depth = len(tree.first_child) - 1, 1
+    while depth > 0:
+        depth -= 1
+        node = waiting[np.uint64(depth)]
+        from_anchor = offset(get(tree.anchors, node), here, points.period)
+        near = boxes_in_reach(tree.boxes, node * _NODE_FLOATS, from_anchor, period, reach * _REACH_SLACK)
+        first = tree.first_child[np.uint64(node)]
+        while near:
+            child = first + lowest_bit(near)
+            near &= near - 1
+            if node >= tree.leaves:
+                waiting[np.uint64(depth)] = child
+                depth += 1
+                continue
+            distance = _distance_squared(points, here, child)
+            if distance <= reach and child != row:
+                _insert(child, distance, best, distances, found, points.ids)
+                found = min(found + 1, lists.width)
+                if found == lists.width:
+                    reach = distances[np.uint64(found - 1)]
+    for slot in range(lists.width):
+        lists.rows[np.uint64(row * lists.width + slot)] = best[slot] if slot < found else NO_ROW
+    lists.counts[row] = found
+
+
+@Rule
+def _renew(
+    row: int,
+    points: Points,
+    tree: _Tree,
+    lists: Lists,
+    radius_squared: float,
+    interval: int,
+    tick: np.ndarray,
+) -> None:
+    if lists.counts[row] == UNSEARCHED or np.uint64(points.ids[row] + tick[0]) % np.uint64(interval) == 0:
+        _search(row, points, tree, lists, radius_squared)

@@ -1,0 +1,64 @@
+"""Random numbers without a state: each is a hash of seed, purpose, id and a counter such as the tick."""
+
+import hashlib
+from typing import Any
+
+import numpy as np
+
+from teem.engine.compiler import inline
+from teem.engine.vectors import ONE, Vec, f32
+
+# The constants of SplitMix64.
+_STEP = np.uint64(0x9E3779B97F4A7C15)
+_FIRST_MULTIPLIER = np.uint64(0xBF58476D1CE4E5B9)
+_SECOND_MULTIPLIER = np.uint64(0x94D049BB133111EB)
+
+_THIRD_MASK = np.uint64((1 << 21) - 1)
+_THIRD_SCALE = f32(2 / (1 << 21))
+
+
+def stream(seed: int, purpose: str) -> np.uint64:
+    """The key of one purpose's random numbers."""
+    digest = hashlib.blake2b(f"{seed} {purpose}".encode(), digest_size=8).digest()
+    return np.uint64(int.from_bytes(digest, "little"))
+
+
+@inline
+def _mix(bits: Any) -> Any:
+    bits = (bits ^ (bits >> np.uint64(30))) * _FIRST_MULTIPLIER
+    bits = (bits ^ (bits >> np.uint64(27))) * _SECOND_MULTIPLIER
+    return bits ^ (bits >> np.uint64(31))
+
+
+@inline
+def random_bits(key: Any, identity: Any, counter: Any) -> Any:
+    return _mix(_mix(key + np.uint64(identity) * _STEP) + np.uint64(counter) * _STEP)
+
+
+@inline
+def random_vec(key: np.uint64, identity: int, counter: int) -> Vec:
+    """Three independent numbers from -1 up to 1."""
+    bits = random_bits(key, identity, counter)
+    thirds = Vec(
+        f32(np.int32(bits & _THIRD_MASK)),
+        f32(np.int32((bits >> np.uint64(21)) & _THIRD_MASK)),
+        f32(np.int32((bits >> np.uint64(42)) & _THIRD_MASK)),
+    )
+    return thirds * _THIRD_SCALE - Vec(ONE, ONE, ONE)
+
+
+@inline
+def smooth_noise(key: np.uint64, identity: int, moment: float) -> Vec:
+    """Three numbers from -1 to 1 that glide to new values as the float64 `moment` grows by 1."""
+    knot = np.floor(moment)
+    along = f32(moment - knot)
+    before = random_vec(key, identity, np.int64(knot))
+    after = random_vec(key, identity, np.int64(knot) + 1)
+    return before + (after - before) * (along * along * (f32(3) - f32(2) * along))
+
+
+def uniform(key: np.uint64, ids: np.ndarray, counter: int = 0, width: int = 1) -> np.ndarray:
+    """(len(ids), width) float64 from 0 up to 1."""
+    first = random_bits(key, ids[:, None], np.array([counter]))
+    bits = _mix(first + np.arange(width, dtype=np.uint64) * _STEP)
+    return (bits >> np.uint64(11)) * 2.0**-53

@@ -1,0 +1,139 @@
+"""Running rules over rows.
+
+A rule is a plain function of a row number and some arguments. It allocates nothing, reads what no
+other row writes, and writes only its own row, so rows may run in any order on any thread.
+"""
+
+import os
+import threading
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+
+from teem.engine.compiler import compiled, inline
+from teem.engine.intrinsics import ARGUMENT_BYTES, call_entry, publish
+
+# What a block's rules touch stays in the second-level cache from one rule to the next.
+BLOCK_ROWS = 256
+# Below this many blocks, waking other threads costs more than it saves.
+_FEWEST_BLOCKS_TO_SHARE = 4
+# A thread takes this many blocks in a row at most, so that costly regions are shared out too.
+_BLOCKS_PER_TURN = 16
+
+
+class Task(NamedTuple):
+    """A rule with its arguments. It sees later changes to the contents of their arrays."""
+
+    entry: int
+    buffer: np.ndarray
+    arguments: tuple[Any, ...]
+
+
+class Rule:
+    """Marks a function as a rule. It is compiled when it is first bound."""
+
+    def __init__(self, function: Callable[..., None]) -> None:
+        step = inline(function)
+
+        def loop(start: int, stop: int, arguments: tuple[Any, ...]) -> None:
+            # Knowing that rows aren't negative lets LLVM drop index checks and vectorize.
+            for row in range(max(start, 0), stop):
+                step(row, *arguments)
+
+        def bind(buffer: np.ndarray, arguments: tuple[Any, ...]) -> int:
+            return publish(loop, buffer, arguments)
+
+        name_after(loop, function, "loop")
+        name_after(bind, function, "bind")
+        inline(loop)
+        self._bind = compiled(bind)
+
+    def bind(self, *arguments: Any) -> Task:
+        buffer = np.empty(ARGUMENT_BYTES // 8, np.int64)
+        return Task(self._bind(buffer, arguments), buffer, arguments)
+
+
+def name_after(closure: Callable[..., Any], function: Callable[..., Any], role: str) -> None:
+    """Numba names symbols and cache files after a function, so each closure needs its own name."""
+    closure.__module__ = function.__module__
+    closure.__qualname__ = f"{function.__module__.rpartition('.')[2]}.{function.__qualname__}.{role}"
+
+
+class Pass:
+    """Tasks that run one after another on each block of rows."""
+
+    def __init__(self, tasks: Iterable[Task]) -> None:
+        self._tasks = tuple(tasks)
+        self._calls = np.array([(task.entry, task.buffer.ctypes.data) for task in self._tasks], np.int64)
+        self._calls = self._calls.reshape(-1, 2)
+
+    def run(self, stop: int, threads: int, *, start: int = 0, block: int = BLOCK_ROWS) -> None:
+        blocks = -((start - stop) // block)
+        share = threads > 1 and blocks >= _FEWEST_BLOCKS_TO_SHARE
+        # Numba's fallback thread pool aborts if entered twice. A world that finds it busy runs alone.
+        if share and _pool_lock.acquire(blocking=False):
+            try:
+                _share_out(self._calls, start, stop, block, threads)
+            finally:
+                _pool_lock.release()
+        else:
+            _run_alone(self._calls, start, stop, block)
+
+
+def available_threads() -> int:
+    return int(numba.config.NUMBA_NUM_THREADS)
+
+
+def prepare_launchers(threads: int) -> None:
+    Pass(()).run(0, 1)
+    Pass(()).run(_FEWEST_BLOCKS_TO_SHARE * BLOCK_ROWS, threads)
+
+
+@inline
+def _run_blocks(calls: np.ndarray, start: int, stop: int, block: int) -> None:
+    for first in range(start, stop, block):
+        for call in range(len(calls)):
+            call_entry(calls[call, 0], first, min(first + block, stop), calls[call, 1])
+
+
+def _alone(calls: np.ndarray, start: int, stop: int, block: int) -> None:
+    _run_blocks(calls, start, stop, block)
+
+
+def _shared(calls: np.ndarray, start: int, stop: int, block: int, threads: int) -> None:
+    turn = block * max(1, min(_BLOCKS_PER_TURN, (stop - start) // (block * threads * 8)))
+    for thread in numba.prange(threads):
+        for first in range(start + np.int64(thread) * turn, stop, threads * turn):
+            _run_blocks(calls, first, min(first + turn, stop), block)
+
+
+_run_alone = compiled(_alone)
+_run_shared = compiled(_shared, parallel=True)
+_pool_lock = threading.Lock()
+
+
+def _share_out(calls: np.ndarray, start: int, stop: int, block: int, threads: int) -> None:
+    if threads >= available_threads():
+        _run_shared(calls, start, stop, block, threads)
+        return
+    hosts_choice = numba.get_num_threads()
+    numba.set_num_threads(threads)
+    try:
+        _run_shared(calls, start, stop, block, threads)
+    finally:
+        numba.set_num_threads(hosts_choice)
+
+
+def _retire_pool() -> None:
+    """GNU OpenMP's threads don't survive a fork, so the child keeps the pool locked for good."""
+    try:
+        numba.threading_layer()
+    except ValueError:
+        return
+    _pool_lock.acquire(blocking=False)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_retire_pool)

@@ -1,0 +1,111 @@
+"""A habitat within its bounds, as rules see it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from teem.engine.compiler import inline
+from teem.engine.geometry import NO_HIT, Hit, earlier
+from teem.engine.vectors import NO_PERIOD, Vec, vec64
+from teem.errors import TeemError
+from teem.habitat.bounds import Bounds
+from teem.habitat.ground import Ground, ground_of
+from teem.habitat.habitat import Habitat
+
+
+class Box(NamedTuple):
+    low: Vec
+    high: Vec
+    """The walls, infinitely far where there are none."""
+    period: Vec
+    """The length after which an axis wraps, or infinity."""
+    seam: Vec
+    """Where each wrapping axis starts."""
+
+
+class Space(NamedTuple):
+    ground: Ground
+    box: Box
+    is_flat: bool
+    """A 2D world."""
+
+    @property
+    def has_floor(self) -> bool:
+        """Whether there is anything to measure height from."""
+        return bool(self.ground.exists or np.isfinite(self.box.low.z))
+
+
+def space_of(habitat: Habitat, bounds: Bounds | None, dimensions: int) -> Space:
+    terrain = habitat.terrain
+    if dimensions == 2 and terrain is not None:
+        raise TeemError("a 2D world can't have a terrain; leave the terrain out, or set dimensions = 3")
+    low, high = np.full(3, -np.inf), np.full(3, np.inf)
+    period, seam = np.array(NO_PERIOD), np.zeros(3)
+    if bounds is not None:
+        axes = min(dimensions, len(bounds.min))
+        low[:axes], high[:axes] = bounds.min[:axes], bounds.max[:axes]
+        if low[2] == high[2]:
+            raise TeemError("bounds: max should exceed min in z; for a flat world set dimensions = 2")
+        if bounds.edge == "wrap":
+            # Over a terrain, up and down don't wrap.
+            wraps = slice(0, axes if terrain is None else 2)
+            period[wraps], seam[wraps] = high[wraps] - low[wraps], low[wraps]
+            low[wraps], high[wraps] = -np.inf, np.inf
+    if terrain is not None:
+        lowest = terrain.bounds[0, 2]
+        if high[2] <= lowest:
+            raise TeemError(
+                f"bounds: their top, z = {high[2]:g}, is under the terrain, whose heights run from "
+                f"{lowest:g} to {terrain.bounds[1, 2]:g}; raise max"
+            )
+        low[2] = -np.inf if low[2] <= lowest else low[2]
+    ground = ground_of(terrain, floor=low[2] if np.isfinite(low[2]) else 0.0)
+    return Space(ground, Box(vec64(low), vec64(high), vec64(period), vec64(seam)), dimensions == 2)
+
+
+@inline
+def is_inside(box: Box, point: Vec, margin: float) -> bool:
+    above, below = point - box.low, box.high - point
+    return min(above.x, above.y, above.z, below.x, below.y, below.z) >= margin
+
+
+@inline
+def _sweep_slab(start: float, move: float, low: float, high: float, axis: Vec) -> Hit:
+    room = high - start if move > 0 else start - low
+    if move == 0 or abs(move) <= room:
+        return NO_HIT
+    return Hit(max(room, 0.0) / abs(move), axis * (-1.0 if move > 0 else 1.0))
+
+
+@inline
+def sweep_walls(box: Box, start: Vec, move: Vec, radius: float) -> Hit:
+    """Where a moving sphere first touches the bounds. All float64."""
+    hit = _sweep_slab(start.x, move.x, box.low.x + radius, box.high.x - radius, Vec(1.0, 0.0, 0.0))
+    hit = earlier(
+        hit, _sweep_slab(start.y, move.y, box.low.y + radius, box.high.y - radius, Vec(0.0, 1.0, 0.0))
+    )
+    return earlier(
+        hit, _sweep_slab(start.z, move.z, box.low.z + radius, box.high.z - radius, Vec(0.0, 0.0, 1.0))
+    )
+
+
+@inline
+def _wrapped(value: float, seam: float, period: float) -> float:
+    if period == np.inf or seam <= value < seam + period:
+        return value
+    return value - period * np.floor((value - seam) / period)
+
+
+@inline
+def wrapped(box: Box, point: Vec) -> Vec:
+    return Vec(
+        _wrapped(point.x, box.seam.x, box.period.x),
+        _wrapped(point.y, box.seam.y, box.period.y),
+        _wrapped(point.z, box.seam.z, box.period.z),
+    )
+
+
+def wrap_points(box: Box, points: np.ndarray) -> None:
+    """Bring (n, 3) points inside wrapping bounds, in place."""
+    for axis in np.flatnonzero(np.isfinite(box.period)):
+        points[:, axis] -= box.period[axis] * np.floor((points[:, axis] - box.seam[axis]) / box.period[axis])

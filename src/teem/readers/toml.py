@@ -1,0 +1,67 @@
+"""TOML files as people save them: any Unicode encoding, any line ends, and Windows paths."""
+
+import codecs
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from teem.errors import TeemError
+
+MAX_BYTES = 16 * 2**20
+
+_PATH_VALUE = re.compile(r'(\b(?:file|texture|model|species|based_on|mask)[ \t]*=[ \t]*")([^"\n]*\\[^"\n]*)"')
+_MEANT_AS_ESCAPE = re.compile(r"\\\\|\\u[0-9a-fA-F]{4}")
+_PLACE = re.compile(r" \(at line (\d+), column (\d+)\)")
+_HINTS = (
+    (re.compile(r"[“”‘’]"), 'use straight quotes (")'),  # noqa: RUF001
+    (re.compile(r"=\s*-?\d+,\d+\s*(#|$)"), "write decimals with a point, and no thousands separators"),
+    (re.compile(r"=\s*(True|False|TRUE|FALSE)\b"), "write true and false in lower case"),
+    (re.compile(r"=\s*\("), "write lists in square brackets"),
+    (re.compile(r"=\s*[^\W\d]"), "put text in quotes"),
+    (re.compile(r"^\s*\[group\]"), "start each group with [[group]]"),
+)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise TeemError(f"{path}: can't be read ({error.strerror}); check its permissions") from None
+    if len(data) > MAX_BYTES:
+        raise TeemError(f"{path}: is over {MAX_BYTES // 2**20} MB, too large for a TOML file; check the path")
+    text = _decoded(data).replace("\r\n", "\n").replace("\r", "\n")
+    if "\0" in text:
+        raise TeemError(f"{path}: is not a text file; expected TOML, such as `teem new` writes")
+    try:
+        return tomllib.loads(_PATH_VALUE.sub(_literal_backslashes, text))
+    except tomllib.TOMLDecodeError as error:
+        raise TeemError(f"{path}: {_explained(str(error), text)}") from None
+    except (RecursionError, ValueError):
+        raise TeemError(f"{path}: a value is nested too deeply or has too many digits; simplify it") from None
+
+
+def _decoded(data: bytes) -> str:
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return data.decode("utf-16" if wide else "utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace")
+
+
+def _literal_backslashes(match: re.Match[str]) -> str:
+    """In "maps\\terrain.png", the backslash separates folders and doesn't start a tab."""
+    start, value = match.groups()
+    if "\\" in _MEANT_AS_ESCAPE.sub("", value):
+        value = value.replace("\\", "\\\\")
+    return f'{start}{value}"'
+
+
+def _explained(fault: str, text: str) -> str:
+    place = _PLACE.search(fault)
+    if not place:
+        return f"not valid TOML: {fault}; is it cut short?"
+    line = text.split("\n")[int(place[1]) - 1].strip()
+    hint = next((hint for pattern, hint in _HINTS if pattern.search(line)), "mend that line")
+    return f"line {place[1]}: not valid TOML ({_PLACE.sub('', fault).lower()}) in `{line[:80]}`; {hint}"

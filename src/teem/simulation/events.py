@@ -1,0 +1,58 @@
+"""What happened during a step."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from teem.engine.table import read_only
+
+
+class Batch(NamedTuple):
+    """One thing that happened to several animals at once."""
+
+    kind: str
+    group: str
+    time: float
+    ids: np.ndarray
+    positions: np.ndarray
+
+
+class Events:
+    """Read-only arrays with a row an event, in order of time."""
+
+    def __init__(self, batches: Sequence[Batch] = ()) -> None:
+        self._batches = tuple(batches)
+        self._sizes = np.array([len(batch.ids) for batch in batches], np.int64)
+
+    def __len__(self) -> int:
+        return int(self._sizes.sum())
+
+    def __repr__(self) -> str:
+        return f"<Events: {len(self)}>"
+
+    @cached_property
+    def kind(self) -> np.ndarray:
+        """Text, such as `"spawned"` or `"removed"`."""
+        return self._repeated([batch.kind for batch in self._batches], str)
+
+    @cached_property
+    def group(self) -> np.ndarray:
+        """The group's name."""
+        return self._repeated([batch.group for batch in self._batches], str)
+
+    @cached_property
+    def time(self) -> np.ndarray:
+        return self._repeated([batch.time for batch in self._batches], float)
+
+    @cached_property
+    def id(self) -> np.ndarray:
+        return read_only(np.concatenate([np.empty(0, np.int64), *(batch.ids for batch in self._batches)]))
+
+    @cached_property
+    def position(self) -> np.ndarray:
+        return read_only(np.concatenate([np.empty((0, 3)), *(batch.positions for batch in self._batches)]))
+
+    def _repeated(self, values: Sequence[object], dtype: type) -> np.ndarray:
+        return read_only(np.repeat(np.array(values, dtype), self._sizes))

@@ -1,0 +1,41 @@
+"""Stepping a world from frame to frame of a film or a bake."""
+
+import math
+from collections.abc import Iterator
+
+from teem.errors import TeemError
+from teem.settings import Settings, setting
+from teem.simulation.clock import TICK_TOLERANCE
+from teem.simulation.world import World
+
+MOST_FRAMES = 10_000_000
+
+
+class _Timing(Settings):
+    seconds: float = setting(unit="s", ge=0)
+    fps: float = setting(unit="1/s", ge=0.001, le=1000)
+
+
+def frame_count(seconds: float, fps: float) -> int:
+    """`seconds × fps`, rounded, and at least one."""
+    timing = _Timing(seconds=seconds, fps=fps)
+    if timing.seconds * timing.fps > MOST_FRAMES:
+        raise TeemError(
+            f"{seconds:g} seconds at {fps:g} a second is over {MOST_FRAMES:,} frames; lower seconds or fps"
+        )
+    return max(1, round(timing.seconds * timing.fps))
+
+
+def frames(world: World, seconds: float, fps: float) -> Iterator[int]:
+    """Yield each frame's number, with the world's poses at exactly that frame's time. Frame 0 is now."""
+    return _frames(world, frame_count(seconds, fps), fps)
+
+
+def _frames(world: World, count: int, fps: float) -> Iterator[int]:
+    core, start = world._core, world.tick
+    for frame in range(count):
+        moment = frame * world.tick_rate / fps
+        ticks = math.ceil(moment - TICK_TOLERANCE)
+        core.advance(start + ticks - world.tick)
+        core.clock.blend = 1.0 if ticks - moment < TICK_TOLERANCE else 1 - (ticks - moment)
+        yield frame

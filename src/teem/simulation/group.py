@@ -1,0 +1,172 @@
+"""Animals of one species in a world."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from teem.behaviors.flock_attraction import FlockAttraction
+from teem.engine.clusters import find_clusters
+from teem.engine.neighbors import Lists, Points, nearest
+from teem.engine.table import NO_ROW, read_only
+from teem.errors import TeemError
+from teem.locomotion.flight import CLIP_NAMES
+from teem.simulation import posing
+from teem.simulation.core import Core, check_watched
+from teem.simulation.herd import Herd
+from teem.simulation.poses import Poses
+from teem.simulation.spawning import Placement
+from teem.simulation.species import Species
+
+
+class Group:
+    """Animals of one species, made by `World.add`.
+
+    Its arrays are read-only, have a row an animal in id order, and show the last tick. An array once
+    returned never changes.
+    """
+
+    state_names: tuple[str, ...] = ("fly",)
+    """What the numbers in `states` mean."""
+    clip_names: tuple[str, ...] = CLIP_NAMES
+    """What the numbers in a pose's `clip` mean."""
+
+    def __init__(self, core: Core, herd: Herd) -> None:
+        self._core, self._herd = core, herd
+        self._gathered: dict[str, np.ndarray] = {}
+        self._gathered_at = (-1, -1)
+
+    def __len__(self) -> int:
+        return len(self._herd.table)
+
+    def __repr__(self) -> str:
+        return f"<Group {self.name!r}: {len(self):,} of species {self.species.name!r}>"
+
+    @property
+    def name(self) -> str:
+        return self._herd.name
+
+    @property
+    def species(self) -> Species:
+        """Its species, with the group's own settings."""
+        return self._herd.species
+
+    @property
+    def ids(self) -> np.ndarray:
+        """(n,) int64, unique in the world and never reused."""
+        return self._column("id")
+
+    @property
+    def positions(self) -> np.ndarray:
+        """(n, 3) float64: the bodies' centers."""
+        return self._column("position")
+
+    @property
+    def velocities(self) -> np.ndarray:
+        """(n, 3) float32."""
+        return self._column("velocity")
+
+    @property
+    def orientations(self) -> np.ndarray:
+        """(n, 4) float32 quaternions, `x, y, z, w`."""
+        return self._once_a_tick("orientations", lambda: posing.orientations(self._column("posture")))
+
+    @property
+    def states(self) -> np.ndarray:
+        """(n,) uint8 indices into `state_names`."""
+        return self._column("state")
+
+    @property
+    def neighbors(self) -> np.ndarray:
+        """(n, k) rows of each animal's neighbors, searched now: nearest first, padded with -1."""
+        settings, core = self._herd.scaled.neighbors, self._core
+        return self._once_a_tick(
+            "neighbors",
+            lambda: nearest(
+                self.positions, self.ids, core.space.box.period, settings.width, settings.radius, core.threads
+            ),
+        )
+
+    @property
+    def flock_labels(self) -> np.ndarray:
+        """(n,) the sub-flock that each animal is in, counting from 0 for the largest."""
+        return self._once_a_tick("flock_labels", self._find_flocks)
+
+    @property
+    def memory(self) -> dict[str, np.ndarray]:
+        """The per-animal columns of its behaviors, by `"behavior.column"`."""
+        return {name: self._column(name) for name in self._herd.table.columns if "." in name}
+
+    @property
+    def contacts(self) -> int:
+        """How many moves the hard test has had to bend or stop. With good steering it stays near 0."""
+        return self._herd.past_contacts + int(self._herd.table["contacts"].sum())
+
+    def poses(self) -> Poses:
+        """What to draw now: between the last two ticks, by the time that `step` has carried over."""
+        return posing.between_ticks(self._herd, self._core.space.box, self._core.clock.blend)
+
+    def set(self, **settings: Any) -> None:
+        """Change settings of the species and its behaviors, for this group, from the next tick on."""
+        self._check_editable()
+        species = self.species.changed(**settings)
+        check_watched(species, self._core.herds)
+        self._herd.retune(species)
+
+    def add(
+        self,
+        *,
+        count: int | None = None,
+        at: ArrayLike | None = None,
+        radius: float | None = None,
+        positions: ArrayLike | None = None,
+        velocities: ArrayLike | None = None,
+    ) -> np.ndarray:
+        """Add animals, placed as by `World.add`, and return their ids."""
+        self._check_editable()
+        placement = Placement(count=count, at=at, radius=radius)
+        return read_only(self._core.spawn(self._herd, placement, positions, velocities))
+
+    def remove(self, ids: ArrayLike) -> None:
+        """Remove animals by id. If one isn't in the group, none is removed."""
+        self._check_editable()
+        wanted = np.asarray(list(ids) if isinstance(ids, set | frozenset) else ids)
+        if not wanted.size:
+            return
+        if wanted.dtype.kind not in "iu":
+            raise TeemError(f"ids should be whole numbers such as group.ids[mask], not {wanted.dtype}")
+        wanted = np.unique(wanted).astype(np.int64)
+        rows = self._herd.table.find(wanted)
+        if (rows == NO_ROW).any():
+            raise TeemError(
+                f"group {self.name!r} has no animal with id {wanted[rows == NO_ROW][0]}; see group.ids"
+            )
+        self._core.remove(self._herd, rows)
+
+    def _check_editable(self) -> None:
+        self._core.check_idle()
+        if self._core.herds.get(self.name) is not self._herd:
+            raise TeemError(f"group {self.name!r} has been removed from its world; add a new one")
+
+    def _find_flocks(self) -> np.ndarray:
+        attraction = self._herd.behaviors.get(FlockAttraction.name) or FlockAttraction().scaled(
+            self.species.scale
+        )
+        assert isinstance(attraction, FlockAttraction)
+        rows = self.neighbors
+        # Writable copies, since read-only arrays would be other types to compile for.
+        points = Points(self.positions.flatten(), self.ids.copy(), self._core.space.box.period)
+        lists = Lists(rows.flatten(), (rows != NO_ROW).sum(axis=1, dtype=np.int32), rows.shape[1])
+        return find_clusters(points, lists, attraction.link).labels
+
+    def _column(self, name: str) -> np.ndarray:
+        return self._once_a_tick(f"column {name}", lambda: self._herd.table.by_id(name))
+
+    def _once_a_tick(self, key: str, gather: Callable[[], np.ndarray]) -> np.ndarray:
+        moment = self._core.clock.tick, self._herd.table.revision
+        if moment != self._gathered_at:
+            self._gathered, self._gathered_at = {}, moment
+        if key not in self._gathered:
+            self._gathered[key] = read_only(gather())
+        return self._gathered[key]

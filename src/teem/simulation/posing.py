@@ -1,0 +1,62 @@
+"""From stored postures to what is drawn."""
+
+import numpy as np
+
+from teem.engine.table import read_only
+from teem.habitat.space import Box, wrap_points
+from teem.locomotion.animals import Posture
+from teem.locomotion.flight import clips_of
+from teem.simulation.body import rgb
+from teem.simulation.herd import Herd
+from teem.simulation.poses import Poses
+
+
+def orientations(posture: np.ndarray) -> np.ndarray:
+    """Quaternions of a yaw about Z, then a pitch about the new Y, then a roll about the new X."""
+    held = Posture(*posture.T)
+    # Nose up turns about -Y, and leaning left about -X.
+    angles = (
+        np.arctan2(held.heading_y, held.heading_x),
+        -np.arcsin(np.clip(held.pitch, -1, 1)),
+        -np.arctan(held.bank),
+    )
+    halves = np.array(angles) / 2
+    (cos_yaw, cos_pitch, cos_roll), (sin_yaw, sin_pitch, sin_roll) = np.cos(halves), np.sin(halves)
+    return np.column_stack(
+        [
+            cos_yaw * cos_pitch * sin_roll - sin_yaw * sin_pitch * cos_roll,
+            cos_yaw * sin_pitch * cos_roll + sin_yaw * cos_pitch * sin_roll,
+            sin_yaw * cos_pitch * cos_roll - cos_yaw * sin_pitch * sin_roll,
+            cos_yaw * cos_pitch * cos_roll + sin_yaw * sin_pitch * sin_roll,
+        ]
+    )
+
+
+def between_ticks(herd: Herd, box: Box, blend: float) -> Poses:
+    """Poses at `blend` of the way from the tick before the last to the last."""
+    table, body = herd.table, herd.species.body
+    ids, position, posture = table.by_id("id"), table.by_id("position"), table.by_id("posture")
+    if blend < 1:
+        position -= table.by_id("move") * np.float64(1 - blend)
+        wrap_points(box, position)
+        change = posture - table.by_id("last_posture")
+        # The phase only ever goes forward, also where it starts over.
+        change[:, Posture._fields.index("phase")] %= 1
+        posture -= change * np.float32(1 - blend)
+    held = Posture(*posture.T)
+    phase = np.mod(held.phase, 1)
+    phase[phase >= 1] = 0
+    clip, blend_clip, share = clips_of(np.asarray(held.effort))
+    brightness = 1 + body.color_spread * herd.variation("color", ids)
+    arrays = {
+        "ids": ids,
+        "position": position,
+        "orientation": orientations(posture),
+        "clip": clip,
+        "blend_clip": blend_clip,
+        "blend": share,
+        "phase": phase,
+        "size": table.by_id("size") * np.float32(herd.species.scale),
+        "color": np.clip(np.outer(brightness, rgb(body.color)), 0, 1).astype(np.float32),
+    }
+    return Poses(**{name: read_only(array) for name, array in arrays.items()})

@@ -1,0 +1,142 @@
+"""A kind of animal, as data."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import pydantic
+
+from teem.behaviors.base import BEHAVIORS, Behavior
+from teem.engine.neighbors import MOST_NEIGHBORS
+from teem.errors import TeemError, unknown
+from teem.files import PathLike
+from teem.locomotion.flight import Flight
+from teem.readers.toml import read_toml
+from teem.settings import SettingError, Settings, check_keys, setting, text_keys
+from teem.simulation.body import Body
+from teem.simulation.presets import locate, plain_name
+
+FORMAT_VERSION = 1
+_LONGEST_ANCESTRY = 16
+
+
+class Neighbors(Settings):
+    """Which others of its group an animal attends to."""
+
+    count: int | Literal["all"] = setting(7, 'The nearest so many, or "all" within the radius.')
+    radius: float = setting(50.0, "Nobody farther off is a neighbor.", unit="m", gt=0, le=1e6)
+    most: int = setting(128, 'With "all", the nearest so many at the most.', ge=1, le=MOST_NEIGHBORS)
+    renew: float = setting(
+        0.07, "A list is at most this old. 0 searches at every tick.", unit="s", ge=0, le=10
+    )
+
+    @pydantic.field_validator("count", mode="before")
+    @classmethod
+    def _is_in_range(cls, count: Any) -> Any:
+        if count != "all" and not (isinstance(count, int | float) and 1 <= count <= MOST_NEIGHBORS):
+            raise ValueError(f'should be from 1 to {MOST_NEIGHBORS}, or "all", not {count!r}')
+        return count
+
+    @property
+    def width(self) -> int:
+        return self.most if self.count == "all" else self.count
+
+
+class Species(Settings):
+    """A kind of animal. `Species.load("starling", scale=2)` starts from a preset or a file."""
+
+    name: str = setting("animal", "What its groups are called by default.", min_length=1)
+    scale: float = setting(
+        1.0, "Enlarges its body, spacing, speeds and reaction distances together.", ge=1e-3, le=1e3
+    )
+    body: Body = setting(Body(), "Size and looks.")
+    flight: Flight = setting(Flight(), "What the body can do.")
+    neighbors: Neighbors = setting(Neighbors(), "Which others it attends to.")
+    behaviors: Mapping[str, pydantic.SerializeAsAny[Behavior]] = setting(
+        {}, "A table of settings for each behavior. A number is short for its weight, and false removes it."
+    )
+
+    def __init__(self, /, **values: Any) -> None:
+        super().__init__(**values | {"behaviors": _merged({}, values.get("behaviors", {}))})
+
+    @classmethod
+    def load(cls, species: PathLike, /, **changes: Any) -> "Species":
+        """A preset by name, or a species file, with any settings changed."""
+        return read_species(species).changed(**changes)
+
+    def changed(self, /, **changes: Any) -> Self:
+        if "behaviors" in changes:
+            changes["behaviors"] = _merged(self.behaviors, changes["behaviors"])
+        check_species_keys(changes)
+        return super().changed(**changes)
+
+    @property
+    def radius(self) -> float:
+        """The ball about its center that holds the body with its wings spread, before `scale`."""
+        return max(self.body.length, self.body.span) / 2
+
+
+def check_species_keys(keys: Iterable[str], more: Iterable[str] = ()) -> None:
+    """Refuse unknown keys, and say so where one belongs in a table further down."""
+    known = (*Species.model_fields, *more)
+    homes = {"behaviors": BEHAVIORS, "flight": Flight.model_fields, "body": Body.model_fields}
+    for key in keys:
+        for home in () if key in known else homes:
+            if key in homes[home]:
+                raise SettingError(f"unknown key {key!r}; did you mean '{home}.{key}'?")
+    check_keys(keys, known)
+
+
+def check_version(table: dict[str, Any], newest: int) -> None:
+    """Take the format's version out of a file's top table."""
+    version = table.pop("version", 1)
+    if type(version) is not int or version < 1:
+        raise SettingError(f"should be a whole number such as {newest}, not {version!r}", ("version",))
+    if version > newest:
+        raise SettingError(f"is {version}, and this teem reads up to {newest}; upgrade teem", ("version",))
+
+
+def read_species(species: PathLike, folder: Path | None = None, depth: int = 0) -> Species:
+    path = locate("species", species, folder)
+    table = read_toml(path)
+    try:
+        check_version(table, FORMAT_VERSION)
+        if depth > _LONGEST_ANCESTRY:
+            raise SettingError(
+                "these files are based on each other in a circle; start from a preset", ("based_on",)
+            )
+        base = (
+            read_species(table.pop("based_on"), path.parent, depth + 1) if "based_on" in table else Species()
+        )
+        return base.changed(**{"name": path.stem} | table)
+    except SettingError as error:
+        raise TeemError(f"{path}: {error}") from None
+
+
+def _merged(behaviors: Mapping[str, Behavior], changes: Any) -> dict[str, Behavior]:
+    if not isinstance(changes, Mapping):
+        raise SettingError(f"should be a table of behaviors by name, not {changes!r}", ("behaviors",))
+    merged = dict(behaviors)
+    for typed, change in text_keys(changes).items():
+        name = plain_name(typed)
+        if name not in BEHAVIORS:
+            cure = "(register one of your own with @teem.behavior or --plugin)"
+            raise SettingError(f"{unknown('behavior', typed, BEHAVIORS)} {cure}", ("behaviors",))
+        try:
+            if change is None or change is False:
+                merged.pop(name, None)
+            elif isinstance(change, Behavior):
+                merged[name] = change
+            else:
+                table = (
+                    {}
+                    if change is True
+                    else text_keys(change)
+                    if isinstance(change, Mapping)
+                    else {"weight": change}
+                )
+                merged[name] = merged[name].changed(**table) if name in merged else BEHAVIORS[name](**table)
+        except SettingError as error:
+            raise error.within("behaviors", name) from None
+    # In a fixed order, so that equal settings give equal sums however they were arrived at.
+    return dict(sorted(merged.items()))
