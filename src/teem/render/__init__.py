@@ -1,0 +1,6 @@
+"""Pictures and films of a world, drawn with OpenGL and no display."""
+
+from teem.render.recording import record
+from teem.render.renderer import Renderer
+
+__all__ = ["Renderer", "record"]

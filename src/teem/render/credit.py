@@ -1,0 +1,36 @@
+"""A line of small text in a picture's corner."""
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFilter, ImageFont
+
+from teem.errors import TeemError
+
+_MOST_CHARACTERS = 300
+_TEXT_HEIGHT = 1 / 50  # of the picture's
+_LEAST_TEXT_PIXELS = 10
+_TEXT_OPACITY = 0.9
+_HALO_OPACITY = 0.6
+
+
+class Credit:
+    """White on a dark halo, so that it reads on snow as on forest."""
+
+    def __init__(self, text: str, size: tuple[int, int]) -> None:
+        if not isinstance(text, str) or len(text) > _MOST_CHARACTERS:
+            raise TeemError(f"credit: should be text of at most {_MOST_CHARACTERS} characters")
+        text = " ".join(text.split())
+        pixels = max(_LEAST_TEXT_PIXELS, round(_TEXT_HEIGHT * size[1]))
+        font = ImageFont.load_default(pixels)
+        letters = Image.new("L", (int(font.getlength(text)) + 2 * pixels, 2 * pixels + pixels // 2))
+        ImageDraw.Draw(letters).text((pixels, pixels // 2), text, fill=255, font=font)
+        letters.thumbnail(size)
+        halo = letters.filter(ImageFilter.MaxFilter(3)).filter(ImageFilter.GaussianBlur(pixels / 8))
+        self._letters = np.asarray(letters)[..., None] * (_TEXT_OPACITY / 255)
+        self._halo = np.asarray(halo)[..., None] * (_HALO_OPACITY / 255)
+
+    def stamped(self, picture: np.ndarray) -> np.ndarray:
+        """Writes into `picture`, at the bottom right."""
+        height, width, _ = self._letters.shape
+        corner = picture[-height:, -width:]
+        corner[:] = np.rint(corner * (1 - self._halo) * (1 - self._letters) + 255 * self._letters)
+        return picture

@@ -1,0 +1,178 @@
+"""The automatic camera, which keeps the main crowd in the picture."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from teem.render.landscape import Landscape
+from teem.render.lens import camera_axes
+from teem.render.stage import Cast
+from teem.render.subject import Sample, main_crowd, sample_animals
+from teem.render.vantage import Scout, heading, turn_between
+from teem.settings import MAX_COORDINATE_M
+from teem.simulation.view import Camera
+from teem.simulation.world import World
+
+_FIELD_OF_VIEW = 36.0  # degrees
+_FRAMED_SHARE = 0.97  # of the crowd
+_FILL = 0.86  # of the picture
+_LEAST_DISTANCE_IN_SPANS = 5.0
+_EMPTY_VIEW_SHARE = 0.25  # of the terrain's width, which is filmed when there are no animals
+_EMPTY_VIEW_M = 100.0
+
+# Seconds in which the camera makes up most of a difference.
+_FOCUS_LAG = 0.6
+_RETREAT_LAG = 0.5
+_APPROACH_LAG = 1.6
+_PITCH_LAG = 1.5
+_BEARING_LAG = 3.5
+# After a longer wait, or if the crowd is farther off than this many camera distances, it cuts to a new shot.
+_LONGEST_GAP_S = 1.5
+_FARTHEST_JUMP = 1.0
+# A wrapped box is shown whole, since a flock is cut in two at its seams, unless animals would be lost in it.
+_LARGEST_BOX_IN_SPANS = 1500.0
+
+
+@dataclass
+class _Eased:
+    """A value on a critically damped spring, which neither jerks nor overshoots."""
+
+    value: np.ndarray
+    rate: np.ndarray | float = 0.0
+
+    def pull(self, goal: np.ndarray | float, lag: float, dt: float) -> None:
+        stiffness = 2 / lag
+        gap = self.value - goal
+        drift = (self.rate + stiffness * gap) * dt
+        decay = math.exp(-stiffness * dt)
+        self.value = goal + (gap + drift) * decay
+        self.rate = (self.rate - stiffness * drift) * decay
+
+
+@dataclass
+class _Shot:
+    focus: _Eased
+    log_distance: _Eased
+    bearing: _Eased
+    pitch: _Eased
+
+    @property
+    def distance(self) -> float:
+        return math.exp(self.log_distance.value)
+
+
+class Director:
+    def __init__(self, world: World, landscape: Landscape | None, size: tuple[int, int]) -> None:
+        self._world = world
+        self._landscape = landscape
+        self._scout = Scout(landscape)
+        self._half_view = math.tan(math.radians(_FIELD_OF_VIEW) / 2) * np.array([size[0] / size[1], 1])
+        self._shot: _Shot | None = None
+        self._crowd: Sample | None = None
+        self._time = world.time
+
+    def follow(self, casts: Sequence[Cast]) -> Camera:
+        """Move on to the world's present time."""
+        dt, self._time = self._world.time - self._time, self._world.time
+        crowd = self._subject(casts)
+        if crowd is not None:
+            if self._shot is None or self._crowd is None or not 0 <= dt <= _LONGEST_GAP_S:
+                self._shot = self._cut_to(crowd)
+            else:
+                self._shot.focus.value = self._shot.focus.value + _travel(self._crowd, crowd)
+                self._shot = self._eased_toward(self._shot, crowd, dt)
+        self._crowd = crowd
+        self._shot = self._shot or self._cut_to(self._empty_stage())
+        return self._camera(self._shot)
+
+    def _subject(self, casts: Sequence[Cast]) -> Sample | None:
+        sample = sample_animals(casts)
+        if sample is None:
+            return None
+        bounds = self._world.bounds
+        if bounds is not None and bounds.edge == "wrap":
+            box = _box_corners(bounds.min, bounds.max, is_flat=self._world.dimensions == 2)
+            if np.ptp(box.positions, axis=0).max() < _LARGEST_BOX_IN_SPANS * sample.spans.mean():
+                return box
+        return main_crowd(sample, self._shot.focus.value if self._shot else None)
+
+    def _empty_stage(self) -> Sample:
+        middle, width = np.zeros(3), _EMPTY_VIEW_M
+        if self._landscape is not None:
+            middle = self._landscape.terrain.bounds.mean(axis=0)
+            middle[2] = self._landscape.highest
+            width = _EMPTY_VIEW_SHARE * self._landscape.width
+        half_size = np.array([width, width, 0]) / 2
+        return _box_corners(middle - half_size, middle + half_size, is_flat=False)
+
+    def _cut_to(self, crowd: Sample) -> _Shot:
+        focus = _middle(crowd.positions)
+        rough = self._fitting_distance(crowd, focus, 0.0, 0.0)
+        bearing, pitch = self._scout.best(focus, crowd.positions - focus, rough, self._world.sky, None)
+        distance = self._fitting_distance(crowd, focus, bearing, pitch)
+        return _Shot(*(_Eased(np.asarray(value)) for value in (focus, math.log(distance), bearing, pitch)))
+
+    def _eased_toward(self, shot: _Shot, crowd: Sample, dt: float) -> _Shot:
+        focus = _middle(crowd.positions)
+        if np.linalg.norm(focus - shot.focus.value) > _FARTHEST_JUMP * shot.distance:
+            return self._cut_to(crowd)
+        bearing = float(shot.bearing.value)
+        best = self._scout.best(focus, crowd.positions - focus, shot.distance, self._world.sky, bearing)
+        shot.focus.pull(focus, _FOCUS_LAG, dt)
+        shot.bearing.pull(bearing + turn_between(bearing, best.bearing), _BEARING_LAG, dt)
+        shot.pitch.pull(best.pitch, _PITCH_LAG, dt)
+        distance = self._fitting_distance(crowd, shot.focus.value, bearing, float(shot.pitch.value))
+        lag = _RETREAT_LAG if distance > shot.distance else _APPROACH_LAG
+        shot.log_distance.pull(math.log(distance), lag, dt)
+        return shot
+
+    def _fitting_distance(self, crowd: Sample, focus: np.ndarray, bearing: float, pitch: float) -> float:
+        forward = self._forward(bearing, pitch)
+        local = (crowd.positions - focus) @ camera_axes(forward).T
+        needed = (np.abs(local[:, :2]) / (_FILL * self._half_view)).max(axis=1) - local[:, 2]
+        fitting = float(np.quantile(needed, _FRAMED_SHARE, method="higher")) / float(np.linalg.norm(forward))
+        return max(fitting, _LEAST_DISTANCE_IN_SPANS * float(crowd.spans.max()))
+
+    def _forward(self, bearing: float, pitch: float) -> np.ndarray:
+        """From the eye to the focus, for each meter of the shot's distance."""
+        if self._world.dimensions == 2:
+            return np.array([0.0, 0.0, -1.0])
+        return np.array([*heading(bearing), math.tan(pitch)])
+
+    def _camera(self, shot: _Shot) -> Camera:
+        focus, bearing = shot.focus.value, float(shot.bearing.value)
+        # Easing may lag behind rising ground, so this limit is hard.
+        steepest = self._scout.steepest_clear_pitch(focus, np.array([bearing]), shot.distance)[0]
+        eye = focus - shot.distance * self._forward(bearing, min(float(shot.pitch.value), steepest))
+        position, target = (
+            point.clip(-MAX_COORDINATE_M, MAX_COORDINATE_M).tolist() for point in (eye, focus)
+        )
+        return Camera(position=position, target=target, field_of_view=_FIELD_OF_VIEW)
+
+
+def _middle(positions: np.ndarray) -> np.ndarray:
+    outside = (1 - _FRAMED_SHARE) / 2
+    return np.quantile(positions, (outside, 1 - outside), axis=0).mean(axis=0)
+
+
+def _travel(before: Sample, after: Sample) -> np.ndarray:
+    """How far the crowd has moved. Riding along with it leaves the springs only its changes of shape."""
+    _, old_rows, new_rows = np.intersect1d(before.ids, after.ids, assume_unique=True, return_indices=True)
+    if not len(old_rows):
+        return np.zeros(3)
+    steps = after.positions[new_rows] - before.positions[old_rows]
+    lengths = np.linalg.norm(steps, axis=1)
+    has_not_wrapped = lengths <= 4 * np.median(lengths)
+    return steps[has_not_wrapped].mean(axis=0)
+
+
+def _box_corners(
+    low: Sequence[float] | np.ndarray, high: Sequence[float] | np.ndarray, *, is_flat: bool
+) -> Sample:
+    ends = np.zeros((2, 3))
+    axes = 2 if is_flat else len(low)
+    ends[:, :axes] = low[:axes], high[:axes]
+    corners = np.stack(np.meshgrid(*ends.T), axis=-1).reshape(-1, 3)
+    return Sample(-1 - np.arange(len(corners)), corners, np.zeros(len(corners)))

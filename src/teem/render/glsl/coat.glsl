@@ -1,0 +1,14 @@
+// How feathers, fur and skin take the light.
+const vec3 LIGHT_THROUGH_SKIN = vec3(1.5, 1.0, 0.65);
+const float SHEEN = 0.035;
+
+vec3 coat_color(vec3 albedo, float translucency, vec3 normal, vec3 offset, float sunny) {
+    vec3 ray = normalize(offset);
+    normal = faceforward(normal, ray, normal);
+    float facing = dot(normal, sun);
+    vec3 direct = max(facing, 0.0) + translucency * max(-facing, 0.0) * LIGHT_THROUGH_SKIN;
+    vec3 ambient = ambient_light(normal) + translucency * skylight * LIGHT_THROUGH_SKIN;
+    float gloss = pow(max(dot(reflect(ray, normal), sun), 0.0), 6.0) * clamp(4.0 * facing, 0.0, 1.0);
+    vec3 light = albedo * (ambient + sunny * sunlight * direct) + SHEEN * gloss * sunny * sunlight;
+    return to_display(seen_through_air(light, offset, 0.0));
+}

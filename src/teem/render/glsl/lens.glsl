@@ -1,0 +1,6 @@
+// An offset is a place in meters from the eye, along the world's axes.
+uniform mat4 to_clip;
+uniform mat3 to_ray;
+uniform float pixel_angle;
+uniform vec2 picture_size;
+uniform float eye_height;

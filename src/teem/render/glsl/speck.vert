@@ -1,0 +1,66 @@
+#include "lens.glsl"
+#include "air.glsl"
+#include "coat.glsl"
+#include "animal.glsl"
+
+uniform vec3 color;
+uniform float tint;
+uniform float translucency;
+uniform float body_radius;
+
+// A component for each of the three blobs, in pixels.
+flat out vec3 center_x, center_y;
+flat out vec3 falloff_xx, falloff_xy, falloff_yy;
+flat out vec3 peak;
+flat out vec3 speck_color;
+
+const float PI = 3.14159265;
+const float BLUR = 0.24;        // pixels², the least that keeps a speck equally dark between two pixels
+const float MARGIN = 1.7;       // pixels
+const float LEAST_AREA = 0.3;   // pixels², so that a far animal stays a faint dot
+const float MOST_BOOST = 400.0;
+const float AREA_SHARE = 0.85;  // of the ellipses that have the blobs' spread, to match the mesh
+
+void main() {
+    vec3 offset = offset_and_size.xyz;
+    vec4 clip = to_clip * vec4(offset, 1.0);
+    vec2 center = clip.xy / clip.w;
+
+    // How a step in the body's own axes moves across the picture.
+    mat3 axes = body_axes();
+    mat4 clip_rows = transpose(to_clip);
+    vec2 scale = 0.5 * picture_size * offset_and_size.w / clip.w;
+    vec3 to_x = scale.x * (clip_rows[0].xyz - center.x * clip_rows[3].xyz) * axes;
+    vec3 to_y = scale.y * (clip_rows[1].xyz - center.y * clip_rows[3].xyz) * axes;
+
+    vec3 x, y, xx, xy, yy;
+    for (int blob = 0; blob < 3; blob++) {
+        vec3 middle = posed(3 * blob), along = posed(3 * blob + 1), between = posed(3 * blob + 2);
+        mat3 spread = mat3(along.x, between.xy, between.x, along.y, between.z, between.yz, along.z);
+        x[blob] = dot(to_x, middle);
+        y[blob] = dot(to_y, middle);
+        xx[blob] = dot(to_x, spread * to_x);
+        xy[blob] = dot(to_x, spread * to_y);
+        yy[blob] = dot(to_y, spread * to_y);
+    }
+    vec3 area = AREA_SHARE * 4.0 * PI * sqrt(max(xx * yy - xy * xy, 1e-20));
+    area *= clamp(LEAST_AREA / (area.x + area.y + area.z), 1.0, MOST_BOOST);
+    xx += BLUR;
+    yy += BLUR;
+    vec3 determinant = xx * yy - xy * xy;
+    peak = area / (2.0 * PI * sqrt(determinant));
+    falloff_xx = -0.5 * yy / determinant;
+    falloff_xy = xy / determinant;
+    falloff_yy = -0.5 * xx / determinant;
+    center_x = x + (0.5 + 0.5 * center.x) * picture_size.x;
+    center_y = y + (0.5 + 0.5 * center.y) * picture_size.y;
+
+    // Most of what shows is wing, or else the flank that faces the eye.
+    vec3 ray = normalize(offset);
+    vec3 normal = normalize(-0.5 * ray - 1.5 * axes[2] * dot(axes[2], ray));
+    speck_color = coat_color(to_light(mix(color, own_color, tint)), translucency, normal, offset, sunshine_on_animal());
+
+    // A point whose center is outside the picture would be dropped whole.
+    gl_Position = vec4(clamp(center, -0.9999, 0.9999) * clip.w, clip.zw);
+    gl_PointSize = 2.0 * (body_radius * max(length(to_x), length(to_y)) + MARGIN);
+}

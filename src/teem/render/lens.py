@@ -1,0 +1,77 @@
+"""A camera's geometry for one picture. All that is drawn is placed relative to the eye."""
+
+import itertools
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from teem.render.program import Uniforms
+from teem.simulation.view import Camera
+
+
+class Slab(NamedTuple):
+    """A range of depths in meters, which has the whole depth buffer to itself."""
+
+    near: float
+    far: float
+
+
+# One 24-bit buffer can't span a feather and a mountain range. Within a ratio of 2,000, it resolves
+# depth to 0.012% at worst, which is a quarter of a pixel's width. Listed from far to near.
+SLABS = tuple(Slab(near, far) for far, near in itertools.pairwise(0.01 * 2000.0 ** np.arange(3, -1, -1)))
+_SLAB_OVERLAP = 1.002  # so that no seam shows between two slabs
+_STRAIGHT_DOWN = 1e-9
+
+
+def camera_axes(forward: np.ndarray) -> np.ndarray:
+    """Rows: right, up and forward."""
+    forward = forward / np.linalg.norm(forward)
+    level = math.hypot(forward[0], forward[1])
+    right = (
+        np.array([forward[1], -forward[0], 0]) / level if level > _STRAIGHT_DOWN else np.array([1.0, 0, 0])
+    )
+    return np.array([right, np.cross(right, forward), forward])
+
+
+class Lens:
+    def __init__(self, camera: Camera, size: tuple[int, int]) -> None:
+        self.size = size
+        self.eye = np.array(camera.position)
+        self.axes = camera_axes(camera.target - self.eye)
+        self.pixel_angle = 2 * math.tan(math.radians(camera.field_of_view) / 2) / size[1]
+        """The width of a pixel in meters, one meter from the eye."""
+        self._half_view = np.multiply(size, self.pixel_angle / 2)
+        right, up, forward = self.axes
+        sides = [
+            forward * half + sign * axis
+            for half, axis in zip(self._half_view, (right, up), strict=True)
+            for sign in (-1, 1)
+        ]
+        self._inward = np.array([side / np.linalg.norm(side) for side in sides])
+
+    def sees_spheres(self, offsets: np.ndarray, radii: np.ndarray) -> np.ndarray:
+        return (self._inward @ offsets.T).min(axis=0) > -radii
+
+    def sees_box(self, offset: np.ndarray, half_size: np.ndarray) -> bool:
+        return bool((self._inward @ offset + np.abs(self._inward) @ half_size).min() >= 0)
+
+    def box_depths(self, offset: np.ndarray, half_size: np.ndarray) -> tuple[float, float]:
+        middle, spread = self.axes[2] @ offset, np.abs(self.axes[2]) @ half_size
+        return middle - spread, middle + spread
+
+    def uniforms(self, slab: Slab) -> Uniforms:
+        near, far = slab.near, slab.far * _SLAB_OVERLAP
+        # Y is flipped, so that the rows come back from OpenGL with the top one first.
+        scale = (1 / self._half_view[0], -1 / self._half_view[1], (far + near) / (far - near))
+        to_clip = np.zeros((4, 4))
+        to_clip[:3, :3] = self.axes * np.array(scale)[:, None]
+        to_clip[2, 3] = -2 * far * near / (far - near)
+        to_clip[3, :3] = self.axes[2]
+        return {
+            "to_clip": to_clip,
+            "to_ray": self.axes.T * (self._half_view[0], -self._half_view[1], 1),
+            "pixel_angle": self.pixel_angle,
+            "picture_size": self.size,
+            "eye_height": self.eye[2],
+        }

@@ -1,0 +1,79 @@
+"""Running a world and writing what it looks like to a film or to stills."""
+
+import contextlib
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from teem.errors import TeemError
+from teem.files import PathLike
+from teem.render.credit import Credit
+from teem.render.gif import gif_writer
+from teem.render.mp4 import mp4_writer
+from teem.render.renderer import DEFAULT_SIZE, Renderer, checked_size
+from teem.render.stills import is_numbered, numbered_writer, still_writer
+from teem.simulation.frames import frame_count, frames
+from teem.simulation.world import World
+
+_KNOWN_OUTPUTS = ".mp4, .gif, .png (the last frame), or numbered frames such as frames/%04d.png"
+
+
+def record(
+    world: World,
+    output: PathLike,
+    *,
+    seconds: float = 10,
+    fps: float = 30,
+    size: tuple[int, int] = DEFAULT_SIZE,
+    credit: str | None = None,
+    progress: Callable[[int, int], object] | None = None,
+) -> None:
+    """Run `world` on from its present time, and film it. The output appears whole or not at all.
+
+    Args:
+        world: What to film. It is left at the time of the last frame.
+        output: An `.mp4`, a `.gif`, a `.png` of the last frame, or numbered frames: `frames/%04d.png`
+            or `frames/####.png`, counted from 0.
+        seconds: How long to film.
+        fps: Frames a second.
+        size: The width and height in pixels. An MP4 rounds odd ones up.
+        credit: A line of small text for the bottom right corner.
+        progress: Called as `progress(done, total)` after each frame.
+    """
+    if not isinstance(output, str | os.PathLike):
+        raise TeemError(f"output: should be the path of a file, not {output!r}")
+    if progress is not None and not callable(progress):
+        raise TeemError(f"progress: should be a function of (done, total), not {progress!r}")
+    path, total, size = Path(output), frame_count(seconds, fps), checked_size(size)
+    kind = path.suffix.lower()
+    if kind == ".mp4":
+        size = (size[0] + size[0] % 2, size[1] + size[1] % 2)  # H.264 stores color for pairs of pixels
+    writer = _writer(path, size, fps)
+    first_drawn = total - 1 if kind == ".png" and not is_numbered(path) else 0
+    caption = None if credit is None else Credit(credit, size)
+
+    with Renderer(world, size) as renderer, writer as write:
+        for frame in frames(world, seconds, fps):
+            if frame < first_drawn:
+                renderer.follow()
+            else:
+                picture = renderer.draw()
+                write(caption.stamped(picture) if caption else picture)
+            if progress:
+                progress(frame + 1, total)
+
+
+def _writer(
+    path: Path, size: tuple[int, int], fps: float
+) -> contextlib.AbstractContextManager[Callable[[np.ndarray], None]]:
+    match path.suffix.lower():
+        case ".mp4":
+            return mp4_writer(path, size, fps)
+        case ".gif":
+            return gif_writer(path, fps)
+        case ".png":
+            return numbered_writer(path) if is_numbered(path) else still_writer(path)
+    fault = f"can't write {path.suffix} files" if path.suffix else "has no extension"
+    raise TeemError(f"{path}: {fault}; use {_KNOWN_OUTPUTS}")

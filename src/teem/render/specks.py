@@ -1,0 +1,47 @@
+"""A body as three soft blobs, which is all that shows of it when it is a few pixels wide.
+
+Triangles thinner than a pixel hit or miss the samples and so they twinkle. A Gaussian blob can be blurred
+by a pixel exactly, and then covers the same area wherever it falls.
+"""
+
+import numpy as np
+
+from teem.bodies import PosedMesh
+
+BLOBS = 3  # right wing, body and left wing
+TEXELS_PER_BLOB = 3
+_BODY_WIDTH = 0.22  # of the span
+_UPPER_TRIANGLE = ([0, 1, 2, 0, 0, 1], [0, 1, 2, 1, 2, 2])
+
+
+def blob_table(mesh: PosedMesh) -> np.ndarray:
+    """(clips, poses, 3 × blobs, 3): each blob's center, its variances, and its covariances xy, xz and yz."""
+    corners = mesh.positions[:, :, mesh.triangles].astype(float)
+    areas = np.linalg.norm(np.cross(*np.moveaxis(np.diff(corners, axis=-2), -2, 0)), axis=-1)
+    centers = corners.mean(axis=-2)
+    # The mean of p pᵀ over a triangle.
+    moments = (np.einsum("...ci,...cj->...ij", corners, corners) + 9 * _outer(centers)) / 12
+    side = centers[..., 1].mean(axis=(0, 1)) / np.abs(corners[..., 1]).max()
+    blob_of_triangle = np.digitize(side, (-_BODY_WIDTH, _BODY_WIDTH))
+    blobs = []
+    for blob in range(BLOBS):
+        weights = areas * (blob_of_triangle == blob)
+        weights /= np.maximum(weights.sum(axis=-1, keepdims=True), np.finfo(float).tiny)
+        center = np.einsum("...t,...ti->...i", weights, centers)
+        spread = np.einsum("...t,...tij->...ij", weights, moments) - _outer(center)
+        blobs.append(np.concatenate([center, spread[..., _UPPER_TRIANGLE[0], _UPPER_TRIANGLE[1]]], axis=-1))
+    return np.stack(blobs, axis=2).reshape(*areas.shape[:2], BLOBS * TEXELS_PER_BLOB, 3)
+
+
+def mean_paint(mesh: PosedMesh) -> tuple[np.ndarray, float, float]:
+    """The color, tint and translucency that give the body's average look."""
+    corners = mesh.positions[0, 0, mesh.triangles]
+    areas = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=-1)
+    weights = np.bincount(mesh.triangles.ravel(), areas.repeat(3), len(mesh.tint)) / (3 * areas.sum())
+    tint = float(weights @ mesh.tint)
+    color = (weights * (1 - mesh.tint)) @ mesh.colors / max(1 - tint, 1e-6)
+    return color, tint, float(weights @ mesh.translucency)
+
+
+def _outer(vectors: np.ndarray) -> np.ndarray:
+    return vectors[..., :, None] * vectors[..., None, :]

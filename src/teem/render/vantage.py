@@ -1,0 +1,95 @@
+"""From which side, and from how far below, a crowd looks best."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from teem.render.landscape import Landscape
+from teem.render.light import haze_distance
+from teem.simulation.view import Sky
+
+# Angles are in radians. A bearing is the way the camera looks, clockwise from north, and a pitch is upward.
+_BEARINGS = np.radians(np.arange(0, 360, 7.5))
+_SKYLINE_FAN = np.radians([-15, -7.5, 0, 7.5, 15])
+_SKYLINE_STEPS = 40
+_SIGHT_LINE_SHARES = np.linspace(0.2, 1.1, 19)  # of the way from the crowd to the eye
+_EYE_CLEARANCE = 0.04  # of the distance to the crowd
+
+_SKYLINE_BELOW_CROWD = math.radians(6)
+_STEEPEST_PITCH = math.radians(11)  # any more, and the landscape leaves the picture
+_NEAR_GROUND = 0.08  # haze distances, within which ground is too dark a backdrop
+_BEST_ANGLE_FROM_SUN = math.radians(55)
+_BEST_FAR_SKYLINE = math.radians(5)
+
+# What a bearing gains or loses. Each factor multiplies a number of about 0 to 1.
+_WIDTH_WEIGHT = 0.5
+_SUN_WEIGHT = 0.6
+_MOUNTAINS_WEIGHT = 0.7
+_DARK_BACKDROP_WEIGHT = 2.5
+_TURN_WEIGHT = 1.2
+
+
+class Vantage(NamedTuple):
+    bearing: float
+    pitch: float
+
+
+def heading(bearing: float | np.ndarray) -> np.ndarray:
+    return np.stack([np.sin(bearing), np.cos(bearing)], axis=-1)
+
+
+def turn_between(start: float, end: float | np.ndarray) -> np.ndarray:
+    return (np.subtract(end, start) + math.pi) % math.tau - math.pi
+
+
+class Scout:
+    def __init__(self, landscape: Landscape | None) -> None:
+        self._landscape = landscape
+
+    def best(
+        self, focus: np.ndarray, offsets: np.ndarray, distance: float, sky: Sky, bearing_now: float | None
+    ) -> Vantage:
+        """For a crowd at `focus + offsets`, seen from about `distance` meters."""
+        near_skyline, far_skyline = self._skylines(focus, distance)
+        pitches = np.minimum(
+            np.maximum(near_skyline, 0.5 * far_skyline) + _SKYLINE_BELOW_CROWD, _STEEPEST_PITCH
+        )
+        pitches = np.minimum(pitches, self.steepest_clear_pitch(focus, _BEARINGS, distance))
+        widths = (offsets[:, :2] @ heading(_BEARINGS + math.pi / 2).T).std(axis=0)
+        from_sun = np.abs(turn_between(math.radians(sky.sun_azimuth), _BEARINGS))
+        scores = (
+            _WIDTH_WEIGHT * widths / max(widths.max(), np.finfo(float).tiny)
+            + _SUN_WEIGHT * np.exp(-((from_sun / _BEST_ANGLE_FROM_SUN - 1) ** 2))
+            + _MOUNTAINS_WEIGHT * np.exp(-((far_skyline / _BEST_FAR_SKYLINE - 1) ** 2))
+            - _DARK_BACKDROP_WEIGHT * np.maximum((near_skyline - pitches) / _SKYLINE_BELOW_CROWD + 1, 0) / 2
+        )
+        if bearing_now is not None:
+            scores -= _TURN_WEIGHT * turn_between(bearing_now, _BEARINGS) ** 2
+        best = scores.argmax()
+        return Vantage(float(_BEARINGS[best]), float(pitches[best]))
+
+    def steepest_clear_pitch(self, focus: np.ndarray, bearings: np.ndarray, distance: float) -> np.ndarray:
+        """Looking up more steeply than this, the eye would be in or behind the ground."""
+        if self._landscape is None:
+            return np.full(len(bearings), math.pi / 2)
+        # `distance` is level, so that the places tested don't depend on the answer.
+        ranges = distance * _SIGHT_LINE_SHARES
+        ground = self._landscape.height_under(focus[:2] - heading(bearings)[:, None] * ranges[:, None])
+        return np.arctan(((focus[2] - ground) / ranges).min(axis=1) - _EYE_CLEARANCE)
+
+    def _skylines(self, focus: np.ndarray, distance: float) -> tuple[np.ndarray, np.ndarray]:
+        """For each bearing, how high the near ground and all the ground rise behind the crowd."""
+        if self._landscape is None:
+            return np.zeros(len(_BEARINGS)), np.zeros(len(_BEARINGS))
+        haze = haze_distance(self._landscape)
+        ranges = np.geomspace(distance / 2, max(haze, 4 * distance), _SKYLINE_STEPS)
+        ground = self._landscape.height_under(focus[:2] + heading(_BEARINGS)[:, None] * ranges[:, None])
+        angles = np.arctan((ground - focus[2]) / (ranges + distance))
+        is_near = ranges <= max(_NEAR_GROUND * haze, 2 * distance)
+        fan = np.rint(_SKYLINE_FAN / _BEARINGS[1]).astype(int)
+        near, far = (
+            np.mean([np.roll(skyline, shift) for shift in fan], axis=0)
+            for skyline in (angles[:, is_near].max(axis=1), angles.max(axis=1))
+        )
+        return near, far
