@@ -81,6 +81,9 @@ _BONES = (
 _BONE_TAPER = 0.55
 
 _CONTROL_POINTS = ((0.05, 0.08), (0.05, _WRIST[1]), _WING_TIP)  # shoulder, wrist and tip
+# Each point's share of the tip's movement on x, y and z. The shoulders push out as the tips come in, or
+# the body between them would be squeezed.
+_CONTROL_SHARES = np.array([(0, -0.85, 0), (0.5, 0.3, 0.5), (1, 1, 1)])
 _WRIST_LEAD = 0.12  # of a beat
 
 
@@ -134,14 +137,13 @@ def _level(body: Body, middle: list[Part], left: list[Part]) -> PosedMesh:
 def _controls(body: Body) -> tuple[np.ndarray, np.ndarray]:
     """The control points of both wings, and their (clips, poses, points, 3) movements."""
     lift, swing, upstroke_tuck = np.array([_STROKES[clip] for clip in FLIGHT_CLIPS]).T[:, :, None, None]
-    reach = np.array([0.0, 0.5, 1.0])
     beat = 2 * np.pi * (PHASES[:, None] + np.array([0, _WRIST_LEAD, 0]) - _WRIST_LEAD / 2)
     up = lift + swing * np.cos(beat)
     tuck = upstroke_tuck * (0.5 - 0.5 * np.sin(beat)) ** 2
     # A raised or lowered tip comes inward along an arc, or the wing would stretch.
     inward = 1 - np.sqrt(1 - up**2) + tuck
     forward = -0.2 * swing * np.cos(beat) - 0.5 * tuck
-    movements = np.stack([forward, -inward, up], axis=-1) * reach[:, None] * body.span / 2
+    movements = np.stack([forward, -inward, up], axis=-1) * _CONTROL_SHARES * body.span / 2
     points = _flat(body, _CONTROL_POINTS)
     mirror = (1, -1, 1)
     return np.vstack([points, points * mirror]), np.concatenate([movements, movements * mirror], axis=-2)

@@ -75,7 +75,7 @@ class _Stroke(NamedTuple):
 
 _STROKES = {
     "flap": _Stroke(10, 42, 0, 54, 0, 42, 0.30, 14, 13),
-    "glide": _Stroke(9, 1.0, -5, 1.5, 17, 0, 0.0, 0, 17),
+    "glide": _Stroke(9, 1.0, -5, 1.5, 24, 0, 0.0, 0, 17),
     "climb": _Stroke(12, 56, 0, 68, -4, 56, 0.40, 20, 26),
 }
 

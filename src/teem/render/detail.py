@@ -16,8 +16,8 @@ TOLERANCE_PIXELS = 2.0
 # Smaller cells than this aren't worth their triangles, however rough the ground is.
 LEAST_CELL_PIXELS = 3.0
 # On ground that isn't flat, larger cells than this have blurred shading.
-_MOST_CELL_PIXELS = 20.0
-_FLAT_PIXELS = 0.2
+_MOST_CELL_PIXELS = 24.0
+_FLAT_PIXELS = 0.5
 # Beside the camera, longer triangles than this would lose precision, even if they are exact.
 _LONGEST_NEAR_CELL_M = 200.0
 

@@ -15,9 +15,9 @@ from teem.settings import MAX_COORDINATE_M
 from teem.simulation.view import Camera
 from teem.simulation.world import World
 
-_FIELD_OF_VIEW = 36.0  # degrees
-_FRAMED_SHARE = 0.97  # of the crowd
-_FILL = 0.86  # of the picture
+_FIELD_OF_VIEW = 38.0  # degrees
+_FRAMED_SHARE = 0.98  # of the crowd
+_FILL = np.array([0.88, 0.78])  # of the picture's width and height
 _LEAST_DISTANCE_IN_SPANS = 5.0
 _EMPTY_VIEW_SHARE = 0.25  # of the terrain's width, which is filmed when there are no animals
 _EMPTY_VIEW_M = 100.0

@@ -17,7 +17,7 @@ from teem.render.program import Program, Uniforms
 
 _MOST_CHUNKS_KEPT = 1000  # of up to 72 kB each
 _LARGEST_PHOTO = 4096  # pixels; with its mipmaps it takes 90 MB
-_REACH_IN_HAZE_DISTANCES = 3.0
+_REACH_IN_HAZE_DISTANCES = 4.0
 _REACH_IN_EYE_DISTANCES = 6.0
 _SKIRT_PIXELS = 4 * LEAST_CELL_PIXELS
 

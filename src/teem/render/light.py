@@ -21,16 +21,16 @@ _COLORS = {
     "cloud_color": ("#2a2a48", "#e08a7c", "#ffbfa0", "#ffe4cc", "#fffaf2", "#ffffff"),
     "sun_glow": ("#000000", "#703818", "#b87838", "#b08850", "#908468", "#787468"),
     "sunlight": ("#000000", "#000000", "#f09658", "#ffc488", "#ffe8c4", "#f0e8d8"),
-    "skylight": ("#3c4468", "#70749c", "#8884a4", "#868ca8", "#8090ac", "#7c8ca8"),
+    "skylight": ("#3c4468", "#8080a8", "#9c94b4", "#929abb", "#8090ac", "#7c8ca8"),
 }
 _SUN_STRENGTH = 1.75
 
 # Haze must show depth in a gully and still let the far side of a mountain range through, so the distance
-# at which it hides 63% of the ground grows with the root of the terrain's width: 3 km for 130 m.
-_HAZE_DISTANCE_AT_ONE_METER = 260.0
+# at which it hides 63% of the ground grows with the root of the terrain's width: 1.5 km for 130 m.
+_HAZE_DISTANCE_AT_ONE_METER = 130.0
 _OPEN_AIR_HAZE_DISTANCE_M = 10_000.0
 _LEAST_HAZE_THICKNESS_M = 1200.0
-_HAZE_THICKNESS_IN_RELIEFS = 0.7
+_HAZE_THICKNESS_IN_RELIEFS = 0.55
 
 
 def toward_sun(sky: Sky) -> np.ndarray:
@@ -43,7 +43,7 @@ def haze_distance(landscape: Landscape | None) -> float:
     """In meters, on a fair day."""
     if landscape is None:
         return _OPEN_AIR_HAZE_DISTANCE_M
-    return max(_HAZE_DISTANCE_AT_ONE_METER * math.sqrt(landscape.width), landscape.width)
+    return max(_HAZE_DISTANCE_AT_ONE_METER * math.sqrt(landscape.width), landscape.width / 2)
 
 
 def light_uniforms(sky: Sky, landscape: Landscape | None) -> Uniforms:

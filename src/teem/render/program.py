@@ -36,7 +36,7 @@ class Program:
 
 
 # Each sampler has one unit in all programs, so a texture stays bound while others change.
-_TEXTURE_UNITS = ("noise", "crowns", "relief", "shade", "photo", "poses")
+_TEXTURE_UNITS = ("noise", "crowns", "relief", "shade", "photo", "poses", "backdrop", "nearness")
 
 
 def _source(name: str) -> str:

@@ -8,12 +8,12 @@ import numpy as np
 from teem.bodies import pose_table
 from teem.errors import TeemError
 from teem.render.animals import AnimalPrograms, Figure, Sighting
-from teem.render.ground import Ground
+from teem.render.backdrop import Backdrop
 from teem.render.landscape import Landscape
 from teem.render.lens import SLABS, Lens, Slab
 from teem.render.light import light_uniforms
 from teem.render.patterns import noise_pattern, upload_pattern
-from teem.render.program import Program, Uniforms
+from teem.render.program import Uniforms
 from teem.render.shade import Shade
 from teem.simulation.body import Body
 from teem.simulation.poses import Poses
@@ -47,9 +47,7 @@ class Stage:
         self._depth_only = gl.framebuffer(depth_attachment=depth)
         gl.front_face = "cw"  # the lens flips the picture
         self._noise = upload_pattern(gl, noise_pattern())
-        self._sky_program = Program(gl, "sky.vert", "sky.frag")
-        self._sky_triangle = gl.vertex_array(self._sky_program.handle, [])
-        self._ground = Ground(gl, landscape) if landscape else None
+        self._backdrop = Backdrop(gl, size, landscape)
         self._animal_programs = AnimalPrograms.compiled(gl, ("HAS_GROUND",) if landscape else ())
         self._figures: dict[Body, Figure] = {}
         self._sky: Sky | None = None
@@ -64,27 +62,19 @@ class Stage:
             **(self._shade.uniforms(lens.eye) if self._shade else {}),
             "noise": self._noise,
         }
-        if self._ground:
-            self._ground.aim(lens, self._clearances([sighting for _, sighting in sightings]))
-        self._draw_sky({**shared, **lens.uniforms(SLABS[0])})
-        for slab in SLABS:
-            has_ground = self._ground is not None and self._ground.reaches_into(slab)
-            if has_ground or any(sighting.rows_in(slab).any() for _, sighting in sightings):
-                self._draw_slab(slab, sightings, {**shared, **lens.uniforms(slab)})
-
-    def _draw_sky(self, uniforms: Uniforms) -> None:
+        self._backdrop.draw(lens, shared, self._clearances([sighting for _, sighting in sightings]))
         self.framebuffer.use()
-        self._gl.enable_only(self._gl.NOTHING)
-        self._sky_program.set(uniforms)
-        self._sky_triangle.render(vertices=3)
+        self._backdrop.paste()
+        shared["nearness"] = self._backdrop.nearness
+        for slab in SLABS:
+            if any(sighting.rows_in(slab).any() for _, sighting in sightings):
+                self._draw_animals(slab, sightings, {**shared, **lens.uniforms(slab)})
 
-    def _draw_slab(self, slab: Slab, sightings: list[tuple[Figure, Sighting]], uniforms: Uniforms) -> None:
+    def _draw_animals(self, slab: Slab, sightings: list[tuple[Figure, Sighting]], uniforms: Uniforms) -> None:
         self._depth_only.clear()
         self.framebuffer.use()
         for figure, sighting in sightings:
             figure.draw_meshes(sighting, slab, uniforms)
-        if self._ground:
-            self._ground.draw(slab, uniforms)
         # Specks are translucent: they go last, and don't hide each other.
         self.framebuffer.depth_mask = False
         for figure, sighting in sightings:

@@ -16,16 +16,18 @@ _SKYLINE_STEPS = 40
 _SIGHT_LINE_SHARES = np.linspace(0.2, 1.1, 19)  # of the way from the crowd to the eye
 _EYE_CLEARANCE = 0.04  # of the distance to the crowd
 
-_SKYLINE_BELOW_CROWD = math.radians(6)
-_STEEPEST_PITCH = math.radians(11)  # any more, and the landscape leaves the picture
+_NEAR_SKYLINE_BELOW_CROWD = math.radians(11)
+_FAR_SKYLINE_BELOW_CROWD = math.radians(6)
+_STEEPEST_PITCH = math.radians(13)  # any more, and the landscape leaves the picture
 _NEAR_GROUND = 0.08  # haze distances, within which ground is too dark a backdrop
 _BEST_ANGLE_FROM_SUN = math.radians(55)
-_BEST_FAR_SKYLINE = math.radians(5)
+_WIDE_VISTA = math.radians(5)  # of far ground showing over the near
 
 # What a bearing gains or loses. Each factor multiplies a number of about 0 to 1.
 _WIDTH_WEIGHT = 0.5
 _SUN_WEIGHT = 0.6
-_MOUNTAINS_WEIGHT = 0.7
+_VISTA_WEIGHT = 1.2
+_MOUNTAINS_WEIGHT = 0.4
 _DARK_BACKDROP_WEIGHT = 2.5
 _TURN_WEIGHT = 1.2
 
@@ -52,17 +54,17 @@ class Scout:
     ) -> Vantage:
         """For a crowd at `focus + offsets`, seen from about `distance` meters."""
         near_skyline, far_skyline = self._skylines(focus, distance)
-        pitches = np.minimum(
-            np.maximum(near_skyline, 0.5 * far_skyline) + _SKYLINE_BELOW_CROWD, _STEEPEST_PITCH
-        )
+        pitches = np.maximum(near_skyline + _NEAR_SKYLINE_BELOW_CROWD, far_skyline + _FAR_SKYLINE_BELOW_CROWD)
+        pitches = np.minimum(pitches, _STEEPEST_PITCH)
         pitches = np.minimum(pitches, self.steepest_clear_pitch(focus, _BEARINGS, distance))
         widths = (offsets[:, :2] @ heading(_BEARINGS + math.pi / 2).T).std(axis=0)
         from_sun = np.abs(turn_between(math.radians(sky.sun_azimuth), _BEARINGS))
         scores = (
             _WIDTH_WEIGHT * widths / max(widths.max(), np.finfo(float).tiny)
             + _SUN_WEIGHT * np.exp(-((from_sun / _BEST_ANGLE_FROM_SUN - 1) ** 2))
-            + _MOUNTAINS_WEIGHT * np.exp(-((far_skyline / _BEST_FAR_SKYLINE - 1) ** 2))
-            - _DARK_BACKDROP_WEIGHT * np.maximum((near_skyline - pitches) / _SKYLINE_BELOW_CROWD + 1, 0) / 2
+            + _VISTA_WEIGHT * np.tanh((far_skyline - near_skyline) / _WIDE_VISTA)
+            + _MOUNTAINS_WEIGHT * np.tanh(np.maximum(far_skyline, 0) / _WIDE_VISTA) * (far_skyline > near_skyline)
+            - _DARK_BACKDROP_WEIGHT * np.maximum((near_skyline - pitches) / _NEAR_SKYLINE_BELOW_CROWD + 1, 0)
         )
         if bearing_now is not None:
             scores -= _TURN_WEIGHT * turn_between(bearing_now, _BEARINGS) ** 2

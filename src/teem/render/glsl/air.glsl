@@ -9,6 +9,7 @@ uniform float haze_thinning;  // per meter of height
 
 const vec3 BLUE_SCATTERS_MOST = vec3(0.82, 1.0, 1.28);
 const vec3 GROUND_BOUNCE = vec3(0.40, 0.37, 0.28);
+const float HIGH_HAZE = 0.25;  // the share that is as thick among the peaks as in the valleys
 const float HIGHLIGHT_KNEE = 0.75;
 
 // A gamma of 2 is near enough to sRGB's, and far cheaper on a software driver.
@@ -51,7 +52,8 @@ vec3 seen_through_air(vec3 light, vec3 offset, float least_haze) {
     // The mean density along the ray, in air that thins out exponentially with height.
     vec2 ends = max(eye_height + vec2(0.0, offset.z) - haze_floor, 0.0) * haze_thinning;
     float rise = max(abs(ends.y - ends.x), 0.01);
-    float density = haze_density * exp(-min(ends.x, ends.y)) * (1.0 - exp(-rise)) / rise;
+    float low_air = exp(-min(ends.x, ends.y)) * (1.0 - exp(-rise)) / rise;
+    float density = haze_density * mix(low_air, 1.0, HIGH_HAZE / max(rise, 1.0));
     vec3 haze = 1.0 - exp(-range * density * BLUE_SCATTERS_MOST) * (1.0 - least_haze);
     return mix(light, mix(near_haze, sky_light(offset / range), 0.2 + 0.8 * haze.g), haze);
 }

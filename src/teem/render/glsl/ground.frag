@@ -11,9 +11,10 @@
 uniform sampler2D relief;
 uniform float reach;
 
-centroid in vec3 offset;
-centroid in vec2 relief_place;
-out vec4 pixel;
+in vec3 offset;
+in vec2 relief_place;
+layout(location = 0) out vec4 pixel;
+layout(location = 1) out float nearness;
 
 void main() {
     vec4 shape = 2.0 * textureLod(relief, relief_place, 0.0) - 1.0;
@@ -26,5 +27,7 @@ void main() {
     vec3 light = sunlight * facing * sunshine(offset).x + ambient_light(normal) * (1.0 - 0.45 * spot.hollow);
 
     float ending = smoothstep(0.45 * reach, reach, length(offset.xy));
-    pixel = vec4(dithered(to_display(seen_through_air(cover.albedo * light, offset, ending)), gl_FragCoord.xy), 1.0);
+    vec3 color = to_display(seen_through_air(cover.albedo * light, offset, ending));
+    pixel = vec4(dithered(color, gl_FragCoord.xy), 1.0);
+    nearness = gl_FragCoord.w;
 }

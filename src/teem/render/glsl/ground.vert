@@ -8,9 +8,8 @@ in vec2 place;
 in float is_skirt;
 in float height;
 
-// Centroids, or thin triangles on the skyline would be shaded far outside themselves.
-centroid out vec3 offset;
-centroid out vec2 relief_place;
+out vec3 offset;
+out vec2 relief_place;
 
 void main() {
     offset = vec3(chunk.xy + place * chunk.zw, height - eye_height);

@@ -6,15 +6,15 @@ const float TREE_LINE = 1950.0;  // meters
 const float GRASS_LINE = 2500.0;
 const float SNOW_LINE = 2850.0;
 
-const vec3 LUSH_GRASS = vec3(0.33, 0.42, 0.19);
-const vec3 DRY_GRASS = vec3(0.54, 0.50, 0.30);
+const vec3 LUSH_GRASS = vec3(0.30, 0.39, 0.20);
+const vec3 DRY_GRASS = vec3(0.48, 0.46, 0.31);
 const vec3 SCRUB = vec3(0.22, 0.29, 0.16);
-const vec3 EARTH = vec3(0.60, 0.50, 0.38);
-const vec3 CONIFER = vec3(0.12, 0.20, 0.14);
-const vec3 BROADLEAF = vec3(0.22, 0.30, 0.14);
-const vec3 DARK_ROCK = vec3(0.33, 0.32, 0.32);
-const vec3 PALE_ROCK = vec3(0.55, 0.51, 0.46);
-const vec3 SNOW = vec3(0.93, 0.94, 0.97);
+const vec3 EARTH = vec3(0.50, 0.45, 0.37);
+const vec3 CONIFER = vec3(0.15, 0.23, 0.16);
+const vec3 BROADLEAF = vec3(0.24, 0.31, 0.16);
+const vec3 DARK_ROCK = vec3(0.28, 0.28, 0.30);
+const vec3 PALE_ROCK = vec3(0.50, 0.48, 0.46);
+const vec3 SNOW = vec3(0.80, 0.82, 0.87);
 
 // While mixed, `albedo` holds a display color.
 Cover over(Cover below, Cover above, float share) {
@@ -34,7 +34,7 @@ Cover meadow(Spot spot, float height, float steepness) {
     float bare = steepness - 0.62 - 0.25 * spot.hollow + 0.22 * spot.fine.r + 0.10 * spot.tiny.r;
     color = mix(color, EARTH, 0.8 * smoothstep(-0.15, 0.15, bare));
     float scrub = spot.fine.a + 0.5 * spot.broad.r + 0.3 * spot.tiny.a + 0.7 * spot.hollow - 0.55;
-    color = mix(color, SCRUB, 0.7 * smoothstep(-0.15, 0.15, scrub));
+    color = mix(color, SCRUB, 0.55 * smoothstep(-0.15, 0.15, scrub));
     vec2 slope = 0.10 * spot.broad.gb + 0.16 * spot.fine.gb + 0.25 * spot.tiny.gb;
     return Cover(color * (1.0 + 0.16 * spot.tiny.a), slope + 0.3 * steepness * spot.vast.gb);
 }
@@ -56,17 +56,17 @@ Cover rock(Spot spot) {
 Cover cover_of(Spot spot) {
     float height = eye_height + spot.offset.z;
     float steepness = length(spot.normal.xy);  // the sine of the slope
-    float patches = 0.7 * spot.vast.a + 0.35 * spot.broad.a + 0.08 * spot.fine.a;
+    float patches = 0.6 * spot.vast.a + 0.24 * spot.broad.a + 0.08 * spot.fine.a;
     float crags = 0.6 * spot.vast.r + 0.45 * spot.broad.r + 0.2 * spot.fine.r;
 
     // Valley floors are cleared for pasture, and the slopes above are left wooded.
-    float wooded = min(1.6 * steepness - 0.25, 0.28) + patches - (1.0 - forest_share);
+    float wooded = min(1.6 * steepness - 0.25, 0.33) + patches - (1.0 - forest_share);
     wooded = min(wooded, (TREE_LINE - height) / 900.0 + patches);
     float rocky = max(2.0 * (steepness - 0.76), (height - GRASS_LINE) / 1500.0 + steepness - 0.5);
     rocky += 0.6 * crags - 0.3 * spot.hollow;
     // Snow lasts lower in gullies and on north faces, and slides off cliffs.
     float snowy = (height - SNOW_LINE) / 1400.0 + 0.2 * spot.normal.y + 0.3 * patches;
-    snowy = min(snowy, 0.68 - steepness + 0.2 * snowy) + 0.45 * spot.hollow - 0.35 * crags;
+    snowy = min(snowy, 0.68 - steepness + 0.25 * snowy) + 0.45 * spot.hollow - 0.35 * crags;
 
     Cover cover = over(meadow(spot, height, steepness), forest(spot, height), border(spot, wooded));
     cover = over(cover, rock(spot), border(spot, 0.6 * rocky));

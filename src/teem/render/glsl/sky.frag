@@ -6,7 +6,8 @@ uniform float clouds;
 uniform vec3 cloud_color;
 
 in vec3 toward;
-out vec4 pixel;
+layout(location = 0) out vec4 pixel;
+layout(location = 1) out float nearness;
 
 const float SUN_RADIUS = 0.0075;  // radians: larger than life, as it seems to the eye
 const mat2 WIND_STREAKS = mat2(0.034, 0.050, -0.024, 0.070);
@@ -26,5 +27,6 @@ void main() {
     vec3 light = sky_light(ray);
     float disk = 1.0 - smoothstep(SUN_RADIUS - pixel_angle, SUN_RADIUS + pixel_angle, distance(ray, sun));
     light += 12.0 * sunlight * disk * smoothstep(0.0, 0.01, ray.z);
+    nearness = 0.0;
     pixel = vec4(dithered(to_display(with_clouds(light, ray)), gl_FragCoord.xy), 1.0);
 }

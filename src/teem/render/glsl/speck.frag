@@ -1,3 +1,5 @@
+#include "hidden.glsl"
+
 flat in vec3 center_x, center_y;
 flat in vec3 falloff_xx, falloff_xy, falloff_yy;
 flat in vec3 peak;
@@ -8,5 +10,5 @@ void main() {
     vec3 x = gl_FragCoord.x - center_x;
     vec3 y = gl_FragCoord.y - center_y;
     float coverage = dot(peak, exp(falloff_xx * x * x + falloff_xy * x * y + falloff_yy * y * y));
-    pixel = vec4(speck_color, min(coverage, 1.0));
+    pixel = vec4(speck_color, is_hidden() ? 0.0 : min(coverage, 1.0));
 }

@@ -15,11 +15,11 @@ flat out vec3 peak;
 flat out vec3 speck_color;
 
 const float PI = 3.14159265;
-const float BLUR = 0.24;        // pixels², the least that keeps a speck equally dark between two pixels
+const float BLUR = 0.20;        // pixels², the least that keeps a speck equally dark between two pixels
 const float MARGIN = 1.7;       // pixels
-const float LEAST_AREA = 0.3;   // pixels², so that a far animal stays a faint dot
+const float LEAST_AREA = 0.55;  // pixels², so that a far animal stays a faint dot
 const float MOST_BOOST = 400.0;
-const float AREA_SHARE = 0.85;  // of the ellipses that have the blobs' spread, to match the mesh
+const float AREA_SHARE = 1.0;  // of the ellipses that have the blobs' spread, to match the mesh
 
 void main() {
     vec3 offset = offset_and_size.xyz;
