@@ -6,8 +6,9 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
+from teem.behaviors.census import Census
 from teem.engine.compiler import inline
-from teem.engine.neighbors import Lists, Points
+from teem.engine.neighbors import Lists
 from teem.engine.random import stream
 from teem.engine.rules import Rule, Task, name_after
 from teem.engine.table import Column, Table
@@ -29,8 +30,8 @@ class Context:
     group: str
     table: Table
     animals: Animals
-    points: Points
     neighbors: Lists
+    census: Census
     wishes: Wishes
     flight: Flight
     scale: float

@@ -8,8 +8,8 @@ from teem.engine.compiler import compiled, inline
 from teem.engine.neighbors import Lists, Points
 from teem.engine.vectors import dot, f32, get, offset
 
-# Centers are summed as whole numbers of this length, since those sums don't depend on their order.
-_SUM_UNIT_M = 2.0**-12
+# Means are summed as whole numbers of this unit, since those sums don't depend on their order.
+_SUM_UNIT = 2.0**-12
 
 
 class Clusters(NamedTuple):
@@ -26,8 +26,22 @@ def find_clusters(points: Points, lists: Lists, link: float) -> Clusters:
     heads = heads[np.lexsort((points.ids[heads], -sizes[heads]))]
     label_of_head = np.empty(len(roots), np.int32)
     label_of_head[heads] = np.arange(len(heads))
-    centers = points.positions.reshape(-1, 3)[heads] + sums[heads] * _SUM_UNIT_M / sizes[heads, None]
+    centers = points.positions.reshape(-1, 3)[heads] + sums[heads] * _SUM_UNIT / sizes[heads, None]
     return Clusters(label_of_head[roots], sizes[heads], centers)
+
+
+def cluster_means(clusters: Clusters, vectors: np.ndarray) -> np.ndarray:
+    """Each cluster's mean of a flattened (n, 3) float32 column."""
+    return _sums(clusters.labels, len(clusters.sizes), vectors) * _SUM_UNIT / clusters.sizes[:, None]
+
+
+@compiled
+def _sums(labels: np.ndarray, count: int, vectors: np.ndarray) -> np.ndarray:
+    sums = np.zeros((count, 3), np.int64)
+    for row, label in enumerate(labels):
+        for axis in range(3):
+            sums[label, axis] += np.int64(vectors[3 * row + axis] / _SUM_UNIT)
+    return sums
 
 
 @inline
@@ -64,5 +78,5 @@ def _link(points: Points, lists: Lists, link_squared: float) -> tuple[np.ndarray
         way = offset(get(points.positions, root), get(points.positions, row), points.period)
         sizes[root] += 1
         for axis in range(3):
-            sums[root, axis] += np.int64(way[axis] / _SUM_UNIT_M)
+            sums[root, axis] += np.int64(way[axis] / _SUM_UNIT)
     return parents, sizes, sums

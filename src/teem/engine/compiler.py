@@ -10,13 +10,13 @@ import hashlib
 import os
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 import numba
 import platformdirs
-from numba.core import caching
+from numba.core import caching, event
 from numba.extending import register_jitable
 
 from teem.version import __version__
@@ -120,3 +120,22 @@ class _Cache(caching.FunctionCache):
     def save_overload(self, signature: Any, result: Any) -> None:
         with contextlib.suppress(OSError):
             super().save_overload(signature, result)
+
+
+@contextlib.contextmanager
+def on_first_compile(announce: Callable[[], None]) -> Iterator[None]:
+    """Call `announce` once if anything within the block has to be compiled."""
+
+    class Listener(event.Listener):
+        has_announced = False
+
+        def on_start(self, _: Any) -> None:
+            if not self.has_announced:
+                self.has_announced = True
+                announce()
+
+        def on_end(self, _: Any) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Listener()):
+        yield

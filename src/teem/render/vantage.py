@@ -14,21 +14,22 @@ _BEARINGS = np.radians(np.arange(0, 360, 7.5))
 _SKYLINE_FAN = np.radians([-15, -7.5, 0, 7.5, 15])
 _SKYLINE_STEPS = 40
 _SIGHT_LINE_SHARES = np.linspace(0.2, 1.1, 19)  # of the way from the crowd to the eye
-_EYE_CLEARANCE = 0.04  # of the distance to the crowd
+_EYE_CLEARANCE = 0.035  # of the distance to the crowd
 
 _NEAR_SKYLINE_BELOW_CROWD = math.radians(11)
 _FAR_SKYLINE_BELOW_CROWD = math.radians(6)
 _STEEPEST_PITCH = math.radians(13)  # any more, and the landscape leaves the picture
 _NEAR_GROUND = 0.08  # haze distances, within which ground is too dark a backdrop
+_HAZY_SKYLINE_ALLOWANCE = math.radians(5)  # animals still show against far ground
 _BEST_ANGLE_FROM_SUN = math.radians(55)
 _WIDE_VISTA = math.radians(5)  # of far ground showing over the near
 
 # What a bearing gains or loses. Each factor multiplies a number of about 0 to 1.
 _WIDTH_WEIGHT = 0.5
 _SUN_WEIGHT = 0.6
-_VISTA_WEIGHT = 1.2
+_VISTA_WEIGHT = 0.7
 _MOUNTAINS_WEIGHT = 0.4
-_DARK_BACKDROP_WEIGHT = 2.5
+_DARK_BACKDROP_WEIGHT = 3.0
 _TURN_WEIGHT = 1.2
 
 
@@ -59,12 +60,15 @@ class Scout:
         pitches = np.minimum(pitches, self.steepest_clear_pitch(focus, _BEARINGS, distance))
         widths = (offsets[:, :2] @ heading(_BEARINGS + math.pi / 2).T).std(axis=0)
         from_sun = np.abs(turn_between(math.radians(sky.sun_azimuth), _BEARINGS))
+        backdrops = np.maximum(near_skyline, far_skyline - _HAZY_SKYLINE_ALLOWANCE)
         scores = (
             _WIDTH_WEIGHT * widths / max(widths.max(), np.finfo(float).tiny)
             + _SUN_WEIGHT * np.exp(-((from_sun / _BEST_ANGLE_FROM_SUN - 1) ** 2))
             + _VISTA_WEIGHT * np.tanh((far_skyline - near_skyline) / _WIDE_VISTA)
-            + _MOUNTAINS_WEIGHT * np.tanh(np.maximum(far_skyline, 0) / _WIDE_VISTA) * (far_skyline > near_skyline)
-            - _DARK_BACKDROP_WEIGHT * np.maximum((near_skyline - pitches) / _NEAR_SKYLINE_BELOW_CROWD + 1, 0)
+            + _MOUNTAINS_WEIGHT
+            * np.tanh(np.maximum(far_skyline, 0) / _WIDE_VISTA)
+            * (far_skyline > near_skyline)
+            - _DARK_BACKDROP_WEIGHT * np.maximum((backdrops - pitches) / _NEAR_SKYLINE_BELOW_CROWD + 1, 0)
         )
         if bearing_now is not None:
             scores -= _TURN_WEIGHT * turn_between(bearing_now, _BEARINGS) ** 2

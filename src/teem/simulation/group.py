@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from teem.behaviors.flock_attraction import FlockAttraction
 from teem.engine.clusters import find_clusters
 from teem.engine.neighbors import Lists, Points, nearest
 from teem.engine.table import NO_ROW, read_only
@@ -150,15 +149,11 @@ class Group:
             raise TeemError(f"group {self.name!r} has been removed from its world; add a new one")
 
     def _find_flocks(self) -> np.ndarray:
-        attraction = self._herd.behaviors.get(FlockAttraction.name) or FlockAttraction().scaled(
-            self.species.scale
-        )
-        assert isinstance(attraction, FlockAttraction)
         rows = self.neighbors
         # Writable copies, since read-only arrays would be other types to compile for.
         points = Points(self.positions.flatten(), self.ids.copy(), self._core.space.box.period)
         lists = Lists(rows.flatten(), (rows != NO_ROW).sum(axis=1, dtype=np.int32), rows.shape[1])
-        return find_clusters(points, lists, attraction.link).labels
+        return find_clusters(points, lists, self._herd.scaled.neighbors.link).labels
 
     def _column(self, name: str) -> np.ndarray:
         return self._once_a_tick(f"column {name}", lambda: self._herd.table.by_id(name))

@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 
 from teem.behaviors.base import Context, Steering
+from teem.behaviors.census import Census
 from teem.engine.neighbors import Lists, Points, Search
 from teem.engine.rules import Pass, Task
 from teem.engine.vectors import f32
@@ -27,25 +28,26 @@ class Plan:
         )
         self._revisions = [(each, each.revision) for each in (table, *watched)]
         self._count, self._threads = len(table), threads
+        points = Points(table.flat("position"), table["id"], space.box.period)
+        lists = Lists(table.flat("neighbors"), table["neighbor_count"], species.neighbors.width)
+        dt = 1 / clock.tick_rate
         self.context = context = Context(
             group=herd.name,
             table=table,
             animals=animals_of(table, clock.counter),
-            points=Points(table.flat("position"), table["id"], space.box.period),
-            neighbors=Lists(table.flat("neighbors"), table["neighbor_count"], species.neighbors.width),
+            neighbors=lists,
+            census=Census(points, lists, species.neighbors.link, clock.counter, dt),
             wishes=empty_wishes(len(table)),
             flight=species.flight,
             scale=species.scale,
             space=space,
             seed=seed,
-            dt=1 / clock.tick_rate,
+            dt=dt,
             tables={name: each.table for name, each in herds.items()},
             threads=threads,
         )
         interval = max(1, math.floor(species.neighbors.renew * clock.tick_rate + TICK_TOLERANCE))
-        self._search = Search(
-            context.points, context.neighbors, species.neighbors.radius, interval, clock.counter
-        )
+        self._search = Search(points, lists, species.neighbors.radius, interval, clock.counter)
         levels = list(_by_priority(herd, context))
         self._refreshers = [steering.refresh for level in levels for steering in level if steering.refresh]
         self._steer = Pass(_steering_tasks(levels, context))

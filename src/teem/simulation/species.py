@@ -26,6 +26,7 @@ class Neighbors(Settings):
     count: int | Literal["all"] = setting(7, 'The nearest so many, or "all" within the radius.')
     radius: float = setting(50.0, "Nobody farther off is a neighbor.", unit="m", gt=0, le=1e6)
     most: int = setting(128, 'With "all", the nearest so many at the most.', ge=1, le=MOST_NEIGHBORS)
+    link: float = setting(5.0, "Neighbors this near are in one sub-flock.", unit="m", gt=0, le=1e6)
     renew: float = setting(
         0.07, "A list is at most this old. 0 searches at every tick.", unit="s", ge=0, le=10
     )

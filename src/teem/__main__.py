@@ -1,0 +1,3 @@
+from teem.cli import main
+
+main()

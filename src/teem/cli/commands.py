@@ -1,0 +1,152 @@
+"""The commands and their options. What they need is imported on use, so that `--help` is quick."""
+
+import contextlib
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from teem.cli.plugins import fault_in_plugin, run_plugins
+from teem.cli.terminal import progress, say, show_warnings_plainly
+from teem.errors import TeemError
+from teem.files import whole_output
+from teem.version import __version__
+
+if TYPE_CHECKING:
+    from teem.simulation.world import World
+
+BAD_INPUT = 2
+
+app = typer.Typer(
+    add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+
+Scene = Annotated[str, typer.Argument(metavar="SCENE", help="A scene file, or a built-in scene's name.")]
+Seconds = Annotated[float, typer.Option(help="How long to run.")]
+Fps = Annotated[float, typer.Option(help="Frames a second.")]
+Seed = Annotated[int | None, typer.Option(help="Replaces the scene's seed.")]
+Threads = Annotated[int | None, typer.Option(help="Use at most this many cores.")]
+Plugins = Annotated[
+    list[Path] | None,
+    typer.Option("--plugin", metavar="FILE", help="Run a Python file that registers behaviors."),
+]
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"teem {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _teem(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Fill a world with life. Try: teem render murmuration -o flock.mp4"""
+
+
+@app.command()
+def render(
+    scene: Scene,
+    output: Annotated[
+        str, typer.Option("--output", "-o", help=".mp4, .gif, .png (the last frame) or frames/%04d.png.")
+    ],
+    seconds: Seconds = 10,
+    fps: Fps = 30,
+    size: Annotated[str, typer.Option(metavar="WxH", help="In pixels.")] = "1280x720",
+    credit: Annotated[str | None, typer.Option(help="A line for the picture's corner.")] = None,
+    seed: Seed = None,
+    threads: Threads = None,
+    plugins: Plugins = None,
+) -> None:
+    """Draw a scene to a video or to pictures. It needs no display."""
+    from teem.render import record
+
+    pixels = re.fullmatch(r"\s*(\d{1,9})\s*[xX×,*]\s*(\d{1,9})\s*", size)
+    if not pixels:
+        raise TeemError(f"--size should be a width and a height such as 1280x720, not {size!r}")
+    with _loaded(scene, seed, threads, plugins) as world, progress("Rendering") as report:
+        width, height = map(int, pixels.groups())
+        record(world, output, seconds=seconds, fps=fps, size=(width, height), credit=credit, progress=report)
+    print(f"Wrote {output}")
+
+
+@app.command()
+def bake(
+    scene: Scene,
+    output: Annotated[str, typer.Option("--output", "-o", help=".npz or .csv.")],
+    seconds: Seconds = 10,
+    fps: Fps = 30,
+    seed: Seed = None,
+    threads: Threads = None,
+    plugins: Plugins = None,
+) -> None:
+    """Write every animal's track to a file."""
+    from teem.export.bake import bake as bake_world
+
+    with _loaded(scene, seed, threads, plugins) as world, progress("Baking") as report:
+        bake_world(world, output, seconds=seconds, fps=fps, progress=report)
+    print(f"Wrote {output}")
+
+
+@app.command()
+def new(file: Annotated[Path, typer.Argument(metavar="FILE", help="Such as scene.toml.")]) -> None:
+    """Write a scene file that explains every setting."""
+    from teem.scene.template import template
+
+    if file.exists():
+        raise TeemError(f"{file}: exists already; choose another name, or delete it first")
+    with whole_output(file) as draft:
+        draft.write_text(template(), encoding="utf-8")
+    print(f"Wrote {file}. Next: teem render {file} -o flock.mp4")
+
+
+@app.command()
+def check(scene: Scene, seed: Seed = None, plugins: Plugins = None) -> None:
+    """Check a scene and sum it up."""
+    from teem.cli.summaries import summary
+
+    with _loaded(scene, seed, None, plugins) as world:
+        print(f"{scene}: OK\n{summary(world)}")
+
+
+@app.command("list")
+def list_built_in(plugins: Plugins = None) -> None:
+    """List the built-in scenes, species and behaviors."""
+    from teem.cli.summaries import catalog
+
+    run_plugins(plugins or [])
+    print(catalog())
+
+
+@contextlib.contextmanager
+def _loaded(
+    scene: str, seed: int | None, threads: int | None, plugins: list[Path] | None
+) -> Iterator["World"]:
+    from teem.scene.loading import load
+
+    run_plugins(plugins or [])
+    try:
+        yield load(scene, seed=seed, threads=threads)
+    except Exception as error:
+        if fault := fault_in_plugin(error, plugins or []):
+            raise TeemError(fault) from None
+        raise
+
+
+def main() -> None:
+    show_warnings_plainly()
+    for stream in (sys.stdout, sys.stderr):
+        # A console or pipe that lacks a character such as ² gets a stand-in, not a crash.
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")
+    try:
+        app(prog_name="teem")
+    except TeemError as error:
+        say(f"error: {error}")
+        sys.exit(BAD_INPUT)

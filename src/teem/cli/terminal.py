@@ -1,0 +1,60 @@
+"""Progress and warnings, on standard error."""
+
+import contextlib
+import sys
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from teem.errors import TeemWarning
+
+# Where there is no terminal to draw a bar on, a line is printed this often.
+_LINE_INTERVAL_S = 5.0
+
+
+def say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def show_warnings_plainly() -> None:
+    usual = warnings.showwarning
+
+    def show(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> None:
+        if issubclass(category, TeemWarning):
+            say(f"warning: {message}")
+        else:
+            usual(message, category, *place, **more)
+
+    warnings.showwarning = show
+
+
+@contextlib.contextmanager
+def progress(doing: str) -> Iterator[Callable[[int, int], None]]:
+    """Yield a function to call with the frames done and their total."""
+    from teem.engine.compiler import on_first_compile
+
+    with on_first_compile(
+        lambda: say("Compiling for this machine. That happens once, and takes some seconds.")
+    ):
+        if not sys.stderr.isatty():
+            yield _in_lines(doing)
+            return
+        from rich.console import Console
+        from rich.progress import Progress
+
+        with Progress(console=Console(stderr=True), transient=True) as bar:
+            task = bar.add_task(doing, total=None)
+            yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def _in_lines(doing: str) -> Callable[[int, int], None]:
+    last = time.monotonic()
+
+    def report(done: int, total: int) -> None:
+        nonlocal last
+        if time.monotonic() - last >= _LINE_INTERVAL_S:
+            last = time.monotonic()
+            say(f"{doing}: frame {done} of {total}")
+
+    return report

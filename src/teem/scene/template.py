@@ -1,0 +1,86 @@
+"""The scene that `teem new` writes. Its comments come from the settings themselves, so they can't go stale."""
+
+import json
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from teem.behaviors.base import BEHAVIORS
+from teem.behaviors.custom import is_custom
+from teem.habitat.bounds import Bounds
+from teem.settings import Settings, unit_of
+from teem.simulation.core import WorldSettings
+from teem.simulation.spawning import Placement
+from teem.simulation.species import Species
+from teem.simulation.view import Camera, Sky
+
+_COMMENT_COLUMN = 30
+
+_OPENING = """\
+# A teem scene. A line such as `# speed = 10.6` shows a setting at its default, or an example of one
+# that has none: remove the # to change it. Units are meters, seconds and degrees; Z is up and Y north.
+#   teem check FILE        teem render FILE -o flock.mp4        teem bake FILE -o flock.npz
+
+version = 1                   # Of this file's format."""
+
+_TERRAIN = """
+[terrain]                     # Leave this table out for open air.
+generate = "hills"            # Or "flat". For a file of your own, use `file` instead.
+# file = "valley.tif"         # PNG, RAW, GeoTIFF, ESRI ASCII, SRTM or NPY, relative to this file.
+# size = [2000, 2000]         # For generated ground, and files that don't say. (m)
+# height_range = [0, 120]     # Likewise: the heights of black and white. (m)
+# texture = "valley.jpg"      # Stretched over the terrain, with its top to the north."""
+
+_GROUP = """
+[[group]]                     # As many groups as you like.
+species = "starling"          # `teem list` shows the presets. A species file's path works too.
+# name = "starling"           # Unique in the scene. By default, the species' name."""
+
+
+def template() -> str:
+    starling = Species.load("starling")
+    lines = [
+        _OPENING,
+        *_keys(
+            WorldSettings(seed=1), active=["seed"], only=["seed", "tick_rate", "dimensions", "max_catch_up"]
+        ),
+        _TERRAIN,
+        *_table("bounds", Bounds(min=(-200, -200, 0), max=(200, 200, 300)), is_on=False),
+        *_table("sky", Sky()),
+        *_table("camera", Camera(position=(0, -200, 150), target=(0, 0, 120)), is_on=False),
+        _GROUP,
+        *_keys(Placement(count=2000, at=(0, 0), radius=30), active=["count", "at"]),
+        *_keys(starling, only=["scale"]),
+    ]
+    for name in ("body", "flight", "neighbors"):
+        lines += _table(f"group.{name}", getattr(starling, name))
+    for name, kind in sorted(
+        BEHAVIORS.items(), key=lambda item: (item[0] not in starling.behaviors, item[0])
+    ):
+        if not is_custom(kind):
+            behavior = starling.behaviors.get(name)
+            lines += _table(f"group.behaviors.{name}", behavior or kind.example(), is_on=behavior is not None)
+    return "\n".join(lines) + "\n"
+
+
+def _table(title: str, settings: Settings, *, is_on: bool = True) -> Iterator[str]:
+    about = (type(settings).__doc__ or "").strip().partition("\n")[0]
+    yield f"\n# {about}"
+    yield f"[{title}]" if is_on else f"# [{title}]"
+    yield from _keys(settings)
+
+
+def _keys(
+    settings: Settings, *, active: Collection[str] = (), only: Collection[str] | None = None
+) -> Iterator[str]:
+    for key, value in settings:
+        if only is None or key in only:
+            field = type(settings).model_fields[key]
+            line = f"{key} = {_toml(value)}" if value is not None else f"{key} = …"
+            unit = f" ({unit_of(field)})" if unit_of(field) else ""
+            yield f"{line if key in active else f'# {line}':{_COMMENT_COLUMN - 1}} # {field.description}{unit}"
+
+
+def _toml(value: Any) -> str:
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_toml, value))}]"
+    return f"{value:g}" if isinstance(value, float) else json.dumps(value)
