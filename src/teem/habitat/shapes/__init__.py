@@ -1,5 +1,26 @@
-"""Solid shapes as immutable data."""
+"""Solid shapes as immutable data: what to collide with, and what to draw."""
 
+from teem.habitat.shapes.catalog import SHAPES, shape_from_stored
+from teem.habitat.shapes.mesh import Mesh
 from teem.habitat.shapes.pieces import Pieces, tessellate
+from teem.habitat.shapes.prisms import Box, Cylinder, Extrusion
+from teem.habitat.shapes.rotation import rotation_matrix
+from teem.habitat.shapes.rounds import Capsule, Sphere
+from teem.habitat.shapes.shape import Shape
+from teem.habitat.shapes.surface import Surface
 
-__all__ = ["Pieces", "tessellate"]
+__all__ = [
+    "SHAPES",
+    "Box",
+    "Capsule",
+    "Cylinder",
+    "Extrusion",
+    "Mesh",
+    "Pieces",
+    "Shape",
+    "Sphere",
+    "Surface",
+    "rotation_matrix",
+    "shape_from_stored",
+    "tessellate",
+]

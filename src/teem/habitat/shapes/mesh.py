@@ -1,0 +1,152 @@
+"""Any triangles, from arrays or from a file."""
+
+import os
+import warnings
+from collections.abc import Mapping
+from typing import Any, Self, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from teem.errors import TeemError, TeemWarning
+from teem.files import PathLike, existing_file
+from teem.habitat.shapes.pieces import Pieces
+from teem.habitat.shapes.settings import MeshFileSettings, Options, ShapeSettings
+from teem.habitat.shapes.shape import REQUIRED, Shape, plain_triangles
+from teem.habitat.shapes.shells import find_shells
+from teem.habitat.shapes.stored_parts import locked, parts_from_stored, parts_to_stored
+from teem.readers.mesh import read_mesh
+from teem.readers.model import Part, check_positions, check_triangle_count, compacted, placed
+from teem.readers.polygons import triangulate_polygons
+
+_TO_Z_UP = {"y": np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]]), "z": np.eye(3)}
+_MOST_OMISSIONS_LISTED = 5
+
+
+class Mesh(Shape[ShapeSettings]):
+    """Triangles, open or closed. Each closed shell is solid inside, unless it faces inward or is `hollow`.
+
+    Args:
+        vertices: (v, 3) points with Z up, or (n, 3, 3) triangles if there are no `faces`.
+        faces: (f, 3) rows of `vertices`, counterclockwise seen from outside. Wider rows are polygons.
+    """
+
+    kind = "mesh"
+    settings_type = ShapeSettings
+
+    def __init__(
+        self, vertices: ArrayLike = REQUIRED, faces: ArrayLike | None = None, **options: Unpack[Options]
+    ) -> None:
+        super().__init__(**options)
+        self._adopt([_part_from_arrays(vertices, faces)], source="")
+
+    @classmethod
+    def from_file(
+        cls, file: PathLike, *, up: str = "y", scale: float = 1.0, **options: Unpack[Options]
+    ) -> Self:
+        """Read OBJ, glTF or GLB. One `TeemWarning` tells of any missing materials and textures.
+
+        The mesh keeps the file's coordinates, turned so that its `up` axis is Z and multiplied by `scale`.
+        """
+        settings = MeshFileSettings(up=up, scale=scale, **options)
+        path = existing_file(file)
+        matrix = np.eye(4)
+        matrix[:3, :3] = _TO_Z_UP[settings.up] * settings.scale
+        try:
+            model = read_mesh(path)
+            parts = [placed(part, matrix[None]) for part in model.parts]
+            for part in parts:
+                check_positions(part.positions)
+        except TeemError as error:
+            raise TeemError(f"{path}: {error}") from None
+        if model.omissions:
+            unlisted = len(model.omissions) - _MOST_OMISSIONS_LISTED
+            notes = model.omissions[:_MOST_OMISSIONS_LISTED] + [f"{unlisted} more like these"] * (
+                unlisted > 0
+            )
+            warnings.warn(f"{path}: {'. Also, '.join(notes)}", TeemWarning, stacklevel=2)
+        return cls._of(parts, path.name, options)
+
+    def to_stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        facts, _ = super().to_stored()
+        materials, arrays = parts_to_stored(self._own_parts)
+        return {**facts, "source": self._source, "parts": materials}, arrays
+
+    @classmethod
+    def _from_stored(
+        cls, settings: dict[str, Any], facts: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
+    ) -> Self:
+        return cls._of(parts_from_stored(facts.get("parts"), arrays), str(facts.get("source", "")), settings)
+
+    @classmethod
+    def _of(cls, parts: list[Part], source: str, options: Mapping[str, Any]) -> Self:
+        mesh = cls.__new__(cls)
+        Shape.__init__(mesh, **options)
+        mesh._adopt(parts, source)
+        return mesh
+
+    def _adopt(self, parts: list[Part], source: str) -> None:
+        self._own_parts = [locked(part) for part in parts]
+        self._source = source
+
+    def _parts(self) -> list[Part]:
+        return self._own_parts
+
+    def _pieces(self) -> Pieces:
+        # One shell may have several materials.
+        positions = np.concatenate([part.positions for part in self._own_parts])
+        starts = np.cumsum([0] + [len(part.positions) for part in self._own_parts])
+        faces = np.concatenate([part.faces + starts[index] for index, part in enumerate(self._own_parts)])
+        if self.hollow:
+            return plain_triangles(positions[faces], encloses=False)
+        return plain_triangles(*find_shells(positions, faces))
+
+    def _described(self) -> str:
+        count = sum(len(part.faces) for part in self._own_parts)
+        extent = np.ptp(np.concatenate([part.positions for part in self._own_parts]), axis=0)
+        size = " × ".join(f"{side:,.0f}" if side >= 100 else f"{side:.3g}" for side in extent)
+        return f"{f'mesh {self._source}'.strip()} of {count:,} triangle{'s' * (count > 1)}, {size} m"
+
+
+def _part_from_arrays(vertices: ArrayLike, faces: ArrayLike | None) -> Part:
+    if vertices is REQUIRED:
+        raise TeemError("vertices: is required; to read a file, use Mesh.from_file")
+    if isinstance(vertices, str | os.PathLike):
+        raise TeemError("vertices: should be an array; to read a file, use Mesh.from_file")
+    points = _numbers(vertices, "vertices").astype(np.float64)
+    if points.shape[1:] != ((3, 3) if faces is None else (3,)):
+        raise TeemError(
+            f"vertices: should be shaped (v, 3) with faces, or (n, 3, 3) without them, not {points.shape}"
+        )
+    points = points.reshape(-1, 3)
+    polygons = np.arange(len(points)).reshape(-1, 3) if faces is None else _polygons(faces, len(points))
+    try:
+        check_triangle_count(len(polygons) * (polygons.shape[1] - 2))
+        check_positions(points)
+    except TeemError as error:
+        raise TeemError(f"the mesh {error}") from None
+    return compacted(Part(points, polygons.ravel()[triangulate_polygons(points[polygons])]))
+
+
+def _polygons(faces: ArrayLike, vertex_count: int) -> np.ndarray:
+    polygons = _numbers(faces, "faces")
+    if polygons.dtype.kind == "f" or polygons.ndim != 2 or polygons.shape[1] < 3:
+        raise TeemError(f"faces: should be integers shaped (f, 3), not {polygons.dtype} {polygons.shape}")
+    if polygons.min() < 0 or polygons.max() >= vertex_count:
+        raise TeemError(
+            f"faces: should count the vertices from 0 to {vertex_count - 1}, "
+            f"not from {polygons.min()} to {polygons.max()}"
+        )
+    return polygons
+
+
+def _numbers(values: ArrayLike, name: str) -> np.ndarray:
+    try:
+        array = np.asarray(values)
+    except (ValueError, TypeError):
+        array = np.array(None)
+    if array.dtype.kind not in "iuf":
+        raise TeemError(f"{name}: should be an array of numbers, with rows of equal length")
+    if not array.size:
+        raise TeemError(f"{name}: is empty; a mesh needs at least one triangle")
+    return array

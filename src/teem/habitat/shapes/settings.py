@@ -1,0 +1,114 @@
+"""What each kind of shape can be told."""
+
+from typing import Annotated, Any, Literal, TypedDict
+
+import numpy as np
+import pydantic
+from numpy.typing import ArrayLike
+
+from teem.habitat.shapes.rotation import Turn
+from teem.settings import MAX_COORDINATE_M, Coordinate, Point, setting
+
+MAX_RING_POINTS = 100_000
+
+_HEX_DIGITS = set("0123456789abcdef")
+
+
+def _hex_color(text: str) -> str:
+    digits = text.strip().lower().removeprefix("#")
+    if len(digits) != 6 or set(digits) - _HEX_DIGITS:
+        raise ValueError(f'should be a color such as "#804020", not {text!r}')
+    return f"#{digits}"
+
+
+def _in_space(point: tuple[float, ...]) -> tuple[float, ...]:
+    return (*point, 0.0)[:3]
+
+
+def _three_sides(size: Any) -> Any:
+    return (size,) * 3 if isinstance(size, int | float) else size
+
+
+def _has_area(size: tuple[float, ...]) -> tuple[float, ...]:
+    if size.count(0) > 1:
+        raise ValueError("may be 0 along one axis at most; for a wire or a pole, use a capsule")
+    return size
+
+
+def _as_lists(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return [item.tolist() if isinstance(item, np.ndarray) else item for item in value]
+    return value
+
+
+def _lowercase(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+Color = Annotated[str, pydantic.AfterValidator(_hex_color)]
+Place = Annotated[Point, pydantic.AfterValidator(_in_space)]
+Side = Annotated[float, pydantic.Field(ge=0, le=MAX_COORDINATE_M)]
+Sides = Annotated[
+    tuple[Side, ...],
+    pydantic.Field(min_length=3, max_length=3),
+    pydantic.BeforeValidator(_three_sides),
+    pydantic.AfterValidator(_has_area),
+]
+Ring = Annotated[
+    tuple[tuple[Coordinate, Coordinate], ...],
+    pydantic.Field(min_length=3, max_length=MAX_RING_POINTS),
+    pydantic.BeforeValidator(_as_lists),
+]
+
+
+def _length(about: str) -> Any:
+    return setting(about=about, unit="m", gt=0, le=MAX_COORDINATE_M)
+
+
+class Options(TypedDict, total=False):
+    """The keyword arguments of every shape."""
+
+    at: ArrayLike
+    rotation: ArrayLike
+    hollow: bool
+    color: str | None
+
+
+class ShapeSettings(Turn):
+    at: Place = setting((0, 0, 0), "Where the shape's own origin is. Two numbers mean z = 0.", unit="m")
+    hollow: bool = setting(False, "Animals may be inside, as in a room, a cave or a tank.")
+    color: Color | None = setting(None, "Stone gray, or a mesh file's own colors, if left out.")
+
+
+class BoxSettings(ShapeSettings):
+    size: Sides = setting(about="Along X, Y and Z, or one number for a cube. One may be 0.", unit="m")
+
+
+class SphereSettings(ShapeSettings):
+    radius: float = _length("From the center to the surface.")
+
+
+class CylinderSettings(ShapeSettings):
+    radius: float = _length("From the upright axis to the side.")
+    height: float = _length("From end to end, half of it below `at`.")
+
+
+class CapsuleSettings(ShapeSettings):
+    start: Place = setting(about="The center of one round end.", unit="m")
+    end: Place = setting(about="The center of the other.", unit="m")
+    radius: float = _length("From the axis to the surface.")
+
+
+class ExtrusionSettings(ShapeSettings):
+    polygon: Ring = setting(about="The outline's corners as x and y, in either direction.", unit="m")
+    height: float = _length("From the base, which is at the height of `at`, to the top.")
+    holes: Annotated[tuple[Ring, ...], pydantic.BeforeValidator(_as_lists)] = setting(
+        (), "The outlines of courtyards.", unit="m"
+    )
+
+
+class MeshFileSettings(ShapeSettings):
+    up: Annotated[Literal["y", "z"], pydantic.BeforeValidator(_lowercase)] = setting(
+        "y", "The file's axis that points up."
+    )
+    scale: float = setting(1.0, "Meters for each of the file's units.", gt=0, le=MAX_COORDINATE_M)

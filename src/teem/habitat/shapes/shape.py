@@ -1,0 +1,135 @@
+"""What all shapes have in common."""
+
+import copy
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from teem.habitat.shapes.pieces import Pieces, tessellate
+from teem.habitat.shapes.rotation import rotation_matrix
+from teem.habitat.shapes.settings import ShapeSettings
+from teem.habitat.shapes.surface import Surface, read_only, surface_of
+from teem.readers.model import Part
+
+SettingsT = TypeVar("SettingsT", bound=ShapeSettings, covariant=True)
+
+REQUIRED: Any = object()
+"""The default of an argument that has none, so that leaving it out of a scene gives a `TeemError`."""
+
+
+class Shape(ABC, Generic[SettingsT]):
+    """A solid that never changes. It is turned by `rotation` about its own origin, which then goes to `at`.
+
+    Options of every shape:
+        at: Two numbers mean z = 0.
+        rotation: Degrees about Z; or about X, then Y, then Z; or a quaternion x, y, z, w.
+        hollow: Only the skin is solid, and animals may be inside.
+        color: Such as "#804020".
+    """
+
+    kind: ClassVar[str]
+    """The shape's name in a scene."""
+    settings_type: ClassVar[type[ShapeSettings]]
+
+    def __init__(self, **values: Any) -> None:
+        given = {key: value for key, value in values.items() if value is not REQUIRED}
+        self._settings: Any = self.settings_type(**given)
+
+    @property
+    def settings(self) -> SettingsT:
+        return self._settings
+
+    @property
+    def at(self) -> tuple[float, ...]:
+        """Always three numbers."""
+        return self.settings.at
+
+    @property
+    def rotation(self) -> float | tuple[float, ...]:
+        return self.settings.rotation
+
+    @property
+    def hollow(self) -> bool:
+        return self.settings.hollow
+
+    @property
+    def pieces(self) -> Pieces:
+        """What animals collide with, in the local frame: before `rotation` and `at`."""
+        return self._locked_pieces
+
+    @property
+    def surfaces(self) -> tuple[Surface, ...]:
+        """What to draw, in the local frame."""
+        return self._surfaces
+
+    def triangles(self) -> np.ndarray:
+        """(n, 3, 3) in the world's frame. Those of a sphere or capsule lie just inside it."""
+        corners = self.pieces.corners @ rotation_matrix(self.rotation).T + self.at
+        return tessellate(self.pieces._replace(corners=corners))
+
+    def moved(self, *, at: ArrayLike | None = None, rotation: ArrayLike | None = None) -> Self:
+        """The same shape with another `at` or `rotation`. It shares this one's arrays."""
+        changes = {key: value for key, value in (("at", at), ("rotation", rotation)) if value is not None}
+        twin = copy.copy(self)
+        twin._settings = self.settings.changed(**changes)
+        return twin
+
+    def describe(self) -> str:
+        """One line on the shape's kind, size and place."""
+        turned = f", turned by {listed(self.rotation)}" if np.any(self.rotation) else ""
+        return f"{'hollow ' * self.hollow}{self._described()}, at {listed(self.at)}{turned}"
+
+    def __repr__(self) -> str:
+        return f"<{self.describe()}>"
+
+    def to_stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        """Facts that JSON can hold, and the shape's own arrays, for `shape_from_stored`."""
+        return {"kind": self.kind, "settings": self.settings.model_dump(mode="json")}, {}
+
+    @classmethod
+    def _from_stored(
+        cls, settings: dict[str, Any], facts: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
+    ) -> Self:
+        return cls(**settings)
+
+    @abstractmethod
+    def _described(self) -> str: ...
+
+    @abstractmethod
+    def _pieces(self) -> Pieces: ...
+
+    @abstractmethod
+    def _parts(self) -> list[Part]: ...
+
+    @cached_property
+    def _locked_pieces(self) -> Pieces:
+        corners, radii, encloses = self._pieces()
+        return Pieces(
+            read_only(corners, np.float64),
+            read_only(radii, np.float64),
+            read_only(encloses & (not self.hollow), np.bool_),
+        )
+
+    @cached_property
+    def _surfaces(self) -> tuple[Surface, ...]:
+        return tuple(self._styled(surface_of(part)) for part in self._parts())
+
+    def _styled(self, surface: Surface) -> Surface:
+        if self.settings.color:
+            red, green, blue = bytes.fromhex(self.settings.color[1:])
+            surface = surface._replace(color=(red / 255, green / 255, blue / 255, surface.color[3]))
+        return surface._replace(double_sided=surface.double_sided or self.hollow)
+
+
+def plain_triangles(corners: np.ndarray, encloses: bool | np.ndarray) -> Pieces:
+    return Pieces(corners, np.zeros(len(corners)), np.broadcast_to(encloses, len(corners)))
+
+
+def listed(numbers: float | tuple[float, ...]) -> str:
+    if isinstance(numbers, tuple):
+        return f"({', '.join(map(listed, numbers))})"
+    return f"{numbers:.10g}"

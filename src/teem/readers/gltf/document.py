@@ -1,0 +1,224 @@
+"""A glTF file's JSON, and the arrays that its accessors describe."""
+
+import base64
+import binascii
+import contextlib
+import json
+import struct
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, unquote_to_bytes
+
+import numpy as np
+
+from teem.errors import TeemError
+from teem.readers.companions import find_companion, read_whole
+from teem.readers.model import MAX_FILE_BYTES
+
+Table = dict[str, Any]
+
+_GLB_HEADER = struct.Struct("<4sII")
+_CHUNK_HEADER = struct.Struct("<I4s")
+_COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
+_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+_COMPRESSIONS = {
+    "KHR_draco_mesh_compression": "Draco",
+    "EXT_meshopt_compression": "meshopt",
+    "KHR_meshopt_compression": "meshopt",
+}
+
+
+def damaged(fault: str) -> TeemError:
+    return TeemError(f"is damaged: {fault}; export it again")
+
+
+@contextlib.contextmanager
+def opened(path: Path) -> Iterator["Document"]:
+    """In the block, a missing key or a value of the wrong kind is put down to the file."""
+    try:
+        yield Document(path)
+    except KeyError as error:
+        raise damaged(f"{error} is missing or unknown") from None
+    except (TypeError, ValueError, AttributeError, IndexError, OverflowError, RecursionError) as error:
+        raise damaged(f"it is not laid out as glTF 2.0 ({error})") from None
+
+
+class Document:
+    def __init__(self, path: Path) -> None:
+        self.folder = path.parent
+        data = read_whole(path)
+        text, self._binary_chunk = _chunks(data) if data.startswith(b"glTF") else (data, None)
+        self.root = _parsed(text)
+        self._buffers: dict[int, memoryview] = {}
+        self._arrays: dict[int, np.ndarray] = {}
+        _check_version(str(self.root["asset"]["version"]))
+        refuse_compressed(self.root.get("extensionsRequired") or ())
+
+    def all(self, kind: str) -> list[Table]:
+        return self.root.get(kind) or []
+
+    def item(self, kind: str, index: Any) -> Table:
+        items = self.all(kind)
+        if not 0 <= whole_number(index) < len(items):
+            raise damaged(f"it refers to {kind}[{index}], but has {len(items)}")
+        return items[whole_number(index)]
+
+    def array(self, index: int) -> np.ndarray:
+        """An accessor's values as read-only (count, width). Normalized integers become fractions."""
+        if index not in self._arrays:
+            self._arrays[index] = self._read_accessor(self.item("accessors", index))
+            self._arrays[index].flags.writeable = False
+        return self._arrays[index]
+
+    def floats(self, index: int, *widths: int) -> np.ndarray:
+        """An accessor that has to have one of these widths, as float64."""
+        values = self.array(index)
+        if values.shape[1] not in widths:
+            raise damaged(f"accessors[{index}] has {values.shape[1]} numbers a row, not {widths[0]}")
+        with np.errstate(invalid="ignore"):
+            return values.astype(np.float64)
+
+    def view(self, index: int) -> memoryview:
+        view = self.item("bufferViews", index)
+        buffer = self._buffer(view["buffer"])
+        start, length = whole_number(view.get("byteOffset", 0)), whole_number(view["byteLength"])
+        if start + length > len(buffer):
+            raise damaged(f"bufferViews[{index}] runs past the end of its buffer")
+        return buffer[start : start + length]
+
+    def find(self, uri: str) -> Path | None:
+        """Names should be URL-escaped, and often aren't."""
+        return find_companion(unquote(uri), self.folder) or find_companion(uri, self.folder)
+
+    def _buffer(self, index: int) -> memoryview:
+        if index not in self._buffers:
+            buffer = self.item("buffers", index)
+            name, data = self._buffer_data(buffer)
+            if len(data) < buffer["byteLength"]:
+                raise TeemError(
+                    f"{name} is cut short, with {len(data):,} of {buffer['byteLength']:,} bytes; "
+                    "copy or export it again"
+                )
+            self._buffers[index] = memoryview(data)
+        return self._buffers[index]
+
+    def _buffer_data(self, buffer: Table) -> tuple[str, bytes | memoryview]:
+        uri = buffer.get("uri")
+        if not uri:
+            refuse_compressed(buffer.get("extensions") or ())
+            if self._binary_chunk is None:
+                raise damaged("a buffer has no data")
+            return "its binary chunk", self._binary_chunk
+        if is_embedded(uri):
+            return "its embedded buffer", embedded_bytes(uri)
+        path, name = self.find(uri), f"its buffer {unquote(uri)!r}"
+        if path is None:
+            raise TeemError(f"{name} is missing; put it beside the model, as teem downloads nothing")
+        try:
+            return name, read_whole(path)
+        except TeemError as error:
+            raise TeemError(f"{name} {error}") from None
+
+    def _read_accessor(self, accessor: Table) -> np.ndarray:
+        kind = np.dtype(_COMPONENTS[accessor["componentType"]])
+        count, width = whole_number(accessor["count"]), _WIDTHS[accessor["type"]]
+        if count * width * np.dtype(np.float64).itemsize > MAX_FILE_BYTES:
+            raise TeemError(f"has an array of {count:,} rows, which is too large; simplify it, or split it")
+        if "bufferView" in accessor:
+            values = self._rows(accessor, kind, count, width)
+        else:
+            values = np.zeros((count, width), kind)
+        if sparse := accessor.get("sparse"):
+            changed, index_kind = whole_number(sparse["count"]), sparse["indices"]["componentType"]
+            rows = self._rows(sparse["indices"], np.dtype(_COMPONENTS[index_kind]), changed, 1)
+            values = values.copy()
+            values[rows[:, 0]] = self._rows(sparse["values"], kind, changed, width)
+        if accessor.get("normalized") and kind.kind in "iu":
+            return np.maximum(values / np.iinfo(kind).max, -1)
+        return values
+
+    def _rows(self, source: Table, kind: np.dtype, count: int, width: int) -> np.ndarray:
+        index, start = source["bufferView"], whole_number(source.get("byteOffset", 0))
+        data, row_bytes = self.view(index), width * kind.itemsize
+        stride = whole_number(self.item("bufferViews", index).get("byteStride") or row_bytes)
+        if stride < row_bytes or start + (count - 1) * stride + row_bytes > len(data):
+            raise damaged(f"an array doesn't fit in bufferViews[{index}]")
+        return np.ndarray((count, width), kind, data, start, (stride, kind.itemsize))
+
+
+def whole_number(value: Any) -> int:
+    """A count, offset or index. JSON may spell 3 as 3.0."""
+    if isinstance(value, bool) or not isinstance(value, int | float) or value < 0 or value != int(value):
+        raise damaged(f"{value!r:.40} stands where a count or an index should")
+    return int(value)
+
+
+def refuse_compressed(extensions: Any) -> None:
+    for extension, method in _COMPRESSIONS.items():
+        if extension in extensions:
+            raise TeemError(
+                f"is compressed with {method}, which teem can't read; export it without compression, or run "
+                "`npx @gltf-transform/cli copy IN OUT.glb`"
+            )
+
+
+def is_embedded(uri: str) -> bool:
+    return uri[:5].lower() == "data:"
+
+
+def embedded_bytes(uri: str) -> bytes:
+    header, _, payload = uri.partition(",")
+    data = unquote_to_bytes(payload)
+    if not header.lower().endswith(";base64"):
+        return data
+    try:
+        return base64.urlsafe_b64decode(data + b"==")
+    except binascii.Error:
+        raise damaged("its embedded data is cut short") from None
+
+
+def _check_version(version: str) -> None:
+    if version.partition(".")[0] != "2":
+        raise TeemError(f"is glTF {version:.20}; export it as glTF 2.0")
+
+
+def _chunks(data: bytes) -> tuple[bytes, memoryview | None]:
+    cut_short = TeemError(f"is cut short, at {len(data):,} bytes; copy or export it again")
+    if len(data) < _GLB_HEADER.size:
+        raise cut_short
+    _, version, length = _GLB_HEADER.unpack_from(data)
+    _check_version(str(version))
+    if len(data) < length:
+        raise cut_short
+    chunks: dict[bytes, memoryview] = {}
+    start = _GLB_HEADER.size
+    while start + _CHUNK_HEADER.size <= length and len(chunks) < 2:
+        size, kind = _CHUNK_HEADER.unpack_from(data, start)
+        start += _CHUNK_HEADER.size + size
+        if start > len(data):
+            raise cut_short
+        if kind not in (b"JSON", b"BIN\0"):
+            break
+        chunks.setdefault(kind, memoryview(data)[start - size : start])
+    if b"JSON" not in chunks:
+        raise damaged("it has no JSON chunk")
+    return bytes(chunks[b"JSON"]).rstrip(b"\0"), chunks.get(b"BIN\0")
+
+
+def _parsed(data: bytes) -> Table:
+    if not data.strip():
+        raise TeemError("is empty; export it again")
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", errors="replace")
+    try:
+        root = json.loads(text, strict=False)
+    except json.JSONDecodeError as error:
+        raise TeemError(
+            f"is not glTF, or is cut short (line {error.lineno}: {error.msg}); copy or export it again"
+        ) from None
+    if not isinstance(root, dict) or "asset" not in root:
+        raise TeemError("is JSON, but not glTF; export it as glTF 2.0")
+    return root
