@@ -14,6 +14,8 @@ from PIL import Image
 from teem.errors import TeemError, TeemWarning
 from teem.files import PathLike, existing_file
 from teem.generators import hills
+from teem.habitat.layer import Layer, map_points
+from teem.habitat.terrain_cover import cover_from_stored, landscape_piece, stored_cover
 from teem.habitat.terrain_scale import Layout, scale_to_meters
 from teem.habitat.terrain_settings import (
     DEFAULT_SIZE_M,
@@ -21,7 +23,9 @@ from teem.habitat.terrain_settings import (
     FlatSettings,
     GridSettings,
     HillsSettings,
+    LandscapeSettings,
 )
+from teem.habitat.water_map import WaterMap
 from teem.readers.elevation import read_elevation
 from teem.readers.georeference import Georeference
 from teem.readers.raster import Raster, ReadingOptions, bands, check_shape, raster_from_array
@@ -56,6 +60,10 @@ class Terrain:
     texture: np.ndarray | None
     """Read-only uint8 (rows, columns, 3) with row 0 north."""
     georeference: Georeference | None
+    water: WaterMap | None = None
+    """A generated landscape's own sea and lakes."""
+    biomes: Layer | None = None
+    """A generated landscape's own biomes."""
 
     def __init__(
         self,
@@ -129,14 +137,24 @@ class Terrain:
         )
         return cls._of(raster.grid, layout, _pixels(texture))
 
+    @classmethod
+    def landscape(
+        cls, *, size: Extent = DEFAULT_SIZE_M, seed: int = 0, texture: Picture | None = None, **options: Any
+    ) -> Self:
+        """A piece of endless country, with its own `water` and `biomes`.
+
+        `options` are `mountains`, `sea`, `lakes`, `forest`, `desert`, `city`, `feature_size` and `center`.
+        """
+        settings = LandscapeSettings(size=size, seed=seed, **options)
+        pixels = _pixels(texture)
+        grid, water, biomes = landscape_piece(settings)
+        terrain = cls._of(grid, Layout(size=settings.extent, source="landscape"), pixels)
+        terrain.water, terrain.biomes = water, biomes
+        return terrain
+
     def height(self, xy: ArrayLike) -> np.ndarray:
         """The surface's z in float64 at (n, 2) points, or at one. A third coordinate is ignored."""
-        points = _array(xy, "xy")
-        if points.dtype.kind not in "iuf" or points.shape[-1:] not in ((2,), (3,)):
-            raise TeemError(f"xy: should be numbers shaped (n, 2), not {points.dtype} shaped {points.shape}")
-        points = np.asarray(points[..., :2], np.float64)
-        if np.isnan(points).any():
-            raise TeemError("xy: holds NaN; every point needs an x and a y")
+        points = map_points(xy)
         last = np.array(self.grid.shape[::-1]) - 1
         with np.errstate(over="ignore"):
             place = np.clip((points - self.origin) / self.spacing, 0, last)
@@ -185,7 +203,11 @@ class Terrain:
     def to_stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         """Facts that JSON can hold, and the terrain's own arrays, for a snapshot."""
         arrays = {"grid": self.grid} if self.texture is None else {"grid": self.grid, "texture": self.texture}
-        return self._layout.model_dump(mode="json"), arrays
+        facts = self._layout.model_dump(mode="json")
+        if self.water is not None and self.biomes is not None:
+            facts["cover"], cover_arrays = stored_cover(self.water, self.biomes)
+            arrays |= cover_arrays
+        return facts, arrays
 
     @classmethod
     def from_stored(cls, facts: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Self:
@@ -194,7 +216,12 @@ class Terrain:
             if not isinstance(facts, Mapping) or not isinstance(arrays, Mapping):
                 raise TeemError("it is not a pair of tables")
             grid, texture = arrays.get("grid"), arrays.get("texture")
-            return cls._of(_stored_grid(grid), Layout(**text_keys(facts)), _stored_texture(texture))
+            layout = text_keys(facts)
+            cover = layout.pop("cover", None)
+            terrain = cls._of(_stored_grid(grid), Layout(**layout), _stored_texture(texture))
+            if cover is not None:
+                terrain.water, terrain.biomes = cover_from_stored(cover, arrays)
+            return terrain
         except TeemError as error:
             raise TeemError(f"the saved terrain is damaged ({error}); save it again") from None
 

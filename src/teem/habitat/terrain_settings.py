@@ -6,8 +6,9 @@ from typing import Annotated, Any
 
 import pydantic
 
+from teem.generators.landscape import Landscape
 from teem.readers.raster import MAX_HEIGHT_M, ReadingOptions
-from teem.settings import MAX_COORDINATE_M, Settings, setting
+from teem.settings import MAX_COORDINATE_M, Coordinate, Settings, setting
 
 DEFAULT_SIZE_M = 2000.0
 MIN_SIZE_M = 1e-3
@@ -71,3 +72,9 @@ class HillsSettings(FlatSettings):
         None, "The lowest and highest ground. If absent, 0 to 120, or lower on a small map.", unit="m"
     )
     seed: int = setting(0, "Each seed gives different country.")
+
+
+class LandscapeSettings(FlatSettings, Landscape):
+    center: tuple[Coordinate, Coordinate] = setting(
+        (0, 0), "The place in the endless landscape that becomes the map's origin.", unit="m"
+    )

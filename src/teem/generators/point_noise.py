@@ -1,0 +1,122 @@
+"""Noise at one point, for compiled code.
+
+It uses only arithmetic that IEEE 754 defines exactly, so a place has the same value wherever it is asked for.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from teem.engine.compiler import inline, shared
+from teem.engine.vectors import Vec
+
+_LAYER_STEP = np.uint64(0x9E3779B97F4A7C15)
+_EAST_STEP = np.uint64(0xC2B2AE3D27D4EB4F)
+_NORTH_STEP = np.uint64(0x165667B19E3779F9)
+_MULTIPLIER = np.uint64(0xD6E8FEB86659FD93)
+_HALF_WORD = np.uint64(32)
+_BYTE = np.uint64(8)
+# Brings gradient noise to a standard deviation of 1.
+_GAIN = 4.65
+# Each layer's lattice is turned its own way, so that no direction stands out.
+_TURNS = np.array([(math.cos(2.4 * turn + 0.5), math.sin(2.4 * turn + 0.5)) for turn in range(16)])
+_STRIPES_PER_CELL = 0.8
+# Stripes weaker than this, where neighboring cells disagree, are left weak instead of being made to swirl.
+_WEAK_STRIPES = 0.55
+
+
+@shared
+def ramp(value: float, low: float, high: float) -> float:
+    """Ease from 0 at `low` to 1 at `high`, which may be the smaller of the two."""
+    share = min(max((value - low) * (1 / (high - low)), 0.0), 1.0)
+    return share * share * (3 - 2 * share)
+
+
+@shared
+def mix(first: float, second: float, share: float) -> float:
+    return first + (second - first) * share
+
+
+@shared
+def norm(east: float, north: float) -> float:
+    return math.sqrt(east * east + north * north)
+
+
+@shared
+def random_pair(key: Any, layer: int, column: int, row: int) -> tuple[float, float]:
+    """Two numbers from -1 up to 1 for a lattice point."""
+    bits = (
+        key + np.uint64(layer) * _LAYER_STEP + np.uint64(column) * _EAST_STEP + np.uint64(row) * _NORTH_STEP
+    )
+    bits = (bits ^ (bits >> _HALF_WORD)) * _MULTIPLIER
+    bits = (bits ^ (bits >> _HALF_WORD)) * _MULTIPLIER
+    return np.int32(bits >> _HALF_WORD) * 2.0**-31, np.int32(bits >> _BYTE) * 2.0**-31  # type: ignore[return-value]
+
+
+@shared
+def wave(turns: float) -> float:
+    """Within 0.001 of the cosine of so many whole turns."""
+    from_trough = 0.25 - abs(turns - np.floor(turns + 0.5))
+    parabola = from_trough * (8 - 16 * abs(from_trough))
+    return parabola * (0.775 + 0.225 * abs(parabola))
+
+
+@inline
+def _eased(fraction: float) -> tuple[float, float]:
+    """Rise from 0 to 1 with no slope or curvature at either end. Returns the value and the slope."""
+    rest = fraction * (1 - fraction)
+    return fraction * fraction * fraction * (10 + fraction * (6 * fraction - 15)), 30 * rest * rest
+
+
+@shared
+def sloping_swell(key: Any, layer: int, x: float, y: float, width: float) -> Vec:
+    """`swell` as z, with its rise to the east and the north as x and y."""
+    cosine, sine = _TURNS[layer & 15, 0], _TURNS[layer & 15, 1]
+    east_x, east_y = cosine * (1 / width), sine * (1 / width)
+    # Noise is zero on its lattice. Unshifted, every layer would be zero at the origin.
+    along, across = x * east_x + y * east_y + sine, y * east_x - x * east_y + cosine
+    column, row = np.floor(along), np.floor(across)
+    along, across = along - column, across - row
+    (ease_along, pace_along), (ease_across, pace_across) = _eased(along), _eased(across)
+    total = rise_along = rise_across = 0.0
+    for corner in range(4):
+        east, north = corner & 1, corner >> 1
+        tilt_along, tilt_across = random_pair(key, layer, int(column) + east, int(row) + north)
+        share_along = ease_along if east else 1 - ease_along
+        share_across = ease_across if north else 1 - ease_across
+        value = tilt_along * (along - east) + tilt_across * (across - north)
+        total += share_along * share_across * value
+        rise_along += share_across * (share_along * tilt_along + (2 * east - 1) * pace_along * value)
+        rise_across += share_along * (share_across * tilt_across + (2 * north - 1) * pace_across * value)
+    rise_x, rise_y = rise_along * east_x - rise_across * east_y, rise_along * east_y + rise_across * east_x
+    return Vec(_GAIN * rise_x, _GAIN * rise_y, _GAIN * total)
+
+
+@shared
+def swell(key: Any, layer: int, x: float, y: float, width: float) -> float:
+    """Smooth noise with a standard deviation of 1 and lattice points `width` apart."""
+    return sloping_swell(key, layer, x, y, width).z
+
+
+@shared
+def stripes(
+    key: Any, layer: int, x: float, y: float, period: float, across_x: float, across_y: float
+) -> tuple[float, float]:
+    """The cosine and sine of broken stripes, `period` apart, that advance along a unit vector."""
+    x, y = x * (1 / _STRIPES_PER_CELL) / period, y * (1 / _STRIPES_PER_CELL) / period
+    column, row = np.floor(x), np.floor(y)
+    x, y = x - column, y - row
+    ease_x, ease_y = ramp(x, 0.0, 1.0), ramp(y, 0.0, 1.0)
+    cosine = sine = 0.0
+    for corner in range(4):
+        east, north = corner & 1, corner >> 1
+        shift_x, shift_y = random_pair(key, layer, int(column) + east, int(row) + north)
+        weight = (ease_x if east else 1 - ease_x) * (ease_y if north else 1 - ease_y)
+        turns = _STRIPES_PER_CELL * (
+            (x - east + shift_x / 2) * across_x + (y - north + shift_y / 2) * across_y
+        )
+        cosine += weight * wave(turns)
+        sine += weight * wave(turns - 0.25)
+    strength = max(norm(cosine, sine), _WEAK_STRIPES)
+    return cosine / strength, sine / strength
