@@ -16,15 +16,15 @@ PLOT_M = 1500.0
 _CHANCE, _AXIS, _INLETS, _COVES, _NOTCHES, _FIRST_SITE = range(FIRST_FREE_LAYER, FIRST_FREE_LAYER + 6)
 _SITES_TRIED = 8
 _SHORE_POINTS = 10
-_LEAST_RADIUS_M, _MOST_RADIUS_M = 60.0, 190.0
-_HOME_RADIUS_M, _HOME_DISTANCE_M = 115.0, 330.0
+_LEAST_RADIUS_M, _MOST_RADIUS_M = 70.0, 215.0
+_HOME_RADIUS_M, _HOME_DISTANCE_M = 130.0, 370.0
 _STRETCH = 1.25
 _MOST_WANDER = 0.5
 # The ground is above the level out to the rim, and is its own self again beyond the apron.
 RIM_M, _APRON_M = 150.0, 260.0
 _RIM_HEIGHT_M = 1.6
 _LOWEST_LEVEL_M = 14.0
-_MOST_TILT = 0.33
+_MOST_TILT = 0.22
 _DEPTH_PER_RADIUS = 0.065
 _LEAST_DEPTH_TRUE_M = 3.0
 
@@ -95,13 +95,13 @@ def with_basin(
     if lake.radius == 0 or out > _MOST_WANDER * lake.radius + _APRON_M:
         return height, math.inf, 0.0
     key, radius = plan.key, lake.radius
-    wander = 0.3 * swell(key, _INLETS, x, y, 1.7 * radius)
-    wander += 0.11 * shown(0.7 * radius, finest) * swell(key, _COVES, x, y, 0.7 * radius)
-    wander += 0.03 * shown(0.27 * radius, finest) * swell(key, _NOTCHES, x, y, 0.27 * radius)
+    wander = 0.34 * swell(key, _INLETS, x, y, 1.3 * radius)
+    wander += 0.13 * shown(0.55 * radius, finest) * swell(key, _COVES, x, y, 0.55 * radius)
+    wander += 0.035 * shown(0.22 * radius, finest) * swell(key, _NOTCHES, x, y, 0.22 * radius)
     # High ground pushes the shore back, so that spurs become headlands.
     above = height - lake.level
     wander += 0.6 * ramp(above, 0.0, 45.0) - 0.15
-    inland = out + radius * _MOST_WANDER * wander / norm(wander, 0.8 * _MOST_WANDER)
+    inland = out + radius * _MOST_WANDER * wander / norm(wander, _MOST_WANDER)
     if inland < 0:
         depth = max(_DEPTH_PER_RADIUS * radius, _LEAST_DEPTH_TRUE_M * plan.meter)
         offshore = min(-inland / (0.6 * radius), 1.0)

@@ -76,20 +76,20 @@ FIRST_FREE_LAYER = 32
 # Around the origin, the broad noise gives way to values that make gentle green country.
 _HOME_M, _HOME_FADE_M = 400.0, 1900.0
 _HOME_RANGE_AT_M, _HOME_RANGE_M = 4000.0, 5200.0
-_HOME_BAY_AT_M, _HOME_BAY_M = 4600.0, 4400.0
+_HOME_BAY_AT_M, _HOME_BAY_M = 4600.0, 5000.0
 # A threshold above this is one that noise never reaches: the setting is 0.
 RULED_OUT = 5.0
 
 _SEA_DEPTH_M = 70.0
 _PLAIN_HEIGHT_M = 42.0
-_HILL_HEIGHT_M = 72.0
-_MOUNTAIN_HEIGHT_M = 900.0
+_HILL_HEIGHT_M = 105.0
+_MOUNTAIN_HEIGHT_M = 950.0
 _CITY_HEIGHT_M = 10.0
-_HILL_CUTTING, _MOUNTAIN_CUTTING = 0.1, 0.52
+_HILL_CUTTING, _MOUNTAIN_CUTTING = 0.17, 0.5
 # Each set of gullies: the meters between them, and their strength among hills and among mountains.
 _GULLIES = (
     (1150.0, 0.0, 0.85),
-    (520.0, 0.0, 1.0),
+    (520.0, 0.5, 1.0),
     (240.0, 1.0, 1.0),
     (112.0, 0.8, 0.9),
     (52.0, 0.45, 0.75),
@@ -98,7 +98,7 @@ _GULLIES = (
 _SLOPE_STEP_M = 2.0
 _DUNE_PERIOD_M, _DUNE_HEIGHT_M = 105.0, 9.0
 _WINDWARD_SHARE = 0.7
-_BUMP_WIDTH_M, _BUMP_HEIGHT_M = 47.0, 0.28
+_BUMP_WIDTH_M, _BUMP_HEIGHT_M = 61.0, 0.22
 
 
 @shared
@@ -116,10 +116,10 @@ def home_share(x: float, y: float) -> float:
 def _trends(key: Any, x: float, y: float) -> _Trends:
     return _Trends(
         sloping_swell(key, _COAST, x, y, 13000.0),
-        sloping_swell(key, _BAYS, x, y, 2300.0) + sloping_swell(key, _COVES, x, y, 560.0) * 0.2,
-        sloping_swell(key, _RANGES, x, y, 12000.0) + sloping_swell(key, _MASSIFS, x, y, 4300.0) * 0.3,
-        sloping_swell(key, _GLENS, x, y, 5200.0) + sloping_swell(key, _CRAGS, x, y, 2100.0) * 0.2,
-        sloping_swell(key, _VALLEYS, x, y, 2300.0),
+        sloping_swell(key, _BAYS, x, y, 2300.0) + sloping_swell(key, _COVES, x, y, 560.0) * 0.24,
+        sloping_swell(key, _RANGES, x, y, 10000.0) + sloping_swell(key, _MASSIFS, x, y, 4300.0) * 0.3,
+        sloping_swell(key, _GLENS, x, y, 4700.0) + sloping_swell(key, _CRAGS, x, y, 2100.0) * 0.2,
+        sloping_swell(key, _VALLEYS, x, y, 2100.0),
         sloping_swell(key, _HILLS, x, y, 1150.0) + sloping_swell(key, _KNOLLS, x, y, 480.0) * 0.2,
         sloping_swell(key, _CITIES, x, y, 3000.0),
     )
@@ -141,29 +141,31 @@ def _relief(plan: Plan, trends: _Trends, x: float, y: float, east: float, north:
     inland = min(plan.sea - _beside(trends.coast, east, north), 3.0)
     if plan.sea < RULED_OUT:
         near_bay = ramp(_from_home(plan, x, y, -_HOME_BAY_AT_M), _HOME_BAY_M, 0.0)
-        inland = mix(mix(inland, -0.5, near_bay), 1.6, near_range)
-    inland = mix(inland, 1.0, home) + 0.2 * _beside(trends.bays, east, north) * (1 - 0.8 * home)
+        inland = mix(mix(inland, -0.45, near_bay), 1.6, near_range)
+    inland = mix(inland, 1.0, home) + 0.24 * _beside(trends.bays, east, north) * (1 - 0.8 * home)
     if inland < 0:
         return Relief(_SEA_DEPTH_M * inland / (0.9 - inland), 0.0, 0.0, 0.0, 0.0, 0.0)
-    land = ramp(inland, 0.015, 0.55)
+    land = ramp(inland, 0.0, 0.7)
 
     # Valleys wind along the zero line of one layer, so they join up instead of ending in bowls.
     swells = _beside(trends.swells, east, north)
     from_valley = _beside(trends.valleys, east, north) + 0.2 * swells
-    crest = from_valley * from_valley / (0.5 + from_valley * from_valley)
-    hill = land * crest * (1 - 0.3 * home)
+    crest = from_valley * from_valley / (0.42 + from_valley * from_valley)
+    hill = land * (0.08 + 0.92 * crest) * (1 - 0.45 * home)
     height, cutting = _HILL_HEIGHT_M * hill * (1.1 + 0.3 * swells), _HILL_CUTTING * hill
 
     rugged = 0.0
     if plan.mountains < RULED_OUT:
         from_glen = _beside(trends.glens, east, north)
         peak = norm(from_glen, 0.16) - 0.16
-        peak = peak / (0.75 + 0.55 * peak)
-        rise = mix(_beside(trends.ranges, east, north) - plan.mountains, 0.9, near_range)
-        rugged = ramp(rise, -0.75, 0.85) * (1 - home) * ramp(inland, 0.0, 1.2)
+        peak = peak / (0.95 + 0.36 * peak)
+        rise = mix(_beside(trends.ranges, east, north) - plan.mountains, 0.6, near_range)
+        rugged = ramp(rise, -0.95, 0.75) * (1 - home) * ramp(inland, 0.0, 1.2)
         height *= 1 - rugged
-        height += _MOUNTAIN_HEIGHT_M * rugged * (0.3 * rugged + (0.35 + 0.45 * rugged) * peak)
-        cutting = mix(cutting, _MOUNTAIN_CUTTING * (0.3 + 0.7 * ramp(peak, 0.0, 0.6)), rugged)
+        height += _MOUNTAIN_HEIGHT_M * rugged * (0.26 * rugged + (0.2 + 0.6 * rugged) * peak)
+        cutting = mix(
+            cutting, _MOUNTAIN_CUTTING * (0.2 + 0.8 * ramp(peak, 0.0, 0.7)), rugged * (0.4 + 0.6 * rugged)
+        )
         crest = mix(crest, min(1.25 * peak, 1.0), ramp(rugged, 0.0, 0.3))
 
     site = _beside(trends.cities, east, north) + 0.07 * swells - plan.city
@@ -190,7 +192,7 @@ def _gullied(
     On crests and in beds, where downhill has no direction, a set only sharpens what is there.
     """
     height, steepness = relief.height, norm(rise_x, rise_y) + 1e-9
-    clarity = ramp(steepness, 0.0, 0.1 + 0.14 * relief.rugged)
+    clarity = ramp(steepness, 0.0, 0.13 + 0.12 * relief.rugged)
     flow_x, flow_y = rise_x / steepness, rise_y / steepness
     profile, hollow = relief.crest - 0.5, 0.0
     alpine = ramp(relief.rugged, 0.03, 0.5)

@@ -1,6 +1,7 @@
 """What plants look like: low-poly models that lie within their collision pieces and touch their perches."""
 
 import functools
+import itertools
 import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -41,7 +42,7 @@ class Model(NamedTuple):
     colors: np.ndarray
     """(vertices, 3) float32, sRGB from 0 to 1."""
     triangles: np.ndarray
-    """(n, 3) uint32, counterclockwise from outside. Thin parts have both faces, so back faces can be culled."""
+    """(n, 3) uint32, counterclockwise from outside. Thin parts have both faces, so culling is safe."""
 
 
 @functools.cache
@@ -75,7 +76,7 @@ def _shaded(color: Sequence[float], *brightness: float) -> np.ndarray:
 def _clumps(
     balls: Sequence[Piece], color: Sequence[float], rings: int, sides: int, roughness: float
 ) -> list[Part]:
-    """Lumpy balls, less the faces that are deep inside one another or under the ground."""
+    """Lumpy balls, less the faces that are deep inside one another."""
     centers, radii = np.array([ball.start for ball in balls]), np.array([ball.radius for ball in balls])
     clumps = []
     for index, (center, radius) in enumerate(zip(centers, radii, strict=True)):
@@ -162,7 +163,7 @@ def _conifer(pieces: Sequence[Piece], variant: int, level: int) -> list[Part]:
     if level == _NEAR:
         hems = [hems[0], lowest + 0.05 * girth, hems[1], (hems[1] + hems[2]) / 2, hems[2], 0.8, 0.89]
     profile, light = [(0.0, lowest - 0.85 * girth)], [0.5]
-    for hem, above in zip(hems, hems[1:], strict=False):
+    for hem, above in itertools.pairwise(hems):
         profile += [(0.99 * outline(hem), hem), (0.6 * outline(above), above + 0.1 * tip.radius)]
         light += [1.15, 0.62]
     profile += [(0.99 * outline(hems[-1]), hems[-1]), (0.0, 1.0)]
@@ -213,7 +214,7 @@ def _flower(pieces: Sequence[Piece], variant: int, level: int) -> list[Part]:
     root, bend, end = on(blossom, 25, 0.8), on(blossom, 68), on(blossom, 108)
     petal = [(*root, 0), (*bend, -half), (*end, -half / 2), (*end, half / 2), (*bend, half)]
     leaves = []
-    for count_of_leaves, lean, turn in ((5, 66, 0.0), (4, 24, 0.07)):
+    for count_of_leaves, lean, turn in ((7, 88, 0.03), (6, 55, 0.0), (4, 22, 0.07)):
         side = on(tuft, lean - 10, 0.62)
         leaf = [(0, 0, 0), (*side, turn - 0.06), (*on(tuft, lean), turn), (*side, turn + 0.06)]
         leaves += _blades(count_of_leaves, leaf, leaf_colors)

@@ -58,7 +58,7 @@ _FREEBOARD_M = 0.25
 _BEACH_HEIGHT_M = 8.0
 _ALL_CONIFERS_HEIGHT_M, _ALL_CONIFERS_SLOPE = 500.0, 0.9
 
-_GROVE_WIDTH_M, _DRIFT_WIDTH_M = 128.0, 32.0
+_GROVE_WIDTH_M, _DRIFT_WIDTH_M = TILE_M, TILE_M / 6
 _DRIFT_EDGE, _DRIFT_HEART = 0.6, 0.82
 _STRAY_FLOWERS = 0.09
 _OFF_COLOR_FLOWERS = 0.15
@@ -232,7 +232,8 @@ def _flowers(
     most: int,
 ) -> Stand:
     """Drifts, each mostly of one color, with a few strays between them."""
-    drifts, colors = tile.patches("drifts", _DRIFT_WIDTH_M, sites.places)
+    # Asking a little to one side frays the drifts, which would otherwise show the noise's lattice.
+    drifts, colors = tile.patches("drifts", _DRIFT_WIDTH_M, (sites.places + sites.lookouts) / 2)
     fullness = np.clip((drifts - _DRIFT_EDGE) / (_DRIFT_HEART - _DRIFT_EDGE), 0, 1)
     wanted = fertility * (_STRAY_FLOWERS + _FLOWERS_A_SITE * fullness)
     # Some sites round up and some down, so that the numbers come out right on the whole.

@@ -92,7 +92,7 @@ def _conifer(skirt: float, girth: float) -> tuple[Piece, ...]:
 
 
 def _flower(blossom: float, leaves: float) -> tuple[Piece, ...]:
-    return _summit(blossom), _ball(0, 0, 0.06, leaves), _upright(-0.1, 1 - blossom, 0.014)
+    return _summit(blossom), _ball(0, 0, 0.13, leaves), _upright(-0.1, 1 - blossom, 0.014)
 
 
 def _cactus(elbow: float, left: float, right: float) -> tuple[Piece, ...]:
@@ -114,7 +114,7 @@ SHAPES: tuple[tuple[tuple[Piece, ...], ...], ...] = (
         (_summit(0.66), _ball(0.5, 0.0, 0.14, 0.38), _ball(-0.2, -0.42, 0.18, 0.42)),
         (_summit(0.45), _ball(0.14, 0.05, 0.22, 0.48), _ball(-0.3, 0.1, 0.14, 0.36)),
     ),
-    (_flower(0.12, 0.22), _flower(0.11, 0.2), _flower(0.125, 0.22), _flower(0.1, 0.21)),
+    (_flower(0.135, 0.26), _flower(0.125, 0.24), _flower(0.14, 0.26), _flower(0.115, 0.25)),
     (
         (_summit(0.8), _ball(0.6, 0.1, 0.0, 0.55)),
         (_summit(0.95), _ball(-0.55, 0.5, -0.05, 0.45)),
