@@ -1,7 +1,6 @@
 """Cutting polygons into triangles that keep every edge of the outline, so that closed meshes stay closed."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import mapbox_earcut
 import numpy as np
@@ -15,11 +14,11 @@ def triangulate_rings(rings: Sequence[np.ndarray]) -> np.ndarray:
     points = np.concatenate(rings) - rings[0][0]
     ends = np.cumsum([len(ring) for ring in rings])
     faces = mapbox_earcut.triangulate_float64(points, ends.astype(np.uint32)).reshape(-1, 3).astype(np.intp)
-    if signed_area(points[faces]).sum() < 0:
-        faces = faces[:, ::-1]
-    following = np.arange(1, len(points) + 1)
-    following[ends - 1] = [0, *ends[:-1]]
-    return np.concatenate([faces, np.array(list(_slivers(following, faces)), np.intp).reshape(-1, 3)])
+    # Earcut may pass over corners that lie on a straight line, which would leave cracks beside them.
+    is_short = len(faces) < len(points) + 2 * len(rings) - 4
+    if is_short and (complete := _through_every_corner(rings)) is not None:
+        return complete
+    return faces if signed_area(points[faces]).sum() >= 0 else faces[:, ::-1]
 
 
 def triangulate_polygons(polygons: np.ndarray) -> np.ndarray:
@@ -55,17 +54,17 @@ def _seen_from_front(points: np.ndarray, normal: np.ndarray) -> np.ndarray:
     return points[:, across if normal[axis] > 0 else across[::-1]]
 
 
-def _slivers(following: np.ndarray, faces: np.ndarray) -> Iterator[tuple[int, int, int]]:
-    """Earcut passes over corners that lie on a straight line. These faces of no area stitch them back in."""
-    owed = Counter(enumerate(following.tolist()))
-    for a, b, c in faces.tolist():
-        owed.update([(b, a), (c, b), (a, c)])
-    onward: dict[int, list[int]] = defaultdict(list)
-    for (start, end), count in owed.items():
-        onward[start] += [end] * (count - owed.get((end, start), 0))
-    for start in list(onward):
-        while onward[start]:
-            corner = onward[start].pop()
-            while (after := onward[corner].pop()) != start:
-                yield start, corner, after
-                corner = after
+def _through_every_corner(rings: Sequence[np.ndarray]) -> np.ndarray | None:
+    """Slower than earcut, and None for an outline that crosses or touches itself."""
+    import shapely  # on use, since few outlines need it
+
+    polygon = shapely.Polygon(rings[0], rings[1:])
+    if not polygon.is_valid:
+        return None
+    try:
+        triangles = shapely.orient_polygons(shapely.constrained_delaunay_triangles(polygon))
+    except shapely.errors.GEOSException:
+        return None
+    rows = {(x, y): row for row, (x, y) in enumerate(np.concatenate(rings).tolist())}
+    corners = [rows[x, y] for x, y in shapely.get_coordinates(triangles).tolist()]
+    return np.array(corners, np.intp).reshape(-1, 4)[:, :3]
