@@ -1,24 +1,51 @@
 """The sub-flocks of a group, counted now and then and shared among its behaviors."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from teem.engine.clusters import Clusters, find_clusters
-from teem.engine.neighbors import Lists, Points
+from teem.engine.neighbors import Lists, Points, nearest
+from teem.engine.table import NO_ROW
+from teem.engine.vectors import shortest_ways
 
 _INTERVAL_S = 0.5
+# A sub-flock weighs up this many others, the nearest ones, which keeps the cost linear.
+_OTHERS_IN_VIEW = 8
+_LEAST_DISTANCE_M = 1e-3
+
+
+class Flocks(NamedTuple):
+    clusters: Clusters
+    others: np.ndarray
+    """(sub-flocks, k): those that each has in view."""
+    ways: np.ndarray
+    distances: np.ndarray
+    """Between their centers. An unused place is infinitely far."""
 
 
 class Census:
     def __init__(self, points: Points, lists: Lists, link: float, tick: np.ndarray, dt: float) -> None:
         self._points, self._lists, self._link, self._tick = points, lists, link, tick
         self._interval = max(1, round(_INTERVAL_S / dt))
-        self._last: tuple[int, Clusters] | None = None
+        self._last: tuple[int, Flocks] | None = None
 
-    def if_due(self) -> Clusters | None:
+    def if_due(self) -> Flocks | None:
         tick = int(self._tick[0])
         if tick % self._interval:
             self._last = None
             return None
         if self._last is None or self._last[0] != tick:
-            self._last = tick, find_clusters(self._points, self._lists, self._link)
+            self._last = tick, self._count()
         return self._last[1]
+
+    def _count(self) -> Flocks:
+        clusters = find_clusters(self._points, self._lists, self._link)
+        centers, period, each = clusters.centers, self._points.period, np.arange(len(clusters.sizes))
+        # The largest is always in view, so that a scatter of strays can't hide the main flock.
+        others = np.where(each > 0, 0, NO_ROW)[:, None]
+        if len(each) > 1:
+            others = np.hstack([others, nearest(centers, each, period, _OTHERS_IN_VIEW, np.inf, threads=1)])
+        ways = shortest_ways(centers[others] - centers[:, None], period)
+        distances = np.where(others == NO_ROW, np.inf, np.linalg.norm(ways, axis=2) + _LEAST_DISTANCE_M)
+        return Flocks(clusters, others, ways, distances)

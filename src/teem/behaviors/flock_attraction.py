@@ -5,20 +5,16 @@ from typing import ClassVar
 import numpy as np
 
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, weight
+from teem.behaviors.census import Flocks
 from teem.behaviors.steering import steer_toward
-from teem.engine.clusters import Clusters
-from teem.engine.neighbors import nearest
-from teem.engine.table import NO_ROW, Column
-from teem.engine.vectors import ONE, ZERO, dot, f32, get, length, shortest_ways
+from teem.engine.table import Column
+from teem.engine.vectors import ONE, ZERO, dot, f32, get, length
 from teem.locomotion.animals import Animals, heading
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
 
-# A sub-flock weighs up this many others, the nearest ones, which keeps the cost linear.
-_OTHERS_IN_VIEW = 8
 # The share of the pull that goes into speed, so that a sub-flock can catch up with one ahead of it.
 _HURRY = f32(0.3)
-_LEAST_DISTANCE_M = 1e-3
 
 
 class FlockAttraction(Behavior):
@@ -26,7 +22,7 @@ class FlockAttraction(Behavior):
 
     name: ClassVar[str] = "flock_attraction"
     columns: ClassVar[tuple[Column, ...]] = (Column("flock_attraction.pull", np.float32, (3,)),)
-    weight: float = weight(6.0)
+    weight: float = weight(10.0)
     radius: float = setting(1000.0, "Sub-flocks farther apart ignore each other.", unit="m", gt=0, le=1e9)
 
     def bind(self, context: Context) -> Steering:
@@ -36,24 +32,15 @@ class FlockAttraction(Behavior):
             flocks = context.census.if_due()
             if flocks is None:
                 return None
-            return partial(self._pulls(flocks, context).take, flocks.labels, axis=0, out=pulls, mode="clip")
+            return partial(self._pulls(flocks).take, flocks.clusters.labels, axis=0, out=pulls, mode="clip")
 
         return Steering(_attract.bind(self, context, pulls.reshape(-1)), refresh)
 
-    def _pulls(self, flocks: Clusters, context: Context) -> np.ndarray:
-        """For each sub-flock, the direction to the most attractive other, times that one's share of the two."""
-        sizes, centers = flocks.sizes, flocks.centers
-        if len(sizes) < 2:
-            return np.zeros((len(sizes), 3), np.float32)
-        period, each = context.space.box.period, np.arange(len(sizes))
-        others = nearest(centers, each, period, _OTHERS_IN_VIEW, self.radius, context.threads)
-        # The largest is always in view, so that a scatter of strays can't hide the main flock.
-        others = np.column_stack([others, np.where(each > 0, 0, NO_ROW)])
-        ways = shortest_ways(centers[others] - centers[:, None], period)
-        distances = np.linalg.norm(ways, axis=2) + _LEAST_DISTANCE_M
-        in_view = (others != NO_ROW) & (distances <= self.radius)
-        shares = in_view * sizes[others] / (sizes[others] + sizes[:, None])
-        best = each, np.argmax(shares * sizes[others] / distances, axis=1)
+    def _pulls(self, flocks: Flocks) -> np.ndarray:
+        """For each sub-flock, the direction to the most attractive other, times that one's share of both."""
+        (_, sizes, _), others, ways, distances = flocks
+        shares = (distances <= self.radius) * sizes[others] / (sizes[others] + sizes[:, None])
+        best = np.arange(len(sizes)), np.argmax(shares * sizes[others] / distances, axis=1)
         return (ways[best] * (shares[best] / distances[best])[:, None]).astype(np.float32)
 
 

@@ -5,20 +5,39 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, weight
-from teem.engine.clusters import cluster_means
+from teem.behaviors.census import Flocks
+from teem.engine.clusters import Clusters, cluster_means
 from teem.engine.compiler import inline
 from teem.engine.random import smooth_noise
 from teem.engine.rules import Pass, Rule
 from teem.engine.table import Column
-from teem.engine.vectors import ONE, UP, Vec, clamp, f32, get, length, offset, put, ramp, unit
+from teem.engine.vectors import (
+    NOTHING,
+    ONE,
+    UP,
+    ZERO,
+    Vec,
+    clamp,
+    dot,
+    f32,
+    get,
+    length,
+    level,
+    offset,
+    put,
+    ramp,
+    shortest_ways,
+    unit,
+)
 from teem.locomotion.animals import Animals
 from teem.locomotion.wish import Wish, push
 from teem.settings import setting
 
-_WAVES = 3
-# Each wave runs a third of a turn from the one before, and this much longer, so that they never repeat.
-_THIRD_TURN = Vec(f32(-0.5), f32(0.866), f32(0))
-_WAVE_GROWTH = f32(1.23)
+# The waves' directions, a third of a turn apart. Their lengths differ, so that the pattern never repeats.
+_WAVES = (Vec(ONE, ZERO, ZERO), Vec(f32(-0.615), f32(1.065), ZERO), Vec(f32(-0.756), f32(-1.31), ZERO))
+# Waves as short as a small flock would tear it, so it gets a part of those of a flock of this size.
+_FEWEST_FOR_WAVES = 5000
+_JOINING_REACHES = 1.5
 
 
 class FlockShape(Behavior):
@@ -30,38 +49,56 @@ class FlockShape(Behavior):
     name: ClassVar[str] = "flock_shape"
     columns: ClassVar[tuple[Column, ...]] = (Column("flock_shape.pull", np.float32, (3,)),)
     weight: float = weight(6.0)
-    room: float = setting(
-        1.8, "A sub-flock of n reaches this times ∛n from its center.", unit="m", gt=0, le=1e6
-    )
-    gather: float = setting(
-        0.5, "The pull inward at twice its reach, as a share of the weight.", ge=0, le=100
-    )
-    keep_course: float = setting(0.8, "The pull toward its mean velocity, likewise.", ge=0, le=100)
-    flatten: float = setting(1.0, "The pull toward the sheet from a reach above or below.", ge=0, le=100)
-    ripple: float = setting(0.4, "The waves' height, as a share of the reach.", ge=0, le=10)
-    swirl: float = setting(0.2, "Their push sideways, as a share of the weight.", ge=0, le=100)
-    period: float = setting(4.0, "How long a wave takes to pass.", unit="s", ge=1, le=1e4)
+    room: float = setting(2.2, "A sub-flock of n reaches about this times ∛n.", unit="m", gt=0, le=1e6)
+    gather: float = setting(1.2, "The pull inward at twice its reach, times the weight.", ge=0, le=100)
+    keep_course: float = setting(1.4, "The pull toward its mean velocity, likewise.", ge=0, le=100)
+    flatten: float = setting(4.5, "The pull toward the sheet from a reach above or below.", ge=0, le=100)
+    ripple: float = setting(0.55, "The waves' height, as a share of the reach.", ge=0, le=10)
+    swirl: float = setting(0.6, "Their push sideways, times the weight.", ge=0, le=100)
+    period: float = setting(5.5, "How long a wave takes to pass.", unit="s", ge=1, le=1e4)
 
     def bind(self, context: Context) -> Steering:
         pulls = context.table.flat("flock_shape.pull")
         shares = self.gather, self.keep_course / context.flight.speed, self.flatten, self.ripple, self.swirl
         key = context.stream(f"{self.name} {context.group}")
         style = _Style(key, context.dt / self.period, context.space.box.period, *map(f32, shares))
+        power = 1 / 2 if context.space.is_flat else 1 / 3
+
+        def reshape(counted: Flocks) -> None:
+            found = _joined(counted, self.room * counted.clusters.sizes**power, style.period)
+            reaches, wavelengths = (
+                (self.room * sizes**power).astype(np.float32)
+                for sizes in (found.sizes, np.maximum(found.sizes, _FEWEST_FOR_WAVES))
+            )
+            velocities = cluster_means(found, context.animals.velocity).astype(np.float32)
+            flocks = _Flocks(found.labels, found.centers.ravel(), velocities.ravel(), reaches, wavelengths)
+            Pass([_find_pull.bind(context.animals, flocks, style, pulls)]).run(
+                len(found.labels), context.threads
+            )
+            # Pulls that sum to nothing bend a flock, and leave its course to the other behaviors.
+            means = cluster_means(found, pulls).astype(np.float32)
+            pulls[:] -= means.take(found.labels, axis=0).ravel()
 
         def refresh() -> Callable[[], object] | None:
             found = context.census.if_due()
-            if found is None:
-                return None
-            # In a plane, the same room holds fewer.
-            reaches = self.room * found.sizes ** (1 / 2 if context.space.is_flat else 1 / 3)
-            velocities = cluster_means(found, context.animals.velocity).astype(np.float32)
-            flocks = _Flocks(
-                found.labels, found.centers.ravel(), velocities.ravel(), reaches.astype(np.float32)
-            )
-            task = _take_stock.bind(context.animals, flocks, style, pulls)
-            return partial(Pass([task]).run, len(context.table), context.threads)
+            return None if found is None else partial(reshape, found)
 
         return Steering(_keep_shape.bind(self, context, pulls), refresh)
+
+
+def _joined(flocks: Flocks, reaches: np.ndarray, period: Vec) -> Clusters:
+    """Each sub-flock counts as part of a larger one within reach, so that a tear closes before it widens."""
+    (labels, sizes, centers), each = flocks.clusters, np.arange(len(reaches))
+    touches = flocks.distances <= _JOINING_REACHES * (reaches[:, None] + reaches[flocks.others])
+    hosts = np.minimum(np.where(touches, flocks.others, each[:, None]).min(axis=1), each)
+    if (hosts == each).all():
+        return flocks.clusters
+    while (hosts[hosts] != hosts).any():
+        hosts = hosts[hosts]
+    heads, joined = np.unique(hosts, return_inverse=True)
+    totals, moments = np.bincount(joined, sizes), np.zeros((len(heads), 3))
+    np.add.at(moments, joined, shortest_ways(centers - centers[hosts], period) * sizes[:, None])
+    return Clusters(joined.astype(np.int32)[labels], totals, centers[heads] + moments / totals[:, None])
 
 
 class _Flocks(NamedTuple):
@@ -69,6 +106,7 @@ class _Flocks(NamedTuple):
     centers: np.ndarray
     velocities: np.ndarray
     reaches: np.ndarray
+    wavelengths: np.ndarray
 
 
 class _Style(NamedTuple):
@@ -84,32 +122,23 @@ class _Style(NamedTuple):
 
 @inline
 def _waves(style: _Style, place: Vec, tick: int) -> Vec:
-    """Noise that travels across a flock, at a place measured in reaches from its center."""
-    total, way = place * f32(0), Vec(ONE, f32(0), f32(0))
-    for wave in range(_WAVES):
-        total = total + smooth_noise(
-            style.key, wave, tick * style.waves_per_tick - (place.x * way.x + place.y * way.y)
-        )
-        turned = Vec(
-            way.x * _THIRD_TURN.x - way.y * _THIRD_TURN.y,
-            way.x * _THIRD_TURN.y + way.y * _THIRD_TURN.x,
-            way.z,
-        )
-        way = turned * _WAVE_GROWTH
+    """Noise that travels across a flock, at a place measured in wavelengths from its center."""
+    total = NOTHING
+    for wave in range(len(_WAVES)):
+        total = total + smooth_noise(style.key, wave, tick * style.waves_per_tick - dot(place, _WAVES[wave]))
     return total
 
 
 @Rule
-def _take_stock(row: int, animals: Animals, flocks: _Flocks, style: _Style, pulls: np.ndarray) -> None:
+def _find_pull(row: int, animals: Animals, flocks: _Flocks, style: _Style, pulls: np.ndarray) -> None:
     flock = flocks.labels[row]
     outward = offset(get(flocks.centers, flock), get(animals.position, row), style.period)
-    place = outward * (ONE / flocks.reaches[flock])
-    # Less their value at the center, the waves bend the flock and don't move it.
-    wave = _waves(style, place, animals.tick[0]) - _waves(style, place * f32(0), animals.tick[0])
+    place = outward * (ONE / flocks.wavelengths[flock])
+    wave = _waves(style, place, animals.tick[0]) - _waves(style, NOTHING, animals.tick[0])
     pull = (get(flocks.velocities, flock) - get(animals.velocity, row)) * style.keep_course
-    pull = pull - unit(place) * (style.gather * ramp(length(place), ONE, f32(2)))
+    pull = pull - unit(place) * (style.gather * ramp(length(outward) / flocks.reaches[flock], ONE, f32(2)))
     pull = pull + UP * (style.flatten * clamp(wave.z * style.ripple - place.z, -ONE, ONE))
-    put(pulls, row, pull + Vec(wave.x, wave.y, f32(0)) * style.swirl)
+    put(pulls, row, pull + level(wave) * style.swirl)
 
 
 @SteeringRule

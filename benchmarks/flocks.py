@@ -1,0 +1,42 @@
+"""A whole tick of starlings over terrain, beside the baseline on the same positions."""
+
+import sys
+
+import numpy as np
+from baseline import baseline_tick
+from timing import mean_tick_ms, ms, print_table
+
+import teem
+
+FORMING_S = 10
+
+
+def formed_flock(count):
+    world = teem.World(teem.Habitat(teem.Terrain.hills(size=4000, seed=1)), seed=1)
+    flock = world.add("starling", count=count, at=(0, 0))
+    world.run(FORMING_S)
+    return world, flock
+
+
+def main(counts=(10_000, 100_000, 1_000_000)):
+    rows, before = [], None
+    for count in counts:
+        world, flock = formed_flock(count)
+        own = mean_tick_ms(world, seconds=3)
+        state = np.array(flock.positions), np.array(flock.velocities)
+        peer = min(ms(baseline_tick, *state) for _ in range(3))
+        growth = f"{own / before:.1f}×" if before else ""
+        rows.append([f"{count:,}", f"{own:.2f}", f"{peer:.0f}", f"{peer / own:.1f}×", growth])
+        before = own
+    header = [
+        "starlings",
+        "teem, ms a tick",
+        "baseline, ms",
+        "teem is faster by",
+        "time against the row above",
+    ]
+    print_table("Flocks over terrain", header, rows)
+
+
+if __name__ == "__main__":
+    main(*[[int(count) for count in sys.argv[1:]]] if sys.argv[1:] else [])
