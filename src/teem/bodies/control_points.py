@@ -1,5 +1,7 @@
 """Bending any mesh with a few moving points, so that it needs no skeleton."""
 
+from numbers import Real
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -7,6 +9,7 @@ from teem.errors import TeemError
 
 # Less travel than this share of the stroke is rounding error, which must not be scaled up.
 _NEGLIGIBLE_TRAVEL = 1e-9
+_ONTO_MIDLINE = (1, 0, 1)
 
 
 def weights(vertices: np.ndarray, points: np.ndarray, falloff: float) -> np.ndarray:
@@ -25,16 +28,18 @@ def bend(
     The result is (..., n, 3). `falloff` is per meter, and defaults to 1 / (2 · wing size), where the wing
     size is how far the points reach from the body's center, the origin.
 
-    Weights so broad would move the whole animal and hardly bend it. So the movement of the body's center is
-    taken out, and what remains is scaled, on each axis, until the mesh swings as far as the points do.
+    Weights so broad would move the whole animal and hardly bend it. So each vertex loses the body's share,
+    which is the movement of the midline (y = 0) beside it. What remains is scaled, on each axis, until the
+    mesh swings as far as the points do.
     """
-    vertices, points, movements = (np.asarray(array, float) for array in (vertices, points, movements))
+    vertices, points = _numbers(vertices, "vertices"), _numbers(points, "points")
+    movements = _numbers(movements, "movements")
     _check(vertices, points, movements, falloff)
     if falloff is None:
         falloff = 1 / (2 * float(np.linalg.norm(points, axis=1).max()))
-    body_share = weights(np.zeros((1, 3)), points, falloff)
 
     def travel(places: np.ndarray) -> np.ndarray:
+        body_share = weights(places * _ONTO_MIDLINE, points, falloff)
         return (weights(places, points, falloff) - body_share) @ movements
 
     # Measured at the points, not at the vertices, so that every level of detail gets the same stroke.
@@ -43,16 +48,23 @@ def bend(
     return vertices + gain * travel(vertices)
 
 
+def _numbers(values: ArrayLike, name: str) -> np.ndarray:
+    try:
+        return np.asarray(values, float)
+    except (TypeError, ValueError):
+        raise TeemError(f"{name} should be an array of numbers, with rows of equal length") from None
+
+
 def _check(vertices: np.ndarray, points: np.ndarray, movements: np.ndarray, falloff: float | None) -> None:
     for name, array in (("vertices", vertices), ("points", points)):
         if array.ndim != 2 or array.shape[1] != 3 or not np.isfinite(array).all():
             raise TeemError(f"{name} should be finite numbers of shape (n, 3); their shape is {array.shape}")
-    if not points.any():
-        raise TeemError("points should include one away from the body's center, such as a wing tip")
+    if not points[:, 1].any():
+        raise TeemError("points should include one to the side of the body, such as a wing tip")
     if movements.shape[-2:] != points.shape or not np.isfinite(movements).all():
         raise TeemError(
             f"movements should be finite numbers of shape (..., {len(points)}, 3), a row for each point; "
             f"their shape is {movements.shape}"
         )
-    if falloff is not None and not 0 < falloff < np.inf:
+    if falloff is not None and not (isinstance(falloff, Real) and 0 < falloff < np.inf):
         raise TeemError(f"falloff should be a number above 0, not {falloff!r}")
