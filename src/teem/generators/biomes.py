@@ -15,9 +15,11 @@ _MOISTURE_LAYERS = ((1.0, 2.05), (2.3, 1.1), (5.9, 0.5))
 _FIRST_MOISTURE_LAYER = 100
 _BEYOND_ALL_NOISE = 9.0
 # These are shares of the height from the tree line to the snow line.
-_RAGGEDNESS = 0.08
+_RAGGEDNESS = 0.1
 _THINNING_WOODS = 0.5
 _ALPINE_MEADOW = 0.45
+# On steeper ground, rock reaches lower and snow begins higher.
+_SCREE, _SNOW_SLIDE = 0.9, 0.3
 # Snow clings to slopes that are this much steeper than soil does.
 _SNOW_GRIP = 1.3
 # How far the moisture must rise to keep woods growing at the tree line.
@@ -59,11 +61,12 @@ def classify(
     belt = max(zones.snow_line - zones.tree_line, 1.0)
     # 0 at the tree line and 1 at the snow line. Woods climb higher where it is moist, and snow lies lower.
     altitude = (heights - zones.tree_line) / belt
+    steepness = slopes / zones.rock_slope
     shift = _RAGGEDNESS * moisture
     thirst = _TREE_LINE_THIRST * np.maximum(1 + altitude / _THINNING_WOODS, 0)
     biomes = np.full(heights.shape, MEADOW, np.uint8)
     biomes[(moisture - thirst > threshold_for(zones.forest)) & (altitude < shift)] = FOREST
-    biomes[(slopes > zones.rock_slope) | (altitude - shift > _ALPINE_MEADOW)] = ROCK
-    biomes[(altitude + shift > 1) & (slopes < _SNOW_GRIP * zones.rock_slope)] = SNOW
+    biomes[(steepness > 1) | (altitude - shift + _SCREE * (steepness - 0.5) > _ALPINE_MEADOW)] = ROCK
+    biomes[(altitude + shift - _SNOW_SLIDE * (steepness - 0.5) > 1) & (steepness < _SNOW_GRIP)] = SNOW
     biomes[heights < water] = WATER
     return biomes

@@ -18,7 +18,7 @@ MAX_SAMPLES = 4097**2
 USUAL_FEATURE_SIZE_M = 1000.0
 
 # These are for the usual feature size, and grow with it.
-_TREE_LINE_M, _SNOW_LINE_M = 560.0, 860.0
+_TREE_LINE_M, _SNOW_LINE_M = 500.0, 730.0
 
 
 class Country(NamedTuple):
@@ -36,12 +36,14 @@ class Landscape(Settings):
     """Hills, mountains, lakes and sea without end. The origin is on a dry meadow for every seed."""
 
     seed: int = setting(0, "Each seed gives different country.")
-    mountains: float = setting(0.3, "Roughly the share of the land that is mountains.", ge=0, le=0.95)
+    mountains: float = setting(
+        0.3, "Roughly the share of the land in ranges and their foothills.", ge=0, le=0.95
+    )
     sea: float = setting(0.2, "Roughly the share of the map that is sea.", ge=0, le=0.9)
     lakes: float = setting(0.6, "The share of the suitable hollows that hold a lake.", ge=0, le=1)
     forest: float = setting(0.45, "Roughly the share of the green land that is wooded.", ge=0, le=1)
     desert: float = setting(0.12, "Roughly the share of the lowland that is desert.", ge=0, le=0.95)
-    city: float = setting(0.03, "Roughly the share of the lowland that is city.", ge=0, le=0.5)
+    city: float = setting(0.03, "Roughly the share of the level lowland that is city.", ge=0, le=0.5)
     feature_size: float = setting(
         USUAL_FEATURE_SIZE_M,
         "The width of a hill. All widths and heights grow with it.",
@@ -59,7 +61,7 @@ class Landscape(Settings):
         columns, rows = _axis(x, "x"), _axis(y, "y")
         if len(columns) * len(rows) > MAX_SAMPLES:
             raise TeemError(
-                f"{len(columns):,} × {len(rows):,} samples are over the limit of {MAX_SAMPLES:,}; ask for less"
+                f"{len(columns):,} × {len(rows):,} samples pass the limit of {MAX_SAMPLES:,}; ask for less"
             )
         if not isinstance(finest, Real) or not 0 <= float(finest) <= MAX_COORDINATE_M:
             raise TeemError(f"finest: should be the grid's spacing in meters, not {reprlib.repr(finest)}")

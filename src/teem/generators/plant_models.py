@@ -27,6 +27,7 @@ _HEARTS = ((0.97, 0.76, 0.12), (0.42, 0.24, 0.1), (0.72, 0.34, 0.1), (0.98, 0.85
 
 # How bright the underside of a clump is beside its top, as if it lay in the clump's own shade.
 _UNDERSIDE = 0.62
+_TIER_CHECKS = 64
 
 
 class Model(NamedTuple):
@@ -140,7 +141,7 @@ def _bush(pieces: Sequence[Piece], variant: int, level: int) -> list[Part]:
 
 def _rock(pieces: Sequence[Piece], variant: int, level: int) -> list[Part]:
     if level == _NEAR:
-        return _clumps(pieces, _STONES[variant], 4, 7, 0.16)
+        return _clumps(pieces, _STONES[variant], 5, 10, 0.11)
     return _foliage(pieces, _STONES[variant], level, 0.16)
 
 
@@ -151,24 +152,28 @@ def _conifer(pieces: Sequence[Piece], variant: int, level: int) -> list[Part]:
 
     def outline(z: float) -> float:
         beyond = (z - min(max(z, piece.start[2]), piece.end[2]) for piece in pieces)
-        return math.sqrt(max(piece.radius**2 - gap**2 for piece, gap in zip(pieces, beyond, strict=True)))
-
-    if level == _FAR:
-        hem = lowest - 0.35 * girth
-        boughs = lathe(
-            [(0, lowest - girth), (0.92 * girth, hem), (0, 1)], 4, _shaded(color, 0.55, 0.85, 1.15)
+        return math.sqrt(
+            max(0, *(piece.radius**2 - gap**2 for piece, gap in zip(pieces, beyond, strict=True)))
         )
-        return [boughs, _trunk(trunk, _BARK, level)]
-    hems = [lowest - 0.5 * girth, lowest + 0.6 * girth, middle.end[2] + 0.2 * middle.radius]
+
+    def tier(hem: float, neck: float, top: float) -> list[tuple[float, float]]:
+        """The widest cone from the height `hem` up to the radius `neck` that stays within the outline."""
+        shares = np.linspace(0, 1, _TIER_CHECKS, endpoint=False).tolist()
+        widest = min((outline(hem + share * (top - hem)) - share * neck) / (1 - share) for share in shares)
+        return [(0.98 * widest, hem), (neck, top)]
+
+    low, high = lowest - 0.5 * girth, middle.end[2] + 0.2 * middle.radius
     if level == _NEAR:
-        hems = [hems[0], lowest + 0.05 * girth, hems[1], (hems[1] + hems[2]) / 2, hems[2], 0.8, 0.89]
-    profile, light = [(0.0, lowest - 0.85 * girth)], [0.5]
+        waist = lowest + 0.6 * girth
+        hems, sides = [low, lowest + 0.05 * girth, waist, (waist + high) / 2, high, 0.8, 0.89], 9
+    else:
+        hems, sides = ([low, lowest + 0.9 * girth, 0.75], 5) if level == _MIDDLE else ([low], 4)
+    profile = [(0.0, lowest - 0.85 * girth)]
     for hem, above in itertools.pairwise(hems):
-        profile += [(0.99 * outline(hem), hem), (0.6 * outline(above), above + 0.1 * tip.radius)]
-        light += [1.15, 0.62]
-    profile += [(0.99 * outline(hems[-1]), hems[-1]), (0.0, 1.0)]
-    boughs = lathe(profile, 9 if level == _NEAR else 5, _shaded(color, *light, 1.15, 1.1), twist=0.5)
-    return [boughs, _trunk(trunk, _BARK, level)]
+        profile += tier(hem, 0.58 * outline(above), above + 0.1 * tip.radius)
+    profile += tier(hems[-1], 0.0, 1.0)
+    light = [0.5, *[1.15, 0.62] * (len(hems) - 1), 0.85 if level == _FAR else 1.15, 1.1]
+    return [lathe(profile, sides, _shaded(color, *light), twist=0.5), _trunk(trunk, _BARK, level)]
 
 
 def _both_faces(
@@ -207,16 +212,16 @@ def _flower(pieces: Sequence[Piece], variant: int, level: int) -> list[Part]:
     if level == _MIDDLE:
         profile = [(0, 1 - 1.1 * blossom.radius), on(blossom, 100), on(blossom, 38), (0, 1)]
         leaf = [(0, 0, 0), (*on(tuft, 70), -0.04), (*on(tuft, 35), 0.07)]
-        return [lathe(profile, 6, [_STALK, petals, petals, heart]), stalk, *_blades(3, leaf, leaf_colors[:3])]
+        return [lathe(profile, 6, [_STALK, petals, petals, heart]), stalk, *_blades(4, leaf, leaf_colors[:3])]
     profile = [(0, stem.end[2] - 0.2 * blossom.radius), on(blossom, 38, 0.86), on(blossom, 20), (0, 1)]
     count = (10, 9, 7, 6)[variant]
     half = 0.47 / count
     root, bend, end = on(blossom, 25, 0.8), on(blossom, 68), on(blossom, 108)
     petal = [(*root, 0), (*bend, -half), (*end, -half / 2), (*end, half / 2), (*bend, half)]
     leaves = []
-    for count_of_leaves, lean, turn in ((7, 88, 0.03), (6, 55, 0.0), (4, 22, 0.07)):
-        side = on(tuft, lean - 10, 0.62)
-        leaf = [(0, 0, 0), (*side, turn - 0.06), (*on(tuft, lean), turn), (*side, turn + 0.06)]
+    for count_of_leaves, lean, turn in ((11, 100, 0.03), (9, 64, 0.0), (6, 30, 0.07)):
+        side = on(tuft, lean - 14, 0.8)
+        leaf = [(0, 0, 0), (*side, turn - 0.04), (*on(tuft, lean), turn), (*side, turn + 0.04)]
         leaves += _blades(count_of_leaves, leaf, leaf_colors)
     return [
         lathe(profile, 7, [_STALK, heart, heart, heart]),

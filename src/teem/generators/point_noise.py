@@ -4,7 +4,8 @@ It uses only arithmetic that IEEE 754 defines exactly, so a place has the same v
 """
 
 import math
-from typing import Any
+import zlib
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,14 +20,39 @@ _HALF_WORD = np.uint64(32)
 _BYTE = np.uint64(8)
 # Brings gradient noise to a standard deviation of 1.
 _GAIN = 4.65
-# Each layer's lattice is turned its own way, so that no direction stands out.
-_TURNS = np.array([(math.cos(2.4 * turn + 0.5), math.sin(2.4 * turn + 0.5)) for turn in range(16)])
 _STRIPES_PER_CELL = 0.8
 # Stripes weaker than this, where neighboring cells disagree, are left weak instead of being made to swirl.
 _WEAK_STRIPES = 0.55
 
 
+class Octave(NamedTuple):
+    """One noise of one scale, independent of all others."""
+
+    layer: int
+    width: float
+    """The distance between lattice points, or between stripes."""
+    cosine: float
+    """Each lattice is turned its own way, so that no direction stands out."""
+    sine: float
+
+
+def layer_of(purpose: str) -> int:
+    return zlib.crc32(purpose.encode())
+
+
+def octave(purpose: str, width: float) -> Octave:
+    layer = layer_of(purpose)
+    tangent = layer % 1000 / 500 - 1
+    return Octave(layer, float(width), (1 - tangent**2) / (1 + tangent**2), 2 * tangent / (1 + tangent**2))
+
+
 @shared
+def shown(width: float, finest: float) -> float:
+    """How much of a feature is kept on a grid whose samples are `finest` apart."""
+    return ramp(width, 1.8 * finest, 3.2 * finest)
+
+
+@inline
 def ramp(value: float, low: float, high: float) -> float:
     """Ease from 0 at `low` to 1 at `high`, which may be the smaller of the two."""
     share = min(max((value - low) * (1 / (high - low)), 0.0), 1.0)
@@ -43,7 +69,7 @@ def norm(east: float, north: float) -> float:
     return math.sqrt(east * east + north * north)
 
 
-@shared
+@inline
 def random_pair(key: Any, layer: int, column: int, row: int) -> tuple[float, float]:
     """Two numbers from -1 up to 1 for a lattice point."""
     bits = (
@@ -51,12 +77,12 @@ def random_pair(key: Any, layer: int, column: int, row: int) -> tuple[float, flo
     )
     bits = (bits ^ (bits >> _HALF_WORD)) * _MULTIPLIER
     bits = (bits ^ (bits >> _HALF_WORD)) * _MULTIPLIER
-    return np.int32(bits >> _HALF_WORD) * 2.0**-31, np.int32(bits >> _BYTE) * 2.0**-31  # type: ignore[return-value]
+    return np.int32(bits >> _HALF_WORD) * 2.0**-31, np.int32(bits >> _BYTE) * 2.0**-31
 
 
-@shared
+@inline
 def wave(turns: float) -> float:
-    """Within 0.001 of the cosine of so many whole turns."""
+    """Within 0.002 of the cosine of so many whole turns."""
     from_trough = 0.25 - abs(turns - np.floor(turns + 0.5))
     parabola = from_trough * (8 - 16 * abs(from_trough))
     return parabola * (0.775 + 0.225 * abs(parabola))
@@ -69,12 +95,12 @@ def _eased(fraction: float) -> tuple[float, float]:
     return fraction * fraction * fraction * (10 + fraction * (6 * fraction - 15)), 30 * rest * rest
 
 
-@shared
-def sloping_swell(key: Any, layer: int, x: float, y: float, width: float) -> Vec:
+@inline
+def sloping_swell(key: Any, noise: Octave, x: float, y: float) -> Vec:
     """`swell` as z, with its rise to the east and the north as x and y."""
-    cosine, sine = _TURNS[layer & 15, 0], _TURNS[layer & 15, 1]
+    layer, width, cosine, sine = noise
     east_x, east_y = cosine * (1 / width), sine * (1 / width)
-    # Noise is zero on its lattice. Unshifted, every layer would be zero at the origin.
+    # Noise is zero on its lattice. Unshifted, every octave would be zero at the origin.
     along, across = x * east_x + y * east_y + sine, y * east_x - x * east_y + cosine
     column, row = np.floor(along), np.floor(across)
     along, across = along - column, across - row
@@ -94,24 +120,24 @@ def sloping_swell(key: Any, layer: int, x: float, y: float, width: float) -> Vec
 
 
 @shared
-def swell(key: Any, layer: int, x: float, y: float, width: float) -> float:
-    """Smooth noise with a standard deviation of 1 and lattice points `width` apart."""
-    return sloping_swell(key, layer, x, y, width).z
+def swell(key: Any, noise: Octave, x: float, y: float) -> float:
+    """Smooth noise with a standard deviation of 1."""
+    return sloping_swell(key, noise, x, y).z
 
 
 @shared
 def stripes(
-    key: Any, layer: int, x: float, y: float, period: float, across_x: float, across_y: float
+    key: Any, noise: Octave, x: float, y: float, across_x: float, across_y: float
 ) -> tuple[float, float]:
-    """The cosine and sine of broken stripes, `period` apart, that advance along a unit vector."""
-    x, y = x * (1 / _STRIPES_PER_CELL) / period, y * (1 / _STRIPES_PER_CELL) / period
+    """The cosine and sine of broken stripes that advance along a unit vector."""
+    x, y = x * (_STRIPES_PER_CELL / noise.width), y * (_STRIPES_PER_CELL / noise.width)
     column, row = np.floor(x), np.floor(y)
     x, y = x - column, y - row
     ease_x, ease_y = ramp(x, 0.0, 1.0), ramp(y, 0.0, 1.0)
     cosine = sine = 0.0
     for corner in range(4):
         east, north = corner & 1, corner >> 1
-        shift_x, shift_y = random_pair(key, layer, int(column) + east, int(row) + north)
+        shift_x, shift_y = random_pair(key, noise.layer, int(column) + east, int(row) + north)
         weight = (ease_x if east else 1 - ease_x) * (ease_y if north else 1 - ease_y)
         turns = _STRIPES_PER_CELL * (
             (x - east + shift_x / 2) * across_x + (y - north + shift_y / 2) * across_y

@@ -84,7 +84,7 @@ def _broadleaf(crown: float, *boughs: Piece) -> tuple[Piece, ...]:
 def _conifer(skirt: float, girth: float) -> tuple[Piece, ...]:
     lowest = _ball(0, 0, skirt, girth)
     return (
-        _summit(0.3 * girth, 0.7),
+        _summit(0.33 * girth, 0.7),
         _upright(skirt, 0.68, 0.64 * girth),
         lowest,
         _upright(-0.04, skirt, 0.018),
@@ -92,7 +92,7 @@ def _conifer(skirt: float, girth: float) -> tuple[Piece, ...]:
 
 
 def _flower(blossom: float, leaves: float) -> tuple[Piece, ...]:
-    return _summit(blossom), _ball(0, 0, 0.13, leaves), _upright(-0.1, 1 - blossom, 0.014)
+    return _summit(blossom), _ball(0, 0, 0.1, leaves), _upright(-0.1, 1 - blossom, 0.014)
 
 
 def _cactus(elbow: float, left: float, right: float) -> tuple[Piece, ...]:
@@ -112,14 +112,14 @@ SHAPES: tuple[tuple[tuple[Piece, ...], ...], ...] = (
         (_summit(0.6), _ball(0.42, 0.05, 0.22, 0.44), _ball(-0.3, 0.26, 0.18, 0.42)),
         (_summit(0.56), _ball(0.3, 0.2, 0.2, 0.46), _ball(-0.36, -0.1, 0.24, 0.44)),
         (_summit(0.66), _ball(0.5, 0.0, 0.14, 0.38), _ball(-0.2, -0.42, 0.18, 0.42)),
-        (_summit(0.45), _ball(0.14, 0.05, 0.22, 0.48), _ball(-0.3, 0.1, 0.14, 0.36)),
+        (_summit(0.53), _ball(0.36, 0.05, 0.2, 0.42), _ball(-0.34, 0.2, 0.14, 0.36)),
     ),
-    (_flower(0.135, 0.26), _flower(0.125, 0.24), _flower(0.14, 0.26), _flower(0.115, 0.25)),
+    (_flower(0.135, 0.23), _flower(0.125, 0.22), _flower(0.14, 0.22), _flower(0.115, 0.23)),
     (
         (_summit(0.8), _ball(0.6, 0.1, 0.0, 0.55)),
-        (_summit(0.95), _ball(-0.55, 0.5, -0.05, 0.45)),
+        (_summit(0.85), _ball(-0.55, 0.5, -0.05, 0.45)),
         (_summit(0.68), _ball(0.42, 0.0, 0.08, 0.62), _ball(-0.5, 0.3, 0.0, 0.4)),
-        (_summit(1.1),),
+        (_summit(0.74), _ball(-0.4, -0.3, 0.05, 0.6)),
     ),
     (_cactus(0.42, 0.66, 0.78), _cactus(0.5, 0.8, 0.68), _cactus(0.34, 0.55, 0.72), (_summit(0.095, -0.1),)),
 )

@@ -9,9 +9,10 @@ import numpy as np
 from teem.engine.compiler import compiled, shared
 from teem.engine.random import stream
 from teem.generators.biomes import CITY, DESERT, MEADOW, threshold_for
-from teem.generators.lakes import RIM_M, Lake, lake_in, plot_of, with_basin
-from teem.generators.landforms import FIRST_FREE_LAYER, RULED_OUT, Plan, ground, shown
-from teem.generators.point_noise import mix, norm, ramp, swell
+from teem.generators.lakes import APRON_M, RIM_M, Lake, lake_in, plot_of, with_basin
+from teem.generators.landforms import RULED_OUT, Plan
+from teem.generators.point_noise import mix, norm, octave, ramp, shown, swell
+from teem.generators.weathering import ground
 
 ROCK_SLOPE = 0.95
 # The cover of ground that is left to be classified by its height, slope and moisture.
@@ -25,7 +26,10 @@ _HOME_WOOD_AT_M, _HOME_WOOD_M = 190.0, 150.0
 _CLAIM_CELLS = 4.0
 _STEEPEST_COAST = 0.5
 _PARK_EDGE = 1.05
-_WOODS, _COPSES, _GLADES, _PARKS = range(FIRST_FREE_LAYER + 32, FIRST_FREE_LAYER + 36)
+_CITY_EDGE = 0.8
+_SALT_AIR_HEIGHT_M = 9.0
+_WOODS, _COPSES, _GLADES = octave("woods", 760), octave("copses", 230), octave("glades", 55)
+_PARKS = octave("parks", 230)
 
 
 def survey(
@@ -55,8 +59,8 @@ def survey(
 def _moisture(plan: Plan, x: float, y: float, finest: float, slope: float, hollow: float) -> float:
     """Woods like gullies and hillsides, and leave the level ground to meadows."""
     key = plan.key
-    moisture = 0.8 * swell(key, _WOODS, x, y, 760.0) + 0.36 * swell(key, _COPSES, x, y, 230.0)
-    moisture += 0.17 * shown(55.0, finest) * swell(key, _GLADES, x, y, 55.0)
+    moisture = 0.8 * swell(key, _WOODS, x, y) + 0.36 * swell(key, _COPSES, x, y)
+    moisture += 0.17 * shown(_GLADES.width, finest) * swell(key, _GLADES, x, y)
     moisture += 0.5 * hollow + 1.3 * ramp(slope, 0.03, 0.35) - 0.4
     if plan.forest > RULED_OUT:
         return moisture
@@ -73,7 +77,8 @@ def _survey_point(plan: Plan, lake: Lake, x: float, y: float, finest: float) -> 
     height, inland, basin = with_basin(plan, lake, x, y, land.height, finest)
     slope = land.slope * (1 - basin)
     level = -math.inf
-    if inland < min(_CLAIM_CELLS * finest, RIM_M):
+    # A coarse grid needs a claim that reaches past the rim, where only some of the ground is high enough.
+    if inland < min(_CLAIM_CELLS * finest, APRON_M if height > lake.level else RIM_M):
         level = lake.level
     elif plan.sea < RULED_OUT and height < _SEA_CLAIM_HEIGHT_M + 2 * _STEEPEST_COAST * finest:
         level = 0.0
@@ -81,17 +86,17 @@ def _survey_point(plan: Plan, lake: Lake, x: float, y: float, finest: float) -> 
     cover = float(WILD)
     if level == 0 and height < _BEACH_HEIGHT_M * (1 - 0.2 * moisture):
         cover = float(DESERT)
-    elif land.city > 0.8:
-        cover = float(MEADOW if swell(plan.key, _PARKS, x, y, 230.0) > _PARK_EDGE else CITY)
+    elif land.city > _CITY_EDGE:
+        cover = float(MEADOW if swell(plan.key, _PARKS, x, y) > _PARK_EDGE else CITY)
     elif land.desert - 0.06 * moisture > 0.5 and land.desert > 0.2 and slope < ROCK_SLOPE:
         cover = float(DESERT)
     # Woods stand back from deserts, cities and the sea.
-    moisture -= 5 * max(land.desert, 0.5 * land.city, 0.5 * ramp(height, 9.0, _BEACH_HEIGHT_M))
+    moisture -= 5 * max(land.desert, 0.5 * land.city, 0.5 * ramp(height, _SALT_AIR_HEIGHT_M, _BEACH_HEIGHT_M))
     return height / plan.meter, level / plan.meter, slope, moisture, cover
 
 
 @shared
-def _end_of_plot(axis: np.ndarray, start: int) -> int:
+def _end_of_plot(axis: np.ndarray, start: Any) -> int:
     end = start + 1
     while end < len(axis) and plot_of(axis[end]) == plot_of(axis[start]):
         end += 1
@@ -101,10 +106,11 @@ def _end_of_plot(axis: np.ndarray, start: int) -> int:
 @compiled
 def _fill(plan: Plan, x: np.ndarray, y: np.ndarray, finest: float, fields: np.ndarray) -> None:
     """Fill in the fields a plot at a time, since finding a plot's lake costs as much as twenty samples."""
-    south = np.int64(0)
+    # A bare 0 would have its callees compiled twice: once for the literal, and once for any integer.
+    south: Any = np.int64(0)
     while south < len(y):
         north = _end_of_plot(y, south)
-        west = np.int64(0)
+        west: Any = np.int64(0)
         while west < len(x):
             east = _end_of_plot(x, west)
             lake = lake_in(plan, plot_of(x[west]), plot_of(y[south]))

@@ -51,7 +51,7 @@ def nearest_biomes(pixels: np.ndarray, legend: Mapping[str, Color]) -> np.ndarra
     colors = np.array(list(legend.values()), np.float32)
     indices = np.array([BIOMES.index(name) for name in legend], np.uint8)
     biomes = np.empty(pixels.shape[:2], np.uint8)
-    for band in bands(*biomes.shape):
+    for band in bands(len(pixels), pixels.shape[1]):
         # The squared distance, less the pixel's own square, which is the same for every color.
         distances = np.square(colors).sum(axis=1) - 2 * pixels[band].astype(np.float32) @ colors.T
         biomes[band] = indices[distances.argmin(axis=-1)]

@@ -27,7 +27,7 @@ _FEWEST_CELLS = 128
 _USUAL_PATCH_M = 350.0
 _FEWEST_CELLS_A_PATCH = 20
 _FEWEST_PATCHES_ACROSS = 3
-_HEIGHT_LIMITS = {"gt": -MAX_HEIGHT_M, "lt": MAX_HEIGHT_M}
+_HEIGHT_LIMITS: dict[str, Any] = {"gt": -MAX_HEIGHT_M, "lt": MAX_HEIGHT_M}
 
 
 class Biomes(Settings):
