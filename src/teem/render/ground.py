@@ -16,6 +16,8 @@ from teem.render.patterns import PATTERN_SIZE, crown_pattern, upload_pattern
 from teem.render.program import Program, Uniforms
 
 _MOST_CHUNKS_KEPT = 1000  # of up to 72 kB each
+# A software driver holds on to all the triangles that it has yet to draw, about 0.4 MB a chunk.
+_MOST_CHUNKS_QUEUED = 64
 _LARGEST_PHOTO = 4096  # pixels; with its mipmaps it takes 90 MB
 _REACH_IN_HAZE_DISTANCES = 4.0
 _REACH_IN_EYE_DISTANCES = 6.0
@@ -80,12 +82,14 @@ class Ground:
         gl, landscape = self._gl, self._landscape
         gl.enable_only(gl.DEPTH_TEST | gl.CULL_FACE)
         self._program.set({**uniforms, **self._cover})
-        for chunk in self._chunks_in(slab):
+        for count, chunk in enumerate(self._chunks_in(slab), start=1):
             uploaded = self._uploaded(chunk)
             corner = landscape.origin - self._eye[:2] + chunk.corner(landscape)
             box = (*corner, *chunk.cell_size(landscape) * CHUNK_CELLS)
             self._program.set({"chunk": box, "relief": uploaded.relief, "relief_size": uploaded.relief.width})
             uploaded.vertex_array.render()
+            if count % _MOST_CHUNKS_QUEUED == 0:
+                gl.finish()
 
     def _chunks_in(self, slab: Slab) -> list[Chunk]:
         return [
@@ -121,16 +125,17 @@ class Ground:
 
     def _photo_cover(self, photo: np.ndarray) -> Uniforms:
         largest = min(_LARGEST_PHOTO, self._gl.info["GL_MAX_TEXTURE_SIZE"])
-        image = Image.fromarray(photo)
-        image = image.resize((min(image.width, largest), min(image.height, largest)), Image.Resampling.BOX)
-        texture = self._gl.texture(image.size, 3, image.tobytes())
+        rows, columns = (min(side, largest) for side in photo.shape[:2])
+        if (rows, columns) != photo.shape[:2]:
+            photo = np.asarray(Image.fromarray(photo).resize((columns, rows), Image.Resampling.BOX))
+        texture = self._gl.texture((columns, rows), 3, photo)
         texture.build_mipmaps()
         texture.repeat_x = texture.repeat_y = False
         size = np.diff(self._landscape.terrain.bounds[:, :2], axis=0)[0]
         return {
             "photo": texture,
             "photo_size": size,
-            "photo_level": float(np.log2(np.max(image.size / size))),
-            "photo_mean": np.array(image.resize((1, 1), Image.Resampling.BOX))[0, 0] / 255,
+            "photo_level": float(np.log2(np.max((columns, rows) / size))),
+            "photo_mean": photo.mean(axis=(0, 1)) / 255,
             "photo_fade": SCENERY_BLEND * self._landscape.width,
         }

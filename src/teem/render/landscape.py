@@ -10,6 +10,7 @@ _HILL_PATTERN_SIZE = 128
 _HILL_PATTERN_WIDTHS = 14.0  # terrain widths before the hills repeat
 _HILL_DEVIATION = 0.22  # of the terrain's relief
 _STEEPEST_RELIEF = 0.25  # of the terrain's width: a single spire shouldn't raise spires all around
+_MOST_HILL_DEVIATION_M = 250.0  # the hills are smooth, and as mountains they would look like snowy domes
 SCENERY_BLEND = 0.8  # terrain widths over which its mirror image gives way to hills
 
 
@@ -36,7 +37,8 @@ class Landscape:
         rows, columns = terrain.grid.shape
         self._mean_height = float(terrain.grid[:: 1 + rows // 256, :: 1 + columns // 256].mean(dtype=float))
         self._hills = fractal(_HILL_PATTERN_SIZE, longest=7, falloff=2.8, seed=3)
-        self._hills *= _HILL_DEVIATION * min(self.relief, _STEEPEST_RELIEF * self.width)
+        deviation = _HILL_DEVIATION * min(self.relief, _STEEPEST_RELIEF * self.width)
+        self._hills *= min(deviation, _MOST_HILL_DEVIATION_M)
 
     def height(self, x: ArrayLike, y: ArrayLike) -> np.ndarray:
         """`x` and `y` broadcast, so a row and a column give a lattice."""

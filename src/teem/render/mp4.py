@@ -11,7 +11,8 @@ from teem.errors import TeemError
 from teem.files import whole_output
 
 # Flocks are fine, fast detail, which the encoder's default of 23 smears.
-_ENCODER_OPTIONS = {"crf": "18", "preset": "fast"}
+# Looking ahead by its usual 30 frames would take 100 MB more at 1280 × 720.
+_ENCODER_OPTIONS = {"crf": "17", "preset": "fast", "rc-lookahead": "8"}
 # FFmpeg's numbers. Without these tags a player guesses, and colors shift.
 _BT709 = 1
 _LIMITED_RANGE = 1
@@ -22,7 +23,7 @@ _LARGEST_RATE_DENOMINATOR = 1001  # as in 29.97 = 30000 / 1001
 @contextlib.contextmanager
 def mp4_writer(path: Path, size: tuple[int, int], fps: float) -> Iterator[Callable[[np.ndarray], None]]:
     import av  # on use, since it is slow to load
-    from av.video.reformatter import VideoReformatter
+    from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
     if "libx264" not in av.codecs_available:
         raise TeemError(f"{path}: this PyAV has no H.264 encoder; run `pip install --force-reinstall av`")
@@ -44,7 +45,7 @@ def mp4_writer(path: Path, size: tuple[int, int], fps: float) -> Iterator[Callab
         def write(picture: np.ndarray) -> None:
             frame = av.VideoFrame.from_ndarray(picture, format="rgb24")
             frame = reformatter.reformat(
-                frame, format="yuv420p", dst_colorspace="ITU709", dst_color_range="MPEG"
+                frame, format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG
             )
             container.mux(stream.encode(frame))
 

@@ -29,8 +29,9 @@ class Program:
                 value.use(unit)
                 uniform.value = unit
             elif isinstance(value, np.ndarray):
-                # OpenGL stores a matrix by columns.
-                uniform.write((value.T if uniform.matrix else value).astype(np.float32).tobytes())
+                # OpenGL stores a matrix by columns. A driver cuts the unused end off an array.
+                numbers = (value.T if uniform.matrix else value).astype(np.float32).ravel()
+                uniform.write(numbers[: uniform.array_length * uniform.dimension].tobytes())
             else:
                 uniform.value = value
 

@@ -10,7 +10,7 @@ flat in float sunny;
 out vec4 pixel;
 
 void main() {
-    if (is_hidden()) discard;
+    if (is_hidden(0.0)) discard;
     vec4 paint = albedo_and_translucency;
     pixel = vec4(coat_color(paint.rgb, paint.a, normalize(normal), offset, sunny), 1.0);
 }

@@ -14,7 +14,7 @@ const vec3 CONIFER = vec3(0.15, 0.23, 0.16);
 const vec3 BROADLEAF = vec3(0.24, 0.31, 0.16);
 const vec3 DARK_ROCK = vec3(0.28, 0.28, 0.30);
 const vec3 PALE_ROCK = vec3(0.50, 0.48, 0.46);
-const vec3 SNOW = vec3(0.80, 0.82, 0.87);
+const vec3 SNOW = vec3(0.69, 0.73, 0.80);  // any brighter, and a sunlit slope loses its shape
 
 // While mixed, `albedo` holds a display color.
 Cover over(Cover below, Cover above, float share) {
@@ -53,6 +53,11 @@ Cover rock(Spot spot) {
     return Cover(mix(DARK_ROCK, PALE_ROCK, clamp(paleness, 0.0, 1.0)), slope);
 }
 
+Cover snow(Spot spot) {
+    vec2 drifts = 0.25 * spot.vast.gb + 0.16 * spot.broad.gb + 0.20 * spot.fine.gb + 0.12 * spot.tiny.gb;
+    return Cover(SNOW * (1.0 + 0.06 * spot.fine.r + 0.04 * spot.tiny.r), drifts);
+}
+
 Cover cover_of(Spot spot) {
     float height = eye_height + spot.offset.z;
     float steepness = length(spot.normal.xy);  // the sine of the slope
@@ -70,6 +75,6 @@ Cover cover_of(Spot spot) {
 
     Cover cover = over(meadow(spot, height, steepness), forest(spot, height), border(spot, wooded));
     cover = over(cover, rock(spot), border(spot, 0.6 * rocky));
-    cover = over(cover, Cover(SNOW, 0.25 * spot.vast.gb + 0.08 * spot.broad.gb + 0.06 * spot.fine.gb), border(spot, snowy));
+    cover = over(cover, snow(spot), border(spot, snowy));
     return Cover(to_light(cover.albedo), cover.slope);
 }
