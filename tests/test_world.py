@@ -140,7 +140,7 @@ def test_explicit_positions_and_velocities_are_kept():
         ({"count": -5}, "count"),
         ({"count": 2.5}, "count"),
         ({"count": 10**9}, "count"),
-        ({}, "count"),
+        ({"at": (0, 0)}, "count"),
         ({"count": 5, "at": (np.nan, 0)}, "at"),
         ({"count": 5, "at": (0, 0, -50), "radius": 3}, "under the ground"),
         ({"count": 5, "at": (9000, 0)}, "outside the bounds"),

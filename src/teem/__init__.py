@@ -10,9 +10,16 @@ if TYPE_CHECKING:
     from teem.behaviors.custom import Steer, behavior
     from teem.behaviors.view import AnimalsView
     from teem.export.bake import bake
+    from teem.habitat.biomes import Biomes
     from teem.habitat.bounds import Bounds
     from teem.habitat.habitat import Habitat
+    from teem.habitat.plants import Plants
+    from teem.habitat.shapes import Box, Capsule, Cylinder, Extrusion, Mesh, Sphere
     from teem.habitat.terrain import Terrain
+    from teem.habitat.tiles import Tiles
+    from teem.habitat.water import Lake, Water
+    from teem.routines.custom import routine
+    from teem.routines.view import RoutineView
     from teem.scene.loading import load
     from teem.settings import setting
     from teem.simulation.events import Events
@@ -24,24 +31,37 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AnimalsView",
+    "Biomes",
     "Bounds",
+    "Box",
     "Camera",
+    "Capsule",
+    "Cylinder",
     "Events",
+    "Extrusion",
     "Group",
     "Habitat",
+    "Lake",
+    "Mesh",
+    "Plants",
     "Poses",
+    "RoutineView",
     "Sky",
     "Species",
+    "Sphere",
     "Steer",
     "TeemError",
     "TeemWarning",
     "Terrain",
+    "Tiles",
+    "Water",
     "World",
     "__version__",
     "bake",
     "behavior",
     "load",
     "restore",
+    "routine",
     "setting",
 ]
 
@@ -50,9 +70,16 @@ _HOMES = {
     "behaviors.custom": ("Steer", "behavior"),
     "behaviors.view": ("AnimalsView",),
     "export.bake": ("bake",),
+    "habitat.biomes": ("Biomes",),
     "habitat.bounds": ("Bounds",),
     "habitat.habitat": ("Habitat",),
+    "habitat.plants": ("Plants",),
+    "habitat.shapes": ("Box", "Capsule", "Cylinder", "Extrusion", "Mesh", "Sphere"),
     "habitat.terrain": ("Terrain",),
+    "habitat.tiles": ("Tiles",),
+    "habitat.water": ("Lake", "Water"),
+    "routines.custom": ("routine",),
+    "routines.view": ("RoutineView",),
     "scene.loading": ("load",),
     "settings": ("setting",),
     "simulation.events": ("Events",),

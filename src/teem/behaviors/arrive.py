@@ -2,7 +2,7 @@ import math
 from typing import ClassVar, Self
 
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, weight
-from teem.behaviors.steering import Target, steer_toward, target, way_to_target
+from teem.behaviors.steering import Target, steer_to_goal, target, way_to_target
 from teem.engine.vectors import ZERO, f32, length, ramp
 from teem.locomotion.animals import Animals
 from teem.locomotion.wish import Wish
@@ -36,5 +36,5 @@ def _arrive(row: int, animals: Animals, goal: Target, braking: float, turn: floa
     way = way_to_target(animals, row, goal)
     distance = length(way)
     # On the very spot there is no direction to turn to.
-    force = steer_toward(animals, row, way, goal.has_height) * ramp(distance, ZERO, f32(0.01))
+    force = steer_to_goal(animals, row, way, goal.has_height) * ramp(distance, ZERO, f32(0.01))
     return Wish(force, ZERO, min(math.sqrt(braking * distance), turn * distance))

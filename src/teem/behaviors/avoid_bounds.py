@@ -6,7 +6,8 @@ import numpy as np
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority, weight
 from teem.behaviors.steering import turn_toward
 from teem.engine.compiler import inline
-from teem.engine.vectors import ONE, UP, ZERO, Vec, dot, f32, get, length, narrow, ramp, unit
+from teem.engine.vectors import NOTHING, ONE, UP, ZERO, Vec, dot, f32, get, length, narrow, ramp, unit
+from teem.habitat.ground import Ground, is_loaded, is_surrounded, is_tiled
 from teem.habitat.space import Box, is_inside
 from teem.locomotion.animals import Animals, heading
 from teem.locomotion.wish import NO_WISH, Wish, push
@@ -17,26 +18,31 @@ _WIDEST_MARGIN = 0.45
 # Climbs and dives are slower than level flight, so the floor and ceiling need less warning.
 _VERTICAL_MARGIN = 0.3
 _VERTICAL_FORESIGHT_S = f32(0.7)
+_COMPASS = np.array(
+    [[math.cos(turn), math.sin(turn), 0] for turn in np.arange(8) * math.tau / 8], np.float32
+).ravel()
+_RINGS = 3
 
 
 class AvoidBounds(Behavior):
-    """Turn back before the edge of bounds that don't wrap. Every species has it, unless its weight is 0."""
+    """Turn back before bounds that don't wrap, and before ground that isn't loaded."""
 
     name: ClassVar[str] = "avoid_bounds"
+    is_innate: ClassVar[bool] = True
     weight: float = weight(25.0)
     priority: int = priority(2)
     look_ahead: float = setting(3.0, "It starts to turn this long before an edge.", unit="s", ge=0.05, le=60)
 
     def bind(self, context: Context) -> Steering | None:
-        box, flight = context.space.box, context.flight
-        if not np.isfinite([box.low, box.high]).any():
+        box, ground, flight = context.space.box, context.space.ground, context.flight
+        if not np.isfinite([box.low, box.high]).any() and not is_tiled(ground):
             return None
         turn_radius = max(flight.speed / math.radians(flight.max_turn), flight.speed**2 / flight.agility)
         reach = max(flight.speed * self.look_ahead, 3 * turn_radius)
         margins = np.minimum(
             reach * np.array([1, 1, _VERTICAL_MARGIN]), _WIDEST_MARGIN * np.subtract(box.high, box.low)
         )
-        return Steering(_avoid.bind(self, context, box, _Margins(*map(f32, margins), f32(reach))))
+        return Steering(_avoid.bind(self, context, box, ground, _Margins(*map(f32, (*margins, reach)))))
 
 
 class _Margins(NamedTuple):
@@ -53,13 +59,31 @@ def _inward(above_low: float, below_high: float, margin: float) -> float:
     return ramp(margin - above_low, ZERO, full) - ramp(margin - below_high, ZERO, full)
 
 
+@inline
+def _toward_loaded(ground: Ground, position: Vec, margin: float) -> Vec:
+    """Away from the places around that have no tile, and the harder the nearer they are."""
+    if not is_tiled(ground):
+        return NOTHING
+    tile_size = (ground.grid.columns - 1) / ground.grid.columns_per_m
+    if margin <= tile_size and is_surrounded(ground, position.x, position.y):
+        return NOTHING
+    inward = NOTHING
+    for sample in range(_RINGS * 8):
+        direction = get(_COMPASS, sample % 8)
+        place = position + direction * (margin * (1 + sample // 8) / _RINGS)
+        if not is_loaded(ground, place.x, place.y):
+            inward = inward - direction * (1 / (2 * _RINGS))
+    return inward
+
+
 @SteeringRule
-def _avoid(row: int, animals: Animals, box: Box, margins: _Margins) -> Wish:
+def _avoid(row: int, animals: Animals, box: Box, ground: Ground, margins: _Margins) -> Wish:
     position = get(animals.position, row)
-    if is_inside(box, position, margins.widest):
+    inward = _toward_loaded(ground, position, margins.widest)
+    if is_inside(box, position, margins.widest) and dot(inward, inward) == ZERO:
         return NO_WISH
     above, below = narrow(position - box.low), narrow(box.high - position)
-    inward = Vec(_inward(above.x, below.x, margins.x), _inward(above.y, below.y, margins.y), ZERO)
+    inward = inward + Vec(_inward(above.x, below.x, margins.x), _inward(above.y, below.y, margins.y), ZERO)
     # The urge fades as the animal comes round, so that it leaves at a slant and doesn't bounce straight back.
     facing_out = ramp(-dot(heading(animals, row), unit(inward)), f32(-0.4), f32(0.3))
     turn = turn_toward(animals, row, inward) * (min(length(inward), ONE) * facing_out)

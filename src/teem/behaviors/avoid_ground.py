@@ -3,9 +3,9 @@ from typing import ClassVar, NamedTuple
 
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority, weight
 from teem.engine.compiler import inline
-from teem.engine.vectors import INFINITY, ONE, UP, ZERO, Vec, f32, get, length, level, ramp
-from teem.habitat.ground import Ground, ground_height
-from teem.locomotion.animals import Animals, heading, left_of
+from teem.engine.vectors import INFINITY, ONE, TINY, UP, ZERO, Vec, f32, get, length, level, ramp
+from teem.habitat.ground import Ground, has_surface, surface_height
+from teem.locomotion.animals import Animals, distance_to_go, floor_and_ceiling, heading, left_of
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
 
@@ -15,6 +15,8 @@ _SAMPLES = (f32(0.12), f32(0.3), f32(0.6), f32(1.0))
 _ASIDE = f32(0.84)
 # A side must be this much easier, in shares of the quickest climb, to reverse a turn of 1 rad/s.
 _COMMITMENT = f32(0.5)
+_SHARE_OF_ROOM = f32(0.25)
+_LEAST_LOOK_S = f32(0.05)
 
 
 class AvoidGround(Behavior):
@@ -27,7 +29,7 @@ class AvoidGround(Behavior):
     look_ahead: float = setting(3.0, "How far ahead it looks.", unit="s", ge=0.05, le=60)
 
     def bind(self, context: Context) -> Steering | None:
-        if not context.space.ground.exists:
+        if not has_surface(context.space.ground):
             return None
         flight = context.flight
         climb = max(
@@ -49,17 +51,26 @@ def _climb_needed(ground: Ground, care: _Care, position: Vec, course: Vec) -> fl
     needed = -INFINITY
     for share in _SAMPLES:
         time = share * care.look_ahead
-        height = ground_height(ground, position.x + course.x * time, position.y + course.y * time)
+        height = surface_height(ground, position.x + course.x * time, position.y + course.y * time)
         needed = max(needed, (height + care.clearance - f32(position.z)) / time)
     return needed
+
+
+@inline
+def _fitted(care: _Care, animals: Animals, row: int, speed: float) -> _Care:
+    """It keeps less clear under a low ceiling or near its target, and doesn't look past the target."""
+    to_go, room = distance_to_go(animals, row), floor_and_ceiling(animals, row)[1] - animals.ground[row]
+    look_ahead = min(care.look_ahead, to_go * _SHARE_OF_ROOM / (speed + TINY) + _LEAST_LOOK_S)
+    return _Care(min(care.clearance, min(room, to_go) * _SHARE_OF_ROOM), look_ahead, care.max_climb)
 
 
 @SteeringRule
 def _avoid(row: int, animals: Animals, ground: Ground, care: _Care) -> Wish:
     position, velocity = get(animals.position, row), get(animals.velocity, row)
     speed = length(level(velocity))
+    care = _fitted(care, animals, row, speed)
     spare = f32(position.z) - animals.ground[row] - care.clearance
-    if spare > (speed * ground.max_slope + max(-velocity.z, ZERO)) * care.look_ahead:
+    if spare > (speed * ground.steepest[0] + max(-velocity.z, ZERO)) * care.look_ahead:
         return NO_WISH
     forward = heading(animals, row)
     needed = _climb_needed(ground, care, position, forward * speed)

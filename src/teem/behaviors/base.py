@@ -12,10 +12,11 @@ from teem.engine.neighbors import Lists
 from teem.engine.random import stream
 from teem.engine.rules import Rule, Task, name_after
 from teem.engine.table import Column, Table
-from teem.engine.vectors import f32
+from teem.habitat.perches import Perches
 from teem.habitat.space import Space
 from teem.locomotion.animals import Animals
 from teem.locomotion.flight import Flight
+from teem.locomotion.nearby import Nearby
 from teem.locomotion.wish import Wish, Wishes, ask
 from teem.settings import Settings, setting
 
@@ -23,9 +24,17 @@ BEHAVIORS: dict[str, type["Behavior"]] = {}
 """Every behavior that a species can name."""
 
 
+class Threats(NamedTuple):
+    places: np.ndarray
+    """Flattened (n, 3) float64, with room to spare. A z of NaN stands for every height."""
+    radii: np.ndarray
+    in_use: np.ndarray
+    """One number."""
+
+
 @dataclass(frozen=True)
 class Context:
-    """A group and its surroundings, for as long as no row moves and no setting changes."""
+    """A group's awake animals and their surroundings, for as long as no row moves and no setting changes."""
 
     group: str
     table: Table
@@ -35,12 +44,26 @@ class Context:
     wishes: Wishes
     flight: Flight
     scale: float
+    radius: float
+    """Of a body of the usual size."""
+    state_names: tuple[str, ...]
+    weights: Mapping[str, np.ndarray]
+    """Each behavior's weight in each state, kept up to date as modes blend."""
     space: Space
+    nearby: Nearby | None
+    """None where there are no solids."""
+    perches: Perches
+    threats: Threats
     seed: int
     dt: float
     tables: Mapping[str, Table]
     """Every group's, by name."""
     threads: int
+    scratch: dict[str, Any]
+    """Shared with the context of the group's far animals, which have a longer `dt` and a slower tick."""
+
+    def ticks_in(self, seconds: float) -> int:
+        return max(1, round(seconds / self.dt))
 
     def stream(self, purpose: str) -> np.uint64:
         return stream(self.seed, purpose)
@@ -52,6 +75,8 @@ class Steering(NamedTuple):
     task: Task
     refresh: Callable[[], Callable[[], object] | None] | None = None
     """Runs before the task at each tick. What it returns is called once the whole tick is sure to succeed."""
+    look: Task | None = None
+    """Runs after the move, to prepare for the next tick."""
 
 
 def weight(default: float) -> Any:
@@ -68,6 +93,8 @@ class Behavior(Settings):
     name: ClassVar[str]
     columns: ClassVar[tuple[Column, ...]] = ()
     """What it remembers of each animal."""
+    is_innate: ClassVar[bool] = False
+    """Whether a species has it without saying so."""
 
     weight: float = weight(1.0)
     priority: int = priority(0)
@@ -78,7 +105,10 @@ class Behavior(Settings):
             BEHAVIORS[cls.name] = cls
 
     def bind(self, context: Context) -> Steering | None:
-        """Bind the rule, or return None where it has nothing to do. Lengths are already scaled."""
+        """Bind the rule, or return None where it has nothing to do.
+
+        Lengths are already scaled, and the weight is the greatest that any mode or state gives it.
+        """
         raise NotImplementedError
 
     def groups_watched(self) -> tuple[str, ...]:
@@ -101,14 +131,14 @@ class SteeringRule:
     def __init__(self, function: Callable[..., Wish]) -> None:
         wish_of = inline(function)
 
-        def add_wish(
-            row: int, wishes: Wishes, force_weight: float, turn_weight: float, arguments: Any
-        ) -> None:
-            ask(wishes, row, wish_of(row, *arguments), force_weight, turn_weight)
+        def add_wish(row: int, wishes: Wishes, weights: np.ndarray, scale: float, arguments: Any) -> None:
+            strength = weights[arguments[0].state[row]]
+            if strength > 0:
+                ask(wishes, row, wish_of(row, *arguments), strength * scale, strength)
 
         name_after(add_wish, function, "add")
         self._rule = Rule(add_wish)
 
     def bind(self, behavior: Behavior, context: Context, *arguments: Any) -> Task:
-        weights = f32(behavior.weight * context.scale), f32(behavior.weight)
-        return self._rule.bind(context.wishes, *weights, (context.animals, *arguments))
+        weights, scale = context.weights[behavior.name], np.float32(context.scale)
+        return self._rule.bind(context.wishes, weights, scale, (context.animals, *arguments))

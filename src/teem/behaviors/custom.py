@@ -1,20 +1,15 @@
 """Behaviors that users write, as NumPy functions of a group."""
 
 import functools
-import inspect
-import re
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
 import numpy as np
-import pydantic
-from pydantic.fields import FieldInfo
 
 from teem.behaviors.base import BEHAVIORS, Behavior, Context, Steering, SteeringRule
+from teem.behaviors.functions import register, settings_of
 from teem.behaviors.view import AnimalsView
-from teem.engine.table import Column
 from teem.engine.vectors import INFINITY, get
-from teem.errors import TeemError
 from teem.locomotion.animals import Animals
 from teem.locomotion.wish import Wish
 from teem.settings import setting
@@ -45,18 +40,7 @@ def behavior(
     """
     if function is None:
         return functools.partial(behavior, name=name, memory=memory)
-    name = name or getattr(function, "__name__", "")
-    if not callable(function) or not re.fullmatch(r"[a-z][a-z0-9_]*", name):
-        raise TeemError(
-            f"a behavior is a function named in lower case, digits and _, not {name!r}; pass name=…"
-        )
-    if name in BEHAVIORS and not issubclass(BEHAVIORS[name], _Custom):
-        raise TeemError(f"{name!r} is a built-in behavior; choose another name")
-    kind = pydantic.create_model(name, __base__=_Custom, __doc__=function.__doc__, **_fields(function, name))
-    kind.name = name
-    kind.function = staticmethod(function)
-    kind.columns = tuple(memory_column(name, key, first) for key, first in (memory or {}).items())
-    BEHAVIORS[name] = kind
+    register(function, name, memory, BEHAVIORS, _Custom)
     return function
 
 
@@ -64,59 +48,20 @@ def is_custom(kind: type[Behavior]) -> bool:
     return issubclass(kind, _Custom)
 
 
-def function_of(name: str) -> Callable[..., Any] | None:
-    return getattr(BEHAVIORS.get(name), "function", None)
-
-
 def prepare_custom(context: Context) -> None:
-    _read_wish.bind(Behavior(), context, np.zeros(0, np.float32), np.zeros(0, np.float32))
-
-
-def memory_column(owner: str, key: str, first: Any) -> Column:
-    value = np.asarray(first)
-    if not str(key).isidentifier() or value.dtype.kind not in "bif" or not np.isfinite(value).all():
-        raise TeemError(f"{owner}: memory {key!r} needs a plain name, and finite numbers to start from")
-    return Column(f"{owner}.{key}", value.dtype, value.shape, value)
-
-
-def _fields(function: Callable[..., Any], name: str) -> dict[str, Any]:
-    parameters = list(inspect.signature(function).parameters.values())
-    if not parameters:
-        raise TeemError(f"behavior {name!r} should take the animals as its first argument")
-    fields = {}
-    for parameter in parameters[1:]:
-        if hasattr(_Custom, parameter.name) or parameter.name in ("name", *_Custom.model_fields):
-            raise TeemError(
-                f"behavior {name!r}: teem uses the name {parameter.name!r} itself; rename that parameter"
-            )
-        declared = ... if parameter.default is parameter.empty else parameter.default
-        fields[parameter.name] = (
-            _kind_of(declared.default if isinstance(declared, FieldInfo) else declared),
-            declared,
-        )
-    return fields
-
-
-def _kind_of(default: Any) -> Any:
-    if isinstance(default, bool | str):
-        return type(default)
-    if isinstance(default, int):
-        return int | float
-    if isinstance(default, float):
-        return float
-    if isinstance(default, tuple | list) and default:
-        return tuple[_kind_of(default[0]), ...]  # type: ignore[misc]
-    return Any
+    _read_wish.bind(BEHAVIORS["wander"](), context, np.zeros(0, np.float32), np.zeros(0, np.float32))
 
 
 class _Custom(Behavior):
+    role: ClassVar[str] = "behavior"
     function: ClassVar[Any]
     weight: float = setting(1.0, "Multiplies what the function returns. 0 is off.", ge=0, le=1e6)
 
     def bind(self, context: Context) -> Steering:
         table = context.table
-        forces, turns = np.zeros((len(table), 3), np.float32), np.zeros(len(table), np.float32)
-        settings = {key: value for key, value in self if key not in _Custom.model_fields}
+        fresh = np.zeros((len(table), 3), np.float32), np.zeros(len(table), np.float32)
+        forces, turns = context.scratch.setdefault(self.name, fresh)
+        settings = settings_of(self, _Custom)
         who = f"behavior {self.name!r} of group {context.group!r}"
 
         def refresh() -> Callable[[], None]:

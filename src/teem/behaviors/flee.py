@@ -3,10 +3,10 @@ from typing import ClassVar, Self
 import numpy as np
 
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority, weight
-from teem.behaviors.steering import Target, steer_toward, target, way_to_target
+from teem.behaviors.steering import Target, escape, target, way_to_target
 from teem.engine.random import random_vec
-from teem.engine.vectors import HALF, ONE, TINY, ZERO, dot, f32, length, ramp, unit
-from teem.locomotion.animals import Animals, heading
+from teem.engine.vectors import HALF, ONE, TINY, ZERO, dot, f32, length, ramp
+from teem.locomotion.animals import Animals
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import Point, setting
 
@@ -37,6 +37,4 @@ def _flee(row: int, animals: Animals, danger: Target, radius: float, key: np.uin
         return NO_WISH
     if dot(away, away) < TINY:
         away = random_vec(key, animals.ids[row], 0)
-    forward = heading(animals, row)
-    hurry = forward * (max(dot(forward, unit(away)), ZERO) * HALF)
-    return push((steer_toward(animals, row, away, danger.has_height) + hurry) * fear)
+    return push(escape(animals, row, away, danger.has_height) * fear)

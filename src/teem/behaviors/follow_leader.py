@@ -3,7 +3,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, weight
-from teem.behaviors.steering import steer_toward
+from teem.behaviors.steering import route, steer_toward
 from teem.engine.table import NO_ROW
 from teem.engine.vectors import ONE, Vec, dot, f32, get, length, limited, offset, unit
 from teem.locomotion.animals import Animals, heading
@@ -50,7 +50,7 @@ def _follow(row: int, animals: Animals, leader: _Leader, period: Vec, behind: fl
         return NO_WISH
     lead = get(leader.velocity, leader.row)
     gap = offset(get(animals.position, row), get(leader.position, leader.row), period) - unit(lead) * behind
-    wanted = lead + limited(gap * (ONE / _CATCH_UP_S), speed)
+    wanted = lead + limited(route(animals, row, gap) * (ONE / _CATCH_UP_S), speed)
     forward = heading(animals, row)
     shortfall = (max(dot(wanted, forward), f32(0)) - length(get(animals.velocity, row))) / speed
     return push(steer_toward(animals, row, wanted, ONE) + forward * shortfall)

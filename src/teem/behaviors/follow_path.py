@@ -4,11 +4,11 @@ import numpy as np
 import pydantic
 
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, weight
-from teem.behaviors.steering import steer_toward
+from teem.behaviors.steering import steer_to_goal
 from teem.engine.compiler import inline
 from teem.engine.geometry import nearest_on_segment
 from teem.engine.table import Column
-from teem.engine.vectors import ZERO, Vec, dot, f32, get, length, narrow, ramp
+from teem.engine.vectors import ZERO, Vec, dot, f32, get, i64, length, narrow, ramp
 from teem.locomotion.animals import Animals
 from teem.locomotion.wish import Wish, push
 from teem.settings import Point, setting
@@ -107,7 +107,7 @@ def _point_ahead(path: _Path, leg: int, point: Vec) -> Vec:
 def _follow(row: int, animals: Animals, path: _Path, legs: np.ndarray) -> Wish:
     position = get(animals.position, row)
     here = Vec(position.x, position.y, position.z * path.has_height)
-    leg = np.int64(legs[row]) if 0 <= legs[row] < path.legs else _nearest_leg(path, here)
+    leg = i64(legs[row]) if 0 <= legs[row] < path.legs else _nearest_leg(path, here)
     for _ in range(path.legs):
         # A leg is done near its end: an animal that cuts the corner never draws level with it.
         start, end = get(path.points, leg), get(path.points, leg + 1)
@@ -121,4 +121,4 @@ def _follow(row: int, animals: Animals, path: _Path, legs: np.ndarray) -> Wish:
     on_path = _nearest_on_leg(path, leg, here)
     ahead, back = narrow(_point_ahead(path, leg, on_path) - on_path), narrow(on_path - here)
     way = ahead + back * ramp(length(back), ZERO, path.radius + path.radius)
-    return push(steer_toward(animals, row, way, f32(path.has_height)))
+    return push(steer_to_goal(animals, row, way, f32(path.has_height)))

@@ -6,8 +6,8 @@ import pydantic
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, weight
 from teem.engine.compiler import inline
 from teem.engine.vectors import HALF, ONE, TINY, UP, clamp, f32, get
-from teem.locomotion.animals import Animals
-from teem.locomotion.wish import Wish, push
+from teem.locomotion.animals import Animals, floor_and_ceiling, has_target
+from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
 
 # Under a low ceiling, the band shrinks until its top is at this share of the room.
@@ -17,7 +17,7 @@ _FORESIGHT_S = f32(1.0)
 
 
 class HeightBand(Behavior):
-    """Keep between two heights above the ground, or above the bottom of the bounds. In open air it rests."""
+    """Keep between two heights above the ground, the water, a floor or the bottom of the bounds."""
 
     name: ClassVar[str] = "height_band"
     weight: float = weight(4.0)
@@ -62,8 +62,11 @@ def fitted_band(low: float, high: float, room: Any) -> tuple[Any, Any]:
 
 @SteeringRule
 def _hold_height(row: int, animals: Animals, band: _Band) -> Wish:
-    ground = max(animals.ground[row], band.floor)
-    low, high = fitted_band(band.low, band.high, band.ceiling - ground)
+    if has_target(animals, row):
+        return NO_WISH
+    floor, ceiling = floor_and_ceiling(animals, row)
+    ground = max(floor, band.floor)
+    low, high = fitted_band(band.low, band.high, min(ceiling, band.ceiling) - ground)
     height = f32(get(animals.position, row).z) - ground + get(animals.velocity, row).z * _FORESIGHT_S
     inside = clamp(height, low, high)
     off_center = ((low + high) * HALF - inside) / ((high - low) * HALF + TINY)

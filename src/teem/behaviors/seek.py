@@ -1,10 +1,10 @@
 from typing import ClassVar, Self
 
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, weight
-from teem.behaviors.steering import Target, steer_toward, target, way_to_target
-from teem.engine.vectors import f32, length, ramp
+from teem.behaviors.steering import Target, steer_to_goal, target, way_to_target
+from teem.engine.vectors import ZERO, f32, length, ramp
 from teem.locomotion.animals import Animals
-from teem.locomotion.wish import Wish, push
+from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import Point, setting
 
 
@@ -29,4 +29,5 @@ class Seek(Behavior):
 @SteeringRule
 def _seek(row: int, animals: Animals, goal: Target, radius: float) -> Wish:
     way = way_to_target(animals, row, goal)
-    return push(steer_toward(animals, row, way, goal.has_height) * ramp(length(way), radius, radius + radius))
+    pull = ramp(length(way), radius, radius + radius)
+    return push(steer_to_goal(animals, row, way, goal.has_height) * pull) if pull > ZERO else NO_WISH

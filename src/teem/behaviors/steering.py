@@ -8,7 +8,23 @@ import numpy as np
 from teem.behaviors.base import Context
 from teem.engine.compiler import inline
 from teem.engine.neighbors import Lists
-from teem.engine.vectors import ONE, TINY, UP, ZERO, Vec, dot, f32, get, length, level, offset, unit, vec64
+from teem.engine.vectors import (
+    HALF,
+    ONE,
+    TINY,
+    UP,
+    ZERO,
+    Vec,
+    dot,
+    f32,
+    get,
+    length,
+    level,
+    offset,
+    put,
+    unit,
+    vec64,
+)
 from teem.locomotion.animals import Animals, heading, left_of
 from teem.settings import setting
 
@@ -89,8 +105,33 @@ def turn_toward(animals: Animals, row: int, way: Vec) -> Vec:
 
 
 @inline
+def route(animals: Animals, row: int, way: Vec) -> Vec:
+    """The way to a goal, or as long a way around the solids that hide it."""
+    if len(animals.goal) == 0:
+        return way
+    put(animals.goal, row, way)
+    bypass = get(animals.bypass, row)
+    return bypass * length(way) if dot(bypass, bypass) > ZERO else way
+
+
+@inline
+def steer_to_goal(animals: Animals, row: int, way: Vec, has_height: float) -> Vec:
+    way = route(animals, row, way)
+    return steer_toward(animals, row, way, ONE if way.z != ZERO else has_height)
+
+
+@inline
 def steer_toward(animals: Animals, row: int, way: Vec, has_height: float) -> Vec:
     """Like `turn_toward`, and it matches the slope too when `has_height` is 1."""
     velocity, distance = get(animals.velocity, row), length(way)
     slope_error = way.z / (distance + TINY) - velocity.z / (length(velocity) + TINY)
     return turn_toward(animals, row, way) + UP * (min(max(slope_error, -ONE), ONE) * has_height)
+
+
+@inline
+def escape(animals: Animals, row: int, away: Vec, has_height: float) -> Vec:
+    """Turn to face `away`, and hurry once facing it."""
+    forward = heading(animals, row)
+    return steer_toward(animals, row, away, has_height) + forward * (
+        max(dot(forward, unit(away)), ZERO) * HALF
+    )

@@ -14,7 +14,7 @@ from teem.errors import TeemError, unknown
 
 
 class AnimalsView:
-    """A group at the start of a tick: a row an animal, in id order. Only `memory` can be written."""
+    """A group's awake animals at the start of a tick: a row an animal, in id order."""
 
     def __init__(self, context: Context, owner: str, columns: tuple[Column, ...]) -> None:
         self._context = context
@@ -50,7 +50,7 @@ class AnimalsView:
     @cached_property
     def headings(self) -> np.ndarray:
         """(n, 3) level unit vectors that the bodies face."""
-        return read_only(self._column("posture")[:, :3] * np.float32([1, 1, 0]))
+        return read_only(self._column("posture")[:, :3] * np.array([1, 1, 0], np.float32))
 
     @cached_property
     def heights(self) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 
 from teem.engine.compiler import compiled, inline
 from teem.engine.neighbors import Lists, Points
-from teem.engine.vectors import dot, f32, get, offset
+from teem.engine.vectors import dot, f32, get, i64, offset
 
 # Means are summed as whole numbers of this unit, since those sums don't depend on their order.
 _SUM_UNIT = 2.0**-12
@@ -63,7 +63,7 @@ def _link(points: Points, lists: Lists, link_squared: float) -> tuple[np.ndarray
         own = _root(parents, row)
         for slot in range(row * lists.width, row * lists.width + lists.counts[row]):
             other = lists.rows[np.uint64(slot)]
-            theirs = _root(parents, np.int64(other))
+            theirs = _root(parents, i64(other))
             if own == theirs:
                 continue
             way = offset(get(points.positions, row), get(points.positions, other), points.period)

@@ -9,7 +9,6 @@ from numba.extending import intrinsic
 from numba.np.arrayobj import make_array, populate_array
 
 ARGUMENT_BYTES = 4096
-LANES = 16
 
 _ENTRY_TYPES = (types.int64, types.int64, types.int64)
 
@@ -80,51 +79,27 @@ def stack_array(typing: Any, length: Any, dtype: Any) -> Any:
 
 
 @intrinsic
+def array_at(typing: Any, address: Any, dtype: Any) -> Any:
+    """The flat array at an address, of no known length. Whoever gave the address keeps the array alive.
+
+    Tables of addresses let solids and tiles come and go with no copying, and no rule bound anew.
+    """
+    kind = types.Array(dtype.dtype, 1, "C")
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        item = context.get_data_type(kind.dtype)
+        size = context.get_constant(types.intp, context.get_abi_sizeof(item))
+        array = make_array(kind)(context, builder)
+        data, shape = builder.inttoptr(values[0], item.as_pointer()), [context.get_constant(types.intp, 0)]
+        populate_array(array, data=data, shape=shape, strides=[size], itemsize=size, meminfo=None)
+        return array._getvalue()
+
+    return kind(types.int64, dtype), generate
+
+
+@intrinsic
 def lowest_bit(typing: Any, mask: Any) -> Any:
     """The index of the lowest set bit of a mask that isn't zero."""
     return types.int64(types.int64), lambda context, builder, _, values: builder.cttz(
         values[0], cgutils.true_bit
     )
-
-
-@intrinsic
-def boxes_in_reach(typing: Any, boxes: Any, first: Any, point: Any, period: Any, reach_squared: Any) -> Any:
-    """A bit for each of `LANES` boxes that is within reach of `point`, tested side by side.
-
-    From `boxes[first]` on lie six runs of `LANES` float32: the centers' x, y and z, then the half
-    sizes. Each axis repeats with its `period`, which may be infinite. A NaN center is never in reach.
-    """
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        lanes = ir.VectorType(ir.FloatType(), LANES)
-        lane_index = ir.IntType(32)
-        data = builder.gep(make_array(boxes)(context, builder, values[0]).data, [values[1]])
-        fabs = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(lanes, [lanes]), f"llvm.fabs.v{LANES}f32"
-        )
-        zero = ir.Constant(lanes, None)
-
-        def run(index: int) -> Any:
-            address = builder.gep(data, [lane_index(index * LANES)])
-            return builder.load(builder.bitcast(address, lanes.as_pointer()), align=4)
-
-        def spread(scalar: Any) -> Any:
-            one = builder.insert_element(zero, scalar, lane_index(0))
-            return builder.shuffle_vector(one, zero, ir.Constant(ir.VectorType(lane_index, LANES), None))
-
-        def gap_squared(axis: int) -> Any:
-            direct = builder.call(
-                fabs, [builder.fsub(run(axis), spread(builder.extract_value(values[2], axis)))]
-            )
-            around = builder.fsub(spread(builder.extract_value(values[3], axis)), direct)
-            apart = builder.select(builder.fcmp_ordered("<", around, direct), around, direct)
-            gap = builder.fsub(apart, run(3 + axis))
-            gap = builder.select(builder.fcmp_ordered(">", zero, gap), zero, gap)
-            return builder.fmul(gap, gap)
-
-        total = builder.fadd(builder.fadd(gap_squared(0), gap_squared(1)), gap_squared(2))
-        near = builder.fcmp_ordered("<=", total, spread(values[4]))
-        return builder.zext(builder.bitcast(near, ir.IntType(LANES)), ir.IntType(64))
-
-    assert boxes.dtype == point.dtype == period.dtype == types.float32
-    return types.int64(boxes, types.int64, point, period, types.float32), generate

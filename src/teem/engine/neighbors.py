@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from teem.engine.compiler import inline, shared
-from teem.engine.intrinsics import LANES, boxes_in_reach, lowest_bit, stack_array
+from teem.engine.intrinsics import lowest_bit, stack_array
+from teem.engine.lanes import LANES, NODE_FLOATS, boxes_in_reach
 from teem.engine.ordering import spatial_order
 from teem.engine.rules import Pass, Rule
 from teem.engine.table import NO_ROW
@@ -21,7 +22,6 @@ MOST_NEIGHBORS = 1024
 UNSEARCHED = -1
 """The count of a row that must be searched at the next tick."""
 
-_NODE_FLOATS = 6 * LANES
 _STACK_DEPTH = 8 * LANES
 # Boxes and reaches grow by more than float32's rounding, so that the tree never hides a neighbor.
 _BOX_SLACK = f32(1e-6)
@@ -60,18 +60,20 @@ class _Tree(NamedTuple):
 
 
 class Search:
-    """Keeps `lists` up to date as the points move. A row is renewed once in `interval` ticks, by id."""
+    """Keeps `lists` up to date as the points move: `fit` the tree to them, then run a `renewal`."""
 
-    def __init__(self, points: Points, lists: Lists, radius: float, interval: int, tick: np.ndarray) -> None:
-        self._count = len(points.ids)
-        tree, self._levels = _empty_tree(self._count)
+    def __init__(self, points: Points, lists: Lists, radius: float) -> None:
+        tree, self._levels = _empty_tree(len(points.ids))
         self._fit = Pass([_fit_node.bind(points, tree)])
-        self._renew = Pass([_renew.bind(points, tree, lists, f32(radius) ** 2, interval, tick)])
+        self._arguments = points, tree, lists, f32(radius) ** 2
 
-    def run(self, threads: int) -> None:
+    def fit(self, threads: int) -> None:
         for start, stop in self._levels:
             self._fit.run(stop, threads, start=start, block=_NODES_PER_BLOCK)
-        self._renew.run(self._count, threads)
+
+    def renewal(self, interval: int, tick: np.ndarray) -> Pass:
+        """A pass that renews each row once in `interval` ticks, staggered by id."""
+        return Pass([_renew.bind(*self._arguments, interval, tick)])
 
 
 def nearest(
@@ -81,14 +83,17 @@ def nearest(
     order = spatial_order(positions, threads)
     points = Points(positions[order].reshape(-1), ids[order], period)
     lists = Lists(np.full(len(ids) * count, NO_ROW, np.int32), np.full(len(ids), UNSEARCHED, np.int32), count)
-    Search(points, lists, radius, 1, np.zeros(1, np.int64)).run(threads)
+    search = Search(points, lists, radius)
+    search.fit(threads)
+    search.renewal(1, np.zeros(1, np.int64)).run(len(ids), threads)
     found = np.empty((len(ids), count), np.int32)
     found[order] = np.append(order, NO_ROW)[lists.rows.reshape(len(ids), count)]
     return found
 
 
 def _empty_tree(count: int) -> tuple[_Tree, list[tuple[int, int]]]:
-    first_child, child_count, levels = [np.empty(0, np.int64)], [np.empty(0, np.int64)], []
+    first_child, child_count = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+    levels: list[tuple[int, int]] = []
     start, stop, nodes = 0, count, 0
     while stop - start > (1 if levels else 0):
         first_child.append(np.arange(start, stop, LANES))
@@ -98,7 +103,7 @@ def _empty_tree(count: int) -> tuple[_Tree, list[tuple[int, int]]]:
         nodes = stop
     tree = _Tree(
         anchors=np.zeros(3 * nodes),
-        boxes=np.full(nodes * _NODE_FLOATS, np.nan, np.float32),
+        boxes=np.full(nodes * NODE_FLOATS, np.nan, np.float32),
         centers=np.zeros(3 * nodes),
         halves=np.zeros(3 * nodes, np.float32),
         first_child=np.concatenate(first_child),
@@ -121,8 +126,8 @@ def _fit_node(node: int, points: Points, tree: _Tree) -> None:
         slack = (abs(center.x) + abs(center.y) + abs(center.z) + half.x + half.y + half.z) * _BOX_SLACK
         half = half + Vec(slack, slack, slack)
         for axis in range(3):
-            tree.boxes[np.uint64(node * _NODE_FLOATS + axis * LANES + lane)] = center[axis]
-            tree.boxes[np.uint64(node * _NODE_FLOATS + (3 + axis) * LANES + lane)] = half[axis]
+            tree.boxes[np.uint64(node * NODE_FLOATS + axis * LANES + lane)] = center[axis]
+            tree.boxes[np.uint64(node * NODE_FLOATS + (3 + axis) * LANES + lane)] = half[axis]
         below, above = center - half, center + half
         low = Vec(min(low.x, below.x), min(low.y, below.y), min(low.z, below.z))
         high = Vec(max(high.x, above.x), max(high.y, above.y), max(high.z, above.z))
@@ -186,7 +191,7 @@ def _search(row: int, points: Points, tree: _Tree, lists: Lists, radius_squared:
         depth -= 1
         node = waiting[np.uint64(depth)]
         from_anchor = offset(get(tree.anchors, node), here, points.period)
-        near = boxes_in_reach(tree.boxes, node * _NODE_FLOATS, from_anchor, period, reach * _REACH_SLACK)
+        near = boxes_in_reach(tree.boxes, node * NODE_FLOATS, from_anchor, period, reach * _REACH_SLACK)
         first = tree.first_child[np.uint64(node)]
         while near:
             child = first + lowest_bit(near)

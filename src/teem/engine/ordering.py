@@ -3,7 +3,7 @@
 import numpy as np
 
 from teem.engine.compiler import inline
-from teem.engine.intrinsics import LANES
+from teem.engine.lanes import LANES
 from teem.engine.rules import BLOCK_ROWS, Pass, Rule
 from teem.engine.vectors import Vec, get, put
 

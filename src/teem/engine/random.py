@@ -52,8 +52,8 @@ def smooth_noise(key: np.uint64, identity: int, moment: float) -> Vec:
     """Three numbers from -1 to 1 that glide to new values as the float64 `moment` grows by 1."""
     knot = np.floor(moment)
     along = f32(moment - knot)
-    before = random_vec(key, identity, np.int64(knot))
-    after = random_vec(key, identity, np.int64(knot) + 1)
+    before = random_vec(key, identity, int(knot))
+    after = random_vec(key, identity, int(knot) + 1)
     return before + (after - before) * (along * along * (f32(3) - f32(2) * along))
 
 

@@ -4,6 +4,7 @@ A rule is a plain function of a row number and some arguments. It allocates noth
 other row writes, and writes only its own row, so rows may run in any order on any thread.
 """
 
+import functools
 import os
 import threading
 from collections.abc import Callable, Iterable
@@ -54,6 +55,10 @@ class Rule:
         buffer = np.empty(ARGUMENT_BYTES // 8, np.int64)
         return Task(self._bind(buffer, arguments), buffer, arguments)
 
+    def run(self, rows: int, threads: int, *arguments: Any) -> None:
+        """Bind it and run it once."""
+        Pass([self.bind(*arguments)]).run(rows, threads)
+
 
 def name_after(closure: Callable[..., Any], function: Callable[..., Any], role: str) -> None:
     """Numba names symbols and cache files after a function, so each closure needs its own name."""
@@ -70,16 +75,35 @@ class Pass:
         self._calls = self._calls.reshape(-1, 2)
 
     def run(self, stop: int, threads: int, *, start: int = 0, block: int = BLOCK_ROWS) -> None:
-        blocks = -((start - stop) // block)
-        share = threads > 1 and blocks >= _FEWEST_BLOCKS_TO_SHARE
+        self.run_blocks(even_blocks(start, stop, block), threads)
+
+    def run_blocks(self, blocks: np.ndarray, threads: int) -> None:
+        """`blocks` is (n, 2) int64: the start and stop of each."""
+        share = threads > 1 and len(blocks) >= _FEWEST_BLOCKS_TO_SHARE
         # Numba's fallback thread pool aborts if entered twice. A world that finds it busy runs alone.
         if share and _pool_lock.acquire(blocking=False):
             try:
-                _share_out(self._calls, start, stop, block, threads)
+                _share_out(self._calls, blocks, threads)
             finally:
                 _pool_lock.release()
         else:
-            _run_alone(self._calls, start, stop, block)
+            _run_alone(self._calls, blocks)
+
+
+@functools.lru_cache(maxsize=256)
+def even_blocks(start: int, stop: int, block: int = BLOCK_ROWS) -> np.ndarray:
+    starts = np.arange(start, stop, block, dtype=np.int64)
+    return np.column_stack([starts, np.minimum(starts + block, stop)])
+
+
+def blocks_where(chosen: np.ndarray) -> np.ndarray:
+    """Blocks that cover exactly the rows of a mask."""
+    follows = chosen[1:] & chosen[:-1]
+    follows[BLOCK_ROWS - 1 :: BLOCK_ROWS] = False
+    starts, lasts = chosen.copy(), chosen.copy()
+    starts[1:] &= ~follows
+    lasts[:-1] &= ~follows
+    return np.column_stack([np.flatnonzero(starts), np.flatnonzero(lasts) + 1]).astype(np.int64)
 
 
 def available_threads() -> int:
@@ -92,21 +116,21 @@ def prepare_launchers(threads: int) -> None:
 
 
 @inline
-def _run_blocks(calls: np.ndarray, start: int, stop: int, block: int) -> None:
-    for first in range(start, stop, block):
+def _run_blocks(calls: np.ndarray, blocks: np.ndarray, first: int, stop: int) -> None:
+    for block in range(first, stop):
         for call in range(len(calls)):
-            call_entry(calls[call, 0], first, min(first + block, stop), calls[call, 1])
+            call_entry(calls[call, 0], blocks[block, 0], blocks[block, 1], calls[call, 1])
 
 
-def _alone(calls: np.ndarray, start: int, stop: int, block: int) -> None:
-    _run_blocks(calls, start, stop, block)
+def _alone(calls: np.ndarray, blocks: np.ndarray) -> None:
+    _run_blocks(calls, blocks, 0, len(blocks))
 
 
-def _shared(calls: np.ndarray, start: int, stop: int, block: int, threads: int) -> None:
-    turn = block * max(1, min(_BLOCKS_PER_TURN, (stop - start) // (block * threads * 8)))
+def _shared(calls: np.ndarray, blocks: np.ndarray, threads: int) -> None:
+    turn = max(1, min(_BLOCKS_PER_TURN, len(blocks) // (threads * 8)))
     for thread in numba.prange(threads):
-        for first in range(start + np.int64(thread) * turn, stop, threads * turn):
-            _run_blocks(calls, first, min(first + turn, stop), block)
+        for first in range(np.int64(thread) * turn, len(blocks), threads * turn):
+            _run_blocks(calls, blocks, first, min(first + turn, len(blocks)))
 
 
 _run_alone = compiled(_alone)
@@ -114,14 +138,14 @@ _run_shared = compiled(_shared, parallel=True)
 _pool_lock = threading.Lock()
 
 
-def _share_out(calls: np.ndarray, start: int, stop: int, block: int, threads: int) -> None:
+def _share_out(calls: np.ndarray, blocks: np.ndarray, threads: int) -> None:
     if threads >= available_threads():
-        _run_shared(calls, start, stop, block, threads)
+        _run_shared(calls, blocks, threads)
         return
     hosts_choice = numba.get_num_threads()
     numba.set_num_threads(threads)
     try:
-        _run_shared(calls, start, stop, block, threads)
+        _run_shared(calls, blocks, threads)
     finally:
         numba.set_num_threads(hosts_choice)
 

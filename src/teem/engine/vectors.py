@@ -13,6 +13,7 @@ from teem.engine.compiler import INLINE_OPTIONS, inline
 
 # Rules spell constants as `f32(0.5)`, since a bare literal would widen the sum to float64.
 f32: Any = np.float32
+i64: Any = np.int64
 ZERO = f32(0)
 HALF = f32(0.5)
 ONE = f32(1)
@@ -144,7 +145,7 @@ def _shortest(difference: float, period: float) -> float:
 
 @inline
 def offset(start: Vec, end: Vec, period: Vec) -> Vec:
-    """The shortest way between float64 points, in float32. An axis that doesn't wrap has an infinite period."""
+    """The shortest way between float64 points, in float32. A period may be infinite."""
     way = end - start
     if period.x != np.inf:
         way = Vec(_shortest(way.x, period.x), _shortest(way.y, period.y), _shortest(way.z, period.z))

@@ -8,7 +8,10 @@ from teem.export.tracks import FORMAT_VERSION, Frames, Tracks
 from teem.simulation.group import Group
 from teem.simulation.world import World
 
-_HEADER = "frame,time,group,id,x,y,z,qx,qy,qz,qw,vx,vy,vz,state,clip,blend_clip,blend,phase,size,red,green,blue,version\n"
+_HEADER = (
+    "frame,time,group,id,x,y,z,qx,qy,qz,qw,vx,vy,vz,"
+    "state,clip,blend_clip,blend,phase,size,red,green,blue,version\n"
+)
 _ROW = (
     "%d,%.6f,%s,%d,%.4f,%.4f,%.4f,%.6f,%.6f,%.6f,%.6f,%.4f,%.4f,%.4f,%s,%s,%s,%.3f,%.4f,%.4f,%.3f,%.3f,%.3f,"
     f"{FORMAT_VERSION}\n"

@@ -1,4 +1,4 @@
-"""The terrain as rules see it."""
+"""The terrain and the water as rules see them. The ground is one grid, or tiles that come and go."""
 
 import math
 from typing import NamedTuple
@@ -7,17 +7,24 @@ import numpy as np
 
 from teem.engine.compiler import inline, shared
 from teem.engine.geometry import NO_HIT, Hit, earlier, sweep_triangle
+from teem.engine.intrinsics import array_at
 from teem.engine.table import read_only
-from teem.engine.vectors import Vec, f32
+from teem.engine.vectors import Vec, f32, i64
+from teem.habitat.layer import Layer
 from teem.habitat.terrain import Terrain
+from teem.habitat.tile_directory import HEIGHTS, IS_SURROUNDED, WATER, find_tile
+from teem.habitat.water_map import WaterMap
+
+NO_GROUND = f32(-1e30)
+"""The height where no tile is loaded."""
 
 # A sweep starts from this far inside a cell's reach, to be safe from rounding.
 _MARGIN_M = 1e-3
+_DRY = Layer(np.full((1, 1), -np.inf, np.float32), (0, 0), (1, 1))
 
 
-class Ground(NamedTuple):
-    exists: bool
-    heights: np.ndarray
+class Grid(NamedTuple):
+    values: np.ndarray
     """Flattened float32 rows, from south to north."""
     columns: int
     rows: int
@@ -25,47 +32,160 @@ class Ground(NamedTuple):
     south: float
     columns_per_m: float
     rows_per_m: float
-    max_slope: float
 
 
-def ground_of(terrain: Terrain | None, *, floor: float = 0.0) -> Ground:
+class Ground(NamedTuple):
+    exists: bool
+    has_water: bool
+    grid: Grid
+    """With tiles, it has the shape of one, and no values."""
+    directory: np.ndarray
+    """Of the tiles. Empty without them."""
+    steepest: np.ndarray
+    """One number: the greatest rise over run."""
+    sea: float
+    lakes: Grid
+
+
+def grid_of(values: np.ndarray, origin: tuple[float, float], spacing: tuple[float, float]) -> Grid:
+    rows, columns = values.shape
+    flat = read_only(values.reshape(-1).view())
+    return Grid(flat, columns, rows, float(origin[0]), float(origin[1]), 1 / spacing[0], 1 / spacing[1])
+
+
+def ground_of(terrain: Terrain | None, water: WaterMap, *, floor: float = 0.0) -> Ground:
     """Without a terrain, heights count from `floor`, which stops nobody."""
     if terrain is None:
-        return Ground(False, read_only(np.full(4, floor, np.float32)), 2, 2, 0.0, 0.0, 1.0, 1.0, f32(0))
-    rows, columns = terrain.grid.shape
-    (west, south), (dx, dy) = map(float, terrain.origin), map(float, terrain.spacing)
+        grid, steepest = grid_of(np.full((2, 2), floor, np.float32), (0, 0), (1, 1)), 0.0
+    else:
+        grid, steepest = grid_of(terrain.grid, terrain.origin, terrain.spacing), terrain.max_slope
+    lakes = water.lakes or _DRY
     return Ground(
-        True, terrain.grid.reshape(-1), columns, rows, west, south, 1 / dx, 1 / dy, f32(terrain.max_slope)
+        exists=terrain is not None,
+        has_water=water != WaterMap(),
+        grid=grid,
+        directory=np.zeros(0, np.int64),
+        steepest=np.array([steepest], np.float32),
+        sea=f32(water.sea),
+        lakes=grid_of(lakes.values, lakes.origin, lakes.cell),
     )
 
 
 @inline
-def ground_height(ground: Ground, x: float, y: float) -> float:
-    """The float32 height. Each cell is two triangles that share its south-west to north-east diagonal."""
-    east = min(max((x - ground.west) * ground.columns_per_m, 0.0), ground.columns - 1.0)
-    north = min(max((y - ground.south) * ground.rows_per_m, 0.0), ground.rows - 1.0)
-    column, row = min(np.int64(east), ground.columns - 2), min(np.int64(north), ground.rows - 2)
+def is_tiled(ground: Ground) -> bool:
+    return len(ground.directory) > 0
+
+
+@inline
+def _tile_at(ground: Ground, x: float, y: float) -> tuple[int, float, float]:
+    """The tile's entry, and the place within the tile, in cells."""
+    cells = ground.grid.columns - 1
+    east, north = x * ground.grid.columns_per_m, y * ground.grid.rows_per_m
+    column, row = math.floor(east / cells), math.floor(north / cells)
+    return (
+        find_tile(ground.directory, column, row),
+        max(east - column * cells, 0.0),
+        max(north - row * cells, 0.0),
+    )
+
+
+@inline
+def is_loaded(ground: Ground, x: float, y: float) -> bool:
+    return ground.directory[np.uint64(_tile_at(ground, x, y)[0] + HEIGHTS)] != 0
+
+
+@inline
+def is_surrounded(ground: Ground, x: float, y: float) -> bool:
+    """Whether all is loaded for at least a tile's width around a loaded place."""
+    return ground.directory[np.uint64(_tile_at(ground, x, y)[0] + IS_SURROUNDED)] != 0
+
+
+@inline
+def _on_triangles(grid: Grid, heights: np.ndarray, east: float, north: float) -> float:
+    """Each cell is two triangles that share its south-west to north-east diagonal."""
+    column, row = min(i64(east), grid.columns - 2), min(i64(north), grid.rows - 2)
     u, v = f32(east - column), f32(north - row)
-    first = row * ground.columns + column
-    south_west = ground.heights[np.uint64(first)]
-    north_east = ground.heights[np.uint64(first + ground.columns + 1)]
-    third = ground.heights[np.uint64(first + (1 if u > v else ground.columns))]
+    first = row * grid.columns + column
+    south_west = heights[np.uint64(first)]
+    north_east = heights[np.uint64(first + grid.columns + 1)]
+    third = heights[np.uint64(first + (1 if u > v else grid.columns))]
     return south_west + (max(u, v) * (third - south_west) + min(u, v) * (north_east - third))
 
 
 @inline
-def may_touch_ground(ground: Ground, height: float, move: Vec, radius: float) -> bool:
-    """False when a body `height` above the ground can't reach it, however the ground runs."""
-    reach = abs(move.x) + abs(move.y) + radius
-    return ground.exists and height + min(move.z, 0) - radius <= reach * ground.max_slope + _MARGIN_M
+def _within_grid(grid: Grid, x: float, y: float) -> tuple[float, float]:
+    east = min(max((x - grid.west) * grid.columns_per_m, 0.0), grid.columns - 1.0)
+    return east, min(max((y - grid.south) * grid.rows_per_m, 0.0), grid.rows - 1.0)
+
+
+@shared
+def tile_levels(ground: Ground, x: float, y: float) -> tuple[float, float]:
+    """The heights of the ground and of a tile's own water."""
+    entry, east, north = _tile_at(ground, x, y)
+    heights, water = ground.directory[np.uint64(entry + HEIGHTS)], ground.directory[np.uint64(entry + WATER)]
+    if heights == 0:
+        return NO_GROUND, NO_GROUND
+    level = array_at(water, np.float32)[np.uint64(i64(north + 0.5) * ground.grid.columns + i64(east + 0.5))]
+    return _on_triangles(ground.grid, array_at(heights, np.float32), east, north), level
 
 
 @inline
-def _corner(ground: Ground, column: int, row: int, start: Vec) -> Vec:
-    """A sample, relative to `start`. Beyond the grid, its edge continues level."""
-    index = min(max(row, 0), ground.rows - 1) * ground.columns + min(max(column, 0), ground.columns - 1)
-    x, y = ground.west + column / ground.columns_per_m, ground.south + row / ground.rows_per_m
-    return Vec(x, y, np.float64(ground.heights[index])) - start
+def levels(ground: Ground, x: float, y: float) -> tuple[float, float]:
+    """The float32 heights of the ground and the water. Dry land's water is lower than its ground."""
+    if is_tiled(ground):
+        height, water = tile_levels(ground, x, y)
+    else:
+        east, north = _within_grid(ground.grid, x, y)
+        height, water = _on_triangles(ground.grid, ground.grid.values, east, north), NO_GROUND
+    if ground.has_water:
+        east, north = _within_grid(ground.lakes, x, y)
+        water = max(
+            water, ground.sea, ground.lakes.values[np.uint64(i64(north) * ground.lakes.columns + i64(east))]
+        )
+    return height, water
+
+
+@inline
+def surface_height(ground: Ground, x: float, y: float) -> float:
+    """What fliers keep above: the ground, or the water over it."""
+    height, water = levels(ground, x, y)
+    return max(height, water)
+
+
+@inline
+def has_surface(ground: Ground) -> bool:
+    return ground.exists or ground.has_water
+
+
+@inline
+def may_touch_surface(ground: Ground, height: float, move: Vec, radius: float) -> bool:
+    """False when a body `height` above the surface can't reach it, however the ground runs."""
+    reach = abs(move.x) + abs(move.y) + radius
+    return has_surface(ground) and height + min(move.z, 0) - radius <= reach * ground.steepest[0] + _MARGIN_M
+
+
+@inline
+def _cell_heights(ground: Ground, column: int, row: int) -> tuple[float, float, float, float]:
+    """South-west, south-east, north-west and north-east. Beyond a grid, its edge continues level."""
+    grid = ground.grid
+    if is_tiled(ground):
+        cells = grid.columns - 1
+        address = ground.directory[find_tile(ground.directory, column // cells, row // cells) + HEIGHTS]
+        if address == 0:
+            return NO_GROUND, NO_GROUND, NO_GROUND, NO_GROUND
+        tile = array_at(address + 4 * (row % cells * grid.columns + column % cells), np.float32)
+        return tile[0], tile[1], tile[grid.columns], tile[grid.columns + 1]
+    west, east = min(max(column, 0), grid.columns - 1), min(max(column + 1, 0), grid.columns - 1)
+    south, north = (
+        min(max(row, 0), grid.rows - 1) * grid.columns,
+        min(max(row + 1, 0), grid.rows - 1) * grid.columns,
+    )
+    return (
+        grid.values[south + west],
+        grid.values[south + east],
+        grid.values[north + west],
+        grid.values[north + east],
+    )
 
 
 @inline
@@ -75,21 +195,54 @@ def _cells(start: float, move: float, radius: float, cells_per_m: float) -> tupl
 
 
 @shared
-def sweep_ground(ground: Ground, start: Vec, move: Vec, radius: float) -> Hit:
-    """Where a moving sphere first touches the terrain's triangles. All float64."""
-    hit = NO_HIT
+def sweep_surface(ground: Ground, start: Vec, move: Vec, radius: float) -> Hit:
+    """Where a moving sphere first touches the terrain's triangles or the water. All float64."""
+    hit, grid = NO_HIT, ground.grid
+    above_water = start.z - radius - levels(ground, start.x + move.x, start.y + move.y)[1]
+    if move.z < 0 and above_water + move.z < 0:
+        hit = Hit(max(above_water, 0.0) / -move.z, Vec(0.0, 0.0, 1.0))
+    if not ground.exists:
+        return hit
     reach = radius + _MARGIN_M
-    first_row, row_stop = _cells(start.y - ground.south, move.y, reach, ground.rows_per_m)
-    first_column, column_stop = _cells(start.x - ground.west, move.x, reach, ground.columns_per_m)
+    first_row, row_stop = _cells(start.y - grid.south, move.y, reach, grid.rows_per_m)
+    first_column, column_stop = _cells(start.x - grid.west, move.x, reach, grid.columns_per_m)
     for row in range(first_row, row_stop):
         for column in range(first_column, column_stop):
+            heights = _cell_heights(ground, column, row)
+            if max(heights) - start.z < min(move.z, 0.0) - reach:
+                continue
+            west = grid.west + column / grid.columns_per_m - start.x
+            south = grid.south + row / grid.rows_per_m - start.y
+            east, north = west + 1 / grid.columns_per_m, south + 1 / grid.rows_per_m
             south_west, south_east = (
-                _corner(ground, column, row, start),
-                _corner(ground, column + 1, row, start),
+                Vec(west, south, heights[0] - start.z),
+                Vec(east, south, heights[1] - start.z),
             )
-            north_west = _corner(ground, column, row + 1, start)
-            north_east = _corner(ground, column + 1, row + 1, start)
-            if max(south_west.z, south_east.z, north_west.z, north_east.z) >= min(move.z, 0.0) - reach:
-                hit = earlier(hit, sweep_triangle(move, radius, south_west, south_east, north_east))
-                hit = earlier(hit, sweep_triangle(move, radius, south_west, north_east, north_west))
+            north_west, north_east = (
+                Vec(west, north, heights[2] - start.z),
+                Vec(east, north, heights[3] - start.z),
+            )
+            hit = earlier(hit, sweep_triangle(move, radius, south_west, south_east, north_east))
+            hit = earlier(hit, sweep_triangle(move, radius, south_west, north_east, north_west))
     return hit
+
+
+@inline
+def _admits(ground: Ground, x: float, y: float, z: float, radius: float) -> bool:
+    for corner in range(4):
+        if not is_loaded(ground, x + radius * (corner % 2 * 2 - 1), y + radius * (corner // 2 * 2 - 1)):
+            return False
+    return z > tile_levels(ground, x, y)[0]
+
+
+@shared
+def sweep_tile_edges(ground: Ground, start: Vec, move: Vec, radius: float) -> Hit:
+    """A wall stands where the loaded tiles end, and where one is higher than its neighbor."""
+    end = start + move
+    # A body that already overhangs, since the next tile has gone, is judged by its center.
+    radius = radius if _admits(ground, start.x, start.y, np.inf, radius) else 0.0
+    if _admits(ground, end.x, end.y, end.z, radius):
+        return NO_HIT
+    if move.x != 0 and not _admits(ground, end.x, start.y, start.z, radius):
+        return Hit(0.0, Vec(-math.copysign(1.0, move.x), 0.0, 0.0))
+    return Hit(0.0, Vec(0.0, -math.copysign(1.0, move.y), 0.0))

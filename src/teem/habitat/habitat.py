@@ -1,28 +1,193 @@
 """The place that a world's animals live in."""
 
-import numpy as np
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Self
 
-from teem.errors import TeemError
+import numpy as np
+from numpy.typing import ArrayLike
+
+from teem.generators.biomes import BIOMES
+from teem.generators.plants import Stand, perches_of, scatter
+from teem.habitat import queries
+from teem.habitat.biomes import Biomes
+from teem.habitat.ground import Ground, ground_of
+from teem.habitat.land import Land
+from teem.habitat.layer import Layer, map_points
+from teem.habitat.perches import Perches
+from teem.habitat.plants import Plants
+from teem.habitat.queries import Contacts
+from teem.habitat.shapes import Mesh, Shape
+from teem.habitat.solids import Solid, Solids, box_around
 from teem.habitat.terrain import Terrain
+from teem.habitat.tiled_terrain import Tile, TiledTerrain
+from teem.habitat.tiles import Key, Tiles
+from teem.habitat.water import Water
+from teem.habitat.water_map import WaterMap
 
 # Default bounds reach this far above the highest ground.
 HEADROOM_M = 1000.0
+# Without a terrain they reach above the meshes by this share of their width, and are at least this roomy.
+_MESH_HEADROOM_SHARE = 0.5
+_LEAST_ROOM_M = 20.0
+_THINNEST_LEVEL_M = 1.0
 
 
 class Habitat:
-    """The place. Without a terrain it is open air."""
+    """The place. With nothing in it, it is open air. A world works on its own copy, `world.habitat`.
 
-    def __init__(self, terrain: Terrain | None = None) -> None:
-        if terrain is not None and not isinstance(terrain, Terrain):
-            raise TeemError(f"terrain should be a Terrain, such as Terrain.from_file(…), not {terrain!r}")
-        self._terrain = terrain
+    Args:
+        terrain: Bounded ground, or endless `Tiles`.
+        water: The sea and lakes. A generated landscape has its own.
+        biomes: By default they come from height, slope and water.
+        plants: Settings, or a switch. By default only generated landscapes have plants.
+        solids: Shapes that stay where they are. Use `World.add_solid` for those that don't.
+        seed: Of the biomes' patches and the plants.
+    """
+
+    def __init__(
+        self,
+        terrain: Terrain | Tiles | None = None,
+        *,
+        water: Water | None = None,
+        biomes: Biomes | None = None,
+        plants: Plants | bool | None = None,
+        solids: Shape | Sequence[Shape] = (),
+        seed: int = 0,
+    ) -> None:
+        self.land = Land(terrain, water, biomes, plants, solids, seed)
+
+    @classmethod
+    def on(cls, land: Land) -> Self:
+        """A habitat with nothing yet added, loaded or reserved."""
+        habitat = cls.__new__(cls)
+        habitat.land = land
+        return habitat
 
     @property
-    def terrain(self) -> Terrain | None:
-        return self._terrain
+    def terrain(self) -> Terrain | TiledTerrain | None:
+        return self.tiles or self.land.terrain
+
+    @property
+    def water(self) -> WaterMap:
+        return self.land.water
+
+    @cached_property
+    def tiles(self) -> TiledTerrain | None:
+        land = self.land
+        return None if land.tiles is None else TiledTerrain(land.tiles, land.water, land.seed)
+
+    @cached_property
+    def solids(self) -> Solids:
+        solids = Solids()
+        for shape in self.land.shapes:
+            solids.add(shape)
+        if len(self.land.stand):
+            solids.add(self.land.stand)
+        solids.changes.clear()
+        return solids
+
+    @cached_property
+    def perches(self) -> Perches:
+        perches = Perches()
+        if len(self.land.stand):
+            perches.add(*perches_of(self.land.stand))
+        return perches
+
+    def triangles(self) -> np.ndarray:
+        """All loaded solids but the terrain, as (n, 3, 3). Those of round solids lie just inside them."""
+        return self.solids.triangles()
+
+    def sweep(self, starts: ArrayLike, ends: ArrayLike, radius: float = 0.0) -> Contacts:
+        """Where spheres that move from `starts` to `ends` first touch a solid. A radius of 0 casts rays."""
+        return queries.swept(self.solids.bvh.current(), starts, ends, radius)
+
+    def nearest(self, points: ArrayLike, reach: float = np.inf) -> Contacts:
+        """The nearest point on any solid within `reach`."""
+        return queries.nearest(self.solids.bvh.current(), points, reach)
+
+    def inside(self, points: ArrayLike) -> np.ndarray:
+        """Whether each point is inside a solid."""
+        return queries.enclosed(self.solids.bvh.current(), points)
+
+    def biome(self, xy: ArrayLike) -> np.ndarray:
+        """The biomes' names at (n, 2) points. Where there is no ground, or none loaded, it is ""."""
+        points = map_points(xy)
+        return np.array([*BIOMES, ""])[self.biome_indices(points.reshape(-1, 2))].reshape(points.shape[:-1])
+
+    def biome_indices(self, xy: np.ndarray) -> np.ndarray:
+        if self.land.biomes is not None:
+            return self.land.biomes.at(xy)
+        indices = np.full(len(xy), len(BIOMES), np.uint8)
+        for key, rows in self.tiles.rows_by_tile(xy) if self.tiles else ():
+            if self.tiles and key in self.tiles.tiles:
+                indices[rows] = self.tiles.tiles[key].biome_layer.at(xy[rows])
+        return indices
+
+    def biome_layers(self) -> list[Layer]:
+        if self.tiles:
+            return [self.tiles.tiles[key].biome_layer for key in sorted(self.tiles.tiles)]
+        return [] if self.land.biomes is None else [self.land.biomes]
+
+    def surface(self, xy: np.ndarray) -> np.ndarray:
+        """The height of the ground or the water over it: −inf for neither, and NaN on no loaded tile."""
+        water = self.water.level(xy)
+        if self.tiles:
+            return np.maximum(self.tiles.loaded_surface(xy), water)
+        return water if self.land.terrain is None else np.maximum(self.land.terrain.height(xy), water)
+
+    def ground(self, floor: float, is_flat: bool) -> Ground:
+        """As rules see it. `floor` is the bottom of the bounds."""
+        if self.tiles:
+            return self.tiles.ground()
+        floor = floor if np.isfinite(floor) else self.water.sea if np.isfinite(self.water.sea) else 0.0
+        return ground_of(self.land.terrain, WaterMap() if is_flat else self.water, floor=floor)
 
     def extent(self) -> np.ndarray | None:
-        """`[[x0, y0, z0], [x1, y1, z1]]` around the place and the air above it, or None for open air."""
-        if self._terrain is None:
+        """`[[x0, y0, z0], [x1, y1, z1]]` around the terrain, the meshes and the air above, or None."""
+        if self.tiles:
             return None
-        return self._terrain.bounds + np.array([[0, 0, 0], [0, 0, HEADROOM_M]])
+        meshes = [shape.triangles().reshape(-1, 3) for shape in self.land.shapes if isinstance(shape, Mesh)]
+        if self.land.terrain is not None:
+            return box_around([self.land.terrain.bounds + np.array([[0, 0, 0], [0, 0, HEADROOM_M]]), *meshes])
+        box = box_around(meshes)
+        if box is None:
+            return None
+        size = box[1] - box[0]
+        box[:, :2] += np.outer([-1, 1], (size[:2] < _THINNEST_LEVEL_M) * max(_LEAST_ROOM_M, size.max() / 2))
+        box[1, 2] += max(_LEAST_ROOM_M, _MESH_HEADROOM_SHARE * size[:2].max())
+        return box
+
+    def plants_on(self, tile: Tile) -> Stand:
+        if self.land.planting is None:
+            return Stand.joined([])
+        return scatter(
+            tile.rectangle,
+            self.land.seed,
+            self.land.planting,
+            tile.height,
+            tile.water_layer.at,
+            tile.biome_layer.at,
+        )
+
+    def load_tile(
+        self, tile: Tile, solids: Sequence[Solid], perches: Sequence[tuple[np.ndarray, np.ndarray]]
+    ) -> None:
+        assert self.tiles is not None
+        self.tiles.add(tile)
+        tile.solids += [self.solids.add(solid) for solid in solids]
+        tile.perches += [self.perches.add(*batch) for batch in perches if len(batch[0])]
+
+    def unload_tile(self, key: Key) -> None:
+        assert self.tiles is not None
+        tile = self.tiles.remove(key)
+        for serial in tile.solids:
+            self.solids.remove(serial)
+        for first in tile.perches:
+            self.perches.remove(first)
+
+    def refresh(self) -> None:
+        """Bring bound rules up to date with the solids and tiles."""
+        self.solids.bvh.current()
+        if self.tiles:
+            self.tiles.ground()

@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compiler import inline
+from teem.engine.compiler import inline, shared
 from teem.engine.geometry import NO_HIT, Hit, earlier
 from teem.engine.vectors import NO_PERIOD, Vec, vec64
 from teem.errors import TeemError
 from teem.habitat.bounds import Bounds
-from teem.habitat.ground import Ground, ground_of
+from teem.habitat.ground import Ground, has_surface, is_tiled, sweep_surface, sweep_tile_edges
 from teem.habitat.habitat import Habitat
+from teem.habitat.terrain import Terrain
 
 
 class Box(NamedTuple):
@@ -32,7 +33,7 @@ class Space(NamedTuple):
     @property
     def has_floor(self) -> bool:
         """Whether there is anything to measure height from."""
-        return bool(self.ground.exists or np.isfinite(self.box.low.z))
+        return bool(has_surface(self.ground) or np.isfinite(self.box.low.z))
 
 
 def space_of(habitat: Habitat, bounds: Bounds | None, dimensions: int) -> Space:
@@ -47,11 +48,13 @@ def space_of(habitat: Habitat, bounds: Bounds | None, dimensions: int) -> Space:
         if low[2] == high[2]:
             raise TeemError("bounds: max should exceed min in z; for a flat world set dimensions = 2")
         if bounds.edge == "wrap":
+            if habitat.tiles is not None:
+                raise TeemError("bounds: an endless world can't wrap; leave out edge, or the bounds")
             # Over a terrain, up and down don't wrap.
             wraps = slice(0, axes if terrain is None else 2)
             period[wraps], seam[wraps] = high[wraps] - low[wraps], low[wraps]
             low[wraps], high[wraps] = -np.inf, np.inf
-    if terrain is not None:
+    if isinstance(terrain, Terrain):
         lowest = terrain.bounds[0, 2]
         if high[2] <= lowest:
             raise TeemError(
@@ -59,7 +62,7 @@ def space_of(habitat: Habitat, bounds: Bounds | None, dimensions: int) -> Space:
                 f"{lowest:g} to {terrain.bounds[1, 2]:g}; raise max"
             )
         low[2] = -np.inf if low[2] <= lowest else low[2]
-    ground = ground_of(terrain, floor=low[2] if np.isfinite(low[2]) else 0.0)
+    ground = habitat.ground(floor=low[2], is_flat=dimensions == 2)
     return Space(ground, Box(vec64(low), vec64(high), vec64(period), vec64(seam)), dimensions == 2)
 
 
@@ -87,6 +90,17 @@ def sweep_walls(box: Box, start: Vec, move: Vec, radius: float) -> Hit:
     return earlier(
         hit, _sweep_slab(start.z, move.z, box.low.z + radius, box.high.z - radius, Vec(0.0, 0.0, 1.0))
     )
+
+
+@shared
+def sweep_open_space(space: Space, start: Vec, move: Vec, radius: float) -> Hit:
+    """Where a moving sphere first touches anything that isn't a solid: bounds, ground or water."""
+    hit = sweep_walls(space.box, start, move, radius)
+    if has_surface(space.ground):
+        hit = earlier(hit, sweep_surface(space.ground, start, move, radius))
+    if is_tiled(space.ground) and hit.share > 1:
+        hit = sweep_tile_edges(space.ground, start, move, radius)
+    return hit
 
 
 @inline

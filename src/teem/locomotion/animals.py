@@ -6,7 +6,7 @@ import numpy as np
 
 from teem.engine.compiler import inline
 from teem.engine.table import Column, Table
-from teem.engine.vectors import ZERO, Vec
+from teem.engine.vectors import INFINITY, ZERO, Vec, get, length, narrow
 
 
 class Posture(NamedTuple):
@@ -38,11 +38,26 @@ COLUMNS = (
     Column("pace", np.float32, fill=1),
     Column("state", np.uint8),
     Column("contacts", np.uint32),
+    Column("activity", np.uint8),
 )
+
+NO_STATE = 255
+OUT_OF_SIGHT_M = 1e30
+
+ROUTE_COLUMNS = (
+    Column("goal", np.float32, (3,)),
+    Column("bypass", np.float32, (3,)),
+    Column("floor", np.float32, fill=-OUT_OF_SIGHT_M),
+    Column("ceiling", np.float32, fill=OUT_OF_SIGHT_M),
+)
+"""For animals among solids."""
+
+TARGET_COLUMNS = (Column("target", np.float64, (3,)), Column("has_target", np.uint8))
+"""For animals whose routine sends them somewhere."""
 
 
 class Animals(NamedTuple):
-    """Flattened columns, in the order of storage."""
+    """Flattened columns, in the order of storage. Those that a group lacks are empty."""
 
     ids: np.ndarray
     position: np.ndarray
@@ -53,15 +68,71 @@ class Animals(NamedTuple):
     turn_rate: np.ndarray
     """Radians a second, to the left."""
     ground: np.ndarray
-    """The height of the ground below."""
+    """The height of the ground or water below."""
     pace: np.ndarray
     """Each animal's own share of the cruising speed."""
+    state: np.ndarray
+    goal: np.ndarray
+    """The way to where a behavior last wanted to go."""
+    bypass: np.ndarray
+    """The direction that leads around what hides the goal, or zero."""
+    floor: np.ndarray
+    ceiling: np.ndarray
+    """The heights of the solids straight below and above."""
+    target: np.ndarray
+    has_target: np.ndarray
     tick: np.ndarray
     """One number, in an array so that bound rules see it change."""
+    rest: int
+    """The number of the state `"rest"`, or `NO_STATE`."""
 
 
-def animals_of(table: Table, tick: np.ndarray) -> Animals:
-    return Animals(table["id"], *(table.flat(name) for name in Animals._fields[1:-1]), tick)  # type: ignore[call-arg]
+_LACKING = {column.name: column.filled(0).reshape(-1) for column in (*ROUTE_COLUMNS, *TARGET_COLUMNS)}
+
+
+def animals_of(table: Table, tick: np.ndarray, rest: int) -> Animals:
+    columns = {name: table.flat(name) if name in table else _LACKING[name] for name in Animals._fields[1:-2]}
+    return Animals(ids=table["id"], tick=tick, rest=rest, **columns)
+
+
+@inline
+def is_resting(animals: Animals, row: int) -> bool:
+    return animals.state[row] == animals.rest
+
+
+@inline
+def has_target(animals: Animals, row: int) -> bool:
+    return len(animals.has_target) > 0 and animals.has_target[row] != 0
+
+
+@inline
+def way_to_go(animals: Animals, row: int) -> Vec:
+    return narrow(get(animals.target, row) - get(animals.position, row))
+
+
+@inline
+def distance_to_go(animals: Animals, row: int) -> float:
+    return length(way_to_go(animals, row)) if has_target(animals, row) else INFINITY
+
+
+@inline
+def floor_and_ceiling(animals: Animals, row: int) -> tuple[float, float]:
+    if len(animals.floor) == 0:
+        return animals.ground[row], INFINITY
+    return max(animals.ground[row], animals.floor[row]), animals.ceiling[row]
+
+
+@inline
+def is_due(animals: Animals, row: int, interval: int) -> bool:
+    """True once in `interval` ticks, for a share of the animals at each."""
+    return np.uint64(animals.ids[row] + animals.tick[0]) % np.uint64(interval) == 0
+
+
+@inline
+def face(animals: Animals, row: int, forward: Vec) -> None:
+    """Set the heading to a level unit vector."""
+    animals.posture[POSTURE_WIDTH * row] = forward.x
+    animals.posture[POSTURE_WIDTH * row + 1] = forward.y
 
 
 @inline
@@ -97,4 +168,4 @@ def heading(animals: Animals, row: int) -> Vec:
 
 @inline
 def left_of(forward: Vec) -> Vec:
-    return Vec(-forward.y, forward.x, ZERO)
+    return Vec(-forward.y, forward.x, forward.z * ZERO)

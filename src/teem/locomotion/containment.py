@@ -1,31 +1,65 @@
 """The hard test behind steering: a move is swept against every surface, and ends short of the first."""
 
+from typing import NamedTuple
+
 import numpy as np
 
+from teem.engine.bvh_queries import NO_PART, sweep
 from teem.engine.compiler import inline, shared
-from teem.engine.geometry import Hit, earlier
+from teem.engine.geometry import ORIGIN, Hit, earlier
 from teem.engine.rules import Rule, Task
 from teem.engine.table import Table
-from teem.engine.vectors import Vec, dot, f32, get, length, level, narrow, put, unit, widen
-from teem.habitat.ground import ground_height, may_touch_ground, sweep_ground
-from teem.habitat.space import Space, is_inside, sweep_walls, wrapped
-from teem.locomotion.animals import POSTURE_WIDTH, Animals, heading
+from teem.engine.vectors import ZERO, Vec, dot, f32, get, length, level, narrow, put, unit, widen
+from teem.habitat.ground import (
+    is_tiled,
+    levels,
+    may_touch_surface,
+    sweep_tile_edges,
+)
+from teem.habitat.space import Space, is_inside, sweep_open_space, wrapped
+from teem.locomotion.animals import Animals, face, heading, is_resting, left_of
+from teem.locomotion.escape import leave_solid
+from teem.locomotion.nearby import Nearby, measure_clearance
 
 _MOST_SLIDES = 4
 # A slide leans away from the surface by this share of its length, so that rounding can't catch it.
 _SLIDE_LIFT = 1e-3
 # A surface whose normal is more level than this is a wall, which turns an animal as well as stopping it.
 _WALL_NORMAL_Z = 0.7
+# Clearance that has run out is measured to this many times what the move needs.
+_MEASURING_REACH = 8
+# A wedged animal swings round by the angle of this tangent at each tick, until it faces the way out.
+_UNWEDGING_TURN = f32(0.4)
 
 
-def containment_task(table: Table, animals: Animals, space: Space, radius: float) -> Task:
-    return _contain.bind(animals, space, table["size"], table["contacts"], f32(radius))
+class Body(NamedTuple):
+    size: np.ndarray
+    contacts: np.ndarray
+    radius: float
+    dt: float
+    max_speed: float
+
+
+def containment_task(
+    table: Table,
+    animals: Animals,
+    space: Space,
+    nearby: Nearby | None,
+    radius: float,
+    dt: float,
+    max_speed: float,
+) -> Task:
+    return _contain.bind(
+        animals, space, nearby, Body(table["size"], table["contacts"], *map(f32, (radius, dt, max_speed)))
+    )
 
 
 @inline
-def _first_hit(space: Space, start: Vec, move: Vec, radius: float) -> Hit:
-    hit = sweep_walls(space.box, start, move, radius)
-    return earlier(hit, sweep_ground(space.ground, start, move, radius)) if space.ground.exists else hit
+def _first_hit(space: Space, nearby: Nearby | None, start: Vec, move: Vec, radius: float) -> Hit:
+    hit = sweep_open_space(space, start, move, radius)
+    if nearby is not None:
+        hit = earlier(hit, sweep(nearby.bvh, start, move, radius, NO_PART))
+    return hit
 
 
 @inline
@@ -35,53 +69,89 @@ def _along(way: Vec, normal: Vec) -> Vec:
 
 @inline
 def _glance_off(row: int, animals: Animals, normal: Vec) -> None:
-    velocity = _along(widen(get(animals.velocity, row)), normal)
     forward, outward = widen(heading(animals, row)), unit(level(normal))
     if abs(normal.z) < _WALL_NORMAL_Z and dot(forward, outward) < 0:
-        forward = unit(forward - outward * (2 * dot(forward, outward)))
-        animals.posture[POSTURE_WIDTH * row] = forward.x
-        animals.posture[POSTURE_WIDTH * row + 1] = forward.y
-    put(animals.velocity, row, velocity)
+        face(animals, row, unit(forward - outward * (2 * dot(forward, outward))))
+    put(animals.velocity, row, _along(widen(get(animals.velocity, row)), normal))
 
 
 @shared
-def _free_move(row: int, animals: Animals, space: Space, radius: float, contacts: np.ndarray) -> Vec:
+def _free_move(
+    row: int, animals: Animals, space: Space, nearby: Nearby | None, radius: float, body: Body
+) -> Vec:
     """The wanted move, bent along what it meets. It stays one straight line, all of which is tested."""
     start, move = get(animals.position, row), widen(get(animals.move, row))
     for slide in range(_MOST_SLIDES):
-        hit = _first_hit(space, start, move, radius)
+        hit = _first_hit(space, nearby, start, move, radius)
         if hit.share > 1:
             return move
         if slide == 0:
-            contacts[row] += 1
-        _glance_off(row, animals, hit.normal)
-        if slide == _MOST_SLIDES - 1:
-            return move * hit.share
+            body.contacts[row] += 1
+        normal = unit(level(hit.normal)) if space.is_flat else hit.normal
+        _glance_off(row, animals, normal)
         rest = move * (1 - hit.share)
-        move = move * hit.share + _along(rest, hit.normal) + hit.normal * (_SLIDE_LIFT * length(move))
-    return move
+        move = move * hit.share + _along(rest, normal) + normal * (_SLIDE_LIFT * length(move))
+    forward = heading(animals, row)
+    face(animals, row, unit(forward + left_of(forward) * _UNWEDGING_TURN))
+    return ORIGIN
+
+
+@inline
+def _may_touch(row: int, animals: Animals, space: Space, nearby: Nearby | None, radius: float) -> bool:
+    start, wanted = get(animals.position, row), get(animals.move, row)
+    if nearby is not None:
+        needed = length(wanted) + radius
+        if nearby.clearance[row] <= needed:
+            measure_clearance(animals, nearby, row, needed * _MEASURING_REACH)
+        if nearby.clearance[row] <= needed:
+            return True
+    if (
+        is_tiled(space.ground)
+        and sweep_tile_edges(space.ground, start, widen(wanted), np.float64(radius)).share <= 1
+    ):
+        return True
+    height = f32(start.z) - animals.ground[row]
+    return may_touch_surface(space.ground, height, wanted, radius) or not is_inside(
+        space.box, start + wanted, radius
+    )
+
+
+@inline
+def _arrive(
+    row: int, animals: Animals, space: Space, nearby: Nearby | None, move: Vec, radius: float
+) -> None:
+    unwrapped = end = get(animals.position, row) + move
+    if space.box.period.x != np.inf:
+        end = wrapped(space.box, end)
+    height, water = levels(space.ground, end.x, end.y)
+    if space.ground.exists and end != unwrapped:
+        # The ground at the far edge may be higher.
+        end = Vec(end.x, end.y, max(end.z, height + radius * (1 + space.ground.steepest[0])))
+    if end.z < water:
+        # A lake that stands above the ground around it was entered from the side.
+        end = Vec(end.x, end.y, np.float64(water + radius))
+    if nearby is not None:
+        nearby.gap[row] += dot(narrow(move), get(nearby.away, row))
+        nearby.clearance[row] = nearby.clearance[row] - length(narrow(move)) if end == unwrapped else ZERO
+        if end != unwrapped:
+            nearby.is_trapped[row] = 1
+    put(animals.position, row, end)
+    animals.ground[row] = max(height, water)
 
 
 @Rule
-def _contain(
-    row: int, animals: Animals, space: Space, size: np.ndarray, contacts: np.ndarray, radius: float
-) -> None:
-    start, wanted = get(animals.position, row), get(animals.move, row)
-    move = widen(wanted)
-    radius *= size[row]
-    height = f32(start.z) - animals.ground[row]
-    if may_touch_ground(space.ground, height, wanted, radius) or not is_inside(
-        space.box, start + move, radius
-    ):
-        move = _free_move(row, animals, space, np.float64(radius), contacts)
+def _contain(row: int, animals: Animals, space: Space, nearby: Nearby | None, body: Body) -> None:
+    radius, move = body.radius * body.size[row], widen(get(animals.move, row))
+    is_leaving = False
+    if nearby is not None:
+        is_leaving = nearby.is_trapped[row] != 0 and leave_solid(
+            row, animals, space, nearby, radius, body.dt, body.max_speed
+        )
+    if is_leaving:
+        move = widen(get(animals.move, row))
+    elif is_resting(animals, row):
+        return
+    elif _may_touch(row, animals, space, nearby, radius):
+        move = _free_move(row, animals, space, nearby, np.float64(radius), body)
         put(animals.move, row, narrow(move))
-    end = start + move
-    if space.box.period.x != np.inf:
-        inside = wrapped(space.box, end)
-        if space.ground.exists and inside != end:
-            # The ground at the far edge may be higher.
-            clear = ground_height(space.ground, inside.x, inside.y) + radius * (1 + space.ground.max_slope)
-            inside = Vec(inside.x, inside.y, max(inside.z, clear))
-        end = inside
-    put(animals.position, row, end)
-    animals.ground[row] = ground_height(space.ground, end.x, end.y)
+    _arrive(row, animals, space, nearby, move, radius)

@@ -9,18 +9,43 @@ import pydantic
 from teem.engine.compiler import inline
 from teem.engine.rules import Rule, Task
 from teem.engine.table import Table
-from teem.engine.vectors import HALF, ONE, TINY, ZERO, Vec, clamp, dot, f32, get, length, put, unit
-from teem.locomotion.animals import Animals, Posture, get_posture, left_of, put_posture
+from teem.engine.vectors import (
+    HALF,
+    NOTHING,
+    ONE,
+    TINY,
+    ZERO,
+    Vec,
+    clamp,
+    dot,
+    f32,
+    get,
+    length,
+    put,
+    ramp,
+    unit,
+)
+from teem.locomotion.animals import (
+    Animals,
+    Posture,
+    distance_to_go,
+    get_posture,
+    is_resting,
+    left_of,
+    put_posture,
+)
+from teem.locomotion.homing import Homing, homed, homing_for
 from teem.locomotion.wish import Wishes
 from teem.settings import Settings, setting
 
 GRAVITY = 9.81
-CLIP_NAMES = ("flap", "glide", "climb")
-_FLAP, _GLIDE, _CLIMB = range(3)
+CLIP_NAMES = ("flap", "glide", "climb", "idle")
+_FLAP, _GLIDE, _CLIMB, _IDLE = range(4)
 
 # How long the wings take to go from one effort to another, and the body to follow its path's slope.
 _EFFORT_TIME_S = 0.15
 _PITCH_TIME_S = 0.06
+_IDLE_LOOP_S = 4.0
 # The beat at the hardest effort is this much quicker than when cruising.
 _HARDEST_BEAT_GAIN = f32(0.25)
 # The share of gravity along the path that the wings don't make up for: slower uphill, faster down.
@@ -102,6 +127,7 @@ class _Style(NamedTuple):
     effort_per_climb: float
     effort_per_sink: float
     beats_per_tick: float
+    idling_per_tick: float
 
 
 def ease(dt: float, time: float) -> float:
@@ -139,16 +165,23 @@ def flight_tasks(
         effort_per_climb=1 / max(flight.max_climb, flight.glide_sink),
         effort_per_sink=1 / flight.glide_sink,
         beats_per_tick=flight.beat * dt,
+        idling_per_tick=dt / _IDLE_LOOP_S,
     )
     return [
-        _fly.bind(animals, wishes, table.flat("last_posture"), _Limits(*map(f32, limits))),
+        _fly.bind(
+            animals,
+            wishes,
+            table.flat("last_posture"),
+            _Limits(*map(f32, limits)),
+            homing_for(flight.speed, flight.agility, dt),
+        ),
         _animate.bind(animals, table["size"], _Style(*map(f32, style))),
     ]
 
 
-def clips_of(effort: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def clips_of(effort: np.ndarray, is_resting: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The clip that mostly shows, the one that is mixed in, and its share."""
-    other = np.where(effort < 1, _GLIDE, _CLIMB).astype(np.uint8)
+    other = np.where(is_resting, _IDLE, np.where(effort < 1, _GLIDE, _CLIMB)).astype(np.uint8)
     share = np.minimum(np.abs(effort - 1), 1)
     flap = np.uint8(_FLAP)
     return (
@@ -173,9 +206,17 @@ def _turned(forward: Vec, angle: float) -> Vec:
 
 
 @Rule
-def _fly(row: int, animals: Animals, wishes: Wishes, last_posture: np.ndarray, limits: _Limits) -> None:
+def _fly(
+    row: int, animals: Animals, wishes: Wishes, last_posture: np.ndarray, limits: _Limits, homing: Homing
+) -> None:
     posture = get_posture(animals.posture, row)
     put_posture(last_posture, row, posture)
+    if is_resting(animals, row):
+        put(animals.velocity, row, NOTHING)
+        put(animals.move, row, NOTHING)
+        animals.turn_rate[row] = ZERO
+        return
+    to_go = distance_to_go(animals, row)
     velocity, force = get(animals.velocity, row), get(wishes.force, row)
     forward = Vec(posture.heading_x, posture.heading_y, ZERO)
     speed = length(velocity)
@@ -186,7 +227,9 @@ def _fly(row: int, animals: Animals, wishes: Wishes, last_posture: np.ndarray, l
     gain = clamp(
         (cruise - speed) * limits.speed_ease + drive - brake, -limits.thrust_step, limits.thrust_step
     )
-    new_speed = _within(speed + gain, limits.min_speed, limits.max_speed, speed, limits.thrust_step)
+    # Coming in to land, it may go as slowly as it likes.
+    min_speed = limits.min_speed * ramp(to_go, ZERO, homing.reach + homing.reach)
+    new_speed = _within(speed + gain, min_speed, limits.max_speed, speed, limits.thrust_step)
 
     lost_lift = limits.bank_sink * (ONE - ONE / math.sqrt(ONE + posture.bank * posture.bank))
     climb = velocity.z * (ONE - limits.level_ease) + (force.z - lost_lift) * limits.dt
@@ -202,6 +245,8 @@ def _fly(row: int, animals: Animals, wishes: Wishes, last_posture: np.ndarray, l
     forward = _turned(forward, turn_rate * limits.dt)
 
     velocity = Vec(forward.x * level_speed, forward.y * level_speed, climb)
+    if to_go < homing.reach:
+        velocity = homed(animals, row, velocity, homing)
     animals.turn_rate[row] = turn_rate
     put(animals.velocity, row, velocity)
     put(animals.move, row, velocity * limits.dt)
@@ -223,9 +268,12 @@ def _animate(row: int, animals: Animals, size: np.ndarray, style: _Style) -> Non
     # A gentle descent is flapped through; the wings stop over the last half of the way to a glide.
     easing_off = min(ZERO, ONE + f32(2) * velocity.z * style.effort_per_sink)
     wanted = clamp(ONE + max(velocity.z, ZERO) * style.effort_per_climb + easing_off, ZERO, f32(2))
+    rate = style.beats_per_tick
+    if is_resting(animals, row):
+        wanted, rate = ZERO, style.idling_per_tick
     effort = posture.effort + (wanted - posture.effort) * style.effort_ease
     # Larger animals beat more slowly, which also keeps neighbors out of step.
-    beats = style.beats_per_tick * animals.pace[row] / math.sqrt(size[row] + TINY)
+    beats = rate * animals.pace[row] / math.sqrt(size[row] + TINY)
     phase = posture.phase + beats * (ONE + _HARDEST_BEAT_GAIN * max(effort - ONE, ZERO))
     phase -= np.floor(phase)
     put_posture(

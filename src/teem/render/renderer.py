@@ -105,7 +105,7 @@ class Renderer:
 
 
 def _landscape_of(world: World) -> Landscape | None:
-    terrain, bounds = world.habitat.terrain, world.bounds
+    terrain, bounds = world.habitat.land.terrain, world.bounds
     if terrain is None:
         return None
     return Landscape(terrain, None if bounds is None else np.array([bounds.min[:2], bounds.max[:2]]))

@@ -1,1 +1,1 @@
-"""State machines that pick each animal's state."""
+"""State machines, which pick each animal's state and target."""

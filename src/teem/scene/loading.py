@@ -1,24 +1,35 @@
 """A scene file, built into a world. Its tables mirror the Python API, which does the checking."""
 
-import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 from teem.errors import TeemError
 from teem.files import PathLike
-from teem.habitat.habitat import Habitat
 from teem.readers.toml import read_toml
-from teem.scene.terrain import terrain_from
+from teem.scene.habitat import HABITAT_KEYS, habitat_from, shape_from
+from teem.scene.tables import numbered
 from teem.settings import SettingError, check_keys
-from teem.simulation.core import WorldSettings
 from teem.simulation.presets import locate
 from teem.simulation.species import Species, check_version, read_species
+from teem.simulation.threats import Danger
+from teem.simulation.triggers import Zone
 from teem.simulation.world import World, check_group_keys
+from teem.simulation.world_settings import WorldSettings
 
 FORMAT_VERSION = 1
 
-_TOP_KEYS = ("version", "terrain", "group", *WorldSettings.model_fields)
+_TOP_KEYS = (
+    "version",
+    "observer",
+    "group",
+    "solid",
+    "perch",
+    "threat",
+    "trigger",
+    *HABITAT_KEYS,
+    *WorldSettings.model_fields,
+)
 
 
 def load(scene: PathLike, *, seed: int | None = None, threads: int | None = None) -> World:
@@ -37,51 +48,54 @@ def load(scene: PathLike, *, seed: int | None = None, threads: int | None = None
         raise TeemError(f"{path}: {error}") from None
 
 
-def _world(table: dict[str, Any], folder: Path, threads: int | None) -> World:
-    check_version(table, FORMAT_VERSION)
-    check_keys(table, _TOP_KEYS)
-    terrain, groups = table.pop("terrain", None), _tables(table.pop("group", []), "group")
-    bounds = table.pop("bounds", None)
-    # Everything cheap is checked before a large terrain is read.
-    seed = WorldSettings(**table).seed
-    species = []
-    for number, group in enumerate(groups, 1):
-        with _within(f"[[group]] {number}"):
-            species.append(_species(group, folder))
-    with _within("[terrain]"):
-        habitat = Habitat(None if terrain is None else terrain_from(terrain, folder, seed))
-    extent = habitat.extent()
-    if isinstance(bounds, dict) and extent is not None:
+def _world(scene: dict[str, Any], folder: Path, threads: int | None) -> World:
+    check_version(scene, FORMAT_VERSION)
+    check_keys(scene, _TOP_KEYS)
+    settings = {key: scene[key] for key in WorldSettings.model_fields if key in scene and key != "bounds"}
+    seed, species = WorldSettings(**settings).seed, []
+    for place, table in numbered(scene, "group"):
+        with place:
+            species.append(_species(table, folder))
+    habitat, bounds = habitat_from(scene, folder, seed), scene.get("bounds")
+    if (
+        isinstance(bounds, dict)
+        and not {"min", "max"} <= bounds.keys()
+        and (extent := habitat.extent()) is not None
+    ):
         bounds = {"min": extent[0], "max": extent[1]} | bounds
-    world = World(habitat, threads=threads, bounds=bounds, **table)
-    for number, (kind, group) in enumerate(zip(species, groups, strict=True), 1):
-        with _within(f"[[group]] {number}"):
-            world.add(kind, **group)
+    world = World(habitat, threads=threads, bounds=bounds, **settings)
+    world.observer = scene.get("observer")
+    for place, table in numbered(scene, "solid"):
+        with place:
+            name = table.pop("name", None)
+            world.add_solid(shape_from(table, folder), name=name)
+    _add_each(scene, "perch", world.add_perch, ("at", "kind"))
+    _add_each(scene, "threat", world.add_threat, Danger.model_fields)
+    for kind, (place, table) in zip(species, numbered(scene, "group"), strict=True):
+        with place:
+            mode = table.pop("mode", None)
+            group = world.add(kind, **table)
+            if mode is not None:
+                group.set_mode(mode, blend=0)
+    _add_each(scene, "trigger", world.add_trigger, Zone.model_fields)
     return world
+
+
+def _add_each(scene: dict[str, Any], noun: str, add: Callable[..., object], keys: Iterable[str]) -> None:
+    for place, table in numbered(scene, noun):
+        with place:
+            check_keys(table, ("name", *keys))
+            if "at" not in table:
+                raise SettingError("is required", ("at",))
+            add(**table)
 
 
 def _species(group: dict[str, Any], folder: Path) -> Species:
     """Take the species and its settings out of a group's table."""
-    check_group_keys(group, ("species",))
+    check_group_keys(group, ("species", "mode"))
     if "species" not in group:
         raise SettingError('is required, such as species = "starling"', ("species",))
     species = read_species(group.pop("species"), folder)
     return species.changed(
         **{key: group.pop(key) for key in Species.model_fields if key in group and key != "name"}
     )
-
-
-def _tables(value: Any, name: str) -> list[dict[str, Any]]:
-    """`[group]` is taken for `[[group]]`."""
-    tables = [value] if isinstance(value, dict) else value
-    if not isinstance(tables, list) or not all(isinstance(each, dict) for each in tables):
-        raise SettingError(f"should be tables that each start with [[{name}]]", (name,))
-    return tables
-
-
-@contextlib.contextmanager
-def _within(place: str) -> Iterator[None]:
-    try:
-        yield
-    except TeemError as error:
-        raise TeemError(f"{place}: {error}") from None

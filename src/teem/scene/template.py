@@ -1,4 +1,4 @@
-"""The scene that `teem new` writes. Its comments come from the settings themselves, so they can't go stale."""
+"""The scene that `teem new` writes. Its comments come from the settings themselves, so they stay true."""
 
 import json
 from collections.abc import Collection, Iterator
@@ -8,10 +8,10 @@ from teem.behaviors.base import BEHAVIORS
 from teem.behaviors.custom import is_custom
 from teem.habitat.bounds import Bounds
 from teem.settings import Settings, unit_of
-from teem.simulation.core import WorldSettings
 from teem.simulation.spawning import Placement
 from teem.simulation.species import Species
 from teem.simulation.view import Camera, Sky
+from teem.simulation.world_settings import WorldSettings
 
 _COMMENT_COLUMN = 30
 
@@ -77,7 +77,8 @@ def _keys(
             field = type(settings).model_fields[key]
             line = f"{key} = {_toml(value)}" if value is not None else f"{key} = …"
             unit = f" ({unit_of(field)})" if unit_of(field) else ""
-            yield f"{line if key in active else f'# {line}':{_COMMENT_COLUMN - 1}} # {field.description}{unit}"
+            line = line if key in active else f"# {line}"
+            yield f"{line:{_COMMENT_COLUMN - 1}} # {field.description}{unit}"
 
 
 def _toml(value: Any) -> str:

@@ -1,35 +1,44 @@
 """The `[terrain]` table."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from teem.errors import unknown
 from teem.files import existing_file
+from teem.generators.landscape import Landscape
 from teem.habitat.terrain import Terrain
-from teem.habitat.terrain_settings import FileSettings, FlatSettings, HillsSettings
+from teem.habitat.terrain_settings import FileSettings, FlatSettings, HillsSettings, LandscapeSettings
+from teem.habitat.tiles import Tiles, TileSettings
 from teem.settings import SettingError, check_keys
 from teem.simulation.presets import plain_name
 
-_GENERATORS = {"flat": (Terrain.flat, FlatSettings), "hills": (Terrain.hills, HillsSettings)}
+_GENERATORS: dict[str, tuple[Callable[..., Terrain | Tiles], set[str]]] = {
+    "flat": (Terrain.flat, {"texture", *FlatSettings.model_fields}),
+    "hills": (Terrain.hills, {"texture", *HillsSettings.model_fields}),
+    "landscape": (Terrain.landscape, {"texture", *LandscapeSettings.model_fields}),
+    "endless": (Tiles.landscape, {*Landscape.model_fields, *TileSettings.model_fields}),
+}
 
 
-def terrain_from(table: Any, folder: Path, seed: int) -> Terrain:
+def terrain_from(table: Any, folder: Path, seed: int) -> Terrain | Tiles:
     """Generated ground follows the scene's seed unless it has its own."""
     if not isinstance(table, dict):
         raise SettingError('should be a table, with file = "…" or generate = "hills" on the next line')
     check_keys(
-        table, {"file", "generate", "texture", *FileSettings.model_fields, *HillsSettings.model_fields}
+        table,
+        {"file", "generate", *FileSettings.model_fields}.union(*(keys for _, keys in _GENERATORS.values())),
     )
     if ("file" in table) == ("generate" in table):
-        raise SettingError('give either file = "…", or generate = "flat" or "hills"')
-    texture = existing_file(table.pop("texture"), folder) if "texture" in table else None
+        raise SettingError(f'give either file = "…", or generate = one of {", ".join(_GENERATORS)}')
+    if "texture" in table:
+        table["texture"] = existing_file(table["texture"], folder)
     if "file" in table:
-        return Terrain.from_file(existing_file(table.pop("file"), folder), texture=texture, **table)
+        return Terrain.from_file(existing_file(table.pop("file"), folder), **table)
     name = plain_name(str(table.pop("generate")))
     if name not in _GENERATORS:
         raise SettingError(unknown("landscape", name, _GENERATORS), ("generate",))
-    generate, settings = _GENERATORS[name]
-    for key in table.keys() - settings.model_fields.keys():
+    generate, keys = _GENERATORS[name]
+    for key in table.keys() - keys:
         raise SettingError(f'means nothing with generate = "{name}"; leave it out', (key,))
-    seeded = {"seed": seed % 2**63} if "seed" in settings.model_fields else {}
-    return generate(texture=texture, **seeded | table)  # type: ignore[operator]
+    return generate(**({"seed": seed % 2**63} if "seed" in keys else {}) | table)

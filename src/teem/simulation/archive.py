@@ -6,7 +6,7 @@ import math
 import os
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -17,6 +17,20 @@ from teem.files import PathLike, existing_file, whole_output
 _DOCUMENT = "world.json"
 _MAX_DOCUMENT_BYTES = 256 * 2**20
 _MAX_ARRAY_BYTES = 4 * 2**30
+_SIGNS_OF_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    OSError,
+    EOFError,
+    LookupError,
+    ValueError,
+    TypeError,
+    AttributeError,
+    RuntimeError,
+    OverflowError,
+    AssertionError,
+    StopIteration,
+)
 
 
 class Writer:
@@ -29,6 +43,11 @@ class Writer:
     def array(self, name: str, array: np.ndarray) -> None:
         with self._archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
             np.lib.format.write_array(member, array, allow_pickle=False)
+
+    def arrays(self, folder: str, arrays: Mapping[str, np.ndarray]) -> list[str]:
+        for name, array in arrays.items():
+            self.array(f"{folder}/{name}", array)
+        return list(arrays)
 
 
 class Reader:
@@ -53,6 +72,9 @@ class Reader:
         with self._archive.open(info) as member:
             return np.lib.format.read_array(member, allow_pickle=False)
 
+    def arrays(self, folder: str, names: Iterable[str]) -> dict[str, np.ndarray]:
+        return {name: self.array(f"{folder}/{name}") for name in names}
+
 
 @contextlib.contextmanager
 def writing(file: PathLike | BinaryIO) -> Iterator[Writer]:
@@ -68,7 +90,8 @@ def writing(file: PathLike | BinaryIO) -> Iterator[Writer]:
 def reading(file: PathLike | BinaryIO) -> Iterator[Reader]:
     """Whatever goes wrong in the block is put down to the file, by name."""
     if isinstance(file, str | os.PathLike):
-        name = file = existing_file(file)
+        file = existing_file(file)
+        name = str(file)
     else:
         _check_binary(file, "read")
         name = getattr(file, "name", "the snapshot")
@@ -77,8 +100,7 @@ def reading(file: PathLike | BinaryIO) -> Iterator[Reader]:
             yield Reader(archive)
     except TeemError as error:
         raise TeemError(f"{name}: {error}") from None
-    except (zipfile.BadZipFile, zlib.error, OSError, EOFError, LookupError, ValueError, TypeError, AttributeError,
-            RuntimeError, OverflowError) as error:  # fmt: skip
+    except _SIGNS_OF_DAMAGE as error:
         raise TeemError(f"{name}: is not a teem snapshot, or is damaged ({error}); save it again") from None
 
 

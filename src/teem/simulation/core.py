@@ -1,38 +1,37 @@
 """A world's private side: its state, the edits to it, and the tick."""
 
 import hashlib
+import math
 from collections.abc import Collection
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from teem.engine.rules import available_threads
+from teem.engine.vectors import f32, vec64
 from teem.errors import TeemError, unknown
 from teem.habitat.bounds import Bounds
 from teem.habitat.habitat import Habitat
 from teem.habitat.space import space_of
+from teem.habitat.tiled_terrain import Tile
+from teem.locomotion.animals import NO_STATE, animals_of
+from teem.locomotion.escape import meet_changes
+from teem.locomotion.nearby import nearby_of
 from teem.settings import SettingError, Settings, setting
+from teem.simulation import activity, perching
 from teem.simulation.clock import Clock
 from teem.simulation.events import Batch, Events
+from teem.simulation.handles import Chunk, Perch, Solid
 from teem.simulation.herd import NEIGHBOR_COLUMNS, Herd, check_room
 from teem.simulation.plan import Plan
 from teem.simulation.spawning import MOST_ANIMALS, Newcomers, Placement
 from teem.simulation.species import Species
-from teem.simulation.view import Camera, Sky
+from teem.simulation.streaming import Streamer
+from teem.simulation.threats import Threat, no_threats, take_up_threats
+from teem.simulation.triggers import Trigger
+from teem.simulation.world_settings import WorldSettings
 
-
-class WorldSettings(Settings):
-    """What holds for the whole world."""
-
-    seed: int = setting(0, "Every random number follows from it.", ge=-(2**63), lt=2**64)
-    tick_rate: float = setting(60.0, "Ticks a second.", unit="1/s", ge=1, le=10_000)
-    dimensions: Literal[2, 3] = setting(3, "2 for the XY plane.")
-    max_catch_up: float = setting(
-        0.25, "`step` drops the part of a frame that exceeds this.", unit="s", gt=0, le=1e6
-    )
-    bounds: Bounds | None = setting(None, "By default, the habitat's extent.")
-    sky: Sky = setting(Sky(), "The light in pictures.")
-    camera: Camera | None = setting(None, "By default, pictures frame the animals by themselves.")
+HANDLES = {kind.noun: kind for kind in (Solid, Perch, Threat, Trigger, Chunk)}
 
 
 class _Threads(Settings):
@@ -41,16 +40,21 @@ class _Threads(Settings):
 
 class Core:
     def __init__(self, habitat: Habitat, settings: WorldSettings, threads: int | None) -> None:
-        self.habitat = habitat
+        self.habitat = Habitat.on(habitat.land)
         self.settings = settings
         self.threads = _Threads(threads=threads).threads or available_threads()
-        extent = habitat.extent()
+        extent = None if settings.bounds else habitat.extent()
         self.bounds = settings.bounds or (None if extent is None else Bounds(min=extent[0], max=extent[1]))
-        self.space = space_of(habitat, self.bounds, settings.dimensions)
+        self.space = space_of(self.habitat, self.bounds, settings.dimensions)
         self.clock = Clock(settings.tick_rate, settings.max_catch_up)
         self.herds: dict[str, Herd] = {}
+        self.handles: dict[str, dict[str, Any]] = {noun: {} for noun in HANDLES}
+        self.threats = no_threats()
         self.next_id = 0
         self.observer: tuple[float, ...] | None = None
+        self.reviewed_from: tuple[float, ...] | None = None
+        """Where the observer was when activity was last reviewed."""
+        self.streamer = Streamer(self, self.habitat.tiles) if self.habitat.tiles else None
         self.events = Events()
         self.unreported: list[Batch] = []
         self._plans: dict[str, Plan] = {}
@@ -63,24 +67,38 @@ class Core:
             return
         self._is_ticking = True
         try:
-            herds = [herd for herd in self.herds.values() if len(herd.table)]
-            for _ in range(ticks if herds else 0):
-                self._tick(herds)
-            self.clock.counter += 0 if herds else ticks
+            for _ in range(ticks):
+                self._take_up_inputs()
+                self._tick([herd for herd in self.herds.values() if herd.table.active])
         finally:
             self._is_ticking = False
         if self.unreported:
             self.events, self.unreported = Events(self.unreported), []
 
+    def _take_up_inputs(self) -> None:
+        """The observer, the tiles around it, and whatever the host has added or moved."""
+        if self.streamer:
+            self.streamer.work()
+        self.habitat.refresh()
+        if self.habitat.perches.changed:
+            perching.follow_perches(self)
+        self._meet_solids()
+        take_up_threats(self)
+        for trigger in self.handles[Trigger.noun].values():
+            trigger._watch()
+        self._review_activity()
+
     def _tick(self, herds: list[Herd]) -> None:
         """Each stage ends for all groups before the next begins, so everyone reads the same moment."""
         for herd in herds:
+            herd.modes.update(self.clock.time)
             herd.keep_in_order(self.clock.time, self.threads)
         plans = [self.plan(herd) for herd in herds]
         for plan in plans:
             plan.sense()
-        # A user's function may fail here, and nothing has changed yet.
-        decisions = [store for plan in plans for store in plan.decide()]
+        # A user's function may fail here, and no animal has changed yet.
+        with self.habitat.perches.all_or_nothing():
+            decisions = [store for plan in plans for store in plan.decide()]
         for store in decisions:
             store()
         for plan in plans:
@@ -89,66 +107,166 @@ class Core:
             plan.move()
         self.clock.counter[0] += 1
 
+    def _meet_solids(self) -> None:
+        solids = self.habitat.solids
+        changes = solids.take_changes() if solids.changes else None
+        for herd in self.herds.values() if len(solids) else ():
+            herd.notice_solids()
+            if changes:
+                table = herd.table
+                animals, nearby = (
+                    animals_of(table, self.clock.counter, herd.rest),
+                    nearby_of(table, solids.bvh.current()),
+                )
+                meet_changes.run(
+                    len(table),
+                    self.threads,
+                    animals,
+                    self.space,
+                    nearby,
+                    table["size"],
+                    f32(herd.scaled.radius),
+                    *changes,
+                )
+                if herd.rest != NO_STATE:
+                    perching.free_the_buried(self, herd)
+
+    def _review_activity(self) -> None:
+        now, before, settings = self.observer, self.reviewed_from, self.settings
+        if now is None and before is None:
+            return
+        is_due = self.clock.tick % max(1, int(activity.REVIEW_INTERVAL_S * settings.tick_rate)) == 0
+        if not (
+            is_due
+            or now is None
+            or before is None
+            or math.dist(now, before) > activity.OBSERVER_LEEWAY * settings.view_distance
+        ):
+            return
+        self.reviewed_from = now
+        for herd in self.herds.values():
+            table, levels = herd.table, np.full(len(herd.table), activity.NEAR, np.uint8)
+            if now is not None:
+                place = vec64(now[: settings.dimensions])
+                ranges = activity.ranges_for(
+                    place,
+                    self.space.box.period,
+                    settings.view_distance,
+                    settings.waking_distance,
+                    herd.scaled.flight.max_speed,
+                    settings.tick_rate,
+                )
+                activity.classify.run(
+                    len(table), self.threads, table.flat("position"), table["activity"], levels, ranges
+                )
+            if not np.array_equal(levels, table["activity"]):
+                herd.set_activity(levels)
+
     def plan(self, herd: Herd) -> Plan:
         if herd.name in self._plans and not self._plans[herd.name].is_current:
             # Let the old arrays go before making more.
             del self._plans[herd.name]
         if herd.name not in self._plans:
-            self._plans[herd.name] = Plan(
-                herd, self.herds, self.space, self.clock, self.settings.seed, self.threads
-            )
+            self._plans[herd.name] = Plan(herd, self)
         return self._plans[herd.name]
 
     def check_idle(self) -> None:
         if self._is_ticking:
             raise TeemError("the world is in the middle of a tick; step, edit and save it between steps")
 
-    def new_herd(self, name: Any, species: Species) -> Herd:
-        """A herd that isn't part of the world yet."""
+    def free_name(self, noun: str, name: Any) -> str:
+        """`name` if nothing of that kind has it. For None, one is made up."""
+        self.check_idle()
+        taken: Collection[str] = self.herds if noun == "group" else self.handles[noun]
+        if name is None:
+            number = len(taken) + 1
+            while f"{noun} {number}" in taken:
+                number += 1
+            return f"{noun} {number}"
         if not isinstance(name, str) or not name.strip() or not name.isprintable():
             raise SettingError(f"should be a line of text, not {name!r}", ("name",))
-        if name in self.herds:
-            raise SettingError(f"there is a group called {name!r} already; give this one another", ("name",))
+        if name in taken:
+            raise SettingError(f"there is a {noun} called {name!r} already; give this one another", ("name",))
+        return name
+
+    def add_herd(
+        self, name: Any, species: Species, placement: Placement, positions: Any, velocities: Any
+    ) -> Herd:
+        name = self.free_name("group", name)
         check_watched(species, [*self.herds, name])
-        return Herd(name, species, self.settings.seed)
+        on_tiles = (
+            self.streamer is not None
+            and placement == Placement()
+            and positions is None
+            and velocities is None
+        )
+        herd = Herd(name, species, self.settings.seed, lives_on_tiles=on_tiles)
+        if on_tiles and self.streamer and self.habitat.tiles:
+            self.streamer.catch_up()
+            self.streamer.settle([herd], sorted(self.habitat.tiles.tiles))
+        else:
+            self.spawn(herd, placement, positions, velocities)
+        self.herds[name] = herd
+        return herd
 
     def remove_herd(self, herd: Herd) -> None:
+        self.check_idle()
         for other in self.herds.values():
             if other is not herd and any(
                 herd.name in each.groups_watched() for each in other.behaviors.values()
             ):
                 raise TeemError(f"group {other.name!r} follows {herd.name!r}; change or remove it first")
-        self.remove(herd, herd.table.rows_by_id)
+        self.drop(herd, herd.table.rows_by_id)
         del self.herds[herd.name]
         self._plans.pop(herd.name, None)
 
     def spawn(self, herd: Herd, placement: Placement, positions: Any, velocities: Any) -> np.ndarray:
         self.check_idle()
         check_room(herd.species, len(herd.table) + (placement.count or 0))
-        if sum(len(each.table) for each in self.herds.values()) + (placement.count or 0) > MOST_ANIMALS:
-            raise SettingError(f"a world holds at most {MOST_ANIMALS:,} animals; add fewer", ("count",))
-        newcomers = Newcomers(herd, self.space, self.habitat.terrain, self.settings.seed, self.next_id)
-        columns = newcomers.columns(placement, positions, velocities)
+        if self.streamer:
+            self.streamer.catch_up()
+        return self._admit(herd, self._newcomers(herd).as_asked(placement, positions, velocities))
+
+    def spawn_on_tile(self, herd: Herd, tile: Tile) -> None:
+        if columns := self._newcomers(herd).on_tile(tile):
+            self._admit(herd, columns)
+
+    def _newcomers(self, herd: Herd) -> Newcomers:
+        self.habitat.refresh()
+        room = MOST_ANIMALS - sum(len(each.table) for each in {*self.herds.values(), herd})
+        return Newcomers(herd, self.habitat, self.space, self.settings.seed, self.next_id, room)
+
+    def _admit(self, herd: Herd, columns: dict[str, np.ndarray]) -> np.ndarray:
         herd.append(columns)
         self.next_id += len(columns["id"])
-        self._report("spawned", herd, columns["id"], columns["position"])
+        if len(columns["id"]):
+            self.unreported.append(
+                Batch("spawned", herd.name, self.clock.time, columns["id"], columns["position"])
+            )
         return columns["id"]
 
-    def remove(self, herd: Herd, rows: np.ndarray) -> None:
-        self.check_idle()
-        self._report("removed", herd, herd.table["id"][rows], herd.table["position"][rows])
+    def drop(self, herd: Herd, rows: np.ndarray) -> None:
+        self.report("removed", herd, rows)
+        perching.release(self, herd, rows)
         herd.drop(rows)
 
-    def _report(self, kind: str, herd: Herd, ids: np.ndarray, positions: np.ndarray) -> None:
-        if len(ids):
-            self.unreported.append(Batch(kind, herd.name, self.clock.time, ids, positions))
+    def report(self, kind: str, herd: Herd, rows: np.ndarray) -> None:
+        if len(rows):
+            self.unreported.append(
+                Batch(kind, herd.name, self.clock.time, herd.table["id"][rows], herd.table["position"][rows])
+            )
+
+    def report_crowd(self, kind: str, name: str, center: np.ndarray, count: int) -> None:
+        self.unreported.append(
+            Batch(kind, name, self.clock.time, np.array([-1]), center[None].astype(float), count)
+        )
 
     def state_hash(self) -> str:
         digest = hashlib.blake2b(
             f"{self.settings.seed} {self.clock.tick} {self.next_id}".encode(), digest_size=16
         )
         for name, herd in self.herds.items():
-            digest.update(f"{name!r} {len(herd.table)}".encode())
+            digest.update(f"{name!r} {len(herd.table)} {herd.modes.switch.mode!r}".encode())
             for column in herd.table.columns:
                 if column not in NEIGHBOR_COLUMNS:
                     digest.update(herd.table.by_id(column).reshape(-1).data)

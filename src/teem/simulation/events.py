@@ -17,6 +17,7 @@ class Batch(NamedTuple):
     time: float
     ids: np.ndarray
     positions: np.ndarray
+    count_each: int = 1
 
 
 class Events:
@@ -39,7 +40,7 @@ class Events:
 
     @cached_property
     def group(self) -> np.ndarray:
-        """The group's name."""
+        """The group's name, or the trigger's."""
         return self._repeated([batch.group for batch in self._batches], str)
 
     @cached_property
@@ -47,7 +48,13 @@ class Events:
         return self._repeated([batch.time for batch in self._batches], float)
 
     @cached_property
+    def count(self) -> np.ndarray:
+        """How many animals it befell: 1, but for a flush."""
+        return self._repeated([batch.count_each for batch in self._batches], np.int64)
+
+    @cached_property
     def id(self) -> np.ndarray:
+        """The animal's, or -1 for an event of no one animal."""
         return read_only(np.concatenate([np.empty(0, np.int64), *(batch.ids for batch in self._batches)]))
 
     @cached_property

@@ -11,9 +11,10 @@ from teem.engine.neighbors import Lists, Points, nearest
 from teem.engine.table import NO_ROW, read_only
 from teem.errors import TeemError
 from teem.locomotion.flight import CLIP_NAMES
-from teem.simulation import posing
+from teem.simulation import perching, posing
+from teem.simulation.activity import ASLEEP
 from teem.simulation.core import Core, check_watched
-from teem.simulation.herd import Herd
+from teem.simulation.herd import Herd, check_room
 from teem.simulation.poses import Poses
 from teem.simulation.spawning import Placement
 from teem.simulation.species import Species
@@ -26,15 +27,13 @@ class Group:
     returned never changes.
     """
 
-    state_names: tuple[str, ...] = ("fly",)
-    """What the numbers in `states` mean."""
     clip_names: tuple[str, ...] = CLIP_NAMES
     """What the numbers in a pose's `clip` mean."""
 
     def __init__(self, core: Core, herd: Herd) -> None:
         self._core, self._herd = core, herd
         self._gathered: dict[str, np.ndarray] = {}
-        self._gathered_at = (-1, -1)
+        self._gathered_at = (-1, -1, -1)
 
     def __len__(self) -> int:
         return len(self._herd.table)
@@ -50,6 +49,16 @@ class Group:
     def species(self) -> Species:
         """Its species, with the group's own settings."""
         return self._herd.species
+
+    @property
+    def state_names(self) -> tuple[str, ...]:
+        """What the numbers in `states` mean."""
+        return self._herd.state_names
+
+    @property
+    def mode(self) -> str:
+        """The mode that it is in, or is blending into."""
+        return self._herd.modes.switch.mode
 
     @property
     def ids(self) -> np.ndarray:
@@ -77,6 +86,11 @@ class Group:
         return self._column("state")
 
     @property
+    def is_awake(self) -> np.ndarray:
+        """(n,) false for those that sleep, far from the observer."""
+        return self._once_a_tick("is_awake", lambda: self._column("activity") != ASLEEP)
+
+    @property
     def neighbors(self) -> np.ndarray:
         """(n, k) rows of each animal's neighbors, searched now: nearest first, padded with -1."""
         settings, core = self._herd.scaled.neighbors, self._core
@@ -94,7 +108,7 @@ class Group:
 
     @property
     def memory(self) -> dict[str, np.ndarray]:
-        """The per-animal columns of its behaviors, by `"behavior.column"`."""
+        """The per-animal columns of its behaviors and routine, by `"behavior.column"`."""
         return {name: self._column(name) for name in self._herd.table.columns if "." in name}
 
     @property
@@ -111,7 +125,15 @@ class Group:
         self._check_editable()
         species = self.species.changed(**settings)
         check_watched(species, self._core.herds)
+        check_room(species, len(self))
+        if type(species.routine) is not type(self.species.routine):
+            perching.release(self._core, self._herd, self._herd.table.rows_by_id)
         self._herd.retune(species)
+
+    def set_mode(self, name: str, *, blend: float = 1.0) -> None:
+        """Switch to one of its `modes`, or back to `"free"`, smoothly over `blend` seconds."""
+        self._check_editable()
+        self._herd.modes.set(name, self._core.clock.time, blend)
 
     def add(
         self,
@@ -141,7 +163,7 @@ class Group:
             raise TeemError(
                 f"group {self.name!r} has no animal with id {wanted[rows == NO_ROW][0]}; see group.ids"
             )
-        self._core.remove(self._herd, rows)
+        self._core.drop(self._herd, rows)
 
     def _check_editable(self) -> None:
         self._core.check_idle()
@@ -159,7 +181,7 @@ class Group:
         return self._once_a_tick(f"column {name}", lambda: self._herd.table.by_id(name))
 
     def _once_a_tick(self, key: str, gather: Callable[[], np.ndarray]) -> np.ndarray:
-        moment = self._core.clock.tick, self._herd.table.revision
+        moment = self._core.clock.tick, self._herd.table.revision, self._herd.edits
         if moment != self._gathered_at:
             self._gathered, self._gathered_at = {}, moment
         if key not in self._gathered:

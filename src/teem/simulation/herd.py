@@ -4,31 +4,44 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from teem.behaviors.avoid_bounds import AvoidBounds
-from teem.behaviors.base import Behavior
-from teem.engine.intrinsics import LANES
+from teem.engine.lanes import LANES
 from teem.engine.neighbors import UNSEARCHED
 from teem.engine.ordering import spatial_order
 from teem.engine.random import stream, uniform
 from teem.engine.table import NO_ROW, Column, Table
 from teem.errors import TeemError
-from teem.locomotion.animals import COLUMNS
+from teem.habitat.tiles import Key
+from teem.locomotion.animals import COLUMNS, NO_STATE
+from teem.locomotion.nearby import SOLID_COLUMNS
+from teem.routines.base import REST
+from teem.simulation.activity import ASLEEP
+from teem.simulation.modes import Modes
 from teem.simulation.species import Species
 
 NEIGHBOR_COLUMNS = ("neighbors", "neighbor_count")
 MOST_NEIGHBOR_SLOTS = 500_000_000
 
+# The column and row of the tile that an animal came with.
+_BIRTHPLACE = Column("birthplace", np.int32, (2,), fill=np.iinfo(np.int32).min)
 # Neighbors drift apart in storage, and the search slows, unless the rows are put in order this often.
 _SORT_INTERVAL_S = 1.0
 _SHARE_UNSORTED = 1 / 32
 
 
 class Herd:
-    def __init__(self, name: str, species: Species, seed: int) -> None:
+    """Its table's active rows are the animals that are awake."""
+
+    def __init__(self, name: str, species: Species, seed: int, *, lives_on_tiles: bool = False) -> None:
         self.name = name
         self.table = Table()
+        self.modes = Modes(species)
         self.past_contacts = 0
         """Of animals that are gone."""
+        self.edits = 0
+        """Grows when values change between ticks."""
+        self.settled_tiles: set[Key] | None = set() if lives_on_tiles else None
+        """For a group that comes with the tiles, the loaded ones that have had their animals."""
+        self.is_among_solids = False
         self._seed = seed
         self._unsorted_rows = 0
         self._sorted_at_s = 0.0
@@ -39,24 +52,47 @@ class Herd:
         check_room(species, len(self.table))
         before, self.species = self.species, species
         self.scaled = species.scaled(species.scale)
-        self.behaviors: Mapping[str, Behavior] = {AvoidBounds.name: AvoidBounds()} | dict(
-            self.scaled.behaviors
-        )
-        neighbors = (
-            Column("neighbors", np.int32, (species.neighbors.width,), NO_ROW, holds_rows=True),
-            Column("neighbor_count", np.int32, fill=UNSEARCHED),
-        )
-        own = (column for behavior in self.behaviors.values() for column in behavior.columns)
-        self.table.declare((*COLUMNS, *neighbors, *own))
+        self.behaviors = {name: each.scaled(species.scale) for name, each in species.all_behaviors.items()}
+        self.state_names = species.routine.state_names
+        self.rest = self.state_names.index(REST) if REST in self.state_names else NO_STATE
+        self.modes.retune(species)
+        self._declare()
+        stale = [
+            column
+            for name, each in species.behaviors.items()
+            if name in before.behaviors and each.forgets(before.behaviors[name])
+            for column in each.columns
+        ]
+        if type(species.routine) is not type(before.routine):
+            stale += [self.table.columns["state"], *species.routine.columns]
+        for column in stale:
+            self.table.reset(column.name)
         if (species.neighbors, species.scale) != (before.neighbors, before.scale):
             self.table.reset("neighbor_count")
-        for name, behavior in species.behaviors.items():
-            if name in before.behaviors and behavior.forgets(before.behaviors[name]):
-                for column in behavior.columns:
-                    self.table.reset(column.name)
         if (species.body, species.flight.pace_spread) != (before.body, before.flight.pace_spread):
             for name, values in self.traits(self.table["id"]).items():
                 self.table[name][:] = values
+        if self.is_among_solids and (species.body, species.scale) != (before.body, before.scale):
+            self.table["is_trapped"][:] = 1
+
+    def notice_solids(self) -> None:
+        """Only animals among solids carry the columns for them."""
+        if not self.is_among_solids:
+            self.is_among_solids = True
+            self._declare()
+
+    def _declare(self) -> None:
+        self.table.declare(
+            (
+                *COLUMNS,
+                Column("neighbors", np.int32, (self.species.neighbors.width,), NO_ROW, holds_rows=True),
+                Column("neighbor_count", np.int32, fill=UNSEARCHED),
+                *(column for behavior in self.behaviors.values() for column in behavior.columns),
+                *self.species.routine.columns,
+                *(SOLID_COLUMNS if self.is_among_solids else ()),
+                *([] if self.settled_tiles is None else [_BIRTHPLACE]),
+            )
+        )
 
     def traits(self, ids: np.ndarray) -> dict[str, np.ndarray]:
         return {
@@ -73,20 +109,34 @@ class Herd:
         self._unsorted_rows += len(columns["id"])
 
     def drop(self, rows: np.ndarray) -> None:
-        table = self.table
-        self.past_contacts += int(table["contacts"][rows].sum())
-        stays = np.ones(len(table), bool)
-        stays[rows] = False
-        table.keep(np.flatnonzero(stays))
-        counts = table["neighbor_count"]
-        counts[(table["neighbors"] != NO_ROW).sum(axis=1) != counts] = UNSEARCHED
+        self.past_contacts += int(self.table["contacts"][rows].sum())
+        self.table.remove(rows)
+        self._forget_lost_neighbors()
+
+    def set_activity(self, activity: np.ndarray) -> None:
+        table, is_awake = self.table, activity != ASLEEP
+        table["activity"][:] = activity
+        falling_asleep, waking = ~is_awake[: table.active], int(is_awake[table.active :].sum())
+        self.edits += 1
+        if waking or falling_asleep.any():
+            table["neighbor_count"][: table.active][falling_asleep] = UNSEARCHED
+            table.activate(is_awake)
+            self._unsorted_rows += waking
+            self._forget_lost_neighbors()
+
+    def _forget_lost_neighbors(self) -> None:
+        lists, counts = (
+            self.table["neighbors"][: self.table.active],
+            self.table["neighbor_count"][: self.table.active],
+        )
+        counts[np.count_nonzero(lists != NO_ROW, axis=1) != counts] = UNSEARCHED
 
     def keep_in_order(self, time: float, threads: int) -> None:
         """Only speed depends on this: no result does."""
-        count = len(self.table)
+        count = self.table.active
         is_due = time - self._sorted_at_s >= _SORT_INTERVAL_S or self._unsorted_rows > count * _SHARE_UNSORTED
         if is_due and count > LANES:
-            self.table.keep(spatial_order(self.table["position"], threads))
+            self.table.reorder(spatial_order(self.table["position"][:count], threads))
             self._unsorted_rows, self._sorted_at_s = 0, time
 
 

@@ -1,56 +1,132 @@
-"""A group's rules, bound to its columns and ready to run."""
+"""A group's rules, bound to the columns of its awake animals and ready to run."""
 
+import dataclasses
 import itertools
-import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
 
 from teem.behaviors.base import Context, Steering
 from teem.behaviors.census import Census
 from teem.engine.neighbors import Lists, Points, Search
-from teem.engine.rules import Pass, Task
+from teem.engine.rules import Pass, Task, blocks_where, even_blocks
 from teem.engine.vectors import f32
-from teem.habitat.space import Space
 from teem.locomotion.animals import animals_of
 from teem.locomotion.containment import containment_task
 from teem.locomotion.flight import flight_tasks
+from teem.locomotion.nearby import nearby_of
 from teem.locomotion.wish import clear_wishes, empty_wishes, grant
-from teem.simulation.clock import TICK_TOLERANCE, Clock
+from teem.simulation.activity import FIRST_FAR, NEAR, far_stride
+from teem.simulation.clock import TICK_TOLERANCE
 from teem.simulation.herd import Herd
+
+if TYPE_CHECKING:
+    from teem.simulation.core import Core
+
+
+class _Passes(NamedTuple):
+    """The stages of a tick of one length."""
+
+    renew: Pass
+    steer: Pass
+    move: Pass
+    steerings: list[Steering]
 
 
 class Plan:
-    def __init__(
-        self, herd: Herd, herds: Mapping[str, Herd], space: Space, clock: Clock, seed: int, threads: int
-    ) -> None:
-        table, species = herd.table, herd.scaled
+    def __init__(self, herd: Herd, core: "Core") -> None:
+        self._herd, self._threads, self._clock = herd, core.threads, core.clock
         watched = (
-            herds[name].table for behavior in herd.behaviors.values() for name in behavior.groups_watched()
+            core.herds[name].table for each in herd.behaviors.values() for name in each.groups_watched()
         )
-        self._revisions = [(each, each.revision) for each in (table, *watched)]
-        self._count, self._threads = len(table), threads
-        points = Points(table.flat("position"), table["id"], space.box.period)
+        self._revisions = [(each, each.revision) for each in (herd.table, *watched)]
+        table, species, dt = herd.table.active_rows(), herd.scaled, 1 / core.clock.tick_rate
+        points = Points(table.flat("position"), table["id"], core.space.box.period)
         lists = Lists(table.flat("neighbors"), table["neighbor_count"], species.neighbors.width)
-        dt = 1 / clock.tick_rate
-        self.context = context = Context(
+        self.context = Context(
             group=herd.name,
             table=table,
-            animals=animals_of(table, clock.counter),
+            animals=animals_of(table, core.clock.counter, herd.rest),
             neighbors=lists,
-            census=Census(points, lists, species.neighbors.link, clock.counter, dt),
+            census=Census(points, lists, species.neighbors.link, core.clock.counter, dt),
             wishes=empty_wishes(len(table)),
             flight=species.flight,
             scale=species.scale,
-            space=space,
-            seed=seed,
+            radius=species.radius,
+            state_names=herd.state_names,
+            weights=herd.modes.weights,
+            space=core.space,
+            nearby=nearby_of(table, core.habitat.solids.bvh.current()),
+            perches=core.habitat.perches,
+            threats=core.threats,
+            seed=core.settings.seed,
             dt=dt,
-            tables={name: each.table for name, each in herds.items()},
-            threads=threads,
+            tables={name: each.table for name, each in core.herds.items()},
+            threads=core.threads,
+            scratch={},
         )
-        interval = max(1, math.floor(species.neighbors.renew * clock.tick_rate + TICK_TOLERANCE))
-        self._search = Search(points, lists, species.neighbors.radius, interval, clock.counter)
-        levels = list(_by_priority(herd, context))
-        self._refreshers = [steering.refresh for level in levels for steering in level if steering.refresh]
-        self._steer = Pass(_steering_tasks(levels, context))
+        self._search = Search(points, lists, species.neighbors.radius)
+        self._near = self._bind(self.context)
+        decide = herd.species.routine.bind(self.context, lambda kind, rows: core.report(kind, herd, rows))
+        self._deciders = [
+            each for each in (decide, *(steering.refresh for steering in self._near.steerings)) if each
+        ]
+        self._stride, self._far_tick = far_stride(core.clock.tick_rate), np.zeros(1, np.int64)
+        self._blocks: dict[int, np.ndarray] = {}
+        self._blocks_edit = -1
+        self._due: list[tuple[_Passes, np.ndarray]] = []
+
+    @property
+    def is_current(self) -> bool:
+        return all(table.revision == revision for table, revision in self._revisions)
+
+    def sense(self) -> None:
+        self._due = list(self._due_now())
+        if self._due:
+            self._search.fit(self._threads)
+        for passes, blocks in self._due:
+            passes.renew.run_blocks(blocks, self._threads)
+
+    def decide(self) -> list[Callable[[], object]]:
+        """Run what is written in Python, and return the calls that store its results."""
+        return [store for decide in self._deciders if (store := decide())]
+
+    def steer(self) -> None:
+        for passes, blocks in self._due:
+            passes.steer.run_blocks(blocks, self._threads)
+
+    def move(self) -> None:
+        """Fly, contain, animate and look about."""
+        for passes, blocks in self._due:
+            passes.move.run_blocks(blocks, self._threads)
+
+    def _due_now(self) -> Iterator[tuple[_Passes, np.ndarray]]:
+        if self._blocks_edit != self._herd.edits:
+            activity = self.context.table["activity"]
+            self._blocks_edit, self._blocks = self._herd.edits, {NEAR: even_blocks(0, len(activity))}
+            if activity.any():
+                self._blocks = {
+                    kind: blocks_where(activity == kind) for kind in range(FIRST_FAR + self._stride)
+                }
+        if len(self._blocks[NEAR]):
+            yield self._near, self._blocks[NEAR]
+        self._far_tick[0], turn = divmod(self._clock.tick, self._stride)
+        if len(blocks := self._blocks.get(FIRST_FAR + turn, ())):
+            yield self._far, np.asarray(blocks)
+
+    @cached_property
+    def _far(self) -> _Passes:
+        animals = self.context.animals._replace(tick=self._far_tick)
+        return self._bind(
+            dataclasses.replace(self.context, animals=animals, dt=self.context.dt * self._stride)
+        )
+
+    def _bind(self, context: Context) -> _Passes:
+        species, table = self._herd.scaled, context.table
+        levels = list(_by_priority(self._herd, context))
+        steerings = [steering for level in levels for steering in level]
         fly, animate = flight_tasks(
             species.flight,
             table,
@@ -58,34 +134,36 @@ class Plan:
             context.wishes,
             dt=context.dt,
             scale=species.scale,
-            is_flat=space.is_flat,
+            is_flat=context.space.is_flat,
         )
-        self._move = Pass([fly, containment_task(table, context.animals, space, species.radius), animate])
-
-    @property
-    def is_current(self) -> bool:
-        return all(table.revision == revision for table, revision in self._revisions)
-
-    def sense(self) -> None:
-        self._search.run(self._threads)
-
-    def decide(self) -> list[Callable[[], object]]:
-        """Run what is written in Python, and return the calls that store its results."""
-        return [store for refresh in self._refreshers if (store := refresh())]
-
-    def steer(self) -> None:
-        self._steer.run(self._count, self._threads)
-
-    def move(self) -> None:
-        """Fly, contain and animate."""
-        self._move.run(self._count, self._threads)
+        contain = containment_task(
+            table,
+            context.animals,
+            context.space,
+            context.nearby,
+            species.radius,
+            context.dt,
+            species.flight.max_speed,
+        )
+        interval = max(1, int(species.neighbors.renew / self.context.dt + TICK_TOLERANCE))
+        return _Passes(
+            renew=self._search.renewal(interval, context.animals.tick),
+            steer=Pass(_steering_tasks(levels, context)),
+            move=Pass([fly, contain, animate, *(steering.look for steering in steerings if steering.look)]),
+            steerings=steerings,
+        )
 
 
 def _by_priority(herd: Herd, context: Context) -> Iterator[list[Steering]]:
-    active = sorted(
-        (each for each in herd.behaviors.values() if each.weight > 0), key=lambda each: -each.priority
-    )
-    for _, behaviors in itertools.groupby(active, key=lambda each: each.priority):
+    weights = {name: herd.modes.greatest(name) for name in herd.behaviors}
+    active = [
+        each if each.weight == weights[name] else each.model_copy(update={"weight": weights[name]})
+        for name, each in herd.behaviors.items()
+        if weights[name] > 0
+    ]
+    for _, behaviors in itertools.groupby(
+        sorted(active, key=lambda each: -each.priority), key=lambda each: each.priority
+    ):
         if level := [steering for each in behaviors if (steering := each.bind(context))]:
             yield level
 

@@ -6,6 +6,7 @@ from teem.engine.table import read_only
 from teem.habitat.space import Box, wrap_points
 from teem.locomotion.animals import Posture
 from teem.locomotion.flight import clips_of
+from teem.simulation.activity import NEAR
 from teem.simulation.body import rgb
 from teem.simulation.herd import Herd
 from teem.simulation.poses import Poses
@@ -37,16 +38,18 @@ def between_ticks(herd: Herd, box: Box, blend: float) -> Poses:
     table, body = herd.table, herd.species.body
     ids, position, posture = table.by_id("id"), table.by_id("position"), table.by_id("posture")
     if blend < 1:
-        position -= table.by_id("move") * np.float64(1 - blend)
+        # Far animals take longer steps at fewer ticks, so they are shown where they are.
+        back = np.where(table.by_id("activity") == NEAR, 1 - blend, 0)[:, None]
+        position -= table.by_id("move") * back
         wrap_points(box, position)
         change = posture - table.by_id("last_posture")
         # The phase only ever goes forward, also where it starts over.
         change[:, Posture._fields.index("phase")] %= 1
-        posture -= change * np.float32(1 - blend)
+        posture -= change * back.astype(np.float32)
     held = Posture(*posture.T)
     phase = np.mod(held.phase, 1)
     phase[phase >= 1] = 0
-    clip, blend_clip, share = clips_of(np.asarray(held.effort))
+    clip, blend_clip, share = clips_of(np.asarray(held.effort), table.by_id("state") == herd.rest)
     brightness = 1 + body.color_spread * herd.variation("color", ids)
     arrays = {
         "ids": ids,

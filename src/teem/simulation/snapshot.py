@@ -1,25 +1,28 @@
 """Saving and restoring a world. docs/formats.md has the layout."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, BinaryIO
 
 import numpy as np
 
 from teem.behaviors.base import BEHAVIORS
-from teem.behaviors.custom import behavior, function_of
+from teem.behaviors.custom import behavior
 from teem.engine.neighbors import UNSEARCHED
 from teem.engine.table import NO_ROW, Column
 from teem.errors import TeemError
 from teem.files import PathLike
 from teem.habitat.habitat import Habitat
-from teem.habitat.terrain import Terrain
+from teem.routines.base import ROUTINES
+from teem.routines.custom import routine
 from teem.settings import MAX_COORDINATE_M, Point, Settings, setting
-from teem.simulation import archive
-from teem.simulation.core import Core, WorldSettings, check_watched
+from teem.simulation import archive, stored_habitat
+from teem.simulation.activity import ASLEEP
+from teem.simulation.core import HANDLES, Core, check_watched
 from teem.simulation.events import Batch
 from teem.simulation.herd import Herd
+from teem.simulation.modes import Switch
 from teem.simulation.species import Species
+from teem.simulation.world_settings import WorldSettings
 from teem.version import __version__
 
 FORMAT = "teem snapshot"
@@ -34,42 +37,57 @@ class _Moment(Settings):
     blend: float = setting(ge=0, le=1)
     next_id: int = setting(ge=0, lt=2**62)
     observer: Point | None
+    reviewed_from: Point | None
 
 
 def save(core: Core, file: PathLike | BinaryIO, *, with_habitat: bool) -> None:
     core.check_idle()
-    clock = core.clock
+    clock, land = core.clock, core.habitat.land
     moment = _Moment(
-        tick=clock.tick, carry=clock.carry, blend=clock.blend, next_id=core.next_id, observer=core.observer
+        tick=clock.tick,
+        carry=clock.carry,
+        blend=clock.blend,
+        next_id=core.next_id,
+        observer=core.observer,
+        reviewed_from=core.reviewed_from,
     )
-    facts, arrays = _stored_habitat(core.habitat)
-    document = {
-        "format": FORMAT,
-        "version": FORMAT_VERSION,
-        "teem": __version__,
-        "settings": core.settings.model_dump(mode="json"),
-        "moment": moment.model_dump(mode="json"),
-        "habitat": {"facts": facts, "arrays": list(arrays)}
-        if with_habitat
-        else {"digest": _digest(core.habitat)},
-        "groups": [_group_facts(herd) for herd in core.herds.values()],
-        "events": [{"kind": each.kind, "group": each.group, "time": each.time} for each in core.unreported],
-    }
     with archive.writing(file) as writer:
-        writer.document(document)
-        for name, array in arrays.items() if with_habitat else ():
-            writer.array(f"habitat/{name}", array)
-        for index, herd in enumerate(core.herds.values()):
-            for name in herd.table.columns:
-                writer.array(f"groups/{index}/{name}", herd.table.by_id(name))
-        for index, batch in enumerate(core.unreported):
-            writer.array(f"events/{index}/ids", batch.ids)
-            writer.array(f"events/{index}/positions", batch.positions)
+        writer.document(
+            {
+                "format": FORMAT,
+                "version": FORMAT_VERSION,
+                "teem": __version__,
+                "settings": core.settings.model_dump(mode="json"),
+                "moment": moment.model_dump(mode="json"),
+                "habitat": stored_habitat.write_land(land, writer)
+                if with_habitat
+                else {"digest": stored_habitat.digest(land)},
+                "additions": stored_habitat.write_additions(core.habitat, writer),
+                "tile_job": core.streamer and core.streamer.job,
+                "handles": {
+                    noun: {name: each._facts() for name, each in named.items()}
+                    for noun, named in core.handles.items()
+                },
+                "groups": [
+                    _write_herd(herd, writer, f"groups/{index}")
+                    for index, herd in enumerate(core.herds.values())
+                ],
+                "events": [
+                    _write_batch(batch, writer, f"events/{index}")
+                    for index, batch in enumerate(core.unreported)
+                ],
+            }
+        )
 
 
 def restore(
     file: PathLike | BinaryIO, habitat: Habitat | None, functions: Functions, threads: int | None
 ) -> Core:
+    named = (
+        functions
+        if isinstance(functions, Mapping)
+        else {getattr(each, "__name__", type(each).__name__): each for each in functions}
+    )
     with archive.reading(file) as reader:
         document = reader.document()
         if document["format"] != FORMAT:
@@ -78,87 +96,115 @@ def restore(
             raise TeemError(
                 f"was saved by teem {document['teem']}, in a newer format than this one reads; upgrade teem"
             )
-        core = Core(
-            _habitat(document["habitat"], reader, habitat), WorldSettings(**document["settings"]), threads
-        )
+        habitat = stored_habitat.read_land(document["habitat"], reader, habitat, named)
+        core = Core(habitat, WorldSettings(**document["settings"]), threads)
         moment = _Moment(**document["moment"])
         core.clock.counter[0], core.clock.carry, core.clock.blend = moment.tick, moment.carry, moment.blend
-        core.next_id, core.observer = moment.next_id, moment.observer
-        _register(functions, document["groups"])
+        core.next_id, core.observer, core.reviewed_from = (
+            moment.next_id,
+            moment.observer,
+            moment.reviewed_from,
+        )
+        stored_habitat.read_additions(document["additions"], reader, core.habitat)
+        if core.streamer and document["tile_job"]:
+            (column, row), done = document["tile_job"]
+            core.streamer.resume((int(column), int(row)), done)
+        for noun, handles in document["handles"].items():
+            core.handles[noun] |= {
+                name: HANDLES[noun](core, name, **facts) for name, facts in handles.items()
+            }
         for index, facts in enumerate(document["groups"]):
-            herd = core.herds[facts["name"]] = Herd(
-                facts["name"], Species(**facts["species"]), core.settings.seed
-            )
-            herd.past_contacts = int(facts["past_contacts"])
-            herd.append(_columns(herd, reader, f"groups/{index}", core.next_id))
+            _register(named, facts)
+            core.herds[facts["name"]] = _read_herd(facts, reader, f"groups/{index}", core)
         for herd in core.herds.values():
             check_watched(herd.species, core.herds)
         for index, facts in enumerate(document["events"]):
             ids, positions = reader.array(f"events/{index}/ids"), reader.array(f"events/{index}/positions")
-            core.unreported.append(Batch(facts["kind"], facts["group"], facts["time"], ids, positions))
+            core.unreported.append(
+                Batch(facts["kind"], facts["group"], facts["time"], ids, positions, facts["count"])
+            )
         return core
 
 
-def _group_facts(herd: Herd) -> dict[str, Any]:
+def _write_batch(batch: Batch, writer: archive.Writer, folder: str) -> dict[str, Any]:
+    writer.arrays(folder, {"ids": batch.ids, "positions": batch.positions})
+    return {"kind": batch.kind, "group": batch.group, "time": batch.time, "count": batch.count_each}
+
+
+def _write_herd(herd: Herd, writer: archive.Writer, folder: str) -> dict[str, Any]:
     try:
         species = herd.species.model_dump(mode="json")
     except ValueError as error:
         raise TeemError(
             f"group {herd.name!r} has a setting that is not plain data, so it can't be saved: {error}"
         ) from None
-    memory = {
-        column.name: np.asarray(column.fill).tolist()
-        for column in herd.table.columns.values()
-        if "." in column.name
+    columns = herd.table.columns
+    for name in columns:
+        writer.array(f"{folder}/{name}", herd.table.by_id(name))
+    return {
+        "name": herd.name,
+        "species": species,
+        "state_names": herd.state_names,
+        "state_weights": {state: dict(each) for state, each in herd.species.routine.state_weights.items()},
+        "memory": {name: np.asarray(column.fill).tolist() for name, column in columns.items() if "." in name},
+        "mode": herd.modes.switch.model_dump(mode="json"),
+        "past_contacts": herd.past_contacts,
+        "is_among_solids": herd.is_among_solids,
+        "settled_tiles": None if herd.settled_tiles is None else sorted(herd.settled_tiles),
     }
-    return {"name": herd.name, "species": species, "memory": memory, "past_contacts": herd.past_contacts}
 
 
-def _stored_habitat(habitat: Habitat) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    if habitat.terrain is None:
-        return {"terrain": None}, {}
-    facts, arrays = habitat.terrain.to_stored()
-    return {"terrain": facts}, {f"terrain/{name}": array for name, array in arrays.items()}
+def _read_herd(facts: dict[str, Any], reader: archive.Reader, folder: str, core: Core) -> Herd:
+    tiles = facts["settled_tiles"]
+    herd = Herd(
+        facts["name"], Species(**facts["species"]), core.settings.seed, lives_on_tiles=tiles is not None
+    )
+    if herd.settled_tiles is not None:
+        herd.settled_tiles |= {(int(column), int(row)) for column, row in tiles}
+    if facts["is_among_solids"]:
+        herd.notice_solids()
+    herd.past_contacts = int(facts["past_contacts"])
+    herd.modes.resume(Switch(**facts["mode"]), core.clock.time)
+    columns = _columns(herd, reader, folder, core.next_id)
+    # States go by name, in case the routine has changed since.
+    numbers = [
+        herd.state_names.index(name) if name in herd.state_names else 0 for name in facts["state_names"]
+    ]
+    herd.append(columns | {"state": np.array(numbers)[columns["state"]]})
+    if (columns["activity"] == ASLEEP).any():
+        herd.set_activity(columns["activity"])
+    if "perch" in columns:
+        core.habitat.perches.assign(columns["perch"], columns["id"])
+    return herd
 
 
-def _digest(habitat: Habitat) -> str:
-    """Of what animals can touch. A texture may differ."""
-    digest = hashlib.sha256()
-    if habitat.terrain is not None:
-        digest.update(habitat.terrain.bounds.tobytes())
-        digest.update(habitat.terrain.grid.data)
-    return digest.hexdigest()
+def _register(functions: Mapping[str, Callable[..., Any]], facts: dict[str, Any]) -> None:
+    """Register the functions that were handed over, with the memory and states that they had when saved."""
 
+    def is_new(name: str, known: Mapping[str, Any], role: str) -> bool:
+        if name not in known and name not in functions:
+            raise TeemError(f"uses the {role} {name!r}; register it first, or pass it in functions=[…]")
+        return name in functions and getattr(known.get(name), "function", None) is not functions[name]
 
-def _habitat(stored: dict[str, Any], reader: archive.Reader, given: Habitat | None) -> Habitat:
-    if "digest" in stored:
-        habitat = given or Habitat()
-        if _digest(habitat) != stored["digest"]:
-            raise TeemError("was saved without its habitat; pass that same one as habitat=…")
-        return habitat
-    arrays = {name.removeprefix("terrain/"): reader.array(f"habitat/{name}") for name in stored["arrays"]}
-    facts = stored["facts"]["terrain"]
-    habitat = Habitat(None if facts is None else Terrain.from_stored(facts, arrays))
-    if given is not None and _digest(given) != _digest(habitat):
-        raise TeemError("holds a habitat of its own, which differs from the one given; leave out habitat=…")
-    return given or habitat
+    def memory_of(name: str) -> dict[str, Any]:
+        return {
+            key.partition(".")[2]: first
+            for key, first in facts["memory"].items()
+            if key.partition(".")[0] == name
+        }
 
-
-def _register(functions: Functions, groups: list[dict[str, Any]]) -> None:
-    """Register the functions that were handed over, with the memory that they had when saved."""
-    named = functions if isinstance(functions, Mapping) else {each.__name__: each for each in functions}
-    for facts in groups:
-        for name in facts["species"]["behaviors"]:
-            if name in named and function_of(name) is not named[name]:
-                prefix = f"{name}."
-                memory = {
-                    key.removeprefix(prefix): first
-                    for key, first in facts["memory"].items()
-                    if key.startswith(prefix)
-                }
-                behavior(named[name], name=name, memory=memory)
-            if name not in BEHAVIORS:
-                raise TeemError(f"uses the behavior {name!r}; register it first, or pass it in functions=[…]")
+    for name in facts["species"]["behaviors"]:
+        if is_new(name, BEHAVIORS, "behavior"):
+            behavior(functions[name], name=name, memory=memory_of(name))
+    name = facts["species"]["routine"]["name"]
+    if is_new(name, ROUTINES, "routine"):
+        routine(
+            functions[name],
+            name=name,
+            memory=memory_of(name),
+            states=facts["state_names"],
+            weights=facts["state_weights"],
+        )
 
 
 def _columns(herd: Herd, reader: archive.Reader, folder: str, next_id: int) -> dict[str, np.ndarray]:

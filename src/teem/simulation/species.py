@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import pydantic
 
@@ -10,14 +10,20 @@ from teem.behaviors.base import BEHAVIORS, Behavior
 from teem.engine.neighbors import MOST_NEIGHBORS
 from teem.errors import TeemError, unknown
 from teem.files import PathLike
+from teem.generators.biomes import BIOMES
 from teem.locomotion.flight import Flight
 from teem.readers.toml import read_toml
+from teem.routines.base import ROUTINES, Flocking, Routine
 from teem.settings import SettingError, Settings, check_keys, setting, text_keys
 from teem.simulation.body import Body
 from teem.simulation.presets import locate, plain_name
 
 FORMAT_VERSION = 1
+USUAL_MODE = "free"
+"""The mode in which the behaviors have their own weights."""
 _LONGEST_ANCESTRY = 16
+
+Weights = Mapping[str, Mapping[str, Annotated[float, pydantic.Field(ge=0, le=1e6)]]]
 
 
 class Neighbors(Settings):
@@ -43,6 +49,32 @@ class Neighbors(Settings):
         return self.most if self.count == "all" else self.count
 
 
+class Spawn(Settings):
+    """Where it starts, when no place is given."""
+
+    biomes: tuple[str, ...] = setting(
+        tuple(each for each in BIOMES if each != "water"), "Those that suit it.", min_length=1
+    )
+    density: float = setting(
+        300.0, "How many live there, when no count is given.", unit="1/km²", gt=0, le=1e9
+    )
+    cluster: int = setting(1, "They start in clusters of this many.", ge=1, le=10_000_000)
+    cluster_radius: float | None = setting(
+        None, "A cluster's. By default, room enough.", unit="m", ge=0, le=1e6
+    )
+    together: bool = setting(True, "A given count starts as one flock, however large.")
+
+    @pydantic.field_validator("biomes", mode="before")
+    @classmethod
+    def _are_known(cls, biomes: Any) -> Any:
+        if not isinstance(biomes, str | list | tuple):
+            return biomes
+        names = tuple(plain_name(str(each)) for each in ((biomes,) if isinstance(biomes, str) else biomes))
+        for name in set(names) - set(BIOMES):
+            raise ValueError(unknown("biome", name, BIOMES))
+        return names
+
+
 class Species(Settings):
     """A kind of animal. `Species.load("starling", scale=2)` starts from a preset or a file."""
 
@@ -56,9 +88,35 @@ class Species(Settings):
     behaviors: Mapping[str, pydantic.SerializeAsAny[Behavior]] = setting(
         {}, "A table of settings for each behavior. A number is short for its weight, and false removes it."
     )
+    spawn: Spawn = setting(Spawn(), "Where it starts.")
+    routine: Routine = setting(Flocking(), "Its state machine: a name, or a table of `name` and settings.")
+    states: Weights = setting(
+        {}, "For some of the routine's states, the behaviors' weights that differ there."
+    )
+    modes: Weights = setting({}, "Named sets of behaviors' weights, to switch between.")
 
     def __init__(self, /, **values: Any) -> None:
-        super().__init__(**values | {"behaviors": _merged({}, values.get("behaviors", {}))})
+        behaviors = _merged({}, values.get("behaviors", {}))
+        super().__init__(
+            **values | {"behaviors": behaviors, "routine": _routine(Flocking(), values.get("routine", {}))}
+        )
+        for state in self.states.keys() - set(self.routine.state_names):
+            raise SettingError(unknown("state", state, self.routine.state_names), ("states",))
+        # A routine's own table may name behaviors that this species does without.
+        for key, tables in (("states", self.states), ("modes", self.modes)):
+            for name, weights in tables.items():
+                for behavior in weights.keys() - self.all_behaviors.keys():
+                    fault = (
+                        f"add {behavior!r} to the behaviors first, with a weight of 0 if it is only for this"
+                    )
+                    raise SettingError(
+                        fault if behavior in BEHAVIORS else unknown("behavior", behavior, BEHAVIORS),
+                        (key, name),
+                    )
+
+    @pydantic.field_serializer("routine")
+    def _named(self, routine: Routine, info: pydantic.FieldSerializationInfo) -> dict[str, Any]:
+        return {"name": routine.name} | routine.model_dump(mode=info.mode)
 
     @classmethod
     def load(cls, species: PathLike, /, **changes: Any) -> "Species":
@@ -68,8 +126,19 @@ class Species(Settings):
     def changed(self, /, **changes: Any) -> Self:
         if "behaviors" in changes:
             changes["behaviors"] = _merged(self.behaviors, changes["behaviors"])
+        if "routine" in changes:
+            changes["routine"] = _routine(self.routine, changes["routine"])
+        for key in changes.keys() & {"states", "modes"}:
+            changes[key] = _overlaid(getattr(self, key), changes[key])
         check_species_keys(changes)
         return super().changed(**changes)
+
+    @property
+    def all_behaviors(self) -> dict[str, Behavior]:
+        """Its own, and those that every species has. Like all its settings, they are before `scale`."""
+        return {name: kind() for name, kind in sorted(BEHAVIORS.items()) if kind.is_innate} | dict(
+            self.behaviors
+        )
 
     @property
     def radius(self) -> float:
@@ -80,7 +149,8 @@ class Species(Settings):
 def check_species_keys(keys: Iterable[str], more: Iterable[str] = ()) -> None:
     """Refuse unknown keys, and say so where one belongs in a table further down."""
     known = (*Species.model_fields, *more)
-    homes = {"behaviors": BEHAVIORS, "flight": Flight.model_fields, "body": Body.model_fields}
+    homes: dict[str, Mapping[str, Any]] = {"behaviors": BEHAVIORS}
+    homes |= {"flight": Flight.model_fields, "body": Body.model_fields, "spawn": Spawn.model_fields}
     for key in keys:
         for home in () if key in known else homes:
             if key in homes[home]:
@@ -112,6 +182,34 @@ def read_species(species: PathLike, folder: Path | None = None, depth: int = 0) 
         return base.changed(**{"name": path.stem} | table)
     except SettingError as error:
         raise TeemError(f"{path}: {error}") from None
+
+
+def _routine(old: Routine, change: Any) -> Routine:
+    if isinstance(change, Routine):
+        return change
+    table = text_keys(change) if isinstance(change, Mapping) else {"name": change}
+    name = plain_name(str(table.pop("name", old.name)))
+    if name not in ROUTINES:
+        cure = "(register one of your own with @teem.routine or --plugin)"
+        raise SettingError(f"{unknown('routine', name, ROUTINES)} {cure}", ("routine",))
+    try:
+        return old.changed(**table) if name == old.name else ROUTINES[name](**table)
+    except SettingError as error:
+        raise error.within("routine") from None
+
+
+def _overlaid(old: Mapping[str, Mapping[str, float]], changes: Any) -> Any:
+    """False removes a table."""
+    if not isinstance(changes, Mapping):
+        return changes
+    tables = {
+        **old,
+        **{
+            name: {**old.get(name, {}), **each} if isinstance(each, Mapping) else each
+            for name, each in changes.items()
+        },
+    }
+    return {name: table for name, table in tables.items() if table is not False and table is not None}
 
 
 def _merged(behaviors: Mapping[str, Behavior], changes: Any) -> dict[str, Behavior]:

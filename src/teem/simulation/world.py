@@ -1,31 +1,41 @@
 """A habitat, its animals and a clock."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, BinaryIO
 
 from numpy.typing import ArrayLike
 
-from teem.behaviors.base import BEHAVIORS
-from teem.behaviors.custom import is_custom, prepare_custom
 from teem.engine.rules import prepare_launchers
 from teem.errors import TeemError, unknown
 from teem.files import PathLike
 from teem.habitat.bounds import Bounds
 from teem.habitat.habitat import Habitat
-from teem.habitat.terrain import Terrain
-from teem.settings import Coordinate, Settings
+from teem.habitat.shapes import Shape
+from teem.habitat.solids import checked_shapes
+from teem.habitat.tiles import Key, Tiles
+from teem.settings import Point, Settings, setting
 from teem.simulation import snapshot
-from teem.simulation.core import Core, WorldSettings
+from teem.simulation.chunks import push_chunk
+from teem.simulation.core import Core
 from teem.simulation.events import Events
 from teem.simulation.group import Group
+from teem.simulation.handles import Chunk, Perch, Solid, perch_places
+from teem.simulation.rehearsal import rehearse
 from teem.simulation.spawning import Placement
 from teem.simulation.species import Species, check_species_keys, read_species
+from teem.simulation.threats import MOST_THREATS, Danger, Threat, startle
+from teem.simulation.triggers import Trigger, Zone
 from teem.simulation.view import Camera, Sky
+from teem.simulation.world_settings import WorldSettings
 
 
 class _Observer(Settings):
-    observer: tuple[Coordinate, Coordinate, Coordinate] | None
+    observer: Point | None
+
+
+class _Kind(Settings):
+    kind: str = setting(min_length=1, max_length=100)
 
 
 class World:
@@ -34,13 +44,16 @@ class World:
     Args:
         habitat: The place. By default, open air.
         threads: At most this many cores are used. The result is the same for any number.
-        settings: `seed`, `tick_rate`, `dimensions`, `bounds`, `max_catch_up`, `sky` and `camera`.
+        settings: `seed`, `tick_rate`, `dimensions`, `bounds`, `max_catch_up`, `view_distance`,
+            `sleep_distance`, `sky` and `camera`.
     """
 
     def __init__(
         self, habitat: Habitat | None = None, *, threads: int | None = None, **settings: Any
     ) -> None:
         self._adopt(Core(_habitat(habitat) or Habitat(), WorldSettings(**settings), threads))
+        if self._core.streamer:
+            self._core.streamer.catch_up(wholly=True)
 
     def _adopt(self, core: Core) -> None:
         self._core = core
@@ -71,6 +84,10 @@ class World:
         return self._core.settings.dimensions
 
     @property
+    def view_distance(self) -> float:
+        return self._core.settings.view_distance
+
+    @property
     def sky(self) -> Sky:
         return self._core.settings.sky
 
@@ -89,12 +106,15 @@ class World:
 
     @property
     def observer(self) -> tuple[float, ...] | None:
-        """Where the player or camera is. It frightens nobody."""
+        """Where the player or camera is. It loads tiles and wakes animals, and frightens nobody."""
         return self._core.observer
 
     @observer.setter
     def observer(self, observer: ArrayLike | None) -> None:
-        self._core.observer = _Observer(observer=observer).observer
+        place = _Observer(observer=observer).observer
+        if place is not None and len(place) < self.dimensions:
+            raise TeemError(f"observer: should be x, y and z, not {observer!r}")
+        self._core.observer = place and (*place, 0.0)[:3]
 
     @property
     def tick(self) -> int:
@@ -109,6 +129,27 @@ class World:
     def groups(self) -> Mapping[str, Group]:
         """By name, in the order added."""
         return MappingProxyType(self._groups)
+
+    @property
+    def solids(self) -> Mapping[str, Solid]:
+        """What `add_solid` has added, by name. The next four are alike."""
+        return MappingProxyType(self._core.handles[Solid.noun])
+
+    @property
+    def perches(self) -> Mapping[str, Perch]:
+        return MappingProxyType(self._core.handles[Perch.noun])
+
+    @property
+    def threats(self) -> Mapping[str, Threat]:
+        return MappingProxyType(self._core.handles[Threat.noun])
+
+    @property
+    def triggers(self) -> Mapping[str, Trigger]:
+        return MappingProxyType(self._core.handles[Trigger.noun])
+
+    @property
+    def chunks(self) -> Mapping[Key, Chunk]:
+        return MappingProxyType({chunk.key: chunk for chunk in self._core.handles[Chunk.noun].values()})
 
     @property
     def events(self) -> Events:
@@ -131,8 +172,9 @@ class World:
 
         Args:
             species: A preset's name, a species file or a `Species`.
-            count: How many animals.
+            count: How many animals. Without it, the species' density fills its biomes, tile by tile.
             at: (x, y) starts them at the species' own height there, and (x, y, z) is absolute.
+                Without it, they start where it suits the species.
             radius: They start within this of `at`. By default, room enough.
             name: Unique in the world. By default, the species' name.
             positions: Their exact places, instead of `at` and `radius`.
@@ -141,9 +183,10 @@ class World:
         """
         check_group_keys(settings)
         species = (species if isinstance(species, Species) else read_species(species)).changed(**settings)
-        herd = self._core.new_herd(species.name if name is None else name, species)
-        self._core.spawn(herd, Placement(count=count, at=at, radius=radius), positions, velocities)
-        self._core.herds[herd.name] = herd
+        placement = Placement(count=count, at=at, radius=radius)
+        herd = self._core.add_herd(
+            species.name if name is None else name, species, placement, positions, velocities
+        )
         group = self._groups[herd.name] = Group(self._core, herd)
         return group
 
@@ -154,6 +197,64 @@ class World:
             raise TeemError(unknown("group", name, self._groups))
         self._core.remove_herd(self._core.herds[str(name)])
         del self._groups[str(name)]
+
+    def add_solid(self, shape: Shape, *, name: str | None = None) -> Solid:
+        """Add a shape such as `teem.Box(…)`, which can be moved and removed. Animals in its way leave it."""
+        name, (shape,) = self._core.free_name(Solid.noun, name), checked_shapes([shape], "shape")
+        return self._keep(Solid(self._core, name, self.habitat.solids.add(shape)))
+
+    def add_perch(self, at: ArrayLike, *, kind: str = "perch", name: str | None = None) -> Perch:
+        """Add a place for an animal's feet, or an array of them. With x and y alone it is on the ground."""
+        name, places = self._core.free_name(Perch.noun, name), perch_places(self._core, at)
+        return self._keep(Perch(self._core, name, self.habitat.perches.add(places, _Kind(kind=kind).kind)))
+
+    def add_threat(self, at: ArrayLike, radius: float = 10.0, *, name: str | None = None) -> Threat:
+        """Add something that animals run from when they are within `radius`. Move it at each frame."""
+        if len(self.threats) >= MOST_THREATS:
+            raise TeemError(
+                f"a world holds at most {MOST_THREATS:,} threats; remove those far from any animal"
+            )
+        return self._keep(Threat(self._core, self._core.free_name(Threat.noun, name), at=at, radius=radius))
+
+    def add_trigger(
+        self, at: ArrayLike, radius: float | None = None, *, name: str | None = None, **settings: Any
+    ) -> Trigger:
+        """Add a zone that switches modes while the observer or a threat is inside.
+
+        `settings` are `mode`, `leave`, `blend`, `groups`, `by`, and `size` for a box.
+        """
+        zone = Zone(at=at, radius=radius, **settings)
+        trigger = Trigger(self._core, self._core.free_name(Trigger.noun, name), **dict(zone))
+        trigger._check_names()
+        return self._keep(trigger)
+
+    def add_chunk(
+        self,
+        key: Key,
+        heights: ArrayLike,
+        *,
+        biomes: ArrayLike | None = None,
+        solids: Sequence[Shape] = (),
+        perches: ArrayLike = (),
+    ) -> Chunk:
+        """Add a tile of ground to a world whose terrain is `Tiles.pushed(…)`.
+
+        Args:
+            key: Its column and row. Tile (0, 0) has its south-west corner at the origin.
+            heights: (samples, samples) with row 0 north, or one number. Neighbors share their edges.
+            biomes: Names, shaped likewise. By default, meadow.
+            solids: Shapes that go when the chunk goes.
+            perches: (n, 3) places that do too.
+        """
+        return push_chunk(self._core, key, heights, biomes, solids, perches)
+
+    def startle(self, at: ArrayLike, radius: float) -> None:
+        """Frighten the animals within `radius` once. They scatter, and those that sit take off."""
+        startle(self._core, Danger(at=at, radius=radius))
+
+    def _keep(self, handle: Any) -> Any:
+        self._core.handles[handle.noun][handle.name] = handle
+        return handle
 
     def step(self, dt: float) -> None:
         """Run the whole ticks that `dt` seconds pay for and carry the rest over, up to `max_catch_up`."""
@@ -169,13 +270,10 @@ class World:
 
     def prepare(self) -> None:
         """Compile or load now all that this world may need, so that no later step waits."""
-        # Rules have the same types in every world, so a small one that uses them all will do.
-        everything = {name: kind.example() for name, kind in BEHAVIORS.items() if not is_custom(kind)}
-        rehearsal = World(Habitat(Terrain.flat()), threads=1)
-        rehearsal.add(Species(behaviors=everything), count=64, radius=200)
-        rehearsal.step(1 / rehearsal.tick_rate)
-        prepare_custom(rehearsal._core.plan(rehearsal._core.herds["animal"]).context)
+        rehearse(World(Habitat(Tiles.pushed(tile_size=4096, samples=2)), threads=1))
         prepare_launchers(self._core.threads)
+        if any(group.species.routine.columns for group in self._groups.values()):
+            self.habitat.perches.index()
 
     def state_hash(self) -> str:
         """A digest of the state at the last tick."""
@@ -198,7 +296,8 @@ def restore(
     Args:
         file: What `World.save` wrote.
         habitat: The world's habitat, if it was left out.
-        functions: Behaviors of your own that the world uses, unless they are registered already.
+        functions: The height and biome functions of its `Tiles`, and behaviors and routines of your
+            own that aren't registered yet.
         threads: As for `World`.
     """
     world = World.__new__(World)

@@ -1,0 +1,239 @@
+import math
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority, weight
+from teem.behaviors.steering import steer_toward
+from teem.behaviors.wayfinding import Outlook, best_way
+from teem.engine.bvh_queries import NO_PART, sweep
+from teem.engine.compiler import inline, shared
+from teem.engine.geometry import ORIGIN
+from teem.engine.random import random_vec
+from teem.engine.rules import Rule
+from teem.engine.vectors import (
+    NOTHING,
+    ONE,
+    ZERO,
+    Vec,
+    clamp,
+    dot,
+    f32,
+    get,
+    length,
+    limited,
+    put,
+    ramp,
+    unit,
+    widen,
+)
+from teem.habitat.space import Space
+from teem.locomotion.animals import (
+    OUT_OF_SIGHT_M,
+    Animals,
+    distance_to_go,
+    heading,
+    is_due,
+    is_resting,
+    left_of,
+)
+from teem.locomotion.nearby import Nearby, measure_clearance
+from teem.locomotion.wish import Wish
+from teem.settings import setting
+
+# It looks ahead this often, for a way to its goal at every third look, and up and down at every sixth.
+_LOOK_INTERVAL_S = 0.1
+_LOOKS_A_ROUTE, _LOOKS_A_SOUNDING = 3, 6
+# It shies from a surface that it would come too near within this time.
+_SHYING_S = f32(0.35)
+# Its course is judged as it will be this much further into its present turn.
+_TURN_FORESIGHT_S = 0.15
+# A heading this many radians off the open way is a full pull.
+_FULL_PULL_ANGLE = f32(0.3)
+# Clearance is measured up to this many times the look-ahead. Beyond that, solids cost nothing for long.
+_FARTHEST_MEASURE = 8.0
+# A hidden goal makes it look farther, by one look-ahead in this time, so that it sees out of a dead end.
+_PATIENCE_S = 0.5
+_MOST_FRUSTRATION_S = 10.0
+_SOUNDING_M = 200.0
+_SHARE_OF_AGILITY, _SHARE_OF_TURN = 0.5, 0.4
+
+
+class AvoidSolids(Behavior):
+    """Look ahead for solids, take the most open way past them, and find a way around to a goal."""
+
+    name: ClassVar[str] = "avoid_solids"
+    is_innate: ClassVar[bool] = True
+    weight: float = weight(40.0)
+    priority: int = priority(3)
+    look_ahead: float = setting(1.2, "How far ahead it looks.", unit="s", ge=0.05, le=60)
+    margin: float = setting(0.5, "It means to keep its body this far from surfaces.", unit="m", gt=0, le=1e4)
+
+    def bind(self, context: Context) -> Steering | None:
+        if context.nearby is None:
+            return None
+        flight, interval = context.flight, context.ticks_in(_LOOK_INTERVAL_S)
+        steepest = min(flight.max_climb / flight.speed, math.sin(math.radians(flight.max_pitch)))
+        sight = _Sight(
+            key=context.stream(self.name),
+            interval=interval,
+            interval_s=interval * context.dt,
+            look_ahead=self.look_ahead,
+            cruise=flight.speed,
+            radius=context.radius,
+            margin=self.margin,
+            steepest=0.0 if context.space.is_flat else steepest,
+            agility=flight.agility * _SHARE_OF_AGILITY,
+            turn=math.radians(flight.max_turn) * _SHARE_OF_TURN,
+        )
+        task = _avoid.bind(self, context, context.nearby, f32(context.radius), f32(self.margin))
+        return Steering(task, look=_look.bind(context.animals, context.space, context.nearby, sight))
+
+
+class _Sight(NamedTuple):
+    key: np.uint64
+    interval: int
+    interval_s: float
+    look_ahead: float
+    cruise: float
+    radius: float
+    margin: float
+    steepest: float
+    agility: float
+    turn: float
+
+
+@SteeringRule
+def _avoid(row: int, animals: Animals, nearby: Nearby, radius: float, margin: float) -> Wish:
+    force, dodge, away = NOTHING, get(nearby.dodge, row), get(nearby.away, row)
+    if dot(dodge, dodge) > ZERO:
+        force = limited(steer_toward(animals, row, dodge, ONE) * (ONE / _FULL_PULL_ANGLE), ONE) * length(
+            dodge
+        )
+    gap_soon = nearby.gap[row] - radius + dot(get(animals.velocity, row), away) * _SHYING_S
+    if gap_soon < margin:
+        shyness = ramp(margin - gap_soon, ZERO, margin) * ramp(
+            distance_to_go(animals, row), margin * f32(4), margin * f32(12)
+        )
+        # Sideways only: braking would use up the agility that the turn needs.
+        forward = heading(animals, row)
+        force = force + (away - forward * dot(away, forward)) * shyness
+    return Wish(force, ZERO, nearby.safe_speed[row])
+
+
+@inline
+def _outlook(
+    row: int,
+    animals: Animals,
+    nearby: Nearby,
+    sight: _Sight,
+    wanted: Vec,
+    previous: Vec,
+    side: float,
+    safe: float,
+    far: float,
+) -> Outlook:
+    # Beside a surface it looks with less margin, or every direction would seem blocked.
+    radius = clamp(0.7 * nearby.gap[row], sight.radius, sight.radius + sight.margin)
+    chance = np.float64(random_vec(sight.key, animals.ids[row], animals.tick[0]).x)
+    position = get(animals.position, row)
+    return Outlook(
+        position,
+        radius,
+        wanted,
+        unit(widen(previous)),
+        math.copysign(1.0, side),
+        safe,
+        far,
+        sight.steepest,
+        chance,
+    )
+
+
+@shared
+def _look_ahead(
+    row: int, animals: Animals, space: Space, nearby: Nearby, sight: _Sight, reach: float
+) -> None:
+    velocity, forward = widen(get(animals.velocity, row)), widen(heading(animals, row))
+    course = unit(velocity + forward * (0.1 * sight.cruise))
+    course = unit(course + left_of(forward) * clamp(animals.turn_rate[row] * _TURN_FORESIGHT_S, -0.4, 0.4))
+    outlook = _outlook(row, animals, nearby, sight, course, get(nearby.dodge, row), 1.0, reach, reach)
+    hit = sweep(nearby.bvh, outlook.position, course * reach, outlook.radius, NO_PART)
+    dodge, safe_speed = ORIGIN, OUT_OF_SIGHT_M
+    if hit.share <= 1:
+        side = dot(hit.normal, left_of(forward))
+        way = best_way(
+            space,
+            nearby.bvh,
+            _outlook(row, animals, nearby, sight, course, get(nearby.dodge, row), side, reach, reach),
+        )
+        dodge = way.direction * min(0.25 + 1.5 * (1 - hit.share), 1.0)
+        # The radius of the turn that clears it, and the speed at which the body can make that turn.
+        turn_radius = hit.share * reach / max(length(way.direction - course), 1e-3)
+        safe_speed = max(
+            min(math.sqrt(sight.agility * turn_radius), sight.turn * turn_radius), 0.1 * sight.cruise
+        )
+    put(nearby.dodge, row, dodge)
+    nearby.safe_speed[row] = safe_speed
+
+
+@shared
+def _look_for_goal(row: int, animals: Animals, space: Space, nearby: Nearby, sight: _Sight) -> None:
+    goal, bypass = widen(get(animals.goal, row)), get(animals.bypass, row)
+    safe, elapsed = sight.cruise * sight.look_ahead, sight.interval_s * _LOOKS_A_ROUTE
+    # A goal on a surface isn't hidden by that surface.
+    far = min(
+        length(goal) - 4 * (sight.radius + sight.margin), safe * (2 + nearby.frustration[row] / _PATIENCE_S)
+    )
+    side = (
+        dot(bypass, left_of(unit(goal)))
+        if dot(bypass, bypass) > 0
+        else dot(heading(animals, row), left_of(unit(goal)))
+    )
+    outlook = _outlook(row, animals, nearby, sight, unit(goal), bypass, side, min(safe, far), far)
+    is_hidden = (
+        far > max(nearby.clearance[row] - outlook.radius, 0)
+        and sweep(nearby.bvh, outlook.position, unit(goal) * far, outlook.radius, NO_PART).share <= 1
+    )
+    if is_hidden:
+        put(animals.bypass, row, best_way(space, nearby.bvh, outlook).direction)
+    else:
+        put(animals.bypass, row, NOTHING)
+    nearby.frustration[row] = clamp(
+        nearby.frustration[row] + (elapsed if is_hidden else -elapsed), 0.0, _MOST_FRUSTRATION_S
+    )
+    put(animals.goal, row, NOTHING)
+
+
+@shared
+def _sound(row: int, animals: Animals, space: Space, nearby: Nearby) -> None:
+    """Over a terrain, a solid counts as a floor only indoors: a flock shouldn't leap at every roof."""
+    position, up = get(animals.position, row), Vec(0.0, 0.0, _SOUNDING_M)
+    above, below = sweep(nearby.bvh, position, up, 0.0, NO_PART).share, np.inf
+    if above <= 1 or not space.ground.exists:
+        below = sweep(nearby.bvh, position, up * -1.0, 0.0, NO_PART).share
+    animals.ceiling[row] = min(position.z + above * _SOUNDING_M, OUT_OF_SIGHT_M)
+    animals.floor[row] = max(position.z - below * _SOUNDING_M, -OUT_OF_SIGHT_M)
+
+
+@Rule
+def _look(row: int, animals: Animals, space: Space, nearby: Nearby, sight: _Sight) -> None:
+    if not is_due(animals, row, sight.interval) or is_resting(animals, row):
+        return
+    speed = max(np.float64(length(get(animals.velocity, row))), 0.7 * sight.cruise)
+    reach = min(speed * sight.look_ahead, distance_to_go(animals, row) - 4 * (sight.radius + sight.margin))
+    close = sight.radius + sight.margin + speed * (_SHYING_S + sight.interval_s)
+    clearance, gap = nearby.clearance[row], nearby.gap[row]
+    if clearance < close or (clearance < reach and gap > 1.5 * reach):
+        measure_clearance(
+            animals, nearby, row, clamp(2.0 * gap, close, _FARTHEST_MEASURE * speed * sight.look_ahead)
+        )
+    if nearby.clearance[row] < reach + sight.radius + sight.margin and reach > 0:
+        _look_ahead(row, animals, space, nearby, sight, reach)
+    else:
+        put(nearby.dodge, row, NOTHING)
+        nearby.safe_speed[row] = OUT_OF_SIGHT_M
+    if is_due(animals, row, sight.interval * _LOOKS_A_ROUTE):
+        _look_for_goal(row, animals, space, nearby, sight)
+    if not space.is_flat and is_due(animals, row, sight.interval * _LOOKS_A_SOUNDING):
+        _sound(row, animals, space, nearby)

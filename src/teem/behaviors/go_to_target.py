@@ -1,0 +1,33 @@
+from typing import ClassVar
+
+from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority, weight
+from teem.behaviors.steering import steer_to_goal
+from teem.engine.vectors import ONE, ZERO, length
+from teem.locomotion.animals import Animals, has_target, way_to_go
+from teem.locomotion.homing import Homing, homing_for, homing_speed
+from teem.locomotion.wish import NO_WISH, Wish
+
+
+class GoToTarget(Behavior):
+    """Fly to the target that the routine has given each animal, and stop there."""
+
+    name: ClassVar[str] = "go_to_target"
+    is_innate: ClassVar[bool] = True
+    weight: float = weight(25.0)
+    priority: int = priority(1)
+
+    def bind(self, context: Context) -> Steering | None:
+        return self.steering(context) if "target" in context.table else None
+
+    def steering(self, context: Context) -> Steering:
+        return Steering(
+            _go.bind(self, context, homing_for(context.flight.speed, context.flight.agility, context.dt))
+        )
+
+
+@SteeringRule
+def _go(row: int, animals: Animals, homing: Homing) -> Wish:
+    if not has_target(animals, row):
+        return NO_WISH
+    way = way_to_go(animals, row)
+    return Wish(steer_to_goal(animals, row, way, ONE), ZERO, homing_speed(length(way), homing))

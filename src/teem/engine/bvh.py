@@ -1,0 +1,174 @@
+"""A bounding volume hierarchy of two levels, over rounded triangles.
+
+Each part has a tree of its own, built once, and a place. The small tree over the parts is built anew when
+one comes, goes or moves. It is always built from the parts in order of serial, so that ties between equally
+near surfaces fall the same way in a world that was restored.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from teem.engine.compiler import compiled
+from teem.engine.lanes import LANES, NODE_FLOATS
+from teem.engine.ordering import spatial_order
+
+PIECE_FLOATS = 10
+"""Three corners, and the radius."""
+FRAME_FLOATS = 12
+"""The origin, and the local X, Y and Z axes."""
+LINK_INTS = 8
+# A part's link: the addresses of its arrays, and facts about it. The hierarchy's own link has the same
+# layout, with the parts' frames for pieces and their links for tags.
+BOXES, CHILDREN, ROOT, PIECES, TAGS, SERIAL, HAS_TAGS, FRAME = range(LINK_INTS)
+NO_ROOT = -1
+
+# Boxes grow by more than float32's rounding, so that the tree never hides a piece.
+SLACK = 1e-6
+
+
+class Tree:
+    """Pieces that never change: corners (n, 3, 3), radii (n,), and a number that each carries."""
+
+    def __init__(self, corners: np.ndarray, radii: np.ndarray, tags: np.ndarray) -> None:
+        low = np.minimum(np.minimum(corners[:, 0], corners[:, 1]), corners[:, 2]) - radii[:, None]
+        high = np.maximum(np.maximum(corners[:, 0], corners[:, 1]), corners[:, 2]) + radii[:, None]
+        self._nodes = _Nodes.over(low, high)
+        order = self._nodes.order
+        self._pieces = np.column_stack([(corners[order] - self._nodes.center).reshape(-1, 9), radii[order]])
+        self._tags = np.ascontiguousarray(tags[order], np.int64)
+        self._has_tags = bool(self._tags.any())
+
+    def __len__(self) -> int:
+        return len(self._pieces)
+
+    def link(self, serial: int) -> tuple[int, ...]:
+        return (
+            *self._nodes.link(),
+            self._pieces.ctypes.data,
+            self._tags.ctypes.data,
+            serial,
+            self._has_tags,
+            0,
+        )
+
+    def placed(self, origin: np.ndarray, rotation: np.ndarray) -> np.ndarray:
+        """The frame about the tree's center, then the low and high corners of a box around it."""
+        center, half = origin + rotation @ self._nodes.center, np.abs(rotation) @ self._nodes.half
+        return np.concatenate([center, rotation.T.ravel(), center - half, center + half])
+
+
+class Part(NamedTuple):
+    tree: Tree
+    link: tuple[int, ...]
+    place: np.ndarray
+
+    @property
+    def frame(self) -> np.ndarray:
+        return self.place[:FRAME_FLOATS]
+
+    @property
+    def box(self) -> np.ndarray:
+        return self.place[FRAME_FLOATS:].reshape(2, 3)
+
+
+class Bvh:
+    def __init__(self) -> None:
+        self._parts: dict[int, Part] = {}
+        self._link = np.full(LINK_INTS, NO_ROOT, np.int64)
+        self._is_stale = False
+        self._kept_alive: tuple[object, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self._parts)
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._parts)
+
+    def __contains__(self, serial: int) -> bool:
+        return serial in self._parts
+
+    def __getitem__(self, serial: int) -> Part:
+        return self._parts[serial]
+
+    def put(
+        self, serial: int, tree: Tree, origin: np.ndarray | None = None, rotation: np.ndarray | None = None
+    ) -> None:
+        """Add a part, or move one."""
+        place = tree.placed(
+            np.zeros(3) if origin is None else origin, np.eye(3) if rotation is None else rotation
+        )
+        self._parts[serial] = Part(tree, tree.link(serial), place)
+        self._is_stale = True
+
+    def remove(self, serial: int) -> None:
+        del self._parts[serial]
+        self._is_stale = True
+
+    def current(self) -> np.ndarray:
+        """What queries take. It is always the same array, so calling this brings bound rules up to date."""
+        if self._is_stale:
+            self._rebuild()
+            self._is_stale = False
+        return self._link
+
+    def _rebuild(self) -> None:
+        parts = [self._parts[serial] for serial in sorted(self._parts)]
+        if not parts:
+            self._link[ROOT], self._kept_alive = NO_ROOT, ()
+            return
+        places, links = (
+            np.array([part.place for part in parts]),
+            np.array([part.link for part in parts], np.int64),
+        )
+        nodes = _Nodes.over(places[:, FRAME_FLOATS:-3], places[:, -3:])
+        frames, links = np.ascontiguousarray(places[nodes.order, :FRAME_FLOATS]), links[nodes.order]
+        self._link[:] = *nodes.link(), frames.ctypes.data, links.ctypes.data, 0, 0, nodes.center.ctypes.data
+        self._kept_alive = parts, nodes, frames, links
+
+
+class _Nodes(NamedTuple):
+    order: np.ndarray
+    center: np.ndarray
+    half: np.ndarray
+    boxes: np.ndarray
+    """Relative to the center."""
+    children: np.ndarray
+    """Each node's first child. That of a leaf is an item, and is stored with its bits inverted."""
+
+    @classmethod
+    def over(cls, low: np.ndarray, high: np.ndarray) -> "_Nodes":
+        least, most = low.min(axis=0), high.max(axis=0)
+        center, order = (least + most) / 2, spatial_order(low + high, threads=1)
+        return cls(order, center, (most - least) / 2, *_fit(low[order] - center, high[order] - center))
+
+    def link(self) -> tuple[int, int, int]:
+        return self.boxes.ctypes.data, self.children.ctypes.data, len(self.children) - 1
+
+
+@compiled
+def _fit(low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Level by level from the leaves. Each node's own box overwrites the items that are done with."""
+    count, nodes = len(low), 0
+    while count > 1 or not nodes:
+        count = (count + LANES - 1) // LANES
+        nodes += count
+    boxes, children = np.full(nodes * NODE_FLOATS, np.nan, np.float32), np.empty(nodes, np.int32)
+    count, below, level = len(low), -1, 0
+    while level < nodes:
+        parents = (count + LANES - 1) // LANES
+        for parent in range(parents):
+            first, node = parent * LANES, level + parent
+            children[node] = ~first if below < 0 else below + first
+            for axis in range(3):
+                least, most = np.inf, -np.inf
+                for lane in range(min(LANES, count - first)):
+                    start, end = low[first + lane, axis], high[first + lane, axis]
+                    slot = node * NODE_FLOATS + axis * LANES + lane
+                    boxes[slot] = (start + end) / 2
+                    boxes[slot + 3 * LANES] = (end - start) / 2 + SLACK * (1 + abs(start) + abs(end))
+                    least, most = min(least, start), max(most, end)
+                low[parent, axis], high[parent, axis] = least, most
+        count, below, level = parents, level, level + parents
+    return boxes, children

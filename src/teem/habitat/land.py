@@ -1,0 +1,91 @@
+"""The part of a habitat that never changes, and that worlds share."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from teem.errors import TeemError
+from teem.generators.plants import Planting, Stand, scatter
+from teem.habitat.biomes import Biomes
+from teem.habitat.layer import Layer
+from teem.habitat.plants import Plants
+from teem.habitat.shapes import Shape
+from teem.habitat.solids import checked_shapes
+from teem.habitat.terrain import Terrain
+from teem.habitat.tiles import Tiles
+from teem.habitat.water import Water
+from teem.habitat.water_map import WaterMap
+from teem.settings import SettingError, Settings, setting
+
+# Unless `Plants.area` says where, plants grow within a square this wide about the middle of the map.
+PLANTED_WIDTH_M = 2560.0
+
+
+class _Seed(Settings):
+    seed: int = setting(0, ge=-(2**63), lt=2**64)
+
+
+class Land:
+    """Besides settings, it takes what they turn into, which is what a snapshot holds."""
+
+    def __init__(self, terrain: Any, water: Any, biomes: Any, plants: Any, solids: Any, seed: int) -> None:
+        _check("terrain", terrain, Terrain | Tiles, "a Terrain, such as Terrain.from_file(…), or Tiles")
+        _check("water", water, Water | WaterMap, "such as Water(level=0)")
+        _check("biomes", biomes, Biomes | Layer, "such as Biomes(tree_line=1800)")
+        _check("plants", plants, Planting | Stand | bool, "true, false, or such as Plants(density=0.5)")
+        self.terrain: Terrain | None = terrain if isinstance(terrain, Terrain) else None
+        self.tiles: Tiles | None = terrain if isinstance(terrain, Tiles) else None
+        self.shapes: tuple[Shape, ...] = checked_shapes(solids)
+        self.seed = _Seed(seed=seed).seed
+        own_water = (self.terrain and self.terrain.water) or WaterMap()
+        self.water: WaterMap = (
+            _joined(own_water, water.over(self.terrain)) if isinstance(water, Water) else water or own_water
+        )
+        if biomes is not None and self.terrain is None:
+            raise SettingError("need a bounded terrain to lie on; add one, or leave them out", ("biomes",))
+        if isinstance(biomes, Biomes):
+            biomes = biomes.over(self.terrain, self.water, self.seed)
+        self.given_biomes: Layer | None = biomes
+        is_landscape = bool((self.terrain and self.terrain.biomes) or (self.tiles and self.tiles.generator))
+        plants = is_landscape if plants is None else plants
+        if plants is not False and terrain is None:
+            raise SettingError("need a terrain to stand on; add one, or leave them out", ("plants",))
+        self.planting: Planting | None = (
+            Plants() if plants is True else plants if isinstance(plants, Planting) else None
+        )
+        self.stand: Stand = plants if isinstance(plants, Stand) else self._planted()
+
+    @cached_property
+    def biomes(self) -> Layer | None:
+        """Worked out only if somebody asks."""
+        if self.given_biomes is not None or self.terrain is None:
+            return self.given_biomes
+        if (
+            self.terrain.biomes is not None
+            and self.terrain.water is not None
+            and self.water.sea <= self.terrain.water.sea
+            and self.water.lakes is self.terrain.water.lakes
+        ):
+            return self.terrain.biomes
+        return Biomes().over(self.terrain, self.water, self.seed)
+
+    def _planted(self) -> Stand:
+        if self.planting is None or self.terrain is None or self.biomes is None:
+            return Stand.joined([])
+        rectangle = self.terrain.bounds[:, :2]
+        if self.planting.area is None:
+            rectangle = np.clip(rectangle, -PLANTED_WIDTH_M / 2, PLANTED_WIDTH_M / 2)
+        return scatter(
+            rectangle, self.seed, self.planting, self.terrain.height, self.water.level, self.biomes.at
+        )
+
+
+def _joined(own: WaterMap, given: WaterMap) -> WaterMap:
+    """A landscape keeps its own sea and lakes, unless others are given."""
+    return WaterMap(given.sea if given.sea > -np.inf else own.sea, given.lakes or own.lakes)
+
+
+def _check(name: str, value: object, kinds: Any, wanted: str) -> None:
+    if value is not None and not isinstance(value, kinds):
+        raise TeemError(f"{name} should be {wanted}, not {value!r}")

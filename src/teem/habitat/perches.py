@@ -1,0 +1,218 @@
+"""Places to sit, and the one record of who holds each."""
+
+import contextlib
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from teem.engine.bvh import NO_ROOT, ROOT, Bvh, Tree
+from teem.engine.bvh_queries import Found, Probe, center_of, enter_part, piece_at, tag_at, walker
+from teem.engine.compiler import compiled, inline
+from teem.engine.geometry import ORIGIN
+from teem.engine.table import NO_ROW, Column, Table, read_only
+from teem.engine.vectors import get, length
+from teem.errors import TeemError
+
+NOBODY = NO_PERCH = -1
+MOST_PERCHES = 10_000_000
+MOST_KINDS = 1024
+
+_COLUMNS = (
+    Column("position", np.float64, (3,)),
+    Column("kind", np.uint16),
+    Column("holder", np.int64, fill=NOBODY),
+)
+
+
+class Perches:
+    """The perches that are loaded now. Its arrays are read-only, with a row a perch, in id order."""
+
+    def __init__(self) -> None:
+        # Rows never move, so they are in id order too.
+        self._table = Table(_COLUMNS)
+        self._kind_names: list[str] = []
+        self._counts: dict[int, int] = {}
+        """Of each batch that was added, by its first id."""
+        self._bvh = Bvh()
+        self._unindexed: set[int] = set()
+        self._holders_before: np.ndarray | None = None
+        self.next_id = 0
+        self.changed: list[tuple[int, int]] = []
+        """The first ids and counts of held batches that have moved or gone, until their holders are told."""
+
+    def __len__(self) -> int:
+        return len(self._table)
+
+    def __repr__(self) -> str:
+        return f"<Perches: {len(self):,}, {(self._table['holder'] != NOBODY).sum():,} held>"
+
+    @property
+    def ids(self) -> np.ndarray:
+        """(n,) int64, never reused."""
+        return read_only(self._table["id"].copy())
+
+    @property
+    def positions(self) -> np.ndarray:
+        """(n, 3): where the feet go."""
+        return read_only(self._table["position"].copy())
+
+    @property
+    def kinds(self) -> np.ndarray:
+        """(n,) names, such as "tree"."""
+        return read_only(np.array(self._kind_names, str)[self._table["kind"]])
+
+    @property
+    def holders(self) -> np.ndarray:
+        """(n,) the id of the animal that has reserved each, or -1."""
+        return read_only(self._table["holder"].copy())
+
+    def add(self, positions: np.ndarray, kinds: np.ndarray | str, first: int | None = None) -> int:
+        """Add a batch that isn't empty, and return its first id."""
+        names, kind_of = np.unique(kinds, return_inverse=True)
+        new_names = [str(name) for name in names if name not in self._kind_names]
+        if len(self) + len(positions) > MOST_PERCHES or len(self._kind_names) + len(new_names) > MOST_KINDS:
+            raise TeemError(
+                f"a world holds at most {MOST_PERCHES:,} perches of {MOST_KINDS:,} kinds; add fewer"
+            )
+        self._kind_names += new_names
+        first = self.next_id if first is None else first
+        codes = np.array([self._kind_names.index(name) for name in names])[kind_of]
+        self._table.append({"id": first + np.arange(len(positions)), "position": positions, "kind": codes})
+        self.next_id, self._counts[first] = first + len(positions), len(positions)
+        self._unindexed.add(first)
+        return first
+
+    def first_ids(self) -> list[int]:
+        return list(self._counts)
+
+    def batch(self, first: int) -> tuple[np.ndarray, np.ndarray]:
+        """Its positions and kinds."""
+        rows = self._rows(first)
+        return self._table["position"][rows].copy(), np.array(self._kind_names)[self._table["kind"][rows]]
+
+    def move(self, first: int, positions: np.ndarray) -> None:
+        self._table["position"][self._rows(first)] = positions
+        self._unindexed.add(first)
+        self._note_change(first)
+
+    def remove(self, first: int) -> None:
+        self._note_change(first)
+        rows = self._rows(first)
+        self._table.remove(np.arange(rows.start, rows.stop))
+        del self._counts[first]
+        self._unindexed.discard(first)
+        if first in self._bvh:
+            self._bvh.remove(first)
+
+    def places(self, ids: np.ndarray) -> np.ndarray:
+        """(n, 3), with NaN for a perch that is gone."""
+        rows, places = self._table.find(ids), np.full((len(ids), 3), np.nan)
+        places[rows != NO_ROW] = self._table["position"][rows[rows != NO_ROW]]
+        return places
+
+    def reserve_nearest(
+        self, animals: np.ndarray, points: np.ndarray, reach: float, kinds: Collection[str] | None
+    ) -> np.ndarray:
+        """Give each animal in turn the free perch nearest its point. Returns their ids, or `NO_PERCH`."""
+        suits = np.array([kinds is None or name in kinds for name in self._kind_names], bool)
+        table = self._table
+        ledger = _Ledger(table["id"], table["kind"], self._writable_holders(), suits)
+        return _reserve_in_turn(self.index(), ledger, animals.copy(), points.flatten(), float(reach))
+
+    def assign(self, perches: np.ndarray, holders: np.ndarray | int) -> None:
+        """Note who holds these perches. Ids that are gone, and `NO_PERCH`, are passed over."""
+        rows = self._table.find(perches)
+        if (rows != NO_ROW).any():
+            self._writable_holders()[rows[rows != NO_ROW]] = np.broadcast_to(holders, len(rows))[
+                rows != NO_ROW
+            ]
+
+    @contextlib.contextmanager
+    def all_or_nothing(self) -> Iterator[None]:
+        """Undo the block's reservations if it fails."""
+        self._holders_before = None
+        try:
+            yield
+        except BaseException:
+            if self._holders_before is not None:
+                self._table["holder"][:] = self._holders_before
+            raise
+
+    def index(self) -> np.ndarray:
+        """The hierarchy to search, which is built only once somebody does."""
+        for first in self._unindexed:
+            rows = self._rows(first)
+            corners = np.repeat(self._table["position"][rows, None], 3, axis=1)
+            self._bvh.put(first, Tree(corners, np.zeros(len(corners)), self._table["id"][rows]))
+        self._unindexed.clear()
+        return self._bvh.current()
+
+    def _writable_holders(self) -> np.ndarray:
+        if self._holders_before is None:
+            self._holders_before = self._table["holder"].copy()
+        return self._table["holder"]
+
+    def _note_change(self, first: int) -> None:
+        if (self._table["holder"][self._rows(first)] != NOBODY).any():
+            self.changed.append((first, self._counts[first]))
+
+    def _rows(self, first: int) -> slice:
+        start = int(np.searchsorted(self._table["id"], first))
+        return slice(start, start + self._counts[first])
+
+
+class _Ledger(NamedTuple):
+    ids: np.ndarray
+    kinds: np.ndarray
+    holders: np.ndarray
+    suits: np.ndarray
+    """By kind."""
+
+
+@inline
+def _row_of(ids: np.ndarray, perch: int) -> int:
+    low, high = 0, len(ids) - 1
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if ids[middle] < perch else (low, middle)
+    return low
+
+
+@inline
+def _nearer_free_perch(link: np.ndarray, index: int, probe: Probe, best: Found) -> Found:
+    distance, ledger = length(piece_at(link, index)[0] - probe.start), probe.extra
+    if distance >= best.measure:
+        return best
+    row = _row_of(ledger.ids, tag_at(link, index))
+    return (
+        Found(distance, ORIGIN, row)
+        if ledger.holders[row] == NOBODY and ledger.suits[ledger.kinds[row]]
+        else best
+    )
+
+
+_search_batch = walker(_nearer_free_perch, along_move=False)
+
+
+@inline
+def _nearer_batch(bvh: np.ndarray, index: int, probe: Probe, best: Found) -> Found:
+    link, _, local = enter_part(bvh, index, probe)
+    return _search_batch(link, ORIGIN, local, best)
+
+
+_search = walker(_nearer_batch, along_move=False)
+
+
+@compiled
+def _reserve_in_turn(
+    bvh: np.ndarray, ledger: _Ledger, animals: np.ndarray, points: np.ndarray, reach: float
+) -> np.ndarray:
+    reserved = np.full(len(animals), NO_PERCH, np.int64)
+    for asker in range(len(animals) if bvh[ROOT] != NO_ROOT else 0):
+        row = _search(
+            bvh, center_of(bvh), Probe(get(points, asker), ORIGIN, 0.0, ledger), Found(reach, ORIGIN, NO_ROW)
+        ).which
+        if row != NO_ROW:
+            ledger.holders[row], reserved[asker] = animals[asker], ledger.ids[row]
+    return reserved

@@ -1,0 +1,104 @@
+"""Rays, swept spheres and nearest points, for arrays of questions."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from teem.engine.bvh_queries import NO_PART, is_enclosed, nearest_surface, sweep
+from teem.engine.rules import Rule, available_threads
+from teem.engine.vectors import get, put
+from teem.errors import TeemError
+from teem.settings import MAX_COORDINATE_M
+
+
+class Contacts(NamedTuple):
+    """A row for each question. Where nothing was found, the distance is infinite and the rest NaN."""
+
+    distance: np.ndarray
+    position: np.ndarray
+    """On the surface."""
+    normal: np.ndarray
+    """From the surface toward the asker."""
+
+
+def swept(bvh: np.ndarray, starts: Any, ends: Any, radius: float) -> Contacts:
+    if not 0 <= radius <= MAX_COORDINATE_M:
+        raise TeemError(f"radius: should be 0 or more meters, not {radius!r}")
+    try:
+        starts, ends = map(np.array, np.broadcast_arrays(_points(starts, "starts"), _points(ends, "ends")))
+    except ValueError:
+        raise TeemError("starts and ends should have the same number of rows, or one of them one") from None
+    moves, shares, normals = ends - starts, np.empty(len(starts)), np.empty_like(starts)
+    arrays = starts.ravel(), moves.ravel(), shares, normals.ravel()
+    _sweep.run(len(starts), available_threads(), bvh, float(radius), *arrays)
+    shares[shares > 1] = np.nan
+    return _contacts(
+        shares * np.linalg.norm(moves, axis=1), starts + moves * shares[:, None] - normals * radius, normals
+    )
+
+
+def nearest(bvh: np.ndarray, points: Any, reach: float, threads: int | None = None) -> Contacts:
+    if not reach >= 0:
+        raise TeemError(f"reach: should be 0 or more meters, not {reach!r}")
+    points = _points(points, "points")
+    distances, normals = np.empty(len(points)), np.empty_like(points)
+    arrays = points.ravel(), distances, normals.ravel()
+    _nearest.run(len(points), threads or available_threads(), bvh, float(reach), *arrays)
+    return _contacts(distances, points - normals * distances[:, None], normals)
+
+
+def enclosed(bvh: np.ndarray, points: Any) -> np.ndarray:
+    points = _points(points, "points")
+    inside = np.empty(len(points), bool)
+    _enclosed.run(len(points), available_threads(), bvh, points.ravel(), inside)
+    return inside
+
+
+def _contacts(distances: np.ndarray, positions: np.ndarray, normals: np.ndarray) -> Contacts:
+    missed = np.isnan(distances)
+    distances[missed], normals[missed] = np.inf, np.nan
+    return Contacts(distances, positions, normals)
+
+
+def _points(values: Any, name: str) -> np.ndarray:
+    try:
+        points = np.array(values, np.float64, ndmin=2, order="C")
+        if points.ndim == 2 and points.shape[1] == 3 and (np.abs(points) <= MAX_COORDINATE_M).all():
+            return points
+    except (TypeError, ValueError):
+        pass
+    raise TeemError(f"{name}: should be finite numbers shaped (n, 3), or one point")
+
+
+@Rule
+def _sweep(
+    row: int,
+    bvh: np.ndarray,
+    radius: float,
+    starts: np.ndarray,
+    moves: np.ndarray,
+    shares: np.ndarray,
+    normals: np.ndarray,
+) -> None:
+    hit = sweep(bvh, get(starts, row), get(moves, row), radius, NO_PART)
+    shares[row] = hit.share
+    put(normals, row, hit.normal)
+
+
+@Rule
+def _nearest(
+    row: int, bvh: np.ndarray, reach: float, points: np.ndarray, distances: np.ndarray, normals: np.ndarray
+) -> None:
+    # Widening by steps keeps the search local, however far the reach.
+    tried = min(1.0, reach)
+    found = nearest_surface(bvh, get(points, row), tried)
+    while found.which == NO_PART and tried < min(reach, 4 * MAX_COORDINATE_M):
+        tried = min(2 * tried, reach)
+        found = nearest_surface(bvh, get(points, row), tried)
+    distances[row] = np.nan if found.which == NO_PART else found.measure
+    put(normals, row, found.normal)
+
+
+@Rule
+def _enclosed(row: int, bvh: np.ndarray, points: np.ndarray, inside: np.ndarray) -> None:
+    inside[row] = is_enclosed(bvh, get(points, row))

@@ -1,0 +1,48 @@
+"""A hash table from a tile's column and row to its arrays, for rules."""
+
+import numpy as np
+
+from teem.engine.compiler import compiled, inline
+
+MOST_TILES = 16_384
+
+ENTRY_INTS = 5
+# The addresses are 0 in an empty entry. A tile is surrounded when all eight around it are loaded.
+COLUMN, ROW, HEIGHTS, WATER, IS_SURROUNDED = range(ENTRY_INTS)
+
+_ENTRIES = 2 * MOST_TILES
+_COLUMN_STRIDE, _ROW_STRIDE = 1, 181
+
+
+def empty_directory() -> np.ndarray:
+    return np.zeros(_ENTRIES * ENTRY_INTS, np.int64)
+
+
+@inline
+def find_tile(directory: np.ndarray, column: int, row: int) -> int:
+    """Where the tile's entry starts, or where an empty one does. Neighboring tiles never collide."""
+    entry = (column * _COLUMN_STRIDE + row * _ROW_STRIDE) & (_ENTRIES - 1)
+    while True:
+        first = entry * ENTRY_INTS
+        is_match = directory[np.uint64(first + COLUMN)] == column and directory[np.uint64(first + ROW)] == row
+        if is_match or directory[np.uint64(first + HEIGHTS)] == 0:
+            return first
+        entry = (entry + 1) & (_ENTRIES - 1)
+
+
+@compiled
+def fill_directory(directory: np.ndarray, tiles: np.ndarray) -> None:
+    """`tiles` is (n, 4): a column, a row and two addresses."""
+    for first in range(0, len(directory), ENTRY_INTS):
+        directory[first + HEIGHTS] = 0
+    for tile in range(len(tiles)):
+        first = find_tile(directory, tiles[tile, COLUMN], tiles[tile, ROW])
+        for field in range(IS_SURROUNDED):
+            directory[first + field] = tiles[tile, field]
+    for tile in range(len(tiles)):
+        column, row, loaded = tiles[tile, COLUMN], tiles[tile, ROW], 0
+        for around in range(9):
+            loaded += (
+                directory[find_tile(directory, column + around % 3 - 1, row + around // 3 - 1) + HEIGHTS] != 0
+            )
+        directory[find_tile(directory, column, row) + IS_SURROUNDED] = loaded == 9

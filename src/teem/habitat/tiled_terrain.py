@@ -1,0 +1,174 @@
+"""The tiles of an endless world that are loaded now."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from teem.engine.rules import Rule
+from teem.engine.table import read_only
+from teem.errors import TeemError
+from teem.generators.biomes import WATER
+from teem.generators.landscape import Country
+from teem.habitat.ground import NO_GROUND, Ground, grid_of, ground_of, tile_levels
+from teem.habitat.layer import Layer, map_points
+from teem.habitat.tile_directory import MOST_TILES, empty_directory, fill_directory
+from teem.habitat.tiles import Key, Tiles
+from teem.habitat.water_map import WaterMap
+
+
+@dataclass(eq=False)
+class Tile:
+    """One tile's ground. Its arrays have row 0 south, and share their edges with the neighbors'."""
+
+    key: Key
+    spacing: float
+    heights: np.ndarray
+    water: np.ndarray
+    """The level at each sample, or −inf."""
+    biomes: np.ndarray
+    solids: list[int] = field(default_factory=list)
+    """The serials of what stands on it."""
+    perches: list[int] = field(default_factory=list)
+    """The first ids of its batches of perches."""
+
+    @property
+    def corner(self) -> np.ndarray:
+        return np.array(self.key) * (self.spacing * (len(self.heights) - 1))
+
+    @property
+    def rectangle(self) -> np.ndarray:
+        return self.corner + np.array([[0], [self.spacing * (len(self.heights) - 1)]])
+
+    @cached_property
+    def steepest(self) -> float:
+        east, north = np.square(np.diff(self.heights, axis=1)), np.square(np.diff(self.heights, axis=0))
+        return (
+            float(np.sqrt(max((east[:-1] + north[:, 1:]).max(), (east[1:] + north[:, :-1]).max())))
+            / self.spacing
+        )
+
+    @cached_property
+    def entry(self) -> tuple[int, ...]:
+        return *self.key, self.heights.ctypes.data, self.water.ctypes.data
+
+    def height(self, xy: np.ndarray) -> np.ndarray:
+        last = len(self.heights) - 1
+        place = np.clip((xy - self.corner) / self.spacing, 0, last)
+        cell = np.minimum(place.astype(np.intp), last - 1)
+        (column, row), (east, north) = cell.T, (place - cell).T
+        first = self.heights[row, column].astype(np.float64)
+        third = self.heights[row + (north > east), column + (north <= east)].astype(np.float64)
+        across = self.heights[row + 1, column + 1] - third
+        return first + (third - first) * np.maximum(east, north) + across * np.minimum(east, north)
+
+    @cached_property
+    def water_layer(self) -> Layer:
+        return self._about_samples(self.water)
+
+    @cached_property
+    def biome_layer(self) -> Layer:
+        return self._about_samples(self.biomes)
+
+    def _about_samples(self, values: np.ndarray) -> Layer:
+        return Layer(values, (self.corner - self.spacing / 2).tolist(), (self.spacing, self.spacing))
+
+
+class TiledTerrain:
+    """What `world.habitat.terrain` is in an endless world."""
+
+    def __init__(self, source: Tiles, water: WaterMap, seed: int) -> None:
+        self.source, self._water, self.seed = source, water, seed
+        self.tiles: dict[Key, Tile] = {}
+        """Those that are loaded, by column and row."""
+        shape = grid_of(np.zeros((source.samples,) * 2, np.float32), (0, 0), (source.spacing,) * 2)
+        self._ground = ground_of(None, water)._replace(exists=True, grid=shape, directory=empty_directory())
+        self._is_stale = False
+        self._kept_alive: list[Tile] = []
+
+    def __repr__(self) -> str:
+        return f"<TiledTerrain: {self.describe()}>"
+
+    def describe(self) -> str:
+        return f"{self.source.describe()}, {len(self.tiles)} loaded"
+
+    @property
+    def bounds(self) -> np.ndarray:
+        """`[[x0, y0, z0], [x1, y1, z1]]` around the loaded tiles."""
+        boxes = [
+            np.column_stack([tile.rectangle, [tile.heights.min(), tile.heights.max()]])
+            for tile in self.tiles.values()
+        ]
+        corners = np.concatenate(boxes or [np.zeros((2, 3))])
+        return np.array([corners.min(axis=0), corners.max(axis=0)])
+
+    @property
+    def max_slope(self) -> float:
+        return float(self.ground().steepest[0])
+
+    def height(self, xy: ArrayLike) -> np.ndarray:
+        """The surface's z at (n, 2) points, loaded or not. Where the host has pushed no chunk, it is NaN."""
+        points = map_points(xy)
+        heights = np.full(points.shape[:-1], np.nan)
+        flat_points, flat_heights = points.reshape(-1, 2), heights.reshape(-1)
+        for key, rows in self.rows_by_tile(flat_points):
+            if key in self.tiles or not self.source.is_pushed:
+                flat_heights[rows] = (self.tiles.get(key) or self.generated(key)).height(flat_points[rows])
+        return heights
+
+    def loaded_surface(self, xy: np.ndarray) -> np.ndarray:
+        """The height of the ground or a tile's water, and NaN where no tile is loaded."""
+        points = np.array(xy[..., :2], np.float64, order="C")
+        heights = np.empty(points.shape[:-1])
+        _surface.run(heights.size, 1, self.ground(), points.reshape(-1), heights.reshape(-1))
+        return heights
+
+    def keys_at(self, xy: np.ndarray) -> np.ndarray:
+        """Rounded just as rules round it."""
+        return np.floor(xy[:, :2] * (1 / self.source.spacing) / (self.source.samples - 1)).astype(np.int64)
+
+    def rows_by_tile(self, xy: np.ndarray) -> list[tuple[Key, np.ndarray]]:
+        keys, where = np.unique(self.keys_at(xy), axis=0, return_inverse=True)
+        rows = np.split(np.argsort(where.ravel(), kind="stable"), np.cumsum(np.bincount(where.ravel()))[:-1])
+        return [((column, row), each) for (column, row), each in zip(keys.tolist(), rows, strict=False)]
+
+    def generated(self, key: Key) -> Tile:
+        return self.tile_of(key, self.source.country(key, self.seed))
+
+    def tile_of(self, key: Key, country: Country) -> Tile:
+        heights, water, biomes = country
+        if self._water != WaterMap():
+            x, y = (
+                (index * (len(heights) - 1) + np.arange(len(heights))) * self.source.spacing for index in key
+            )
+            water = np.maximum(water, self._water.level(np.dstack(np.meshgrid(x, y)))).astype(np.float32)
+            biomes = np.where(heights < water, WATER, biomes).astype(np.uint8)
+        heights, water, biomes = (read_only(np.ascontiguousarray(each)) for each in (heights, water, biomes))
+        return Tile(key, self.source.spacing, heights, water, biomes)
+
+    def add(self, tile: Tile) -> None:
+        if len(self.tiles) >= MOST_TILES:
+            raise TeemError(f"at most {MOST_TILES:,} tiles can be loaded; remove some, or use larger ones")
+        self.tiles[tile.key], self._is_stale = tile, True
+
+    def remove(self, key: Key) -> Tile:
+        self._is_stale = True
+        return self.tiles.pop(key)
+
+    def ground(self) -> Ground:
+        """What rules take. It always has the same arrays, so calling this brings bound rules up to date."""
+        if self._is_stale:
+            tiles = self._kept_alive = list(self.tiles.values())
+            fill_directory(
+                self._ground.directory, np.array([tile.entry for tile in tiles], np.int64).reshape(-1, 4)
+            )
+            self._ground.steepest[0] = max((tile.steepest for tile in tiles), default=0)
+            self._is_stale = False
+        return self._ground
+
+
+@Rule
+def _surface(row: int, ground: Ground, points: np.ndarray, heights: np.ndarray) -> None:
+    height, water = tile_levels(ground, points[2 * row], points[2 * row + 1])
+    heights[row] = np.nan if height == NO_GROUND else max(height, water)

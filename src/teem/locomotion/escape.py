@@ -1,0 +1,165 @@
+"""Animals and solids that change: a moving solid shoves them aside, and they leave one that lands on them."""
+
+import itertools
+
+import numpy as np
+
+from teem.engine.bvh import FRAME_FLOATS, SERIAL
+from teem.engine.bvh_queries import (
+    ENCLOSING_PARTS,
+    frame_at,
+    is_enclosed,
+    nearest_surface,
+    sweep,
+    sweep_part,
+    to_local,
+    to_world,
+)
+from teem.engine.compiler import inline, shared
+from teem.engine.geometry import ORIGIN, earlier
+from teem.engine.rules import Rule
+from teem.engine.vectors import NOTHING, Vec, dot, get, length, level, limited, put, unit, widen
+from teem.habitat.ground import has_surface, surface_height
+from teem.habitat.space import Space, is_inside, sweep_open_space
+from teem.locomotion.animals import Animals, face, is_due
+from teem.locomotion.nearby import Nearby
+
+# A solid that moves farther than this in a tick has jumped, and sweeps up nobody on its way.
+LONGEST_SHOVE_M = 3.0
+_SHOVE_GAP_M = 1e-3
+# A body this little inside a surface is merely touching it.
+_TOUCHING_M = 1e-3
+# Exits are tried at distances that grow by this factor, starting from the body's radius.
+_EXIT_GROWTH = 1.5
+_EXIT_DISTANCES = 22
+_EXIT_ROOM = 1.3
+_EXIT_DIRECTIONS = np.array(
+    [way for way in itertools.product((0.0, 1.0, -1.0), repeat=3) if sum(map(abs, way)) in (1, 3)]
+).ravel()
+# An animal with no way out looks for one again after this many ticks.
+_RETRY_TICKS = 30
+_WALLED_IN = 2
+
+
+@inline
+def _box_distance(point: Vec, low: Vec, high: Vec) -> float:
+    below, above = low - point, point - high
+    return length(Vec(max(below.x, above.x, 0.0), max(below.y, above.y, 0.0), max(below.z, above.z, 0.0)))
+
+
+@inline
+def _is_clear(bvh: np.ndarray, point: Vec, radius: float) -> bool:
+    return nearest_surface(bvh, point, radius).measure >= radius and not is_enclosed(bvh, point)
+
+
+@shared
+def _shove(
+    row: int,
+    animals: Animals,
+    space: Space,
+    nearby: Nearby,
+    radius: float,
+    link: np.ndarray,
+    place: np.ndarray,
+) -> None:
+    """Seen from the solid, it is the animal that has moved. Stop that move at the surface."""
+    now, before = frame_at(place, 0), frame_at(place[-FRAME_FLOATS:], 0)
+    position = get(animals.position, row)
+    start = to_local(before, position - before.origin)
+    move = to_local(now, position - now.origin) - start
+    if not length(move) <= LONGEST_SHOVE_M:
+        return
+    hit = sweep_part(link, start, move, radius)
+    if hit.share > 1:
+        return
+    shove = to_world(now, hit.normal) * (_SHOVE_GAP_M - dot(move, hit.normal) * (1 - hit.share))
+    shove = level(shove) if space.is_flat else shove
+    block = earlier(
+        sweep_open_space(space, position, shove, radius),
+        sweep(nearby.bvh, position, shove, radius, link[SERIAL]),
+    )
+    position = position + shove * min(block.share, 1.0)
+    put(animals.position, row, position)
+    animals.ground[row] = surface_height(space.ground, position.x, position.y)
+
+
+@Rule
+def meet_changes(
+    row: int,
+    animals: Animals,
+    space: Space,
+    nearby: Nearby,
+    radii: np.ndarray,
+    radius: float,
+    links: np.ndarray,
+    places: np.ndarray,
+) -> None:
+    """Take in the solids that are new or have moved, as `Solids.take_changes` gives them."""
+    radius, is_close = np.float64(radius * radii[row]), False
+    for change in range(len(links)):
+        place = places[change]
+        distance = _box_distance(
+            get(animals.position, row), get(place, FRAME_FLOATS // 3), get(place, FRAME_FLOATS // 3 + 1)
+        )
+        if distance < radius + LONGEST_SHOVE_M and not np.isnan(place[-1]):
+            _shove(row, animals, space, nearby, radius, links[change], place)
+            distance = 0.0
+        nearby.clearance[row] = min(nearby.clearance[row], distance)
+        is_close = is_close or bool(distance < radius)
+    if is_close and not _is_clear(nearby.bvh, get(animals.position, row), radius - _TOUCHING_M):
+        nearby.is_trapped[row] = 1
+
+
+@shared
+def _find_exit(space: Space, bvh: np.ndarray, position: Vec, radius: float) -> Vec:
+    """The shortest way to a free spot that crosses nothing but the solids that it starts in."""
+    nearest, distance = nearest_surface(bvh, position, radius * _EXIT_GROWTH**_EXIT_DISTANCES).normal, radius
+    for _ in range(_EXIT_DISTANCES):
+        for index in range(-2, len(_EXIT_DIRECTIONS) // 3):
+            direction = (
+                get(_EXIT_DIRECTIONS, index) if index >= 0 else nearest * (1.0 if index == -2 else -1.0)
+            )
+            way = unit(level(direction) if space.is_flat else direction) * distance
+            end = position + way
+            is_open = is_inside(space.box, end, radius) and not (
+                has_surface(space.ground) and end.z < surface_height(space.ground, end.x, end.y) + radius
+            )
+            if is_open and _is_clear(bvh, end, radius * _EXIT_ROOM):
+                hit = earlier(
+                    sweep_open_space(space, position, way, radius),
+                    sweep(bvh, position, way, radius, ENCLOSING_PARTS),
+                )
+                if hit.share > 1:
+                    return way
+        distance *= _EXIT_GROWTH
+    return ORIGIN
+
+
+@shared
+def leave_solid(
+    row: int, animals: Animals, space: Space, nearby: Nearby, radius: float, dt: float, speed: float
+) -> bool:
+    """Set the move of a trapped animal along its exit, or return False once it is free."""
+    position, way, radius = get(animals.position, row), widen(get(nearby.exit, row)), np.float64(radius)
+    if _is_clear(nearby.bvh, position, radius - _TOUCHING_M):
+        nearby.is_trapped[row] = 0
+        put(nearby.exit, row, NOTHING)
+        return False
+    if length(way) < _TOUCHING_M and (
+        nearby.is_trapped[row] != _WALLED_IN or is_due(animals, row, _RETRY_TICKS)
+    ):
+        way = _find_exit(space, nearby.bvh, position, radius)
+        nearby.is_trapped[row] = 1 if length(way) > 0 else _WALLED_IN
+    move = limited(way, np.float64(speed * dt))
+    hit = earlier(
+        sweep_open_space(space, position, move, radius),
+        sweep(nearby.bvh, position, move, radius, ENCLOSING_PARTS),
+    )
+    put(nearby.exit, row, way - move if hit.share > 1 else ORIGIN)
+    move = move * min(hit.share, 1.0)
+    put(animals.move, row, move)
+    put(animals.velocity, row, move * (1 / dt))
+    if length(level(move)) > _TOUCHING_M:
+        face(animals, row, unit(level(move)))
+    nearby.clearance[row] = 0
+    return True

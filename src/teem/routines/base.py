@@ -1,0 +1,45 @@
+"""What a routine is: a table of settings that decides, at each tick, what a group's animals are doing."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+
+from teem.behaviors.base import Context
+from teem.engine.table import Column
+from teem.settings import Settings
+
+ROUTINES: dict[str, type["Routine"]] = {}
+"""Every routine that a species can name."""
+
+REST = "rest"
+"""The state of sitting still, in every routine."""
+
+Report = Callable[[str, np.ndarray], None]
+"""Tells the world of an event's kind, and the rows that it befell."""
+Decide = Callable[[], Callable[[], object]]
+"""Runs at each tick. What it returns is called once the whole tick is sure to succeed."""
+
+
+class Routine(Settings):
+    name: ClassVar[str]
+    state_names: ClassVar[tuple[str, ...]]
+    """Animals start in the first, and return to it when they are frightened off a perch."""
+    state_weights: ClassVar[Mapping[str, Mapping[str, float]]] = {}
+    """The weights that differ in some states, by state and behavior."""
+    columns: ClassVar[tuple[Column, ...]] = ()
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **keywords: Any) -> None:
+        if "name" in vars(cls):
+            ROUTINES[cls.name] = cls
+
+    def bind(self, context: Context, report: Report) -> Decide | None:
+        return None
+
+
+class Flocking(Routine):
+    """Stay on the wing, led by the behaviors alone."""
+
+    name: ClassVar[str] = "flocking"
+    state_names: ClassVar[tuple[str, ...]] = ("fly",)

@@ -1,0 +1,55 @@
+"""Routines that users write, as NumPy functions of a group."""
+
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar
+
+from teem.behaviors.base import Context
+from teem.behaviors.functions import register, settings_of
+from teem.errors import TeemError, unknown
+from teem.locomotion.animals import NO_STATE
+from teem.routines.base import REST, ROUTINES, Decide, Report, Routine
+from teem.routines.view import COLUMNS, RoutineView
+
+
+def routine(
+    function: Callable[..., Any] | None = None,
+    /,
+    *,
+    states: Sequence[str],
+    name: str | None = None,
+    memory: Mapping[str, Any] | None = None,
+    weights: Mapping[str, Mapping[str, float]] | None = None,
+) -> Any:
+    """Register a function as a routine that species and scenes can name.
+
+    The function takes a `RoutineView`, and changes the animals' states and targets through it. Its other
+    parameters are its settings. `weights` gives, for some states, the behaviors' weights that differ there.
+    """
+    if function is None:
+        return functools.partial(routine, states=states, name=name, memory=memory, weights=weights)
+    names = () if isinstance(states, str) else tuple(states)
+    is_text = all(isinstance(each, str) and each.isidentifier() for each in names)
+    if not is_text or not 0 < len(set(names)) == len(names) < NO_STATE or names[0] == REST:
+        raise TeemError(f'states: should be different plain names, with "rest" not first, not {states!r}')
+    for state in (weights or {}).keys() - set(names):
+        raise TeemError(f"weights: {unknown('state', state, names)}")
+    kind = register(function, name, memory, ROUTINES, _Custom)
+    kind.state_names, kind.state_weights, kind.columns = names, dict(weights or {}), kind.columns + COLUMNS
+    return function
+
+
+class _Custom(Routine):
+    role: ClassVar[str] = "routine"
+    function: ClassVar[Any]
+
+    def bind(self, context: Context, report: Report) -> Decide:
+        settings = settings_of(self, _Custom)
+        memory = tuple(column for column in self.columns if column not in COLUMNS)
+
+        def decide() -> Callable[[], None]:
+            view = RoutineView(context, self.name, memory)
+            type(self).function(view, **settings)
+            return view.decisions(f"routine {self.name!r} of group {context.group!r}", report)
+
+        return decide

@@ -1,0 +1,144 @@
+"""A group as a user's routine sees it."""
+
+from collections.abc import Callable, Collection
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from teem.behaviors.avoid_threats import FRIGHT
+from teem.behaviors.base import Context
+from teem.behaviors.view import AnimalsView
+from teem.engine.table import Column, read_only
+from teem.errors import TeemError, unknown
+from teem.habitat.perches import NO_PERCH, NOBODY
+from teem.locomotion.animals import TARGET_COLUMNS
+from teem.routines.base import Report
+from teem.settings import MAX_COORDINATE_M
+
+COLUMNS = (
+    *TARGET_COLUMNS,
+    Column("perch", np.int64, fill=NO_PERCH),
+    Column("state_since", np.int64, fill=-1),
+)
+
+# A sitting body's center is this many radii above its perch.
+_SEAT_HEIGHT = 1.02
+
+
+def seats(perches: np.ndarray, radii: np.ndarray, is_flat: bool) -> np.ndarray:
+    """Where the centers of bodies of these radii are, when they sit on these perches."""
+    return perches + np.outer(radii, (0, 0, 0 if is_flat else _SEAT_HEIGHT))
+
+
+class RoutineView(AnimalsView):
+    """An `AnimalsView` through which a routine acts. `who` is always a mask with a row an animal."""
+
+    def __init__(self, context: Context, owner: str, columns: tuple[Column, ...]) -> None:
+        super().__init__(context, owner, columns)
+        table = context.table
+        self.state_names = context.state_names
+        self._states, self._perches = table.by_id("state"), table.by_id("perch")
+        self._since = table.by_id("state_since")
+        self._since[self._since < 0] = self.tick
+        self.targets = np.where(table.by_id("has_target")[:, None], table.by_id("target"), np.nan)
+        """(n, 3) where each flies to and stops, or NaN for nowhere. Change it in place."""
+
+    def is_in(self, state: str) -> np.ndarray:
+        """Who was in this state at the start of the tick."""
+        return self.states == self._number(state)
+
+    @cached_property
+    def time_in_state(self) -> np.ndarray:
+        """(n,) seconds, at the start of the tick."""
+        since = self._column("state_since")
+        return read_only(np.where(since < 0, 0, self.tick - since) * self.dt)
+
+    @property
+    def distances(self) -> np.ndarray:
+        """(n,) meters to the targets, and infinite without one."""
+        return np.nan_to_num(np.linalg.norm(self.targets - self.positions, axis=1), nan=np.inf)
+
+    @property
+    def has_perch(self) -> np.ndarray:
+        return self._perches != NO_PERCH
+
+    @cached_property
+    def is_frightened(self) -> np.ndarray:
+        """Who has just been startled, or is within a threat's radius."""
+        threats, frightened = self._context.threats, self._column(FRIGHT).any(axis=1)
+        for place, radius in zip(
+            threats.places.reshape(-1, 3), threats.radii[: threats.in_use[0]], strict=False
+        ):
+            frightened |= np.linalg.norm(np.nan_to_num(self.positions - place), axis=1) < radius
+        return read_only(np.asarray(frightened))
+
+    def enter(self, state: str, who: ArrayLike) -> None:
+        """Put animals in a state. In `"rest"` they stay still."""
+        rows = self._mask(who) & (self._states != self._number(state))
+        self._states[rows], self._since[rows] = self._number(state), self.tick
+
+    def reserve(
+        self, who: ArrayLike, *, radius: float = 100.0, kinds: Collection[str] | None = None
+    ) -> np.ndarray:
+        """Give each the nearest free perch as its target, and return who has one. Low ids pick first."""
+        asking = self._mask(who)
+        rows, context = np.flatnonzero(asking & ~self.has_perch), self._context
+        if len(rows):
+            kinds = (kinds,) if isinstance(kinds, str) else kinds
+            self._perches[rows] = context.perches.reserve_nearest(
+                self.ids[rows], self.positions[rows], radius, kinds
+            )
+            rows = rows[self.has_perch[rows]]
+            radii = context.radius * self._column("size")[rows]
+            self.targets[rows] = seats(
+                context.perches.places(self._perches[rows]), radii, context.space.is_flat
+            )
+        return asking & self.has_perch
+
+    def release(self, who: ArrayLike) -> None:
+        """Give up their perches and targets."""
+        rows = self._mask(who)
+        self._context.perches.assign(self._perches[rows], NOBODY)
+        self._perches[rows], self.targets[rows] = NO_PERCH, np.nan
+
+    def decisions(self, who: str, report: Report) -> Callable[[], None]:
+        """Check what the routine did, and return the call that stores it."""
+        store_memory, table, rest = self.remember(who), self._context.table, self._context.animals.rest
+        targets = np.asarray(self.targets)
+        if (
+            targets.shape != (len(self), 3)
+            or targets.dtype.kind not in "if"
+            or (np.abs(targets) > MAX_COORDINATE_M).any()
+        ):
+            raise TeemError(
+                f"{who} left targets that aren't {len(self)} rows of x, y and z, each finite or NaN"
+            )
+        has_target = ~np.isnan(targets).any(axis=1)
+        targets = np.where(has_target[:, None], targets, 0) * (1, 1, not self._context.space.is_flat)
+        values: dict[str, Any] = {"state": self._states, "state_since": self._since, "perch": self._perches}
+        values |= {"target": targets, "has_target": has_target}
+        rested, rests = self.states == rest, self._states == rest
+
+        def store() -> None:
+            store_memory()
+            for name, array in values.items():
+                table[name][table.rows_by_id] = array
+            report("landed", table.rows_by_id[rests & ~rested])
+            report("took_off", table.rows_by_id[rested & ~rests])
+
+        return store
+
+    def _number(self, state: str) -> int:
+        if state not in self.state_names:
+            raise TeemError(f"routine {self._owner!r}: {unknown('state', state, self.state_names)}")
+        return self.state_names.index(state)
+
+    def _mask(self, who: ArrayLike) -> np.ndarray:
+        mask = np.asarray(who)
+        if mask.dtype != bool or mask.shape not in ((), (len(self),)):
+            raise TeemError(
+                f"routine {self._owner!r}: expected true or false for each of the {len(self)} animals"
+            )
+        return np.broadcast_to(mask, len(self))

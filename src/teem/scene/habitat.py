@@ -1,0 +1,59 @@
+"""The tables that describe the place."""
+
+from pathlib import Path
+from typing import Any
+
+from teem.errors import unknown
+from teem.files import existing_file
+from teem.habitat.biomes import Biomes
+from teem.habitat.habitat import Habitat
+from teem.habitat.plants import Plants
+from teem.habitat.shapes import SHAPES, Mesh, Shape
+from teem.habitat.water import Water
+from teem.scene.tables import numbered, single, within
+from teem.scene.terrain import terrain_from
+from teem.settings import SettingError
+from teem.simulation.presets import plain_name
+
+HABITAT_KEYS = ("terrain", "water", "biomes", "plants", "mesh")
+
+
+def habitat_from(scene: dict[str, Any], folder: Path, seed: int) -> Habitat:
+    """Everything cheap is checked before a large file is read."""
+    water = biomes = terrain = None
+    plants = scene.get("plants")
+    if "water" in scene:
+        with within("[water]"):
+            water = Water(**single(scene["water"]))
+    if "biomes" in scene:
+        with within("[biomes]"):
+            table = single(scene["biomes"])
+            biomes = Biomes(
+                **table | ({"mask": existing_file(table["mask"], folder)} if "mask" in table else {})
+            )
+    if not isinstance(plants, bool | None):
+        with within("[plants]"):
+            plants = Plants(**single(plants))
+    meshes = []
+    for place, table in numbered(scene, "mesh"):
+        with place:
+            meshes.append(_mesh(table, folder))
+    if "terrain" in scene:
+        with within("[terrain]"):
+            terrain = terrain_from(scene["terrain"], folder, seed)
+    return Habitat(terrain, water=water, biomes=biomes, plants=plants, solids=meshes, seed=seed)
+
+
+def shape_from(table: dict[str, Any], folder: Path) -> Shape:
+    if "shape" not in table and "file" not in table:
+        raise SettingError(f"is required: one of {', '.join(SHAPES)}", ("shape",))
+    name = plain_name(str(table.pop("shape", "mesh")))
+    if name not in SHAPES:
+        raise SettingError(unknown("shape", name, SHAPES), ("shape",))
+    return _mesh(table, folder) if name == "mesh" and "vertices" not in table else SHAPES[name](**table)
+
+
+def _mesh(table: dict[str, Any], folder: Path) -> Mesh:
+    if "file" not in table:
+        raise SettingError('is required, such as file = "level.glb"', ("file",))
+    return Mesh.from_file(existing_file(table.pop("file"), folder), **table)

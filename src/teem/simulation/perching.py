@@ -1,0 +1,68 @@
+"""Keeping animals and their perches in step, when either goes or moves."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from teem.habitat.perches import NO_PERCH, NOBODY
+from teem.routines.view import seats
+from teem.simulation.herd import Herd
+
+if TYPE_CHECKING:
+    from teem.simulation.core import Core
+
+
+def release(core: "Core", herd: Herd, rows: np.ndarray) -> None:
+    if "perch" in herd.table:
+        core.habitat.perches.assign(herd.table["perch"][rows], NOBODY)
+        herd.table["perch"][rows], herd.table["has_target"][rows] = NO_PERCH, 0
+
+
+def take_off(core: "Core", herd: Herd, rows: np.ndarray) -> None:
+    """Free their perches, and send them back to their routine's first state."""
+    if len(rows):
+        table = herd.table
+        release(core, herd, rows)
+        core.report("took_off", herd, rows[table["state"][rows] == herd.rest])
+        table["state"][rows], table["state_since"][rows] = 0, core.clock.tick
+        herd.edits += 1
+
+
+def follow_perches(core: "Core") -> None:
+    """Those whose perch has gone take off, and those whose perch has moved go along."""
+    perches = core.habitat.perches
+    changed, perches.changed = perches.changed, []
+    for herd in core.herds.values():
+        table = herd.table
+        for first, count in changed if "perch" in table else ():
+            rows = table.rows_by_id[np.isin(table.by_id("perch"), np.arange(first, first + count))]
+            places = perches.places(table["perch"][rows])
+            if np.isnan(places).any():
+                take_off(core, herd, rows)
+                continue
+            table["target"][rows] = seats(
+                places, herd.scaled.radius * table["size"][rows], core.space.is_flat
+            )
+            _carry(core, herd, rows[table["state"][rows] == herd.rest])
+
+
+def _carry(core: "Core", herd: Herd, rows: np.ndarray) -> None:
+    """One that would be carried through a solid or under the ground takes off instead."""
+    table, habitat = herd.table, core.habitat
+    starts, ends = table["position"][rows], table["target"][rows]
+    is_blocked = ~(ends[:, 2] >= habitat.surface(ends)) | (
+        (ends < core.space.box.low) | (ends > core.space.box.high)
+    ).any(axis=1)
+    if herd.is_among_solids and len(rows):
+        is_blocked |= np.isfinite(habitat.sweep(starts, ends).distance)
+        table["clearance"][rows] = 0
+    table["position"][rows[~is_blocked]] = ends[~is_blocked]
+    take_off(core, herd, rows[is_blocked])
+    herd.edits += 1
+
+
+def free_the_buried(core: "Core", herd: Herd) -> None:
+    """Those that sit where a solid now is take off."""
+    table = herd.table
+    rows = np.flatnonzero((table["is_trapped"] != 0) & (table["state"] == herd.rest))
+    take_off(core, herd, rows[np.argsort(table["id"][rows])])

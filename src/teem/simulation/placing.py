@@ -1,0 +1,243 @@
+"""Finding free places for new animals."""
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from teem.behaviors.height_band import HeightBand, fitted_band
+from teem.behaviors.separation import Separation
+from teem.engine.random import uniform
+from teem.habitat.habitat import Habitat
+from teem.habitat.space import Space, wrap_points
+from teem.settings import SettingError
+from teem.simulation.herd import Herd
+from teem.simulation.pockets import Pockets
+
+# A flock starts this much wider than it is tall.
+_FLATNESS = 4.0
+_SPACING_PER_SEPARATION = 1.2
+_SPACING_PER_RADIUS = 8.0
+MOST_TRIES = 64
+# After this many tries, a place on the map is looked for above the solids there.
+_TRIES_AMONG_SOLIDS = 8
+_MOST_NUDGES = 8
+_AROUND = np.array([[math.cos(turn), math.sin(turn)] for turn in np.arange(8) * math.tau / 8])
+
+
+class Region(NamedTuple):
+    centers: np.ndarray
+    """A row an animal: x and y for its height band there, or x, y and z."""
+    radius: float
+    allows: Callable[[np.ndarray], np.ndarray] | None = None
+    """A further test of places."""
+
+
+class Placer:
+    def __init__(self, herd: Herd, habitat: Habitat, space: Space) -> None:
+        self._herd, self._habitat, self._space = herd, habitat, space
+        species = herd.scaled
+        self._radius = species.radius * (1 + species.body.size_spread)
+        self._low, self._high = (
+            np.array(space.box.low) + self._radius,
+            np.array(space.box.high) - self._radius,
+        )
+        if (self._low > self._high).any():
+            raise SettingError(
+                f"the bounds are narrower than a {species.name}; widen them, or lower its scale"
+            )
+
+    def roomy_radius(self, count: int, is_ball: bool = False) -> float:
+        separation = self._herd.behaviors.get(Separation.name)
+        spacing = _SPACING_PER_RADIUS * self._radius
+        if isinstance(separation, Separation):
+            spacing = _SPACING_PER_SEPARATION * separation.radius
+        if self._space.is_flat:
+            return spacing * math.sqrt(max(count - 1, 0) / math.pi)
+        return spacing * (max(count - 1, 0) * (1 if is_ball else _FLATNESS) * 3 / (4 * math.pi)) ** (1 / 3)
+
+    def around(self, at: tuple[float, ...], radius: float, key: np.uint64, ids: np.ndarray) -> np.ndarray:
+        """Evenly within the radius, less what is buried, solid, sealed off or out of bounds."""
+        at = at[:2] if self._space.is_flat else at
+        region = Region(np.tile(at, (len(ids), 1)), radius)
+        is_exact = len(at) == 3 or self._space.is_flat
+        anchor = np.array([[*at, 0.0][:3]], np.float64)
+        places = self.scatter(
+            region, key, ids, self._pockets(anchor[0] if is_exact and self._is_free(anchor)[0] else None)
+        )
+        if len(ids) and np.isnan(places).all() and len(self._habitat.solids):
+            # There is no open air in all that the user asked for, so a sealed place is what they meant.
+            places = self.scatter(region, key, ids, None)
+        missing = np.isnan(places[:, 0])
+        if missing.any():
+            found = self.settled(np.array([at]), "at") if missing.all() else places[~missing]
+            places[missing] = found[np.arange(missing.sum()) % len(found)]
+        return places
+
+    def in_open_air(
+        self, region: Region, key: np.uint64, ids: np.ndarray, tries: int = MOST_TRIES
+    ) -> np.ndarray:
+        return self.scatter(region, key, ids, self._pockets(None), tries)
+
+    def scatter(
+        self,
+        region: Region,
+        key: np.uint64,
+        ids: np.ndarray,
+        pockets: Pockets | None,
+        tries: int = MOST_TRIES,
+    ) -> np.ndarray:
+        """NaN for those that found no place."""
+        places, waiting = np.full((len(ids), 3), np.nan), np.arange(len(ids))
+        for attempt in range(tries):
+            if not len(waiting):
+                break
+            tried, fits = self._tried(
+                region.centers[waiting], region.radius, uniform(key, ids[waiting], attempt, 3), attempt
+            )
+            for test in (region.allows, self._is_free, pockets and pockets.connected):
+                if test and fits.any():
+                    fits[fits] = test(tried[fits])
+            places[waiting[fits]] = tried[fits]
+            waiting = waiting[~fits]
+        return places
+
+    def settled(self, given: np.ndarray, name: str) -> np.ndarray:
+        """The user's own places, moved by about a body's radius at most, to be clear of every surface."""
+        places = np.column_stack([given, np.zeros(len(given))])[:, :3].copy()
+        if self._space.is_flat and places[:, 2].any():
+            raise SettingError("z should be 0 in a 2D world", (name,))
+        wrap_points(self._space.box, places)
+        box, surface = self._space.box, self._surface(places)
+
+        def refuse(faulty: Any, fault: str) -> None:
+            if faulty.any():
+                raise SettingError(f"{spelled(given[faulty][0])} {fault}", (name,))
+
+        refuse(np.isnan(surface), "has no ground loaded; move the observer there first, or add a chunk")
+        if given.shape[1] == 2:
+            places[:, 2] = self._band_heights(places, 0.0, 0.0, is_over_solids=not self._space.ground.exists)
+        limits = f"{spelled(box.low)} to {spelled(box.high)}"
+        refuse(
+            ((places < box.low) | (places > box.high)).any(axis=1),
+            f"is outside the bounds, {limits}; move it in, or widen the bounds",
+        )
+        buried = places[:, 2] < surface - self._radius
+        level = surface[buried.argmax()] if buried.any() else 0
+        refuse(
+            buried,
+            f"is under the ground or water, which is at z = {level:.1f} there; "
+            "raise it, or give only x and y to start at the species' own height",
+        )
+        for _ in range(_MOST_NUDGES):
+            places = np.clip(places, self._low, self._high)
+            places[:, 2] = np.maximum(places[:, 2], self._lowest_clear(places))
+            if not len(self._habitat.solids):
+                return places
+            cure = "so there is no room; move it, widen the radius, or make that solid hollow"
+            refuse(self._habitat.inside(places), f"is inside a solid, {cure}")
+            nearest = self._habitat.nearest(places, self._radius)
+            is_tight = np.isfinite(nearest.distance)
+            if not is_tight.any():
+                return places
+            away = np.where(nearest.normal.any(axis=1, keepdims=True), nearest.normal, (0.6, 0.48, 0.64))
+            away[:, 2] *= not self._space.is_flat
+            places[is_tight] += away[is_tight] * (1.01 * self._radius - nearest.distance[is_tight, None])
+        refuse(is_tight, "has no room for a body between the solids there; move it")
+        return places
+
+    def _tried(
+        self, centers: np.ndarray, radius: float, chance: np.ndarray, attempt: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """A place for each, and whether it is within the radius."""
+        axes = centers.shape[1]
+        if attempt % 2 == 0:
+            spread = _in_ball(chance, is_flat=self._space.is_flat)
+            spot = centers + spread[:, :axes] * radius
+        else:
+            # Every other try is in the part of the region that the bounds leave, which may be small.
+            first, last = (
+                np.maximum(centers - radius, self._low[:axes]),
+                np.minimum(centers + radius, self._high[:axes]),
+            )
+            spot = np.where(first <= last, first, centers) + chance[:, :axes] * np.maximum(last - first, 0)
+            spread = (2 * chance - 1) * (not self._space.is_flat)
+            spread[:, :axes] = (spot - centers) / max(radius, 1e-300)
+        places = np.zeros((len(centers), 3))
+        places[:, :axes] = spot
+        wrap_points(self._space.box, places)
+        if axes == 2:
+            is_over_solids = attempt >= _TRIES_AMONG_SOLIDS or not self._space.ground.exists
+            places[:, 2] = self._band_heights(places, spread[:, 2], radius, is_over_solids=is_over_solids)
+        return places, np.square(spread).sum(axis=1) <= 1
+
+    def _is_free(self, places: np.ndarray) -> np.ndarray:
+        is_free = ((self._low <= places) & (places <= self._high)).all(axis=1)
+        is_free[is_free] = places[is_free, 2] >= self._lowest_clear(places[is_free])
+        if len(self._habitat.solids) and is_free.any():
+            rest = places[is_free]
+            is_free[is_free] = np.isinf(
+                self._habitat.nearest(rest, self._radius).distance
+            ) & ~self._habitat.inside(rest)
+        return is_free
+
+    def _pockets(self, anchor: np.ndarray | None) -> Pockets | None:
+        if not len(self._habitat.solids):
+            return None
+        return Pockets(self._space, self._habitat.solids.bvh.current(), self._radius, self._open_from, anchor)
+
+    @cached_property
+    def _open_from(self) -> float:
+        """Where a body is above all solids, or just under the top of the bounds. In 2D, up is north."""
+        axis, box = 1 if self._space.is_flat else 2, self._habitat.solids.box()
+        assert box is not None
+        return float(min(box[1, axis] + 2 * self._radius, self._high[axis] - self._radius))
+
+    def _surface(self, places: np.ndarray) -> np.ndarray:
+        return np.full(len(places), -np.inf) if self._space.is_flat else self._habitat.surface(places)
+
+    def _band_heights(
+        self, places: np.ndarray, spread: Any, radius: float, *, is_over_solids: bool
+    ) -> np.ndarray:
+        """Heights about the middle of the species' band there, for a `spread` from -1 to 1."""
+        if self._space.is_flat:
+            return np.zeros(len(places))
+        band = self._herd.behaviors.get(HeightBand.name) or HeightBand().scaled(self._herd.species.scale)
+        assert isinstance(band, HeightBand)
+        box = self._space.box
+        wraps = np.isfinite(box.period.z)
+        floor = np.maximum(self._surface(places), box.seam.z if wraps else box.low.z)
+        if is_over_solids and len(self._habitat.solids):
+            tops, bottoms = places.copy(), places.copy()
+            tops[:, 2], bottoms[:, 2] = self._open_from, self._habitat.solids.box()[0, 2] - self._radius  # type: ignore[index]
+            floor = np.maximum(
+                floor, np.nan_to_num(self._habitat.sweep(tops, bottoms).position[:, 2], nan=-np.inf)
+            )
+        floor[floor == -np.inf] = 0
+        low, high = fitted_band(
+            band.min, band.max, (box.seam.z + box.period.z if wraps else box.high.z) - floor
+        )
+        return floor + (low + high) / 2 + spread * np.minimum(radius / _FLATNESS, (high - low) / 2)
+
+    def _lowest_clear(self, places: np.ndarray) -> np.ndarray:
+        """The height at which a body there is clear of the ground and the water, or NaN off the tiles."""
+        lowest = self._surface(places) + self._radius
+        near = np.flatnonzero(places[:, 2] < lowest + self._radius * self._space.ground.steepest[0])
+        if len(near):
+            around = self._habitat.surface(places[near, None, :2] + _AROUND * self._radius)
+            lowest[near] = np.fmax(lowest[near], around.max(axis=1) + self._radius)
+        return lowest
+
+
+def _in_ball(chance: np.ndarray, *, is_flat: bool) -> np.ndarray:
+    turn, rise = chance[:, 0] * math.tau, (2 * chance[:, 1] - 1) * (not is_flat)
+    across = np.sqrt(1 - rise * rise)
+    return np.column_stack([across * np.cos(turn), across * np.sin(turn), rise]) * chance[:, 2:] ** (
+        1 / (3 - is_flat)
+    )
+
+
+def spelled(point: Any) -> str:
+    return f"({', '.join(f'{number:g}' for number in point)})"

@@ -1,0 +1,33 @@
+"""Using every rule once. Rules have the same types in every world, so a small one will do."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from teem.behaviors.base import BEHAVIORS
+from teem.behaviors.custom import is_custom, prepare_custom
+from teem.behaviors.go_to_target import GoToTarget
+from teem.habitat.shapes import Box
+from teem.simulation.species import Species
+
+if TYPE_CHECKING:
+    from teem.simulation.world import World
+
+
+def rehearse(world: "World") -> None:
+    """`world` is empty, and takes chunks."""
+    core, dt = world._core, 1 / world.tick_rate
+    everything = {name: kind.example() for name, kind in BEHAVIORS.items() if not is_custom(kind)}
+    world.add_chunk((0, 0), 0.0)
+    group = world.add(Species(behaviors=everything), count=64, at=(2000, 2000), radius=200)
+    world.step(dt)
+    world.add_solid(Box(1, at=(2000, 2000, 50)))
+    world.add_perch((2000, 2000, 50.5))
+    group.add(count=64, at=(2000, 2000, 60), radius=200)
+    world.observer = 2000, 2000, 0
+    world.step(dt)
+    world.habitat.sweep((0, 0, 0), (1, 0, 0))
+    world.habitat.perches.reserve_nearest(np.array([0]), np.zeros((1, 3)), 1.0, None)
+    context = core.plan(core.herds[group.name]).context
+    prepare_custom(context)
+    GoToTarget().steering(context)

@@ -1,0 +1,155 @@
+"""Loading the tiles around the observer, a small piece of work at each tick."""
+
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from teem.errors import TeemError
+from teem.generators.plants import perches_of
+from teem.habitat.solids import tree_of
+from teem.habitat.tile_directory import MOST_TILES
+from teem.habitat.tiled_terrain import TiledTerrain
+from teem.habitat.tiles import Key
+from teem.simulation.herd import Herd
+
+if TYPE_CHECKING:
+    from teem.simulation.core import Core
+
+_PIECES_OF_WORK_PER_S = 60
+# The observer's place is rounded to this share of a tile, so that the wanted tiles seldom change.
+_ROUNDING = 0.25
+
+
+class Streamer:
+    def __init__(self, core: "Core", terrain: TiledTerrain) -> None:
+        self._core, self._terrain = core, terrain
+        size, settings = terrain.source.tile_size, core.settings
+        self._urgent = settings.view_distance / size + _ROUNDING
+        self._load = settings.waking_distance / size + _ROUNDING
+        self._unload = self._load + 1
+        if not terrain.source.is_pushed and math.pi * (self._unload + 2) ** 2 > MOST_TILES:
+            raise TeemError(
+                f"more than {MOST_TILES:,} tiles would be loaded; raise tile_size, or lower view_distance"
+            )
+        self._center: tuple[int, int] | None = None
+        self._distances: dict[Key, float] = {}
+        """In tiles, of those within the unload distance, nearest first."""
+        self._is_idle = False
+        self.job: tuple[Key, int] | None = None
+        """The tile that is being made, and the steps that are done."""
+        self._steps: Iterator[None] = iter(())
+
+    def work(self) -> None:
+        """Do a tick's share. If tiles in plain view are lacking, as after a teleport, it waits for them."""
+        self._look_around()
+        if not self._is_idle:
+            self.catch_up()
+            for _ in range(math.ceil(_PIECES_OF_WORK_PER_S / self._core.clock.tick_rate)):
+                self._is_idle = not (
+                    self._unload_one() or self._settle_one(math.inf) or self._load_step(self._load)
+                )
+
+    def catch_up(self, *, wholly: bool = False) -> None:
+        self._look_around()
+        reach = self._load if wholly else self._urgent
+        if self._missing(reach) is not None:
+            while self._unload_one():
+                pass
+        while self._load_step(reach) or self._settle_one(reach):
+            pass
+
+    def settle(self, herds: list[Herd], keys: list[Key]) -> None:
+        for herd in herds:
+            for key in keys:
+                if herd.settled_tiles is not None and key not in herd.settled_tiles:
+                    self._core.spawn_on_tile(herd, self._terrain.tiles[key])
+                    herd.settled_tiles.add(key)
+
+    def unload(self, key: Key) -> None:
+        """The animals over it go with it."""
+        for herd in self._core.herds.values():
+            rows = np.flatnonzero((self._terrain.keys_at(herd.table["position"]) == key).all(axis=1))
+            if len(rows):
+                self._core.drop(herd, rows[np.argsort(herd.table["id"][rows])])
+            if herd.settled_tiles is not None:
+                herd.settled_tiles.discard(key)
+        self._core.habitat.unload_tile(key)
+
+    def resume(self, key: Key, done: int) -> None:
+        """Take up a job from a snapshot. Its steps so far changed nothing, so they are simply done again."""
+        self.job, self._steps = (key, done), self._making(key)
+        for _ in range(done):
+            next(self._steps)
+
+    def _look_around(self) -> None:
+        step, place = self._terrain.source.tile_size * _ROUNDING, self._core.observer or (0, 0)
+        center = round(place[0] / step), round(place[1] / step)
+        if center == self._center or self._terrain.source.is_pushed:
+            return
+        self._center, self._is_idle = center, False
+        x, y = center[0] * _ROUNDING, center[1] * _ROUNDING
+        columns, rows = (
+            np.arange(math.floor(at - self._unload) - 1, math.ceil(at + self._unload) + 1) for at in (x, y)
+        )
+        across, along = (
+            np.maximum(np.abs(keys + 0.5 - at) - 0.5, 0) for keys, at in ((columns, x), (rows, y))
+        )
+        distances = np.hypot(across[:, None], along)
+        within = np.argwhere(distances <= self._unload)
+        near = sorted((float(distances[i, j]), int(columns[i]), int(rows[j])) for i, j in within)
+        self._distances = {(column, row): distance for distance, column, row in near}
+
+    def _missing(self, reach: float) -> Key | None:
+        return next(
+            (
+                key
+                for key, distance in self._distances.items()
+                if distance <= reach and key not in self._terrain.tiles
+            ),
+            None,
+        )
+
+    def _unload_one(self) -> bool:
+        far = () if self._terrain.source.is_pushed else self._terrain.tiles.keys() - self._distances.keys()
+        if far:
+            self.unload(min(far))
+        return bool(far)
+
+    def _settle_one(self, reach: float) -> bool:
+        for herd in self._core.herds.values():
+            if herd.settled_tiles is not None:
+                waiting = [
+                    key
+                    for key in self._terrain.tiles.keys() - herd.settled_tiles
+                    if self._distances.get(key, math.inf) <= reach
+                ]
+                if waiting:
+                    self.settle([herd], [min(waiting)])
+                    return True
+        return False
+
+    def _load_step(self, reach: float) -> bool:
+        key = self._missing(reach)
+        if key is None:
+            return False
+        if self.job is None or self._distances.get(self.job[0], math.inf) > self._load:
+            self.job, self._steps = (key, 0), self._making(key)
+        # If the host's function fails, the job starts over next time.
+        (key, done), self.job = self.job, None
+        if next(self._steps, True) is None:
+            self.job = key, done + 1
+        return True
+
+    def _making(self, key: Key) -> Iterator[None]:
+        tile = self._terrain.generated(key)
+        yield
+        stand = self._core.habitat.plants_on(tile)
+        if not len(stand):
+            self._core.habitat.load_tile(tile, [], [])
+            return
+        yield
+        tree_of(stand)
+        yield
+        self._core.habitat.load_tile(tile, [stand], [perches_of(stand)])

@@ -1,0 +1,47 @@
+"""What holds for a whole world."""
+
+from typing import Literal, Self
+
+import pydantic
+
+from teem.habitat.bounds import Bounds
+from teem.settings import Settings, setting
+from teem.simulation.view import Camera, Sky
+
+
+class WorldSettings(Settings):
+    """What holds for the whole world."""
+
+    seed: int = setting(0, "Every random number follows from it.", ge=-(2**63), lt=2**64)
+    tick_rate: float = setting(60.0, "Ticks a second.", unit="1/s", ge=1, le=10_000)
+    dimensions: Literal[2, 3] = setting(3, "2 for the XY plane.")
+    max_catch_up: float = setting(
+        0.25, "`step` drops the part of a frame that exceeds this.", unit="s", gt=0, le=1e6
+    )
+    view_distance: float = setting(
+        200.0,
+        "This near the observer, nothing freezes, slows or appears from nowhere.",
+        unit="m",
+        gt=0,
+        le=1e9,
+    )
+    sleep_distance: float | None = setting(
+        None,
+        "Farther off, animals sleep and tiles aren't loaded. By default, twice the view.",
+        unit="m",
+        gt=0,
+        le=2e9,
+    )
+    bounds: Bounds | None = setting(None, "By default, the habitat's extent.")
+    sky: Sky = setting(Sky(), "The light in pictures.")
+    camera: Camera | None = setting(None, "By default, pictures frame the animals by themselves.")
+
+    @pydantic.model_validator(mode="after")
+    def _sleeps_out_of_view(self) -> Self:
+        if self.waking_distance < self.view_distance:
+            raise ValueError(f"sleep_distance should be at least view_distance, {self.view_distance:g} m")
+        return self
+
+    @property
+    def waking_distance(self) -> float:
+        return self.sleep_distance or 2 * self.view_distance
