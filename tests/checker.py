@@ -7,7 +7,7 @@ import numpy as np
 
 # float32 moves, and triangles that stand for curved surfaces, are good to about this.
 TOLERANCE_M = 1e-3
-_CELLS_ACROSS = 256
+_MOST_CELLS_ACROSS = 512
 
 
 def terrain_triangles(terrain):
@@ -32,19 +32,20 @@ class Checker:
     def __init__(self, triangles):
         self.triangles = np.ascontiguousarray(triangles, np.float64)
         self.low, self.high = self.triangles.min(axis=1), self.triangles.max(axis=1)
+        self.side = min(int(len(self.triangles) ** 0.5), _MOST_CELLS_ACROSS)
         self.origin = self.low.min(axis=0)[:2]
-        self.cell = max((self.high.max(axis=0)[:2] - self.origin).max(), 1.0) / _CELLS_ACROSS
+        self.cell = max((self.high.max(axis=0)[:2] - self.origin).max(), 1.0) / self.side
         first, last = self._cells(self.low), self._cells(self.high)
-        self.starts, self.members = _file(first, last, _CELLS_ACROSS + 1)
+        self.starts, self.members = _file(first, last, self.side + 1)
 
     def _cells(self, points):
-        return np.clip((points[:, :2] - self.origin) // self.cell, 0, _CELLS_ACROSS).astype(np.int64)
+        return np.clip((points[:, :2] - self.origin) // self.cell, 0, self.side).astype(np.int64)
 
     def distances(self, starts, ends, reach):
         """How near each straight move comes to a triangle: 0 if it crosses one, and at most `reach`."""
         low, high = np.minimum(starts, ends) - reach, np.maximum(starts, ends) + reach
-        grid = self._cells(low), self._cells(high), _CELLS_ACROSS + 1, self.starts, self.members
-        return _distances(np.array(starts), np.array(ends), reach, *grid, self.triangles, self.low, self.high)
+        grid = self._cells(low), self._cells(high), self.side + 1, self.starts, self.members
+        return _distances(np.array(starts), np.array(ends), float(reach), *grid, self.triangles, self.low, self.high)
 
 
 def body_radii(group):
@@ -155,14 +156,18 @@ def _point(row):
 
 @numba.njit(cache=True)
 def _distances(starts, ends, reach, first, last, side, cell_starts, members, triangles, low, high):
-    found = np.full(len(starts), reach)
+    found, last_tested_for = np.full(len(starts), reach), np.full(len(triangles), -1)
     for row in range(len(starts)):
         p, q = _point(starts[row]), _point(ends[row])
         for x in range(first[row, 0], last[row, 0] + 1):
             for index in members[
                 cell_starts[x * side + first[row, 1]] : cell_starts[x * side + last[row, 1] + 1]
             ]:
-                if low[index, 2] - reach <= max(p[2], q[2]) and high[index, 2] + reach >= min(p[2], q[2]):
+                is_near, last_tested_for[index] = last_tested_for[index] != row, row
+                for axis in range(3):
+                    is_near &= low[index, axis] - reach <= max(p[axis], q[axis])
+                    is_near &= high[index, axis] + reach >= min(p[axis], q[axis])
+                if is_near:
                     a, b, c = triangles[index]
                     found[row] = min(found[row], _to_triangle(p, q, _point(a), _point(b), _point(c)))
     return found

@@ -3,7 +3,21 @@ from typing import ClassVar, NamedTuple
 
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority, weight
 from teem.engine.compiler import inline
-from teem.engine.vectors import INFINITY, ONE, TINY, UP, ZERO, Vec, f32, get, length, level, ramp
+from teem.engine.vectors import (
+    HALF,
+    INFINITY,
+    NOTHING,
+    ONE,
+    TINY,
+    UP,
+    ZERO,
+    Vec,
+    f32,
+    get,
+    length,
+    level,
+    ramp,
+)
 from teem.habitat.ground import Ground, has_surface, surface_height
 from teem.locomotion.animals import Animals, distance_to_go, floor_and_ceiling, heading, left_of
 from teem.locomotion.wish import NO_WISH, Wish, push
@@ -15,6 +29,8 @@ _SAMPLES = (f32(0.12), f32(0.3), f32(0.6), f32(1.0))
 _ASIDE = f32(0.84)
 # A side must be this much easier, in shares of the quickest climb, to reverse a turn of 1 rad/s.
 _COMMITMENT = f32(0.5)
+# It looks to its sides this many times as far as it keeps above the ground.
+_CLIFF_REACH = f32(1.5)
 _SHARE_OF_ROOM = f32(0.25)
 _LEAST_LOOK_S = f32(0.05)
 
@@ -64,6 +80,20 @@ def _fitted(care: _Care, animals: Animals, row: int, speed: float) -> _Care:
     return _Care(min(care.clearance, min(room, to_go) * _SHARE_OF_ROOM), look_ahead, care.max_climb)
 
 
+@inline
+def _from_cliffs(ground: Ground, care: _Care, position: Vec, forward: Vec, spare: float) -> Vec:
+    """A push from ground that stands higher to one side, into which the flock might crowd it."""
+    reach, total = care.clearance * _CLIFF_REACH, NOTHING
+    if spare + care.clearance < reach * ground.steepest[0]:
+        for side in (ONE, -ONE):
+            aside = left_of(forward) * side
+            place = position + (aside * reach + forward * (reach * HALF))
+            total = total - aside * ramp(
+                surface_height(ground, place.x, place.y) - f32(position.z), ZERO, reach
+            )
+    return total
+
+
 @SteeringRule
 def _avoid(row: int, animals: Animals, ground: Ground, care: _Care) -> Wish:
     position, velocity = get(animals.position, row), get(animals.velocity, row)
@@ -85,4 +115,4 @@ def _avoid(row: int, animals: Animals, ground: Ground, care: _Care) -> Wish:
         to_right = _climb_needed(ground, care, position, (forward - left * _ASIDE) * stride)
         easier_left = (to_right - to_left) / care.max_climb + animals.turn_rate[row] * _COMMITMENT
         force = force + left * math.copysign(urgency, easier_left)
-    return push(force)
+    return push(force + _from_cliffs(ground, care, position, forward, spare))

@@ -5,7 +5,7 @@ import numpy as np
 
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority, weight
 from teem.behaviors.steering import steer_toward
-from teem.behaviors.wayfinding import Outlook, best_way
+from teem.behaviors.wayfinding import Eye, Outlook, best_way
 from teem.engine.bvh_queries import NO_PART, sweep
 from teem.engine.compiler import inline, shared
 from teem.engine.geometry import ORIGIN
@@ -14,6 +14,7 @@ from teem.engine.rules import Rule
 from teem.engine.vectors import (
     NOTHING,
     ONE,
+    TINY,
     ZERO,
     Vec,
     clamp,
@@ -54,7 +55,14 @@ _FULL_PULL_ANGLE = f32(0.3)
 _FARTHEST_MEASURE = 8.0
 # A hidden goal makes it look farther, by one look-ahead in this time, so that it sees out of a dead end.
 _PATIENCE_S = 0.5
-_MOST_FRUSTRATION_S = 10.0
+_MOST_LOOK_AHEADS = 20
+# A search that has lasted this long is given up for a while, since there may be no way.
+_LONGEST_SEARCH_S, _GIVING_UP_S = 40.0, 15.0
+_FAIR_DETOUR_COSINE = 0.7
+_DODGE_COMMITMENT, _ROUTE_COMMITMENT = 0.3, 0.75
+# Once lost, it slows down and turns sharply, so as not to fly past the gap that it is searching for.
+_LOST_AFTER_S, _RELIEF_S = 1.0, 1.5
+_SEARCHING_SPEED, _SEARCHING_URGENCY = 0.6, 0.5
 _SOUNDING_M = 200.0
 _SHARE_OF_AGILITY, _SHARE_OF_TURN = 0.5, 0.4
 
@@ -86,7 +94,8 @@ class AvoidSolids(Behavior):
             agility=flight.agility * _SHARE_OF_AGILITY,
             turn=math.radians(flight.max_turn) * _SHARE_OF_TURN,
         )
-        task = _avoid.bind(self, context, context.nearby, f32(context.radius), f32(self.margin))
+        jolt = f32(self.weight * context.scale * context.dt)
+        task = _avoid.bind(self, context, context.nearby, f32(context.radius), f32(self.margin), jolt)
         return Steering(task, look=_look.bind(context.animals, context.space, context.nearby, sight))
 
 
@@ -104,50 +113,36 @@ class _Sight(NamedTuple):
 
 
 @SteeringRule
-def _avoid(row: int, animals: Animals, nearby: Nearby, radius: float, margin: float) -> Wish:
+def _avoid(row: int, animals: Animals, nearby: Nearby, radius: float, margin: float, jolt: float) -> Wish:
+    """`jolt` is the speed that a full pull adds in a tick. Gains are held below what would overshoot."""
     force, dodge, away = NOTHING, get(nearby.dodge, row), get(nearby.away, row)
+    velocity = get(animals.velocity, row)
     if dot(dodge, dodge) > ZERO:
-        force = limited(steer_toward(animals, row, dodge, ONE) * (ONE / _FULL_PULL_ANGLE), ONE) * length(
-            dodge
-        )
-    gap_soon = nearby.gap[row] - radius + dot(get(animals.velocity, row), away) * _SHYING_S
+        gain = min(ONE / _FULL_PULL_ANGLE, length(velocity) / jolt + TINY)
+        force = limited(steer_toward(animals, row, dodge, ONE) * gain, ONE) * length(dodge)
+    gap_soon = nearby.gap[row] - radius + dot(velocity, away) * _SHYING_S
     if gap_soon < margin:
-        shyness = ramp(margin - gap_soon, ZERO, margin) * ramp(
-            distance_to_go(animals, row), margin * f32(4), margin * f32(12)
-        )
+        shyness = ramp(margin - gap_soon, ZERO, max(margin, jolt * _SHYING_S))
+        shyness *= ramp(distance_to_go(animals, row), margin * f32(4), margin * f32(12))
         # Sideways only: braking would use up the agility that the turn needs.
         forward = heading(animals, row)
         force = force + (away - forward * dot(away, forward)) * shyness
-    return Wish(force, ZERO, nearby.safe_speed[row])
+    return Wish(force, ZERO, animals.safe_speed[row])
 
 
 @inline
-def _outlook(
-    row: int,
-    animals: Animals,
-    nearby: Nearby,
-    sight: _Sight,
-    wanted: Vec,
-    previous: Vec,
-    side: float,
-    safe: float,
-    far: float,
-) -> Outlook:
+def _eye(row: int, animals: Animals, nearby: Nearby, sight: _Sight) -> Eye:
     # Beside a surface it looks with less margin, or every direction would seem blocked.
     radius = clamp(0.7 * nearby.gap[row], sight.radius, sight.radius + sight.margin)
     chance = np.float64(random_vec(sight.key, animals.ids[row], animals.tick[0]).x)
-    position = get(animals.position, row)
-    return Outlook(
-        position,
-        radius,
-        wanted,
-        unit(widen(previous)),
-        math.copysign(1.0, side),
-        safe,
-        far,
-        sight.steepest,
-        chance,
-    )
+    return Eye(get(animals.position, row), radius, sight.steepest, chance)
+
+
+@inline
+def _is_blocked(nearby: Nearby, row: int, eye: Eye, direction: Vec, distance: float) -> bool:
+    if distance <= max(nearby.clearance[row] - eye.radius, 0):
+        return False
+    return sweep(nearby.bvh, eye.position, direction * distance, eye.radius, NO_PART).share <= 1
 
 
 @shared
@@ -157,15 +152,13 @@ def _look_ahead(
     velocity, forward = widen(get(animals.velocity, row)), widen(heading(animals, row))
     course = unit(velocity + forward * (0.1 * sight.cruise))
     course = unit(course + left_of(forward) * clamp(animals.turn_rate[row] * _TURN_FORESIGHT_S, -0.4, 0.4))
-    outlook = _outlook(row, animals, nearby, sight, course, get(nearby.dodge, row), 1.0, reach, reach)
-    hit = sweep(nearby.bvh, outlook.position, course * reach, outlook.radius, NO_PART)
+    eye = _eye(row, animals, nearby, sight)
+    hit = sweep(nearby.bvh, eye.position, course * reach, eye.radius, NO_PART)
     dodge, safe_speed = ORIGIN, OUT_OF_SIGHT_M
     if hit.share <= 1:
-        side = dot(hit.normal, left_of(forward))
+        previous = unit(widen(get(nearby.dodge, row))) * _DODGE_COMMITMENT
         way = best_way(
-            space,
-            nearby.bvh,
-            _outlook(row, animals, nearby, sight, course, get(nearby.dodge, row), side, reach, reach),
+            space, nearby.bvh, Outlook(eye, course, previous, dot(hit.normal, left_of(forward)), reach, reach)
         )
         dodge = way.direction * min(0.25 + 1.5 * (1 - hit.share), 1.0)
         # The radius of the turn that clears it, and the speed at which the body can make that turn.
@@ -174,35 +167,38 @@ def _look_ahead(
             min(math.sqrt(sight.agility * turn_radius), sight.turn * turn_radius), 0.1 * sight.cruise
         )
     put(nearby.dodge, row, dodge)
-    nearby.safe_speed[row] = safe_speed
+    animals.safe_speed[row] = safe_speed
 
 
 @shared
-def _look_for_goal(row: int, animals: Animals, space: Space, nearby: Nearby, sight: _Sight) -> None:
-    goal, bypass = widen(get(animals.goal, row)), get(animals.bypass, row)
-    safe, elapsed = sight.cruise * sight.look_ahead, sight.interval_s * _LOOKS_A_ROUTE
-    # A goal on a surface isn't hidden by that surface.
-    far = min(
-        length(goal) - 4 * (sight.radius + sight.margin), safe * (2 + nearby.frustration[row] / _PATIENCE_S)
-    )
-    side = (
-        dot(bypass, left_of(unit(goal)))
-        if dot(bypass, bypass) > 0
-        else dot(heading(animals, row), left_of(unit(goal)))
-    )
-    outlook = _outlook(row, animals, nearby, sight, unit(goal), bypass, side, min(safe, far), far)
-    is_hidden = (
-        far > max(nearby.clearance[row] - outlook.radius, 0)
-        and sweep(nearby.bvh, outlook.position, unit(goal) * far, outlook.radius, NO_PART).share <= 1
-    )
-    if is_hidden:
-        put(animals.bypass, row, best_way(space, nearby.bvh, outlook).direction)
+def _look_for_goal(
+    row: int, animals: Animals, space: Space, nearby: Nearby, sight: _Sight, elapsed: float
+) -> None:
+    goal, bypass = widen(get(animals.goal, row)), widen(get(animals.bypass, row))
+    direction, safe, frustration = unit(goal), sight.cruise * sight.look_ahead, nearby.frustration[row]
+    far = min(length(goal) - _unwatched(sight), safe * min(2 + frustration / _PATIENCE_S, _MOST_LOOK_AHEADS))
+    side = dot(bypass if length(bypass) > 0 else widen(heading(animals, row)), left_of(direction))
+    eye = _eye(row, animals, nearby, sight)
+    if frustration < 0:
+        bypass, frustration = ORIGIN, min(frustration + elapsed, 0.0)
+    elif _is_blocked(nearby, row, eye, direction, far):
+        outlook = Outlook(eye, direction, bypass * _ROUTE_COMMITMENT, side, min(safe, far), far)
+        bypass = best_way(space, nearby.bvh, outlook).direction
+        frustration = max(
+            frustration + (elapsed if dot(bypass, direction) < _FAIR_DETOUR_COSINE else -elapsed), 0.0
+        )
     else:
-        put(animals.bypass, row, NOTHING)
-    nearby.frustration[row] = clamp(
-        nearby.frustration[row] + (elapsed if is_hidden else -elapsed), 0.0, _MOST_FRUSTRATION_S
-    )
+        bypass = direction if frustration > _LOST_AFTER_S else ORIGIN
+        frustration = clamp(frustration - elapsed, 0.0, _LOST_AFTER_S + _RELIEF_S)
+    nearby.frustration[row] = frustration if frustration < _LONGEST_SEARCH_S else -_GIVING_UP_S
+    put(animals.bypass, row, bypass)
     put(animals.goal, row, NOTHING)
+
+
+@inline
+def _unwatched(sight: _Sight) -> float:
+    """The last of the way to a goal, which may lie on a surface and isn't hidden by it."""
+    return 4 * (sight.radius + sight.margin)
 
 
 @shared
@@ -221,7 +217,7 @@ def _look(row: int, animals: Animals, space: Space, nearby: Nearby, sight: _Sigh
     if not is_due(animals, row, sight.interval) or is_resting(animals, row):
         return
     speed = max(np.float64(length(get(animals.velocity, row))), 0.7 * sight.cruise)
-    reach = min(speed * sight.look_ahead, distance_to_go(animals, row) - 4 * (sight.radius + sight.margin))
+    reach = min(speed * sight.look_ahead, distance_to_go(animals, row) - _unwatched(sight))
     close = sight.radius + sight.margin + speed * (_SHYING_S + sight.interval_s)
     clearance, gap = nearby.clearance[row], nearby.gap[row]
     if clearance < close or (clearance < reach and gap > 1.5 * reach):
@@ -232,8 +228,13 @@ def _look(row: int, animals: Animals, space: Space, nearby: Nearby, sight: _Sigh
         _look_ahead(row, animals, space, nearby, sight, reach)
     else:
         put(nearby.dodge, row, NOTHING)
-        nearby.safe_speed[row] = OUT_OF_SIGHT_M
-    if is_due(animals, row, sight.interval * _LOOKS_A_ROUTE):
-        _look_for_goal(row, animals, space, nearby, sight)
+        animals.safe_speed[row] = OUT_OF_SIGHT_M
+    looks = 1 if nearby.frustration[row] > _LOST_AFTER_S else _LOOKS_A_ROUTE
+    if is_due(animals, row, sight.interval * looks):
+        _look_for_goal(row, animals, space, nearby, sight, sight.interval_s * looks)
+    if nearby.frustration[row] > _LOST_AFTER_S:
+        animals.safe_speed[row] = min(animals.safe_speed[row], sight.cruise * _SEARCHING_SPEED)
+        if length(get(nearby.dodge, row)) == 0:
+            put(nearby.dodge, row, get(animals.bypass, row) * _SEARCHING_URGENCY)
     if not space.is_flat and is_due(animals, row, sight.interval * _LOOKS_A_SOUNDING):
         _sound(row, animals, space, nearby)

@@ -6,9 +6,9 @@ import numpy as np
 
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, weight
 from teem.behaviors.census import Flocks
-from teem.behaviors.steering import steer_toward
+from teem.behaviors.steering import route, steer_toward
 from teem.engine.table import Column
-from teem.engine.vectors import ONE, ZERO, dot, f32, get, length
+from teem.engine.vectors import HALF, ONE, ZERO, Vec, dot, f32, unit
 from teem.locomotion.animals import Animals, heading
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
@@ -21,7 +21,7 @@ class FlockAttraction(Behavior):
     """Draw sub-flocks back together. The smaller one does more of the turning."""
 
     name: ClassVar[str] = "flock_attraction"
-    columns: ClassVar[tuple[Column, ...]] = (Column("flock_attraction.pull", np.float32, (3,)),)
+    columns: ClassVar[tuple[Column, ...]] = (Column("flock_attraction.pull", np.float32, (4,)),)
     weight: float = weight(10.0)
     radius: float = setting(1000.0, "Sub-flocks farther apart ignore each other.", unit="m", gt=0, le=1e9)
 
@@ -34,22 +34,24 @@ class FlockAttraction(Behavior):
                 return None
             return partial(self._pulls(flocks).take, flocks.clusters.labels, axis=0, out=pulls, mode="clip")
 
-        return Steering(_attract.bind(self, context, pulls.reshape(-1)), refresh)
+        return Steering(_attract.bind(self, context, pulls), refresh)
 
     def _pulls(self, flocks: Flocks) -> np.ndarray:
-        """For each sub-flock, the direction to the most attractive other, times that one's share of both."""
+        """For each sub-flock, the way to the most attractive other, and that one's share of both."""
         (_, sizes, _), others, ways, distances = flocks
         shares = (distances <= self.radius) * sizes[others] / (sizes[others] + sizes[:, None])
         best = np.arange(len(sizes)), np.argmax(shares * sizes[others] / distances, axis=1)
-        return (ways[best] * (shares[best] / distances[best])[:, None]).astype(np.float32)
+        return np.column_stack([ways[best], shares[best]]).astype(np.float32)
 
 
 @SteeringRule
 def _attract(row: int, animals: Animals, pulls: np.ndarray) -> Wish:
-    pull = get(pulls, row)
-    if dot(pull, pull) == ZERO:
+    way, share = Vec(pulls[row, 0], pulls[row, 1], pulls[row, 2]), pulls[row, 3]
+    if share == ZERO:
         return NO_WISH
+    if share >= HALF:
+        # It is for the smaller one to find the way around a solid.
+        way = route(animals, row, way)
     forward = heading(animals, row)
-    return push(
-        steer_toward(animals, row, pull, ONE) * length(pull) + forward * (dot(pull, forward) * _HURRY)
-    )
+    hurry = forward * (dot(unit(way), forward) * _HURRY)
+    return push((steer_toward(animals, row, way, ONE) + hurry) * share)

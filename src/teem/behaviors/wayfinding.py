@@ -16,7 +16,8 @@ _FAN = np.array(
     [
         *[(10, 0), (-10, 0), (0, 0.5), (0, -0.5), (22, 0), (-22, 0), (0, 1), (0, -1), (38, 0), (-38, 0)],
         *[(30, 1), (-30, 1), (60, 0), (-60, 0), (85, 0), (-85, 0), (115, 0), (-115, 0), (145, 0), (-145, 0)],
-        (180, 0),
+        (170, 0),
+        (-170, 0),
     ]
 ) * (math.pi / 180, 1)
 # The fan's angles differ by up to this share from one look to the next, so that no gap stays hidden.
@@ -27,27 +28,32 @@ _GROUND_SAMPLES = 4
 _SAFETY = 2.0
 _OPENNESS = 1.5
 _WANTED = 0.6
-_COMMITMENT = 0.3
 
 
-class Outlook(NamedTuple):
-    """A question of which way to go. All float64."""
+class Eye(NamedTuple):
+    """Who is looking. All float64."""
 
     position: Vec
     radius: float
-    wanted: Vec
-    previous: Vec
-    """The last answer, or zero."""
-    side: float
-    """1 to try the left first, and -1 for the right."""
-    safe: float
-    """The room that it needs ahead."""
-    far: float
-    """How far it looks."""
     steepest: float
     """The sine of the steepest climb."""
     chance: float
     """From -1 to 1."""
+
+
+class Outlook(NamedTuple):
+    """A question of which way to go."""
+
+    eye: Eye
+    wanted: Vec
+    previous: Vec
+    """The last answer, times what keeping to it scores."""
+    side: float
+    """Positive to try the left first."""
+    safe: float
+    """The room that it needs ahead."""
+    far: float
+    """How far it looks."""
 
 
 class Way(NamedTuple):
@@ -73,10 +79,10 @@ def room_along(
 
 @inline
 def _better(space: Space, bvh: np.ndarray, outlook: Outlook, direction: Vec, best: Way) -> Way:
-    liking = _WANTED * dot(direction, outlook.wanted) + _COMMITMENT * dot(direction, outlook.previous)
+    liking = _WANTED * dot(direction, outlook.wanted) + dot(direction, outlook.previous)
     if liking + _SAFETY + _OPENNESS <= best.score:
         return best
-    room = room_along(space, bvh, outlook.position, direction, outlook.far, outlook.radius)
+    room = room_along(space, bvh, outlook.eye.position, direction, outlook.far, outlook.eye.radius)
     score = liking + _SAFETY * min(room / outlook.safe, 1.0) + _OPENNESS * room / outlook.far
     return Way(direction, score, room) if score > best.score else best
 
@@ -87,12 +93,15 @@ def best_way(space: Space, bvh: np.ndarray, outlook: Outlook) -> Way:
     best, forward = Way(outlook.wanted, -np.inf, 0.0), unit(level(outlook.wanted))
     if length(forward) < 0.5:
         forward = Vec(1.0, 0.0, 0.0)
-    left = Vec(-forward.y, forward.x, 0.0) * outlook.side
+    left = Vec(-forward.y, forward.x, 0.0) * math.copysign(1.0, outlook.side)
     for index in range(-1 if length(outlook.previous) > 0 else 0, len(_FAN)):
-        direction = outlook.previous
+        direction = unit(outlook.previous)
         if index >= 0:
-            turn, climb = _FAN[index, 0] * (1 + _JITTER * outlook.chance), _FAN[index, 1] * outlook.steepest
-            if _FAN[index, 1] != 0 and outlook.steepest == 0:
+            turn, climb = (
+                _FAN[index, 0] * (1 + _JITTER * outlook.eye.chance),
+                _FAN[index, 1] * outlook.eye.steepest,
+            )
+            if _FAN[index, 1] != 0 and outlook.eye.steepest == 0:
                 continue
             # A slight turn keeps the wanted slope, and a sharp one levels out.
             rise = min(max(climb + outlook.wanted.z * max(math.cos(turn), 0.0), -0.9), 0.9)

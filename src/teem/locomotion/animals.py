@@ -47,6 +47,7 @@ OUT_OF_SIGHT_M = 1e30
 ROUTE_COLUMNS = (
     Column("goal", np.float32, (3,)),
     Column("bypass", np.float32, (3,)),
+    Column("safe_speed", np.float32, fill=OUT_OF_SIGHT_M),
     Column("floor", np.float32, fill=-OUT_OF_SIGHT_M),
     Column("ceiling", np.float32, fill=OUT_OF_SIGHT_M),
 )
@@ -76,6 +77,8 @@ class Animals(NamedTuple):
     """The way to where a behavior last wanted to go."""
     bypass: np.ndarray
     """The direction that leads around what hides the goal, or zero."""
+    safe_speed: np.ndarray
+    """The fastest at which it can still turn away from what lies ahead."""
     floor: np.ndarray
     ceiling: np.ndarray
     """The heights of the solids straight below and above."""

@@ -58,7 +58,9 @@ class Flight(Settings):
     """What the body can do."""
 
     speed: float = setting(10.0, "The cruising speed.", unit="m/s", gt=0, le=1e4)
-    min_speed: float = setting(5.0, "The least speed. 0 lets it hover.", unit="m/s", ge=0, le=1e4)
+    min_speed: float = setting(
+        5.0, "The least speed, but to land or dodge. 0 lets it hover.", unit="m/s", ge=0, le=1e4
+    )
     max_speed: float = setting(18.0, "The greatest speed.", unit="m/s", gt=0, le=1e4)
     pace_spread: float = setting(
         0.05, "Each animal's cruising speed differs by up to this share.", ge=0, le=0.5
@@ -227,8 +229,10 @@ def _fly(
     gain = clamp(
         (cruise - speed) * limits.speed_ease + drive - brake, -limits.thrust_step, limits.thrust_step
     )
-    # Coming in to land, it may go as slowly as it likes.
+    # Coming in to land, it may go as slowly as it likes, and before a wall, half as fast as usual.
     min_speed = limits.min_speed * ramp(to_go, ZERO, homing.reach + homing.reach)
+    if len(animals.safe_speed) > 0:
+        min_speed = clamp(animals.safe_speed[row], min_speed * HALF, min_speed)
     new_speed = _within(speed + gain, min_speed, limits.max_speed, speed, limits.thrust_step)
 
     lost_lift = limits.bank_sink * (ONE - ONE / math.sqrt(ONE + posture.bank * posture.bank))

@@ -20,7 +20,6 @@ SOLID_COLUMNS = (
     Column("is_trapped", np.uint8),
     Column("exit", np.float32, (3,)),
     Column("dodge", np.float32, (3,)),
-    Column("safe_speed", np.float32, fill=1e30),
     Column("frustration", np.float32),
     *ROUTE_COLUMNS,
 )
@@ -38,9 +37,8 @@ class Nearby(NamedTuple):
     """The way out of a solid that was put on top of it."""
     dodge: np.ndarray
     """The direction that avoids what lies ahead, times the urgency."""
-    safe_speed: np.ndarray
     frustration: np.ndarray
-    """For how many seconds its goal has been hidden."""
+    """For how many seconds its goal has been hidden. It is negative while it has given up."""
 
 
 def nearby_of(table: Table, bvh: np.ndarray) -> Nearby | None:

@@ -77,7 +77,7 @@ class Population:
         """It depends only on the seed, the group's name and the tile."""
         key, (low, high) = stream(self._seed, f"{self._herd.name} on {tile.key}"), tile.rectangle
         cells, size = self._cells([tile.biome_layer])
-        cells = cells[(cells < high - size / 2).all(axis=1)]
+        cells = cells[((low <= cells + size / 4) & (cells + size / 4 < high)).all(axis=1)]
         expected = len(cells) * size.prod() * self._spawn.density / _M2_PER_KM2 / self._spawn.cluster
         count = int(expected + uniform(key, np.array([-1]))[0, 0])
         if not count:
