@@ -45,7 +45,9 @@ class Checker:
         """How near each straight move comes to a triangle: 0 if it crosses one, and at most `reach`."""
         low, high = np.minimum(starts, ends) - reach, np.maximum(starts, ends) + reach
         grid = self._cells(low), self._cells(high), self.side + 1, self.starts, self.members
-        return _distances(np.array(starts), np.array(ends), float(reach), *grid, self.triangles, self.low, self.high)
+        return _distances(
+            np.array(starts), np.array(ends), float(reach), *grid, self.triangles, self.low, self.high
+        )
 
 
 def body_radii(group):

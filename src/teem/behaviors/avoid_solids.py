@@ -6,7 +6,7 @@ import numpy as np
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority, weight
 from teem.behaviors.steering import steer_toward
 from teem.behaviors.wayfinding import Eye, Outlook, best_way
-from teem.engine.bvh_queries import NO_PART, sweep
+from teem.engine.bvh_queries import NO_PART, glance, sweep
 from teem.engine.compiler import inline, shared
 from teem.engine.geometry import ORIGIN
 from teem.engine.random import random_vec
@@ -43,7 +43,7 @@ from teem.locomotion.wish import Wish
 from teem.settings import setting
 
 # It looks ahead this often, for a way to its goal at every third look, and up and down at every sixth.
-_LOOK_INTERVAL_S = 0.1
+_LOOK_INTERVAL_S = 0.13
 _LOOKS_A_ROUTE, _LOOKS_A_SOUNDING = 3, 6
 # It shies from a surface that it would come too near within this time.
 _SHYING_S = f32(0.35)
@@ -142,7 +142,7 @@ def _eye(row: int, animals: Animals, nearby: Nearby, sight: _Sight) -> Eye:
 def _is_blocked(nearby: Nearby, row: int, eye: Eye, direction: Vec, distance: float) -> bool:
     if distance <= max(nearby.clearance[row] - eye.radius, 0):
         return False
-    return sweep(nearby.bvh, eye.position, direction * distance, eye.radius, NO_PART).share <= 1
+    return glance(nearby.bvh, eye.position, direction * distance, eye.radius, 1.0).share <= 1
 
 
 @shared
@@ -153,7 +153,7 @@ def _look_ahead(
     course = unit(velocity + forward * (0.1 * sight.cruise))
     course = unit(course + left_of(forward) * clamp(animals.turn_rate[row] * _TURN_FORESIGHT_S, -0.4, 0.4))
     eye = _eye(row, animals, nearby, sight)
-    hit = sweep(nearby.bvh, eye.position, course * reach, eye.radius, NO_PART)
+    hit = glance(nearby.bvh, eye.position, course * reach, eye.radius, 0.0)
     dodge, safe_speed = ORIGIN, OUT_OF_SIGHT_M
     if hit.share <= 1:
         previous = unit(widen(get(nearby.dodge, row))) * _DODGE_COMMITMENT
@@ -218,7 +218,7 @@ def _look(row: int, animals: Animals, space: Space, nearby: Nearby, sight: _Sigh
         return
     speed = max(np.float64(length(get(animals.velocity, row))), 0.7 * sight.cruise)
     reach = min(speed * sight.look_ahead, distance_to_go(animals, row) - _unwatched(sight))
-    close = sight.radius + sight.margin + speed * (_SHYING_S + sight.interval_s)
+    close = sight.radius + sight.margin + speed * (_SHYING_S / 2 + sight.interval_s)
     clearance, gap = nearby.clearance[row], nearby.gap[row]
     if clearance < close or (clearance < reach and gap > 1.5 * reach):
         measure_clearance(

@@ -34,7 +34,7 @@ class Threats(NamedTuple):
 
 @dataclass(frozen=True)
 class Context:
-    """A group's awake animals and their surroundings, for as long as no row moves and no setting changes."""
+    """A group and its surroundings, for as long as its table keeps its arrays and no setting changes."""
 
     group: str
     table: Table

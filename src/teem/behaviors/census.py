@@ -25,14 +25,19 @@ class Flocks(NamedTuple):
 
 
 class Census:
-    def __init__(self, points: Points, lists: Lists, link: float, tick: np.ndarray, dt: float) -> None:
-        self._points, self._lists, self._link, self._tick = points, lists, link, tick
+    def __init__(self, link: float, tick: np.ndarray, dt: float, turn: int) -> None:
+        """Groups with different `turn`s are counted at different ticks."""
+        self._link, self._tick, self._turn = link, tick, turn
         self._interval = max(1, round(_INTERVAL_S / dt))
         self._last: tuple[int, Flocks] | None = None
 
+    def follow(self, points: Points, lists: Lists) -> None:
+        """Call this whenever the rows have changed."""
+        self._points, self._lists, self._last = points, lists, None
+
     def if_due(self) -> Flocks | None:
         tick = int(self._tick[0])
-        if tick % self._interval:
+        if (tick + self._turn) % self._interval:
             self._last = None
             return None
         if self._last is None or self._last[0] != tick:

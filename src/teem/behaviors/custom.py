@@ -58,8 +58,8 @@ class _Custom(Behavior):
     weight: float = setting(1.0, "Multiplies what the function returns. 0 is off.", ge=0, le=1e6)
 
     def bind(self, context: Context) -> Steering:
-        table = context.table
-        fresh = np.zeros((len(table), 3), np.float32), np.zeros(len(table), np.float32)
+        room = context.table.capacity
+        fresh = np.zeros((room, 3), np.float32), np.zeros(room, np.float32)
         forces, turns = context.scratch.setdefault(self.name, fresh)
         settings = settings_of(self, _Custom)
         who = f"behavior {self.name!r} of group {context.group!r}"
@@ -71,8 +71,9 @@ class _Custom(Behavior):
             force = view.checked(_in_three_columns(steer.force), (3,), f"{who} returned a force that")
             turn = view.checked(steer.turn, (), f"{who} returned a turn that")
             # The rule scales forces with the species; a user's are in true m/s².
-            forces[table.rows_by_id] = np.clip(force / context.scale, -_STRONGEST, _STRONGEST)
-            turns[table.rows_by_id] = np.clip(np.radians(turn), -_STRONGEST, _STRONGEST)
+            rows = view._table.rows_by_id
+            forces[rows] = np.clip(force / context.scale, -_STRONGEST, _STRONGEST)
+            turns[rows] = np.clip(np.radians(turn), -_STRONGEST, _STRONGEST)
             return view.remember(who)
 
         return Steering(_read_wish.bind(self, context, forces.reshape(-1), turns), refresh)

@@ -26,13 +26,14 @@ class FlockAttraction(Behavior):
     radius: float = setting(1000.0, "Sub-flocks farther apart ignore each other.", unit="m", gt=0, le=1e9)
 
     def bind(self, context: Context) -> Steering:
-        pulls = context.table["flock_attraction.pull"]
+        pulls = context.table.flat("flock_attraction.pull").reshape(-1, 4)
 
         def refresh() -> Callable[[], object] | None:
             flocks = context.census.if_due()
             if flocks is None:
                 return None
-            return partial(self._pulls(flocks).take, flocks.clusters.labels, axis=0, out=pulls, mode="clip")
+            labels = flocks.clusters.labels
+            return partial(self._pulls(flocks).take, labels, axis=0, out=pulls[: len(labels)], mode="clip")
 
         return Steering(_attract.bind(self, context, pulls), refresh)
 

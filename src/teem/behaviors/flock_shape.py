@@ -9,7 +9,7 @@ from teem.behaviors.census import Flocks
 from teem.engine.clusters import Clusters, cluster_means
 from teem.engine.compiler import inline
 from teem.engine.random import smooth_noise
-from teem.engine.rules import Pass, Rule
+from teem.engine.rules import Rule
 from teem.engine.table import Column
 from teem.engine.vectors import (
     NOTHING,
@@ -72,12 +72,10 @@ class FlockShape(Behavior):
             )
             velocities = cluster_means(found, context.animals.velocity).astype(np.float32)
             flocks = _Flocks(found.labels, found.centers.ravel(), velocities.ravel(), reaches, wavelengths)
-            Pass([_find_pull.bind(context.animals, flocks, style, pulls)]).run(
-                len(found.labels), context.threads
-            )
+            _find_pull.run(len(found.labels), context.threads, context.animals, flocks, style, pulls)
             # Pulls that sum to nothing bend a flock, and leave its course to the other behaviors.
             means = cluster_means(found, pulls).astype(np.float32)
-            pulls[:] -= means.take(found.labels, axis=0).ravel()
+            pulls[: 3 * len(found.labels)] -= means.take(found.labels, axis=0).ravel()
 
         def refresh() -> Callable[[], object] | None:
             found = context.census.if_due()

@@ -30,26 +30,33 @@ class FollowLeader(Behavior):
 
     def bind(self, context: Context) -> Steering:
         table = context.tables[self.group or context.group]
-        named = NO_ROW if self.leader is None else table.find(np.array([self.leader]))[0]
-        row = named if named != NO_ROW else table.rows_by_id[0] if len(table) else NO_ROW
-        leader = _Leader(table["id"], table.flat("position"), table.flat("velocity"), int(row))
+        row = context.scratch.setdefault(self.name, np.zeros(1, np.int64))
+
+        def refresh() -> None:
+            named = NO_ROW if self.leader is None else table.find(np.array([self.leader]))[0]
+            row[0] = named if named != NO_ROW else table.rows_by_id[0] if len(table) else NO_ROW
+
+        leader = _Leader(table.flat("id"), table.flat("position"), table.flat("velocity"), row)
         period, speed = context.space.box.period, f32(context.flight.speed)
-        return Steering(_follow.bind(self, context, leader, period, f32(self.behind), speed))
+        return Steering(_follow.bind(self, context, leader, period, f32(self.behind), speed), refresh)
 
 
 class _Leader(NamedTuple):
     ids: np.ndarray
     position: np.ndarray
     velocity: np.ndarray
-    row: int
+    row: np.ndarray
+    """One number."""
 
 
 @SteeringRule
 def _follow(row: int, animals: Animals, leader: _Leader, period: Vec, behind: float, speed: float) -> Wish:
-    if leader.row == NO_ROW or animals.ids[row] == leader.ids[leader.row]:
+    if leader.row[0] == NO_ROW or animals.ids[row] == leader.ids[leader.row[0]]:
         return NO_WISH
-    lead = get(leader.velocity, leader.row)
-    gap = offset(get(animals.position, row), get(leader.position, leader.row), period) - unit(lead) * behind
+    lead = get(leader.velocity, leader.row[0])
+    gap = (
+        offset(get(animals.position, row), get(leader.position, leader.row[0]), period) - unit(lead) * behind
+    )
     wanted = lead + limited(route(animals, row, gap) * (ONE / _CATCH_UP_S), speed)
     forward = heading(animals, row)
     shortfall = (max(dot(wanted, forward), f32(0)) - length(get(animals.velocity, row))) / speed

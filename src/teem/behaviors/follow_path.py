@@ -52,7 +52,7 @@ class FollowPath(Behavior):
             self.look_ahead,
             f32(self.radius),
         )
-        return Steering(_follow.bind(self, context, path, context.table["follow_path.leg"]))
+        return Steering(_follow.bind(self, context, path, context.table.flat("follow_path.leg")))
 
     def forgets(self, before: Self) -> bool:
         return (self.points, self.loop) != (before.points, before.loop)

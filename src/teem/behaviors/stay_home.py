@@ -24,7 +24,7 @@ class StayHome(Behavior):
     )
 
     def bind(self, context: Context) -> Steering:
-        columns = context.table.flat(HOME), context.table[HAS_HOME]
+        columns = context.table.flat(HOME), context.table.flat(HAS_HOME)
         return Steering(_stay.bind(self, context, *columns, context.space.box.period, f32(self.radius)))
 
 

@@ -18,6 +18,7 @@ class AnimalsView:
 
     def __init__(self, context: Context, owner: str, columns: tuple[Column, ...]) -> None:
         self._context = context
+        self._table = context.table.active_rows()
         self._owner = owner
         self._columns = {column.name.partition(".")[2]: column for column in columns}
         self._draws = 0
@@ -25,11 +26,11 @@ class AnimalsView:
         """The length of a tick, in seconds."""
         self.tick = int(context.animals.tick[0])
         self.time = self.tick * context.dt
-        self.memory = {key: context.table.by_id(column.name) for key, column in self._columns.items()}
+        self.memory = {key: self._table.by_id(column.name) for key, column in self._columns.items()}
         """The function's own columns. Change them in place, or assign new arrays."""
 
     def __len__(self) -> int:
-        return len(self._context.table)
+        return len(self._table)
 
     @cached_property
     def ids(self) -> np.ndarray:
@@ -103,7 +104,7 @@ class AnimalsView:
         """Check the memory, and return the call that stores it."""
         for key in self.memory.keys() - self._columns.keys():
             raise TeemError(f"{who}: {unknown('memory', key, self._columns)}; declare it with memory={{…}}")
-        table, values = self._context.table, {}
+        table, values = self._table, {}
         for key, column in self._columns.items():
             array = self.checked(self.memory.get(key), column.shape, f"{who} left a memory {key!r} that")
             if array.dtype.kind == "f" and np.dtype(column.dtype).kind != "f" and (array % 1).any():
@@ -117,4 +118,4 @@ class AnimalsView:
         return store
 
     def _column(self, name: str) -> np.ndarray:
-        return read_only(self._context.table.by_id(name))
+        return read_only(self._table.by_id(name))

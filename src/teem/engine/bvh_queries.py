@@ -37,14 +37,29 @@ _LEAST_MOVE_M = 1e-20
 # A direction that no modeled edge is likely to lie along, and far enough to leave any part.
 _WAY_OUT = Vec(0.3127, 0.1931, 0.9301)
 _FAR_M = 1e7
+_GLANCE_LEEWAY = 0.06
 
 
 class Probe(NamedTuple):
     start: Vec
     move: Vec
     radius: float
+    leeway: float
+    """A sweep needn't find a hit that is earlier by less than this share."""
+    enough: float
+    """A sweep may stop at any hit before this share."""
     extra: Any
     """Whatever the query's own test needs."""
+
+
+@inline
+def exact(start: Vec, move: Vec, radius: float, extra: Any) -> Probe:
+    return Probe(start, move, np.float64(radius), 0.0, 0.0, extra)
+
+
+@inline
+def _share_to_beat(probe: Probe, best: float) -> float:
+    return -1.0 if best < probe.enough else min(best - probe.leeway, 1.0)
 
 
 class Found(NamedTuple):
@@ -107,7 +122,7 @@ def walker(visit: Callable[..., Found], *, along_move: bool) -> Callable[..., Fo
             depth -= 1
             node = waiting[np.uint64(depth)]
             if along_move:
-                pad, share = f32(probe.radius + slack), f32(min(best.measure, 1.0) + SLACK)
+                pad, share = f32(probe.radius + slack), f32(_share_to_beat(probe, best.measure) + SLACK)
                 lanes = boxes_on_ray(boxes, node * NODE_FLOATS, start, per_move, pad, share)
             else:
                 reach = f32(max(best.measure, 0.0) * (1 + SLACK) + slack)
@@ -130,9 +145,8 @@ def walker(visit: Callable[..., Found], *, along_move: bool) -> Callable[..., Fo
 @inline
 def enter_part(bvh: np.ndarray, index: int, probe: Probe) -> tuple[np.ndarray, Frame, Probe]:
     frame = frame_at(array_at(bvh[PIECES], np.float64), index)
-    local = Probe(
-        to_local(frame, probe.start - frame.origin), to_local(frame, probe.move), probe.radius, probe.extra
-    )
+    start, move = to_local(frame, probe.start - frame.origin), to_local(frame, probe.move)
+    local = Probe(start, move, probe.radius, probe.leeway, probe.enough, probe.extra)
     return array_at(bvh[TAGS] + 8 * LINK_INTS * index, np.int64), frame, local
 
 
@@ -171,7 +185,7 @@ def nearest_surface(bvh: np.ndarray, point: Vec, reach: float) -> Found:
     """Its distance, at most `reach` and negative in a ball, and the direction from it."""
     best = Found(np.float64(reach), ORIGIN, NO_PART)
     if bvh[ROOT] != NO_ROOT:
-        best = _nearest_part(bvh, center_of(bvh), Probe(point, ORIGIN, 0.0, i64(NO_PART)), best)
+        best = _nearest_part(bvh, center_of(bvh), exact(point, ORIGIN, 0.0, i64(NO_PART)), best)
     return Found(best.measure, unit(best.normal), best.which)
 
 
@@ -191,7 +205,7 @@ _count_crossings = walker(_count_crossing, along_move=True)
 
 @shared
 def _is_within(link: np.ndarray, point: Vec) -> bool:
-    probe = Probe(point, _WAY_OUT * _FAR_M, 0.0, i64(NO_PART))
+    probe = exact(point, _WAY_OUT * _FAR_M, 0.0, i64(NO_PART))
     if _nearest_piece(link, ORIGIN, probe, Found(0.0, ORIGIN, NO_PART)).measure < 0:
         return True
     return link[HAS_TAGS] != 0 and _count_crossings(link, ORIGIN, probe, Found(1.0, ORIGIN, 0)).which > 0
@@ -213,15 +227,17 @@ def is_enclosed(bvh: np.ndarray, point: Vec) -> bool:
     """Whether a point is inside a rounded piece, or a closed shell of pieces with the tag 1."""
     if bvh[ROOT] == NO_ROOT:
         return False
-    probe = Probe(point, ORIGIN, 0.0, i64(NO_PART))
+    probe = exact(point, ORIGIN, 0.0, i64(NO_PART))
     return _find_enclosing(bvh, center_of(bvh), probe, Found(0.0, ORIGIN, NO_PART)).which != NO_PART
 
 
 @inline
 def _earlier_piece(link: np.ndarray, index: int, probe: Probe, best: Found) -> Found:
     a, b, c, radius = piece_at(link, index)
-    start = probe.start
-    hit = sweep_triangle(probe.move, probe.radius + radius, a - start, b - start, c - start)
+    start, limit = probe.start, _share_to_beat(probe, best.measure)
+    if limit < 0:
+        return best
+    hit = sweep_triangle(probe.move, probe.radius + radius, a - start, b - start, c - start, limit)
     return Found(hit.share, hit.normal, link[SERIAL]) if hit.share < best.measure else best
 
 
@@ -232,7 +248,7 @@ _first_piece = walker(_earlier_piece, along_move=True)
 def sweep_part(link: np.ndarray, start: Vec, move: Vec, radius: float) -> Hit:
     """As `sweep`, against one part and in its own frame."""
     found = _first_piece(
-        link, ORIGIN, Probe(start, move, radius, i64(NO_PART)), Found(np.inf, ORIGIN, NO_PART)
+        link, ORIGIN, exact(start, move, radius, i64(NO_PART)), Found(np.inf, ORIGIN, NO_PART)
     )
     return Hit(found.measure, found.normal)
 
@@ -254,9 +270,22 @@ _first_part = walker(_earlier_part, along_move=True)
 
 
 @inline
-def sweep(bvh: np.ndarray, start: Vec, move: Vec, radius: float, ignored: int) -> Hit:
-    """Where a moving sphere first touches any part but the one `ignored`. A radius of 0 casts a ray."""
+def _sweep(bvh: np.ndarray, probe: Probe) -> Hit:
     best = Found(np.inf, ORIGIN, NO_PART)
     if bvh[ROOT] != NO_ROOT:
-        best = _first_part(bvh, center_of(bvh), Probe(start, move, np.float64(radius), i64(ignored)), best)
+        best = _first_part(bvh, center_of(bvh), probe, best)
     return Hit(best.measure, best.normal)
+
+
+@inline
+def sweep(bvh: np.ndarray, start: Vec, move: Vec, radius: float, ignored: int) -> Hit:
+    """Where a moving sphere first touches any part but the one `ignored`. A radius of 0 casts a ray."""
+    return _sweep(bvh, exact(start, move, radius, i64(ignored)))
+
+
+@inline
+def glance(bvh: np.ndarray, start: Vec, move: Vec, radius: float, enough: float) -> Hit:
+    """A rough sweep for steering. It misses no obstacle, but may give any hit that is before `enough`."""
+    return _sweep(
+        bvh, Probe(start, move, np.float64(radius), _GLANCE_LEEWAY, np.float64(enough), i64(NO_PART))
+    )

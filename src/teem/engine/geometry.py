@@ -35,7 +35,7 @@ def nearest_on_segment(point: Vec, start: Vec, end: Vec) -> Vec:
     return start + along * min(max(dot(point - start, along) / (dot(along, along) + 1e-300), 0.0), 1.0)
 
 
-@shared
+@inline
 def nearest_on_triangle(point: Vec, a: Vec, b: Vec, c: Vec) -> Vec:
     """Corners may coincide or lie in a line."""
     normal = cross(b - a, c - a)
@@ -56,25 +56,25 @@ def nearest_on_triangle(point: Vec, a: Vec, b: Vec, c: Vec) -> Vec:
 
 
 @shared
-def sweep_triangle(move: Vec, radius: float, a: Vec, b: Vec, c: Vec) -> Hit:
-    """Where a sphere that starts at the origin first touches a triangle.
+def sweep_triangle(move: Vec, radius: float, a: Vec, b: Vec, c: Vec, limit: float) -> Hit:
+    """Where a sphere that starts at the origin first touches a triangle, within `limit` of the move.
 
     Along a line, the distance to a convex shape is a convex function. So Newton's method approaches
     the contact from the safe side and never steps over it, and once the distance stops falling it
     never falls again. A sphere that starts in contact may slide or leave, but not go deeper.
     """
-    share, normal = 0.0, ORIGIN
+    share, normal, grazing = 0.0, ORIGIN, _GRAZING * length(move)
     for _ in range(_MOST_ADVANCES):
         center = move * share
         away = center - nearest_on_triangle(center, a, b, c)
         distance = length(away)
         normal = away * (1 / (distance + 1e-300))
         closing = -dot(move, normal)
-        if closing <= _GRAZING * length(move):
+        if closing <= grazing:
             return NO_HIT
         if distance - radius <= CONTACT_GAP_M:
             break
         share += (distance - radius - CONTACT_GAP_M / 2) / closing
-        if share > 1:
+        if share > limit:
             return NO_HIT
     return Hit(share, normal)

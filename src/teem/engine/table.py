@@ -9,6 +9,10 @@ import numpy as np
 
 NO_ROW = -1
 
+_GROWTH = 1.5
+_SHRINKING_RATIO = 8
+_SMALL = 4096
+
 
 @dataclass(frozen=True)
 class Column:
@@ -24,33 +28,42 @@ class Column:
 
 
 class Table:
-    """The active rows are stored first, in any order. Whatever leaves the table leaves in id order."""
+    """The active rows are stored first, in any order. Whatever leaves the table leaves in id order.
+
+    Its arrays have room to spare and change in place, so rules stay bound while rows come, go and move.
+    """
 
     def __init__(self, columns: Iterable[Column] = ()) -> None:
         self.columns = {"id": Column("id", np.int64)}
-        self._arrays: dict[str, np.ndarray] = {"id": np.empty(0, np.int64)}
+        self._storage: dict[str, np.ndarray] = {"id": np.empty(0, np.int64)}
         self.rows_by_id: np.ndarray = np.empty(0, np.intp)
         self.active = 0
         self.revision = 0
-        """Grows whenever arrays are replaced or rows move, which outdates tasks bound to them."""
+        """Grows whenever rows come, go or move."""
+        self.generation = 0
+        """Grows whenever arrays are replaced, which outdates tasks bound to them."""
         self.declare(columns)
 
     def __len__(self) -> int:
         return len(self.rows_by_id)
 
     def __contains__(self, name: str) -> bool:
-        return name in self._arrays
+        return name in self._storage
 
     def __getitem__(self, name: str) -> np.ndarray:
-        return self._arrays[name]
+        return self._storage[name][: len(self.rows_by_id)]
+
+    @property
+    def capacity(self) -> int:
+        return len(self._storage["id"])
 
     def flat(self, name: str) -> np.ndarray:
-        return self._arrays[name].reshape(-1)
+        """A column for rules, flattened and with its spare room."""
+        return self._storage[name].reshape(-1)
 
     def active_rows(self) -> "Table":
         """A view of the active rows, good for this revision. Its values can be written."""
         view = copy.copy(self)
-        view._arrays = {name: array[: self.active] for name, array in self._arrays.items()}
         if self.active < len(self):
             view.rows_by_id = self.rows_by_id[self.rows_by_id < self.active]
         return view
@@ -58,88 +71,115 @@ class Table:
     def declare(self, columns: Iterable[Column]) -> None:
         """Have exactly these columns beside the id. Those of the same name and kind keep their values."""
         self.columns = {"id": self.columns["id"]} | {column.name: column for column in columns}
-        arrays = {}
+        storage = {}
         for name, column in self.columns.items():
-            old = self._arrays.get(name)
+            old = self._storage.get(name)
             fits = old is not None and old.dtype == column.dtype and old.shape[1:] == column.shape
-            arrays[name] = self._arrays[name] if fits else column.filled(len(self))
-        self._arrays = arrays
+            storage[name] = self._storage[name] if fits else column.filled(self.capacity)
+        self._storage = storage
         self.revision += 1
+        self.generation += 1
 
     def reset(self, name: str) -> None:
-        self._arrays[name][...] = self.columns[name].fill
+        self[name][...] = self.columns[name].fill
 
     def append(self, values: Mapping[str, Any]) -> None:
         """Add active rows whose ids ascend, above all earlier ones. Columns left out take their fill."""
-        front, added = self.active, len(values["id"])
-        grown = {}
+        count, front, added = len(self), self.active, len(values["id"])
+        self.reserve(count + added)
+        displaced = np.arange(front, min(front + added, count))
+        if len(displaced):
+            self._relocate(displaced, displaced + max(added, count - front))
         for name, column in self.columns.items():
-            array = grown[name] = np.empty((len(self) + added, *column.shape), column.dtype)
-            array[:front], array[front + added :] = self._arrays[name][:front], self._arrays[name][front:]
-            array[front : front + added] = values.get(name, column.fill)
-        self._arrays = grown
-        shifted = self.rows_by_id + added * (self.rows_by_id >= front)
-        self.rows_by_id = np.concatenate([shifted, np.arange(front, front + added)])
+            self._storage[name][front : front + added] = values.get(name, column.fill)
+        self.rows_by_id = np.concatenate([self.rows_by_id, np.arange(front, front + added)])
         self.active += added
         self.revision += 1
 
     def remove(self, rows: np.ndarray) -> None:
-        stays = np.ones(len(self), bool)
+        """The last rows of each kind fill the holes."""
+        stays, was_active = np.ones(len(self), bool), np.arange(len(self)) < self.active
         stays[rows] = False
-        kept = np.flatnonzero(stays)
-        # The spare last entry is what NO_ROW indexes.
-        moved_to = np.full(len(self) + 1, NO_ROW, np.int32)
-        moved_to[kept] = np.arange(len(kept), dtype=np.int32)
-        self._arrays = {name: array.take(kept, axis=0) for name, array in self._arrays.items()}
-        self.active = int(stays[: self.active].sum())
-        self._follow(moved_to)
+        self._arrange(stays & was_active, stays & ~was_active)
+        if max(len(self), _SMALL) < self.capacity // _SHRINKING_RATIO:
+            self._resize(len(self))
+
+    def cut(self, start: int, stop: int) -> None:
+        """Remove a run from a table whose rows are all active and in id order, and keep them so."""
+        count = len(self) - (stop - start)
+        for array in self._storage.values():
+            array[start:count] = array[stop : len(self)]
+        self.rows_by_id, self.active = self.rows_by_id[:count], count
+        self.revision += 1
+
+    def activate(self, chosen: np.ndarray) -> None:
+        """Make exactly the rows of a mask active."""
+        for name, column in self.columns.items():
+            if column.holds_rows:
+                self._storage[name][np.flatnonzero(~chosen[: self.active])] = NO_ROW
+        self._arrange(chosen, ~chosen)
 
     def reorder(self, order: np.ndarray) -> None:
         """Store the active rows in this order."""
-        for name, array in self._arrays.items():
-            if self.active == len(self):
-                self._arrays[name] = array.take(order, axis=0)
-            else:
-                array[: self.active] = array.take(order, axis=0)
+        for array in self._storage.values():
+            array[: self.active] = array.take(order, axis=0)
         moved_to = self._unmoved()
         moved_to[order] = np.arange(self.active, dtype=np.int32)
         self._follow(moved_to)
 
-    def activate(self, chosen: np.ndarray) -> None:
-        """Make exactly the rows of a mask active. Only those on the wrong side of the divide are moved."""
-        active = int(chosen.sum())
-        leaving, coming = np.flatnonzero(~chosen[:active]), active + np.flatnonzero(chosen[active:])
-        if active == self.active and not len(leaving):
-            return
-        retired = np.flatnonzero(~chosen[: self.active])
-        targets, sources = np.concatenate([leaving, coming]), np.concatenate([coming, leaving])
-        for name, array in self._arrays.items():
-            if self.columns[name].holds_rows:
-                array[retired] = NO_ROW
-            array[targets] = array[sources]
+    def _arrange(self, active: np.ndarray, inactive: np.ndarray) -> None:
+        """Keep the rows of two masks. Only those that are out of place are moved."""
+        divide = np.count_nonzero(active)
+        end = divide + np.count_nonzero(inactive)
+        strays = inactive.copy()
+        strays[divide:end] = False
+        sources = np.concatenate([divide + np.flatnonzero(active[divide:]), np.flatnonzero(strays)])
+        targets = np.concatenate(
+            [np.flatnonzero(~active[:divide]), divide + np.flatnonzero(~inactive[divide:end])]
+        )
+        self.active = int(divide)
+        self._relocate(sources, targets, np.flatnonzero(~(active | inactive)))
+
+    def _relocate(self, sources: np.ndarray, targets: np.ndarray, gone: np.ndarray | None = None) -> None:
+        for array in self._storage.values():
+            array[targets] = array.take(sources, axis=0)
         moved_to = self._unmoved()
         moved_to[sources] = targets
-        self.active = active
+        if gone is not None:
+            moved_to[gone] = NO_ROW
         self._follow(moved_to)
 
     def _unmoved(self) -> np.ndarray:
+        """The spare last entry is what `NO_ROW` indexes."""
         moved_to = np.arange(len(self) + 1, dtype=np.int32)
         moved_to[-1] = NO_ROW
         return moved_to
 
     def _follow(self, moved_to: np.ndarray) -> None:
-        by_id = moved_to[self.rows_by_id]
+        by_id = moved_to.take(self.rows_by_id)
         self.rows_by_id = by_id[by_id != NO_ROW].astype(np.intp)
         moved_to[moved_to >= self.active] = NO_ROW
         for name, column in self.columns.items():
             if column.holds_rows:
-                held = self._arrays[name][: self.active]
-                held[:] = moved_to[held]
+                held = self._storage[name][: self.active]
+                held[:] = moved_to.take(held)
         self.revision += 1
+
+    def reserve(self, rows: int) -> None:
+        if rows > self.capacity:
+            self._resize(rows)
+
+    def _resize(self, needed: int) -> None:
+        # A group that is added whole may never grow, so it gets no spare room.
+        capacity = int(needed * _GROWTH) if len(self) else needed
+        for name, column in self.columns.items():
+            old, self._storage[name] = self[name], np.empty((capacity, *column.shape), column.dtype)
+            self._storage[name][: len(old)] = old
+        self.generation += 1
 
     def by_id(self, name: str) -> np.ndarray:
         """A copy of a column in id order. Row numbers in it count in id order too."""
-        array = self._arrays[name].take(self.rows_by_id, axis=0)
+        array = self._storage[name].take(self.rows_by_id, axis=0)
         return self.ranks(array) if self.columns[name].holds_rows else array
 
     def ranks(self, rows: np.ndarray) -> np.ndarray:
@@ -152,7 +192,7 @@ class Table:
         """The row of each id, or `NO_ROW`."""
         if not len(self):
             return np.full(len(ids), NO_ROW, np.intp)
-        stored = self._arrays["id"]
+        stored = self["id"]
         places = np.searchsorted(stored, ids, sorter=self.rows_by_id)
         rows = self.rows_by_id[np.minimum(places, len(self) - 1)]
         return np.where(stored[rows] == ids, rows, NO_ROW)

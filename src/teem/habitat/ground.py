@@ -222,8 +222,8 @@ def sweep_surface(ground: Ground, start: Vec, move: Vec, radius: float) -> Hit:
                 Vec(west, north, heights[2] - start.z),
                 Vec(east, north, heights[3] - start.z),
             )
-            hit = earlier(hit, sweep_triangle(move, radius, south_west, south_east, north_east))
-            hit = earlier(hit, sweep_triangle(move, radius, south_west, north_east, north_west))
+            hit = earlier(hit, sweep_triangle(move, radius, south_west, south_east, north_east, 1.0))
+            hit = earlier(hit, sweep_triangle(move, radius, south_west, north_east, north_west, 1.0))
     return hit
 
 

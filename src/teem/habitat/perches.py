@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from teem.engine.bvh import NO_ROOT, ROOT, Bvh, Tree
-from teem.engine.bvh_queries import Found, Probe, center_of, enter_part, piece_at, tag_at, walker
+from teem.engine.bvh_queries import Found, Probe, center_of, enter_part, exact, piece_at, tag_at, walker
 from teem.engine.compiler import compiled, inline
 from teem.engine.geometry import ORIGIN
 from teem.engine.table import NO_ROW, Column, Table, read_only
@@ -99,7 +99,7 @@ class Perches:
     def remove(self, first: int) -> None:
         self._note_change(first)
         rows = self._rows(first)
-        self._table.remove(np.arange(rows.start, rows.stop))
+        self._table.cut(rows.start, rows.stop)
         del self._counts[first]
         self._unindexed.discard(first)
         if first in self._bvh:
@@ -211,7 +211,7 @@ def _reserve_in_turn(
     reserved = np.full(len(animals), NO_PERCH, np.int64)
     for asker in range(len(animals) if bvh[ROOT] != NO_ROOT else 0):
         row = _search(
-            bvh, center_of(bvh), Probe(get(points, asker), ORIGIN, 0.0, ledger), Found(reach, ORIGIN, NO_ROW)
+            bvh, center_of(bvh), exact(get(points, asker), ORIGIN, 0.0, ledger), Found(reach, ORIGIN, NO_ROW)
         ).which
         if row != NO_ROW:
             ledger.holders[row], reserved[asker] = animals[asker], ledger.ids[row]

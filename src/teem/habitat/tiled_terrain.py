@@ -129,7 +129,10 @@ class TiledTerrain:
         return np.floor(xy[:, :2] * (1 / self.source.spacing) / (self.source.samples - 1)).astype(np.int64)
 
     def rows_by_tile(self, xy: np.ndarray) -> list[tuple[Key, np.ndarray]]:
-        keys, where = np.unique(self.keys_at(xy), axis=0, return_inverse=True)
+        keys = self.keys_at(xy)
+        if len(keys) and (keys == keys[0]).all():
+            return [((int(keys[0, 0]), int(keys[0, 1])), np.arange(len(keys)))]
+        keys, where = np.unique(keys, axis=0, return_inverse=True)
         rows = np.split(np.argsort(where.ravel(), kind="stable"), np.cumsum(np.bincount(where.ravel()))[:-1])
         return [((column, row), each) for (column, row), each in zip(keys.tolist(), rows, strict=False)]
 

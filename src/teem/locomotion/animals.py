@@ -95,7 +95,7 @@ _LACKING = {column.name: column.filled(0).reshape(-1) for column in (*ROUTE_COLU
 
 def animals_of(table: Table, tick: np.ndarray, rest: int) -> Animals:
     columns = {name: table.flat(name) if name in table else _LACKING[name] for name in Animals._fields[1:-2]}
-    return Animals(ids=table["id"], tick=tick, rest=rest, **columns)
+    return Animals(ids=table.flat("id"), tick=tick, rest=rest, **columns)
 
 
 @inline

@@ -50,7 +50,10 @@ def containment_task(
     max_speed: float,
 ) -> Task:
     return _contain.bind(
-        animals, space, nearby, Body(table["size"], table["contacts"], *map(f32, (radius, dt, max_speed)))
+        animals,
+        space,
+        nearby,
+        Body(table.flat("size"), table.flat("contacts"), *map(f32, (radius, dt, max_speed))),
     )
 
 

@@ -177,7 +177,7 @@ def flight_tasks(
             _Limits(*map(f32, limits)),
             homing_for(flight.speed, flight.agility, dt),
         ),
-        _animate.bind(animals, table["size"], _Style(*map(f32, style))),
+        _animate.bind(animals, table.flat("size"), _Style(*map(f32, style))),
     ]
 
 
@@ -236,14 +236,19 @@ def _fly(
     new_speed = _within(speed + gain, min_speed, limits.max_speed, speed, limits.thrust_step)
 
     lost_lift = limits.bank_sink * (ONE - ONE / math.sqrt(ONE + posture.bank * posture.bank))
-    climb = velocity.z * (ONE - limits.level_ease) + (force.z - lost_lift) * limits.dt
+    # A body that is barely moving turns and pitches as if it flew slowly, not at once.
+    slow = limits.speed * f32(0.25)
+    quickest_lift = max(speed, slow) * limits.max_turn
+    climb = (
+        velocity.z * (ONE - limits.level_ease)
+        + clamp(force.z - lost_lift, -quickest_lift, quickest_lift) * limits.dt
+    )
     steepest = new_speed * limits.max_pitch_sine
     lowest, highest = -min(limits.max_dive, steepest), min(limits.max_climb, steepest)
     climb = clamp(_within(climb, lowest, highest, velocity.z, limits.agility_step), -new_speed, new_speed)
     level_speed = math.sqrt(max(new_speed * new_speed - climb * climb, ZERO))
 
-    # A body that is barely moving turns as if it flew slowly, not at once.
-    wanted_turn = wishes.turn[row] + dot(force, left_of(forward)) / max(level_speed, limits.speed * f32(0.25))
+    wanted_turn = wishes.turn[row] + dot(force, left_of(forward)) / max(level_speed, slow)
     wanted_turn = clamp(wanted_turn, -limits.max_turn, limits.max_turn)
     turn_rate = animals.turn_rate[row] + (wanted_turn - animals.turn_rate[row]) * limits.roll_ease
     forward = _turned(forward, turn_rate * limits.dt)

@@ -37,7 +37,7 @@ class RoutineView(AnimalsView):
 
     def __init__(self, context: Context, owner: str, columns: tuple[Column, ...]) -> None:
         super().__init__(context, owner, columns)
-        table = context.table
+        table = self._table
         self.state_names = context.state_names
         self._states, self._perches = table.by_id("state"), table.by_id("perch")
         self._since = table.by_id("state_since")
@@ -105,7 +105,7 @@ class RoutineView(AnimalsView):
 
     def decisions(self, who: str, report: Report) -> Callable[[], None]:
         """Check what the routine did, and return the call that stores it."""
-        store_memory, table, rest = self.remember(who), self._context.table, self._context.animals.rest
+        store_memory, table, rest = self.remember(who), self._table, self._context.animals.rest
         targets = np.asarray(self.targets)
         if (
             targets.shape != (len(self), 3)

@@ -31,6 +31,9 @@ from teem.simulation.threats import Threat, no_threats, take_up_threats
 from teem.simulation.triggers import Trigger
 from teem.simulation.world_settings import WorldSettings
 
+# A group that comes with the tiles has room for this many times its first number, as growing takes time.
+_ROOM_ON_TILES = 3
+
 HANDLES = {kind.noun: kind for kind in (Solid, Perch, Threat, Trigger, Chunk)}
 
 
@@ -68,17 +71,16 @@ class Core:
         self._is_ticking = True
         try:
             for _ in range(ticks):
+                has_chore = self.streamer is not None and self.streamer.work()
                 self._take_up_inputs()
-                self._tick([herd for herd in self.herds.values() if herd.table.active])
+                self._tick([herd for herd in self.herds.values() if herd.table.active], has_chore)
         finally:
             self._is_ticking = False
         if self.unreported:
             self.events, self.unreported = Events(self.unreported), []
 
     def _take_up_inputs(self) -> None:
-        """The observer, the tiles around it, and whatever the host has added or moved."""
-        if self.streamer:
-            self.streamer.work()
+        """The observer, and whatever has been added, moved or removed."""
         self.habitat.refresh()
         if self.habitat.perches.changed:
             perching.follow_perches(self)
@@ -88,11 +90,12 @@ class Core:
             trigger._watch()
         self._review_activity()
 
-    def _tick(self, herds: list[Herd]) -> None:
+    def _tick(self, herds: list[Herd], has_chore: bool) -> None:
         """Each stage ends for all groups before the next begins, so everyone reads the same moment."""
         for herd in herds:
             herd.modes.update(self.clock.time)
-            herd.keep_in_order(self.clock.time, self.threads)
+            # Sorting only affects speed, so it can wait for a tick that has no other chore.
+            has_chore = has_chore or herd.keep_in_order(self.clock.time, self.threads)
         plans = [self.plan(herd) for herd in herds]
         for plan in plans:
             plan.sense()
@@ -201,9 +204,12 @@ class Core:
             and velocities is None
         )
         herd = Herd(name, species, self.settings.seed, lives_on_tiles=on_tiles)
+        if len(self.habitat.solids):
+            herd.notice_solids()
         if on_tiles and self.streamer and self.habitat.tiles:
             self.streamer.catch_up()
             self.streamer.settle([herd], sorted(self.habitat.tiles.tiles))
+            herd.table.reserve(_ROOM_ON_TILES * len(herd.table))
         else:
             self.spawn(herd, placement, positions, velocities)
         self.herds[name] = herd

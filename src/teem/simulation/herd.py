@@ -111,6 +111,7 @@ class Herd:
     def drop(self, rows: np.ndarray) -> None:
         self.past_contacts += int(self.table["contacts"][rows].sum())
         self.table.remove(rows)
+        self._unsorted_rows += len(rows)
         self._forget_lost_neighbors()
 
     def set_activity(self, activity: np.ndarray) -> None:
@@ -131,13 +132,15 @@ class Herd:
         )
         counts[np.count_nonzero(lists != NO_ROW, axis=1) != counts] = UNSEARCHED
 
-    def keep_in_order(self, time: float, threads: int) -> None:
-        """Only speed depends on this: no result does."""
+    def keep_in_order(self, time: float, threads: int) -> bool:
+        """Sort the rows if that is due, and say whether it was. Only speed depends on it: no result does."""
         count = self.table.active
         is_due = time - self._sorted_at_s >= _SORT_INTERVAL_S or self._unsorted_rows > count * _SHARE_UNSORTED
-        if is_due and count > LANES:
-            self.table.reorder(spatial_order(self.table["position"][:count], threads))
-            self._unsorted_rows, self._sorted_at_s = 0, time
+        if not is_due or count <= LANES:
+            return False
+        self.table.reorder(spatial_order(self.table["position"][:count], threads))
+        self._unsorted_rows, self._sorted_at_s = 0, time
+        return True
 
 
 def check_room(species: Species, count: int) -> None:

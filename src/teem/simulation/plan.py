@@ -1,4 +1,4 @@
-"""A group's rules, bound to the columns of its awake animals and ready to run."""
+"""A group's rules, bound to its columns and ready to run."""
 
 import dataclasses
 import itertools
@@ -11,6 +11,7 @@ import numpy as np
 from teem.behaviors.base import Context, Steering
 from teem.behaviors.census import Census
 from teem.engine.neighbors import Lists, Points, Search
+from teem.engine.random import stream
 from teem.engine.rules import Pass, Task, blocks_where, even_blocks
 from teem.engine.vectors import f32
 from teem.locomotion.animals import animals_of
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
 class _Passes(NamedTuple):
     """The stages of a tick of one length."""
 
-    renew: Pass
     steer: Pass
     move: Pass
     steerings: list[Steering]
@@ -41,17 +41,16 @@ class Plan:
         watched = (
             core.herds[name].table for each in herd.behaviors.values() for name in each.groups_watched()
         )
-        self._revisions = [(each, each.revision) for each in (herd.table, *watched)]
-        table, species, dt = herd.table.active_rows(), herd.scaled, 1 / core.clock.tick_rate
-        points = Points(table.flat("position"), table["id"], core.space.box.period)
-        lists = Lists(table.flat("neighbors"), table["neighbor_count"], species.neighbors.width)
+        self._generations = [(each, each.generation) for each in (herd.table, *watched)]
+        table, species, dt = herd.table, herd.scaled, 1 / core.clock.tick_rate
+        lists = Lists(table.flat("neighbors"), table.flat("neighbor_count"), species.neighbors.width)
         self.context = Context(
             group=herd.name,
             table=table,
             animals=animals_of(table, core.clock.counter, herd.rest),
             neighbors=lists,
-            census=Census(points, lists, species.neighbors.link, core.clock.counter, dt),
-            wishes=empty_wishes(len(table)),
+            census=Census(species.neighbors.link, core.clock.counter, dt, turn=int(stream(0, herd.name))),
+            wishes=empty_wishes(table.capacity),
             flight=species.flight,
             scale=species.scale,
             radius=species.radius,
@@ -67,27 +66,33 @@ class Plan:
             threads=core.threads,
             scratch={},
         )
-        self._search = Search(points, lists, species.neighbors.radius)
         self._near = self._bind(self.context)
         decide = herd.species.routine.bind(self.context, lambda kind, rows: core.report(kind, herd, rows))
         self._deciders = [
             each for each in (decide, *(steering.refresh for steering in self._near.steerings)) if each
         ]
         self._stride, self._far_tick = far_stride(core.clock.tick_rate), np.zeros(1, np.int64)
-        self._blocks: dict[int, np.ndarray] = {}
-        self._blocks_edit = -1
+        self._rows_seen = (-1, -1)
         self._due: list[tuple[_Passes, np.ndarray]] = []
 
     @property
     def is_current(self) -> bool:
-        return all(table.revision == revision for table, revision in self._revisions)
+        return all(table.generation == generation for table, generation in self._generations)
+
+    def prepare(self) -> None:
+        """Bind now what would otherwise be bound when an animal is first far away."""
+        self._far  # noqa: B018
 
     def sense(self) -> None:
-        self._due = list(self._due_now())
-        if self._due:
+        if self._rows_seen != (self._herd.table.revision, self._herd.edits):
+            self._follow_rows()
+        self._far_tick[0], turn = divmod(self._clock.tick, self._stride)
+        kinds = [kind for kind in (NEAR, FIRST_FAR + turn) if len(self._blocks.get(kind, ()))]
+        self._due = [(self._near if kind == NEAR else self._far, self._blocks[kind]) for kind in kinds]
+        if kinds:
             self._search.fit(self._threads)
-        for passes, blocks in self._due:
-            passes.renew.run_blocks(blocks, self._threads)
+        for kind in kinds:
+            self._renewals[kind != NEAR].run_blocks(self._blocks[kind], self._threads)
 
     def decide(self) -> list[Callable[[], object]]:
         """Run what is written in Python, and return the calls that store its results."""
@@ -102,19 +107,22 @@ class Plan:
         for passes, blocks in self._due:
             passes.move.run_blocks(blocks, self._threads)
 
-    def _due_now(self) -> Iterator[tuple[_Passes, np.ndarray]]:
-        if self._blocks_edit != self._herd.edits:
-            activity = self.context.table["activity"]
-            self._blocks_edit, self._blocks = self._herd.edits, {NEAR: even_blocks(0, len(activity))}
-            if activity.any():
-                self._blocks = {
-                    kind: blocks_where(activity == kind) for kind in range(FIRST_FAR + self._stride)
-                }
-        if len(self._blocks[NEAR]):
-            yield self._near, self._blocks[NEAR]
-        self._far_tick[0], turn = divmod(self._clock.tick, self._stride)
-        if len(blocks := self._blocks.get(FIRST_FAR + turn, ())):
-            yield self._far, np.asarray(blocks)
+    def _follow_rows(self) -> None:
+        """Set up what depends on how many are awake, and on which of them are far."""
+        context, table, neighbors = self.context, self._herd.table, self._herd.scaled.neighbors
+        if self._rows_seen[0] != table.revision:
+            points = Points(table.flat("position"), table["id"][: table.active], context.space.box.period)
+            context.census.follow(points, context.neighbors)
+            self._search = Search(points, context.neighbors, neighbors.radius)
+            interval = max(1, int(neighbors.renew / context.dt + TICK_TOLERANCE))
+            self._renewals = [
+                self._search.renewal(interval, tick) for tick in (self._clock.counter, self._far_tick)
+            ]
+        activity = table["activity"][: table.active]
+        self._blocks = {NEAR: even_blocks(0, table.active)}
+        if activity.any():
+            self._blocks = {kind: blocks_where(activity == kind) for kind in range(FIRST_FAR + self._stride)}
+        self._rows_seen = table.revision, self._herd.edits
 
     @cached_property
     def _far(self) -> _Passes:
@@ -145,9 +153,7 @@ class Plan:
             context.dt,
             species.flight.max_speed,
         )
-        interval = max(1, int(species.neighbors.renew / self.context.dt + TICK_TOLERANCE))
         return _Passes(
-            renew=self._search.renewal(interval, context.animals.tick),
             steer=Pass(_steering_tasks(levels, context)),
             move=Pass([fly, contain, animate, *(steering.look for steering in steerings if steering.look)]),
             steerings=steerings,

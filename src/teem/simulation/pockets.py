@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.behaviors.wayfinding import room_along
+from teem.behaviors.wayfinding import open_share
 from teem.engine.bvh_queries import NO_PART, sweep
 from teem.engine.random import random_vec, stream
 from teem.engine.rules import Rule
@@ -63,8 +63,10 @@ def _bounce(
             return
         direction = widen(random_vec(trial.key, row, bounce))
         direction = unit(level(direction) if space.is_flat else direction)
-        end = place + direction * (
-            0.8 * room_along(space, bvh, place, direction, _STRIDE_IN_RADII * trial.radius, trial.radius)
+        move = direction * (_STRIDE_IN_RADII * trial.radius)
+        share = min(
+            open_share(space, place, move, trial.radius), sweep(bvh, place, move, trial.radius, NO_PART).share
         )
+        end = place + move * (0.8 * share)
         if not has_surface(space.ground) or end.z > surface_height(space.ground, end.x, end.y) + trial.radius:
             place = end

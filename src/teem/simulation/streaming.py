@@ -41,8 +41,8 @@ class Streamer:
         """The tile that is being made, and the steps that are done."""
         self._steps: Iterator[None] = iter(())
 
-    def work(self) -> None:
-        """Do a tick's share. If tiles in plain view are lacking, as after a teleport, it waits for them."""
+    def work(self) -> bool:
+        """Do a tick's share, and say whether there was any. Only tiles in plain view are waited for."""
         self._look_around()
         if not self._is_idle:
             self.catch_up()
@@ -50,6 +50,7 @@ class Streamer:
                 self._is_idle = not (
                     self._unload_one() or self._settle_one(math.inf) or self._load_step(self._load)
                 )
+        return not self._is_idle
 
     def catch_up(self, *, wholly: bool = False) -> None:
         self._look_around()

@@ -272,6 +272,8 @@ class World:
         """Compile or load now all that this world may need, so that no later step waits."""
         rehearse(World(Habitat(Tiles.pushed(tile_size=4096, samples=2)), threads=1))
         prepare_launchers(self._core.threads)
+        for herd in self._core.herds.values():
+            self._core.plan(herd).prepare()
         if any(group.species.routine.columns for group in self._groups.values()):
             self.habitat.perches.index()
 
