@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench soak
+.PHONY: demo test lint bench soak sheets
 
 demo: $(VENV)/installed
 	$(BIN)/teem render murmuration -o out/murmuration.mp4 --seconds 10
@@ -22,6 +22,9 @@ bench: $(VENV)/installed-dev
 
 soak: $(VENV)/installed-dev
 	$(BIN)/pytest -q -rP tests/soak
+
+sheets: $(VENV)/installed
+	$(BIN)/python tools/sheets.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

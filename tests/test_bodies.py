@@ -92,7 +92,8 @@ def test_a_body_has_its_size_and_is_the_same_on_both_sides(body):
 
 
 def test_every_clip_loops_without_a_jump(body):
-    for poses in pose_table(body).levels[0].positions:
+    for name in ("flap", "glide", "climb", "idle"):
+        poses = clip(body, name)
         steps = np.linalg.norm(np.roll(poses, -1, axis=0) - poses, axis=-1).max(axis=1)
         assert steps[-1] <= steps[:-1].max() < 0.15 * body.span
 
@@ -103,11 +104,11 @@ def test_a_pose_table_is_sound_at_every_level(body):
     assert counts == sorted(set(counts), reverse=True) and counts[-1] <= 10
     assert pose_table(body.changed()) is table
     for level in table.levels:
-        assert level.positions.shape == level.normals.shape == (len(table.clip_names), 24, len(level.tint), 3)
+        assert level.positions.shape == level.normals.shape == (len(table.clip_names), 32, len(level.dye), 3)
         assert not level.positions.flags.writeable
         assert np.linalg.norm(level.positions, axis=-1).max() <= table.radius < body.span
         assert np.abs(np.linalg.norm(level.normals, axis=-1) - 1).max() < 1e-5
-        assert np.unique(level.triangles).tolist() == list(range(len(level.tint)))
+        assert np.unique(level.triangles).tolist() == list(range(len(level.dye)))
         fronts = trimesh.triangles.cross(level.positions[0, 0, level.triangles])
         assert ((fronts * level.normals[0, 0, level.triangles].sum(axis=1)).sum(axis=1) > 0).mean() > 0.95
         reds = level.colored((1, 0, 0))

@@ -1,14 +1,21 @@
 """A bat: a scalloped membrane stretched between fingers, modeled flat and bent by control points."""
 
 import itertools
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from teem.bodies.clips import LIFT_OFF_PHASE, TOUCHDOWN_PHASE, ease, landing_beats, phases, take_off_beats
 from teem.bodies.control_points import bend
-from teem.bodies.parts import OWN_COLOR, Paint, Part, assemble, bead, grid_triangles, spindle
-from teem.bodies.table import FLIGHT_CLIPS, PHASES, PosedMesh, PoseTable
+from teem.bodies.parts import OWN_COLOR, Paint, Part, assemble, bead, fan_triangles, grid_triangles, spindle
+from teem.bodies.table import PosedMesh, PoseTable
 from teem.simulation.body import Body
+
+CLIPS = ("flap", "glide", "climb", "idle", "take_off", "landing")
+
+_Place = tuple[float, float]
+_Placer = Callable[[Sequence[_Place]], np.ndarray]
 
 _FUR = Paint(0.50, 0.38, 0.27, tint=0.75)
 _MUZZLE = Paint(0.16, 0.11, 0.10, tint=0.4)
@@ -56,6 +63,26 @@ _HIP = (-0.20, 0.04)
 _ANKLE = (-0.39, 0.14)
 _RUMP = (-0.20, 0.00)
 _TAIL_TIP = (-0.50, 0.00)
+_NOSE = (0.50, 0.00)
+
+# Where those places are when it crouches on its wrists and feet, in body lengths. The fingers lie back
+# along the forearm.
+_CROUCH = {
+    _NECK: (0.20, 0.08, 0.03),
+    _SHOULDER: (0.12, 0.11, 0.03),
+    _ELBOW: (-0.14, 0.22, 0.07),
+    _WRIST: (0.28, 0.25, -0.18),
+    _THUMB: (0.38, 0.28, -0.19),
+    _KNUCKLE: (0.02, 0.29, -0.04),
+    _WING_TIP: (-0.32, 0.24, 0.06),
+    _FOURTH_FINGER: (-0.31, 0.22, 0.02),
+    _FIFTH_FINGER: (-0.26, 0.18, 0.05),
+    _HIP: (-0.20, 0.07, 0.0),
+    _ANKLE: (-0.36, 0.17, -0.19),
+    _RUMP: (-0.20, 0.0, 0.0),
+    _TAIL_TIP: (-0.44, 0.0, -0.12),
+    _NOSE: (0.5, 0.0, 0.0),
+}
 
 # Each panel of membrane fans out from a hub, and its free edge sags toward the hub by a share.
 _PANELS = (
@@ -99,6 +126,9 @@ _STROKES = {
     "flap": _Stroke(0.05, 0.56, 0.22),
     "glide": _Stroke(0.07, 0.02, 0.0),
     "climb": _Stroke(0.05, 0.70, 0.30),
+    "idle": _Stroke(0.05, 0.0, 0.0),
+    "take_off": _Stroke(0.05, 0.70, 0.30),
+    "landing": _Stroke(0.05, 0.56, 0.22),
 }
 
 
@@ -114,30 +144,57 @@ _MEDIUM = _Detail((0, 3, 5, 6, 8, 10), 5, 1, 2)
 
 
 def bat(body: Body) -> PoseTable:
-    eye = bead(np.multiply(_EYE_CENTER, body.length), _EYE_RADIUS * body.length, _EYE)
-    bones = [_bone(body, *bone, segments=_FINE.panel_rings) for bone in _BONES]
-    outline = (_NECK, _WRIST, _WING_TIP, _FIFTH_FINGER, _TAIL_TIP)
-    coarse_wing = Part(_flat(body, outline), np.array([(0, 1, 3), (1, 2, 3), (0, 3, 4)]), _MEMBRANE)
-    least_wing = Part(_flat(body, ((0.5, 0), _WING_TIP, _TAIL_TIP)), np.array([(0, 1, 2)]), _MEMBRANE)
+    trunks = (_FINE, _MEDIUM, _Detail((0, 6, 10), 4, 0, 0), _Detail((0, 6, 10), 3, 0, 0))
+    spread = _left_sides(body, lambda places: _flat(body, places))
+    crouched = _left_sides(body, lambda places: np.array([_CROUCH[place] for place in places]) * body.length)
     levels = (
-        _level(body, [_trunk(body, _FINE)], [*_membrane(body, _FINE), *bones, _ear(body), eye]),
-        _level(body, [_trunk(body, _MEDIUM)], [*_membrane(body, _MEDIUM), _ear(body)]),
-        _level(body, [_trunk(body, _Detail((0, 6, 10), 4, 0, 0))], [coarse_wing]),
-        _level(body, [_trunk(body, _Detail((0, 6, 10), 3, 0, 0))], [least_wing]),
+        _level(body, _trunk(body, detail), *sides)
+        for detail, *sides in zip(trunks, spread, crouched, strict=True)
     )
-    return PoseTable(FLIGHT_CLIPS, levels)
+    return PoseTable(CLIPS, tuple(levels), body.foot_depth, gloss=body.gloss)
 
 
-def _level(body: Body, middle: list[Part], left: list[Part]) -> PosedMesh:
+def _left_sides(body: Body, place: _Placer) -> list[list[Part]]:
+    """At each level of detail."""
+    eye = bead(np.multiply(_EYE_CENTER, body.length), _EYE_RADIUS * body.length, _EYE)
+    bones = [_bone(place((start, end)), radius * body.length) for start, end, radius in _BONES]
+    outline = place((_NECK, _WRIST, _WING_TIP, _FIFTH_FINGER, _TAIL_TIP))
+    return [
+        [*_membrane(place, _FINE), *bones, _ear(body), eye],
+        [*_membrane(place, _MEDIUM), _ear(body)],
+        [Part(outline, np.array([(0, 1, 3), (1, 2, 3), (0, 3, 4)]), _MEMBRANE)],
+        [Part(place((_NOSE, _WING_TIP, _TAIL_TIP)), np.array([(0, 1, 2)]), _MEMBRANE)],
+    ]
+
+
+def _level(body: Body, trunk: Part, spread: list[Part], crouched: list[Part]) -> PosedMesh:
     points, movements = _controls(body)
-    parts = [*middle, *itertools.chain.from_iterable(part.with_mirror_image() for part in left)]
-    return assemble([part.moved_to(bend(part.positions, points, movements)) for part in parts])
+    loop, once = phases("idle"), phases("landing")
+    shares = {"idle": 1, "take_off": ease(LIFT_OFF_PHASE, 0, once), "landing": ease(TOUCHDOWN_PHASE, 1, once)}
+    resting = np.array([shares.get(clip, 0) + 0 * loop for clip in CLIPS])[..., None, None]
+    # At rest it sniffs the air.
+    sniff = np.array([(clip == "idle") * np.sin(2 * np.pi * loop) for clip in CLIPS])[..., None, None]
+
+    def posed(flat: Part, folded: Part) -> Part:
+        flying = bend(flat.positions, points, movements)
+        x, _, z = folded.positions.T / body.length
+        head = ease(0.15, 0.5, x) * (z > -0.12)
+        still = folded.positions + sniff * np.outer(head, (0, 0.05, 0.02)) * body.length
+        return flat.moved_to(flying + resting * (still - flying))
+
+    left, folded = (
+        itertools.chain([trunk], *(part.with_mirror_image() for part in parts))
+        for parts in (spread, crouched)
+    )
+    return assemble(list(map(posed, left, folded)))
 
 
 def _controls(body: Body) -> tuple[np.ndarray, np.ndarray]:
     """The control points of both wings, and their (clips, poses, points, 3) movements."""
-    lift, swing, upstroke_tuck = np.array([_STROKES[clip] for clip in FLIGHT_CLIPS]).T[:, :, None, None]
-    beat = 2 * np.pi * (PHASES[:, None] + np.array([0, _WRIST_LEAD, 0]) - _WRIST_LEAD / 2)
+    lift, swing, upstroke_tuck = np.array([_STROKES[clip] for clip in CLIPS]).T[:, :, None, None]
+    beats = {"take_off": take_off_beats(phases("take_off")), "landing": landing_beats(phases("landing"))}
+    phase = np.array([beats.get(clip, phases(clip)) for clip in CLIPS])
+    beat = 2 * np.pi * (phase[..., None] + np.array([0, _WRIST_LEAD, 0]) - _WRIST_LEAD / 2)
     up = lift + swing * np.cos(beat)
     tuck = upstroke_tuck * (0.5 - 0.5 * np.sin(beat)) ** 2
     # A raised or lowered tip comes inward along an arc, or the wing would stretch.
@@ -149,14 +206,14 @@ def _controls(body: Body) -> tuple[np.ndarray, np.ndarray]:
     return np.vstack([points, points * mirror]), np.concatenate([movements, movements * mirror], axis=-2)
 
 
-def _flat(body: Body, places: tuple[tuple[float, float], ...]) -> np.ndarray:
+def _flat(body: Body, places: Sequence[_Place]) -> np.ndarray:
     """Places on the outspread wing, in meters."""
     return np.pad(np.multiply(places, (body.length, body.span / 2)), ((0, 0), (0, 1)))
 
 
 def _trunk(body: Body, detail: _Detail) -> Part:
     sections, paints = zip(*(_TRUNK[row] for row in detail.trunk_rows), strict=True)
-    return spindle(np.multiply(sections, body.length), detail.trunk_sides, paints)
+    return spindle(np.multiply(sections, body.length), detail.trunk_sides, np.array(paints)[:, None])
 
 
 def _ear(body: Body) -> Part:
@@ -164,33 +221,29 @@ def _ear(body: Body) -> Part:
     return Part(np.multiply(_EAR, body.length), fan, _MEMBRANE)
 
 
-def _membrane(body: Body, detail: _Detail) -> list[Part]:
-    return [_fan(body, panels, detail) for panels in (_PANELS, _TAIL_PANELS)]
+def _membrane(place: _Placer, detail: _Detail) -> list[Part]:
+    return [_fan(place, panels, detail) for panels in (_PANELS, _TAIL_PANELS)]
 
 
-def _fan(body: Body, panels: tuple, detail: _Detail) -> Part:
+def _fan(place: _Placer, panels: tuple, detail: _Detail) -> Part:
     """One sheet from neighboring panels that share a hub."""
-    hub, last = _flat(body, (panels[0][0], panels[-1][2]))
+    hub, last = place((panels[0][0], panels[-1][2]))
     across = np.arange(detail.panel_slices)[:, None] / detail.panel_slices
     edges = []
     for _, start, end, sag in panels:
-        first, second = _flat(body, (start, end)) - hub
+        first, second = place((start, end)) - hub
         edges.append((first + across * (second - first)) * (1 - sag * 4 * across * (1 - across)))
     rim = np.vstack([*edges, last - hub])
     rings = np.linspace(0, 1, detail.panel_rings + 1)[1:, None, None] * rim
-    spokes = np.arange(1, len(rim))
-    around_hub = np.stack([0 * spokes, spokes, spokes + 1], axis=1)
-    triangles = np.vstack([around_hub, 1 + grid_triangles(detail.panel_rings, len(rim))])
+    triangles = fan_triangles(detail.panel_rings, len(rim))
     return Part(np.vstack([hub, hub + rings.reshape(-1, 3)]), triangles, _MEMBRANE)
 
 
-def _bone(
-    body: Body, start: tuple[float, float], end: tuple[float, float], radius: float, *, segments: int
-) -> Part:
-    first, last = _flat(body, (start, end))
-    along = np.linspace(0, 1, segments + 1)[:, None, None]
+def _bone(ends: np.ndarray, radius: float) -> Part:
+    first, last = ends
+    along = np.linspace(0, 1, _FINE.panel_rings + 1)[:, None, None]
     up = np.array([0.0, 0.0, 1.0])
     side = np.cross(last - first, up) / np.linalg.norm(last - first)
-    ring = np.array([up, -side, -up, side]) * radius * body.length
+    ring = np.array([up, -side, -up, side]) * radius
     positions = first + along * (last - first) + ring * (1 - _BONE_TAPER * along)
-    return Part(positions.reshape(-1, 3), grid_triangles(segments + 1, len(ring), closed=True), _BONE)
+    return Part(positions.reshape(-1, 3), grid_triangles(len(along), len(ring), closed=True), _BONE)

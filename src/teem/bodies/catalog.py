@@ -1,16 +1,33 @@
-"""The built-in bodies, by the name of their shape."""
+"""From a body's settings to its pose table."""
 
 import functools
+from pathlib import Path
 
 from teem.bodies.bat import bat
 from teem.bodies.bird import bird
+from teem.bodies.butterfly import butterfly
+from teem.bodies.fish import fish
+from teem.bodies.model import baked
 from teem.bodies.table import PoseTable
+from teem.errors import TeemError
+from teem.readers.rig import Rig
 from teem.simulation.body import Body
 
-_BUILDERS = {"bird": bird, "bat": bat}
+_BUILDERS = {"bird": bird, "bat": bat, "butterfly": butterfly, "fish": fish}
 
 
-@functools.lru_cache(maxsize=32)
 def pose_table(body: Body) -> PoseTable:
-    """The body in every pose, at its true size. Equal bodies share one table."""
-    return _BUILDERS[body.shape](body)
+    """The body in every pose, at its true size. Equal bodies share a table, until a model's file changes."""
+    if body.model is None:
+        return _table(body, None)
+    try:
+        return _table(body, body.model.read())
+    except TeemError as error:
+        if Path(body.model.file).exists():
+            raise
+        raise TeemError(f"model: {error}, or draw the built-in body with group.set(model=None)") from None
+
+
+@functools.lru_cache(maxsize=16)
+def _table(body: Body, rig: Rig | None) -> PoseTable:
+    return baked(body, body.model, rig) if body.model and rig else _BUILDERS[body.shape](body)

@@ -5,19 +5,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teem.bodies import PosedMesh, PoseTable
+from teem.bodies import Coat, PosedMesh, PoseTable
 from teem.render.lens import Lens, Slab
 from teem.render.program import Program, Uniforms
 from teem.render.specks import blob_table, mean_paint
 from teem.simulation.poses import Poses
 
 # The least width on screen, in pixels, for the first levels of a pose table. Anything smaller is a speck.
-_LEVEL_PIXELS = np.array([70.0, 20.0, 10.0])
+_LEVEL_PIXELS = np.array([110.0, 34.0, 17.0, 10.0])
 # Each animal has its own thresholds, so that a flock changes level bit by bit and shows no border.
 _THRESHOLD_SPREAD = 0.3
 _GOLDEN_RATIO = 0.6180339887
 
-_INSTANCE_FORMAT = "4f 4f 4f 3f"
+_POSE_ROW_TEXELS = 2048  # as in animal.glsl
+_COAT_BLURRINGS = 4  # past which its tiles would run into each other
+_JUST_UNDER_ONE = 1 - 1e-4
+
+_INSTANCE_FORMAT = "4f 4f 3f 3f"
 _INSTANCE_NAMES = ("offset_and_size", "orientation", "animation", "own_color")
 
 
@@ -38,13 +42,23 @@ class Sighting(NamedTuple):
 
 class AnimalPrograms(NamedTuple):
     mesh: Program
+    coated_mesh: Program
     speck: Program
 
     @classmethod
     def compiled(cls, gl: Any, defines: tuple[str, ...]) -> "AnimalPrograms":
+        kinds = (("body", ()), ("body", ("HAS_COAT",)), ("speck", ()))
         return cls(
-            *(Program(gl, f"{name}.vert", f"{name}.frag", defines=defines) for name in ("body", "speck"))
+            *(Program(gl, f"{name}.vert", f"{name}.frag", defines=defines + more) for name, more in kinds)
         )
+
+
+class _Batch(NamedTuple):
+    """What draws all animals at one level of detail."""
+
+    program: Program
+    vertex_array: Any
+    uniforms: Uniforms
 
 
 class Figure:
@@ -53,17 +67,13 @@ class Figure:
     def __init__(self, gl: Any, programs: AnimalPrograms, table: PoseTable) -> None:
         self._gl = gl
         self._programs = programs
-        self._clip_names = table.clip_names
+        self._table = table
         self._radius = table.radius
         self._instances = gl.buffer(reserve=1, dynamic=True)
         self._resources = [self._instances]
-        self._meshes = [self._upload_mesh(mesh) for mesh in table.levels[: len(_LEVEL_PIXELS)]]
-        finest = table.levels[0]
-        self._blobs = self._upload_poses(blob_table(finest))
-        self._speck_uniforms = dict(zip(("color", "tint", "translucency"), mean_paint(finest), strict=True))
-        self._poses_per_clip = finest.positions.shape[1]
-        content = [(self._instances, _INSTANCE_FORMAT, *_INSTANCE_NAMES)]
-        self._specks = self._kept(gl.vertex_array(programs.speck.handle, content, mode=gl.POINTS))
+        coat = self._upload_coat(table.coat) if table.coat else {}
+        self._meshes = [self._upload_mesh(mesh, coat) for mesh in table.levels]
+        self._specks = self._upload_speck()
 
     def sight(self, lens: Lens, poses: Poses, clip_names: Sequence[str]) -> Sighting:
         offsets, radii = poses.position - lens.eye, poses.size * self._radius
@@ -74,15 +84,11 @@ class Figure:
         depths = offsets @ lens.axes[2]
         pixels = 2 * radii / (np.maximum(depths, radii) * lens.pixel_angle)
         pixels *= 1 + _THRESHOLD_SPREAD * (poses.ids[rows] * _GOLDEN_RATIO % 1 - 0.5)
-        # A clip that the body lacks is played as its first one.
-        clips = np.array(
-            [self._clip_names.index(name) if name in self._clip_names else 0 for name in clip_names]
-        )
+        phase = poses.phase[rows]
         animation = (
-            clips[poses.clip[rows]],
-            clips[poses.blend_clip[rows]],
+            self._places(poses.clip[rows], phase, clip_names),
+            self._places(poses.blend_clip[rows], phase, clip_names),
             poses.blend[rows],
-            poses.phase[rows],
         )
         columns = (offsets, poses.size[rows], poses.orientation[rows], *animation, poses.color[rows])
         instances = np.column_stack([column.astype(np.float32) for column in columns])
@@ -91,11 +97,10 @@ class Figure:
     def draw_meshes(self, sighting: Sighting, slab: Slab, uniforms: Uniforms) -> None:
         self._gl.enable_only(self._gl.DEPTH_TEST)
         in_slab = sighting.rows_in(slab)
-        for level in range(len(_LEVEL_PIXELS)):
+        for level, batch in enumerate(self._meshes):
             if count := self._load(sighting.instances[in_slab & (sighting.levels == level)]):
-                vertex_array, poses = self._meshes[min(level, len(self._meshes) - 1)]
-                self._programs.mesh.set({**uniforms, "poses": poses, "poses_per_clip": self._poses_per_clip})
-                vertex_array.render(instances=count)
+                batch.program.set({**uniforms, **batch.uniforms})
+                batch.vertex_array.render(instances=count)
 
     def draw_specks(self, sighting: Sighting, slab: Slab, uniforms: Uniforms) -> None:
         gl = self._gl
@@ -103,13 +108,19 @@ class Figure:
             sighting.instances[sighting.rows_in(slab) & (sighting.levels == len(_LEVEL_PIXELS))]
         ):
             gl.enable_only(gl.DEPTH_TEST | gl.BLEND | gl.PROGRAM_POINT_SIZE)
-            own = {"poses": self._blobs, "poses_per_clip": self._poses_per_clip, "body_radius": self._radius}
-            self._programs.speck.set({**uniforms, **self._speck_uniforms, **own})
-            self._specks.render(vertices=count)
+            self._specks.program.set({**uniforms, **self._specks.uniforms})
+            self._specks.vertex_array.render(vertices=count)
 
     def release(self) -> None:
         for resource in self._resources:
             resource.release()
+
+    def _places(self, clips: np.ndarray, phase: np.ndarray, clip_names: Sequence[str]) -> np.ndarray:
+        """Where each animal is among all the table's poses, with the way to the next as a fraction."""
+        rows = np.array([self._table.clip_index(name) for name in clip_names])
+        poses = self._table.levels[0].positions.shape[1]
+        steps = poses - np.array(self._table.plays_once)[rows]
+        return (rows * poses)[clips] + steps[clips] * np.clip(phase, 0, _JUST_UNDER_ONE)
 
     def _load(self, instances: np.ndarray) -> int:
         if len(instances):
@@ -117,24 +128,53 @@ class Figure:
             self._instances.write(instances)
         return len(instances)
 
-    def _upload_mesh(self, mesh: PosedMesh) -> tuple[Any, Any]:
-        gl = self._gl
-        paint = self._kept(gl.buffer(np.column_stack([mesh.colors, mesh.tint, mesh.translucency])))
-        content = [
-            (paint, "3f 1f 1f", "color", "tint", "translucency"),
-            (self._instances, f"{_INSTANCE_FORMAT}/i", *_INSTANCE_NAMES),
-        ]
-        triangles = self._kept(gl.buffer(mesh.triangles.tobytes()))
-        vertex_array = self._kept(gl.vertex_array(self._programs.mesh.handle, content, triangles))
-        interleaved = np.stack([mesh.positions, mesh.normals], axis=3)
-        return vertex_array, self._upload_poses(interleaved.reshape(*mesh.positions.shape[:2], -1, 3))
+    def _upload_coat(self, coat: Coat) -> Uniforms:
+        textures = {}
+        for name, pixels in (("coat", coat.colors), ("coat_dye", coat.dye)):
+            texture = self._gl.texture(pixels.shape[1::-1], pixels.shape[2], pixels.tobytes())
+            texture.build_mipmaps(max_level=_COAT_BLURRINGS)
+            texture.repeat_x = texture.repeat_y = False
+            textures[name] = self._kept(texture)
+        return textures
 
-    def _upload_poses(self, table: np.ndarray) -> Any:
-        """A texture with a row for each pose of each clip."""
-        clips, poses, width, _ = table.shape
-        texture = self._gl.texture((width, clips * poses), 3, table.astype(np.float32).tobytes(), dtype="f4")
+    def _upload_mesh(self, mesh: PosedMesh, coat: Uniforms) -> _Batch:
+        gl = self._gl
+        if coat:
+            program, columns = self._programs.coated_mesh, (mesh.uvs, mesh.back_uvs)
+            layout: tuple[str, ...] = ("4f 1f", "uvs", "translucency")
+        else:
+            program, columns = self._programs.mesh, (mesh.colors, mesh.dye)
+            layout = ("3f 3f 1f", "color", "dye", "translucency")
+        paint = self._kept(gl.buffer(np.column_stack([*columns, mesh.translucency]).tobytes()))
+        content = [(paint, *layout), (self._instances, f"{_INSTANCE_FORMAT}/i", *_INSTANCE_NAMES)]
+        triangles = self._kept(gl.buffer(mesh.triangles.tobytes()))
+        vertex_array = self._kept(gl.vertex_array(program.handle, content, triangles))
+        interleaved = np.stack([mesh.positions, mesh.normals], axis=3)
+        poses = self._upload_poses(interleaved.reshape(*mesh.positions.shape[:2], -1, 3))
+        return _Batch(program, vertex_array, {**poses, **coat})
+
+    def _upload_speck(self) -> _Batch:
+        gl, program = self._gl, self._programs.speck
+        content = [(self._instances, _INSTANCE_FORMAT, *_INSTANCE_NAMES)]
+        vertex_array = self._kept(gl.vertex_array(program.handle, content, mode=gl.POINTS))
+        finest, medium, *_ = self._table.levels
+        own = {**self._upload_poses(blob_table(medium)), **mean_paint(finest), "body_radius": self._radius}
+        return _Batch(program, vertex_array, own)
+
+    def _upload_poses(self, table: np.ndarray) -> Uniforms:
+        """From (clips, poses, texels, 3)."""
+        texels = table.reshape(-1, 3).astype(np.float32)
+        texels = np.pad(texels, ((0, -len(texels) % _POSE_ROW_TEXELS), (0, 0)))
+        size = _POSE_ROW_TEXELS, len(texels) // _POSE_ROW_TEXELS
+        texture = self._kept(self._gl.texture(size, 3, texels.tobytes(), dtype="f4"))
         texture.filter = (self._gl.NEAREST, self._gl.NEAREST)
-        return self._kept(texture)
+        _, poses, width, _ = table.shape
+        return {
+            "poses": texture,
+            "poses_per_clip": poses,
+            "texels_per_pose": width,
+            "gloss": self._table.gloss,
+        }
 
     def _kept(self, resource: Any) -> Any:
         self._resources.append(resource)

@@ -37,7 +37,18 @@ class Program:
 
 
 # Each sampler has one unit in all programs, so a texture stays bound while others change.
-_TEXTURE_UNITS = ("noise", "crowns", "relief", "shade", "photo", "poses", "backdrop", "nearness")
+_TEXTURE_UNITS = (
+    "noise",
+    "crowns",
+    "relief",
+    "shade",
+    "photo",
+    "poses",
+    "coat",
+    "coat_dye",
+    "backdrop",
+    "nearness",
+)
 
 
 def _source(name: str) -> str:

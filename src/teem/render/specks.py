@@ -8,9 +8,10 @@ import numpy as np
 
 from teem.bodies import PosedMesh
 
-BLOBS = 3  # right wing, body and left wing
+BLOBS = 3  # right wing, body and left wing, or a fish's tail, middle and head
 TEXELS_PER_BLOB = 3
 _BODY_WIDTH = 0.22  # of the span
+_WINGED_SPAN = 0.6  # of the length, at least
 _UPPER_TRIANGLE = ([0, 1, 2, 0, 0, 1], [0, 1, 2, 1, 2, 2])
 
 
@@ -21,8 +22,7 @@ def blob_table(mesh: PosedMesh) -> np.ndarray:
     centers = corners.mean(axis=-2)
     # The mean of p pᵀ over a triangle.
     moments = (np.einsum("...ci,...cj->...ij", corners, corners) + 9 * _outer(centers)) / 12
-    side = centers[..., 1].mean(axis=(0, 1)) / np.abs(corners[..., 1]).max()
-    blob_of_triangle = np.digitize(side, (-_BODY_WIDTH, _BODY_WIDTH))
+    blob_of_triangle = _blobs_of(centers[0])
     blobs = []
     for blob in range(BLOBS):
         weights = areas * (blob_of_triangle == blob)
@@ -33,14 +33,26 @@ def blob_table(mesh: PosedMesh) -> np.ndarray:
     return np.stack(blobs, axis=2).reshape(*areas.shape[:2], BLOBS * TEXELS_PER_BLOB, 3)
 
 
-def mean_paint(mesh: PosedMesh) -> tuple[np.ndarray, float, float]:
-    """The color, tint and translucency that give the body's average look."""
-    corners = mesh.positions[0, 0, mesh.triangles]
+def _blobs_of(centers: np.ndarray) -> np.ndarray:
+    """Which blob each triangle is in, from their (poses, triangles, 3) centers in the main clip."""
+    spread = centers[np.ptp(centers[..., 1], axis=1).argmax()]
+    length, span, _ = np.ptp(spread, axis=0)
+    if span < _WINGED_SPAN * length:
+        return np.digitize(spread[:, 0], spread[:, 0].min() + length * np.arange(1, BLOBS) / BLOBS)
+    return np.digitize(spread[:, 1], np.array([-0.5, 0.5]) * _BODY_WIDTH * span)
+
+
+def mean_paint(mesh: PosedMesh) -> dict[str, np.ndarray | float]:
+    """The color, dye and translucency that give the body's average look."""
+    corners = mesh.positions[0, 0, mesh.triangles].astype(float)
     areas = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=-1)
-    weights = np.bincount(mesh.triangles.ravel(), areas.repeat(3), len(mesh.tint)) / (3 * areas.sum())
-    tint = float(weights @ mesh.tint)
-    color = (weights * (1 - mesh.tint)) @ mesh.colors / max(1 - tint, 1e-6)
-    return color, tint, float(weights @ mesh.translucency)
+    weights = np.bincount(mesh.triangles.ravel(), areas.repeat(3) + np.finfo(float).tiny, len(mesh.dye))
+    weights = weights / weights.sum()
+    return {
+        "color": weights @ mesh.colors,
+        "dye": weights @ mesh.dye,
+        "translucency": float(weights @ mesh.translucency),
+    }
 
 
 def _outer(vectors: np.ndarray) -> np.ndarray:

@@ -33,7 +33,11 @@ generate = "hills"            # Or "flat". For a file of your own, use `file` in
 _GROUP = """
 [[group]]                     # As many groups as you like.
 species = "starling"          # `teem list` shows the presets. A species file's path works too.
-# name = "starling"           # Unique in the scene. By default, the species' name."""
+# name = "starling"           # Unique in the scene. By default, the species' name.
+# model = "pigeon.glb"        # Your own glTF or OBJ, in place of the built-in body."""
+
+# Its other keys are tables and lists, which docs/bodies.md describes.
+_BODY_KEYS = ("look", "shape", "length", "span", "size_spread", "color", "color_spread", "gloss")
 
 
 def template() -> str:
@@ -51,7 +55,8 @@ def template() -> str:
         *_keys(Placement(count=2000, at=(0, 0), radius=30), active=["count", "at"]),
         *_keys(starling, only=["scale"]),
     ]
-    for name in ("body", "flight", "neighbors"):
+    lines += _table("group.body", starling.body, only=_BODY_KEYS)
+    for name in ("flight", "neighbors"):
         lines += _table(f"group.{name}", getattr(starling, name))
     for name, kind in sorted(
         BEHAVIORS.items(), key=lambda item: (item[0] not in starling.behaviors, item[0])
@@ -62,11 +67,13 @@ def template() -> str:
     return "\n".join(lines) + "\n"
 
 
-def _table(title: str, settings: Settings, *, is_on: bool = True) -> Iterator[str]:
+def _table(
+    title: str, settings: Settings, *, is_on: bool = True, only: Collection[str] | None = None
+) -> Iterator[str]:
     about = (type(settings).__doc__ or "").strip().partition("\n")[0]
     yield f"\n# {about}"
     yield f"[{title}]" if is_on else f"# [{title}]"
-    yield from _keys(settings)
+    yield from _keys(settings, only=only)
 
 
 def _keys(

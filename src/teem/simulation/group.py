@@ -126,6 +126,8 @@ class Group:
         species = self.species.changed(**settings)
         check_watched(species, self._core.herds)
         check_room(species, len(self))
+        if species.body.model and species.body.model != self.species.body.model:
+            species.body.model.check()
         if type(species.routine) is not type(self.species.routine):
             perching.release(self._core, self._herd, self._herd.table.rows_by_id)
         self._herd.retune(species)

@@ -7,7 +7,6 @@ from teem.habitat.space import Box, wrap_points
 from teem.locomotion.animals import Posture
 from teem.locomotion.flight import clips_of
 from teem.simulation.activity import NEAR
-from teem.simulation.body import rgb
 from teem.simulation.herd import Herd
 from teem.simulation.poses import Poses
 
@@ -50,7 +49,7 @@ def between_ticks(herd: Herd, box: Box, blend: float) -> Poses:
     phase = np.mod(held.phase, 1)
     phase[phase >= 1] = 0
     clip, blend_clip, share = clips_of(np.asarray(held.effort), table.by_id("state") == herd.rest)
-    brightness = 1 + body.color_spread * herd.variation("color", ids)
+    color = body.own_colors(herd.variation("palette", ids), herd.variation("color", ids))
     arrays = {
         "ids": ids,
         "position": position,
@@ -60,6 +59,6 @@ def between_ticks(herd: Herd, box: Box, blend: float) -> Poses:
         "blend": share,
         "phase": phase,
         "size": table.by_id("size") * np.float32(herd.species.scale),
-        "color": np.clip(np.outer(brightness, rgb(body.color)), 0, 1).astype(np.float32),
+        "color": color,
     }
     return Poses(**{name: read_only(array) for name, array in arrays.items()})

@@ -16,6 +16,7 @@ from teem.readers.toml import read_toml
 from teem.routines.base import ROUTINES, Flocking, Routine
 from teem.settings import SettingError, Settings, check_keys, setting, text_keys
 from teem.simulation.body import Body
+from teem.simulation.body_model import with_model_in_body
 from teem.simulation.presets import locate, plain_name
 
 FORMAT_VERSION = 1
@@ -96,6 +97,7 @@ class Species(Settings):
     modes: Weights = setting({}, "Named sets of behaviors' weights, to switch between.")
 
     def __init__(self, /, **values: Any) -> None:
+        values = with_model_in_body(values)
         behaviors = _merged({}, values.get("behaviors", {}))
         super().__init__(
             **values | {"behaviors": behaviors, "routine": _routine(Flocking(), values.get("routine", {}))}
@@ -124,6 +126,7 @@ class Species(Settings):
         return read_species(species).changed(**changes)
 
     def changed(self, /, **changes: Any) -> Self:
+        changes = with_model_in_body(changes)
         if "behaviors" in changes:
             changes["behaviors"] = _merged(self.behaviors, changes["behaviors"])
         if "routine" in changes:
@@ -148,7 +151,7 @@ class Species(Settings):
 
 def check_species_keys(keys: Iterable[str], more: Iterable[str] = ()) -> None:
     """Refuse unknown keys, and say so where one belongs in a table further down."""
-    known = (*Species.model_fields, *more)
+    known = (*Species.model_fields, "model", *more)
     homes: dict[str, Mapping[str, Any]] = {"behaviors": BEHAVIORS}
     homes |= {"flight": Flight.model_fields, "body": Body.model_fields, "spawn": Spawn.model_fields}
     for key in keys:
@@ -179,7 +182,7 @@ def read_species(species: PathLike, folder: Path | None = None, depth: int = 0) 
         base = (
             read_species(table.pop("based_on"), path.parent, depth + 1) if "based_on" in table else Species()
         )
-        return base.changed(**{"name": path.stem} | table)
+        return base.changed(**{"name": path.stem} | with_model_in_body(table, path.parent))
     except SettingError as error:
         raise TeemError(f"{path}: {error}") from None
 

@@ -183,6 +183,8 @@ class World:
         """
         check_group_keys(settings)
         species = (species if isinstance(species, Species) else read_species(species)).changed(**settings)
+        if species.body.model:
+            species.body.model.check()
         placement = Placement(count=count, at=at, radius=radius)
         herd = self._core.add_herd(
             species.name if name is None else name, species, placement, positions, velocities

@@ -3,14 +3,27 @@
 #include "coat.glsl"
 #include "hidden.glsl"
 
+#ifdef HAS_COAT
+uniform sampler2D coat, coat_dye;
+in vec4 coat_places;
+flat in vec3 dye_color;
+#else
+centroid in vec3 paint;
+#endif
+
 centroid in vec3 offset;
-centroid in vec3 normal;
-centroid in vec4 albedo_and_translucency;
+centroid in vec4 normal_and_translucency;
 flat in float sunny;
 out vec4 pixel;
 
 void main() {
+#ifdef HAS_COAT
+    vec2 place = gl_FrontFacing ? coat_places.xy : coat_places.zw;
+    vec4 shared_color = texture(coat, place);
+    vec3 paint = shared_color.rgb + texture(coat_dye, place).rgb * dye_color;
+    if (shared_color.a < 0.5) discard;
+#endif
     if (is_hidden(0.0)) discard;
-    vec4 paint = albedo_and_translucency;
-    pixel = vec4(coat_color(paint.rgb, paint.a, normalize(normal), offset, sunny), 1.0);
+    vec3 normal = normalize(normal_and_translucency.xyz);
+    pixel = vec4(coat_color(to_light(paint), normal_and_translucency.w, normal, offset, sunny), 1.0);
 }

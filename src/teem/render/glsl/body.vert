@@ -2,20 +2,31 @@
 #include "air.glsl"
 #include "animal.glsl"
 
-in vec3 color;
-in float tint;
 in float translucency;
+#ifdef HAS_COAT
+in vec4 uvs;  // of the front and of the back
+out vec4 coat_places;
+flat out vec3 dye_color;
+#else
+in vec3 color;
+in vec3 dye;
+centroid out vec3 paint;
+#endif
 
 centroid out vec3 offset;
-centroid out vec3 normal;
-centroid out vec4 albedo_and_translucency;
+centroid out vec4 normal_and_translucency;
 flat out float sunny;
 
 void main() {
     mat3 axes = body_axes();
     offset = offset_and_size.xyz + axes * posed(2 * gl_VertexID) * offset_and_size.w;
-    normal = axes * posed(2 * gl_VertexID + 1);
-    albedo_and_translucency = vec4(to_light(mix(color, own_color, tint)), translucency);
+    normal_and_translucency = vec4(axes * posed(2 * gl_VertexID + 1), translucency);
+#ifdef HAS_COAT
+    coat_places = uvs;
+    dye_color = own_color;
+#else
+    paint = color + dye * own_color;
+#endif
     sunny = sunshine_on_animal();
     gl_Position = to_clip * vec4(offset, 1.0);
 }

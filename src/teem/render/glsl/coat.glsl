@@ -1,6 +1,9 @@
 // How feathers, fur and skin take the light.
-const vec3 LIGHT_THROUGH_SKIN = vec3(1.5, 1.0, 0.65);
-const float SHEEN = 0.035;
+const vec3 LIGHT_THROUGH_SKIN = vec3(1.2, 1.05, 0.95);
+const float SHEEN = 0.3;
+const float MIRRORING = 0.55;
+
+uniform float gloss;
 
 vec3 coat_color(vec3 albedo, float translucency, vec3 normal, vec3 offset, float sunny) {
     vec3 ray = normalize(offset);
@@ -8,7 +11,10 @@ vec3 coat_color(vec3 albedo, float translucency, vec3 normal, vec3 offset, float
     float facing = dot(normal, sun);
     vec3 direct = max(facing, 0.0) + translucency * max(-facing, 0.0) * LIGHT_THROUGH_SKIN;
     vec3 ambient = ambient_light(normal) + translucency * skylight * LIGHT_THROUGH_SKIN;
-    float gloss = pow(max(dot(reflect(ray, normal), sun), 0.0), 6.0) * clamp(4.0 * facing, 0.0, 1.0);
-    vec3 light = albedo * (ambient + sunny * sunlight * direct) + SHEEN * gloss * sunny * sunlight;
+    vec3 mirrored = reflect(ray, normal);
+    // Scales mirror the sky in their own color.
+    ambient += MIRRORING * gloss * mix(skylight, low_sky_sunward, 0.5 + 0.5 * mirrored.z);
+    float glint = pow(max(dot(mirrored, sun), 0.0), 6.0) * clamp(4.0 * facing, 0.0, 1.0);
+    vec3 light = albedo * (ambient + sunny * sunlight * direct) + SHEEN * gloss * glint * sunny * sunlight * (0.15 + albedo);
     return to_display(seen_through_air(light, offset, 0.0));
 }

@@ -4,7 +4,7 @@
 #include "animal.glsl"
 
 uniform vec3 color;
-uniform float tint;
+uniform vec3 dye;
 uniform float translucency;
 uniform float body_radius;
 
@@ -17,9 +17,9 @@ flat out vec3 speck_color;
 const float PI = 3.14159265;
 const float BLUR = 0.20;        // pixels², the least that keeps a speck equally dark between two pixels
 const float MARGIN = 1.7;       // pixels
-const float LEAST_AREA = 0.55;  // pixels², so that a far animal stays a faint dot
+const float LEAST_AREA = 0.9;   // pixels², so that a far animal stays a faint dot
 const float MOST_BOOST = 400.0;
-const float AREA_SHARE = 1.0;  // of the ellipses that have the blobs' spread, to match the mesh
+const float AREA_SHARE = 0.85; // of the ellipses that have the blobs' spread, to match the mesh
 
 void main() {
     vec3 offset = offset_and_size.xyz;
@@ -58,7 +58,7 @@ void main() {
     // Most of what shows is wing, or else the flank that faces the eye.
     vec3 ray = normalize(offset);
     vec3 normal = normalize(-0.5 * ray - 1.5 * axes[2] * dot(axes[2], ray));
-    speck_color = coat_color(to_light(mix(color, own_color, tint)), translucency, normal, offset, sunshine_on_animal());
+    speck_color = coat_color(to_light(color + dye * own_color), translucency, normal, offset, sunshine_on_animal());
 
     // A point whose center is outside the picture would be dropped whole.
     gl_Position = vec4(clamp(center, -0.9999, 0.9999) * clip.w, clip.zw);

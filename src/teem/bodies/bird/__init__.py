@@ -1,0 +1,41 @@
+"""A bird, from a sparrow's build to a goose's. Its parts are modeled in body lengths."""
+
+from typing import NamedTuple
+
+from teem.bodies.bird.legs import legs
+from teem.bodies.bird.motion import CLIPS, Posture, postures
+from teem.bodies.bird.plumage import plumage
+from teem.bodies.bird.trunk import head, outline, tail, torso
+from teem.bodies.bird.wing import feathered_wing, least_wing, plain_wing
+from teem.bodies.parts import Part, assemble
+from teem.bodies.table import PoseTable
+from teem.simulation.body import Body
+
+
+class _Level(NamedTuple):
+    middle: list[Part]
+    left_wing: Part
+
+
+def bird(body: Body) -> PoseTable:
+    held, coat = postures(body.bird), plumage(body)
+    levels = tuple(
+        assemble([*level.middle, *level.left_wing.with_mirror_image()], scale=body.length, coat=coat)
+        for level in _levels(body, held)
+    )
+    return PoseTable(CLIPS, levels, body.foot_depth, coat, body.gloss)
+
+
+def _levels(body: Body, held: Posture) -> tuple[_Level, ...]:
+    build = body.bird
+    fine = [torso(build, held, is_fine=True), *head(build, held, is_fine=True), tail(build, held, 15)]
+    medium = [torso(build, held, is_fine=False), *head(build, held, is_fine=False), tail(build, held, 3)]
+    return (
+        _Level([*fine, *legs(build, held, is_fine=True)], feathered_wing(body, held)),
+        _Level([*medium, *legs(build, held, is_fine=False)], plain_wing(body, held, is_medium=True)),
+        _Level(
+            [outline(build, held, has_head=True), tail(build, held, 2)],
+            plain_wing(body, held, is_medium=False),
+        ),
+        _Level([outline(build, held, has_head=False)], least_wing(body, held)),
+    )

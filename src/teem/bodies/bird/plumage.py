@@ -1,0 +1,68 @@
+"""A bird's coat."""
+
+import numpy as np
+
+from teem.bodies.bird.trunk import LAYOUT, NECK_END, TAIL_FEATHERS
+from teem.bodies.bird.wing import FEATHER_COUNT, planform
+from teem.bodies.clips import ease
+from teem.bodies.painting import Canvas, shingles
+from teem.bodies.table import Coat
+from teem.simulation.body import Body
+
+_EYE_PLACE = (0.27, 0.39)
+_EYE_RADII = (0.07, 0.056)
+_COVERTS_END = 0.5  # of the chord
+
+
+def plumage(body: Body) -> Coat:
+    tiles = {"head": _head(body), "beak": _beak(body), "body": _torso(body), "tail": _tail(body)}
+    wings = {"wing": _wing(body, "upper"), "underwing": _wing(body, "under")}
+    return LAYOUT.coat(tiles | wings | {"legs": Canvas(body.colors.legs)})
+
+
+def _head(body: Body) -> Canvas:
+    canvas = Canvas(body.colors.head)
+    canvas.mark(body.marks, "head")
+    canvas.eye(_EYE_PLACE, _EYE_RADII, body.colors.eye)
+    return canvas
+
+
+def _beak(body: Body) -> Canvas:
+    canvas = Canvas(body.colors.beak)
+    canvas.mark(body.marks, "beak")
+    canvas.shade(1 - 0.45 * ease(0.035, 0.01, np.abs(canvas.across - 0.54)))
+    return canvas
+
+
+def _torso(body: Body) -> Canvas:
+    canvas = Canvas(body.colors.back)
+    along, across = canvas.along, canvas.across
+    canvas.paint(ease(0.3, 0.5, across), body.colors.belly)
+    canvas.paint(ease(0.8 * NECK_END, 0.55 * NECK_END, along), body.colors.head)
+    canvas.mark(body.marks, "body")
+    canvas.shade(1 - 0.07 * ease(0.1, NECK_END, along) * shingles(24 * along, 13 * across) ** 2)
+    return canvas
+
+
+def _tail(body: Body) -> Canvas:
+    canvas = Canvas(body.colors.tail)
+    canvas.mark(body.marks, "tail")
+    canvas.shade(1 - 0.2 * np.abs(2 * (canvas.across * TAIL_FEATHERS % 1) - 1) ** 3)
+    return canvas
+
+
+def _wing(body: Body, side: str) -> Canvas:
+    canvas = Canvas(body.colors.wing if side == "upper" else body.colors.underwing)
+    feather, chord = canvas.along, canvas.across
+    # Marks count from the shoulder to the tip, not from feather to feather.
+    canvas.along, _ = planform(body.bird, feather, chord)
+    tip = ease(0.68, 0.82, canvas.along)
+    primaries = ease(0.45, 0.6, feather) * ease(0.4, 0.7, chord)
+    canvas.paint(np.maximum(tip, 0.7 * primaries) if side == "upper" else 0.8 * tip, body.colors.wing_tip)
+    canvas.mark(body.marks, "wing", side)
+    # Each feather lies in the shadow of the next.
+    vanes = 1 - 0.22 * (feather * FEATHER_COUNT % 1) ** 3
+    coverts = 0.86 + 0.14 * shingles(3 * chord / _COVERTS_END, 1.5 * FEATHER_COUNT * feather) ** 0.5
+    rim = _COVERTS_END - 0.25 * (feather * FEATHER_COUNT % 1 - 0.5) ** 2
+    canvas.shade(np.where(chord < rim, coverts, vanes * (0.84 + 0.16 * ease(0, 0.12, chord - rim))))
+    return canvas

@@ -1,0 +1,92 @@
+"""The user's own model, baked to a pose table."""
+
+import numpy as np
+
+from teem.bodies.model.atlas import Painting, painting
+from teem.bodies.model.motion import Motion, clips_of
+from teem.bodies.model.simplify import Faces, simplified
+from teem.bodies.parts import vertex_normals
+from teem.bodies.table import PosedMesh, PoseTable
+from teem.errors import TeemError
+from teem.readers.rig import Rig
+from teem.simulation.body import Body
+from teem.simulation.body_model import Model
+
+LEVEL_TRIANGLES = (5000, 260, 90, 36)
+
+_TRANSLUCENCY = 0.15
+_WELD_STEPS = 1e5  # across the model: vertices nearer than one are the same place
+_CREASE_STEPS = 4  # in each component of a normal
+_SHAPE_PHASES = np.array([0, 0.25, 0.5])
+
+
+def baked(body: Body, model: Model, rig: Rig) -> PoseTable:
+    starts = np.cumsum([0] + [len(part.positions) for part in rig.parts])
+    corners = np.vstack([part.faces + start for part, start in zip(rig.parts, starts, strict=False)])
+    # Played once more at a few times, so that parts which only touch at rest stay apart.
+    samples = [rig.positions(None, np.zeros(1), None)]
+    samples += [
+        rig.positions(name, np.array([0.37 * seconds]), None)
+        for name, seconds in list(rig.clip_seconds.items())[:3]
+    ]
+    shapes = np.concatenate(samples)
+    shapes /= np.ptp(shapes[0], axis=0).max()
+    finest = simplified(
+        Faces(_first_alike(np.hstack(list(shapes)) * _WELD_STEPS)[corners], corners),
+        shapes[:2],
+        LEVEL_TRIANGLES[0],
+    )
+
+    rows, places = np.unique(finest.places, return_inverse=True)
+    clips, seconds = clips_of(Motion(rig, model, rows), rig, body, model)
+    positions = np.array(list(clips.values()), np.float32)
+    if not np.ptp(positions, axis=2).any():
+        raise TeemError(f"{model.file}: its animations shrink it to nothing; choose others with `clips`")
+    paint, creases = painting(rig.parts, model.tint), _creases(rig)
+
+    main = next(clips[clip] for clip in ("flap", "swim", "glide") if clip in clips)
+    shapes = np.zeros((len(_SHAPE_PHASES) + 1, starts[-1], 3))
+    shapes[:, : len(rows)] = [*main[(_SHAPE_PHASES * len(main)).astype(int)], clips["idle"][0]]
+    levels = [Faces(places.reshape(-1, 3), finest.paints)]
+    levels += [simplified(levels[0], shapes, most) for most in LEVEL_TRIANGLES[1:]]
+    meshes = tuple(_mesh(faces, positions, paint, creases * (faces is levels[0])) for faces in levels)
+    return PoseTable(tuple(clips), meshes, body.foot_depth, paint.coat, body.gloss, seconds)
+
+
+def _first_alike(table: np.ndarray) -> np.ndarray:
+    """For each row, the first one that rounds to the same whole numbers."""
+    _, firsts, groups = np.unique(
+        np.rint(table).astype(np.int64), axis=0, return_index=True, return_inverse=True
+    )
+    return firsts[groups.ravel()]
+
+
+def _creases(rig: Rig) -> np.ndarray:
+    """The file's normals, scaled so that those on the two sides of a hard edge round differently."""
+    normals = [np.zeros_like(part.positions) if part.normals is None else part.normals for part in rig.parts]
+    return np.vstack(normals).clip(-1, 1) * _CREASE_STEPS
+
+
+def _mesh(faces: Faces, positions: np.ndarray, paint: Painting, creases: np.ndarray) -> PosedMesh:
+    # Corners that agree in place and paint share a vertex.
+    looks = np.hstack([paint.colors * 255, paint.dye * 255, paint.uvs * _WELD_STEPS, creases])[
+        faces.paints.ravel()
+    ]
+    corners, triangles = np.unique(
+        _first_alike(np.column_stack([faces.places.ravel(), looks])), return_inverse=True
+    )
+    places, paints = faces.places.ravel()[corners], faces.paints.ravel()[corners]
+    triangles = triangles.reshape(-1, 3)
+    # Shading is smooth across a seam in the texture, though not across a hard edge.
+    smooth = _first_alike(np.column_stack([places, creases[paints]]))
+    moving = positions[:, :, places]
+    return PosedMesh(
+        positions=moving,
+        normals=np.stack([vertex_normals(clip, smooth[triangles])[:, smooth] for clip in moving]),
+        triangles=triangles.astype(np.uint32),
+        colors=paint.colors[paints],
+        dye=paint.dye[paints],
+        translucency=np.full(len(paints), _TRANSLUCENCY, np.float32),
+        uvs=paint.uvs[paints],
+        back_uvs=paint.uvs[paints],
+    )

@@ -1,0 +1,59 @@
+"""Motion for a model that has none of its own. It faces +X, with its wings or its spine held straight."""
+
+import numpy as np
+
+from teem.bodies import wave
+from teem.bodies.clips import ease, phases
+from teem.bodies.control_points import bend
+from teem.bodies.parts import vectors
+from teem.simulation.body import Body
+from teem.simulation.body_model import Model
+
+_EFFORTS = {"flap": 1.0, "glide": 0.03, "climb": 1.25}
+_RAISED = np.radians(8)
+_HINGE_SOFTNESS = 0.12  # of the half span
+_TIP_LAG = 0.1  # of a beat
+_USUAL_WAYS = {"bird": "hinge", "butterfly": "hinge", "bat": "control_points", "fish": "wave"}
+_CONTROL_PLACES = np.array([0.0, 0.4, 1.0])  # shoulder, wrist and tip, from the hinge outward
+_CONTROL_SHARES = np.array([(0, -0.85, 0), (0.5, 0.3, 0.5), (1, 1, 1)])
+
+
+def deformed(still: np.ndarray, body: Body, model: Model, poses: int) -> dict[str, np.ndarray]:
+    """Clips of (poses, vertices, 3)."""
+    way = model.animate or _USUAL_WAYS[body.shape]
+    length, span, _ = np.ptp(still, axis=0)
+    if way == "wave" and length > 0:
+        return dict(
+            zip(
+                wave.CLIPS,
+                wave.swimming(still, still[:, 0].max(), length, body.fish.sweep, poses),
+                strict=True,
+            )
+        )
+    if way in ("wave", "still") or span == 0:
+        return {"glide": np.tile(still, (poses, 1, 1))}
+    beat = _hinged if way == "hinge" else _bent
+    swing, phase = np.radians(model.stroke), phases("flap", poses)[:, None]
+    return {clip: beat(still, model.hinge, effort * swing, phase) for clip, effort in _EFFORTS.items()}
+
+
+def _hinged(still: np.ndarray, hinge: float, swing: float, phase: np.ndarray) -> np.ndarray:
+    half_span = np.abs(still[:, 1]).max()
+    x, y, z = still.T
+    out = np.abs(y) / half_span
+    beat = 2 * np.pi * (phase - _TIP_LAG * out)
+    angle = (_RAISED + swing * np.cos(beat)) * ease(hinge, hinge + _HINGE_SOFTNESS, out)
+    # Seen from ahead, each wing turns about its hinge in the plane |y| + iz.
+    pivot = hinge * half_span + 1j * np.average(z, weights=out > hinge)
+    front_view = pivot + (np.abs(y) + 1j * z - pivot) * np.exp(1j * angle)
+    return vectors(x, np.sign(y) * front_view.real, front_view.imag)
+
+
+def _bent(still: np.ndarray, hinge: float, swing: float, phase: np.ndarray) -> np.ndarray:
+    half_span = np.abs(still[:, 1]).max()
+    tip = still[np.abs(still[:, 1]).argmax()]
+    points = vectors(tip[0] * _CONTROL_PLACES, half_span * (hinge + (1 - hinge) * _CONTROL_PLACES), tip[2])
+    angle = swing * np.cos(2 * np.pi * (phase - _TIP_LAG * _CONTROL_PLACES))
+    movements = vectors(0, np.cos(angle) - 1, np.sin(angle)) * _CONTROL_SHARES * (1 - hinge) * half_span
+    mirror = (1, -1, 1)
+    return bend(still, np.vstack([points, points * mirror]), np.hstack([movements, movements * mirror]))

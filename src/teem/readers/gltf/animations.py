@@ -1,0 +1,78 @@
+"""A glTF file's animations: what each does to the nodes, at any time."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from teem.readers.gltf.document import Document, Table, damaged, whole_number
+
+_WIDTHS = {"translation": 3, "rotation": 4, "scale": 3}
+
+
+class Channel(NamedTuple):
+    times: np.ndarray
+    values: np.ndarray
+    """(keys, width), or for a spline (keys, 3, width): the slope before, the value and the slope after."""
+    interpolation: str
+    is_rotation: bool
+
+    def at(self, times: np.ndarray) -> np.ndarray:
+        """(times, width). The first and last keys hold before and after. Rotations may have any length."""
+        before = np.clip(np.searchsorted(self.times, times, side="right") - 1, 0, None)
+        after = np.minimum(before + 1, len(self.times) - 1)
+        gap = (self.times[after] - self.times[before])[:, None]
+        share = np.clip((times - self.times[before])[:, None] / np.where(gap > 0, gap, np.inf), 0, 1)
+        first, second = self.values[before], self.values[after]
+        if self.interpolation == "STEP":
+            return first
+        if self.interpolation == "CUBICSPLINE":
+            slopes = (1 - share) * first[:, 2] - share * second[:, 0]
+            eased = share**2 * (3 - 2 * share)
+            return first[:, 1] + eased * (second[:, 1] - first[:, 1]) + gap * share * (1 - share) * slopes
+        if not self.is_rotation:
+            return first + share * (second - first)
+        cosine = (first * second).sum(axis=1, keepdims=True)
+        turns = np.arccos(np.minimum(np.abs(cosine), 1)) / np.pi
+        # The weights of a spherical mix, in a form that holds for equal keys too.
+        weights = [part * np.sinc(part * turns) for part in (1 - share, share)]
+        return weights[0] * first + weights[1] * np.copysign(1, cosine) * second
+
+
+class Animation(NamedTuple):
+    start: float
+    seconds: float
+    channels: dict[tuple[int, str], Channel]
+    """By node and property."""
+
+
+def read_animations(document: Document) -> dict[str, Animation]:
+    """By name. One with no name, or another's, gets its number."""
+    animations: dict[str, Animation] = {}
+    for number, table in enumerate(document.all("animations")):
+        channels = {
+            (whole_number(target["node"]), target["path"]): _channel(
+                document, table["samplers"][whole_number(channel["sampler"])], target["path"]
+            )
+            for channel in table["channels"]
+            if "node" in (target := channel["target"]) and target["path"] in (*_WIDTHS, "weights")
+        }
+        if channels:
+            name = str(table.get("name") or "animation")
+            name = f"{name} {number}" if name in animations or not table.get("name") else name
+            start = min(float(channel.times[0]) for channel in channels.values())
+            end = max(float(channel.times[-1]) for channel in channels.values())
+            animations[name] = Animation(start, end - start, channels)
+    return animations
+
+
+def _channel(document: Document, sampler: Table, path: str) -> Channel:
+    times = document.floats(sampler["input"], 1)[:, 0]
+    values = document.floats(sampler["output"], _WIDTHS.get(path, 1))
+    interpolation = sampler.get("interpolation", "LINEAR")
+    per_key = (3,) if interpolation == "CUBICSPLINE" else ()
+    if not (len(times) and np.isfinite(times).all() and (np.diff(times) >= 0).all()):
+        raise damaged("an animation's times are missing or out of order")
+    if not np.isfinite(values).all():
+        raise damaged("an animation has NaN or infinite values")
+    values = values.reshape(len(times), *per_key, _WIDTHS.get(path, -1))
+    return Channel(times, values, interpolation, path == "rotation")

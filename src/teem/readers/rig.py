@@ -1,0 +1,64 @@
+"""An animal's model: its parts, and its animations if it has any."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from teem.errors import TeemError
+from teem.readers.gltf.skins import Puppet
+from teem.readers.mesh import read_mesh
+from teem.readers.model import Part
+
+MOST_TRIANGLES = 200_000
+MOST_PARTS = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Rig:
+    parts: list[Part]
+    omissions: list[str]
+    bones: list[tuple[str, np.ndarray]]
+    """The name and the place at rest of each node that moves vertices."""
+    clip_seconds: dict[str, float]
+    positions: Callable[[str | None, np.ndarray, np.ndarray | None], np.ndarray]
+    """From a clip (None is at rest), seconds into it, and rising rows among all parts' vertices (None is
+    all), to (times, rows, 3) in the file's own coordinates."""
+
+
+def read_rig(path: Path) -> Rig:
+    """The same object until the file changes. Errors leave it to the caller to name the file."""
+    facts = path.stat()
+    return _read(path.absolute(), facts.st_mtime_ns, facts.st_size)
+
+
+@functools.lru_cache(maxsize=8)
+def _read(path: Path, *_version: int) -> Rig:
+    rig = _animated(Puppet(path)) if path.suffix.lower() in (".gltf", ".glb") else _still(*read_mesh(path))
+    if not rig.parts:
+        raise TeemError("has no mesh; export it again with its meshes included")
+    triangles = sum(len(part.faces) for part in rig.parts)
+    if triangles > MOST_TRIANGLES or len(rig.parts) > MOST_PARTS:
+        raise TeemError(
+            f"has {triangles:,} triangles in {len(rig.parts):,} parts, and an animal may have "
+            f"{MOST_TRIANGLES:,} in {MOST_PARTS}; simplify it, and join its parts"
+        )
+    if np.median(np.ptp(rig.positions(None, np.zeros(1), None)[0], axis=0)) == 0:
+        raise TeemError("has no size: its mesh is a point or a line; check its scale")
+    return rig
+
+
+def _animated(puppet: Puppet) -> Rig:
+    seconds = {name: animation.seconds for name, animation in puppet.animations.items()}
+    return Rig(puppet.parts, puppet.omissions, puppet.bones, seconds, puppet.positions)
+
+
+def _still(parts: list[Part], omissions: list[str]) -> Rig:
+    at_rest = np.concatenate([part.positions for part in parts])
+
+    def positions(_clip: str | None, seconds: np.ndarray, rows: np.ndarray | None) -> np.ndarray:
+        return np.tile(at_rest if rows is None else at_rest[rows], (len(seconds), 1, 1))
+
+    return Rig(parts, omissions, [], {}, positions)

@@ -1,0 +1,105 @@
+"""The colors and markings of a body, and the palettes from which each animal gets its own color."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+import pydantic
+
+from teem.errors import unknown
+from teem.settings import Settings, setting
+
+NAMED_COLORS = {
+    "white": "#f6f4ec",
+    "yellow": "#f7d63a",
+    "orange": "#f2801a",
+    "red": "#d2301e",
+    "violet": "#9a62dc",
+    "blue": "#3f86f0",
+    "green": "#4c9a48",
+    "brown": "#7a5636",
+    "gray": "#8c8f96",
+    "black": "#17161a",
+}
+OWN_SHADES = ("main", "dark", "light")
+"""Names for the animal's own color, and for two shades of it."""
+MOST_PALETTE_COLORS = 64
+
+
+def _hex_color(text: str, more_names: tuple[str, ...] = ()) -> str:
+    name = text.strip().lower()
+    digits = NAMED_COLORS.get(name, name).removeprefix("#")
+    if len(digits) == 6 and not set(digits) - set("0123456789abcdef"):
+        return f"#{digits}"
+    hint = f" ({unknown('name', text, (*NAMED_COLORS, *more_names))})" if name.isalpha() else ""
+    raise ValueError(f'should be a color such as "#804020", not {text!r}{hint}')
+
+
+def _pigment(text: str) -> str:
+    return text if text in OWN_SHADES else _hex_color(text, OWN_SHADES)
+
+
+def _weighted(palette: Any) -> Any:
+    """Pairs of color and weight, from a table of weights or a list of colors."""
+    if isinstance(palette, Mapping):
+        return list(palette.items())
+    if not isinstance(palette, list | tuple):
+        raise ValueError(
+            f'should be a list such as ["white", "#804020"], or weights such as {{white = 3, blue = 1}}, '
+            f"not {palette!r}"
+        )
+    return [(entry, 1) if isinstance(entry, str) else entry for entry in palette]
+
+
+Color = Annotated[str, pydantic.AfterValidator(_hex_color)]
+Pigment = Annotated[str, pydantic.AfterValidator(_pigment)]
+Share = Annotated[float, pydantic.Field(ge=0, le=1)]
+Palette = Annotated[
+    tuple[tuple[Color, Annotated[float, pydantic.Field(gt=0, le=1e9)]], ...],
+    pydantic.Field(max_length=MOST_PALETTE_COLORS),
+    pydantic.BeforeValidator(_weighted),
+]
+_Place = Annotated[float, pydantic.Field(ge=-1, le=2)]
+_Reach = Annotated[float, pydantic.Field(ge=0.001, le=10)]
+_Count = Annotated[int, pydantic.Field(ge=1, le=100)]
+
+
+def rgb(color: str) -> tuple[float, float, float]:
+    """sRGB from 0 to 1."""
+    red, green, blue = bytes.fromhex(color[1:])
+    return red / 255, green / 255, blue / 255
+
+
+class Colors(Settings):
+    """Each part's color. "main" is the animal's own, and "dark" and "light" are shades of that."""
+
+    back: Pigment = setting("main", "The upper side of a bird or fish.")
+    belly: Pigment = setting("light", "The lower side of a bird or fish.")
+    head: Pigment = setting("main", "A bird's head and neck.")
+    beak: Pigment = setting("#3a3632", "A bird's beak.")
+    eye: Pigment = setting("#2a1c12", "The iris of a bird or fish.")
+    legs: Pigment = setting("#8a6a58", "A bird's legs.")
+    wing: Pigment = setting("main", "The upper side of the wings.")
+    underwing: Pigment = setting("light", "Their lower side.")
+    wing_tip: Pigment = setting("dark", "A bird's outer flight feathers.")
+    tail: Pigment = setting("main", "A bird's tail.")
+    fins: Pigment = setting("main", "A fish's fins.")
+    trunk: Pigment = setting("#1c1816", "A butterfly's body, legs and antennae.")
+    veins: Pigment = setting("#1c1816", "The veins of a butterfly's wings.")
+    border: Pigment = setting("#1c1816", "The edge of a butterfly's wings.")
+    accent: Pigment = setting("#f6f4ec", "The spot on a butterfly's forewing.")
+
+
+class Mark(Settings):
+    """An oval of color, or rows of them. Places on a part run from 0 to 1, along it and then across it."""
+
+    on: Literal["head", "beak", "body", "wing", "hindwing", "tail", "fins"] = setting(..., "Which part.")
+    color: Pigment = setting(..., "Its color.")
+    at: tuple[_Place, _Place] = setting(..., "Its center.")
+    size: tuple[_Reach, _Reach] = setting(..., "Its two radii. A large one makes a band.")
+    side: Literal["both", "upper", "under"] = setting("both", "Which side of a wing.")
+    count: tuple[_Count, _Count] = setting((1, 1), "How many ovals there are, along and across.")
+    step: tuple[_Reach, _Reach] = setting((0.1, 0.1), "From each of them to the next.")
+    scatter: float = setting(0.0, "How far they stray from their rows.", ge=0, le=1)
+    ragged: float = setting(0.0, "How uneven the outline is.", ge=0, le=1)
+    blur: float = setting(0.0, "The share of the radius over which it fades out.", ge=0, le=1)
+    opacity: float = setting(1.0, "How fully it covers what is beneath.", ge=0, le=1)
