@@ -3,6 +3,7 @@
 import numpy as np
 
 from teem.behaviors.base import BEHAVIORS
+from teem.simulation.body import looks
 from teem.simulation.group import Group
 from teem.simulation.presets import built_in
 from teem.simulation.presets import summary as preset_summary
@@ -35,6 +36,7 @@ def catalog() -> str:
             (name, (kind.__doc__ or "").strip().partition("\n")[0])
             for name, kind in sorted(BEHAVIORS.items())
         ],
+        "Looks": [(name, preset_summary(path)) for name, path in looks().items()],
     }
     return "\n\n".join(f"{title}\n{_table(rows)}" for title, rows in sections.items())
 

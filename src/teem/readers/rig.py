@@ -10,7 +10,7 @@ import numpy as np
 from teem.errors import TeemError
 from teem.readers.gltf.skins import Puppet
 from teem.readers.mesh import read_mesh
-from teem.readers.model import Part
+from teem.readers.model import Part, check_positions
 
 MOST_TRIANGLES = 200_000
 MOST_PARTS = 256
@@ -45,8 +45,13 @@ def _read(path: Path, *_version: int) -> Rig:
             f"has {triangles:,} triangles in {len(rig.parts):,} parts, and an animal may have "
             f"{MOST_TRIANGLES:,} in {MOST_PARTS}; simplify it, and join its parts"
         )
-    if np.median(np.ptp(rig.positions(None, np.zeros(1), None)[0], axis=0)) == 0:
-        raise TeemError("has no size: its mesh is a point or a line; check its scale")
+    for name, seconds in ((None, 0.0), *rig.clip_seconds.items()):
+        poses = rig.positions(name, np.array([seconds / 3, seconds]), None)
+        check_positions(poses)
+        if np.median(np.ptp(poses, axis=1).max(axis=0)) == 0:
+            raise TeemError(
+                f"has no size{f' in {name!r}' if name else ''}: it is a point or a line; check its scale"
+            )
     return rig
 
 

@@ -12,7 +12,7 @@ from teem.render.specks import blob_table, mean_paint
 from teem.simulation.poses import Poses
 
 # The least width on screen, in pixels, for the first levels of a pose table. Anything smaller is a speck.
-_LEVEL_PIXELS = np.array([110.0, 34.0, 17.0, 10.0])
+_LEVEL_PIXELS = np.array([140.0, 34.0, 17.0, 10.0])
 # Each animal has its own thresholds, so that a flock changes level bit by bit and shows no border.
 _THRESHOLD_SPREAD = 0.3
 _GOLDEN_RATIO = 0.6180339887
@@ -77,11 +77,11 @@ class Figure:
 
     def sight(self, lens: Lens, poses: Poses, clip_names: Sequence[str]) -> Sighting:
         offsets, radii = poses.position - lens.eye, poses.size * self._radius
-        rows = np.flatnonzero(
-            lens.sees_spheres(offsets, radii + 2 * lens.pixel_angle * offsets @ lens.axes[2])
-        )
-        offsets, radii = offsets[rows], radii[rows]
         depths = offsets @ lens.axes[2]
+        rows = np.flatnonzero(
+            lens.sees_spheres(offsets, radii + 2 * lens.pixel_angle * depths) & (depths > -radii)
+        )
+        offsets, radii, depths = offsets[rows], radii[rows], depths[rows]
         pixels = 2 * radii / (np.maximum(depths, radii) * lens.pixel_angle)
         pixels *= 1 + _THRESHOLD_SPREAD * (poses.ids[rows] * _GOLDEN_RATIO % 1 - 0.5)
         phase = poses.phase[rows]

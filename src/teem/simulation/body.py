@@ -21,6 +21,12 @@ MOST_MARKS = 64
 
 _LOOKS_FOLDER = Path(__file__).parents[1] / "presets" / "looks"
 _WAYS_TO_COLOR = {"color", "palette", "grays"}
+_MARKED_PARTS = {
+    "bird": ("head", "beak", "body", "wing", "tail"),
+    "bat": (),
+    "butterfly": ("body", "wing", "hindwing"),
+    "fish": ("body", "fins", "tail"),
+}
 _BAT_FOOT_DEPTH = 0.2  # of the length
 _BUTTERFLY_FOOT_DEPTH = 0.27
 
@@ -59,6 +65,13 @@ class Body(Settings):
         super().__init__(**values | {"model": model_table(values.get("model"))})
         if self.palette and self.grays:
             raise SettingError("can't be used along with `palette`; remove one", ("grays",))
+        parts = _MARKED_PARTS[self.shape]
+        for number, mark in enumerate(self.marks, 1):
+            if mark.on not in parts:
+                cure = f"choose among {', '.join(parts)}" if parts else "remove the marks"
+                raise SettingError(
+                    f"a {self.shape} takes no marks on {mark.on!r}; {cure}", ("marks", str(number))
+                )
 
     def changed(self, /, **changes: Any) -> Self:
         """A new `look` replaces everything but the model, and a new `shape` drops the old one's markings."""

@@ -33,7 +33,11 @@ def _left_leg(build: BirdBuild, held: Posture, is_fine: bool) -> list[Part]:
         parts = [
             rod(joints, radii, 5, skin, across=(0, 1, 0)),
             rod(
-                thigh, np.array([4.5, 3.2, 1]) * thickness, 6, LAYOUT.uvs("body", 0.6, 0.9), across=(0, 1, 0)
+                thigh,
+                np.array([4.5, 3.2, 1]) * thickness,
+                6,
+                LAYOUT.uvs("body", 0.615, 0.95),
+                across=(0, 1, 0),
             ),
         ]
     else:

@@ -110,7 +110,7 @@ def _peck(build: BirdBuild, phase: np.ndarray) -> Posture:
 
 def _take_off(build: BirdBuild, phase: np.ndarray) -> Posture:
     """It crouches while the wings open, springs, and draws its legs up."""
-    standing, airborne = _standing(build), ease(LIFT_OFF_PHASE, 0.9, phase)
+    standing, trailing = _standing(build), ease(LIFT_OFF_PHASE, 0.65, phase) * ease(1, 0.75, phase)
     held = standing.toward(_climb(build, take_off_beats(phase)), ease(0, LIFT_OFF_PHASE, phase))
     crouch = np.sin(np.pi * np.minimum(phase / LIFT_OFF_PHASE, 1)) ** 2
     return held._replace(
@@ -118,7 +118,7 @@ def _take_off(build: BirdBuild, phase: np.ndarray) -> Posture:
         rise=held.rise - 0.35 * build.legs * crouch,
         head_up=ease(0.6, 0, phase),
         legs_out=ease(0.95, 0.5, phase),
-        feet_ahead=-1.4 * airborne,
+        feet_ahead=-1.2 * trailing,
     )
 
 

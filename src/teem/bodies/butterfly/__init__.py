@@ -7,6 +7,7 @@ side of the body in every pose, and in every blend of poses.
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from teem.bodies.butterfly.wings import LAYOUT, Wing, pattern, wings
 from teem.bodies.clips import LIFT_OFF_PHASE, TOUCHDOWN_PHASE, ease, landing_beats, phases, take_off_beats
@@ -25,11 +26,11 @@ _GLIDE_DEGREES = 16
 _TRUNK = np.array(
     [
         *((0.36, 0), (0.335, 0.045), (0.29, 0.06), (0.235, 0.04)),
-        *((0.18, 0.068), (0.06, 0.08), (-0.07, 0.066), (-0.13, 0.042)),
-        *((-0.25, 0.055), (-0.45, 0.05), (-0.59, 0.03), (-0.64, 0)),
+        *((0.18, 0.068), (0.06, 0.074), (-0.07, 0.07), (-0.13, 0.054)),
+        *((-0.25, 0.066), (-0.45, 0.06), (-0.59, 0.034), (-0.64, 0)),
     ]
 )
-_HINGE = 0.083  # from the middle, in body lengths
+_HINGE = 0.075  # from the middle, in body lengths
 _LEG_PLACES = ((0.15, 0.2), (0.06, -0.02), (-0.03, -0.22))  # x of the hip, and of the foot from there
 _TUCKED_SIZE = 0.15
 _ANTENNA = np.array(
@@ -39,16 +40,16 @@ _ANTENNA_RADII = (0.008, 0.006, 0.006, 0.017, 0.006)
 
 
 class _Detail(NamedTuple):
-    spokes: tuple[int, int]  # of the forewing and the hindwing
+    spokes: tuple[ArrayLike, ArrayLike]  # where the outlines of forewing and hindwing have corners
     rings: int
     trunk_rows: tuple[int, ...]
     trunk_sides: int
 
 
-_FINE = _Detail((25, 49), 4, tuple(range(len(_TRUNK))), 8)
-_MEDIUM = _Detail((7, 7), 2, (0, 2, 5, 9, 11), 4)
-_COARSE = _Detail((5, 4), 1, (), 0)
-_LEAST = _Detail((3, 3), 1, (), 0)
+_FINE = _Detail((np.linspace(0, 1, 25), np.linspace(0, 1, 49)), 4, tuple(range(len(_TRUNK))), 8)
+_MEDIUM = _Detail((np.linspace(0, 1, 7), (0, 0.12, 0.38, 0.61, 0.667, 0.72, 0.88, 1)), 2, (0, 2, 5, 9, 11), 4)
+_COARSE = _Detail(((0.05, 0.3, 0.5, 0.75, 1), (0, 0.3, 0.6, 1)), 1, (), 0)
+_LEAST = _Detail(((0.1, 0.45, 1), (0, 0.5, 1)), 1, (), 0)
 
 
 def butterfly(body: Body) -> PoseTable:
@@ -60,13 +61,13 @@ def butterfly(body: Body) -> PoseTable:
         left = [
             _wing(
                 wing,
-                _corners(wing, count),
+                _corners(wing, np.array(spokes)),
                 detail.rings,
                 angles,
                 hinge,
                 max(body.span / 2 - hinge, hinge),
             )
-            for wing, count in zip(wings(body.butterfly), detail.spokes, strict=True)
+            for wing, spokes in zip(wings(body.butterfly), detail.spokes, strict=True)
         ]
         if detail is _FINE:
             left += [part.moved_to(part.positions * body.length) for part in _limbs(body, legs_out)]
@@ -103,12 +104,9 @@ def _motion(build: ButterflyBuild) -> tuple[np.ndarray, np.ndarray]:
     return np.radians(angles), np.array([each + 0 * loop for each in legs_out])
 
 
-def _corners(wing: Wing, count: int) -> np.ndarray:
+def _corners(wing: Wing, spokes: np.ndarray) -> np.ndarray:
     """The outline. With few corners it is enlarged, to keep the wing's area."""
-    across = np.linspace(0, 1, count)
-    if wing.name == "wing" and count < _MEDIUM.spokes[0]:
-        across = np.array([0.1, 0.45, 1] if count == _LEAST.spokes[0] else [0.05, 0.3, 0.5, 0.75, 1])
-    return wing.edge(across) * (1 + 1.1 / count**2)
+    return wing.edge(spokes) * (1 + 1.1 / len(spokes) ** 2)
 
 
 def _wing(wing: Wing, edge: np.ndarray, rings: int, angles: np.ndarray, hinge: float, length: float) -> Part:

@@ -7,7 +7,6 @@ from teem.bodies.model.motion import Motion, clips_of
 from teem.bodies.model.simplify import Faces, simplified
 from teem.bodies.parts import vertex_normals
 from teem.bodies.table import PosedMesh, PoseTable
-from teem.errors import TeemError
 from teem.readers.rig import Rig
 from teem.simulation.body import Body
 from teem.simulation.body_model import Model
@@ -40,8 +39,6 @@ def baked(body: Body, model: Model, rig: Rig) -> PoseTable:
     rows, places = np.unique(finest.places, return_inverse=True)
     clips, seconds = clips_of(Motion(rig, model, rows), rig, body, model)
     positions = np.array(list(clips.values()), np.float32)
-    if not np.ptp(positions, axis=2).any():
-        raise TeemError(f"{model.file}: its animations shrink it to nothing; choose others with `clips`")
     paint, creases = painting(rig.parts, model.tint), _creases(rig)
 
     main = next(clips[clip] for clip in ("flap", "swim", "glide") if clip in clips)

@@ -53,11 +53,24 @@ class Motion:
             times = np.interp(phases(clip, self.poses), *self._timing(name, clip))
             return self.at(name, times), float(np.ptp(times))
         start, seconds = self._one_beat(name, clip) if clip in _BEATING else (0.0, seconds)
-        share = np.append(phases(clip, self.poses), 1)
-        poses = _without_turning(self.at(name, start + seconds * share))
-        # What the loop's end lacks of its start is travel, or a seam: either is spread over the loop.
-        poses = (poses - share[:, None, None] * (poses[-1] - poses[0]))[:-1]
+        poses = self._loop(name, start, seconds)
         return np.roll(poses, -_stroke(poses, clip).argmax(), axis=0) if clip in _BEATING else poses, seconds
+
+    def _loop(self, name: str, start: float, seconds: float) -> np.ndarray:
+        """Poses with no net travel or turn. An animation that stops short of its start is led back to it."""
+
+        def played(steps: int) -> np.ndarray:
+            share = np.linspace(0, 1, steps + 1)
+            poses = _without_turning(self.at(name, start + seconds * share))
+            return poses - share[:, None, None] * np.median(poses[-1] - poses[0], axis=0)
+
+        poses = played(self.poses)
+        step, seam = np.abs(np.diff(poses, axis=0)).mean(), np.abs(poses[-1] - poses[0]).mean()
+        missing = min(round(seam / step), self.poses // 4) if step else 0
+        if not missing:
+            return poses[:-1]
+        poses = played(self.poses - missing)
+        return np.concatenate([poses[:-1], np.linspace(poses[-1], poses[0], missing, endpoint=False)])
 
     def _survey(self, name: str) -> tuple[np.ndarray, np.ndarray]:
         """Many times in an animation, and some of the vertices at each."""

@@ -9,6 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 _RIM_WEIGHT = 4.0  # a sheet's outline matters more than its middle
+_TIP_WEIGHT = 0.01  # as a share of the whole surface
+_SHARP = 0.7  # the length of the sum of two unit normals
 _SHARE_TRIED = 0.3  # of the edges, cheapest first, in each round
 _PULL = 0.02  # favors short edges where the surface is flat
 
@@ -58,10 +60,18 @@ def _quadrics(triangles: np.ndarray, points: np.ndarray) -> np.ndarray:
     starts, ends = _edges(triangles)
     keys = np.minimum(starts, ends) * len(points) + np.maximum(starts, ends)
     _, edge, uses = np.unique(keys, return_inverse=True, return_counts=True)
-    rim = np.flatnonzero(uses[edge] == 1)
+    # The edge of a thin fin, whose two faces point opposite ways, is a rim too.
+    facing = np.column_stack([np.bincount(edge, axis.repeat(3)) for axis in normals[:, 0].T])
+    rim = np.flatnonzero(((uses == 1) | (np.linalg.norm(facing, axis=1) < _SHARP))[edge])
     outward = np.cross(points[ends[rim], :, :3] - points[starts[rim], :, :3], normals[rim // 3])
     for corner in (starts[rim], ends[rim]):
         add(corner, np.sqrt(_RIM_WEIGHT) * outward)
+    # Nose, tail and wing tips have little area, and yet they make the outline.
+    used = np.unique(triangles)
+    spread = points[used, :, :3]
+    tips = used[np.unique([spread.argmin(axis=0), spread.argmax(axis=0)])]
+    for axis in np.eye(3):
+        add(tips, np.sqrt(_TIP_WEIGHT * areas.sum(axis=0)) * np.tile(axis, (len(tips), 1, 1)))
     return quadrics
 
 
@@ -70,11 +80,13 @@ def _cheap_merges(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Vertices to remove, and the neighbor that each joins. No vertex takes part twice."""
     starts, ends = _edges(triangles)
-    pairs = np.unique(np.concatenate([starts * len(points) + ends, ends * len(points) + starts]))
+    keys = np.concatenate([starts * len(points) + ends, ends * len(points) + starts])
+    pairs, pair_of_edge = np.unique(keys, return_inverse=True)
     gone, kept = np.divmod(pairs, len(points))
     own_error = np.einsum("vpi,vpij,vpj->v", points, quadrics, points)
     cost = np.einsum("epi,epij,epj->e", points[kept], quadrics[gone], points[kept]) + own_error[kept]
     cost += _PULL * (((points[gone] - points[kept]) ** 2).sum(axis=-1) ** 2).sum(axis=-1)
+    cost += np.bincount(pair_of_edge, np.tile(_loss(triangles, points, quadrics).repeat(3), 2))
     # Among near equals the order is scrambled, or on an even grid each edge would wait for the next.
     order = np.argsort(cost * np.random.default_rng(0).uniform(1, 1.2, len(cost)))
     order = order[: max(min(int(_SHARE_TRIED * len(order)), 3 * most), 1)]
@@ -84,6 +96,14 @@ def _cheap_merges(
         np.minimum.at(first_use, vertices, rank)
     chosen = np.flatnonzero((first_use[gone] == rank) & (first_use[kept] == rank))[:most]
     return gone[chosen], kept[chosen]
+
+
+def _loss(triangles: np.ndarray, points: np.ndarray, quadrics: np.ndarray) -> np.ndarray:
+    """What it costs to lose each triangle that is the last at some corner, as at the tip of a fin."""
+    rows, corners = np.nonzero(np.bincount(triangles.ravel())[triangles] == 1)
+    middles = points[triangles[rows]].mean(axis=1)
+    errors = np.einsum("tpi,tpij,tpj->t", middles, quadrics[triangles[rows, corners]], middles)
+    return np.bincount(rows, errors, len(triangles))
 
 
 def _merged(faces: Faces, gone: np.ndarray, kept: np.ndarray, count: int) -> Faces:

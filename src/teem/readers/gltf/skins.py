@@ -10,7 +10,7 @@ from teem.readers.gltf.document import Document, Table, damaged, opened, whole_n
 from teem.readers.gltf.materials import Looks
 from teem.readers.gltf.meshes import has_faces, read_primitive
 from teem.readers.gltf.nodes import composed, local_matrix, world_matrices
-from teem.readers.model import Part, check_positions, check_triangle_count
+from teem.readers.model import Part, check_triangle_count
 
 _AT_REST = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
 _NO_ANIMATION = Animation(0.0, 0.0, {})
@@ -57,7 +57,7 @@ class Puppet:
             ]
             # So that a fault in any animation shows now, and is put down to the file.
             for name in (None, *self.animations) if self.parts else ():
-                check_positions(self.positions(name, np.zeros(1)))
+                self.positions(name, np.zeros(1))
 
     def positions(
         self, animation: str | None, seconds: np.ndarray, rows: np.ndarray | None = None
