@@ -30,7 +30,7 @@ FIELD_OF_VIEW = 8.0
 SIDES = {"side": (80, 6), "above": (90, 82), "front": (20, 12)}
 LOOP_PHASES = (0, 0.25, 0.5)
 ONCE_PHASES = (0.15, 0.45, 0.8)
-DISTANT_PIXELS = (120, 70, 30, 15, 7)
+DISTANT_PIXELS = (160, 70, 30, 15, 7)
 
 
 class Shot(NamedTuple):

@@ -41,12 +41,13 @@ _EYE_CENTER = (0.405, 0.058, 0.055)
 _EYE_RADIUS = 0.014
 # The hollow of the left ear, and then its rim, in body lengths.
 _EAR = (
-    (0.29, 0.085, 0.11),
-    (0.35, 0.020, 0.10),
-    (0.39, 0.070, 0.21),
-    (0.42, 0.160, 0.27),
-    (0.36, 0.180, 0.16),
-    (0.32, 0.100, 0.05),
+    (0.28, 0.075, 0.14),
+    (0.36, 0.025, 0.10),
+    (0.38, 0.060, 0.21),
+    (0.35, 0.110, 0.29),
+    (0.29, 0.155, 0.26),
+    (0.26, 0.160, 0.16),
+    (0.28, 0.095, 0.05),
 )
 
 # Places on the left wing: x in body lengths, y in half spans.
@@ -68,12 +69,12 @@ _NOSE = (0.50, 0.00)
 # Where those places are when it crouches on its wrists and feet, in body lengths. The fingers lie back
 # along the forearm.
 _CROUCH = {
-    _NECK: (0.20, 0.08, 0.03),
+    _NECK: (0.06, 0.12, 0.04),
     _SHOULDER: (0.12, 0.11, 0.03),
-    _ELBOW: (-0.14, 0.22, 0.07),
+    _ELBOW: (-0.10, 0.24, 0.15),
     _WRIST: (0.28, 0.25, -0.18),
     _THUMB: (0.38, 0.28, -0.19),
-    _KNUCKLE: (0.02, 0.29, -0.04),
+    _KNUCKLE: (0.02, 0.29, -0.07),
     _WING_TIP: (-0.32, 0.24, 0.06),
     _FOURTH_FINGER: (-0.31, 0.22, 0.02),
     _FIFTH_FINGER: (-0.26, 0.18, 0.05),

@@ -122,8 +122,8 @@ def _rings(build: BirdBuild, held: Posture, sides: int) -> tuple[np.ndarray, np.
     share = _NECK_SHARES ** (1 + 2 * build.neck)
     neck = (1 - share) ** 2 * start + 2 * share * (1 - share) * bend + share**2 * end
     slope = np.angle((1 - share) * (bend - start) + share * (end - bend))
-    thinnest = build.head * np.interp(build.neck, (0.05, 0.25), (0.93, 0.74))
-    swell = ease(np.interp(build.neck, (0.05, 0.3), (1.12, 0.42)), -0.08, share)
+    thinnest = build.head * np.interp(build.neck, (0.05, 0.25), (1.0, 0.76))
+    swell = ease(np.interp(build.neck, (0.05, 0.3), (1.06, 0.42)), -0.08, share)
     neck_radius = thinnest + (radius[0] - thinnest) * swell
 
     centers = np.concatenate([neck, (x + 1j * z) * axis + 1j * held.rise], axis=-1)

@@ -96,15 +96,17 @@ def _spread(body: Body, held: Posture, feather: np.ndarray, chord: np.ndarray) -
 def _folded(body: Body, feather: np.ndarray, chord: np.ndarray) -> np.ndarray:
     """The feathers lie along the flank, the inner ones uppermost, and the tips meet over the tail."""
     build, chord = body.bird, chord.clip(0, 1)
-    down = np.interp(feather, (0, 0.5, 1), (0, 0.62, 1))
+    down = np.interp(feather, (0, 0.5, 0.75, 1), (0, 0.55, 0.62, 1))
     front = build.torso * (0.29 - 0.4 * (down - 0.6) ** 2)
     tips = -build.torso / 2 - min(build.tail * (0.25 + 0.55 * build.pointed), 0.3 * body.span / body.length)
     rear = np.interp(
-        feather, (0, 0.45, 0.93, 1), (-0.3 * build.torso, -0.44 * build.torso, tips, 0.97 * tips)
+        feather,
+        (0, 0.45, 0.7, 0.85, 1),
+        (-0.3 * build.torso, -0.42 * build.torso, -0.5 * build.torso, tips, 0.9 * tips),
     )
     x = front + chord * (rear - front)
     radius, z = section(build, x)
-    angle = np.radians(16 + down * (98 - 70 * ease(0.3, 1.1, chord) * (0.4 + 0.6 * feather)))
+    angle = np.radians(16 + down * (98 - 52 * ease(0.3, 1.1, chord) * (0.4 + 0.6 * feather)))
     radius = np.maximum(radius, build.girth * np.interp(x, (tips, -0.3 * build.torso), (0.42, 0.72)))
     # The front edge sinks into the plumage, so that no gap shows under it.
     radius += build.girth * np.where(chord > 0, 0.085, -0.06)
