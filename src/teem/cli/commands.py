@@ -59,6 +59,7 @@ def render(
     seconds: Seconds = 10,
     fps: Fps = 30,
     size: Annotated[str, typer.Option(metavar="WxH", help="In pixels.")] = "1280x720",
+    quality: Annotated[str, typer.Option(help="low, medium or high.")] = "medium",
     credit: Annotated[str | None, typer.Option(help="A line for the picture's corner.")] = None,
     seed: Seed = None,
     threads: Threads = None,
@@ -72,7 +73,16 @@ def render(
         raise TeemError(f"--size should be a width and a height such as 1280x720, not {size!r}")
     with _loaded(scene, seed, threads, plugins) as world, progress("Rendering") as report:
         width, height = map(int, pixels.groups())
-        record(world, output, seconds=seconds, fps=fps, size=(width, height), credit=credit, progress=report)
+        record(
+            world,
+            output,
+            seconds=seconds,
+            fps=fps,
+            size=(width, height),
+            quality=quality,
+            credit=credit,
+            progress=report,
+        )
     print(f"Wrote {output}")
 
 

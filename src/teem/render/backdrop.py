@@ -1,51 +1,79 @@
-"""The sky and the ground, drawn first and apart from the animals.
+"""The scenery's picture, made first and apart from the animals.
 
-Multisampling makes Mesa's software driver shade every hidden triangle, and the ground then costs five times
-as much. So the backdrop has one sample a pixel, and its outlines are smoothed as it is pasted.
+Surfaces leave only their color, normal and depth, and one pass then lights each pixel once, however many
+trees stand behind it. Multisampling makes Mesa's software driver shade every hidden triangle, so the backdrop
+has one sample a pixel, and its outlines are smoothed afterward.
 """
 
+import math
+from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
-from teem.render.ground import Ground
-from teem.render.landscape import Landscape
-from teem.render.lens import SLABS, Lens
+from teem.render.lens import ALL_DEPTHS, SLABS, Lens, Slab
 from teem.render.program import Program, Uniforms
+
+_MOST_ENLARGED_PIXELS = 3840 * 2160 * 2
+
+
+def backdrop_size(size: tuple[int, int], scale: float, largest_side: int) -> tuple[int, int]:
+    if scale * max(size) > largest_side or scale**2 * math.prod(size) > _MOST_ENLARGED_PIXELS:
+        scale = min(scale, 1)
+    return round(size[0] * scale), round(size[1] * scale)
 
 
 class Backdrop:
-    def __init__(self, gl: Any, size: tuple[int, int], landscape: Landscape | None) -> None:
-        self._gl = gl
-        self._colors = gl.texture(size, 4)
+    def __init__(self, gl: Any, size: tuple[int, int]) -> None:
+        self._gl, self.size = gl, size
+        self._paints, self._facings, self.colors = (gl.texture(size, 4) for _ in range(3))
         self.nearness = gl.texture(size, 1, dtype="f4")
         """One over each pixel's depth in meters, and so 0 for the sky."""
-        self._colors.filter = self.nearness.filter = (gl.NEAREST, gl.NEAREST)
+        for texture in (self._paints, self._facings, self.nearness, self.colors):
+            texture.filter = (gl.NEAREST, gl.NEAREST)
+            texture.repeat_x = texture.repeat_y = False
         depth = gl.depth_renderbuffer(size)
-        self._framebuffer = gl.framebuffer([self._colors, self.nearness], depth)
+        self._surfaces = gl.framebuffer([self._paints, self._facings, self.nearness], depth)
+        self._nearness_only = gl.framebuffer(self.nearness)
         self._depth_only = gl.framebuffer(depth_attachment=depth)
-        self._sky = Program(gl, "whole_picture.vert", "sky.frag")
-        self._paste = Program(gl, "whole_picture.vert", "paste.frag")
-        self._sky_triangle = gl.vertex_array(self._sky.handle, [])
-        self._paste_triangle = gl.vertex_array(self._paste.handle, [])
-        self._ground = Ground(gl, landscape) if landscape else None
+        self._lit = gl.framebuffer(self.colors)
+        self._smoothed: Any = None
+        self._passes: dict[tuple[str, ...], tuple[Program, Any]] = {}
 
-    def draw(self, lens: Lens, uniforms: Uniforms, animals: np.ndarray) -> None:
-        """`animals` has rows of x, y and clearance above the ground, for those in view."""
-        self._framebuffer.use()
-        self._gl.enable_only(self._gl.NOTHING)
-        self._sky.set({**uniforms, **lens.uniforms(SLABS[0])})
-        self._sky_triangle.render(vertices=3)
-        if self._ground is None:
-            return
-        self._ground.aim(lens, animals)
-        for slab in filter(self._ground.reaches_into, SLABS):
+    def gather(self, draw: Callable[[Slab], None]) -> None:
+        self._surfaces.use()  # which lifts the scissor of a shadow map, or clearing would obey it
+        self._nearness_only.clear()
+        for slab in SLABS:
             self._depth_only.clear()
-            self._framebuffer.use()
-            self._ground.draw(slab, {**uniforms, **lens.uniforms(slab)})
+            self._surfaces.use()
+            draw(slab)
 
-    def paste(self) -> None:
-        """Fill the framebuffer that is in use."""
+    def light(self, lens: Lens, uniforms: Uniforms, defines: tuple[str, ...]) -> None:
+        """Afterward the lit picture is in use, for anything to be blended over it."""
+        self._lit.use()
+        surfaces = {"paints": self._paints, "facings": self._facings, "nearness": self.nearness}
+        self._fill("lighting.frag", {**uniforms, **lens.uniforms(ALL_DEPTHS), **surfaces}, defines)
+
+    def paste(self, framebuffer: Any) -> None:
+        gl, sources = self._gl, {"backdrop": self.colors, "nearness": self.nearness}
+        if framebuffer.size == self.size:
+            framebuffer.use()
+            self._fill("paste.frag", sources)
+            return
+        if self._smoothed is None:
+            texture = gl.texture(self.size, 4)
+            texture.repeat_x = texture.repeat_y = False
+            self._smoothed = gl.framebuffer(texture)
+        self._smoothed.use()
+        self._fill("paste.frag", sources)
+        framebuffer.use()
+        self._fill(
+            "resize.frag", {"backdrop": self._smoothed.color_attachments[0], "picture_size": framebuffer.size}
+        )
+
+    def _fill(self, shader: str, uniforms: Uniforms, defines: tuple[str, ...] = ()) -> None:
+        if (shader, *defines) not in self._passes:
+            program = Program(self._gl, "whole_picture.vert", shader, defines=defines)
+            self._passes[shader, *defines] = program, self._gl.vertex_array(program.handle, [])
+        program, triangle = self._passes[shader, *defines]
         self._gl.enable_only(self._gl.NOTHING)
-        self._paste.set({"backdrop": self._colors, "nearness": self.nearness})
-        self._paste_triangle.render(vertices=3)
+        program.set(uniforms)
+        triangle.render(vertices=3)

@@ -1,16 +1,38 @@
 """The arrays that draw one chunk of ground."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from teem.bodies.parts import grid_triangles
-from teem.render.chunks import CHUNK_CELLS, Chunk
-from teem.render.landscape import Landscape
+from teem.generators import biomes
+from teem.render.chunks import CHUNK_CELLS
 
 _SIDE = CHUNK_CELLS + 3  # vertices, with a skirt all around
-_MOST_TEXELS_PER_CELL = 4
-_HOLLOW_RADIUS = 0.005  # of the landscape's width
-_LEAST_HOLLOW_RADIUS_CELLS = 2.0
 _DEEPEST_HOLLOW = 0.3  # of its radius
+
+# Channels: forest above a half and city below it, sand, rock and snow. What is left is meadow.
+_COVERS = {
+    biomes.MEADOW: (128, 0, 0, 0),
+    biomes.FOREST: (255, 0, 0, 0),
+    biomes.DESERT: (128, 255, 0, 0),
+    biomes.ROCK: (128, 0, 255, 0),
+    biomes.SNOW: (128, 0, 255, 255),
+    biomes.WATER: (128, 255, 0, 0),
+    biomes.CITY: (0, 0, 0, 0),
+}
+
+
+class Patch(NamedTuple):
+    heights: np.ndarray
+    """At the chunk's lattice. NaN where there is no ground."""
+    relief: np.ndarray
+    cover: np.ndarray | None
+    """Texels like the relief's, unless one texture serves the whole landscape."""
+    water: np.ndarray | None
+    """Rectangles, in the chunk's cells."""
+    has_ground: np.ndarray | None = None
+    """For each cell, if some have none."""
 
 
 def chunk_plan() -> tuple[np.ndarray, np.ndarray]:
@@ -26,37 +48,48 @@ def chunk_plan() -> tuple[np.ndarray, np.ndarray]:
     return vertices.astype(np.float32), grid_triangles(_SIDE, _SIDE)[:, ::-1].astype(np.uint16, order="C")
 
 
-def chunk_heights(landscape: Landscape, chunk: Chunk) -> np.ndarray:
+def triangles_over(has_ground: np.ndarray) -> np.ndarray:
+    """The plan's triangles for some of its cells."""
+    return chunk_plan()[1][np.pad(has_ground, 1, mode="edge").ravel().repeat(2)]
+
+
+def vertex_heights(heights: np.ndarray) -> np.ndarray:
     """A height for each vertex of the plan."""
-    return np.pad(landscape.height(*chunk.lattice(landscape)), 1, mode="edge").astype(np.float32)
+    return np.pad(np.nan_to_num(heights), 1, mode="edge").astype(np.float32)
 
 
-def chunk_relief(landscape: Landscape, chunk: Chunk) -> np.ndarray:
-    """A texture, finer than the mesh, of the normal and of how hollow the ground is, all around a half."""
-    per_cell = min(2 ** max(chunk.level, 0), _MOST_TEXELS_PER_CELL)
-    heights = landscape.height(*chunk.lattice(landscape, per_cell=per_cell, margin=1))
-    # Slopes span at least a cell of the terrain, so that its facets don't show.
-    if chunk.level >= 0:
-        step = chunk.cell_size(landscape) / per_cell
-        west, east, south, north = (
-            heights[1:-1, :-2],
-            heights[1:-1, 2:],
-            heights[:-2, 1:-1],
-            heights[2:, 1:-1],
-        )
-    else:
-        step = landscape.spacing
-        west, east, south, north = _around(landscape, chunk.lattice(landscape), *step)
+def relief_texels(beside: list[np.ndarray], step: np.ndarray, sunk: np.ndarray) -> np.ndarray:
+    """The normal, and how hollow the ground is, all around a half.
+
+    `beside` has the heights a step to the west, east, south and north. `sunk` is the depth below the
+    surroundings, as a share of their distance.
+    """
+    west, east, south, north = beside
     normal = np.stack([(west - east) / step[0], (south - north) / step[1], np.full(west.shape, 2.0)], axis=-1)
+    normal = np.nan_to_num(normal)
     normal /= np.linalg.norm(normal, axis=-1, keepdims=True)
-
-    # The radius is the same at every level, so that ground cover doesn't change with distance.
-    radius = max(_HOLLOW_RADIUS * landscape.width, _LEAST_HOLLOW_RADIUS_CELLS * landscape.spacing.max())
-    surroundings = np.mean(_around(landscape, chunk.lattice(landscape, per_cell=per_cell), radius, radius), 0)
-    hollow = np.tanh((surroundings - heights[1:-1, 1:-1]) / (_DEEPEST_HOLLOW * radius))
+    hollow = np.tanh(np.nan_to_num(sunk) / _DEEPEST_HOLLOW)
     return np.rint(127.5 + 127.5 * np.dstack([normal, hollow])).astype(np.uint8)
 
 
-def _around(landscape: Landscape, lattice: list[np.ndarray], dx: float, dy: float) -> list[np.ndarray]:
-    x, y = lattice
-    return [landscape.height(*place) for place in ((x - dx, y), (x + dx, y), (x, y - dy), (x, y + dy))]
+def cover_texels(indices: np.ndarray) -> np.ndarray:
+    """The biomes' shares, blurred so that borders don't follow the cells. It loses a margin of one."""
+    shares = np.array([_COVERS[index] for index in range(len(_COVERS))], np.uint16)[indices]
+    shares = shares[:-2] + 2 * shares[1:-1] + shares[2:]
+    return ((shares[:, :-2] + 2 * shares[:, 1:-1] + shares[:, 2:]) // 16).astype(np.uint8)
+
+
+def water_rectangles(levels: np.ndarray, heights: np.ndarray) -> np.ndarray | None:
+    """Over the cells of a lattice that have a corner under water."""
+    wet = np.where(heights < levels, levels, -np.inf)
+    runs = level_runs(np.maximum.reduce([wet[:-1, :-1], wet[:-1, 1:], wet[1:, :-1], wet[1:, 1:]]))
+    return runs if len(runs) else None
+
+
+def level_runs(levels: np.ndarray) -> np.ndarray:
+    """Rows of west, south, east, north and level, for each run of cells with one finite level."""
+    differs = np.ones((len(levels), levels.shape[1] + 1), bool)
+    differs[:, 1:-1] = levels[:, 1:] != levels[:, :-1]
+    (rows, wests), easts = np.nonzero(differs[:, :-1]), np.nonzero(differs[:, 1:])[1] + 1
+    runs = np.column_stack([wests, rows, easts, rows + 1, levels[rows, wests]])
+    return runs[np.isfinite(runs[:, 4])]

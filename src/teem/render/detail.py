@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.render.chunks import CHUNK_CELLS, Chunk, Surveyor
+from teem.render.chunks import CHUNK_CELLS, Chunk
 from teem.render.landscape import Landscape
 from teem.render.lens import Lens
 
@@ -32,7 +32,6 @@ class Choice(NamedTuple):
 class DetailChooser:
     def __init__(self, landscape: Landscape) -> None:
         self._landscape = landscape
-        self._surveyor = Surveyor(landscape)
 
     def choose(self, lens: Lens, reach: float, animals: np.ndarray) -> list[Choice]:
         """The ground within `reach` meters, nearest first.
@@ -42,7 +41,7 @@ class DetailChooser:
         """
         landscape = self._landscape
         level = math.ceil(math.log2(reach / (CHUNK_CELLS * landscape.spacing.min())))
-        size = Chunk(level, 0, 0).cell_size(landscape) * CHUNK_CELLS
+        size = Chunk(level, 0, 0).cell_size(landscape.spacing) * CHUNK_CELLS
         eye = lens.eye[:2] - landscape.origin
         columns, rows = (
             range(math.floor((place - reach) / side), math.floor((place + reach) / side) + 1)
@@ -53,7 +52,10 @@ class DetailChooser:
         return sorted(choices, key=lambda choice: choice.distance)
 
     def _within(self, chunk: Chunk, lens: Lens, reach: float, animals: np.ndarray) -> Iterator[Choice]:
-        center, half_size, error = self._surveyor.survey(chunk)
+        survey = self._landscape.survey(chunk)
+        if survey is None:
+            return
+        center, half_size, error = survey
         offset = center - lens.eye
         gap = np.maximum(np.abs(offset) - half_size, 0)
         if math.hypot(gap[0], gap[1]) > reach or not lens.sees_box(offset, half_size):

@@ -6,10 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from teem.render.landscape import Landscape
+from teem.render.bounded_landscape import BoundedLandscape
+from teem.render.cast import Cast
+from teem.render.flocks import FlockPicker
 from teem.render.lens import camera_axes
-from teem.render.stage import Cast
+from teem.render.scenery import Scenery
 from teem.render.subject import Sample, main_crowd, sample_animals
+from teem.render.tripod import Tripod
 from teem.render.vantage import Scout, heading, turn_between
 from teem.settings import MAX_COORDINATE_M
 from teem.simulation.view import Camera
@@ -21,6 +24,12 @@ _FILL = np.array([0.88, 0.78])  # of the picture's width and height
 _LEAST_DISTANCE_IN_SPANS = 5.0
 _EMPTY_VIEW_SHARE = 0.25  # of the terrain's width, which is filmed when there are no animals
 _EMPTY_VIEW_M = 100.0
+_SCENIC_FILL = 0.62  # for one flock of many, which leaves room for its country
+# The share of the crowd's sky that solids hide when the camera goes in with it, and when it comes out.
+_ENTERING_ENCLOSURE, _LEAVING_ENCLOSURE = 0.8, 0.55
+_WITNESSES = 12  # animals that stand for the crowd
+_LEAST_SEEN_SHARE = 0.2
+_LEAST_EYE_ROOM = 0.01  # of the distance to the crowd
 
 # Seconds in which the camera makes up most of a difference.
 _FOCUS_LAG = 0.6
@@ -64,10 +73,13 @@ class _Shot:
 
 
 class Director:
-    def __init__(self, world: World, landscape: Landscape | None, size: tuple[int, int]) -> None:
+    def __init__(self, world: World, scenery: Scenery, size: tuple[int, int]) -> None:
         self._world = world
-        self._landscape = landscape
-        self._scout = Scout(landscape)
+        self._scenery = scenery
+        self._scout = Scout(scenery)
+        self._picker = FlockPicker(world)
+        self._tripod: Tripod | None = None
+        self._size = size
         self._half_view = math.tan(math.radians(_FIELD_OF_VIEW) / 2) * np.array([size[0] / size[1], 1])
         self._shot: _Shot | None = None
         self._crowd: Sample | None = None
@@ -85,7 +97,41 @@ class Director:
                 self._shot = self._eased_toward(self._shot, crowd, dt)
         self._crowd = crowd
         self._shot = self._shot or self._cut_to(self._empty_stage())
-        return self._camera(self._shot)
+        if crowd is not None and self._needs_tripod(self._shot, crowd):
+            return self._from_within(self._shot, crowd)
+        if crowd is not None:
+            self._tripod = None
+        return self._tripod.camera if self._tripod else self._camera(self._shot)
+
+    def _needs_tripod(self, shot: _Shot, crowd: Sample) -> bool:
+        """Indoors, or where no view from outside is clear. It may cut to another shot to find one."""
+        if not self._scenery.has_obstacles:
+            return False
+        witnesses = crowd.positions[:: math.ceil(len(crowd.positions) / _WITNESSES)]
+        enclosure = self._scenery.enclosure(witnesses)
+        if self._tripod is not None:
+            stays = self._tripod.is_fresh(self._time) or enclosure > _LEAVING_ENCLOSURE
+            return stays or self._is_blocked(shot, witnesses)
+        if enclosure > _ENTERING_ENCLOSURE:
+            return True
+        if not self._is_blocked(shot, witnesses):
+            return False
+        self._shot = self._cut_to(crowd)
+        return self._is_blocked(self._shot, witnesses)
+
+    def _is_blocked(self, shot: _Shot, witnesses: np.ndarray) -> bool:
+        eye = np.array(self._camera(shot).position)
+        is_cramped = np.isfinite(
+            self._world.habitat.nearest(eye, _LEAST_EYE_ROOM * shot.distance).distance[0]
+        )
+        return bool(is_cramped or self._scenery.sight(eye, witnesses).mean() < _LEAST_SEEN_SHARE)
+
+    def _from_within(self, shot: _Shot, crowd: Sample) -> Camera:
+        if self._tripod is None or not self._tripod.follow(shot.focus.value, crowd.positions, self._time):
+            self._tripod = Tripod(
+                self._scenery, self._size, shot.focus.value, crowd.positions, shot.distance, self._time
+            )
+        return self._tripod.camera
 
     def _subject(self, casts: Sequence[Cast]) -> Sample | None:
         sample = sample_animals(casts)
@@ -96,14 +142,23 @@ class Director:
             box = _box_corners(bounds.min, bounds.max, is_flat=self._world.dimensions == 2)
             if np.ptp(box.positions, axis=0).max() < _LARGEST_BOX_IN_SPANS * sample.spans.mean():
                 return box
-        return main_crowd(sample, self._shot.focus.value if self._shot else None)
+        crowd = main_crowd(sample, self._shot.focus.value if self._shot else None)
+        flock = self._picker.pick(casts, crowd)
+        self._scout.is_scenic = flock is not None
+        return flock or crowd
 
     def _empty_stage(self) -> Sample:
         middle, width = np.zeros(3), _EMPTY_VIEW_M
-        if self._landscape is not None:
-            middle = self._landscape.terrain.bounds.mean(axis=0)
-            middle[2] = self._landscape.highest
-            width = _EMPTY_VIEW_SHARE * self._landscape.width
+        landscape = self._scenery.landscape
+        if isinstance(landscape, BoundedLandscape):
+            middle = landscape.terrain.bounds.mean(axis=0)
+            middle[2] = landscape.highest
+            width = _EMPTY_VIEW_SHARE * landscape.width
+        elif landscape is not None:
+            middle = np.array(self._world.observer or middle)
+            middle[2] = landscape.surface_under(middle[None])[0] + width / 4
+        elif (box := self._world.habitat.solids.box()) is not None:
+            return _box_corners(box[0], box[1], is_flat=self._scenery.is_flat)
         half_size = np.array([width, width, 0]) / 2
         return _box_corners(middle - half_size, middle + half_size, is_flat=False)
 
@@ -131,7 +186,8 @@ class Director:
     def _fitting_distance(self, crowd: Sample, focus: np.ndarray, bearing: float, pitch: float) -> float:
         forward = self._forward(bearing, pitch)
         local = (crowd.positions - focus) @ camera_axes(forward).T
-        needed = (np.abs(local[:, :2]) / (_FILL * self._half_view)).max(axis=1) - local[:, 2]
+        fill = _FILL * (_SCENIC_FILL if self._scout.is_scenic else 1)
+        needed = (np.abs(local[:, :2]) / (fill * self._half_view)).max(axis=1) - local[:, 2]
         fitting = float(np.quantile(needed, _FRAMED_SHARE, method="higher")) / float(np.linalg.norm(forward))
         return max(fitting, _LEAST_DISTANCE_IN_SPANS * float(crowd.spans.max()))
 
@@ -146,6 +202,8 @@ class Director:
         # Easing may lag behind rising ground, so this limit is hard.
         steepest = self._scout.steepest_clear_pitch(focus, np.array([bearing]), shot.distance)[0]
         eye = focus - shot.distance * self._forward(bearing, min(float(shot.pitch.value), steepest))
+        if focus[2] < (level := self._scenery.water_level(focus)):
+            eye[2] = min(eye[2], (level + focus[2]) / 2)
         position, target = (
             point.clip(-MAX_COORDINATE_M, MAX_COORDINATE_M).tolist() for point in (eye, focus)
         )

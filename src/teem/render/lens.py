@@ -1,5 +1,6 @@
 """A camera's geometry for one picture. All that is drawn is placed relative to the eye."""
 
+import copy
 import itertools
 import math
 from typing import NamedTuple
@@ -20,6 +21,8 @@ class Slab(NamedTuple):
 # One 24-bit buffer can't span a feather and a mountain range. Within a ratio of 2,000, it resolves
 # depth to 0.012% at worst, which is a quarter of a pixel's width. Listed from far to near.
 SLABS = tuple(Slab(near, far) for far, near in itertools.pairwise(0.01 * 2000.0 ** np.arange(3, -1, -1)))
+ALL_DEPTHS = Slab(SLABS[-1].near, SLABS[0].far)
+"""For what is drawn without the depth buffer."""
 _SLAB_OVERLAP = 1.002  # so that no seam shows between two slabs
 _STRAIGHT_DOWN = 1e-9
 
@@ -42,6 +45,8 @@ class Lens:
         self.pixel_angle = 2 * math.tan(math.radians(camera.field_of_view) / 2) / size[1]
         """The width of a pixel in meters, one meter from the eye."""
         self._half_view = np.multiply(size, self.pixel_angle / 2)
+        self.half_angle = math.atan(math.hypot(*self._half_view))
+        """In radians, from the middle of the picture to a corner."""
         right, up, forward = self.axes
         sides = [
             forward * half + sign * axis
@@ -52,6 +57,15 @@ class Lens:
 
     def sees_spheres(self, offsets: np.ndarray, radii: np.ndarray) -> np.ndarray:
         return (self._inward @ offsets.T).min(axis=0) > -radii
+
+    def pixels_per_meter(self, ranges: np.ndarray) -> np.ndarray:
+        return 1 / (self.pixel_angle * np.maximum(ranges, SLABS[-1].near))
+
+    def scaled(self, size: tuple[int, int]) -> "Lens":
+        """The same view, in another number of pixels."""
+        twin = copy.copy(self)
+        twin.size, twin.pixel_angle = size, self.pixel_angle * self.size[1] / size[1]
+        return twin
 
     def sees_box(self, offset: np.ndarray, half_size: np.ndarray) -> bool:
         return bool((self._inward @ offset + np.abs(self._inward) @ half_size).min() >= 0)
@@ -73,5 +87,6 @@ class Lens:
             "to_ray": self.axes.T * (self._half_view[0], -self._half_view[1], 1),
             "pixel_angle": self.pixel_angle,
             "picture_size": self.size,
+            "view_axes": self.axes.T,
             "eye_height": self.eye[2],
         }

@@ -31,6 +31,16 @@ _HAZE_DISTANCE_AT_ONE_METER = 130.0
 _OPEN_AIR_HAZE_DISTANCE_M = 10_000.0
 _LEAST_HAZE_THICKNESS_M = 1200.0
 _HAZE_THICKNESS_IN_RELIEFS = 0.55
+_REACH_IN_HAZE_DISTANCES = 4.0
+_REACH_IN_EYE_DISTANCES = 6.0
+
+# Indoors, light has bounced off walls. It is warmer than the sky's, and the eye adapts to it.
+_INDOOR_LIGHT = np.array([0.36, 0.32, 0.28])
+# Under water, these shares of the daylight take the place of the sky and the haze.
+_WATER_OVERHEAD = np.array([0.30, 0.75, 0.85])
+_WATER_AROUND = np.array([0.03, 0.26, 0.36])
+_LIGHT_THROUGH_WATER = np.array([0.6, 0.9, 0.95])
+_SIGHT_UNDER_WATER_M = 22.0
 
 
 def toward_sun(sky: Sky) -> np.ndarray:
@@ -46,6 +56,13 @@ def haze_distance(landscape: Landscape | None) -> float:
     return max(_HAZE_DISTANCE_AT_ONE_METER * math.sqrt(landscape.width), landscape.width / 2)
 
 
+def ground_reach(landscape: Landscape, eye: np.ndarray) -> float:
+    """The distance in meters at which the ground has melted into the sky."""
+    extent, distance = landscape.least_reach(eye)
+    reach = max(_REACH_IN_HAZE_DISTANCES * haze_distance(landscape), extent)
+    return reach + _REACH_IN_EYE_DISTANCES * distance
+
+
 def light_uniforms(sky: Sky, landscape: Landscape | None) -> Uniforms:
     colors = {name: _light_at(sky.sun_elevation, keys) for name, keys in _COLORS.items()}
     colors["sunlight"] *= _SUN_STRENGTH
@@ -58,6 +75,24 @@ def light_uniforms(sky: Sky, landscape: Landscape | None) -> Uniforms:
         "haze_density": sky.haze / haze_distance(landscape),
         "haze_floor": landscape.lowest if landscape else 0.0,
         "haze_thinning": 1 / max(thickness, _LEAST_HAZE_THICKNESS_M),
+    }
+
+
+def indoors(light: Uniforms, share: float) -> Uniforms:
+    return {**light, "skylight": light["skylight"] + share * (_INDOOR_LIGHT - light["skylight"])}
+
+
+def under_water(light: Uniforms) -> Uniforms:
+    daylight = float(np.mean(light["skylight"] + 0.5 * light["sunlight"] * max(light["sun"][2], 0)))
+    around = ("low_sky_sunward", "low_sky_away", "horizon_sunward", "horizon_away", "near_haze")
+    return {
+        **light,
+        **dict.fromkeys(around, daylight * _WATER_AROUND),
+        **{name: light[name] * _LIGHT_THROUGH_WATER for name in ("sunlight", "skylight", "sun_glow")},
+        "zenith": daylight * _WATER_OVERHEAD,
+        "clouds": 0.0,
+        "haze_density": 1 / _SIGHT_UNDER_WATER_M,
+        "haze_thinning": 0.0,
     }
 
 

@@ -38,16 +38,10 @@ class Program:
 
 # Each sampler has one unit in all programs, so a texture stays bound while others change.
 _TEXTURE_UNITS = (
-    "noise",
-    "crowns",
-    "relief",
-    "shade",
-    "photo",
-    "poses",
-    "coat",
-    "coat_dye",
-    "backdrop",
-    "nearness",
+    *("noise", "crowns", "relief", "cover", "photo", "plant_forms", "skin"),
+    *("shade", "solid_shadows", "animal_shadows"),
+    *("paints", "facings", "nearness", "water_nearness", "backdrop"),
+    *("poses", "coat", "coat_dye"),
 )
 
 

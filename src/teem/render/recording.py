@@ -12,6 +12,7 @@ from teem.files import PathLike
 from teem.render.credit import Credit
 from teem.render.gif import gif_writer
 from teem.render.mp4 import mp4_writer
+from teem.render.quality import DEFAULT_QUALITY
 from teem.render.renderer import DEFAULT_SIZE, Renderer, checked_size
 from teem.render.stills import is_numbered, numbered_writer, still_writer
 from teem.simulation.frames import frame_count, frames
@@ -27,6 +28,7 @@ def record(
     seconds: float = 10,
     fps: float = 30,
     size: tuple[int, int] = DEFAULT_SIZE,
+    quality: str = DEFAULT_QUALITY,
     credit: str | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> None:
@@ -39,6 +41,7 @@ def record(
         seconds: How long to film.
         fps: Frames a second.
         size: The width and height in pixels. An MP4 rounds odd ones up.
+        quality: "low", "medium" or "high".
         credit: A line of small text for the bottom right corner.
         progress: Called as `progress(done, total)` after each frame.
     """
@@ -54,7 +57,7 @@ def record(
     first_drawn = total - 1 if kind == ".png" and not is_numbered(path) else 0
     caption = None if credit is None else Credit(credit, size)
 
-    with Renderer(world, size) as renderer, writer as write:
+    with Renderer(world, size, quality=quality) as renderer, writer as write:
         for frame in frames(world, seconds, fps):
             if frame < first_drawn:
                 renderer.follow()

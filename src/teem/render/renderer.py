@@ -5,11 +5,13 @@ from typing import Any, Self
 import numpy as np
 
 from teem.errors import TeemError
+from teem.render.cast import Cast, Moment
 from teem.render.context import open_context
 from teem.render.director import Director
-from teem.render.landscape import Landscape
 from teem.render.lens import Lens
-from teem.render.stage import Cast, Stage
+from teem.render.quality import DEFAULT_QUALITY, checked_quality
+from teem.render.scenery import Scenery
+from teem.render.stage import Stage
 from teem.simulation.view import Camera
 from teem.simulation.world import World
 
@@ -43,19 +45,23 @@ class Renderer:
     Args:
         world: What to draw. It is never changed.
         size: The width and height in pixels.
+        quality: "low", "medium" or "high".
     """
 
-    def __init__(self, world: World, size: tuple[int, int] = DEFAULT_SIZE) -> None:
+    def __init__(
+        self, world: World, size: tuple[int, int] = DEFAULT_SIZE, *, quality: str = DEFAULT_QUALITY
+    ) -> None:
         if not isinstance(world, World):
             raise TeemError(f"world: should be a World, such as teem.load('murmuration'), not {world!r}")
         self.world = world
         self.size = checked_size(size)
+        effort = checked_quality(quality)
         self._gl = open_context()
         try:
-            landscape = _landscape_of(world)
-            self._director = Director(world, landscape, self.size)
+            scenery = Scenery(world)
+            self._director = Director(world, scenery, self.size)
             with self._gl:
-                self._stage = Stage(self._gl, self.size, landscape)
+                self._stage = Stage(self._gl, self.size, scenery, effort)
                 self._resolved = self._gl.framebuffer(self._gl.renderbuffer(self.size))
         except BaseException:
             self.close()
@@ -78,11 +84,11 @@ class Renderer:
             raise TeemError(
                 f"camera: should be a Camera, such as Camera(position=…, target=…), not {camera!r}"
             )
-        casts = self._casts()
-        lens = Lens(camera or self.world.camera or self._director.follow(casts), self.size)
+        world, casts = self.world, self._casts()
+        lens = Lens(camera or world.camera or self._director.follow(casts), self.size)
         picture = np.empty((self.size[1], self.size[0], 3), np.uint8)
         with self._gl:
-            self._stage.draw(lens, self.world.sky, casts)
+            self._stage.draw(lens, Moment(casts, world.sky, world.time, world.observer, world.view_distance))
             self._gl.copy_framebuffer(self._resolved, self._stage.framebuffer)
             self._resolved.read_into(picture, components=3)
         return picture
@@ -102,10 +108,3 @@ class Renderer:
             for group in self.world.groups.values()
             if len(group)
         ]
-
-
-def _landscape_of(world: World) -> Landscape | None:
-    terrain, bounds = world.habitat.land.terrain, world.bounds
-    if terrain is None:
-        return None
-    return Landscape(terrain, None if bounds is None else np.array([bounds.min[:2], bounds.max[:2]]))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.render.stage import Cast
+from teem.render.cast import Cast
 
 _SAMPLE_SIZE = 600
 _SEED_CANDIDATES = 48

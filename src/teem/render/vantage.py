@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.render.landscape import Landscape
 from teem.render.light import haze_distance
+from teem.render.scenery import Scenery
 from teem.simulation.view import Sky
 
 # Angles are in radians. A bearing is the way the camera looks, clockwise from north, and a pitch is upward.
@@ -19,6 +19,7 @@ _EYE_CLEARANCE = 0.035  # of the distance to the crowd
 _NEAR_SKYLINE_BELOW_CROWD = math.radians(11)
 _FAR_SKYLINE_BELOW_CROWD = math.radians(6)
 _STEEPEST_PITCH = math.radians(13)  # any more, and the landscape leaves the picture
+_SCENIC_PITCH = math.radians(1)  # for one flock of many, which is shown in its country
 _NEAR_GROUND = 0.08  # haze distances, within which ground is too dark a backdrop
 _HAZY_SKYLINE_ALLOWANCE = math.radians(5)  # animals still show against far ground
 _BEST_ANGLE_FROM_SUN = math.radians(55)
@@ -31,6 +32,15 @@ _VISTA_WEIGHT = 0.7
 _MOUNTAINS_WEIGHT = 0.4
 _DARK_BACKDROP_WEIGHT = 3.0
 _TURN_WEIGHT = 1.2
+_CLEAR_VIEW_WEIGHT = 3.0
+
+# To see over trees and walls, the camera may look down by this much more, at a cost for each radian.
+_CLIMBS = np.radians([0, 5, 11, 20, 34, 55])
+_CLIMB_COST = 2.2
+_STEEPEST_DIVE = math.radians(-80)
+_WITNESSES = 4  # animals that stand for the crowd
+# Nothing should loom within this radius of the start of the line of sight. Both are shares of its length.
+_FOREGROUND_RADIUS, _FOREGROUND_LENGTH = 0.09, 0.55
 
 
 class Vantage(NamedTuple):
@@ -47,8 +57,9 @@ def turn_between(start: float, end: float | np.ndarray) -> np.ndarray:
 
 
 class Scout:
-    def __init__(self, landscape: Landscape | None) -> None:
-        self._landscape = landscape
+    def __init__(self, scenery: Scenery) -> None:
+        self._scenery, self._landscape = scenery, scenery.landscape
+        self.is_scenic = False
 
     def best(
         self, focus: np.ndarray, offsets: np.ndarray, distance: float, sky: Sky, bearing_now: float | None
@@ -56,7 +67,7 @@ class Scout:
         """For a crowd at `focus + offsets`, seen from about `distance` meters."""
         near_skyline, far_skyline = self._skylines(focus, distance)
         pitches = np.maximum(near_skyline + _NEAR_SKYLINE_BELOW_CROWD, far_skyline + _FAR_SKYLINE_BELOW_CROWD)
-        pitches = np.minimum(pitches, _STEEPEST_PITCH)
+        pitches = np.minimum(pitches, _SCENIC_PITCH if self.is_scenic else _STEEPEST_PITCH)
         pitches = np.minimum(pitches, self.steepest_clear_pitch(focus, _BEARINGS, distance))
         widths = (offsets[:, :2] @ heading(_BEARINGS + math.pi / 2).T).std(axis=0)
         from_sun = np.abs(turn_between(math.radians(sky.sun_azimuth), _BEARINGS))
@@ -70,19 +81,37 @@ class Scout:
             * (far_skyline > near_skyline)
             - _DARK_BACKDROP_WEIGHT * np.maximum((backdrops - pitches) / _NEAR_SKYLINE_BELOW_CROWD + 1, 0)
         )
+        if self._scenery.has_obstacles:
+            pitches, merits = self._over_solids(focus, offsets, distance, pitches)
+            scores += merits
         if bearing_now is not None:
             scores -= _TURN_WEIGHT * turn_between(bearing_now, _BEARINGS) ** 2
         best = scores.argmax()
         return Vantage(float(_BEARINGS[best]), float(pitches[best]))
 
     def steepest_clear_pitch(self, focus: np.ndarray, bearings: np.ndarray, distance: float) -> np.ndarray:
-        """Looking up more steeply than this, the eye would be in or behind the ground."""
-        if self._landscape is None:
-            return np.full(len(bearings), math.pi / 2)
+        """Looking up more steeply than this, the eye would be in or behind the ground, or under water."""
         # `distance` is level, so that the places tested don't depend on the answer.
         ranges = distance * _SIGHT_LINE_SHARES
-        ground = self._landscape.height_under(focus[:2] - heading(bearings)[:, None] * ranges[:, None])
-        return np.arctan(((focus[2] - ground) / ranges).min(axis=1) - _EYE_CLEARANCE)
+        floor = self._scenery.floor(focus[:2] - heading(bearings)[:, None] * ranges[:, None], focus)
+        return np.arctan(((focus[2] - floor) / ranges).min(axis=1) - _EYE_CLEARANCE)
+
+    def _over_solids(
+        self, focus: np.ndarray, offsets: np.ndarray, distance: float, pitches: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """For each bearing, the pitch that best clears the view, and what that view is worth."""
+        slopes = np.tan(np.maximum(pitches[:, None] - _CLIMBS, _STEEPEST_DIVE))[..., None]
+        levels = np.broadcast_to(heading(_BEARINGS)[:, None], (*slopes.shape[:2], 2))
+        ways = distance * np.concatenate([levels, slopes], axis=-1)
+        eyes = focus - ways
+        seen = self._scenery.sight(eyes, focus + offsets[:: math.ceil(len(offsets) / _WITNESSES)]).mean(
+            axis=-1
+        )
+        looming = self._scenery.free_lengths(
+            eyes, eyes + _FOREGROUND_LENGTH * ways, _FOREGROUND_RADIUS * distance
+        )
+        merits = _CLEAR_VIEW_WEIGHT * (seen - 1 - 0.5 * np.isfinite(looming)) - _CLIMB_COST * _CLIMBS
+        return np.arctan(slopes[np.arange(len(slopes)), merits.argmax(axis=1), 0]), merits.max(axis=1)
 
     def _skylines(self, focus: np.ndarray, distance: float) -> tuple[np.ndarray, np.ndarray]:
         """For each bearing, how high the near ground and all the ground rise behind the crowd."""

@@ -1,7 +1,5 @@
 // What a mesh and a speck share: the animal's own numbers, its pose table, and the light on it.
-#ifdef HAS_GROUND
-#include "shade.glsl"
-#endif
+#include "shadows.glsl"
 
 uniform sampler2D poses;
 uniform int poses_per_clip;
@@ -36,9 +34,5 @@ vec3 posed(int column) {
 }
 
 float sunshine_on_animal() {
-#ifdef HAS_GROUND
-    return sunshine(offset_and_size.xyz).y;
-#else
-    return 1.0;
-#endif
+    return sunshine_at(offset_and_size.xyz);
 }

@@ -25,5 +25,5 @@ void main() {
 #endif
     if (is_hidden(0.0)) discard;
     vec3 normal = normalize(normal_and_translucency.xyz);
-    pixel = vec4(coat_color(to_light(paint), normal_and_translucency.w, normal, offset, sunny), 1.0);
+    pixel = vec4(veiled(coat_color(to_light(paint), normal_and_translucency.w, normal, offset, sunny)), 1.0);
 }

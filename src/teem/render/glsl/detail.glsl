@@ -14,7 +14,7 @@ struct Spot {
 };
 
 struct Cover {
-    vec3 albedo;
+    vec3 color;  // as displayed
     vec2 slope;
 };
 

@@ -14,5 +14,5 @@ void main() {
     vec3 x = gl_FragCoord.x - center_x;
     vec3 y = gl_FragCoord.y - center_y;
     float coverage = dot(peak, exp(falloff_xx * x * x + falloff_xy * x * y + falloff_yy * y * y));
-    pixel = vec4(speck_color, is_hidden(LEEWAY_PIXELS * pixel_angle) ? 0.0 : min(coverage, 1.0));
+    pixel = vec4(speck_color, is_hidden(LEEWAY_PIXELS * pixel_angle) ? 0.0 : min(coverage, 1.0) * visibility());
 }

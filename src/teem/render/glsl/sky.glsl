@@ -1,13 +1,6 @@
-#include "lens.glsl"
-#include "air.glsl"
-
 uniform sampler2D noise;
 uniform float clouds;
 uniform vec3 cloud_color;
-
-in vec3 toward;
-layout(location = 0) out vec4 pixel;
-layout(location = 1) out float nearness;
 
 const float SUN_RADIUS = 0.0075;  // radians: larger than life, as it seems to the eye
 const mat2 WIND_STREAKS = mat2(0.034, 0.050, -0.024, 0.070);
@@ -22,11 +15,7 @@ vec3 with_clouds(vec3 light, vec3 ray) {
     return mix(light, mix(lit, near_haze, 0.35 * thickness * thickness), cover);
 }
 
-void main() {
-    vec3 ray = normalize(toward);
-    vec3 light = sky_light(ray);
+vec3 whole_sky(vec3 ray) {
     float disk = 1.0 - smoothstep(SUN_RADIUS - pixel_angle, SUN_RADIUS + pixel_angle, distance(ray, sun));
-    light += 12.0 * sunlight * disk * smoothstep(0.0, 0.01, ray.z);
-    nearness = 0.0;
-    pixel = vec4(dithered(to_display(with_clouds(light, ray)), gl_FragCoord.xy), 1.0);
+    return with_clouds(sky_light(ray) + 12.0 * sunlight * disk * smoothstep(0.0, 0.01, ray.z), ray);
 }

@@ -1,0 +1,187 @@
+"""A bounded terrain, and scenery that carries it on to the horizon."""
+
+import functools
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from teem.habitat.land import Land
+from teem.habitat.layer import Layer, grid_points
+from teem.render.chunk_mesh import Patch, relief_texels, water_rectangles
+from teem.render.chunks import CHUNK_CELLS, Chunk, Survey, errors_by_level, lost_by_halving
+from teem.render.landscape import MOST_SURVEYS_KEPT, HeightsAt, Landscape
+from teem.render.patterns import fractal
+
+_HILL_PATTERN_SIZE = 128
+_HILL_PATTERN_WIDTHS = 14.0  # terrain widths before the hills repeat
+_HILL_DEVIATION = 0.22  # of the terrain's relief
+_STEEPEST_RELIEF = 0.25  # of the terrain's width: a single spire shouldn't raise spires all around
+_MOST_HILL_DEVIATION_M = 250.0  # the hills are smooth, and as mountains they would look like snowy domes
+SCENERY_BLEND = 0.8  # terrain widths over which its mirror image gives way to hills
+_COAST_RELIEFS = 0.2  # above the sea, over which hills begin to rise from mirrored ground
+# Halving the cells of rough ground reveals about half of what is missing.
+_SCENERY_ERROR_FACTOR = 2.0
+_MOST_TEXELS_PER_CELL = 4
+_HOLLOW_RADIUS = 0.005  # of the landscape's width
+_LEAST_HOLLOW_RADIUS_CELLS = 2.0
+_SHADE_DIAGONALS = 1.5  # of the true ground
+_SHADE_TEXELS = 768
+
+
+class BoundedLandscape(Landscape):
+    """Heights everywhere, at meters east and north of the terrain's first sample.
+
+    Wherever animals can be, this is `terrain.height`. Farther out it is the terrain's mirror image, which
+    meets it without a step and has its character, and then hills of a like height.
+    """
+
+    def __init__(self, land: Land, room: np.ndarray | None = None) -> None:
+        """`room` is [[x0, y0], [x1, y1]], the world's bounds, which may reach beyond the terrain."""
+        assert land.terrain is not None
+        terrain = self.terrain = land.terrain
+        self.water = land.water
+        wants_biomes = land.given_biomes or terrain.biomes or land.planting or len(land.stand)
+        self.biomes: Layer | None = land.biomes if wants_biomes and terrain.texture is None else None
+        self.origin = np.array(terrain.origin)
+        self.spacing = np.array(terrain.spacing)
+        self.lowest, self.highest = terrain.bounds[:, 2].tolist()
+        self.relief = self.highest - self.lowest
+        corners = np.vstack([terrain.bounds[:, :2], *([] if room is None else [room])]) - self.origin
+        # Whole cells, so that no triangle is part terrain and part scenery.
+        cells = np.round(corners / self.spacing, 6)
+        self.true_min = np.floor(cells.min(axis=0)) * self.spacing
+        self.true_max = np.ceil(cells.max(axis=0)) * self.spacing
+        self.width = float(np.sqrt(np.prod(self.true_max - self.true_min)))
+        rows, columns = terrain.grid.shape
+        self._mean_height = float(terrain.grid[:: 1 + rows // 256, :: 1 + columns // 256].mean(dtype=float))
+        self._hills = fractal(_HILL_PATTERN_SIZE, longest=7, falloff=2.8, seed=3)
+        deviation = _HILL_DEVIATION * min(self.relief, _STEEPEST_RELIEF * self.width)
+        self._hills *= min(deviation, _MOST_HILL_DEVIATION_M)
+        self._grid_errors = errors_by_level(terrain.grid)
+        self._surveyed = functools.lru_cache(MOST_SURVEYS_KEPT)(self._survey)
+        self.shade_width = _SHADE_DIAGONALS * math.dist(self.true_min, self.true_max)
+        self.shade_texels = _SHADE_TEXELS
+
+    def height(self, x: ArrayLike, y: ArrayLike) -> np.ndarray:
+        """`x` and `y` broadcast, so a row and a column give a lattice."""
+        (inner_x, beyond_x), (inner_y, beyond_y) = self._mirrored(x, 0), self._mirrored(y, 1)
+        places = np.stack(np.broadcast_arrays(inner_x + self.origin[0], inner_y + self.origin[1]), axis=-1)
+        away = np.minimum(np.hypot(beyond_x, beyond_y) / (SCENERY_BLEND * self.width), 1)
+        is_covered = self.biomes is not None or self.water.lakes is not None
+        if away.min() == 1 and not is_covered:
+            return self._hill_height(x, y)
+        heights = self.terrain.height(places.reshape(-1, 2)).reshape(away.shape)
+        if away.any():
+            rise = self._hill_height(x, y) - heights
+            if is_covered:
+                # Mirrored lakes need their rims, mirrored snow its peaks, and a mirrored sea its bed.
+                inland = (heights - self.water.sea) / max(_COAST_RELIEFS * self.relief, 1.0)
+                rise = np.maximum(rise, 0) * inland.clip(0, 1)
+            heights = heights + _eased(away) * rise
+        return heights
+
+    def height_under(self, positions: np.ndarray) -> np.ndarray:
+        return self.height(positions[..., 0] - self.origin[0], positions[..., 1] - self.origin[1])
+
+    def mirrored(self, places: np.ndarray) -> np.ndarray:
+        """The places on the true ground that (..., 2) places are images of, in the world's coordinates."""
+        folded = [self._mirrored(places[..., axis] - self.origin[axis], axis)[0] for axis in (0, 1)]
+        return np.stack(folded, axis=-1) + self.origin
+
+    def surface_under(self, positions: np.ndarray) -> np.ndarray:
+        return np.maximum(self.height_under(positions), self.water.level(self.mirrored(positions)))
+
+    def least_reach(self, eye: np.ndarray) -> tuple[float, float]:
+        distance = math.dist(eye, eye.clip(*self.terrain.bounds))
+        return 2 * math.dist(self.true_min, self.true_max), distance
+
+    def shade_middle(self, eye: np.ndarray) -> np.ndarray:
+        return self.origin + (self.true_min + self.true_max) / 2
+
+    def rough_heights(self, middle: np.ndarray) -> HeightsAt:
+        return self.height_under
+
+    def survey(self, chunk: Chunk) -> Survey:
+        return self._surveyed(chunk)
+
+    def patch(self, chunk: Chunk) -> Patch:
+        heights = self.height(*chunk.lattice(self.spacing))
+        return Patch(heights, self._relief(chunk), None, self._mirrored_lakes(chunk, heights))
+
+    def _survey(self, chunk: Chunk) -> Survey:
+        heights = self.height(*chunk.lattice(self.spacing, per_cell=2))
+        return Survey.of(chunk, self.origin, self.spacing, heights, self._error(chunk, heights))
+
+    def _error(self, chunk: Chunk, heights: np.ndarray) -> float:
+        level, column, row = chunk
+        if level <= 0:
+            return 0.0
+        if level < len(self._grid_errors):
+            known = self._grid_errors[level]
+            if 0 <= row < known.shape[0] and 0 <= column < known.shape[1]:
+                return float(known[row, column])
+        lost = float(lost_by_halving(heights).max())
+        first = np.array([column, row]) * (CHUNK_CELLS << level)
+        last = first + (CHUNK_CELLS << level)
+        if (last >= 0).all() and (first < self.terrain.grid.shape[::-1]).all():
+            return lost + max(self.survey(child).error for child in chunk.children())
+        return lost * _SCENERY_ERROR_FACTOR
+
+    def _relief(self, chunk: Chunk) -> np.ndarray:
+        per_cell = min(2 ** max(chunk.level, 0), _MOST_TEXELS_PER_CELL)
+        heights = self.height(*chunk.lattice(self.spacing, per_cell=per_cell, margin=1))
+        lattice = chunk.lattice(self.spacing, per_cell=per_cell)
+        # Slopes span at least a cell of the terrain, so that its facets don't show.
+        if chunk.level >= 0:
+            step = chunk.cell_size(self.spacing) / per_cell
+            beside = [heights[1:-1, :-2], heights[1:-1, 2:], heights[:-2, 1:-1], heights[2:, 1:-1]]
+        else:
+            step = self.spacing
+            beside = self._around(lattice, *step)
+        # The radius is the same at every level, so that ground cover doesn't change with distance.
+        radius = max(_HOLLOW_RADIUS * self.width, _LEAST_HOLLOW_RADIUS_CELLS * self.spacing.max())
+        depth = np.mean(self._around(lattice, radius, radius), axis=0) - heights[1:-1, 1:-1]
+        return relief_texels(beside, step, depth / radius)
+
+    def _around(self, lattice: list[np.ndarray], dx: float, dy: float) -> list[np.ndarray]:
+        x, y = lattice
+        return [self.height(*place) for place in ((x - dx, y), (x + dx, y), (x, y - dy), (x, y + dy))]
+
+    def _mirrored_lakes(self, chunk: Chunk, heights: np.ndarray) -> np.ndarray | None:
+        """Those on the true ground are drawn from their own layer, which may be far finer than a chunk."""
+        if self.water.lakes is None:
+            return None
+        x, y = chunk.lattice(self.spacing)
+        places = grid_points(x, y[:, 0])
+        levels = self.water.lakes.at(self.mirrored(places + self.origin))
+        is_true = ((places > self.true_min) & (places < self.true_max)).all(axis=-1)
+        return water_rectangles(np.where(is_true, -np.inf, levels), heights)
+
+    def _mirrored(self, place: ArrayLike, axis: int) -> tuple[np.ndarray, np.ndarray]:
+        """The place folded into the true ground, and how far outside it was."""
+        low, high = self.true_min[axis], self.true_max[axis]
+        place = np.asarray(place, float)
+        beyond = np.abs(place - place.clip(low, high))
+        return high - np.abs((place - low) % (2 * (high - low)) - (high - low)), beyond
+
+    def _hill_height(self, x: ArrayLike, y: ArrayLike) -> np.ndarray:
+        per_meter = _HILL_PATTERN_SIZE / (_HILL_PATTERN_WIDTHS * self.width)
+        columns, rows = (_spline_taps(np.multiply(place, per_meter)) for place in (x, y))
+        along_rows = (
+            row_weight * sum(weight * self._hills[row, column] for column, weight in columns)
+            for row, row_weight in rows
+        )
+        return self._mean_height + np.asarray(sum(along_rows))
+
+
+def _spline_taps(place: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+    """The indices and weights of a quadratic B-spline, whose slopes show no creases."""
+    nearest = np.rint(place)
+    past = place - nearest
+    weights = (0.5 * (0.5 - past) ** 2, 0.75 - past**2, 0.5 * (0.5 + past) ** 2)
+    return [((nearest.astype(int) + tap - 1) % _HILL_PATTERN_SIZE, weights[tap]) for tap in range(3)]
+
+
+def _eased(share: np.ndarray) -> np.ndarray:
+    return share * share * (3 - 2 * share)

@@ -1,0 +1,10 @@
+flat in vec3 center_x, center_y;
+flat in vec3 falloff_xx, falloff_xy, falloff_yy;
+flat in vec3 peak;
+out float thickness;
+
+void main() {
+    vec3 x = gl_FragCoord.x - center_x;
+    vec3 y = gl_FragCoord.y - center_y;
+    thickness = dot(peak, exp(falloff_xx * x * x + falloff_xy * x * y + falloff_yy * y * y));
+}

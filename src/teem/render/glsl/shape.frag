@@ -1,0 +1,41 @@
+#include "lens.glsl"
+#if defined(IS_GLASS)
+#include "air.glsl"
+#include "shadows.glsl"
+#include "hidden.glsl"
+out vec4 pixel;
+#elif !defined(CASTS_SHADOW)
+#include "surface.glsl"
+#endif
+
+uniform sampler2D skin;
+uniform vec2 mirrors;
+uniform float cutoff;
+
+in vec3 offset;
+in vec3 outward;
+in vec4 own_color;
+in vec2 skin_place;
+
+const float EXPOSURE = 0.85;  // so that white in full sun keeps its shape
+
+void main() {
+    vec4 color = own_color;
+#ifdef HAS_SKIN
+    color *= texture(skin, mix(skin_place, 1.0 - abs(mod(skin_place, 2.0) - 1.0), mirrors));
+#endif
+    // By the triangle's own plane, since a mesh may wind either way.
+    vec3 plane = normalize(cross(dFdx(offset), dFdy(offset)));
+    vec3 normal = outward == vec3(0.0) ? plane : normalize(outward);
+    if (dot(normal, plane) * dot(offset, plane) > 0.0) normal = -normal;
+#ifdef HAS_HOLES
+    if (color.a < cutoff) discard;
+#endif
+#if defined(IS_GLASS)
+    float sunny = sunshine_at(offset + 0.01 * length(offset) * normal) * max(dot(normal, sun), 0.0);
+    vec3 light = to_light(EXPOSURE * color.rgb) * (ambient_light(normal) + sunlight * sunny);
+    pixel = vec4(to_display(seen_through_air(light, offset, 0.0)), is_hidden(0.0) ? 0.0 : color.a);
+#elif !defined(CASTS_SHADOW)
+    put_surface(EXPOSURE * color.rgb, 1.25, normal, 0.0, gl_FragCoord.w);
+#endif
+}

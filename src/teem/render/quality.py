@@ -1,0 +1,35 @@
+"""What each quality spends on a picture."""
+
+from typing import NamedTuple
+
+from teem.errors import TeemError, unknown
+
+
+class Quality(NamedTuple):
+    backdrop_scale: float
+    """Pixels of the scenery for each of the picture's, along a side."""
+    animal_samples: int
+    shadow_texels: int
+    """Along a side of each shadow map."""
+    plant_reach: float
+    """Meters. Farther forest is only paint."""
+    plant_mesh_pixels: float
+    """A plant that is shorter than this in the backdrop is a sprite."""
+    reflection_steps: int
+    shaft_steps: int
+    has_finery: bool
+    """Wider shadow edges, shade in corners, and the finest grain of the ground."""
+
+
+QUALITIES = {
+    "low": Quality(0.6, 0, 512, 900.0, 60.0, 6, 6, has_finery=False),
+    "medium": Quality(1.0, 4, 1024, 1900.0, 56.0, 14, 16, has_finery=True),
+    "high": Quality(2.0, 4, 1536, 2800.0, 70.0, 24, 24, has_finery=True),
+}
+DEFAULT_QUALITY = "medium"
+
+
+def checked_quality(name: object) -> Quality:
+    if not isinstance(name, str) or name not in QUALITIES:
+        raise TeemError(f"quality: {unknown('quality', str(name), QUALITIES)}")
+    return QUALITIES[name]

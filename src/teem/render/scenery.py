@@ -1,0 +1,82 @@
+"""The place as it is drawn. It holds nothing of the graphics card's, so the camera can use it too."""
+
+import numpy as np
+
+from teem.render.bounded_landscape import BoundedLandscape
+from teem.render.endless_landscape import EndlessLandscape
+from teem.render.landscape import Landscape
+from teem.settings import MAX_COORDINATE_M
+from teem.simulation.world import World
+
+_ENCLOSURE_RAYS = 48
+_WIDEST_ROOM_M = 300.0
+_GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
+
+
+class Scenery:
+    def __init__(self, world: World) -> None:
+        self.habitat = habitat = world.habitat
+        self.landscape: Landscape | None = None
+        if habitat.tiles is not None:
+            self.landscape = EndlessLandscape(habitat.tiles, habitat.water)
+        elif habitat.land.terrain is not None:
+            bounds = world.bounds
+            room = None if bounds is None else np.array([bounds.min[:2], bounds.max[:2]])
+            self.landscape = BoundedLandscape(habitat.land, room)
+        self.is_flat = world.dimensions == 2
+
+    @property
+    def has_shapes(self) -> bool:
+        return next(self.habitat.solids.shapes(), None) is not None
+
+    @property
+    def has_obstacles(self) -> bool:
+        """Whether any plant or shape could hide an animal."""
+        return not self.is_flat and len(self.habitat.solids) > 0
+
+    def floor(self, places: np.ndarray, subject: np.ndarray) -> np.ndarray:
+        """The heights that a camera must stay above. Water counts, unless its subject is under it too."""
+        if subject[2] < self.water_level(subject):
+            terrain = self.habitat.terrain
+            beds = np.full(places.shape[:-1], -np.inf) if terrain is None else terrain.height(places)
+            return np.where(np.isnan(beds), -np.inf, beds)
+        return (
+            self.habitat.water.level(places)
+            if self.landscape is None
+            else self.landscape.surface_under(places)
+        )
+
+    def sight(self, eyes: np.ndarray, points: np.ndarray) -> np.ndarray:
+        """(..., n): whether no solid hides each of (n, 3) points from (..., 3) eyes."""
+        return np.isinf(self.free_lengths(eyes[..., None, :], points))
+
+    def water_level(self, position: np.ndarray) -> float:
+        """−inf where there is none."""
+        place, tiles = position[:2], self.habitat.tiles
+        if self.is_flat:
+            return -np.inf
+        if isinstance(self.landscape, BoundedLandscape):
+            place = self.landscape.mirrored(place)
+        level = float(self.habitat.water.level(place))
+        if tiles is not None and (tile := tiles.tiles.get(tuple(tiles.keys_at(place[None])[0].tolist()))):
+            level = max(level, float(tile.water_layer.at(place)))
+        return level
+
+    def enclosure(self, positions: np.ndarray) -> float:
+        """The share of the sky that solids hide from (n, 3) positions. Without shapes, it is 0."""
+        if self.is_flat or not self.has_shapes:
+            return 0.0
+        steps = np.arange(_ENCLOSURE_RAYS)
+        up = (steps + 0.5) / _ENCLOSURE_RAYS
+        level = np.sqrt(1 - up**2) * np.exp(1j * _GOLDEN_ANGLE * steps)
+        starts = positions[steps % len(positions)]
+        ends = starts + _WIDEST_ROOM_M * np.column_stack([level.real, level.imag, up])
+        return float(np.isfinite(self.free_lengths(starts, ends)).mean())
+
+    def free_lengths(self, starts: np.ndarray, ends: np.ndarray, radius: float = 0.0) -> np.ndarray:
+        """Meters from (..., 3) starts toward ends until a solid is met, or infinity."""
+        starts, ends = (
+            each.clip(-MAX_COORDINATE_M, MAX_COORDINATE_M) for each in np.broadcast_arrays(starts, ends)
+        )
+        contacts = self.habitat.sweep(starts.reshape(-1, 3), ends.reshape(-1, 3), radius)
+        return contacts.distance.reshape(starts.shape[:-1])

@@ -1,0 +1,168 @@
+"""Drawing all but the animals. Nothing is built for a feature until the world has it."""
+
+import functools
+from typing import Any
+
+import numpy as np
+
+from teem.render.backdrop import Backdrop
+from teem.render.cascades import Cascade, cascades_for, lookup_uniforms
+from teem.render.cast import Moment
+from teem.render.ground import Ground
+from teem.render.groves import Groves
+from teem.render.lens import ALL_DEPTHS, Lens, Slab
+from teem.render.light import ground_reach, indoors, light_uniforms, under_water
+from teem.render.patterns import noise_pattern, upload_pattern
+from teem.render.plants import Plants
+from teem.render.program import Uniforms
+from teem.render.quality import Quality
+from teem.render.scenery import Scenery
+from teem.render.shade import Shade
+from teem.render.shadows import AnimalShadows, SolidShadows, animal_blobs
+from teem.render.shapes import Shapes
+from teem.render.water import Water, ripple_uniforms
+
+_SHADOW_REACH_IN_PLANT_REACHES = 3.0  # so the last cascade but one ends with the plants
+_ANIMAL_SHADOW_CASCADES = 6  # farther off, even a flock's shade is lost in the haze
+_INDOOR_ENCLOSURES = (0.65, 0.9)
+_FADE_VIEW_DISTANCES = 1.4
+_ENDLESS_M = 1e30
+
+
+class SceneryPainter:
+    def __init__(self, gl: Any, size: tuple[int, int], scenery: Scenery, quality: Quality) -> None:
+        self._gl, self._scenery, self._quality = gl, scenery, quality
+        self.shows_plants = True
+        landscape = scenery.landscape
+        self.defines = ("HAS_GROUND",) * (landscape is not None)
+        self.backdrop = Backdrop(gl, size)
+        self._noise = upload_pattern(gl, noise_pattern())
+        self._no_water = gl.texture((1, 1), 1, bytes(4), dtype="f4")
+        self._ground = Ground(gl, landscape) if landscape else None
+        self._groves = Groves(scenery)
+        is_squashed = scenery.is_flat and landscape is None
+        self._shapes = Shapes(gl, scenery.habitat.solids, self.defines + ("IS_FLAT",) * is_squashed)
+        self._solid_shadows = SolidShadows(gl)
+        self._shade: Shade | None = None
+        self._has_plants = self._has_shapes = False
+
+    def draw(self, lens: Lens, moment: Moment, clearances: np.ndarray) -> Uniforms:
+        """Make the backdrop, and return the uniforms that light animals and set them into it.
+
+        `clearances` has rows of x, y and height above the ground, for the animals in view.
+        """
+        lens, landscape = lens.scaled(self.backdrop.size), self._scenery.landscape
+        self._catch_up(moment, lens.eye)
+        uniforms = {**self._air(moment, lens.eye), **_fading(moment, lens.eye)}
+        defines = self.defines + self._cast_shadows(lens, moment, uniforms)
+        uniforms["reach"] = ground_reach(landscape, lens.eye) if landscape else _ENDLESS_M
+        uniforms["plant_reach"] = self._quality.plant_reach if self._has_plants else 0.0
+        uniforms["planted_area"] = self._groves.planted_area - lens.eye[:2]
+        if self._ground:
+            self._ground.aim(lens, uniforms["reach"], clearances)
+        if self._has_plants:
+            self._plants.aim(lens)
+        self.backdrop.gather(
+            lambda slab: self._draw_surfaces(lens, slab, {**uniforms, **lens.uniforms(slab)})
+        )
+        defines += self._find_water(lens, moment, uniforms)
+        defines += ("HAS_SHAPES",) * self._has_shapes + ("HAS_FINERY",) * self._quality.has_finery
+        self.backdrop.light(lens, uniforms, defines)
+        uniforms["nearness"] = self.backdrop.nearness
+        self._shapes.draw_glass(lens, {**uniforms, **lens.uniforms(ALL_DEPTHS)})
+        return {**uniforms, "backdrop": self.backdrop.colors}
+
+    @functools.cached_property
+    def _plants(self) -> Plants:
+        return Plants(self._gl, self._groves, self._quality)
+
+    @functools.cached_property
+    def _water(self) -> Water:
+        return Water(self._gl, self.backdrop.size, self._scenery)
+
+    @functools.cached_property
+    def _animal_shadows(self) -> AnimalShadows:
+        return AnimalShadows(self._gl, self._quality.shadow_texels, self.defines)
+
+    def _catch_up(self, moment: Moment, eye: np.ndarray) -> None:
+        self._has_plants = self.shows_plants and self._groves.refresh()
+        self._has_shapes = self._shapes.refresh()
+        landscape = self._scenery.landscape
+        if landscape is None or self._ground is None:
+            return
+        changes = landscape.take_changes()
+        for rectangle in changes:
+            self._ground.forget(rectangle)
+        if self._shade is None or changes or not self._shade.serves(moment.sky, eye):
+            if self._shade is not None:
+                self._shade.texture.release()
+            self._shade = Shade(self._gl, landscape, moment.sky, eye)
+
+    def _air(self, moment: Moment, eye: np.ndarray) -> Uniforms:
+        light = light_uniforms(moment.sky, self._scenery.landscape)
+        inside = float(np.interp(self._scenery.enclosure(eye[None]), _INDOOR_ENCLOSURES, (0, 1)))
+        is_submerged = bool(eye[2] < self._scenery.water_level(eye))
+        return {
+            **(under_water(light) if is_submerged else indoors(light, inside)),
+            **(self._shade.uniforms(eye) if self._shade else {}),
+            "noise": self._noise,
+            "indoors": inside,
+            "shaft_steps": self._quality.shaft_steps * (inside > 0),
+            "is_submerged": is_submerged,
+        }
+
+    def _cast_shadows(self, lens: Lens, moment: Moment, uniforms: dict[str, Any]) -> tuple[str, ...]:
+        """Adds to `uniforms`, and returns what the lighting should define."""
+        sun, quality = uniforms["sun"], self._quality
+        is_sunny = uniforms["sunlight"].any() and not self._scenery.is_flat
+        has_solids = bool(is_sunny and (self._has_plants or self._has_shapes))
+        cascades = cascades_for(
+            lens, sun, _SHADOW_REACH_IN_PLANT_REACHES * quality.plant_reach, quality.shadow_texels
+        )
+        if has_solids:
+            revision = (self._shapes.revision, self._has_plants and self._groves.revision)
+            self._solid_shadows.update(cascades, revision, lambda each: self._draw_casters(each, lens.eye))
+        uniforms |= lookup_uniforms(cascades, lens.eye)
+        uniforms |= {"solid_shadows": self._solid_shadows.texture, "has_solid_shadows": has_solids}
+        if not (is_sunny and moment.casts and (self._ground or self._has_shapes)):
+            return ("HAS_SHADOWS",) * has_solids
+        blobs = animal_blobs(moment.casts, lens.eye, sun, self._scenery.landscape)
+        self._animal_shadows.update(
+            cascades[:_ANIMAL_SHADOW_CASCADES], lens.eye, blobs, {**uniforms, "eye_height": lens.eye[2]}
+        )
+        uniforms["animal_shadows"] = self._animal_shadows.texture
+        return ("HAS_SHADOWS",) * has_solids + ("HAS_ANIMAL_SHADOWS",)
+
+    def _draw_casters(self, cascade: Cascade, eye: np.ndarray) -> None:
+        self._shapes.cast_shadows(cascade)
+        if self._has_plants and cascade.reach < 2 * self._quality.plant_reach:
+            self._plants.cast_shadows(cascade, eye)
+
+    def _draw_surfaces(self, lens: Lens, slab: Slab, uniforms: Uniforms) -> None:
+        # The ground goes last: its pixels cost the most, and the others hide many of them.
+        self._shapes.draw(lens, slab, uniforms)
+        if self._has_plants:
+            self._plants.draw(slab, uniforms)
+        if self._ground:
+            self._ground.draw(slab, uniforms)
+
+    def _find_water(self, lens: Lens, moment: Moment, uniforms: dict[str, Any]) -> tuple[str, ...]:
+        """Adds to `uniforms`, and returns what the lighting should define."""
+        own, brought = self._scenery.habitat.water, self._ground.water() if self._ground else []
+        uniforms["water_nearness"] = self._no_water
+        if self._scenery.is_flat or not (brought or own.lakes or np.isfinite(own.sea)):
+            return ()
+        self._water.draw(lens, brought)
+        uniforms |= ripple_uniforms(lens.eye, moment.time)
+        uniforms |= {
+            "water_nearness": self._water.nearness,
+            "reflection_steps": self._quality.reflection_steps,
+        }
+        return ("HAS_WATER",)
+
+
+def _fading(moment: Moment, eye: np.ndarray) -> Uniforms:
+    if moment.observer is None:
+        return {"observer": np.zeros(3), "fade_ranges": (_ENDLESS_M, 2 * _ENDLESS_M)}
+    ranges = (moment.view_distance, _FADE_VIEW_DISTANCES * moment.view_distance)
+    return {"observer": np.subtract(moment.observer, eye), "fade_ranges": ranges}

@@ -1,0 +1,112 @@
+"""The shadows of plants and shapes, which are kept from frame to frame, and those of animals."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from teem.render.cascades import Cascade, atlas_size
+from teem.render.cast import Cast
+from teem.render.landscape import Landscape
+from teem.render.program import Program, Uniforms
+
+_PENUMBRA = 0.003  # a blur's deviation, for each meter that the shadow falls
+_LOWEST_SUN_SINE = 0.1
+_FOLDED_CLIPS = {"idle", "rest"}
+_STILL_CLIPS = {"glide", *_FOLDED_CLIPS}
+_BLOB_FORMAT = "4f 4f 4f"
+_BLOB_NAMES = ("offset_and_blur", "orientation", "form")
+
+
+class SolidShadows:
+    """The depth of the first thing that the sun meets, in an atlas of cascades."""
+
+    def __init__(self, gl: Any) -> None:
+        self._gl = gl
+        self._framebuffer: Any = None
+        self._drawn: dict[int, object] = {}
+        self.texture = gl.depth_texture((1, 1))
+        """Until there is something to cast a shadow, this only fills the sampler."""
+
+    def update(self, cascades: list[Cascade], revision: object, draw: Callable[[Cascade], None]) -> None:
+        if self._framebuffer is None:
+            self.texture.release()
+            self.texture = self._gl.depth_texture(atlas_size(cascades[0].texels))
+            self._framebuffer = self._gl.framebuffer(depth_attachment=self.texture)
+        for cascade in cascades:
+            if self._drawn.get(cascade.slot) != (cascade.identity, revision):
+                self._drawn[cascade.slot] = (cascade.identity, revision)
+                _open(self._framebuffer, cascade)
+                draw(cascade)
+
+
+class AnimalShadows:
+    """How much of the sun animals block, as blurred blobs that add up.
+
+    Most are smaller than a texel, and would twinkle in a map of depths. An animal that is itself in the
+    shade adds nothing, so all that the sun reaches along its ray lies behind it, and no depth is needed.
+    """
+
+    def __init__(self, gl: Any, texels: int, defines: tuple[str, ...]) -> None:
+        self._gl = gl
+        self.texture = gl.texture(atlas_size(texels), 1, dtype="f2")
+        self._framebuffer = gl.framebuffer(self.texture)
+        self._framebuffer.clear()
+        self._program = Program(gl, "animal_shadow.vert", "animal_shadow.frag", defines=defines)
+        self._blobs = gl.buffer(reserve=1, dynamic=True)
+        self._points = gl.vertex_array(
+            self._program.handle, [(self._blobs, _BLOB_FORMAT, *_BLOB_NAMES)], mode=gl.POINTS
+        )
+        self._used_slots: set[int] = set()
+
+    def update(self, cascades: list[Cascade], eye: np.ndarray, blobs: np.ndarray, uniforms: Uniforms) -> None:
+        gl = self._gl
+        self._program.set(uniforms)
+        gl.enable_only(gl.BLEND | gl.PROGRAM_POINT_SIZE)
+        gl.blend_func = gl.ONE, gl.ONE
+        for cascade in cascades:
+            shift = eye - cascade.eye
+            seen = blobs[cascade.sees_spheres(blobs[:, :3] + shift, blobs[:, 8] + blobs[:, 9])]
+            if len(seen) or cascade.slot in self._used_slots:
+                _open(self._framebuffer, cascade)
+                self._used_slots.discard(cascade.slot)
+            if len(seen):
+                self._used_slots.add(cascade.slot)
+                self._blobs.orphan(seen.nbytes)
+                self._blobs.write(seen)
+                self._program.set({**cascade.uniforms(), "camera": shift})
+                self._points.render(vertices=len(seen))
+        gl.blend_func = gl.DEFAULT_BLENDING
+
+
+def animal_blobs(
+    casts: Sequence[Cast], eye: np.ndarray, sun: np.ndarray, landscape: Landscape | None
+) -> np.ndarray:
+    """A row for each animal, in `_BLOB_FORMAT`."""
+    rows = [np.empty((0, 12), np.float32)]
+    for cast in casts:
+        body, poses = cast.body, cast.poses
+        heights = np.zeros(len(poses))
+        if landscape is not None:
+            heights = np.maximum(poses.position[:, 2] - landscape.height_under(poses.position), 0)
+        blur = _PENUMBRA * heights / max(sun[2], _LOWEST_SUN_SINE)
+        beats = _by_clip(cast, lambda name: name not in _STILL_CLIPS)
+        opened = _by_clip(cast, lambda name: name not in _FOLDED_CLIPS)
+        lift = beats * np.cos(2 * np.pi * poses.phase)
+        form = (poses.size * body.length, poses.size * body.span, lift, opened)
+        rows.append(
+            np.column_stack([poses.position - eye, blur, poses.orientation, *form]).astype(np.float32)
+        )
+    return np.vstack(rows)
+
+
+def _by_clip(cast: Cast, holds: Callable[[str], bool]) -> np.ndarray:
+    values, poses = np.array([holds(name) for name in cast.clip_names], np.float32), cast.poses
+    return values[poses.clip] + poses.blend * (values[poses.blend_clip] - values[poses.clip])
+
+
+def _open(framebuffer: Any, cascade: Cascade) -> None:
+    """Clear the cascade's part of an atlas, and draw only there."""
+    framebuffer.viewport = framebuffer.scissor = cascade.viewport
+    framebuffer.use()
+    framebuffer.clear(viewport=cascade.viewport)
