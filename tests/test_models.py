@@ -123,6 +123,14 @@ def test_the_sample_pigeon_has_its_clips_its_texture_and_its_head_in_front(sampl
     assert max(spans) > 2 * np.ptp(standing[:, 1])
 
 
+def test_the_sample_butterfly_flies_with_its_streamers_behind_and_its_wings_to_the_sides(samples):
+    table = table_of(samples / "animal/butterfly/scene.gltf", "morpho")
+    spread, raised = table.pose("glide", 0), table.pose("flap", 0)
+    assert abs(spread[spread[:, 0].argmin(), 1]) < 0.01 and spread[:, 0].min() < -0.05
+    tips = [spread[:, 1].argmin(), spread[:, 1].argmax()]
+    assert (spread[tips, 0] > 0).all() and (raised[tips, 2] > 0.02).all()
+
+
 def test_animations_are_matched_by_name_unless_a_map_says_otherwise():
     seconds = dict.fromkeys(
         ["Bird|FlyLoop", "Fly_Land", "take-off", "IdleScratch", "Idle", "Island", "Soar"], 1.0

@@ -23,6 +23,7 @@ _WORDS = {
     "idle": ("idle", "rest", "perch", "sit", "stand"),
 }
 _AHEAD = {"head": 1, "face": 1, "beak": 1, "neck": 1, "jaw": 1, "tail": -1}
+_CLEARLY_AHEAD = 0.25  # of the skeleton's extent: a bone nearer the middle tells nothing
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 
@@ -56,8 +57,9 @@ def to_body_axes(model: Model, bones: list[tuple[str, np.ndarray]]) -> np.ndarra
         places = np.array([place for _, place in bones])
         signs = np.array([sum(_AHEAD.get(word, 0) for word in _words(name)) for name, _ in bones])
         ahead = signs @ (places - places.mean(axis=0)) * (up == 0)
-        if np.abs(ahead).max() > 1e-3 * np.ptp(places, axis=0).max():
-            forward = np.sign(ahead) * np.eye(3)[np.abs(ahead).argmax()]
+        axis = np.abs(ahead).argmax()
+        if abs(ahead[axis]) > _CLEARLY_AHEAD * np.ptp(places[:, axis]):
+            forward = np.sign(ahead) * np.eye(3)[axis]
     return np.array([forward, np.cross(up, forward), up]).T
 
 
