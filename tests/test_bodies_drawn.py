@@ -9,12 +9,16 @@ from PIL import Image, ImageDraw
 
 from teem.bodies import pose_table
 from teem.render.animals import AnimalPrograms, Figure
+from teem.render.cast import Cast, Moment
 from teem.render.context import open_context
 from teem.render.lens import Lens
-from teem.render.stage import Cast, Stage
+from teem.render.quality import QUALITIES
+from teem.render.scenery import Scenery
+from teem.render.stage import Stage
 from teem.simulation.body import Body
 from teem.simulation.poses import Poses
 from teem.simulation.view import Camera, Sky
+from teem.simulation.world import World
 
 SIDE = 200
 SKY = Sky(sun_elevation=50, clouds=0, haze=0)
@@ -44,13 +48,15 @@ def lens_from(height):
 def draw():
     gl = open_context()
     with gl:
-        stage, resolved = Stage(gl, (SIDE, SIDE), None), gl.framebuffer(gl.renderbuffer((SIDE, SIDE)))
+        stage = Stage(gl, (SIDE, SIDE), Scenery(World()), QUALITIES["medium"])
+        resolved = gl.framebuffer(gl.renderbuffer((SIDE, SIDE)))
 
     def picture(body, pixels, clips=("glide", "glide"), at=(0, 0, 0), height=DISTANCE, **pose):
         """An animal so many pixels wide, from straight above or below."""
         size = pixels / PIXELS_PER_METER / max(body.length, body.span)
         with gl:
-            stage.draw(lens_from(height), SKY, [Cast(body, poses_at([at], size, **pose), clips)])
+            casts = [Cast(body, poses_at([at], size, **pose), clips)]
+            stage.draw(lens_from(height), Moment(casts, SKY, 0, None, np.inf))
             gl.copy_framebuffer(resolved, stage.framebuffer)
             return np.frombuffer(resolved.read(), np.uint8).reshape(SIDE, SIDE, 3).astype(float)
 

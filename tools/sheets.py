@@ -16,12 +16,16 @@ from PIL import Image, ImageDraw, ImageFont
 
 from teem.bodies import pose_table
 from teem.errors import TeemError
+from teem.render.cast import Cast, Moment
 from teem.render.context import open_context
 from teem.render.lens import Lens
-from teem.render.stage import Cast, Stage
+from teem.render.quality import QUALITIES
+from teem.render.scenery import Scenery
+from teem.render.stage import Stage
 from teem.simulation.body import Body, looks
 from teem.simulation.poses import Poses
 from teem.simulation.view import Camera, Sky
+from teem.simulation.world import World
 
 TILE = 400  # pixels as drawn
 SKY = Sky(sun_azimuth=150, sun_elevation=42, clouds=0, haze=0)
@@ -45,7 +49,7 @@ class Studio:
     def __init__(self) -> None:
         self._gl = open_context()
         with self._gl:
-            self._stage = Stage(self._gl, (TILE, TILE), None)
+            self._stage = Stage(self._gl, (TILE, TILE), Scenery(World()), QUALITIES["medium"])
             self._resolved = self._gl.framebuffer(self._gl.renderbuffer((TILE, TILE)))
 
     def picture(self, body: Body, shot: Shot) -> Image.Image:
@@ -69,7 +73,9 @@ class Studio:
             color=body.own_colors(np.array([-0.9]), np.zeros(1)),
         )
         with self._gl:
-            self._stage.draw(Lens(camera, (TILE, TILE)), SKY, [Cast(body, poses, [shot.clip])])
+            self._stage.draw(
+                Lens(camera, (TILE, TILE)), Moment([Cast(body, poses, [shot.clip])], SKY, 0, None, math.inf)
+            )
             self._gl.copy_framebuffer(self._resolved, self._stage.framebuffer)
             return Image.frombytes("RGB", (TILE, TILE), self._resolved.read())
 
