@@ -10,6 +10,7 @@ from PIL import Image, ImageDraw
 from teem.bodies import pose_table
 from teem.render.animals import AnimalPrograms, Figure
 from teem.render.cast import Cast, Moment
+from teem.render.cast import Cast, Moment
 from teem.render.context import open_context
 from teem.render.lens import Lens
 from teem.render.quality import QUALITIES

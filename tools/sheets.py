@@ -17,6 +17,7 @@ from PIL import Image, ImageDraw, ImageFont
 from teem.bodies import pose_table
 from teem.errors import TeemError
 from teem.render.cast import Cast, Moment
+from teem.render.cast import Cast, Moment
 from teem.render.context import open_context
 from teem.render.lens import Lens
 from teem.render.quality import QUALITIES

@@ -13,6 +13,10 @@ from teem.render.lens import ALL_DEPTHS, SLABS, Lens, Slab
 from teem.render.program import Program, Uniforms
 
 _MOST_ENLARGED_PIXELS = 3840 * 2160 * 2
+# A software driver runs both sides of a branch, but skips what fails the depth test. So sorting.frag gives each
+# kind of pixel a depth, and each pass has a depth and a test that pick its own.
+_LIGHTING_PASSES = (("IS_SKY", 0.3, ">"), ("IS_SURFACE", 0.3, "<"), ("IS_WATER", 0.7, "<"))
+_ALWAYS = "1"  # as moderngl spells it
 
 
 def backdrop_size(size: tuple[int, int], scale: float, largest_side: int) -> tuple[int, int]:
@@ -34,7 +38,8 @@ class Backdrop:
         self._surfaces = gl.framebuffer([self._paints, self._facings, self.nearness], depth)
         self._nearness_only = gl.framebuffer(self.nearness)
         self._depth_only = gl.framebuffer(depth_attachment=depth)
-        self._lit = gl.framebuffer(self.colors)
+        self._lit = gl.framebuffer(self.colors, depth)
+        self._lit.depth_mask = False
         self._smoothed: Any = None
         self._passes: dict[tuple[str, ...], tuple[Program, Any]] = {}
 
@@ -46,11 +51,19 @@ class Backdrop:
             self._surfaces.use()
             draw(slab)
 
-    def light(self, lens: Lens, uniforms: Uniforms, defines: tuple[str, ...]) -> None:
+    def light(self, lens: Lens, uniforms: Uniforms, defines: tuple[str, ...], has_water: bool) -> None:
         """Afterward the lit picture is in use, for anything to be blended over it."""
-        self._lit.use()
+        gl = self._gl
         surfaces = {"paints": self._paints, "facings": self._facings, "nearness": self.nearness}
-        self._fill("lighting.frag", {**uniforms, **lens.uniforms(ALL_DEPTHS), **surfaces}, defines)
+        uniforms = {**uniforms, **lens.uniforms(ALL_DEPTHS), **surfaces}
+        self._depth_only.use()
+        gl.depth_func = _ALWAYS
+        self._fill("sorting.frag", uniforms, flags=gl.DEPTH_TEST)
+        self._lit.use()
+        for kind, depth, test in _LIGHTING_PASSES[: 2 + has_water]:
+            gl.depth_func = test
+            self._fill("lighting.frag", {**uniforms, "pass_depth": depth}, (kind, *defines), gl.DEPTH_TEST)
+        gl.depth_func = "<"
 
     def paste(self, framebuffer: Any) -> None:
         gl, sources = self._gl, {"backdrop": self.colors, "nearness": self.nearness}
@@ -69,11 +82,11 @@ class Backdrop:
             "resize.frag", {"backdrop": self._smoothed.color_attachments[0], "picture_size": framebuffer.size}
         )
 
-    def _fill(self, shader: str, uniforms: Uniforms, defines: tuple[str, ...] = ()) -> None:
+    def _fill(self, shader: str, uniforms: Uniforms, defines: tuple[str, ...] = (), flags: int = 0) -> None:
         if (shader, *defines) not in self._passes:
             program = Program(self._gl, "whole_picture.vert", shader, defines=defines)
             self._passes[shader, *defines] = program, self._gl.vertex_array(program.handle, [])
         program, triangle = self._passes[shader, *defines]
-        self._gl.enable_only(self._gl.NOTHING)
+        self._gl.enable_only(flags)
         program.set(uniforms)
         triangle.render(vertices=3)

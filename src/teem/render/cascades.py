@@ -43,7 +43,9 @@ class Cascade(NamedTuple):
         row, column = divmod(self.slot, ATLAS_COLUMNS)
         return column * self.texels, row * self.texels, self.texels, self.texels
 
-    def sees_spheres(self, offsets: np.ndarray, radii: np.ndarray, sunward: float = math.inf) -> np.ndarray:
+    def sees_spheres(
+        self, offsets: np.ndarray, radii: np.ndarray, sunward: np.ndarray | float = math.inf
+    ) -> np.ndarray:
         """Whether they can shade the square. None counts that is over `sunward` meters toward the sun."""
         across, down, away = self.axes @ offsets.T
         half = self.width / 2 + radii

@@ -19,7 +19,7 @@ class Cast(NamedTuple):
 class Moment(NamedTuple):
     casts: Sequence[Cast]
     sky: Sky
-    time: float
-    observer: Sequence[float] | None
-    view_distance: float
+    time: float = 0.0
+    observer: Sequence[float] | None = None
+    view_distance: float = 0.0
     """Animals fade out beyond this distance from the observer, if there is one."""

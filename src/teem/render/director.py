@@ -24,7 +24,7 @@ _FILL = np.array([0.88, 0.78])  # of the picture's width and height
 _LEAST_DISTANCE_IN_SPANS = 5.0
 _EMPTY_VIEW_SHARE = 0.25  # of the terrain's width, which is filmed when there are no animals
 _EMPTY_VIEW_M = 100.0
-_SCENIC_FILL = 0.62  # for one flock of many, which leaves room for its country
+_SCENIC_FILL = 0.66  # for one flock of many, which leaves room for its country
 # The share of the crowd's sky that solids hide when the camera goes in with it, and when it comes out.
 _ENTERING_ENCLOSURE, _LEAVING_ENCLOSURE = 0.8, 0.55
 _WITNESSES = 12  # animals that stand for the crowd

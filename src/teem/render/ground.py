@@ -38,14 +38,14 @@ class _Uploaded(NamedTuple):
 
 
 class Ground:
-    def __init__(self, gl: Any, landscape: Landscape) -> None:
+    def __init__(self, gl: Any, landscape: Landscape, defines: tuple[str, ...]) -> None:
         self._gl = gl
         self._landscape = landscape
         self._chooser = DetailChooser(landscape)
         self._cache: OrderedDict[Chunk, _Uploaded] = OrderedDict()
         self._plan, self._triangles = (gl.buffer(array) for array in chunk_plan())
         self._cover = Cover(gl, landscape)
-        self._program = Program(gl, "ground.vert", "ground.frag", defines=self._cover.defines)
+        self._program = Program(gl, "ground.vert", "ground.frag", defines=self._cover.defines + defines)
         self._choices: list[Choice] = []
 
     def forget(self, rectangle: np.ndarray) -> None:
@@ -55,10 +55,11 @@ class Ground:
             if (corner - size < rectangle[1]).all() and (corner + 2 * size > rectangle[0]).all():
                 self._cache.pop(chunk).release()
 
-    def aim(self, lens: Lens, reach: float, animals: np.ndarray) -> None:
+    def aim(self, lens: Lens, reach: float, animals: np.ndarray, coarseness: float) -> None:
         """Prepare a picture. `animals` has rows of x, y and clearance, for those in view."""
         self._eye = lens.eye
-        self._choices = self._chooser.choose(lens, reach, animals)
+        coarse_lens = lens.scaled(tuple(max(1, round(side / coarseness)) for side in lens.size))
+        self._choices = self._chooser.choose(coarse_lens, reach, animals)
         for chunk, *_ in self._choices:
             if chunk in self._cache:
                 self._cache.move_to_end(chunk)
@@ -71,7 +72,7 @@ class Ground:
         eye_in_detail = complex(*(lens.eye[:2] - self._landscape.origin)) * to_detail
         self._program.set(
             {
-                "skirt_pixels": _SKIRT_PIXELS,
+                "skirt_pixels": _SKIRT_PIXELS * coarseness,
                 "to_detail": to_detail.view(float),
                 "eye_in_detail": eye_in_detail.view(float) % 1,
                 "detail_level": np.log2(PATTERN_SIZE / _DETAIL_WIDTHS_M),

@@ -61,10 +61,10 @@ class Lens:
     def pixels_per_meter(self, ranges: np.ndarray) -> np.ndarray:
         return 1 / (self.pixel_angle * np.maximum(ranges, SLABS[-1].near))
 
-    def scaled(self, size: tuple[int, int]) -> "Lens":
+    def scaled(self, size: tuple[int, ...]) -> "Lens":
         """The same view, in another number of pixels."""
         twin = copy.copy(self)
-        twin.size, twin.pixel_angle = size, self.pixel_angle * self.size[1] / size[1]
+        twin.size, twin.pixel_angle = (size[0], size[1]), self.pixel_angle * self.size[1] / size[1]
         return twin
 
     def sees_box(self, offset: np.ndarray, half_size: np.ndarray) -> bool:

@@ -8,6 +8,8 @@ from teem.errors import TeemError, unknown
 class Quality(NamedTuple):
     backdrop_scale: float
     """Pixels of the scenery for each of the picture's, along a side."""
+    ground_coarseness: float
+    """A factor on the size of the ground's triangles, in the backdrop's pixels."""
     animal_samples: int
     shadow_texels: int
     """Along a side of each shadow map."""
@@ -18,13 +20,13 @@ class Quality(NamedTuple):
     reflection_steps: int
     shaft_steps: int
     has_finery: bool
-    """Wider shadow edges, shade in corners, and the finest grain of the ground."""
+    """Wider shadow edges, shade in corners, and the broadest patches of the ground."""
 
 
 QUALITIES = {
-    "low": Quality(0.6, 0, 512, 900.0, 60.0, 6, 6, has_finery=False),
-    "medium": Quality(1.0, 4, 1024, 1900.0, 56.0, 14, 16, has_finery=True),
-    "high": Quality(2.0, 4, 1536, 2800.0, 70.0, 24, 24, has_finery=True),
+    "low": Quality(0.6, 1.8, 0, 512, 900.0, 60.0, 6, 6, has_finery=False),
+    "medium": Quality(1.0, 1.0, 4, 1024, 1900.0, 56.0, 14, 16, has_finery=True),
+    "high": Quality(2.0, 1.5, 4, 1536, 2800.0, 70.0, 24, 24, has_finery=True),
 }
 DEFAULT_QUALITY = "medium"
 

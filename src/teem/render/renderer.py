@@ -58,7 +58,7 @@ class Renderer:
         effort = checked_quality(quality)
         self._gl = open_context()
         try:
-            scenery = Scenery(world)
+            scenery = Scenery(world.habitat, world.bounds, is_flat=world.dimensions == 2)
             self._director = Director(world, scenery, self.size)
             with self._gl:
                 self._stage = Stage(self._gl, self.size, scenery, effort)

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from teem.habitat.bounds import Bounds
+from teem.habitat.habitat import Habitat
 from teem.render.bounded_landscape import BoundedLandscape
 from teem.render.endless_landscape import EndlessLandscape
 from teem.render.landscape import Landscape
 from teem.settings import MAX_COORDINATE_M
-from teem.simulation.world import World
 
 _ENCLOSURE_RAYS = 48
 _WIDEST_ROOM_M = 300.0
@@ -14,16 +15,14 @@ _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
 class Scenery:
-    def __init__(self, world: World) -> None:
-        self.habitat = habitat = world.habitat
+    def __init__(self, habitat: Habitat, bounds: Bounds | None = None, *, is_flat: bool = False) -> None:
+        self.habitat, self.is_flat = habitat, is_flat
         self.landscape: Landscape | None = None
         if habitat.tiles is not None:
             self.landscape = EndlessLandscape(habitat.tiles, habitat.water)
         elif habitat.land.terrain is not None:
-            bounds = world.bounds
             room = None if bounds is None else np.array([bounds.min[:2], bounds.max[:2]])
             self.landscape = BoundedLandscape(habitat.land, room)
-        self.is_flat = world.dimensions == 2
 
     @property
     def has_shapes(self) -> bool:
@@ -44,6 +43,14 @@ class Scenery:
             self.habitat.water.level(places)
             if self.landscape is None
             else self.landscape.surface_under(places)
+        )
+
+    def clearance(self, eye: np.ndarray) -> float:
+        """Less than the distance to the ground, unless it has cliffs."""
+        return (
+            np.inf
+            if self.landscape is None
+            else float(eye[2] - self.landscape.surface_under(eye[None])[0]) / 2
         )
 
     def sight(self, eyes: np.ndarray, points: np.ndarray) -> np.ndarray:

@@ -35,10 +35,11 @@ class SceneryPainter:
         self.shows_plants = True
         landscape = scenery.landscape
         self.defines = ("HAS_GROUND",) * (landscape is not None)
+        finery = self._finery = ("HAS_FINERY",) * quality.has_finery
         self.backdrop = Backdrop(gl, size)
         self._noise = upload_pattern(gl, noise_pattern())
         self._no_water = gl.texture((1, 1), 1, bytes(4), dtype="f4")
-        self._ground = Ground(gl, landscape) if landscape else None
+        self._ground = Ground(gl, landscape, finery) if landscape else None
         self._groves = Groves(scenery)
         is_squashed = scenery.is_flat and landscape is None
         self._shapes = Shapes(gl, scenery.habitat.solids, self.defines + ("IS_FLAT",) * is_squashed)
@@ -59,15 +60,16 @@ class SceneryPainter:
         uniforms["plant_reach"] = self._quality.plant_reach if self._has_plants else 0.0
         uniforms["planted_area"] = self._groves.planted_area - lens.eye[:2]
         if self._ground:
-            self._ground.aim(lens, uniforms["reach"], clearances)
+            self._ground.aim(lens, uniforms["reach"], clearances, self._quality.ground_coarseness)
         if self._has_plants:
             self._plants.aim(lens)
         self.backdrop.gather(
             lambda slab: self._draw_surfaces(lens, slab, {**uniforms, **lens.uniforms(slab)})
         )
-        defines += self._find_water(lens, moment, uniforms)
-        defines += ("HAS_SHAPES",) * self._has_shapes + ("HAS_FINERY",) * self._quality.has_finery
-        self.backdrop.light(lens, uniforms, defines)
+        has_water = self._find_water(lens, moment, uniforms)
+        defines += ("HAS_SHAPES",) * self._has_shapes + self._finery
+        defines += ("HAS_SHAFTS",) * (uniforms["indoors"] > 0 and uniforms["has_solid_shadows"])
+        self.backdrop.light(lens, uniforms, defines, has_water)
         uniforms["nearness"] = self.backdrop.nearness
         self._shapes.draw_glass(lens, {**uniforms, **lens.uniforms(ALL_DEPTHS)})
         return {**uniforms, "backdrop": self.backdrop.colors}
@@ -107,7 +109,7 @@ class SceneryPainter:
             **(self._shade.uniforms(eye) if self._shade else {}),
             "noise": self._noise,
             "indoors": inside,
-            "shaft_steps": self._quality.shaft_steps * (inside > 0),
+            "shaft_steps": self._quality.shaft_steps,
             "is_submerged": is_submerged,
         }
 
@@ -127,8 +129,13 @@ class SceneryPainter:
         if not (is_sunny and moment.casts and (self._ground or self._has_shapes)):
             return ("HAS_SHADOWS",) * has_solids
         blobs = animal_blobs(moment.casts, lens.eye, sun, self._scenery.landscape)
+        clearance = 0.0 if has_solids else self._scenery.clearance(lens.eye)
         self._animal_shadows.update(
-            cascades[:_ANIMAL_SHADOW_CASCADES], lens.eye, blobs, {**uniforms, "eye_height": lens.eye[2]}
+            cascades[:_ANIMAL_SHADOW_CASCADES],
+            lens.eye,
+            clearance,
+            blobs,
+            {**uniforms, "eye_height": lens.eye[2]},
         )
         uniforms["animal_shadows"] = self._animal_shadows.texture
         return ("HAS_SHADOWS",) * has_solids + ("HAS_ANIMAL_SHADOWS",)
@@ -146,19 +153,19 @@ class SceneryPainter:
         if self._ground:
             self._ground.draw(slab, uniforms)
 
-    def _find_water(self, lens: Lens, moment: Moment, uniforms: dict[str, Any]) -> tuple[str, ...]:
-        """Adds to `uniforms`, and returns what the lighting should define."""
+    def _find_water(self, lens: Lens, moment: Moment, uniforms: dict[str, Any]) -> bool:
+        """Adds to `uniforms`, and tells whether there is any."""
         own, brought = self._scenery.habitat.water, self._ground.water() if self._ground else []
         uniforms["water_nearness"] = self._no_water
         if self._scenery.is_flat or not (brought or own.lakes or np.isfinite(own.sea)):
-            return ()
+            return False
         self._water.draw(lens, brought)
         uniforms |= ripple_uniforms(lens.eye, moment.time)
         uniforms |= {
             "water_nearness": self._water.nearness,
             "reflection_steps": self._quality.reflection_steps,
         }
-        return ("HAS_WATER",)
+        return True
 
 
 def _fading(moment: Moment, eye: np.ndarray) -> Uniforms:

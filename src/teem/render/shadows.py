@@ -10,12 +10,14 @@ from teem.render.cast import Cast
 from teem.render.landscape import Landscape
 from teem.render.program import Program, Uniforms
 
-_PENUMBRA = 0.003  # a blur's deviation, for each meter that the shadow falls
+# Over a slope, a shadow falls farther than over level ground.
+_MOST_FALLS = 2.5
+_OFFSET, _FALL, _LENGTH, _SPAN = slice(3), 3, 8, 9  # columns
 _LOWEST_SUN_SINE = 0.1
 _FOLDED_CLIPS = {"idle", "rest"}
 _STILL_CLIPS = {"glide", *_FOLDED_CLIPS}
 _BLOB_FORMAT = "4f 4f 4f"
-_BLOB_NAMES = ("offset_and_blur", "orientation", "form")
+_BLOB_NAMES = ("offset_and_fall", "orientation", "form")
 
 
 class SolidShadows:
@@ -57,16 +59,28 @@ class AnimalShadows:
         self._points = gl.vertex_array(
             self._program.handle, [(self._blobs, _BLOB_FORMAT, *_BLOB_NAMES)], mode=gl.POINTS
         )
+        self._has_ground = "HAS_GROUND" in defines
         self._used_slots: set[int] = set()
 
-    def update(self, cascades: list[Cascade], eye: np.ndarray, blobs: np.ndarray, uniforms: Uniforms) -> None:
+    def update(
+        self,
+        cascades: list[Cascade],
+        eye: np.ndarray,
+        clearance: float,
+        blobs: np.ndarray,
+        uniforms: Uniforms,
+    ) -> None:
+        """Nothing that could take a shadow is nearer the eye than `clearance`."""
         gl = self._gl
         self._program.set(uniforms)
         gl.enable_only(gl.BLEND | gl.PROGRAM_POINT_SIZE)
         gl.blend_func = gl.ONE, gl.ONE
+        radii = blobs[:, _LENGTH] + blobs[:, _SPAN]
+        falls = _MOST_FALLS * blobs[:, _FALL] + radii if self._has_ground else np.inf
         for cascade in cascades:
             shift = eye - cascade.eye
-            seen = blobs[cascade.sees_spheres(blobs[:, :3] + shift, blobs[:, 8] + blobs[:, 9])]
+            is_used = cascade.reach > clearance
+            seen = blobs[is_used & cascade.sees_spheres(blobs[:, _OFFSET] + shift, radii, falls)]
             if len(seen) or cascade.slot in self._used_slots:
                 _open(self._framebuffer, cascade)
                 self._used_slots.discard(cascade.slot)
@@ -89,13 +103,13 @@ def animal_blobs(
         heights = np.zeros(len(poses))
         if landscape is not None:
             heights = np.maximum(poses.position[:, 2] - landscape.height_under(poses.position), 0)
-        blur = _PENUMBRA * heights / max(sun[2], _LOWEST_SUN_SINE)
+        fall = heights / max(sun[2], _LOWEST_SUN_SINE)
         beats = _by_clip(cast, lambda name: name not in _STILL_CLIPS)
         opened = _by_clip(cast, lambda name: name not in _FOLDED_CLIPS)
         lift = beats * np.cos(2 * np.pi * poses.phase)
         form = (poses.size * body.length, poses.size * body.span, lift, opened)
         rows.append(
-            np.column_stack([poses.position - eye, blur, poses.orientation, *form]).astype(np.float32)
+            np.column_stack([poses.position - eye, fall, poses.orientation, *form]).astype(np.float32)
         )
     return np.vstack(rows)
 

@@ -7,7 +7,7 @@ uniform vec3 camera;  // its offset from the cascade's middle
 uniform float texel_width;
 uniform vec2 picture_corner;
 
-in vec4 offset_and_blur;
+in vec4 offset_and_fall;  // and the meters to where its shadow lands
 in vec4 orientation;
 in vec4 form;  // length, span, the wings' lift from -1 to 1, and how far they are spread
 
@@ -19,6 +19,8 @@ flat out vec3 peak;
 const float LEAST_BLUR = 0.35;  // texels², which keeps a blob equally dark between two texels
 const float DENSITY = 3.5;      // more than life, so that a flock's shade can be seen
 const float WIDEST_BEAT = 0.8;  // radians
+const float PENUMBRA = 0.003;   // for each meter that the shadow falls
+const float WIDEST_PENUMBRA = 1.2;  // texels, since the cost grows with its square
 const float MOST_TEXELS = 250.0;
 
 vec2 seen(vec3 own) {
@@ -27,7 +29,7 @@ vec2 seen(vec3 own) {
 }
 
 void main() {
-    vec3 offset = offset_and_blur.xyz;
+    vec3 offset = offset_and_fall.xyz;
     vec2 center = (to_clip * vec4(offset + camera, 1.0)).xy;
     float strength = DENSITY * sunshine_past_solids(offset) * presence(offset);
 
@@ -45,7 +47,7 @@ void main() {
     vec3 yy = CHORD * CHORD * along.y * along.y + WING * WING * out_y * out_y + girth * girth;
     vec3 area = sqrt(max(xx * yy - xy * xy, 0.0));
 
-    float penumbra = offset_and_blur.w / texel_width;
+    float penumbra = min(PENUMBRA * offset_and_fall.w / texel_width, WIDEST_PENUMBRA);
     float blur = LEAST_BLUR + penumbra * penumbra;
     xx += blur;
     yy += blur;

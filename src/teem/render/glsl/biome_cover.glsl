@@ -12,7 +12,7 @@ const vec3 LEAF_LITTER = vec3(0.34, 0.31, 0.19);
 const vec3 PALE_SAND = vec3(0.68, 0.64, 0.51);
 const vec3 RED_SAND = vec3(0.64, 0.56, 0.41);
 const vec3 PAVING = vec3(0.47, 0.46, 0.44);
-const vec3 CANOPY_TONE = vec3(1.08, 1.22, 1.0);  // which matches the paint to the trees that it takes over from
+const vec3 CANOPY_TONE = vec3(1.1, 1.14, 0.98);  // which matches the paint to the trees that it takes over from
 
 #ifdef HAS_BIOME_MAP
 uniform vec2 eye_in_map;
@@ -47,6 +47,8 @@ Cover woods(Spot spot) {
     vec3 litter = mix(MOSS, LEAF_LITTER, clamp(0.4 + spot.fine.a + 0.8 * spot.tiny.r, 0.0, 1.0));
     Cover canopy = forest(spot, 0.35 * TREE_LINE + 2.0 * (eye_height + spot.offset.z));
     canopy.color *= CANOPY_TONE;
+    // From the side, what shows of a forest is the trees' flanks, and these are dark against the sun.
+    canopy.slope += 0.8 * spot.offset.xy / length(spot.offset);
     Cover ground = Cover(litter * (1.0 + 0.2 * spot.tiny.a), 0.4 * spot.tiny.gb);
     return over(ground, canopy, max(is_far, smoothstep(-20.0, 0.0, max(outside.x, outside.y))));
 }

@@ -1,4 +1,4 @@
-// Lights each pixel of the backdrop: the sky, a surface, or the water over it.
+// Lights one kind of pixel in the backdrop: the sky, surfaces, or the water over them.
 #include "lens.glsl"
 #include "air.glsl"
 #include "sky.glsl"
@@ -64,7 +64,7 @@ float sunshine_on(vec3 offset, vec3 normal) {
     return sunny * sunshine_past_hills(offset);
 }
 
-#ifdef HAS_WATER
+#ifdef IS_WATER
 #include "water.glsl"
 #endif
 #ifdef HAS_SHAPES
@@ -73,27 +73,25 @@ float sunshine_on(vec3 offset, vec3 normal) {
 
 void main() {
     ivec2 place = ivec2(gl_FragCoord.xy);
-    float solid = texelFetch(nearness, place, 0).r, nearest = solid;
-#ifdef HAS_WATER
-    nearest = max(solid, texelFetch(water_nearness, place, 0).r);
-#endif
-    vec3 light, offset = toward / max(nearest, LEAST_NEARNESS);
-    if (nearest == 0.0) {
-        light = whole_sky(normalize(toward));
-    } else {
-        Surface surface = surface_at(place);
-        float sunny = sunshine_on(offset, nearest > solid ? vec3(0.0, 0.0, 1.0) : surface.normal);
+#if defined(IS_SKY)
+    vec3 offset = toward / LEAST_NEARNESS;
+    vec3 light = whole_sky(normalize(toward));
+#else
+    Surface surface = surface_at(place);
+#ifdef IS_WATER
+    vec3 offset = toward / texelFetch(water_nearness, place, 0).r;
+    vec3 light = water_light(offset, surface, sunshine_on(offset, vec3(0.0, 0.0, 1.0)));
+#else
+    vec3 offset = surface.offset;
 #ifdef HAS_SHAPES
-        surface.openness *= ambient_share(surface);
+    surface.openness *= ambient_share(surface);
 #endif
-        light = lit_surface(surface, sunny);
-#ifdef HAS_WATER
-        if (nearest > solid) light = water_light(offset, surface, sunny);
+    vec3 light = lit_surface(surface, sunshine_on(offset, surface.normal));
 #endif
-        light = seen_through_air(light, offset, smoothstep(0.45, 1.0, length(offset.xy) / reach));
-    }
-#if defined(HAS_SHAPES) && defined(HAS_SHADOWS)
-    if (shaft_steps > 0) light += shafts(offset);
+    light = seen_through_air(light, offset, smoothstep(0.45, 1.0, length(offset.xy) / reach));
+#endif
+#ifdef HAS_SHAFTS
+    light += shafts(offset);
 #endif
     pixel = vec4(dithered(to_display(light), gl_FragCoord.xy), 1.0);
 }
