@@ -1,0 +1,97 @@
+// Lights one kind of pixel in the backdrop: the sky, surfaces, or the water over them.
+#include "lens.glsl"
+#include "air.glsl"
+#include "sky.glsl"
+#include "shadows.glsl"
+
+uniform sampler2D paints, facings, nearness;
+uniform sampler2D animal_shadows;
+uniform float reach;
+uniform float indoors;
+uniform int shaft_steps;
+
+in vec3 toward;
+out vec4 pixel;
+
+const float CASCADE_BLEND = 0.8;  // the share of a cascade after which the next begins to take over
+const float LIFT_TEXELS = 1.8;
+const float LEAST_NEARNESS = 1e-9;
+
+struct Surface {
+    vec3 offset, albedo, normal;
+    float openness, wrap;
+};
+
+Surface surface_at(ivec2 place) {
+    vec4 paint = texelFetch(paints, place, 0), facing = texelFetch(facings, place, 0);
+    vec3 ray = to_ray * vec3(2.0 * (vec2(place) + 0.5) / picture_size - 1.0, 1.0);
+    vec3 offset = ray / max(texelFetch(nearness, place, 0).r, LEAST_NEARNESS);
+    return Surface(offset, to_light(paint.rgb), 2.0 * facing.xyz - 1.0, 2.0 * paint.a, facing.a);
+}
+
+vec3 lit_surface(Surface surface, float sunny) {
+    float facing = max(dot(surface.normal, sun) + surface.wrap, 0.0) / (1.0 + surface.wrap * surface.wrap);
+    return surface.albedo * (sunlight * facing * sunny + ambient_light(surface.normal) * surface.openness);
+}
+
+float sunshine_in_cascade(int index, vec3 offset, vec3 normal) {
+    if (index >= CASCADES) return 1.0;
+    vec3 place = in_cascade(index, offset, LIFT_TEXELS * normal);
+    float sunny = 1.0;
+#if defined(HAS_SHADOWS) && defined(HAS_FINERY)
+    vec3 tap = vec3(vec2(0.9, 0.4) * shadow_texel / ATLAS, 0.0);
+    vec3 other = vec3(vec2(-0.4, 0.9) * shadow_texel / ATLAS, 0.0);
+    sunny = textureLod(solid_shadows, place + tap, 0.0) + textureLod(solid_shadows, place - tap, 0.0);
+    sunny += textureLod(solid_shadows, place + other, 0.0) + textureLod(solid_shadows, place - other, 0.0);
+    sunny *= 0.25;
+#elif defined(HAS_SHADOWS)
+    sunny = textureLod(solid_shadows, place, 0.0);
+#endif
+#ifdef HAS_ANIMAL_SHADOWS
+    sunny *= exp(-textureLod(animal_shadows, in_cascade(index, offset, vec3(0.0)).xy, 0.0).r);
+#endif
+    return sunny;
+}
+
+float sunshine_on(vec3 offset, vec3 normal) {
+    float sunny = 1.0;
+#if defined(HAS_SHADOWS) || defined(HAS_ANIMAL_SHADOWS)
+    float cascade = cascade_at(length(offset));
+    float next = (fract(cascade) - CASCADE_BLEND) / (1.0 - CASCADE_BLEND);
+    sunny = sunshine_in_cascade(int(cascade), offset, normal);
+    if (next > 0.0) sunny = mix(sunny, sunshine_in_cascade(int(cascade) + 1, offset, normal), next);
+#endif
+    return sunny * sunshine_past_hills(offset);
+}
+
+#ifdef IS_WATER
+#include "water.glsl"
+#endif
+#ifdef HAS_SHAPES
+#include "indoors.glsl"
+#endif
+
+void main() {
+    ivec2 place = ivec2(gl_FragCoord.xy);
+#if defined(IS_SKY)
+    vec3 offset = toward / LEAST_NEARNESS;
+    vec3 light = whole_sky(normalize(toward));
+#else
+    Surface surface = surface_at(place);
+#ifdef IS_WATER
+    vec3 offset = toward / texelFetch(water_nearness, place, 0).r;
+    vec3 light = water_light(offset, surface, sunshine_on(offset, vec3(0.0, 0.0, 1.0)));
+#else
+    vec3 offset = surface.offset;
+#ifdef HAS_SHAPES
+    surface.openness *= ambient_share(surface);
+#endif
+    vec3 light = lit_surface(surface, sunshine_on(offset, surface.normal));
+#endif
+    light = seen_through_air(light, offset, smoothstep(0.45, 1.0, length(offset.xy) / reach));
+#endif
+#ifdef HAS_SHAFTS
+    light += shafts(offset);
+#endif
+    pixel = vec4(dithered(to_display(light), gl_FragCoord.xy), 1.0);
+}
