@@ -150,3 +150,21 @@ def test_a_higher_priority_is_served_first():
     assert turn(6, 2) == pytest.approx(4, abs=0.05)
     assert turn({"weight": 10, "priority": 1}, 100) == pytest.approx(10, abs=0.1)
     assert turn({"weight": 7, "priority": 1}, 100) == pytest.approx(7 - 3, abs=0.1)
+
+
+def test_each_behaviors_force_can_be_read_without_changing_the_run():
+    worlds = teem.World(), teem.World()
+    species = only(
+        separation=12, alignment=30, follow_path={"points": [(0, 0), (90, 0)]}, neighbors={"renew": 0}
+    )
+    flocks = [world.add(species, count=40, at=(0, 0, 0), radius=2) for world in worlds]
+    for world in worlds:
+        world.run(0.2)
+        world.startle((0, 0, 0), 9)
+    forces = flocks[0].forces()
+    expected = slow_flocking_force(flocks[0].positions, flocks[0].velocities, (12, 0, 0))
+    assert np.median(speeds(forces["separation"] - expected)) < 1e-3 < np.median(speeds(expected))
+    assert forces["avoid_threats"].any()
+    for world in worlds:
+        world.run(1)
+    assert worlds[0].state_hash() == worlds[1].state_hash()

@@ -4,11 +4,12 @@ import io
 
 import numpy as np
 import pytest
-from checker import Checker, count_violations
+from checker import Checker, body_radii
 from flocking import SEEDS, over, speeds, track
 
 import teem
 
+FEET = teem.Species.load("starling").body.foot_depth
 ALONE = {"cohesion": 0, "alignment": 0, "flock_attraction": 0, "flock_shape": 0}
 
 
@@ -44,11 +45,15 @@ def resting(group):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_with_more_birds_than_perches_each_perch_gets_one_and_the_rest_fly_on(seed):
     world, birds, _ = posts(12, seed)
-    assert count_violations(world, birds, Checker(world.habitat.triangles()), 3000) == 0
+    path = track(world, birds, 50)
+    gaps = Checker(world.habitat.triangles()).distances(path[:-1].reshape(-1, 3), path[1:].reshape(-1, 3), 1)
+    from_perch = speeds(path[1:, :, None] - world.habitat.perches.positions).min(axis=2)
+    assert gaps.min() > 0.02
+    assert (gaps.reshape(from_perch.shape) > body_radii(birds) - 1e-3)[from_perch > 1.5].all()
     perches = world.habitat.perches
     assert perches.kinds.tolist() == ["post"] * 12
     assert sorted(perches.holders) == birds.ids[resting(birds)].tolist() == list(range(12))
-    assert speeds(birds.positions[perches.holders] - perches.positions - (0, 0, 0.2)).max() < 0.04
+    assert speeds(birds.positions[perches.holders] - perches.positions - (0, 0, FEET)).max() < 0.025
     assert not birds.velocities[resting(birds)].any()
     assert speeds(birds.velocities[~resting(birds)]).min() > 4
     assert {birds.clip_names[clip] for clip in birds.poses().clip[resting(birds)]} == {"idle"}
@@ -70,7 +75,7 @@ def test_plant_tops_are_perches():
     world.run(60)
     assert resting(birds).mean() > 0.95
     assert {"tree", "bush", "flower", "rock"} == set(world.habitat.perches.kinds)
-    assert np.allclose(world.habitat.nearest(birds.positions[resting(birds)]).distance, 0.2, atol=0.04)
+    assert np.allclose(world.habitat.nearest(birds.positions[resting(birds)]).distance, FEET, atol=0.025)
 
 
 def test_nobody_sits_on_air_and_no_reservation_leaks():
@@ -84,7 +89,7 @@ def test_nobody_sits_on_air_and_no_reservation_leaks():
     birds.remove([third])
     world.step(1 / 60)
     assert world.events.id[world.events.kind == "took_off"].tolist() == [first]
-    assert speeds(birds.positions[birds.ids == second] - (3, 1, 4.7)) < 0.03
+    assert speeds(birds.positions[birds.ids == second] - (3, 1, 4.5 + FEET)) < 0.01
     assert perches.holders[:2].tolist() == [second, -1]
     world.remove(birds)
     assert (perches.holders == -1).all()

@@ -43,7 +43,7 @@ from teem.locomotion.wish import Wish
 from teem.settings import setting
 
 # It looks ahead this often, for a way to its goal at every third look, and up and down at every sixth.
-_LOOK_INTERVAL_S = 0.13
+_LOOK_INTERVAL_S = 0.12
 _LOOKS_A_ROUTE, _LOOKS_A_SOUNDING = 3, 6
 # It shies from a surface that it would come too near within this time.
 _SHYING_S = f32(0.35)
@@ -61,7 +61,7 @@ _LONGEST_SEARCH_S, _GIVING_UP_S = 40.0, 15.0
 _FAIR_DETOUR_COSINE = 0.7
 _DODGE_COMMITMENT, _ROUTE_COMMITMENT = 0.3, 0.75
 # Once lost, it slows down and turns sharply, so as not to fly past the gap that it is searching for.
-_LOST_AFTER_S, _RELIEF_S = 1.0, 1.5
+_LOST_AFTER_S, _RELIEF_S = 1.0, 4.0
 _SEARCHING_SPEED, _SEARCHING_URGENCY = 0.6, 0.5
 _SOUNDING_M = 200.0
 _SHARE_OF_AGILITY, _SHARE_OF_TURN = 0.5, 0.4

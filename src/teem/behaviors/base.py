@@ -45,6 +45,7 @@ class Context:
     flight: Flight
     scale: float
     radius: float
+    foot_depth: float
     """Of a body of the usual size."""
     state_names: tuple[str, ...]
     weights: Mapping[str, np.ndarray]

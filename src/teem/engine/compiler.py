@@ -24,6 +24,7 @@ from teem.version import __version__
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without reference counts, passing arrays costs nothing, and allocating is a compile error.
+# So only rules may call an inline function that returns arrays: code that counts would free them twice.
 # The NumPy error model divides by zero silently; Python's would be lost in a worker thread.
 INLINE_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "forceinline": True}
 

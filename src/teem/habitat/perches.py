@@ -8,10 +8,11 @@ import numpy as np
 
 from teem.engine.bvh import NO_ROOT, ROOT, Bvh, Tree
 from teem.engine.bvh_queries import Found, Probe, center_of, enter_part, exact, piece_at, tag_at, walker
-from teem.engine.compiler import compiled, inline
+from teem.engine.compiler import inline
 from teem.engine.geometry import ORIGIN
+from teem.engine.rules import Rule
 from teem.engine.table import NO_ROW, Column, Table, read_only
-from teem.engine.vectors import get, length
+from teem.engine.vectors import Vec, get, length
 from teem.errors import TeemError
 
 NOBODY = NO_PERCH = -1
@@ -118,7 +119,11 @@ class Perches:
         suits = np.array([kinds is None or name in kinds for name in self._kind_names], bool)
         table = self._table
         ledger = _Ledger(table["id"], table["kind"], self._writable_holders(), suits)
-        return _reserve_in_turn(self.index(), ledger, animals.copy(), points.flatten(), float(reach))
+        reserved = np.full(len(animals), NO_PERCH, np.int64)
+        _reserve_in_turn.run(
+            len(animals), 1, self.index(), ledger, animals.copy(), points.flatten(), float(reach), reserved
+        )
+        return reserved
 
     def assign(self, perches: np.ndarray, holders: np.ndarray | int) -> None:
         """Note who holds these perches. Ids that are gone, and `NO_PERCH`, are passed over."""
@@ -204,15 +209,25 @@ def _nearer_batch(bvh: np.ndarray, index: int, probe: Probe, best: Found) -> Fou
 _search = walker(_nearer_batch, along_move=False)
 
 
-@compiled
+@Rule
 def _reserve_in_turn(
-    bvh: np.ndarray, ledger: _Ledger, animals: np.ndarray, points: np.ndarray, reach: float
-) -> np.ndarray:
-    reserved = np.full(len(animals), NO_PERCH, np.int64)
-    for asker in range(len(animals) if bvh[ROOT] != NO_ROOT else 0):
-        row = _search(
-            bvh, center_of(bvh), exact(get(points, asker), ORIGIN, 0.0, ledger), Found(reach, ORIGIN, NO_ROW)
-        ).which
-        if row != NO_ROW:
-            ledger.holders[row], reserved[asker] = animals[asker], ledger.ids[row]
-    return reserved
+    row: int,
+    bvh: np.ndarray,
+    ledger: _Ledger,
+    askers: np.ndarray,
+    points: np.ndarray,
+    reach: float,
+    reserved: np.ndarray,
+) -> None:
+    """Unlike other rules it depends on the rows before, so it runs on one thread."""
+    perch = nearest_free(bvh, ledger, get(points, row), reach)
+    if perch != NO_ROW:
+        ledger.holders[perch], reserved[row] = askers[row], ledger.ids[perch]
+
+
+@inline
+def nearest_free(bvh: np.ndarray, ledger: _Ledger, point: Vec, reach: float) -> int:
+    """The perch's row, or `NO_ROW`."""
+    if bvh[ROOT] == NO_ROOT:
+        return NO_ROW
+    return _search(bvh, center_of(bvh), exact(point, ORIGIN, 0.0, ledger), Found(reach, ORIGIN, NO_ROW)).which

@@ -1,14 +1,11 @@
 """The hard test behind steering: a move is swept against every surface, and ends short of the first."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from teem.engine.bvh_queries import NO_PART, sweep
 from teem.engine.compiler import inline, shared
 from teem.engine.geometry import ORIGIN, Hit, earlier
 from teem.engine.rules import Rule, Task
-from teem.engine.table import Table
 from teem.engine.vectors import ZERO, Vec, dot, f32, get, length, level, narrow, put, unit, widen
 from teem.habitat.ground import (
     is_tiled,
@@ -19,6 +16,7 @@ from teem.habitat.ground import (
 from teem.habitat.space import Space, is_inside, sweep_open_space, wrapped
 from teem.locomotion.animals import Animals, face, heading, is_resting, left_of
 from teem.locomotion.escape import leave_solid
+from teem.locomotion.hull import Hull, radius_of
 from teem.locomotion.nearby import Nearby, measure_clearance
 
 _MOST_SLIDES = 4
@@ -32,29 +30,8 @@ _MEASURING_REACH = 8
 _UNWEDGING_TURN = f32(0.4)
 
 
-class Body(NamedTuple):
-    size: np.ndarray
-    contacts: np.ndarray
-    radius: float
-    dt: float
-    max_speed: float
-
-
-def containment_task(
-    table: Table,
-    animals: Animals,
-    space: Space,
-    nearby: Nearby | None,
-    radius: float,
-    dt: float,
-    max_speed: float,
-) -> Task:
-    return _contain.bind(
-        animals,
-        space,
-        nearby,
-        Body(table.flat("size"), table.flat("contacts"), *map(f32, (radius, dt, max_speed))),
-    )
+def containment_task(animals: Animals, space: Space, nearby: Nearby | None, hull: Hull) -> Task:
+    return _contain.bind(animals, space, nearby, hull)
 
 
 @inline
@@ -80,7 +57,7 @@ def _glance_off(row: int, animals: Animals, normal: Vec) -> None:
 
 @shared
 def _free_move(
-    row: int, animals: Animals, space: Space, nearby: Nearby | None, radius: float, body: Body
+    row: int, animals: Animals, space: Space, nearby: Nearby | None, radius: float, hull: Hull
 ) -> Vec:
     """The wanted move, bent along what it meets. It stays one straight line, all of which is tested."""
     start, move = get(animals.position, row), widen(get(animals.move, row))
@@ -89,7 +66,7 @@ def _free_move(
         if hit.share > 1:
             return move
         if slide == 0:
-            body.contacts[row] += 1
+            hull.contacts[row] += 1
         normal = unit(level(hit.normal)) if space.is_flat else hit.normal
         _glance_off(row, animals, normal)
         rest = move * (1 - hit.share)
@@ -143,18 +120,16 @@ def _arrive(
 
 
 @Rule
-def _contain(row: int, animals: Animals, space: Space, nearby: Nearby | None, body: Body) -> None:
-    radius, move = body.radius * body.size[row], widen(get(animals.move, row))
+def _contain(row: int, animals: Animals, space: Space, nearby: Nearby | None, hull: Hull) -> None:
+    radius, move = radius_of(hull, animals, row), widen(get(animals.move, row))
     is_leaving = False
     if nearby is not None:
-        is_leaving = nearby.is_trapped[row] != 0 and leave_solid(
-            row, animals, space, nearby, radius, body.dt, body.max_speed
-        )
+        is_leaving = nearby.is_trapped[row] != 0 and leave_solid(row, animals, space, nearby, radius, hull)
     if is_leaving:
         move = widen(get(animals.move, row))
     elif is_resting(animals, row):
         return
     elif _may_touch(row, animals, space, nearby, radius):
-        move = _free_move(row, animals, space, nearby, np.float64(radius), body)
+        move = _free_move(row, animals, space, nearby, np.float64(radius), hull)
         put(animals.move, row, narrow(move))
     _arrive(row, animals, space, nearby, move, radius)

@@ -22,6 +22,7 @@ from teem.engine.vectors import NOTHING, Vec, dot, get, length, level, limited, 
 from teem.habitat.ground import has_surface, surface_height
 from teem.habitat.space import Space, is_inside, sweep_open_space
 from teem.locomotion.animals import Animals, face, is_due
+from teem.locomotion.hull import Hull, radius_of
 from teem.locomotion.nearby import Nearby
 
 # A solid that moves farther than this in a tick has jumped, and sweeps up nobody on its way.
@@ -89,13 +90,12 @@ def meet_changes(
     animals: Animals,
     space: Space,
     nearby: Nearby,
-    radii: np.ndarray,
-    radius: float,
+    hull: Hull,
     links: np.ndarray,
     places: np.ndarray,
 ) -> None:
     """Take in the solids that are new or have moved, as `Solids.take_changes` gives them."""
-    radius, is_close = np.float64(radius * radii[row]), False
+    radius, is_close = np.float64(radius_of(hull, animals, row)), False
     for change in range(len(links)):
         place = places[change]
         distance = _box_distance(
@@ -136,9 +136,7 @@ def _find_exit(space: Space, bvh: np.ndarray, position: Vec, radius: float) -> V
 
 
 @shared
-def leave_solid(
-    row: int, animals: Animals, space: Space, nearby: Nearby, radius: float, dt: float, speed: float
-) -> bool:
+def leave_solid(row: int, animals: Animals, space: Space, nearby: Nearby, radius: float, hull: Hull) -> bool:
     """Set the move of a trapped animal along its exit, or return False once it is free."""
     position, way, radius = get(animals.position, row), widen(get(nearby.exit, row)), np.float64(radius)
     if _is_clear(nearby.bvh, position, radius - _TOUCHING_M):
@@ -150,7 +148,7 @@ def leave_solid(
     ):
         way = _find_exit(space, nearby.bvh, position, radius)
         nearby.is_trapped[row] = 1 if length(way) > 0 else _WALLED_IN
-    move = limited(way, np.float64(speed * dt))
+    move = limited(way, np.float64(hull.max_speed * hull.dt))
     hit = earlier(
         sweep_open_space(space, position, move, radius),
         sweep(nearby.bvh, position, move, radius, ENCLOSING_PARTS),
@@ -158,7 +156,7 @@ def leave_solid(
     put(nearby.exit, row, way - move if hit.share > 1 else ORIGIN)
     move = move * min(hit.share, 1.0)
     put(animals.move, row, move)
-    put(animals.velocity, row, move * (1 / dt))
+    put(animals.velocity, row, move * (1 / hull.dt))
     if length(level(move)) > _TOUCHING_M:
         face(animals, row, unit(level(move)))
     nearby.clearance[row] = 0

@@ -12,6 +12,8 @@ _APPROACH_S = 0.8
 # Near the end the distance shrinks at this rate, and the velocity follows four times as fast: no bounce.
 _CLOSING_PER_S = 2.0
 _BRAKING_SHARE = 0.25
+# Turning and braking at once take more than either alone.
+_MOST_AGILITY = f32(1.2)
 
 
 class Homing(NamedTuple):
@@ -34,9 +36,10 @@ def homing_speed(distance: float, homing: Homing) -> float:
 @inline
 def homed(animals: Animals, row: int, flown: Vec, homing: Homing) -> Vec:
     """The velocity that takes over from `flown` as the target nears, once nothing is in the way."""
-    if len(animals.bypass) > 0 and dot(get(animals.bypass, row), get(animals.bypass, row)) > ZERO:
-        return flown
     way, before = way_to_go(animals, row), get(animals.velocity, row)
+    if len(animals.bypass) > 0 and dot(get(animals.bypass, row), get(animals.bypass, row)) > ZERO:
+        return before + limited(flown - before, _MOST_AGILITY * homing.agility_step)
     wanted = unit(way) * homing_speed(length(way), homing)
     direct = before + limited((wanted - before) * homing.ease, homing.agility_step)
-    return flown + (direct - flown) * ramp(homing.reach - length(way), ZERO, homing.reach * f32(0.5))
+    blended = flown + (direct - flown) * ramp(homing.reach - length(way), ZERO, homing.reach * f32(0.5))
+    return before + limited(blended - before, _MOST_AGILITY * homing.agility_step)

@@ -37,6 +37,10 @@ class Routine(Settings):
     def bind(self, context: Context, report: Report) -> Decide | None:
         return None
 
+    def pulls(self, distances: np.ndarray, scale: float) -> np.ndarray:
+        """How much of the flight is led by a target this far off, from 0 to 1."""
+        return np.ones_like(distances)
+
 
 class Flocking(Routine):
     """Stay on the wing, led by the behaviors alone."""

@@ -23,14 +23,6 @@ COLUMNS = (
     Column("state_since", np.int64, fill=-1),
 )
 
-# A sitting body's center is this many radii above its perch.
-_SEAT_HEIGHT = 1.02
-
-
-def seats(perches: np.ndarray, radii: np.ndarray, is_flat: bool) -> np.ndarray:
-    """Where the centers of bodies of these radii are, when they sit on these perches."""
-    return perches + np.outer(radii, (0, 0, 0 if is_flat else _SEAT_HEIGHT))
-
 
 class RoutineView(AnimalsView):
     """An `AnimalsView` through which a routine acts. `who` is always a mask with a row an animal."""
@@ -91,10 +83,8 @@ class RoutineView(AnimalsView):
                 self.ids[rows], self.positions[rows], radius, kinds
             )
             rows = rows[self.has_perch[rows]]
-            radii = context.radius * self._column("size")[rows]
-            self.targets[rows] = seats(
-                context.perches.places(self._perches[rows]), radii, context.space.is_flat
-            )
+            self.targets[rows] = context.perches.places(self._perches[rows])
+            self.targets[rows, 2] += context.foot_depth * self._column("size")[rows]
         return asking & self.has_perch
 
     def release(self, who: ArrayLike) -> None:

@@ -2,13 +2,14 @@
 
 import hashlib
 import math
+import time
 from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 
 from teem.engine.rules import available_threads
-from teem.engine.vectors import f32, vec64
+from teem.engine.vectors import vec64
 from teem.errors import TeemError, unknown
 from teem.habitat.bounds import Bounds
 from teem.habitat.habitat import Habitat
@@ -34,6 +35,7 @@ from teem.simulation.world_settings import WorldSettings
 # A group that comes with the tiles has room for this many times its first number, as growing takes time.
 _ROOM_ON_TILES = 3
 
+STAGES = ("inputs", "sense", "decide", "steer", "move")
 HANDLES = {kind.noun: kind for kind in (Solid, Perch, Threat, Trigger, Chunk)}
 
 
@@ -60,6 +62,7 @@ class Core:
         self.streamer = Streamer(self, self.habitat.tiles) if self.habitat.tiles else None
         self.events = Events()
         self.unreported: list[Batch] = []
+        self.stage_marks = [0.0] * (len(STAGES) + 1)
         self._plans: dict[str, Plan] = {}
         self._is_ticking = False
 
@@ -71,6 +74,7 @@ class Core:
         self._is_ticking = True
         try:
             for _ in range(ticks):
+                self.stage_marks[0] = time.perf_counter()
                 has_chore = self.streamer is not None and self.streamer.work()
                 self._take_up_inputs()
                 self._tick([herd for herd in self.herds.values() if herd.table.active], has_chore)
@@ -97,17 +101,23 @@ class Core:
             # Sorting only affects speed, so it can wait for a tick that has no other chore.
             has_chore = has_chore or herd.keep_in_order(self.clock.time, self.threads)
         plans = [self.plan(herd) for herd in herds]
+        marks, now = self.stage_marks, time.perf_counter
+        marks[1] = now()
         for plan in plans:
             plan.sense()
+        marks[2] = now()
         # A user's function may fail here, and no animal has changed yet.
         with self.habitat.perches.all_or_nothing():
             decisions = [store for plan in plans for store in plan.decide()]
         for store in decisions:
             store()
+        marks[3] = now()
         for plan in plans:
             plan.steer()
+        marks[4] = now()
         for plan in plans:
             plan.move()
+        marks[5] = now()
         self.clock.counter[0] += 1
 
     def _meet_solids(self) -> None:
@@ -127,8 +137,7 @@ class Core:
                     animals,
                     self.space,
                     nearby,
-                    table["size"],
-                    f32(herd.scaled.radius),
+                    herd.hull(1 / self.clock.tick_rate),
                     *changes,
                 )
                 if herd.rest != NO_STATE:

@@ -11,7 +11,7 @@ from teem.engine.neighbors import Lists, Points, nearest
 from teem.engine.table import NO_ROW, read_only
 from teem.errors import TeemError
 from teem.locomotion.flight import CLIP_NAMES
-from teem.simulation import perching, posing
+from teem.simulation import inspection, perching, posing
 from teem.simulation.activity import ASLEEP
 from teem.simulation.core import Core, check_watched
 from teem.simulation.herd import Herd, check_room
@@ -89,6 +89,21 @@ class Group:
     def is_awake(self) -> np.ndarray:
         """(n,) false for those that sleep, far from the observer."""
         return self._once_a_tick("is_awake", lambda: self._column("activity") != ASLEEP)
+
+    @property
+    def targets(self) -> np.ndarray:
+        """(n, 3) where its routine is sending each animal, or NaN."""
+        return self._once_a_tick("targets", lambda: inspection.targets(self._herd))
+
+    @property
+    def pulls(self) -> np.ndarray:
+        """(n,) from 0 to 1: how much of each one's flight is led by its target."""
+        return self._once_a_tick("pulls", lambda: inspection.pulls(self._herd))
+
+    def forces(self) -> dict[str, np.ndarray]:
+        """What each behavior asks now, as (n, 3) m/s², before priorities. It is slow, and changes nothing."""
+        self._check_editable()
+        return inspection.forces(self._core, self._herd)
 
     @property
     def neighbors(self) -> np.ndarray:

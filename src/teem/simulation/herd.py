@@ -9,9 +9,11 @@ from teem.engine.neighbors import UNSEARCHED
 from teem.engine.ordering import spatial_order
 from teem.engine.random import stream, uniform
 from teem.engine.table import NO_ROW, Column, Table
+from teem.engine.vectors import f32
 from teem.errors import TeemError
 from teem.habitat.tiles import Key
 from teem.locomotion.animals import COLUMNS, NO_STATE
+from teem.locomotion.hull import Hull
 from teem.locomotion.nearby import SOLID_COLUMNS
 from teem.routines.base import REST
 from teem.simulation.activity import ASLEEP
@@ -93,6 +95,10 @@ class Herd:
                 *([] if self.settled_tiles is None else [_BIRTHPLACE]),
             )
         )
+
+    def hull(self, dt: float) -> Hull:
+        sizes = self.scaled.radius, self.scaled.body.foot_depth, self.scaled.flight.max_speed, dt
+        return Hull(self.table.flat("size"), self.table.flat("contacts"), *map(f32, sizes))
 
     def traits(self, ids: np.ndarray) -> dict[str, np.ndarray]:
         return {

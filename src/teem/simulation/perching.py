@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from teem.habitat.perches import NO_PERCH, NOBODY
-from teem.routines.view import seats
 from teem.simulation.herd import Herd
 
 if TYPE_CHECKING:
@@ -40,9 +39,8 @@ def follow_perches(core: "Core") -> None:
             if np.isnan(places).any():
                 take_off(core, herd, rows)
                 continue
-            table["target"][rows] = seats(
-                places, herd.scaled.radius * table["size"][rows], core.space.is_flat
-            )
+            places[:, 2] += herd.scaled.body.foot_depth * table["size"][rows] * (not core.space.is_flat)
+            table["target"][rows] = places
             _carry(core, herd, rows[table["state"][rows] == herd.rest])
 
 

@@ -32,7 +32,7 @@ class _Passes(NamedTuple):
 
     steer: Pass
     move: Pass
-    steerings: list[Steering]
+    steerings: dict[str, Steering]
 
 
 class Plan:
@@ -54,6 +54,7 @@ class Plan:
             flight=species.flight,
             scale=species.scale,
             radius=species.radius,
+            foot_depth=0.0 if core.space.is_flat else species.body.foot_depth,
             state_names=herd.state_names,
             weights=herd.modes.weights,
             space=core.space,
@@ -69,7 +70,9 @@ class Plan:
         self._near = self._bind(self.context)
         decide = herd.species.routine.bind(self.context, lambda kind, rows: core.report(kind, herd, rows))
         self._deciders = [
-            each for each in (decide, *(steering.refresh for steering in self._near.steerings)) if each
+            each
+            for each in (decide, *(steering.refresh for steering in self._near.steerings.values()))
+            if each
         ]
         self._stride, self._far_tick = far_stride(core.clock.tick_rate), np.zeros(1, np.int64)
         self._rows_seen = (-1, -1)
@@ -78,6 +81,10 @@ class Plan:
     @property
     def is_current(self) -> bool:
         return all(table.generation == generation for table, generation in self._generations)
+
+    @property
+    def steerings(self) -> dict[str, Steering]:
+        return self._near.steerings
 
     def prepare(self) -> None:
         """Bind now what would otherwise be bound when an animal is first far away."""
@@ -134,7 +141,7 @@ class Plan:
     def _bind(self, context: Context) -> _Passes:
         species, table = self._herd.scaled, context.table
         levels = list(_by_priority(self._herd, context))
-        steerings = [steering for level in levels for steering in level]
+        steerings = {name: steering for level in levels for name, steering in level.items()}
         fly, animate = flight_tasks(
             species.flight,
             table,
@@ -145,22 +152,18 @@ class Plan:
             is_flat=context.space.is_flat,
         )
         contain = containment_task(
-            table,
-            context.animals,
-            context.space,
-            context.nearby,
-            species.radius,
-            context.dt,
-            species.flight.max_speed,
+            context.animals, context.space, context.nearby, self._herd.hull(context.dt)
         )
         return _Passes(
             steer=Pass(_steering_tasks(levels, context)),
-            move=Pass([fly, contain, animate, *(steering.look for steering in steerings if steering.look)]),
+            move=Pass(
+                [fly, contain, animate, *(steering.look for steering in steerings.values() if steering.look)]
+            ),
             steerings=steerings,
         )
 
 
-def _by_priority(herd: Herd, context: Context) -> Iterator[list[Steering]]:
+def _by_priority(herd: Herd, context: Context) -> Iterator[dict[str, Steering]]:
     weights = {name: herd.modes.greatest(name) for name in herd.behaviors}
     active = [
         each if each.weight == weights[name] else each.model_copy(update={"weight": weights[name]})
@@ -170,12 +173,12 @@ def _by_priority(herd: Herd, context: Context) -> Iterator[list[Steering]]:
     for _, behaviors in itertools.groupby(
         sorted(active, key=lambda each: -each.priority), key=lambda each: each.priority
     ):
-        if level := [steering for each in behaviors if (steering := each.bind(context))]:
+        if level := {each.name: steering for each in behaviors if (steering := each.bind(context))}:
             yield level
 
 
-def _steering_tasks(levels: list[list[Steering]], context: Context) -> Iterator[Task]:
+def _steering_tasks(levels: list[dict[str, Steering]], context: Context) -> Iterator[Task]:
     yield clear_wishes.bind(context.wishes, f32(context.flight.agility))
     for level in levels:
-        yield from (steering.task for steering in level)
+        yield from (steering.task for steering in level.values())
         yield grant.bind(context.wishes, f32(context.flight.speed))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, BinaryIO
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from teem.engine.rules import prepare_launchers
@@ -17,7 +18,7 @@ from teem.habitat.tiles import Key, Tiles
 from teem.settings import Point, Settings, setting
 from teem.simulation import snapshot
 from teem.simulation.chunks import push_chunk
-from teem.simulation.core import Core
+from teem.simulation.core import STAGES, Core
 from teem.simulation.events import Events
 from teem.simulation.group import Group
 from teem.simulation.handles import Chunk, Perch, Solid, perch_places
@@ -150,6 +151,11 @@ class World:
     @property
     def chunks(self) -> Mapping[Key, Chunk]:
         return MappingProxyType({chunk.key: chunk for chunk in self._core.handles[Chunk.noun].values()})
+
+    @property
+    def stage_times(self) -> Mapping[str, float]:
+        """The seconds that each stage of the last tick took on this machine."""
+        return dict(zip(STAGES, np.diff(self._core.stage_marks).tolist(), strict=True))
 
     @property
     def events(self) -> Events:

@@ -1,0 +1,38 @@
+"""Why animals move as they do, for overlays and for tuning."""
+
+import numpy as np
+
+from teem.engine.rules import Pass
+from teem.simulation.core import Core
+from teem.simulation.herd import Herd
+
+
+def targets(herd: Herd) -> np.ndarray:
+    table = herd.table
+    if "target" not in table:
+        return np.full((len(table), 3), np.nan)
+    return np.where(table.by_id("has_target")[:, None], table.by_id("target"), np.nan)
+
+
+def pulls(herd: Herd) -> np.ndarray:
+    distances = np.linalg.norm(targets(herd) - herd.table.by_id("position"), axis=1)
+    return np.where(np.isnan(distances), 0, herd.scaled.routine.pulls(distances, herd.species.scale))
+
+
+def forces(core: Core, herd: Herd) -> dict[str, np.ndarray]:
+    """Each steering rule is run alone. A turn shows as the sideways push that would cause it."""
+    core.habitat.refresh()
+    plan, table = core.plan(herd), herd.table
+    wishes, count = plan.context.wishes, len(table)
+    asked_force, asked_turn = wishes.asked_force.reshape(-1, 3)[:count], wishes.asked_turn[:count]
+    leftward = np.cross((0, 0, 1), table["velocity"]).astype(np.float32)
+    # Some rules write to columns of their own.
+    before = {name: table[name].copy() for name in table.columns}
+    found = {}
+    for name, steering in plan.steerings.items():
+        Pass([steering.task]).run(table.active, core.threads)
+        found[name] = (asked_force + leftward * asked_turn[:, None])[table.rows_by_id]
+        asked_force[:], asked_turn[:] = 0, 0
+    for name, values in before.items():
+        table[name][:] = values
+    return found
