@@ -13,8 +13,8 @@ from teem.render.lens import ALL_DEPTHS, SLABS, Lens, Slab
 from teem.render.program import Program, Uniforms
 
 _MOST_ENLARGED_PIXELS = 3840 * 2160 * 2
-# A software driver runs both sides of a branch, but skips what fails the depth test. So sorting.frag gives each
-# kind of pixel a depth, and each pass has a depth and a test that pick its own.
+# A software driver runs both sides of a branch, but skips what fails the depth test. So sorting.frag gives
+# each kind of pixel a depth, and each pass has a depth and a test that pick its own.
 _LIGHTING_PASSES = (("IS_SKY", 0.3, ">"), ("IS_SURFACE", 0.3, "<"), ("IS_WATER", 0.7, "<"))
 _ALWAYS = "1"  # as moderngl spells it
 

@@ -7,13 +7,12 @@ import numpy as np
 
 from teem.bodies import pose_table
 from teem.errors import TeemError
-from teem.habitat.habitat import Habitat
 from teem.render.animals import AnimalPrograms, Figure, Sighting
 from teem.render.backdrop import backdrop_size
 from teem.render.cast import Cast, Moment
 from teem.render.lens import SLABS, Lens, Slab
 from teem.render.program import Uniforms
-from teem.render.quality import DEFAULT_QUALITY, QUALITIES, Quality
+from teem.render.quality import Quality
 from teem.render.scenery import Scenery
 from teem.render.scenery_painter import SceneryPainter
 from teem.simulation.body import Body
@@ -26,11 +25,9 @@ class Stage:
         self,
         gl: Any,
         size: tuple[int, int],
-        scenery: Scenery | None,
-        quality: Quality = QUALITIES[DEFAULT_QUALITY],
+        scenery: Scenery,
+        quality: Quality,
     ) -> None:
-        """Without `scenery` it is open air."""
-        scenery = scenery or Scenery(Habitat())
         largest = min(gl.info["GL_MAX_RENDERBUFFER_SIZE"], *gl.info["GL_MAX_VIEWPORT_DIMS"])
         if max(size) > largest:
             raise TeemError(

@@ -13,12 +13,12 @@ _SPOTS = 144
 _GOLDEN_RATIO = 0.6180339887
 _LOWEST_SLOPE, _HIGHEST_SLOPE = -0.3, 0.2  # from an animal to a spot
 _SHORT_OF_WALLS = 0.88  # of the way to them
-_DISTANCE_SHARE = 0.75  # of an outdoor shot's, whose lens is longer
+_DISTANCE_SHARE = 0.95  # of an outdoor shot's, which with this wider lens leaves room to wander
 _WITNESSES = 32  # animals that stand for the crowd
 _GROUND_CLEARANCE = 0.03  # of the distance
 _FINALISTS = 12
 _OUTDOORS_COST = 1.5
-_LEAST_KEPT_SHARE = 0.4  # of the animals that it saw at first
+_LEAST_KEPT_SHARE = 0.5  # of the animals that it saw at first
 _SHORTEST_SHOT_S = 2.5
 
 
@@ -34,9 +34,8 @@ class Tripod:
     ) -> None:
         """`distance` would frame the crowd, if there were room."""
         self._scenery, self._placed_at = scenery, time
-        self._least_cosine = math.cos(
-            math.atan(math.tan(math.radians(_FIELD_OF_VIEW) / 2) * size[0] / size[1])
-        )
+        half_view = math.tan(math.radians(_FIELD_OF_VIEW) / 2) * math.sqrt(size[0] / size[1])
+        self._least_cosine = math.cos(math.atan(half_view))
         distance *= _DISTANCE_SHARE
         spots = self._spots(focus, crowd, distance)
         shares = self._shown_shares(spots, focus, crowd)

@@ -80,13 +80,15 @@ void main() {
     Surface surface = surface_at(place);
 #ifdef IS_WATER
     vec3 offset = toward / texelFetch(water_nearness, place, 0).r;
-    vec3 light = water_light(offset, surface, sunshine_on(offset, vec3(0.0, 0.0, 1.0)));
+    vec3 light = water_light(offset, surface, sunshine_on(offset, vec3(0.0)));
 #else
     vec3 offset = surface.offset;
 #ifdef HAS_SHAPES
     surface.openness *= ambient_share(surface);
 #endif
-    vec3 light = lit_surface(surface, sunshine_on(offset, surface.normal));
+    // The ground, known by its slight wrap, is in no shadow map, and so needs no lifting off itself.
+    bool is_ground = surface.wrap > 0.0 && surface.wrap < 0.2;
+    vec3 light = lit_surface(surface, sunshine_on(offset, is_ground ? vec3(0.0) : surface.normal));
 #endif
     light = seen_through_air(light, offset, smoothstep(0.45, 1.0, length(offset.xy) / reach));
 #endif

@@ -18,6 +18,7 @@ in vec4 own_color;
 in vec2 skin_place;
 
 const float EXPOSURE = 0.85;  // so that white in full sun keeps its shape
+const float OPENNESS = 1.25;  // walls in the shade also get light from those in the sun
 
 void main() {
     vec4 color = own_color;
@@ -33,9 +34,9 @@ void main() {
 #endif
 #if defined(IS_GLASS)
     float sunny = sunshine_at(offset + 0.01 * length(offset) * normal) * max(dot(normal, sun), 0.0);
-    vec3 light = to_light(EXPOSURE * color.rgb) * (ambient_light(normal) + sunlight * sunny);
+    vec3 light = to_light(EXPOSURE * color.rgb) * (OPENNESS * ambient_light(normal) + sunlight * sunny);
     pixel = vec4(to_display(seen_through_air(light, offset, 0.0)), is_hidden(0.0) ? 0.0 : color.a);
 #elif !defined(CASTS_SHADOW)
-    put_surface(EXPOSURE * color.rgb, 1.25, normal, 0.0, gl_FragCoord.w);
+    put_surface(EXPOSURE * color.rgb, OPENNESS, normal, 0.0, gl_FragCoord.w);
 #endif
 }
