@@ -102,11 +102,8 @@ class EndlessLandscape(Landscape):
         cell = float(chunk.cell_size(self.spacing)[0])
         if self.tiles.source.is_pushed:
             # The host loads few tiles, and they are all drawn as they are.
-            tiles = list(
-                self._pushed_within(
-                    x[0] + cell / 4, y[0, 0] + cell / 4, x[-1] - cell / 4, y[-1, 0] - cell / 4
-                )
-            )
+            inset = min(cell, self.spacing[0]) / 4  # leaves out tiles that only touch the chunk
+            tiles = list(self._pushed_within(x[0] + inset, y[0, 0] + inset, x[-1] - inset, y[-1, 0] - inset))
             if not tiles:
                 return None
             extremes = np.array([(tile.heights.min(), tile.heights.max()) for tile in tiles])

@@ -24,7 +24,7 @@ class Quality(NamedTuple):
 
 
 QUALITIES = {
-    "low": Quality(0.6, 1.8, 0, 512, 900.0, 60.0, 6, 6, has_finery=False),
+    "low": Quality(0.5, 1.5, 0, 512, 1000.0, 50.0, 6, 6, has_finery=False),
     "medium": Quality(1.0, 1.0, 4, 1024, 1900.0, 56.0, 14, 16, has_finery=True),
     "high": Quality(2.0, 1.5, 4, 1536, 2800.0, 70.0, 24, 24, has_finery=True),
 }

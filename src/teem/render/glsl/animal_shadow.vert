@@ -17,7 +17,9 @@ flat out vec3 falloff_xx, falloff_xy, falloff_yy;
 flat out vec3 peak;
 
 const float LEAST_BLUR = 0.35;  // texels², which keeps a blob equally dark between two texels
-const float DENSITY = 3.5;      // more than life, so that a flock's shade can be seen
+// Shadows are denser than life, and more so from a height, where a flock's true shade would be too faint.
+const vec2 DENSITIES = vec2(3.5, 8.0);
+const float LONG_FALL = 40.0;  // meters
 const float WIDEST_BEAT = 0.8;  // radians
 const float PENUMBRA = 0.003;   // for each meter that the shadow falls
 const float WIDEST_PENUMBRA = 1.2;  // texels, since the cost grows with its square
@@ -31,7 +33,8 @@ vec2 seen(vec3 own) {
 void main() {
     vec3 offset = offset_and_fall.xyz;
     vec2 center = (to_clip * vec4(offset + camera, 1.0)).xy;
-    float strength = DENSITY * sunshine_past_solids(offset) * presence(offset);
+    float density = mix(DENSITIES.x, DENSITIES.y, min(offset_and_fall.w / LONG_FALL, 1.0));
+    float strength = density * sunshine_past_solids(offset) * presence(offset);
 
     float angle = WIDEST_BEAT * form.z, half_span = 0.5 * form.y * mix(0.2, 1.0, form.w);
     vec2 along = seen(vec3(form.x, 0.0, 0.0));

@@ -5,12 +5,13 @@ uniform sampler2D cover;
 uniform float plant_reach;
 uniform vec4 planted_area;  // two corners' offsets
 
-const vec3 MEADOW_GREEN = vec3(0.36, 0.47, 0.19);
-const vec3 MEADOW_GOLD = vec3(0.52, 0.53, 0.26);
+const vec3 MEADOW_GREEN = vec3(0.35, 0.46, 0.21);
+const vec3 MEADOW_GOLD = vec3(0.50, 0.51, 0.28);
 const vec3 MOSS = vec3(0.24, 0.33, 0.15);
 const vec3 LEAF_LITTER = vec3(0.34, 0.31, 0.19);
 const vec3 PALE_SAND = vec3(0.68, 0.64, 0.51);
 const vec3 RED_SAND = vec3(0.64, 0.56, 0.41);
+const float TUFT_REPEATS = 2.0;  // in one of the tiniest layer
 const vec3 PAVING = vec3(0.47, 0.46, 0.44);
 const vec3 CANOPY_TONE = vec3(1.1, 1.14, 0.98);  // which matches the paint to the trees that it takes over from
 
@@ -37,7 +38,15 @@ Cover pasture(Spot spot, float steepness) {
     color = mix(color, MOSS, 0.45 * smoothstep(0.1, 0.7, spot.fine.r + 0.5 * spot.broad.r + 0.5 * spot.tiny.r));
     color = mix(color, EARTH, 0.7 * smoothstep(0.5, 0.8, steepness + 0.2 * spot.fine.r));
     vec2 slope = 0.08 * spot.broad.gb + 0.12 * spot.fine.gb + 0.3 * spot.tiny.gb;
-    return Cover(color * (1.0 + 0.12 * spot.tiny.a), slope);
+    float tone = 1.0 + 0.12 * spot.tiny.a;
+#ifdef HAS_FINERY
+    // Tufts, for a camera down among the butterflies. A whole number of repeats leaves no seam.
+    vec2 turn = to_detail[3];
+    vec2 place = TUFT_REPEATS * (eye_in_detail[3] + mat2(turn.x, turn.y, -turn.y, turn.x) * spot.offset.xy);
+    vec4 tufts = 2.0 * textureLod(noise, place, spot.footprint + detail_level[3] + log2(TUFT_REPEATS)) - 1.0;
+    tone += 0.16 * tufts.g + 0.12 * tufts.a;
+#endif
+    return Cover(color * tone, slope);
 }
 
 // The floor of a wood where its trees are drawn, and its canopy where they aren't.

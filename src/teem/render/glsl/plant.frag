@@ -15,7 +15,10 @@ void main() {
     vec3 first = is_level || weight.y > weight.x ? vec3(1.0, 0.0, 0.0) : vec3(0.0, 1.0, 0.0);
     vec3 second = is_level ? vec3(0.0, 1.0, 0.0) : vec3(0.0, 0.0, 1.0);
     float footprint = min(length(dFdx(place)), length(dFdy(place)));
-    vec4 leaves = leaves_at(vec2(dot(place, first), dot(place, second)), footprint) * mix(0.2, 1.0, coat.a);
+    vec2 laid = vec2(dot(place, first), dot(place, second));
+    // From nearby, each spray breaks up into leaves.
+    vec4 fine = leaves_at(3.1 * laid, 3.1 * footprint);
+    vec4 leaves = (leaves_at(laid + 0.07 * fine.gb, footprint) + 0.9 * fine) * mix(0.15, 1.0, coat.a);
     if (coat.a > 0.9 && is_gap(facing_eye, leaves)) discard;
     normal = normalize(normal - 0.7 * (leaves.g * first + leaves.b * second));
     put_plant(dappled(coat.rgb, leaves), normal, own_place.w, gl_FragCoord.w);

@@ -25,8 +25,10 @@ vec3 on_screen(vec4 clip) {
 }
 
 // What the picture itself shows along a reflected ray, over the sky.
-vec3 reflection(vec3 offset, vec3 ray) {
-    vec3 light = with_clouds(sky_light(ray), ray);
+// The shore is looked up by a calmer ray, or its hard outlines would break into sparkles.
+vec3 reflection(vec3 offset, vec3 mirrored) {
+    vec3 light = with_clouds(sky_light(mirrored), mirrored);
+    vec3 ray = mix(normalize(offset) * vec3(1.0, 1.0, -1.0), mirrored, 0.3);
     vec3 start = on_screen(to_clip * vec4(offset, 1.0));
     vec4 far = to_clip * vec4(ray, 0.0);
     if (far.w < 0.2) return light;
