@@ -58,6 +58,15 @@ class BoundedLandscape(Landscape):
         self._hills = fractal(_HILL_PATTERN_SIZE, longest=7, falloff=2.8, seed=3)
         deviation = _HILL_DEVIATION * min(self.relief, _STEEPEST_RELIEF * self.width)
         self._hills *= min(deviation, _MOST_HILL_DEVIATION_M)
+        lakes = self.water.lakes
+        # A lake is mirrored if it is part of a landscape, or if the terrain's edge would cut it off.
+        self._has_far_lakes = lakes is not None and bool(
+            terrain.water is not None
+            or (lakes.origin <= terrain.bounds[0, :2]).any()
+            or (
+                lakes.origin + np.multiply(lakes.values.shape[::-1], lakes.cell) >= terrain.bounds[1, :2]
+            ).any()
+        )
         self._grid_errors = errors_by_level(terrain.grid)
         self._surveyed = functools.lru_cache(MOST_SURVEYS_KEPT)(self._survey)
         self.shade_width = _SHADE_DIAGONALS * math.dist(self.true_min, self.true_max)
@@ -68,7 +77,7 @@ class BoundedLandscape(Landscape):
         (inner_x, beyond_x), (inner_y, beyond_y) = self._mirrored(x, 0), self._mirrored(y, 1)
         places = np.stack(np.broadcast_arrays(inner_x + self.origin[0], inner_y + self.origin[1]), axis=-1)
         away = np.minimum(np.hypot(beyond_x, beyond_y) / (SCENERY_BLEND * self.width), 1)
-        is_covered = self.biomes is not None or self.water.lakes is not None
+        is_covered = self.biomes is not None or self._has_far_lakes
         if away.min() == 1 and not is_covered:
             return self._hill_height(x, y)
         heights = self.terrain.height(places.reshape(-1, 2)).reshape(away.shape)
@@ -150,7 +159,7 @@ class BoundedLandscape(Landscape):
 
     def _mirrored_lakes(self, chunk: Chunk, heights: np.ndarray) -> np.ndarray | None:
         """Those on the true ground are drawn from their own layer, which may be far finer than a chunk."""
-        if self.water.lakes is None:
+        if self.water.lakes is None or not self._has_far_lakes:
             return None
         x, y = chunk.lattice(self.spacing)
         places = grid_points(x, y[:, 0])

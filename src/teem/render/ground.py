@@ -88,6 +88,7 @@ class Ground:
         gl = self._gl
         gl.enable_only(gl.DEPTH_TEST | gl.CULL_FACE)
         self._program.set({**uniforms, **self._cover.uniforms(self._eye)})
+        gl.polygon_offset = (1, 4)  # so that a floor which lies on the ground shows, and doesn't flicker
         for count, chunk in enumerate(self._chunks_in(slab), start=1):
             uploaded = self._cache[chunk]
             corner, size = self._square(chunk)
@@ -99,6 +100,7 @@ class Ground:
             uploaded.vertex_array.render()
             if count % _MOST_CHUNKS_QUEUED == 0:
                 gl.finish()
+        gl.polygon_offset = (0, 0)
 
     def _square(self, chunk: Chunk) -> tuple[np.ndarray, np.ndarray]:
         spacing = self._landscape.spacing

@@ -20,6 +20,7 @@ _NEAR_SKYLINE_BELOW_CROWD = math.radians(11)
 _FAR_SKYLINE_BELOW_CROWD = math.radians(6)
 _STEEPEST_PITCH = math.radians(13)  # any more, and the landscape leaves the picture
 _SCENIC_PITCH = math.radians(6)  # for one flock of many, which is shown in its country
+_LEVEL_PITCH = math.radians(-18)  # for a level that floats in the air, and is dull from below
 _NEAR_GROUND = 0.08  # haze distances, within which ground is too dark a backdrop
 _HAZY_SKYLINE_ALLOWANCE = math.radians(5)  # animals still show against far ground
 _BEST_ANGLE_FROM_SUN = math.radians(55)
@@ -68,6 +69,8 @@ class Scout:
         near_skyline, far_skyline = self._skylines(focus, distance)
         pitches = np.maximum(near_skyline + _NEAR_SKYLINE_BELOW_CROWD, far_skyline + _FAR_SKYLINE_BELOW_CROWD)
         pitches = np.minimum(pitches, _SCENIC_PITCH if self.is_scenic else _STEEPEST_PITCH)
+        if self._landscape is None and self._scenery.has_shapes:
+            pitches = np.minimum(pitches, _LEVEL_PITCH)
         pitches = np.minimum(pitches, self.steepest_clear_pitch(focus, _BEARINGS, distance))
         widths = (offsets[:, :2] @ heading(_BEARINGS + math.pi / 2).T).std(axis=0)
         from_sun = np.abs(turn_between(math.radians(sky.sun_azimuth), _BEARINGS))

@@ -34,9 +34,9 @@ vec3 lit_surface(Surface surface, float sunny) {
     return surface.albedo * (sunlight * facing * sunny + ambient_light(surface.normal) * surface.openness);
 }
 
-float sunshine_in_cascade(int index, vec3 offset, vec3 normal) {
+float sunshine_in_cascade(int index, vec3 offset, vec3 lift) {
     if (index >= CASCADES) return 1.0;
-    vec3 place = in_cascade(index, offset, LIFT_TEXELS * normal);
+    vec3 place = in_cascade(index, offset, LIFT_TEXELS * lift);
     float sunny = 1.0;
 #if defined(HAS_SHADOWS) && defined(HAS_FINERY)
     vec3 tap = vec3(vec2(0.9, 0.4) * shadow_texel / ATLAS, 0.0);
@@ -53,13 +53,13 @@ float sunshine_in_cascade(int index, vec3 offset, vec3 normal) {
     return sunny;
 }
 
-float sunshine_on(vec3 offset, vec3 normal) {
+float sunshine_on(vec3 offset, vec3 lift) {
     float sunny = 1.0;
 #if defined(HAS_SHADOWS) || defined(HAS_ANIMAL_SHADOWS)
     float cascade = cascade_at(length(offset));
     float next = (fract(cascade) - CASCADE_BLEND) / (1.0 - CASCADE_BLEND);
-    sunny = sunshine_in_cascade(int(cascade), offset, normal);
-    if (next > 0.0) sunny = mix(sunny, sunshine_in_cascade(int(cascade) + 1, offset, normal), next);
+    sunny = sunshine_in_cascade(int(cascade), offset, lift);
+    if (next > 0.0) sunny = mix(sunny, sunshine_in_cascade(int(cascade) + 1, offset, lift), next);
 #endif
     return sunny * sunshine_past_hills(offset);
 }
@@ -88,7 +88,9 @@ void main() {
 #endif
     // The ground, known by its slight wrap, is in no shadow map, and so needs no lifting off itself.
     bool is_ground = surface.wrap > 0.0 && surface.wrap < 0.2;
-    vec3 light = lit_surface(surface, sunshine_on(offset, is_ground ? vec3(0.0) : surface.normal));
+    // Indoors, looking it up nearer the eye keeps the sun from leaking in at the corners of thin walls.
+    vec3 lift = (is_ground ? vec3(0.0) : surface.normal) - 2.5 * indoors * normalize(offset);
+    vec3 light = lit_surface(surface, sunshine_on(offset, lift));
 #endif
     light = seen_through_air(light, offset, smoothstep(0.45, 1.0, length(offset.xy) / reach));
 #endif

@@ -29,6 +29,9 @@ void main() {
     vec3 plane = normalize(cross(dFdx(offset), dFdy(offset)));
     vec3 normal = outward == vec3(0.0) ? plane : normalize(outward);
     if (dot(normal, plane) * dot(offset, plane) > 0.0) normal = -normal;
+#ifdef IS_FLAT
+    normal = normalize(vec3(outward.xy, abs(outward.z) + 0.2));
+#endif
 #ifdef HAS_HOLES
     if (color.a < cutoff) discard;
 #endif

@@ -22,7 +22,9 @@ void main() {
 #ifdef IS_FLAT
     // In 2D a shape covers just its footprint, and lies behind the animals. Higher parts stay in front.
     float height = offset.z + eye_height;
-    drawn = vec3(offset.xy, -eye_height) * (1.035 - 0.015 * height / (abs(height) + 10.0));
+    // Walls lean by a pixel, so that one of no thickness shows as a line.
+    vec2 lean = outward.xy * (height > 0.0 ? -0.8 : 0.8) * pixel_angle * eye_height;
+    drawn = vec3(offset.xy + lean, -eye_height) * (1.035 - 0.015 * height / (abs(height) + 10.0));
 #endif
     gl_Position = to_clip * vec4(drawn, 1.0);
 }
