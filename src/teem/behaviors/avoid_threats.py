@@ -8,6 +8,7 @@ from teem.engine.table import Column
 from teem.engine.vectors import HALF, NOTHING, ONE, ZERO, Vec, dot, f32, get, length, offset, put, ramp, unit
 from teem.locomotion.animals import Animals
 from teem.locomotion.wish import NO_WISH, Wish, push
+from teem.settings import setting
 
 FRIGHT = "fright"
 """The column that holds the direction away from a fright, times the seconds for which it still lasts."""
@@ -21,10 +22,12 @@ class AvoidThreats(Behavior):
     columns: ClassVar[tuple[Column, ...]] = (Column(FRIGHT, np.float32, (3,)),)
     weight: float = weight(30.0)
     priority: int = priority(1)
+    shy: bool = setting(True, "Whether it minds threats such as the player. A startle frightens it anyway.")
 
     def bind(self, context: Context) -> Steering:
         fright, period = context.table.flat(FRIGHT), context.space.box.period
-        return Steering(_avoid.bind(self, context, context.threats, fright, period, f32(context.dt)))
+        threats = context.threats if self.shy else context.threats._replace(in_use=np.zeros(1, np.int64))
+        return Steering(_avoid.bind(self, context, threats, fright, period, f32(context.dt)))
 
 
 @SteeringRule

@@ -12,6 +12,7 @@ from teem.engine.neighbors import Lists
 from teem.engine.random import stream
 from teem.engine.rules import Rule, Task, name_after
 from teem.engine.table import Column, Table
+from teem.habitat.biome_map import BiomeMap
 from teem.habitat.perches import Perches
 from teem.habitat.space import Space
 from teem.locomotion.animals import Animals
@@ -53,6 +54,9 @@ class Context:
     space: Space
     nearby: Nearby | None
     """None where there are no solids."""
+    solids: np.ndarray
+    """Their hierarchy, which may be empty."""
+    biomes: Callable[[], BiomeMap]
     perches: Perches
     threats: Threats
     seed: int

@@ -10,10 +10,10 @@ from teem.simulation.world import World
 
 _HEADER = (
     "frame,time,group,id,x,y,z,qx,qy,qz,qw,vx,vy,vz,"
-    "state,clip,blend_clip,blend,phase,size,red,green,blue,version\n"
+    "state,clip,blend_clip,blend,phase,size,red,green,blue,kind,version\n"
 )
 _ROW = (
-    "%d,%.6f,%s,%d,%.4f,%.4f,%.4f,%.6f,%.6f,%.6f,%.6f,%.4f,%.4f,%.4f,%s,%s,%s,%.3f,%.4f,%.4f,%.3f,%.3f,%.3f,"
+    "%d,%.6f,%s,%d,%.4f,%.4f,%.4f,%.6f,%.6f,%.6f,%.6f,%.4f,%.4f,%.4f,%s,%s,%s,%.3f,%.4f,%.4f,%.3f,%.3f,%.3f,%s,"
     f"{FORMAT_VERSION}\n"
 )
 _ROWS_AT_ONCE = 20_000
@@ -32,14 +32,15 @@ def write_csv(path: Path, world: World, frames: Frames, fps: float) -> None:
 
 
 def _lines(frame: int, time: float, group: Group, tracks: Tracks) -> str:
-    states, clips = (
-        np.array([_cell(name) for name in names]) for names in (group.state_names, group.clip_names)
+    states, clips, kinds = (
+        np.array([_cell(name) for name in names])
+        for names in (group.state_names, group.clip_names, group.bodies)
     )
     columns = (
         *(frame, time, _cell(group.name), tracks["id"]),
         *(*tracks["position"].T, *tracks["orientation"].T, *tracks["velocity"].T),
         *(states[tracks["state"]], clips[tracks["clip"]], clips[tracks["blend_clip"]]),
-        *(tracks["blend"], tracks["phase"], tracks["size"], *tracks["color"].T),
+        *(tracks["blend"], tracks["phase"], tracks["size"], *tracks["color"].T, kinds[tracks["kind"]]),
     )
     cells = np.empty((len(tracks["id"]), len(columns)), object)
     for index, column in enumerate(columns):

@@ -49,6 +49,7 @@ def _facts(world: World, fps: float) -> dict[str, Any]:
         "fps": float(fps),
         "group_names": np.array([group.name for group in groups], str),
         "species_names": np.array([group.species.name for group in groups], str),
+        "kind_names": _padded([tuple(group.bodies) for group in groups]),
         "state_names": _padded([group.state_names for group in groups]),
         "clip_names": _padded([group.clip_names for group in groups]),
     }

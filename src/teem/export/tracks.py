@@ -20,6 +20,7 @@ FIELDS: dict[str, tuple[type, tuple[int, ...]]] = {
     "phase": (np.float32, ()),
     "size": (np.float32, ()),
     "color": (np.float32, (3,)),
+    "kind": (np.uint8, ()),
 }
 
 Tracks = dict[str, np.ndarray]

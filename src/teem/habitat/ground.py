@@ -1,7 +1,7 @@
 """The terrain and the water as rules see them. The ground is one grid, or tiles that come and go."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from teem.engine.table import read_only
 from teem.engine.vectors import Vec, f32, i64
 from teem.habitat.layer import Layer
 from teem.habitat.terrain import Terrain
-from teem.habitat.tile_directory import HEIGHTS, IS_SURROUNDED, WATER, find_tile
+from teem.habitat.tile_directory import BIOME, HEIGHTS, IS_SURROUNDED, WATER, find_tile
 from teem.habitat.water_map import WaterMap
 
 NO_GROUND = f32(-1e30)
@@ -25,7 +25,7 @@ _DRY = Layer(np.full((1, 1), -np.inf, np.float32), (0, 0), (1, 1))
 
 class Grid(NamedTuple):
     values: np.ndarray
-    """Flattened float32 rows, from south to north."""
+    """Flattened rows, from south to north."""
     columns: int
     rows: int
     west: float
@@ -118,6 +118,24 @@ def _within_grid(grid: Grid, x: float, y: float) -> tuple[float, float]:
     return east, min(max((y - grid.south) * grid.rows_per_m, 0.0), grid.rows - 1.0)
 
 
+@inline
+def cell_value(grid: Grid, x: float, y: float) -> Any:
+    east, north = _within_grid(grid, x, y)
+    return grid.values[np.uint64(i64(north) * grid.columns + i64(east))]
+
+
+@inline
+def tile_biome(ground: Ground, x: float, y: float, unloaded: int) -> int:
+    entry, east, north = _tile_at(ground, x, y)
+    if ground.directory[entry + HEIGHTS] == 0:
+        return unloaded
+    return i64(
+        array_at(ground.directory[entry + BIOME], np.uint8)[
+            i64(north + 0.5) * ground.grid.columns + i64(east + 0.5)
+        ]
+    )
+
+
 @shared
 def tile_levels(ground: Ground, x: float, y: float) -> tuple[float, float]:
     """The heights of the ground and of a tile's own water."""
@@ -138,10 +156,7 @@ def levels(ground: Ground, x: float, y: float) -> tuple[float, float]:
         east, north = _within_grid(ground.grid, x, y)
         height, water = _on_triangles(ground.grid, ground.grid.values, east, north), NO_GROUND
     if ground.has_water:
-        east, north = _within_grid(ground.lakes, x, y)
-        water = max(
-            water, ground.sea, ground.lakes.values[np.uint64(i64(north) * ground.lakes.columns + i64(east))]
-        )
+        water = max(water, ground.sea, cell_value(ground.lakes, x, y))
     return height, water
 
 

@@ -39,6 +39,7 @@ class Perches:
         self._unindexed: set[int] = set()
         self._holders_before: np.ndarray | None = None
         self.next_id = 0
+        self.revision = 0
         self.changed: list[tuple[int, int]] = []
         """The first ids and counts of held batches that have moved or gone, until their holders are told."""
 
@@ -82,6 +83,7 @@ class Perches:
         self._table.append({"id": first + np.arange(len(positions)), "position": positions, "kind": codes})
         self.next_id, self._counts[first] = first + len(positions), len(positions)
         self._unindexed.add(first)
+        self.revision += 1
         return first
 
     def first_ids(self) -> list[int]:
@@ -95,6 +97,7 @@ class Perches:
     def move(self, first: int, positions: np.ndarray) -> None:
         self._table["position"][self._rows(first)] = positions
         self._unindexed.add(first)
+        self.revision += 1
         self._note_change(first)
 
     def remove(self, first: int) -> None:
@@ -103,6 +106,7 @@ class Perches:
         self._table.cut(rows.start, rows.stop)
         del self._counts[first]
         self._unindexed.discard(first)
+        self.revision += 1
         if first in self._bvh:
             self._bvh.remove(first)
 
@@ -116,14 +120,22 @@ class Perches:
         self, animals: np.ndarray, points: np.ndarray, reach: float, kinds: Collection[str] | None
     ) -> np.ndarray:
         """Give each animal in turn the free perch nearest its point. Returns their ids, or `NO_PERCH`."""
-        suits = np.array([kinds is None or name in kinds for name in self._kind_names], bool)
-        table = self._table
-        ledger = _Ledger(table["id"], table["kind"], self._writable_holders(), suits)
+        self._writable_holders()
         reserved = np.full(len(animals), NO_PERCH, np.int64)
         _reserve_in_turn.run(
-            len(animals), 1, self.index(), ledger, animals.copy(), points.flatten(), float(reach), reserved
+            len(animals), 1, self.ledger(kinds), animals.copy(), points.flatten(), float(reach), reserved
         )
         return reserved
+
+    def ledger(self, kinds: Collection[str] | None) -> "Ledger":
+        """What rules take. It is good for this `revision`."""
+        table, suits = (
+            self._table,
+            np.array([kinds is None or name in kinds for name in self._kind_names], bool),
+        )
+        return Ledger(
+            self.index(), table["id"], table.flat("position"), table["kind"], table["holder"], suits
+        )
 
     def assign(self, perches: np.ndarray, holders: np.ndarray | int) -> None:
         """Note who holds these perches. Ids that are gone, and `NO_PERCH`, are passed over."""
@@ -167,8 +179,10 @@ class Perches:
         return slice(start, start + self._counts[first])
 
 
-class _Ledger(NamedTuple):
+class Ledger(NamedTuple):
+    bvh: np.ndarray
     ids: np.ndarray
+    places: np.ndarray
     kinds: np.ndarray
     holders: np.ndarray
     suits: np.ndarray
@@ -176,7 +190,7 @@ class _Ledger(NamedTuple):
 
 
 @inline
-def _row_of(ids: np.ndarray, perch: int) -> int:
+def row_of(ids: np.ndarray, perch: int) -> int:
     low, high = 0, len(ids) - 1
     while low < high:
         middle = (low + high) // 2
@@ -189,7 +203,7 @@ def _nearer_free_perch(link: np.ndarray, index: int, probe: Probe, best: Found) 
     distance, ledger = length(piece_at(link, index)[0] - probe.start), probe.extra
     if distance >= best.measure:
         return best
-    row = _row_of(ledger.ids, tag_at(link, index))
+    row = row_of(ledger.ids, tag_at(link, index))
     return (
         Found(distance, ORIGIN, row)
         if ledger.holders[row] == NOBODY and ledger.suits[ledger.kinds[row]]
@@ -212,22 +226,22 @@ _search = walker(_nearer_batch, along_move=False)
 @Rule
 def _reserve_in_turn(
     row: int,
-    bvh: np.ndarray,
-    ledger: _Ledger,
+    ledger: Ledger,
     askers: np.ndarray,
     points: np.ndarray,
     reach: float,
     reserved: np.ndarray,
 ) -> None:
     """Unlike other rules it depends on the rows before, so it runs on one thread."""
-    perch = nearest_free(bvh, ledger, get(points, row), reach)
+    perch = nearest_free(ledger, get(points, row), reach)
     if perch != NO_ROW:
         ledger.holders[perch], reserved[row] = askers[row], ledger.ids[perch]
 
 
 @inline
-def nearest_free(bvh: np.ndarray, ledger: _Ledger, point: Vec, reach: float) -> int:
+def nearest_free(ledger: Ledger, point: Vec, reach: float) -> int:
     """The perch's row, or `NO_ROW`."""
+    bvh = ledger.bvh
     if bvh[ROOT] == NO_ROOT:
         return NO_ROW
     return _search(bvh, center_of(bvh), exact(point, ORIGIN, 0.0, ledger), Found(reach, ORIGIN, NO_ROW)).which

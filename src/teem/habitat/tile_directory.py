@@ -6,9 +6,9 @@ from teem.engine.compiler import compiled, inline
 
 MOST_TILES = 16_384
 
-ENTRY_INTS = 5
+ENTRY_INTS = 6
 # The addresses are 0 in an empty entry. A tile is surrounded when all eight around it are loaded.
-COLUMN, ROW, HEIGHTS, WATER, IS_SURROUNDED = range(ENTRY_INTS)
+COLUMN, ROW, HEIGHTS, WATER, BIOME, IS_SURROUNDED = range(ENTRY_INTS)
 
 _ENTRIES = 2 * MOST_TILES
 _COLUMN_STRIDE, _ROW_STRIDE = 1, 181
@@ -32,7 +32,7 @@ def find_tile(directory: np.ndarray, column: int, row: int) -> int:
 
 @compiled
 def fill_directory(directory: np.ndarray, tiles: np.ndarray) -> None:
-    """`tiles` is (n, 4): a column, a row and two addresses."""
+    """`tiles` is (n, 5): a column, a row and three addresses."""
     for first in range(0, len(directory), ENTRY_INTS):
         directory[first + HEIGHTS] = 0
     for tile in range(len(tiles)):

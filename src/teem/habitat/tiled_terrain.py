@@ -51,7 +51,7 @@ class Tile:
 
     @cached_property
     def entry(self) -> tuple[int, ...]:
-        return *self.key, self.heights.ctypes.data, self.water.ctypes.data
+        return *self.key, self.heights.ctypes.data, self.water.ctypes.data, self.biomes.ctypes.data
 
     def height(self, xy: np.ndarray) -> np.ndarray:
         last = len(self.heights) - 1
@@ -164,7 +164,7 @@ class TiledTerrain:
         if self._is_stale:
             tiles = self._kept_alive = list(self.tiles.values())
             fill_directory(
-                self._ground.directory, np.array([tile.entry for tile in tiles], np.int64).reshape(-1, 4)
+                self._ground.directory, np.array([tile.entry for tile in tiles], np.int64).reshape(-1, 5)
             )
             self._ground.steepest[0] = max((tile.steepest for tile in tiles), default=0)
             self._is_stale = False

@@ -36,6 +36,7 @@ COLUMNS = (
     Column("ground", np.float32),
     Column("size", np.float32, fill=1),
     Column("pace", np.float32, fill=1),
+    Column("tempo", np.float32, fill=1),
     Column("state", np.uint8),
     Column("contacts", np.uint32),
     Column("activity", np.uint8),

@@ -13,7 +13,6 @@ from teem.engine.vectors import (
     HALF,
     NOTHING,
     ONE,
-    TINY,
     ZERO,
     Vec,
     clamp,
@@ -39,8 +38,6 @@ from teem.locomotion.wish import Wishes
 from teem.settings import Settings, setting
 
 GRAVITY = 9.81
-CLIP_NAMES = ("flap", "glide", "climb", "idle")
-_FLAP, _GLIDE, _CLIMB, _IDLE = range(4)
 
 # How long the wings take to go from one effort to another, and the body to follow its path's slope.
 _EFFORT_TIME_S = 0.15
@@ -177,20 +174,8 @@ def flight_tasks(
             _Limits(*map(f32, limits)),
             homing_for(flight.speed, flight.agility, dt),
         ),
-        _animate.bind(animals, table.flat("size"), _Style(*map(f32, style))),
+        _animate.bind(animals, table.flat("tempo"), _Style(*map(f32, style))),
     ]
-
-
-def clips_of(effort: np.ndarray, is_resting: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The clip that mostly shows, the one that is mixed in, and its share."""
-    other = np.where(is_resting, _IDLE, np.where(effort < 1, _GLIDE, _CLIMB)).astype(np.uint8)
-    share = np.minimum(np.abs(effort - 1), 1)
-    flap = np.uint8(_FLAP)
-    return (
-        np.where(share > 0.5, other, flap),
-        np.where(share > 0.5, flap, other),
-        np.minimum(share, 1 - share),
-    )
 
 
 @inline
@@ -200,7 +185,7 @@ def _within(value: float, low: float, high: float, before: float, step: float) -
 
 
 @inline
-def _turned(forward: Vec, angle: float) -> Vec:
+def turned(forward: Vec, angle: float) -> Vec:
     """Turn by way of the half angle's tangent, which is within 0.2% up to 60° a tick and needs no sine."""
     half = angle * HALF
     tangent = half + half * half * half * f32(1 / 3) * (ONE + half * half * f32(0.4))
@@ -251,7 +236,7 @@ def _fly(
     wanted_turn = wishes.turn[row] + dot(force, left_of(forward)) / max(level_speed, slow)
     wanted_turn = clamp(wanted_turn, -limits.max_turn, limits.max_turn)
     turn_rate = animals.turn_rate[row] + (wanted_turn - animals.turn_rate[row]) * limits.roll_ease
-    forward = _turned(forward, turn_rate * limits.dt)
+    forward = turned(forward, turn_rate * limits.dt)
 
     velocity = Vec(forward.x * level_speed, forward.y * level_speed, climb)
     if to_go < homing.reach:
@@ -267,7 +252,7 @@ def _fly(
 
 
 @Rule
-def _animate(row: int, animals: Animals, size: np.ndarray, style: _Style) -> None:
+def _animate(row: int, animals: Animals, tempo: np.ndarray, style: _Style) -> None:
     posture, velocity = get_posture(animals.posture, row), get(animals.velocity, row)
     speed = length(velocity)
     pitch = posture.pitch + (velocity.z / max(speed, style.slow) - posture.pitch) * style.pitch_ease
@@ -281,8 +266,7 @@ def _animate(row: int, animals: Animals, size: np.ndarray, style: _Style) -> Non
     if is_resting(animals, row):
         wanted, rate = ZERO, style.idling_per_tick
     effort = posture.effort + (wanted - posture.effort) * style.effort_ease
-    # Larger animals beat more slowly, which also keeps neighbors out of step.
-    beats = rate * animals.pace[row] / math.sqrt(size[row] + TINY)
+    beats = rate * tempo[row]
     phase = posture.phase + beats * (ONE + _HARDEST_BEAT_GAIN * max(effort - ONE, ZERO))
     phase -= np.floor(phase)
     put_posture(

@@ -7,6 +7,8 @@ import numpy as np
 
 from teem.behaviors.base import Context
 from teem.engine.table import Column
+from teem.habitat.perches import NO_PERCH
+from teem.locomotion.animals import TARGET_COLUMNS
 from teem.settings import Settings
 
 ROUTINES: dict[str, type["Routine"]] = {}
@@ -14,6 +16,12 @@ ROUTINES: dict[str, type["Routine"]] = {}
 
 REST = "rest"
 """The state of sitting still, in every routine."""
+
+PERCHING_COLUMNS = (
+    *TARGET_COLUMNS,
+    Column("perch", np.int64, fill=NO_PERCH),
+    Column("state_since", np.int64, fill=-1),
+)
 
 Report = Callable[[str, np.ndarray], None]
 """Tells the world of an event's kind, and the rows that it befell."""
@@ -24,7 +32,10 @@ Decide = Callable[[], Callable[[], object]]
 class Routine(Settings):
     name: ClassVar[str]
     state_names: ClassVar[tuple[str, ...]]
-    """Animals start in the first, and return to it when they are frightened off a perch."""
+    """Animals start in the first, and return to it when their perch is taken away."""
+    leaving_state: ClassVar[int] = 0
+    """That of one that is frightened off its perch."""
+    needs_flutter: ClassVar[bool] = False
     state_weights: ClassVar[Mapping[str, Mapping[str, float]]] = {}
     """The weights that differ in some states, by state and behavior."""
     columns: ClassVar[tuple[Column, ...]] = ()
@@ -36,10 +47,6 @@ class Routine(Settings):
 
     def bind(self, context: Context, report: Report) -> Decide | None:
         return None
-
-    def pulls(self, distances: np.ndarray, scale: float) -> np.ndarray:
-        """How much of the flight is led by a target this far off, from 0 to 1."""
-        return np.ones_like(distances)
 
 
 class Flocking(Routine):

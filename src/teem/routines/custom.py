@@ -8,8 +8,8 @@ from teem.behaviors.base import Context
 from teem.behaviors.functions import register, settings_of
 from teem.errors import TeemError, unknown
 from teem.locomotion.animals import NO_STATE
-from teem.routines.base import REST, ROUTINES, Decide, Report, Routine
-from teem.routines.view import COLUMNS, RoutineView
+from teem.routines.base import PERCHING_COLUMNS, REST, ROUTINES, Decide, Report, Routine
+from teem.routines.view import RoutineView
 
 
 def routine(
@@ -35,7 +35,11 @@ def routine(
     for state in (weights or {}).keys() - set(names):
         raise TeemError(f"weights: {unknown('state', state, names)}")
     kind = register(function, name, memory, ROUTINES, _Custom)
-    kind.state_names, kind.state_weights, kind.columns = names, dict(weights or {}), kind.columns + COLUMNS
+    kind.state_names, kind.state_weights, kind.columns = (
+        names,
+        dict(weights or {}),
+        kind.columns + PERCHING_COLUMNS,
+    )
     return function
 
 
@@ -45,7 +49,7 @@ class _Custom(Routine):
 
     def bind(self, context: Context, report: Report) -> Decide:
         settings = settings_of(self, _Custom)
-        memory = tuple(column for column in self.columns if column not in COLUMNS)
+        memory = tuple(column for column in self.columns if column not in PERCHING_COLUMNS)
 
         def decide() -> Callable[[], None]:
             view = RoutineView(context, self.name, memory)

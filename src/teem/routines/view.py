@@ -13,15 +13,8 @@ from teem.behaviors.view import AnimalsView
 from teem.engine.table import Column, read_only
 from teem.errors import TeemError, unknown
 from teem.habitat.perches import NO_PERCH, NOBODY
-from teem.locomotion.animals import TARGET_COLUMNS
 from teem.routines.base import Report
 from teem.settings import MAX_COORDINATE_M
-
-COLUMNS = (
-    *TARGET_COLUMNS,
-    Column("perch", np.int64, fill=NO_PERCH),
-    Column("state_since", np.int64, fill=-1),
-)
 
 
 class RoutineView(AnimalsView):

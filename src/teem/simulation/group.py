@@ -1,6 +1,6 @@
 """Animals of one species in a world."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,9 +10,10 @@ from teem.engine.clusters import find_clusters
 from teem.engine.neighbors import Lists, Points, nearest
 from teem.engine.table import NO_ROW, read_only
 from teem.errors import TeemError
-from teem.locomotion.flight import CLIP_NAMES
+from teem.locomotion.clips import CLIP_NAMES
 from teem.simulation import inspection, perching, posing
 from teem.simulation.activity import ASLEEP
+from teem.simulation.body import Body
 from teem.simulation.core import Core, check_watched
 from teem.simulation.herd import Herd, check_room
 from teem.simulation.poses import Poses
@@ -54,6 +55,11 @@ class Group:
     def state_names(self) -> tuple[str, ...]:
         """What the numbers in `states` mean."""
         return self._herd.state_names
+
+    @property
+    def bodies(self) -> Mapping[str, Body]:
+        """By the name of each species that is mixed in it, in the order of a pose's `kind`."""
+        return dict(zip(self._herd.mix.names, self._herd.mix.bodies, strict=True))
 
     @property
     def mode(self) -> str:

@@ -12,11 +12,13 @@ from teem.engine.table import NO_ROW, Column, Table
 from teem.engine.vectors import f32
 from teem.errors import TeemError
 from teem.habitat.tiles import Key
+from teem.locomotion import flutter
 from teem.locomotion.animals import COLUMNS, NO_STATE
 from teem.locomotion.hull import Hull
 from teem.locomotion.nearby import SOLID_COLUMNS
 from teem.routines.base import REST
 from teem.simulation.activity import ASLEEP
+from teem.simulation.kinds import Kind, mix_of
 from teem.simulation.modes import Modes
 from teem.simulation.species import Species
 
@@ -55,6 +57,7 @@ class Herd:
         before, self.species = self.species, species
         self.scaled = species.scaled(species.scale)
         self.behaviors = {name: each.scaled(species.scale) for name, each in species.all_behaviors.items()}
+        self.mix = mix_of(dict(species.kinds) or {species.name: Kind(body=species.body)}, species.body)
         self.state_names = species.routine.state_names
         self.rest = self.state_names.index(REST) if REST in self.state_names else NO_STATE
         self.modes.retune(species)
@@ -71,7 +74,11 @@ class Herd:
             self.table.reset(column.name)
         if (species.neighbors, species.scale) != (before.neighbors, before.scale):
             self.table.reset("neighbor_count")
-        if (species.body, species.flight.pace_spread) != (before.body, before.flight.pace_spread):
+        if (species.body, species.kinds, species.flight.pace_spread) != (
+            before.body,
+            before.kinds,
+            before.flight.pace_spread,
+        ):
             for name, values in self.traits(self.table["id"]).items():
                 self.table[name][:] = values
         if self.is_among_solids and (species.body, species.scale) != (before.body, before.scale):
@@ -90,6 +97,7 @@ class Herd:
                 Column("neighbors", np.int32, (self.species.neighbors.width,), NO_ROW, holds_rows=True),
                 Column("neighbor_count", np.int32, fill=UNSEARCHED),
                 *(column for behavior in self.behaviors.values() for column in behavior.columns),
+                *(flutter.COLUMNS if self.species.flutter else ()),
                 *self.species.routine.columns,
                 *(SOLID_COLUMNS if self.is_among_solids else ()),
                 *([] if self.settled_tiles is None else [_BIRTHPLACE]),
@@ -101,10 +109,21 @@ class Herd:
         return Hull(self.table.flat("size"), self.table.flat("contacts"), *map(f32, sizes))
 
     def traits(self, ids: np.ndarray) -> dict[str, np.ndarray]:
+        size = 1 + self.species.body.size_spread * self.variation("size", ids)
+        pace = 1 + self.species.flight.pace_spread * self.variation("pace", ids)
+        mix, kinds = self.mix, self.kinds(ids)
+        # Larger animals beat more slowly, which also keeps neighbors out of step.
+        tempo = pace / np.sqrt(size)
         return {
-            "size": 1 + self.species.body.size_spread * self.variation("size", ids),
-            "pace": 1 + self.species.flight.pace_spread * self.variation("pace", ids),
+            "size": size * mix.sizes[kinds],
+            "pace": pace * mix.paces[kinds],
+            "tempo": tempo * mix.tempos[kinds],
         }
+
+    def kinds(self, ids: np.ndarray) -> np.ndarray:
+        if not len(self.mix.limits):
+            return np.zeros(len(ids), np.uint8)
+        return np.searchsorted(self.mix.limits, self.variation("kind", ids), side="right").astype(np.uint8)
 
     def variation(self, purpose: str, ids: np.ndarray) -> np.ndarray:
         """A number from -1 to 1 that stays with each animal for life."""

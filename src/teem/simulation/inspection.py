@@ -16,7 +16,8 @@ def targets(herd: Herd) -> np.ndarray:
 
 def pulls(herd: Herd) -> np.ndarray:
     distances = np.linalg.norm(targets(herd) - herd.table.by_id("position"), axis=1)
-    return np.where(np.isnan(distances), 0, herd.scaled.routine.pulls(distances, herd.species.scale))
+    flutter = herd.scaled.flutter
+    return np.where(np.isnan(distances), 0, 1.0 if flutter is None else flutter.pull_at(distances))
 
 
 def forces(core: Core, herd: Herd) -> dict[str, np.ndarray]:

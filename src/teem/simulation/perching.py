@@ -18,12 +18,15 @@ def release(core: "Core", herd: Herd, rows: np.ndarray) -> None:
 
 
 def take_off(core: "Core", herd: Herd, rows: np.ndarray) -> None:
-    """Free their perches, and send them back to their routine's first state."""
+    """Free their perches, and set them flying as their routine has it."""
     if len(rows):
         table = herd.table
         release(core, herd, rows)
         core.report("took_off", herd, rows[table["state"][rows] == herd.rest])
-        table["state"][rows], table["state_since"][rows] = 0, core.clock.tick
+        table["state"][rows] = np.where(
+            table["state"][rows] == herd.rest, herd.species.routine.leaving_state, 0
+        )
+        table["state_since"][rows] = core.clock.tick
         herd.edits += 1
 
 

@@ -39,7 +39,7 @@ class Placer:
     def __init__(self, herd: Herd, habitat: Habitat, space: Space) -> None:
         self._herd, self._habitat, self._space = herd, habitat, space
         species = herd.scaled
-        self._radius = species.radius * (1 + species.body.size_spread)
+        self._radius = species.radius * (1 + species.body.size_spread) * float(herd.mix.sizes.max())
         self._low, self._high = (
             np.array(space.box.low) + self._radius,
             np.array(space.box.high) - self._radius,

@@ -4,7 +4,7 @@ import dataclasses
 import itertools
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -14,9 +14,11 @@ from teem.engine.neighbors import Lists, Points, Search
 from teem.engine.random import stream
 from teem.engine.rules import Pass, Task, blocks_where, even_blocks
 from teem.engine.vectors import f32
+from teem.habitat.biome_map import biome_map
 from teem.locomotion.animals import animals_of
 from teem.locomotion.containment import containment_task
 from teem.locomotion.flight import flight_tasks
+from teem.locomotion.flutter import flutter_tasks
 from teem.locomotion.nearby import nearby_of
 from teem.locomotion.wish import clear_wishes, empty_wishes, grant
 from teem.simulation.activity import FIRST_FAR, NEAR, far_stride
@@ -43,6 +45,7 @@ class Plan:
         )
         self._generations = [(each, each.generation) for each in (herd.table, *watched)]
         table, species, dt = herd.table, herd.scaled, 1 / core.clock.tick_rate
+        land = core.habitat.land
         lists = Lists(table.flat("neighbors"), table.flat("neighbor_count"), species.neighbors.width)
         self.context = Context(
             group=herd.name,
@@ -59,6 +62,8 @@ class Plan:
             weights=herd.modes.weights,
             space=core.space,
             nearby=nearby_of(table, core.habitat.solids.bvh.current()),
+            solids=core.habitat.solids.bvh.current(),
+            biomes=lambda: biome_map(land.biomes, species.spawn.biomes),
             perches=core.habitat.perches,
             threats=core.threats,
             seed=core.settings.seed,
@@ -68,7 +73,7 @@ class Plan:
             scratch={},
         )
         self._near = self._bind(self.context)
-        decide = herd.species.routine.bind(self.context, lambda kind, rows: core.report(kind, herd, rows))
+        decide = species.routine.bind(self.context, lambda kind, rows: core.report(kind, herd, rows))
         self._deciders = [
             each
             for each in (decide, *(steering.refresh for steering in self._near.steerings.values()))
@@ -142,15 +147,12 @@ class Plan:
         species, table = self._herd.scaled, context.table
         levels = list(_by_priority(self._herd, context))
         steerings = {name: steering for level in levels for name, steering in level.items()}
-        fly, animate = flight_tasks(
-            species.flight,
-            table,
-            context.animals,
-            context.wishes,
-            dt=context.dt,
-            scale=species.scale,
-            is_flat=context.space.is_flat,
-        )
+        body = species.flight, table, context.animals, context.wishes
+        setting: dict[str, Any] = {"dt": context.dt, "scale": species.scale, "is_flat": context.space.is_flat}
+        if species.flutter is None:
+            fly, animate = flight_tasks(*body, **setting)
+        else:
+            fly, animate = flutter_tasks(species.flutter, *body, seed=context.seed, **setting)
         contain = containment_task(
             context.animals, context.space, context.nearby, self._herd.hull(context.dt)
         )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from teem.engine.random import stream, uniform
-from teem.generators.biomes import BIOMES
+from teem.generators.biomes import BIOMES, WATER
 from teem.habitat.habitat import Habitat
 from teem.habitat.layer import Layer
 from teem.habitat.space import Space
@@ -19,6 +19,7 @@ from teem.simulation.placing import Placer, Region
 _M2_PER_KM2 = 1e6
 # Tiles fill within a game's frame, so an animal that is hard to place there is left out.
 _TRIES_ON_A_TILE = 3
+_DAMP_M = 1e-3
 _MOST_ROUNDS = 16
 _CELLS_ACROSS_OPEN_SPACE = 64
 
@@ -89,9 +90,9 @@ class Population:
         clusters = np.repeat(np.arange(count), self._spawn.cluster)
 
         def allows(places: np.ndarray) -> np.ndarray:
-            return ((low <= places[:, :2]) & (places[:, :2] < high)).all(axis=1) & self._suits[
-                tile.biome_layer.at(places)
-            ]
+            is_on_tile = ((low <= places[:, :2]) & (places[:, :2] < high)).all(axis=1)
+            is_dry = tile.height(places[:, :2]) > tile.water_layer.at(places)
+            return is_on_tile & self._suits[tile.biome_layer.at(places)] & (is_dry | self._suits[WATER])
 
         region = Region(centers[clusters], self._cluster_radius, allows)
         places = self._placer.in_open_air(region, key, np.arange(len(clusters)), _TRIES_ON_A_TILE)
@@ -99,7 +100,12 @@ class Population:
         return Sites(places[found], centers[clusters[found]], clusters[found] + int(key >> np.uint64(2)))
 
     def _is_suitable(self, places: np.ndarray) -> np.ndarray:
-        return self._suits[self._habitat.biome_indices(places[:, :2])]
+        suits, terrain = self._suits[self._habitat.biome_indices(places[:, :2])], self._habitat.terrain
+        assert terrain is not None
+        # A shore cuts through cells.
+        return suits & (
+            self._suits[WATER] | (terrain.height(places) > self._habitat.surface(places) - _DAMP_M)
+        )
 
     def _rectangle(self) -> np.ndarray:
         """Of the bounds. It may be infinite."""

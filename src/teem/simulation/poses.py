@@ -1,6 +1,6 @@
 """What a renderer or an exporter needs to draw a group."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -24,9 +24,15 @@ class Poses:
     phase: np.ndarray
     """(n,) float32, from 0 up to 1: the place in the wing beat, for both clips. 0 is wings up."""
     size: np.ndarray
-    """(n,) float32: how many times the size of `species.body` to draw, the species' `scale` included."""
+    """(n,) float32: how many times the size of its body to draw, the species' `scale` included."""
     color: np.ndarray
     """(n, 3) float32, sRGB from 0 to 1: the animal's main color."""
+    kind: np.ndarray | None = None
+    """(n,) uint8: which of `Group.bodies` it has."""
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    def __getitem__(self, rows: np.ndarray) -> "Poses":
+        columns = (getattr(self, each.name) for each in fields(self))
+        return Poses(*(None if column is None else column[rows] for column in columns))  # type: ignore[arg-type]

@@ -5,7 +5,7 @@ import numpy as np
 from teem.engine.table import read_only
 from teem.habitat.space import Box, wrap_points
 from teem.locomotion.animals import Posture
-from teem.locomotion.flight import clips_of
+from teem.locomotion.clips import clips_of
 from teem.simulation.activity import NEAR
 from teem.simulation.herd import Herd
 from teem.simulation.poses import Poses
@@ -34,7 +34,7 @@ def orientations(posture: np.ndarray) -> np.ndarray:
 
 def between_ticks(herd: Herd, box: Box, blend: float) -> Poses:
     """Poses at `blend` of the way from the tick before the last to the last."""
-    table, body = herd.table, herd.species.body
+    table = herd.table
     ids, position, posture = table.by_id("id"), table.by_id("position"), table.by_id("posture")
     if blend < 1:
         # Far animals take longer steps at fewer ticks, so they are shown where they are.
@@ -48,8 +48,14 @@ def between_ticks(herd: Herd, box: Box, blend: float) -> Poses:
     held = Posture(*posture.T)
     phase = np.mod(held.phase, 1)
     phase[phase >= 1] = 0
-    clip, blend_clip, share = clips_of(np.asarray(held.effort), table.by_id("state") == herd.rest)
-    color = body.own_colors(herd.variation("palette", ids), herd.variation("color", ids))
+    acts = table.by_id("act") if "act" in table else None
+    clip, blend_clip, share = clips_of(np.asarray(held.effort), table.by_id("state") == herd.rest, acts)
+    kinds, color = herd.kinds(ids), np.empty((len(ids), 3), np.float32)
+    for index, body in enumerate(herd.mix.bodies):
+        rows = kinds == index if len(herd.mix.bodies) > 1 else slice(None)
+        color[rows] = body.own_colors(
+            herd.variation("palette", ids[rows]), herd.variation("color", ids[rows])
+        )
     arrays = {
         "ids": ids,
         "position": position,
@@ -58,7 +64,8 @@ def between_ticks(herd: Herd, box: Box, blend: float) -> Poses:
         "blend_clip": blend_clip,
         "blend": share,
         "phase": phase,
-        "size": table.by_id("size") * np.float32(herd.species.scale),
+        "size": table.by_id("size") * (herd.species.scale / herd.mix.sizes).astype(np.float32)[kinds],
+        "kind": kinds,
         "color": color,
     }
     return Poses(**{name: read_only(array) for name, array in arrays.items()})

@@ -174,6 +174,11 @@ def _read_herd(facts: dict[str, Any], reader: archive.Reader, folder: str, core:
     if (columns["activity"] == ASLEEP).any():
         herd.set_activity(columns["activity"])
     if "perch" in columns:
+        if (
+            np.isnan(core.habitat.perches.places(columns["perch"][columns["perch"] >= 0])).any()
+            and not core.habitat.perches.changed
+        ):
+            raise ValueError("an animal holds a perch that doesn't exist")
         core.habitat.perches.assign(columns["perch"], columns["id"])
     return herd
 
@@ -219,6 +224,8 @@ def _columns(herd: Herd, reader: archive.Reader, folder: str, next_id: int) -> d
         raise ValueError("its ids are out of order")
     if np.abs(columns["position"]).max(initial=0) > 2 * MAX_COORDINATE_M:
         raise ValueError("a position is out of range")
+    if "partner" in columns and not ((columns["partner"] >= NO_ROW) & (columns["partner"] < len(ids))).all():
+        raise ValueError("a partner is out of range")
     rows, counts = columns["neighbors"], columns["neighbor_count"]
     is_listed = np.arange(rows.shape[1]) < counts[:, None]
     in_range = (rows >= np.where(is_listed, 0, NO_ROW)) & (rows < len(ids))

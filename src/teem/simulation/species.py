@@ -12,11 +12,13 @@ from teem.errors import TeemError, unknown
 from teem.files import PathLike
 from teem.generators.biomes import BIOMES
 from teem.locomotion.flight import Flight
+from teem.locomotion.flutter import Flutter
 from teem.readers.toml import read_toml
 from teem.routines.base import ROUTINES, Flocking, Routine
 from teem.settings import SettingError, Settings, check_keys, setting, text_keys
 from teem.simulation.body import Body
 from teem.simulation.body_model import with_model_in_body
+from teem.simulation.kinds import MOST_KINDS, Kind
 from teem.simulation.presets import locate, plain_name
 
 FORMAT_VERSION = 1
@@ -85,6 +87,7 @@ class Species(Settings):
     )
     body: Body = setting(Body(), "Size and looks.")
     flight: Flight = setting(Flight(), "What the body can do.")
+    flutter: Flutter | None = setting(None, "With this table, it flies like a butterfly.")
     neighbors: Neighbors = setting(Neighbors(), "Which others it attends to.")
     behaviors: Mapping[str, pydantic.SerializeAsAny[Behavior]] = setting(
         {}, "A table of settings for each behavior. A number is short for its weight, and false removes it."
@@ -95,13 +98,25 @@ class Species(Settings):
         {}, "For some of the routine's states, the behaviors' weights that differ there."
     )
     modes: Weights = setting({}, "Named sets of behaviors' weights, to switch between.")
+    kinds: Mapping[str, Kind] = setting(
+        {}, "The species that are mixed in it, by name.", max_length=MOST_KINDS
+    )
 
     def __init__(self, /, **values: Any) -> None:
         values = with_model_in_body(values)
+        if "kinds" in values:
+            values = values | {"kinds": _kinds({}, values["kinds"])}
         behaviors = _merged({}, values.get("behaviors", {}))
         super().__init__(
             **values | {"behaviors": behaviors, "routine": _routine(Flocking(), values.get("routine", {}))}
         )
+        if self.routine.needs_flutter and self.flutter is None:
+            raise SettingError(
+                f"{self.routine.name!r} is for butterflies; add a flutter table, which may be empty",
+                ("routine",),
+            )
+        if self.kinds and not sum(kind.weight for kind in self.kinds.values()):
+            raise SettingError("every weight is 0; raise one", ("kinds",))
         for state in self.states.keys() - set(self.routine.state_names):
             raise SettingError(unknown("state", state, self.routine.state_names), ("states",))
         # A routine's own table may name behaviors that this species does without.
@@ -121,8 +136,8 @@ class Species(Settings):
         return {"name": routine.name} | routine.model_dump(mode=info.mode)
 
     @classmethod
-    def load(cls, species: PathLike, /, **changes: Any) -> "Species":
-        """A preset by name, or a species file, with any settings changed."""
+    def load(cls, species: PathLike | Mapping[str, float], /, **changes: Any) -> "Species":
+        """A preset by name, a species file, or a table of those and their weights, with any settings changed."""
         return read_species(species).changed(**changes)
 
     def changed(self, /, **changes: Any) -> Self:
@@ -131,6 +146,8 @@ class Species(Settings):
             changes["behaviors"] = _merged(self.behaviors, changes["behaviors"])
         if "routine" in changes:
             changes["routine"] = _routine(self.routine, changes["routine"])
+        if "kinds" in changes:
+            changes["kinds"] = _kinds(self.kinds, changes["kinds"])
         for key in changes.keys() & {"states", "modes"}:
             changes[key] = _overlaid(getattr(self, key), changes[key])
         check_species_keys(changes)
@@ -170,7 +187,11 @@ def check_version(table: dict[str, Any], newest: int) -> None:
         raise SettingError(f"is {version}, and this teem reads up to {newest}; upgrade teem", ("version",))
 
 
-def read_species(species: PathLike, folder: Path | None = None, depth: int = 0) -> Species:
+def read_species(
+    species: PathLike | Mapping[str, float], folder: Path | None = None, depth: int = 0
+) -> Species:
+    if isinstance(species, Mapping):
+        return _mixed({name: (read_species(name, folder, depth), weight) for name, weight in species.items()})
     path = locate("species", species, folder)
     table = read_toml(path)
     try:
@@ -185,6 +206,37 @@ def read_species(species: PathLike, folder: Path | None = None, depth: int = 0) 
         return base.changed(**{"name": path.stem} | with_model_in_body(table, path.parent))
     except SettingError as error:
         raise TeemError(f"{path}: {error}") from None
+
+
+def _mixed(parts: dict[str, tuple[Species, Any]]) -> Species:
+    """The first one's habits, with every one's body, speed and beat."""
+    if not parts:
+        raise SettingError("a mix should name at least one species, such as { monarch = 3, morpho = 1 }")
+    first = next(iter(parts.values()))[0]
+    kinds = {}
+    for each, weight in parts.values():
+        if (each.flutter is None) != (first.flutter is None):
+            raise SettingError(f"{each.name} and {first.name} don't fly alike; put them in two groups")
+        pace, tempo = each.flight.speed / first.flight.speed, each.flight.beat / (first.flight.beat or 1)
+        kinds[each.name] = {"weight": weight, "body": each.body, "pace": pace, "tempo": tempo}
+    fastest = max(each.flight.max_speed for each, _ in parts.values())
+    return first.changed(kinds=kinds, flight={"max_speed": fastest})
+
+
+def _kinds(old: Mapping[str, Kind], changes: Any) -> Any:
+    if not isinstance(changes, Mapping):
+        return changes
+    kinds = dict(old)
+    for name, change in text_keys(changes).items():
+        try:
+            kinds[name] = (
+                kinds.get(name, Kind()).changed(**text_keys(change))
+                if isinstance(change, Mapping)
+                else change
+            )
+        except SettingError as error:
+            raise error.within("kinds", name) from None
+    return kinds
 
 
 def _routine(old: Routine, change: Any) -> Routine:

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from teem.behaviors.avoid_threats import FRIGHT
+from teem.behaviors.avoid_threats import FRIGHT, AvoidThreats
 from teem.behaviors.base import Threats
 from teem.engine.vectors import shortest_ways
+from teem.locomotion.animals import NO_STATE
 from teem.settings import Point, Settings, setting
 from teem.simulation.handles import Movable
 from teem.simulation.herd import Herd
@@ -72,7 +73,12 @@ def take_up_threats(core: "Core") -> None:
         core.threats.places[3 * index : 3 * index + 3] = (*threat.at, np.nan)[:3]
         core.threats.radii[index] = threat.radius
         for herd in core.herds.values():
-            if len(sitting := np.flatnonzero(herd.table["state"] == herd.rest)):
+            is_shy = getattr(herd.behaviors[AvoidThreats.name], "shy", True)
+            if (
+                is_shy
+                and herd.rest != NO_STATE
+                and len(sitting := np.flatnonzero(herd.table["state"] == herd.rest))
+            ):
                 _frighten(core, herd, sitting, threat._danger)
 
 
@@ -91,7 +97,7 @@ def _frighten(core: "Core", herd: Herd, rows: np.ndarray, danger: Danger) -> Non
     )
     distances = np.linalg.norm(ways, axis=1, keepdims=True)
     near = np.flatnonzero(distances < danger.radius)
-    if not len(near) or not herd.modes.greatest("avoid_threats"):
+    if not len(near) or not herd.modes.greatest(AvoidThreats.name):
         return
     near = near[np.argsort(table["id"][rows[near]])]
     rows, ways, distances = rows[near], ways[near], distances[near]

@@ -164,7 +164,7 @@ class World:
 
     def add(
         self,
-        species: PathLike | Species,
+        species: PathLike | Species | Mapping[str, float],
         *,
         count: int | None = None,
         at: ArrayLike | None = None,
@@ -177,7 +177,8 @@ class World:
         """Add a group.
 
         Args:
-            species: A preset's name, a species file or a `Species`.
+            species: A preset's name, a species file, a `Species`, or a mix such as
+                `{"monarch": 3, "morpho": 1}`.
             count: How many animals. Without it, the species' density fills its biomes, tile by tile.
             at: (x, y) starts them at the species' own height there, and (x, y, z) is absolute.
                 Without it, they start where it suits the species.

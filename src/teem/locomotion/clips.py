@@ -1,0 +1,28 @@
+"""Which animation shows."""
+
+import numpy as np
+
+CLIP_NAMES = ("flap", "glide", "climb", "idle", "take_off", "landing")
+FLAP, GLIDE, CLIMB, IDLE, TAKE_OFF, LANDING = range(len(CLIP_NAMES))
+
+FEET_LEAVE, FEET_TOUCH = 0.25, 0.7
+"""The phases of `take_off` and `landing` at which that happens, in every body."""
+
+
+def clips_of(
+    effort: np.ndarray, is_resting: np.ndarray, acts: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The clip that mostly shows, the one that is mixed in, and its share.
+
+    An animal's act is a clip that plays alone, or `FLAP` to leave the choice to its effort.
+    """
+    other = np.where(is_resting, IDLE, np.where(effort < 1, GLIDE, CLIMB)).astype(np.uint8)
+    share = np.minimum(np.abs(effort - 1), 1)
+    if acts is not None:
+        other, share = np.where(acts == FLAP, other, acts), np.where(acts == FLAP, share, np.float32(1))
+    flap = np.uint8(FLAP)
+    return (
+        np.where(share > 0.5, other, flap),
+        np.where(share > 0.5, flap, other),
+        np.minimum(share, 1 - share),
+    )

@@ -1,0 +1,300 @@
+"""A butterfly's flight: a course that drifts or heads for a nearby point, a weave about it, and a pull.
+
+Every quantity that reaches the velocity passes through two integrations or filters, so that the
+acceleration is continuous whatever the behaviors and the routine ask.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from teem.engine.compiler import inline
+from teem.engine.random import random_vec, stream
+from teem.engine.rules import Rule, Task
+from teem.engine.table import Column, Table
+from teem.engine.vectors import (
+    HALF,
+    NOTHING,
+    ONE,
+    TINY,
+    UP,
+    ZERO,
+    Vec,
+    clamp,
+    dot,
+    f32,
+    get,
+    length,
+    level,
+    put,
+    unit,
+)
+from teem.locomotion.animals import Animals, face, get_posture, heading, is_resting, left_of, put_posture
+from teem.locomotion.flight import Flight, ease, turned
+from teem.locomotion.leading import LEAD_COLUMNS, Leading, leading_of, led
+from teem.locomotion.wing_play import ACT, play_task
+from teem.locomotion.wish import Wishes
+from teem.settings import Settings, setting
+
+COLUMNS = (
+    Column("whim", np.float32, (3,)),
+    Column("course", np.float32, (3,)),
+    Column("course_change", np.float32, (3,)),
+    Column("waypoint", np.float32, (3,)),
+    Column("leg_left", np.float32),
+    Column("has_arrived", np.uint8),
+    ACT,
+    *LEAD_COLUMNS,
+)
+
+# Accelerations follow what is wanted of them in this time, and limits are approached four times as slowly.
+_RESPONSE_S = 0.07
+_LIMIT_RATE = f32(1 / (4 * _RESPONSE_S))
+_SECOND_PHASE = 1.7
+_BOB_PHASE = 2.3
+# It turns toward its point at this many radians a second, when that lies at right angles.
+_HEADING_GAIN = f32(3.5)
+_HEIGHT_GAIN = f32(2.5)
+# It has reached its point this long before it would be there, and gives up after this many times the way.
+_ARRIVAL_S = f32(0.3)
+_PATIENCE = f32(2.0)
+
+
+class Flutter(Settings):
+    """A butterfly's two styles of flight, which mix. `flight` gives the limits."""
+
+    drift: float = setting(1.0, "How much it drifts at random. 0 is not at all.", ge=0, le=4)
+    weave: float = setting(1.0, "How much it weaves from point to point.", ge=0, le=4)
+    turn: float = setting(130.0, "A drift's usual turn, at the cruising speed.", unit="°/s", ge=0, le=3600)
+    surge: float = setting(1.2, "Its usual push ahead or back.", unit="m/s²", ge=0, le=1e4)
+    rise: float = setting(2.0, "Its usual push up or down.", unit="m/s²", ge=0, le=1e4)
+    whim: float = setting(0.25, "How long each of those lasts.", unit="s", ge=0.01, le=100)
+    sway: tuple[float, float] = setting((0.6, 0.3), "The weave's two sideways speeds.", unit="m/s")
+    sway_rate: tuple[float, float] = setting((6.0, 11.0), "How fast each swings.", unit="rad/s")
+    bob: float = setting(0.3, "The weave's speed up and down.", unit="m/s", ge=0, le=1e3)
+    bob_rate: float = setting(8.5, "How fast that swings.", unit="rad/s", ge=0, le=100)
+    hop: float = setting(4.0, "A weave's next point is at most this far.", unit="m", gt=0, le=1e5)
+    hop_height: tuple[float, float] = setting(
+        (0.5, 1.6), "And between these heights above the ground.", unit="m"
+    )
+    pull: float = setting(0.15, "A far target's share of the flight. It grows to 1 there.", gt=0, le=1)
+    pull_distance: float = setting(2.0, "Half of that growth comes within this.", unit="m", gt=0, le=1e5)
+    glide: float = setting(0.3, "How readily it holds its wings still as it sinks.", ge=0, le=1)
+
+    def pull_at(self, distances: np.ndarray) -> np.ndarray:
+        return self.pull + (1 - self.pull) / (1 + (distances / self.pull_distance) ** 2)
+
+
+class _Columns(NamedTuple):
+    whim: np.ndarray
+    """Three random walks with a spread of 1, for turning, surging and rising."""
+    course: np.ndarray
+    """The level speed and the climb, before the weave and the pull. x is 0 until they are set."""
+    course_change: np.ndarray
+    waypoint: np.ndarray
+    """The way to a weave's point on the map, and its height above the ground."""
+    leg_left: np.ndarray
+    has_arrived: np.ndarray
+    last_posture: np.ndarray
+
+
+class _Style(NamedTuple):
+    dt: float
+    ease: float
+    whim_keeps: float
+    whim_gains: float
+    turn: float
+    surge: float
+    rise: float
+    weave: float
+    hop: float
+    lowest: float
+    highest: float
+    speed: float
+    min_speed: float
+    max_speed: float
+    speed_rate: float
+    level_rate: float
+    max_turn: float
+    max_climb: float
+    max_dive: float
+    agility: float
+
+
+class _Sway(NamedTuple):
+    key: np.uint64
+    speeds: Vec
+    per_tick: Vec
+    """float64 radians."""
+
+
+def flutter_tasks(
+    flutter: Flutter,
+    flight: Flight,
+    table: Table,
+    animals: Animals,
+    wishes: Wishes,
+    *,
+    dt: float,
+    scale: float,
+    seed: int,
+    is_flat: bool,
+) -> list[Task]:
+    """Move, then animate. The settings are already scaled."""
+    keeps, upright = math.exp(-dt / flutter.whim), float(not is_flat)
+    speeds = np.array([*flutter.sway, flutter.bob * upright]) * flutter.weave
+    # The course leaves room for the weave and the climb under the top speed.
+    room = (
+        flight.max_speed**2
+        - np.abs(speeds[:2]).sum() ** 2
+        - (max(flight.max_climb, flight.max_dive) * upright + speeds[2]) ** 2
+    )
+    style = _Style(
+        dt=dt,
+        ease=ease(dt, _RESPONSE_S),
+        whim_keeps=keeps,
+        whim_gains=math.sqrt(3 * (1 - keeps * keeps)),
+        turn=flutter.drift * math.radians(flutter.turn) / flight.speed,
+        surge=flutter.drift * flutter.surge,
+        rise=flutter.drift * flutter.rise,
+        weave=min(flutter.weave, 1),
+        hop=flutter.hop,
+        lowest=min(flutter.hop_height),
+        highest=max(flutter.hop_height),
+        speed=flight.speed,
+        min_speed=flight.min_speed,
+        max_speed=max(math.sqrt(max(room, 0)), flight.speed),
+        speed_rate=ease(dt, flight.speed_time) / dt,
+        level_rate=ease(dt, flight.level_time) / dt,
+        max_turn=math.radians(flight.max_turn),
+        max_climb=flight.max_climb * upright,
+        max_dive=flight.max_dive * upright,
+        agility=flight.agility,
+    )
+    sway = _Sway(
+        stream(seed, "flutter"), Vec(*map(f32, speeds)), Vec(*flutter.sway_rate, flutter.bob_rate) * dt
+    )
+    columns = _Columns(*(table.flat(name) for name in _Columns._fields))
+    leading = leading_of(
+        table, flight, flutter.pull, flutter.pull_distance, dt=dt, scale=scale, is_flat=is_flat
+    )
+    return [
+        _flutter.bind(animals, wishes, columns, _Style(*map(f32, style)), sway, leading),
+        play_task(table, animals, flight, flutter.glide, dt=dt, scale=scale),
+    ]
+
+
+@inline
+def _waypoint(row: int, animals: Animals, columns: _Columns, style: _Style, key: np.uint64) -> Vec:
+    way = get(columns.waypoint, row) - level(get(animals.move, row))
+    columns.leg_left[row] -= style.dt
+    is_there = length(level(way)) < style.speed * _ARRIVAL_S
+    if is_there or columns.leg_left[row] <= ZERO:
+        columns.has_arrived[row] = is_there and way.z != ZERO
+        chance, forward = random_vec(key, animals.ids[row], ~animals.tick[0]), heading(animals, row)
+        distance = style.hop * (f32(0.7) + f32(0.3) * chance.y)
+        # Mostly onward, so that what the behaviors have turned it from stays behind it.
+        way = unit(forward * (f32(0.9) - f32(1.2) * abs(chance.x)) + left_of(forward) * chance.x) * distance
+        way = way + UP * (style.lowest + (style.highest - style.lowest) * (chance.z + ONE) * HALF)
+        columns.leg_left[row] = _PATIENCE * distance / style.speed
+    put(columns.waypoint, row, way)
+    return way
+
+
+@inline
+def _eased_within(
+    value: float, change: float, wanted: float, low: float, high: float, style: _Style
+) -> float:
+    """The next rate of change of a value that is to stay within limits."""
+    rate = min(_LIMIT_RATE, HALF / style.dt)
+    return change + (clamp(wanted, (low - value) * rate, (high - value) * rate) - change) * style.ease
+
+
+@inline
+def _sine(angle: float) -> float:
+    return math.sin(f32(angle - math.tau * np.floor(angle * (1 / math.tau))))
+
+
+@inline
+def _swaying(animals: Animals, row: int, sway: _Sway, forward: Vec) -> Vec:
+    phase, angles = (
+        math.pi * (1.0 + random_vec(sway.key, animals.ids[row], 0).x),
+        sway.per_tick * animals.tick[0],
+    )
+    aside = sway.speeds.x * _sine(angles.x + phase) + sway.speeds.y * _sine(angles.y + _SECOND_PHASE * phase)
+    return left_of(forward) * aside + UP * (
+        sway.speeds.z * _sine(angles.z * animals.pace[row] + _BOB_PHASE * phase)
+    )
+
+
+@Rule
+def _flutter(
+    row: int,
+    animals: Animals,
+    wishes: Wishes,
+    columns: _Columns,
+    style: _Style,
+    sway: _Sway,
+    leading: Leading,
+) -> None:
+    put_posture(columns.last_posture, row, get_posture(animals.posture, row))
+    forward, force = heading(animals, row), get(wishes.force, row)
+    is_set, speed, climb = get(columns.course, row)
+    if is_set == ZERO:
+        speed, climb = length(level(get(animals.velocity, row))), get(animals.velocity, row).z
+    if is_resting(animals, row):
+        put(columns.course, row, Vec(ONE, style.min_speed, ZERO))
+        put(columns.course_change, row, NOTHING)
+        put(animals.velocity, row, led(row, animals, leading, NOTHING)[0] * ZERO)
+        put(animals.move, row, NOTHING)
+        animals.turn_rate[row] = ZERO
+        return
+
+    # Its own fancies get the agility that the behaviors leave.
+    freedom = wishes.spare[row] / style.agility
+    whim = (
+        get(columns.whim, row) * style.whim_keeps
+        + random_vec(sway.key, animals.ids[row], animals.tick[0] + 1) * style.whim_gains
+    )
+    put(columns.whim, row, whim)
+    turn, lift = whim.x * style.turn * speed, whim.z * style.rise
+    if style.weave > ZERO:
+        way = _waypoint(row, animals, columns, style, sway.key)
+        turn += style.weave * _HEADING_GAIN * _side_of(forward, unit(level(way)))
+        lift += (
+            style.weave
+            * _HEIGHT_GAIN
+            * clamp(way.z - (f32(get(animals.position, row).z) - animals.ground[row]), -ONE, ONE)
+        )
+    turn = turn * freedom + wishes.turn[row] + dot(force, left_of(forward)) / max(speed, style.speed * HALF)
+    cruise = min(style.speed * animals.pace[row], wishes.top_speed[row])
+    surge = whim.y * style.surge * freedom + dot(force, forward) + (cruise - speed) * style.speed_rate
+    lift = lift * freedom + force.z - climb * style.level_rate
+
+    change = get(columns.course_change, row)
+    surge = _eased_within(speed, change.y, surge, style.min_speed, style.max_speed, style)
+    lift = _eased_within(climb, change.z, lift, -style.max_dive, style.max_climb, style)
+    speed, climb = speed + surge * style.dt, climb + lift * style.dt
+    put(columns.course_change, row, Vec(ZERO, surge, lift))
+    put(columns.course, row, Vec(ONE, speed, climb))
+
+    velocity, pull = led(
+        row, animals, leading, forward * speed + UP * climb + _swaying(animals, row, sway, forward)
+    )
+    # The more it is led, the more it faces the way that it really goes.
+    going = level(velocity) * (ONE / (length(level(velocity)) + style.speed * f32(0.05) + TINY))
+    turn += (f32(2) * _HEADING_GAIN * _side_of(forward, going) - turn) * pull * pull
+    animals.turn_rate[row] += (
+        clamp(turn, -style.max_turn, style.max_turn) - animals.turn_rate[row]
+    ) * style.ease
+    face(animals, row, turned(forward, animals.turn_rate[row] * style.dt))
+    put(animals.velocity, row, velocity)
+    put(animals.move, row, velocity * style.dt)
+
+
+@inline
+def _side_of(forward: Vec, way: Vec) -> float:
+    """Positive for a level way to the left: its sine ahead, and its whole length behind."""
+    aside = dot(way, left_of(forward))
+    return aside if dot(way, forward) >= ZERO else math.copysign(length(way), aside)

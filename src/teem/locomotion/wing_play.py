@@ -1,0 +1,101 @@
+"""A butterfly's wings: the beat and its glides, then landing, fanning and taking off."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from teem.engine.rules import Rule, Task
+from teem.engine.table import Column, Table
+from teem.engine.vectors import ONE, ZERO, clamp, f32, get, length
+from teem.locomotion.animals import Animals, Posture, distance_to_go, get_posture, is_resting, put_posture
+from teem.locomotion.clips import FEET_TOUCH, FLAP, IDLE, LANDING, TAKE_OFF
+from teem.locomotion.flight import Flight, ease
+from teem.locomotion.leading import CLOSING_PER_S, CREEP
+
+ACT = Column("act", np.uint8)
+
+FANNING_S = math.tau / 2.5
+TAKE_OFF_S = 0.45
+_LANDING_S = 0.45
+_EFFORT_TIME_S = 0.08
+# The beat at a standstill, as a share of that at the cruising speed.
+_HOVERING_BEAT = f32(0.75)
+
+
+class _Play(NamedTuple):
+    dt: float
+    beats_per_tick: float
+    per_speed: float
+    effort_ease: float
+    glide_per_sink: float
+    landing_distance: float
+
+
+def play_task(
+    table: Table, animals: Animals, flight: Flight, glide: float, *, dt: float, scale: float
+) -> Task:
+    # From this far, the last of the approach takes as long as the clip needs to put the feet down.
+    distance = CREEP * scale / CLOSING_PER_S * math.expm1(CLOSING_PER_S * (FEET_TOUCH * _LANDING_S + 0.15))
+    play = (
+        dt,
+        flight.beat * dt,
+        1 / flight.speed,
+        ease(dt, _EFFORT_TIME_S),
+        4 * glide / flight.glide_sink,
+        distance,
+    )
+    columns = (table.flat(name) for name in ("act", "tempo", "last_posture"))
+    return _play.bind(animals, *columns, _Play(*map(f32, play)))
+
+
+@Rule
+def _play(
+    row: int, animals: Animals, acts: np.ndarray, tempo: np.ndarray, last_posture: np.ndarray, play: _Play
+) -> None:
+    posture, velocity, to_go = (
+        get_posture(animals.posture, row),
+        get(animals.velocity, row),
+        distance_to_go(animals, row),
+    )
+    act = before = acts[row]
+    phase, wanted, is_sitting = posture.phase, ONE, is_resting(animals, row)
+    if act == FLAP:
+        hurry = _HOVERING_BEAT + (ONE - _HOVERING_BEAT) * length(velocity) * play.per_speed
+        phase += play.beats_per_tick * tempo[row] * hurry
+        if to_go * play.per_speed > ONE:
+            wanted = clamp(f32(2) + velocity.z * play.glide_per_sink, ZERO, ONE)
+        if is_sitting or (phase >= ONE and to_go < play.landing_distance):
+            act, phase = np.uint8(LANDING), f32(FEET_TOUCH) if is_sitting else ZERO
+    elif act == LANDING:
+        phase = min(phase + play.dt / f32(_LANDING_S), ONE if is_sitting else f32(FEET_TOUCH))
+        if phase >= ONE or (not is_sitting and to_go > f32(3) * play.landing_distance):
+            act, phase = (
+                np.uint8(IDLE if is_sitting else FLAP if posture.phase < FEET_TOUCH else TAKE_OFF),
+                ZERO,
+            )
+    elif act == IDLE:
+        phase += play.dt / f32(FANNING_S)
+        if not is_sitting:
+            act, phase = np.uint8(TAKE_OFF), ZERO
+    else:
+        phase += play.dt / f32(TAKE_OFF_S)
+        if phase >= ONE:
+            act, phase = np.uint8(FLAP), ZERO
+    effort = posture.effort + (wanted - posture.effort) * play.effort_ease
+    posture = Posture(
+        posture.heading_x,
+        posture.heading_y,
+        ZERO,
+        ZERO,
+        phase - np.floor(phase),
+        effort * f32(effort > f32(1e-6)),
+    )
+    put_posture(animals.posture, row, posture)
+    if act != before:
+        # Poses must not be drawn between the phases of two clips.
+        acts[row] = act
+        last = get_posture(last_posture, row)
+        put_posture(
+            last_posture, row, Posture(last.heading_x, last.heading_y, ZERO, ZERO, posture.phase, last.effort)
+        )

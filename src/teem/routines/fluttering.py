@@ -1,0 +1,352 @@
+"""A butterfly's day: explore, search, approach, rest and take off, and now and then a courtship."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from teem.behaviors.base import Context
+from teem.behaviors.wayfinding import open_share
+from teem.engine.bvh_queries import glance
+from teem.engine.compiler import inline, shared
+from teem.engine.geometry import ORIGIN
+from teem.engine.random import random_vec
+from teem.engine.rules import Pass, Rule
+from teem.engine.table import NO_ROW, Column
+from teem.engine.vectors import HALF, ONE, ZERO, Vec, f32, get, length, put, widen
+from teem.habitat.biome_map import BiomeMap, is_suitable
+from teem.habitat.ground import levels
+from teem.habitat.perches import NO_PERCH, Ledger, nearest_free
+from teem.habitat.space import Space, is_inside
+from teem.locomotion.animals import Animals, distance_to_go, get_posture, is_due
+from teem.locomotion.clips import IDLE, TAKE_OFF
+from teem.locomotion.wing_play import FANNING_S
+from teem.routines.base import PERCHING_COLUMNS, REST, Decide, Report, Routine
+from teem.routines.courting import Courtship, is_male, met, pursuit, spiral
+from teem.routines.reserving import GIVE_BACK, NOTHING_ASKED, Desk, Reservations
+from teem.settings import setting
+
+_STATES = ("explore", "search", "approach", REST, "take_off", "court", "chase")
+_EXPLORE, _SEARCH, _APPROACH, _REST, _TAKE_OFF, _COURT, _CHASE = range(len(_STATES))
+_EVENTS = ("landed", "took_off", "gave_up", "courted")
+_NO_EVENT, _LANDED, _TOOK_OFF, _GAVE_UP, _COURTED = range(len(_EVENTS) + 1)
+
+_CONSIDERING_S = 0.3
+_TOUCHDOWN_M = 0.003
+_FANNED = 0.95
+# A destination is judged by the sight of a point this share of the search radius above it.
+_SIGHT_LIFT = 0.04
+# It looks for a perch within this share of the search radius about a random point, and no nearer than this.
+_PERCH_REACH, _LEAST_TRIP = 0.5, 0.2
+_STEEPEST_GROUND = 0.7
+# A new lead waits until the last has faded to this.
+_UNCOMMITTED = 0.05
+_COURTING_SHARE, _CHASING_SHARE = f32(0.85), f32(0.7)
+# A spiral needs this many of its radii free around it.
+_SPIRAL_ROOM = 3.0
+
+
+class Fluttering(Routine):
+    """Flutter from plant to plant, rest on each, and court. It is for species with a `flutter` table."""
+
+    name: ClassVar[str] = "fluttering"
+    state_names: ClassVar[tuple[str, ...]] = _STATES
+    leaving_state: ClassVar[int] = _TAKE_OFF
+    needs_flutter: ClassVar[bool] = True
+    state_weights: ClassVar[Mapping[str, Mapping[str, float]]] = {"approach": {"stay_home": 0}}
+    columns: ClassVar[tuple[Column, ...]] = (
+        *PERCHING_COLUMNS,
+        Column("partner", np.int32, fill=NO_ROW, holds_rows=True),
+        Column("last_courted", np.int64, fill=-1),
+    )
+
+    explore: float = setting(
+        6.0, "It explores for half to one and a half times this.", unit="s", ge=0, le=1e9
+    )
+    rest: float = setting(6.0, "It rests for about this long, likewise.", unit="s", ge=0, le=1e9)
+    radius: float = setting(8.0, "It takes no destination farther off.", unit="m", gt=0, le=1e5)
+    kinds: tuple[str, ...] | None = setting(
+        None, 'The perches that it takes, such as ["flower"]. By default, all.'
+    )
+    ground: float = setting(0.02, "The chance that a destination it considers is the ground.", ge=0, le=1)
+    settle: float = setting(0.03, "The chance that it lands on reaching a weave's point.", ge=0, le=1)
+    patience: float = setting(90.0, "It gives up an approach after this.", unit="s", gt=0, le=1e9)
+    meeting: float = setting(
+        1.5, "A male and a female this near may court. 0 is never.", unit="m", ge=0, le=1e5
+    )
+    court_every: float = setting(
+        40.0, "It courts about once in this time at the most.", unit="s", ge=0, le=1e9
+    )
+    spiral: float = setting(3.0, "How long a pair spirals upward.", unit="s", ge=0, le=1e3)
+    spiral_radius: float = setting(0.16, "The spiral's.", unit="m", gt=0, le=1e4)
+    chase: float = setting(3.0, "How long he then chases her.", unit="s", ge=0, le=1e3)
+
+    def bind(self, context: Context, report: Report) -> Decide:
+        table, perches, rate = context.table, context.perches, 1 / context.dt
+        desk = Desk(table.flat("id"), table.flat("perch"), np.empty(table.capacity, np.int64))
+        scratch = np.empty(table.capacity, np.int32), np.empty(table.capacity, np.uint8)
+        mind = _Mind(*(table.flat(name) for name in _Mind._fields[:-2]), *scratch)  # type: ignore[call-arg]
+        habits = _Habits(
+            key=context.stream(self.name),
+            considering=context.ticks_in(_CONSIDERING_S),
+            explore=self.explore * rate,
+            rest=max(self.rest - FANNING_S / 2, 0) * rate,
+            patience=self.patience * rate,
+            court_every=self.court_every * rate,
+            spiral=self.spiral * rate,
+            chase=self.chase * rate,
+            radius=self.radius,
+            ground=self.ground,
+            settle=self.settle,
+            body=context.radius,
+            foot_depth=context.foot_depth,
+            touchdown=_TOUCHDOWN_M * context.scale,
+        )
+        speeds = map(f32, (self.meeting, self.spiral_radius, context.flight.speed))
+        courtship = Courtship(context.stream("sex"), context.neighbors, context.space.box.period, *speeds)
+        land = _Land(context.space, context.solids, context.biomes())
+        bound: dict[int, tuple[Pass, Reservations, Pass]] = {}
+
+        def passes() -> tuple[Pass, Reservations, Pass]:
+            """Bound anew when perches have come or gone."""
+            ledger = perches.ledger(self.kinds) if perches.revision not in bound else None
+            if ledger is not None:
+                bound.clear()
+                bound[perches.revision] = (
+                    Pass([_decide.bind(context.animals, mind, desk, habits, land, ledger, courtship)]),
+                    Reservations(desk, ledger),
+                    Pass([_commit.bind(context.animals, mind, desk, habits, ledger, courtship)]),
+                )
+            return bound[perches.revision]
+
+        def live() -> None:
+            decide, reservations, commit = passes()
+            decide.run(table.active, context.threads)
+            reservations.serve(table.active)
+            commit.run(table.active, context.threads)
+            rows = np.flatnonzero(mind.events[: table.active])
+            rows = rows[np.argsort(desk.ids[rows])]
+            for code, kind in enumerate(_EVENTS if len(rows) else (), start=1):
+                report(kind, rows[mind.events[rows] == code])
+
+        def decide() -> Callable[[], None]:
+            return live
+
+        passes()
+        return decide
+
+
+class _Mind(NamedTuple):
+    state_since: np.ndarray
+    partner: np.ndarray
+    last_courted: np.ndarray
+    size: np.ndarray
+    act: np.ndarray
+    has_arrived: np.ndarray
+    lead: np.ndarray
+    lead_share: np.ndarray
+    commitment: np.ndarray
+    suitor: np.ndarray
+    events: np.ndarray
+    """These last two are scratch."""
+
+
+class _Habits(NamedTuple):
+    """Times are in ticks."""
+
+    key: np.uint64
+    considering: int
+    explore: float
+    rest: float
+    patience: float
+    court_every: float
+    spiral: float
+    chase: float
+    radius: float
+    ground: float
+    settle: float
+    body: float
+    foot_depth: float
+    touchdown: float
+
+
+class _Land(NamedTuple):
+    space: Space
+    bvh: np.ndarray
+    biomes: BiomeMap
+
+
+@inline
+def _enter(row: int, animals: Animals, mind: _Mind, state: int, event: int) -> None:
+    animals.state[row], mind.state_since[row], mind.events[row] = state, animals.tick[0], event
+
+
+@inline
+def _head_for(row: int, animals: Animals, mind: _Mind, habits: _Habits, feet: Vec) -> None:
+    put(animals.target, row, feet + Vec(0.0, 0.0, habits.foot_depth * mind.size[row]))
+    animals.has_target[row] = 1
+    _enter(row, animals, mind, _APPROACH, _NO_EVENT)
+
+
+@inline
+def _is_open(land: _Land, start: Vec, move: Vec, radius: float) -> bool:
+    return (
+        open_share(land.space, start, move, radius) >= 1
+        and glance(land.bvh, start, move, radius, 1.0).share > 1
+    )
+
+
+@shared
+def _is_in_sight(land: _Land, habits: _Habits, position: Vec, feet: Vec) -> bool:
+    """Whether a body could fly to just above it, and from there down onto it."""
+    lift = Vec(0.0, 0.0, 0.0 if land.space.is_flat else habits.radius * _SIGHT_LIFT)
+    seat = Vec(feet.x, feet.y, feet.z + habits.foot_depth)
+    return (
+        habits.radius * _LEAST_TRIP <= length(feet - position) <= habits.radius
+        and is_inside(land.space.box, seat + lift, habits.body)
+        and _is_open(land, position, seat + lift - position, habits.body)
+        and _is_open(land, seat + lift, lift * -0.8, habits.body)
+    )
+
+
+@inline
+def _consider_ground(
+    row: int, animals: Animals, mind: _Mind, habits: _Habits, land: _Land, spot: Vec
+) -> None:
+    ground, step = land.space.ground, habits.body
+    height, water = levels(ground, spot.x, spot.y)
+    rise = math.hypot(
+        levels(ground, spot.x + step, spot.y)[0] - height, levels(ground, spot.x, spot.y + step)[0] - height
+    )
+    feet = Vec(spot.x, spot.y, np.float64(height))
+    is_grass = ground.exists and height > water and is_suitable(land.biomes, ground, spot.x, spot.y)
+    if (
+        is_grass
+        and rise < step * _STEEPEST_GROUND
+        and _is_in_sight(land, habits, get(animals.position, row), feet)
+    ):
+        _head_for(row, animals, mind, habits, feet)
+
+
+@shared
+def _consider(
+    row: int, animals: Animals, mind: _Mind, desk: Desk, habits: _Habits, land: _Land, ledger: Ledger
+) -> None:
+    position, chance = (
+        get(animals.position, row),
+        widen(random_vec(habits.key, animals.ids[row], animals.tick[0])),
+    )
+    spot, luck = position + Vec(chance.x, chance.y, 0.0) * (0.8 * habits.radius), (chance.z + 1) / 2
+    is_searching, has_arrived, mind.has_arrived[row] = animals.state[row] == _SEARCH, mind.has_arrived[row], 0
+    if luck < habits.ground * is_searching + habits.settle * has_arrived:
+        _consider_ground(row, animals, mind, habits, land, spot)
+    elif is_searching:
+        perch = nearest_free(ledger, spot, habits.radius * _PERCH_REACH)
+        if perch != NO_ROW and _is_in_sight(land, habits, position, get(ledger.places, perch)):
+            desk.asked[row] = perch
+
+
+@inline
+def _suitor(
+    row: int, animals: Animals, mind: _Mind, habits: _Habits, land: _Land, courtship: Courtship
+) -> int:
+    # The first wait is a random share of the usual one, so that a new group doesn't all court at once.
+    if mind.last_courted[row] < 0:
+        mind.last_courted[row] = animals.tick[0]
+    wait = habits.court_every * (1 + random_vec(habits.key, animals.ids[row], ~mind.last_courted[row]).y) / 2
+    other = met(courtship, animals, row) if animals.tick[0] - mind.last_courted[row] >= wait else NO_ROW
+    if other == NO_ROW:
+        return NO_ROW
+    position, radius = get(animals.position, row), np.float64(courtship.radius * _SPIRAL_ROOM)
+    middle = (position + get(animals.position, other)) * 0.5
+    rise = ORIGIN if land.space.is_flat else Vec(0.0, 0.0, 2.0 * courtship.speed)
+    return (
+        other
+        if _is_open(land, position, middle - position, radius) and _is_open(land, middle, rise, radius)
+        else NO_ROW
+    )
+
+
+@inline
+def _keep_courting(
+    row: int, animals: Animals, mind: _Mind, habits: _Habits, courtship: Courtship, elapsed: int
+) -> None:
+    partner, is_spiraling = mind.partner[row], animals.state[row] == _COURT
+    share = ZERO
+    if partner == NO_ROW or (not is_spiraling and elapsed >= habits.chase):
+        mind.partner[row], mind.last_courted[row] = NO_ROW, animals.tick[0]
+        _enter(row, animals, mind, _EXPLORE, _NO_EVENT)
+    elif is_spiraling:
+        share = _COURTING_SHARE
+        put(mind.lead, row, spiral(courtship, animals, row, partner))
+        if elapsed >= habits.spiral:
+            _enter(row, animals, mind, _CHASE, _NO_EVENT)
+    elif is_male(courtship, animals.ids[row]):
+        share = _CHASING_SHARE
+        lead = get(mind.lead, row)
+        put(
+            mind.lead,
+            row,
+            lead + (pursuit(courtship, animals, row, partner) - lead) * min(ONE, f32(3 / habits.considering)),
+        )
+    mind.lead_share[row] = share
+
+
+@Rule
+def _decide(
+    row: int,
+    animals: Animals,
+    mind: _Mind,
+    desk: Desk,
+    habits: _Habits,
+    land: _Land,
+    ledger: Ledger,
+    courtship: Courtship,
+) -> None:
+    desk.asked[row], mind.suitor[row], mind.events[row] = NOTHING_ASKED, NO_ROW, _NO_EVENT
+    if mind.state_since[row] < 0:
+        mind.state_since[row] = animals.tick[0]
+    state, elapsed = animals.state[row], animals.tick[0] - mind.state_since[row]
+    spell = ONE + HALF * random_vec(habits.key, animals.ids[row], ~mind.state_since[row]).x
+    if state <= _SEARCH:
+        if state == _EXPLORE and elapsed >= habits.explore * spell:
+            _enter(row, animals, mind, _SEARCH, _NO_EVENT)
+        if mind.commitment[row] < _UNCOMMITTED:
+            if is_due(animals, row, habits.considering):
+                _consider(row, animals, mind, desk, habits, land, ledger)
+            elif animals.tick[0] % habits.considering == 0:
+                mind.suitor[row] = _suitor(row, animals, mind, habits, land, courtship)
+    elif state == _APPROACH:
+        if distance_to_go(animals, row) < max(habits.touchdown, length(get(animals.move, row))):
+            _enter(row, animals, mind, _REST, _LANDED)
+        elif elapsed >= habits.patience:
+            desk.asked[row], animals.has_target[row] = GIVE_BACK, 0
+            _enter(row, animals, mind, _EXPLORE, _GAVE_UP)
+    elif state == _REST:
+        # It leaves as a fanning of its wings ends, where the next clip begins.
+        if (
+            elapsed >= habits.rest * spell
+            and mind.act[row] == IDLE
+            and get_posture(animals.posture, row).phase > _FANNED
+        ):
+            desk.asked[row], animals.has_target[row] = GIVE_BACK, 0
+            _enter(row, animals, mind, _TAKE_OFF, _TOOK_OFF)
+    elif state == _TAKE_OFF:
+        if elapsed > habits.considering and mind.act[row] != TAKE_OFF:
+            _enter(row, animals, mind, _EXPLORE, _NO_EVENT)
+    else:
+        _keep_courting(row, animals, mind, habits, courtship, elapsed)
+
+
+@Rule
+def _commit(
+    row: int, animals: Animals, mind: _Mind, desk: Desk, habits: _Habits, ledger: Ledger, courtship: Courtship
+) -> None:
+    """Take up what needed somebody else's answer: a perch, or a partner."""
+    if desk.asked[row] >= 0 and desk.perch[row] != NO_PERCH:
+        _head_for(row, animals, mind, habits, get(ledger.places, desk.asked[row]))
+    suitor = mind.suitor[row]
+    if suitor != NO_ROW and mind.suitor[suitor] == row:
+        mind.partner[row] = suitor
+        _enter(row, animals, mind, _COURT, _COURTED)
