@@ -1,6 +1,4 @@
-"""A whole tick of starlings over terrain, beside the baseline on the same positions."""
-
-import sys
+"""A whole tick of starlings and of butterflies, beside the baseline on the same positions."""
 
 import numpy as np
 from baseline import baseline_tick
@@ -18,7 +16,7 @@ def formed_flock(count):
     return world, flock
 
 
-def main(counts=(10_000, 100_000, 1_000_000)):
+def starlings(counts=(10_000, 100_000, 1_000_000)):
     rows, before = [], None
     for count in counts:
         world, flock = formed_flock(count)
@@ -38,5 +36,20 @@ def main(counts=(10_000, 100_000, 1_000_000)):
     print_table("Flocks over terrain", header, rows)
 
 
+def butterflies(count=100_000):
+    world = teem.World(teem.Habitat(teem.Terrain.landscape(seed=1)), seed=1)
+    group = world.add("cabbage_white", count=count)
+    world.run(2 * FORMING_S)
+    own = mean_tick_ms(world, seconds=3)
+    peer = min(ms(baseline_tick, np.array(group.positions), np.array(group.velocities)) for _ in range(3))
+    header = ["butterflies, all awake", "teem, ms a tick", "baseline, ms", "teem is faster by"]
+    print_table(
+        "Butterflies among plants",
+        header,
+        [[f"{count:,}", f"{own:.2f}", f"{peer:.0f}", f"{peer / own:.1f}×"]],
+    )
+
+
 if __name__ == "__main__":
-    main(*[[int(count) for count in sys.argv[1:]]] if sys.argv[1:] else [])
+    starlings()
+    butterflies()

@@ -2,7 +2,8 @@
 
 import reprlib
 from collections.abc import Collection, Iterable, Mapping
-from typing import Annotated, Any, Self, get_args
+from types import UnionType
+from typing import Annotated, Any, Self, Union, get_args, get_origin
 
 import numpy as np
 import pydantic
@@ -113,7 +114,7 @@ def _scaled(value: Any, factor: float, is_length: bool) -> Any:
 def _checked(kind: type[Settings], key: str, value: Any) -> Any:
     """Check what pydantic would explain badly or let pass, and build nested tables."""
     annotation = kind.model_fields[key].annotation
-    options = (annotation, *get_args(annotation))
+    options = get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, bool) and bool not in options and Any not in options:

@@ -4,12 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from teem.locomotion.clips import LIFT_OFF_PHASE, TOUCHDOWN_PHASE
+
 POSES_PER_CLIP = 32
 PLAYED_ONCE = ("take_off", "landing")
-LIFT_OFF_PHASE = 0.25
-"""In `take_off`, the feet leave the perch here."""
-TOUCHDOWN_PHASE = 0.7
-"""In `landing`, the feet meet the perch here."""
 
 _STAND_INS = {
     "flap": ("swim",),

@@ -5,7 +5,7 @@ import numpy as np
 CLIP_NAMES = ("flap", "glide", "climb", "idle", "take_off", "landing")
 FLAP, GLIDE, CLIMB, IDLE, TAKE_OFF, LANDING = range(len(CLIP_NAMES))
 
-FEET_LEAVE, FEET_TOUCH = 0.25, 0.7
+LIFT_OFF_PHASE, TOUCHDOWN_PHASE = 0.25, 0.7
 """The phases of `take_off` and `landing` at which that happens, in every body."""
 
 

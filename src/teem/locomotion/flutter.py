@@ -30,7 +30,17 @@ from teem.engine.vectors import (
     put,
     unit,
 )
-from teem.locomotion.animals import Animals, face, get_posture, heading, is_resting, left_of, put_posture
+from teem.locomotion.animals import (
+    Animals,
+    face,
+    get_posture,
+    has_target,
+    heading,
+    is_resting,
+    left_of,
+    put_posture,
+    way_to_go,
+)
 from teem.locomotion.flight import Flight, ease, turned
 from teem.locomotion.leading import LEAD_COLUMNS, Leading, leading_of, led
 from teem.locomotion.wing_play import ACT, play_task
@@ -66,7 +76,7 @@ class Flutter(Settings):
 
     drift: float = setting(1.0, "How much it drifts at random. 0 is not at all.", ge=0, le=4)
     weave: float = setting(1.0, "How much it weaves from point to point.", ge=0, le=4)
-    turn: float = setting(130.0, "A drift's usual turn, at the cruising speed.", unit="°/s", ge=0, le=3600)
+    turn: float = setting(160.0, "A drift's usual turn, at the cruising speed.", unit="°/s", ge=0, le=3600)
     surge: float = setting(1.2, "Its usual push ahead or back.", unit="m/s²", ge=0, le=1e4)
     rise: float = setting(2.0, "Its usual push up or down.", unit="m/s²", ge=0, le=1e4)
     whim: float = setting(0.25, "How long each of those lasts.", unit="s", ge=0.01, le=100)
@@ -194,7 +204,11 @@ def _waypoint(row: int, animals: Animals, columns: _Columns, style: _Style, key:
         columns.has_arrived[row] = is_there and way.z != ZERO
         chance, forward = random_vec(key, animals.ids[row], ~animals.tick[0]), heading(animals, row)
         distance = style.hop * (f32(0.7) + f32(0.3) * chance.y)
-        # Mostly onward, so that what the behaviors have turned it from stays behind it.
+        # Mostly onward, so that what the behaviors have turned it from stays behind it, or toward its target.
+        if has_target(animals, row):
+            to_go = level(way_to_go(animals, row))
+            aside = HALF * abs(chance.x) + (HALF if length(to_go) < style.hop else ZERO)
+            forward, chance = unit(to_go), Vec(math.copysign(aside, chance.x), chance.y, chance.z)
         way = unit(forward * (f32(0.9) - f32(1.2) * abs(chance.x)) + left_of(forward) * chance.x) * distance
         way = way + UP * (style.lowest + (style.highest - style.lowest) * (chance.z + ONE) * HALF)
         columns.leg_left[row] = _PATIENCE * distance / style.speed

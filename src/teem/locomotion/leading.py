@@ -28,7 +28,7 @@ from teem.engine.vectors import (
     unit,
 )
 from teem.locomotion.animals import Animals, get_posture, has_target, is_resting, way_to_go
-from teem.locomotion.clips import FEET_LEAVE, IDLE, TAKE_OFF
+from teem.locomotion.clips import IDLE, LIFT_OFF_PHASE, TAKE_OFF
 from teem.locomotion.flight import Flight, ease
 
 LEAD_COLUMNS = (
@@ -46,6 +46,7 @@ CREEP = 0.03
 # Each of two filters in a row has this time. Together they must be four times as quick as the closing.
 _SMOOTHING_S = 0.04
 _COMMITTING_S = 0.6
+_WHOLLY = f32(0.99999)
 # It comes down a cone of this slope, up to this height, so that it clears what it lands on.
 _CONE_SLOPE = f32(0.6)
 _CONE_HEIGHT_M = 0.4
@@ -114,7 +115,7 @@ def _commitment(row: int, leading: Leading, wanted: float) -> float:
 def _wanted(row: int, animals: Animals, leading: Leading) -> tuple[Vec, float]:
     act = leading.act[row]
     if is_resting(animals, row) or act in (IDLE, TAKE_OFF):
-        has_left = act == TAKE_OFF and get_posture(animals.posture, row).phase >= FEET_LEAVE
+        has_left = act == TAKE_OFF and get_posture(animals.posture, row).phase >= LIFT_OFF_PHASE
         lead = get(leading.lead, row) + (UP * leading.launch - get(leading.lead, row)) * (leading.ease * HALF)
         put(leading.lead, row, lead if has_left else NOTHING)
         leading.commitment[row] = ONE
@@ -145,6 +146,7 @@ def led(row: int, animals: Animals, leading: Leading, free: Vec) -> tuple[Vec, f
         pull = leading.smooth_pull[stage] + (pull - leading.smooth_pull[stage]) * leading.ease
         # Left to fade for ever, these would become denormal numbers, which are very slow.
         lead, pull = lead * f32(dot(lead, lead) > TINY), pull * f32(pull > TINY)
+        pull = ONE if pull > _WHOLLY else pull
         put(leading.smooth_lead, stage, lead)
         leading.smooth_pull[stage] = pull
     return free * (ONE - pull) + lead, pull

@@ -9,7 +9,7 @@ from teem.engine.rules import Rule, Task
 from teem.engine.table import Column, Table
 from teem.engine.vectors import ONE, ZERO, clamp, f32, get, length
 from teem.locomotion.animals import Animals, Posture, distance_to_go, get_posture, is_resting, put_posture
-from teem.locomotion.clips import FEET_TOUCH, FLAP, IDLE, LANDING, TAKE_OFF
+from teem.locomotion.clips import FLAP, IDLE, LANDING, TAKE_OFF, TOUCHDOWN_PHASE
 from teem.locomotion.flight import Flight, ease
 from teem.locomotion.leading import CLOSING_PER_S, CREEP
 
@@ -36,7 +36,8 @@ def play_task(
     table: Table, animals: Animals, flight: Flight, glide: float, *, dt: float, scale: float
 ) -> Task:
     # From this far, the last of the approach takes as long as the clip needs to put the feet down.
-    distance = CREEP * scale / CLOSING_PER_S * math.expm1(CLOSING_PER_S * (FEET_TOUCH * _LANDING_S + 0.15))
+    time = TOUCHDOWN_PHASE * _LANDING_S + 1 / max(flight.beat, 1)
+    distance = CREEP * scale / CLOSING_PER_S * math.expm1(CLOSING_PER_S * time)
     play = (
         dt,
         flight.beat * dt,
@@ -66,12 +67,12 @@ def _play(
         if to_go * play.per_speed > ONE:
             wanted = clamp(f32(2) + velocity.z * play.glide_per_sink, ZERO, ONE)
         if is_sitting or (phase >= ONE and to_go < play.landing_distance):
-            act, phase = np.uint8(LANDING), f32(FEET_TOUCH) if is_sitting else ZERO
+            act, phase = np.uint8(LANDING), f32(TOUCHDOWN_PHASE) if is_sitting else ZERO
     elif act == LANDING:
-        phase = min(phase + play.dt / f32(_LANDING_S), ONE if is_sitting else f32(FEET_TOUCH))
+        phase = min(phase + play.dt / f32(_LANDING_S), ONE if is_sitting else f32(TOUCHDOWN_PHASE))
         if phase >= ONE or (not is_sitting and to_go > f32(3) * play.landing_distance):
             act, phase = (
-                np.uint8(IDLE if is_sitting else FLAP if posture.phase < FEET_TOUCH else TAKE_OFF),
+                np.uint8(IDLE if is_sitting else FLAP if posture.phase < TOUCHDOWN_PHASE else TAKE_OFF),
                 ZERO,
             )
     elif act == IDLE:

@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 
 from teem.errors import TeemError
-from teem.render.cast import Cast, Moment
+from teem.render.cast import Cast, Moment, casts_of
 from teem.render.context import open_context
 from teem.render.director import Director
 from teem.render.lens import Lens
@@ -103,8 +103,4 @@ class Renderer:
             self._gl = None
 
     def _casts(self) -> list[Cast]:
-        return [
-            Cast(group.species.body, group.poses(), group.clip_names)
-            for group in self.world.groups.values()
-            if len(group)
-        ]
+        return [cast for group in self.world.groups.values() for cast in casts_of(group)]

@@ -112,7 +112,7 @@ class Species(Settings):
         )
         if self.routine.needs_flutter and self.flutter is None:
             raise SettingError(
-                f"{self.routine.name!r} is for butterflies; add a flutter table, which may be empty",
+                f"{self.routine.name!r} is for butterflies; give it a flutter table",
                 ("routine",),
             )
         if self.kinds and not sum(kind.weight for kind in self.kinds.values()):
@@ -137,7 +137,7 @@ class Species(Settings):
 
     @classmethod
     def load(cls, species: PathLike | Mapping[str, float], /, **changes: Any) -> "Species":
-        """A preset by name, a species file, or a table of those and their weights, with any settings changed."""
+        """A preset by name, a species file, or a table of those by weight, with any settings changed."""
         return read_species(species).changed(**changes)
 
     def changed(self, /, **changes: Any) -> Self:
@@ -146,8 +146,10 @@ class Species(Settings):
             changes["behaviors"] = _merged(self.behaviors, changes["behaviors"])
         if "routine" in changes:
             changes["routine"] = _routine(self.routine, changes["routine"])
-        if "kinds" in changes:
-            changes["kinds"] = _kinds(self.kinds, changes["kinds"])
+        # A change to the body of a mix is a change to every kind's.
+        body = {"body": changes["body"]} if isinstance(changes.get("body"), Mapping) else {}
+        kinds = _kinds(self.kinds, dict.fromkeys(self.kinds, body))
+        changes["kinds"] = _kinds(kinds, changes.get("kinds", {}))
         for key in changes.keys() & {"states", "modes"}:
             changes[key] = _overlaid(getattr(self, key), changes[key])
         check_species_keys(changes)
