@@ -14,9 +14,9 @@ from teem.render.lens import Lens, Slab
 from teem.render.patterns import PATTERN_SIZE
 from teem.render.program import Program, Uniforms
 
-_MOST_CHUNKS_KEPT = 700  # of up to 72 kB each, unless one picture needs more
+_MOST_CHUNKS_KEPT = 450  # of up to 72 kB each, unless one picture needs more
 # A software driver holds on to all the triangles that it has yet to draw, about 0.4 MB a chunk.
-_MOST_CHUNKS_QUEUED = 32
+_MOST_CHUNKS_QUEUED = 24
 _SKIRT_PIXELS = 4 * LEAST_CELL_PIXELS
 
 # The width in meters of one repeat of each layer of detail, and its turn in radians. Odd ratios and

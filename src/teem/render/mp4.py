@@ -11,8 +11,8 @@ from teem.errors import TeemError
 from teem.files import whole_output
 
 # Flocks are fine, fast detail, which the encoder's default of 23 smears.
-# Looking ahead by its usual 30 frames would take 100 MB more at 1280 × 720.
-_ENCODER_OPTIONS = {"crf": "17", "preset": "fast", "rc-lookahead": "8"}
+# Holding its usual number of frames would take 140 MB more at 1280 × 720.
+_ENCODER_OPTIONS = {"crf": "17", "preset": "fast", "rc-lookahead": "2", "bf": "0", "refs": "1"}
 # FFmpeg's numbers. Without these tags a player guesses, and colors shift.
 _BT709 = 1
 _LIMITED_RANGE = 1

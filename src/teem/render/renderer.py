@@ -8,6 +8,7 @@ from teem.errors import TeemError
 from teem.render.cast import Cast, Moment
 from teem.render.context import open_context
 from teem.render.director import Director
+from teem.render.heap import trim_heap
 from teem.render.lens import Lens
 from teem.render.quality import DEFAULT_QUALITY, checked_quality
 from teem.render.scenery import Scenery
@@ -56,6 +57,7 @@ class Renderer:
         self.world = world
         self.size = checked_size(size)
         effort = checked_quality(quality)
+        self._has_drawn = False
         self._gl = open_context()
         try:
             scenery = Scenery(world.habitat, world.bounds, is_flat=world.dimensions == 2)
@@ -91,6 +93,9 @@ class Renderer:
             self._stage.draw(lens, Moment(casts, world.sky, world.time, world.observer, world.view_distance))
             self._gl.copy_framebuffer(self._resolved, self._stage.framebuffer)
             self._resolved.read_into(picture, components=3)
+        if not self._has_drawn:
+            self._has_drawn = True
+            trim_heap()
         return picture
 
     def follow(self) -> Camera:
@@ -101,6 +106,7 @@ class Renderer:
         if self._gl is not None:
             self._gl.release()  # which frees all that was uploaded
             self._gl = None
+            trim_heap()
 
     def _casts(self) -> list[Cast]:
         return [
