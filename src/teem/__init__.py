@@ -26,8 +26,9 @@ if TYPE_CHECKING:
     from teem.simulation.group import Group
     from teem.simulation.poses import Poses
     from teem.simulation.species import Species
-    from teem.simulation.view import Camera, Sky
+    from teem.simulation.view import Camera, FollowCamera, KeyframedCamera, OrbitCamera, Sky
     from teem.simulation.world import World, restore
+    from teem.viewer import view
 
 __all__ = [
     "AnimalsView",
@@ -39,10 +40,13 @@ __all__ = [
     "Cylinder",
     "Events",
     "Extrusion",
+    "FollowCamera",
     "Group",
     "Habitat",
+    "KeyframedCamera",
     "Lake",
     "Mesh",
+    "OrbitCamera",
     "Plants",
     "Poses",
     "RoutineView",
@@ -63,6 +67,7 @@ __all__ = [
     "restore",
     "routine",
     "setting",
+    "view",
 ]
 
 # Names are imported on first use, so that `import teem` and `teem --help` don't wait for Numba.
@@ -86,8 +91,9 @@ _HOMES = {
     "simulation.group": ("Group",),
     "simulation.poses": ("Poses",),
     "simulation.species": ("Species",),
-    "simulation.view": ("Camera", "Sky"),
+    "simulation.view": ("Camera", "FollowCamera", "KeyframedCamera", "OrbitCamera", "Sky"),
     "simulation.world": ("World", "restore"),
+    "viewer": ("view",),
 }
 
 

@@ -1,7 +1,6 @@
 """The commands and their options. What they need is imported on use, so that `--help` is quick."""
 
 import contextlib
-import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from teem.cli.options import camera_from, size_from
 from teem.cli.plugins import fault_in_plugin, run_plugins
 from teem.cli.terminal import progress, say, show_warnings_plainly
 from teem.errors import TeemError
@@ -33,6 +33,26 @@ Plugins = Annotated[
     list[Path] | None,
     typer.Option("--plugin", metavar="FILE", help="Run a Python file that registers behaviors."),
 ]
+Size = Annotated[str, typer.Option(metavar="WxH", help="In pixels.")]
+CameraText = Annotated[
+    str | None,
+    typer.Option(
+        "--camera",
+        metavar="KIND,KEY=VALUE",
+        help="orbit or follow, and any keys of a scene's [camera] table: 'orbit,speed=20' or "
+        "'position=[0,-200,90],target=[0,0,60]'.",
+    ),
+]
+Follow = Annotated[str | None, typer.Option(metavar="ID|GROUP", help="Fly with one animal.")]
+Overlays = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--overlay",
+        metavar="NAMES",
+        help="Any of path, destination, forces, neighbors, labels, perches, highlight, no_plants and "
+        "timings, with commas between.",
+    ),
+]
 
 
 def _print_version(wanted: bool) -> None:
@@ -47,7 +67,36 @@ def _teem(
         bool, typer.Option("--version", callback=_print_version, help="Show the version.")
     ] = False,
 ) -> None:
-    """Fill a world with life. Try: teem render murmuration -o flock.mp4"""
+    """Fill a world with life. Try: teem view murmuration"""
+
+
+@app.command()
+def view(
+    scene: Scene,
+    size: Size = "1280x720",
+    quality: Annotated[str | None, typer.Option(help="low, medium or high. By default, what suits.")] = None,
+    camera: CameraText = None,
+    follow: Follow = None,
+    overlays: Overlays = None,
+    paused: Annotated[bool, typer.Option("--paused", help="Start paused.")] = False,
+    seed: Seed = None,
+    threads: Threads = None,
+    plugins: Plugins = None,
+) -> None:
+    """Watch and tune a scene in a window. Saving its file reloads it."""
+    from teem.viewer import view as open_window
+
+    with _running(plugins):
+        open_window(
+            scene,
+            size=size_from(size),
+            quality=quality,
+            camera=camera_from(camera, follow),
+            overlays=",".join(overlays or []),
+            paused=paused,
+            seed=seed,
+            threads=threads,
+        )
 
 
 @app.command()
@@ -58,8 +107,11 @@ def render(
     ],
     seconds: Seconds = 10,
     fps: Fps = 30,
-    size: Annotated[str, typer.Option(metavar="WxH", help="In pixels.")] = "1280x720",
+    size: Size = "1280x720",
     quality: Annotated[str, typer.Option(help="low, medium or high.")] = "medium",
+    camera: CameraText = None,
+    follow: Follow = None,
+    overlays: Overlays = None,
     credit: Annotated[str | None, typer.Option(help="A line for the picture's corner.")] = None,
     seed: Seed = None,
     threads: Threads = None,
@@ -67,19 +119,20 @@ def render(
 ) -> None:
     """Draw a scene to a video or to pictures. It needs no display."""
     from teem.render import record
+    from teem.render.overlays import checked_overlays
 
-    pixels = re.fullmatch(r"\s*(\d{1,9})\s*[xX×,*]\s*(\d{1,9})\s*", size)
-    if not pixels:
-        raise TeemError(f"--size should be a width and a height such as 1280x720, not {size!r}")
+    pixels, chosen = size_from(size), camera_from(camera, follow)
+    shown = checked_overlays(",".join(overlays or []))
     with _loaded(scene, seed, threads, plugins) as world, progress("Rendering") as report:
-        width, height = map(int, pixels.groups())
         record(
             world,
             output,
             seconds=seconds,
             fps=fps,
-            size=(width, height),
+            size=pixels,
             quality=quality,
+            camera=chosen,
+            overlays=shown,
             credit=credit,
             progress=report,
         )
@@ -140,9 +193,15 @@ def _loaded(
 ) -> Iterator["World"]:
     from teem.scene.loading import load
 
+    with _running(plugins):
+        yield load(scene, seed=seed, threads=threads)
+
+
+@contextlib.contextmanager
+def _running(plugins: list[Path] | None) -> Iterator[None]:
     run_plugins(plugins or [])
     try:
-        yield load(scene, seed=seed, threads=threads)
+        yield
     except Exception as error:
         if fault := fault_in_plugin(error, plugins or []):
             raise TeemError(fault) from None

@@ -1,6 +1,7 @@
 """Pictures and films of a world, drawn with OpenGL and no display."""
 
+from teem.render.notebook import clip
 from teem.render.recording import record
 from teem.render.renderer import Renderer
 
-__all__ = ["Renderer", "record"]
+__all__ = ["Renderer", "clip", "record"]

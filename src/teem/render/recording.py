@@ -2,13 +2,14 @@
 
 import contextlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
 
 from teem.errors import TeemError
 from teem.files import PathLike
+from teem.render.camera_operator import observe_from
 from teem.render.credit import Credit
 from teem.render.gif import gif_writer
 from teem.render.mp4 import mp4_writer
@@ -16,6 +17,7 @@ from teem.render.quality import DEFAULT_QUALITY
 from teem.render.renderer import DEFAULT_SIZE, Renderer, checked_size
 from teem.render.stills import is_numbered, numbered_writer, still_writer
 from teem.simulation.frames import frame_count, frames
+from teem.simulation.view import AnyCamera
 from teem.simulation.world import World
 
 _KNOWN_OUTPUTS = ".mp4, .gif, .png (the last frame), or numbered frames such as frames/%04d.png"
@@ -29,6 +31,8 @@ def record(
     fps: float = 30,
     size: tuple[int, int] = DEFAULT_SIZE,
     quality: str = DEFAULT_QUALITY,
+    camera: AnyCamera | None = None,
+    overlays: Iterable[str] = (),
     credit: str | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> None:
@@ -42,6 +46,8 @@ def record(
         fps: Frames a second.
         size: The width and height in pixels. An MP4 rounds odd ones up.
         quality: "low", "medium" or "high".
+        camera: In place of the world's. Where tiles stream in, the camera is the world's observer.
+        overlays: Names, such as "path" and "labels".
         credit: A line of small text for the bottom right corner.
         progress: Called as `progress(done, total)` after each frame.
     """
@@ -57,11 +63,14 @@ def record(
     first_drawn = total - 1 if kind == ".png" and not is_numbered(path) else 0
     caption = None if credit is None else Credit(credit, size)
 
-    with Renderer(world, size, quality=quality) as renderer, writer as write:
+    with (
+        Renderer(world, size, quality=quality, camera=camera, overlays=overlays) as renderer,
+        writer as write,
+    ):
         for frame in frames(world, seconds, fps):
-            if frame < first_drawn:
-                renderer.follow()
-            else:
+            if frame < first_drawn or world.habitat.tiles is not None:
+                observe_from(world, renderer.follow())
+            if frame >= first_drawn:
                 picture = renderer.draw()
                 write(caption.stamped(picture) if caption else picture)
             if progress:

@@ -1,19 +1,20 @@
 """Pictures of a world, as arrays."""
 
+from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
 
 from teem.errors import TeemError
-from teem.render.cast import Cast, Moment
+from teem.render.animal_finder import Casts, casts_of
+from teem.render.camera_operator import CameraOperator
 from teem.render.context import open_context
-from teem.render.director import Director
+from teem.render.easel import Easel
 from teem.render.heap import trim_heap
-from teem.render.lens import Lens
+from teem.render.overlays import Overlays, checked_overlays
 from teem.render.quality import DEFAULT_QUALITY, checked_quality
 from teem.render.scenery import Scenery
-from teem.render.stage import Stage
-from teem.simulation.view import Camera
+from teem.simulation.view import AnyCamera, Camera, checked_camera
 from teem.simulation.world import World
 
 DEFAULT_SIZE = (1280, 720)
@@ -47,24 +48,33 @@ class Renderer:
         world: What to draw. It is never changed.
         size: The width and height in pixels.
         quality: "low", "medium" or "high".
+        camera: In place of the world's.
+        overlays: Names, such as "path" and "labels".
     """
 
     def __init__(
-        self, world: World, size: tuple[int, int] = DEFAULT_SIZE, *, quality: str = DEFAULT_QUALITY
+        self,
+        world: World,
+        size: tuple[int, int] = DEFAULT_SIZE,
+        *,
+        quality: str = DEFAULT_QUALITY,
+        camera: AnyCamera | None = None,
+        overlays: Iterable[str] = (),
     ) -> None:
         if not isinstance(world, World):
             raise TeemError(f"world: should be a World, such as teem.load('murmuration'), not {world!r}")
         self.world = world
         self.size = checked_size(size)
         effort = checked_quality(quality)
+        self._camera = checked_camera(camera)
+        self._overlays = Overlays(world, checked_overlays(overlays))
         self._has_drawn = False
         self._gl = open_context()
         try:
             scenery = Scenery(world.habitat, world.bounds, is_flat=world.dimensions == 2)
-            self._director = Director(world, scenery, self.size)
+            self._operator = CameraOperator(world, scenery, self.size)
             with self._gl:
-                self._stage = Stage(self._gl, self.size, scenery, effort)
-                self._resolved = self._gl.framebuffer(self._gl.renderbuffer(self.size))
+                self._easel = Easel(self._gl, self.size, scenery, effort)
         except BaseException:
             self.close()
             raise
@@ -75,32 +85,26 @@ class Renderer:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def draw(self, camera: Camera | None = None) -> np.ndarray:
+    def draw(self, camera: AnyCamera | None = None) -> np.ndarray:
         """A (height, width, 3) uint8 sRGB picture, top row first.
 
-        Without a `camera` it uses the world's, and without that it frames the animals by itself.
+        Without a `camera` it uses its own, then the world's, and else frames the animals by itself.
         """
         if self._gl is None:
             raise TeemError("this Renderer is closed; draw inside its `with` block, or make a new one")
-        if camera is not None and not isinstance(camera, Camera):
-            raise TeemError(
-                f"camera: should be a Camera, such as Camera(position=…, target=…), not {camera!r}"
-            )
-        world, casts = self.world, self._casts()
-        lens = Lens(camera or world.camera or self._director.follow(casts), self.size)
-        picture = np.empty((self.size[1], self.size[0], 3), np.uint8)
+        casts = casts_of(self.world)
+        shot = self._aim(checked_camera(camera), casts)
         with self._gl:
-            self._stage.draw(lens, Moment(casts, world.sky, world.time, world.observer, world.view_distance))
-            self._gl.copy_framebuffer(self._resolved, self._stage.framebuffer)
-            self._resolved.read_into(picture, components=3)
+            self._easel.paint(self.world, shot, casts, self._overlays, self._operator.followed)
+            picture = self._easel.read()
         if not self._has_drawn:
             self._has_drawn = True
             trim_heap()
         return picture
 
     def follow(self) -> Camera:
-        """The camera that `draw()` would use now. Call it for skipped frames, to keep the camera's path."""
-        return self.world.camera or self._director.follow(self._casts())
+        """Where `draw()` would look from now. Call it for skipped frames, to keep the camera's path."""
+        return self._aim(None, casts_of(self.world))
 
     def close(self) -> None:
         if self._gl is not None:
@@ -108,9 +112,7 @@ class Renderer:
             self._gl = None
             trim_heap()
 
-    def _casts(self) -> list[Cast]:
-        return [
-            Cast(group.species.body, group.poses(), group.clip_names)
-            for group in self.world.groups.values()
-            if len(group)
-        ]
+    def _aim(self, camera: AnyCamera | None, casts: Casts) -> Camera:
+        shot = self._operator.aim(camera or self._camera or self.world.camera, casts)
+        self._overlays.note(casts, shot)
+        return shot

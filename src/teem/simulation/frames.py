@@ -39,3 +39,8 @@ def _frames(world: World, count: int, fps: float) -> Iterator[int]:
         core.advance(start + ticks - world.tick)
         core.clock.blend = 1.0 if ticks - moment < TICK_TOLERANCE else 1 - (ticks - moment)
         yield frame
+
+
+def shown_time(world: World) -> float:
+    """The time that poses show, which lies between the last two ticks."""
+    return max(world.tick - 1 + world._core.clock.blend, 0.0) / world.tick_rate

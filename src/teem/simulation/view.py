@@ -1,13 +1,34 @@
 """How a world is lit and looked at. Neither changes what the animals do."""
 
+import itertools
 import math
-from typing import Self
+from collections.abc import Mapping
+from typing import Any, Literal, Self
 
 import pydantic
 
-from teem.settings import Coordinate, Settings, setting
+from teem.errors import unknown
+from teem.settings import Coordinate, SettingError, Settings, setting, text_keys
 
+STEEPEST_ELEVATION = 89.0  # degrees
+LEAST_DISTANCE_M, MOST_DISTANCE_M = 0.02, 1e7
 _LEAST_TARGET_DISTANCE_M = 1e-6
+_MOST_KEYFRAMES = 100_000
+
+Place = tuple[Coordinate, Coordinate, Coordinate]
+
+
+def _field_of_view() -> Any:
+    return setting(40.0, "From the picture's bottom to its top.", unit="°", ge=0.1, le=150)
+
+
+def _distance(about: str) -> Any:
+    return setting(None, about, unit="m", ge=LEAST_DISTANCE_M, le=MOST_DISTANCE_M)
+
+
+def _elevation(default: float) -> Any:
+    about = "How steeply it looks down."
+    return setting(default, about, unit="°", ge=-STEEPEST_ELEVATION, le=STEEPEST_ELEVATION)
 
 
 class Sky(Settings):
@@ -26,12 +47,107 @@ class Sky(Settings):
 class Camera(Settings):
     """A fixed camera. Z is up in its picture, or north if it looks straight down."""
 
-    position: tuple[Coordinate, Coordinate, Coordinate] = setting(..., "Where the camera is.", unit="m")
-    target: tuple[Coordinate, Coordinate, Coordinate] = setting(..., "What it looks at.", unit="m")
-    field_of_view: float = setting(40.0, "From the picture's bottom to its top.", unit="°", ge=0.1, le=150)
+    position: Place = setting(..., "Where the camera is.", unit="m")
+    target: Place = setting(..., "What it looks at.", unit="m")
+    field_of_view: float = _field_of_view()
 
     @pydantic.model_validator(mode="after")
     def _looks_somewhere(self) -> Self:
         if math.dist(self.position, self.target) < _LEAST_TARGET_DISTANCE_M:
             raise ValueError("position and target are the same point; move one of them")
         return self
+
+
+class OrbitCamera(Settings):
+    """A camera that circles the animals, or a point."""
+
+    kind: Literal["orbit"] = "orbit"
+    target: Place | None = setting(None, "What it circles. By default, the main crowd.", unit="m")
+    distance: float | None = _distance("From the target. By default, enough to frame the crowd.")
+    bearing: float = setting(180.0, "Where it stands at time 0, clockwise from north.", unit="°")
+    elevation: float = _elevation(10.0)
+    speed: float = setting(10.0, "Clockwise, seen from above.", unit="°/s", ge=-3600, le=3600)
+    field_of_view: float = _field_of_view()
+
+
+class FollowCamera(Settings):
+    """A camera that flies with one animal."""
+
+    kind: Literal["follow"] = "follow"
+    animal: int | str | None = setting(
+        None, "Its id, or a group's name for one in its midst. By default, the first group."
+    )
+    distance: float | None = _distance("From the animal. By default, it suits the animal's size.")
+    bearing: float = setting(50.0, "0 is behind the animal, 90 on its left and 180 ahead.", unit="°")
+    elevation: float = _elevation(12.0)
+    lag: float = setting(0.8, "How long it takes to swing after a turn.", unit="s", ge=0, le=1e6)
+    field_of_view: float = _field_of_view()
+
+
+class Keyframe(Camera):
+    """Where a keyframed camera is at one time."""
+
+    time: float = setting(..., "On the world's clock.", unit="s", ge=0, le=1e12)
+
+
+class KeyframedCamera(Settings):
+    """A camera that glides through its keyframes, and stands still before the first and after the last."""
+
+    kind: Literal["keyframed"] = "keyframed"
+    keyframes: tuple[Keyframe, ...] = setting(
+        ..., "Tables of `time`, `position`, `target` and `field_of_view`.", max_length=_MOST_KEYFRAMES
+    )
+
+    @pydantic.field_validator("keyframes", mode="before")
+    @classmethod
+    def _are_in_order(cls, tables: Any) -> Any:
+        if not isinstance(tables, list | tuple) or not tables:
+            raise ValueError("should be a list of tables, each with a time, a position and a target")
+        keyframes = [_keyframe(table, number) for number, table in enumerate(tables, 1)]
+        for early, late in itertools.pairwise(keyframes):
+            if late.time <= early.time:
+                raise ValueError(f"time {late.time:g} comes after {early.time:g}; list them by rising time")
+        return keyframes
+
+
+AnyCamera = Camera | OrbitCamera | FollowCamera | KeyframedCamera
+
+CAMERA_KINDS: dict[str, type[AnyCamera]] = {
+    "fixed": Camera,
+    "orbit": OrbitCamera,
+    "follow": FollowCamera,
+    "keyframed": KeyframedCamera,
+}
+_TELLING_KEYS = {"keyframes": "keyframed", "animal": "follow", "speed": "orbit"}
+
+
+def checked_camera(camera: Any) -> AnyCamera | None:
+    """A camera from itself, or from a table whose `kind` or keys say which it is."""
+    if camera is None or isinstance(camera, AnyCamera):
+        return camera
+    if not isinstance(camera, Mapping):
+        fault = f"should be a Camera, such as Camera(position=…, target=…) or OrbitCamera(), not {camera!r}"
+        raise SettingError(fault, ("camera",))
+    table = text_keys(camera)
+    kind = table.pop("kind", next((kind for key, kind in _TELLING_KEYS.items() if key in table), "fixed"))
+    if not isinstance(kind, str) or kind not in CAMERA_KINDS:
+        raise SettingError(unknown("kind", kind, CAMERA_KINDS), ("camera", "kind"))
+    for key in table.keys() - CAMERA_KINDS[kind].model_fields.keys():
+        if owners := [f'"{name}"' for name, each in CAMERA_KINDS.items() if key in each.model_fields]:
+            fault = f"is not for the {kind} camera; remove it, or set kind = {' or '.join(owners)}"
+            raise SettingError(fault, ("camera", key))
+    try:
+        return CAMERA_KINDS[kind](**table)
+    except SettingError as error:
+        raise error.within("camera") from None
+
+
+def _keyframe(table: Any, number: int) -> Keyframe:
+    if isinstance(table, Keyframe):
+        return table
+    if not isinstance(table, Mapping):
+        raise ValueError(f"number {number} should be a table with a time, a position and a target")
+    try:
+        return Keyframe(**text_keys(table))
+    except SettingError as error:
+        raise ValueError(f"number {number}: {error}") from None

@@ -27,7 +27,7 @@ from teem.simulation.spawning import Placement
 from teem.simulation.species import Species, check_species_keys, read_species
 from teem.simulation.threats import MOST_THREATS, Danger, Threat, startle
 from teem.simulation.triggers import Trigger, Zone
-from teem.simulation.view import Camera, Sky
+from teem.simulation.view import AnyCamera, Sky, checked_camera
 from teem.simulation.world_settings import WorldSettings
 
 
@@ -64,6 +64,12 @@ class World:
         animals = sum(map(len, self._groups.values()))
         return f"<World: {animals:,} animals in {len(self._groups)} groups, at {self.time:g} s>"
 
+    def _repr_png_(self) -> bytes | None:
+        """A notebook shows a world as a picture, or as text where there is no OpenGL."""
+        from teem.render.notebook import still
+
+        return still(self)
+
     @property
     def habitat(self) -> Habitat:
         return self._core.habitat
@@ -97,13 +103,13 @@ class World:
         self._core.settings = self._core.settings.changed(sky=sky)
 
     @property
-    def camera(self) -> Camera | None:
+    def camera(self) -> AnyCamera | None:
         """Where pictures are taken from. With None they frame the animals by themselves."""
         return self._core.settings.camera
 
     @camera.setter
-    def camera(self, camera: Camera | None) -> None:
-        self._core.settings = self._core.settings.changed(camera=camera)
+    def camera(self, camera: AnyCamera | None) -> None:
+        self._core.settings = self._core.settings.changed(camera=checked_camera(camera))
 
     @property
     def observer(self) -> tuple[float, ...] | None:

@@ -1,12 +1,12 @@
 """What holds for a whole world."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import pydantic
 
 from teem.habitat.bounds import Bounds
 from teem.settings import Settings, setting
-from teem.simulation.view import Camera, Sky
+from teem.simulation.view import AnyCamera, Sky, checked_camera
 
 
 class WorldSettings(Settings):
@@ -34,7 +34,10 @@ class WorldSettings(Settings):
     )
     bounds: Bounds | None = setting(None, "By default, the habitat's extent.")
     sky: Sky = setting(Sky(), "The light in pictures.")
-    camera: Camera | None = setting(None, "By default, pictures frame the animals by themselves.")
+    camera: AnyCamera | None = setting(None, "By default, pictures frame the animals by themselves.")
+
+    def __init__(self, /, **values: Any) -> None:
+        super().__init__(**values | {"camera": checked_camera(values.get("camera"))})
 
     @pydantic.model_validator(mode="after")
     def _sleeps_out_of_view(self) -> Self:

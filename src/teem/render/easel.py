@@ -1,0 +1,50 @@
+"""A whole picture, overlays included, in a context that the caller owns: a window's, or one with none."""
+
+import time
+from typing import Any
+
+import numpy as np
+
+from teem.render.animal_finder import Animal, Casts
+from teem.render.cast import Moment
+from teem.render.lens import Lens
+from teem.render.overlays import Overlays
+from teem.render.quality import Quality
+from teem.render.scenery import Scenery
+from teem.render.sketch_painter import SketchPainter
+from teem.render.stage import Stage
+from teem.simulation.view import Camera
+from teem.simulation.world import World
+
+
+class Easel:
+    def __init__(self, gl: Any, size: tuple[int, int], scenery: Scenery, quality: Quality) -> None:
+        self._gl, self.size = gl, size
+        self._stage = Stage(gl, size, scenery, quality)
+        self.texture = gl.texture(size, 4)
+        """The picture, top row first."""
+        self.texture.swizzle = "RGB1"
+        self._resolved = gl.framebuffer(self.texture)
+        self._sketch_painter: SketchPainter | None = None
+
+    def paint(
+        self, world: World, camera: Camera, casts: Casts, overlays: Overlays, followed: Animal | None
+    ) -> None:
+        lens, start = Lens(camera, self.size), time.perf_counter()
+        moment = Moment(list(casts.values()), world.sky, world.time, world.observer, world.view_distance)
+        self._stage.painter.shows_plants = "no_plants" not in overlays.shown
+        self._stage.draw(lens, moment)
+        self._gl.copy_framebuffer(self._resolved, self._stage.framebuffer)
+        if "timings" in overlays.shown:
+            self._gl.finish()
+        if overlays.shown:
+            sketch = overlays.sketch(lens, casts, followed, time.perf_counter() - start)
+            self._sketch_painter = self._sketch_painter or SketchPainter(self._gl)
+            self._resolved.use()
+            self._sketch_painter.draw(sketch, self._stage.painter.backdrop.nearness)
+
+    def read(self) -> np.ndarray:
+        """(height, width, 3) uint8 sRGB."""
+        picture = np.empty((self.size[1], self.size[0], 3), np.uint8)
+        self._resolved.read_into(picture, components=3)
+        return picture

@@ -1,0 +1,49 @@
+"""Choosing the few animals that overlays tell about."""
+
+import numpy as np
+
+from teem.render.animal_finder import Animal, Casts, with_id
+from teem.render.lens import Lens
+from teem.render.sketch import in_picture, project
+
+_MOST_CHOSEN = 6
+_CANDIDATES = 400  # of each group
+# In picture heights. A newcomer needs more room than one that is chosen, so the choice doesn't flicker.
+_ROOM_TO_JOIN, _ROOM_TO_STAY = 0.2, 0.07
+_EDGE = 0.08
+
+
+class Spotlight:
+    def __init__(self) -> None:
+        self._ids: list[int] = []
+
+    def choose(self, casts: Casts, lens: Lens, followed: Animal | None) -> list[Animal]:
+        """The followed one, then those chosen before, then the nearest: all in view, and well apart."""
+        chosen = [followed] if followed else []
+        taken = [project(lens, animal.position[None])[0][0] for animal in chosen]
+
+        def offer(animal: Animal, pixel: np.ndarray, room: float) -> None:
+            if all(np.hypot(*(pixel - other)) > room * lens.size[1] for other in taken):
+                chosen.append(animal)
+                taken.append(pixel)
+
+        for animal in filter(None, (with_id(casts, each) for each in self._ids)):
+            pixels, depths = project(lens, animal.position[None])
+            if len(chosen) < _MOST_CHOSEN and in_picture(lens, pixels, depths)[0]:
+                offer(animal, pixels[0], _ROOM_TO_STAY)
+        for animal, pixel in _nearest_in_view(casts, lens) if len(chosen) < _MOST_CHOSEN else ():
+            offer(animal, pixel, _ROOM_TO_JOIN)
+            if len(chosen) == _MOST_CHOSEN:
+                break
+        self._ids = [animal.id for animal in chosen]
+        return chosen
+
+
+def _nearest_in_view(casts: Casts, lens: Lens) -> list[tuple[Animal, np.ndarray]]:
+    found = []
+    for group, cast in casts.items():
+        pixels, depths = project(lens, cast.poses.position)
+        rows = np.flatnonzero(in_picture(lens, pixels, depths, -_EDGE * lens.size[1]))
+        for row in rows[np.argsort(depths[rows], kind="stable")[:_CANDIDATES]].tolist():
+            found.append((depths[row], Animal(group, cast, row), pixels[row]))
+    return [(animal, pixel) for _, animal, pixel in sorted(found, key=lambda each: each[0])]

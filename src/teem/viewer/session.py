@@ -1,0 +1,206 @@
+"""The world that is being watched: its clock, its scene file and the changes made to it."""
+
+import io
+import itertools
+import math
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from teem.bodies import pose_table
+from teem.errors import TeemError
+from teem.files import PathLike, whole_output
+from teem.routines.base import REST
+from teem.scene.loading import load
+from teem.simulation.presets import built_in, locate
+from teem.simulation.world import World, restore
+from teem.viewer.job import Job
+from teem.viewer.saving import Place, nested, with_edits
+from teem.viewer.takeoffs import HORIZON_S, LEAD_S, Takeoff, next_takeoff
+
+SPEEDS = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1.0, 2.0, 4.0, 8.0)
+_LONGEST_FRAME_S = 0.25  # of real time. On a slower machine, the world slows down.
+_LONGEST_STRIDE_S = 1.0  # of the world's time in one frame, after which cameras would cut
+
+
+def unused_path(stem: str, suffix: str) -> Path:
+    """In the current folder."""
+    names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+    return next(path for name in names if not (path := Path(name + suffix)).exists())
+
+
+class Session:
+    def __init__(self, scene: PathLike | World, seed: int | None, threads: int | None) -> None:
+        self._given = scene if isinstance(scene, World) else None
+        if self._given is not None and seed is not None:
+            raise TeemError("seed: a world has its seed already; leave it out, or pass a scene")
+        self.file = None if isinstance(scene, World) else locate("scene", scene)
+        self._seed, self._threads = seed, threads
+        self.world: World
+        self.is_loaded = self.is_paused = False
+        self.speed = 1.0
+        self.job: Job | None = None
+        self.error: str | None = None
+        """What is wrong with the scene file, until it is mended."""
+        self.notice: str | None = None
+        """News for the user, which whoever shows it takes away."""
+        self.edits: dict[Place, Any] = {}
+        """Since the scene was loaded, in the order made."""
+        self.unsaved: dict[Place, Any] = {}
+        self._start = b""
+        self._stamp = self._last_stamp = self._file_stamp()
+        self._is_held = False
+        self._skip_to = -math.inf
+
+    @property
+    def name(self) -> str:
+        return self.file.stem if self.file else "world"
+
+    @property
+    def is_looking_ahead(self) -> bool:
+        """Meanwhile nothing may change the world, or what was foreseen would not come to pass."""
+        return self._is_held or self.world.time < self._skip_to
+
+    def load(self) -> None:
+        """The old world, if there is one, runs on until the new one is ready."""
+        self._stamp = self._file_stamp()
+        self.job = Job(f"Loading {self.name}", lambda _: self._built(), self._adopt)
+
+    def attend(self) -> None:
+        """Finish a job that is done, and notice a scene file that has been saved."""
+        if self.job is None:
+            # An editor may empty the file before it writes, so a change must first hold still.
+            stamp, last = self._file_stamp(), self._last_stamp
+            self._last_stamp = stamp
+            if stamp == last != self._stamp:
+                self.load()
+        elif self.job.is_done:
+            job, self.job, self._is_held = self.job, None, False
+            try:
+                job.finish()
+            except TeemError as error:
+                if not self.is_loaded:
+                    raise
+                self.error = str(error)
+
+    def advance(self, dt: float) -> None:
+        world = self.world
+        if world.time < self._skip_to:
+            world.run(max(min(self._skip_to - world.time, _LONGEST_STRIDE_S), 1 / world.tick_rate))
+        elif not (self.is_paused or self._is_held):
+            seconds = min(min(dt, _LONGEST_FRAME_S) * self.speed, _LONGEST_STRIDE_S)
+            ticks = math.ceil(seconds * world.tick_rate)  # one at a time, which `max_catch_up` never drops
+            for _ in range(ticks):
+                world.step(seconds / ticks)
+
+    def step(self) -> None:
+        self.is_paused = True
+        if not self.is_looking_ahead:
+            self.world.run(1 / self.world.tick_rate)
+
+    def shift_speed(self, notches: int) -> None:
+        self.speed = SPEEDS[int(np.clip(SPEEDS.index(self.speed) + notches, 0, len(SPEEDS) - 1))]
+
+    def reset(self) -> None:
+        """Back to the start, with the settings as they are now."""
+        self.stop_looking_ahead()
+        self.world = self._restored(self._start)
+        for place, value in self.edits.items():
+            self._apply(place, value, blend=0.0)
+
+    def tune(self, place: Place, value: Any) -> None:
+        self._apply(place, value, blend=1.0)
+        for edits in (self.edits, self.unsaved):
+            for inner in [each for each in edits if each.group == place.group]:
+                if inner.keys[: len(place.keys)] == place.keys:
+                    del edits[inner]
+            edits[place] = value
+
+    def save(self) -> None:
+        if self.file is None:
+            raise TeemError("this world was made in Python, and has no scene file to save to")
+        if self.error or self._file_stamp() != self._stamp:
+            raise TeemError(f"{self.file.name} has changed since it was loaded; mend it or let it reload")
+        is_built_in = self.file in built_in("scene").values()
+        target = unused_path(self.name, ".toml") if is_built_in else self.file
+        old = self.file.read_bytes().decode("utf-8-sig")
+        try:
+            text = with_edits(old.replace("\r\n", "\n"), self.unsaved, list(self.world.groups))
+        except (TeemError, tomllib.TOMLDecodeError) as error:
+            raise TeemError(f"{target} was not saved: {error}") from None
+        with whole_output(target.resolve()) as draft:
+            draft.write_text(text, encoding="utf-8", newline="\r\n" if "\r\n" in old else "\n")
+        self.file, self.unsaved, self.notice = target, {}, f"Saved {target}"
+        self._stamp = self._file_stamp()
+
+    def find_takeoff(self, near: np.ndarray, follow: Callable[[int], None]) -> None:
+        """Call `follow` with the id of the next to take off, and skip to just before it does."""
+        if self.job is not None:
+            return
+        if not any(REST in group.state_names for group in self.world.groups.values()):
+            raise TeemError("no animal in this scene ever rests, so none takes off")
+        now = _snapshot(self.world)
+
+        def found(takeoff: Takeoff | None) -> None:
+            if takeoff is None:
+                self.notice = f"Nobody takes off in the next {HORIZON_S:g} seconds"
+            else:
+                self._skip_to, self.is_paused = takeoff.time - LEAD_S, False
+                follow(takeoff.animal)
+
+        self._is_held = True
+        self.job = Job(
+            "Looking for the next take-off",
+            lambda job: next_takeoff(self._restored(now), near, lambda: job.is_cancelled),
+            found,
+        )
+
+    def stop_looking_ahead(self) -> None:
+        if self._is_held and self.job:
+            self.job.is_cancelled = True
+            self.job, self._is_held = None, False
+        self._skip_to = -math.inf
+
+    def _built(self) -> tuple[World, bytes]:
+        world = self._given or load(Path(str(self.file)), seed=self._seed, threads=self._threads)
+        world.prepare()
+        for group in world.groups.values():
+            pose_table(group.species.body)
+        return world, _snapshot(world)
+
+    def _adopt(self, built: tuple[World, bytes]) -> None:
+        self.notice = f"Reloaded {self.file}" if self.is_loaded else None
+        self.world, self._start = built
+        self.is_loaded, self.error, self.edits, self.unsaved = True, None, {}, {}
+        self._skip_to = -math.inf
+
+    def _restored(self, snapshot: bytes) -> World:
+        return restore(io.BytesIO(snapshot), habitat=self.world.habitat, threads=self._threads)
+
+    def _apply(self, place: Place, value: Any, blend: float) -> None:
+        world = self.world
+        match place:
+            case (None, ("camera",)):
+                world.camera = value
+            case (None, ("sky", key)):
+                world.sky = world.sky.changed(**{key: value})
+            case (str(group), ("mode",)):
+                world.groups[group].set_mode(value, blend=blend)
+            case (str(group), keys):
+                world.groups[group].set(**nested(keys, value))
+
+    def _file_stamp(self) -> tuple[int, int] | None:
+        try:
+            facts = self.file and self.file.stat()
+        except OSError:
+            return None
+        return facts and (facts.st_mtime_ns, facts.st_size)
+
+
+def _snapshot(world: World) -> bytes:
+    buffer = io.BytesIO()
+    world.save(buffer, habitat=False)
+    return buffer.getvalue()

@@ -1,0 +1,33 @@
+"""Looking into the future for an animal that takes off. A world repeats itself, so a copy can run ahead."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from teem.simulation.world import World
+
+LEAD_S = 1.5
+"""How long an animal is watched before it leaves."""
+HORIZON_S = 60.0
+_STRIDE_S = 1.0
+_LEAST_NOTICE_S = 0.75
+
+
+class Takeoff(NamedTuple):
+    animal: int
+    time: float
+
+
+def next_takeoff(copy: World, near: np.ndarray, is_cancelled: Callable[[], bool]) -> Takeoff | None:
+    """Of those that leave within a second of the first, the nearest. It runs `copy` on."""
+    end = copy.time + HORIZON_S
+    copy.run(_LEAST_NOTICE_S)
+    while copy.time < end and not is_cancelled():
+        copy.run(_STRIDE_S)
+        events = copy.events
+        rows = np.flatnonzero(events.kind == "took_off")
+        if len(rows):
+            row = rows[np.linalg.norm(events.position[rows] - near, axis=1).argmin()]
+            return Takeoff(int(events.id[row]), float(events.time[row]))
+    return None
