@@ -4,9 +4,16 @@ BIN := $(VENV)/bin
 
 .PHONY: demo test lint bench soak sheets
 
+# macOS and Windows always have a display.
+HAS_DISPLAY := $(DISPLAY)$(WAYLAND_DISPLAY)$(filter-out Linux,$(shell uname -s))
+
 demo: $(VENV)/installed
+ifneq ($(HAS_DISPLAY),)
+	$(BIN)/teem view murmuration
+else
 	$(BIN)/teem render murmuration -o out/murmuration.mp4 --seconds 10
 	@echo "The video is $(CURDIR)/out/murmuration.mp4"
+endif
 
 test: $(VENV)/installed-dev
 	$(BIN)/pytest -q
@@ -19,6 +26,7 @@ lint: $(VENV)/installed-dev
 
 bench: $(VENV)/installed-dev
 	$(BIN)/python benchmarks/flocks.py
+	$(BIN)/python benchmarks/frames.py
 	$(BIN)/python benchmarks/places.py
 
 soak: $(VENV)/installed-dev

@@ -26,8 +26,7 @@ class Card(NamedTuple):
     rows: Sequence[Row]
 
 
-def add_legend(sketch: Sketch, cards: Sequence[Card]) -> tuple[float, float]:
-    """Returns the right and the bottom of what it covers, in pixels."""
+def add_legend(sketch: Sketch, cards: Sequence[Card]) -> None:
     pen, measure = sketch.pen, sketch.font.getlength
     left = top = _MARGIN * pen
     inset, indent = left + _PADDING * pen, (_SWATCH + _GAP) * pen
@@ -49,4 +48,3 @@ def add_legend(sketch: Sketch, cards: Sequence[Card]) -> tuple[float, float]:
             if row.value:
                 sketch.write(row.value, inset + width - measure(row.value), middle)
         top += height + _GAP * pen
-    return (left + width + 2 * _PADDING * pen, top) if cards else (0, 0)

@@ -53,7 +53,7 @@ _WEAKEST_ARROW = 0.004  # of the animal's agility
 _MOST_NEIGHBORS_SHOWN = 32
 _MOST_PERCHES_SHOWN = 1500  # of each sort
 _PERCH_RADIUS_M = 0.035
-_LEAST_RING = 6.0  # pens. A smaller animal is highlighted with a spot.
+_LEAST_RING = 10.0  # pens. A smaller animal is highlighted with a spot.
 _TIMED_PICTURES = 30
 
 
@@ -104,10 +104,10 @@ class Overlays:
             cards.append(_forces(sketch, chosen[0]))
         if "timings" in shown:
             cards.append(self._timings(draw_time))
-        corner = add_legend(sketch, cards)
+        add_legend(sketch, cards)
         if "labels" in shown:
-            for animal in reversed(chosen):
-                _label(sketch, animal, corner, is_followed=animal is followed)
+            for animal in chosen:
+                _label(sketch, animal, is_followed=animal is followed)
         return sketch
 
     def _path(self, sketch: Sketch, animal: Animal) -> None:
@@ -152,7 +152,7 @@ def _highlight(sketch: Sketch, casts: Casts) -> None:
         pixels = radii * sketch.lens.pixels_per_meter(project(sketch.lens, places)[1])
         is_small = pixels < _LEAST_RING * sketch.pen
         sketch.dots(
-            Style.SPOT, places[is_small], _RED, meters=radii[is_small] / 2, pens=(1.8, 3), hides=False
+            Style.SPOT, places[is_small], _RED, meters=radii[is_small] / 2, pens=(1.8, 4), hides=False
         )
         rings = (_LEAST_RING, math.inf)
         sketch.dots(Style.RING, places[~is_small], _RED, meters=radii[~is_small], pens=rings, hides=False)
@@ -221,7 +221,7 @@ def _forces(sketch: Sketch, animal: Animal) -> Card:
     return Card(f"Forces on {animal.group.name} {animal.id}, m/s/s", rows)
 
 
-def _label(sketch: Sketch, animal: Animal, legend_corner: tuple[float, float], *, is_followed: bool) -> None:
+def _label(sketch: Sketch, animal: Animal, *, is_followed: bool) -> None:
     pen, (x, y) = sketch.pen, project(sketch.lens, animal.position[None])[0][0]
     name, state = f"{animal.group.name} {animal.id}", animal.state
     padding, height, stalk = 7 * pen, 22 * pen, 16 * pen
@@ -229,7 +229,7 @@ def _label(sketch: Sketch, animal: Animal, legend_corner: tuple[float, float], *
     width = name_width + sketch.font.getlength(state) + 2 * padding
     foot = y - (0.4 * animal.size / _meters_per_pen(sketch, animal) + 2) * pen
     left, middle = x - width / 2, foot - stalk - height / 2
-    if left < legend_corner[0] and middle - height / 2 < legend_corner[1]:
+    if not sketch.has_room(left, middle - height / 2, width, height):
         return
     sketch.flat(Style.STROKE, (x, foot), (x, foot - stalk), 0.7 * pen, (WHITE, WHITE))
     sketch.plate(left, middle - height / 2, width, height)

@@ -75,6 +75,7 @@ class Sketch:
         self.font = _font(round(_TEXT_PENS * self.pen))
         self.marks: list[np.ndarray] = []
         self.words: list[Words] = []
+        self._plates: list[tuple[float, float, float, float]] = []
 
     def dots(
         self,
@@ -122,6 +123,14 @@ class Sketch:
         radius = min(width, height) / 2
         start, end = (left + radius, top + radius), (left + width - radius, top + height - radius)
         self.flat(Style.PLATE, start, end, radius, (PLATE, PLATE))
+        self._plates.append((left, top, left + width, top + height))
+
+    def has_room(self, left: float, top: float, width: float, height: float) -> bool:
+        """Whether a plate there would be clear of the others."""
+        return not any(
+            left < right and other_left < left + width and top < bottom and other_top < top + height
+            for other_left, other_top, right, bottom in self._plates
+        )
 
     def write(self, text: str, left: float, middle: float, color: Color = WHITE) -> None:
         self.words.append(Words(text, left, middle, color))

@@ -11,6 +11,7 @@ _CANDIDATES = 400  # of each group
 # In picture heights. A newcomer needs more room than one that is chosen, so the choice doesn't flicker.
 _ROOM_TO_JOIN, _ROOM_TO_STAY = 0.2, 0.07
 _EDGE = 0.08
+_OFF_CENTER_COST = 4.0  # One near the middle stays in the picture for longer, and so does its path.
 
 
 class Spotlight:
@@ -44,6 +45,7 @@ def _nearest_in_view(casts: Casts, lens: Lens) -> list[tuple[Animal, np.ndarray]
     for group, cast in casts.items():
         pixels, depths = project(lens, cast.poses.position)
         rows = np.flatnonzero(in_picture(lens, pixels, depths, -_EDGE * lens.size[1]))
-        for row in rows[np.argsort(depths[rows], kind="stable")[:_CANDIDATES]].tolist():
-            found.append((depths[row], Animal(group, cast, row), pixels[row]))
+        costs = depths * (1 + _OFF_CENTER_COST * ((pixels / lens.size - 0.5) ** 2).sum(axis=1))
+        for row in rows[np.argsort(costs[rows], kind="stable")[:_CANDIDATES]].tolist():
+            found.append((costs[row], Animal(group, cast, row), pixels[row]))
     return [(animal, pixel) for _, animal, pixel in sorted(found, key=lambda each: each[0])]

@@ -12,7 +12,7 @@ from teem.viewer.outline import Entry
 from teem.viewer.saving import toml_text
 from teem.viewer.theme import ACCENT, FAINT, TEXT, em
 
-_WIDGET_EMS = 9.0
+_WIDGET_EMS = 7.0
 _TOOLTIP_EMS = 22.0
 _DRAG_RATE = 0.01  # of the value, for each point that the mouse moves
 _LEAST_DRAG_SCALE = 0.1
@@ -33,7 +33,10 @@ class Fields:
 
     def tree(self, entry: Entry, *, is_open: bool = False) -> None:
         if not entry.children:
+            indent = imgui.get_tree_node_to_label_spacing()  # in line with the tables' names
+            imgui.indent(indent)
             self.row(entry, _title(entry))
+            imgui.unindent(indent)
             return
         # A behavior's weight is what is tuned most, so it shares the line with the behavior's name.
         weight = next((each for each in entry.children if each.keys[-1] == "weight"), None)

@@ -31,7 +31,8 @@ class Entry(NamedTuple):
 
 
 def species_outline(species: Species) -> Entry:
-    values = dict(species) | {"behaviors": species.all_behaviors}
+    own_first = {**species.behaviors, **species.all_behaviors}
+    values = dict(species) | {"behaviors": own_first}
     order = [*_FIRST, *(key for key in values if key not in (*_FIRST, "name"))]
     entries = [_entry((key,), Species.model_fields[key], values[key]) for key in order]
     # A table with nothing in it has nothing to tune.

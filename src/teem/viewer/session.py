@@ -22,7 +22,7 @@ from teem.viewer.saving import Place, nested, with_edits
 from teem.viewer.takeoffs import HORIZON_S, LEAD_S, Takeoff, next_takeoff
 
 SPEEDS = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1.0, 2.0, 4.0, 8.0)
-_LONGEST_FRAME_S = 0.25  # of real time. On a slower machine, the world slows down.
+_LONGEST_FRAME_S = 0.125  # of real time. On a slower machine the world slows down, and the window keeps up.
 _LONGEST_STRIDE_S = 1.0  # of the world's time in one frame, after which cameras would cut
 
 

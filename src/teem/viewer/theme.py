@@ -12,7 +12,7 @@ ALARM_GROUND = imgui.ImVec4(0.28, 0.06, 0.06, 0.94)
 CHOSEN = imgui.ImVec4(0.22, 0.42, 0.68, 1.0)
 
 _FONT_POINTS = 15.0
-_GROUND = imgui.ImVec4(0.06, 0.07, 0.1, 0.88)
+_GROUND = imgui.ImVec4(0.06, 0.07, 0.1, 0.92)
 _WELL = imgui.ImVec4(1.0, 1.0, 1.0, 0.08)
 _HOVERED = imgui.ImVec4(1.0, 1.0, 1.0, 0.18)
 _COLORS = {
@@ -34,7 +34,7 @@ def apply_theme(scale: float) -> None:
         imgui.get_io().fonts.add_font_from_file_ttf(str(font), _FONT_POINTS)
     style = imgui.get_style()
     style.window_rounding, style.popup_rounding, style.frame_rounding, style.grab_rounding = 8, 6, 4, 3
-    style.window_border_size, style.indent_spacing, style.scrollbar_size = 0, 12, 10
+    style.window_border_size, style.indent_spacing, style.scrollbar_size = 0, 9, 10
     style.window_padding, style.frame_padding = imgui.ImVec2(12, 10), imgui.ImVec2(7, 3)
     style.item_spacing = imgui.ImVec2(5, 5)
     style.separator_text_border_size, style.separator_text_padding = 1, imgui.ImVec2(0, 3)

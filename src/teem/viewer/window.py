@@ -76,6 +76,7 @@ class Window:
         """The left, top, right and bottom of what the panel and its like cover."""
         self._input, self._title = Input(), ""
         self._cursor = np.array(glfw.get_cursor_pos(self._handle))
+        self._moving: set[int] = set()
         self._held: int | None = None
         self._travel, self._is_repeat = 0.0, False
         glfw.set_key_callback(self._handle, self._on_key)
@@ -118,11 +119,11 @@ class Window:
         else:
             glfw.poll_events()
         heard, self._input = self._input, Input()
-        is_chord = self._is_down(*_MODIFIERS[imgui.Key.mod_ctrl], *_MODIFIERS[imgui.Key.mod_super])
-        if not (self._io.want_text_input or is_chord):
-            for key, way in _MOVES.items():
-                heard.move += np.multiply(way, self._is_down(key))
-            heard.is_hurried = self._is_down(*_MODIFIERS[imgui.Key.mod_shift])
+        # A tap that was over within the frame still counts once.
+        for key in self._moving:
+            heard.move += _MOVES[key]
+        self._moving = set(filter(self._is_down, self._moving))
+        heard.is_hurried = self._is_down(*_MODIFIERS[imgui.Key.mod_shift])
         return heard
 
     @contextmanager
@@ -145,7 +146,13 @@ class Window:
         self.gl.screen.clear(0.05, 0.06, 0.08, 1.0)
         imgui.backends.opengl3_render_draw_data(imgui.get_draw_data())
         glfw.swap_buffers(self._handle)
-        self.gl.gc()
+        self._free_the_unused()
+
+    def _free_the_unused(self) -> None:
+        """As `gl.gc()`, which trips over anything that was also released by hand."""
+        while self.gl.objects:
+            if not isinstance(unused := self.gl.objects.popleft(), moderngl.InvalidObject):
+                unused.release()
 
     @property
     def _points(self) -> tuple[int, int]:
@@ -173,6 +180,8 @@ class Window:
             self._input.keys.append(f"Ctrl+{(glfw.get_key_name(key, scancode) or '').upper()}")
         elif key in _NAMED_KEYS and not self._io.want_text_input:
             self._input.keys.append(_NAMED_KEYS[key])
+        elif key in _MOVES and not self._io.want_text_input:
+            self._moving.add(key)
 
     def _on_character(self, _: Any, code: int) -> None:
         if self._io.want_text_input:
