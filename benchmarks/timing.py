@@ -16,7 +16,7 @@ def tick_times(world, ticks):
 
 
 def mean_tick_ms(world, seconds=2):
-    """The mean over a whole second, which holds all the work that is done only now and then. Best of several."""
+    """The best of several means over a whole second, which holds all the work done only now and then."""
     return min(tick_times(world, round(world.tick_rate)).mean() for _ in range(seconds))
 
 

@@ -31,6 +31,14 @@ def track(world, group, seconds, what="positions"):
     return np.array(frames)
 
 
+def run_until(world, condition, most_seconds=120):
+    for _ in range(round(most_seconds * world.tick_rate)):
+        world.step(1 / world.tick_rate)
+        if condition():
+            return
+    raise AssertionError(f"it didn't happen within {most_seconds} s")
+
+
 def speeds(velocities):
     return np.linalg.norm(velocities, axis=-1)
 

@@ -5,7 +5,7 @@ import io
 import numpy as np
 import pytest
 from butterflying import PRESETS, meadow_by_woods, study
-from flocking import SEEDS, body_axis, over, speeds, track, turn_rates
+from flocking import SEEDS, body_axis, over, run_until, speeds, track, turn_rates
 
 import teem
 
@@ -126,7 +126,9 @@ def test_wings_are_out_of_step_and_beat_faster_with_speed():
 def test_it_lands_fans_its_wings_and_leaves_straight_up(seed):
     world = grass(seed=seed)
     one, story = world.add("monarch", count=1, at=(0, 0)), []
-    while len(story) < 2 or story[-2][:2] != ("take_off", "take_off") or story[-1][0] == "take_off":
+    for _ in range(90 * 60):
+        if len(story) > 1 and story[-2][0] == "take_off" != story[-1][0]:
+            break
         world.run(1 / 60)
         pose = one.poses()
         story.append(
@@ -172,8 +174,7 @@ def test_an_approach_that_cannot_end_is_given_up_cleanly():
         routine={"ground": 0, "settle": 0, "patience": 20},
         behaviors={"stay_home": {"radius": 2}},
     )
-    while not is_in(one, "approach")[0]:
-        world.run(1 / 60)
+    run_until(world, lambda: is_in(one, "approach")[0])
     world.add_solid(teem.Box(1, at=(0, 0, 1), hollow=True))
     world.run(21)
     assert world.events.kind.tolist() == ["gave_up"]
@@ -211,8 +212,7 @@ def test_a_pair_that_meets_spirals_upward_chases_and_parts(seed):
         routine={"explore": 1e6, "settle": 0, "court_every": 20},
         behaviors={"stay_home": {"radius": 2}},
     )
-    while "courted" not in world.events.kind:
-        world.run(1 / 60)
+    run_until(world, lambda: "courted" in world.events.kind)
     pair = world.events.id[:2]
     spiral = track(world, group, 2.9)[:, pair]
     between = (spiral[:, 0] - spiral[:, 1])[60:]

@@ -4,7 +4,7 @@ import io
 
 import numpy as np
 import pytest
-from flocking import SEEDS, largest_flock_share, only, over, speeds, track
+from flocking import SEEDS, largest_flock_share, only, over, run_until, speeds, track
 
 import teem
 
@@ -74,8 +74,7 @@ def test_a_tile_that_comes_back_respawns_with_new_ids_less_those_still_alive():
     home, _ = world.add_chunk((0, 0), 0.0), world.add_chunk((1, 0), 0.0, biomes="snow")
     bats = world.add("bat", spawn={"density": 4000, "cluster": 40}, behaviors={"seek": {"target": (100, 50)}})
     assert len(bats) == 40
-    while not 5 < (bats.positions[:, 0] >= 100).sum() < 35:
-        world.run(0.1)
+    run_until(world, lambda: 5 < (bats.positions[:, 0] >= 100).sum() < 35)
     emigrants = bats.ids[bats.positions[:, 0] >= 100]
     home.remove()
     assert np.array_equal(bats.ids, emigrants)

@@ -38,6 +38,7 @@ _WAVES = (Vec(ONE, ZERO, ZERO), Vec(f32(-0.615), f32(1.065), ZERO), Vec(f32(-0.7
 # Waves as short as a small flock would tear it, so it gets a part of those of a flock of this size.
 _FEWEST_FOR_WAVES = 5000
 _JOINING_REACHES = 1.5
+_WAVES_PER_M = 0.004
 
 
 class FlockShape(Behavior):
@@ -61,7 +62,13 @@ class FlockShape(Behavior):
         pulls = context.table.flat("flock_shape.pull")
         shares = self.gather, self.keep_course / context.flight.speed, self.flatten, self.ripple, self.swirl
         key = context.stream(f"{self.name} {context.group}")
-        style = _Style(key, context.dt / self.period, context.space.box.period, *map(f32, shares))
+        style = _Style(
+            key,
+            context.dt / self.period,
+            _WAVES_PER_M / context.scale,
+            context.space.box.period,
+            *map(f32, shares),
+        )
         power = 1 / 2 if context.space.is_flat else 1 / 3
 
         def reshape(counted: Flocks) -> None:
@@ -110,6 +117,7 @@ class _Flocks(NamedTuple):
 class _Style(NamedTuple):
     key: np.uint64
     waves_per_tick: float
+    waves_per_m: float
     period: Vec
     gather: float
     keep_course: float
@@ -119,11 +127,11 @@ class _Style(NamedTuple):
 
 
 @inline
-def _waves(style: _Style, place: Vec, tick: int) -> Vec:
+def _waves(style: _Style, place: Vec, moment: float) -> Vec:
     """Noise that travels across a flock, at a place measured in wavelengths from its center."""
     total = NOTHING
     for wave in range(len(_WAVES)):
-        total = total + smooth_noise(style.key, wave, tick * style.waves_per_tick - dot(place, _WAVES[wave]))
+        total = total + smooth_noise(style.key, wave, moment - dot(place, _WAVES[wave]))
     return total
 
 
@@ -132,7 +140,12 @@ def _find_pull(row: int, animals: Animals, flocks: _Flocks, style: _Style, pulls
     flock = flocks.labels[row]
     outward = offset(get(flocks.centers, flock), get(animals.position, row), style.period)
     place = outward * (ONE / flocks.wavelengths[flock])
-    wave = _waves(style, place, animals.tick[0]) - _waves(style, NOTHING, animals.tick[0])
+    # Flocks in different places are at different moments of the waves, and a small one bends less.
+    center = get(flocks.centers, flock)
+    moment = animals.tick[0] * style.waves_per_tick + (center.x + center.y) * style.waves_per_m
+    wave = (_waves(style, place, moment) - _waves(style, NOTHING, moment)) * (
+        flocks.reaches[flock] / flocks.wavelengths[flock]
+    )
     pull = (get(flocks.velocities, flock) - get(animals.velocity, row)) * style.keep_course
     pull = pull - unit(place) * (style.gather * ramp(length(outward) / flocks.reaches[flock], ONE, f32(2)))
     pull = pull + UP * (style.flatten * clamp(wave.z * style.ripple - place.z, -ONE, ONE))

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from teem.simulation.body import Body
-from teem.simulation.group import Group
 from teem.simulation.poses import Poses
 from teem.simulation.view import Sky
 
@@ -15,13 +16,22 @@ class Cast(NamedTuple):
     body: Body
     poses: Poses
     clip_names: Sequence[str]
+    mix: Sequence[Body] = ()
+    """The bodies that the poses' `kind` picks among, if there are several."""
 
+    @property
+    def sizes(self) -> np.ndarray:
+        """Each animal's span or length in meters, whichever is greater."""
+        usual = np.array([max(body.span, body.length) for body in self.mix or [self.body]])
+        return self.poses.size * usual[self.poses.kind if self.mix else 0]
 
-def casts_of(group: Group) -> list[Cast]:
-    """One for each of its bodies that some animal has."""
-    poses, bodies = group.poses(), list(group.bodies.values())
-    parts = [poses] if len(bodies) == 1 else [poses[poses.kind == kind] for kind in range(len(bodies))]
-    return [Cast(body, part, group.clip_names) for body, part in zip(bodies, parts, strict=True) if len(part)]
+    def by_body(self) -> list["Cast"]:
+        if not self.mix:
+            return [self]
+        parts = (self.poses[self.poses.kind == kind] for kind in range(len(self.mix)))
+        return [
+            Cast(body, part, self.clip_names) for body, part in zip(self.mix, parts, strict=True) if len(part)
+        ]
 
 
 class Moment(NamedTuple):
