@@ -27,7 +27,7 @@ class Card(NamedTuple):
 
 
 def add_legend(sketch: Sketch, cards: Sequence[Card]) -> None:
-    pen, measure = sketch.pen, sketch.font.getlength
+    pen, measure = sketch.pen, sketch.width_of
     left = top = _MARGIN * pen
     inset, indent = left + _PADDING * pen, (_SWATCH + _GAP) * pen
     widths = [measure(card.title) for card in cards]

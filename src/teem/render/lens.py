@@ -23,7 +23,7 @@ class Slab(NamedTuple):
 SLABS = tuple(Slab(near, far) for far, near in itertools.pairwise(0.01 * 2000.0 ** np.arange(3, -1, -1)))
 ALL_DEPTHS = Slab(SLABS[-1].near, SLABS[0].far)
 """For what is drawn without the depth buffer."""
-_SLAB_OVERLAP = 1.002  # so that no seam shows between two slabs
+_SLAB_OVERLAP = 1.03  # float32 places a far plane only to a percent or so, and no seam may show
 _STRAIGHT_DOWN = 1e-9
 
 

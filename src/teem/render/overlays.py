@@ -3,7 +3,7 @@
 import collections
 import itertools
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -15,7 +15,9 @@ from teem.render.lens import Lens
 from teem.render.sketch import WHITE, Color, Sketch, Style, in_picture, project
 from teem.render.spotlight import Spotlight
 from teem.render.trails import TRAIL_S, Trails
+from teem.routines.base import REST
 from teem.simulation.frames import shown_time
+from teem.simulation.group import Group
 from teem.simulation.presets import plain_name
 from teem.simulation.view import Camera
 from teem.simulation.world import World
@@ -90,7 +92,9 @@ class Overlays:
             cards.append(_perches(sketch, self._world))
         chosen = []
         if shown & {"path", "destination", "forces", "neighbors", "labels"}:
-            chosen = self._spotlight.choose(casts, lens, followed)
+            chosen = self._spotlight.choose(
+                casts, lens, followed, _is_bound if "destination" in shown else None
+            )
         leading = [followed] if followed else chosen
         if "path" in shown:
             for animal in leading:
@@ -188,45 +192,47 @@ def _destinations(sketch: Sketch, animals: Iterable[Animal]) -> Card:
     pulls = []
     for animal in animals:
         target, pull = animal.group.targets[animal.row], float(animal.group.pulls[animal.row])
-        if np.isfinite(target).all():
-            red, green, blue, _ = (
-                weak + (strong - weak) * pull for weak, strong in zip(_BLUE, _RED, strict=True)
-            )
-            sketch.line(animal.position, target, (red, green, blue, 1.0), pens=1.5)
+        if _is_bound(animal.group)[animal.row]:
+            color = np.add(_BLUE, np.subtract(_RED, _BLUE) * pull)
+            sketch.line(animal.position, target, color, pens=1.5)
             sketch.dots(Style.RING, target[None], WHITE, pens=(10, 10))
-            sketch.dots(Style.BALL, target[None], (red, green, blue, 1.0), pens=(5, 5))
+            sketch.dots(Style.BALL, target[None], color, pens=(5, 5))
             pulls.append(pull)
     value = f"{pulls[0]:.0%}" if len(pulls) == 1 else ""
-    return Card(
-        "Destination" if pulls else "Destination: none now", [Row("weak to strong pull", value, _BLUE, _RED)]
-    )
+    title = "Destination" if pulls else "Destination: none now"
+    return Card(title, [Row("weak to strong pull", value, _BLUE, _RED)])
+
+
+def _is_bound(group: Group) -> np.ndarray:
+    """Whether each is on its way somewhere. One that rests has arrived."""
+    rests = np.array([name == REST for name in group.state_names])
+    return np.isfinite(group.targets[:, 0]) & ~rests[group.states]
 
 
 def _forces(sketch: Sketch, animal: Animal) -> Card:
     """An arrow's length is the square root of its share of the agility, so that weak ones show too."""
-    forces: Mapping[str, np.ndarray] = animal.group.forces()
-    species = animal.group.species
-    agility, longest = (
-        species.flight.agility * species.scale,
-        _LONGEST_ARROW * _meters_per_pen(sketch, animal),
-    )
+    species, title = animal.group.species, f"Forces on {animal.group.name} {animal.id}"
+    if animal.state == REST:
+        return Card(f"{title}: none at rest", [])
+    agility = species.flight.agility * species.scale
+    longest = _LONGEST_ARROW * _meters_per_pen(sketch, animal)
     rows = []
-    for (name, each), color in zip(forces.items(), itertools.cycle(_SERIES)):
+    for (name, each), color in zip(animal.group.forces().items(), itertools.cycle(_SERIES)):
         force = each[animal.row].astype(float)
         strength = float(np.linalg.norm(force))
         share = math.sqrt(min(strength / agility, 1))
         if strength > _WEAKEST_ARROW * agility:
             sketch.arrow(animal.position, animal.position + force / strength * share * longest, color)
         rows.append(Row(name.replace("_", " "), f"{strength:.1f}", color, share=share))
-    return Card(f"Forces on {animal.group.name} {animal.id}, m/s/s", rows)
+    return Card(f"{title}, m/s/s", rows)
 
 
 def _label(sketch: Sketch, animal: Animal, *, is_followed: bool) -> None:
     pen, (x, y) = sketch.pen, project(sketch.lens, animal.position[None])[0][0]
     name, state = f"{animal.group.name} {animal.id}", animal.state
     padding, height, stalk = 7 * pen, 22 * pen, 16 * pen
-    name_width = sketch.font.getlength(name) + padding
-    width = name_width + sketch.font.getlength(state) + 2 * padding
+    name_width = sketch.width_of(name) + padding
+    width = name_width + sketch.width_of(state) + 2 * padding
     foot = y - (0.4 * animal.size / _meters_per_pen(sketch, animal) + 2) * pen
     left, middle = x - width / 2, foot - stalk - height / 2
     if not sketch.has_room(left, middle - height / 2, width, height):

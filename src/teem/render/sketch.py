@@ -25,8 +25,9 @@ MARK = np.dtype(
     ]
 )
 
+TEXT_OVERSAMPLING = 3  # At their true size, letters snap to pixels and are badly spaced.
 _PENS_IN_HEIGHT = 720
-_LEAST_PEN = 0.75  # pixels
+_LEAST_PEN = 0.8  # pixels
 _TEXT_PENS = 14
 _ARROWHEAD_LENGTH, _ARROWHEAD_RADIUS = 13.0, 5.5  # pens
 _NEVER_HIDDEN = 1e9
@@ -72,7 +73,7 @@ class Sketch:
         self.lens = lens
         self.pen = max(lens.size[1] / _PENS_IN_HEIGHT, _LEAST_PEN)
         """In pixels."""
-        self.font = _font(round(_TEXT_PENS * self.pen))
+        self.font = _font(round(_TEXT_PENS * self.pen * TEXT_OVERSAMPLING))
         self.marks: list[np.ndarray] = []
         self.words: list[Words] = []
         self._plates: list[tuple[float, float, float, float]] = []
@@ -96,7 +97,7 @@ class Sketch:
         nearness = 1 / depths[rows, None] if hides else _NEVER_HIDDEN
         self._add(style, pixels[rows], pixels[rows], radii[rows], (shades, shades), nearness)
 
-    def line(self, start: np.ndarray, end: np.ndarray, color: Color, pens: float = 1.0) -> None:
+    def line(self, start: np.ndarray, end: np.ndarray, color: ArrayLike, pens: float = 1.0) -> None:
         if (ends := self._visible_part(start, end)) is not None:
             pixels, depths = project(self.lens, ends)
             self._add(Style.STROKE, pixels[:1], pixels[1:], pens * self.pen, (color, color), 1 / depths)
@@ -131,6 +132,9 @@ class Sketch:
             left < right and other_left < left + width and top < bottom and other_top < top + height
             for other_left, other_top, right, bottom in self._plates
         )
+
+    def width_of(self, text: str) -> float:
+        return self.font.getlength(text) / TEXT_OVERSAMPLING
 
     def write(self, text: str, left: float, middle: float, color: Color = WHITE) -> None:
         self.words.append(Words(text, left, middle, color))

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from teem.render.program import Program
-from teem.render.sketch import MARK, Sketch
+from teem.render.sketch import MARK, TEXT_OVERSAMPLING, Sketch
 
 _LINE_HEIGHT = 20  # pens
 _QUAD = 4  # vertices
@@ -48,6 +48,7 @@ class SketchPainter:
         gl.blend_func = gl.DEFAULT_BLENDING
 
     def _letter(self, text: str, sketch: Sketch) -> Any:
-        image = Image.new("L", (int(sketch.font.getlength(text)) + 2, round(_LINE_HEIGHT * sketch.pen)))
+        size = int(sketch.width_of(text)) + 2, round(_LINE_HEIGHT * sketch.pen)
+        image = Image.new("L", (size[0] * TEXT_OVERSAMPLING, size[1] * TEXT_OVERSAMPLING))
         ImageDraw.Draw(image).text((0, image.height // 2), text, fill=255, font=sketch.font, anchor="lm")
-        return self._gl.texture(image.size, 1, image.tobytes())
+        return self._gl.texture(size, 1, image.resize(size, Image.Resampling.LANCZOS).tobytes())

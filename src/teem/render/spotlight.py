@@ -1,11 +1,18 @@
 """Choosing the few animals that overlays tell about."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from teem.render.animal_finder import Animal, Casts, with_id
 from teem.render.lens import Lens
 from teem.render.sketch import in_picture, project
+from teem.simulation.group import Group
 
+Preference = Callable[[Group], np.ndarray]
+"""Whether each animal has something to show."""
+
+_DULLNESS_COST = 10.0
 _MOST_CHOSEN = 6
 _CANDIDATES = 400  # of each group
 # In picture heights. A newcomer needs more room than one that is chosen, so the choice doesn't flicker.
@@ -18,7 +25,9 @@ class Spotlight:
     def __init__(self) -> None:
         self._ids: list[int] = []
 
-    def choose(self, casts: Casts, lens: Lens, followed: Animal | None) -> list[Animal]:
+    def choose(
+        self, casts: Casts, lens: Lens, followed: Animal | None, prefers: Preference | None
+    ) -> list[Animal]:
         """The followed one, then those chosen before, then the nearest: all in view, and well apart."""
         chosen = [followed] if followed else []
         taken = [project(lens, animal.position[None])[0][0] for animal in chosen]
@@ -32,7 +41,7 @@ class Spotlight:
             pixels, depths = project(lens, animal.position[None])
             if len(chosen) < _MOST_CHOSEN and in_picture(lens, pixels, depths)[0]:
                 offer(animal, pixels[0], _ROOM_TO_STAY)
-        for animal, pixel in _nearest_in_view(casts, lens) if len(chosen) < _MOST_CHOSEN else ():
+        for animal, pixel in _nearest_in_view(casts, lens, prefers) if len(chosen) < _MOST_CHOSEN else ():
             offer(animal, pixel, _ROOM_TO_JOIN)
             if len(chosen) == _MOST_CHOSEN:
                 break
@@ -40,12 +49,14 @@ class Spotlight:
         return chosen
 
 
-def _nearest_in_view(casts: Casts, lens: Lens) -> list[tuple[Animal, np.ndarray]]:
+def _nearest_in_view(casts: Casts, lens: Lens, prefers: Preference | None) -> list[tuple[Animal, np.ndarray]]:
     found = []
     for group, cast in casts.items():
         pixels, depths = project(lens, cast.poses.position)
         rows = np.flatnonzero(in_picture(lens, pixels, depths, -_EDGE * lens.size[1]))
         costs = depths * (1 + _OFF_CENTER_COST * ((pixels / lens.size - 0.5) ** 2).sum(axis=1))
+        if prefers:
+            costs *= np.where(prefers(group), 1, _DULLNESS_COST)
         for row in rows[np.argsort(costs[rows], kind="stable")[:_CANDIDATES]].tolist():
             found.append((costs[row], Animal(group, cast, row), pixels[row]))
     return [(animal, pixel) for _, animal, pixel in sorted(found, key=lambda each: each[0])]

@@ -172,7 +172,10 @@ class Session:
         return world, _snapshot(world)
 
     def _adopt(self, built: tuple[World, bytes]) -> None:
-        self.notice = f"Reloaded {self.file}" if self.is_loaded else None
+        if self.is_loaded:
+            self.notice = f"Reloaded {self.file}" + ", without the panel's unsaved changes" * bool(
+                self.unsaved
+            )
         self.world, self._start = built
         self.is_loaded, self.error, self.edits, self.unsaved = True, None, {}, {}
         self._skip_to = -math.inf

@@ -17,6 +17,7 @@ from teem.render.overlays import Overlays
 from teem.render.quality import DEFAULT_QUALITY, QUALITIES
 from teem.render.renderer import LEAST_SIDE
 from teem.render.scenery import Scenery
+from teem.simulation.frames import shown_time
 from teem.simulation.view import AnyCamera
 from teem.simulation.world import World
 from teem.viewer import signs
@@ -187,8 +188,8 @@ class Viewer:
 
     def _paint(self) -> None:
         session, navigation, world = self.session, self.navigation, self.session.world
-        moment = (world.tick, dict(session.edits), self.overlays.shown, self.easel)
-        self._is_idle = session.is_paused and self._painted == (moment, navigation.camera)
+        moment = (shown_time(world), dict(session.edits), self.overlays.shown, self.easel)
+        self._is_idle = self._painted == (moment, navigation.camera)
         if self._is_idle and self._awaited is None:
             return
         self.casts = casts_of(world)
