@@ -76,7 +76,7 @@ class Overlays:
         self.shown = shown
         self._world = world
         self._trails = Trails()
-        self._spotlight = Spotlight()
+        self._spotlight = Spotlight(world)
         self._timed: collections.deque[list[float]] = collections.deque(maxlen=_TIMED_PICTURES)
 
     def note(self, casts: Casts, camera: Camera) -> None:

@@ -1,5 +1,6 @@
 """Choosing the few animals that overlays tell about."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -8,6 +9,7 @@ from teem.render.animal_finder import Animal, Casts, with_id
 from teem.render.lens import Lens
 from teem.render.sketch import in_picture, project
 from teem.simulation.group import Group
+from teem.simulation.world import World
 
 Preference = Callable[[Group], np.ndarray]
 """Whether each animal has something to show."""
@@ -22,7 +24,8 @@ _OFF_CENTER_COST = 4.0  # One near the middle stays in the picture for longer, a
 
 
 class Spotlight:
-    def __init__(self) -> None:
+    def __init__(self, world: World) -> None:
+        self._world = world
         self._ids: list[int] = []
 
     def choose(
@@ -30,10 +33,12 @@ class Spotlight:
     ) -> list[Animal]:
         """The followed one, then those chosen before, then the nearest: all in view, and well apart."""
         chosen = [followed] if followed else []
+        observer, sight = self._world.observer, self._world.view_distance
         taken = [project(lens, animal.position[None])[0][0] for animal in chosen]
 
         def offer(animal: Animal, pixel: np.ndarray, room: float) -> None:
-            if all(np.hypot(*(pixel - other)) > room * lens.size[1] for other in taken):
+            has_faded = observer is not None and math.dist(animal.position, observer) > sight
+            if not has_faded and all(np.hypot(*(pixel - other)) > room * lens.size[1] for other in taken):
                 chosen.append(animal)
                 taken.append(pixel)
 
