@@ -1,11 +1,20 @@
 """Choosing the few animals that overlays tell about."""
 
+import math
+from collections.abc import Callable
+
 import numpy as np
 
 from teem.render.animal_finder import Animal, Casts, with_id
 from teem.render.lens import Lens
 from teem.render.sketch import in_picture, project
+from teem.simulation.group import Group
+from teem.simulation.world import World
 
+Preference = Callable[[Group], np.ndarray]
+"""Whether each animal has something to show."""
+
+_DULLNESS_COST = 10.0
 _MOST_CHOSEN = 6
 _CANDIDATES = 400  # of each group
 # In picture heights. A newcomer needs more room than one that is chosen, so the choice doesn't flicker.
@@ -15,16 +24,21 @@ _OFF_CENTER_COST = 4.0  # One near the middle stays in the picture for longer, a
 
 
 class Spotlight:
-    def __init__(self) -> None:
+    def __init__(self, world: World) -> None:
+        self._world = world
         self._ids: list[int] = []
 
-    def choose(self, casts: Casts, lens: Lens, followed: Animal | None) -> list[Animal]:
+    def choose(
+        self, casts: Casts, lens: Lens, followed: Animal | None, prefers: Preference | None
+    ) -> list[Animal]:
         """The followed one, then those chosen before, then the nearest: all in view, and well apart."""
         chosen = [followed] if followed else []
+        observer, sight = self._world.observer, self._world.view_distance
         taken = [project(lens, animal.position[None])[0][0] for animal in chosen]
 
         def offer(animal: Animal, pixel: np.ndarray, room: float) -> None:
-            if all(np.hypot(*(pixel - other)) > room * lens.size[1] for other in taken):
+            has_faded = observer is not None and math.dist(animal.position, observer) > sight
+            if not has_faded and all(np.hypot(*(pixel - other)) > room * lens.size[1] for other in taken):
                 chosen.append(animal)
                 taken.append(pixel)
 
@@ -32,7 +46,7 @@ class Spotlight:
             pixels, depths = project(lens, animal.position[None])
             if len(chosen) < _MOST_CHOSEN and in_picture(lens, pixels, depths)[0]:
                 offer(animal, pixels[0], _ROOM_TO_STAY)
-        for animal, pixel in _nearest_in_view(casts, lens) if len(chosen) < _MOST_CHOSEN else ():
+        for animal, pixel in _nearest_in_view(casts, lens, prefers) if len(chosen) < _MOST_CHOSEN else ():
             offer(animal, pixel, _ROOM_TO_JOIN)
             if len(chosen) == _MOST_CHOSEN:
                 break
@@ -40,12 +54,14 @@ class Spotlight:
         return chosen
 
 
-def _nearest_in_view(casts: Casts, lens: Lens) -> list[tuple[Animal, np.ndarray]]:
+def _nearest_in_view(casts: Casts, lens: Lens, prefers: Preference | None) -> list[tuple[Animal, np.ndarray]]:
     found = []
     for group, cast in casts.items():
         pixels, depths = project(lens, cast.poses.position)
         rows = np.flatnonzero(in_picture(lens, pixels, depths, -_EDGE * lens.size[1]))
         costs = depths * (1 + _OFF_CENTER_COST * ((pixels / lens.size - 0.5) ** 2).sum(axis=1))
+        if prefers:
+            costs *= np.where(prefers(group), 1, _DULLNESS_COST)
         for row in rows[np.argsort(costs[rows], kind="stable")[:_CANDIDATES]].tolist():
             found.append((costs[row], Animal(group, cast, row), pixels[row]))
     return [(animal, pixel) for _, animal, pixel in sorted(found, key=lambda each: each[0])]
