@@ -31,7 +31,7 @@ Seed = Annotated[int | None, typer.Option(help="Replaces the scene's seed.")]
 Threads = Annotated[int | None, typer.Option(help="Use at most this many cores.")]
 Plugins = Annotated[
     list[Path] | None,
-    typer.Option("--plugin", metavar="FILE", help="Run a Python file that registers behaviors."),
+    typer.Option("--plugin", metavar="FILE", help="Run a Python file that registers behaviors and routines."),
 ]
 Size = Annotated[str, typer.Option(metavar="WxH", help="In pixels.")]
 CameraText = Annotated[
@@ -180,7 +180,7 @@ def check(scene: Scene, seed: Seed = None, plugins: Plugins = None) -> None:
 
 @app.command("list")
 def list_built_in(plugins: Plugins = None) -> None:
-    """List the built-in scenes, species and behaviors."""
+    """List the built-in scenes, species, behaviors, routines and looks."""
     from teem.cli.summaries import catalog
 
     run_plugins(plugins or [])

@@ -1,13 +1,19 @@
 """The texts of `teem check` and `teem list`."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from teem.behaviors.base import BEHAVIORS
+from teem.habitat.water_map import WaterMap
+from teem.routines.base import ROUTINES
 from teem.simulation.body import looks
 from teem.simulation.group import Group
 from teem.simulation.presets import built_in
 from teem.simulation.presets import summary as preset_summary
 from teem.simulation.world import World
+
+_MOST_SOLIDS_LISTED = 5
 
 
 def summary(world: World) -> str:
@@ -22,6 +28,19 @@ def summary(world: World) -> str:
             else f"{_point(bounds.min)} to {_point(bounds.max)}, edges {bounds.edge}",
         ),
     ]
+    habitat, water = world.habitat, world.habitat.water
+    shapes, plants = list(habitat.solids.shapes()), sum(len(stand) for _, stand in habitat.solids.stands())
+    if water != WaterMap():
+        parts = [f"a sea at z = {water.sea:g}"] * bool(np.isfinite(water.sea)) + ["lakes"] * bool(water.lakes)
+        rows.append(("water", " and ".join(parts)))
+    rows += [("solid", shape.describe()) for _, shape in shapes[:_MOST_SOLIDS_LISTED]]
+    counts = {
+        "more solids": len(shapes) - _MOST_SOLIDS_LISTED,
+        "plants": plants,
+        "perches": len(habitat.perches),
+    }
+    counts |= {"threats": len(world.threats), "triggers": len(world.triggers)}
+    rows += [(name, f"{count:,}") for name, count in counts.items() if count > 0]
     for group in world.groups.values():
         active = [name for name, behavior in group.species.behaviors.items() if behavior.weight > 0]
         rows += [("group", _group(group)), ("", ", ".join(active) or "no behaviors")]
@@ -32,18 +51,20 @@ def catalog() -> str:
     sections = {
         "Scenes": [(name, preset_summary(path)) for name, path in built_in("scene").items()],
         "Species": [(name, preset_summary(path)) for name, path in built_in("species").items()],
-        "Behaviors": [
-            (name, (kind.__doc__ or "").strip().partition("\n")[0])
-            for name, kind in sorted(BEHAVIORS.items())
-        ],
+        "Behaviors": _described(BEHAVIORS),
+        "Routines": _described(ROUTINES),
         "Looks": [(name, preset_summary(path)) for name, path in looks().items()],
     }
     return "\n\n".join(f"{title}\n{_table(rows)}" for title, rows in sections.items())
 
 
+def _described(kinds: Mapping[str, type]) -> list[tuple[str, str]]:
+    return [(name, (kind.__doc__ or "").strip().partition("\n")[0]) for name, kind in sorted(kinds.items())]
+
+
 def _group(group: Group) -> str:
     place = f", around {_point(group.positions.mean(axis=0))}" if len(group) else ""
-    return f"{group.name}: {len(group):,} of species {group.species.name}{place}"
+    return f"{group.name}: {len(group):,} of species {', '.join(group.bodies)}{place}"
 
 
 def _point(point: tuple[float, ...] | np.ndarray) -> str:

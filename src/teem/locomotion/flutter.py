@@ -66,6 +66,8 @@ _BOB_PHASE = 2.3
 # It turns toward its point at this many radians a second, when that lies at right angles.
 _HEADING_GAIN = f32(3.5)
 _HEIGHT_GAIN = f32(2.5)
+# A turn may take this many times the agility that the behaviors share.
+_TURNING_AGILITY = f32(1.5)
 # It has reached its point this long before it would be there, and gives up after this many times the way.
 _ARRIVAL_S = f32(0.3)
 _PATIENCE = f32(2.0)
@@ -276,11 +278,10 @@ def _flutter(
     if style.weave > ZERO:
         way = _waypoint(row, animals, columns, style, sway.key)
         turn += style.weave * _HEADING_GAIN * _side_of(forward, unit(level(way)))
-        lift += (
-            style.weave
-            * _HEIGHT_GAIN
-            * clamp(way.z - (f32(get(animals.position, row).z) - animals.ground[row]), -ONE, ONE)
-        )
+        rise = way.z - (f32(get(animals.position, row).z) - animals.ground[row])
+        if has_target(animals, row):
+            rise = way_to_go(animals, row).z + style.lowest
+        lift += style.weave * _HEIGHT_GAIN * clamp(rise, -ONE, ONE)
     turn = turn * freedom + wishes.turn[row] + dot(force, left_of(forward)) / max(speed, style.speed * HALF)
     cruise = min(style.speed * animals.pace[row], wishes.top_speed[row])
     surge = whim.y * style.surge * freedom + dot(force, forward) + (cruise - speed) * style.speed_rate
@@ -299,9 +300,8 @@ def _flutter(
     # The more it is led, the more it faces the way that it really goes.
     going = level(velocity) * (ONE / (length(level(velocity)) + style.speed * f32(0.05) + TINY))
     turn += (f32(2) * _HEADING_GAIN * _side_of(forward, going) - turn) * pull * pull
-    animals.turn_rate[row] += (
-        clamp(turn, -style.max_turn, style.max_turn) - animals.turn_rate[row]
-    ) * style.ease
+    max_turn = min(style.max_turn, _TURNING_AGILITY * style.agility / (speed + TINY))
+    animals.turn_rate[row] += (clamp(turn, -max_turn, max_turn) - animals.turn_rate[row]) * style.ease
     face(animals, row, turned(forward, animals.turn_rate[row] * style.dt))
     put(animals.velocity, row, velocity)
     put(animals.move, row, velocity * style.dt)

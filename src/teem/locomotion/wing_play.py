@@ -18,6 +18,8 @@ ACT = Column("act", np.uint8)
 FANNING_S = math.tau / 2.5
 TAKE_OFF_S = 0.45
 _LANDING_S = 0.45
+# The lead's smoothing makes the end of an approach quicker than its formula.
+_SPARE_S = 0.2
 _EFFORT_TIME_S = 0.08
 # The beat at a standstill, as a share of that at the cruising speed.
 _HOVERING_BEAT = f32(0.75)
@@ -36,7 +38,7 @@ def play_task(
     table: Table, animals: Animals, flight: Flight, glide: float, *, dt: float, scale: float
 ) -> Task:
     # From this far, the last of the approach takes as long as the clip needs to put the feet down.
-    time = TOUCHDOWN_PHASE * _LANDING_S + 1 / max(flight.beat, 1)
+    time = TOUCHDOWN_PHASE * _LANDING_S + 1 / max(flight.beat, 1) + _SPARE_S
     distance = CREEP * scale / CLOSING_PER_S * math.expm1(CLOSING_PER_S * time)
     play = (
         dt,

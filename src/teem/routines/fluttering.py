@@ -242,7 +242,10 @@ def _consider(
     if luck < habits.ground * is_searching + habits.settle * has_arrived:
         _consider_ground(row, animals, mind, habits, land, spot)
     elif is_searching:
-        perch = nearest_free(ledger, spot, habits.radius * _PERCH_REACH)
+        # Now and then it looks high up.
+        perch = nearest_free(
+            ledger, spot + Vec(0.0, 0.0, luck**4 * habits.radius), habits.radius * _PERCH_REACH
+        )
         if perch != NO_ROW and _is_in_sight(land, habits, position, get(ledger.places, perch)):
             desk.asked[row] = perch
 

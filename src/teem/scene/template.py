@@ -6,10 +6,16 @@ from typing import Any
 
 from teem.behaviors.base import BEHAVIORS
 from teem.behaviors.custom import is_custom
+from teem.generators.plants import KINDS
+from teem.habitat.biomes import Biomes
 from teem.habitat.bounds import Bounds
+from teem.habitat.plants import Plants
+from teem.habitat.water import Water
 from teem.settings import Settings, unit_of
 from teem.simulation.spawning import Placement
 from teem.simulation.species import Species
+from teem.simulation.threats import Danger
+from teem.simulation.triggers import Zone
 from teem.simulation.view import Camera, Sky
 from teem.simulation.world_settings import WorldSettings
 
@@ -24,17 +30,35 @@ version = 1                   # Of this file's format."""
 
 _TERRAIN = """
 [terrain]                     # Leave this table out for open air.
-generate = "hills"            # Or "flat". For a file of your own, use `file` instead.
+generate = "hills"            # Or "flat", "landscape" or "endless". For your own ground, use `file`.
 # file = "valley.tif"         # PNG, RAW, GeoTIFF, ESRI ASCII, SRTM or NPY, relative to this file.
 # size = [2000, 2000]         # For generated ground, and files that don't say. (m)
 # height_range = [0, 120]     # Likewise: the heights of black and white. (m)
 # texture = "valley.jpg"      # Stretched over the terrain, with its top to the north."""
 
+_THINGS = """
+# A level of your own, as a fixed solid.
+# [[mesh]]
+# file = "level.glb"          # OBJ, glTF or GLB.
+# up = "y"                    # The file's upward axis.
+# scale = 1                   # It also takes `at`, `rotation` and `hollow`.
+
+# A solid that a program can move by its name.
+# [[solid]]
+# shape = "box"               # Or "sphere", "cylinder", "capsule", "extrusion" or "mesh".
+# size = [10, 10, 60]         # Each shape has its own keys. (m)
+# at = [40, 0, 80]            # (m)
+
+# A place to sit.
+# [[perch]]
+# at = [40, 0, 110]           # x, y and z, or x and y for the ground there. (m)"""
+
 _GROUP = """
 [[group]]                     # As many groups as you like.
 species = "starling"          # `teem list` shows the presets. A species file's path works too.
 # name = "starling"           # Unique in the scene. By default, the species' name.
-# model = "pigeon.glb"        # Your own glTF or OBJ, in place of the built-in body."""
+# model = "pigeon.glb"        # Your own glTF or OBJ, in place of the built-in body.
+# modes.tight.cohesion = 20   # A named set of weights, for a trigger to switch to."""
 
 # Its other keys are tables and lists, which docs/bodies.md describes.
 _BODY_KEYS = ("look", "shape", "length", "span", "size_spread", "color", "color_spread", "gloss")
@@ -45,18 +69,36 @@ def template() -> str:
     lines = [
         _OPENING,
         *_keys(
-            WorldSettings(seed=1), active=["seed"], only=["seed", "tick_rate", "dimensions", "max_catch_up"]
+            WorldSettings(seed=1),
+            active=["seed"],
+            only=["seed", "tick_rate", "dimensions", "max_catch_up", "view_distance"],
         ),
         _TERRAIN,
         *_table("bounds", Bounds(min=(-200, -200, 0), max=(200, 200, 300)), is_on=False),
         *_table("sky", Sky()),
         *_table("camera", Camera(position=(0, -200, 150), target=(0, 0, 120)), is_on=False),
+        *_table("water", Water(level=20), is_on=False, only=["level"]),
+        *_table(
+            "biomes",
+            Biomes(tree_line=1900, snow_line=2700),
+            is_on=False,
+            only=["tree_line", "snow_line", "forest"],
+        ),
+        *_table("plants", Plants(), is_on=False, only=["density", *KINDS]),
+        _THINGS,
+        *_table("[threat]", Danger(at=(0, -50)), is_on=False),
+        *_table(
+            "[trigger]",
+            Zone(at=(0, 0), radius=20, mode="tight"),
+            is_on=False,
+            only=["at", "radius", "mode", "blend"],
+        ),
         _GROUP,
         *_keys(Placement(count=2000, at=(0, 0), radius=30), active=["count", "at"]),
         *_keys(starling, only=["scale"]),
     ]
     lines += _table("group.body", starling.body, only=_BODY_KEYS)
-    for name in ("flight", "neighbors"):
+    for name in ("flight", "neighbors", "spawn"):
         lines += _table(f"group.{name}", getattr(starling, name))
     for name, kind in sorted(
         BEHAVIORS.items(), key=lambda item: (item[0] not in starling.behaviors, item[0])

@@ -5,37 +5,16 @@ from typing import Annotated, Any, Literal
 
 import pydantic
 
-from teem.errors import unknown
+from teem.colors import Color, hex_color
 from teem.settings import Settings, setting
 
-NAMED_COLORS = {
-    "white": "#f6f4ec",
-    "yellow": "#f7d63a",
-    "orange": "#f2801a",
-    "red": "#d2301e",
-    "violet": "#9a62dc",
-    "blue": "#3f86f0",
-    "green": "#4c9a48",
-    "brown": "#7a5636",
-    "gray": "#8c8f96",
-    "black": "#17161a",
-}
 OWN_SHADES = ("main", "dark", "light")
 """Names for the animal's own color, and for two shades of it."""
 MOST_PALETTE_COLORS = 64
 
 
-def _hex_color(text: str, more_names: tuple[str, ...] = ()) -> str:
-    name = text.strip().lower()
-    digits = NAMED_COLORS.get(name, name).removeprefix("#")
-    if len(digits) == 6 and not set(digits) - set("0123456789abcdef"):
-        return f"#{digits}"
-    hint = f" ({unknown('name', text, (*NAMED_COLORS, *more_names))})" if name.isalpha() else ""
-    raise ValueError(f'should be a color such as "#804020", not {text!r}{hint}')
-
-
 def _pigment(text: str) -> str:
-    return text if text in OWN_SHADES else _hex_color(text, OWN_SHADES)
+    return text if text in OWN_SHADES else hex_color(text, OWN_SHADES)
 
 
 def _weighted(palette: Any) -> Any:
@@ -50,7 +29,6 @@ def _weighted(palette: Any) -> Any:
     return [(entry, 1) if isinstance(entry, str) else entry for entry in palette]
 
 
-Color = Annotated[str, pydantic.AfterValidator(_hex_color)]
 Pigment = Annotated[str, pydantic.AfterValidator(_pigment)]
 Share = Annotated[float, pydantic.Field(ge=0, le=1)]
 Palette = Annotated[

@@ -6,19 +6,11 @@ import numpy as np
 import pydantic
 from numpy.typing import ArrayLike
 
+from teem.colors import Color
 from teem.habitat.shapes.rotation import Turn
 from teem.settings import MAX_COORDINATE_M, Coordinate, Point, setting
 
 MAX_RING_POINTS = 100_000
-
-_HEX_DIGITS = set("0123456789abcdef")
-
-
-def _hex_color(text: str) -> str:
-    digits = text.strip().lower().removeprefix("#")
-    if len(digits) != 6 or set(digits) - _HEX_DIGITS:
-        raise ValueError(f'should be a color such as "#804020", not {text!r}')
-    return f"#{digits}"
 
 
 def _in_space(point: tuple[float, ...]) -> tuple[float, ...]:
@@ -45,7 +37,6 @@ def _lowercase(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
 
-Color = Annotated[str, pydantic.AfterValidator(_hex_color)]
 Place = Annotated[Point, pydantic.AfterValidator(_in_space)]
 Side = Annotated[float, pydantic.Field(ge=0, le=MAX_COORDINATE_M)]
 Sides = Annotated[
