@@ -29,9 +29,8 @@ def register(
         )
     if name in known and not issubclass(known[name], base):
         raise TeemError(f"{name!r} is a built-in {base.role}; choose another name")
-    kind: Any = pydantic.create_model(
-        name, __base__=base, __doc__=function.__doc__, **_fields(function, name, base)
-    )
+    create: Any = pydantic.create_model
+    kind = create(name, __base__=base, __doc__=function.__doc__, **_fields(function, name, base))
     kind.name = name
     kind.function = staticmethod(function)
     kind.columns = tuple(_memory_column(name, key, first) for key, first in (memory or {}).items())

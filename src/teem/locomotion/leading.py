@@ -75,19 +75,18 @@ def leading_of(
     table: Table, flight: Flight, pull: float, distance: float, *, dt: float, scale: float, is_flat: bool
 ) -> Leading:
     upright = float(not is_flat)
-    numbers = (
-        ease(dt, _SMOOTHING_S),
-        dt / _COMMITTING_S,
-        flight.speed,
-        CREEP * scale,
-        flight.max_climb * upright,
-    )
-    arrays = [table.flat(column.name) for column in LEAD_COLUMNS]
     return Leading(
-        *arrays,
-        table.flat("act"),
-        *map(f32, (*numbers, pull, 1 / distance, _CONE_HEIGHT_M * scale * upright)),
-    )  # type: ignore[call-arg]
+        **{column.name: table.flat(column.name) for column in LEAD_COLUMNS},
+        act=table.flat("act"),
+        ease=f32(ease(dt, _SMOOTHING_S)),
+        commitment_step=f32(dt / _COMMITTING_S),
+        speed=f32(flight.speed),
+        creep=f32(CREEP * scale),
+        launch=f32(flight.max_climb * upright),
+        least_pull=f32(pull),
+        per_pull_distance=f32(1 / distance),
+        cone_height=f32(_CONE_HEIGHT_M * scale * upright),
+    )
 
 
 @inline

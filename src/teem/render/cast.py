@@ -28,7 +28,7 @@ class Cast(NamedTuple):
     def by_body(self) -> list["Cast"]:
         if not self.mix:
             return [self]
-        parts = (self.poses[self.poses.kind == kind] for kind in range(len(self.mix)))
+        parts = (self.poses[np.asarray(self.poses.kind) == kind] for kind in range(len(self.mix)))
         return [
             Cast(body, part, self.clip_names) for body, part in zip(self.mix, parts, strict=True) if len(part)
         ]

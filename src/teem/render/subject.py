@@ -35,7 +35,7 @@ def sample_animals(casts: Sequence[Cast]) -> Sample | None:
     every = slice(None, None, max(1, total // _SAMPLE_SIZE))
     columns = [
         (poses.ids[every], poses.position[every], poses.size[every] * max(body.span, body.length))
-        for body, poses, _ in casts
+        for body, poses, *_ in casts
     ]
     return Sample(*(np.concatenate(column) for column in zip(*columns, strict=True)))
 

@@ -69,8 +69,8 @@ class Fluttering(Routine):
     kinds: tuple[str, ...] | None = setting(
         None, 'The perches that it takes, such as ["flower"]. By default, all.'
     )
-    ground: float = setting(0.02, "The chance that a destination it considers is the ground.", ge=0, le=1)
-    settle: float = setting(0.03, "The chance that it lands on reaching a weave's point.", ge=0, le=1)
+    ground: float = setting(0.008, "The chance that a destination it considers is the ground.", ge=0, le=1)
+    settle: float = setting(0.015, "The chance that it lands on reaching a weave's point.", ge=0, le=1)
     patience: float = setting(90.0, "It gives up an approach after this.", unit="s", gt=0, le=1e9)
     meeting: float = setting(
         1.5, "A male and a female this near may court. 0 is never.", unit="m", ge=0, le=1e5
