@@ -171,9 +171,10 @@ def test_multipliers_and_the_area_rule_the_numbers():
 
 
 @pytest.mark.parametrize("biome", [biomes.MEADOW, biomes.FOREST])
-def test_a_tile_holds_at_most_700_plants(biome):
-    places = uniform(biome, flower=100).position
-    assert 400 < np.histogram2d(places[:, 0], places[:, 1], 3, [[0, 384]] * 2)[0].max() <= 700
+def test_a_tile_holds_at_most_700_plants_times_the_flowers_asked_for(biome):
+    for flower in (1, 2):
+        places = uniform(biome, flower=flower).position
+        assert 250 < np.histogram2d(places[:, 0], places[:, 1], 3, [[0, 384]] * 2)[0].max() <= 700 * flower
 
 
 def test_an_empty_stand_has_no_pieces_or_perches():

@@ -14,7 +14,7 @@ def test_99_percent_end_in_a_landing_within_two_minutes(seed, species):
     print(
         f"{len(found.seconds)} landings, {failed} failed; median {np.median(found.seconds):.1f} s, longest "
         f"{found.seconds.max():.0f} s; detour {np.median(found.detours):.2f}; gap "
-        f"{found.touchdown_gaps.max() * 1000:.1f} mm at {found.touchdown_speeds.max():.2f} m/s; velocity step "
+        f"{found.touchdown_gaps.max() * 1000:.1f} mm at {found.touchdown_speeds.max():.2f} m/s; step "
         f"{found.jumps.max():.2f} m/s; {group.contacts} contacts"
     )
     assert len(found.seconds) * len(PRESETS) > 5000

@@ -4,6 +4,7 @@ import numpy as np
 
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, Threats, priority, weight
 from teem.behaviors.steering import escape
+from teem.engine.compiler import inline
 from teem.engine.table import Column
 from teem.engine.vectors import HALF, NOTHING, ONE, ZERO, Vec, dot, f32, get, length, offset, put, ramp, unit
 from teem.locomotion.animals import Animals
@@ -26,8 +27,21 @@ class AvoidThreats(Behavior):
 
     def bind(self, context: Context) -> Steering:
         fright, period = context.table.flat(FRIGHT), context.space.box.period
-        threats = context.threats if self.shy else context.threats._replace(in_use=np.zeros(1, np.int64))
-        return Steering(_avoid.bind(self, context, threats, fright, period, f32(context.dt)))
+        return Steering(_avoid.bind(self, context, context.threats, fright, period, f32(context.dt)))
+
+
+@inline
+def _away_from(threats: Threats, threat: int, place: Vec, period: Vec) -> Vec:
+    away = offset(get(threats.places, threat), place, period)
+    return Vec(away.x, away.y, ZERO) if np.isnan(away.z) else away
+
+
+@inline
+def is_threatened(threats: Threats, place: Vec, period: Vec) -> bool:
+    is_near = False
+    for threat in range(threats.in_use[0]):
+        is_near = is_near or length(_away_from(threats, threat, place, period)) < threats.radii[threat]
+    return is_near
 
 
 @SteeringRule
@@ -38,11 +52,7 @@ def _avoid(row: int, animals: Animals, threats: Threats, frights: np.ndarray, pe
         put(frights, row, fright * (max(left - dt, ZERO) / left))
         fear = fright * (min(left, ONE) / left)
     for threat in range(threats.in_use[0]):
-        away, radius = (
-            offset(get(threats.places, threat), get(animals.position, row), period),
-            threats.radii[threat],
-        )
-        away = Vec(away.x, away.y, ZERO) if np.isnan(away.z) else away
+        away, radius = _away_from(threats, threat, get(animals.position, row), period), threats.radii[threat]
         if dot(away, away) < radius * radius:
             fear = fear + unit(away) * ramp(radius - length(away), ZERO, radius * HALF)
     if dot(fear, fear) == ZERO:

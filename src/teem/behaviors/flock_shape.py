@@ -54,8 +54,8 @@ class FlockShape(Behavior):
     gather: float = setting(1.2, "The pull inward at twice its reach, times the weight.", ge=0, le=100)
     keep_course: float = setting(1.4, "The pull toward its mean velocity, likewise.", ge=0, le=100)
     flatten: float = setting(4.5, "The pull toward the sheet from a reach above or below.", ge=0, le=100)
-    ripple: float = setting(0.55, "The waves' height, as a share of the reach.", ge=0, le=10)
-    swirl: float = setting(0.6, "Their push sideways, times the weight.", ge=0, le=100)
+    ripple: float = setting(0.45, "The waves' height, as a share of the reach.", ge=0, le=10)
+    swirl: float = setting(0.5, "Their push sideways, times the weight.", ge=0, le=100)
     period: float = setting(5.5, "How long a wave takes to pass.", unit="s", ge=1, le=1e4)
 
     def bind(self, context: Context) -> Steering:

@@ -196,7 +196,9 @@ def _grown(tile: _Tile, settings: Planting, land: _Land) -> Stand:
         return standing
     is_tree = (kinds == BROADLEAF) | (kinds == CONIFER)
     spreads = np.where(is_tree[sites.neighbors].any(axis=1) | sites.borders, TIGHT_SPREAD_M, OPEN_SPREAD_M)
-    flowers = _flowers(tile, sites, fertility, spreads, draws[_YAW], land, MAX_PLANTS_A_TILE - len(standing))
+    # The cap keeps a tile quick to load, unless more flowers were asked for.
+    most = int(MAX_PLANTS_A_TILE * max(1, settings.density * settings.flower))
+    flowers = _flowers(tile, sites, fertility, spreads, draws[_YAW], land, most - len(standing))
     return Stand.joined([standing, flowers])
 
 

@@ -6,7 +6,8 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from teem.behaviors.base import Context
+from teem.behaviors.avoid_threats import is_threatened
+from teem.behaviors.base import Context, Threats
 from teem.behaviors.wayfinding import open_share
 from teem.engine.bvh_queries import glance
 from teem.engine.compiler import inline, shared
@@ -40,6 +41,7 @@ _SIGHT_LIFT = 0.04
 # It looks for a perch within this share of the search radius about a random point, and no nearer than this.
 _PERCH_REACH, _LEAST_TRIP = 0.5, 0.2
 _STEEPEST_GROUND = 0.7
+_TRIES_TO_TIRE = 8
 # A new lead waits until the last has faded to this.
 _UNCOMMITTED = 0.05
 _COURTING_SHARE, _CHASING_SHARE = f32(0.85), f32(0.7)
@@ -69,7 +71,9 @@ class Fluttering(Routine):
     kinds: tuple[str, ...] | None = setting(
         None, 'The perches that it takes, such as ["flower"]. By default, all.'
     )
-    ground: float = setting(0.008, "The chance that a destination it considers is the ground.", ge=0, le=1)
+    ground: float = setting(
+        0.008, "The chance that a destination it considers is the ground, at first.", ge=0, le=1
+    )
     settle: float = setting(0.015, "The chance that it lands on reaching a weave's point.", ge=0, le=1)
     patience: float = setting(90.0, "It gives up an approach after this.", unit="s", gt=0, le=1e9)
     meeting: float = setting(
@@ -105,7 +109,7 @@ class Fluttering(Routine):
         )
         speeds = map(f32, (self.meeting, self.spiral_radius, context.flight.speed))
         courtship = Courtship(context.stream("sex"), context.neighbors, context.space.box.period, *speeds)
-        land = _Land(context.space, context.solids, context.biomes())
+        land = _Land(context.space, context.solids, context.biomes(), context.threats)
         bound: dict[int, tuple[Pass, Reservations, Pass]] = {}
 
         def passes() -> tuple[Pass, Reservations, Pass]:
@@ -175,6 +179,7 @@ class _Land(NamedTuple):
     space: Space
     bvh: np.ndarray
     biomes: BiomeMap
+    threats: Threats
 
 
 @inline
@@ -204,6 +209,7 @@ def _is_in_sight(land: _Land, habits: _Habits, position: Vec, feet: Vec) -> bool
     seat = Vec(feet.x, feet.y, feet.z + habits.foot_depth)
     return (
         habits.radius * _LEAST_TRIP <= length(feet - position) <= habits.radius
+        and not is_threatened(land.threats, seat, land.space.box.period)
         and is_inside(land.space.box, seat + lift, habits.body)
         and _is_open(land, position, seat + lift - position, habits.body)
         and _is_open(land, seat + lift, lift * -0.8, habits.body)
@@ -239,7 +245,13 @@ def _consider(
     )
     spot, luck = position + Vec(chance.x, chance.y, 0.0) * (0.8 * habits.radius), (chance.z + 1) / 2
     is_searching, has_arrived, mind.has_arrived[row] = animals.state[row] == _SEARCH, mind.has_arrived[row], 0
-    if luck < habits.ground * is_searching + habits.settle * has_arrived:
+    # The longer it finds nothing better, the more the ground will do.
+    tries = (animals.tick[0] - mind.state_since[row]) / habits.considering
+    if (
+        luck
+        < min(habits.ground * (1 + tries / _TRIES_TO_TIRE), max(habits.ground, 0.5)) * is_searching
+        + habits.settle * has_arrived
+    ):
         _consider_ground(row, animals, mind, habits, land, spot)
     elif is_searching:
         # Now and then it looks high up.
@@ -323,7 +335,9 @@ def _decide(
     elif state == _APPROACH:
         if distance_to_go(animals, row) < max(habits.touchdown, length(get(animals.move, row))):
             _enter(row, animals, mind, _REST, _LANDED)
-        elif elapsed >= habits.patience:
+        elif elapsed >= habits.patience or is_threatened(
+            land.threats, get(animals.target, row), land.space.box.period
+        ):
             desk.asked[row], animals.has_target[row] = GIVE_BACK, 0
             _enter(row, animals, mind, _EXPLORE, _GAVE_UP)
     elif state == _REST:

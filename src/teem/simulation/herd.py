@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from teem.behaviors.avoid_threats import AvoidThreats
 from teem.engine.lanes import LANES
 from teem.engine.neighbors import UNSEARCHED
 from teem.engine.ordering import spatial_order
@@ -102,6 +103,14 @@ class Herd:
                 *(SOLID_COLUMNS if self.is_among_solids else ()),
                 *([] if self.settled_tiles is None else [_BIRTHPLACE]),
             )
+        )
+
+    @property
+    def is_shy(self) -> bool:
+        """Whether it minds threats."""
+        avoidance = self.behaviors[AvoidThreats.name]
+        return (
+            isinstance(avoidance, AvoidThreats) and avoidance.shy and self.modes.greatest(avoidance.name) > 0
         )
 
     def hull(self, dt: float) -> Hull:

@@ -65,7 +65,7 @@ class Plan:
             solids=core.habitat.solids.bvh.current(),
             biomes=lambda: biome_map(land.biomes, species.spawn.biomes),
             perches=core.habitat.perches,
-            threats=core.threats,
+            threats=core.threats if herd.is_shy else core.threats._replace(in_use=np.zeros(1, np.int64)),
             seed=core.settings.seed,
             dt=dt,
             tables={name: each.table for name, each in core.herds.items()},

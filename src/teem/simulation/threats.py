@@ -73,13 +73,8 @@ def take_up_threats(core: "Core") -> None:
         core.threats.places[3 * index : 3 * index + 3] = (*threat.at, np.nan)[:3]
         core.threats.radii[index] = threat.radius
         for herd in core.herds.values():
-            is_shy = getattr(herd.behaviors[AvoidThreats.name], "shy", True)
-            if (
-                is_shy
-                and herd.rest != NO_STATE
-                and len(sitting := np.flatnonzero(herd.table["state"] == herd.rest))
-            ):
-                _frighten(core, herd, sitting, threat._danger)
+            if herd.rest != NO_STATE and herd.is_shy:
+                _frighten(core, herd, np.flatnonzero(herd.table["state"] == herd.rest), threat._danger)
 
 
 def startle(core: "Core", danger: Danger) -> None:
