@@ -93,6 +93,28 @@ def test_a_saved_scene_has_the_tuned_settings_and_all_its_comments(tmp_path, lay
     assert session.job is None, "its own save is no reason to start over"
 
 
+@pytest.mark.parametrize("key", ["model", "body.model"])
+def test_a_setting_of_a_model_is_saved_beside_its_file(tmp_path, key):
+    (tmp_path / "dart.obj").write_text("v 0 0 1\nv 1 0 0\nv -1 0 0\nv 0 1 0\nf 1 2 3\nf 1 3 4\n")
+    (tmp_path / "scene.toml").write_text(f'{GROUP}{key} = "dart.obj"\n')
+    session = opened(tmp_path / "scene.toml")
+    session.tune(Place("starling", ("body", "model", "tint")), 0.5)
+    session.save()
+    tuned = session.world.groups["starling"].species
+    assert teem.load(session.file).groups["starling"].species == tuned
+    assert all(toml_text(leaf.value) for leaf in species_outline(tuned).leaves() if leaf.value is not None)
+
+
+def test_a_mixed_group_is_tuned_and_saved_kind_by_kind(tmp_path):
+    (tmp_path / "scene.toml").write_text(
+        '[[group]]\nname = "mix"\nspecies = { monarch = 3, morpho = 1 }\ncount = 9\nat = [0, 0, 2]\n'
+    )
+    session = opened(tmp_path / "scene.toml")
+    session.tune(Place("mix", ("kinds", "morpho", "body", "span")), 0.2)
+    session.save()
+    assert teem.load(session.file).groups["mix"].species == session.world.groups["mix"].species
+
+
 def test_a_built_in_scene_is_saved_to_a_new_file(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "barn.toml").write_text("mine")

@@ -1,5 +1,6 @@
 """Writing changed settings into a scene's text, and leaving the rest of it as it was."""
 
+import os
 import tomllib
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
@@ -11,6 +12,8 @@ from tomlkit.items import Table
 from teem.errors import TeemError
 
 _PLACEHOLDER = "teem-placeholder"
+# The key that a lone value is short for. For any other table, it is a behavior's weight.
+_SHORT_FOR = {"routine": "name", "model": "file"}
 
 
 class Place(NamedTuple):
@@ -32,7 +35,10 @@ def with_edits(text: str, edits: Mapping[Place, Any], groups: list[str]) -> str:
         scene = tomllib.loads(text)
         if place.group is not None:
             start = ("group", groups.index(place.group)) if isinstance(scene["group"], list) else ("group",)
-        text = _edited(text, scene, (*start, *place.keys), _plain(value))
+        keys = place.keys
+        if keys[:2] == ("body", "model") and "model" in _descend(scene, start):
+            keys = keys[1:]  # A group's own `model` wins over its body's.
+        text = _edited(text, scene, (*start, *keys), _plain(value))
     return text
 
 
@@ -50,7 +56,7 @@ def _edited(text: str, wanted: dict[str, Any], path: tuple[Any, ...], value: Any
     if value is None and (below or old is None):
         return text
     if below and old is not None:  # such as `cohesion = 8`, which is short for a table
-        short = {} if isinstance(old, bool) else {"name" if isinstance(old, str) else "weight": old}
+        short = {} if isinstance(old, bool) else {_SHORT_FOR.get(key, "weight"): old}
         value = value if below == tuple(short) else short | nested(below, value)
         path, below = path[: depth + 1], ()
     if value is None:
@@ -123,6 +129,8 @@ def _get(table: Any, key: Any) -> Any:
 
 
 def _plain(value: Any) -> Any:
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
     if hasattr(value, "model_dump"):
         value = value.model_dump(mode="json")
     if isinstance(value, Mapping):

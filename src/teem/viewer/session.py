@@ -168,7 +168,8 @@ class Session:
         world = self._given or load(Path(str(self.file)), seed=self._seed, threads=self._threads)
         world.prepare()
         for group in world.groups.values():
-            pose_table(group.species.body)
+            for body in group.bodies.values():
+                pose_table(body)
         return world, _snapshot(world)
 
     def _adopt(self, built: tuple[World, bytes]) -> None:
@@ -197,7 +198,7 @@ class Session:
 
     def _file_stamp(self) -> tuple[int, int] | None:
         try:
-            facts = self.file and self.file.stat()
+            facts = self.file.stat() if self.file else None
         except OSError:
             return None
         return facts and (facts.st_mtime_ns, facts.st_size)

@@ -46,7 +46,8 @@ class Viewer:
         camera: AnyCamera | None,
         overlays: frozenset[str],
     ) -> None:
-        self.window, self.session = window, session
+        self.window: Window = window
+        self.session: Session = session
         self.quality = quality or ("low" if window.is_software else DEFAULT_QUALITY)
         self.shows_panel, self.shows_help = True, False
         self.film: Film | None = None

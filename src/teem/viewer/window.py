@@ -1,5 +1,6 @@
 """The window: its OpenGL context, and its keys and mouse, which the panel has first call on."""
 
+import ctypes
 import string
 import sys
 import warnings
@@ -242,7 +243,7 @@ class _Loader:
     """Lets moderngl find OpenGL through GLFW, which knows whether this is GLX, EGL, WGL or CGL."""
 
     def load_opengl_function(self, name: str) -> int:
-        return glfw.get_proc_address(name) or 0
+        return ctypes.cast(glfw.get_proc_address(name), ctypes.c_void_p).value or 0
 
     def __enter__(self) -> None:
         pass
