@@ -60,28 +60,24 @@ def test_the_path_is_a_string_of_separate_spheres_where_the_animal_has_been():
     assert np.linalg.norm(centers - track[0], axis=1).min() < 15
 
 
-def test_the_line_to_the_destination_turns_from_blue_to_red_as_the_pull_grows(monkeypatch):
-    world, birds = posts()
-    monkeypatch.setattr(
-        type(birds.species.routine), "pulls", lambda _, gaps, scale: 1 - (gaps / 16).clip(0, 1)
-    )
-    world.run(0.6)
-    pulls, rednesses = [], []
-    for gap in (15, 2):
-        for _ in range(1200):
-            if np.linalg.norm(birds.targets[0] - birds.positions[0]) < gap:
-                break
-            world.run(1 / 60)
-        middle = (birds.targets[0] + birds.positions[0]) / 2
-        across = np.cross(birds.targets[0] - middle, (0, 0, 1))
-        camera = teem.Camera(position=middle + 3 * gap * across / np.linalg.norm(across), target=middle)
-        picture, changed, _ = drawn(world, ["destination"], camera)
-        assert near(changed, project(camera, np.linspace(birds.positions[0], birds.targets[0], 9)), 1).all()
-        red, _, blue = channels(at(picture, project(camera, birds.targets[0])))
-        pulls.append(birds.pulls[0])
-        rednesses.append((red[0] - blue[0]) / (red[0] + blue[0]))
-    assert pulls[0] < 0.2 and rednesses[0] < -0.3
-    assert pulls[1] > 0.8 and rednesses[1] > 0.3
+@pytest.mark.parametrize(("gaps", "sign"), [((5, 50), -1), ((0.2, 0.6), 1)], ids=["far", "near"])
+def test_the_line_to_the_destination_is_blue_for_a_weak_pull_and_red_for_a_strong(gaps, sign):
+    world = teem.World(teem.Habitat(terrain=teem.Terrain.flat(size=400)), seed=1, sky=NOON)
+    world.add_perch([(x, y, 0.8) for x in (-8, 0, 8) for y in (-8, 0, 8)], kind="flower")
+    butterflies = world.add("monarch", count=40, at=(0, 0), radius=10)
+    for _ in range(600):
+        world.run(0.1)
+        distances = np.linalg.norm(butterflies.targets - butterflies.positions, axis=1)
+        if len(rows := np.flatnonzero((distances > gaps[0]) & (distances < gaps[1]))):
+            break
+    row = rows[0]
+    camera = teem.FollowCamera(animal=butterflies.ids[row], distance=4 * distances[row], elevation=60)
+    picture, changed, shot = drawn(world, ["destination"], camera)
+    line = project(shot, np.linspace(butterflies.positions[row], butterflies.targets[row], 9))
+    red, _, blue = channels(at(picture, line[[4, 8]]))
+    assert near(changed, line, 1).all()
+    assert sign * (butterflies.pulls[row] - 0.5) > 0.2
+    assert (sign * (red - blue) > 60).all()
 
 
 def test_perches_are_green_until_reserved_and_then_orange():

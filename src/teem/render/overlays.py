@@ -48,6 +48,7 @@ _SERIES = (
 )
 
 _BEAD_RADIUS, _BEAD_SPACING = 0.055, 0.4  # of the animal's size
+_BEAD_CELL_IN_RADII = 4.5
 _LEAST_BEAD_SPACING = 9.0  # pens
 _MOST_BEADS = 600
 _LONGEST_ARROW = 340.0  # pens
@@ -126,6 +127,9 @@ class Overlays:
         colors[:, 3] = 1 - ages[:, 0] ** 4
         is_clear = np.linalg.norm(places - animal.position, axis=1) > animal.size / 2
         radius = _BEAD_RADIUS * animal.size
+        # Where it was slow, spheres would melt into a rod. Only the first in each cell of a grid is kept.
+        cells = np.floor(places / (_BEAD_CELL_IN_RADII * radius))
+        is_clear[1:] &= (cells[1:] != cells[:-1]).any(axis=1)
         sketch.dots(Style.BALL, places[is_clear], colors[is_clear], meters=radius, pens=(2.4, 11))
 
     def _timings(self, draw_time: float) -> Card:
