@@ -287,3 +287,39 @@ def test_a_meadow_repeats_for_any_threads_and_across_a_snapshot():
         world.run(10)
     assert {"landed", "took_off", "courted"} <= set(whole.events.kind)
     assert cut.state_hash() == whole.state_hash()
+
+
+def test_in_2d_they_court_and_land_without_leaving_the_plane():
+    world = teem.World(dimensions=2, seed=1)
+    world.add_perch([(3, 0, 2), (0, 3, 2)])
+    group = world.add("monarch", count=50, at=(0, 0), radius=4, behaviors={"stay_home": {"radius": 3}})
+    world.run(65)
+    assert {"courted", "landed", "took_off"} <= set(world.events.kind)
+    assert not group.positions[:, 2].any() and not world.events.position[:, 2].any()
+
+
+def test_with_no_terrain_they_start_over_a_meshs_floor_and_land_on_it():
+    islands = np.concatenate([teem.Box((30, 30, 1), at=(x, x, 5 + x / 10)).triangles() for x in (-30, 30)])
+    world = teem.World(teem.Habitat(solids=[teem.Mesh(islands)]), seed=1)
+    group = world.add("monarch", count=100, spawn={"cluster_radius": 0.5})
+    assert (np.abs(np.abs(group.positions[:, :2]) - 30) < 16.5).all()
+    assert (group.positions[:, 0] * group.positions[:, 1] > 0).all()
+    world.run(40)
+    landings = world.events.position[world.events.kind == "landed"]
+    assert len(landings) > 40
+    assert np.allclose(
+        landings[:, 2], np.where(landings[:, 0] > 0, 8.5, 2.5) + group.species.body.foot_depth, atol=0.005
+    )
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"flutter": {"sway": (1e30, 1)}},
+        {"flutter": {"sway_rate": (1e300, 1)}},
+        {"flight": {"agility": 1e-300}},
+    ],
+)
+def test_numbers_that_would_overflow_are_refused(setting):
+    with pytest.raises(teem.TeemError, match=next(iter(setting))):
+        grass().add("monarch", count=1, **setting)

@@ -113,5 +113,7 @@ def test_handles_have_unique_names():
     assert world.add_threat((2, 2)).name != second.name
     with pytest.raises(teem.TeemError, match="already"):
         world.add_threat((0, 0), name=second.name)
+    with pytest.raises(teem.TeemError, match="set `at`"):
+        second.position = (1, 1)
     with pytest.raises(teem.TeemError, match="at"):
         second.move((0, np.nan))

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self, Union, get_args, get_origin
 
 import numpy as np
 import pydantic
+from annotated_types import Gt
 from pydantic.fields import FieldInfo
 
 from teem.errors import TeemError, unknown
@@ -17,6 +18,8 @@ MAX_COORDINATE_M = 1e9
 Coordinate = Annotated[float, pydantic.Field(ge=-MAX_COORDINATE_M, le=MAX_COORDINATE_M)]
 Point = Annotated[tuple[Coordinate, ...], pydantic.Field(min_length=2, max_length=3)]
 
+# Rules divide by settings in float32, which anything smaller could overflow.
+_LEAST_POSITIVE = 1e-6
 _UNITS_THAT_SCALE = ("m", "m/s", "m/s²")
 
 
@@ -117,8 +120,16 @@ def _checked(kind: type[Settings], key: str, value: Any) -> Any:
     options = get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
+    if (
+        value is False
+        and type(None) in options
+        and any(isinstance(each, type) and issubclass(each, Settings) for each in options)
+    ):
+        return None
     if isinstance(value, bool) and bool not in options and Any not in options:
         raise SettingError(f"can't be {str(value).lower()}; this setting is not a switch", (key,))
+    if isinstance(value, float) and 0 < value < _LEAST_POSITIVE and Gt(0) in kind.model_fields[key].metadata:
+        raise SettingError(f"should be at least {_LEAST_POSITIVE:g}, not {value:g}", (key,))
     for option in options:
         if isinstance(value, Mapping) and isinstance(option, type) and issubclass(option, Settings):
             try:

@@ -122,6 +122,11 @@ def _arrive(
 @Rule
 def _contain(row: int, animals: Animals, space: Space, nearby: Nearby | None, hull: Hull) -> None:
     radius, move = radius_of(hull, animals, row), widen(get(animals.move, row))
+    if not length(move) < np.inf:
+        # No setting should lead here, but what follows reads memory by position.
+        move = ORIGIN
+        put(animals.move, row, move)
+        put(animals.velocity, row, move)
     is_leaving = False
     if nearby is not None:
         is_leaving = nearby.is_trapped[row] != 0 and leave_solid(row, animals, space, nearby, radius, hull)

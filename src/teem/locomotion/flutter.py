@@ -5,9 +5,10 @@ acceleration is continuous whatever the behaviors and the routine ask.
 """
 
 import math
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
+import pydantic
 
 from teem.engine.compiler import inline
 from teem.engine.random import random_vec, stream
@@ -33,6 +34,7 @@ from teem.engine.vectors import (
 from teem.locomotion.animals import (
     Animals,
     face,
+    floor_and_ceiling,
     get_posture,
     has_target,
     heading,
@@ -72,6 +74,8 @@ _TURNING_AGILITY = f32(1.5)
 _ARRIVAL_S = f32(0.3)
 _PATIENCE = f32(2.0)
 
+_Modest = Annotated[float, pydantic.Field(ge=0, le=1000)]
+
 
 class Flutter(Settings):
     """A butterfly's two styles of flight, which mix. `flight` gives the limits."""
@@ -82,12 +86,12 @@ class Flutter(Settings):
     surge: float = setting(1.2, "Its usual push ahead or back.", unit="m/s²", ge=0, le=1e4)
     rise: float = setting(2.0, "Its usual push up or down.", unit="m/s²", ge=0, le=1e4)
     whim: float = setting(0.25, "How long each of those lasts.", unit="s", ge=0.01, le=100)
-    sway: tuple[float, float] = setting((0.6, 0.3), "The weave's two sideways speeds.", unit="m/s")
-    sway_rate: tuple[float, float] = setting((6.0, 11.0), "How fast each swings.", unit="rad/s")
+    sway: tuple[_Modest, _Modest] = setting((0.6, 0.3), "The weave's two sideways speeds.", unit="m/s")
+    sway_rate: tuple[_Modest, _Modest] = setting((6.0, 11.0), "How fast each swings.", unit="rad/s")
     bob: float = setting(0.3, "The weave's speed up and down.", unit="m/s", ge=0, le=1e3)
     bob_rate: float = setting(8.5, "How fast that swings.", unit="rad/s", ge=0, le=100)
     hop: float = setting(4.0, "A weave's next point is at most this far.", unit="m", gt=0, le=1e5)
-    hop_height: tuple[float, float] = setting(
+    hop_height: tuple[_Modest, _Modest] = setting(
         (0.5, 1.6), "And between these heights above the ground.", unit="m"
     )
     pull: float = setting(0.15, "A far target's share of the flight. It grows to 1 there.", gt=0, le=1)
@@ -132,6 +136,8 @@ class _Style(NamedTuple):
     max_climb: float
     max_dive: float
     agility: float
+    upright: float
+    """0 in 2D."""
 
 
 class _Sway(NamedTuple):
@@ -156,6 +162,7 @@ def flutter_tasks(
     """Move, then animate. The settings are already scaled."""
     keeps, upright = math.exp(-dt / flutter.whim), float(not is_flat)
     speeds = np.array([*flutter.sway, flutter.bob * upright]) * flutter.weave
+    speeds *= min(1, flight.max_speed / max(speeds.sum(), TINY))
     # The course leaves room for the weave and the climb under the top speed.
     room = (
         flight.max_speed**2
@@ -183,6 +190,7 @@ def flutter_tasks(
         max_climb=flight.max_climb * upright,
         max_dive=flight.max_dive * upright,
         agility=flight.agility,
+        upright=upright,
     )
     sway = _Sway(
         stream(seed, "flutter"), Vec(*map(f32, speeds)), Vec(*flutter.sway_rate, flutter.bob_rate) * dt
@@ -278,7 +286,7 @@ def _flutter(
     if style.weave > ZERO:
         way = _waypoint(row, animals, columns, style, sway.key)
         turn += style.weave * _HEADING_GAIN * _side_of(forward, unit(level(way)))
-        rise = way.z - (f32(get(animals.position, row).z) - animals.ground[row])
+        rise = way.z - (f32(get(animals.position, row).z) - floor_and_ceiling(animals, row)[0])
         if has_target(animals, row):
             rise = way_to_go(animals, row).z + style.lowest
         lift += style.weave * _HEIGHT_GAIN * clamp(rise, -ONE, ONE)
@@ -297,6 +305,7 @@ def _flutter(
     velocity, pull = led(
         row, animals, leading, forward * speed + UP * climb + _swaying(animals, row, sway, forward)
     )
+    velocity = Vec(velocity.x, velocity.y, velocity.z * style.upright)
     # The more it is led, the more it faces the way that it really goes.
     going = level(velocity) * (ONE / (length(level(velocity)) + style.speed * f32(0.05) + TINY))
     turn += (f32(2) * _HEADING_GAIN * _side_of(forward, going) - turn) * pull * pull

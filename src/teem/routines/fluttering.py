@@ -9,7 +9,7 @@ import numpy as np
 from teem.behaviors.avoid_threats import is_threatened
 from teem.behaviors.base import Context, Threats
 from teem.behaviors.wayfinding import open_share
-from teem.engine.bvh_queries import glance
+from teem.engine.bvh_queries import NO_PART, glance, sweep
 from teem.engine.compiler import inline, shared
 from teem.engine.geometry import ORIGIN
 from teem.engine.random import random_vec
@@ -221,12 +221,20 @@ def _consider_ground(
     row: int, animals: Animals, mind: _Mind, habits: _Habits, land: _Land, spot: Vec
 ) -> None:
     ground, step = land.space.ground, habits.body
+    if not ground.exists:
+        # In a level made of meshes, any floor is the ground.
+        down = Vec(0.0, 0.0, 0.0 if land.space.is_flat else -habits.radius)
+        hit = sweep(land.bvh, spot, down, 0.0, NO_PART)
+        is_floor = hit.share <= 1 and math.hypot(hit.normal.x, hit.normal.y) < hit.normal.z * _STEEPEST_GROUND
+        if is_floor and _is_in_sight(land, habits, get(animals.position, row), spot + down * hit.share):
+            _head_for(row, animals, mind, habits, spot + down * hit.share)
+        return
     height, water = levels(ground, spot.x, spot.y)
     rise = math.hypot(
         levels(ground, spot.x + step, spot.y)[0] - height, levels(ground, spot.x, spot.y + step)[0] - height
     )
     feet = Vec(spot.x, spot.y, np.float64(height))
-    is_grass = ground.exists and height > water and is_suitable(land.biomes, ground, spot.x, spot.y)
+    is_grass = height > water and is_suitable(land.biomes, ground, spot.x, spot.y)
     if (
         is_grass
         and rise < step * _STEEPEST_GROUND

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import re
 import time
 from collections.abc import Collection
 from typing import Any
@@ -35,6 +36,7 @@ from teem.simulation.world_settings import WorldSettings
 # A group that comes with the tiles has room for this many times its first number, as growing takes time.
 _ROOM_ON_TILES = 3
 
+_CONTROLS = "[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]"
 STAGES = ("inputs", "sense", "decide", "steer", "move")
 HANDLES = {kind.noun: kind for kind in (Solid, Perch, Threat, Trigger, Chunk)}
 
@@ -195,7 +197,7 @@ class Core:
             while f"{noun} {number}" in taken:
                 number += 1
             return f"{noun} {number}"
-        if not isinstance(name, str) or not name.strip() or not name.isprintable():
+        if not isinstance(name, str) or not name.strip() or re.search(_CONTROLS, name):
             raise SettingError(f"should be a line of text, not {name!r}", ("name",))
         if name in taken:
             raise SettingError(f"there is a {noun} called {name!r} already; give this one another", ("name",))

@@ -144,6 +144,8 @@ class Group:
     def set(self, **settings: Any) -> None:
         """Change settings of the species and its behaviors, for this group, from the next tick on."""
         self._check_editable()
+        for key in settings.keys() & Placement.model_fields.keys():
+            raise TeemError(f"{key} can't be set; use group.add(…) and group.remove(ids)")
         species = self.species.changed(**settings)
         check_watched(species, self._core.herds)
         check_room(species, len(self))

@@ -28,6 +28,11 @@ class Handle:
     def name(self) -> str:
         return self._name
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if not name.startswith("_") and not hasattr(type(self), name):
+            raise TeemError(f"{self.noun} {self.name!r} has no {name!r} to set; to move it, set `at`")
+        super().__setattr__(name, value)
+
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name!r}>"
 
@@ -135,7 +140,11 @@ class Chunk(Handle):
 
     def __init__(self, core: "Core", name: str, key: Key) -> None:
         super().__init__(core, name)
-        self.key = int(key[0]), int(key[1])
+        self._key = int(key[0]), int(key[1])
+
+    @property
+    def key(self) -> Key:
+        return self._key
 
     def _removed(self) -> None:
         assert self._core.streamer is not None
@@ -151,7 +160,7 @@ def perch_places(core: "Core", at: Any, count: int | None = None, name: str = "a
     if not len(places):
         raise SettingError("should hold at least one place", (name,))
     if places.shape[1] == 3:
-        return places
+        return places * (1, 1, not core.space.is_flat)
     terrain = core.habitat.terrain
     heights = np.zeros(len(places)) if terrain is None else terrain.height(places)
     if np.isnan(heights).any():

@@ -136,7 +136,7 @@ class Placer:
             places[:, 2] = np.maximum(places[:, 2], self._lowest_clear(places))
             if not len(self._habitat.solids):
                 return places
-            cure = "so there is no room; move it, widen the radius, or make that solid hollow"
+            cure = "so there is no room; move it, or make that solid hollow"
             refuse(self._habitat.inside(places), f"is inside a solid, {cure}")
             nearest = self._habitat.nearest(places, self._radius)
             is_tight = np.isfinite(nearest.distance)
@@ -145,8 +145,19 @@ class Placer:
             away = np.where(nearest.normal.any(axis=1, keepdims=True), nearest.normal, (0.6, 0.48, 0.64))
             away[:, 2] *= not self._space.is_flat
             places[is_tight] += away[is_tight] * (1.01 * self._radius - nearest.distance[is_tight, None])
-        refuse(is_tight, "has no room for a body between the solids there; move it")
+        refuse(is_tight, "has no room for a body between the solids there; start elsewhere, or move them")
         return places
+
+    def solid_tops(self, places: np.ndarray) -> np.ndarray:
+        """The height of the topmost solid at each place on the map, or −inf."""
+        box = self._habitat.solids.box()
+        if box is None or self._space.is_flat:
+            return np.full(len(places), -np.inf)
+        tops, bottoms = (
+            np.column_stack([np.nan_to_num(places[:, :2]), np.full(len(places), z)])
+            for z in (self._open_from, box[0, 2] - 1)
+        )
+        return np.nan_to_num(self._habitat.sweep(tops, bottoms).position[:, 2], nan=-np.inf)
 
     def _tried(
         self, centers: np.ndarray, radius: float, chance: np.ndarray, attempt: int
@@ -209,12 +220,8 @@ class Placer:
         box = self._space.box
         wraps = np.isfinite(box.period.z)
         floor = np.maximum(self._surface(places), box.seam.z if wraps else box.low.z)
-        if is_over_solids and len(self._habitat.solids):
-            tops, bottoms = places.copy(), places.copy()
-            tops[:, 2], bottoms[:, 2] = self._open_from, self._habitat.solids.box()[0, 2] - self._radius  # type: ignore[index]
-            floor = np.maximum(
-                floor, np.nan_to_num(self._habitat.sweep(tops, bottoms).position[:, 2], nan=-np.inf)
-            )
+        if is_over_solids:
+            floor = np.maximum(floor, self.solid_tops(places))
         floor[floor == -np.inf] = 0
         low, high = fitted_band(
             band.min, band.max, (box.seam.z + box.period.z if wraps else box.high.z) - floor

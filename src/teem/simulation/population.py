@@ -120,7 +120,9 @@ class Population:
 
     def _all_cells(self, count: int | None = None) -> tuple[np.ndarray, np.ndarray]:
         if self._habitat.terrain is None:
-            return self._open_cells(count)
+            cells, size = self._open_cells(count)
+            has_floor = np.isfinite(self._placer.solid_tops(cells))
+            return cells[has_floor] if has_floor.any() else cells, size
         layers = self._habitat.biome_layers()
         if not layers:
             raise SettingError("no ground is loaded; add a chunk first")
@@ -130,9 +132,12 @@ class Population:
                 BIOMES[index]
                 for index in sorted({int(index) for layer in layers for index in np.unique(layer.values)})
             )
+            where, cure = "this map has", "change spawn.biomes, or give a place with `at`"
+            if self._habitat.tiles:
+                where, cure = "the loaded tiles have", f"leave out count, {cure}"
+            biomes = ", ".join(self._spawn.biomes)
             raise SettingError(
-                f"a {self._herd.species.name} lives in {', '.join(self._spawn.biomes)}, and this map has "
-                f"only {present} within its bounds; change spawn.biomes, or give a place with `at`"
+                f"a {self._herd.species.name} lives in {biomes}, and {where} only {present}; {cure}"
             )
         return cells, size
 

@@ -136,7 +136,7 @@ def rows_of(values: Any, name: str, count: int | None, largest: float) -> np.nda
     if rows.ndim == 1:
         rows = np.tile(rows, (1 if count is None else count, 1))
     if count is not None and len(rows) != count:
-        raise SettingError(f"has {len(rows)} rows for {count} animals; make them agree", (name,))
+        raise SettingError(f"has {len(rows)} rows for {count}; make them agree", (name,))
     wild = np.flatnonzero(~(np.abs(rows) <= largest).all(axis=1))
     if len(wild):
         raise SettingError(

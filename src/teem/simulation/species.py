@@ -112,7 +112,7 @@ class Species(Settings):
         )
         if self.routine.needs_flutter and self.flutter is None:
             raise SettingError(
-                f"{self.routine.name!r} is for butterflies; give it a flutter table",
+                f"{self.routine.name!r} is for butterflies; add flutter, or change routine",
                 ("routine",),
             )
         if self.kinds and not sum(kind.weight for kind in self.kinds.values()):
@@ -244,7 +244,7 @@ def _kinds(old: Mapping[str, Kind], changes: Any) -> Any:
 def _routine(old: Routine, change: Any) -> Routine:
     if isinstance(change, Routine):
         return change
-    table = text_keys(change) if isinstance(change, Mapping) else {"name": change}
+    table = text_keys(change) if isinstance(change, Mapping) else {"name": change or Flocking.name}
     name = plain_name(str(table.pop("name", old.name)))
     if name not in ROUTINES:
         cure = "(register one of your own with @teem.routine or --plugin)"
