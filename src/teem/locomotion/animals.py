@@ -54,7 +54,11 @@ ROUTE_COLUMNS = (
 )
 """For animals among solids."""
 
-TARGET_COLUMNS = (Column("target", np.float64, (3,)), Column("has_target", np.uint8))
+TARGET_COLUMNS = (
+    Column("target", np.float64, (3,)),
+    Column("has_target", np.uint8),
+    Column("is_tucked", np.uint8),
+)
 """For animals whose routine sends them somewhere."""
 
 
@@ -85,6 +89,7 @@ class Animals(NamedTuple):
     """The heights of the solids straight below and above."""
     target: np.ndarray
     has_target: np.ndarray
+    is_tucked: np.ndarray
     tick: np.ndarray
     """One number, in an array so that bound rules see it change."""
     rest: int

@@ -15,7 +15,7 @@ from teem.habitat.ground import (
 )
 from teem.habitat.space import Space, is_inside, sweep_open_space, wrapped
 from teem.locomotion.animals import Animals, face, heading, is_resting, left_of
-from teem.locomotion.escape import leave_solid
+from teem.locomotion.escape import leave_solid, squeeze_out_if_stuck
 from teem.locomotion.hull import Hull, radius_of
 from teem.locomotion.nearby import Nearby, measure_clearance
 
@@ -69,10 +69,12 @@ def _free_move(
             hull.contacts[row] += 1
         normal = unit(level(hit.normal)) if space.is_flat else hit.normal
         _glance_off(row, animals, normal)
+        if slide == _MOST_SLIDES - 1:
+            forward = heading(animals, row)
+            face(animals, row, unit(forward + left_of(forward) * _UNWEDGING_TURN))
+            return move * hit.share
         rest = move * (1 - hit.share)
         move = move * hit.share + _along(rest, normal) + normal * (_SLIDE_LIFT * length(move))
-    forward = heading(animals, row)
-    face(animals, row, unit(forward + left_of(forward) * _UNWEDGING_TURN))
     return ORIGIN
 
 
@@ -137,4 +139,8 @@ def _contain(row: int, animals: Animals, space: Space, nearby: Nearby | None, hu
     elif _may_touch(row, animals, space, nearby, radius):
         move = _free_move(row, animals, space, nearby, np.float64(radius), hull)
         put(animals.move, row, narrow(move))
+        if nearby is not None:
+            squeeze_out_if_stuck(row, animals, space, nearby, move, radius)
+    if nearby is not None:
+        put(nearby.headway, row, get(nearby.headway, row) * max(1 - hull.dt, ZERO) + narrow(move))
     _arrive(row, animals, space, nearby, move, radius)

@@ -7,6 +7,7 @@ import numpy as np
 from teem.engine.bvh import FRAME_FLOATS, SERIAL
 from teem.engine.bvh_queries import (
     ENCLOSING_PARTS,
+    NO_PART,
     frame_at,
     is_enclosed,
     nearest_surface,
@@ -17,11 +18,12 @@ from teem.engine.bvh_queries import (
 )
 from teem.engine.compiler import inline, shared
 from teem.engine.geometry import ORIGIN, earlier
+from teem.engine.random import random_vec, stream
 from teem.engine.rules import Rule
 from teem.engine.vectors import NOTHING, Vec, dot, get, length, level, limited, put, unit, widen
 from teem.habitat.ground import has_surface, surface_height
 from teem.habitat.space import Space, is_inside, sweep_open_space
-from teem.locomotion.animals import Animals, face, is_due
+from teem.locomotion.animals import Animals, distance_to_go, face, is_due
 from teem.locomotion.hull import Hull, radius_of
 from teem.locomotion.nearby import Nearby
 
@@ -39,7 +41,11 @@ _EXIT_DIRECTIONS = np.array(
 ).ravel()
 # An animal with no way out looks for one again after this many ticks.
 _RETRY_TICKS = 30
-_WALLED_IN = 2
+_WALLED_IN, _SQUEEZING = 2, 3
+# One that makes less headway than this, in radii, tries so many directions for this far.
+_STUCK_HEADWAY, _SQUEEZE_TRIES, _SQUEEZE_REACH = 2.5, 64, 12.0
+_SQUEEZE_SPEED = 0.25  # of the top speed
+_SQUEEZE_KEY = stream(0, "squeeze")
 
 
 @inline
@@ -139,7 +145,8 @@ def _find_exit(space: Space, bvh: np.ndarray, position: Vec, radius: float) -> V
 def leave_solid(row: int, animals: Animals, space: Space, nearby: Nearby, radius: float, hull: Hull) -> bool:
     """Set the move of a trapped animal along its exit, or return False once it is free."""
     position, way, radius = get(animals.position, row), widen(get(nearby.exit, row)), np.float64(radius)
-    if _is_clear(nearby.bvh, position, radius - _TOUCHING_M):
+    is_squeezing = nearby.is_trapped[row] == _SQUEEZING and length(way) >= _TOUCHING_M
+    if not is_squeezing and _is_clear(nearby.bvh, position, radius - _TOUCHING_M):
         nearby.is_trapped[row] = 0
         put(nearby.exit, row, NOTHING)
         return False
@@ -148,7 +155,7 @@ def leave_solid(row: int, animals: Animals, space: Space, nearby: Nearby, radius
     ):
         way = _find_exit(space, nearby.bvh, position, radius)
         nearby.is_trapped[row] = 1 if length(way) > 0 else _WALLED_IN
-    move = limited(way, np.float64(hull.max_speed * hull.dt))
+    move = limited(way, np.float64(hull.max_speed * hull.dt) * (_SQUEEZE_SPEED if is_squeezing else 1.0))
     hit = earlier(
         sweep_open_space(space, position, move, radius),
         sweep(nearby.bvh, position, move, radius, ENCLOSING_PARTS),
@@ -161,3 +168,28 @@ def leave_solid(row: int, animals: Animals, space: Space, nearby: Nearby, radius
         face(animals, row, unit(level(move)))
     nearby.clearance[row] = 0
     return True
+
+
+@shared
+def squeeze_out_if_stuck(
+    row: int, animals: Animals, space: Space, nearby: Nearby, move: Vec, radius: float
+) -> None:
+    """In a cranny too tight to fly in, it takes the longest straight way from the next tick on."""
+    reach = np.float64(radius) * _SQUEEZE_REACH
+    has_gone_in = distance_to_go(animals, row) < reach or (
+        len(animals.is_tucked) > 0 and animals.is_tucked[row]
+    )
+    if length(get(nearby.headway, row)) > radius * _STUCK_HEADWAY or has_gone_in:
+        return
+    position, best = get(animals.position, row) + move, ORIGIN
+    for attempt in range(_SQUEEZE_TRIES):
+        way = widen(random_vec(_SQUEEZE_KEY, animals.ids[row], animals.tick[0] * _SQUEEZE_TRIES + attempt))
+        way = unit(level(way) if space.is_flat else way) * reach
+        hit = earlier(
+            sweep_open_space(space, position, way, np.float64(radius)),
+            sweep(nearby.bvh, position, way, radius, NO_PART),
+        )
+        if min(hit.share, 1.0) * reach > length(best):
+            best = way * min(hit.share, 1.0)
+    put(nearby.exit, row, best * 0.9)
+    nearby.is_trapped[row] = _SQUEEZING

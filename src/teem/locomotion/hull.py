@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from teem.engine.compiler import inline
-from teem.engine.vectors import ZERO, f32
-from teem.locomotion.animals import Animals, distance_to_go, is_resting
+from teem.engine.vectors import ZERO, f32, length
+from teem.locomotion.animals import Animals, has_target, is_resting, way_to_go
 
 # A sitting body is a ball of this share of its height, which lets it sit on a slope too.
 _TUCKED_SHARE = f32(0.6)
@@ -25,9 +25,14 @@ class Hull(NamedTuple):
 
 @inline
 def radius_of(hull: Hull, animals: Animals, row: int) -> float:
-    """A body folds its wings as it reaches its target, so that its feet can touch what it sits on."""
-    to_go = ZERO if is_resting(animals, row) else distance_to_go(animals, row)
-    return min(
-        hull.radius * hull.size[row],
-        hull.foot_depth * hull.size[row] * _TUCKED_SHARE + to_go * _SPREADING_PER_M,
-    )
+    """A body folds its wings near its target, so that its feet can touch, and spreads them as it leaves."""
+    spread = hull.radius * hull.size[row]
+    if len(animals.is_tucked) == 0:
+        return spread
+    is_sitting = is_resting(animals, row)
+    if not (is_sitting or has_target(animals, row) or animals.is_tucked[row]):
+        return spread
+    apart = ZERO if is_sitting else length(way_to_go(animals, row))
+    tucked = hull.foot_depth * hull.size[row] * _TUCKED_SHARE + apart * _SPREADING_PER_M
+    animals.is_tucked[row] = tucked < spread
+    return min(spread, tucked)

@@ -19,6 +19,7 @@ SOLID_COLUMNS = (
     Column("gap", np.float32),
     Column("is_trapped", np.uint8),
     Column("exit", np.float32, (3,)),
+    Column("headway", np.float32, (3,), fill=1),
     Column("dodge", np.float32, (3,)),
     Column("frustration", np.float32),
     *ROUTE_COLUMNS,
@@ -34,7 +35,9 @@ class Nearby(NamedTuple):
     """The direction from the nearest surface when last measured, and the distance if that were a plane."""
     is_trapped: np.ndarray
     exit: np.ndarray
-    """The way out of a solid that was put on top of it."""
+    """The way out of a solid that was put on top of it, or out of a cranny."""
+    headway: np.ndarray
+    """About the way that it has made in the last second."""
     dodge: np.ndarray
     """The direction that avoids what lies ahead, times the urgency."""
     frustration: np.ndarray

@@ -35,6 +35,7 @@ _NO_EVENT, _LANDED, _TOOK_OFF, _GAVE_UP, _COURTED = range(len(_EVENTS) + 1)
 
 _CONSIDERING_S = 0.3
 _TOUCHDOWN_M = 0.003
+_TOUCHDOWN_SPEED = 0.1  # of the cruising speed
 _FANNED = 0.95
 # A destination is judged by the sight of a point this share of the search radius above it.
 _SIGHT_LIFT = 0.04
@@ -341,7 +342,8 @@ def _decide(
             elif animals.tick[0] % habits.considering == 0:
                 mind.suitor[row] = _suitor(row, animals, mind, habits, land, courtship)
     elif state == _APPROACH:
-        if distance_to_go(animals, row) < max(habits.touchdown, length(get(animals.move, row))):
+        is_slow = length(get(animals.velocity, row)) < courtship.speed * _TOUCHDOWN_SPEED
+        if is_slow and distance_to_go(animals, row) < max(habits.touchdown, length(get(animals.move, row))):
             _enter(row, animals, mind, _REST, _LANDED)
         elif elapsed >= habits.patience or is_threatened(
             land.threats, get(animals.target, row), land.space.box.period

@@ -99,7 +99,11 @@ class RoutineView(AnimalsView):
                 f"{who} left targets that aren't {len(self)} rows of x, y and z, each finite or NaN"
             )
         has_target = ~np.isnan(targets).any(axis=1)
-        targets = np.where(has_target[:, None], targets, 0) * (1, 1, not self._context.space.is_flat)
+        targets = np.where(has_target[:, None], targets, self._column("target")) * (
+            1,
+            1,
+            not self._context.space.is_flat,
+        )
         values: dict[str, Any] = {"state": self._states, "state_since": self._since, "perch": self._perches}
         values |= {"target": targets, "has_target": has_target}
         rested, rests = self.states == rest, self._states == rest
