@@ -103,6 +103,15 @@ def _avoid(row: int, animals: Animals, ground: Ground, care: _Care) -> Wish:
     if spare > (speed * ground.steepest[0] + max(-velocity.z, ZERO)) * care.look_ahead:
         return NO_WISH
     forward = heading(animals, row)
+    reach = speed * care.look_ahead
+    if reach * max(ground.grid.columns_per_m, ground.grid.rows_per_m) < ONE and spare > care.clearance:
+        # Within one cell the ground is about a plane, so the far end tells all.
+        end = position + forward * reach
+        if (
+            f32(position.z) + min(velocity.z, ZERO) * care.look_ahead
+            > surface_height(ground, end.x, end.y) + care.clearance
+        ):
+            return NO_WISH
     needed = _climb_needed(ground, care, position, forward * speed)
     force = UP * ramp(min(needed, care.max_climb) - velocity.z, ZERO, care.max_climb)
     # Being low is cured by climbing alone, so it is no reason to turn.

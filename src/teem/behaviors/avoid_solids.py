@@ -42,8 +42,7 @@ from teem.locomotion.nearby import Nearby, measure_clearance
 from teem.locomotion.wish import Wish
 from teem.settings import setting
 
-# It looks ahead this often, for a way to its goal at every third look, and up and down at every sixth.
-_LOOK_INTERVAL_S = 0.12
+# It looks for a way to its goal at every third look, and up and down at every sixth.
 _LOOKS_A_ROUTE, _LOOKS_A_SOUNDING = 3, 6
 # It shies from a surface that it would come too near within this time.
 _SHYING_S = f32(0.35)
@@ -63,7 +62,8 @@ _DODGE_COMMITMENT, _ROUTE_COMMITMENT = 0.3, 0.75
 # Once lost, it slows down and turns sharply, so as not to fly past the gap that it is searching for.
 _LOST_AFTER_S, _RELIEF_S = 1.0, 4.0
 _SEARCHING_SPEED, _SEARCHING_URGENCY = 0.6, 0.5
-_SOUNDING_M = 200.0
+_CEILING_LOOK_AHEADS = 3.0
+_DEEPEST_FLOOR_M = 200.0
 _SHARE_OF_AGILITY, _SHARE_OF_TURN = 0.5, 0.4
 
 
@@ -75,12 +75,13 @@ class AvoidSolids(Behavior):
     weight: float = weight(40.0)
     priority: int = priority(3)
     look_ahead: float = setting(1.2, "How far ahead it looks.", unit="s", ge=0.05, le=60)
+    look_every: float = setting(0.12, "How often it looks.", unit="s", ge=0, le=10)
     margin: float = setting(0.5, "It means to keep its body this far from surfaces.", unit="m", gt=0, le=1e4)
 
     def bind(self, context: Context) -> Steering | None:
         if context.nearby is None:
             return None
-        flight, interval = context.flight, context.ticks_in(_LOOK_INTERVAL_S)
+        flight, interval = context.flight, context.ticks_in(self.look_every)
         steepest = min(flight.max_climb / flight.speed, math.sin(math.radians(flight.max_pitch)))
         sight = _Sight(
             key=context.stream(self.name),
@@ -201,15 +202,19 @@ def _unwatched(sight: _Sight) -> float:
     return 4 * (sight.radius + sight.margin)
 
 
-@shared
-def _sound(row: int, animals: Animals, space: Space, nearby: Nearby) -> None:
+@inline
+def _sound(row: int, animals: Animals, space: Space, nearby: Nearby, reach: float) -> None:
     """Over a terrain, a solid counts as a floor only indoors: a flock shouldn't leap at every roof."""
-    position, up = get(animals.position, row), Vec(0.0, 0.0, _SOUNDING_M)
-    above, below = sweep(nearby.bvh, position, up, 0.0, NO_PART).share, np.inf
-    if above <= 1 or not space.ground.exists:
-        below = sweep(nearby.bvh, position, up * -1.0, 0.0, NO_PART).share
-    animals.ceiling[row] = min(position.z + above * _SOUNDING_M, OUT_OF_SIGHT_M)
-    animals.floor[row] = max(position.z - below * _SOUNDING_M, -OUT_OF_SIGHT_M)
+    position, above, below = get(animals.position, row), np.inf, np.inf
+    if nearby.clearance[row] < reach:
+        above = reach * sweep(nearby.bvh, position, Vec(0.0, 0.0, reach), 0.0, NO_PART).share
+    if above <= reach or not space.ground.exists:
+        below = (
+            _DEEPEST_FLOOR_M
+            * sweep(nearby.bvh, position, Vec(0.0, 0.0, -_DEEPEST_FLOOR_M), 0.0, NO_PART).share
+        )
+    animals.ceiling[row] = min(position.z + above, OUT_OF_SIGHT_M)
+    animals.floor[row] = max(position.z - below, -OUT_OF_SIGHT_M)
 
 
 @Rule
@@ -230,11 +235,14 @@ def _look(row: int, animals: Animals, space: Space, nearby: Nearby, sight: _Sigh
         put(nearby.dodge, row, NOTHING)
         animals.safe_speed[row] = OUT_OF_SIGHT_M
     looks = 1 if nearby.frustration[row] > _LOST_AFTER_S else _LOOKS_A_ROUTE
-    if is_due(animals, row, sight.interval * looks):
+    has_route = (
+        length(get(animals.goal, row)) + length(get(animals.bypass, row)) > 0 or nearby.frustration[row] != 0
+    )
+    if has_route and is_due(animals, row, sight.interval * looks):
         _look_for_goal(row, animals, space, nearby, sight, sight.interval_s * looks)
     if nearby.frustration[row] > _LOST_AFTER_S:
         animals.safe_speed[row] = min(animals.safe_speed[row], sight.cruise * _SEARCHING_SPEED)
         if length(get(nearby.dodge, row)) == 0:
             put(nearby.dodge, row, get(animals.bypass, row) * _SEARCHING_URGENCY)
     if not space.is_flat and is_due(animals, row, sight.interval * _LOOKS_A_SOUNDING):
-        _sound(row, animals, space, nearby)
+        _sound(row, animals, space, nearby, _CEILING_LOOK_AHEADS * sight.cruise * sight.look_ahead)

@@ -66,6 +66,8 @@ def way_to(animals: Animals, sight: Sight, row: int, other: int) -> Vec:
 @inline
 def seen(sight: Sight, forward: Vec, way: Vec) -> float:
     """1 for a neighbor in sight and 0 otherwise. Comparing signed squares saves the root."""
+    if sight.signed_cosine_squared < -ONE:
+        return f32(dot(way, way) <= sight.radius_squared)
     ahead, distance_squared = dot(forward, way), dot(way, way)
     in_view = ahead * abs(ahead) >= sight.signed_cosine_squared * distance_squared
     return f32(in_view & (distance_squared <= sight.radius_squared))

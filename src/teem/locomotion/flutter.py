@@ -237,7 +237,11 @@ def _eased_within(
 
 @inline
 def _sine(angle: float) -> float:
-    return math.sin(f32(angle - math.tau * np.floor(angle * (1 / math.tau))))
+    """Within 0.0002, and several times as quick as the library's."""
+    turns = angle * (1 / math.tau)
+    half_turns = f32(2 * (turns - np.rint(turns)))
+    x = math.copysign(HALF - abs(abs(half_turns) - HALF), half_turns) * f32(math.pi)
+    return x * (f32(0.9996949) + x * x * (f32(-0.16567) + x * x * f32(0.0075134)))
 
 
 @inline

@@ -107,7 +107,7 @@ def _commitment(row: int, leading: Leading, wanted: float) -> float:
     now = leading.commitment[row] = before + clamp(
         wanted - before, -leading.commitment_step, leading.commitment_step
     )
-    return now * now * (f32(3) - f32(2) * now)
+    return now
 
 
 @inline
@@ -126,25 +126,24 @@ def _wanted(row: int, animals: Animals, leading: Leading) -> tuple[Vec, float]:
     pull = leading.least_pull + (ONE - leading.least_pull) / (ONE + nearness * nearness)
     is_hidden = len(animals.bypass) > 0 and dot(get(animals.bypass, row), get(animals.bypass, row)) > TINY
     put(leading.lead, row, _homing(way, leading))
-    return get(leading.lead, row), _commitment(row, leading, ZERO if is_hidden else _unsmoothed(pull))
-
-
-@inline
-def _unsmoothed(share: float) -> float:
-    """The commitment whose smooth step is `share`."""
-    return HALF - np.sin(np.arcsin(clamp(ONE - share - share, -ONE, ONE)) * f32(1 / 3))
+    return get(leading.lead, row), _commitment(row, leading, ZERO if is_hidden else pull)
 
 
 @inline
 def led(row: int, animals: Animals, leading: Leading, free: Vec) -> tuple[Vec, float]:
     """The velocity, given what it would be if nothing led it, and the share that is led."""
     lead, pull = _wanted(row, animals, leading)
+    if pull == ZERO and leading.smooth_pull[2 * row + 1] == ZERO:
+        return free, ZERO
     lead = lead * pull
     for stage in range(2 * row, 2 * row + 2):
         lead = get(leading.smooth_lead, stage) + (lead - get(leading.smooth_lead, stage)) * leading.ease
         pull = leading.smooth_pull[stage] + (pull - leading.smooth_pull[stage]) * leading.ease
         # Left to fade for ever, these would become denormal numbers, which are very slow.
-        lead, pull = lead * f32(dot(lead, lead) > TINY), pull * f32(pull > TINY)
+        lead, pull = (
+            lead * f32(pull > ONE - _WHOLLY and dot(lead, lead) > TINY),
+            pull * f32(pull > ONE - _WHOLLY),
+        )
         pull = ONE if pull > _WHOLLY else pull
         put(leading.smooth_lead, stage, lead)
         leading.smooth_pull[stage] = pull

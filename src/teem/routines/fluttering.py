@@ -189,6 +189,12 @@ def _enter(row: int, animals: Animals, mind: _Mind, state: int, event: int) -> N
 
 
 @inline
+def _spell(row: int, animals: Animals, mind: _Mind, habits: _Habits) -> float:
+    """How long this stay in a state lasts, as a share of the usual."""
+    return ONE + HALF * random_vec(habits.key, animals.ids[row], ~mind.state_since[row]).x
+
+
+@inline
 def _head_for(row: int, animals: Animals, mind: _Mind, habits: _Habits, feet: Vec) -> None:
     put(animals.target, row, feet + Vec(0.0, 0.0, habits.foot_depth * mind.size[row]))
     animals.has_target[row] = 1
@@ -332,9 +338,8 @@ def _decide(
     if mind.state_since[row] < 0:
         mind.state_since[row] = animals.tick[0]
     state, elapsed = animals.state[row], animals.tick[0] - mind.state_since[row]
-    spell = ONE + HALF * random_vec(habits.key, animals.ids[row], ~mind.state_since[row]).x
     if state <= _SEARCH:
-        if state == _EXPLORE and elapsed >= habits.explore * spell:
+        if state == _EXPLORE and elapsed >= habits.explore * _spell(row, animals, mind, habits):
             _enter(row, animals, mind, _SEARCH, _NO_EVENT)
         if mind.commitment[row] < _UNCOMMITTED:
             if is_due(animals, row, habits.considering):
@@ -353,7 +358,7 @@ def _decide(
     elif state == _REST:
         # It leaves as a fanning of its wings ends, where the next clip begins.
         if (
-            elapsed >= habits.rest * spell
+            elapsed >= habits.rest * _spell(row, animals, mind, habits)
             and mind.act[row] == IDLE
             and get_posture(animals.posture, row).phase > _FANNED
         ):

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from teem.errors import unknown
+from teem.routines.base import REST
 from teem.settings import SettingError, Settings, setting
 from teem.simulation.species import USUAL_MODE, Species
 
@@ -32,6 +33,8 @@ class Modes:
             {**routine.state_weights.get(name, {}), **species.states.get(name, {})}
             for name in routine.state_names
         ]
+        if REST in routine.state_names:
+            self._states[routine.state_names.index(REST)] = dict.fromkeys(self._own, 0.0)
         if self.switch.mode not in self._modes:
             self.switch = Switch()
         self.weights = {name: np.zeros(len(self._states), np.float32) for name in self._own}
