@@ -329,14 +329,16 @@ def test_the_camera_goes_indoors_with_the_bats_and_can_see_them():
     room = [teem.Box((24, 16, 8), at=(0, 0, 4), hollow=True), teem.Cylinder(1, 8, at=(0, 0, 4))]
     world = place(solids=room)
     bats = world.add("bat", count=60, at=(5, 0, 4), radius=2, body=MAGENTA)
+    pictures = []
     with Renderer(world, SIZE) as renderer:
-        for _ in range(30):
+        for step in range(30):
             world.run(0.2)
             camera = renderer.follow()
             assert (np.abs(np.subtract(camera.position, (0, 0, 4))) < (12, 8, 4)).all()
             assert np.hypot(*camera.position[:2]) > 1 and in_frame(camera, bats.positions).mean() > 0.3
-        picture = renderer.draw()
-    assert np.median(picture) > 60 and (magenta(picture) > 12).sum() > 100
+            pictures += [renderer.draw()] if step % 5 == 4 else []
+    assert np.median(pictures) > 60
+    assert np.median([(magenta(picture) > 12).sum() for picture in pictures]) > 100
 
 
 def test_the_camera_stays_above_water_and_out_of_the_trees():

@@ -14,7 +14,7 @@ ALONE = {"cohesion": 0, "alignment": 0, "flock_attraction": 0, "flock_shape": 0}
 
 
 @teem.routine(states=["fly", "approach", "rest"], weights={"approach": ALONE}, memory={"visits": 0})
-def roost(animals, flight_time=2.0, rest_time=1000.0):
+def visit_perches(animals, flight_time=2.0, rest_time=1000.0):
     tired = animals.is_in("fly") & (animals.time_in_state > flight_time)
     animals.enter("approach", animals.reserve(tired, radius=300))
     arrived = animals.is_in("approach") & (animals.distances < 0.02)
@@ -33,7 +33,7 @@ def posts(count, seed=1, birds=20, **settings):
     handles = [world.add_perch(top, kind="post") for top in tops]
     return (
         world,
-        world.add("starling", count=birds, at=(0, 40), routine={"name": "roost", **settings}),
+        world.add("starling", count=birds, at=(0, 40), routine={"name": "visit_perches", **settings}),
         handles,
     )
 
@@ -63,7 +63,7 @@ def test_with_more_birds_than_perches_each_perch_gets_one_and_the_rest_fly_on(se
 def test_birds_come_and_go_smoothly_and_report_it(seed):
     world, birds, _ = posts(10, seed, birds=10, rest_time=1)
     velocities = track(world, birds, 60, "velocities")
-    assert birds.memory["roost.visits"].min() >= 2
+    assert birds.memory["visit_perches.visits"].min() >= 2
     assert np.percentile(speeds(np.diff(velocities, axis=0)), 99.9) < 1
     world.run(40)
     assert {"landed", "took_off"} == set(world.events.kind)
@@ -71,7 +71,7 @@ def test_birds_come_and_go_smoothly_and_report_it(seed):
 
 def test_plant_tops_are_perches():
     world = teem.World(teem.Habitat(teem.Terrain.landscape(size=512, seed=2)), seed=2)
-    birds = world.add("starling", count=100, routine="roost")
+    birds = world.add("starling", count=100, routine="visit_perches")
     world.run(60)
     assert resting(birds).mean() > 0.95
     assert {"tree", "bush", "flower", "rock"} == set(world.habitat.perches.kinds)
@@ -137,7 +137,7 @@ def test_everything_that_was_added_survives_a_snapshot(keeps_habitat):
     world.startle((6, 0), 2)
     file = io.BytesIO()
     world.save(file, habitat=keeps_habitat)
-    restored = teem.restore(file, habitat=None if keeps_habitat else world.habitat, functions=[roost])
+    restored = teem.restore(file, habitat=None if keeps_habitat else world.habitat, functions=[visit_perches])
     for each in (world, restored):
         each.run(2)
         each.threats["cat"].move((10, 0))

@@ -218,7 +218,7 @@ def test_a_damaged_stored_shape_is_refused(damage):
         (lambda: Box((1, -2, 3)), "size: .* greater than or equal to 0"),
         (lambda: Box((0, 0, 3)), "size: .* capsule"),
         (lambda: Box(1, colour="#ffffff"), "did you mean 'color'"),
-        (lambda: Box(1, color="red"), "color: should be a color such as"),
+        (lambda: Box(1, color="#red"), "color: should be a color such as"),
         (lambda: Box(1, rotation=(1, 2)), "rotation: should be degrees"),
         (lambda: Box(1, rotation=(0, 0, 0, 0)), "rotation: should be degrees"),
         (lambda: Box(1).moved(at=(1, math.nan)), "at: .* finite"),

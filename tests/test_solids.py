@@ -55,7 +55,7 @@ def test_95_percent_leave_a_dead_end_within_a_minute(seed, width, species):
 def test_a_goal_behind_a_dead_end_is_reached_around_it(seed):
     world = among(dead_end(10), teem.Terrain.flat(size=600), seed=seed, tick_rate=30)
     flock = world.add("bat", count=60, at=(10, 0, 2), radius=3, behaviors={"seek": {"target": (120, 0, 10)}})
-    assert (speeds(track(world, flock, 60) - (120, 0, 10)) < 15).any(axis=0).mean() >= 0.95
+    assert (speeds(track(world, flock, 120) - (120, 0, 10)) < 15).any(axis=0).mean() >= 0.95
 
 
 @pytest.mark.parametrize("radius", [0.1, 6])

@@ -13,6 +13,7 @@ from teem.render.camera_operator import observe_from
 from teem.render.credit import Credit
 from teem.render.gif import gif_writer
 from teem.render.mp4 import mp4_writer
+from teem.render.precompile import compile_apart
 from teem.render.quality import DEFAULT_QUALITY
 from teem.render.renderer import DEFAULT_SIZE, Renderer, checked_size
 from teem.render.stills import is_numbered, numbered_writer, still_writer
@@ -63,6 +64,7 @@ def record(
     first_drawn = total - 1 if kind == ".png" and not is_numbered(path) else 0
     caption = None if credit is None else Credit(credit, size)
 
+    compile_apart(world)
     with (
         Renderer(world, size, quality=quality, camera=camera, overlays=overlays) as renderer,
         writer as write,

@@ -55,7 +55,7 @@ def spiral(courtship: Courtship, animals: Animals, row: int, partner: int) -> Ve
     toward = unit(level(inward))
     closing = toward * (length(level(inward)) - courtship.radius) + UP * inward.z
     circling = (left_of(toward) * _CIRCLING + UP * _RISING) * courtship.speed
-    return circling + limited(closing * _CLOSING, courtship.speed * f32(0.8))
+    return circling + limited(closing * _CLOSING, courtship.speed * f32(1.2))
 
 
 @inline

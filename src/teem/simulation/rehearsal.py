@@ -21,7 +21,8 @@ def rehearse(world: "World") -> None:
     world.add_chunk((0, 0), 0.0)
     group = world.add(Species(behaviors=everything), count=64, at=(2000, 2000), radius=200)
     world.add("monarch", count=2, at=(2000, 2000))
-    world.step(dt)
+    # Long enough for the work that is done only now and then.
+    world.run(1)
     world.add_solid(Box(1, at=(2000, 2000, 50)))
     world.add_perch((2000, 2000, 50.5))
     group.add(count=64, at=(2000, 2000, 60), radius=200)
