@@ -8,7 +8,7 @@ from teem.render.scenery import Scenery
 from teem.render.vantage import heading
 from teem.simulation.view import Camera
 
-_FIELD_OF_VIEW = 56.0  # degrees
+_FIELD_OF_VIEW = 47.0  # degrees
 _SPOTS = 144
 _GOLDEN_RATIO = 0.6180339887
 _LOWEST_SLOPE, _HIGHEST_SLOPE = -0.3, 0.2  # from an animal to a spot
