@@ -54,19 +54,19 @@ def sleepers():
     print_table("100,000 starlings, awake and asleep", ["awake, ms a tick", "asleep", "share"], [row])
 
 
-def journey():
+def journey(length_m=JOURNEY_M):
     runs = []
     for _ in range(3):
         world, times = teem.load("endless"), []
         world.prepare()
-        for x in np.arange(0, JOURNEY_M, JOURNEY_SPEED / world.tick_rate):
+        for x in np.arange(0, length_m, JOURNEY_SPEED / world.tick_rate):
             world.observer = x, 0.3 * x, world.habitat.terrain.height((x, 0.3 * x)) + 20
             times.append(tick_times(world, 1)[0])
         runs.append(times)
     best = np.min(runs, axis=0)
     figures = np.median(best), np.percentile(best, 99), best.max(), best.max() - np.median(best)
     header = ["median tick, ms", "99th percentile", "slowest", "slowest less median"]
-    title = f"An observer goes {JOURNEY_M / 1000:g} km through `endless` at {JOURNEY_SPEED:g} m/s"
+    title = f"An observer goes {length_m / 1000:g} km through `endless` at {JOURNEY_SPEED:g} m/s"
     print_table(title, header, [[f"{figure:.2f}" for figure in figures]])
 
 
