@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from teem.export.bake import bake
     from teem.habitat.biomes import Biomes
     from teem.habitat.bounds import Bounds
+    from teem.habitat.city.city import City
     from teem.habitat.habitat import Habitat
     from teem.habitat.plants import Plants
     from teem.habitat.shapes import Box, Capsule, Cylinder, Extrusion, Mesh, Sphere
@@ -37,6 +38,7 @@ __all__ = [
     "Box",
     "Camera",
     "Capsule",
+    "City",
     "Cylinder",
     "Events",
     "Extrusion",
@@ -77,6 +79,7 @@ _HOMES = {
     "export.bake": ("bake",),
     "habitat.biomes": ("Biomes",),
     "habitat.bounds": ("Bounds",),
+    "habitat.city.city": ("City",),
     "habitat.habitat": ("Habitat",),
     "habitat.plants": ("Plants",),
     "habitat.shapes": ("Box", "Capsule", "Cylinder", "Extrusion", "Mesh", "Sphere"),

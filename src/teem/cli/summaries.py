@@ -30,6 +30,7 @@ def summary(world: World) -> str:
     ]
     habitat, water = world.habitat, world.habitat.water
     shapes, plants = list(habitat.solids.shapes()), sum(len(stand) for _, stand in habitat.solids.stands())
+    rows += [("city", habitat.city.describe())] if habitat.city else []
     if water != WaterMap():
         parts = [f"a sea at z = {water.sea:g}"] * bool(np.isfinite(water.sea)) + ["lakes"] * bool(water.lakes)
         rows.append(("water", " and ".join(parts)))

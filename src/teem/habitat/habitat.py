@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,6 +25,9 @@ from teem.habitat.tiles import Key, Tiles
 from teem.habitat.water import Water
 from teem.habitat.water_map import WaterMap
 
+if TYPE_CHECKING:
+    from teem.habitat.city.city import City
+
 # Default bounds reach this far above the highest ground.
 HEADROOM_M = 1000.0
 # Without a terrain they reach above the meshes by this share of their width, and are at least this roomy.
@@ -38,6 +41,7 @@ class Habitat:
 
     Args:
         terrain: Bounded ground, or endless `Tiles`.
+        city: It sits on the terrain, or else brings flat ground of its own.
         water: The sea and lakes. A generated landscape has its own.
         biomes: By default they come from height, slope and water.
         plants: Settings, or a switch. By default only generated landscapes have plants.
@@ -49,13 +53,14 @@ class Habitat:
         self,
         terrain: Terrain | Tiles | None = None,
         *,
+        city: "City | None" = None,
         water: Water | None = None,
         biomes: Biomes | None = None,
         plants: Plants | bool | None = None,
         solids: Shape | Sequence[Shape] = (),
         seed: int = 0,
     ) -> None:
-        self.land = Land(terrain, water, biomes, plants, solids, seed)
+        self.land = Land(terrain, water, biomes, plants, solids, seed, city)
 
     @classmethod
     def on(cls, land: Land) -> Self:
@@ -67,6 +72,10 @@ class Habitat:
     @property
     def terrain(self) -> Terrain | TiledTerrain | None:
         return self.tiles or self.land.terrain
+
+    @property
+    def city(self) -> "City | None":
+        return self.land.site and self.land.site.city
 
     @property
     def water(self) -> WaterMap:
@@ -84,6 +93,8 @@ class Habitat:
             solids.add(shape)
         if len(self.land.stand):
             solids.add(self.land.stand)
+        for solid in self.land.site.district.solids if self.land.site else ():
+            solids.add(solid)
         solids.changes.clear()
         return solids
 
@@ -92,6 +103,8 @@ class Habitat:
         perches = Perches()
         if len(self.land.stand):
             perches.add(*perches_of(self.land.stand))
+        if self.land.site and len(self.land.site.district.perches):
+            perches.add(self.land.site.district.perches, self.land.site.district.kinds)
         return perches
 
     def triangles(self) -> np.ndarray:
@@ -149,6 +162,7 @@ class Habitat:
             return None
         meshes = [shape.triangles().reshape(-1, 3) for shape in self.land.shapes if isinstance(shape, Mesh)]
         if self.land.terrain is not None:
+            meshes += [self.land.site.box(self.land.terrain)] if self.land.site else []
             return box_around([self.land.terrain.bounds + np.array([[0, 0, 0], [0, 0, HEADROOM_M]]), *meshes])
         box = box_around(meshes)
         if box is None:

@@ -1,11 +1,12 @@
 """The part of a habitat that never changes, and that worlds share."""
 
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from teem.errors import TeemError
+from teem.generators.biomes import MEADOW
 from teem.generators.plants import Planting, Stand, scatter
 from teem.habitat.biomes import Biomes
 from teem.habitat.layer import Layer
@@ -18,6 +19,9 @@ from teem.habitat.water import Water
 from teem.habitat.water_map import WaterMap
 from teem.settings import SettingError, Settings, setting
 
+if TYPE_CHECKING:
+    from teem.habitat.city.site import Site
+
 # Unless `Plants.area` says where, plants grow within a square this wide about the middle of the map.
 PLANTED_WIDTH_M = 2560.0
 
@@ -29,11 +33,19 @@ class _Seed(Settings):
 class Land:
     """Besides settings, it takes what they turn into, which is what a snapshot holds."""
 
-    def __init__(self, terrain: Any, water: Any, biomes: Any, plants: Any, solids: Any, seed: int) -> None:
+    def __init__(
+        self, terrain: Any, water: Any, biomes: Any, plants: Any, solids: Any, seed: int, city: Any = None
+    ) -> None:
         _check("terrain", terrain, Terrain | Tiles, "a Terrain, such as Terrain.from_file(…), or Tiles")
         _check("water", water, Water | WaterMap, "such as Water(level=0)")
         _check("biomes", biomes, Biomes | Layer, "such as Biomes(tree_line=1800)")
         _check("plants", plants, Planting | Stand | bool, "true, false, or such as Plants(density=0.5)")
+        has_own_ground = city is not None and terrain is None
+        if city is not None:
+            # Only worlds with a city pay for loading its geometry library.
+            from teem.habitat.city import site
+
+            city, terrain = site.located(city, terrain)
         self.terrain: Terrain | None = terrain if isinstance(terrain, Terrain) else None
         self.tiles: Tiles | None = terrain if isinstance(terrain, Tiles) else None
         self.shapes: tuple[Shape, ...] = checked_shapes(solids)
@@ -42,6 +54,11 @@ class Land:
         self.water: WaterMap = (
             _joined(own_water, water.over(self.terrain)) if isinstance(water, Water) else water or own_water
         )
+        self.site: Site | None = None
+        if city is not None:
+            self.site, self.water = site.settled(city, terrain, self.water, self.seed, has_own_ground)
+        if has_own_ground and biomes is None:
+            biomes = Layer(np.full((1, 1), MEADOW, np.uint8), (0, 0), (1, 1))
         if biomes is not None and self.terrain is None:
             raise SettingError("need a bounded terrain to lie on; add one, or leave them out", ("biomes",))
         if isinstance(biomes, Biomes):
@@ -59,6 +76,13 @@ class Land:
     @cached_property
     def biomes(self) -> Layer | None:
         """Worked out only if somebody asks."""
+        if self.site is None or self.terrain is None or self.wild_biomes is None:
+            return self.wild_biomes
+        return self.site.biomes_over(self.wild_biomes, self.terrain, self.water)
+
+    @cached_property
+    def wild_biomes(self) -> Layer | None:
+        """As they would be without the city."""
         if self.given_biomes is not None or self.terrain is None:
             return self.given_biomes
         if (
@@ -76,9 +100,10 @@ class Land:
         rectangle = self.terrain.bounds[:, :2]
         if self.planting.area is None:
             rectangle = np.clip(rectangle, -PLANTED_WIDTH_M / 2, PLANTED_WIDTH_M / 2)
-        return scatter(
+        stand = scatter(
             rectangle, self.seed, self.planting, self.terrain.height, self.water.level, self.biomes.at
         )
+        return self.site.outside(stand) if self.site else stand
 
 
 def _joined(own: WaterMap, given: WaterMap) -> WaterMap:

@@ -2,6 +2,7 @@
 
 import weakref
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,14 @@ from teem.habitat.shapes import Pieces, Shape, rotation_matrix, tessellate
 
 MOST_SOLIDS = 200_000
 
-Solid = Shape | Stand
+
+class Structure(NamedTuple):
+    """Pieces of a city, in the world's coordinates. The city's plan says how they look."""
+
+    pieces: Pieces
+
+
+Solid = Shape | Stand | Structure
 
 # Shapes that share their arrays, as moved copies do, share a tree for as long as those arrays live.
 _TREES: dict[int, Tree] = {}
@@ -62,7 +70,7 @@ class Solids:
 
     def triangles(self) -> np.ndarray:
         parts = (
-            solid.triangles() if isinstance(solid, Shape) else tessellate(_plant_pieces(solid))
+            solid.triangles() if isinstance(solid, Shape) else tessellate(_pieces(solid))
             for solid in self.by_serial.values()
         )
         return np.concatenate([np.empty((0, 3, 3)), *parts])
@@ -86,9 +94,9 @@ class Solids:
 
 
 def tree_of(solid: Solid) -> Tree:
-    owner = solid.pieces.corners if isinstance(solid, Shape) else solid.position
+    owner = solid.position if isinstance(solid, Stand) else solid.pieces.corners
     if id(owner) not in _TREES:
-        _TREES[id(owner)] = Tree(*(solid.pieces if isinstance(solid, Shape) else _plant_pieces(solid)))
+        _TREES[id(owner)] = Tree(*_pieces(solid))
         weakref.finalize(owner, _TREES.pop, id(owner), None)
     return _TREES[id(owner)]
 
@@ -107,6 +115,8 @@ def checked_shapes(shapes: object, name: str = "solids") -> tuple[Shape, ...]:
     return tuple(listed)
 
 
-def _plant_pieces(stand: Stand) -> Pieces:
-    corners, radii = pieces_of(stand)
+def _pieces(solid: Solid) -> Pieces:
+    if not isinstance(solid, Stand):
+        return solid.pieces
+    corners, radii = pieces_of(solid)
     return Pieces(corners, radii, np.zeros(len(radii), bool))

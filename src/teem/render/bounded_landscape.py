@@ -42,7 +42,7 @@ class BoundedLandscape(Landscape):
         terrain = self.terrain = land.terrain
         self.water = land.water
         wants_biomes = land.given_biomes or terrain.biomes or land.planting or len(land.stand)
-        self.biomes: Layer | None = land.biomes if wants_biomes and terrain.texture is None else None
+        self.biomes: Layer | None = land.wild_biomes if wants_biomes and terrain.texture is None else None
         self.origin = np.array(terrain.origin)
         self.spacing = np.array(terrain.spacing)
         self.lowest, self.highest = terrain.bounds[:, 2].tolist()

@@ -15,12 +15,12 @@ from teem.scene.terrain import terrain_from
 from teem.settings import SettingError
 from teem.simulation.presets import plain_name
 
-HABITAT_KEYS = ("terrain", "water", "biomes", "plants", "mesh")
+HABITAT_KEYS = ("terrain", "city", "water", "biomes", "plants", "mesh")
 
 
 def habitat_from(scene: dict[str, Any], folder: Path, seed: int) -> Habitat:
     """Everything cheap is checked before a large file is read."""
-    water = biomes = terrain = None
+    water = biomes = terrain = city = None
     plants = scene.get("plants")
     if "water" in scene:
         with within("[water]"):
@@ -38,10 +38,15 @@ def habitat_from(scene: dict[str, Any], folder: Path, seed: int) -> Habitat:
     for place, table in numbered(scene, "mesh"):
         with place:
             meshes.append(_mesh(table, folder))
+    if "city" in scene:
+        from teem.scene.city import city_from  # which loads a geometry library
+
+        with within("[city]"):
+            city = city_from(scene["city"], folder, seed)
     if "terrain" in scene:
         with within("[terrain]"):
             terrain = terrain_from(scene["terrain"], folder, seed)
-    return Habitat(terrain, water=water, biomes=biomes, plants=plants, solids=meshes, seed=seed)
+    return Habitat(terrain, city=city, water=water, biomes=biomes, plants=plants, solids=meshes, seed=seed)
 
 
 def shape_from(table: dict[str, Any], folder: Path) -> Shape:

@@ -37,6 +37,11 @@ generate = "hills"            # Or "flat", "landscape" or "endless". For your ow
 # texture = "valley.jpg"      # Stretched over the terrain, with its top to the north."""
 
 _THINGS = """
+# A city, which sits on the terrain, or without one on flat ground.
+# [city]
+# generate = "downtown"       # Or "suburb". For a real one: file = "town.osm.pbf" (OSM, PBF or GeoJSON).
+# size = [600, 600]           # Of a generated city. (m)
+
 # A level of your own, as a fixed solid.
 # [[mesh]]
 # file = "level.glb"          # OBJ, glTF or GLB.

@@ -1,10 +1,11 @@
 """A habitat in a snapshot: the land, which may be left out, and what has been added to it since."""
 
 import dataclasses
+import functools
 import hashlib
 import json
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,12 +19,15 @@ from teem.habitat.habitat import Habitat
 from teem.habitat.land import Land
 from teem.habitat.layer import Layer
 from teem.habitat.plants import Plants
-from teem.habitat.shapes import Shape, shape_from_stored
-from teem.habitat.solids import Solid
+from teem.habitat.shapes import Pieces, Shape, shape_from_stored
+from teem.habitat.solids import Solid, Structure
 from teem.habitat.terrain import Terrain
 from teem.habitat.tiles import Tiles, checked_heights
 from teem.habitat.water_map import WaterMap
 from teem.simulation.archive import Reader, Writer
+
+if TYPE_CHECKING:
+    from teem.habitat.city.site import Site
 
 Facts = dict[str, Any]
 
@@ -43,6 +47,7 @@ def write_land(land: Land, writer: Writer) -> Facts:
         "solids": [
             _write(shape, writer, f"habitat/solids/{index}") for index, shape in enumerate(land.shapes)
         ],
+        "city": land.site and _write_site(land.site, writer),
     }
 
 
@@ -67,6 +72,7 @@ def read_land(
             _read_solid(each, reader, f"habitat/solids/{index}") for index, each in enumerate(facts["solids"])
         ],
         seed=facts["seed"],
+        city=facts.get("city") and _read_site(facts["city"], reader),
     )
     if given is not None and digest(given.land) != digest(land):
         raise TeemError("holds a habitat of its own, which differs from the one given; leave out habitat=…")
@@ -83,6 +89,7 @@ def digest(land: Land) -> str:
         for shape in land.shapes
         for array in (*shape.pieces, np.array(shape.at), np.array(shape.rotation, float))
     ]
+    arrays += [] if land.site is None else [land.site.district.perches]
     endless = land.tiles and [land.tiles.to_stored(), land.seed, land.planting and land.planting.model_dump()]
     hashed = hashlib.sha256(json.dumps(endless).encode())
     for array in arrays:
@@ -96,7 +103,9 @@ def write_additions(habitat: Habitat, writer: Writer) -> Facts:
     tiles = list(habitat.tiles.tiles.values()) if habitat.tiles else []
     for index, tile in enumerate(tiles):
         writer.arrays(f"tiles/{index}", {name: getattr(tile, name) for name in Country._fields})
-    firsts = [first for first in perches.first_ids() if first >= len(habitat.land.stand)]
+    site = habitat.land.site
+    own_perches = len(habitat.land.stand) + (len(site.district.perches) if site else 0)
+    firsts = [first for first in perches.first_ids() if first >= own_perches]
     for first in firsts:
         writer.arrays(
             f"perches/{first}", dict(zip(("positions", "kinds"), perches.batch(first), strict=True))
@@ -151,7 +160,26 @@ def read_additions(facts: Facts, reader: Reader, habitat: Habitat) -> None:
         habitat.tiles.add(tile)
 
 
-def _write(thing: Terrain | WaterMap | Layer | Shape | None, writer: Writer, folder: str) -> Facts | None:
+def _write_site(site: "Site", writer: Writer) -> Facts:
+    solids = enumerate(site.district.solids)
+    return {
+        "site": _write(site, writer, "habitat/city"),
+        "solids": [_write_solid(solid, writer, f"habitat/city/{index}") for index, solid in solids],
+    }
+
+
+def _read_site(stored: Facts, reader: Reader) -> "Site":
+    from teem.habitat.city.site import Site
+
+    solids = [
+        _read_solid(each, reader, f"habitat/city/{index}") for index, each in enumerate(stored["solids"])
+    ]
+    return _read(stored["site"], reader, "habitat/city", functools.partial(Site.from_stored, solids=solids))
+
+
+def _write(
+    thing: "Terrain | WaterMap | Layer | Shape | Site | None", writer: Writer, folder: str
+) -> Facts | None:
     if thing is None:
         return None
     facts, arrays = thing.to_stored()
@@ -165,6 +193,8 @@ def _read(stored: Facts | None, reader: Reader, folder: str, build: Callable[...
 def _write_solid(solid: Solid, writer: Writer, folder: str) -> Facts | None:
     if isinstance(solid, Shape):
         return _write(solid, writer, folder)
+    if isinstance(solid, Structure):
+        return {"pieces": writer.arrays(folder, solid.pieces._asdict())}
     return {
         "plants": writer.arrays(
             folder, {each.name: getattr(solid, each.name) for each in dataclasses.fields(solid)}
@@ -173,6 +203,12 @@ def _write_solid(solid: Solid, writer: Writer, folder: str) -> Facts | None:
 
 
 def _read_solid(stored: Facts, reader: Reader, folder: str) -> Solid:
+    if "pieces" in stored:
+        corners, radii, encloses = reader.arrays(folder, Pieces._fields).values()
+        fits = corners.shape == (len(radii), 3, 3) and radii.shape == encloses.shape == (len(corners),)
+        if not (fits and len(radii) and np.isfinite(corners).all() and np.isfinite(radii).all()):
+            raise ValueError("its city's solids don't fit")
+        return Structure(Pieces(corners.astype(np.float64), radii.astype(np.float64), encloses.astype(bool)))
     if "plants" not in stored:
         return _read(stored, reader, folder, shape_from_stored)
     arrays = reader.arrays(folder, stored["plants"])

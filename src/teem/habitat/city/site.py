@@ -1,0 +1,106 @@
+"""A city in its place on a bounded terrain."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import shapely
+
+from teem.city_plan import CityPlan
+from teem.errors import TeemError
+from teem.generators.stand import Stand
+from teem.habitat.city.city import City
+from teem.habitat.city.district import District, building, finished
+from teem.habitat.city.geometry import raised
+from teem.habitat.city.grounds import own_ground, with_city_biomes, with_city_water
+from teem.habitat.layer import Layer
+from teem.habitat.terrain import Terrain
+from teem.habitat.tiles import Tiles
+from teem.habitat.water_map import WaterMap
+from teem.readers.georeference import Georeference
+from teem.settings import SettingError
+
+# Wide enough for half a road and a crown.
+_WILD_GAP_M = 12.0
+_ON_THE_GROUND_M = 1e-3
+_SKY_M = 300.0
+
+
+class Site(NamedTuple):
+    city: City
+    """With its plan in the world's coordinates."""
+    district: District
+    has_own_ground: bool
+
+    def biomes_over(self, wild: Layer, terrain: Terrain, water: WaterMap) -> Layer:
+        return with_city_biomes(wild, self.city.plan, terrain, water)
+
+    def box(self, terrain: Terrain) -> np.ndarray:
+        """Around the city, which may reach past the terrain, and the air well above its skyline."""
+        skyline = max((each.top for each in self.city.plan.buildings), default=0.0)
+        return raised(np.reshape(self.city.plan.extent, (2, 2)), terrain.bounds[:, 2] + (0, skyline + _SKY_M))
+
+    def outside(self, stand: Stand) -> Stand:
+        """The wild plants that are clear of the city."""
+        if not len(stand):
+            return stand
+        places, is_clear = shapely.points(stand.position[:, :2]), np.ones(len(stand), bool)
+        is_clear[shapely.STRtree(places).query(self.city.plan.shapes(), "dwithin", _WILD_GAP_M)[1]] = False
+        return stand[is_clear]
+
+    def to_stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        """All but the solids."""
+        city = self.city
+        facts = {
+            "source": city.source,
+            "georeference": city.georeference and city.georeference.model_dump(mode="json"),
+            "skipped": dict(city.skipped),
+            "has_own_ground": self.has_own_ground,
+        }
+        plan = np.frombuffer(city.plan.to_json().encode(), np.uint8)
+        return facts, {"plan": plan, "perches": self.district.perches, "kinds": self.district.kinds}
+
+    @classmethod
+    def from_stored(
+        cls, facts: Mapping[str, Any], arrays: Mapping[str, np.ndarray], solids: list[Any]
+    ) -> Self:
+        perches, kinds = arrays["perches"], arrays["kinds"]
+        if perches.shape != (len(kinds), 3) or not np.isfinite(perches).all():
+            raise ValueError("its city's perches don't fit")
+        place = facts["georeference"] and Georeference(**facts["georeference"])
+        city = City(CityPlan.from_json(arrays["plan"].tobytes()), facts["source"], place, facts["skipped"])
+        return cls(city, District(solids, perches, kinds), bool(facts["has_own_ground"]))
+
+
+def located(city: object, terrain: Terrain | Tiles | None) -> tuple[City | Site, Terrain]:
+    """The city in the terrain's coordinates, and the terrain, which is its own if none is given."""
+    if not isinstance(city, City | Site):
+        raise TeemError(
+            f'city should be such as City.generate("downtown") or City.from_file(…), not {city!r}'
+        )
+    if isinstance(terrain, Tiles):
+        raise SettingError(
+            "needs a bounded terrain, or none; endless ground has cities of its own", ("city",)
+        )
+    if isinstance(city, Site):
+        assert terrain is not None, "its city has no ground"
+        return city, terrain
+    return (city, own_ground(city.plan)) if terrain is None else (city, terrain)
+
+
+def settled(
+    city: City | Site, terrain: Terrain, water: WaterMap, seed: int, has_own_ground: bool
+) -> tuple[Site, WaterMap]:
+    """The built city, and the water with its ponds. A snapshot holds both ready-made."""
+    if isinstance(city, Site):
+        return city, water
+    water = with_city_water(water, city.plan, terrain, has_own_ground)
+    ground = level_ground if has_own_ground else terrain.height
+    solids, perches, kinds = finished(building(city.plan, ground, seed))
+    is_on_bank = (kinds == "plaza") & (perches[:, 2] - terrain.height(perches) > _ON_THE_GROUND_M)
+    is_kept = (perches[:, 2] > water.level(perches)) & ~is_on_bank
+    return Site(city, District(solids, perches[is_kept], kinds[is_kept]), has_own_ground), water
+
+
+def level_ground(places: np.ndarray) -> np.ndarray:
+    return np.zeros(places.shape[:-1])
