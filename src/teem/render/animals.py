@@ -158,7 +158,7 @@ class Figure:
         content = [(self._instances, _INSTANCE_FORMAT, *_INSTANCE_NAMES)]
         vertex_array = self._kept(gl.vertex_array(program.handle, content, mode=gl.POINTS))
         finest, medium, *_ = self._table.levels
-        own = {**self._upload_poses(blob_table(medium)), **mean_paint(finest), "body_radius": self._radius}
+        own = {**self._upload_poses(blob_table(medium)), **mean_paint(finest)}
         return _Batch(program, vertex_array, own)
 
     def _upload_poses(self, table: np.ndarray) -> Uniforms:

@@ -5,17 +5,21 @@ trees stand behind it. Multisampling makes Mesa's software driver shade every hi
 has one sample a pixel, and its outlines are smoothed afterward.
 """
 
+import functools
 import math
 from collections.abc import Callable
 from typing import Any
 
+from teem.render.filler import Filler, plain_texture
 from teem.render.lens import ALL_DEPTHS, SLABS, Lens, Slab
-from teem.render.program import Program, Uniforms
+from teem.render.program import Uniforms
+from teem.render.shafts import Shafts
 
 _MOST_ENLARGED_PIXELS = 3840 * 2160 * 2
 # A software driver runs both sides of a branch, but skips what fails the depth test. So sorting.frag gives
 # each kind of pixel a depth, and each pass has a depth and a test that pick its own.
 _LIGHTING_PASSES = (("IS_SKY", 0.3, ">"), ("IS_SURFACE", 0.3, "<"), ("IS_WATER", 0.7, "<"))
+_FARTHEST_DEPTH = 1.0
 _ALWAYS = "1"  # as moderngl spells it
 
 
@@ -28,20 +32,28 @@ def backdrop_size(size: tuple[int, int], scale: float, largest_side: int) -> tup
 class Backdrop:
     def __init__(self, gl: Any, size: tuple[int, int]) -> None:
         self._gl, self.size = gl, size
-        self._paints, self._facings, self.colors = (gl.texture(size, 4) for _ in range(3))
-        self.nearness = gl.texture(size, 1, dtype="f4")
+        self._paints, self._facings, self.colors = (plain_texture(gl, size) for _ in range(3))
+        self.nearness = plain_texture(gl, size, 1, "f4")
         """One over each pixel's depth in meters, and so 0 for the sky."""
-        for texture in (self._paints, self._facings, self.nearness, self.colors):
-            texture.filter = (gl.NEAREST, gl.NEAREST)
-            texture.repeat_x = texture.repeat_y = False
-        depth = gl.depth_renderbuffer(size)
+        depth = self._depth = gl.depth_renderbuffer(size)
         self._surfaces = gl.framebuffer([self._paints, self._facings, self.nearness], depth)
         self._nearness_only = gl.framebuffer(self.nearness)
         self._depth_only = gl.framebuffer(depth_attachment=depth)
         self._lit = gl.framebuffer(self.colors, depth)
-        self._lit.depth_mask = False
+        self._covered = gl.framebuffer([self._paints, self._facings], depth)
+        self._lit.depth_mask = self._covered.depth_mask = False
         self._smoothed: Any = None
-        self._passes: dict[tuple[str, ...], tuple[Program, Any]] = {}
+        self._fill = Filler(gl).fill
+
+    def framebuffer_with(self, textures: list[Any]) -> Any:
+        """For a surface that leaves only its nearness and textures of its own, and is then covered."""
+        return self._gl.framebuffer([self.nearness, *textures], self._depth)
+
+    def cover(self, shader: str, uniforms: Uniforms, defines: tuple[str, ...]) -> None:
+        """Give a paint and a facing to all that has been drawn in this slab."""
+        self._covered.use()
+        self._fill(shader, {**uniforms, "pass_depth": _FARTHEST_DEPTH}, defines, ">")
+        self._surfaces.use()
 
     def gather(self, draw: Callable[[Slab], None]) -> None:
         self._surfaces.use()  # which lifts the scissor of a shadow map, or clearing would obey it
@@ -53,17 +65,16 @@ class Backdrop:
 
     def light(self, lens: Lens, uniforms: Uniforms, defines: tuple[str, ...], has_water: bool) -> None:
         """Afterward the lit picture is in use, for anything to be blended over it."""
-        gl = self._gl
         surfaces = {"paints": self._paints, "facings": self._facings, "nearness": self.nearness}
         uniforms = {**uniforms, **lens.uniforms(ALL_DEPTHS), **surfaces}
+        if "HAS_SHAFTS" in defines:
+            self._shafts.draw(uniforms)
+            uniforms["shafts"] = self._shafts.texture
         self._depth_only.use()
-        gl.depth_func = _ALWAYS
-        self._fill("sorting.frag", uniforms, flags=gl.DEPTH_TEST)
+        self._fill("sorting.frag", uniforms, test=_ALWAYS)
         self._lit.use()
         for kind, depth, test in _LIGHTING_PASSES[: 2 + has_water]:
-            gl.depth_func = test
-            self._fill("lighting.frag", {**uniforms, "pass_depth": depth}, (kind, *defines), gl.DEPTH_TEST)
-        gl.depth_func = "<"
+            self._fill("lighting.frag", {**uniforms, "pass_depth": depth}, (kind, *defines), test)
 
     def paste(self, framebuffer: Any) -> None:
         gl, sources = self._gl, {"backdrop": self.colors, "nearness": self.nearness}
@@ -78,15 +89,8 @@ class Backdrop:
         self._smoothed.use()
         self._fill("paste.frag", sources)
         framebuffer.use()
-        self._fill(
-            "resize.frag", {"backdrop": self._smoothed.color_attachments[0], "picture_size": framebuffer.size}
-        )
+        self._fill("resize.frag", {"backdrop": self._smoothed.color_attachments[0]})
 
-    def _fill(self, shader: str, uniforms: Uniforms, defines: tuple[str, ...] = (), flags: int = 0) -> None:
-        if (shader, *defines) not in self._passes:
-            program = Program(self._gl, "whole_picture.vert", shader, defines=defines)
-            self._passes[shader, *defines] = program, self._gl.vertex_array(program.handle, [])
-        program, triangle = self._passes[shader, *defines]
-        self._gl.enable_only(flags)
-        program.set(uniforms)
-        triangle.render(vertices=3)
+    @functools.cached_property
+    def _shafts(self) -> Shafts:
+        return Shafts(self._gl, self.size)

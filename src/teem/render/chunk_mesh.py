@@ -1,14 +1,17 @@
 """The arrays that draw one chunk of ground."""
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
 
 from teem.bodies.parts import grid_triangles
 from teem.generators import biomes
-from teem.render.chunks import CHUNK_CELLS
+from teem.render.chunks import CHUNK_CELLS, lost_by_halving
 
 _SIDE = CHUNK_CELLS + 3  # vertices, with a skirt all around
+STRIDES = (1, 2, 4, 8)
+"""A chunk may be drawn with only every so many of its vertices along each side."""
 _DEEPEST_HOLLOW = 0.3  # of its radius
 
 # Channels: forest above a half and city below it, sand, rock and snow. What is left is meadow.
@@ -35,8 +38,8 @@ class Patch(NamedTuple):
     """For each cell, if some have none."""
 
 
-def chunk_plan() -> tuple[np.ndarray, np.ndarray]:
-    """What all chunks share: vertices as (x, y) from 0 to 1 and a skirt flag, and triangles.
+def chunk_plan() -> np.ndarray:
+    """The vertices that all chunks share, as (x, y) from 0 to 1 and a skirt flag.
 
     The skirt hangs from the rim, and hides the gap to a neighbor of another level.
     """
@@ -44,13 +47,25 @@ def chunk_plan() -> tuple[np.ndarray, np.ndarray]:
     x, y = np.meshgrid(steps, steps)
     is_skirt = (np.minimum(x, y) < 0) | (np.maximum(x, y) > CHUNK_CELLS)
     vertices = np.stack([(x / CHUNK_CELLS).clip(0, 1), (y / CHUNK_CELLS).clip(0, 1), is_skirt], axis=-1)
-    # These share the terrain's diagonal, and are reversed to face up.
-    return vertices.astype(np.float32), grid_triangles(_SIDE, _SIDE)[:, ::-1].astype(np.uint16, order="C")
+    return vertices.astype(np.float32)
+
+
+def plan_triangles(stride: int) -> np.ndarray:
+    """They share the terrain's diagonal, and are reversed to face up."""
+    kept = np.array([0, *range(1, _SIDE - 1, stride), _SIDE - 1])
+    vertices = (kept[:, None] * _SIDE + kept).ravel()
+    return vertices[grid_triangles(len(kept), len(kept))[:, ::-1]].astype(np.uint16, order="C")
+
+
+def stride_errors(heights: np.ndarray) -> list[float]:
+    """For each stride, the most in meters that it adds to a chunk's error."""
+    lost = (float(lost_by_halving(heights[::stride, ::stride]).max()) for stride in STRIDES[:-1])
+    return list(itertools.accumulate(lost, initial=0.0))
 
 
 def triangles_over(has_ground: np.ndarray) -> np.ndarray:
     """The plan's triangles for some of its cells."""
-    return chunk_plan()[1][np.pad(has_ground, 1, mode="edge").ravel().repeat(2)]
+    return plan_triangles(1)[np.pad(has_ground, 1, mode="edge").ravel().repeat(2)]
 
 
 def vertex_heights(heights: np.ndarray) -> np.ndarray:

@@ -26,6 +26,8 @@ class Cover:
         self.defines: tuple[str, ...] = ("HAS_BIOMES",)
         self._stretched_over: np.ndarray | None = None
         """[[x0, y0], [x1, y1]] of the area that is mirrored outward."""
+        self.is_by_chunk = not isinstance(landscape, BoundedLandscape)
+        """Whether each chunk brings its own biomes."""
         if not isinstance(landscape, BoundedLandscape):
             self._constants = self._crowns()
         elif landscape.terrain.texture is not None:

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +17,7 @@ LEAST_CELL_PIXELS = 3.0
 # On ground that isn't flat, larger cells than this have blurred shading.
 _MOST_CELL_PIXELS = 24.0
 _FLAT_PIXELS = 0.5
+_LEEWAY_PIXELS = 1.5
 # Beside the camera, longer triangles than this would lose precision, even if they are exact.
 _LONGEST_NEAR_CELL_M = 200.0
 
@@ -27,6 +27,12 @@ class Choice(NamedTuple):
     distance: float
     nearest_depth: float
     farthest_depth: float
+    leeway: float
+    """The meters of error that its mesh may add, to save triangles."""
+
+
+_Pending = list[tuple[Chunk, np.ndarray]]
+"""Chunks of one level, each with the animals that may be over it."""
 
 
 class DetailChooser:
@@ -48,28 +54,38 @@ class DetailChooser:
             for place, side in zip(eye, size, strict=True)
         )
         roots = (Chunk(level, column, row) for column, row in itertools.product(columns, rows))
-        choices = (choice for root in roots for choice in self._within(root, lens, reach, animals))
+        choices: list[Choice] = []
+        # A level at a time, so that each array operation serves many chunks.
+        pending = [(root, animals) for root in roots]
+        while pending:
+            pending = self._sort_out(pending, lens, reach, choices)
         return sorted(choices, key=lambda choice: choice.distance)
 
-    def _within(self, chunk: Chunk, lens: Lens, reach: float, animals: np.ndarray) -> Iterator[Choice]:
-        survey = self._landscape.survey(chunk)
-        if survey is None:
-            return
-        center, half_size, error = survey
-        offset = center - lens.eye
-        gap = np.maximum(np.abs(offset) - half_size, 0)
-        if math.hypot(gap[0], gap[1]) > reach or not lens.sees_box(offset, half_size):
-            return
-        animals = animals[animals[:, 2] < error]
-        if len(animals):
-            animals = animals[(np.abs(animals[:, :2] - center[:2]) <= half_size[:2]).all(axis=1)]
-        distance = math.hypot(*gap)
-        cell = 2 * max(half_size[0], half_size[1]) / CHUNK_CELLS
-        if (error > 0 and len(animals)) or _too_coarse(chunk, cell, error, distance, lens):
-            for child in chunk.children():
-                yield from self._within(child, lens, reach, animals)
-        else:
-            yield Choice(chunk, distance, *lens.box_depths(offset, half_size))
+    def _sort_out(self, pending: _Pending, lens: Lens, reach: float, choices: list[Choice]) -> _Pending:
+        """Add those that are fine enough to `choices`, and return the children of the rest."""
+        surveyed = [(each, survey) for each in pending if (survey := self._landscape.survey(each[0]))]
+        if not surveyed:
+            return []
+        centers, half_sizes = np.array([survey[:2] for _, survey in surveyed]).swapaxes(0, 1)
+        offsets = centers - lens.eye
+        gaps = np.maximum(np.abs(offsets) - half_sizes, 0)
+        is_seen = (np.hypot(gaps[:, 0], gaps[:, 1]) <= reach) & lens.sees_boxes(offsets, half_sizes)
+        ranges = np.column_stack([np.linalg.norm(gaps, axis=1), *lens.box_depths(offsets, half_sizes)])
+        cell = 2 * float(half_sizes[0, :2].max()) / CHUNK_CELLS
+        children: _Pending = []
+        for row in np.flatnonzero(is_seen).tolist():
+            (chunk, animals), (center, half_size, error) = surveyed[row]
+            distance, nearest, farthest = ranges[row].tolist()
+            if len(animals):
+                across, along = np.abs(animals[:, :2] - center[:2]).T
+                animals = animals.compress((across <= half_size[0]) & (along <= half_size[1]), axis=0)
+            room = float(animals[:, 2].min()) - error if len(animals) else math.inf
+            if (error > 0 and room < 0) or _too_coarse(chunk, cell, error, distance, lens):
+                children += ((child, animals) for child in chunk.children())
+            else:
+                leeway = min(room, _LEEWAY_PIXELS * distance * lens.pixel_angle)
+                choices.append(Choice(chunk, distance, nearest, farthest, leeway))
+        return children
 
 
 def _too_coarse(chunk: Chunk, cell: float, error: float, distance: float, lens: Lens) -> bool:

@@ -13,7 +13,7 @@ from teem.render.lens import camera_axes
 from teem.render.scenery import Scenery
 from teem.render.subject import Sample, main_crowd, sample_animals
 from teem.render.tripod import Tripod
-from teem.render.vantage import Scout, heading, turn_between
+from teem.render.vantage import Scout, Vantage, heading, turn_between
 from teem.settings import MAX_COORDINATE_M
 from teem.simulation.view import Camera
 from teem.simulation.world import World
@@ -37,6 +37,7 @@ _RETREAT_LAG = 0.5
 _APPROACH_LAG = 1.6
 _PITCH_LAG = 1.5
 _BEARING_LAG = 3.5
+_SCOUTING_GAP_S = 0.35  # the springs are far slower, and hide the steps
 # After a longer wait, or if the crowd is farther off than this many camera distances, it cuts to a new shot.
 _LONGEST_GAP_S = 1.5
 _FARTHEST_JUMP = 1.0
@@ -66,6 +67,9 @@ class _Shot:
     log_distance: _Eased
     bearing: _Eased
     pitch: _Eased
+    goal: Vantage
+    scouted: float
+    """The time at which the goal was chosen."""
 
     @property
     def distance(self) -> float:
@@ -165,19 +169,22 @@ class Director:
     def _cut_to(self, crowd: Sample) -> _Shot:
         focus = _middle(crowd.positions)
         rough = self._fitting_distance(crowd, focus, 0.0, 0.0)
-        bearing, pitch = self._scout.best(focus, crowd.positions - focus, rough, self._world.sky, None)
-        distance = self._fitting_distance(crowd, focus, bearing, pitch)
-        return _Shot(*(_Eased(np.asarray(value)) for value in (focus, math.log(distance), bearing, pitch)))
+        best = self._scout.best(focus, crowd.positions - focus, rough, self._world.sky, None)
+        log_distance = math.log(self._fitting_distance(crowd, focus, *best))
+        eased = [_Eased(np.asarray(value)) for value in (focus, log_distance, *best)]
+        return _Shot(eased[0], eased[1], eased[2], eased[3], best, -math.inf)
 
     def _eased_toward(self, shot: _Shot, crowd: Sample, dt: float) -> _Shot:
         focus = _middle(crowd.positions)
         if np.linalg.norm(focus - shot.focus.value) > _FARTHEST_JUMP * shot.distance:
             return self._cut_to(crowd)
         bearing = float(shot.bearing.value)
-        best = self._scout.best(focus, crowd.positions - focus, shot.distance, self._world.sky, bearing)
+        if self._time - shot.scouted >= _SCOUTING_GAP_S:
+            offsets, shot.scouted = crowd.positions - focus, self._time
+            shot.goal = self._scout.best(focus, offsets, shot.distance, self._world.sky, bearing)
         shot.focus.pull(focus, _FOCUS_LAG, dt)
-        shot.bearing.pull(bearing + turn_between(bearing, best.bearing), _BEARING_LAG, dt)
-        shot.pitch.pull(best.pitch, _PITCH_LAG, dt)
+        shot.bearing.pull(bearing + turn_between(bearing, shot.goal.bearing), _BEARING_LAG, dt)
+        shot.pitch.pull(shot.goal.pitch, _PITCH_LAG, dt)
         distance = self._fitting_distance(crowd, shot.focus.value, bearing, float(shot.pitch.value))
         lag = _RETREAT_LAG if distance > shot.distance else _APPROACH_LAG
         shot.log_distance.pull(math.log(distance), lag, dt)

@@ -1,14 +1,24 @@
 """Drawing the ground, from a bounded cache of chunks."""
 
+import bisect
 from collections import OrderedDict
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from teem.render.chunk_mesh import chunk_plan, triangles_over, vertex_heights
+from teem.render.backdrop import Backdrop
+from teem.render.chunk_mesh import (
+    STRIDES,
+    chunk_plan,
+    plan_triangles,
+    stride_errors,
+    triangles_over,
+    vertex_heights,
+)
 from teem.render.chunks import CHUNK_CELLS, Chunk
 from teem.render.covers import Cover
 from teem.render.detail import LEAST_CELL_PIXELS, Choice, DetailChooser
+from teem.render.filler import plain_texture
 from teem.render.landscape import Landscape
 from teem.render.lens import Lens, Slab
 from teem.render.patterns import PATTERN_SIZE
@@ -31,6 +41,8 @@ class _Uploaded(NamedTuple):
     buffers: list[Any]
     water: np.ndarray | None
     """Rows of west, south, east, north and level, in the world's coordinates."""
+    stride_errors: list[float]
+    """Empty if it has triangles of its own."""
 
     def release(self) -> None:
         for resource in (self.vertex_array, *self.textures.values(), *self.buffers):
@@ -38,14 +50,20 @@ class _Uploaded(NamedTuple):
 
 
 class Ground:
-    def __init__(self, gl: Any, landscape: Landscape, defines: tuple[str, ...]) -> None:
-        self._gl = gl
+    def __init__(self, gl: Any, landscape: Landscape, backdrop: Backdrop, defines: tuple[str, ...]) -> None:
+        self._gl, self._backdrop = gl, backdrop
         self._landscape = landscape
         self._chooser = DetailChooser(landscape)
         self._cache: OrderedDict[Chunk, _Uploaded] = OrderedDict()
-        self._plan, self._triangles = (gl.buffer(array) for array in chunk_plan())
+        meshes = [plan_triangles(stride).ravel() for stride in STRIDES]
+        self._plan, self._triangles = gl.buffer(chunk_plan()), gl.buffer(np.concatenate(meshes))
+        self._stride_starts = np.cumsum([0, *map(len, meshes)]).tolist()
         self._cover = Cover(gl, landscape)
-        self._program = Program(gl, "ground.vert", "ground.frag", defines=self._cover.defines + defines)
+        self._defines = self._cover.defines + defines
+        self._program = Program(gl, "ground.vert", "ground.frag", defines=self._defines)
+        names = ("relief",) + ("cover",) * self._cover.is_by_chunk
+        self._bare = {name: plain_texture(gl, backdrop.size) for name in names}
+        self._bare_framebuffer = backdrop.framebuffer_with(list(self._bare.values()))
         self._choices: list[Choice] = []
 
     def forget(self, rectangle: np.ndarray) -> None:
@@ -70,14 +88,13 @@ class Ground:
         # As complex numbers, which turn and scale a place when multiplied by it.
         to_detail = np.exp(1j * _DETAIL_TURNS) / _DETAIL_WIDTHS_M
         eye_in_detail = complex(*(lens.eye[:2] - self._landscape.origin)) * to_detail
-        self._program.set(
-            {
-                "skirt_pixels": _SKIRT_PIXELS * coarseness,
-                "to_detail": to_detail.view(float),
-                "eye_in_detail": eye_in_detail.view(float) % 1,
-                "detail_level": np.log2(PATTERN_SIZE / _DETAIL_WIDTHS_M),
-            }
-        )
+        self._aimed = {
+            "skirt_pixels": _SKIRT_PIXELS * coarseness,
+            "to_detail": to_detail.view(float),
+            "eye_in_detail": eye_in_detail.view(float) % 1,
+            "detail_level": np.log2(PATTERN_SIZE / _DETAIL_WIDTHS_M),
+            **self._cover.uniforms(lens.eye),
+        }
 
     def water(self) -> list[np.ndarray]:
         """The rectangles of water that the chunks in view bring."""
@@ -85,11 +102,24 @@ class Ground:
         return [each for each in rectangles if each is not None]
 
     def draw(self, slab: Slab, uniforms: Uniforms) -> None:
+        choices = [
+            each
+            for each in self._choices
+            if each.nearest_depth < slab.far and each.farthest_depth > slab.near
+        ]
+        if choices:
+            uniforms = {**uniforms, **self._aimed}
+            self._draw_bare(choices, uniforms)
+            bare = {**self._bare, "ground_nearness": self._backdrop.nearness}
+            self._backdrop.cover("ground_cover.frag", uniforms | bare, self._defines)
+
+    def _draw_bare(self, choices: list[Choice], uniforms: Uniforms) -> None:
         gl = self._gl
+        self._bare_framebuffer.use()
         gl.enable_only(gl.DEPTH_TEST | gl.CULL_FACE)
-        self._program.set({**uniforms, **self._cover.uniforms(self._eye)})
+        self._program.set(uniforms)
         gl.polygon_offset = (1, 4)  # so that a floor which lies on the ground shows, and doesn't flicker
-        for count, chunk in enumerate(self._chunks_in(slab), start=1):
+        for count, (chunk, *_, leeway) in enumerate(choices, start=1):
             uploaded = self._cache[chunk]
             corner, size = self._square(chunk)
             own = {
@@ -97,7 +127,12 @@ class Ground:
                 "relief_size": uploaded.textures["relief"].width,
             }
             self._program.set(own | uploaded.textures)
-            uploaded.vertex_array.render()
+            if uploaded.stride_errors:
+                stride = max(bisect.bisect_left(uploaded.stride_errors, leeway) - 1, 0)
+                first, end = self._stride_starts[stride : stride + 2]
+                uploaded.vertex_array.render(vertices=end - first, first=first)
+            else:
+                uploaded.vertex_array.render()
             if count % _MOST_CHUNKS_QUEUED == 0:
                 gl.finish()
         gl.polygon_offset = (0, 0)
@@ -105,13 +140,6 @@ class Ground:
     def _square(self, chunk: Chunk) -> tuple[np.ndarray, np.ndarray]:
         spacing = self._landscape.spacing
         return self._landscape.origin + chunk.corner(spacing), chunk.cell_size(spacing) * CHUNK_CELLS
-
-    def _chunks_in(self, slab: Slab) -> list[Chunk]:
-        return [
-            choice.chunk
-            for choice in self._choices
-            if choice.nearest_depth < slab.far and choice.farthest_depth > slab.near
-        ]
 
     def _upload(self, chunk: Chunk) -> _Uploaded:
         gl, patch = self._gl, self._landscape.patch(chunk)
@@ -130,4 +158,5 @@ class Ground:
         if patch.water is not None:
             corner, size = self._square(chunk)
             patch.water[:, :4] = np.tile(corner, 2) + patch.water[:, :4] * np.tile(size / CHUNK_CELLS, 2)
-        return _Uploaded(vertex_array, textures, buffers, patch.water)
+        errors = stride_errors(patch.heights) if patch.has_ground is None else []
+        return _Uploaded(vertex_array, textures, buffers, patch.water, errors)

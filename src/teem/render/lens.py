@@ -67,12 +67,12 @@ class Lens:
         twin.size, twin.pixel_angle = (size[0], size[1]), self.pixel_angle * self.size[1] / size[1]
         return twin
 
-    def sees_box(self, offset: np.ndarray, half_size: np.ndarray) -> bool:
-        return bool((self._inward @ offset + np.abs(self._inward) @ half_size).min() >= 0)
+    def sees_boxes(self, offsets: np.ndarray, half_sizes: np.ndarray) -> np.ndarray:
+        return (self._inward @ offsets.T + np.abs(self._inward) @ half_sizes.T).min(axis=0) >= 0
 
-    def box_depths(self, offset: np.ndarray, half_size: np.ndarray) -> tuple[float, float]:
-        middle, spread = self.axes[2] @ offset, np.abs(self.axes[2]) @ half_size
-        return middle - spread, middle + spread
+    def box_depths(self, offsets: np.ndarray, half_sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        middles, spreads = offsets @ self.axes[2], half_sizes @ np.abs(self.axes[2])
+        return middles - spreads, middles + spreads
 
     def uniforms(self, slab: Slab) -> Uniforms:
         near, far = slab.near, slab.far * _SLAB_OVERLAP

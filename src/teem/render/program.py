@@ -40,8 +40,8 @@ class Program:
 _TEXTURE_UNITS = (
     *("noise", "crowns", "relief", "cover", "photo", "plant_forms", "skin"),
     *("shade", "solid_shadows", "animal_shadows"),
-    *("paints", "facings", "nearness", "water_nearness", "backdrop"),
-    *("poses", "coat", "coat_dye"),
+    *("paints", "facings", "nearness", "water_nearness", "backdrop", "shafts"),
+    *("poses", "coat", "coat_dye", "ground_nearness"),
 )
 
 

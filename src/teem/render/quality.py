@@ -19,14 +19,16 @@ class Quality(NamedTuple):
     """A plant that is shorter than this in the backdrop is a sprite."""
     reflection_steps: int
     shaft_steps: int
+    animal_shadows: int
+    """The most in one shadow map, of those smaller than a texel. A few then stand for many."""
     has_finery: bool
     """Wider shadow edges, shade in corners, and the broadest patches of the ground."""
 
 
 QUALITIES = {
-    "low": Quality(0.5, 1.5, 0, 512, 1000.0, 50.0, 6, 6, has_finery=False),
-    "medium": Quality(1.0, 1.0, 4, 1024, 1900.0, 56.0, 14, 16, has_finery=True),
-    "high": Quality(2.0, 1.5, 4, 1536, 2800.0, 70.0, 24, 24, has_finery=True),
+    "low": Quality(0.5, 1.5, 0, 512, 1000.0, 50.0, 6, 10, 500, has_finery=False),
+    "medium": Quality(1.0, 1.0, 4, 1024, 1900.0, 56.0, 14, 16, 3000, has_finery=True),
+    "high": Quality(2.0, 1.5, 4, 1536, 2800.0, 70.0, 24, 20, 20_000, has_finery=True),
 }
 DEFAULT_QUALITY = "medium"
 

@@ -39,7 +39,7 @@ class SceneryPainter:
         self.backdrop = Backdrop(gl, size)
         self._noise = upload_pattern(gl, noise_pattern())
         self._no_water = gl.texture((1, 1), 1, bytes(4), dtype="f4")
-        self._ground = Ground(gl, landscape, finery) if landscape else None
+        self._ground = Ground(gl, landscape, self.backdrop, finery) if landscape else None
         self._groves = Groves(scenery)
         is_squashed = scenery.is_flat and landscape is None
         self._shapes = Shapes(gl, scenery.habitat.solids, self.defines + ("IS_FLAT",) * is_squashed)
@@ -84,7 +84,7 @@ class SceneryPainter:
 
     @functools.cached_property
     def _animal_shadows(self) -> AnimalShadows:
-        return AnimalShadows(self._gl, self._quality.shadow_texels, self.defines)
+        return AnimalShadows(self._gl, self._quality, self.defines)
 
     def _catch_up(self, moment: Moment, eye: np.ndarray) -> None:
         self._has_plants = self.shows_plants and self._groves.refresh()
@@ -146,12 +146,12 @@ class SceneryPainter:
             self._plants.cast_shadows(cascade, eye)
 
     def _draw_surfaces(self, lens: Lens, slab: Slab, uniforms: Uniforms) -> None:
-        # The ground goes last: its pixels cost the most, and the others hide many of them.
+        # The ground goes first, since its cover goes over all that has been drawn.
+        if self._ground:
+            self._ground.draw(slab, uniforms)
         self._shapes.draw(lens, slab, uniforms)
         if self._has_plants:
             self._plants.draw(slab, uniforms)
-        if self._ground:
-            self._ground.draw(slab, uniforms)
 
     def _find_water(self, lens: Lens, moment: Moment, uniforms: dict[str, Any]) -> bool:
         """Adds to `uniforms`, and tells whether there is any."""

@@ -9,15 +9,17 @@ from teem.render.cascades import Cascade, atlas_size
 from teem.render.cast import Cast
 from teem.render.landscape import Landscape
 from teem.render.program import Program, Uniforms
+from teem.render.quality import Quality
 
 # Over a slope, a shadow falls farther than over level ground.
 _MOST_FALLS = 2.5
-_OFFSET, _FALL, _LENGTH, _SPAN = slice(3), 3, 8, 9  # columns
+_OFFSET, _FALL, _LENGTH, _SPAN, _COUNT = slice(3), 3, 8, 9, 12  # columns
 _LOWEST_SUN_SINE = 0.1
 _FOLDED_CLIPS = {"idle", "rest"}
 _STILL_CLIPS = {"glide", *_FOLDED_CLIPS}
-_BLOB_FORMAT = "4f 4f 4f"
-_BLOB_NAMES = ("offset_and_fall", "orientation", "form")
+_BLOB_FORMAT = "4f 4f 4f 1f"
+_BLOB_NAMES = ("offset_and_fall", "orientation", "form", "count")
+_MOST_STOOD_FOR = 1024
 
 
 class SolidShadows:
@@ -49,9 +51,9 @@ class AnimalShadows:
     shade adds nothing, so all that the sun reaches along its ray lies behind it, and no depth is needed.
     """
 
-    def __init__(self, gl: Any, texels: int, defines: tuple[str, ...]) -> None:
-        self._gl = gl
-        self.texture = gl.texture(atlas_size(texels), 1, dtype="f2")
+    def __init__(self, gl: Any, quality: Quality, defines: tuple[str, ...]) -> None:
+        self._gl, self._most_blobs = gl, quality.animal_shadows
+        self.texture = gl.texture(atlas_size(quality.shadow_texels), 1, dtype="f2")
         self._framebuffer = gl.framebuffer(self.texture)
         self._framebuffer.clear()
         self._program = Program(gl, "animal_shadow.vert", "animal_shadow.frag", defines=defines)
@@ -60,7 +62,7 @@ class AnimalShadows:
             self._program.handle, [(self._blobs, _BLOB_FORMAT, *_BLOB_NAMES)], mode=gl.POINTS
         )
         self._has_ground = "HAS_GROUND" in defines
-        self._used_slots: set[int] = set()
+        self._is_clear = True
 
     def update(
         self,
@@ -72,6 +74,12 @@ class AnimalShadows:
     ) -> None:
         """Nothing that could take a shadow is nearer the eye than `clearance`."""
         gl = self._gl
+        if not self._is_clear:
+            # A software driver clears a whole texture far faster than a part of it.
+            self._framebuffer.viewport = self._framebuffer.scissor = (0, 0, *self.texture.size)
+            self._framebuffer.use()
+            self._framebuffer.clear()
+            self._is_clear = True
         self._program.set(uniforms)
         gl.enable_only(gl.BLEND | gl.PROGRAM_POINT_SIZE)
         gl.blend_func = gl.ONE, gl.ONE
@@ -79,13 +87,14 @@ class AnimalShadows:
         falls = _MOST_FALLS * blobs[:, _FALL] + radii if self._has_ground else np.inf
         for cascade in cascades:
             shift = eye - cascade.eye
-            is_used = cascade.reach > clearance
-            seen = blobs[is_used & cascade.sees_spheres(blobs[:, _OFFSET] + shift, radii, falls)]
-            if len(seen) or cascade.slot in self._used_slots:
-                _open(self._framebuffer, cascade)
-                self._used_slots.discard(cascade.slot)
+            seen = blobs[:0]
+            if cascade.reach > clearance:
+                seen = blobs.compress(cascade.sees_spheres(blobs[:, _OFFSET] + shift, radii, falls), axis=0)
+                seen = _thinned(seen, cascade.width / cascade.texels, self._most_blobs)
             if len(seen):
-                self._used_slots.add(cascade.slot)
+                self._is_clear = False
+                self._framebuffer.viewport = self._framebuffer.scissor = cascade.viewport
+                self._framebuffer.use()
                 self._blobs.orphan(seen.nbytes)
                 self._blobs.write(seen)
                 self._program.set({**cascade.uniforms(), "camera": shift})
@@ -96,8 +105,8 @@ class AnimalShadows:
 def animal_blobs(
     casts: Sequence[Cast], eye: np.ndarray, sun: np.ndarray, landscape: Landscape | None
 ) -> np.ndarray:
-    """A row for each animal, in `_BLOB_FORMAT`."""
-    rows = [np.empty((0, 12), np.float32)]
+    """A row for each animal, in `_BLOB_FORMAT`. Until it is thinned, its count is a lot drawn by id."""
+    rows = [np.empty((0, 13), np.float32)]
     for cast in casts:
         body, poses = cast.body, cast.poses
         heights = np.zeros(len(poses))
@@ -108,10 +117,20 @@ def animal_blobs(
         opened = _by_clip(cast, lambda name: name not in _FOLDED_CLIPS)
         lift = beats * np.cos(2 * np.pi * poses.phase)
         form = (poses.size * body.length, poses.size * body.span, lift, opened)
-        rows.append(
-            np.column_stack([poses.position - eye, fall, poses.orientation, *form]).astype(np.float32)
-        )
+        columns = (poses.position - eye, fall, poses.orientation, *form, poses.ids % _MOST_STOOD_FOR)
+        rows.append(np.column_stack([column.astype(np.float32) for column in columns]))
     return np.vstack(rows)
+
+
+def _thinned(blobs: np.ndarray, texel: float, most: int) -> np.ndarray:
+    """Of blobs too small to tell apart, keep the same few from frame to frame, and make them denser."""
+    is_small = np.maximum(blobs[:, _LENGTH], blobs[:, _SPAN]) < texel
+    every = min(1 << (max(int(is_small.sum()) - 1, 0) // most).bit_length(), _MOST_STOOD_FOR)
+    counts = np.where(is_small, every, 1)
+    is_kept = blobs[:, _COUNT].astype(np.intp) & (counts - 1) == 0
+    kept = blobs.compress(is_kept, axis=0)
+    kept[:, _COUNT] = counts[is_kept]
+    return kept
 
 
 def _by_clip(cast: Cast, holds: Callable[[str], bool]) -> np.ndarray:

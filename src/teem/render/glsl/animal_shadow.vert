@@ -10,6 +10,7 @@ uniform vec2 picture_corner;
 in vec4 offset_and_fall;  // and the meters to where its shadow lands
 in vec4 orientation;
 in vec4 form;  // length, span, the wings' lift from -1 to 1, and how far they are spread
+in float count;  // of the animals that it stands for
 
 // A component for each blob, in texels.
 flat out vec3 center_x, center_y;
@@ -34,7 +35,7 @@ void main() {
     vec3 offset = offset_and_fall.xyz;
     vec2 center = (to_clip * vec4(offset + camera, 1.0)).xy;
     float density = mix(DENSITIES.x, DENSITIES.y, min(offset_and_fall.w / LONG_FALL, 1.0));
-    float strength = density * sunshine_past_solids(offset) * presence(offset);
+    float strength = count * density * sunshine_past_solids(offset) * presence(offset);
 
     float angle = WIDEST_BEAT * form.z, half_span = 0.5 * form.y * mix(0.2, 1.0, form.w);
     vec2 along = seen(vec3(form.x, 0.0, 0.0));

@@ -28,7 +28,7 @@ vec4 biome_shares(Spot spot) {
 }
 #else
 vec4 biome_shares(Spot spot) {
-    return textureLod(cover, relief_place, 0.0);
+    return textureLod(cover, picture_place, 0.0);
 }
 #endif
 

@@ -1,30 +1,19 @@
-#include "lens.glsl"
-#include "air.glsl"
-#include "surface.glsl"
-#include "detail.glsl"
+// Bare ground. Far triangles are mostly slivers, for each of which a software driver shades a whole block of
+// pixels, so the costly cover is left to a pass of its own.
+uniform sampler2D relief, cover;
 
-uniform sampler2D relief;
-
-in vec3 offset;
 in vec2 relief_place;
 
-#if defined(HAS_PHOTO)
-#include "photo_cover.glsl"
-#elif defined(HAS_BIOMES)
-#include "biome_cover.glsl"
-#else
-#include "natural_cover.glsl"
+layout(location = 0) out float nearness;
+layout(location = 1) out vec4 shape;
+#if defined(HAS_BIOMES) && !defined(HAS_BIOME_MAP)
+layout(location = 2) out vec4 shares;
 #endif
 
-// Grass and trees stand up, so level ground catches more of a low sun than a smooth plane would.
-const float WRAP = 0.12;
-
 void main() {
-    vec4 shape = 2.0 * textureLod(relief, relief_place, 0.0) - 1.0;
-    Spot spot = spot_at(offset, normalize(shape.xyz), shape.w);
-    Cover top = cover_of(spot);
-    // On a slope that faces away from the sun, no bump catches it.
-    float bumps = 0.3 + 0.7 * smoothstep(-0.15, 0.08, dot(spot.normal, sun));
-    vec3 normal = normalize(spot.normal - vec3(top.slope * spot.normal.z * bumps, 0.0));
-    put_surface(top.color, 1.0 - 0.45 * spot.hollow, normal, WRAP * bumps, gl_FragCoord.w);
+    nearness = gl_FragCoord.w;
+    shape = textureLod(relief, relief_place, 0.0);
+#if defined(HAS_BIOMES) && !defined(HAS_BIOME_MAP)
+    shares = textureLod(cover, relief_place, 0.0);
+#endif
 }

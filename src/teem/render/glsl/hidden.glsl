@@ -2,10 +2,7 @@
 #include "fading.glsl"
 
 uniform sampler2D nearness;
-uniform sampler2D water_nearness;
 uniform sampler2D backdrop;
-
-const float SIGHT_INTO_WATER = 2.5;  // meters
 
 vec4 behind(sampler2D picture) {
     return textureLod(picture, gl_FragCoord.xy / picture_size, 0.0);
@@ -17,14 +14,9 @@ bool is_hidden(float leeway) {
     return behind(nearness).r > gl_FragCoord.w * (1.0 + leeway);
 }
 
-// The share of this fragment that shows, through any water and this far from the observer.
-float visibility() {
-    vec3 offset = to_ray * vec3(2.0 * gl_FragCoord.xy / picture_size - 1.0, 1.0) / gl_FragCoord.w;
-    float past_surface = 1.0 - gl_FragCoord.w / max(behind(water_nearness).r, gl_FragCoord.w);
-    return presence(offset) * exp(-length(offset) * past_surface / SIGHT_INTO_WATER);
-}
-
 // For an opaque fragment, which can't blend.
 vec3 veiled(vec3 color) {
-    return mix(behind(backdrop).rgb, color, visibility());
+    vec2 place = gl_FragCoord.xy / picture_size;
+    vec3 offset = to_ray * vec3(2.0 * place - 1.0, 1.0) / gl_FragCoord.w;
+    return mix(behind(backdrop).rgb, color, visibility(offset, place, gl_FragCoord.w));
 }

@@ -1,8 +1,8 @@
 // What gives a room its depth where the sun doesn't reach: shade in corners, and sunlit dust.
+uniform sampler2D shafts;
+
 const int CORNER_PAIRS = 4;
 const float CORNER_RADIUS = 0.06;  // of the picture's height
-const float DUST = 0.035;          // the share of sunlight that a meter of air scatters
-const float LONGEST_SHAFT = 60.0;  // meters
 
 float scatter() {
     return fract(52.9829189 * fract(dot(gl_FragCoord.xy, vec2(0.06711056, 0.00583715))));
@@ -30,12 +30,6 @@ float ambient_share(Surface surface) {
     return share;
 }
 
-vec3 shafts(vec3 offset) {
-    float range = min(length(offset), LONGEST_SHAFT), jitter = scatter(), sunny = 0.0;
-    vec3 ray = normalize(offset);
-    for (int count = 0; count < shaft_steps; count++) {
-        sunny += sunshine_past_solids(ray * range * (float(count) + jitter) / float(shaft_steps));
-    }
-    float lit = DUST * range * sunny / float(shaft_steps);
-    return indoors * sunlight * (0.75 + 0.25 * dot(ray, sun)) * lit / (1.0 + 4.0 * lit);
+vec3 sunlit_dust(vec3 ray) {
+    return indoors * sunlight * (0.75 + 0.25 * dot(ray, sun)) * 0.25 * textureLod(shafts, picture_place, 0.0).r;
 }

@@ -8,9 +8,9 @@ uniform sampler2D paints, facings, nearness;
 uniform sampler2D animal_shadows;
 uniform float reach;
 uniform float indoors;
-uniform int shaft_steps;
 
 in vec3 toward;
+in vec2 picture_place;
 out vec4 pixel;
 
 const float CASCADE_BLEND = 0.8;  // the share of a cascade after which the next begins to take over
@@ -57,9 +57,11 @@ float sunshine_on(vec3 offset, vec3 lift) {
     float sunny = 1.0;
 #if defined(HAS_SHADOWS) || defined(HAS_ANIMAL_SHADOWS)
     float cascade = cascade_at(length(offset));
-    float next = (fract(cascade) - CASCADE_BLEND) / (1.0 - CASCADE_BLEND);
     sunny = sunshine_in_cascade(int(cascade), offset, lift);
+#ifdef HAS_FINERY
+    float next = (fract(cascade) - CASCADE_BLEND) / (1.0 - CASCADE_BLEND);
     if (next > 0.0) sunny = mix(sunny, sunshine_in_cascade(int(cascade) + 1, offset, lift), next);
+#endif
 #endif
     return sunny * sunshine_past_hills(offset);
 }
@@ -95,7 +97,7 @@ void main() {
     light = seen_through_air(light, offset, smoothstep(0.45, 1.0, length(offset.xy) / reach));
 #endif
 #ifdef HAS_SHAFTS
-    light += shafts(offset);
+    light += sunlit_dust(normalize(toward));
 #endif
     pixel = vec4(dithered(to_display(light), gl_FragCoord.xy), 1.0);
 }

@@ -1,9 +1,8 @@
-#include "lens.glsl"
-
 uniform sampler2D backdrop;
 
+in vec2 picture_place;
 out vec4 pixel;
 
 void main() {
-    pixel = textureLod(backdrop, gl_FragCoord.xy / picture_size, 0.0);
+    pixel = textureLod(backdrop, picture_place, 0.0);
 }

@@ -4,7 +4,7 @@
 flat in vec3 center_x, center_y;
 flat in vec3 falloff_xx, falloff_xy, falloff_yy;
 flat in vec3 peak;
-flat in vec3 speck_color;
+flat in vec4 speck_color;
 out vec4 pixel;
 
 // A speck is blurred wider than its animal, and the rim would sink into a slope that the animal clears.
@@ -14,5 +14,5 @@ void main() {
     vec3 x = gl_FragCoord.x - center_x;
     vec3 y = gl_FragCoord.y - center_y;
     float coverage = dot(peak, exp(falloff_xx * x * x + falloff_xy * x * y + falloff_yy * y * y));
-    pixel = vec4(speck_color, is_hidden(LEEWAY_PIXELS * pixel_angle) ? 0.0 : min(coverage, 1.0) * visibility());
+    pixel = vec4(speck_color.rgb, is_hidden(LEEWAY_PIXELS * pixel_angle) ? 0.0 : min(coverage, 1.0) * speck_color.a);
 }

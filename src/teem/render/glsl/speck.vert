@@ -2,24 +2,28 @@
 #include "air.glsl"
 #include "coat.glsl"
 #include "animal.glsl"
+#include "fading.glsl"
 
 uniform vec3 color;
 uniform vec3 dye;
 uniform float translucency;
-uniform float body_radius;
 
 // A component for each of the three blobs, in pixels.
 flat out vec3 center_x, center_y;
 flat out vec3 falloff_xx, falloff_xy, falloff_yy;
 flat out vec3 peak;
-flat out vec3 speck_color;
+flat out vec4 speck_color;  // and how much of it shows
 
 const float PI = 3.14159265;
 const float BLUR = 0.20;        // pixels², the least that keeps a speck equally dark between two pixels
-const float MARGIN = 1.7;       // pixels
+const float FAINTEST = 0.02;    // the coverage at which a blob is cut off
 const float LEAST_AREA = 0.9;   // pixels², so that a far animal stays a faint dot
 const float MOST_BOOST = 400.0;
 const float AREA_SHARE = 0.85; // of the ellipses that have the blobs' spread, to match the mesh
+
+float greatest(vec3 values) {
+    return max(max(values.x, values.y), values.z);
+}
 
 void main() {
     vec3 offset = offset_and_size.xyz;
@@ -58,9 +62,16 @@ void main() {
     // Most of what shows is wing, or else the flank that faces the eye.
     vec3 ray = normalize(offset);
     vec3 normal = normalize(-0.5 * ray - 1.5 * axes[2] * dot(axes[2], ray));
-    speck_color = coat_color(to_light(color + dye * own_color), translucency, normal, offset, sunshine_on_animal());
+    speck_color.a = visibility(offset, 0.5 + 0.5 * center, 1.0 / clip.w);
+    speck_color.rgb = coat_color(to_light(color + dye * own_color), translucency, normal, offset, sunshine_on_animal());
 
+    // The point is no larger than the blobs need, since a software driver pays for each of its pixels.
+    vec3 deviations = sqrt(2.0 * log(max(peak / FAINTEST, 1.0)));
+    vec3 half_x = deviations * sqrt(xx), half_y = deviations * sqrt(yy);
+    vec2 low = -vec2(greatest(half_x - x), greatest(half_y - y));
+    vec2 high = vec2(greatest(half_x + x), greatest(half_y + y));
+    center += (low + high) / picture_size;
     // A point whose center is outside the picture would be dropped whole.
     gl_Position = vec4(clamp(center, -0.9999, 0.9999) * clip.w, clip.zw);
-    gl_PointSize = 2.0 * (body_radius * max(length(to_x), length(to_y)) + MARGIN);
+    gl_PointSize = max(max(high.x - low.x, high.y - low.y), 1.0);
 }
