@@ -45,7 +45,7 @@ class Land:
             # Only worlds with a city pay for loading its geometry library.
             from teem.habitat.city import site
 
-            city, terrain = site.located(city, terrain)
+            terrain = site.ground_for(city, terrain)
         self.terrain: Terrain | None = terrain if isinstance(terrain, Terrain) else None
         self.tiles: Tiles | None = terrain if isinstance(terrain, Tiles) else None
         self.shapes: tuple[Shape, ...] = checked_shapes(solids)

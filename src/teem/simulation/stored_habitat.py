@@ -72,7 +72,7 @@ def read_land(
             _read_solid(each, reader, f"habitat/solids/{index}") for index, each in enumerate(facts["solids"])
         ],
         seed=facts["seed"],
-        city=facts.get("city") and _read_site(facts["city"], reader),
+        city=facts.get("city") and _read_site(facts["city"], reader, terrain),
     )
     if given is not None and digest(given.land) != digest(land):
         raise TeemError("holds a habitat of its own, which differs from the one given; leave out habitat=…")
@@ -168,13 +168,18 @@ def _write_site(site: "Site", writer: Writer) -> Facts:
     }
 
 
-def _read_site(stored: Facts, reader: Reader) -> "Site":
+def _read_site(stored: Facts, reader: Reader, terrain: Terrain) -> "Site":
     from teem.habitat.city.site import Site
 
     solids = [
         _read_solid(each, reader, f"habitat/city/{index}") for index, each in enumerate(stored["solids"])
     ]
-    return _read(stored["site"], reader, "habitat/city", functools.partial(Site.from_stored, solids=solids))
+    return _read(
+        stored["site"],
+        reader,
+        "habitat/city",
+        functools.partial(Site.from_stored, solids=solids, terrain=terrain),
+    )
 
 
 def _write(

@@ -1,14 +1,20 @@
 """The city that a user asks for. Its arguments are also the keys of a scene's `[city]` table."""
 
+import warnings
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Self
 
+import numpy as np
+
 from teem.city_plan import CityPlan
-from teem.errors import TeemError, unknown
-from teem.files import PathLike
+from teem.errors import TeemError, TeemWarning, unknown
+from teem.files import PathLike, existing_file
 from teem.generators import city as generator
+from teem.habitat.terrain import Terrain
 from teem.habitat.terrain_settings import Size
+from teem.readers.city import read_city
+from teem.readers.city.projection import between
 from teem.readers.georeference import Georeference
 from teem.settings import SettingError, Settings, setting
 
@@ -16,6 +22,10 @@ from teem.settings import SettingError, Settings, setting
 class GeneratedCity(Settings):
     seed: int = setting(0, "Each seed gives a different city.")
     size: Size = setting(generator.USUAL_SIZE_M, "The extent from west to east and south to north.", unit="m")
+
+
+class MappedCity(Settings):
+    credit: str | None = setting(None, "Whom the data is from.", max_length=300)
 
 
 class City:
@@ -58,7 +68,36 @@ class City:
 
     @classmethod
     def from_file(cls, file: PathLike, *, credit: str | None = None) -> Self:
-        raise TeemError(f"{file}: maps can't be read yet")
+        """Read `.osm`, `.osm.pbf` or GeoJSON. One `TeemWarning` counts what had to be skipped.
+
+        `credit` is for data that doesn't say whom it is from, or takes the place of what it says.
+        """
+        settings, path = MappedCity(credit=credit), existing_file(file)
+        try:
+            plan, georeference, skipped = read_city(path)
+        except TeemError as error:
+            raise TeemError(f"{path}: {error}") from None
+        plan.credit = plan.credit if settings.credit is None else settings.credit or None
+        city = cls(plan, path.name, georeference, skipped)
+        if skipped:
+            warnings.warn(f"{path}: {city._skips()}", TeemWarning, stacklevel=2)
+        return city
+
+    def plan_on(self, terrain: Terrain) -> CityPlan:
+        """The plan in the terrain's coordinates. Unless both know their place on Earth, it is unchanged."""
+        move = self.georeference and terrain.georeference and between(self.georeference, terrain.georeference)
+        if not move:
+            return self.plan
+        assert self.georeference is not None and terrain.georeference is not None
+        corners = move(np.reshape(self.plan.extent, (2, 2)))
+        if not (
+            (corners.max(axis=0) > terrain.bounds[0, :2]) & (corners.min(axis=0) < terrain.bounds[1, :2])
+        ).all():
+            raise TeemError(
+                f"the city {self.source}, at {self.georeference.describe()}, is off the terrain, which is "
+                f"centered on {terrain.georeference.describe()}; use a terrain that covers it, or none"
+            )
+        return self.plan.mapped(move)
 
     def describe(self) -> str:
         """One line on the city's source, size and contents."""
@@ -76,8 +115,11 @@ class City:
         if self.georeference:
             parts.append(f"centered on {self.georeference.describe()}")
         if self.skipped:
-            parts.append("skipped " + " and ".join(f"{count:,} {why}" for why, count in self.skipped.items()))
+            parts.append(self._skips())
         return ", ".join(parts)
 
     def __repr__(self) -> str:
         return f"<City {self.describe()}>"
+
+    def _skips(self) -> str:
+        return "skipped " + " and ".join(f"{count:,} {why}" for why, count in self.skipped.items())

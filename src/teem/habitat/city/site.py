@@ -28,24 +28,25 @@ _SKY_M = 300.0
 
 class Site(NamedTuple):
     city: City
-    """With its plan in the world's coordinates."""
+    plan: CityPlan
+    """In the world's coordinates."""
     district: District
     has_own_ground: bool
 
     def biomes_over(self, wild: Layer, terrain: Terrain, water: WaterMap) -> Layer:
-        return with_city_biomes(wild, self.city.plan, terrain, water)
+        return with_city_biomes(wild, self.plan, terrain, water)
 
     def box(self, terrain: Terrain) -> np.ndarray:
         """Around the city, which may reach past the terrain, and the air well above its skyline."""
-        skyline = max((each.top for each in self.city.plan.buildings), default=0.0)
-        return raised(np.reshape(self.city.plan.extent, (2, 2)), terrain.bounds[:, 2] + (0, skyline + _SKY_M))
+        skyline = max((each.top for each in self.plan.buildings), default=0.0)
+        return raised(np.reshape(self.plan.extent, (2, 2)), terrain.bounds[:, 2] + (0, skyline + _SKY_M))
 
     def outside(self, stand: Stand) -> Stand:
         """The wild plants that are clear of the city."""
         if not len(stand):
             return stand
         places, is_clear = shapely.points(stand.position[:, :2]), np.ones(len(stand), bool)
-        is_clear[shapely.STRtree(places).query(self.city.plan.shapes(), "dwithin", _WILD_GAP_M)[1]] = False
+        is_clear[shapely.STRtree(places).query(self.plan.shapes(), "dwithin", _WILD_GAP_M)[1]] = False
         return stand[is_clear]
 
     def to_stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
@@ -62,18 +63,20 @@ class Site(NamedTuple):
 
     @classmethod
     def from_stored(
-        cls, facts: Mapping[str, Any], arrays: Mapping[str, np.ndarray], solids: list[Any]
+        cls, facts: Mapping[str, Any], arrays: Mapping[str, np.ndarray], solids: list[Any], terrain: Terrain
     ) -> Self:
         perches, kinds = arrays["perches"], arrays["kinds"]
         if perches.shape != (len(kinds), 3) or not np.isfinite(perches).all():
             raise ValueError("its city's perches don't fit")
         place = facts["georeference"] and Georeference(**facts["georeference"])
         city = City(CityPlan.from_json(arrays["plan"].tobytes()), facts["source"], place, facts["skipped"])
-        return cls(city, District(solids, perches, kinds), bool(facts["has_own_ground"]))
+        return cls(
+            city, city.plan_on(terrain), District(solids, perches, kinds), bool(facts["has_own_ground"])
+        )
 
 
-def located(city: object, terrain: Terrain | Tiles | None) -> tuple[City | Site, Terrain]:
-    """The city in the terrain's coordinates, and the terrain, which is its own if none is given."""
+def ground_for(city: object, terrain: Terrain | Tiles | None) -> Terrain:
+    """The terrain, or without one the city's own."""
     if not isinstance(city, City | Site):
         raise TeemError(
             f'city should be such as City.generate("downtown") or City.from_file(…), not {city!r}'
@@ -84,8 +87,8 @@ def located(city: object, terrain: Terrain | Tiles | None) -> tuple[City | Site,
         )
     if isinstance(city, Site):
         assert terrain is not None, "its city has no ground"
-        return city, terrain
-    return (city, own_ground(city.plan)) if terrain is None else (city, terrain)
+        return terrain
+    return terrain or own_ground(city.plan)
 
 
 def settled(
@@ -94,12 +97,13 @@ def settled(
     """The built city, and the water with its ponds. A snapshot holds both ready-made."""
     if isinstance(city, Site):
         return city, water
-    water = with_city_water(water, city.plan, terrain, has_own_ground)
+    plan = city.plan_on(terrain)
+    water = with_city_water(water, plan, terrain, has_own_ground)
     ground = level_ground if has_own_ground else terrain.height
-    solids, perches, kinds = finished(building(city.plan, ground, seed))
+    solids, perches, kinds = finished(building(plan, ground, seed))
     is_on_bank = (kinds == "plaza") & (perches[:, 2] - terrain.height(perches) > _ON_THE_GROUND_M)
     is_kept = (perches[:, 2] > water.level(perches)) & ~is_on_bank
-    return Site(city, District(solids, perches[is_kept], kinds[is_kept]), has_own_ground), water
+    return Site(city, plan, District(solids, perches[is_kept], kinds[is_kept]), has_own_ground), water
 
 
 def level_ground(places: np.ndarray) -> np.ndarray:

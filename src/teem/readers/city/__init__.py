@@ -1,0 +1,110 @@
+"""Real cities, from OpenStreetMap files and GeoJSON."""
+
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from teem.city_plan import CityPlan
+from teem.errors import TeemError
+from teem.readers.city.buildings import buildings_of, is_building
+from teem.readers.city.features import Feature, Map
+from teem.readers.city.geojson import read_geojson
+from teem.readers.city.osm import read_osm
+from teem.readers.city.surroundings import add_surroundings, is_furniture, is_surrounding
+from teem.readers.georeference import WGS84_EPSG, Georeference, locate
+
+MAX_BYTES = 256 * 2**20
+MAX_WIDTH_M = 20_000.0
+MAX_BUILDINGS = 100_000
+
+_MARGIN_M = 40.0
+_OSM_SIGNATURES = {b"\x1f\x8b": "osm.gz", b"BZh": "osm.bz2"}
+_PBF_HEADER = b"OSMHeader"
+
+
+class MappedCity(NamedTuple):
+    plan: CityPlan
+    """Centered on the origin."""
+    georeference: Georeference
+    skipped: Counter[str]
+
+
+def read_city(path: Path) -> MappedCity:
+    found = _read(path)
+    features = [each for each in found.features if is_building(each) or is_surrounding(each)]
+    # Streets and rivers run on far past the area that was exported, so they don't say where the city ends.
+    core = [each for each in features if is_building(each) or is_furniture(each)]
+    core = core or [each for each in features if not {"highway", "railway"} & each.tags.keys()]
+    if not core:
+        raise _nothing_usable(found)
+    if sum(map(is_building, core)) > MAX_BUILDINGS:
+        raise TeemError(f"has more than {MAX_BUILDINGS:,} buildings; export a smaller area")
+    place, size = _place_of(shapely.get_coordinates([each.shape for each in core]))
+    shapes = shapely.transform([each.shape for each in features], lambda degrees: _in_meters(degrees, place))
+    features = [Feature(each.tags, shape) for each, shape in zip(features, shapes, strict=True)]
+    east, north = size / 2 + _MARGIN_M
+    plan = CityPlan((-east, -north, east, north), credit=found.credit)
+    plan.buildings = buildings_of(list(filter(is_building, features)), found.skipped)
+    add_surroundings(plan, list(filter(is_surrounding, features)), found.skipped)
+    solids = plan.buildings or plan.props or plan.barriers or plan.power_lines or plan.plants or plan.helipads
+    if not (solids or plan.outlines("park", "plaza")):
+        raise _nothing_usable(found)
+    return MappedCity(plan, place, found.skipped)
+
+
+def _read(path: Path) -> Map:
+    """By what is in the file, whatever its name."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise TeemError(f"can't be read ({error.strerror}); check its permissions") from None
+    if len(data) > MAX_BYTES:
+        raise TeemError(f"is over {MAX_BYTES // 2**20} MB; export a smaller area")
+    for signature, dialect in _OSM_SIGNATURES.items():
+        if data.startswith(signature):
+            return read_osm(data, dialect)
+    if _PBF_HEADER in data[:32]:
+        return read_osm(data, "pbf")
+    first = data[:4096].lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n\x1e")[:1]
+    if first == b"<":
+        return read_osm(data.removeprefix(b"\xef\xbb\xbf").lstrip(), "osm")
+    if first in (b"{", b"["):
+        return read_geojson(data)
+    raise TeemError(f"{'is not a map' if first else 'is empty'}; expected .osm, .osm.pbf or GeoJSON")
+
+
+def _place_of(degrees: np.ndarray) -> tuple[Georeference, np.ndarray]:
+    """The middle of the points, and their extent in meters."""
+    offsets = _wrapped(degrees - degrees[0])
+    longitude, latitude = _wrapped(degrees[0] + (offsets.min(axis=0) + offsets.max(axis=0)) / 2).tolist()
+    if abs(latitude) >= 89:
+        raise TeemError("lies at a pole; check that its coordinates are longitude, then latitude")
+    place = locate((longitude, latitude), None, epsg=WGS84_EPSG)
+    size = np.ptp(offsets, axis=0) * place.meters_per_unit
+    if size.max() > MAX_WIDTH_M:
+        raise TeemError(
+            f"spans {size[0] / 1000:,.0f} × {size[1] / 1000:,.0f} km, past the limit of "
+            f"{MAX_WIDTH_M / 1000:g} km; export a smaller area, with longitude and latitude in degrees"
+        )
+    return place, size
+
+
+def _in_meters(degrees: np.ndarray, place: Georeference) -> np.ndarray:
+    return _wrapped(degrees - place.center) * place.meters_per_unit
+
+
+def _wrapped(degrees: np.ndarray) -> np.ndarray:
+    """With longitudes within ±180°, for a city on the date line."""
+    return degrees - np.round(degrees / 360) * (360, 0)
+
+
+def _nothing_usable(found: Map) -> TeemError:
+    skipped = "".join(f", and skipped {count:,} {why}" for why, count in found.skipped.items())
+    return TeemError(
+        f"has nothing usable: found no buildings, street furniture, trees or parks{skipped}; "
+        "export an area that has some, with the nodes of its ways"
+    )
