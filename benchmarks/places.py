@@ -1,5 +1,7 @@
 """What solids, sleepers and tiles cost."""
 
+import sys
+
 import numpy as np
 from timing import mean_tick_ms, print_table, tick_times
 
@@ -29,7 +31,7 @@ def solids():
         behaviors = {
             "flock_attraction": {"radius": 30},
             "stay_home": 6,
-            "height_band": {"min": 10, "max": 35},
+            "height_band": {"min": 6, "max": 28},
         }
         birds = world.add("starling", count=10_000, spawn=spawn, behaviors=behaviors)
         world.run(10)
@@ -59,6 +61,9 @@ def journey(length_m=JOURNEY_M):
     for _ in range(3):
         world, times = teem.load("endless"), []
         world.prepare()
+        # Putting the observer down for the first time is a teleport.
+        world.observer = 0, 0, world.habitat.terrain.height((0, 0)) + 20
+        world.run(1 / world.tick_rate)
         for x in np.arange(0, length_m, JOURNEY_SPEED / world.tick_rate):
             world.observer = x, 0.3 * x, world.habitat.terrain.height((x, 0.3 * x)) + 20
             times.append(tick_times(world, 1)[0])
@@ -71,6 +76,5 @@ def journey(length_m=JOURNEY_M):
 
 
 if __name__ == "__main__":
-    solids()
-    sleepers()
-    journey()
+    for name in sys.argv[1:] or ("solids", "sleepers", "journey"):
+        globals()[name]()

@@ -104,15 +104,15 @@ def _avoid(row: int, animals: Animals, ground: Ground, care: _Care) -> Wish:
         return NO_WISH
     forward = heading(animals, row)
     reach = speed * care.look_ahead
-    if reach * max(ground.grid.columns_per_m, ground.grid.rows_per_m) < ONE and spare > care.clearance:
+    if reach * max(ground.grid.columns_per_m, ground.grid.rows_per_m) < ONE:
         # Within one cell the ground is about a plane, so the far end tells all.
         end = position + forward * reach
-        if (
-            f32(position.z) + min(velocity.z, ZERO) * care.look_ahead
-            > surface_height(ground, end.x, end.y) + care.clearance
-        ):
+        rise = surface_height(ground, end.x, end.y) - animals.ground[row]
+        if spare > max(care.clearance, rise - min(velocity.z, ZERO) * care.look_ahead):
             return NO_WISH
-    needed = _climb_needed(ground, care, position, forward * speed)
+        needed = (rise - min(spare, spare / _SAMPLES[0])) / care.look_ahead
+    else:
+        needed = _climb_needed(ground, care, position, forward * speed)
     force = UP * ramp(min(needed, care.max_climb) - velocity.z, ZERO, care.max_climb)
     # Being low is cured by climbing alone, so it is no reason to turn.
     rise = needed + min(spare, ZERO) / (_SAMPLES[0] * care.look_ahead)

@@ -5,7 +5,6 @@ one comes, goes or moves. It is always built from the parts in order of serial, 
 near surfaces fall the same way in a world that was restored.
 """
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -78,13 +77,11 @@ class Bvh:
         self._parts: dict[int, Part] = {}
         self._link = np.full(LINK_INTS, NO_ROOT, np.int64)
         self._is_stale = False
+        self._box: np.ndarray | None = None
         self._kept_alive: tuple[object, ...] = ()
 
     def __len__(self) -> int:
         return len(self._parts)
-
-    def __iter__(self) -> Iterator[int]:
-        return iter(self._parts)
 
     def __contains__(self, serial: int) -> bool:
         return serial in self._parts
@@ -113,10 +110,15 @@ class Bvh:
             self._is_stale = False
         return self._link
 
+    def box(self) -> np.ndarray | None:
+        """The low and high corners around all parts."""
+        self.current()
+        return self._box
+
     def _rebuild(self) -> None:
         parts = [self._parts[serial] for serial in sorted(self._parts)]
         if not parts:
-            self._link[ROOT], self._kept_alive = NO_ROOT, ()
+            self._link[ROOT], self._kept_alive, self._box = NO_ROOT, (), None
             return
         places, links = (
             np.array([part.place for part in parts]),
@@ -126,6 +128,7 @@ class Bvh:
         frames, links = np.ascontiguousarray(places[nodes.order, :FRAME_FLOATS]), links[nodes.order]
         self._link[:] = *nodes.link(), frames.ctypes.data, links.ctypes.data, 0, 0, nodes.center.ctypes.data
         self._kept_alive = parts, nodes, frames, links
+        self._box = nodes.center + np.outer([-1, 1], nodes.half)
 
 
 class _Nodes(NamedTuple):

@@ -9,19 +9,23 @@ from numba.extending import intrinsic
 from numba.np.arrayobj import make_array, populate_array
 
 ARGUMENT_BYTES = 4096
+_ROWS_AT_ONCE = 8
+_MOST_ROWS = 2**40 - 1
 
 _ENTRY_TYPES = (types.int64, types.int64, types.int64)
 
 
-@intrinsic
-def publish(typing: Any, loop: Any, buffer: Any, arguments: Any) -> Any:
-    """Copy `arguments` into `buffer`, and return the address of an entry point for `call_entry`.
+@intrinsic(prefer_literal=True)
+def publish(typing: Any, step: Any, buffer: Any, arguments: Any, is_wide: Any) -> Any:
+    """Copy `arguments` into `buffer`, and return an entry point for `call_entry` that loops over `step`.
 
     Every entry point has one signature, whatever its rule takes. So one threaded launcher serves
     all rules and can run several on a block while it is in the processor's cache. (`prange` by
     itself would compile again for each rule, and refuses nested tuples of arrays.)
     """
-    loop_signature = typing.resolve_function_type(loop, (types.int64, types.int64, arguments), {})
+    if not isinstance(is_wide, types.BooleanLiteral):
+        return None
+    step_signature = typing.resolve_function_type(step, (types.int64, *arguments), {})
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         packed = context.get_value_type(arguments)
@@ -34,12 +38,47 @@ def publish(typing: Any, loop: Any, buffer: Any, arguments: Any) -> Any:
         entry.linkage = "internal"
         inner = ir.IRBuilder(entry.append_basic_block())
         start, stop, address = convention.get_arguments(entry)
-        unpacked = inner.load(inner.inttoptr(address, packed.as_pointer()))
-        context.get_function(loop, loop_signature)(inner, (start, stop, unpacked))
+        unpacked = cgutils.unpack_tuple(inner, inner.load(inner.inttoptr(address, packed.as_pointer())))
+        # Knowing that rows aren't negative lets LLVM drop index checks.
+        start, stop = (inner.and_(row, row.type(_MOST_ROWS)) for row in (start, stop))
+        with cgutils.for_range(inner, stop, start=start) as loop:
+            context.get_function(step, step_signature)(inner, (loop.index, *unpacked))
+        if is_wide.literal_value:
+            _widen(entry, loop.index.parent)
         convention.return_native_none(inner)
         return builder.ptrtoint(entry, ir.IntType(64))
 
-    return types.int64(loop, buffer, arguments), generate
+    return types.int64(step, buffer, arguments, is_wide), generate
+
+
+class _Distinct(ir.MDValue):
+    def descr(self, buf: list[str]) -> None:
+        buf.append("distinct ")
+        super().descr(buf)
+
+    def __hash__(self) -> int:
+        return id(self)
+
+    def __eq__(self, other: object) -> bool:
+        return self is other
+
+
+def _widen(function: Any, loop_head: Any) -> None:
+    """Tell LLVM that a loop's rows don't depend on each other, and to work on several at once."""
+    module = function.module
+    accesses, loop = (_Distinct(module, [], name=str(len(module.metadata))) for _ in range(2))
+    loop.operands = (
+        loop,
+        module.add_metadata(["llvm.loop.parallel_accesses", accesses]),
+        module.add_metadata(["llvm.loop.vectorize.width", ir.IntType(32)(_ROWS_AT_ONCE)]),
+        module.add_metadata(["llvm.loop.vectorize.enable", cgutils.true_bit]),
+    )
+    for block in function.blocks[1:]:
+        for instruction in block.instructions:
+            if instruction.opname in ("call", "load", "store"):
+                instruction.set_metadata("llvm.access.group", accesses)
+        if block.terminator and loop_head in block.terminator.operands:
+            block.terminator.set_metadata("llvm.loop", loop)
 
 
 @intrinsic

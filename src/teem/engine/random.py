@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from teem.engine.compiler import inline
+from teem.engine.compiler import compiled, inline
 from teem.engine.vectors import ONE, Vec, f32
 
 # The constants of SplitMix64.
@@ -59,6 +59,14 @@ def smooth_noise(key: np.uint64, identity: int, moment: float) -> Vec:
 
 def uniform(key: np.uint64, ids: np.ndarray, counter: int = 0, width: int = 1) -> np.ndarray:
     """(len(ids), width) float64 from 0 up to 1."""
-    first = random_bits(key, ids[:, None], np.array([counter]))
-    bits = _mix(first + np.arange(width, dtype=np.uint64) * _STEP)
-    return (bits >> np.uint64(11)) * 2.0**-53
+    numbers = np.empty((len(ids), width))
+    _fill_uniform(np.uint64(key), ids.astype(np.int64), int(counter), numbers)
+    return numbers
+
+
+@compiled
+def _fill_uniform(key: np.uint64, ids: np.ndarray, counter: int, numbers: np.ndarray) -> None:
+    for row in range(len(ids)):
+        first = random_bits(key, ids[row], counter)
+        for column in range(numbers.shape[1]):
+            numbers[row, column] = (_mix(first + np.uint64(column) * _STEP) >> np.uint64(11)) * 2.0**-53

@@ -8,7 +8,7 @@ import functools
 import os
 import threading
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numba
 import numpy as np
@@ -35,20 +35,15 @@ class Task(NamedTuple):
 class Rule:
     """Marks a function as a rule. It is compiled when it is first bound."""
 
-    def __init__(self, function: Callable[..., None]) -> None:
-        step = inline(function)
+    is_wide: ClassVar[bool] = False
 
-        def loop(start: int, stop: int, arguments: tuple[Any, ...]) -> None:
-            # Knowing that rows aren't negative lets LLVM drop index checks and vectorize.
-            for row in range(max(start, 0), stop):
-                step(row, *arguments)
+    def __init__(self, function: Callable[..., None]) -> None:
+        step, is_wide = inline(function), self.is_wide
 
         def bind(buffer: np.ndarray, arguments: tuple[Any, ...]) -> int:
-            return publish(loop, buffer, arguments)
+            return publish(step, buffer, arguments, is_wide)
 
-        name_after(loop, function, "loop")
         name_after(bind, function, "bind")
-        inline(loop)
         self._bind = compiled(bind)
 
     def bind(self, *arguments: Any) -> Task:
@@ -58,6 +53,15 @@ class Rule:
     def run(self, rows: int, threads: int, *arguments: Any) -> None:
         """Bind it and run it once."""
         Pass([self.bind(*arguments)]).run(rows, threads)
+
+
+class WideRule(Rule):
+    """A rule that runs on eight rows at once, with the same bits as on one.
+
+    It gains most if it has no loop of unknown length, and loads and stores outside its branches.
+    """
+
+    is_wide = True
 
 
 def name_after(closure: Callable[..., Any], function: Callable[..., Any], role: str) -> None:

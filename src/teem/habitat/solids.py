@@ -76,7 +76,7 @@ class Solids:
         return np.concatenate([np.empty((0, 3, 3)), *parts])
 
     def box(self) -> np.ndarray | None:
-        return box_around([self.bvh[serial].box for serial in self.bvh])
+        return self.bvh.box()
 
     def shapes(self) -> Iterator[tuple[int, Shape]]:
         return ((serial, solid) for serial, solid in self.by_serial.items() if isinstance(solid, Shape))

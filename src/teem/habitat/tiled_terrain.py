@@ -13,6 +13,7 @@ from teem.generators.biomes import WATER
 from teem.generators.landscape import Country
 from teem.habitat.ground import NO_GROUND, Ground, grid_of, ground_of, tile_levels
 from teem.habitat.layer import Layer, map_points
+from teem.habitat.solids import box_around
 from teem.habitat.tile_directory import MOST_TILES, empty_directory, fill_directory
 from teem.habitat.tiles import Key, Tiles
 from teem.habitat.water_map import WaterMap
@@ -84,6 +85,7 @@ class TiledTerrain:
         """Those that are loaded, by column and row."""
         shape = grid_of(np.zeros((source.samples,) * 2, np.float32), (0, 0), (source.spacing,) * 2)
         self._ground = ground_of(None, water)._replace(exists=True, grid=shape, directory=empty_directory())
+        self.revision = 0
         self._is_stale = False
         self._kept_alive: list[Tile] = []
 
@@ -100,12 +102,8 @@ class TiledTerrain:
             np.column_stack([tile.rectangle, [tile.heights.min(), tile.heights.max()]])
             for tile in self.tiles.values()
         ]
-        corners = np.concatenate(boxes or [np.zeros((2, 3))])
-        return np.array([corners.min(axis=0), corners.max(axis=0)])
-
-    @property
-    def max_slope(self) -> float:
-        return float(self.ground().steepest[0])
+        box = box_around(boxes)
+        return np.zeros((2, 3)) if box is None else box
 
     def height(self, xy: ArrayLike) -> np.ndarray:
         """The surface's z at (n, 2) points, loaded or not. Where the host has pushed no chunk, it is NaN."""
@@ -127,6 +125,11 @@ class TiledTerrain:
     def keys_at(self, xy: np.ndarray) -> np.ndarray:
         """Rounded just as rules round it."""
         return np.floor(xy[:, :2] * (1 / self.source.spacing) / (self.source.samples - 1)).astype(np.int64)
+
+    def rows_over(self, key: Key, points: np.ndarray) -> np.ndarray:
+        size = self.source.tile_size
+        near = np.flatnonzero(np.abs(points[:, 0] - (key[0] + 0.5) * size) < size)
+        return near[(self.keys_at(points[near]) == key).all(axis=1)]
 
     def rows_by_tile(self, xy: np.ndarray) -> list[tuple[Key, np.ndarray]]:
         keys = self.keys_at(xy)
@@ -154,9 +157,11 @@ class TiledTerrain:
         if len(self.tiles) >= MOST_TILES:
             raise TeemError(f"at most {MOST_TILES:,} tiles can be loaded; remove some, or use larger ones")
         self.tiles[tile.key], self._is_stale = tile, True
+        self.revision += 1
 
     def remove(self, key: Key) -> Tile:
         self._is_stale = True
+        self.revision += 1
         return self.tiles.pop(key)
 
     def ground(self) -> Ground:

@@ -7,7 +7,7 @@ import numpy as np
 import pydantic
 
 from teem.engine.compiler import inline
-from teem.engine.rules import Rule, Task
+from teem.engine.rules import Rule, Task, WideRule
 from teem.engine.table import Table
 from teem.engine.vectors import (
     HALF,
@@ -251,7 +251,7 @@ def _fly(
     )
 
 
-@Rule
+@WideRule
 def _animate(row: int, animals: Animals, tempo: np.ndarray, style: _Style) -> None:
     posture, velocity = get_posture(animals.posture, row), get(animals.velocity, row)
     speed = length(velocity)

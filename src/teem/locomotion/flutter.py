@@ -12,11 +12,10 @@ import pydantic
 
 from teem.engine.compiler import inline
 from teem.engine.random import random_vec, stream
-from teem.engine.rules import Rule, Task
+from teem.engine.rules import Rule, Task, WideRule
 from teem.engine.table import Column, Table
 from teem.engine.vectors import (
     HALF,
-    NOTHING,
     ONE,
     TINY,
     UP,
@@ -32,9 +31,10 @@ from teem.engine.vectors import (
     unit,
 )
 from teem.locomotion.animals import (
+    ROUTE_COLUMNS,
+    TARGET_COLUMNS,
     Animals,
-    face,
-    floor_and_ceiling,
+    Posture,
     get_posture,
     has_target,
     heading,
@@ -44,7 +44,7 @@ from teem.locomotion.animals import (
     way_to_go,
 )
 from teem.locomotion.flight import Flight, ease, turned
-from teem.locomotion.leading import LEAD_COLUMNS, Leading, leading_of, led
+from teem.locomotion.leading import LEAD_COLUMNS, Leading, lead_on, leading_of
 from teem.locomotion.wing_play import ACT, play_task
 from teem.locomotion.wish import Wishes
 from teem.settings import Settings, setting
@@ -58,6 +58,9 @@ COLUMNS = (
     Column("has_arrived", np.uint8),
     ACT,
     *LEAD_COLUMNS,
+    # Always having these lets its rules read them without a branch.
+    *TARGET_COLUMNS,
+    *ROUTE_COLUMNS,
 )
 
 # Accelerations follow what is wanted of them in this time, and limits are approached four times as slowly.
@@ -159,7 +162,7 @@ def flutter_tasks(
     seed: int,
     is_flat: bool,
 ) -> list[Task]:
-    """Move, then animate. The settings are already scaled."""
+    """Move, then animate with the last task. The settings are already scaled."""
     keeps, upright = math.exp(-dt / flutter.whim), float(not is_flat)
     speeds = np.array([*flutter.sway, flutter.bob * upright]) * flutter.weave
     speeds *= min(1, flight.max_speed / max(speeds.sum(), TINY))
@@ -199,31 +202,33 @@ def flutter_tasks(
     leading = leading_of(
         table, flight, flutter.pull, flutter.pull_distance, dt=dt, scale=scale, is_flat=is_flat
     )
+    style = _Style(*map(f32, style))
     return [
-        _flutter.bind(animals, wishes, columns, _Style(*map(f32, style)), sway, leading),
+        *([_pick_waypoint.bind(animals, columns, style, sway.key)] if flutter.weave else []),
+        lead_on.bind(animals, leading),
+        _flutter.bind(animals, wishes, columns, style, sway, leading),
         play_task(table, animals, flight, flutter.glide, dt=dt, scale=scale),
     ]
 
 
-@inline
-def _waypoint(row: int, animals: Animals, columns: _Columns, style: _Style, key: np.uint64) -> Vec:
-    way = get(columns.waypoint, row) - level(get(animals.move, row))
-    columns.leg_left[row] -= style.dt
-    is_there = length(level(way)) < style.speed * _ARRIVAL_S
-    if is_there or columns.leg_left[row] <= ZERO:
-        columns.has_arrived[row] = is_there and way.z != ZERO
-        chance, forward = random_vec(key, animals.ids[row], ~animals.tick[0]), heading(animals, row)
-        distance = style.hop * (f32(0.7) + f32(0.3) * chance.y)
-        # Mostly onward, so that what the behaviors have turned it from stays behind it, or toward its target.
-        if has_target(animals, row):
-            to_go = level(way_to_go(animals, row))
-            aside = HALF * abs(chance.x) + (HALF if length(to_go) < style.hop else ZERO)
-            forward, chance = unit(to_go), Vec(math.copysign(aside, chance.x), chance.y, chance.z)
-        way = unit(forward * (f32(0.9) - f32(1.2) * abs(chance.x)) + left_of(forward) * chance.x) * distance
-        way = way + UP * (style.lowest + (style.highest - style.lowest) * (chance.z + ONE) * HALF)
-        columns.leg_left[row] = _PATIENCE * distance / style.speed
-    put(columns.waypoint, row, way)
-    return way
+@Rule
+def _pick_waypoint(row: int, animals: Animals, columns: _Columns, style: _Style, key: np.uint64) -> None:
+    way = get(columns.waypoint, row)
+    is_there = dot(level(way), level(way)) < (style.speed * _ARRIVAL_S) ** 2
+    if not ((is_there | (columns.leg_left[row] <= ZERO)) & ~is_resting(animals, row)):
+        return
+    columns.has_arrived[row] = is_there and way.z != ZERO
+    chance, forward = random_vec(key, animals.ids[row], ~animals.tick[0]), heading(animals, row)
+    distance = style.hop * (f32(0.7) + f32(0.3) * chance.y)
+    # Mostly onward, so that what the behaviors have turned it from stays behind it, or toward its target.
+    if has_target(animals, row):
+        to_go = level(way_to_go(animals, row))
+        aside = HALF * abs(chance.x) + (HALF if length(to_go) < style.hop else ZERO)
+        forward, chance = unit(to_go), Vec(math.copysign(aside, chance.x), chance.y, chance.z)
+    way = unit(forward * (f32(0.9) - f32(1.2) * abs(chance.x)) + left_of(forward) * chance.x) * distance
+    height = style.lowest + (style.highest - style.lowest) * (chance.z + ONE) * HALF
+    put(columns.waypoint, row, way + UP * height)
+    columns.leg_left[row] = _PATIENCE * distance / style.speed
 
 
 @inline
@@ -256,7 +261,24 @@ def _swaying(animals: Animals, row: int, sway: _Sway, forward: Vec) -> Vec:
     )
 
 
-@Rule
+@inline
+def _weaving(
+    row: int, animals: Animals, columns: _Columns, style: _Style, forward: Vec
+) -> tuple[float, float]:
+    """The turn and the lift that lead to its waypoint."""
+    way = get(columns.waypoint, row) - level(get(animals.move, row))
+    put(columns.waypoint, row, way)
+    columns.leg_left[row] -= style.dt * f32(~is_resting(animals, row))
+    to_band = way.z - (f32(get(animals.position, row).z) - max(animals.ground[row], animals.floor[row]))
+    to_target = way_to_go(animals, row).z + style.lowest
+    rise = to_band + (to_target - to_band) * f32(animals.has_target[row])
+    return (
+        style.weave * _HEADING_GAIN * _side_of(forward, unit(level(way))),
+        style.weave * _HEIGHT_GAIN * clamp(rise, -ONE, ONE),
+    )
+
+
+@WideRule
 def _flutter(
     row: int,
     animals: Animals,
@@ -266,18 +288,12 @@ def _flutter(
     sway: _Sway,
     leading: Leading,
 ) -> None:
-    put_posture(columns.last_posture, row, get_posture(animals.posture, row))
-    forward, force = heading(animals, row), get(wishes.force, row)
-    is_set, speed, climb = get(columns.course, row)
-    if is_set == ZERO:
-        speed, climb = length(level(get(animals.velocity, row))), get(animals.velocity, row).z
-    if is_resting(animals, row):
-        put(columns.course, row, Vec(ONE, style.min_speed, ZERO))
-        put(columns.course_change, row, NOTHING)
-        put(animals.velocity, row, led(row, animals, leading, NOTHING)[0] * ZERO)
-        put(animals.move, row, NOTHING)
-        animals.turn_rate[row] = ZERO
-        return
+    posture, flying = get_posture(animals.posture, row), f32(~is_resting(animals, row))
+    put_posture(columns.last_posture, row, posture)
+    forward, force = Vec(posture.heading_x, posture.heading_y, ZERO), get(wishes.force, row)
+    (is_set, speed, climb), velocity = get(columns.course, row), get(animals.velocity, row)
+    speed += (ONE - is_set) * length(level(velocity))
+    climb += (ONE - is_set) * velocity.z
 
     # Its own fancies get the agility that the behaviors leave.
     freedom = wishes.spare[row] / style.agility
@@ -286,36 +302,40 @@ def _flutter(
         + random_vec(sway.key, animals.ids[row], animals.tick[0] + 1) * style.whim_gains
     )
     put(columns.whim, row, whim)
-    turn, lift = whim.x * style.turn * speed, whim.z * style.rise
-    if style.weave > ZERO:
-        way = _waypoint(row, animals, columns, style, sway.key)
-        turn += style.weave * _HEADING_GAIN * _side_of(forward, unit(level(way)))
-        rise = way.z - (f32(get(animals.position, row).z) - floor_and_ceiling(animals, row)[0])
-        if has_target(animals, row):
-            rise = way_to_go(animals, row).z + style.lowest
-        lift += style.weave * _HEIGHT_GAIN * clamp(rise, -ONE, ONE)
+    turn, lift = _weaving(row, animals, columns, style, forward)
+    turn, lift = turn + whim.x * style.turn * speed, lift + whim.z * style.rise
     turn = turn * freedom + wishes.turn[row] + dot(force, left_of(forward)) / max(speed, style.speed * HALF)
     cruise = min(style.speed * animals.pace[row], wishes.top_speed[row])
     surge = whim.y * style.surge * freedom + dot(force, forward) + (cruise - speed) * style.speed_rate
     lift = lift * freedom + force.z - climb * style.level_rate
 
     change = get(columns.course_change, row)
-    surge = _eased_within(speed, change.y, surge, style.min_speed, style.max_speed, style)
-    lift = _eased_within(climb, change.z, lift, -style.max_dive, style.max_climb, style)
-    speed, climb = speed + surge * style.dt, climb + lift * style.dt
+    surge = _eased_within(speed, change.y, surge, style.min_speed, style.max_speed, style) * flying
+    lift = _eased_within(climb, change.z, lift, -style.max_dive, style.max_climb, style) * flying
+    speed = (speed + surge * style.dt) * flying + style.min_speed * (ONE - flying)
+    climb = (climb + lift * style.dt) * flying
     put(columns.course_change, row, Vec(ZERO, surge, lift))
     put(columns.course, row, Vec(ONE, speed, climb))
 
-    velocity, pull = led(
-        row, animals, leading, forward * speed + UP * climb + _swaying(animals, row, sway, forward)
+    free, pull = (
+        forward * speed + UP * climb + _swaying(animals, row, sway, forward),
+        leading.smooth_pull[row],
     )
+    velocity = (free * (ONE - pull) + get(leading.smooth_lead, row)) * flying
     velocity = Vec(velocity.x, velocity.y, velocity.z * style.upright)
     # The more it is led, the more it faces the way that it really goes.
     going = level(velocity) * (ONE / (length(level(velocity)) + style.speed * f32(0.05) + TINY))
     turn += (f32(2) * _HEADING_GAIN * _side_of(forward, going) - turn) * pull * pull
     max_turn = min(style.max_turn, _TURNING_AGILITY * style.agility / (speed + TINY))
-    animals.turn_rate[row] += (clamp(turn, -max_turn, max_turn) - animals.turn_rate[row]) * style.ease
-    face(animals, row, turned(forward, animals.turn_rate[row] * style.dt))
+    turn_rate = animals.turn_rate[row]
+    turn_rate = (turn_rate + (clamp(turn, -max_turn, max_turn) - turn_rate) * style.ease) * flying
+    forward = forward + (turned(forward, turn_rate * style.dt) - forward) * flying
+    animals.turn_rate[row] = turn_rate
+    put_posture(
+        animals.posture,
+        row,
+        Posture(forward.x, forward.y, posture.pitch, posture.bank, posture.phase, posture.effort),
+    )
     put(animals.velocity, row, velocity)
     put(animals.move, row, velocity * style.dt)
 

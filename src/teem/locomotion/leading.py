@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from teem.engine.compiler import inline
+from teem.engine.rules import WideRule
 from teem.engine.table import Column, Table
 from teem.engine.vectors import (
     HALF,
-    NOTHING,
     ONE,
     TINY,
     UP,
@@ -27,7 +27,7 @@ from teem.engine.vectors import (
     ramp,
     unit,
 )
-from teem.locomotion.animals import Animals, get_posture, has_target, is_resting, way_to_go
+from teem.locomotion.animals import Animals, get_posture, is_resting, way_to_go
 from teem.locomotion.clips import IDLE, LIFT_OFF_PHASE, TAKE_OFF
 from teem.locomotion.flight import Flight, ease
 
@@ -35,8 +35,10 @@ LEAD_COLUMNS = (
     Column("lead", np.float32, (3,)),
     Column("lead_share", np.float32),
     Column("commitment", np.float32),
-    Column("smooth_lead", np.float32, (6,)),
-    Column("smooth_pull", np.float32, (2,)),
+    Column("eased_lead", np.float32, (3,)),
+    Column("eased_pull", np.float32),
+    Column("smooth_lead", np.float32, (3,)),
+    Column("smooth_pull", np.float32),
 )
 
 CLOSING_PER_S = f32(2.5)
@@ -58,8 +60,11 @@ class Leading(NamedTuple):
     """A velocity, and how much of the flight a routine wants it to be."""
     commitment: np.ndarray
     """From 0 to 1. A lead takes hold and lets go gradually."""
+    eased_lead: np.ndarray
+    eased_pull: np.ndarray
     smooth_lead: np.ndarray
     smooth_pull: np.ndarray
+    """The lead times its share, and that share, after the first filter and after the second."""
     act: np.ndarray
     ease: float
     commitment_step: float
@@ -102,49 +107,37 @@ def _homing(way: Vec, leading: Leading) -> Vec:
 
 
 @inline
-def _commitment(row: int, leading: Leading, wanted: float) -> float:
-    before = leading.commitment[row]
-    now = leading.commitment[row] = before + clamp(
-        wanted - before, -leading.commitment_step, leading.commitment_step
-    )
-    return now
+def _smoothed(
+    leads: np.ndarray, pulls: np.ndarray, row: int, lead: Vec, pull: float, ease: float
+) -> tuple[Vec, float]:
+    lead = get(leads, row) + (lead - get(leads, row)) * ease
+    pull = pulls[row] + (pull - pulls[row]) * ease
+    # Left to fade for ever, these would become denormal numbers, which are very slow.
+    is_felt = pull > ONE - _WHOLLY
+    lead = lead * f32(is_felt & (dot(lead, lead) > TINY))
+    pull = ONE if pull > _WHOLLY else pull * f32(is_felt)
+    put(leads, row, lead)
+    pulls[row] = pull
+    return lead, pull
 
 
-@inline
-def _wanted(row: int, animals: Animals, leading: Leading) -> tuple[Vec, float]:
-    act = leading.act[row]
-    if is_resting(animals, row) or act in (IDLE, TAKE_OFF):
-        has_left = act == TAKE_OFF and get_posture(animals.posture, row).phase >= LIFT_OFF_PHASE
-        lead = get(leading.lead, row) + (UP * leading.launch - get(leading.lead, row)) * (leading.ease * HALF)
-        put(leading.lead, row, lead if has_left else NOTHING)
-        leading.commitment[row] = ONE
-        return get(leading.lead, row), ONE
-    if not has_target(animals, row):
-        return get(leading.lead, row), _commitment(row, leading, leading.lead_share[row])
-    way = way_to_go(animals, row)
-    nearness = length(way) * leading.per_pull_distance
-    pull = leading.least_pull + (ONE - leading.least_pull) / (ONE + nearness * nearness)
-    is_hidden = len(animals.bypass) > 0 and dot(get(animals.bypass, row), get(animals.bypass, row)) > TINY
-    put(leading.lead, row, _homing(way, leading))
-    return get(leading.lead, row), _commitment(row, leading, ZERO if is_hidden else pull)
-
-
-@inline
-def led(row: int, animals: Animals, leading: Leading, free: Vec) -> tuple[Vec, float]:
-    """The velocity, given what it would be if nothing led it, and the share that is led."""
-    lead, pull = _wanted(row, animals, leading)
-    if pull == ZERO and leading.smooth_pull[2 * row + 1] == ZERO:
-        return free, ZERO
-    lead = lead * pull
-    for stage in range(2 * row, 2 * row + 2):
-        lead = get(leading.smooth_lead, stage) + (lead - get(leading.smooth_lead, stage)) * leading.ease
-        pull = leading.smooth_pull[stage] + (pull - leading.smooth_pull[stage]) * leading.ease
-        # Left to fade for ever, these would become denormal numbers, which are very slow.
-        lead, pull = (
-            lead * f32(pull > ONE - _WHOLLY and dot(lead, lead) > TINY),
-            pull * f32(pull > ONE - _WHOLLY),
-        )
-        pull = ONE if pull > _WHOLLY else pull
-        put(leading.smooth_lead, stage, lead)
-        leading.smooth_pull[stage] = pull
-    return free * (ONE - pull) + lead, pull
+@WideRule
+def lead_on(row: int, animals: Animals, leading: Leading) -> None:
+    """Bring `smooth_lead` and `smooth_pull` up to date."""
+    act, lead, before = leading.act[row], get(leading.lead, row), leading.commitment[row]
+    way, bypass, wanted = way_to_go(animals, row), get(animals.bypass, row), leading.lead_share[row]
+    is_seated = is_resting(animals, row) | (act == IDLE) | (act == TAKE_OFF)
+    has_left = (act == TAKE_OFF) & (get_posture(animals.posture, row).phase >= LIFT_OFF_PHASE)
+    has_goal = animals.has_target[row] != 0
+    if is_seated:
+        lead = (lead + (UP * leading.launch - lead) * (leading.ease * HALF)) * f32(has_left)
+    elif has_goal:
+        nearness = length(way) * leading.per_pull_distance
+        wanted = leading.least_pull + (ONE - leading.least_pull) / (ONE + nearness * nearness)
+        lead, wanted = _homing(way, leading), wanted * f32(dot(bypass, bypass) <= TINY)
+    pull = before + clamp(wanted - before, -leading.commitment_step, leading.commitment_step)
+    pull = ONE if is_seated else pull
+    put(leading.lead, row, lead)
+    leading.commitment[row] = pull
+    lead, pull = _smoothed(leading.eased_lead, leading.eased_pull, row, lead * pull, pull, leading.ease)
+    _smoothed(leading.smooth_lead, leading.smooth_pull, row, lead, pull, leading.ease)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from teem.engine.compiler import inline
-from teem.engine.rules import Rule
+from teem.engine.rules import WideRule
 from teem.engine.vectors import INFINITY, NOTHING, ONE, TINY, ZERO, Vec, get, length, put
 
 
@@ -48,7 +48,7 @@ def empty_wishes(count: int) -> Wishes:
     return Wishes(*(np.zeros(count * width, np.float32) for width in (3, 1, 3, 1, 1, 1)))
 
 
-@Rule
+@WideRule
 def clear_wishes(row: int, wishes: Wishes, agility: float) -> None:
     put(wishes.force, row, NOTHING)
     wishes.turn[row] = ZERO
@@ -65,7 +65,7 @@ def ask(wishes: Wishes, row: int, wish: Wish, force_weight: float, turn_weight: 
         wishes.top_speed[row] = min(wishes.top_speed[row], wish.top_speed)
 
 
-@Rule
+@WideRule
 def grant(row: int, wishes: Wishes, speed: float) -> None:
     """Serve one priority. A turn costs the acceleration that it takes at the cruising `speed`."""
     force, turn = get(wishes.asked_force, row), wishes.asked_turn[row]

@@ -1,20 +1,24 @@
 """How often each animal ticks: always near the observer, seldom farther out, and never beyond that."""
 
 import math
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from teem.engine.rules import Rule
-from teem.engine.vectors import Vec, get, i64, length, offset
+from teem.engine.vectors import Vec, get, i64, length, offset, vec64
+
+if TYPE_CHECKING:
+    from teem.simulation.core import Core
 
 NEAR, FIRST_FAR, ASLEEP = 0, 1, 255
 """A far animal's activity is `FIRST_FAR` plus the turn at which it ticks."""
 
 REVIEW_INTERVAL_S = 0.25
+# Activity is also reviewed once the observer has moved by this share of the view distance.
 OBSERVER_LEEWAY = 0.1
-"""Activity is also reviewed once the observer has moved by this share of the view distance."""
-
+# Groups take turns to be reviewed, in at most one of this many ticks.
+_TICKS_A_TURN = 4
 _FAR_TICK_RATE = 15.0
 _LONGEST_STRIDE = 16
 # Far animals in one square of this width tick together, so they flock as before and stay in few blocks.
@@ -35,7 +39,7 @@ class Ranges(NamedTuple):
     stride: int
 
 
-def ranges_for(
+def _ranges_for(
     observer: Vec, period: Vec, view: float, sleep: float, max_speed: float, tick_rate: float
 ) -> Ranges:
     """Whoever could come into view before the next review counts as near."""
@@ -44,8 +48,43 @@ def ranges_for(
     return Ranges(observer, period, near, max(sleep, near / _WAKING_SHARE), stride)
 
 
+def _turns(core: "Core") -> tuple[int, int]:
+    """The turn that this tick is, and how many of the turns belong to groups."""
+    interval = max(1, int(REVIEW_INTERVAL_S * core.settings.tick_rate))
+    return core.clock.tick % interval, min(len(core.herds), interval // _TICKS_A_TURN)
+
+
+def is_reviewing(core: "Core") -> bool:
+    turn, taken = _turns(core)
+    return turn < taken
+
+
+def review(core: "Core") -> None:
+    now, settings, (turn, taken) = core.observer, core.settings, _turns(core)
+    for index, herd in enumerate(core.herds.values()):
+        before, table = herd.reviewed_from, herd.table
+        if now is None and before is None:
+            continue
+        is_near = now and before and math.dist(now, before) <= OBSERVER_LEEWAY * settings.view_distance
+        if is_near and turn != index % max(taken, 1):
+            continue
+        herd.reviewed_from, levels = now, np.full(len(table), NEAR, np.uint8)
+        if now is not None:
+            ranges = _ranges_for(
+                vec64(now[: settings.dimensions]),
+                core.space.box.period,
+                settings.view_distance,
+                settings.waking_distance,
+                herd.scaled.flight.max_speed,
+                settings.tick_rate,
+            )
+            _classify.run(len(table), core.threads, table.flat("position"), table["activity"], levels, ranges)
+        if not np.array_equal(levels, table["activity"]):
+            herd.set_activity(levels)
+
+
 @Rule
-def classify(row: int, positions: np.ndarray, before: np.ndarray, after: np.ndarray, ranges: Ranges) -> None:
+def _classify(row: int, positions: np.ndarray, before: np.ndarray, after: np.ndarray, ranges: Ranges) -> None:
     position = get(positions, row)
     distance = length(offset(ranges.observer, position, ranges.period))
     if distance > ranges.awake * (_WAKING_SHARE if before[row] == ASLEEP else 1.0):

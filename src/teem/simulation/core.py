@@ -1,7 +1,6 @@
 """A world's private side: its state, the edits to it, and the tick."""
 
 import hashlib
-import math
 import re
 import time
 from collections.abc import Collection
@@ -10,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from teem.engine.rules import available_threads
-from teem.engine.vectors import vec64
 from teem.errors import TeemError, unknown
 from teem.habitat.bounds import Bounds
 from teem.habitat.habitat import Habitat
@@ -26,6 +24,7 @@ from teem.simulation.events import Batch, Events
 from teem.simulation.handles import Chunk, Perch, Solid
 from teem.simulation.herd import NEIGHBOR_COLUMNS, Herd, check_room
 from teem.simulation.plan import Plan
+from teem.simulation.population import Sites
 from teem.simulation.spawning import MOST_ANIMALS, Newcomers, Placement
 from teem.simulation.species import Species
 from teem.simulation.streaming import Streamer
@@ -59,8 +58,6 @@ class Core:
         self.threats = no_threats()
         self.next_id = 0
         self.observer: tuple[float, ...] | None = None
-        self.reviewed_from: tuple[float, ...] | None = None
-        """Where the observer was when activity was last reviewed."""
         self.streamer = Streamer(self, self.habitat.tiles) if self.habitat.tiles else None
         self.events = Events()
         self.unreported: list[Batch] = []
@@ -77,7 +74,8 @@ class Core:
         try:
             for _ in range(ticks):
                 self.stage_marks[0] = time.perf_counter()
-                has_chore = self.streamer is not None and self.streamer.work()
+                has_chore = self.observer is not None and activity.is_reviewing(self)
+                has_chore |= self.streamer is not None and self.streamer.work(is_busy=has_chore)
                 self._take_up_inputs()
                 self._tick([herd for herd in self.herds.values() if herd.table.active], has_chore)
         finally:
@@ -94,14 +92,14 @@ class Core:
         take_up_threats(self)
         for trigger in self.handles[Trigger.noun].values():
             trigger._watch()
-        self._review_activity()
+        activity.review(self)
 
     def _tick(self, herds: list[Herd], has_chore: bool) -> None:
         """Each stage ends for all groups before the next begins, so everyone reads the same moment."""
         for herd in herds:
             herd.modes.update(self.clock.time)
             # Sorting only affects speed, so it can wait for a tick that has no other chore.
-            has_chore = has_chore or herd.keep_in_order(self.clock.time, self.threads)
+            has_chore |= herd.keep_in_order(self.clock.time, self.threads, is_busy=has_chore)
         plans = [self.plan(herd) for herd in herds]
         marks, now = self.stage_marks, time.perf_counter
         marks[1] = now()
@@ -144,37 +142,6 @@ class Core:
                 )
                 if herd.rest != NO_STATE:
                     perching.free_the_buried(self, herd)
-
-    def _review_activity(self) -> None:
-        now, before, settings = self.observer, self.reviewed_from, self.settings
-        if now is None and before is None:
-            return
-        is_due = self.clock.tick % max(1, int(activity.REVIEW_INTERVAL_S * settings.tick_rate)) == 0
-        if not (
-            is_due
-            or now is None
-            or before is None
-            or math.dist(now, before) > activity.OBSERVER_LEEWAY * settings.view_distance
-        ):
-            return
-        self.reviewed_from = now
-        for herd in self.herds.values():
-            table, levels = herd.table, np.full(len(herd.table), activity.NEAR, np.uint8)
-            if now is not None:
-                place = vec64(now[: settings.dimensions])
-                ranges = activity.ranges_for(
-                    place,
-                    self.space.box.period,
-                    settings.view_distance,
-                    settings.waking_distance,
-                    herd.scaled.flight.max_speed,
-                    settings.tick_rate,
-                )
-                activity.classify.run(
-                    len(table), self.threads, table.flat("position"), table["activity"], levels, ranges
-                )
-            if not np.array_equal(levels, table["activity"]):
-                herd.set_activity(levels)
 
     def plan(self, herd: Herd) -> Plan:
         if herd.name in self._plans and not self._plans[herd.name].is_current:
@@ -244,8 +211,11 @@ class Core:
             self.streamer.catch_up()
         return self._admit(herd, self._newcomers(herd).as_asked(placement, positions, velocities))
 
-    def spawn_on_tile(self, herd: Herd, tile: Tile) -> None:
-        if columns := self._newcomers(herd).on_tile(tile):
+    def sites_on_tile(self, herd: Herd, tile: Tile) -> Sites:
+        return self._newcomers(herd).sites_on(tile)
+
+    def spawn_on_tile(self, herd: Herd, tile: Tile, sites: Sites) -> None:
+        if columns := self._newcomers(herd).on_tile(tile, sites):
             self._admit(herd, columns)
 
     def _newcomers(self, herd: Herd) -> Newcomers:

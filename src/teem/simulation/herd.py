@@ -9,6 +9,7 @@ from teem.engine.lanes import LANES
 from teem.engine.neighbors import UNSEARCHED
 from teem.engine.ordering import spatial_order
 from teem.engine.random import stream, uniform
+from teem.engine.rules import BLOCK_ROWS
 from teem.engine.table import NO_ROW, Column, Table
 from teem.engine.vectors import f32
 from teem.errors import TeemError
@@ -31,6 +32,7 @@ _BIRTHPLACE = Column("birthplace", np.int32, (2,), fill=np.iinfo(np.int32).min)
 # Neighbors drift apart in storage, and the search slows, unless the rows are put in order this often.
 _SORT_INTERVAL_S = 1.0
 _SHARE_UNSORTED = 1 / 32
+_LONGEST_UNSORTED_S = 5.0
 
 
 class Herd:
@@ -47,6 +49,8 @@ class Herd:
         self.settled_tiles: set[Key] | None = set() if lives_on_tiles else None
         """For a group that comes with the tiles, the loaded ones that have had their animals."""
         self.is_among_solids = False
+        self.reviewed_from: tuple[float, ...] | None = None
+        """Where the observer was when activity was last reviewed."""
         self._seed = seed
         self._unsorted_rows = 0
         self._sorted_at_s = 0.0
@@ -166,13 +170,19 @@ class Herd:
         )
         counts[np.count_nonzero(lists != NO_ROW, axis=1) != counts] = UNSEARCHED
 
-    def keep_in_order(self, time: float, threads: int) -> bool:
+    def keep_in_order(self, time: float, threads: int, *, is_busy: bool) -> bool:
         """Sort the rows if that is due, and say whether it was. Only speed depends on it: no result does."""
         count = self.table.active
         is_due = time - self._sorted_at_s >= _SORT_INTERVAL_S or self._unsorted_rows > count * _SHARE_UNSORTED
-        if not is_due or count <= LANES:
+        if not is_due or count <= LANES or (is_busy and time - self._sorted_at_s < _LONGEST_UNSORTED_S):
             return False
-        self.table.reorder(spatial_order(self.table["position"][:count], threads))
+        order = spatial_order(self.table["position"][:count], threads)
+        if len(self.state_names) > 1:
+            # Rows in one state take the same branches, which the processor then foresees.
+            blocks = order[: count - count % BLOCK_ROWS].reshape(-1, BLOCK_ROWS)
+            by_state = self.table["state"][blocks].argsort(axis=1, kind="stable")
+            blocks[:] = np.take_along_axis(blocks, by_state, axis=1)
+        self.table.reorder(order)
         self._unsorted_rows, self._sorted_at_s = 0, time
         return True
 

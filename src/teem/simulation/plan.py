@@ -150,16 +150,16 @@ class Plan:
         body = species.flight, table, context.animals, context.wishes
         setting: dict[str, Any] = {"dt": context.dt, "scale": species.scale, "is_flat": context.space.is_flat}
         if species.flutter is None:
-            fly, animate = flight_tasks(*body, **setting)
+            *fly, animate = flight_tasks(*body, **setting)
         else:
-            fly, animate = flutter_tasks(species.flutter, *body, seed=context.seed, **setting)
+            *fly, animate = flutter_tasks(species.flutter, *body, seed=context.seed, **setting)
         contain = containment_task(
             context.animals, context.space, context.nearby, self._herd.hull(context.dt)
         )
         return _Passes(
             steer=Pass(_steering_tasks(levels, context)),
             move=Pass(
-                [fly, contain, animate, *(steering.look for steering in steerings.values() if steering.look)]
+                [*fly, contain, animate, *(steering.look for steering in steerings.values() if steering.look)]
             ),
             steerings=steerings,
         )

@@ -37,7 +37,10 @@ class _Moment(Settings):
     blend: float = setting(ge=0, le=1)
     next_id: int = setting(ge=0, lt=2**62)
     observer: Point | None
-    reviewed_from: Point | None
+
+
+class _Review(Settings):
+    place: Point | None
 
 
 def save(core: Core, file: PathLike | BinaryIO, *, with_habitat: bool) -> None:
@@ -49,7 +52,6 @@ def save(core: Core, file: PathLike | BinaryIO, *, with_habitat: bool) -> None:
         blend=clock.blend,
         next_id=core.next_id,
         observer=core.observer,
-        reviewed_from=core.reviewed_from,
     )
     with archive.writing(file) as writer:
         writer.document(
@@ -64,6 +66,7 @@ def save(core: Core, file: PathLike | BinaryIO, *, with_habitat: bool) -> None:
                 else {"digest": stored_habitat.digest(land)},
                 "additions": stored_habitat.write_additions(core.habitat, writer),
                 "tile_job": core.streamer and core.streamer.job,
+                "tile_has_sites": core.streamer and core.streamer.has_sites,
                 "handles": {
                     noun: {name: each._facts() for name, each in named.items()}
                     for noun, named in core.handles.items()
@@ -100,12 +103,10 @@ def restore(
         core = Core(habitat, WorldSettings(**document["settings"]), threads)
         moment = _Moment(**document["moment"])
         core.clock.counter[0], core.clock.carry, core.clock.blend = moment.tick, moment.carry, moment.blend
-        core.next_id, core.observer, core.reviewed_from = (
-            moment.next_id,
-            moment.observer,
-            moment.reviewed_from,
-        )
+        core.next_id, core.observer = moment.next_id, moment.observer
         stored_habitat.read_additions(document["additions"], reader, core.habitat)
+        if core.streamer:
+            core.streamer.has_sites = bool(document["tile_has_sites"])
         if core.streamer and document["tile_job"]:
             (column, row), done = document["tile_job"]
             core.streamer.resume((int(column), int(row)), done)
@@ -149,6 +150,7 @@ def _write_herd(herd: Herd, writer: archive.Writer, folder: str) -> dict[str, An
         "memory": {name: np.asarray(column.fill).tolist() for name, column in columns.items() if "." in name},
         "mode": herd.modes.switch.model_dump(mode="json"),
         "past_contacts": herd.past_contacts,
+        "reviewed_from": herd.reviewed_from,
         "is_among_solids": herd.is_among_solids,
         "settled_tiles": None if herd.settled_tiles is None else sorted(herd.settled_tiles),
     }
@@ -164,6 +166,7 @@ def _read_herd(facts: dict[str, Any], reader: archive.Reader, folder: str, core:
     if facts["is_among_solids"]:
         herd.notice_solids()
     herd.past_contacts = int(facts["past_contacts"])
+    herd.reviewed_from = _Review(place=facts["reviewed_from"]).place
     herd.modes.resume(Switch(**facts["mode"]), core.clock.time)
     columns = _columns(herd, reader, folder, core.next_id)
     # States go by name, in case the routine has changed since.

@@ -54,11 +54,14 @@ class Newcomers:
                 raise SettingError("z should be 0 in a 2D world", ("velocities",))
         return self._columns(sites, velocities)
 
-    def on_tile(self, tile: Tile) -> dict[str, np.ndarray] | None:
+    def sites_on(self, tile: Tile) -> Sites:
+        return self._population.on_tile(tile)
+
+    def on_tile(self, tile: Tile, sites: Sites) -> dict[str, np.ndarray] | None:
         """The tile's animals, less as many as are still alive from its last time."""
-        sites = self._population.on_tile(tile)
         if len(sites.places):
-            alive = np.count_nonzero((self._herd.table["birthplace"] == tile.key).all(axis=1))
+            born = self._herd.table["birthplace"]
+            alive = np.count_nonzero((born[:, 0] == tile.key[0]) & (born[:, 1] == tile.key[1]))
             sites = Sites(*(each[alive : alive + self._room] for each in sites))
         return self._columns(sites, None) | {"birthplace": np.array(tile.key)} if len(sites.places) else None
 

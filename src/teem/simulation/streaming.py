@@ -13,6 +13,7 @@ from teem.habitat.tile_directory import MOST_TILES
 from teem.habitat.tiled_terrain import TiledTerrain
 from teem.habitat.tiles import Key
 from teem.simulation.herd import Herd
+from teem.simulation.population import Sites
 
 if TYPE_CHECKING:
     from teem.simulation.core import Core
@@ -40,13 +41,16 @@ class Streamer:
         self.job: tuple[Key, int] | None = None
         """The tile that is being made, and the steps that are done."""
         self._steps: Iterator[None] = iter(())
+        self.has_sites = False
+        """Whether the first half of settling a tile is done."""
+        self._answer: tuple[object, Sites] | None = None
 
-    def work(self) -> bool:
-        """Do a tick's share, and say whether there was any. Only tiles in plain view are waited for."""
+    def work(self, is_busy: bool) -> bool:
+        """Do a tick's share, and say whether there was any. A busy tick does only what is in plain view."""
         self._look_around()
         if not self._is_idle:
             self.catch_up()
-            for _ in range(math.ceil(_PIECES_OF_WORK_PER_S / self._core.clock.tick_rate)):
+            for _ in range(0 if is_busy else math.ceil(_PIECES_OF_WORK_PER_S / self._core.clock.tick_rate)):
                 self._is_idle = not (
                     self._unload_one() or self._settle_one(math.inf) or self._load_step(self._load)
                 )
@@ -65,18 +69,31 @@ class Streamer:
         for herd in herds:
             for key in keys:
                 if herd.settled_tiles is not None and key not in herd.settled_tiles:
-                    self._core.spawn_on_tile(herd, self._terrain.tiles[key])
+                    self._core.spawn_on_tile(herd, self._terrain.tiles[key], self._sites(herd, key))
                     herd.settled_tiles.add(key)
+
+    def _sites(self, herd: Herd, key: Key) -> Sites:
+        """They are found at one tick and filled at the next, and found anew if anything has changed."""
+        tile, solids = self._terrain.tiles[key], self._core.habitat.solids
+        question = herd, herd.table.generation, tile, solids.revision, self._terrain.revision
+        if self._answer is None or self._answer[0] != question:
+            self._answer = question, self._core.sites_on_tile(herd, tile)
+        return self._answer[-1]
 
     def unload(self, key: Key) -> None:
         """The animals over it go with it."""
         for herd in self._core.herds.values():
-            rows = np.flatnonzero((self._terrain.keys_at(herd.table["position"]) == key).all(axis=1))
-            if len(rows):
-                self._core.drop(herd, rows[np.argsort(herd.table["id"][rows])])
-            if herd.settled_tiles is not None:
-                herd.settled_tiles.discard(key)
+            self._clear(key, herd)
         self._core.habitat.unload_tile(key)
+
+    def _clear(self, key: Key, herd: Herd) -> bool:
+        """Drop a group's animals over a tile, and say whether there were any."""
+        rows = self._terrain.rows_over(key, herd.table["position"])
+        if len(rows):
+            self._core.drop(herd, rows[np.argsort(herd.table["id"][rows])])
+        if herd.settled_tiles is not None:
+            herd.settled_tiles.discard(key)
+        return len(rows) > 0
 
     def resume(self, key: Key, done: int) -> None:
         """Take up a job from a snapshot. Its steps so far changed nothing, so they are simply done again."""
@@ -114,8 +131,8 @@ class Streamer:
 
     def _unload_one(self) -> bool:
         far = () if self._terrain.source.is_pushed else self._terrain.tiles.keys() - self._distances.keys()
-        if far:
-            self.unload(min(far))
+        if far and not any(self._clear(min(far), herd) for herd in self._core.herds.values()):
+            self._core.habitat.unload_tile(min(far))
         return bool(far)
 
     def _settle_one(self, reach: float) -> bool:
@@ -127,7 +144,10 @@ class Streamer:
                     if self._distances.get(key, math.inf) <= reach
                 ]
                 if waiting:
-                    self.settle([herd], [min(waiting)])
+                    key = min(waiting)
+                    if self.has_sites or not len(self._sites(herd, key).places):
+                        self.settle([herd], [key])
+                    self.has_sites = key not in herd.settled_tiles
                     return True
         return False
 

@@ -55,6 +55,7 @@ class World:
         self._adopt(Core(_habitat(habitat) or Habitat(), WorldSettings(**settings), threads))
         if self._core.streamer:
             self._core.streamer.catch_up(wholly=True)
+            self.habitat.solids.changes.clear()
 
     def _adopt(self, core: Core) -> None:
         self._core = core
