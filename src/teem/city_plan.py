@@ -37,13 +37,13 @@ class Building(NamedTuple):
 
 class Area(NamedTuple):
     kind: str
-    """One of "built", "parking", "lawn", "park", "plaza" and "water". Later ones lie over earlier ones."""
+    """One of "built", "lawn", "park", "parking", "plaza" and "water". Later ones lie over earlier ones."""
     outline: shapely.Polygon
 
 
 class Street(NamedTuple):
     kind: str
-    """One of "road", "avenue" (a road with a center line), "crossing", "path", "trail" and "rail"."""
+    """One of "road", "avenue" (a road with a center line), "crossing", "path", "trail", "rail", "tram"."""
     line: shapely.LineString
     width: float
 

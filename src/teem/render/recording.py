@@ -49,7 +49,7 @@ def record(
         quality: "low", "medium" or "high".
         camera: In place of the world's. Where tiles stream in, the camera is the world's observer.
         overlays: Names, such as "path" and "labels".
-        credit: A line of small text for the bottom right corner.
+        credit: A line of small text for the bottom right corner. By default, that of a real city's data.
         progress: Called as `progress(done, total)` after each frame.
     """
     if not isinstance(output, str | os.PathLike):
@@ -62,6 +62,7 @@ def record(
         size = (size[0] + size[0] % 2, size[1] + size[1] % 2)  # H.264 stores color for pairs of pixels
     writer = _writer(path, size, fps)
     first_drawn = total - 1 if kind == ".png" and not is_numbered(path) else 0
+    credit = world.habitat.city.credit if credit is None and world.habitat.city else credit
     caption = None if credit is None else Credit(credit, size)
 
     compile_apart(world)

@@ -8,6 +8,7 @@ import numpy as np
 from teem.render.backdrop import Backdrop
 from teem.render.cascades import Cascade, cascades_for, lookup_uniforms
 from teem.render.cast import Moment
+from teem.render.city import city_painter
 from teem.render.ground import Ground
 from teem.render.groves import Groves
 from teem.render.lens import ALL_DEPTHS, Lens, Slab
@@ -43,6 +44,7 @@ class SceneryPainter:
         self._groves = Groves(scenery)
         is_squashed = scenery.is_flat and landscape is None
         self._shapes = Shapes(gl, scenery.habitat.solids, self.defines + ("IS_FLAT",) * is_squashed)
+        self._city = city_painter(gl, scenery.habitat, quality)
         self._solid_shadows = SolidShadows(gl)
         self._shade: Shade | None = None
         self._has_plants = self._has_shapes = False
@@ -54,6 +56,8 @@ class SceneryPainter:
         """
         lens, landscape = lens.scaled(self.backdrop.size), self._scenery.landscape
         self._catch_up(moment, lens.eye)
+        if self._city and self._city.aim(lens):
+            self._has_shapes = True
         uniforms = {**self._air(moment, lens.eye), **_fading(moment, lens.eye)}
         defines = self.defines + self._cast_shadows(lens, moment, uniforms)
         uniforms["reach"] = ground_reach(landscape, lens.eye) if landscape else _ENDLESS_M
@@ -142,6 +146,8 @@ class SceneryPainter:
 
     def _draw_casters(self, cascade: Cascade, eye: np.ndarray) -> None:
         self._shapes.cast_shadows(cascade)
+        if self._city:
+            self._city.cast_shadows(cascade)
         if self._has_plants and cascade.reach < 2 * self._quality.plant_reach:
             self._plants.cast_shadows(cascade, eye)
 
@@ -149,6 +155,8 @@ class SceneryPainter:
         # The ground goes first, since its cover goes over all that has been drawn.
         if self._ground:
             self._ground.draw(slab, uniforms)
+        if self._city:
+            self._city.draw(slab, uniforms)
         self._shapes.draw(lens, slab, uniforms)
         if self._has_plants:
             self._plants.draw(slab, uniforms)

@@ -5,13 +5,17 @@ import math
 import numpy as np
 import shapely
 
-from teem.city_plan import Area, Helipad
+from teem.city_plan import Area, Building, Helipad
 from teem.generators.city.block import Block, middle_of, shrunk, sides_of
 
 _TRAIL_WIDTH_M = 2.6
 _GATE_M = 3.0
 _TREE_GAP_M = 9.0
 _APRON_RADIUS_M = 15.0
+# From the steps up to the obelisk: half the width, and the top.
+_MONUMENT_M = ((3.4, 0.35), (2.4, 0.7), (1.2, 2.6), (0.55, 10.0))
+_MONUMENT_COLOR = "#cfc8b8"
+_MONUMENT_BENCHES_M = 9.0
 
 
 def park(block: Block) -> None:
@@ -47,8 +51,9 @@ def park(block: Block) -> None:
 
 
 def plaza(block: Block) -> None:
-    """Open paving, with benches, lamps, low walls and a few trees around it."""
+    """Open paving, with benches, lamps, low walls and a few trees around a monument."""
     block.cover("plaza", block.lot)
+    _monument(block)
     for side in sides_of(shrunk(block.lot, 4)):
         bays = max(2, round(side.length / 16))
         for bay in range(bays):
@@ -82,3 +87,21 @@ def heliport(block: Block) -> None:
     gate = south.at(south.length / 2 + _GATE_M), south.at(south.length / 2 - _GATE_M)
     block.enclose("fence", 1.4, gate[0], *corners, gate[1], color="#8d9496")
     block.add("transformer", south.at(4, 3), south.facing)
+
+
+def _monument(block: Block) -> None:
+    x, y = middle = middle_of(block.lot)
+    base = 0.0
+    for reach, top in _MONUMENT_M:
+        outline, has_tip = shapely.box(*shrunk((x, y, x, y), -reach)), top == _MONUMENT_M[-1][1]
+        roof = "pyramidal" if has_tip else "flat"
+        block.plan.buildings.append(
+            Building(
+                outline, middle, top, base, roof, float(has_tip), "plain", _MONUMENT_COLOR, _MONUMENT_COLOR
+            )
+        )
+        base = top
+    for side in sides_of(shrunk((x, y, x, y), -_MONUMENT_BENCHES_M)):
+        block.add("park_lamp", side.at(0), side.facing)
+        for along in (3.5, side.length - 3.5):
+            block.add("bench", side.at(along), side.facing + math.pi)

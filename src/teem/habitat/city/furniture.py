@@ -16,7 +16,7 @@ from teem.habitat.shapes import Pieces
 
 Point = tuple[float, float, float]
 
-HELIPAD_REACH_M, HELIPAD_HEIGHT_M = 7.0, 0.2
+HELIPAD_REACH_M, HELIPAD_HEIGHT_M, HELIPAD_DEPTH_M = 7.0, 0.2, 3.0
 
 
 class Model(NamedTuple):
@@ -78,7 +78,7 @@ MODELS = {
         ((0, 0, HELIPAD_HEIGHT_M),),
         blocks=(
             (
-                (-HELIPAD_REACH_M, -HELIPAD_REACH_M, -1.0),
+                (-HELIPAD_REACH_M, -HELIPAD_REACH_M, -HELIPAD_DEPTH_M),
                 (HELIPAD_REACH_M, HELIPAD_REACH_M, HELIPAD_HEIGHT_M),
             ),
         ),

@@ -1,12 +1,13 @@
 """What a city does to the land under it: its own flat ground, its water and its biomes."""
 
+import dataclasses
 import math
 from collections.abc import Iterator
 
 import numpy as np
 import shapely
 
-from teem.city_plan import CityPlan
+from teem.city_plan import Area, CityPlan
 from teem.generators.biomes import CITY, MEADOW, WATER
 from teem.habitat.layer import MAX_LAYER_SIDE, Layer, grid_points
 from teem.habitat.terrain import Terrain
@@ -17,7 +18,8 @@ _BANK_SLOPE, _BED_DEPTH_M = 0.5, 2.5
 _LEVEL_BELOW_BANK_M = 0.15
 # A terrain shows the surface of its lakes, not their beds.
 _LEVEL_ABOVE_TERRAIN_M = 0.15
-_BIOMES = {"built": CITY, "lawn": CITY, "parking": CITY, "park": MEADOW, "plaza": CITY}
+_LARGEST_POND_M2, _MOST_POND_FALL_M = 2500.0, 0.3
+_BIOMES = {"built": CITY, "lawn": CITY, "park": MEADOW, "parking": CITY, "plaza": CITY}
 
 
 def own_ground(plan: CityPlan) -> Terrain:
@@ -36,6 +38,16 @@ def own_ground(plan: CityPlan) -> Terrain:
             offshore = shapely.distance(outline.boundary, shapely.points(places)) - 0.7 * cell
             heights[cells] = -np.clip(_BANK_SLOPE * offshore, 0, _BED_DEPTH_M)
     return Terrain(heights[::-1], size=size.tolist())
+
+
+def without_sloping_ponds(plan: CityPlan, terrain: Terrain) -> CityPlan:
+    """Small water on a hillside would stand half in the air."""
+
+    def is_sloping(area: Area) -> bool:
+        is_pond = area.kind == "water" and area.outline.area < _LARGEST_POND_M2
+        return is_pond and np.ptp(terrain.height(shapely.get_coordinates(area.outline))) > _MOST_POND_FALL_M
+
+    return dataclasses.replace(plan, areas=[area for area in plan.areas if not is_sloping(area)])
 
 
 def with_city_water(water: WaterMap, plan: CityPlan, terrain: Terrain, is_own_ground: bool) -> WaterMap:

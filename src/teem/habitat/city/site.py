@@ -12,7 +12,7 @@ from teem.generators.stand import Stand
 from teem.habitat.city.city import City
 from teem.habitat.city.district import District, building, finished
 from teem.habitat.city.geometry import raised
-from teem.habitat.city.grounds import own_ground, with_city_biomes, with_city_water
+from teem.habitat.city.grounds import own_ground, with_city_biomes, with_city_water, without_sloping_ponds
 from teem.habitat.layer import Layer
 from teem.habitat.terrain import Terrain
 from teem.habitat.tiles import Tiles
@@ -70,8 +70,9 @@ class Site(NamedTuple):
             raise ValueError("its city's perches don't fit")
         place = facts["georeference"] and Georeference(**facts["georeference"])
         city = City(CityPlan.from_json(arrays["plan"].tobytes()), facts["source"], place, facts["skipped"])
+        has_own_ground = bool(facts["has_own_ground"])
         return cls(
-            city, city.plan_on(terrain), District(solids, perches, kinds), bool(facts["has_own_ground"])
+            city, _plan_of(city, terrain, has_own_ground), District(solids, perches, kinds), has_own_ground
         )
 
 
@@ -97,13 +98,17 @@ def settled(
     """The built city, and the water with its ponds. A snapshot holds both ready-made."""
     if isinstance(city, Site):
         return city, water
-    plan = city.plan_on(terrain)
+    plan = _plan_of(city, terrain, has_own_ground)
     water = with_city_water(water, plan, terrain, has_own_ground)
     ground = level_ground if has_own_ground else terrain.height
     solids, perches, kinds = finished(building(plan, ground, seed))
     is_on_bank = (kinds == "plaza") & (perches[:, 2] - terrain.height(perches) > _ON_THE_GROUND_M)
     is_kept = (perches[:, 2] > water.level(perches)) & ~is_on_bank
     return Site(city, plan, District(solids, perches[is_kept], kinds[is_kept]), has_own_ground), water
+
+
+def _plan_of(city: City, terrain: Terrain, has_own_ground: bool) -> CityPlan:
+    return city.plan if has_own_ground else without_sloping_ponds(city.plan_on(terrain), terrain)
 
 
 def level_ground(places: np.ndarray) -> np.ndarray:

@@ -57,7 +57,8 @@ _LINES = _table(
     mall="highway=pedestrian",
     path="highway=footway|cycleway|steps",
     trail="highway=path|track|bridleway",
-    rail="railway=rail|tram|light_rail",
+    rail="railway=rail|light_rail",
+    tram="railway=tram",
     river="waterway=river|canal",
 )
 _AREAS = _table(
@@ -77,6 +78,7 @@ _STREETS = {
     "path": ("path", 2.2),
     "trail": ("trail", 2.0),
     "rail": ("rail", 2.4),
+    "tram": ("tram", 2.4),
 }
 _BARRIERS = {"fence": (1.4, "#4a504e"), "hedge": (1.3, "#44642f"), "wall": (1.2, "#a39c90")}
 _LANE_M, _CROSSING_M, _RIVER_M = 3.2, 3.0, 12.0
@@ -171,7 +173,7 @@ def _tree(tags: Tags, at: Place) -> Plant:
 
 def _add_points(plan: CityPlan, features: list[Feature]) -> None:
     """Furniture faces the nearest street."""
-    streets = [each for each in plan.streets if each.kind not in ("rail", "crossing")]
+    streets = [each for each in plan.streets if each.kind not in ("rail", "tram", "crossing")]
     roads = [each for each in streets if each.kind in ("road", "avenue")]
     near_street, near_road = (shapely.STRtree([each.line for each in some]) for some in (streets, roads))
     poles = shapely.multipoints(shapely.get_coordinates([each.line for each in plan.power_lines]))

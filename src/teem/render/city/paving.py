@@ -1,0 +1,122 @@
+"""The ground of a city, as coats that are painted over the terrain one after another."""
+
+import numpy as np
+import shapely
+
+from teem.city_plan import CityPlan, Street
+from teem.habitat.city.geometry import HeightsAt, along, edges_of, halved, leftward, raised
+from teem.readers.polygons import triangulate_rings
+from teem.render.city.faces import NO_FACES, SMOOTH, Finish, faces, map_places
+
+_ASPHALT = ("#646568", Finish(0.13))
+_CURB, _FOOTPATH = "#c4c2ba", "#b0aca3"
+_AREAS = {
+    "built": ("#a5a29b", Finish(0.09, 0.14, 1.5, 1.5)),
+    "lawn": ("#63803d", Finish(0.34)),
+    "park": ("#5d7c3a", Finish(0.38)),
+    "parking": ("#7b7c7e", Finish(0.13)),
+    "plaza": ("#bfb09a", Finish(0.1, 0.22, 1.2, 0.8)),
+    "water": ("#243c40", SMOOTH),
+}
+# The kinds of street that each coat is for, and how many meters wider than they it is.
+_STREETS = (
+    (("rail",), 2.6, ("#857b70", Finish(0.25))),
+    (("trail",), 0.0, ("#b9a887", Finish(0.16))),
+    (("path",), 0.0, (_FOOTPATH, Finish(0.1, 0.1, 1.5, 1.5))),
+    (("road", "avenue"), 0.5, (_CURB, SMOOTH)),
+    (("road", "avenue"), 0.0, _ASPHALT),
+)
+_PAINT, _CENTER_LINE, _STEEL = "#dcdad2", "#d9c060", "#4f4a46"
+_GAUGE_M = 1.45
+# Paving follows the terrain to within this, unless its triangles would have to be smaller than the next.
+DRAPE_M, _SHORTEST_EDGE_M = 0.04, 3.0
+_LONGEST_EDGE_ON_SLOPES_M = 32.0
+
+
+def paving(plan: CityPlan, ground: HeightsAt, has_own_ground: bool, is_fine: bool) -> np.ndarray:
+    """Within the plan's extent. A city's own ground has beds for its water, which are left unpaved."""
+    frame = shapely.box(*plan.extent)
+    is_wet = has_own_ground and plan.outlines("water")
+    dry = frame - shapely.union_all(plan.outlines("water")) if is_wet else frame
+    coats = [
+        (_triangles(shapely.intersection(plan.outlines(kind), dry)), look)
+        for kind, look in _AREAS.items()
+        if plan.outlines(kind) and not (is_wet and kind == "water")
+    ]
+    for kinds, extra, look in _STREETS:
+        streets = [each for each in plan.streets if each.kind in kinds]
+        if streets and (is_fine or look[0] not in (_CURB, _FOOTPATH)):
+            lines, widths = [each.line for each in streets], np.array([each.width for each in streets])
+            strips = shapely.buffer(lines, (widths + extra) / 2, quad_segs=1 + is_fine)
+            coats.append((_triangles(shapely.intersection(strips, frame)), look))
+    if is_fine:
+        coats += [(halved(quads), (color, SMOOTH)) for quads, color in _markings(plan)]
+    parts = [NO_FACES]
+    for flat, (color, finish) in coats:
+        triangles = raised(flat, 0.0) if has_own_ground else _draped(flat, ground)
+        parts.append(faces(triangles, color, finish, map_places(triangles)))
+    return np.concatenate(parts)
+
+
+def _triangles(shapes: np.ndarray) -> np.ndarray:
+    parts = shapely.get_parts(shapes)
+    polygons = shapely.orient_polygons(parts[shapely.area(parts) > 0])
+    rings, owners = shapely.get_rings(polygons, return_index=True)
+    outlines: list[list[np.ndarray]] = [[] for _ in polygons]
+    for ring, owner in zip(rings, owners.tolist(), strict=True):
+        outlines[owner].append(shapely.get_coordinates(ring)[:-1])
+    return np.concatenate(
+        [np.empty((0, 3, 2)), *(np.vstack(each)[triangulate_rings(each)] for each in outlines)]
+    )
+
+
+def _markings(plan: CityPlan) -> list[tuple[np.ndarray, str]]:
+    """(n, 4, 2) quadrilaterals of each color."""
+
+    def edges(*kinds: str) -> tuple[np.ndarray, np.ndarray, list[Street], np.ndarray]:
+        streets = [each for each in plan.streets if each.kind in kinds]
+        starts, ends, owners = edges_of(np.array([each.line for each in streets], object))
+        return starts, ends, streets, owners
+
+    def patches(
+        middles: np.ndarray, left: np.ndarray, length: float | np.ndarray, width: float
+    ) -> np.ndarray:
+        ahead, aside = left[:, ::-1] * (1, -1) * np.reshape(length, (-1, 1)) / 2, left * width / 2
+        quads = middles[:, None] + np.stack([-ahead - aside, ahead - aside, ahead + aside, aside - ahead], 1)
+        return quads[((middles >= plan.extent[:2]) & (middles < plan.extent[2:])).all(axis=1)]
+
+    starts, ends, streets, owners = edges("avenue")
+    middles, rows = along(starts, ends, 6.0)
+    # The line stops short of a junction.
+    tips = shapely.boundary(np.array([each.line for each in streets], object))[owners[rows]]
+    is_clear = ~(shapely.distance(tips, shapely.points(middles)) < 11)
+    dashes = patches(middles[is_clear], leftward(starts, ends)[rows[is_clear]], 3.0, 0.16)
+    starts, ends, *_ = edges("crossing")
+    middles, rows = along(starts, ends, 1.0)
+    stripes = patches(middles, leftward(starts, ends)[rows], 0.5, 2.8)
+    starts, ends, *_ = edges("rail", "tram")
+    middles, rows = along(starts, ends, 2.0)
+    left, lengths = leftward(starts, ends)[rows], np.linalg.norm(ends - starts, axis=1)[rows]
+    rails = [
+        patches(middles + side * _GAUGE_M * left, left, lengths / (lengths // 2), 0.12)
+        for side in (-0.5, 0.5)
+    ]
+    return [(dashes, _CENTER_LINE), (stripes, _PAINT), (np.concatenate(rails), _STEEL)]
+
+
+def _draped(flat: np.ndarray, ground: HeightsAt) -> np.ndarray:
+    """Halve edges until they lie on the ground. Each is judged by itself, so neighbors leave no cracks."""
+    done = [np.empty((0, 3, 3))]
+    while len(flat):
+        following = np.roll(flat, -1, axis=1)
+        lengths = np.linalg.norm(following - flat, axis=-1)
+        corners, between = ground(np.stack([flat, (flat + following) / 2]).reshape(-1, 2)).reshape(2, -1, 3)
+        errors = np.abs(between - (corners + np.roll(corners, -1, axis=1)) / 2)
+        lengths *= lengths > np.where(errors > DRAPE_M, _SHORTEST_EDGE_M, _LONGEST_EDGE_ON_SLOPES_M)
+        is_split = lengths.any(axis=1)
+        done.append(raised(flat[~is_split], corners[~is_split]))
+        rows, longest = np.flatnonzero(is_split), lengths[is_split].argmax(axis=1)
+        first, second, third = (flat[rows, (longest + corner) % 3] for corner in range(3))
+        middle = (first + second) / 2
+        flat = np.concatenate([np.stack([first, middle, third], 1), np.stack([middle, second, third], 1)])
+    return np.concatenate(done)
