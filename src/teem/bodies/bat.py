@@ -66,22 +66,22 @@ _RUMP = (-0.20, 0.00)
 _TAIL_TIP = (-0.50, 0.00)
 _NOSE = (0.50, 0.00)
 
-# Where those places are when it crouches on its wrists and feet, in body lengths. The fingers lie back
-# along the forearm.
+# Where those places are when it lies on its wrists and feet, in body lengths. The wings are furled against
+# the flanks, with the fingers back along the forearm.
 _CROUCH = {
-    _NECK: (0.06, 0.12, 0.04),
-    _SHOULDER: (0.12, 0.11, 0.03),
-    _ELBOW: (-0.10, 0.24, 0.15),
-    _WRIST: (0.28, 0.25, -0.18),
-    _THUMB: (0.38, 0.28, -0.19),
-    _KNUCKLE: (0.02, 0.29, -0.07),
-    _WING_TIP: (-0.32, 0.24, 0.06),
-    _FOURTH_FINGER: (-0.31, 0.22, 0.02),
-    _FIFTH_FINGER: (-0.26, 0.18, 0.05),
-    _HIP: (-0.20, 0.07, 0.0),
-    _ANKLE: (-0.36, 0.17, -0.19),
+    _NECK: (0.14, 0.11, 0.03),
+    _SHOULDER: (0.12, 0.10, 0.03),
+    _ELBOW: (-0.17, 0.16, 0.04),
+    _WRIST: (0.27, 0.185, -0.10),
+    _THUMB: (0.32, 0.19, -0.14),
+    _KNUCKLE: (-0.02, 0.215, -0.08),
+    _WING_TIP: (-0.33, 0.17, -0.09),
+    _FOURTH_FINGER: (-0.31, 0.175, -0.045),
+    _FIFTH_FINGER: (-0.26, 0.165, 0.0),
+    _HIP: (-0.20, 0.07, 0.02),
+    _ANKLE: (-0.37, 0.11, -0.13),
     _RUMP: (-0.20, 0.0, 0.0),
-    _TAIL_TIP: (-0.44, 0.0, -0.12),
+    _TAIL_TIP: (-0.42, 0.0, -0.10),
     _NOSE: (0.5, 0.0, 0.0),
 }
 

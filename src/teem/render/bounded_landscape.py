@@ -10,7 +10,7 @@ from teem.habitat.land import Land
 from teem.habitat.layer import Layer, grid_points
 from teem.render.chunk_mesh import Patch, relief_texels, water_rectangles
 from teem.render.chunks import CHUNK_CELLS, Chunk, Survey, errors_by_level, lost_by_halving
-from teem.render.landscape import MOST_SURVEYS_KEPT, HeightsAt, Landscape
+from teem.render.landscape import HeightsAt, Landscape
 from teem.render.patterns import fractal
 
 _HILL_PATTERN_SIZE = 128
@@ -27,6 +27,7 @@ _HOLLOW_RADIUS = 0.005  # of the landscape's width
 _LEAST_HOLLOW_RADIUS_CELLS = 2.0
 _SHADE_DIAGONALS = 1.5  # of the true ground
 _SHADE_TEXELS = 768
+_MOST_SURVEYS_KEPT = 20_000
 
 
 class BoundedLandscape(Landscape):
@@ -68,7 +69,7 @@ class BoundedLandscape(Landscape):
             ).any()
         )
         self._grid_errors = errors_by_level(terrain.grid)
-        self._surveyed = functools.lru_cache(MOST_SURVEYS_KEPT)(self._survey)
+        self._surveyed = functools.lru_cache(_MOST_SURVEYS_KEPT)(self._survey)
         self.shade_width = _SHADE_DIAGONALS * math.dist(self.true_min, self.true_max)
         self.shade_texels = _SHADE_TEXELS
 

@@ -18,6 +18,10 @@ LEAST_CELL_PIXELS = 3.0
 _MOST_CELL_PIXELS = 24.0
 _FLAT_PIXELS = 0.5
 _LEEWAY_PIXELS = 1.5
+# Building a chunk takes milliseconds. So a picture splits only a few of those that the last one drew, and
+# the rest wait, for as long as they would do at this many times their distance.
+_SPLITS_A_PICTURE = 1
+_PATIENCE = 1.3
 # Beside the camera, longer triangles than this would lose precision, even if they are exact.
 _LONGEST_NEAR_CELL_M = 200.0
 
@@ -38,6 +42,8 @@ _Pending = list[tuple[Chunk, np.ndarray]]
 class DetailChooser:
     def __init__(self, landscape: Landscape) -> None:
         self._landscape = landscape
+        self._last: set[Chunk] = set()
+        self._splits = 0
 
     def choose(self, lens: Lens, reach: float, animals: np.ndarray) -> list[Choice]:
         """The ground within `reach` meters, nearest first.
@@ -57,8 +63,10 @@ class DetailChooser:
         choices: list[Choice] = []
         # A level at a time, so that each array operation serves many chunks.
         pending = [(root, animals) for root in roots]
+        self._splits = 0
         while pending:
             pending = self._sort_out(pending, lens, reach, choices)
+        self._last = {choice.chunk for choice in choices}
         return sorted(choices, key=lambda choice: choice.distance)
 
     def _sort_out(self, pending: _Pending, lens: Lens, reach: float, choices: list[Choice]) -> _Pending:
@@ -80,12 +88,22 @@ class DetailChooser:
                 across, along = np.abs(animals[:, :2] - center[:2]).T
                 animals = animals.compress((across <= half_size[0]) & (along <= half_size[1]), axis=0)
             room = float(animals[:, 2].min()) - error if len(animals) else math.inf
-            if (error > 0 and room < 0) or _too_coarse(chunk, cell, error, distance, lens):
+            if (error > 0 and room < 0) or self._splits_now(chunk, cell, error, distance, lens):
                 children += ((child, animals) for child in chunk.children())
             else:
                 leeway = min(room, _LEEWAY_PIXELS * distance * lens.pixel_angle)
                 choices.append(Choice(chunk, distance, nearest, farthest, leeway))
         return children
+
+    def _splits_now(self, chunk: Chunk, cell: float, error: float, distance: float, lens: Lens) -> bool:
+        if not _too_coarse(chunk, cell, error, distance, lens):
+            return False
+        if chunk not in self._last:
+            return True
+        self._splits += 1
+        return self._splits <= _SPLITS_A_PICTURE or _too_coarse(
+            chunk, cell, error, _PATIENCE * distance, lens
+        )
 
 
 def _too_coarse(chunk: Chunk, cell: float, error: float, distance: float, lens: Lens) -> bool:

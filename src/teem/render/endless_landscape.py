@@ -12,7 +12,7 @@ from teem.habitat.tiles import Key
 from teem.habitat.water_map import WaterMap
 from teem.render.chunk_mesh import Patch, cover_texels, relief_texels, water_rectangles
 from teem.render.chunks import CHUNK_CELLS, Chunk, Survey, lost_by_halving
-from teem.render.landscape import MOST_SURVEYS_KEPT, HeightsAt, Landscape
+from teem.render.landscape import HeightsAt, Landscape
 
 _WIDTH_M = 5000.0
 _MARGIN = 3  # texels, which is also the radius of a hollow
@@ -23,6 +23,7 @@ _SHADE_TEXELS = 512
 _OVERVIEW_CELLS = 384  # across one and a half widths of the shade
 _OVERVIEW_STRIDE_CELLS = 32
 _NO_GROUND_M = -1e5
+_MOST_SURVEYS_KEPT = 4000  # of 0.6 kB each
 
 
 class EndlessLandscape(Landscape):
@@ -33,8 +34,9 @@ class EndlessLandscape(Landscape):
         self.shade_width = _PUSHED_SHADE_WIDTH_M if tiles.source.is_pushed else _SHADE_WIDTH_M
         self.shade_texels = _SHADE_TEXELS
         self._overview_cell = 1.5 * self.shade_width / _OVERVIEW_CELLS
-        self._surveyed = functools.lru_cache(MOST_SURVEYS_KEPT)(self._survey)
+        self._surveyed = functools.lru_cache(_MOST_SURVEYS_KEPT)(self._survey)
         self._overview = functools.lru_cache(3)(self._overview_at)
+        self._last_overview: tuple[int, int, np.ndarray] | None = None
         self._pushed: dict[Key, Tile] = {}
         steps = np.linspace(-_WIDTH_M, _WIDTH_M, CHUNK_CELLS)
         heights = np.nan_to_num(self._country(steps, steps).heights)
@@ -95,6 +97,7 @@ class EndlessLandscape(Landscape):
         self._pushed = dict(self.tiles.tiles)
         self._surveyed.cache_clear()
         self._overview.cache_clear()
+        self._last_overview = None
         return [tile.rectangle for tile in changed]
 
     def _survey(self, chunk: Chunk) -> Survey | None:
@@ -128,7 +131,23 @@ class EndlessLandscape(Landscape):
         return np.logical_and.reduce(parts)
 
     def _overview_at(self, column: int, row: int) -> np.ndarray:
-        x, y = ((first + np.arange(_OVERVIEW_CELLS + 1)) * self._overview_cell for first in (column, row))
+        """What it shares with the last one is copied, since sampling it all would hold up a frame."""
+        steps = np.arange(_OVERVIEW_CELLS + 1)
+        heights = np.empty((len(steps), len(steps)), np.float32)
+        has_column = has_row = np.zeros(len(steps), bool)
+        if self._last_overview is not None:
+            last_column, last_row, last = self._last_overview
+            columns, rows = steps + column - last_column, steps + row - last_row
+            has_column, has_row = ((each >= 0) & (each <= _OVERVIEW_CELLS) for each in (columns, rows))
+            heights[np.ix_(has_row, has_column)] = last[np.ix_(rows[has_row], columns[has_column])]
+        for rows, columns in ((steps[~has_row], steps), (steps[has_row], steps[~has_column])):
+            if len(rows) and len(columns):
+                x, y = (column + columns) * self._overview_cell, (row + rows) * self._overview_cell
+                heights[np.ix_(rows, columns)] = self._rough_surface(x, y)
+        self._last_overview = column, row, heights
+        return heights
+
+    def _rough_surface(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         heights, water, _ = self._country(x, y)
         return np.nan_to_num(np.maximum(heights, water), nan=_NO_GROUND_M)
 

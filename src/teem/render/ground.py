@@ -1,6 +1,7 @@
 """Drawing the ground, from a bounded cache of chunks."""
 
 import bisect
+import math
 from collections import OrderedDict
 from typing import Any, NamedTuple
 
@@ -25,6 +26,7 @@ from teem.render.patterns import PATTERN_SIZE
 from teem.render.program import Program, Uniforms
 
 _MOST_CHUNKS_KEPT = 450  # of up to 72 kB each, unless one picture needs more
+_LEFT_BEHIND = 2.0  # times the distance from which a chunk was last drawn
 # A software driver holds on to all the triangles that it has yet to draw, about 0.4 MB a chunk.
 _MOST_CHUNKS_QUEUED = 24
 _SKIRT_PIXELS = 4 * LEAST_CELL_PIXELS
@@ -43,6 +45,7 @@ class _Uploaded(NamedTuple):
     """Rows of west, south, east, north and level, in the world's coordinates."""
     stride_errors: list[float]
     """Empty if it has triangles of its own."""
+    middle_and_width: tuple[list[float], float]
 
     def release(self) -> None:
         for resource in (self.vertex_array, *self.textures.values(), *self.buffers):
@@ -56,6 +59,8 @@ class Ground:
         self._chooser = DetailChooser(landscape)
         self._cache: OrderedDict[Chunk, _Uploaded] = OrderedDict()
         meshes = [plan_triangles(stride).ravel() for stride in STRIDES]
+        self._drawn_from: dict[Chunk, list[float]] = {}
+        """Where the eye was when each cached chunk was last drawn."""
         self._plan, self._triangles = gl.buffer(chunk_plan()), gl.buffer(np.concatenate(meshes))
         self._stride_starts = np.cumsum([0, *map(len, meshes)]).tolist()
         self._cover = Cover(gl, landscape)
@@ -71,20 +76,14 @@ class Ground:
         for chunk in list(self._cache):
             corner, size = self._square(chunk)
             if (corner - size < rectangle[1]).all() and (corner + 2 * size > rectangle[0]).all():
-                self._cache.pop(chunk).release()
+                self._drop(chunk)
 
     def aim(self, lens: Lens, reach: float, animals: np.ndarray, coarseness: float) -> None:
         """Prepare a picture. `animals` has rows of x, y and clearance, for those in view."""
         self._eye = lens.eye
         coarse_lens = lens.scaled(tuple(max(1, round(side / coarseness)) for side in lens.size))
         self._choices = self._chooser.choose(coarse_lens, reach, animals)
-        for chunk, *_ in self._choices:
-            if chunk in self._cache:
-                self._cache.move_to_end(chunk)
-        missing = [chunk for chunk, *_ in self._choices if chunk not in self._cache]
-        while len(self._cache) + len(missing) > max(_MOST_CHUNKS_KEPT, len(self._choices)):
-            self._cache.popitem(last=False)[1].release()
-        self._cache.update((chunk, self._upload(chunk)) for chunk in missing)
+        self._stock([choice.chunk for choice in self._choices], lens.eye[:2].tolist())
         # As complex numbers, which turn and scale a place when multiplied by it.
         to_detail = np.exp(1j * _DETAIL_TURNS) / _DETAIL_WIDTHS_M
         eye_in_detail = complex(*(lens.eye[:2] - self._landscape.origin)) * to_detail
@@ -112,6 +111,28 @@ class Ground:
             self._draw_bare(choices, uniforms)
             bare = {**self._bare, "ground_nearness": self._backdrop.nearness}
             self._backdrop.cover("ground_cover.frag", uniforms | bare, self._defines)
+
+    def _stock(self, chunks: list[Chunk], eye: list[float]) -> None:
+        """Upload those that are missing, in place of any that the eye has left behind."""
+        self._drawn_from.update(dict.fromkeys(chunks, eye))
+        missing = [chunk for chunk in chunks if chunk not in self._cache]
+        for chunk in chunks:
+            if chunk in self._cache:
+                self._cache.move_to_end(chunk)
+        for chunk in list(self._cache) if missing else ():
+            if self._is_left_behind(chunk, eye):
+                self._drop(chunk)
+        while len(self._cache) + len(missing) > max(_MOST_CHUNKS_KEPT, len(chunks)):
+            self._drop(next(iter(self._cache)))
+        self._cache.update((chunk, self._upload(chunk)) for chunk in missing)
+
+    def _is_left_behind(self, chunk: Chunk, eye: list[float]) -> bool:
+        middle, width = self._cache[chunk].middle_and_width
+        return math.dist(eye, middle) > _LEFT_BEHIND * (math.dist(self._drawn_from[chunk], middle) + width)
+
+    def _drop(self, chunk: Chunk) -> None:
+        self._cache.pop(chunk).release()
+        del self._drawn_from[chunk]
 
     def _draw_bare(self, choices: list[Choice], uniforms: Uniforms) -> None:
         gl = self._gl
@@ -155,8 +176,9 @@ class Ground:
             buffers.append(triangles)
         content = [(self._plan, "2f 1f", "place", "is_skirt"), (buffers[0], "1f", "height")]
         vertex_array = gl.vertex_array(self._program.handle, content, triangles, index_element_size=2)
+        corner, size = self._square(chunk)
         if patch.water is not None:
-            corner, size = self._square(chunk)
             patch.water[:, :4] = np.tile(corner, 2) + patch.water[:, :4] * np.tile(size / CHUNK_CELLS, 2)
         errors = stride_errors(patch.heights) if patch.has_ground is None else []
-        return _Uploaded(vertex_array, textures, buffers, patch.water, errors)
+        extent = (corner + size / 2).tolist(), float(size.max())
+        return _Uploaded(vertex_array, textures, buffers, patch.water, errors, extent)

@@ -8,8 +8,6 @@ import numpy as np
 from teem.render.chunk_mesh import Patch
 from teem.render.chunks import Chunk, Survey
 
-MOST_SURVEYS_KEPT = 20_000
-
 HeightsAt = Callable[[np.ndarray], np.ndarray]
 
 

@@ -64,11 +64,11 @@ class Plants:
         }
 
     def aim(self, lens: Lens) -> None:
-        groves = self._groves.around(
-            lens.eye,
-            self._quality.plant_reach,
-            lambda centers, radii: lens.sees_spheres(centers - lens.eye, radii),
-        )
+        def sees(centers: np.ndarray, radii: np.ndarray) -> np.ndarray:
+            return lens.sees_spheres(centers - lens.eye, radii)
+
+        groves = self._groves.around(lens.eye, self._quality.plant_reach, sees)
+        self._groves.make_ahead(lens.eye, self._quality.plant_reach, sees)
         self._lens, self._in_view = lens, _planting(groves, lens, self._quality.plant_mesh_pixels)
 
     def draw(self, slab: Slab, uniforms: Uniforms) -> None:

@@ -22,10 +22,10 @@ struct Surface {
     float openness, wrap;
 };
 
-Surface surface_at(ivec2 place) {
-    vec4 paint = texelFetch(paints, place, 0), facing = texelFetch(facings, place, 0);
-    vec3 ray = to_ray * vec3(2.0 * (vec2(place) + 0.5) / picture_size - 1.0, 1.0);
-    vec3 offset = ray / max(texelFetch(nearness, place, 0).r, LEAST_NEARNESS);
+Surface surface_at(vec2 place) {
+    vec4 paint = textureLod(paints, place, 0.0), facing = textureLod(facings, place, 0.0);
+    vec3 ray = to_ray * vec3(2.0 * place - 1.0, 1.0);
+    vec3 offset = ray / max(textureLod(nearness, place, 0.0).r, LEAST_NEARNESS);
     return Surface(offset, to_light(paint.rgb), 2.0 * facing.xyz - 1.0, 2.0 * paint.a, facing.a);
 }
 
@@ -74,14 +74,13 @@ float sunshine_on(vec3 offset, vec3 lift) {
 #endif
 
 void main() {
-    ivec2 place = ivec2(gl_FragCoord.xy);
 #if defined(IS_SKY)
     vec3 offset = toward / LEAST_NEARNESS;
     vec3 light = whole_sky(normalize(toward));
 #else
-    Surface surface = surface_at(place);
+    Surface surface = surface_at(picture_place);
 #ifdef IS_WATER
-    vec3 offset = toward / texelFetch(water_nearness, place, 0).r;
+    vec3 offset = toward / textureLod(water_nearness, picture_place, 0.0).r;
     vec3 light = water_light(offset, surface, sunshine_on(offset, vec3(0.0)));
 #else
     vec3 offset = surface.offset;

@@ -2,21 +2,19 @@
 uniform sampler2D backdrop;
 uniform sampler2D nearness;
 
+in vec2 picture_place;
 out vec4 pixel;
 
 const float LEAST_JUMP = 0.03;  // of the depth
 const int LONGEST_STAIR = 32;   // pixels
 
-ivec2 inside(ivec2 place) {
-    return clamp(place, ivec2(0), textureSize(nearness, 0) - 1);
-}
-
-float nearness_at(ivec2 place) {
-    return texelFetch(nearness, inside(place), 0).r;
+// A software driver samples faster than it fetches a texel by its number.
+float nearness_at(vec2 place) {
+    return textureLod(nearness, place, 0.0).r;
 }
 
 // The distance to the end of this stair, and how far the other surface reaches into this row there.
-vec2 stair_end(ivec2 place, ivec2 along, ivec2 across, vec2 sides, bool is_edge) {
+vec2 stair_end(vec2 place, vec2 along, vec2 across, vec2 sides, bool is_edge) {
     vec2 end = vec2(float(LONGEST_STAIR), 0.0);
     for (int count = 1; is_edge && count < LONGEST_STAIR; count++) {
         place += along;
@@ -32,17 +30,17 @@ vec2 stair_end(ivec2 place, ivec2 along, ivec2 across, vec2 sides, bool is_edge)
 }
 
 void main() {
-    ivec2 place = ivec2(gl_FragCoord.xy);
+    vec2 place = picture_place, texel = 1.0 / vec2(textureSize(nearness, 0));
+    vec2 right = vec2(texel.x, 0.0), down = vec2(0.0, texel.y);
     float here = nearness_at(place);
-    vec2 before = vec2(nearness_at(place - ivec2(1, 0)), nearness_at(place - ivec2(0, 1))) - here;
-    vec2 after = vec2(nearness_at(place + ivec2(1, 0)), nearness_at(place + ivec2(0, 1))) - here;
+    vec2 before = vec2(nearness_at(place - right), nearness_at(place - down)) - here;
+    vec2 after = vec2(nearness_at(place + right), nearness_at(place + down)) - here;
     // Nearness is linear across a plane, however slanted, so what remains is an edge.
     vec2 jump = abs(before + after);
-    bool is_edge = max(jump.x, jump.y) > LEAST_JUMP * here;
-    ivec2 along = jump.y >= 0.9 * jump.x ? ivec2(1, 0) : ivec2(0, 1);
-    vec2 steps = along.x == 1 ? vec2(before.y, after.y) : vec2(before.x, after.x);
+    bool is_edge = max(jump.x, jump.y) > LEAST_JUMP * here, is_level = jump.y >= 0.9 * jump.x;
+    vec2 steps = is_level ? vec2(before.y, after.y) : vec2(before.x, after.x);
     bool is_before = abs(steps.x) > abs(steps.y);
-    ivec2 across = is_before ? -along.yx : along.yx;
+    vec2 along = is_level ? right : down, across = (is_level ? down : right) * (is_before ? -1.0 : 1.0);
     vec2 sides = here + vec2(0.0, is_before ? steps.x : steps.y);
 
     vec2 first = stair_end(place, -along, across, sides, is_edge);
@@ -50,5 +48,5 @@ void main() {
     float reach = mix(first.y, last.y, first.x / (first.x + last.x));
     // A stair of one pixel, on a diagonal, has a corner cut off although its middle is not.
     float share = max(reach, max(first.y, last.y) * 0.25 / (first.x + last.x));
-    pixel = mix(texelFetch(backdrop, place, 0), texelFetch(backdrop, inside(place + across), 0), max(share, 0.0));
+    pixel = mix(textureLod(backdrop, place, 0.0), textureLod(backdrop, place + across, 0.0), max(share, 0.0));
 }

@@ -52,7 +52,7 @@ vec3 reflection(vec3 offset, vec3 mirrored) {
         else before = share;
     }
     vec2 place = start.xy + after * way.xy;
-    Surface seen = surface_at(ivec2(clamp(place, 0.0, 0.9999) * picture_size));
+    Surface seen = surface_at(clamp(place, 0.0, 1.0));
     vec3 lit = seen_through_air(lit_surface(seen, 0.65 * sunshine_past_hills(seen.offset)), seen.offset, 0.0);
     return mix(light, lit, smoothstep(0.0, 0.04, place.y));
 }
