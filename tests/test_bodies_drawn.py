@@ -142,3 +142,7 @@ def test_the_contact_sheet_tool_draws_a_row_for_each_clip(tmp_path):
     with Image.open(tmp_path / "clownfish.png") as sheet:
         tiles = np.asarray(sheet, int).reshape(5, 200, 9, 200, 3)[:4]
     assert ((tiles[..., 0] - tiles[..., 2] > 100).mean(axis=(1, 3)) > 0.01).all()
+
+
+def test_a_bird_two_pixels_wide_is_still_plain_to_see(draw):
+    assert 1.5 < cover(draw, black("starling"), 2).sum() < 3

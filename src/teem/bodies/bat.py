@@ -41,13 +41,13 @@ _EYE_CENTER = (0.405, 0.058, 0.055)
 _EYE_RADIUS = 0.014
 # The hollow of the left ear, and then its rim, in body lengths.
 _EAR = (
-    (0.28, 0.075, 0.14),
-    (0.36, 0.025, 0.10),
+    (0.28, 0.06, 0.095),
+    (0.36, 0.02, 0.085),
     (0.38, 0.060, 0.21),
     (0.35, 0.110, 0.29),
     (0.29, 0.155, 0.26),
     (0.26, 0.160, 0.16),
-    (0.28, 0.095, 0.05),
+    (0.28, 0.085, 0.04),
 )
 
 # Places on the left wing: x in body lengths, y in half spans.
@@ -66,24 +66,25 @@ _RUMP = (-0.20, 0.00)
 _TAIL_TIP = (-0.50, 0.00)
 _NOSE = (0.50, 0.00)
 
-# Where those places are when it lies on its wrists and feet, in body lengths. The wings are furled against
-# the flanks, with the fingers back along the forearm.
+# Where those places are at rest, in body lengths. It lies with its head up, and the wings hang from the wrists
+# over its flanks, like a cloak.
 _CROUCH = {
-    _NECK: (0.14, 0.11, 0.03),
-    _SHOULDER: (0.12, 0.10, 0.03),
-    _ELBOW: (-0.17, 0.16, 0.04),
-    _WRIST: (0.27, 0.185, -0.10),
-    _THUMB: (0.32, 0.19, -0.14),
-    _KNUCKLE: (-0.02, 0.215, -0.08),
-    _WING_TIP: (-0.33, 0.17, -0.09),
-    _FOURTH_FINGER: (-0.31, 0.175, -0.045),
-    _FIFTH_FINGER: (-0.26, 0.165, 0.0),
-    _HIP: (-0.20, 0.07, 0.02),
-    _ANKLE: (-0.37, 0.11, -0.13),
-    _RUMP: (-0.20, 0.0, 0.0),
-    _TAIL_TIP: (-0.42, 0.0, -0.10),
+    _NECK: (0.13, 0.10, 0.06),
+    _SHOULDER: (0.11, 0.11, 0.04),
+    _ELBOW: (0.0, 0.15, -0.10),
+    _WRIST: (0.22, 0.175, 0.07),
+    _THUMB: (0.28, 0.175, 0.09),
+    _KNUCKLE: (0.15, 0.225, -0.192),
+    _WING_TIP: (-0.12, 0.25, -0.195),
+    _FOURTH_FINGER: (-0.31, 0.21, -0.175),
+    _FIFTH_FINGER: (-0.35, 0.135, -0.05),
+    _HIP: (-0.20, 0.07, -0.03),
+    _ANKLE: (-0.39, 0.08, -0.17),
+    _RUMP: (-0.20, 0.0, -0.08),
+    _TAIL_TIP: (-0.44, 0.0, -0.17),
     _NOSE: (0.5, 0.0, 0.0),
 }
+_SETTLING, _HEAD_RAISING = 0.085, 0.22  # how far the rump sinks and the nose then rises, in body lengths
 
 # Each panel of membrane fans out from a hub, and its free edge sags toward the hub by a share.
 _PANELS = (
@@ -178,9 +179,11 @@ def _level(body: Body, trunk: Part, spread: list[Part], crouched: list[Part]) ->
 
     def posed(flat: Part, folded: Part) -> Part:
         flying = bend(flat.positions, points, movements)
-        x, _, z = folded.positions.T / body.length
-        head = ease(0.15, 0.5, x) * (z > -0.12)
-        still = folded.positions + sniff * np.outer(head, (0, 0.05, 0.02)) * body.length
+        still = folded.positions
+        if np.array_equal(flat.positions, still):  # so it is trunk, ear or eye
+            x = still[:, 0] / body.length
+            rise = np.outer(_HEAD_RAISING * ease(-0.15, 0.42, x) - _SETTLING, (0, 0, 1))
+            still = still + (rise + sniff * np.outer(ease(0.15, 0.5, x), (0, 0.05, 0.02))) * body.length
         return flat.moved_to(flying + resting * (still - flying))
 
     left, folded = (

@@ -10,6 +10,10 @@ from teem.simulation.poses import Poses
 from teem.simulation.view import Sky
 
 
+FADE_VIEW_DISTANCES = 1.4
+"""From an observer, where animals have faded out."""
+
+
 class Cast(NamedTuple):
     """What is drawn of a group."""
 
@@ -25,13 +29,17 @@ class Cast(NamedTuple):
         usual = np.array([max(body.span, body.length) for body in self.mix or [self.body]])
         return self.poses.size * usual[self.poses.kind if self.mix else 0]
 
+    def within(self, place: Sequence[float], meters: float) -> "Cast":
+        offsets = self.poses.position - place
+        return self._replace(
+            poses=self.poses[np.flatnonzero(np.einsum("ij,ij->i", offsets, offsets) < meters**2)]
+        )
+
     def by_body(self) -> list["Cast"]:
         if not self.mix:
             return [self]
-        parts = (self.poses[np.asarray(self.poses.kind) == kind] for kind in range(len(self.mix)))
-        return [
-            Cast(body, part, self.clip_names) for body, part in zip(self.mix, parts, strict=True) if len(part)
-        ]
+        parts = (self.poses[np.flatnonzero(self.poses.kind == kind)] for kind in range(len(self.mix)))
+        return [Cast(body, part, self.clip_names) for body, part in zip(self.mix, parts, strict=True)]
 
 
 class Moment(NamedTuple):

@@ -146,6 +146,8 @@ class Director:
             box = _box_corners(bounds.min, bounds.max, is_flat=self._world.dimensions == 2)
             if np.ptp(box.positions, axis=0).max() < _LARGEST_BOX_IN_SPANS * sample.spans.mean():
                 return box
+        if flock := self._picker.followed(casts):
+            return flock
         crowd = main_crowd(sample, self._shot.focus.value if self._shot else None)
         flock = self._picker.pick(casts, crowd)
         self._scout.is_scenic = flock is not None

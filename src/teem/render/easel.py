@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from teem.render.animal_finder import Animal, Casts
-from teem.render.cast import Moment
+from teem.render.cast import FADE_VIEW_DISTANCES, Moment
 from teem.render.lens import Lens
 from teem.render.overlays import Overlays
 from teem.render.quality import Quality
@@ -31,7 +31,10 @@ class Easel:
         self, world: World, camera: Camera, casts: Casts, overlays: Overlays, followed: Animal | None
     ) -> None:
         lens, start = Lens(camera, self.size), time.perf_counter()
-        parts = [part for cast in casts.values() for part in cast.by_body()]
+        shown = list(casts.values())
+        if world.observer is not None:
+            shown = [cast.within(world.observer, FADE_VIEW_DISTANCES * world.view_distance) for cast in shown]
+        parts = [part for cast in shown for part in cast.by_body()]
         moment = Moment(parts, world.sky, world.time, world.observer, world.view_distance)
         self._stage.painter.shows_plants = "no_plants" not in overlays.shown
         self._stage.draw(lens, moment)

@@ -22,18 +22,23 @@ class FlockPicker:
         self._world = world
         self._ids = np.empty(0, np.int64)
 
-    def pick(self, casts: Sequence[Cast], crowd: Sample) -> Sample | None:
-        """The flock that is being filmed, or a new one. None if the main crowd will do."""
+    def followed(self, casts: Sequence[Cast]) -> Sample | None:
+        """The flock that is being filmed, while it holds together and stays in view."""
         flock = self._followed(casts)
+        return flock and main_crowd(flock, None)
+
+    def pick(self, casts: Sequence[Cast], crowd: Sample) -> Sample | None:
+        """A new flock to film. None if the main crowd will do."""
         is_scattered = np.ptp(crowd.positions, axis=0).max() > _WIDEST_CROWD_IN_SPANS * crowd.spans.mean()
         is_lost = self._is_out_of_view(crowd)
-        if flock is None and (is_scattered or is_lost):
-            flock = self._best(casts)
-            if not is_lost and len(flock.ids) > _MOST_FLOCK_SHARE * sum(len(cast.poses) for cast in casts):
-                return None
-            flock = flock.where(np.arange(0, len(flock.ids), 1 + len(flock.ids) // _MOST_MEMBERS))
-            self._ids = flock.ids
-        return flock and main_crowd(flock, None)
+        if not (is_scattered or is_lost):
+            return None
+        flock = self._best(casts)
+        if not is_lost and len(flock.ids) > _MOST_FLOCK_SHARE * sum(len(cast.poses) for cast in casts):
+            return None
+        flock = flock.where(np.arange(0, len(flock.ids), 1 + len(flock.ids) // _MOST_MEMBERS))
+        self._ids = flock.ids
+        return main_crowd(flock, None)
 
     def _followed(self, casts: Sequence[Cast]) -> Sample | None:
         for cast in casts if len(self._ids) else ():

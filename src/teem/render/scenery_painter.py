@@ -7,7 +7,7 @@ import numpy as np
 
 from teem.render.backdrop import Backdrop
 from teem.render.cascades import Cascade, cascades_for, lookup_uniforms
-from teem.render.cast import Moment
+from teem.render.cast import FADE_VIEW_DISTANCES, Moment
 from teem.render.city import city_painter
 from teem.render.ground import Ground
 from teem.render.groves import Groves
@@ -26,7 +26,6 @@ from teem.render.water import Water, ripple_uniforms
 _SHADOW_REACH_IN_PLANT_REACHES = 3.0  # so the last cascade but one ends with the plants
 _ANIMAL_SHADOW_CASCADES = 6  # farther off, even a flock's shade is lost in the haze
 _INDOOR_ENCLOSURES = (0.65, 0.9)
-_FADE_VIEW_DISTANCES = 1.4
 _ENDLESS_M = 1e30
 
 
@@ -179,5 +178,5 @@ class SceneryPainter:
 def _fading(moment: Moment, eye: np.ndarray) -> Uniforms:
     if moment.observer is None:
         return {"observer": np.zeros(3), "fade_ranges": (_ENDLESS_M, 2 * _ENDLESS_M)}
-    ranges = (moment.view_distance, _FADE_VIEW_DISTANCES * moment.view_distance)
+    ranges = (moment.view_distance, FADE_VIEW_DISTANCES * moment.view_distance)
     return {"observer": np.subtract(moment.observer, eye), "fade_ranges": ranges}

@@ -107,7 +107,7 @@ def animal_blobs(
 ) -> np.ndarray:
     """A row for each animal, in `_BLOB_FORMAT`. Until it is thinned, its count is a lot drawn by id."""
     rows = [np.empty((0, 13), np.float32)]
-    for cast in casts:
+    for cast in (cast for cast in casts if len(cast.poses)):
         body, poses = cast.body, cast.poses
         heights = np.zeros(len(poses))
         if landscape is not None:

@@ -17,7 +17,9 @@ flat out vec4 speck_color;  // and how much of it shows
 const float PI = 3.14159265;
 const float BLUR = 0.20;        // pixels², the least that keeps a speck equally dark between two pixels
 const float FAINTEST = 0.02;    // the coverage at which a blob is cut off
-const float LEAST_AREA = 0.9;   // pixels², so that a far animal stays a faint dot
+// In pixels²: however far, an animal stays a faint dot, and one of a pixel or two is drawn bolder than life.
+const vec2 LEAST_AREAS = vec2(0.9, 2.0);
+const float BOLD_FROM_AREA = 0.4;
 const float MOST_BOOST = 400.0;
 const float AREA_SHARE = 0.85; // of the ellipses that have the blobs' spread, to match the mesh
 
@@ -48,7 +50,9 @@ void main() {
         yy[blob] = dot(to_y, spread * to_y);
     }
     vec3 area = AREA_SHARE * 4.0 * PI * sqrt(max(xx * yy - xy * xy, 1e-20));
-    area *= clamp(LEAST_AREA / (area.x + area.y + area.z), 1.0, MOST_BOOST);
+    float whole = area.x + area.y + area.z;
+    float least = mix(LEAST_AREAS.x, LEAST_AREAS.y, min(whole / BOLD_FROM_AREA, 1.0));
+    area *= min(length(vec2(1.0, least / whole)), MOST_BOOST);
     xx += BLUR;
     yy += BLUR;
     vec3 determinant = xx * yy - xy * xy;
