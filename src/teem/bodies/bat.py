@@ -66,16 +66,16 @@ _RUMP = (-0.20, 0.00)
 _TAIL_TIP = (-0.50, 0.00)
 _NOSE = (0.50, 0.00)
 
-# Where those places are at rest, in body lengths. It lies with its head up, and the wings hang from the wrists
-# over its flanks, like a cloak.
+# Where those places are at rest, in body lengths. It lies with its head up, and the wings hang from the
+# wrists over its flanks, like a cloak.
 _CROUCH = {
     _NECK: (0.13, 0.10, 0.06),
     _SHOULDER: (0.11, 0.11, 0.04),
     _ELBOW: (0.0, 0.15, -0.10),
     _WRIST: (0.22, 0.175, 0.07),
     _THUMB: (0.28, 0.175, 0.09),
-    _KNUCKLE: (0.15, 0.225, -0.192),
-    _WING_TIP: (-0.12, 0.25, -0.195),
+    _KNUCKLE: (0.15, 0.225, -0.18),
+    _WING_TIP: (-0.12, 0.25, -0.182),
     _FOURTH_FINGER: (-0.31, 0.21, -0.175),
     _FIFTH_FINGER: (-0.35, 0.135, -0.05),
     _HIP: (-0.20, 0.07, -0.03),

@@ -9,7 +9,6 @@ from teem.simulation.body import Body
 from teem.simulation.poses import Poses
 from teem.simulation.view import Sky
 
-
 FADE_VIEW_DISTANCES = 1.4
 """From an observer, where animals have faded out."""
 

@@ -52,7 +52,7 @@ void main() {
     vec3 area = AREA_SHARE * 4.0 * PI * sqrt(max(xx * yy - xy * xy, 1e-20));
     float whole = area.x + area.y + area.z;
     float least = mix(LEAST_AREAS.x, LEAST_AREAS.y, min(whole / BOLD_FROM_AREA, 1.0));
-    area *= min(length(vec2(1.0, least / whole)), MOST_BOOST);
+    area *= clamp(least / whole, 1.0, MOST_BOOST);
     xx += BLUR;
     yy += BLUR;
     vec3 determinant = xx * yy - xy * xy;
