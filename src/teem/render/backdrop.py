@@ -68,7 +68,7 @@ class Backdrop:
         surfaces = {"paints": self._paints, "facings": self._facings, "nearness": self.nearness}
         uniforms = {**uniforms, **lens.uniforms(ALL_DEPTHS), **surfaces}
         if "HAS_SHAFTS" in defines:
-            self._shafts.draw(uniforms)
+            self._shafts.draw(uniforms, defines)
             uniforms["shafts"] = self._shafts.texture
         self._depth_only.use()
         self._fill("sorting.frag", uniforms, test=_ALWAYS)

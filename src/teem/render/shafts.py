@@ -20,8 +20,8 @@ class Shafts:
         self.texture.repeat_x = self.texture.repeat_y = False
         self._pooled = gl.framebuffer(self.texture)
 
-    def draw(self, uniforms: Uniforms) -> None:
+    def draw(self, uniforms: Uniforms, defines: tuple[str, ...]) -> None:
         self._tried.use()
-        self._filler.fill("shafts.frag", uniforms)
+        self._filler.fill("shafts.frag", uniforms, defines)
         self._pooled.use()
-        self._filler.fill("shafts_pooled.frag", {"shafts": self._tried.color_attachments[0]})
+        self._filler.fill("shafts_pooled.frag", {"shafts": self._tried.color_attachments[0]}, defines)

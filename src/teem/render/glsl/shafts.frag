@@ -1,6 +1,7 @@
 // How much sunlit dust lies before each pixel, and the pixel's nearness.
 #include "lens.glsl"
 #include "shadows.glsl"
+#include "shaft_pool.glsl"
 
 uniform sampler2D nearness;
 uniform int shaft_steps;
@@ -15,9 +16,9 @@ const float LONGEST_SHAFT = 60.0;  // meters
 void main() {
     float here = textureLod(nearness, picture_place, 0.0).r;
     vec3 way = toward / max(here, length(toward) / LONGEST_SHAFT);
-    // Any 5 × 5 pixels have all 25 starts, so no pattern is left once they are pooled.
     ivec2 cell = ivec2(gl_FragCoord.xy);
-    float start = (float((2 * cell.x + cell.y) % 5 * 5 + 2 * cell.y % 5) + 0.5) / 25.0, sunny = 0.0;
+    int turn = (2 * cell.x + cell.y) % POOL * POOL + 2 * cell.y % POOL;
+    float start = (float(turn) + 0.5) / float(POOL * POOL), sunny = 0.0;
     for (int count = 0; count < shaft_steps; count++) {
         sunny += sunshine_past_solids(way * (float(count) + start) / float(shaft_steps));
     }
