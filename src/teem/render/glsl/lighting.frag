@@ -58,7 +58,7 @@ float sunshine_on(vec3 offset, vec3 lift) {
 #if defined(HAS_SHADOWS) || defined(HAS_ANIMAL_SHADOWS)
     float cascade = cascade_at(length(offset));
     sunny = sunshine_in_cascade(int(cascade), offset, lift);
-#ifdef HAS_FINERY
+#if defined(HAS_FINERY) || defined(HAS_SHAFTS)  // indoors, a thin streak of sun would show the seam
     float next = (fract(cascade) - CASCADE_BLEND) / (1.0 - CASCADE_BLEND);
     if (next > 0.0) sunny = mix(sunny, sunshine_in_cascade(int(cascade) + 1, offset, lift), next);
 #endif
