@@ -35,7 +35,6 @@ from teem.locomotion.animals import (
     distance_to_go,
     heading,
     is_due,
-    is_resting,
     left_of,
 )
 from teem.locomotion.nearby import Nearby, measure_clearance
@@ -97,7 +96,8 @@ class AvoidSolids(Behavior):
         )
         jolt = f32(self.weight * context.scale * context.dt)
         task = _avoid.bind(self, context, context.nearby, f32(context.radius), f32(self.margin), jolt)
-        return Steering(task, look=_look.bind(context.animals, context.space, context.nearby, sight))
+        weights = context.weights[self.name]
+        return Steering(task, look=_look.bind(context.animals, context.space, context.nearby, sight, weights))
 
 
 class _Sight(NamedTuple):
@@ -218,8 +218,10 @@ def _sound(row: int, animals: Animals, space: Space, nearby: Nearby, reach: floa
 
 
 @Rule
-def _look(row: int, animals: Animals, space: Space, nearby: Nearby, sight: _Sight) -> None:
-    if not is_due(animals, row, sight.interval) or is_resting(animals, row):
+def _look(
+    row: int, animals: Animals, space: Space, nearby: Nearby, sight: _Sight, weights: np.ndarray
+) -> None:
+    if weights[animals.state[row]] == 0 or not is_due(animals, row, sight.interval):
         return
     speed = max(np.float64(length(get(animals.velocity, row))), 0.7 * sight.cruise)
     reach = min(speed * sight.look_ahead, distance_to_go(animals, row) - _unwatched(sight))

@@ -46,6 +46,7 @@ class Context:
     flight: Flight
     scale: float
     radius: float
+    length: float
     foot_depth: float
     """Of a body of the usual size."""
     state_names: tuple[str, ...]

@@ -6,16 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.bvh import NO_ROOT, ROOT, Bvh, Tree
+from teem.engine.bvh import NO_ROOT, ROOT, SERIAL, Bvh, Tree
 from teem.engine.bvh_queries import Found, Probe, center_of, enter_part, exact, piece_at, tag_at, walker
 from teem.engine.compiler import inline
 from teem.engine.geometry import ORIGIN
 from teem.engine.rules import Rule
 from teem.engine.table import NO_ROW, Column, Table, read_only
-from teem.engine.vectors import Vec, get, length
+from teem.engine.vectors import Vec, get, i64, length
 from teem.errors import TeemError
 
 NOBODY = NO_PERCH = -1
+ANY_KIND = -1
 MOST_PERCHES = 10_000_000
 MOST_KINDS = 1024
 
@@ -33,6 +34,7 @@ class Perches:
         # Rows never move, so they are in id order too.
         self._table = Table(_COLUMNS)
         self._kind_names: list[str] = []
+        self._kind_counts = np.zeros(MOST_KINDS, np.int64)
         self._counts: dict[int, int] = {}
         """Of each batch that was added, by its first id."""
         self._bvh = Bvh()
@@ -65,6 +67,15 @@ class Perches:
         return read_only(np.array(self._kind_names, str)[self._table["kind"]])
 
     @property
+    def kind_names(self) -> tuple[str, ...]:
+        """The kinds that there are now, in alphabetical order."""
+        return tuple(sorted(self._kind_names[code] for code in np.flatnonzero(self._kind_counts)))
+
+    def kind_code(self, name: str) -> int:
+        """What stands for it in a `Ledger`. It differs between a world and its restored copy."""
+        return self._kind_names.index(name)
+
+    @property
     def holders(self) -> np.ndarray:
         """(n,) the id of the animal that has reserved each, or -1."""
         return read_only(self._table["holder"].copy())
@@ -81,6 +92,7 @@ class Perches:
         first = self.next_id if first is None else first
         codes = np.array([self._kind_names.index(name) for name in names])[kind_of]
         self._table.append({"id": first + np.arange(len(positions)), "position": positions, "kind": codes})
+        self._kind_counts += np.bincount(codes, minlength=MOST_KINDS)
         self.next_id, self._counts[first] = first + len(positions), len(positions)
         self._unindexed.add(first)
         self.revision += 1
@@ -103,6 +115,7 @@ class Perches:
     def remove(self, first: int) -> None:
         self._note_change(first)
         rows = self._rows(first)
+        self._kind_counts -= np.bincount(self._table["kind"][rows], minlength=MOST_KINDS)
         self._table.cut(rows.start, rows.stop)
         del self._counts[first]
         self._unindexed.discard(first)
@@ -200,15 +213,13 @@ def row_of(ids: np.ndarray, perch: int) -> int:
 
 @inline
 def _nearer_free_perch(link: np.ndarray, index: int, probe: Probe, best: Found) -> Found:
-    distance, ledger = length(piece_at(link, index)[0] - probe.start), probe.extra
-    if distance >= best.measure:
+    ledger, kind, row_less_id = probe.extra
+    row = tag_at(link, index) + row_less_id
+    suits = ledger.suits[ledger.kinds[row]] if kind == ANY_KIND else ledger.kinds[row] == kind
+    if not suits or ledger.holders[row] != NOBODY:
         return best
-    row = row_of(ledger.ids, tag_at(link, index))
-    return (
-        Found(distance, ORIGIN, row)
-        if ledger.holders[row] == NOBODY and ledger.suits[ledger.kinds[row]]
-        else best
-    )
+    distance = length(piece_at(link, index)[0] - probe.start)
+    return Found(distance, ORIGIN, row) if distance < best.measure else best
 
 
 _search_batch = walker(_nearer_free_perch, along_move=False)
@@ -217,7 +228,9 @@ _search_batch = walker(_nearer_free_perch, along_move=False)
 @inline
 def _nearer_batch(bvh: np.ndarray, index: int, probe: Probe, best: Found) -> Found:
     link, _, local = enter_part(bvh, index, probe)
-    return _search_batch(link, ORIGIN, local, best)
+    (ledger, kind), first = probe.extra, link[SERIAL]
+    extra = ledger, kind, row_of(ledger.ids, first) - first
+    return _search_batch(link, ORIGIN, exact(local.start, ORIGIN, 0.0, extra), best)
 
 
 _search = walker(_nearer_batch, along_move=False)
@@ -233,15 +246,17 @@ def _reserve_in_turn(
     reserved: np.ndarray,
 ) -> None:
     """Unlike other rules it depends on the rows before, so it runs on one thread."""
-    perch = nearest_free(ledger, get(points, row), reach)
+    perch = nearest_free(ledger, get(points, row), reach, ANY_KIND)
     if perch != NO_ROW:
         ledger.holders[perch], reserved[row] = askers[row], ledger.ids[perch]
 
 
 @inline
-def nearest_free(ledger: Ledger, point: Vec, reach: float) -> int:
+def nearest_free(ledger: Ledger, point: Vec, reach: float, kind: int) -> int:
     """The perch's row, or `NO_ROW`."""
     bvh = ledger.bvh
     if bvh[ROOT] == NO_ROOT:
         return NO_ROW
-    return _search(bvh, center_of(bvh), exact(point, ORIGIN, 0.0, ledger), Found(reach, ORIGIN, NO_ROW)).which
+    return _search(
+        bvh, center_of(bvh), exact(point, ORIGIN, 0.0, (ledger, i64(kind))), Found(reach, ORIGIN, NO_ROW)
+    ).which

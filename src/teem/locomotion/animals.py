@@ -25,6 +25,7 @@ class Posture(NamedTuple):
 
 
 POSTURE_WIDTH = len(Posture._fields)
+PHASE = Posture._fields.index("phase")
 
 COLUMNS = (
     Column("position", np.float64, (3,)),
@@ -58,6 +59,7 @@ TARGET_COLUMNS = (
     Column("target", np.float64, (3,)),
     Column("has_target", np.uint8),
     Column("is_tucked", np.uint8),
+    Column("seat", np.float64, (3,), fill=OUT_OF_SIGHT_M),
 )
 """For animals whose routine sends them somewhere."""
 
@@ -90,6 +92,8 @@ class Animals(NamedTuple):
     target: np.ndarray
     has_target: np.ndarray
     is_tucked: np.ndarray
+    seat: np.ndarray
+    """Where it last sat, for one that gets a new target before it has left."""
     tick: np.ndarray
     """One number, in an array so that bound rules see it change."""
     rest: int
@@ -112,6 +116,11 @@ def is_resting(animals: Animals, row: int) -> bool:
 @inline
 def has_target(animals: Animals, row: int) -> bool:
     return len(animals.has_target) > 0 and animals.has_target[row] != 0
+
+
+@inline
+def has_sat(animals: Animals, row: int) -> bool:
+    return len(animals.seat) > 0 and animals.seat[3 * row] < OUT_OF_SIGHT_M
 
 
 @inline

@@ -2,20 +2,31 @@
 
 import numpy as np
 
-CLIP_NAMES = ("flap", "glide", "climb", "idle", "take_off", "landing")
-FLAP, GLIDE, CLIMB, IDLE, TAKE_OFF, LANDING = range(len(CLIP_NAMES))
+from teem.engine.compiler import inline
+from teem.engine.table import Column
+from teem.locomotion.animals import PHASE, POSTURE_WIDTH
+
+CLIP_NAMES = ("flap", "glide", "climb", "idle", "take_off", "landing", "walk", "peck")
+FLAP, GLIDE, CLIMB, IDLE, TAKE_OFF, LANDING, WALK, PECK = range(len(CLIP_NAMES))
 
 LIFT_OFF_PHASE, TOUCHDOWN_PHASE = 0.25, 0.7
 """The phases of `take_off` and `landing` at which that happens, in every body."""
+
+ACT = Column("act", np.uint8)
+"""A clip that plays alone, or `FLAP` to leave the choice to the animal's effort."""
+
+
+@inline
+def start_act(row: int, acts: np.ndarray, last_posture: np.ndarray, act: int, phase: float) -> None:
+    if act != acts[row]:
+        # Poses must not be drawn between the phases of two clips.
+        acts[row], last_posture[POSTURE_WIDTH * row + PHASE] = act, phase
 
 
 def clips_of(
     effort: np.ndarray, is_resting: np.ndarray, acts: np.ndarray | None
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The clip that mostly shows, the one that is mixed in, and its share.
-
-    An animal's act is a clip that plays alone, or `FLAP` to leave the choice to its effort.
-    """
+    """The clip that mostly shows, the one that is mixed in, and its share."""
     other = np.where(is_resting, IDLE, np.where(effort < 1, GLIDE, CLIMB)).astype(np.uint8)
     share = np.minimum(np.abs(effort - 1), 1)
     if acts is not None:

@@ -97,7 +97,7 @@ class Flight(Settings):
         return super().changed(**changes)
 
 
-class _Limits(NamedTuple):
+class Envelope(NamedTuple):
     """Settings as the rules use them. An `ease` is the share of a difference that one tick closes."""
 
     dt: float
@@ -117,7 +117,7 @@ class _Limits(NamedTuple):
     felt_gravity: float
 
 
-class _Style(NamedTuple):
+class Style(NamedTuple):
     bank_per_acceleration: float
     max_bank_tangent: float
     pitch_ease: float
@@ -133,12 +133,12 @@ def ease(dt: float, time: float) -> float:
     return -math.expm1(-dt / time) if time > 0 else 1.0
 
 
-def flight_tasks(
-    flight: Flight, table: Table, animals: Animals, wishes: Wishes, *, dt: float, scale: float, is_flat: bool
-) -> list[Task]:
-    """Move, then animate. `flight` is already scaled; gravity scales along, so that angles stay the same."""
+def flight_numbers(
+    flight: Flight, *, dt: float, scale: float, is_flat: bool
+) -> tuple[Envelope, Homing, Style]:
+    """`flight` is already scaled; gravity scales along, so that angles stay the same."""
     gravity = GRAVITY * scale
-    limits = _Limits(
+    limits = Envelope(
         dt=dt,
         speed=flight.speed,
         min_speed=flight.min_speed,
@@ -155,7 +155,7 @@ def flight_tasks(
         bank_sink=flight.bank_sink * gravity,
         felt_gravity=_FELT_GRAVITY * gravity,
     )
-    style = _Style(
+    style = Style(
         bank_per_acceleration=1 / gravity,
         max_bank_tangent=0 if is_flat else math.tan(math.radians(flight.max_bank)),
         pitch_ease=ease(dt, _PITCH_TIME_S),
@@ -166,15 +166,17 @@ def flight_tasks(
         beats_per_tick=flight.beat * dt,
         idling_per_tick=dt / _IDLE_LOOP_S,
     )
+    return Envelope(*map(f32, limits)), homing_for(flight.speed, flight.agility, dt), Style(*map(f32, style))
+
+
+def flight_tasks(
+    flight: Flight, table: Table, animals: Animals, wishes: Wishes, *, dt: float, scale: float, is_flat: bool
+) -> list[Task]:
+    """Move, then animate."""
+    limits, homing, style = flight_numbers(flight, dt=dt, scale=scale, is_flat=is_flat)
     return [
-        _fly.bind(
-            animals,
-            wishes,
-            table.flat("last_posture"),
-            _Limits(*map(f32, limits)),
-            homing_for(flight.speed, flight.agility, dt),
-        ),
-        _animate.bind(animals, table.flat("tempo"), _Style(*map(f32, style))),
+        _fly.bind(animals, wishes, table.flat("last_posture"), limits, homing),
+        _animate.bind(animals, table.flat("tempo"), style),
     ]
 
 
@@ -194,16 +196,20 @@ def turned(forward: Vec, angle: float) -> Vec:
 
 @Rule
 def _fly(
-    row: int, animals: Animals, wishes: Wishes, last_posture: np.ndarray, limits: _Limits, homing: Homing
+    row: int, animals: Animals, wishes: Wishes, last_posture: np.ndarray, limits: Envelope, homing: Homing
 ) -> None:
-    posture = get_posture(animals.posture, row)
-    put_posture(last_posture, row, posture)
+    put_posture(last_posture, row, get_posture(animals.posture, row))
     if is_resting(animals, row):
         put(animals.velocity, row, NOTHING)
         put(animals.move, row, NOTHING)
         animals.turn_rate[row] = ZERO
-        return
-    to_go = distance_to_go(animals, row)
+    else:
+        flown(row, animals, wishes, limits, homing)
+
+
+@inline
+def flown(row: int, animals: Animals, wishes: Wishes, limits: Envelope, homing: Homing) -> None:
+    posture, to_go = get_posture(animals.posture, row), distance_to_go(animals, row)
     velocity, force = get(animals.velocity, row), get(wishes.force, row)
     forward = Vec(posture.heading_x, posture.heading_y, ZERO)
     speed = length(velocity)
@@ -252,7 +258,12 @@ def _fly(
 
 
 @WideRule
-def _animate(row: int, animals: Animals, tempo: np.ndarray, style: _Style) -> None:
+def _animate(row: int, animals: Animals, tempo: np.ndarray, style: Style) -> None:
+    put_posture(animals.posture, row, held_in_flight(row, animals, tempo[row], style))
+
+
+@inline
+def held_in_flight(row: int, animals: Animals, tempo: float, style: Style) -> Posture:
     posture, velocity = get_posture(animals.posture, row), get(animals.velocity, row)
     speed = length(velocity)
     pitch = posture.pitch + (velocity.z / max(speed, style.slow) - posture.pitch) * style.pitch_ease
@@ -266,9 +277,7 @@ def _animate(row: int, animals: Animals, tempo: np.ndarray, style: _Style) -> No
     if is_resting(animals, row):
         wanted, rate = ZERO, style.idling_per_tick
     effort = posture.effort + (wanted - posture.effort) * style.effort_ease
-    beats = rate * tempo[row]
+    beats = rate * tempo
     phase = posture.phase + beats * (ONE + _HARDEST_BEAT_GAIN * max(effort - ONE, ZERO))
     phase -= np.floor(phase)
-    put_posture(
-        animals.posture, row, Posture(posture.heading_x, posture.heading_y, pitch, bank, phase, effort)
-    )
+    return Posture(posture.heading_x, posture.heading_y, pitch, bank, phase, effort)

@@ -43,9 +43,10 @@ from teem.locomotion.animals import (
     put_posture,
     way_to_go,
 )
+from teem.locomotion.clips import ACT
 from teem.locomotion.flight import Flight, ease, turned
 from teem.locomotion.leading import LEAD_COLUMNS, Leading, lead_on, leading_of
-from teem.locomotion.wing_play import ACT, play_task
+from teem.locomotion.wing_play import play_task
 from teem.locomotion.wish import Wishes
 from teem.settings import Settings, setting
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from teem.engine.compiler import inline
-from teem.engine.vectors import ZERO, f32, length
+from teem.engine.vectors import ZERO, f32, get, length
 from teem.locomotion.animals import Animals, has_target, is_resting, way_to_go
 
 # A sitting body is a ball of this share of its height, which lets it sit on a slope too.
@@ -24,6 +24,12 @@ class Hull(NamedTuple):
 
 
 @inline
+def folded_radius(foot_depth: float, apart: float) -> float:
+    """Of a body that is so far from its seat, if that is less than its spread wings need."""
+    return foot_depth * _TUCKED_SHARE + apart * _SPREADING_PER_M
+
+
+@inline
 def radius_of(hull: Hull, animals: Animals, row: int) -> float:
     """A body folds its wings near its target, so that its feet can touch, and spreads them as it leaves."""
     spread = hull.radius * hull.size[row]
@@ -33,6 +39,8 @@ def radius_of(hull: Hull, animals: Animals, row: int) -> float:
     if not (is_sitting or has_target(animals, row) or animals.is_tucked[row]):
         return spread
     apart = ZERO if is_sitting else length(way_to_go(animals, row))
-    tucked = hull.foot_depth * hull.size[row] * _TUCKED_SHARE + apart * _SPREADING_PER_M
+    if animals.is_tucked[row] and not is_sitting:
+        apart = min(apart, f32(length(get(animals.seat, row) - get(animals.position, row))))
+    tucked = folded_radius(hull.foot_depth * hull.size[row], apart)
     animals.is_tucked[row] = tucked < spread
     return min(spread, tucked)

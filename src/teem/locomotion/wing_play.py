@@ -6,14 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from teem.engine.rules import Rule, Task
-from teem.engine.table import Column, Table
+from teem.engine.table import Table
 from teem.engine.vectors import ONE, ZERO, clamp, f32, get, length
 from teem.locomotion.animals import Animals, Posture, distance_to_go, get_posture, is_resting, put_posture
-from teem.locomotion.clips import FLAP, IDLE, LANDING, TAKE_OFF, TOUCHDOWN_PHASE
+from teem.locomotion.clips import FLAP, IDLE, LANDING, TAKE_OFF, TOUCHDOWN_PHASE, start_act
 from teem.locomotion.flight import Flight, ease
 from teem.locomotion.leading import CLOSING_PER_S, CREEP
-
-ACT = Column("act", np.uint8)
 
 FANNING_S = math.tau / 2.5
 TAKE_OFF_S = 0.45
@@ -61,7 +59,7 @@ def _play(
         get(animals.velocity, row),
         distance_to_go(animals, row),
     )
-    act = before = acts[row]
+    act = acts[row]
     phase, wanted, is_sitting = posture.phase, ONE, is_resting(animals, row)
     if act == FLAP:
         hurry = _HOVERING_BEAT + (ONE - _HOVERING_BEAT) * length(velocity) * play.per_speed
@@ -95,10 +93,4 @@ def _play(
         effort * f32(effort > f32(1e-6)),
     )
     put_posture(animals.posture, row, posture)
-    if act != before:
-        # Poses must not be drawn between the phases of two clips.
-        acts[row] = act
-        last = get_posture(last_posture, row)
-        put_posture(
-            last_posture, row, Posture(last.heading_x, last.heading_y, ZERO, ZERO, posture.phase, last.effort)
-        )
+    start_act(row, acts, last_posture, act, posture.phase)

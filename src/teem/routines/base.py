@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from teem.behaviors.base import Context
+from teem.engine.rules import Task
 from teem.engine.table import Column
 from teem.habitat.perches import NO_PERCH
 from teem.locomotion.animals import TARGET_COLUMNS
@@ -35,6 +36,8 @@ class Routine(Settings):
     """Animals start in the first, and return to it when their perch is taken away."""
     leaving_state: ClassVar[int] = 0
     """That of one that is frightened off its perch."""
+    standing_states: ClassVar[tuple[str, ...]] = (REST,)
+    """Those in which it is on its feet, so that it takes off when frightened."""
     needs_flutter: ClassVar[bool] = False
     state_weights: ClassVar[Mapping[str, Mapping[str, float]]] = {}
     """The weights that differ in some states, by state and behavior."""
@@ -47,6 +50,19 @@ class Routine(Settings):
 
     def bind(self, context: Context, report: Report) -> Decide | None:
         return None
+
+    def motion(self, context: Context) -> list[Task] | None:
+        """Tasks that move the body and, last, animate it, in place of the species' usual ones."""
+        return None
+
+    @property
+    def is_still(self) -> bool:
+        """Whether nothing frightens its animals."""
+        return False
+
+    def liking(self, kind: str) -> float:
+        """How readily it sits on a kind of perch."""
+        return 1.0
 
 
 class Flocking(Routine):

@@ -1,31 +1,27 @@
 """A butterfly's day: explore, search, approach, rest and take off, and now and then a courtship."""
 
-import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from teem.behaviors.avoid_threats import is_threatened
-from teem.behaviors.base import Context, Threats
-from teem.behaviors.wayfinding import open_share
-from teem.engine.bvh_queries import NO_PART, glance, sweep
+from teem.behaviors.base import Context
 from teem.engine.compiler import inline, shared
 from teem.engine.geometry import ORIGIN
 from teem.engine.random import random_vec
-from teem.engine.rules import Pass, Rule
+from teem.engine.rules import Rule, Task
 from teem.engine.table import NO_ROW, Column
 from teem.engine.vectors import HALF, ONE, ZERO, Vec, f32, get, length, put, widen
-from teem.habitat.biome_map import BiomeMap, is_suitable
-from teem.habitat.ground import levels
-from teem.habitat.perches import NO_PERCH, Ledger, nearest_free
-from teem.habitat.space import Space, is_inside
+from teem.habitat.perches import ANY_KIND, Ledger, nearest_free
+from teem.habitat.space import is_inside
 from teem.locomotion.animals import Animals, distance_to_go, get_posture, is_due
 from teem.locomotion.clips import IDLE, TAKE_OFF
 from teem.locomotion.wing_play import FANNING_S
 from teem.routines.base import PERCHING_COLUMNS, REST, Decide, Report, Routine
 from teem.routines.courting import Courtship, is_male, met, pursuit, spiral
-from teem.routines.reserving import GIVE_BACK, NOTHING_ASKED, Desk, Reservations
+from teem.routines.reserving import GIVE_BACK, NOTHING_ASKED, Desk, is_granted, reserving
+from teem.routines.surroundings import Surroundings, ground_below, is_open, surroundings_of
 from teem.settings import setting
 
 _STATES = ("explore", "search", "approach", REST, "take_off", "court", "chase")
@@ -41,7 +37,6 @@ _FANNED = 0.95
 _SIGHT_LIFT = 0.04
 # It looks for a perch within this share of the search radius about a random point, and no nearer than this.
 _PERCH_REACH, _LEAST_TRIP = 0.5, 0.2
-_STEEPEST_GROUND = 0.7
 _TRIES_TO_TIRE = 8
 # A new lead waits until the last has faded to this.
 _UNCOMMITTED = 0.05
@@ -88,8 +83,7 @@ class Fluttering(Routine):
     chase: float = setting(3.0, "How long he then chases her.", unit="s", ge=0, le=1e3)
 
     def bind(self, context: Context, report: Report) -> Decide:
-        table, perches, rate = context.table, context.perches, 1 / context.dt
-        desk = Desk(table.flat("id"), table.flat("perch"), np.empty(table.capacity, np.int64))
+        table, rate = context.table, 1 / context.dt
         scratch = np.empty(table.capacity, np.int32), np.empty(table.capacity, np.uint8)
         mind = _Mind(*(table.flat(name) for name in _Mind._fields[:-2]), *scratch)  # type: ignore[call-arg]
         habits = _Habits(
@@ -110,36 +104,18 @@ class Fluttering(Routine):
         )
         speeds = map(f32, (self.meeting, self.spiral_radius, context.flight.speed))
         courtship = Courtship(context.stream("sex"), context.neighbors, context.space.box.period, *speeds)
-        land = _Land(context.space, context.solids, context.biomes(), context.threats)
-        bound: dict[int, tuple[Pass, Reservations, Pass]] = {}
+        land = surroundings_of(context)
 
-        def passes() -> tuple[Pass, Reservations, Pass]:
-            """Bound anew when perches have come or gone."""
-            ledger = perches.ledger(self.kinds) if perches.revision not in bound else None
-            if ledger is not None:
-                bound.clear()
-                bound[perches.revision] = (
-                    Pass([_decide.bind(context.animals, mind, desk, habits, land, ledger, courtship)]),
-                    Reservations(desk, ledger),
-                    Pass([_commit.bind(context.animals, mind, desk, habits, ledger, courtship)]),
-                )
-            return bound[perches.revision]
+        def tasks(desk: Desk, ledger: Ledger) -> tuple[Task, Task]:
+            return (
+                _decide.bind(context.animals, mind, desk, habits, land, ledger, courtship),
+                _commit.bind(context.animals, mind, desk, habits, ledger, courtship),
+            )
 
-        def live() -> None:
-            decide, reservations, commit = passes()
-            decide.run(table.active, context.threads)
-            reservations.serve(table.active)
-            commit.run(table.active, context.threads)
-            rows = np.flatnonzero(mind.events[: table.active])
-            rows = rows[np.argsort(desk.ids[rows])]
-            for code, kind in enumerate(_EVENTS if len(rows) else (), start=1):
-                report(kind, rows[mind.events[rows] == code])
+        return reserving(context, self.kinds, tasks, report, _EVENTS, mind.events)
 
-        def decide() -> Callable[[], None]:
-            return live
-
-        passes()
-        return decide
+    def liking(self, kind: str) -> float:
+        return float(self.kinds is None or kind in self.kinds)
 
 
 class _Mind(NamedTuple):
@@ -176,13 +152,6 @@ class _Habits(NamedTuple):
     touchdown: float
 
 
-class _Land(NamedTuple):
-    space: Space
-    bvh: np.ndarray
-    biomes: BiomeMap
-    threats: Threats
-
-
 @inline
 def _enter(row: int, animals: Animals, mind: _Mind, state: int, event: int) -> None:
     animals.state[row], mind.state_since[row], mind.events[row] = state, animals.tick[0], event
@@ -201,16 +170,8 @@ def _head_for(row: int, animals: Animals, mind: _Mind, habits: _Habits, feet: Ve
     _enter(row, animals, mind, _APPROACH, _NO_EVENT)
 
 
-@inline
-def _is_open(land: _Land, start: Vec, move: Vec, radius: float) -> bool:
-    return (
-        open_share(land.space, start, move, radius) >= 1
-        and glance(land.bvh, start, move, radius, 1.0).share > 1
-    )
-
-
 @shared
-def _is_in_sight(land: _Land, habits: _Habits, position: Vec, feet: Vec) -> bool:
+def _is_in_sight(land: Surroundings, habits: _Habits, position: Vec, feet: Vec) -> bool:
     """Whether a body could fly to just above it, and from there down onto it."""
     lift = Vec(0.0, 0.0, 0.0 if land.space.is_flat else habits.radius * _SIGHT_LIFT)
     seat = Vec(feet.x, feet.y, feet.z + habits.foot_depth)
@@ -218,41 +179,14 @@ def _is_in_sight(land: _Land, habits: _Habits, position: Vec, feet: Vec) -> bool
         habits.radius * _LEAST_TRIP <= length(feet - position) <= habits.radius
         and not is_threatened(land.threats, seat, land.space.box.period)
         and is_inside(land.space.box, seat + lift, habits.body)
-        and _is_open(land, position, seat + lift - position, habits.body)
-        and _is_open(land, seat + lift, lift * -0.8, habits.body)
+        and is_open(land, position, seat + lift - position, habits.body)
+        and is_open(land, seat + lift, lift * -0.8, habits.body)
     )
-
-
-@inline
-def _consider_ground(
-    row: int, animals: Animals, mind: _Mind, habits: _Habits, land: _Land, spot: Vec
-) -> None:
-    ground, step = land.space.ground, habits.body
-    if not ground.exists:
-        # In a level made of meshes, any floor is the ground.
-        down = Vec(0.0, 0.0, 0.0 if land.space.is_flat else -habits.radius)
-        hit = sweep(land.bvh, spot, down, 0.0, NO_PART)
-        is_floor = hit.share <= 1 and math.hypot(hit.normal.x, hit.normal.y) < hit.normal.z * _STEEPEST_GROUND
-        if is_floor and _is_in_sight(land, habits, get(animals.position, row), spot + down * hit.share):
-            _head_for(row, animals, mind, habits, spot + down * hit.share)
-        return
-    height, water = levels(ground, spot.x, spot.y)
-    rise = math.hypot(
-        levels(ground, spot.x + step, spot.y)[0] - height, levels(ground, spot.x, spot.y + step)[0] - height
-    )
-    feet = Vec(spot.x, spot.y, np.float64(height))
-    is_grass = height > water and is_suitable(land.biomes, ground, spot.x, spot.y)
-    if (
-        is_grass
-        and rise < step * _STEEPEST_GROUND
-        and _is_in_sight(land, habits, get(animals.position, row), feet)
-    ):
-        _head_for(row, animals, mind, habits, feet)
 
 
 @shared
 def _consider(
-    row: int, animals: Animals, mind: _Mind, desk: Desk, habits: _Habits, land: _Land, ledger: Ledger
+    row: int, animals: Animals, mind: _Mind, desk: Desk, habits: _Habits, land: Surroundings, ledger: Ledger
 ) -> None:
     position, chance = (
         get(animals.position, row),
@@ -267,11 +201,13 @@ def _consider(
         < min(habits.ground * (1 + tries / _TRIES_TO_TIRE), max(habits.ground, 0.5)) * is_searching
         + habits.settle * has_arrived
     ):
-        _consider_ground(row, animals, mind, habits, land, spot)
+        feet, is_ground = ground_below(land, spot, habits.radius, habits.body)
+        if is_ground and _is_in_sight(land, habits, position, feet):
+            _head_for(row, animals, mind, habits, feet)
     elif is_searching:
         # Now and then it looks high up.
         perch = nearest_free(
-            ledger, spot + Vec(0.0, 0.0, luck**4 * habits.radius), habits.radius * _PERCH_REACH
+            ledger, spot + Vec(0.0, 0.0, luck**4 * habits.radius), habits.radius * _PERCH_REACH, ANY_KIND
         )
         if perch != NO_ROW and _is_in_sight(land, habits, position, get(ledger.places, perch)):
             desk.asked[row] = perch
@@ -279,7 +215,7 @@ def _consider(
 
 @inline
 def _suitor(
-    row: int, animals: Animals, mind: _Mind, habits: _Habits, land: _Land, courtship: Courtship
+    row: int, animals: Animals, mind: _Mind, habits: _Habits, land: Surroundings, courtship: Courtship
 ) -> int:
     # The first wait is a random share of the usual one, so that a new group doesn't all court at once.
     if mind.last_courted[row] < 0:
@@ -293,7 +229,7 @@ def _suitor(
     rise = ORIGIN if land.space.is_flat else Vec(0.0, 0.0, 2.0 * courtship.speed)
     return (
         other
-        if _is_open(land, position, middle - position, radius) and _is_open(land, middle, rise, radius)
+        if is_open(land, position, middle - position, radius) and is_open(land, middle, rise, radius)
         else NO_ROW
     )
 
@@ -330,7 +266,7 @@ def _decide(
     mind: _Mind,
     desk: Desk,
     habits: _Habits,
-    land: _Land,
+    land: Surroundings,
     ledger: Ledger,
     courtship: Courtship,
 ) -> None:
@@ -376,7 +312,7 @@ def _commit(
     row: int, animals: Animals, mind: _Mind, desk: Desk, habits: _Habits, ledger: Ledger, courtship: Courtship
 ) -> None:
     """Take up what needed somebody else's answer: a perch, or a partner."""
-    if desk.asked[row] >= 0 and desk.perch[row] != NO_PERCH:
+    if is_granted(desk, ledger, row):
         _head_for(row, animals, mind, habits, get(ledger.places, desk.asked[row]))
     suitor = mind.suitor[row]
     if suitor != NO_ROW and mind.suitor[suitor] == row:

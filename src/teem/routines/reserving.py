@@ -1,12 +1,17 @@
 """Reservations for compiled routines. Animals ask side by side, and one thread then serves them."""
 
+import functools
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.rules import Pass, Rule
+from teem.behaviors.base import Context
+from teem.engine.compiler import inline
+from teem.engine.rules import Pass, Rule, Task
 from teem.engine.table import NO_ROW
 from teem.habitat.perches import NO_PERCH, NOBODY, Ledger, row_of
+from teem.routines.base import Decide, Report
 
 NOTHING_ASKED, GIVE_BACK = NO_ROW, -2
 
@@ -19,14 +24,45 @@ class Desk(NamedTuple):
     """Scratch: the row of a perch that was free at the start of the tick, or one of the constants above."""
 
 
-class Reservations:
-    def __init__(self, desk: Desk, ledger: Ledger) -> None:
-        self._passes = Pass([_bid.bind(desk, ledger)]), Pass([_award.bind(desk, ledger)])
+def reserving(
+    context: Context,
+    kinds: Collection[str] | None,
+    tasks: Callable[[Desk, Ledger], tuple[Task, Task]],
+    report: Report,
+    event_names: Sequence[str],
+    events: np.ndarray,
+) -> Decide:
+    """A compiled routine's tick: decide and ask, be served, and commit to what was granted.
 
-    def serve(self, rows: int) -> None:
-        """The lowest id wins, in whatever order the rows are stored."""
-        for each in self._passes:
-            each.run(rows, threads=1)
+    `tasks` binds the first and the last of those, and is called anew when perches have come or gone.
+    `events` is a scratch column, in which they note 0 or a name's number from 1.
+    """
+    table, perches = context.table, context.perches
+    desk = Desk(table.flat("id"), table.flat("perch"), np.empty(table.capacity, np.int64))
+
+    @functools.lru_cache(maxsize=1)
+    def passes(_revision: int) -> list[tuple[Pass, int]]:
+        ledger = perches.ledger(kinds)
+        decide, commit = tasks(desk, ledger)
+        # The lowest id wins, in whatever order the rows are stored.
+        serving = [(Pass([rule.bind(desk, ledger)]), 1) for rule in (_bid, _award)]
+        return [(Pass([decide]), context.threads), *serving, (Pass([commit]), context.threads)]
+
+    def live() -> None:
+        for each, threads in passes(perches.revision):
+            each.run(table.active, threads)
+        rows = np.flatnonzero(events[: table.active])
+        rows = rows[np.argsort(desk.ids[rows])]
+        for code, kind in enumerate(event_names if len(rows) else (), start=1):
+            report(kind, rows[events[rows] == code])
+
+    passes(perches.revision)
+    return lambda: live
+
+
+@inline
+def is_granted(desk: Desk, ledger: Ledger, row: int) -> bool:
+    return desk.asked[row] >= 0 and desk.perch[row] == ledger.ids[desk.asked[row]]
 
 
 @Rule
@@ -39,8 +75,8 @@ def _bid(row: int, desk: Desk, ledger: Ledger) -> None:
 @Rule
 def _award(row: int, desk: Desk, ledger: Ledger) -> None:
     asked = desk.asked[row]
-    if asked >= 0 and ledger.holders[asked] == desk.ids[row]:
-        desk.perch[row] = ledger.ids[asked]
-    elif asked == GIVE_BACK and desk.perch[row] != NO_PERCH:
-        ledger.holders[row_of(ledger.ids, desk.perch[row])] = NOBODY
-        desk.perch[row] = NO_PERCH
+    is_won = asked >= 0 and ledger.holders[asked] == desk.ids[row]
+    if is_won or asked == GIVE_BACK:
+        if desk.perch[row] != NO_PERCH:
+            ledger.holders[row_of(ledger.ids, desk.perch[row])] = NOBODY
+        desk.perch[row] = ledger.ids[asked] if is_won else NO_PERCH

@@ -18,7 +18,7 @@ from teem.locomotion.animals import NO_STATE, animals_of
 from teem.locomotion.escape import meet_changes
 from teem.locomotion.nearby import nearby_of
 from teem.settings import SettingError, Settings, setting
-from teem.simulation import activity, perching
+from teem.simulation import activity, perching, seating
 from teem.simulation.clock import Clock
 from teem.simulation.events import Batch, Events
 from teem.simulation.handles import Chunk, Perch, Solid
@@ -209,7 +209,17 @@ class Core:
         check_room(herd.species, len(herd.table) + (placement.count or 0))
         if self.streamer:
             self.streamer.catch_up()
-        return self._admit(herd, self._newcomers(herd).as_asked(placement, positions, velocities))
+        newcomers = self._newcomers(herd)
+        if placement.seated is None:
+            return self._admit(herd, newcomers.as_asked(placement, positions, velocities))
+        if placement.count is None or positions is not None or velocities is not None:
+            raise SettingError("needs a count, and goes with neither positions nor velocities", ("seated",))
+        perches = seating.choose_seats(
+            self, herd, placement.seated, placement.count, placement.at, placement.radius
+        )
+        columns = newcomers.at_places(self.habitat.perches.places(perches))
+        seating.seat(self, herd, columns, perches)
+        return self._admit(herd, columns)
 
     def sites_on_tile(self, herd: Herd, tile: Tile) -> Sites:
         return self._newcomers(herd).sites_on(tile)

@@ -1,6 +1,6 @@
 """Animals of one species in a world."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -168,10 +168,11 @@ class Group:
         radius: float | None = None,
         positions: ArrayLike | None = None,
         velocities: ArrayLike | None = None,
+        seated: bool | str | Sequence[str] | Mapping[str, Any] = False,
     ) -> np.ndarray:
         """Add animals, placed as by `World.add`, and return their ids."""
         self._check_editable()
-        placement = Placement(count=count, at=at, radius=radius)
+        placement = Placement(count=count, at=at, radius=radius, seated=seated)
         return read_only(self._core.spawn(self._herd, placement, positions, velocities))
 
     def remove(self, ids: ArrayLike) -> None:

@@ -65,6 +65,7 @@ class Herd:
         self.mix = mix_of(dict(species.kinds) or {species.name: Kind(body=species.body)}, species.body)
         self.state_names = species.routine.state_names
         self.rest = self.state_names.index(REST) if REST in self.state_names else NO_STATE
+        self._stands = np.isin(self.state_names, species.routine.standing_states)
         self.modes.retune(species)
         self._declare()
         stale = [
@@ -116,6 +117,9 @@ class Herd:
         return (
             isinstance(avoidance, AvoidThreats) and avoidance.shy and self.modes.greatest(avoidance.name) > 0
         )
+
+    def is_standing(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        return self._stands[self.table["state"][rows]]
 
     def hull(self, dt: float) -> Hull:
         sizes = self.scaled.radius, self.scaled.body.foot_depth, self.scaled.flight.max_speed, dt

@@ -22,9 +22,10 @@ def take_off(core: "Core", herd: Herd, rows: np.ndarray) -> None:
     if len(rows):
         table = herd.table
         release(core, herd, rows)
-        core.report("took_off", herd, rows[table["state"][rows] == herd.rest])
+        leaving = herd.species.routine.leaving_state
+        core.report("took_off", herd, rows[herd.is_standing(rows)])
         table["state"][rows] = np.where(
-            table["state"][rows] == herd.rest, herd.species.routine.leaving_state, 0
+            herd.is_standing(rows) | (table["state"][rows] == leaving), leaving, 0
         )
         table["state_since"][rows] = core.clock.tick
         herd.edits += 1
@@ -65,5 +66,5 @@ def _carry(core: "Core", herd: Herd, rows: np.ndarray) -> None:
 def free_the_buried(core: "Core", herd: Herd) -> None:
     """Those that sit where a solid now is take off."""
     table = herd.table
-    rows = np.flatnonzero((table["is_trapped"] != 0) & (table["state"] == herd.rest))
+    rows = np.flatnonzero((table["is_trapped"] != 0) & herd.is_standing())
     take_off(core, herd, rows[np.argsort(table["id"][rows])])

@@ -57,6 +57,7 @@ class Plan:
             flight=species.flight,
             scale=species.scale,
             radius=species.radius,
+            length=species.body.length,
             foot_depth=0.0 if core.space.is_flat else species.body.foot_depth,
             state_names=herd.state_names,
             weights=herd.modes.weights,
@@ -149,7 +150,9 @@ class Plan:
         steerings = {name: steering for level in levels for name, steering in level.items()}
         body = species.flight, table, context.animals, context.wishes
         setting: dict[str, Any] = {"dt": context.dt, "scale": species.scale, "is_flat": context.space.is_flat}
-        if species.flutter is None:
+        if (motion := species.routine.motion(context)) is not None:
+            *fly, animate = motion
+        elif species.flutter is None:
             *fly, animate = flight_tasks(*body, **setting)
         else:
             *fly, animate = flutter_tasks(species.flutter, *body, seed=context.seed, **setting)

@@ -14,6 +14,7 @@ from teem.settings import MAX_COORDINATE_M, Point, SettingError, Settings, setti
 from teem.simulation.herd import Herd
 from teem.simulation.placing import Placer, spelled
 from teem.simulation.population import Population, Sites
+from teem.simulation.seating import Seating, as_seating
 
 MOST_ANIMALS = 20_000_000
 
@@ -32,6 +33,10 @@ class Placement(Settings):
     radius: float | None = setting(
         None, "They start within this. By default, room enough.", unit="m", ge=0, le=1e7
     )
+    seated: Seating | None = setting(None, "They start on perches: true, some kinds, or a table.")
+
+    def __init__(self, /, **values: Any) -> None:
+        super().__init__(**values | {"seated": as_seating(values.get("seated"))})
 
 
 class Newcomers:
@@ -53,6 +58,9 @@ class Newcomers:
             if self._space.is_flat and velocities[:, 2].any():
                 raise SettingError("z should be 0 in a 2D world", ("velocities",))
         return self._columns(sites, velocities)
+
+    def at_places(self, places: np.ndarray) -> dict[str, np.ndarray]:
+        return self._columns(Sites(places, places[:, :2], self._ids(len(places))), None)
 
     def sites_on(self, tile: Tile) -> Sites:
         return self._population.on_tile(tile)

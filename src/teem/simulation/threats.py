@@ -74,7 +74,7 @@ def take_up_threats(core: "Core") -> None:
         core.threats.radii[index] = threat.radius
         for herd in core.herds.values():
             if herd.rest != NO_STATE and herd.is_shy:
-                _frighten(core, herd, np.flatnonzero(herd.table["state"] == herd.rest), threat._danger)
+                _frighten(core, herd, np.flatnonzero(herd.is_standing()), threat._danger)
 
 
 def startle(core: "Core", danger: Danger) -> None:
@@ -92,7 +92,7 @@ def _frighten(core: "Core", herd: Herd, rows: np.ndarray, danger: Danger) -> Non
     )
     distances = np.linalg.norm(ways, axis=1, keepdims=True)
     near = np.flatnonzero(distances < danger.radius)
-    if not len(near) or not herd.modes.greatest(AvoidThreats.name):
+    if not len(near) or not herd.modes.greatest(AvoidThreats.name) or herd.species.routine.is_still:
         return
     near = near[np.argsort(table["id"][rows[near]])]
     rows, ways, distances = rows[near], ways[near], distances[near]
@@ -100,4 +100,4 @@ def _frighten(core: "Core", herd: Herd, rows: np.ndarray, danger: Danger) -> Non
     away[:, 2] += _FRIGHT_LIFT * (not core.space.is_flat)
     table[FRIGHT][rows] = away * _FRIGHT_S * (2 - distances / danger.radius)
     core.report_crowd("flushed", herd.name, table["position"][rows].mean(axis=0), len(rows))
-    take_off(core, herd, rows[table["state"][rows] == herd.rest])
+    take_off(core, herd, rows[herd.is_standing(rows)])

@@ -179,6 +179,7 @@ class World:
         name: str | None = None,
         positions: ArrayLike | None = None,
         velocities: ArrayLike | None = None,
+        seated: bool | str | Sequence[str] | Mapping[str, Any] = False,
         **settings: Any,
     ) -> Group:
         """Add a group.
@@ -193,13 +194,15 @@ class World:
             name: Unique in the world. By default, the species' name.
             positions: Their exact places, instead of `at` and `radius`.
             velocities: One for each, or one for all. By default they cruise, roughly one way.
+            seated: Start on free perches, within the radius if there is one: true, some kinds, or
+                `{"kinds": …, "on": …}` with the names of solids or perches.
             settings: Changes to the species for this group, such as `behaviors={"cohesion": 8}`.
         """
         check_group_keys(settings)
         species = (species if isinstance(species, Species) else read_species(species)).changed(**settings)
         if species.body.model:
             species.body.model.check()
-        placement = Placement(count=count, at=at, radius=radius)
+        placement = Placement(count=count, at=at, radius=radius, seated=seated)
         herd = self._core.add_herd(
             species.name if name is None else name, species, placement, positions, velocities
         )

@@ -1,0 +1,284 @@
+"""How a bird that lives on perches moves and holds itself, at each stage from one to the next."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from teem.engine.compiler import inline
+from teem.engine.rules import Rule, Task
+from teem.engine.table import Column, Table
+from teem.engine.vectors import (
+    HALF,
+    NOTHING,
+    ONE,
+    TINY,
+    UP,
+    ZERO,
+    Vec,
+    clamp,
+    dot,
+    f32,
+    get,
+    i64,
+    length,
+    level,
+    limited,
+    put,
+    ramp,
+    unit,
+)
+from teem.locomotion import clips
+from teem.locomotion.animals import (
+    Animals,
+    Posture,
+    face,
+    get_posture,
+    has_target,
+    heading,
+    left_of,
+    put_posture,
+    way_to_go,
+)
+from teem.locomotion.clips import ACT, LIFT_OFF_PHASE, TOUCHDOWN_PHASE, start_act
+from teem.locomotion.flight import Envelope, Style, flown, held_in_flight, turned
+from teem.locomotion.homing import Homing
+from teem.locomotion.piloting import (
+    TRIP_WIDTH,
+    Limits,
+    Motion,
+    get_trip,
+    piloted,
+    put_trip,
+    stopping_speed,
+    time_left,
+)
+from teem.locomotion.wish import Wishes
+
+STAGES = ("circle", "rest", "take_off", "fly", "glide", "land", "walk")
+CIRCLE, REST, TAKE_OFF, FLY, GLIDE, LAND, WALK = range(len(STAGES))
+
+COLUMNS = (
+    ACT,
+    Column("trip", np.float32, (TRIP_WIDTH,)),
+    Column("facing", np.float32, (3,)),
+    Column("wants_to_peck", np.uint8),
+)
+
+_SWIVEL_RATE = f32(5.0)  # rad/s
+_SWIVEL_GAIN = f32(9.0)
+_LEAST_CLIP_S = 0.4
+_PECK_S = f32(0.9)
+# In body lengths: a second, and for two steps.
+_WALKING_SPEED, _STRIDE = 1.3, 0.5
+# The behaviors have no say this near to either end, in seconds at the cruising speed.
+_UNDISTURBED_S = f32(0.8)
+# One that is frightened off leaves at this share of its cruising speed.
+_BOLTING = f32(0.4)
+_FLARING_EFFORT = f32(1.7)
+
+
+class Gait(NamedTuple):
+    dt: float
+    take_off_s: float
+    landing_s: float
+    beat_s: float
+    walking_speed: float
+    stride: float
+    upright: float
+    """0 in 2D."""
+
+    @property
+    def flaring_s(self) -> float:
+        """The time before the touchdown at which the wings start to brake: enough to begin the clip."""
+        return self.landing_s * TOUCHDOWN_PHASE + 2 * self.beat_s
+
+
+def gait_of(beat: float, body_length: float, dt: float, *, is_flat: bool) -> Gait:
+    """Each clip holds two beats."""
+    beat_s = 1 / max(beat, 1)
+    take_off_s, landing_s = (
+        max(2 * beat_s / share, _LEAST_CLIP_S) for share in (1 - LIFT_OFF_PHASE, TOUCHDOWN_PHASE)
+    )
+    walking = _WALKING_SPEED * body_length, _STRIDE * body_length
+    return Gait(*map(f32, (dt, take_off_s, landing_s, beat_s, *walking, not is_flat)))
+
+
+class Bird(NamedTuple):
+    act: np.ndarray
+    trip: np.ndarray
+    facing: np.ndarray
+    """The way that it means to face while it is on its feet, or zero."""
+    wants_to_peck: np.ndarray
+    last_posture: np.ndarray
+    tempo: np.ndarray
+
+
+def bird_of(table: Table) -> Bird:
+    return Bird(*(table.flat(name) for name in Bird._fields))
+
+
+def alighting_tasks(
+    animals: Animals,
+    wishes: Wishes,
+    bird: Bird,
+    flight: tuple[Envelope, Homing, Style],
+    limits: Limits,
+    gait: Gait,
+) -> list[Task]:
+    """Move, then animate."""
+    envelope, homing, style = flight
+    return [
+        _move.bind(animals, wishes, bird, envelope, homing, limits, gait),
+        _play.bind(animals, bird, style, limits, gait),
+    ]
+
+
+@inline
+def motion_of(animals: Animals, row: int, way: Vec) -> Motion:
+    return Motion(way, get(animals.velocity, row), heading(animals, row), animals.turn_rate[row])
+
+
+@inline
+def _swivel(row: int, animals: Animals, facing: Vec, dt: float) -> None:
+    forward = heading(animals, row)
+    ahead, aside = dot(facing, forward), dot(facing, left_of(forward))
+    if ahead < ZERO or abs(aside) > f32(0.01):
+        error = aside if ahead >= ZERO else (ONE if aside >= ZERO else -ONE)
+        rate = clamp(error * min(_SWIVEL_GAIN, ONE / dt), -_SWIVEL_RATE, _SWIVEL_RATE)
+        face(animals, row, turned(forward, rate * dt))
+
+
+@inline
+def _on_foot(row: int, animals: Animals, bird: Bird, limits: Limits, gait: Gait) -> Vec:
+    put(animals.seat, row, get(animals.position, row))
+    facing, animals.turn_rate[row] = get(bird.facing, row), ZERO
+    if bird.act[row] != clips.PECK:
+        _swivel(row, animals, facing, gait.dt)
+    if animals.state[row] != WALK:
+        return NOTHING
+    way, velocity = way_to_go(animals, row), get(animals.velocity, row)
+    braking = limits.level_acceleration * HALF * HALF
+    speed = gait.walking_speed * animals.pace[row] * ramp(dot(heading(animals, row), facing), HALF, ONE)
+    wanted = unit(way) * min(speed, stopping_speed(length(way), braking, gait.dt))
+    return velocity + limited(wanted - velocity, (braking + braking) * gait.dt)
+
+
+@inline
+def _bolting(row: int, animals: Animals, wishes: Wishes, limits: Limits, gait: Gait) -> Vec:
+    """Up and away, with nowhere to go."""
+    velocity, forward = get(animals.velocity, row), heading(animals, row)
+    turn = dot(get(wishes.force, row), left_of(forward)) / (limits.speed * _BOLTING)
+    animals.turn_rate[row] = clamp(turn, -limits.max_turn, limits.max_turn)
+    forward = turned(forward, animals.turn_rate[row] * gait.dt)
+    face(animals, row, forward)
+    change = limited(
+        forward * (limits.speed * _BOLTING) - level(velocity), limits.level_acceleration * gait.dt
+    )
+    lift = min(limits.max_climb - velocity.z, limits.vertical_acceleration * gait.dt)
+    return velocity + change + UP * (lift * gait.upright)
+
+
+@inline
+def _on_its_way(row: int, animals: Animals, wishes: Wishes, bird: Bird, limits: Limits, gait: Gait) -> Vec:
+    way, undisturbed = way_to_go(animals, row), limits.speed * _UNDISTURBED_S
+    from_ends = min(length(way), f32(length(get(animals.seat, row) - get(animals.position, row))))
+    push = get(wishes.force, row) * ramp(from_ends, undisturbed, undisturbed + undisturbed)
+    motion, trip = piloted(motion_of(animals, row, way), get_trip(bird.trip, row), limits, push, gait.dt)
+    put_trip(bird.trip, row, trip)
+    animals.turn_rate[row] = motion.turn_rate
+    face(animals, row, motion.forward)
+    return Vec(motion.velocity.x, motion.velocity.y, motion.velocity.z * gait.upright)
+
+
+@Rule
+def _move(
+    row: int,
+    animals: Animals,
+    wishes: Wishes,
+    bird: Bird,
+    envelope: Envelope,
+    homing: Homing,
+    limits: Limits,
+    gait: Gait,
+) -> None:
+    stage, posture = animals.state[row], get_posture(animals.posture, row)
+    put_posture(bird.last_posture, row, posture)
+    if stage == CIRCLE:
+        flown(row, animals, wishes, envelope, homing)
+        return
+    has_sprung = bird.act[row] == clips.TAKE_OFF and posture.phase >= LIFT_OFF_PHASE
+    if stage in (REST, WALK) or (stage == TAKE_OFF and not has_sprung and bird.act[row] != clips.FLAP):
+        velocity = _on_foot(row, animals, bird, limits, gait)
+    elif has_target(animals, row):
+        velocity = _on_its_way(row, animals, wishes, bird, limits, gait)
+    else:
+        velocity = _bolting(row, animals, wishes, limits, gait)
+    put(animals.velocity, row, velocity)
+    put(animals.move, row, velocity * gait.dt)
+
+
+@inline
+def _seated_act(row: int, animals: Animals, bird: Bird, style: Style, gait: Gait) -> tuple[int, float]:
+    act, phase, dt = i64(bird.act[row]), get_posture(animals.posture, row).phase, gait.dt
+    if act == clips.LANDING:
+        phase = max(phase, f32(TOUCHDOWN_PHASE)) + dt / gait.landing_s
+        return (act, phase) if phase < ONE else (clips.IDLE, ZERO)
+    if act == clips.PECK and phase + dt / _PECK_S < ONE:
+        return act, phase + dt / _PECK_S
+    turning = abs(dot(get(bird.facing, row), left_of(heading(animals, row))))
+    if animals.state[row] == WALK or turning > f32(0.05):
+        pace = max(length(get(animals.velocity, row)), gait.walking_speed * HALF)
+        return clips.WALK, phase + pace * dt / gait.stride
+    if bird.wants_to_peck[row]:
+        bird.wants_to_peck[row] = 0
+        return clips.PECK, ZERO
+    return clips.IDLE, phase + style.idling_per_tick * bird.tempo[row]
+
+
+@inline
+def _airborne_act(
+    row: int, animals: Animals, bird: Bird, beaten: float, limits: Limits, gait: Gait
+) -> tuple[int, float]:
+    """`beaten` is the phase that plain flapping would have reached."""
+    act, phase, stage = i64(bird.act[row]), get_posture(animals.posture, row).phase, animals.state[row]
+    if act == clips.TAKE_OFF:
+        phase += gait.dt / gait.take_off_s
+        return (act, phase) if phase < ONE else (clips.FLAP, ZERO)
+    if act != clips.FLAP and stage == TAKE_OFF:
+        return clips.TAKE_OFF, ZERO
+    if stage != LAND:
+        return clips.FLAP, beaten if act == clips.FLAP else ZERO
+    left = time_left(motion_of(animals, row, way_to_go(animals, row)), get_trip(bird.trip, row), limits)
+    if act == clips.LANDING:
+        # The clip keeps step with the flight, so that the feet come down just as the perch arrives.
+        share = min(
+            gait.dt / (left + gait.dt), f32(3) * gait.dt / (gait.landing_s * (TOUCHDOWN_PHASE - phase) + TINY)
+        )
+        return act, phase + (f32(TOUCHDOWN_PHASE) - phase) * f32(share)
+    if beaten < phase and left < gait.landing_s * f32(TOUCHDOWN_PHASE) + gait.beat_s * HALF:
+        return clips.LANDING, ZERO
+    return clips.FLAP, beaten
+
+
+@Rule
+def _play(row: int, animals: Animals, bird: Bird, style: Style, limits: Limits, gait: Gait) -> None:
+    stage, before = animals.state[row], get_posture(animals.posture, row)
+    if stage in (REST, WALK):
+        act, phase = _seated_act(row, animals, bird, style, gait)
+        keep = ONE - style.effort_ease
+        pitch, bank = (before.pitch * keep, before.bank * keep) if act == clips.LANDING else (ZERO, ZERO)
+        effort = f32(2)
+    else:
+        _, _, pitch, bank, phase, effort = held_in_flight(row, animals, bird.tempo[row], style)
+        act, phase = _airborne_act(row, animals, bird, phase, limits, gait)
+        if stage != CIRCLE:
+            # The stage decides between flapping and gliding, so that they can't flicker.
+            climbing = ONE + max(get(animals.velocity, row).z, ZERO) * style.effort_per_climb
+            wanted = ZERO if stage == GLIDE else _FLARING_EFFORT if stage == LAND else min(climbing, f32(2))
+            effort = before.effort + (wanted - before.effort) * style.effort_ease
+        if stage == LAND or act == clips.TAKE_OFF:
+            # These clips hold the body upright by themselves.
+            pitch = before.pitch * (ONE - style.effort_ease)
+    phase -= np.floor(phase)
+    put_posture(animals.posture, row, Posture(before.heading_x, before.heading_y, pitch, bank, phase, effort))
+    start_act(row, bird.act, bird.last_posture, act, phase)

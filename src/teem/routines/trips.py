@@ -1,0 +1,173 @@
+"""Planning a bird's trip. It is flown in the mind first, and a body-wide sweep tests every stretch."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from teem.engine.bvh_queries import NO_PART, glance, nearest_surface, sweep
+from teem.engine.compiler import inline, shared
+from teem.engine.geometry import ORIGIN
+from teem.engine.vectors import NOTHING, ZERO, Vec, clamp, f32, length, level, narrow, unit, widen
+from teem.habitat.ground import has_surface, is_loaded, is_tiled, surface_height
+from teem.habitat.space import is_inside
+from teem.locomotion.animals import left_of
+from teem.locomotion.hull import folded_radius
+from teem.locomotion.piloting import Limits, Motion, Trip, piloted
+from teem.routines.surroundings import Surroundings, is_open
+
+NO_TRIP = Trip(f32(-1), ZERO, ZERO, ZERO, ZERO)
+
+_STEP_S = f32(1 / 15)
+_STEPS_A_SWEEP = 3
+_LONGEST_TRIP_S = 60.0
+_LOOK_AHEAD_S = 1.6
+# A plan keeps this many body radii to spare, reached at this rate from its ends. A check wants less,
+# so that the small differences between a flight and its rehearsal change no plan.
+_MARGIN, _MARGIN_PER_M, _CHECKING_SHARE = 0.8, 0.12, 0.35
+# It may be lower than the traffic within this many times that height of either end.
+_END_HEIGHTS = 3.5
+# Above the higher end it cruises by this many spans, but by no more than this share of the distance.
+_CRUISING_SPANS, _STEEPEST_HOP = 3.0, 0.2
+# And by this share of the way up to the roofs to either side, which it looks for this many spans off.
+_SKYLINE_SHARE, _SKYLINE_SPANS = 0.3, 18.0
+_SKY_M = 300.0
+_STEEPEST_DESCENT = 1.6
+# Shares of the cruising speed in a wide spiral and in a tight one.
+_WIDE_TURN, _TIGHT_TURN = 0.3, 0.04
+
+
+class Flier(NamedTuple):
+    """A bird of the usual size. All float64."""
+
+    limits: Limits
+    radius: float
+    length: float
+    foot_depth: float
+    traffic: float
+    """The height that it keeps above the ground."""
+    shallowest: float
+    steepest: float
+    """Of its glides, as drop over run."""
+
+
+class Errand(NamedTuple):
+    motion: Motion
+    size: float
+    seat: Vec
+    """Where it last sat."""
+    goal: Vec
+    """Where its center will be."""
+    traffic: float
+
+
+@inline
+def has_room(around: Surroundings, flier: Flier, feet: Vec, size: float) -> bool:
+    """Whether a bird could stand there."""
+    height = 0.0 if around.space.is_flat else flier.length * size / 2
+    body, reach = feet + Vec(0.0, 0.0, height), 0.4 * flier.length * size
+    return nearest_surface(around.bvh, body, reach).measure >= reach and is_inside(
+        around.space.box, body, reach
+    )
+
+
+@inline
+def is_in_sight(around: Surroundings, flier: Flier, position: Vec, goal: Vec) -> bool:
+    """It cranes its neck, and looks at the air just over the perch."""
+    lift = Vec(0.0, 0.0, 0.0 if around.space.is_flat else flier.length)
+    return is_open(around, position + lift, goal - position, 0.0)
+
+
+@shared
+def _is_flyable(
+    around: Surroundings, flier: Flier, errand: Errand, trip: Trip, seconds: float, caution: float
+) -> bool:
+    """With all the time that a trip may take, it must also end on the perch."""
+    motion, spread, ground = errand.motion, flier.radius * errand.size, around.space.ground
+    start = errand.goal - widen(motion.way)
+    for _ in range(int(seconds / (_STEP_S * _STEPS_A_SWEEP))):
+        for _ in range(_STEPS_A_SWEEP):
+            motion, trip = piloted(motion, trip, flier.limits, NOTHING, _STEP_S)
+        end, to_go = errand.goal - widen(motion.way), np.float64(length(motion.way))
+        from_seat = length(end - errand.seat)
+        apart = min(to_go, from_seat, length(start - errand.seat), length(start - errand.goal))
+        radius = min(spread, folded_radius(flier.foot_depth * errand.size, apart))
+        radius += min(_MARGIN * spread, _MARGIN_PER_M * apart) * caution
+        if has_surface(ground):
+            is_at_an_end = min(to_go, from_seat) < _END_HEIGHTS * errand.traffic
+            lowest = radius if is_at_an_end else max(radius, errand.traffic * caution)
+            if end.z < surface_height(ground, end.x, end.y) + lowest:
+                return False
+            if is_tiled(ground) and not is_loaded(ground, end.x, end.y):
+                return False
+        if not is_inside(around.space.box, end, radius):
+            return False
+        if glance(around.bvh, start, end - start, radius, 1.0).share <= 1:
+            return False
+        if to_go < flier.foot_depth * 0.1:
+            return True
+        start = end
+    return seconds < _LONGEST_TRIP_S
+
+
+@inline
+def is_way_clear(around: Surroundings, flier: Flier, errand: Errand, trip: Trip) -> bool:
+    return _is_flyable(around, flier, errand, trip, _LOOK_AHEAD_S, _CHECKING_SHARE)
+
+
+@inline
+def _cruising_height(around: Surroundings, flier: Flier, errand: Errand) -> float:
+    way, span = widen(errand.motion.way), 2 * flier.radius * errand.size
+    distance, middle = length(level(way)), errand.goal - way * 0.5
+    height = errand.goal.z + max(-way.z, 0.0)
+    lift = _CRUISING_SPANS * span
+    for side in (-1.0, 1.0):
+        above = middle + left_of(unit(level(way))) * (side * _SKYLINE_SPANS * span) + Vec(0.0, 0.0, _SKY_M)
+        roof = above.z - _SKY_M * sweep(around.bvh, above, Vec(0.0, 0.0, -_SKY_M), 0.0, NO_PART).share
+        lift += max(roof - height, 0.0) * _SKYLINE_SHARE / 2
+    height += min(lift, _STEEPEST_HOP * distance)
+    if has_surface(around.space.ground) and distance > 2 * errand.traffic:
+        for share in (0.0, 0.25, 0.5, 0.75):
+            place = errand.goal - way * share
+            height = max(
+                height, surface_height(around.space.ground, place.x, place.y) + errand.traffic + span
+            )
+    return height - errand.goal.z
+
+
+@inline
+def _trip(flier: Flier, errand: Errand, top: float, glide: float, turn: float, via: Vec) -> Trip:
+    """The descent is as steep as it must be to start from the top."""
+    distance = length(level(widen(errand.motion.way)) + via) + length(via)
+    slope = clamp(1.4 * top / (distance + 1e-9), glide, _STEEPEST_DESCENT)
+    return Trip(f32(top), f32(slope), f32(turn * flier.limits.speed), f32(via.x), f32(via.y))
+
+
+@shared
+def planned(around: Surroundings, flier: Flier, errand: Errand, chance: Vec, tries: int) -> Trip:
+    """The first of so many ways that is free: the usual one, a tighter, a lower, a higher, and around."""
+    way, span = widen(errand.motion.way), 2 * flier.radius * errand.size
+    usual = (
+        0.0 if around.space.is_flat else _cruising_height(around, flier, errand) + span * (1 + chance.x) / 2
+    )
+    glide = flier.shallowest + (flier.steepest - flier.shallowest) * (1 + chance.y) / 2
+    aside = left_of(unit(level(way))) * math.copysign(span, chance.z)
+    for attempt in range(tries):
+        top, slope, via = usual, glide, ORIGIN
+        if attempt == 2:
+            top = max(-way.z, 0.0) + span
+        elif attempt == 3:
+            top, slope = usual + 8 * span, 2 * glide
+        elif attempt > 3:
+            via = level(way) * -0.5 + aside * ((1 - 2 * (attempt % 2)) * 3.0 ** (attempt // 2))
+        turn = _TIGHT_TURN if attempt in (1, 2, 3) else _WIDE_TURN * (1 + 0.25 * chance.z)
+        trip = _trip(flier, errand, 0.0 if around.space.is_flat else top, slope, turn, via)
+        if _is_flyable(around, flier, errand, trip, _LONGEST_TRIP_S, 1.0):
+            return trip
+    return NO_TRIP
+
+
+@inline
+def errand_to(motion: Motion, position: Vec, goal: Vec, seat: Vec, size: float, traffic: float) -> Errand:
+    motion = Motion(narrow(goal - position), motion.velocity, motion.forward, motion.turn_rate)
+    return Errand(motion, np.float64(size), seat, goal, np.float64(traffic))

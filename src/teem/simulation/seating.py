@@ -1,0 +1,110 @@
+"""Starting animals on perches."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pydantic
+
+from teem.engine.random import stream, uniform
+from teem.errors import unknown
+from teem.habitat.perches import NOBODY
+from teem.locomotion.animals import NO_STATE
+from teem.locomotion.clips import IDLE
+from teem.settings import SettingError, Settings, setting
+from teem.simulation.herd import Herd
+
+if TYPE_CHECKING:
+    from teem.simulation.core import Core
+
+# A standing body needs a free ball of this share of its length, half a length above its feet.
+_ROOM_SHARE = 0.4
+
+
+class Seating(Settings):
+    """Which perches a group starts on."""
+
+    kinds: tuple[str, ...] | None = setting(None, "Only these. By default, those that the species likes.")
+    on: tuple[str, ...] | None = setting(None, "Only the perches of the solids or perches of these names.")
+
+    @pydantic.field_validator("kinds", "on", mode="before")
+    @classmethod
+    def _as_names(cls, names: Any) -> Any:
+        listed = names if isinstance(names, list | tuple) else [names]
+        return None if names is None else [getattr(each, "name", each) for each in listed]
+
+
+def as_seating(seated: Any) -> Any:
+    """True, a kind or a list of kinds is short for a table."""
+    if seated is None or seated is False or isinstance(seated, Mapping | Seating):
+        return None if seated is False else seated
+    return {} if seated is True else {"kinds": seated}
+
+
+def choose_seats(
+    core: "Core", herd: Herd, seating: Seating, count: int, at: tuple[float, ...] | None, radius: float | None
+) -> np.ndarray:
+    """The ids of free perches, picked at random within the radius, or nearest `at` without one."""
+    if herd.rest == NO_STATE or "perch" not in herd.table:
+        raise SettingError(
+            f'a {herd.species.name} never sits; give it routine = "perching", or leave this out', ("seated",)
+        )
+    perches = core.habitat.perches
+    ids, places, (names, kinds) = (
+        perches.ids,
+        perches.positions,
+        np.unique(perches.kinds, return_inverse=True),
+    )
+    for kind in set(seating.kinds or ()) - set(names):
+        raise SettingError(unknown("kind of perch", kind, names.tolist()), ("seated",))
+    liking = herd.species.routine.liking if seating.kinds is None else seating.kinds.__contains__
+    weights = np.array([liking(name) for name in names.tolist()], float)[kinds] * (perches.holders == NOBODY)
+    if seating.on is not None:
+        weights *= np.isin(ids, np.concatenate([_perches_of(core, name) for name in seating.on]))
+    center = at or ((0.0, 0.0) if core.bounds is None else np.add(core.bounds.min, core.bounds.max)[:2] / 2)
+    distances = np.linalg.norm(places[:, : len(center)] - center, axis=1)
+    rows = np.flatnonzero((weights > 0) & (distances <= (np.inf if radius is None else radius)))
+    if at is not None and radius is None:
+        rows = rows[np.argsort(distances[rows], kind="stable")]
+    else:
+        # The plainest kinds are also the commonest, and shouldn't get everybody.
+        weights = weights[rows] / np.sqrt(np.bincount(kinds[rows], minlength=1)[kinds[rows]])
+        luck = uniform(stream(core.settings.seed, "seat"), ids[rows], core.next_id)[:, 0]
+        rows = rows[np.argsort(-np.log1p(-luck) / weights, kind="stable")]
+    rows = rows[_has_room(core, herd, places[rows])][:count]
+    if len(rows) < count:
+        raise SettingError(
+            f"only {len(rows):,} free perches suit, for {count:,} animals; "
+            "lower the count, widen the radius, allow more kinds, or add perches",
+            ("seated",),
+        )
+    return ids[rows]
+
+
+def seat(core: "Core", herd: Herd, columns: dict[str, np.ndarray], perches: np.ndarray) -> None:
+    """Change the columns of newcomers that stand at these perches, and reserve those."""
+    columns["position"][:, 2] += herd.scaled.body.foot_depth * columns["size"] * (not core.space.is_flat)
+    angles = np.pi * herd.variation("heading", columns["id"])
+    columns["posture"][:, :3] = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])
+    once = {"state": herd.rest, "act": IDLE, "has_target": 1, "is_tucked": 1, "velocity": 0}
+    columns |= {name: np.array(value) for name, value in once.items()}
+    columns |= {"perch": perches, "target": columns["position"], "seat": columns["position"]}
+    core.habitat.perches.assign(perches, columns["id"])
+
+
+def _perches_of(core: "Core", name: str) -> np.ndarray:
+    named = core.handles["perch"]
+    if name not in named:
+        raise SettingError(unknown("object", name, named), ("seated", "on"))
+    return named[name].ids
+
+
+def _has_room(core: "Core", herd: Herd, feet: np.ndarray) -> np.ndarray:
+    length, box = herd.scaled.body.length, core.space.box
+    bodies = feet + np.array([0, 0, length / 2 * (not core.space.is_flat)])
+    is_free = ((box.low <= bodies) & (bodies <= box.high)).all(axis=1)
+    if len(feet) and not core.space.is_flat:
+        is_free &= bodies[:, 2] > core.habitat.surface(bodies)
+    if len(feet) and len(core.habitat.solids):
+        is_free &= np.isinf(core.habitat.nearest(bodies, _ROOM_SHARE * length).distance)
+    return is_free
