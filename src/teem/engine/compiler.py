@@ -19,6 +19,7 @@ import platformdirs
 from numba.core import caching, event
 from numba.extending import register_jitable
 
+from teem.engine.linking import HelperCompiler
 from teem.version import __version__
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -26,7 +27,12 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Without reference counts, passing arrays costs nothing, and allocating is a compile error.
 # So only rules may call an inline function that returns arrays: code that counts would free them twice.
 # The NumPy error model divides by zero silently; Python's would be lost in a worker thread.
-INLINE_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "forceinline": True}
+INLINE_OPTIONS: dict[str, Any] = {
+    "_nrt": False,
+    "error_model": "numpy",
+    "forceinline": True,
+    "pipeline_class": HelperCompiler,
+}
 
 _SOURCE_ROOT = Path(__file__).parents[2]
 _TEEM_IMPORT = re.compile(rb"^from (teem[\w.]*) import", re.MULTILINE)

@@ -40,6 +40,7 @@ _LEAST_GLIDE_S = 0.35
 # After so many fruitless tries from a perch, it goes to look from the air.
 _TRIES_TO_LEAVE = 150
 _WAYS_AROUND = 8
+_STALLED = 30  # times `_CONSIDERING_S`
 # A fright, in seconds, that is passed on is this much weaker, and one weaker than the least alarms nobody.
 _ALARM_LOSS, _LEAST_ALARM = f32(0.08), f32(0.5)
 # Chances a second.
@@ -414,7 +415,9 @@ def _on_a_trip(row: int, animals: Animals, birds: _Birds, desk: Desk, around: Su
         _enter(row, animals, mind, LAND, _NO_EVENT)
     elif state == FLY and left > habits.flaring_s + _LEAST_GLIDE_S and is_descending(motion, trip):
         _enter(row, animals, mind, GLIDE, _NO_EVENT)
-    if is_due(animals, row, habits.looking) and bird.act[row] in (clips.FLAP, clips.LANDING):
+    # It is too late to go around, unless the landing has stalled.
+    is_committed = state == LAND and animals.tick[0] - mind.state_since[row] < _STALLED * habits.considering
+    if is_due(animals, row, habits.looking) and state != TAKE_OFF and not is_committed:
         _check_the_way(row, animals, birds, desk, around)
 
 

@@ -92,6 +92,7 @@ def _is_flyable(
         from_seat = length(end - errand.seat)
         apart = min(to_go, from_seat, length(start - errand.seat), length(start - errand.goal))
         radius = min(spread, folded_radius(flier.foot_depth * errand.size, apart))
+        is_spreading = radius < spread
         radius += min(_MARGIN * spread, _MARGIN_PER_M * apart) * caution
         if has_surface(ground):
             is_at_an_end = min(to_go, from_seat) < _END_HEIGHTS * errand.traffic
@@ -103,6 +104,10 @@ def _is_flyable(
         if not is_inside(around.space.box, end, radius):
             return False
         if glance(around.bvh, start, end - start, radius, 1.0).share <= 1:
+            return False
+        # Wings that spread beside a wall would reach into it, which no sweep sees.
+        needed = min(spread, folded_radius(flier.foot_depth * errand.size, min(to_go, from_seat)))
+        if is_spreading and nearest_surface(around.bvh, end, needed).measure < needed:
             return False
         if to_go < flier.foot_depth * 0.1:
             return True
