@@ -3,6 +3,7 @@
 import bisect
 import math
 from collections import OrderedDict
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -100,7 +101,8 @@ class Ground:
         rectangles = (self._cache[choice.chunk].water for choice in self._choices)
         return [each for each in rectangles if each is not None]
 
-    def draw(self, slab: Slab, uniforms: Uniforms) -> None:
+    def draw(self, slab: Slab, uniforms: Uniforms, spare: Callable[[Uniforms], None] | None = None) -> None:
+        """`spare` can save pixels the cost of a cover, by clearing their depth."""
         choices = [
             each
             for each in self._choices
@@ -109,6 +111,8 @@ class Ground:
         if choices:
             uniforms = {**uniforms, **self._aimed}
             self._draw_bare(choices, uniforms)
+            if spare:
+                spare(uniforms)
             bare = {**self._bare, "ground_nearness": self._backdrop.nearness}
             self._backdrop.cover("ground_cover.frag", uniforms | bare, self._defines)
 

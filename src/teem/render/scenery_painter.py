@@ -153,7 +153,7 @@ class SceneryPainter:
     def _draw_surfaces(self, lens: Lens, slab: Slab, uniforms: Uniforms) -> None:
         # The ground goes first, since its cover goes over all that has been drawn.
         if self._ground:
-            self._ground.draw(slab, uniforms)
+            self._ground.draw(slab, uniforms, self._city.clear_ground if self._city else None)
         if self._city:
             self._city.draw(slab, uniforms)
         self._shapes.draw(lens, slab, uniforms)

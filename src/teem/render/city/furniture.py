@@ -25,6 +25,7 @@ Piece = tuple[np.ndarray, str]
 _IRON, _STEEL, _WOOD, _TIMBER, _WHITE = "#2e3234", "#8b9094", "#a5713f", "#6a5340", "#f0eee8"
 _GREEN, _RED, _BLUE, _DARK, _CONCRETE = "#3d6048", "#c8241e", "#27508f", "#1c1e20", "#9c9a94"
 _RACK_COLORS = ("#c8342a", "#e0b32c", "#2f64b0", "#e6e4dc", "#2f8050")
+_LEAST_FAR_AREA_M2 = 0.022
 _WIRE_COLOR = "#26282a"
 # Strokes on a grid of 3 by 5, as left, bottom, right and top.
 _LETTERS = {
@@ -35,10 +36,10 @@ _LETTERS = {
 }
 
 
-def furniture(placings: Iterable[Placings]) -> np.ndarray:
+def furniture(placings: Iterable[Placings], is_fine: bool = True) -> np.ndarray:
     parts = [NO_FACES]
     for each in placings:
-        triangles, colors, is_painted = _model(each.name)
+        triangles, colors, is_painted = _model(each.name, is_fine)
         colors = np.tile(colors, (len(each.yaws), 1, 1))
         choices = np.floor(each.positions[:, :2].sum(axis=1) * 3).astype(int) % len(_RACK_COLORS)
         colors[:, is_painted] = rgb(_RACK_COLORS)[choices, None]
@@ -58,6 +59,10 @@ def wire_lines(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
     rows = np.zeros((2 * len(starts), VERTEX_FLOATS))
     rows[::2, :3], rows[1::2, :3], rows[:, 5], rows[:, 6:9] = starts, ends, 1, rgb([_WIRE_COLOR])
     return rows
+
+
+def _areas(triangles: np.ndarray) -> np.ndarray:
+    return np.linalg.norm(np.cross(*np.diff(triangles, axis=1).transpose(1, 0, 2)), axis=1) / 2
 
 
 def _skin(rings: np.ndarray) -> np.ndarray:
@@ -249,9 +254,11 @@ _LOOKS: dict[str, Callable[[], list[Piece]]] = {
 
 
 @cache
-def _model(name: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _model(name: str, is_fine: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Its triangles, their colors, and which of them have a color for each copy instead."""
     pieces = _LOOKS[name]()
+    if not is_fine:
+        pieces = [(triangles[_areas(triangles) > _LEAST_FAR_AREA_M2], color) for triangles, color in pieces]
     colors = [color for triangles, color in pieces for _ in triangles]
     triangles = np.concatenate([triangles for triangles, _ in pieces])
     return triangles, rgb(color or _WHITE for color in colors), np.array(colors) == ""

@@ -20,6 +20,7 @@ _BYTES_OF_A_BATCH = 2048  # besides its vertices
 _TERRAIN_ERROR_PIXELS = 2.0
 # Paving is drawn up to this much nearer than it is: see city.vert.
 _MOST_PULL = 0.8
+_ALWAYS = "1"  # as moderngl spells it
 _SHADOWLESS = ("IS_PAVING", "IS_WIRE")
 
 
@@ -46,6 +47,7 @@ class CityPainter:
         self._batches: OrderedDict[tuple[Key, int], _Batch] = OrderedDict()
         self._bytes = 0
         self._keys: list[Key] = []
+        self._foundation = self._uploaded(quarters.foundation)
         self._in_view: list[list[tuple[_Batch, float]]] = []
 
     def aim(self, lens: Lens) -> bool:
@@ -61,9 +63,20 @@ class CityPainter:
         self._in_view = self._chosen(lens, lens.pixels_per_meter(self._gaps), ())
         return bool(self._keys)
 
+    def clear_ground(self, uniforms: Uniforms) -> None:
+        """Make the terrain under level paving count as not drawn."""
+        gl = self._gl
+        gl.enable_only(gl.DEPTH_TEST | gl.CULL_FACE)
+        gl.depth_func = _ALWAYS
+        self._draw_foundation(("CASTS_SHADOW", "CLEARS_DEPTH"), uniforms)
+        gl.depth_func = "<"
+
     def draw(self, slab: Slab, uniforms: Uniforms) -> None:
         gl, lens = self._gl, self._lens
         gl.enable_only(gl.DEPTH_TEST | gl.CULL_FACE)
+        gl.polygon_offset = (1, 4)  # as the terrain that it stands in for has
+        self._draw_foundation(("IS_PLAIN",), uniforms)
+        gl.polygon_offset = (0, 0)
         for layer, batches in zip(LAYERS, self._in_view, strict=True):
             within = []
             for batch, gap in batches:
@@ -108,15 +121,21 @@ class CityPainter:
         if (key, layer) in self._batches:
             self._batches.move_to_end((key, layer))
             return self._batches[key, layer]
-        rows = LAYERS[layer].build(self._quarters.plan(key), self._quarters)
-        batch = _Batch(None, np.zeros(3), np.zeros(3), {})
-        if len(rows):
-            low, high = rows[:, :3].min(axis=0), rows[:, :3].max(axis=0)
-            rows[:, :3] -= (low + high) / 2
-            batch = _Batch(self._gl.buffer(rows.astype(np.float32)), (low + high) / 2, (high - low) / 2, {})
+        batch = self._uploaded(LAYERS[layer].build(self._quarters.plan(key), self._quarters))
         self._batches[key, layer] = batch
         self._bytes += batch.size
         return batch
+
+    def _uploaded(self, rows: np.ndarray) -> _Batch:
+        if not len(rows):
+            return _Batch(None, np.zeros(3), np.zeros(3), {})
+        low, high = rows[:, :3].min(axis=0), rows[:, :3].max(axis=0)
+        rows[:, :3] -= (low + high) / 2
+        return _Batch(self._gl.buffer(rows.astype(np.float32)), (low + high) / 2, (high - low) / 2, {})
+
+    def _draw_foundation(self, defines: tuple[str, ...], uniforms: Uniforms) -> None:
+        if self._foundation.buffer:
+            self._draw([(self._foundation, 0.0)], defines, self._lens.eye, uniforms)
 
     def _draw(
         self,

@@ -28,6 +28,7 @@ _STREETS = (
 )
 _PAINT, _CENTER_LINE, _STEEL = "#dcdad2", "#d9c060", "#4f4a46"
 _GAUGE_M = 1.45
+_ROUGH_M = 1.0
 # Paving follows the terrain to within this, unless its triangles would have to be smaller than the next.
 DRAPE_M, _SHORTEST_EDGE_M = 0.04, 3.0
 _LONGEST_EDGE_ON_SLOPES_M = 32.0
@@ -38,8 +39,10 @@ def paving(plan: CityPlan, ground: HeightsAt, has_own_ground: bool, is_fine: boo
     frame = shapely.box(*plan.extent)
     is_wet = has_own_ground and plan.outlines("water")
     dry = frame - shapely.union_all(plan.outlines("water")) if is_wet else frame
+    # Pixels are the cost, so the lowest coat is left out under the other areas.
+    bare = dry - shapely.union_all([area.outline & frame for area in plan.areas if area.kind != "built"])
     coats = [
-        (_triangles(shapely.intersection(plan.outlines(kind), dry)), look)
+        (_triangles(shapely.intersection(plan.outlines(kind), bare if kind == "built" else dry)), look)
         for kind, look in _AREAS.items()
         if plan.outlines(kind) and not (is_wet and kind == "water")
     ]
@@ -56,6 +59,13 @@ def paving(plan: CityPlan, ground: HeightsAt, has_own_ground: bool, is_fine: boo
         triangles = raised(flat, 0.0) if has_own_ground else _draped(flat, ground)
         parts.append(faces(triangles, color, finish, map_places(triangles)))
     return np.concatenate(parts)
+
+
+def foundation(plan: CityPlan) -> np.ndarray:
+    """A plain sheet just inside all that is paved, on a city's own ground."""
+    paved = shapely.union_all(plan.outlines(*_AREAS)) - shapely.union_all(plan.outlines("water"))
+    sheet = paved.buffer(-2 * _ROUGH_M, join_style="mitre").simplify(_ROUGH_M)
+    return faces(raised(_triangles(sheet), 0.0), _AREAS["built"][0])
 
 
 def _triangles(shapes: np.ndarray) -> np.ndarray:

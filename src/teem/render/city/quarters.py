@@ -18,7 +18,8 @@ from teem.habitat.city.wires import links_of
 from teem.habitat.terrain import Terrain
 from teem.habitat.tiles import Key
 from teem.render.city import buildings, furniture
-from teem.render.city.paving import paving
+from teem.render.city.faces import NO_FACES
+from teem.render.city.paving import foundation, paving
 
 WIDTH_M = 128.0
 # Paving reaches at most this far from the line of its street.
@@ -30,6 +31,8 @@ _TALLEST_FURNITURE_M = 25.0
 class Quarters(Protocol):
     ground: HeightsAt
     has_own_ground: bool
+    foundation: np.ndarray
+    """Faces of level paving that hides the terrain."""
 
     def near(self, eye: np.ndarray, reach: float) -> tuple[list[Key], np.ndarray]:
         """At least the squares within reach, and (n, 2, 3) boxes around what they hold."""
@@ -59,21 +62,23 @@ def _trim(plan: CityPlan, quarters: Quarters) -> np.ndarray:
     return np.concatenate([buildings.trim(shells), buildings.hedges_and_walls(panels)])
 
 
-def _furniture(plan: CityPlan, quarters: Quarters) -> np.ndarray:
-    return furniture.furniture(each for each in placings_of(plan, quarters.ground) if each.name != "helipad")
+def _furniture(plan: CityPlan, quarters: Quarters, is_fine: bool) -> np.ndarray:
+    placings = (each for each in placings_of(plan, quarters.ground) if each.name != "helipad")
+    return furniture.furniture(placings, is_fine)
 
 
 def _paving(plan: CityPlan, quarters: Quarters, is_fine: bool) -> np.ndarray:
     return paving(plan, quarters.ground, quarters.has_own_ground, is_fine)
 
 
-_FINE_PAVING_SCALE = 1.5
+_FINE_PAVING_SCALE, _FINE_FURNITURE_SCALE = 1.5, 12.0
 # In the order of drawing. What hides the most comes first, and paving last, since it leaves no depth.
 LAYERS = (
     Layer(lambda plan, quarters: buildings.facades(Shells(plan.buildings, quarters.ground)), "IS_FACADE"),
     Layer(_roofs, "IS_MASONRY"),
     Layer(_trim, "IS_MASONRY", (1.0, np.inf)),
-    Layer(_furniture, "IS_PLAIN", (3.0, np.inf)),
+    Layer(functools.partial(_furniture, is_fine=True), "IS_PLAIN", (_FINE_FURNITURE_SCALE, np.inf)),
+    Layer(functools.partial(_furniture, is_fine=False), "IS_PLAIN", (3.0, _FINE_FURNITURE_SCALE)),
     Layer(
         lambda plan, at: furniture.wire_rods(*links_of(plan.power_lines, at.ground)), "IS_PLAIN", (25, np.inf)
     ),
@@ -94,6 +99,7 @@ class BoundedQuarters:
     def __init__(self, site: Site, terrain: Terrain) -> None:
         self.has_own_ground = site.has_own_ground
         self.ground: HeightsAt = level_ground if site.has_own_ground else terrain.height
+        self.foundation = foundation(site.plan) if site.has_own_ground else NO_FACES
         whole, self._plans = site.plan, dict[Key, CityPlan]()
         spans: dict[Key, list[tuple[float, ...]]] = defaultdict(list)
         for name in ("buildings", "barriers", "power_lines", "props", "helipads"):
