@@ -43,7 +43,7 @@ class Landscape(Settings):
     lakes: float = setting(0.6, "The share of the suitable hollows that hold a lake.", ge=0, le=1)
     forest: float = setting(0.45, "Roughly the share of the green land that is wooded.", ge=0, le=1)
     desert: float = setting(0.12, "Roughly the share of the lowland that is desert.", ge=0, le=0.95)
-    city: float = setting(0.03, "Roughly the share of the level lowland that is city.", ge=0, le=0.5)
+    city: float = setting(0.08, "Roughly the share of the level lowland that is city.", ge=0, le=0.5)
     feature_size: float = setting(
         USUAL_FEATURE_SIZE_M,
         "The width of a hill. All widths and heights grow with it.",

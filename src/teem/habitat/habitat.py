@@ -27,6 +27,7 @@ from teem.habitat.water_map import WaterMap
 
 if TYPE_CHECKING:
     from teem.habitat.city.city import City
+    from teem.habitat.city.endless import EndlessCities
 
 # Default bounds reach this far above the highest ground.
 HEADROOM_M = 1000.0
@@ -85,6 +86,15 @@ class Habitat:
     def tiles(self) -> TiledTerrain | None:
         land = self.land
         return None if land.tiles is None else TiledTerrain(land.tiles, land.water, land.seed)
+
+    @cached_property
+    def endless_cities(self) -> "EndlessCities | None":
+        landscape = self.land.tiles and self.land.tiles.generator
+        if self.tiles is None or not landscape or not landscape.city:
+            return None
+        from teem.habitat.city.endless import EndlessCities  # which loads a geometry library
+
+        return EndlessCities(landscape, self.tiles, self.water)
 
     @cached_property
     def solids(self) -> Solids:
@@ -173,6 +183,11 @@ class Habitat:
         return box
 
     def plants_on(self, tile: Tile) -> Stand:
+        """The wild ones and a city's, as the tile has them once it is loaded."""
+        stand, cities = self.scattered_on(tile), self.endless_cities
+        return Stand.joined([cities.outside(stand, tile), *cities.plants_on(tile)]) if cities else stand
+
+    def scattered_on(self, tile: Tile) -> Stand:
         if self.land.planting is None:
             return Stand.joined([])
         return scatter(

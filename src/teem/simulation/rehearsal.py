@@ -29,6 +29,8 @@ def rehearse(world: "World") -> None:
     world.observer = 2000, 2000, 0
     world.step(dt)
     world.habitat.sweep((0, 0, 0), (1, 0, 0))
+    world.habitat.nearest((0, 0, 0), 1.0)
+    world.habitat.inside((0, 0, 0))
     world.habitat.perches.reserve_nearest(np.array([0]), np.zeros((1, 3)), 1.0, None)
     context = core.plan(core.herds[group.name]).context
     prepare_custom(context)

@@ -8,7 +8,7 @@ import numpy as np
 
 from teem.errors import TeemError
 from teem.generators.plants import perches_of
-from teem.habitat.solids import tree_of
+from teem.habitat.solids import Solid, tree_of
 from teem.habitat.tile_directory import MOST_TILES
 from teem.habitat.tiled_terrain import TiledTerrain
 from teem.habitat.tiles import Key
@@ -164,13 +164,23 @@ class Streamer:
         return True
 
     def _making(self, key: Key) -> Iterator[None]:
+        habitat, cities = self._core.habitat, self._core.habitat.endless_cities
         tile = self._terrain.generated(key)
         yield
-        stand = self._core.habitat.plants_on(tile)
-        if not len(stand):
-            self._core.habitat.load_tile(tile, [], [])
-            return
-        yield
-        tree_of(stand)
-        yield
-        self._core.habitat.load_tile(tile, [stand], [perches_of(stand)])
+        stand = habitat.scattered_on(tile)
+        if len(stand):
+            yield
+        if cities and cities.is_near(key):
+            yield
+            stand = cities.outside(stand, tile)
+            yield
+        solids: list[Solid] = []
+        perches = []
+        if len(stand):
+            tree_of(stand)
+            yield
+            solids, perches = [stand], [perches_of(stand)]
+        if cities and cities.plots_on(key):
+            tile, district = yield from cities.building(tile)
+            solids, perches = solids + district.solids, [*perches, (district.perches, district.kinds)]
+        habitat.load_tile(tile, solids, perches)

@@ -5,6 +5,7 @@ import random
 import numpy as np
 
 from teem.city_plan import CityPlan
+from teem.engine.steps import Steps, finished
 from teem.generators.city.block import Block
 from teem.generators.city.commons import heliport, park, plaza
 from teem.generators.city.downtown import offices
@@ -40,12 +41,12 @@ def generate(style: str, seed: int, size: tuple[float, float]) -> CityPlan:
     blocks = []
     for i, j in keys:
         block = Block((x[i], y[j], x[i + 1], y[j + 1]), f"{style} {seed} {i} {j}", style)
-        build(block, uses.get((i, j), "lots"), centrality=max(0.0, 1 - outwardness[i, j]))
+        finished(building(block, uses.get((i, j), "lots"), centrality=max(0.0, 1 - outwardness[i, j])))
         blocks.append(block.plan)
     return CityPlan.joined((-size[0] / 2, -size[1] / 2, size[0] / 2, size[1] / 2), blocks)
 
 
-def build(block: Block, use: str, centrality: float) -> None:
+def building(block: Block, use: str, centrality: float) -> Steps[None]:
     """Buildings are taller where `centrality` nears 1. A "landing" is offices with a helipad on a roof."""
     block.lay_streets()
     if use in ("park", "plaza", "heliport"):
@@ -53,7 +54,7 @@ def build(block: Block, use: str, centrality: float) -> None:
     elif block.style == "downtown":
         offices(block, centrality, has_helipad=use == "landing")
     else:
-        houses(block)
+        yield from houses(block)
     block.furnish_sidewalks(has_power_line=use != "heliport")
 
 

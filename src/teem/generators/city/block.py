@@ -9,9 +9,10 @@ import shapely
 from teem.city_plan import Area, Barrier, CityPlan, Place, Plant, PowerLine, Prop, Rectangle, Street
 
 EAST, NORTH, WEST, SOUTH = (quarter * math.pi / 2 for quarter in range(4))
+_HEADINGS = {EAST: (1, 0), NORTH: (0, 1), WEST: (-1, 0), SOUTH: (0, -1)}
 
-_ROAD_WIDTHS_M = {"downtown": 10.0, "suburb": 7.5}
-_SIDEWALK_WIDTHS_M = {"downtown": 5.0, "suburb": 2.75}
+_ROAD_WIDTH_M = 9.0
+_SIDEWALK_WIDTHS_M = {"downtown": 5.5, "suburb": 2.5}
 _CROSSING_WIDTH_M = 3.0
 _POLE_GAP_M = 30.0
 _SLOT_M = 6.5
@@ -31,7 +32,7 @@ class Side(NamedTuple):
     length: float
 
     def at(self, along: float, inward: float = 0.0) -> Place:
-        east, north = round(math.cos(self.facing)), round(math.sin(self.facing))
+        east, north = _HEADINGS[self.facing]
         return self.start[0] - north * along - east * inward, self.start[1] + east * along - north * inward
 
     def box(self, start: float, end: float, near: float, far: float) -> shapely.Polygon:
@@ -68,7 +69,7 @@ class Block:
 
     def __init__(self, rectangle: Rectangle, seed: str, style: str, has_ponds: bool = True) -> None:
         self.plan, self.style, self.dice = CityPlan(rectangle), style, random.Random(seed)
-        self.curb = shrunk(rectangle, _ROAD_WIDTHS_M[style] / 2)
+        self.curb = shrunk(rectangle, _ROAD_WIDTH_M / 2)
         self.lot = shrunk(self.curb, _SIDEWALK_WIDTHS_M[style])
         self.has_ponds = has_ponds
         self.driveways: list[Place] = []
@@ -94,7 +95,7 @@ class Block:
 
     def lay_streets(self) -> None:
         """Neighbors give the same bits for the street between them."""
-        road, sidewalk = _ROAD_WIDTHS_M[self.style], _SIDEWALK_WIDTHS_M[self.style]
+        road, sidewalk = _ROAD_WIDTH_M, _SIDEWALK_WIDTHS_M[self.style]
         west, south, east, north = self.plan.extent
         self.cover("built", shrunk(self.plan.extent, -road / 2 - sidewalk))
         for y in (south, north):

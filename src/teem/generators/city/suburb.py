@@ -1,6 +1,7 @@
 """A block of houses, in two rows that stand back to back."""
 
 from teem.city_plan import Building
+from teem.engine.steps import Steps
 from teem.generators.city.block import Block, Side, sides_of
 
 _LOT_WIDTH_M = 21.0
@@ -11,7 +12,7 @@ _ROOF_COLORS = ("#9c5540", "#595c63", "#6e5648", "#a8674a", "#4c5057", "#7b7770"
 _FRONTS = (("fence", 1.0), ("fence", 1.0), ("hedge", 1.2), ("hedge", 1.0), ("wall", 0.8), ("", 0.0))
 
 
-def houses(block: Block) -> None:
+def houses(block: Block) -> Steps[None]:
     block.cover("lawn", block.lot)
     south, east, north, west = sides_of(block.lot)
     depth = east.length / 2
@@ -24,6 +25,7 @@ def houses(block: Block) -> None:
             if index:
                 kind, height = block.dice.choice((("fence", 1.3), ("hedge", 1.5)))
                 block.enclose(kind, height, side.at(index * width, 7), side.at(index * width, depth - 0.1))
+        yield
 
 
 def _home(block: Block, lot: Side, depth: float) -> None:

@@ -1,26 +1,21 @@
 """A plan built on its ground: its solids, its plants, and the perches that have room for a bird."""
 
-from collections.abc import Generator
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
-import shapely
 
 from teem.city_plan import CityPlan
 from teem.engine.bvh import Bvh
+from teem.engine.steps import Steps
 from teem.generators.stand import perches_of
 from teem.habitat import queries
 from teem.habitat.city.barriers import Panels
 from teem.habitat.city.buildings import Shells
 from teem.habitat.city.furniture import placings_of
-from teem.habitat.city.geometry import HeightsAt, Spots, capsules, joined, raised
+from teem.habitat.city.geometry import HeightsAt, Spots, capsules, joined, raised, ranks
 from teem.habitat.city.greenery import plants_of, walking_places
 from teem.habitat.city.wires import WIRE_RADIUS_M, links_of, wire_spots
 from teem.habitat.solids import Solid, Structure, tree_of
-
-Result = TypeVar("Result")
-Steps = Generator[None, None, Result]
-"""Work that pauses often, so that an endless world can spread it over ticks."""
 
 USUAL_PERCH_GAP_M = 0.75
 LEAST_PERCH_GAP_M = 0.65
@@ -36,14 +31,6 @@ class District(NamedTuple):
     perches: np.ndarray
     """(n, 3). Those along one edge follow each other."""
     kinds: np.ndarray
-
-
-def finished(steps: Steps[Result]) -> Result:
-    while True:
-        try:
-            next(steps)
-        except StopIteration as stop:
-            return stop.value
 
 
 def building(
@@ -68,7 +55,7 @@ def building(
     bvh = Bvh()
     for serial, solid in enumerate(solids):
         bvh.put(serial, tree_of(solid))
-    yield
+        yield
     edges, brinks = shells.roof_edges(gap)
     edges = edges[~queries.enclosed(bvh.current(), brinks)] if len(edges) else edges
     yield
@@ -83,20 +70,21 @@ def building(
     yield
     places = walking_places(plan, seed)
     if len(places):
+        yield
         open_ground = raised(places, ground(places))
         open_ground = open_ground[_is_clear(bvh, open_ground, _OPEN_GROUND_M)]
         positions, kinds = np.vstack([positions, open_ground]), np.append(kinds, ["plaza"] * len(open_ground))
         is_kept = np.append(is_kept, np.ones(len(open_ground), bool))
         yield
     for first in range(0, len(positions), batch):
-        is_kept[first : first + batch] &= has_headroom(bvh, positions[first : first + batch])
+        is_kept[first : first + batch] &= _has_headroom(bvh, positions[first : first + batch])
         yield
     positions, kinds = positions[is_kept], kinds[is_kept]
     is_kept = _is_first_at_its_place(positions)
     return District(solids, positions[is_kept], kinds[is_kept])
 
 
-def has_headroom(bvh: Bvh, perches: np.ndarray) -> np.ndarray:
+def _has_headroom(bvh: Bvh, perches: np.ndarray) -> np.ndarray:
     is_free = ~queries.enclosed(bvh.current(), perches + np.array([0, 0, _JUST_ABOVE_M]))
     for height, radius in _HEADROOM_M:
         is_free &= _is_clear(bvh, perches + np.array([0, 0, height]), radius)
@@ -109,9 +97,15 @@ def _is_clear(bvh: Bvh, points: np.ndarray, radius: float) -> np.ndarray:
 
 def _is_first_at_its_place(positions: np.ndarray) -> np.ndarray:
     """Whether no earlier perch is too near."""
-    points = shapely.points(positions[:, :2])
-    earlier, later = shapely.STRtree(points).query(points, "dwithin", LEAST_PERCH_GAP_M)
-    is_near = np.linalg.norm(positions[earlier] - positions[later], axis=1) < LEAST_PERCH_GAP_M
-    is_first = np.ones(len(positions), bool)
-    is_first[later[is_near & (earlier < later)]] = False
+    column, row = np.floor((positions[:, :2] - positions[:1, :2]) / LEAST_PERCH_GAP_M).astype(np.int64).T
+    cells = (column << 32) + row
+    order = np.argsort(cells, kind="stable")
+    cells, is_first = cells[order], np.ones(len(positions), bool)
+    # Each perch meets those in the three cells beside it in its own column, and in the next.
+    for middles in (cells, cells + (1 << 32)):
+        starts, stops = np.searchsorted(cells, middles - 1), np.searchsorted(cells, middles + 2)
+        asker, rank = ranks(stops - starts)
+        one, other = order[asker], order[starts[asker] + rank]
+        is_near = np.linalg.norm(positions[one] - positions[other], axis=1) < LEAST_PERCH_GAP_M
+        is_first[np.maximum(one, other)[is_near & (one != other)]] = False
     return is_first

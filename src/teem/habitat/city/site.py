@@ -7,10 +7,11 @@ import numpy as np
 import shapely
 
 from teem.city_plan import CityPlan
+from teem.engine.steps import finished
 from teem.errors import TeemError
 from teem.generators.stand import Stand
 from teem.habitat.city.city import City
-from teem.habitat.city.district import District, building, finished
+from teem.habitat.city.district import District, building
 from teem.habitat.city.geometry import raised
 from teem.habitat.city.grounds import own_ground, with_city_biomes, with_city_water, without_sloping_ponds
 from teem.habitat.layer import Layer

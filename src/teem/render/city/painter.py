@@ -61,7 +61,7 @@ class CityPainter:
         self._centers, self._half_sizes = boxes.mean(axis=1), np.diff(boxes, axis=1)[:, 0] / 2
         self._gaps = box_gaps(self._centers - lens.eye, self._half_sizes)
         self._in_view = self._chosen(lens, lens.pixels_per_meter(self._gaps), ())
-        return bool(self._keys)
+        return bool((self._gaps < self._reach).any())
 
     def clear_ground(self, uniforms: Uniforms) -> None:
         """Make the terrain under level paving count as not drawn."""
@@ -152,7 +152,7 @@ class CityPainter:
         program = self._programs[defines]
         program.set(uniforms)
         for batch, gap in batches:
-            lift = 2 * DRAPE_M + _TERRAIN_ERROR_PIXELS * self._lens.pixel_angle * gap
+            lift = 4 * DRAPE_M + _TERRAIN_ERROR_PIXELS * self._lens.pixel_angle * gap
             program.set(
                 {"origin": batch.center - eye, "lift": 0.005 if self._quarters.has_own_ground else lift}
             )

@@ -31,7 +31,7 @@ _GAUGE_M = 1.45
 _ROUGH_M = 1.0
 # Paving follows the terrain to within this, unless its triangles would have to be smaller than the next.
 DRAPE_M, _SHORTEST_EDGE_M = 0.04, 3.0
-_LONGEST_EDGE_ON_SLOPES_M = 32.0
+_LONGEST_EDGE_ON_SLOPES_M = 20.0
 
 
 def paving(plan: CityPlan, ground: HeightsAt, has_own_ground: bool, is_fine: bool) -> np.ndarray:

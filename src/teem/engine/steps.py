@@ -1,0 +1,15 @@
+"""Work that pauses often, so that it can be spread over ticks."""
+
+from collections.abc import Generator
+from typing import TypeVar
+
+Result = TypeVar("Result")
+Steps = Generator[None, None, Result]
+
+
+def finished(steps: Steps[Result]) -> Result:
+    while True:
+        try:
+            next(steps)
+        except StopIteration as stop:
+            return stop.value
