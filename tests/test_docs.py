@@ -16,7 +16,11 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", *(f"docs/{name}.md" for name in ("python", "extending", "habitats", "butterflies"))]
+    "page",
+    [
+        "README.md",
+        *(f"docs/{name}.md" for name in ("python", "extending", "habitats", "butterflies", "cities")),
+    ],
 )
 def test_the_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -68,7 +68,7 @@ class CityPainter:
         gl = self._gl
         gl.enable_only(gl.DEPTH_TEST | gl.CULL_FACE)
         gl.depth_func = _ALWAYS
-        self._draw_foundation(("CASTS_SHADOW", "CLEARS_DEPTH"), uniforms)
+        self._draw_foundation(("IS_CLEARING",), uniforms)
         gl.depth_func = "<"
 
     def draw(self, slab: Slab, uniforms: Uniforms) -> None:
@@ -148,7 +148,8 @@ class CityPainter:
             return
         gl = self._gl
         if defines not in self._programs:
-            self._programs[defines] = Program(gl, "city.vert", "city.frag", defines=defines + self._defines)
+            fragment = "city_clearing.frag" if "IS_CLEARING" in defines else "city.frag"
+            self._programs[defines] = Program(gl, "city.vert", fragment, defines=defines + self._defines)
         program = self._programs[defines]
         program.set(uniforms)
         for batch, gap in batches:

@@ -30,7 +30,4 @@ void main() {
     pull = max(1.0 - lift / max(abs(dot(offset, normal)), 1e-3), MOST_PULL);
 #endif
     gl_Position = to_clip * vec4(offset * pull, 1.0);
-#ifdef CLEARS_DEPTH
-    gl_Position.z = gl_Position.w;
-#endif
 }
