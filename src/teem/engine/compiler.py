@@ -32,6 +32,8 @@ INLINE_OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "forceinline": True,
     "pipeline_class": HelperCompiler,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
 }
 
 _SOURCE_ROOT = Path(__file__).parents[2]

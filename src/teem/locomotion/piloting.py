@@ -35,6 +35,8 @@ _HEADING_GAIN, _HEIGHT_GAIN = f32(5.0), f32(3.0)
 _BRAKING, _TURNING, _SINKING = f32(0.5), f32(0.7), f32(0.8)
 # The time that a wrong height needs is reckoned this generously.
 _HEIGHT_LEEWAY = f32(1.2)
+# The share of its speed that it gives up to climb, which takes it out of the traffic soon.
+_CLIMBING_COST = f32(0.65)
 # It flies straight at the perch within this many spans, whichever way it faces.
 _HOMING_SPANS = 2.0
 # It turns for the next leg this long before a way point.
@@ -172,6 +174,7 @@ def piloted(motion: Motion, trip: Trip, limits: Limits, push: Vec, dt: float) ->
         + math.sqrt(abs(rise) / limits.vertical_acceleration)
     )
     wanted_speed = min(
+        limits.speed * (ONE - _CLIMBING_COST * ramp(rise, ZERO, limits.homing)),
         trip.turning_speed + (limits.speed - trip.turning_speed) * ramp(ahead, HALF, ONE),
         _level_speed(distance, to_aim, sine, trip, limits, dt),
         _SINKING * limits.max_dive / (min(slope * f32(2), trip.slope) + TINY),

@@ -25,8 +25,8 @@ _LOOK_AHEAD_S = 1.6
 # A plan keeps this many body radii to spare, reached at this rate from its ends. A check wants less,
 # so that the small differences between a flight and its rehearsal change no plan.
 _MARGIN, _MARGIN_PER_M, _CHECKING_SHARE = 0.8, 0.12, 0.35
-# It may be lower than the traffic within this many times that height of either end.
-_END_HEIGHTS = 3.5
+# It may be lower than the traffic within this many times that height of its seat, and on its descent.
+_END_HEIGHTS = 3.0
 # Above the higher end it cruises by this many spans, but by no more than this share of the distance.
 _CRUISING_SPANS, _STEEPEST_HOP = 3.0, 0.2
 # And by this share of the way up to the roofs to either side, which it looks for this many spans off.
@@ -95,7 +95,7 @@ def _is_flyable(
         is_spreading = radius < spread
         radius += min(_MARGIN * spread, _MARGIN_PER_M * apart) * caution
         if has_surface(ground):
-            is_at_an_end = min(to_go, from_seat) < _END_HEIGHTS * errand.traffic
+            is_at_an_end = min(to_go * trip.slope / 1.5, from_seat / _END_HEIGHTS) < errand.traffic
             lowest = radius if is_at_an_end else max(radius, errand.traffic * caution)
             if end.z < surface_height(ground, end.x, end.y) + lowest:
                 return False
