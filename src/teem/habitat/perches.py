@@ -92,7 +92,7 @@ class Perches:
         first = self.next_id if first is None else first
         codes = np.array([self._kind_names.index(name) for name in names])[kind_of]
         self._table.append({"id": first + np.arange(len(positions)), "position": positions, "kind": codes})
-        self._kind_counts += np.bincount(codes, minlength=MOST_KINDS)
+        self._kind_counts += np.bincount(np.broadcast_to(codes, len(positions)), minlength=MOST_KINDS)
         self.next_id, self._counts[first] = first + len(positions), len(positions)
         self._unindexed.add(first)
         self.revision += 1

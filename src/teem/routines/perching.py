@@ -160,7 +160,7 @@ class Perching(Routine):
         accelerations = self.level_acceleration, self.vertical_acceleration
         return Flier(
             limits_of(context.flight, accelerations, context.radius),
-            *map(float, (context.radius, context.length, context.foot_depth, self.traffic)),
+            *map(float, (context.dt, context.radius, context.length, context.foot_depth, self.traffic)),
             *sorted(math.tan(math.radians(angle)) for angle in self.glide),
         )
 

@@ -20,6 +20,8 @@ NO_TRIP = Trip(f32(-1), ZERO, ZERO, ZERO, ZERO)
 
 _STEP_S = f32(1 / 15)
 _STEPS_A_SWEEP = 3
+# The start is tight and sharply curved, so it is rehearsed tick by tick.
+_FINE_FOR_S, _FINE_SWEEP_S = 1.0, 0.11
 _LONGEST_TRIP_S = 60.0
 _LOOK_AHEAD_S = 1.6
 # A plan keeps this many body radii to spare, reached at this rate from its ends. A check wants less,
@@ -41,6 +43,7 @@ class Flier(NamedTuple):
     """A bird of the usual size. All float64."""
 
     limits: Limits
+    dt: float
     radius: float
     length: float
     foot_depth: float
@@ -85,9 +88,13 @@ def _is_flyable(
     """With all the time that a trip may take, it must also end on the perch."""
     motion, spread, ground = errand.motion, flier.radius * errand.size, around.space.ground
     start = errand.goal - widen(motion.way)
-    for _ in range(int(seconds / (_STEP_S * _STEPS_A_SWEEP))):
-        for _ in range(_STEPS_A_SWEEP):
-            motion, trip = piloted(motion, trip, flier.limits, NOTHING, _STEP_S)
+    time = 0.0
+    while time < seconds:
+        step = _STEP_S if time > _FINE_FOR_S * caution else f32(flier.dt)
+        steps = _STEPS_A_SWEEP if step == _STEP_S else max(int(_FINE_SWEEP_S / step), 1)
+        for _ in range(steps):
+            motion, trip = piloted(motion, trip, flier.limits, NOTHING, step)
+        time += steps * step
         end, to_go = errand.goal - widen(motion.way), np.float64(length(motion.way))
         from_seat = length(end - errand.seat)
         apart = min(to_go, from_seat, length(start - errand.seat), length(start - errand.goal))
@@ -107,6 +114,7 @@ def _is_flyable(
             return False
         # Wings that spread beside a wall would reach into it, which no sweep sees.
         needed = min(spread, folded_radius(flier.foot_depth * errand.size, min(to_go, from_seat)))
+        needed += _MARGIN_PER_M / 2 * apart * caution
         if is_spreading and nearest_surface(around.bvh, end, needed).measure < needed:
             return False
         if to_go < flier.foot_depth * 0.1:
