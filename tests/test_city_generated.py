@@ -211,6 +211,18 @@ def test_a_helipad_is_drawn_where_it_is_and_also_after_a_snapshot():
     assert np.array_equal(picture(restored(world), *view), drawn)
 
 
+def test_streets_are_drawn_over_rough_hills():
+    hills = teem.Terrain.hills(size=100)
+    world = teem.World(
+        teem.Habitat(hills, city=town("downtown").city), sky=teem.Sky(sun_elevation=80, haze=0)
+    )
+    pole = of_kind(world.habitat, "street_lamp")
+    x, y, _ = pole[np.linalg.norm(pole[:, :2], axis=1).argmin()]
+    z = float(hills.height((x, y)))
+    red, green, blue = np.moveaxis(picture(world, (x + 1, y + 1, z + 5), (x + 1, y + 1.1, z)), -1, 0)
+    assert ((green > blue + 25) & (green > red + 5)).mean() < 0.01
+
+
 def test_no_sky_shows_through_a_street():
     world = teem.World(town("downtown"), sky=teem.Sky(sun_elevation=70, haze=0, clouds=0))
     place = of_kind(world.habitat, "plaza")[0]

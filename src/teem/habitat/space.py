@@ -39,7 +39,8 @@ class Space(NamedTuple):
 def space_of(habitat: Habitat, bounds: Bounds | None, dimensions: int) -> Space:
     terrain = habitat.terrain
     if dimensions == 2 and terrain is not None:
-        raise TeemError("a 2D world can't have a terrain; leave the terrain out, or set dimensions = 3")
+        thing = "city" if habitat.city else "terrain"
+        raise TeemError(f"a 2D world can't have a {thing}; leave the {thing} out, or set dimensions = 3")
     low, high = np.full(3, -np.inf), np.full(3, np.inf)
     period, seam = np.array(NO_PERIOD), np.zeros(3)
     if bounds is not None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from teem.render.animal_finder import Animal, Casts
 from teem.render.cast import FADE_VIEW_DISTANCES, Moment
+from teem.render.credit import Credit
 from teem.render.lens import Lens
 from teem.render.overlays import Overlays
 from teem.render.quality import Quality
@@ -25,6 +26,9 @@ class Easel:
         """The picture, top row first."""
         self.texture.swizzle = "RGB1"
         self._resolved = gl.framebuffer(self.texture)
+        city = scenery.habitat.city
+        self.credit = Credit(city.credit, size) if city and city.credit else None
+        """It goes on every picture that is read."""
         self._sketch_painter: SketchPainter | None = None
 
     def paint(
@@ -51,4 +55,4 @@ class Easel:
         """(height, width, 3) uint8 sRGB."""
         picture = np.empty((self.size[1], self.size[0], 3), np.uint8)
         self._resolved.read_into(picture, components=3)
-        return picture
+        return self.credit.stamped(picture) if self.credit else picture

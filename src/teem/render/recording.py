@@ -10,7 +10,6 @@ import numpy as np
 from teem.errors import TeemError
 from teem.files import PathLike
 from teem.render.camera_operator import observe_from
-from teem.render.credit import Credit
 from teem.render.gif import gif_writer
 from teem.render.mp4 import mp4_writer
 from teem.render.precompile import compile_apart
@@ -62,20 +61,17 @@ def record(
         size = (size[0] + size[0] % 2, size[1] + size[1] % 2)  # H.264 stores color for pairs of pixels
     writer = _writer(path, size, fps)
     first_drawn = total - 1 if kind == ".png" and not is_numbered(path) else 0
-    credit = world.habitat.city.credit if credit is None and world.habitat.city else credit
-    caption = None if credit is None else Credit(credit, size)
 
     compile_apart(world)
     with (
-        Renderer(world, size, quality=quality, camera=camera, overlays=overlays) as renderer,
+        Renderer(world, size, quality=quality, camera=camera, overlays=overlays, credit=credit) as renderer,
         writer as write,
     ):
         for frame in frames(world, seconds, fps):
             if frame < first_drawn or world.habitat.tiles is not None:
                 observe_from(world, renderer.follow())
             if frame >= first_drawn:
-                picture = renderer.draw()
-                write(caption.stamped(picture) if caption else picture)
+                write(renderer.draw())
             if progress:
                 progress(frame + 1, total)
 

@@ -9,6 +9,7 @@ from teem.errors import TeemError
 from teem.render.animal_finder import Casts, casts_of
 from teem.render.camera_operator import CameraOperator
 from teem.render.context import open_context
+from teem.render.credit import Credit
 from teem.render.easel import Easel
 from teem.render.heap import trim_heap
 from teem.render.overlays import Overlays, checked_overlays
@@ -50,6 +51,7 @@ class Renderer:
         quality: "low", "medium" or "high".
         camera: In place of the world's.
         overlays: Names, such as "path" and "labels".
+        credit: A line of small text for the bottom right corner. By default, that of a real city's data.
     """
 
     def __init__(
@@ -60,6 +62,7 @@ class Renderer:
         quality: str = DEFAULT_QUALITY,
         camera: AnyCamera | None = None,
         overlays: Iterable[str] = (),
+        credit: str | None = None,
     ) -> None:
         if not isinstance(world, World):
             raise TeemError(f"world: should be a World, such as teem.load('murmuration'), not {world!r}")
@@ -68,6 +71,7 @@ class Renderer:
         effort = checked_quality(quality)
         self._camera = checked_camera(camera)
         self._overlays = Overlays(world, checked_overlays(overlays))
+        caption = None if credit is None else Credit(credit, self.size)
         self._has_drawn = False
         self._gl = open_context()
         try:
@@ -75,6 +79,7 @@ class Renderer:
             self._operator = CameraOperator(world, scenery, self.size)
             with self._gl:
                 self._easel = Easel(self._gl, self.size, scenery, effort)
+            self._easel.credit = caption or self._easel.credit
         except BaseException:
             self.close()
             raise

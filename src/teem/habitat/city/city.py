@@ -32,7 +32,7 @@ class City:
     """Buildings, streets, parks and street furniture, to give a `Habitat`. Make one with a class method."""
 
     credit: str | None
-    """Whom the data is from. Recordings carry it."""
+    """Whom the data is from. Pictures carry it."""
     skipped: Mapping[str, int]
     """How many things in the file could not be used, by the reason."""
     georeference: Georeference | None
@@ -41,10 +41,12 @@ class City:
     def __init__(
         self,
         plan: CityPlan,
-        source: str,
+        source: str = "",
         georeference: Georeference | None = None,
         skipped: Mapping[str, int] | None = None,
     ) -> None:
+        if not isinstance(plan, CityPlan):
+            raise TeemError('make a city with City.generate("downtown") or City.from_file(…)')
         self.plan, self.source, self.georeference = plan, source, georeference
         self.credit, self.skipped = plan.credit, MappingProxyType(dict(skipped or {}))
 

@@ -153,7 +153,7 @@ class CityPainter:
         program = self._programs[defines]
         program.set(uniforms)
         for batch, gap in batches:
-            lift = 4 * DRAPE_M + _TERRAIN_ERROR_PIXELS * self._lens.pixel_angle * gap
+            lift = 1.5 * DRAPE_M + _TERRAIN_ERROR_PIXELS * self._lens.pixel_angle * gap
             program.set(
                 {"origin": batch.center - eye, "lift": 0.005 if self._quarters.has_own_ground else lift}
             )

@@ -3,7 +3,7 @@
 import numpy as np
 import shapely
 
-from teem.city_plan import CityPlan, Street
+from teem.city_plan import CityPlan, Rectangle, Street
 from teem.habitat.city.geometry import HeightsAt, along, edges_of, halved, leftward, raised
 from teem.readers.polygons import triangulate_rings
 from teem.render.city.faces import NO_FACES, SMOOTH, Finish, faces, map_places
@@ -29,9 +29,10 @@ _STREETS = (
 _PAINT, _CENTER_LINE, _STEEL = "#dcdad2", "#d9c060", "#4f4a46"
 _GAUGE_M = 1.45
 _ROUGH_M = 1.0
-# Paving follows the terrain to within this, unless its triangles would have to be smaller than the next.
-DRAPE_M, _SHORTEST_EDGE_M = 0.04, 3.0
-_LONGEST_EDGE_ON_SLOPES_M = 20.0
+# Paving follows the terrain to within this, near and far, with edges of one of the next lengths.
+DRAPE_M, _FAR_DRAPE_M = 0.12, 0.8
+_EDGES_M = (48.0, 24.0, 12.0, 6.0, 3.5)
+_PROBES = 24  # along each side of a square
 
 
 def paving(plan: CityPlan, ground: HeightsAt, has_own_ground: bool, is_fine: bool) -> np.ndarray:
@@ -55,8 +56,11 @@ def paving(plan: CityPlan, ground: HeightsAt, has_own_ground: bool, is_fine: boo
     if is_fine:
         coats += [(halved(quads), (color, SMOOTH)) for quads, color in _markings(plan)]
     parts = [NO_FACES]
+    longest = (
+        np.inf if has_own_ground else _longest_edge(plan.extent, ground, DRAPE_M if is_fine else _FAR_DRAPE_M)
+    )
     for flat, (color, finish) in coats:
-        triangles = raised(flat, 0.0) if has_own_ground else _draped(flat, ground)
+        triangles = raised(flat, 0.0) if has_own_ground else _draped(flat, ground, longest)
         parts.append(faces(triangles, color, finish, map_places(triangles)))
     return np.concatenate(parts)
 
@@ -114,19 +118,28 @@ def _markings(plan: CityPlan) -> list[tuple[np.ndarray, str]]:
     return [(dashes, _CENTER_LINE), (stripes, _PAINT), (np.concatenate(rails), _STEEL)]
 
 
-def _draped(flat: np.ndarray, ground: HeightsAt) -> np.ndarray:
-    """Halve edges until they lie on the ground. Each is judged by itself, so neighbors leave no cracks."""
-    done = [np.empty((0, 3, 3))]
+def _longest_edge(extent: Rectangle, ground: HeightsAt, tolerance: float) -> float:
+    """That lies on the ground here, to within the tolerance."""
+    places = np.stack(np.meshgrid(*np.linspace(extent[:2], extent[2:], _PROBES).T), axis=-1).reshape(-1, 2)
+    heights = ground(places)
+    for length in _EDGES_M[:-1]:
+        halves = length / 2 * np.array([(1, 0), (0, 1), (0.7, 0.7), (0.7, -0.7)])[:, None]
+        ends = ground(np.stack([places - halves, places + halves]).reshape(-1, 2)).reshape(2, len(halves), -1)
+        if np.abs(ends.mean(axis=0) - heights).max() < tolerance:
+            return length
+    return _EDGES_M[-1]
+
+
+def _draped(flat: np.ndarray, ground: HeightsAt, longest: float) -> np.ndarray:
+    """Halve every edge that is too long. Neighbors agree on the one between them, and so leave no cracks."""
+    done = [np.empty((0, 3, 2))]
     while len(flat):
-        following = np.roll(flat, -1, axis=1)
-        lengths = np.linalg.norm(following - flat, axis=-1)
-        corners, between = ground(np.stack([flat, (flat + following) / 2]).reshape(-1, 2)).reshape(2, -1, 3)
-        errors = np.abs(between - (corners + np.roll(corners, -1, axis=1)) / 2)
-        lengths *= lengths > np.where(errors > DRAPE_M, _SHORTEST_EDGE_M, _LONGEST_EDGE_ON_SLOPES_M)
-        is_split = lengths.any(axis=1)
-        done.append(raised(flat[~is_split], corners[~is_split]))
-        rows, longest = np.flatnonzero(is_split), lengths[is_split].argmax(axis=1)
-        first, second, third = (flat[rows, (longest + corner) % 3] for corner in range(3))
+        lengths = np.linalg.norm(np.roll(flat, -1, axis=1) - flat, axis=-1)
+        is_split = lengths.max(axis=1) > longest
+        done.append(flat[~is_split])
+        rows, edges = np.flatnonzero(is_split), lengths[is_split].argmax(axis=1)
+        first, second, third = (flat[rows, (edges + corner) % 3] for corner in range(3))
         middle = (first + second) / 2
         flat = np.concatenate([np.stack([first, middle, third], 1), np.stack([middle, second, third], 1)])
-    return np.concatenate(done)
+    places = np.concatenate(done)
+    return raised(places, ground(places.reshape(-1, 2)).reshape(-1, 3))
