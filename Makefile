@@ -28,6 +28,7 @@ bench: $(VENV)/installed-dev
 	$(BIN)/python benchmarks/flocks.py
 	$(BIN)/python benchmarks/frames.py
 	$(BIN)/python benchmarks/places.py
+	$(BIN)/python benchmarks/city_scenery.py
 
 soak: $(VENV)/installed-dev
 	$(BIN)/pytest -q -rP tests/soak

@@ -13,7 +13,7 @@ Tags = dict[str, str]
 
 OSM_CREDIT = "© OpenStreetMap contributors"
 MISSING_NODES, BROKEN_SHAPES = "with missing nodes", "with broken shapes"
-BAD_HEIGHTS = "heights that can't be read"
+BAD_HEIGHTS = "unreadable heights"
 
 _NUMBER = r"(\d{1,9}(?:[.,]\d*)?|\.\d+)"
 _METERS = re.compile(rf"{_NUMBER} ?(?:m\.?|meters?|metres?)?")

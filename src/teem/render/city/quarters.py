@@ -71,7 +71,7 @@ def _paving(plan: CityPlan, quarters: Quarters, is_fine: bool) -> np.ndarray:
     return paving(plan, quarters.ground, quarters.has_own_ground, is_fine)
 
 
-_FINE_PAVING_SCALE, _FINE_FURNITURE_SCALE = 1.5, 12.0
+_FINE_PAVING_SCALE, _FINE_FURNITURE_SCALE = 2.0, 12.0
 # In the order of drawing. What hides the most comes first, and paving last, since it leaves no depth.
 LAYERS = (
     Layer(lambda plan, quarters: buildings.facades(Shells(plan.buildings, quarters.ground)), "IS_FACADE"),
