@@ -85,7 +85,7 @@ def _without_open_sheets(edges: _Edges, face_count: int) -> _Edges:
     while (is_free := (sharing := edges.sharing()) == 1).any():
         pairs = edges.pairs()
         pairs = pairs[sharing[pairs] == 2]
-        patch = _components(face_count, edges.face[pairs], edges.face[pairs + 1])
+        patch = components(face_count, edges.face[pairs], edges.face[pairs + 1])
         edges = edges.of(~np.isin(patch, patch[edges.face[is_free]]))
     return edges
 
@@ -97,9 +97,9 @@ def _patches(edges: _Edges, areas: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     clash = edges.direction[pairs] == edges.direction[pairs + 1]
     first, second, count = edges.face[pairs], edges.face[pairs + 1], len(areas)
     if not clash.any():
-        return _components(count, first, second), np.zeros(count, bool)
+        return components(count, first, second), np.zeros(count, bool)
     # Each face's front and back are nodes, and neighbors that clash join front to back.
-    fronts, backs = _components(
+    fronts, backs = components(
         2 * count,
         np.concatenate([first, first + count]),
         np.concatenate([second + count * clash, second + count * ~clash]),
@@ -114,7 +114,7 @@ def _shells(edges: _Edges, patch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     is_alone = _is_balanced(edges, patch)
     rest = edges.of(~is_alone)
     pairs = rest.pairs()
-    shell = _components(len(patch), patch[rest.face[pairs]], patch[rest.face[pairs + 1]])[patch]
+    shell = components(len(patch), patch[rest.face[pairs]], patch[rest.face[pairs + 1]])[patch]
     has_sides = np.bincount(edges.face, minlength=len(patch)) > 0
     return shell, has_sides & (is_alone | _is_balanced(rest, shell))
 
@@ -126,7 +126,7 @@ def _is_balanced(edges: _Edges, label: np.ndarray) -> np.ndarray:
     return ~np.isin(label, unbalanced)
 
 
-def _components(count: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+def components(count: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """For each node, the lowest node that the links connect it to."""
     label = np.arange(count)
     while len(first):
