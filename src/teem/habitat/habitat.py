@@ -11,6 +11,7 @@ from teem.generators.biomes import BIOMES
 from teem.generators.plants import Stand, perches_of, scatter
 from teem.habitat import queries
 from teem.habitat.biomes import Biomes
+from teem.habitat.found_perches import FoundPerches, offering
 from teem.habitat.ground import Ground, ground_of
 from teem.habitat.land import Land
 from teem.habitat.layer import Layer, map_points
@@ -115,7 +116,14 @@ class Habitat:
             perches.add(*perches_of(self.land.stand))
         if self.land.site and len(self.land.site.district.perches):
             perches.add(self.land.site.district.perches, self.land.site.district.kinds)
+        if offering(self.land.shapes):
+            land = self.land
+            perches.promise(lambda: land.found_perches)
         return perches
+
+    @cached_property
+    def found(self) -> FoundPerches:
+        return FoundPerches(self.perches, self.solids)
 
     def triangles(self) -> np.ndarray:
         """All loaded solids but the terrain, as (n, 3, 3). Those of round solids lie just inside them."""
@@ -206,6 +214,7 @@ class Habitat:
         self.tiles.add(tile)
         tile.solids += [self.solids.add(solid) for solid in solids]
         tile.perches += [self.perches.add(*batch) for batch in perches if len(batch[0])]
+        tile.perches += self.found.add_tile(tile)
 
     def unload_tile(self, key: Key) -> None:
         assert self.tiles is not None

@@ -9,6 +9,7 @@ from teem.errors import TeemError
 from teem.generators.biomes import MEADOW
 from teem.generators.plants import Planting, Stand, scatter
 from teem.habitat.biomes import Biomes
+from teem.habitat.found_perches import perches_among
 from teem.habitat.layer import Layer
 from teem.habitat.plants import Plants
 from teem.habitat.shapes import Shape
@@ -93,6 +94,16 @@ class Land:
         ):
             return self.terrain.biomes
         return Biomes().over(self.terrain, self.water, self.seed)
+
+    @cached_property
+    def found_perches(self) -> tuple[np.ndarray, np.ndarray]:
+        """The places and kinds of those on its shapes."""
+
+        def surface(xy: np.ndarray) -> np.ndarray:
+            return np.maximum(self.water.level(xy), self.terrain.height(xy) if self.terrain else -np.inf)
+
+        others = [*[self.stand] * (len(self.stand) > 0), *(self.site.district.solids if self.site else ())]
+        return perches_among([*self.shapes, *others], surface)
 
     def _planted(self) -> Stand:
         if self.planting is None or self.terrain is None or self.biomes is None:

@@ -1,7 +1,7 @@
 """Places to sit, and the one record of who holds each."""
 
 import contextlib
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +17,10 @@ from teem.errors import TeemError
 
 NOBODY = NO_PERCH = -1
 ANY_KIND = -1
+# The holder of one that is removed. Its row stays until its batch goes, since a batch's ids have no gaps.
+_REMOVED = -2
+# Promised perches get this many ids, so that later ids don't depend on when they are found.
+_IDS_PROMISED = 1_000_000
 MOST_PERCHES = 10_000_000
 MOST_KINDS = 1024
 
@@ -32,11 +36,14 @@ class Perches:
 
     def __init__(self) -> None:
         # Rows never move, so they are in id order too.
-        self._table = Table(_COLUMNS)
+        self._rows_so_far = Table(_COLUMNS)
+        self._promises: dict[int, Callable[[], tuple[np.ndarray, np.ndarray]]] = {}
         self._kind_names: list[str] = []
         self._kind_counts = np.zeros(MOST_KINDS, np.int64)
         self._counts: dict[int, int] = {}
         """Of each batch that was added, by its first id."""
+        self.found: set[int] = set()
+        """The first ids of the batches that were promised."""
         self._bvh = Bvh()
         self._unindexed: set[int] = set()
         self._holders_before: np.ndarray | None = None
@@ -46,29 +53,44 @@ class Perches:
         """The first ids and counts of held batches that have moved or gone, until their holders are told."""
 
     def __len__(self) -> int:
-        return len(self._table)
+        return len(self._listed("id"))
 
     def __repr__(self) -> str:
-        return f"<Perches: {len(self):,}, {(self._table['holder'] != NOBODY).sum():,} held>"
+        return f"<Perches: {len(self):,}, {(self.holders != NOBODY).sum():,} held>"
+
+    @property
+    def _table(self) -> Table:
+        self._keep_promises()
+        return self._rows_so_far
+
+    def _keep_promises(self) -> None:
+        for first, find in list(self._promises.items()):
+            self._insert(first, *find())
+            del self._promises[first]
+
+    def _listed(self, column: str) -> np.ndarray:
+        return read_only(self._table[column][self._table["holder"] != _REMOVED])
 
     @property
     def ids(self) -> np.ndarray:
         """(n,) int64, never reused."""
-        return read_only(self._table["id"].copy())
+        return self._listed("id")
 
     @property
     def positions(self) -> np.ndarray:
         """(n, 3): where the feet go."""
-        return read_only(self._table["position"].copy())
+        return self._listed("position")
 
     @property
     def kinds(self) -> np.ndarray:
         """(n,) names, such as "tree"."""
-        return read_only(np.array(self._kind_names, str)[self._table["kind"]])
+        codes = self._listed("kind")
+        return read_only(np.array(self._kind_names, str)[codes])
 
     @property
     def kind_names(self) -> tuple[str, ...]:
         """The kinds that there are now, in alphabetical order."""
+        self._keep_promises()
         return tuple(sorted(self._kind_names[code] for code in np.flatnonzero(self._kind_counts)))
 
     def kind_code(self, name: str) -> int:
@@ -78,54 +100,93 @@ class Perches:
     @property
     def holders(self) -> np.ndarray:
         """(n,) the id of the animal that has reserved each, or -1."""
-        return read_only(self._table["holder"].copy())
+        return self._listed("holder")
 
     def add(self, positions: np.ndarray, kinds: np.ndarray | str, first: int | None = None) -> int:
         """Add a batch that isn't empty, and return its first id."""
+        first = self.next_id if first is None else first
+        self._insert(first, positions, kinds)
+        self.next_id = max(self.next_id, first + len(positions))
+        return first
+
+    def promise(self, find: Callable[[], tuple[np.ndarray, np.ndarray]], first: int | None = None) -> int:
+        """Add a batch whose positions and kinds are found when perches are next asked about."""
+        first = self.next_id if first is None else first
+        self._promises[first], self.next_id = find, max(self.next_id, first + _IDS_PROMISED)
+        self.found.add(first)
+        self.revision += 1
+        return first
+
+    def _insert(self, first: int, positions: np.ndarray, kinds: np.ndarray | str) -> None:
+        table, count = self._rows_so_far, len(positions)
         names, kind_of = np.unique(kinds, return_inverse=True)
         new_names = [str(name) for name in names if name not in self._kind_names]
-        if len(self) + len(positions) > MOST_PERCHES or len(self._kind_names) + len(new_names) > MOST_KINDS:
+        if len(table) + count > MOST_PERCHES or len(self._kind_names) + len(new_names) > MOST_KINDS:
             raise TeemError(
                 f"a world holds at most {MOST_PERCHES:,} perches of {MOST_KINDS:,} kinds; add fewer"
             )
         self._kind_names += new_names
-        first = self.next_id if first is None else first
-        codes = np.array([self._kind_names.index(name) for name in names])[kind_of]
-        self._table.append({"id": first + np.arange(len(positions)), "position": positions, "kind": codes})
-        self._kind_counts += np.bincount(np.broadcast_to(codes, len(positions)), minlength=MOST_KINDS)
-        self.next_id, self._counts[first] = first + len(positions), len(positions)
-        self._unindexed.add(first)
+        codes = np.array([self._kind_names.index(name) for name in names], np.int64)[kind_of]
+        start = int(np.searchsorted(table["id"], first))
+        table.append({"id": first + np.arange(count), "position": positions, "kind": codes})
+        for column in table.columns if start + count < len(table) else ():
+            table[column][start:] = np.roll(table[column][start:], count, axis=0)
+        self._kind_counts += np.bincount(np.broadcast_to(codes, count), minlength=MOST_KINDS)
+        self._counts[first] = count
+        if count:
+            self._unindexed.add(first)
         self.revision += 1
-        return first
 
     def first_ids(self) -> list[int]:
-        return list(self._counts)
+        """Of the batches that were added, not found."""
+        return sorted(self._counts.keys() - self.found)
+
+    def ids_in(self, first: int) -> np.ndarray:
+        table = self._table
+        return table["id"][self._rows(first)][table["holder"][self._rows(first)] != _REMOVED]
 
     def batch(self, first: int) -> tuple[np.ndarray, np.ndarray]:
         """Its positions and kinds."""
-        rows = self._rows(first)
-        return self._table["position"][rows].copy(), np.array(self._kind_names)[self._table["kind"][rows]]
+        table, rows = self._rows_so_far, self._rows(first)
+        return table["position"][rows].copy(), np.array(self._kind_names)[table["kind"][rows]]
 
     def move(self, first: int, positions: np.ndarray) -> None:
-        self._table["position"][self._rows(first)] = positions
+        self._rows_so_far["position"][self._rows(first)] = positions
         self._unindexed.add(first)
         self.revision += 1
         self._note_change(first)
 
     def remove(self, first: int) -> None:
+        self.found.discard(first)
+        if self._promises.pop(first, None):
+            return
         self._note_change(first)
-        rows = self._rows(first)
-        self._kind_counts -= np.bincount(self._table["kind"][rows], minlength=MOST_KINDS)
-        self._table.cut(rows.start, rows.stop)
+        table, rows = self._rows_so_far, self._rows(first)
+        kinds = table["kind"][rows][table["holder"][rows] != _REMOVED]
+        self._kind_counts -= np.bincount(kinds, minlength=MOST_KINDS)
+        table.cut(rows.start, rows.stop)
         del self._counts[first]
         self._unindexed.discard(first)
         self.revision += 1
         if first in self._bvh:
             self._bvh.remove(first)
 
+    def remove_each(self, ids: np.ndarray) -> int:
+        """Take single perches out of their batches, and return how many there were."""
+        table, rows = self._table, self._find(np.unique(ids))
+        rows = rows[rows != NO_ROW]
+        self.changed += [(int(held), 1) for held in table["id"][rows[table["holder"][rows] != NOBODY]]]
+        self._kind_counts -= np.bincount(table["kind"][rows], minlength=MOST_KINDS)
+        table["holder"][rows] = _REMOVED
+        self.revision += 1
+        return len(rows)
+
+    def removed_ids(self) -> np.ndarray:
+        return self._rows_so_far["id"][self._rows_so_far["holder"] == _REMOVED]
+
     def places(self, ids: np.ndarray) -> np.ndarray:
         """(n, 3), with NaN for a perch that is gone."""
-        rows, places = self._table.find(ids), np.full((len(ids), 3), np.nan)
+        rows, places = self._find(ids), np.full((len(ids), 3), np.nan)
         places[rows != NO_ROW] = self._table["position"][rows[rows != NO_ROW]]
         return places
 
@@ -142,17 +203,15 @@ class Perches:
 
     def ledger(self, kinds: Collection[str] | None) -> "Ledger":
         """What rules take. It is good for this `revision`."""
-        table, suits = (
-            self._table,
-            np.array([kinds is None or name in kinds for name in self._kind_names], bool),
-        )
+        table = self._table
+        suits = np.array([kinds is None or name in kinds for name in self._kind_names], bool)
         return Ledger(
             self.index(), table["id"], table.flat("position"), table["kind"], table["holder"], suits
         )
 
     def assign(self, perches: np.ndarray, holders: np.ndarray | int) -> None:
         """Note who holds these perches. Ids that are gone, and `NO_PERCH`, are passed over."""
-        rows = self._table.find(perches)
+        rows = self._find(perches)
         if (rows != NO_ROW).any():
             self._writable_holders()[rows[rows != NO_ROW]] = np.broadcast_to(holders, len(rows))[
                 rows != NO_ROW
@@ -171,6 +230,7 @@ class Perches:
 
     def index(self) -> np.ndarray:
         """The hierarchy to search, which is built only once somebody does."""
+        self._keep_promises()
         for first in self._unindexed:
             rows = self._rows(first)
             corners = np.repeat(self._table["position"][rows, None], 3, axis=1)
@@ -178,17 +238,22 @@ class Perches:
         self._unindexed.clear()
         return self._bvh.current()
 
+    def _find(self, ids: np.ndarray) -> np.ndarray:
+        rows = self._table.find(ids)
+        rows[np.flatnonzero(rows != NO_ROW)[self._table["holder"][rows[rows != NO_ROW]] == _REMOVED]] = NO_ROW
+        return rows
+
     def _writable_holders(self) -> np.ndarray:
         if self._holders_before is None:
             self._holders_before = self._table["holder"].copy()
         return self._table["holder"]
 
     def _note_change(self, first: int) -> None:
-        if (self._table["holder"][self._rows(first)] != NOBODY).any():
+        if (self._rows_so_far["holder"][self._rows(first)] > NOBODY).any():
             self.changed.append((first, self._counts[first]))
 
     def _rows(self, first: int) -> slice:
-        start = int(np.searchsorted(self._table["id"], first))
+        start = int(np.searchsorted(self._rows_so_far["id"], first))
         return slice(start, start + self._counts[first])
 
 

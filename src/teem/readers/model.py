@@ -41,12 +41,22 @@ class Part(NamedTuple):
     colors: np.ndarray | None = None
     """(v, 3 or 4) sRGB."""
     material: Material = Material()
+    objects: np.ndarray | None = None
+    """(f, 1) int32: each face's row in the model's `objects`."""
+
+
+class NamedObject(NamedTuple):
+    name: str
+    """It may be empty, or the same as another's."""
+    parent: int
+    """The row of the object that it is part of, which is an earlier one, or −1."""
 
 
 class Model(NamedTuple):
     parts: list[Part]
     omissions: list[str]
     """What had to be left out, in words."""
+    objects: tuple[NamedObject, ...] = ()
 
 
 VERTEX_COLUMNS = ("positions", "normals", "uvs", "colors")
@@ -96,6 +106,7 @@ def placed(part: Part, matrices: np.ndarray) -> Part:
         normals=None if normals is None else unit_vectors(normals.reshape(-1, 3)),
         uvs=None if part.uvs is None else np.tile(part.uvs, (copies, 1)),
         colors=None if part.colors is None else np.tile(part.colors, (copies, 1)),
+        objects=None if part.objects is None else np.tile(part.objects, (copies, 1)),
     )
 
 
@@ -139,7 +150,7 @@ def _joined(parts: list[Part]) -> Part:
         return first
     starts = np.cumsum([0] + [len(part.positions) for part in parts[:-1]])
     faces = np.concatenate([part.faces + start for part, start in zip(parts, starts, strict=True)])
-    names = [name for name in VERTEX_COLUMNS if getattr(first, name) is not None]
+    names = [name for name in (*VERTEX_COLUMNS, "objects") if getattr(first, name) is not None]
     columns: dict[str, Any] = {
         name: np.concatenate([getattr(part, name) for part in parts]) for name in names
     }

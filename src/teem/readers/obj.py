@@ -12,6 +12,7 @@ from teem.readers.companions import read_whole
 from teem.readers.model import (
     WHITE,
     Model,
+    NamedObject,
     Part,
     check_positions,
     check_triangle_count,
@@ -45,7 +46,7 @@ def read_obj(path: Path) -> Model:
     omissions: list[str] = []
     library = Library(path, text.libraries, omissions)
     parts = [_part(text, faces, library.look(name)) for name, faces in text.faces.items() if faces.sizes]
-    return Model(parts, omissions)
+    return Model(parts, omissions, tuple(text.objects))
 
 
 class _Faces:
@@ -53,6 +54,7 @@ class _Faces:
 
     def __init__(self) -> None:
         self.sizes = array("q")
+        self.objects = array("i")
         self.corners = array("q")
         """For each corner, the rows of its position, texture coordinate and normal."""
 
@@ -67,6 +69,9 @@ class _Contents:
         self.faces: dict[str | None, _Faces] = {None: _Faces()}
         self._current = self.faces[None]
         self._triangles = 0
+        self.objects = [NamedObject("", -1)]
+        """The last has the faces that follow. A group is part of the object before it."""
+        self._last_object = -1
 
     def take(self, keyword: str, rest: str) -> None:
         if keyword == "v":
@@ -81,6 +86,11 @@ class _Contents:
             self.normals.extend((x, y, z))
         elif keyword == "usemtl":
             self._current = self.faces.setdefault(name_in(rest), _Faces())
+        elif keyword == "o":
+            self._last_object = len(self.objects)
+            self.objects.append(NamedObject(name_in(rest), -1))
+        elif keyword == "g":
+            self.objects.append(NamedObject(name_in(rest), self._last_object))
         elif keyword == "mtllib" and name_in(rest):
             self.libraries.append(name_in(rest))
 
@@ -107,6 +117,7 @@ class _Contents:
                 (row, _row(uv, counts[1]) if uv else _ABSENT, _row(normal, counts[2]) if normal else _ABSENT)
             )
         self._current.sizes.append(len(corners))
+        self._current.objects.append(len(self.objects) - 1)
 
 
 def _row(word: str, count: int) -> int:
@@ -143,7 +154,11 @@ def _part(text: _Contents, faces: _Faces, look: Look) -> Part:
     material = look.material
     if colors is not None and material is Look().material:
         material = material._replace(color=WHITE)
-    return Part(points, triangles, None if normals is None else unit_vectors(normals), uvs, colors, material)
+    # The triangles come in the order of their polygons' sizes.
+    order = np.argsort(faces.sizes, kind="stable")
+    objects = np.asarray(faces.objects)[order].repeat(np.asarray(faces.sizes)[order] - 2)[:, None]
+    normals = None if normals is None else unit_vectors(normals)
+    return Part(points, triangles, normals, uvs, colors, material, objects)
 
 
 def _triangles(points: np.ndarray, vertex_of_corner: np.ndarray, sizes: np.ndarray) -> np.ndarray:

@@ -46,7 +46,7 @@ _THINGS = """
 # [[mesh]]
 # file = "level.glb"          # OBJ, glTF or GLB.
 # up = "y"                    # The file's upward axis.
-# scale = 1                   # It also takes `at`, `rotation` and `hollow`.
+# scale = 1                   # It also takes `at`, `rotation`, `hollow` and `perches`.
 
 # A solid that a program can move by its name.
 # [[solid]]

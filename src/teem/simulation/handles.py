@@ -87,16 +87,25 @@ class Solid(Movable):
     def shape(self) -> Shape:
         return self._shape
 
+    @property
+    def perch_ids(self) -> np.ndarray:
+        """Those of the perches found on it, as in `habitat.perches.ids`."""
+        habitat = self._core.habitat
+        prop = habitat.found.props.get(self._serial)
+        return np.empty(0, np.int64) if prop is None else habitat.perches.ids_in(prop[0])
+
     def move(self, at: ArrayLike | None = None, *, rotation: ArrayLike | None = None) -> None:
         """A move of up to 3 m in a tick shoves animals aside. A longer one is a jump."""
         self._check_editable()
         self._shape = self._shape.moved(at=at, rotation=rotation)
         self._core.habitat.solids.move(self._serial, self._shape)
+        self._core.habitat.found.move_prop(self._serial)
 
     def _where(self) -> tuple[float, ...]:
         return self._shape.at
 
     def _removed(self) -> None:
+        self._core.habitat.found.remove_prop(self._serial)
         self._core.habitat.solids.remove(self._serial)
 
     def _facts(self) -> dict[str, Any]:

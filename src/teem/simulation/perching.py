@@ -38,20 +38,26 @@ def follow_perches(core: "Core") -> None:
     for herd in core.herds.values():
         table = herd.table
         for first, count in changed if "perch" in table else ():
-            rows = table.rows_by_id[np.isin(table.by_id("perch"), np.arange(first, first + count))]
+            held = table.by_id("perch")
+            rows = table.rows_by_id[(held >= first) & (held < first + count)]
             places = perches.places(table["perch"][rows])
-            if np.isnan(places).any():
-                take_off(core, herd, rows)
+            is_gone = np.isnan(places[:, 0])
+            take_off(core, herd, rows[is_gone])
+            rows, places = rows[~is_gone], places[~is_gone]
+            if not len(rows):
                 continue
             places[:, 2] += herd.scaled.body.foot_depth * table["size"][rows] * (not core.space.is_flat)
+            # One that is walking to its perch keeps its distance from it.
+            is_walking = table["state"][rows, None] != herd.rest
+            ends = places + is_walking * (table["position"][rows] - table["target"][rows])
             table["target"][rows] = places
-            _carry(core, herd, rows[table["state"][rows] == herd.rest])
+            _carry(core, herd, rows[herd.is_standing(rows)], ends[herd.is_standing(rows)])
 
 
-def _carry(core: "Core", herd: Herd, rows: np.ndarray) -> None:
+def _carry(core: "Core", herd: Herd, rows: np.ndarray, ends: np.ndarray) -> None:
     """One that would be carried through a solid or under the ground takes off instead."""
     table, habitat = herd.table, core.habitat
-    starts, ends = table["position"][rows], table["target"][rows]
+    starts = table["position"][rows]
     is_blocked = ~(ends[:, 2] >= habitat.surface(ends)) | (
         (ends < core.space.box.low) | (ends > core.space.box.high)
     ).any(axis=1)

@@ -6,9 +6,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pydantic
 
+from teem.engine.bvh import Bvh, Tree
 from teem.engine.random import stream, uniform
 from teem.errors import unknown
+from teem.habitat import queries
 from teem.habitat.perches import NOBODY
+from teem.habitat.shapes import Mesh
 from teem.locomotion.animals import NO_STATE
 from teem.locomotion.clips import IDLE
 from teem.settings import SettingError, Settings, setting
@@ -19,13 +22,14 @@ if TYPE_CHECKING:
 
 # A standing body needs a free ball of this share of its length, half a length above its feet.
 _ROOM_SHARE = 0.4
+_ON_AN_OBJECT_M = 0.005
 
 
 class Seating(Settings):
     """Which perches a group starts on."""
 
     kinds: tuple[str, ...] | None = setting(None, "Only these. By default, those that the species likes.")
-    on: tuple[str, ...] | None = setting(None, "Only the perches of the solids or perches of these names.")
+    on: tuple[str, ...] | None = setting(None, "Only the perches of the solids, objects or perches so named.")
 
     @pydantic.field_validator("kinds", "on", mode="before")
     @classmethod
@@ -93,10 +97,21 @@ def seat(core: "Core", herd: Herd, columns: dict[str, np.ndarray], perches: np.n
 
 
 def _perches_of(core: "Core", name: str) -> np.ndarray:
-    named = core.handles["perch"]
-    if name not in named:
-        raise SettingError(unknown("object", name, named), ("seated", "on"))
-    return named[name].ids
+    """Of the perches, the solids and the objects within meshes that have this name."""
+    habitat, perches, solids = core.habitat, core.handles["perch"], core.handles["solid"]
+    meshes = [shape for _, shape in habitat.solids.shapes() if isinstance(shape, Mesh)]
+    known = dict.fromkeys([*perches, *solids, *(each for mesh in meshes for each in mesh.object_names)])
+    if name not in known:
+        raise SettingError(unknown("object", name, known), ("seated", "on"))
+    found = [perches[name].ids] if name in perches else []
+    found += [solids[name].perch_ids] if name in solids else []
+    for mesh in meshes:
+        if name in mesh.object_names:
+            corners, skin = mesh.object_triangles(name), Bvh()
+            skin.put(0, Tree(corners, np.zeros(len(corners)), np.zeros(len(corners))))
+            gaps = queries.nearest(skin.current(), habitat.perches.positions, _ON_AN_OBJECT_M).distance
+            found.append(habitat.perches.ids[np.isfinite(gaps)])
+    return np.concatenate(found)
 
 
 def _has_room(core: "Core", herd: Herd, feet: np.ndarray) -> np.ndarray:
@@ -107,4 +122,5 @@ def _has_room(core: "Core", herd: Herd, feet: np.ndarray) -> np.ndarray:
         is_free &= bodies[:, 2] > core.habitat.surface(bodies)
     if len(feet) and len(core.habitat.solids):
         is_free &= np.isinf(core.habitat.nearest(bodies, _ROOM_SHARE * length).distance)
+        is_free &= ~core.habitat.inside(bodies)
     return is_free

@@ -20,6 +20,7 @@ from teem.habitat.land import Land
 from teem.habitat.layer import Layer
 from teem.habitat.plants import Plants
 from teem.habitat.shapes import Pieces, Shape, shape_from_stored
+from teem.habitat.shapes.rotation import Turn
 from teem.habitat.solids import Solid, Structure
 from teem.habitat.terrain import Terrain
 from teem.habitat.tiles import Tiles, checked_heights
@@ -89,6 +90,7 @@ def digest(land: Land) -> str:
         for shape in land.shapes
         for array in (*shape.pieces, np.array(shape.at), np.array(shape.rotation, float))
     ]
+    arrays += [np.array(index) for index, shape in enumerate(land.shapes) if not shape.settings.perches]
     arrays += [] if land.site is None else [land.site.district.perches]
     endless = land.tiles and [land.tiles.to_stored(), land.seed, land.planting and land.planting.model_dump()]
     hashed = hashlib.sha256(json.dumps(endless).encode())
@@ -103,9 +105,8 @@ def write_additions(habitat: Habitat, writer: Writer) -> Facts:
     tiles = list(habitat.tiles.tiles.values()) if habitat.tiles else []
     for index, tile in enumerate(tiles):
         writer.arrays(f"tiles/{index}", {name: getattr(tile, name) for name in Country._fields})
-    site = habitat.land.site
-    own_perches = len(habitat.land.stand) + (len(site.district.perches) if site else 0)
-    firsts = [first for first in perches.first_ids() if first >= own_perches]
+    firsts = [first for first in perches.first_ids() if first >= fixed.perches.next_id]
+    writer.array("perches/removed", perches.removed_ids())
     for first in firsts:
         writer.arrays(
             f"perches/{first}", dict(zip(("positions", "kinds"), perches.batch(first), strict=True))
@@ -122,6 +123,7 @@ def write_additions(habitat: Habitat, writer: Writer) -> Facts:
             serial: None if frame is None else frame.tolist() for serial, frame in solids.changes.items()
         },
         "perches": firsts,
+        "props": habitat.found.props,
         "next_perch": perches.next_id,
         "changed_perches": perches.changed,
     }
@@ -158,6 +160,12 @@ def read_additions(facts: Facts, reader: Reader, habitat: Habitat) -> None:
         tile = habitat.tiles.tile_of(key, Country(checked_heights(heights, shape, "a tile"), water, biomes))
         tile.solids, tile.perches = list(each["solids"]), list(each["perches"])
         habitat.tiles.add(tile)
+        if tile.perches and tile.perches[-1] not in facts["perches"]:
+            habitat.found.add_tile(tile, int(tile.perches[-1]))
+    for serial, (first, rotation) in facts.get("props", {}).items():
+        habitat.found.add_prop(int(serial), Turn(rotation=rotation).rotation, int(first))
+    if reader.has("perches/removed") and len(removed := reader.array("perches/removed")):
+        perches.remove_each(removed)
 
 
 def _write_site(site: "Site", writer: Writer) -> Facts:

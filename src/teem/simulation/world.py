@@ -18,6 +18,7 @@ from teem.habitat.tiles import Key, Tiles
 from teem.settings import Point, Settings, setting
 from teem.simulation import snapshot
 from teem.simulation.chunks import push_chunk
+from teem.simulation.clearing import Clearing, remove_perches
 from teem.simulation.core import STAGES, Core
 from teem.simulation.events import Events
 from teem.simulation.group import Group
@@ -220,12 +221,28 @@ class World:
     def add_solid(self, shape: Shape, *, name: str | None = None) -> Solid:
         """Add a shape such as `teem.Box(…)`, which can be moved and removed. Animals in its way leave it."""
         name, (shape,) = self._core.free_name(Solid.noun, name), checked_shapes([shape], "shape")
-        return self._keep(Solid(self._core, name, self.habitat.solids.add(shape)))
+        serial = self.habitat.solids.add(shape)
+        self.habitat.found.add_prop(serial, shape.rotation)
+        return self._keep(Solid(self._core, name, serial))
 
     def add_perch(self, at: ArrayLike, *, kind: str = "perch", name: str | None = None) -> Perch:
         """Add a place for an animal's feet, or an array of them. With x and y alone it is on the ground."""
         name, places = self._core.free_name(Perch.noun, name), perch_places(self._core, at)
         return self._keep(Perch(self._core, name, self.habitat.perches.add(places, _Kind(kind=kind).kind)))
+
+    def remove_perches(
+        self,
+        ids: ArrayLike | None = None,
+        *,
+        at: ArrayLike | None = None,
+        radius: float | None = None,
+        kinds: str | Sequence[str] | None = None,
+    ) -> int:
+        """Remove the perches that fit all that is given, and return how many. Who sits there takes off.
+
+        With x and y alone, `at` and `radius` take in every height.
+        """
+        return remove_perches(self._core, ids, Clearing(at=at, radius=radius, kinds=kinds))
 
     def add_threat(self, at: ArrayLike, radius: float = 10.0, *, name: str | None = None) -> Threat:
         """Add something that animals run from when they are within `radius`. Move it at each frame."""

@@ -39,7 +39,7 @@ class Probes:
     def over_ground(self, points: np.ndarray) -> np.ndarray:
         if self._ground is None or not len(points):
             return np.full(len(points), np.inf)
-        return np.nan_to_num(points[:, 2] - self._ground(points), nan=np.inf, posinf=np.inf)
+        return np.nan_to_num(points[:, 2] - self._ground(points[:, :2]), nan=np.inf, posinf=np.inf)
 
     def is_clear(self, centers: np.ndarray, radius: float) -> np.ndarray:
         return np.isinf(queries.nearest(self._solids.current(), _in_range(centers), radius).distance)

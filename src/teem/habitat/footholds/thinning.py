@@ -20,7 +20,9 @@ def _spaced(points: np.ndarray, cells: np.ndarray, gap: float) -> np.ndarray:
         # The point's own cell comes last.
         for around in range(14, 14 + 27):
             x, y, z = around % 3 - 1, around // 3 % 3 - 1, around // 9 % 3 - 1
-            bucket = (cells[row, 0] + x + 7919 * (cells[row, 1] + y) + 15485863 * (cells[row, 2] + z)) % buckets
+            bucket = (
+                cells[row, 0] + x + 7919 * (cells[row, 1] + y) + 15485863 * (cells[row, 2] + z)
+            ) % buckets
             other = latest[bucket]
             while other >= 0:
                 squared = 0.0

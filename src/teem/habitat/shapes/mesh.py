@@ -8,15 +8,16 @@ from typing import Any, Self, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from teem.errors import TeemError, TeemWarning
+from teem.errors import TeemError, TeemWarning, unknown
 from teem.files import PathLike, existing_file
 from teem.habitat.shapes.pieces import Pieces
+from teem.habitat.shapes.rotation import rotation_matrix
 from teem.habitat.shapes.settings import MeshFileSettings, Options, ShapeSettings
 from teem.habitat.shapes.shape import REQUIRED, Shape, plain_triangles
 from teem.habitat.shapes.shells import find_shells
-from teem.habitat.shapes.stored_parts import locked, parts_from_stored, parts_to_stored
+from teem.habitat.shapes.stored_parts import locked, objects_from_stored, parts_from_stored, parts_to_stored
 from teem.readers.mesh import read_mesh
-from teem.readers.model import Part, check_positions, check_triangle_count, compacted, placed
+from teem.readers.model import NamedObject, Part, check_positions, check_triangle_count, compacted, placed
 from teem.readers.polygons import triangulate_polygons
 
 _TO_Z_UP = {"y": np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]]), "z": np.eye(3)}
@@ -38,7 +39,7 @@ class Mesh(Shape[ShapeSettings]):
         self, vertices: ArrayLike = REQUIRED, faces: ArrayLike | None = None, **options: Unpack[Options]
     ) -> None:
         super().__init__(**options)
-        self._adopt([_part_from_arrays(vertices, faces)], source="")
+        self._adopt([_part_from_arrays(vertices, faces)], source="", objects=())
 
     @classmethod
     def from_file(
@@ -65,29 +66,65 @@ class Mesh(Shape[ShapeSettings]):
                 unlisted > 0
             )
             warnings.warn(f"{path}: {'. Also, '.join(notes)}", TeemWarning, stacklevel=2)
-        return cls._of(parts, path.name, options)
+        return cls._of(parts, path.name, model.objects, options)
+
+    @property
+    def object_names(self) -> tuple[str, ...]:
+        """Those of its file's objects, groups and nodes that have faces, and that of the file itself."""
+        owners = [np.unique(part.objects) for part in self._own_parts if part.objects is not None]
+        has_faces = np.isin(np.arange(len(self._objects)), np.concatenate([[], *owners]))
+        for row, each in reversed(list(enumerate(self._objects))):
+            if each.parent >= 0:
+                has_faces[each.parent] |= has_faces[row]
+        names = [self._objects[row].name for row in np.flatnonzero(has_faces)]
+        return tuple(filter(None, dict.fromkeys([self._source, *names])))
+
+    def object_triangles(self, name: str) -> np.ndarray:
+        """(n, 3, 3) in the world's frame, of the objects of this name and their parts."""
+        if name not in self.object_names:
+            raise TeemError(unknown("object", name, self.object_names))
+        if name == self._source:
+            return self.triangles()
+        rows: set[int] = set()
+        for row, each in enumerate(self._objects):
+            if each.name == name or each.parent in rows:
+                rows.add(row)
+        corners = [
+            part.positions[part.faces[np.isin(part.objects[:, 0], list(rows))]]
+            for part in self._own_parts
+            if part.objects is not None
+        ]
+        return np.concatenate(corners) @ rotation_matrix(self.rotation).T + self.at
 
     def to_stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         facts, _ = super().to_stored()
         materials, arrays = parts_to_stored(self._own_parts)
-        return {**facts, "source": self._source, "parts": materials}, arrays
+        return {
+            **facts,
+            "source": self._source,
+            "parts": materials,
+            "objects": list(map(list, self._objects)),
+        }, arrays
 
     @classmethod
     def _from_stored(
         cls, settings: dict[str, Any], facts: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
     ) -> Self:
-        return cls._of(parts_from_stored(facts.get("parts"), arrays), str(facts.get("source", "")), settings)
+        parts, source = parts_from_stored(facts.get("parts"), arrays), str(facts.get("source", ""))
+        return cls._of(parts, source, objects_from_stored(facts.get("objects", ())), settings)
 
     @classmethod
-    def _of(cls, parts: list[Part], source: str, options: Mapping[str, Any]) -> Self:
+    def _of(
+        cls, parts: list[Part], source: str, objects: tuple[NamedObject, ...], options: Mapping[str, Any]
+    ) -> Self:
         mesh = cls.__new__(cls)
         Shape.__init__(mesh, **options)
-        mesh._adopt(parts, source)
+        mesh._adopt(parts, source, objects)
         return mesh
 
-    def _adopt(self, parts: list[Part], source: str) -> None:
+    def _adopt(self, parts: list[Part], source: str, objects: tuple[NamedObject, ...]) -> None:
         self._own_parts = [locked(part) for part in parts]
-        self._source = source
+        self._source, self._objects = source, objects
 
     def _parts(self) -> list[Part]:
         return self._own_parts

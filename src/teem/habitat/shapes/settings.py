@@ -62,12 +62,14 @@ class Options(TypedDict, total=False):
     at: ArrayLike
     rotation: ArrayLike
     hollow: bool
+    perches: bool
     color: str | None
 
 
 class ShapeSettings(Turn):
     at: Place = setting((0, 0, 0), "Where the shape's own origin is. Two numbers mean z = 0.", unit="m")
     hollow: bool = setting(False, "Animals may be inside, as in a room, a cave or a tank.")
+    perches: bool = setting(True, "Its ledges, ridges, rails and tops are perches.")
     color: Color | None = setting(None, "Stone gray, or a mesh file's own colors, if left out.")
 
 

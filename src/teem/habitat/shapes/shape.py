@@ -28,6 +28,7 @@ class Shape(ABC, Generic[SettingsT]):
         at: Two numbers mean z = 0.
         rotation: Degrees about Z; or about X, then Y, then Z; or a quaternion x, y, z, w.
         hollow: Only the skin is solid, and animals may be inside.
+        perches: False keeps animals from sitting on it.
         color: Such as "#804020".
     """
 

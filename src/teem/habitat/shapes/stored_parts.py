@@ -8,7 +8,15 @@ import pydantic
 
 from teem.errors import TeemError
 from teem.habitat.shapes.surface import read_only
-from teem.readers.model import AlphaMode, Material, Part, Wrap, check_positions, check_triangle_count
+from teem.readers.model import (
+    AlphaMode,
+    Material,
+    NamedObject,
+    Part,
+    Wrap,
+    check_positions,
+    check_triangle_count,
+)
 from teem.readers.texture import MAX_TEXTURE_SIDE
 from teem.settings import Settings, text_keys
 
@@ -22,6 +30,7 @@ _COLUMNS: dict[str, tuple[type, tuple[int, ...]]] = {
     "normals": (np.float32, (3,)),
     "uvs": (np.float32, (2,)),
     "colors": (np.float32, (3, 4)),
+    "objects": (np.int32, (1,)),
 }
 
 
@@ -33,6 +42,17 @@ class _StoredPart(Settings):
     alpha_mode: AlphaMode
     alpha_cutoff: _Fraction
     wrap: tuple[Wrap, Wrap]
+
+
+class _StoredObjects(Settings):
+    objects: tuple[tuple[str, int], ...]
+
+
+def objects_from_stored(facts: object) -> tuple[NamedObject, ...]:
+    objects = tuple(NamedObject(*each) for each in _StoredObjects(objects=facts).objects)
+    if not all(-1 <= each.parent < row for row, each in enumerate(objects)):
+        raise TeemError("its objects are out of order")
+    return objects
 
 
 def locked(part: Part) -> Part:
@@ -80,7 +100,8 @@ def _part(stored: _StoredPart, index: int, arrays: Mapping[str, np.ndarray]) -> 
     columns: dict[str, Any] = {name: _column(arrays.get(f"{name}{index}"), name) for name in names}
     count, faces = len(columns["positions"]), columns["faces"]
     check_positions(columns["positions"])
-    if any(len(column) != count for name, column in columns.items() if name != "faces"):
+    of_faces = ("faces", "objects")
+    if any(len(column) != (len(faces) if name in of_faces else count) for name, column in columns.items()):
         raise TeemError("its vertices' columns differ in length")
     if faces.min() < 0 or faces.max() >= count:
         raise TeemError("its faces use vertices that it lacks")

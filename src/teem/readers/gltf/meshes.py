@@ -9,6 +9,7 @@ from teem.readers.gltf.materials import Look, Looks
 from teem.readers.gltf.nodes import instance_matrices, world_matrices
 from teem.readers.model import (
     Model,
+    NamedObject,
     Part,
     check_positions,
     check_triangle_count,
@@ -26,15 +27,18 @@ def read_gltf(path: Path) -> Model:
     parts, triangles = [], 0
     with opened(path) as document:
         looks = Looks(document, omissions)
-        for mesh, matrices in _placements(document).items():
+        placements, objects = _placements(document)
+        for mesh, (matrices, owners) in placements.items():
             for primitive in filter(has_faces, document.item("meshes", mesh)["primitives"]):
                 part = compacted(read_primitive(document, primitive, looks.of(primitive)))
                 triangles += len(part.faces) * len(matrices)
                 check_triangle_count(triangles)
                 if len(part.faces):
-                    parts.append(placed(part, matrices))
+                    parts.append(
+                        placed(part, matrices)._replace(objects=owners.repeat(len(part.faces))[:, None])
+                    )
                     check_positions(parts[-1].positions)
-    return Model(merged(parts), omissions)
+    return Model(merged(parts), omissions, tuple(objects))
 
 
 def has_faces(primitive: Table) -> bool:
@@ -69,23 +73,31 @@ def read_primitive(document: Document, primitive: Table, look: Look) -> Part:
     )
 
 
-def _placements(document: Document) -> dict[int, np.ndarray]:
-    """For each mesh, the (k, 4, 4) matrices of its copies."""
+def _placements(document: Document) -> tuple[dict[int, tuple[np.ndarray, np.ndarray]], list[NamedObject]]:
+    """For each mesh, the (k, 4, 4) matrices of its copies and the object that each is; and the objects."""
     if not document.all("nodes"):
-        return {mesh: np.eye(4)[None] for mesh in range(len(document.all("meshes")))}
-    found: dict[int, list[np.ndarray]] = {}
-    copies = 0
-    for index, matrix in world_matrices(document).items():
+        meshes = range(len(document.all("meshes")))
+        objects = [NamedObject(str(document.item("meshes", mesh).get("name") or ""), -1) for mesh in meshes]
+        return {mesh: (np.eye(4)[None], np.array([mesh], np.int32)) for mesh in meshes}, objects
+    found: dict[int, list[tuple[np.ndarray, np.ndarray]]] = {}
+    parents: dict[int, int] = {}
+    copies, objects = 0, []
+    for row, (index, matrix) in enumerate(world_matrices(document).items()):
         node = document.item("nodes", index)
+        objects.append(NamedObject(str(node.get("name") or ""), parents.get(index, -1)))
+        parents |= dict.fromkeys(node.get("children") or (), row)
         if node.get("mesh") is not None:
             with np.errstate(all="ignore"):
                 matrices = matrix @ instance_matrices(document, node)
             copies += len(matrices)
             check_triangle_count(copies)
             # Scaling to nothing is how exporters hide an object.
-            found.setdefault(node["mesh"], []).append(matrices[matrices[:, :3, :3].any(axis=(1, 2))])
-    joined = {mesh: np.concatenate(matrices) for mesh, matrices in found.items()}
-    return {mesh: matrices for mesh, matrices in joined.items() if len(matrices)}
+            if len(matrices := matrices[matrices[:, :3, :3].any(axis=(1, 2))]):
+                found.setdefault(node["mesh"], []).append((matrices, np.full(len(matrices), row, np.int32)))
+    return {
+        mesh: (np.concatenate([each[0] for each in placed]), np.concatenate([each[1] for each in placed]))
+        for mesh, placed in found.items()
+    }, objects
 
 
 def _faces(document: Document, primitive: Table, vertex_count: int) -> np.ndarray:
