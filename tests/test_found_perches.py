@@ -124,13 +124,24 @@ def test_perches_are_removed_by_ids_region_or_kind():
     assert world.remove_perches([held, held, -5]) == 1
     world.step(1 / 60)
     assert list(birds.ids[~is_in(birds, "rest")]) == [sitter]
-    assert world.remove_perches(at=(4, 4), radius=3) > 3 and world.remove_perches(kinds="top") > 0
-    assert "top" not in perches.kind_names and np.linalg.norm(perches.positions[:, :2] - 4, axis=1).min() > 3
+    assert world.remove_perches(at=(4, 4), radius=3) > 3 and world.remove_perches(kinds="plaza") > 0
+    assert (
+        "plaza" not in perches.kind_names and np.linalg.norm(perches.positions[:, :2] - 4, axis=1).min() > 3
+    )
     world.run(20)
     assert np.array_equal(restored(world).habitat.perches.holders, perches.holders)
     for wrong in ({}, {"at": (0, 0)}, {"ids": "all"}, {"kinds": "legde"}):
         with pytest.raises(teem.TeemError):
             world.remove_perches(**wrong)
+
+
+def test_found_perches_give_way_to_the_user_s_own():
+    world = yard()
+    world.add_solid(teem.Box((0.3, 0.3, 4), at=(0, 0, 2)))
+    world.add_perch([(0, 0, 4), (5, 0, 4)], kind="post")
+    for x in (5, 10):
+        world.add_solid(teem.Box((0.3, 0.3, 4), at=(x, 0, 2)))
+    assert list(world.habitat.perches.kinds) == ["post", "post", "top"]
 
 
 def test_results_depend_neither_on_when_they_are_found_nor_on_saving():

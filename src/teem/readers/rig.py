@@ -10,7 +10,7 @@ import numpy as np
 from teem.errors import TeemError
 from teem.readers.gltf.skins import Puppet
 from teem.readers.mesh import read_mesh
-from teem.readers.model import Part, check_positions
+from teem.readers.model import Model, Part, check_positions
 
 MOST_TRIANGLES = 200_000
 MOST_PARTS = 256
@@ -36,7 +36,7 @@ def read_rig(path: Path) -> Rig:
 
 @functools.lru_cache(maxsize=8)
 def _read(path: Path, *_version: int) -> Rig:
-    rig = _animated(Puppet(path)) if path.suffix.lower() in (".gltf", ".glb") else _still(*read_mesh(path))
+    rig = _animated(Puppet(path)) if path.suffix.lower() in (".gltf", ".glb") else _still(read_mesh(path))
     if not rig.parts:
         raise TeemError("has no mesh; export it again with its meshes included")
     triangles = sum(len(part.faces) for part in rig.parts)
@@ -60,7 +60,8 @@ def _animated(puppet: Puppet) -> Rig:
     return Rig(puppet.parts, puppet.omissions, puppet.bones, seconds, puppet.positions)
 
 
-def _still(parts: list[Part], omissions: list[str]) -> Rig:
+def _still(model: Model) -> Rig:
+    parts, omissions = model.parts, model.omissions
     at_rest = np.concatenate([part.positions for part in parts])
 
     def positions(_clip: str | None, seconds: np.ndarray, rows: np.ndarray | None) -> np.ndarray:

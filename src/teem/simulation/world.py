@@ -18,7 +18,7 @@ from teem.habitat.tiles import Key, Tiles
 from teem.settings import Point, Settings, setting
 from teem.simulation import snapshot
 from teem.simulation.chunks import push_chunk
-from teem.simulation.clearing import Clearing, remove_perches
+from teem.simulation.clearing import Clearing, make_way, remove_perches
 from teem.simulation.core import STAGES, Core
 from teem.simulation.events import Events
 from teem.simulation.group import Group
@@ -223,12 +223,17 @@ class World:
         name, (shape,) = self._core.free_name(Solid.noun, name), checked_shapes([shape], "shape")
         serial = self.habitat.solids.add(shape)
         self.habitat.found.add_prop(serial, shape.rotation)
+        if self.perches:
+            places = np.concatenate([perch._places for perch in self.perches.values()])
+            make_way(self._core, places, self.habitat.solids.bvh[serial].box)
         return self._keep(Solid(self._core, name, serial))
 
     def add_perch(self, at: ArrayLike, *, kind: str = "perch", name: str | None = None) -> Perch:
         """Add a place for an animal's feet, or an array of them. With x and y alone it is on the ground."""
         name, places = self._core.free_name(Perch.noun, name), perch_places(self._core, at)
-        return self._keep(Perch(self._core, name, self.habitat.perches.add(places, _Kind(kind=kind).kind)))
+        first = self.habitat.perches.add(places, _Kind(kind=kind).kind)
+        make_way(self._core, places)
+        return self._keep(Perch(self._core, name, first))
 
     def remove_perches(
         self,
