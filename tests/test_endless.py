@@ -147,7 +147,10 @@ def test_animals_keep_off_ground_that_is_not_loaded(avoids):
 def test_a_chunk_has_row_0_north_and_takes_its_solids_and_perches_with_it():
     world = over(teem.Tiles.pushed(tile_size=10, samples=2))
     chunk = world.add_chunk(
-        (-1, 2), [[5, 5], [1, 1]], solids=[teem.Box(1, at=(-5, 25, 3))], perches=[(-5, 25, 3.5)]
+        (-1, 2),
+        [[5, 5], [1, 1]],
+        solids=[teem.Box(1, at=(-5, 25, 3), perches=False)],
+        perches=[(-5, 25, 3.5)],
     )
     assert np.allclose(
         world.habitat.terrain.height([(-5, 20), (-5, 29), (5, 25)]), [1, 4.6, np.nan], equal_nan=True

@@ -105,7 +105,7 @@ def test_sitting_birds_are_flushed(fright):
     elif fright == "threat":
         world.add_threat((0, 0, 3), 5)
     else:
-        world.add_solid(teem.Box(5, at=(1.5, 0, 4)))
+        world.add_solid(teem.Box(5, at=(1.5, 0, 4), perches=False))
     world.run(1)
     assert (world.events.kind == "took_off").sum() == (~resting(birds)).sum() == 2
     assert (world.habitat.perches.holders == -1).tolist() == [True] * 2 + [False] * 4
