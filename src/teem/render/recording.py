@@ -34,6 +34,7 @@ def record(
     camera: AnyCamera | None = None,
     overlays: Iterable[str] = (),
     credit: str | None = None,
+    each_frame: Callable[[World], object] | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> None:
     """Run `world` on from its present time, and film it. The output appears whole or not at all.
@@ -49,12 +50,15 @@ def record(
         camera: In place of the world's. Where tiles stream in, the camera is the world's observer.
         overlays: Names, such as "path" and "labels".
         credit: A line of small text for the bottom right corner. By default, that of a real city's data.
+        each_frame: Called with the world before each frame is drawn, to move threats and solids.
         progress: Called as `progress(done, total)` after each frame.
     """
     if not isinstance(output, str | os.PathLike):
         raise TeemError(f"output: should be the path of a file, not {output!r}")
     if progress is not None and not callable(progress):
         raise TeemError(f"progress: should be a function of (done, total), not {progress!r}")
+    if each_frame is not None and not callable(each_frame):
+        raise TeemError(f"each_frame: should be a function of the world, not {each_frame!r}")
     path, total, size = Path(output), frame_count(seconds, fps), checked_size(size)
     kind = path.suffix.lower()
     if kind == ".mp4":
@@ -68,6 +72,8 @@ def record(
         writer as write,
     ):
         for frame in frames(world, seconds, fps):
+            if each_frame:
+                each_frame(world)
             if frame < first_drawn or world.habitat.tiles is not None:
                 observe_from(world, renderer.follow())
             if frame >= first_drawn:

@@ -83,14 +83,15 @@ def row_held(ledger: Ledger, perch: int) -> int:
 @inline
 def edge_at(ledger: Ledger, perch: int) -> Vec:
     """The level direction of the wire, ridge or rim there, or zero. Its perches are listed in order."""
-    if not 0 < perch < len(ledger.ids) - 1:
-        return NOTHING
-    here = get(ledger.places, perch)
-    before, after = level(here - get(ledger.places, perch - 1)), level(get(ledger.places, perch + 1) - here)
-    is_row = (
-        max(length(before), length(after)) < _EDGE_GAP_M and dot(unit(before), unit(after)) > _EDGE_COSINE
-    )
-    return narrow(unit(before + after)) if is_row else NOTHING
+    for middle in (perch, perch + 1, perch - 1):
+        if perch != NO_ROW and 0 < middle < len(ledger.ids) - 1:
+            here = get(ledger.places, middle)
+            before = level(here - get(ledger.places, middle - 1))
+            after = level(get(ledger.places, middle + 1) - here)
+            is_close = max(length(before), length(after)) < _EDGE_GAP_M
+            if is_close and dot(unit(before), unit(after)) > _EDGE_COSINE:
+                return narrow(unit(before + after))
+    return NOTHING
 
 
 @inline
