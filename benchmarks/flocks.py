@@ -1,4 +1,10 @@
-"""A whole tick of starlings and of butterflies, beside the baseline on the same positions."""
+"""A whole tick of starlings, butterflies and pigeons, beside the baseline on the same positions."""
+
+import os
+import sys
+import time
+import warnings
+from pathlib import Path
 
 import numpy as np
 from baseline import baseline_tick
@@ -7,6 +13,7 @@ from timing import mean_tick_ms, ms, print_table
 import teem
 
 FORMING_S = 10
+SAMPLES = Path(os.environ.get("TEEM_SAMPLES", Path(__file__).parents[2] / "shared" / "samples"))
 
 
 def formed_flock(count):
@@ -50,6 +57,25 @@ def butterflies(count=100_000):
     )
 
 
+def pigeons(count=10_000):
+    path = SAMPLES / "city" / "Helsinki.osm.pbf"
+    if not path.exists():
+        print(f"\nNo pigeons: {path} is absent.")
+        return
+    start = time.perf_counter()
+    with warnings.catch_warnings(action="ignore"):
+        world = teem.World(teem.Habitat(city=teem.City.from_file(path)), seed=1)
+    group = world.add("pigeon", count=count, seated=True)
+    loading = time.perf_counter() - start
+    world.run(6 * FORMING_S)
+    own = mean_tick_ms(world, seconds=5)
+    peer = min(ms(baseline_tick, np.array(group.positions), np.array(group.velocities)) for _ in range(5))
+    flying = (np.linalg.norm(group.velocities, axis=1) > 1).mean()
+    header = ["pigeons", "in the air", "teem, ms a tick", "baseline, ms", "teem is faster by", "loading, s"]
+    row = [f"{count:,}", f"{flying:.0%}", f"{own:.2f}", f"{peer:.0f}", f"{peer / own:.1f}×", f"{loading:.1f}"]
+    print_table("Pigeons in Helsinki", header, [row])
+
+
 if __name__ == "__main__":
-    starlings()
-    butterflies()
+    for name in sys.argv[1:] or ("starlings", "butterflies", "pigeons"):
+        globals()[name]()

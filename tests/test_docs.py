@@ -19,11 +19,13 @@ def blocks(page, language):
     "page",
     [
         "README.md",
-        *(f"docs/{name}.md" for name in ("python", "extending", "habitats", "butterflies", "cities")),
+        *(f"docs/{name}.md" for name in ("python", "extending", "habitats", "butterflies", "cities", "birds")),
     ],
 )
 def test_the_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    record, brief = teem.record, {"fps": 0.15, "size": (64, 36), "quality": "low"}
+    monkeypatch.setattr(teem, "record", lambda *given, **options: record(*given, **options | brief))
     names = {}
     exec("\n".join(blocks(page, "python")), names)
     assert names["world"].groups

@@ -232,7 +232,7 @@ def test_species_prefer_their_own_kinds():
     shares = {}
     for species in ("sparrow", "gull"):
         world = town("suburb", seed=2, size=300, tick_rate=20)
-        world.add(species, count=100, routine={"rest": 1e6})
+        world.add(species, count=100, routine={"rest": 3})
         world.run(40)
         perches = world.habitat.perches
         shares[species] = np.isin(perches.kinds[perches.holders >= 0], ["hedge", "fence", "bush"]).mean()
