@@ -36,7 +36,7 @@ def study(world, group, seconds):
     start, since, move = group.positions.copy(), np.full(count, np.nan), group.velocities * dt
     goal = group.targets
     accelerations = np.zeros((round(LAST_S / dt), count, 2))
-    found, crossings, shared, diverted = defaultdict(list), 0, 0, np.zeros(count, bool)
+    found, crossings, shared = defaultdict(list), 0, 0
     for tick in range(round(seconds / dt)):
         before, stood, last_move = group.positions, is_in(group, "rest", "walk"), move
         world.step(dt)
@@ -44,8 +44,9 @@ def study(world, group, seconds):
         move, leaves, lands = after - before, stood & ~stands, stands & ~stood & ~np.isnan(since)
         change = (move - last_move) / dt**2
         accelerations[tick % len(accelerations)] = np.column_stack([speeds(change[:, :2]), abs(change[:, 2])])
-        start[leaves], since[leaves], diverted[leaves] = before[leaves], world.time, False
-        diverted |= is_in(group, "circle")
+        start[leaves], since[leaves] = before[leaves], world.time
+        # The limits are those of a trip, and one that circles has none yet.
+        accelerations[:, np.isnan(group.targets[:, 0])] = 0
         gaps, rows = perches.query((after - feet)[lands])
         facts = {
             "seconds": world.time - since[lands],
@@ -56,7 +57,6 @@ def study(world, group, seconds):
             "surface_gaps": checker.distances((after - feet)[lands], (after - feet)[lands], 1),
             "accelerations": accelerations[:, lands].max(axis=0),
             "kinds": np.append(kinds, "")[rows],
-            "diverted": diverted[lands],
         }
         for name, values in facts.items():
             found[name] += list(values)

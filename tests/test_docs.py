@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import teem
+import teem.render
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -19,13 +20,16 @@ def blocks(page, language):
     "page",
     [
         "README.md",
-        *(f"docs/{name}.md" for name in ("python", "extending", "habitats", "butterflies", "cities", "birds")),
+        *(
+            f"docs/{name}.md"
+            for name in ("python", "extending", "habitats", "butterflies", "cities", "birds")
+        ),
     ],
 )
 def test_the_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    record, brief = teem.record, {"fps": 0.15, "size": (64, 36), "quality": "low"}
-    monkeypatch.setattr(teem, "record", lambda *given, **options: record(*given, **options | brief))
+    record, brief = teem.render.record, {"fps": 0.15, "size": (64, 36), "quality": "low"}
+    monkeypatch.setattr(teem.render, "record", lambda *given, **options: record(*given, **options | brief))
     names = {}
     exec("\n".join(blocks(page, "python")), names)
     assert names["world"].groups

@@ -57,7 +57,7 @@ def test_trips_in_a_town_end_in_soft_landings(style, species, tick_rate):
     assert trips.perch_gaps.max() < 0.005 and trips.surface_gaps.max() < 0.005
     assert trips.touchdown_speeds.max() < 1
     limits = routine.level_acceleration, routine.vertical_acceleration
-    assert (trips.accelerations[~trips.diverted] <= np.multiply(limits, 1.01)).all()
+    assert (trips.accelerations <= np.multiply(limits, 1.01)).all()
 
 
 @pytest.mark.parametrize("tick_rate", [10, 30, 144])

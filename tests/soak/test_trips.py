@@ -33,17 +33,19 @@ def test_pigeons_make_real_trips_and_land_softly(name, tick_rate, samples):
     limits = np.multiply((routine.level_acceleration, routine.vertical_acceleration), 1.01)
     jolted = (trips.accelerations > limits).any(axis=1).mean()
     unused = set(world.habitat.perches.kinds) - set(trips.kinds) - {"helipad", "flower", "bush"}
+    median, rising = np.median(trips.distances), (abs(trips.rises) > 5).mean()
+    gap, speed = trips.surface_gaps.max(), trips.touchdown_speeds.max()
     print(
         f"{len(trips.seconds):,} trips, {late} late, the longest {trips.seconds.max():.0f} s; "
-        f"median {np.median(trips.distances):.0f} m, {(abs(trips.rises) > 5).mean():.0%} change height by 5 m; "
-        f"touchdown within {trips.surface_gaps.max() * 1e3:.1f} mm at {trips.touchdown_speeds.max():.2f} m/s; "
-        f"{jolted:.2%} pass a limit in the last 2 s; {trips.crossings} crossings; kinds unused: {unused or 'none'}"
+        f"median {median:.0f} m, {rising:.0%} change height by 5 m; "
+        f"touchdown within {gap * 1e3:.1f} mm at {speed:.2f} m/s; {jolted:.2%} pass a limit at the end; "
+        f"{trips.crossings} crossings; kinds unused: {unused or 'none'}"
     )
     assert len(trips.seconds) >= 1250 and late <= 0.01 * len(trips.seconds)
-    assert trips.surface_gaps.max() < 0.02 and trips.touchdown_speeds.max() < 1
+    assert gap < 0.02 and speed < 1
     assert trips.crossings == trips.shared == 0 and jolted == 0
     if name != "nav_test":
-        assert np.median(trips.distances) > 30 and (abs(trips.rises) > 5).mean() > 0.2
+        assert median > 30 and rising > 0.2
     if name in ("downtown", "suburb"):
         assert not unused
 
