@@ -113,6 +113,7 @@ def portraits(studio: Studio, name: str, body: Body) -> Iterator[tuple[str, Imag
         "bat": (Shot("flap", 0.2, (35, 40)), Shot("idle", 0, (55, 25))),
         "butterfly": (Shot("glide", 0, (180, 75)), Shot("idle", 0.05, (80, 8))),
         "fish": (Shot("coast", 0, (78, 8)), Shot("swim", 0.1, (55, 55))),
+        "helicopter": (Shot("flap", 0.1, (50, 25)), Shot("idle", 0, (80, 6))),
     }
     return ((name, studio.picture(body, shot)) for shot in shots[body.shape])
 

@@ -7,13 +7,14 @@ from teem.bodies.bat import bat
 from teem.bodies.bird import bird
 from teem.bodies.butterfly import butterfly
 from teem.bodies.fish import fish
+from teem.bodies.helicopter import helicopter
 from teem.bodies.model import baked
 from teem.bodies.table import PoseTable
 from teem.errors import TeemError
 from teem.readers.rig import Rig
 from teem.simulation.body import Body
 
-_BUILDERS = {"bird": bird, "bat": bat, "butterfly": butterfly, "fish": fish}
+_BUILDERS = {"bird": bird, "bat": bat, "butterfly": butterfly, "fish": fish, "helicopter": helicopter}
 
 
 def pose_table(body: Body) -> PoseTable:

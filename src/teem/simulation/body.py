@@ -10,7 +10,7 @@ import numpy as np
 from teem.errors import unknown
 from teem.readers.toml import read_toml
 from teem.settings import SettingError, Settings, setting, text_keys
-from teem.simulation.body_builds import BirdBuild, ButterflyBuild, FishBuild
+from teem.simulation.body_builds import BirdBuild, ButterflyBuild, FishBuild, HelicopterBuild
 from teem.simulation.body_colors import Color, Colors, Mark, Palette, Share, rgb
 from teem.simulation.body_model import Model, model_table
 from teem.simulation.presets import plain_name
@@ -26,9 +26,12 @@ _MARKED_PARTS = {
     "bat": (),
     "butterfly": ("body", "wing", "hindwing"),
     "fish": ("body", "fins", "tail"),
+    "helicopter": ("body", "fins", "tail"),
 }
 _BAT_FOOT_DEPTH = 0.2  # of the length
 _BUTTERFLY_FOOT_DEPTH = 0.27
+# The same for all builds, so that those in a mix stand at the right height.
+_HELICOPTER_FOOT_DEPTH = 0.13
 
 
 def looks() -> dict[str, Path]:
@@ -40,7 +43,9 @@ class Body(Settings):
     """Size and looks."""
 
     look: str | None = setting(None, 'A built-in look, such as "gull", which the other keys then change.')
-    shape: Literal["bird", "bat", "butterfly", "fish"] = setting("bird", "The built-in body to draw.")
+    shape: Literal["bird", "bat", "butterfly", "fish", "helicopter"] = setting(
+        "bird", "The built-in body to draw."
+    )
     length: float = setting(0.2, "From beak to tail.", unit="m", ge=0.001, le=100)
     span: float = setting(0.39, "From wing tip to wing tip.", unit="m", ge=0.001, le=100)
     size_spread: float = setting(0.08, "Each animal's size differs by up to this share.", ge=0, le=0.5)
@@ -54,6 +59,7 @@ class Body(Settings):
     bird: BirdBuild = setting(BirdBuild(), "A bird's proportions.")
     butterfly: ButterflyBuild = setting(ButterflyBuild(), "A butterfly's wings.")
     fish: FishBuild = setting(FishBuild(), "A fish's proportions.")
+    helicopter: HelicopterBuild = setting(HelicopterBuild(), "A helicopter's proportions.")
     model: Model | None = setting(None, "A glTF or OBJ file, drawn in place of the built-in body.")
 
     def __init__(self, /, **values: Any) -> None:
@@ -98,6 +104,7 @@ class Body(Settings):
             "bat": _BAT_FOOT_DEPTH,
             "butterfly": _BUTTERFLY_FOOT_DEPTH,
             "fish": self.fish.height / 2,
+            "helicopter": _HELICOPTER_FOOT_DEPTH,
         }
         return shares[self.shape] * self.length
 

@@ -1,4 +1,4 @@
-"""The proportions of the built-in birds, butterflies and fish."""
+"""The proportions of the built-in birds, butterflies, fish and helicopters."""
 
 from typing import Annotated, Self
 
@@ -99,3 +99,18 @@ class FishBuild(Settings):
     rays: float = setting(0.6, "How clearly scales and fin rays show.", ge=0, le=1)
     barbels: float = setting(0.0, "The length of the whiskers.", ge=0, le=0.3)
     sweep: float = setting(0.2, "How far the tail swings from side to side.", ge=0.02, le=0.35)
+
+
+class HelicopterBuild(Settings):
+    """A helicopter's proportions. Sizes are shares of its length, which includes the rotors."""
+
+    blades: int = setting(4, "Of the main rotor.", ge=2, le=8)
+    cabin: float = setting(0.42, "The cabin's length.", ge=0.2, le=0.65)
+    width: float = setting(0.135, "Its width.", ge=0.08, le=0.25)
+    height: float = setting(0.14, "Its height.", ge=0.1, le=0.2)
+    boxy: float = setting(0.6, "From 0, an egg, to 1, a bus.", ge=0, le=1)
+    glazing: float = setting(1.0, "How long the windshield is.", ge=0.3, le=1.5)
+    windows: int = setting(2, "On each side, behind the pilot's.", ge=0, le=10)
+    lattice: bool = setting(False, "A glass bubble, with an open frame for a tail.")
+    wheels: bool = setting(False, "Wheels and twin engines, in place of skids and one.")
+    high_tail: bool = setting(False, "The tail rotor sits at the top of the fin.")

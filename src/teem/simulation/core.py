@@ -1,5 +1,6 @@
 """A world's private side: its state, the edits to it, and the tick."""
 
+import contextlib
 import hashlib
 import re
 import time
@@ -18,7 +19,7 @@ from teem.locomotion.animals import NO_STATE, animals_of
 from teem.locomotion.escape import meet_changes
 from teem.locomotion.nearby import nearby_of
 from teem.settings import SettingError, Settings, setting
-from teem.simulation import activity, perching, seating
+from teem.simulation import activity, helipads, perching, seating
 from teem.simulation.clock import Clock
 from teem.simulation.events import Batch, Events
 from teem.simulation.handles import Chunk, Perch, Solid
@@ -210,14 +211,22 @@ class Core:
         if self.streamer:
             self.streamer.catch_up()
         newcomers = self._newcomers(herd)
+        is_on_map = positions is None and velocities is None and len(placement.at or ()) < 3
+        if helipads.flies_by_rotor(herd) and is_on_map and placement.seated is None:
+            # Without enough pads, they start in the air.
+            with contextlib.suppress(SettingError):
+                return self.spawn(herd, Placement(**dict(placement) | {"seated": True}), None, None)
         if placement.seated is None:
-            return self._admit(herd, newcomers.as_asked(placement, positions, velocities))
+            columns = newcomers.as_asked(placement, positions, velocities)
+            return self._admit(herd, self._readied(herd, columns, may_shift=positions is None))
         if placement.count is None or positions is not None or velocities is not None:
             raise SettingError("needs a count, and goes with neither positions nor velocities", ("seated",))
         perches = seating.choose_seats(
             self, herd, placement.seated, placement.count, placement.at, placement.radius
         )
-        columns = newcomers.at_places(self.habitat.perches.places(perches))
+        columns = self._readied(
+            herd, newcomers.at_places(self.habitat.perches.places(perches)), may_shift=False
+        )
         seating.seat(self, herd, columns, perches)
         return self._admit(herd, columns)
 
@@ -226,7 +235,14 @@ class Core:
 
     def spawn_on_tile(self, herd: Herd, tile: Tile, sites: Sites) -> None:
         if columns := self._newcomers(herd).on_tile(tile, sites):
-            self._admit(herd, columns)
+            self._admit(herd, self._readied(herd, columns, may_shift=True))
+
+    def _readied(
+        self, herd: Herd, columns: dict[str, np.ndarray], *, may_shift: bool
+    ) -> dict[str, np.ndarray]:
+        if helipads.flies_by_rotor(herd):
+            helipads.prepare(self, herd, columns, may_shift=may_shift)
+        return columns
 
     def _newcomers(self, herd: Herd) -> Newcomers:
         self.habitat.refresh()

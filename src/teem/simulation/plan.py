@@ -2,7 +2,7 @@
 
 import dataclasses
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,6 +13,7 @@ from teem.behaviors.census import Census
 from teem.engine.neighbors import Lists, Points, Search
 from teem.engine.random import stream
 from teem.engine.rules import Pass, Task, blocks_where, even_blocks
+from teem.engine.table import Table
 from teem.engine.vectors import f32
 from teem.habitat.biome_map import biome_map
 from teem.locomotion.animals import animals_of
@@ -35,6 +36,22 @@ class _Passes(NamedTuple):
     steer: Pass
     move: Pass
     steerings: dict[str, Steering]
+
+
+class _Tables(Mapping[str, Table]):
+    """Every group's, including those that are added later."""
+
+    def __init__(self, herds: dict[str, Herd]) -> None:
+        self._herds = herds
+
+    def __getitem__(self, name: str) -> Table:
+        return self._herds[name].table
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._herds)
+
+    def __len__(self) -> int:
+        return len(self._herds)
 
 
 class Plan:
@@ -69,7 +86,7 @@ class Plan:
             threats=core.threats if herd.is_shy else core.threats._replace(in_use=np.zeros(1, np.int64)),
             seed=core.settings.seed,
             dt=dt,
-            tables={name: each.table for name, each in core.herds.items()},
+            tables=_Tables(core.herds),
             threads=core.threads,
             scratch={},
         )

@@ -15,6 +15,7 @@ from teem.habitat.shapes import Mesh
 from teem.locomotion.animals import NO_STATE
 from teem.locomotion.clips import IDLE
 from teem.settings import SettingError, Settings, setting
+from teem.simulation import helipads
 from teem.simulation.herd import Herd
 
 if TYPE_CHECKING:
@@ -75,6 +76,8 @@ def choose_seats(
         weights = weights[rows] / np.sqrt(np.bincount(kinds[rows], minlength=1)[kinds[rows]])
         luck = uniform(stream(core.settings.seed, "seat"), ids[rows], core.next_id)[:, 0]
         rows = rows[np.argsort(-np.log1p(-luck) / weights, kind="stable")]
+    if helipads.flies_by_rotor(herd):
+        rows = rows[helipads.roomy_pads(core, herd, places[rows], count)]
     rows = rows[_has_room(core, herd, places[rows])][:count]
     if len(rows) < count:
         raise SettingError(

@@ -13,7 +13,13 @@ _EFFORTS = {"flap": 1.0, "glide": 0.03, "climb": 1.25}
 _RAISED = np.radians(8)
 _HINGE_SOFTNESS = 0.12  # of the half span
 _TIP_LAG = 0.1  # of a beat
-_USUAL_WAYS = {"bird": "hinge", "butterfly": "hinge", "bat": "control_points", "fish": "wave"}
+_USUAL_WAYS = {
+    "bird": "hinge",
+    "butterfly": "hinge",
+    "bat": "control_points",
+    "fish": "wave",
+    "helicopter": "still",
+}
 _CONTROL_PLACES = np.array([0.0, 0.4, 1.0])  # shoulder, wrist and tip, from the hinge outward
 _CONTROL_SHARES = np.array([(0, -0.85, 0), (0.5, 0.3, 0.5), (1, 1, 1)])
 

@@ -1,0 +1,176 @@
+"""Clearing helicopters, one after another, for a trip to a pad or for a circle to wait in."""
+
+import functools
+import itertools
+import math
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from teem.behaviors.base import Context
+from teem.engine.bvh_queries import NO_PART, nearest_surface, sweep
+from teem.engine.compiler import inline
+from teem.engine.random import uniform
+from teem.engine.rules import Rule
+from teem.engine.vectors import Vec, get
+from teem.habitat.ground import has_surface, surface_height
+from teem.habitat.perches import NOBODY, Ledger
+from teem.habitat.space import Space, sweep_open_space
+from teem.routines.airspace import RING_ROOM, Airspace, Legs
+
+# Over a pad, the ball that holds a helicopter is this many radii up, where it is clear of the pad itself.
+OVER_A_PAD = 1.1
+
+_UP = np.array([0.0, 0.0, 1.0])
+_PADS_TRIED, _LEVELS_TRIED = 3, 12
+_ABOVE_ALL_M = 20_000.0
+# A way is tested in this many pieces at the most.
+_MOST_PIECES = 4000
+_RING_CORNERS = 16
+
+
+class Limits(NamedTuple):
+    kinds: Collection[str]
+    reach: float
+    clearance: float
+    gap: float
+    ring: float
+
+
+class Route(NamedTuple):
+    top: np.ndarray
+    """Where the climb ends."""
+    corner: np.ndarray
+    berth: np.ndarray
+    """Where the body is once it has landed."""
+    ring: float
+    pad: int
+    """Its row in the ledger, or −1."""
+
+
+class Tower:
+    def __init__(self, context: Context, limits: Limits) -> None:
+        self._context, self._limits = context, limits
+        self._pads = functools.lru_cache(maxsize=1)(self._pads_at)
+
+    def trip(self, row: int) -> Route | None:
+        """To one of a few free pads, at the lowest height at which the whole way is free."""
+        context, table = self._context, self._context.table
+        pads, ledger = self._pads(context.perches.revision)
+        here, size, owner = table["position"][row], float(table["size"][row]), int(table["id"][row])
+        places, radius, depth = ledger.places.reshape(-1, 3), context.radius * size, context.foot_depth * size
+        pads = pads[ledger.holders[pads] == NOBODY]
+        pads = pads[np.linalg.norm(places[pads] - here, axis=1) <= self._limits.reach]
+        luck = uniform(context.stream(f"pad {owner}"), ledger.ids[pads], context.animals.tick[0])[:, 0]
+        for pad in pads[np.argsort(luck)[:_PADS_TRIED]]:
+            berth, airspace = places[pad] + depth * _UP, Airspace(context.tables.values())
+            over_pad = places[pad] + OVER_A_PAD * radius * _UP
+            lowest = max(self._skyline(_spread([here, berth], radius), radius), places[pad, 2])
+            for height in self._heights(row, lowest, 0):
+                top, corner = _at(here, height), _at(berth, height)
+                if airspace.admits(Legs.through(here, top, corner, berth), owner, radius, self._limits.gap):
+                    if height >= over_pad[2] and self._is_open(row, top, corner, over_pad):
+                        return Route(top, corner, berth, 0.0, int(pad))
+                    break
+        return None
+
+    def circle(self, row: int) -> Route | None:
+        """One through the place above it, high enough for others to pass beneath."""
+        context, table = self._context, self._context.table
+        here, radius = table["position"][row], context.radius * float(table["size"][row])
+        airspace, forward = Airspace(context.tables.values()), complex(*table["posture"][row, :2])
+        around = np.exp(1j * np.linspace(0, math.tau, _RING_CORNERS + 1))
+        for ring in (self._limits.ring, self._limits.ring / 3):
+            for side in (1j, 1, -1, -1j):
+                middle = here + _on_map(forward * side * ring)
+                rim = middle + _on_map(around * ring * RING_ROOM)
+                for height in self._heights(row, self._skyline(_spread([here, *rim], radius), radius), 1):
+                    top, corner = _at(here, height), _at(middle, height)
+                    route = Legs(
+                        np.array([here, corner]), np.array([top, corner]), np.array([0, ring * RING_ROOM])
+                    )
+                    if airspace.admits(route, int(table["id"][row]), radius, self._limits.gap):
+                        if self._is_open(row, top, *(_at(point, height) for point in rim)):
+                            return Route(top, corner, corner, ring, -1)
+                        break
+        return None
+
+    def _pads_at(self, _revision: int) -> tuple[np.ndarray, Ledger]:
+        ledger = self._context.perches.ledger(self._limits.kinds)
+        return np.flatnonzero(ledger.suits[ledger.kinds]), ledger
+
+    def _heights(self, row: int, skyline: float, first: int) -> Iterator[float]:
+        context, limits, table = self._context, self._limits, self._context.table
+        radius = context.radius * float(table["size"][row])
+        step, ceiling = 2.5 * radius + limits.gap, context.space.box.high.z - OVER_A_PAD * radius
+        lowest = max(skyline + radius + limits.clearance + first * step, table["position"][row, 2])
+        for height in lowest + step * np.arange(_LEVELS_TRIED):
+            yield min(height, ceiling)
+            if height >= ceiling:
+                return
+
+    def _skyline(self, points: np.ndarray, radius: float) -> float:
+        heights, context = np.empty(len(points)), self._context
+        _skyline.run(len(points), 1, context.space, context.solids, points.ravel(), radius, heights)
+        return float(heights.max())
+
+    def _is_open(self, row: int, *points: np.ndarray) -> bool:
+        """Whether nothing solid is in the way, straight up to the first point and then through them all."""
+        context, table = self._context, self._context.table
+        radius = context.radius * float(table["size"][row])
+        here = table["position"][row]
+        start = _at(here, min(here[2] + OVER_A_PAD * radius, points[0][2]))
+        stations = _spread([start, *points], radius)
+        is_blocked = np.zeros(len(stations) - 1, bool)
+        _blocked.run(len(is_blocked), 1, context.space, context.solids, stations.ravel(), radius, is_blocked)
+        return not is_blocked.any()
+
+
+def _at(point: np.ndarray, height: float) -> np.ndarray:
+    return np.array([point[0], point[1], height])
+
+
+def _on_map(ways: np.ndarray | complex) -> np.ndarray:
+    return np.stack([np.real(ways), np.imag(ways), 0 * np.real(ways)], axis=-1)
+
+
+def _spread(points: list[np.ndarray], step: float) -> np.ndarray:
+    """The points, and enough between them."""
+    pieces = [
+        np.linspace(start, end, min(math.ceil(math.dist(start, end) / step), _MOST_PIECES), endpoint=False)
+        for start, end in itertools.pairwise(points)
+    ]
+    return np.concatenate([*pieces, [points[-1]]])
+
+
+@inline
+def is_obstructed(bvh: np.ndarray, start: Vec, end: Vec, radius: float) -> bool:
+    return (
+        sweep(bvh, start, end - start, radius, NO_PART).share <= 1
+        or nearest_surface(bvh, end, radius).measure < radius
+    )
+
+
+@Rule
+def _blocked(
+    row: int, space: Space, bvh: np.ndarray, stations: np.ndarray, radius: float, is_blocked: np.ndarray
+) -> None:
+    start, end = get(stations, row), get(stations, row + 1)
+    is_blocked[row] = is_obstructed(bvh, start, end, radius) or (
+        sweep_open_space(space, start, end - start, radius).share <= 1
+    )
+
+
+@Rule
+def _skyline(
+    row: int, space: Space, bvh: np.ndarray, points: np.ndarray, radius: float, heights: np.ndarray
+) -> None:
+    """The top of what lies within two radii of a place on the map."""
+    point, wide = get(points, row), 2 * radius
+    hit = sweep(bvh, point + Vec(0.0, 0.0, _ABOVE_ALL_M), Vec(0.0, 0.0, -2 * _ABOVE_ALL_M), wide, NO_PART)
+    height = point.z + _ABOVE_ALL_M * (1 - 2 * hit.share) - wide if hit.share <= 1 else -np.inf
+    for corner in range(9 if has_surface(space.ground) else 0):
+        x, y = point.x + wide * (corner % 3 - 1), point.y + wide * (corner // 3 - 1)
+        height = max(height, np.float64(surface_height(space.ground, x, y)))
+    heights[row] = height
