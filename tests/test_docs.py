@@ -22,7 +22,7 @@ def blocks(page, language):
         "README.md",
         *(
             f"docs/{name}.md"
-            for name in ("python", "extending", "habitats", "butterflies", "cities", "birds")
+            for name in ("python", "extending", "habitats", "butterflies", "cities", "helicopters", "birds")
         ),
     ],
 )

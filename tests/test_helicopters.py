@@ -36,7 +36,7 @@ def flown(world, seconds):
     path, states, turns = (
         np.array([np.concatenate([each[column] for each in row]) for row in rows]) for column in range(3)
     )
-    bodies = [group.bodies[kind] for group in groups for kind in group.poses().kind]
+    bodies = [list(group.bodies.values())[kind] for group in groups for kind in group.poses().kind]
     for first, second in itertools.combinations(range(len(bodies)), 2):
         least = np.linalg.norm(path[:, first] - path[:, second], axis=1).min()
         assert least > max(bodies[first].length, bodies[second].length)
@@ -61,9 +61,9 @@ def until(world, group, state):
 def test_a_trip_goes_straight_up_over_the_skyline_and_gently_down(tick_rate):
     tower = teem.Box((30, 200, 70), at=(0, 0, 35), perches=False)
     world, _ = airfield([(-200, 0), (200, 0)], [tower], tick_rate)
-    group = world.add("helicopter", count=1, at=(-200, 0), routine={"rest": 2})
+    group = world.add("helicopter", count=1, at=(-200, 0), routine={"rest": 6})
     assert is_in(group, "rest").all()
-    log = flown(world, 110)
+    log = flown(world, 120)
     path, states, velocity = log.path[:, 0], log.states[:, 0], log.velocity[:, 0]
     stages = [name for name, _ in itertools.groupby(states)]
     assert stages[:7] == ["rest", "spin_up", "climb", "cruise", "descend", "spin_down", "rest"]

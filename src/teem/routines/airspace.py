@@ -22,8 +22,8 @@ class Legs(NamedTuple):
     rings: np.ndarray
 
     @classmethod
-    def through(cls, *points: np.ndarray) -> "Legs":
-        return cls(np.array(points[:-1]), np.array(points[1:]), np.zeros(len(points) - 1))
+    def at(cls, point: np.ndarray) -> "Legs":
+        return cls(point[None], point[None], np.zeros(1))
 
 
 class Airspace:
@@ -34,19 +34,19 @@ class Airspace:
         self._owners, self._radii, self._is_flying, *legs = map(np.concatenate, zip(*held, strict=True))
         self._legs = Legs(*legs)
 
-    def admits(self, route: Legs, owner: int, radius: float, gap: float) -> bool:
-        """Whether it keeps a span and the `gap` from flying ones, and a span from those on pads.
+    def admits(self, route: Legs, owner: int, radius: float, gap: float) -> np.ndarray:
+        """Whether each leg keeps a span and the `gap` from flying ones, and a span from those on pads.
 
         One that is too near already may go anywhere that is no nearer.
         """
-        start = Legs.through(route.starts[0], route.starts[0])
+        start = Legs.at(route.starts[0])
         needed = np.minimum(self._needed(radius, gap), _gaps(start, self._legs)[0] - 0.01 * radius)
-        return bool((_gaps(route, self._legs) >= np.maximum(needed, 1e-9))[:, self._owners != owner].all())
+        return (_gaps(route, self._legs) >= np.maximum(needed, 1e-9))[:, self._owners != owner].all(axis=1)
 
     def has_room(self, place: np.ndarray, others: np.ndarray, radius: float, gap: float) -> bool:
         """Whether a newcomer may start there, after `others` like it."""
         is_apart = np.linalg.norm(others - place, axis=1) >= (2 + _CUT_CORNERS) * radius + gap
-        gaps = _gaps(Legs.through(place, place), self._legs)
+        gaps = _gaps(Legs.at(place), self._legs)
         return bool(is_apart.all() and (gaps >= self._needed(radius, gap)).all())
 
     def _needed(self, radius: float, gap: float) -> np.ndarray:

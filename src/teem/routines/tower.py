@@ -3,7 +3,7 @@
 import functools
 import itertools
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -55,7 +55,7 @@ class Tower:
         self._pads = functools.lru_cache(maxsize=1)(self._pads_at)
 
     def trip(self, row: int) -> Route | None:
-        """To one of a few free pads, at the lowest height at which the whole way is free."""
+        """To one of a few free pads, at a height at which the whole way is free."""
         context, table = self._context, self._context.table
         pads, ledger = self._pads(context.perches.revision)
         here, size, owner = table["position"][row], float(table["size"][row]), int(table["id"][row])
@@ -64,51 +64,66 @@ class Tower:
         pads = pads[np.linalg.norm(places[pads] - here, axis=1) <= self._limits.reach]
         luck = uniform(context.stream(f"pad {owner}"), ledger.ids[pads], context.animals.tick[0])[:, 0]
         for pad in pads[np.argsort(luck)[:_PADS_TRIED]]:
-            berth, airspace = places[pad] + depth * _UP, Airspace(context.tables.values())
-            over_pad = places[pad] + OVER_A_PAD * radius * _UP
-            lowest = max(self._skyline(_spread([here, berth], radius), radius), places[pad, 2])
-            for height in self._heights(row, lowest, 0):
-                top, corner = _at(here, height), _at(berth, height)
-                if airspace.admits(Legs.through(here, top, corner, berth), owner, radius, self._limits.gap):
-                    if height >= over_pad[2] and self._is_open(row, top, corner, over_pad):
-                        return Route(top, corner, berth, 0.0, int(pad))
-                    break
+            berth, over_pad = places[pad] + depth * _UP, places[pad] + OVER_A_PAD * radius * _UP
+            skyline = max(self._skyline(_spread([here, berth], radius), radius), places[pad, 2])
+            routes = [
+                Route(_at(here, height), _at(berth, height), berth, 0.0, int(pad))
+                for height in self._heights(row, skyline, 0)
+                if height >= over_pad[2]
+            ]
+            route = self._first_admitted(row, routes)
+            if route and self._is_open(row, route.top, route.corner, over_pad):
+                return route
         return None
 
     def circle(self, row: int) -> Route | None:
         """One through the place above it, high enough for others to pass beneath."""
         context, table = self._context, self._context.table
         here, radius = table["position"][row], context.radius * float(table["size"][row])
-        airspace, forward = Airspace(context.tables.values()), complex(*table["posture"][row, :2])
+        forward = complex(*table["posture"][row, :2])
         around = np.exp(1j * np.linspace(0, math.tau, _RING_CORNERS + 1))
-        for ring in (self._limits.ring, self._limits.ring / 3):
-            for side in (1j, 1, -1, -1j):
-                middle = here + _on_map(forward * side * ring)
-                rim = middle + _on_map(around * ring * RING_ROOM)
-                for height in self._heights(row, self._skyline(_spread([here, *rim], radius), radius), 1):
-                    top, corner = _at(here, height), _at(middle, height)
-                    route = Legs(
-                        np.array([here, corner]), np.array([top, corner]), np.array([0, ring * RING_ROOM])
-                    )
-                    if airspace.admits(route, int(table["id"][row]), radius, self._limits.gap):
-                        if self._is_open(row, top, *(_at(point, height) for point in rim)):
-                            return Route(top, corner, corner, ring, -1)
-                        break
+        for ring, side in itertools.product((self._limits.ring, self._limits.ring / 3), (1j, 1, -1, -1j)):
+            middle = here + _on_map(forward * side * ring)
+            rim = middle + _on_map(around * ring * RING_ROOM)
+            routes = [
+                Route(_at(here, height), _at(middle, height), middle, ring, -1)
+                for height in self._heights(row, self._skyline(_spread([here, *rim], radius), radius), 1)
+            ]
+            route = self._first_admitted(row, routes)
+            if route and self._is_open(row, route.top, *(_at(point, route.top[2]) for point in rim)):
+                return route
         return None
+
+    def _first_admitted(self, row: int, routes: list[Route]) -> Route | None:
+        if not routes:
+            return None
+        table, (tops, corners, berths, rings, _) = (
+            self._context.table,
+            map(np.array, zip(*routes, strict=True)),
+        )
+        here, circles = np.broadcast_to(table["position"][row], tops.shape), rings[:, None] > 0
+        legs = Legs(
+            np.concatenate([here, np.where(circles, corners, tops), corners]),
+            np.concatenate([tops, corners, np.where(circles, corners, berths)]),
+            np.concatenate([0 * rings, RING_ROOM * rings, 0 * rings]),
+        )
+        airspace, radius = Airspace(self._context.tables.values()), table["rotor_radius"][row]
+        is_free = airspace.admits(legs, table["id"][row], radius, self._limits.gap).reshape(3, -1).all(axis=0)
+        return routes[is_free.argmax()] if is_free.any() else None
 
     def _pads_at(self, _revision: int) -> tuple[np.ndarray, Ledger]:
         ledger = self._context.perches.ledger(self._limits.kinds)
         return np.flatnonzero(ledger.suits[ledger.kinds]), ledger
 
-    def _heights(self, row: int, skyline: float, first: int) -> Iterator[float]:
+    def _heights(self, row: int, skyline: float, first: int) -> np.ndarray:
+        """Those to cruise at, the nearest to its own first."""
         context, limits, table = self._context, self._limits, self._context.table
         radius = context.radius * float(table["size"][row])
         step, ceiling = 2.5 * radius + limits.gap, context.space.box.high.z - OVER_A_PAD * radius
-        lowest = max(skyline + radius + limits.clearance + first * step, table["position"][row, 2])
-        for height in lowest + step * np.arange(_LEVELS_TRIED):
-            yield min(height, ceiling)
-            if height >= ceiling:
-                return
+        lowest, now = skyline + radius + limits.clearance + first * step, table["position"][row, 2]
+        heights = max(lowest, now) + step * np.arange(-_LEVELS_TRIED, _LEVELS_TRIED)
+        heights = np.unique(np.minimum(np.maximum(heights, lowest), ceiling))
+        return heights[np.argsort(np.abs(heights - now), kind="stable")]
 
     def _skyline(self, points: np.ndarray, radius: float) -> float:
         heights, context = np.empty(len(points)), self._context
@@ -116,11 +131,11 @@ class Tower:
         return float(heights.max())
 
     def _is_open(self, row: int, *points: np.ndarray) -> bool:
-        """Whether nothing solid is in the way, straight up to the first point and then through them all."""
+        """Whether nothing solid is in the way, straight up or down to the first point and then through them all."""
         context, table = self._context, self._context.table
         radius = context.radius * float(table["size"][row])
         here = table["position"][row]
-        start = _at(here, min(here[2] + OVER_A_PAD * radius, points[0][2]))
+        start = _at(here, here[2] + np.clip(points[0][2] - here[2], 0, OVER_A_PAD * radius))
         stations = _spread([start, *points], radius)
         is_blocked = np.zeros(len(stations) - 1, bool)
         _blocked.run(len(is_blocked), 1, context.space, context.solids, stations.ravel(), radius, is_blocked)
