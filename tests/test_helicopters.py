@@ -110,7 +110,7 @@ def test_they_clear_a_city_and_hills():
 
 def test_with_too_few_pads_they_start_in_the_air_and_the_rest_circle():
     world, _ = airfield([(-60, 0), (60, 0)], tick_rate=5)
-    group = world.add("helicopter", count=5, at=(0, 0), radius=30, routine=HASTY)
+    group = world.add("helicopter", count=5, radius=30, routine=HASTY)
     assert not is_in(group, *STANDING).any()
     log = flown(world, 400)
     assert sorted(log.states[-1]) == ["circle"] * 3 + ["rest"] * 2

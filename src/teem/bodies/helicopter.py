@@ -24,7 +24,7 @@ _SPEEDS = np.array([1.0, 0.0, 0.0])[:, None, None, None]
 # Two blades at twice the main rotor's rate don't seem to stand still at 24, 30 or 60 frames a second.
 _TAIL_BLADES, _TAIL_GEARING = 2, 2
 _DROOP, _CONING, _SMEAR = 0.05, 0.04, 0.7
-_BELLY_ROOM, _BLADE_CHORD = 0.035, 0.07
+_BELLY_ROOM, _BLADE_CHORD = 0.035, 0.06
 
 _LAYOUT = Layout("body", "tail", "fins", "blade", "metal", "engine", "tire", "streak")
 _GLASS, _SKY_IN_GLASS, _METAL, _BLADE = "#16242f", "#6f9db8", "#4b4f55", "#2a2c30"
@@ -56,7 +56,7 @@ class _Airframe:
         self.hub = self.roof + 0.055
         self.nose, self.stern = self.mast + 0.56 * build.cabin, self.mast - 0.44 * build.cabin
         self.boom = self.belly + build.height * 0.68
-        self.tail_rotor = 0.19 * min(self.rotor, 0.5)
+        self.tail_rotor = 0.17 * min(self.rotor, 0.5)
         self.tail = vectors(-0.5 + self.tail_rotor, 0.016, self.boom + 0.075 * build.high_tail + 0.005)
 
 

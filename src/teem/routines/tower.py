@@ -53,6 +53,10 @@ class Tower:
     def __init__(self, context: Context, limits: Limits) -> None:
         self._context, self._limits = context, limits
         self._pads = functools.lru_cache(maxsize=1)(self._pads_at)
+        # Compiled now, so that no later tick waits.
+        nowhere = np.zeros(0)
+        _skyline.bind(context.space, context.solids, nowhere, 1.0, nowhere)
+        _blocked.bind(context.space, context.solids, nowhere, 1.0, nowhere.astype(bool))
 
     def trip(self, row: int) -> Route | None:
         """To one of a few free pads, at a height at which the whole way is free."""
@@ -131,7 +135,7 @@ class Tower:
         return float(heights.max())
 
     def _is_open(self, row: int, *points: np.ndarray) -> bool:
-        """Whether nothing solid is in the way, straight up or down to the first point and then through them all."""
+        """Whether nothing is in the way, upright to the first point and then through them all."""
         context, table = self._context, self._context.table
         radius = context.radius * float(table["size"][row])
         here = table["position"][row]
