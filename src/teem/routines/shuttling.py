@@ -44,6 +44,7 @@ _CALLING_S, _LOOKING_S = 1.0, 0.25
 _PATIENCE_S = 20.0
 # As shares of its radius: how near a leg's end the next begins, a touchdown, and a pad that has moved.
 _NEARLY, _TOUCHDOWN, _ASTRAY = 0.02, 0.0002, 0.1
+_NEARLY_STOPPED_S = 0.1
 _ON_COURSE_COSINE = 0.97
 
 
@@ -255,10 +256,11 @@ def _is_blocked(row: int, animals: Animals, pilots: _Pilots, bvh: np.ndarray) ->
 
 @inline
 def _fly_on(row: int, animals: Animals, pilots: _Pilots) -> None:
-    craft, log, _, _ = pilots
+    craft, log, _, handling = pilots
     stage, radius = animals.state[row], log.rotor_radius[row]
     position, aim = get(animals.position, row), get(craft.aim, row)
-    is_there = length(aim - lead_of(animals, row)) < _NEARLY * radius
+    is_slow = length(get(craft.push, row)) < handling.acceleration * _NEARLY_STOPPED_S
+    is_there = is_slow and length(aim - lead_of(animals, row)) < _NEARLY * radius
     if stage == CLIMB and is_there:
         is_on_course = (
             dot(rotors.course_of(animals, craft, row), widen(heading(animals, row))) > _ON_COURSE_COSINE
