@@ -175,7 +175,7 @@ def test_an_approach_that_cannot_end_is_given_up_cleanly():
         behaviors={"stay_home": {"radius": 2}},
     )
     run_until(world, lambda: is_in(one, "approach")[0])
-    world.add_solid(teem.Box(1, at=(0, 0, 1), hollow=True))
+    world.add_solid(teem.Box(1, at=(0, 0, 1), hollow=True, perches=False))
     world.run(21)
     assert world.events.kind.tolist() == ["gave_up"]
     assert world.habitat.perches.holders.tolist() == [-1]
