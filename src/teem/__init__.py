@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from teem.simulation.species import Species
     from teem.simulation.view import Camera, FollowCamera, KeyframedCamera, OrbitCamera, Sky
     from teem.simulation.world import World, restore
+    from teem.sprites import sprite_sheet
     from teem.viewer import view
 
 __all__ = [
@@ -69,6 +70,7 @@ __all__ = [
     "restore",
     "routine",
     "setting",
+    "sprite_sheet",
     "view",
 ]
 
@@ -96,6 +98,7 @@ _HOMES = {
     "simulation.species": ("Species",),
     "simulation.view": ("Camera", "FollowCamera", "KeyframedCamera", "OrbitCamera", "Sky"),
     "simulation.world": ("World", "restore"),
+    "sprites": ("sprite_sheet",),
     "viewer": ("view",),
 }
 

@@ -10,9 +10,8 @@ from teem.readers.toml import read_toml
 from teem.scene.habitat import HABITAT_KEYS, habitat_from, shape_from
 from teem.scene.tables import numbered
 from teem.settings import SettingError, check_keys
-from teem.simulation.body_model import with_model_in_body
 from teem.simulation.presets import locate
-from teem.simulation.species import Species, check_version, read_species
+from teem.simulation.species import FILE_KEYS, Species, check_version, read_species, with_files_in_body
 from teem.simulation.threats import Danger
 from teem.simulation.triggers import Zone
 from teem.simulation.world import World, check_group_keys
@@ -97,5 +96,5 @@ def _species(group: dict[str, Any], folder: Path) -> Species:
     if "species" not in group:
         raise SettingError('is required, such as species = "starling"', ("species",))
     species = read_species(group.pop("species"), folder)
-    keys = [key for key in (*Species.model_fields, "model") if key in group and key != "name"]
-    return species.changed(**with_model_in_body({key: group.pop(key) for key in keys}, folder))
+    keys = [key for key in (*Species.model_fields, *FILE_KEYS) if key in group and key != "name"]
+    return species.changed(**with_files_in_body({key: group.pop(key) for key in keys}, folder))

@@ -13,6 +13,7 @@ from teem.settings import SettingError, Settings, setting, text_keys
 from teem.simulation.body_builds import BirdBuild, ButterflyBuild, FishBuild, HelicopterBuild
 from teem.simulation.body_colors import Color, Colors, Mark, Palette, Share, rgb
 from teem.simulation.body_model import Model, model_table
+from teem.simulation.body_sprite import Sprite
 from teem.simulation.presets import plain_name
 
 __all__ = ["Body", "Color", "looks", "rgb"]
@@ -20,6 +21,7 @@ __all__ = ["Body", "Color", "looks", "rgb"]
 MOST_MARKS = 64
 
 _LOOKS_FOLDER = Path(__file__).parents[1] / "presets" / "looks"
+_FILES = ("model", "sprite")
 _WAYS_TO_COLOR = {"color", "palette", "grays"}
 _MARKED_PARTS = {
     "bird": ("head", "beak", "body", "wing", "tail"),
@@ -61,6 +63,7 @@ class Body(Settings):
     fish: FishBuild = setting(FishBuild(), "A fish's proportions.")
     helicopter: HelicopterBuild = setting(HelicopterBuild(), "A helicopter's proportions.")
     model: Model | None = setting(None, "A glTF or OBJ file, drawn in place of the built-in body.")
+    sprite: Sprite | None = setting(None, "A picture, drawn in 2D in place of the body.")
 
     def __init__(self, /, **values: Any) -> None:
         if values.get("look") is not None:
@@ -68,7 +71,7 @@ class Body(Settings):
             values = _overlaid(_read_look(name), values | {"look": name})
         if "marks" in values:
             values["marks"] = _marks(values["marks"])
-        super().__init__(**values | {"model": model_table(values.get("model"))})
+        super().__init__(**values | {key: model_table(values.get(key)) for key in _FILES})
         if self.palette and self.grays:
             raise SettingError("can't be used along with `palette`; remove one", ("grays",))
         parts = _MARKED_PARTS[self.shape]
@@ -80,16 +83,16 @@ class Body(Settings):
                 )
 
     def changed(self, /, **changes: Any) -> Self:
-        """A new `look` replaces everything but the model, and a new `shape` drops the old one's markings."""
-        if "model" in changes:
-            changes["model"] = model_table(changes["model"])
+        """A new `look` replaces everything but the files, and a new `shape` drops the old one's markings."""
+        changes |= {key: model_table(changes[key]) for key in _FILES if key in changes}
         base = self
         if changes.get("look") is not None:
-            base = type(self)(look=changes["look"], model=self.model)
+            base = type(self)(look=changes["look"], model=self.model, sprite=self.sprite)
         if changes.get("shape", base.shape) != base.shape:
             base = base.model_copy(update={"look": None, "colors": Colors(), "marks": ()})
-        if base.model and isinstance(changes.get("model"), Mapping) and "file" in changes["model"]:
-            base = base.model_copy(update={"model": None})  # another file has other axes and clips
+        for key in _FILES:
+            if isinstance(changes.get(key), Mapping) and "file" in changes[key]:
+                base = base.model_copy(update={key: None})  # another file has other axes and clips
         if not changes.keys() & _WAYS_TO_COLOR:
             return Settings.changed(base, **changes)
         body = Settings.changed(base, **{"palette": (), "grays": None} | changes)

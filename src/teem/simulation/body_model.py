@@ -22,7 +22,7 @@ CLIPS = (
 _MOST_OMISSIONS_LISTED = 5
 
 
-def _absolute(file: Any) -> Any:
+def absolute_path(file: Any) -> Any:
     """So that the path holds when the program changes its folder."""
     if not isinstance(file, str | os.PathLike):
         return file
@@ -55,7 +55,9 @@ _ClipMap = Annotated[
 class Model(Settings):
     """A glTF or OBJ file, drawn in place of the built-in body."""
 
-    file: Annotated[str, pydantic.BeforeValidator(_absolute)] = setting(..., "A .glb, .gltf or .obj file.")
+    file: Annotated[str, pydantic.BeforeValidator(absolute_path)] = setting(
+        ..., "A .glb, .gltf or .obj file."
+    )
     forward: _Axis | None = setting(
         None,
         'The axis along which it faces in the file: "+z", unless bones named head or tail say otherwise.',

@@ -18,7 +18,7 @@ from teem.simulation.core import Core, check_watched
 from teem.simulation.herd import Herd, check_room
 from teem.simulation.poses import Poses
 from teem.simulation.spawning import Placement
-from teem.simulation.species import Species
+from teem.simulation.species import Species, check_sprites
 
 
 class Group:
@@ -151,6 +151,7 @@ class Group:
         check_room(species, len(self))
         if species.body.model and species.body.model != self.species.body.model:
             species.body.model.check()
+        check_sprites(species, self.species)
         if type(species.routine) is not type(self.species.routine):
             perching.release(self._core, self._herd, self._herd.table.rows_by_id)
         self._herd.retune(species)

@@ -18,12 +18,15 @@ from teem.routines.base import ROUTINES, Flocking, Routine
 from teem.settings import SettingError, Settings, check_keys, setting, text_keys
 from teem.simulation.body import Body
 from teem.simulation.body_model import with_model_in_body
+from teem.simulation.body_sprite import sprite_kinds, with_sprite_in_body
 from teem.simulation.kinds import MOST_KINDS, Kind
 from teem.simulation.presets import locate, plain_name
 
 FORMAT_VERSION = 1
 USUAL_MODE = "free"
 """The mode in which the behaviors have their own weights."""
+FILE_KEYS = ("model", "sprite")
+"""Short for the same keys of the body."""
 _LONGEST_ANCESTRY = 16
 
 Weights = Mapping[str, Mapping[str, Annotated[float, pydantic.Field(ge=0, le=1e6)]]]
@@ -103,7 +106,13 @@ class Species(Settings):
     )
 
     def __init__(self, /, **values: Any) -> None:
-        values = with_model_in_body(values)
+        values = with_files_in_body(values)
+        if (pictures := values.pop("sprite", None)) is not None:
+            body = Species(**values).body
+            values["kinds"] = {
+                name: {"weight": weight, "body": body.changed(sprite=sprite)}
+                for name, (sprite, weight) in sprite_kinds(pictures).items()
+            }
         if "kinds" in values:
             values = values | {"kinds": _kinds({}, values["kinds"])}
         behaviors = _merged({}, values.get("behaviors", {}))
@@ -141,7 +150,7 @@ class Species(Settings):
         return read_species(species).changed(**changes)
 
     def changed(self, /, **changes: Any) -> Self:
-        changes = with_model_in_body(changes)
+        changes = with_files_in_body(changes)
         if "behaviors" in changes:
             changes["behaviors"] = _merged(self.behaviors, changes["behaviors"])
         if "routine" in changes:
@@ -163,14 +172,31 @@ class Species(Settings):
         )
 
     @property
+    def bodies(self) -> tuple[Body, ...]:
+        """One for each of its kinds."""
+        return tuple(kind.body for kind in self.kinds.values()) or (self.body,)
+
+    @property
     def radius(self) -> float:
         """The ball about its center that holds the body with its wings spread, before `scale`."""
         return max(self.body.length, self.body.span) / 2
 
 
+def with_files_in_body(species: Mapping[str, Any], folder: Path | None = None) -> dict[str, Any]:
+    return with_sprite_in_body(with_model_in_body(species, folder), folder)
+
+
+def check_sprites(species: Species, before: Species | None = None) -> None:
+    """Fail now if a picture that is new can't be drawn later."""
+    known = [body.sprite for body in before.bodies] if before else []
+    for body in species.bodies:
+        if body.sprite and body.sprite not in known:
+            body.sprite.check()
+
+
 def check_species_keys(keys: Iterable[str], more: Iterable[str] = ()) -> None:
     """Refuse unknown keys, and say so where one belongs in a table further down."""
-    known = (*Species.model_fields, "model", *more)
+    known = (*Species.model_fields, *FILE_KEYS, *more)
     homes: dict[str, Mapping[str, Any]] = {"behaviors": BEHAVIORS}
     homes |= {"flight": Flight.model_fields, "body": Body.model_fields, "spawn": Spawn.model_fields}
     for key in keys:
@@ -205,7 +231,7 @@ def read_species(
         base = (
             read_species(table.pop("based_on"), path.parent, depth + 1) if "based_on" in table else Species()
         )
-        return base.changed(**{"name": path.stem} | with_model_in_body(table, path.parent))
+        return base.changed(**{"name": path.stem} | with_files_in_body(table, path.parent))
     except SettingError as error:
         raise TeemError(f"{path}: {error}") from None
 

@@ -25,7 +25,7 @@ from teem.simulation.group import Group
 from teem.simulation.handles import Chunk, Perch, Solid, perch_places
 from teem.simulation.rehearsal import rehearse
 from teem.simulation.spawning import Placement
-from teem.simulation.species import Species, check_species_keys, read_species
+from teem.simulation.species import Species, check_species_keys, check_sprites, read_species
 from teem.simulation.threats import MOST_THREATS, Danger, Threat, startle
 from teem.simulation.triggers import Trigger, Zone
 from teem.simulation.view import AnyCamera, Sky, checked_camera
@@ -203,6 +203,7 @@ class World:
         species = (species if isinstance(species, Species) else read_species(species)).changed(**settings)
         if species.body.model:
             species.body.model.check()
+        check_sprites(species)
         placement = Placement(count=count, at=at, radius=radius, seated=seated)
         herd = self._core.add_herd(
             species.name if name is None else name, species, placement, positions, velocities

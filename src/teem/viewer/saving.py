@@ -13,7 +13,7 @@ from teem.errors import TeemError
 
 _PLACEHOLDER = "teem-placeholder"
 # The key that a lone value is short for. For any other table, it is a behavior's weight.
-_SHORT_FOR = {"routine": "name", "model": "file"}
+_SHORT_FOR = {"routine": "name", "model": "file", "sprite": "file"}
 
 
 class Place(NamedTuple):
@@ -36,7 +36,7 @@ def with_edits(text: str, edits: Mapping[Place, Any], groups: list[str]) -> str:
         if place.group is not None:
             start = ("group", groups.index(place.group)) if isinstance(scene["group"], list) else ("group",)
         keys = place.keys
-        if keys[:2] == ("body", "model") and "model" in _descend(scene, start):
+        if keys[:2] in (("body", "model"), ("body", "sprite")) and keys[1] in _descend(scene, start):
             keys = keys[1:]  # A group's own `model` wins over its body's.
         text = _edited(text, scene, (*start, *keys), _plain(value))
     return text

@@ -1,0 +1,1 @@
+"""teem in game libraries, one a module."""
