@@ -4,7 +4,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority, weight
-from teem.behaviors.steering import turn_toward
+from teem.behaviors.steering import COMPASS, turn_toward
 from teem.engine.compiler import inline
 from teem.engine.vectors import NOTHING, ONE, UP, ZERO, Vec, dot, f32, get, length, narrow, ramp, unit
 from teem.habitat.ground import Ground, is_loaded, is_surrounded, is_tiled
@@ -18,9 +18,6 @@ _WIDEST_MARGIN = 0.45
 # Climbs and dives are slower than level flight, so the floor and ceiling need less warning.
 _VERTICAL_MARGIN = 0.3
 _VERTICAL_FORESIGHT_S = f32(0.7)
-_COMPASS = np.array(
-    [[math.cos(turn), math.sin(turn), 0] for turn in np.arange(8) * math.tau / 8], np.float32
-).ravel()
 _RINGS = 3
 
 
@@ -69,7 +66,7 @@ def _toward_loaded(ground: Ground, position: Vec, margin: float) -> Vec:
         return NOTHING
     inward = NOTHING
     for sample in range(_RINGS * 8):
-        direction = get(_COMPASS, sample % 8)
+        direction = get(COMPASS, sample % 8)
         place = position + direction * (margin * (1 + sample // 8) / _RINGS)
         if not is_loaded(ground, place.x, place.y):
             inward = inward - direction * (1 / (2 * _RINGS))

@@ -1,33 +1,80 @@
-from typing import ClassVar
+import math
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, Threats, priority, weight
 from teem.behaviors.steering import escape
 from teem.engine.compiler import inline
+from teem.engine.random import random_vec
 from teem.engine.table import Column
-from teem.engine.vectors import HALF, NOTHING, ONE, ZERO, Vec, dot, f32, get, length, offset, put, ramp, unit
-from teem.locomotion.animals import Animals
+from teem.engine.vectors import (
+    HALF,
+    NOTHING,
+    ONE,
+    UP,
+    ZERO,
+    Vec,
+    dot,
+    f32,
+    get,
+    length,
+    level,
+    offset,
+    put,
+    ramp,
+    unit,
+)
+from teem.locomotion.animals import Animals, heading, left_of
+from teem.locomotion.flight import turned
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
 
 FRIGHT = "fright"
 """The column that holds the direction away from a fright, times the seconds for which it still lasts."""
+_PASSAGE = "passing"
+
+# Shares of a threat's radius: where one that runs around it means to pass, and where it is pushed out.
+_PASSING, _CORE = f32(0.45), f32(0.3)
+# A course that misses by less than this share of the radius is head-on.
+_HEAD_ON = f32(0.01)
+# It veers from its course as the threat sees it, where the threat's own motion counts this many times,
+# and keeps going onward by this share of the way that it goes aside.
+_DRIFT_WEIGHT, _ONWARD = f32(4.0), f32(0.45)
+_HURRY = f32(0.55)
+# The pull back to its old course, which it forgets in this time.
+_RETURNING, _FORGETTING_S = f32(0.1), f32(5.0)
+_TURN_FORESIGHT_S = f32(0.12)
 
 
 class AvoidThreats(Behavior):
-    """Run from the world's threats, and from where it was startled."""
+    """Run from the world's threats or around them, and from where it was startled."""
 
     name: ClassVar[str] = "avoid_threats"
     is_innate: ClassVar[bool] = True
-    columns: ClassVar[tuple[Column, ...]] = (Column(FRIGHT, np.float32, (3,)),)
+    columns: ClassVar[tuple[Column, ...]] = (
+        Column(FRIGHT, np.float32, (3,)),
+        Column(_PASSAGE, np.float32, (3,)),
+    )
     weight: float = weight(30.0)
     priority: int = priority(1)
     shy: bool = setting(True, "Whether it minds threats such as the player. A startle frightens it anyway.")
 
     def bind(self, context: Context) -> Steering:
-        fright, period = context.table.flat(FRIGHT), context.space.box.period
-        return Steering(_avoid.bind(self, context, context.threats, fright, period, f32(context.dt)))
+        table, period = context.table, context.space.box.period
+        nerves = _Nerves(
+            table.flat(FRIGHT), table.flat(_PASSAGE), context.stream(self.name), period, f32(context.dt)
+        )
+        return Steering(_avoid.bind(self, context, context.threats, nerves))
+
+
+class _Nerves(NamedTuple):
+    frights: np.ndarray
+    passing: np.ndarray
+    """Its heading on meeting a threat, and 1 to pass on the left, -1 on the right, or 0 with none near."""
+    key: np.uint64
+    period: Vec
+    dt: float
 
 
 @inline
@@ -44,17 +91,76 @@ def is_threatened(threats: Threats, place: Vec, period: Vec) -> bool:
     return is_near
 
 
+@inline
+def _sidestep(row: int, animals: Animals, nerves: _Nerves, away: Vec, drift: Vec, radius: float) -> Vec:
+    """A turn to the side that it has picked while it would pass too near, and then back to its old course."""
+    velocity, forward, (old_x, old_y, side) = (
+        get(animals.velocity, row),
+        heading(animals, row),
+        get(nerves.passing, row),
+    )
+    course, left = unit(velocity - drift), left_of(unit(level(velocity - drift * _DRIFT_WEIGHT)))
+    miss, aside = away - course * dot(away, course), dot(away, left) / radius
+    if side == ZERO:
+        whim = random_vec(nerves.key, animals.ids[row], 0).x
+        old_x, old_y, side = (
+            forward.x,
+            forward.y,
+            math.copysign(ONE, aside if abs(aside) > _HEAD_ON else whim),
+        )
+    elif aside * side < -_CORE * HALF:
+        side = -side
+    need = ramp(_PASSING - length(miss) / radius, ZERO, _PASSING * HALF)
+    need *= ramp(-dot(unit(away), course), f32(-0.2), f32(0.2))
+    old = Vec(old_x, old_y, ZERO)
+    old = unit(old + forward * (nerves.dt / _FORGETTING_S * (ONE - need)))
+    put(nerves.passing, row, Vec(old.x, old.y, side))
+    veer = left * side - old * min(dot(left, old) * side, ZERO)
+    wanted, soon = (
+        unit(veer * need + old * _ONWARD),
+        turned(forward, animals.turn_rate[row] * _TURN_FORESIGHT_S),
+    )
+    turn = left_of(forward) * (dot(wanted, left_of(soon)) * max(need, _RETURNING))
+    return turn + (forward * (_HURRY * max(dot(forward, wanted), ZERO)) + UP * (miss.z / radius)) * need
+
+
+@inline
+def _out_of_its_path(row: int, animals: Animals, away: Vec, drift: Vec) -> Vec:
+    """What is faster can't be outrun, so it flees to one side too."""
+    left, chase = left_of(unit(level(drift))), dot(drift, unit(away))
+    urgency = ramp(chase, ZERO, length(get(animals.velocity, row)))
+    return left * math.copysign(HALF * urgency, dot(away, left))
+
+
 @SteeringRule
-def _avoid(row: int, animals: Animals, threats: Threats, frights: np.ndarray, period: Vec, dt: float) -> Wish:
-    fright, fear = get(frights, row), NOTHING
+def _avoid(row: int, animals: Animals, threats: Threats, nerves: _Nerves) -> Wish:
+    fright, fear, dodge, is_near = get(nerves.frights, row), NOTHING, NOTHING, False
     if dot(fright, fright) > ZERO:
         left = length(fright)
-        put(frights, row, fright * (max(left - dt, ZERO) / left))
+        put(nerves.frights, row, fright * (max(left - nerves.dt, ZERO) / left))
         fear = fright * (min(left, ONE) / left)
     for threat in range(threats.in_use[0]):
-        away, radius = _away_from(threats, threat, get(animals.position, row), period), threats.radii[threat]
+        away, radius = (
+            _away_from(threats, threat, get(animals.position, row), nerves.period),
+            threats.radii[threat],
+        )
         if dot(away, away) < radius * radius:
-            fear = fear + unit(away) * ramp(radius - length(away), ZERO, radius * HALF)
-    if dot(fear, fear) == ZERO:
-        return NO_WISH
-    return push(escape(animals, row, fear, ONE) * min(length(fear), ONE))
+            nearness, is_near = ramp(radius - length(away), ZERO, radius * HALF), True
+            drift = get(threats.velocities, threat)
+            if threats.is_run_around[threat]:
+                aside = _sidestep(row, animals, nerves, away, drift, radius) * nearness
+                dodge = (
+                    dodge
+                    + aside
+                    + unit(away) * ramp(_CORE * radius - length(away), ZERO, _CORE * radius * HALF)
+                )
+            else:
+                fear = fear + unit(away) * nearness + _out_of_its_path(row, animals, away, drift) * nearness
+    if not is_near:
+        nerves.passing[3 * row + 2] = ZERO
+        if dot(fear, fear) == ZERO:
+            return NO_WISH
+    forward = heading(animals, row)
+    # It never brakes to go around.
+    dodge = dodge + forward * max(-dot(dodge, forward), ZERO)
+    return push(escape(animals, row, fear, ONE) * min(length(fear), ONE) + dodge)

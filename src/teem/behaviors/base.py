@@ -28,7 +28,9 @@ BEHAVIORS: dict[str, type["Behavior"]] = {}
 class Threats(NamedTuple):
     places: np.ndarray
     """Flattened (n, 3) float64, with room to spare. A z of NaN stands for every height."""
+    velocities: np.ndarray
     radii: np.ndarray
+    is_run_around: np.ndarray
     in_use: np.ndarray
     """One number."""
 
@@ -60,6 +62,10 @@ class Context:
     biomes: Callable[[], BiomeMap]
     perches: Perches
     threats: Threats
+    locate: Callable[[str], tuple[float, ...] | None]
+    """Where a named thing is now."""
+    around: Callable[[], tuple[float, ...] | str | None]
+    """What the group's mode was told to gather at."""
     seed: int
     dt: float
     tables: Mapping[str, Table]
@@ -119,6 +125,10 @@ class Behavior(Settings):
 
     def groups_watched(self) -> tuple[str, ...]:
         """The names of other groups whose columns it reads."""
+        return ()
+
+    def things_named(self) -> tuple[str, ...]:
+        """The names of the markers, threats and solids that it follows."""
         return ()
 
     def forgets(self, before: Self) -> bool:

@@ -1,44 +1,54 @@
 from typing import ClassVar, NamedTuple
 
-import numpy as np
-
+from teem.behaviors.anchor import Anchor, Place, anchor_of, place_setting, way_to_anchor
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, weight
-from teem.behaviors.stay_home import HOME, StayHome
-from teem.behaviors.steering import turn_toward
+from teem.behaviors.stay_home import StayHome
+from teem.behaviors.steering import route, steer_toward
 from teem.engine.table import Column
-from teem.engine.vectors import ONE, Vec, clamp, f32, get, length, level, offset, unit
-from teem.locomotion.animals import Animals, has_sat, left_of
+from teem.engine.vectors import ONE, UP, ZERO, clamp, dot, f32, length, level, limited, ramp, unit
+from teem.locomotion.animals import Animals, heading, left_of
 from teem.locomotion.wish import Wish, push
 from teem.settings import setting
 
 # A heading this many radians off the circle's is a full pull.
 _FULL_PULL_ANGLE = f32(0.5)
+# Far from the circle, it finds a way around solids, and this share of the pull goes into speed.
+_FAR_RADII, _HURRY = f32(2.5), f32(0.25)
 
 
 class Circle(Behavior):
-    """Wheel about the place where it last sat, or else about its home."""
+    """Wheel about a point, which may move. A mode's own `around` comes before this one."""
 
     name: ClassVar[str] = "circle"
     columns: ClassVar[tuple[Column, ...]] = StayHome.columns
     weight: float = weight(10.0)
+    around: Place | None = place_setting("where it last sat, or its home")
     radius: float = setting(15.0, "The circle's.", unit="m", gt=0, le=1e9)
     clockwise: bool = setting(False, "As seen from above.")
 
     def bind(self, context: Context) -> Steering:
-        ring = _Ring(f32(self.radius), f32(1 if self.clockwise else -1), context.space.box.period)
-        return Steering(_circle.bind(self, context, context.table.flat(HOME), ring))
+        anchor, refresh = anchor_of(context, self.name, lambda: context.around() or self.around)
+        ring = _Ring(f32(self.radius), f32(1 if self.clockwise else -1))
+        return Steering(_circle.bind(self, context, anchor, ring), refresh)
+
+    def things_named(self) -> tuple[str, ...]:
+        return (self.around,) if isinstance(self.around, str) else ()
 
 
 class _Ring(NamedTuple):
     radius: float
     sense: float
-    period: Vec
 
 
 @SteeringRule
-def _circle(row: int, animals: Animals, homes: np.ndarray, ring: _Ring) -> Wish:
-    center = get(animals.seat, row) if has_sat(animals, row) else get(homes, row)
-    way = level(offset(get(animals.position, row), center, ring.period))
-    inward = clamp(f32(2) * (length(way) / ring.radius - f32(0.75)), -ONE, f32(8))
-    turn = turn_toward(animals, row, left_of(unit(way)) * ring.sense + unit(way) * inward)
-    return push(turn * min(ONE / _FULL_PULL_ANGLE, ONE / (length(turn) + f32(1e-6))))
+def _circle(row: int, animals: Animals, anchor: Anchor, ring: _Ring) -> Wish:
+    way = way_to_anchor(animals, row, anchor)
+    radii = length(level(way)) / ring.radius
+    if radii > _FAR_RADII and len(animals.seat) == 0:
+        way = route(animals, row, way)
+    toward, inward = unit(level(way)), clamp(f32(2) * (radii - f32(0.75)), -ONE, f32(8))
+    wanted = unit(left_of(toward) * ring.sense + toward * inward) + UP * (way.z / (length(way) + ring.radius))
+    turn = steer_toward(animals, row, wanted, f32(way.z != ZERO))
+    forward = heading(animals, row)
+    hurry = _HURRY * ramp(radii, _FAR_RADII, _FAR_RADII + ONE) * max(dot(forward, toward), ZERO)
+    return push(limited(turn * (ONE / _FULL_PULL_ANGLE), ONE) + forward * hurry)

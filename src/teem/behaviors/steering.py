@@ -28,6 +28,11 @@ from teem.engine.vectors import (
 from teem.locomotion.animals import Animals, heading, left_of
 from teem.settings import setting
 
+COMPASS = np.array(
+    [[math.cos(turn), math.sin(turn), 0] for turn in np.arange(8) * math.tau / 8], np.float32
+).ravel()
+"""Eight level directions."""
+
 
 def field_of_view(default: float) -> Any:
     return setting(default, "It ignores neighbors in the blind wedge behind.", unit="°", gt=0, le=360)

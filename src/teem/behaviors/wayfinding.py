@@ -8,7 +8,7 @@ import numpy as np
 from teem.engine.bvh_queries import glance
 from teem.engine.compiler import inline, shared
 from teem.engine.vectors import Vec, clamp, dot, length, level, unit
-from teem.habitat.ground import has_surface, surface_height
+from teem.habitat.ground import AIR, has_surface, surface_height, water_column
 from teem.habitat.space import Space, sweep_walls
 
 # Each direction's turn to one side in degrees, and its climb as a share of the steepest. Easiest first.
@@ -67,7 +67,8 @@ def open_share(space: Space, position: Vec, move: Vec, radius: float) -> float:
     share = min(sweep_walls(space.box, position, move, radius).share, 1.0)
     for sample in range(_GROUND_SAMPLES if has_surface(space.ground) else 0):
         place = position + move * ((sample + 1) / _GROUND_SAMPLES)
-        if place.z < surface_height(space.ground, place.x, place.y):
+        is_dry = space.ground.medium != AIR and place.z > water_column(space.ground, place.x, place.y)[1]
+        if is_dry or place.z < surface_height(space.ground, place.x, place.y):
             return min(share, (sample + 0.5) / _GROUND_SAMPLES)
     return share
 

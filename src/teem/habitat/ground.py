@@ -12,11 +12,18 @@ from teem.engine.table import read_only
 from teem.engine.vectors import Vec, f32, i64
 from teem.habitat.layer import Layer
 from teem.habitat.terrain import Terrain
-from teem.habitat.tile_directory import BIOME, HEIGHTS, IS_SURROUNDED, WATER, find_tile
+from teem.habitat.tile_directory import BIOME, HEIGHTS, IS_SURROUNDED, find_tile
+from teem.habitat.tile_directory import WATER as TILE_WATER
 from teem.habitat.water_map import WaterMap
 
 NO_GROUND = f32(-1e30)
 """The height where no tile is loaded."""
+
+OPEN_WATER = f32(1e30)
+"""The surface where all is water."""
+
+AIR, WATER, TOP_WATER, SIDE_WATER = range(4)
+"""What an animal moves in. The last two are 2D: seen from above, and from the side with Y for height."""
 
 # A sweep starts from this far inside a cell's reach, to be safe from rounding.
 _MARGIN_M = 1e-3
@@ -45,6 +52,7 @@ class Ground(NamedTuple):
     """One number: the greatest rise over run."""
     sea: float
     lakes: Grid
+    medium: int = AIR
 
 
 def grid_of(values: np.ndarray, origin: tuple[float, float], spacing: tuple[float, float]) -> Grid:
@@ -140,7 +148,10 @@ def tile_biome(ground: Ground, x: float, y: float, unloaded: int) -> int:
 def tile_levels(ground: Ground, x: float, y: float) -> tuple[float, float]:
     """The heights of the ground and of a tile's own water."""
     entry, east, north = _tile_at(ground, x, y)
-    heights, water = ground.directory[np.uint64(entry + HEIGHTS)], ground.directory[np.uint64(entry + WATER)]
+    heights, water = (
+        ground.directory[np.uint64(entry + HEIGHTS)],
+        ground.directory[np.uint64(entry + TILE_WATER)],
+    )
     if heights == 0:
         return NO_GROUND, NO_GROUND
     level = array_at(water, np.float32)[np.uint64(i64(north + 0.5) * ground.grid.columns + i64(east + 0.5))]
@@ -162,9 +173,55 @@ def levels(ground: Ground, x: float, y: float) -> tuple[float, float]:
 
 @inline
 def surface_height(ground: Ground, x: float, y: float) -> float:
-    """What fliers keep above: the ground, or the water over it."""
+    """What animals keep above: the ground, and for fliers the water over it."""
     height, water = levels(ground, x, y)
-    return max(height, water)
+    return max(height, water) if ground.medium == AIR else height
+
+
+@inline
+def water_above(ground: Ground, x: float, y: float) -> float:
+    """The surface's height, which in a side view is its y."""
+    return levels(ground, x, y)[1] if has_surface(ground) else OPEN_WATER
+
+
+@inline
+def water_column(ground: Ground, x: float, y: float) -> tuple[float, float]:
+    """The z of a swimmer's bed and surface. In 2D it is endlessly deep wherever there is water."""
+    bed, water = levels(ground, x, y)
+    if not has_surface(ground):
+        return bed, OPEN_WATER
+    if ground.medium > WATER:
+        is_wet = water > (y if ground.medium == SIDE_WATER else NO_GROUND)
+        return NO_GROUND, OPEN_WATER if is_wet else NO_GROUND
+    return bed, max(water, NO_GROUND)
+
+
+@inline
+def _is_wet(ground: Ground, x: float, y: float, z: float, radius: float) -> bool:
+    for corner in range(4):
+        if (
+            water_column(ground, x + radius * (corner % 2 * 2 - 1), y + radius * (corner // 2 * 2 - 1))[1]
+            <= z
+        ):
+            return False
+    return True
+
+
+@shared
+def sweep_water(ground: Ground, start: Vec, move: Vec, radius: float) -> Hit:
+    """For a swimmer, the surface is a ceiling, and a wall stands where the water ends."""
+    room, end = water_column(ground, start.x, start.y)[1] - radius - start.z, start + move
+    if move.z > max(room, 0.0):
+        return Hit(max(room, 0.0) / move.z, Vec(0.0, 0.0, -1.0))
+    if _is_wet(ground, end.x, end.y, end.z, radius):
+        return NO_HIT
+    # A body that already overhangs is judged by its center.
+    radius = radius if _is_wet(ground, start.x, start.y, start.z, radius) else 0.0
+    if radius == 0 and _is_wet(ground, end.x, end.y, end.z, radius):
+        return NO_HIT
+    if move.x != 0 and not _is_wet(ground, end.x, start.y, end.z, radius):
+        return Hit(0.0, Vec(-math.copysign(1.0, move.x), 0.0, 0.0))
+    return Hit(0.0, Vec(0.0, -math.copysign(1.0, move.y), 0.0))
 
 
 @inline
@@ -214,7 +271,7 @@ def sweep_surface(ground: Ground, start: Vec, move: Vec, radius: float) -> Hit:
     """Where a moving sphere first touches the terrain's triangles or the water. All float64."""
     hit, grid = NO_HIT, ground.grid
     above_water = start.z - radius - levels(ground, start.x + move.x, start.y + move.y)[1]
-    if move.z < 0 and above_water + move.z < 0:
+    if move.z < 0 and above_water + move.z < 0 and ground.medium == AIR:
         hit = Hit(max(above_water, 0.0) / -move.z, Vec(0.0, 0.0, 1.0))
     if not ground.exists:
         return hit

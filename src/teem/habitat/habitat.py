@@ -83,6 +83,11 @@ class Habitat:
     def water(self) -> WaterMap:
         return self.land.water
 
+    @property
+    def has_water(self) -> bool:
+        """Endless country is taken to have some, somewhere."""
+        return self.water != WaterMap() or bool(self.land.tiles and self.land.tiles.generator)
+
     @cached_property
     def tiles(self) -> TiledTerrain | None:
         land = self.land

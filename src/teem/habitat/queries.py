@@ -8,6 +8,7 @@ from teem.engine.bvh_queries import NO_PART, is_enclosed, nearest_surface, sweep
 from teem.engine.rules import Rule, available_threads
 from teem.engine.vectors import get, put
 from teem.errors import TeemError
+from teem.habitat.ground import OPEN_WATER, Ground, water_column
 from teem.settings import MAX_COORDINATE_M
 
 
@@ -52,6 +53,19 @@ def enclosed(bvh: np.ndarray, points: Any) -> np.ndarray:
     inside = np.empty(len(points), bool)
     _enclosed.run(len(points), available_threads(), bvh, points.ravel(), inside)
     return inside
+
+
+def water_columns(ground: Ground, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A swimmer's bed and surface at (…, 2) points. What is endlessly far is infinite."""
+    points = np.array(places[..., :2], np.float64, order="C")
+    _column.run(points.size // 2, 1, ground, points.reshape(-1))
+    points[np.abs(points) >= OPEN_WATER / 2] *= np.inf
+    return points[..., 0], points[..., 1]
+
+
+@Rule
+def _column(row: int, ground: Ground, points: np.ndarray) -> None:
+    points[2 * row], points[2 * row + 1] = water_column(ground, points[2 * row], points[2 * row + 1])
 
 
 def _contacts(distances: np.ndarray, positions: np.ndarray, normals: np.ndarray) -> Contacts:

@@ -9,7 +9,20 @@ from teem.engine.geometry import NO_HIT, Hit, earlier
 from teem.engine.vectors import NO_PERIOD, Vec, vec64
 from teem.errors import TeemError
 from teem.habitat.bounds import Bounds
-from teem.habitat.ground import Ground, has_surface, is_tiled, sweep_surface, sweep_tile_edges
+from teem.habitat.ground import (
+    AIR,
+    NO_GROUND,
+    SIDE_WATER,
+    TOP_WATER,
+    WATER,
+    Ground,
+    ground_of,
+    has_surface,
+    is_tiled,
+    sweep_surface,
+    sweep_tile_edges,
+    sweep_water,
+)
 from teem.habitat.habitat import Habitat
 from teem.habitat.terrain import Terrain
 
@@ -33,7 +46,13 @@ class Space(NamedTuple):
     @property
     def has_floor(self) -> bool:
         """Whether there is anything to measure height from."""
-        return bool(has_surface(self.ground) or np.isfinite(self.box.low.z))
+        has_ground = has_surface(self.ground) if self.ground.medium == AIR else self.ground.exists
+        return bool(has_ground or np.isfinite(self.box.low.z))
+
+    @property
+    def height_axis(self) -> int | None:
+        """None in 2D, but for swimmers seen from the side."""
+        return 1 if self.ground.medium == SIDE_WATER else None if self.is_flat else 2
 
 
 def space_of(habitat: Habitat, bounds: Bounds | None, dimensions: int) -> Space:
@@ -65,6 +84,15 @@ def space_of(habitat: Habitat, bounds: Bounds | None, dimensions: int) -> Space:
         low[2] = -np.inf if low[2] <= lowest else low[2]
     ground = habitat.ground(floor=low[2], is_flat=dimensions == 2)
     return Space(ground, Box(vec64(low), vec64(high), vec64(period), vec64(seam)), dimensions == 2)
+
+
+def under_water(space: Space, habitat: Habitat, is_side_view: bool) -> Space:
+    """As a swimmer meets it. With neither ground nor water, all open space is water."""
+    ground = space.ground
+    if not ground.exists:
+        ground = ground_of(None, habitat.water, floor=max(space.box.low.z, float(NO_GROUND)))
+    medium = WATER if not space.is_flat else SIDE_WATER if is_side_view else TOP_WATER
+    return space._replace(ground=ground._replace(medium=medium))
 
 
 @inline
@@ -99,6 +127,8 @@ def sweep_open_space(space: Space, start: Vec, move: Vec, radius: float) -> Hit:
     hit = sweep_walls(space.box, start, move, radius)
     if has_surface(space.ground):
         hit = earlier(hit, sweep_surface(space.ground, start, move, radius))
+        if space.ground.medium != AIR:
+            hit = earlier(hit, sweep_water(space.ground, start, move, radius))
     if is_tiled(space.ground) and hit.share > 1:
         hit = sweep_tile_edges(space.ground, start, move, radius)
     return hit

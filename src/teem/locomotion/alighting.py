@@ -204,7 +204,7 @@ def _move(
     stage, posture = animals.state[row], get_posture(animals.posture, row)
     put_posture(bird.last_posture, row, posture)
     if stage == CIRCLE:
-        flown(row, animals, wishes, envelope, homing)
+        flown(row, animals, wishes, envelope, homing, ONE)
         return
     has_sprung = bird.act[row] == clips.TAKE_OFF and posture.phase >= LIFT_OFF_PHASE
     if stage in (REST, WALK) or (stage == TAKE_OFF and not has_sprung and bird.act[row] != clips.FLAP):

@@ -31,9 +31,13 @@ def clips_of(
     share = np.minimum(np.abs(effort - 1), 1)
     if acts is not None:
         other, share = np.where(acts == FLAP, other, acts), np.where(acts == FLAP, share, np.float32(1))
-    flap = np.uint8(FLAP)
+    return mixed(np.uint8(FLAP), other, share)
+
+
+def mixed(usual: np.uint8, other: np.ndarray, share: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """With the clip that shows most first."""
     return (
-        np.where(share > 0.5, other, flap),
-        np.where(share > 0.5, flap, other),
+        np.where(share > 0.5, other, usual),
+        np.where(share > 0.5, usual, other),
         np.minimum(share, 1 - share),
     )

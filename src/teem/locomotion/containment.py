@@ -6,12 +6,17 @@ from teem.engine.bvh_queries import NO_PART, sweep
 from teem.engine.compiler import inline, shared
 from teem.engine.geometry import ORIGIN, Hit, earlier
 from teem.engine.rules import Rule, Task
-from teem.engine.vectors import ZERO, Vec, dot, f32, get, length, level, narrow, put, unit, widen
+from teem.engine.vectors import ONE, ZERO, Vec, dot, f32, get, length, level, narrow, put, unit, widen
 from teem.habitat.ground import (
+    AIR,
+    NO_GROUND,
+    has_surface,
     is_tiled,
     levels,
     may_touch_surface,
     sweep_tile_edges,
+    sweep_water,
+    water_column,
 )
 from teem.habitat.space import Space, is_inside, sweep_open_space, wrapped
 from teem.locomotion.animals import Animals, face, heading, is_resting, left_of
@@ -92,6 +97,9 @@ def _may_touch(row: int, animals: Animals, space: Space, nearby: Nearby | None, 
         and sweep_tile_edges(space.ground, start, widen(wanted), np.float64(radius)).share <= 1
     ):
         return True
+    is_swimming = space.ground.medium != AIR and has_surface(space.ground)
+    if is_swimming and sweep_water(space.ground, start, widen(wanted), np.float64(radius)).share <= 1:
+        return True
     height = f32(start.z) - animals.ground[row]
     return may_touch_surface(space.ground, height, wanted, radius) or not is_inside(
         space.box, start + wanted, radius
@@ -106,7 +114,14 @@ def _arrive(
     if space.box.period.x != np.inf:
         end = wrapped(space.box, end)
     height, water = levels(space.ground, end.x, end.y)
-    if space.ground.exists and end != unwrapped:
+    if space.ground.medium != AIR:
+        if end != unwrapped and not height + radius < end.z < water_column(space.ground, end.x, end.y)[1]:
+            # There is no water at the far edge, so this one is a wall.
+            face(animals, row, heading(animals, row) * -ONE)
+            put(animals.move, row, ORIGIN)
+            return
+        water = NO_GROUND
+    elif space.ground.exists and end != unwrapped:
         # The ground at the far edge may be higher.
         end = Vec(end.x, end.y, max(end.z, height + radius * (1 + space.ground.steepest[0])))
     if end.z < water:

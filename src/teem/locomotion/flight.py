@@ -204,17 +204,18 @@ def _fly(
         put(animals.move, row, NOTHING)
         animals.turn_rate[row] = ZERO
     else:
-        flown(row, animals, wishes, limits, homing)
+        flown(row, animals, wishes, limits, homing, ONE)
 
 
 @inline
-def flown(row: int, animals: Animals, wishes: Wishes, limits: Envelope, homing: Homing) -> None:
+def flown(row: int, animals: Animals, wishes: Wishes, limits: Envelope, homing: Homing, haste: float) -> None:
+    """`haste` multiplies the cruising speed."""
     posture, to_go = get_posture(animals.posture, row), distance_to_go(animals, row)
     velocity, force = get(animals.velocity, row), get(wishes.force, row)
     forward = Vec(posture.heading_x, posture.heading_y, ZERO)
     speed = length(velocity)
 
-    cruise = min(limits.speed * animals.pace[row], wishes.top_speed[row])
+    cruise = min(limits.speed * animals.pace[row] * haste, wishes.top_speed[row])
     drive = (dot(force, forward) - limits.felt_gravity * posture.pitch) * limits.dt
     brake = max(speed - wishes.top_speed[row], ZERO)
     gain = clamp(

@@ -70,3 +70,10 @@ class Flocking(Routine):
 
     name: ClassVar[str] = "flocking"
     state_names: ClassVar[tuple[str, ...]] = ("fly",)
+
+
+class Schooling(Routine):
+    """Keep swimming, led by the behaviors alone."""
+
+    name: ClassVar[str] = "schooling"
+    state_names: ClassVar[tuple[str, ...]] = ("swim",)

@@ -26,6 +26,7 @@ _TOP_KEYS = (
     "solid",
     "perch",
     "threat",
+    "marker",
     "trigger",
     *HABITAT_KEYS,
     *WorldSettings.model_fields,
@@ -71,6 +72,7 @@ def _world(scene: dict[str, Any], folder: Path, threads: int | None) -> World:
             world.add_solid(shape_from(table, folder), name=name)
     _add_each(scene, "perch", world.add_perch, ("at", "kind"))
     _add_each(scene, "threat", world.add_threat, Danger.model_fields)
+    _add_each(scene, "marker", world.add_marker, ("at",))
     for kind, (place, table) in zip(species, numbered(scene, "group"), strict=True):
         with place:
             mode = table.pop("mode", None)

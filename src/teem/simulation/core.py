@@ -5,6 +5,7 @@ import hashlib
 import re
 import time
 from collections.abc import Collection
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from teem.engine.rules import available_threads
 from teem.errors import TeemError, unknown
 from teem.habitat.bounds import Bounds
 from teem.habitat.habitat import Habitat
-from teem.habitat.space import space_of
+from teem.habitat.space import Space, space_of, under_water
 from teem.habitat.tiled_terrain import Tile
 from teem.locomotion.animals import NO_STATE, animals_of
 from teem.locomotion.escape import meet_changes
@@ -24,6 +25,7 @@ from teem.simulation.clock import Clock
 from teem.simulation.events import Batch, Events
 from teem.simulation.handles import Chunk, Perch, Solid
 from teem.simulation.herd import NEIGHBOR_COLUMNS, Herd, check_room
+from teem.simulation.markers import Marker, check_named
 from teem.simulation.plan import Plan
 from teem.simulation.population import Sites
 from teem.simulation.spawning import MOST_ANIMALS, Newcomers, Placement
@@ -38,7 +40,7 @@ _ROOM_ON_TILES = 3
 
 _CONTROLS = "[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]"
 STAGES = ("inputs", "sense", "decide", "steer", "move")
-HANDLES = {kind.noun: kind for kind in (Solid, Perch, Threat, Trigger, Chunk)}
+HANDLES = {kind.noun: kind for kind in (Solid, Perch, Threat, Marker, Trigger, Chunk)}
 
 
 class _Threads(Settings):
@@ -136,13 +138,27 @@ class Core:
                     len(table),
                     self.threads,
                     animals,
-                    self.space,
+                    self.space_for(herd),
                     nearby,
                     herd.hull(1 / self.clock.tick_rate),
                     *changes,
                 )
                 if herd.rest != NO_STATE:
                     perching.free_the_buried(self, herd)
+
+    def space_for(self, herd: Herd) -> Space:
+        return self.space if herd.species.swim is None else self._water
+
+    @cached_property
+    def _water(self) -> Space:
+        return under_water(self.space, self.habitat, self.settings.view == "side")
+
+    def check_named(self, species: Species, before: Species | None = None) -> None:
+        for name, behavior in species.behaviors.items():
+            for thing in (
+                behavior.things_named() if before is None or before.behaviors.get(name) != behavior else ()
+            ):
+                check_named(self, thing, ("behaviors", name))
 
     def plan(self, herd: Herd) -> Plan:
         if herd.name in self._plans and not self._plans[herd.name].is_current:
@@ -176,6 +192,12 @@ class Core:
     ) -> Herd:
         name = self.free_name("group", name)
         check_watched(species, [*self.herds, name])
+        self.check_named(species)
+        if species.swim is not None and not self.habitat.has_water and self.habitat.terrain is not None:
+            raise SettingError(
+                f"a {species.name} needs water, and this habitat has ground but none; "
+                "add [water] with a level, or Habitat(water=teem.Water(level=…))"
+            )
         on_tiles = (
             self.streamer is not None
             and placement == Placement()
@@ -247,7 +269,7 @@ class Core:
     def _newcomers(self, herd: Herd) -> Newcomers:
         self.habitat.refresh()
         room = MOST_ANIMALS - sum(len(each.table) for each in {*self.herds.values(), herd})
-        return Newcomers(herd, self.habitat, self.space, self.settings.seed, self.next_id, room)
+        return Newcomers(herd, self.habitat, self.space_for(herd), self.settings.seed, self.next_id, room)
 
     def _admit(self, herd: Herd, columns: dict[str, np.ndarray]) -> np.ndarray:
         herd.append(columns)

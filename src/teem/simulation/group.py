@@ -10,12 +10,13 @@ from teem.engine.clusters import find_clusters
 from teem.engine.neighbors import Lists, Points, nearest
 from teem.engine.table import NO_ROW, read_only
 from teem.errors import TeemError
-from teem.locomotion.clips import CLIP_NAMES
+from teem.locomotion import clips, swimming
 from teem.simulation import inspection, perching, posing
 from teem.simulation.activity import ASLEEP
 from teem.simulation.body import Body
 from teem.simulation.core import Core, check_watched
 from teem.simulation.herd import Herd, check_room
+from teem.simulation.markers import check_named
 from teem.simulation.poses import Poses
 from teem.simulation.spawning import Placement
 from teem.simulation.species import Species, check_sprites
@@ -27,9 +28,6 @@ class Group:
     Its arrays are read-only, have a row an animal in id order, and show the last tick. An array once
     returned never changes.
     """
-
-    clip_names: tuple[str, ...] = CLIP_NAMES
-    """What the numbers in a pose's `clip` mean."""
 
     def __init__(self, core: Core, herd: Herd) -> None:
         self._core, self._herd = core, herd
@@ -55,6 +53,11 @@ class Group:
     def state_names(self) -> tuple[str, ...]:
         """What the numbers in `states` mean."""
         return self._herd.state_names
+
+    @property
+    def clip_names(self) -> tuple[str, ...]:
+        """What the numbers in a pose's `clip` mean."""
+        return clips.CLIP_NAMES if self.species.swim is None else swimming.CLIP_NAMES
 
     @property
     def bodies(self) -> Mapping[str, Body]:
@@ -148,6 +151,9 @@ class Group:
             raise TeemError(f"{key} can't be set; use group.add(…) and group.remove(ids)")
         species = self.species.changed(**settings)
         check_watched(species, self._core.herds)
+        self._core.check_named(species, self.species)
+        if (species.swim is None) != (self.species.swim is None):
+            raise TeemError("a group can't change between swimming and flying; add a new one")
         check_room(species, len(self))
         if species.body.model and species.body.model != self.species.body.model:
             species.body.model.check()
@@ -156,10 +162,14 @@ class Group:
             perching.release(self._core, self._herd, self._herd.table.rows_by_id)
         self._herd.retune(species)
 
-    def set_mode(self, name: str, *, blend: float = 1.0) -> None:
-        """Switch to one of its `modes`, or back to `"free"`, smoothly over `blend` seconds."""
+    def set_mode(self, name: str, *, blend: float = 1.0, around: Any = None) -> None:
+        """Switch to one of its `modes`, to `"cluster"`, or back to `"free"`, smoothly over `blend` seconds.
+
+        `around` is what `"cluster"` circles: a point, or a marker, threat or solid, or the name of one.
+        """
         self._check_editable()
-        self._herd.modes.set(name, self._core.clock.time, blend)
+        check_named(self._core, around, ("around",))
+        self._herd.set_mode(name, self._core.clock.time, blend, around)
 
     def add(
         self,

@@ -1,6 +1,7 @@
 """A group's private side: its species, its table, and how the table is kept."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +23,7 @@ from teem.routines.base import REST
 from teem.simulation.activity import ASLEEP
 from teem.simulation.kinds import Kind, mix_of
 from teem.simulation.modes import Modes
-from teem.simulation.species import Species
+from teem.simulation.species import CLUSTER_MODE, Species
 
 NEIGHBOR_COLUMNS = ("neighbors", "neighbor_count")
 MOST_NEIGHBOR_SLOTS = 500_000_000
@@ -89,6 +90,12 @@ class Herd:
                 self.table[name][:] = values
         if self.is_among_solids and (species.body, species.scale) != (before.body, before.scale):
             self.table["is_trapped"][:] = 1
+
+    def set_mode(self, mode: Any, time: float, blend: float, around: Any) -> None:
+        if mode == CLUSTER_MODE and mode not in self.species.modes:
+            # Only groups that use it pay for it.
+            self.retune(self.species.with_cluster_mode())
+        self.modes.set(mode, time, blend, around)
 
     def notice_solids(self) -> None:
         """Only animals among solids carry the columns for them."""

@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from teem.behaviors.anchor import Place
 from teem.errors import unknown
 from teem.routines.base import REST
 from teem.settings import SettingError, Settings, setting
-from teem.simulation.species import USUAL_MODE, Species
+from teem.simulation.species import CLUSTER_MODE, USUAL_MODE, Species
 
 
 class Switch(Settings):
@@ -17,6 +18,7 @@ class Switch(Settings):
     start: float = setting(0.0, unit="s")
     blend: float = setting(0.0, unit="s", ge=0, le=1e6)
     before: dict[str, float] = setting({}, "The weights at the start.")
+    around: Place | None = None
 
 
 class Modes:
@@ -43,16 +45,20 @@ class Modes:
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(self._modes)
+        return tuple(self._modes | {CLUSTER_MODE: {}})
 
     def greatest(self, behavior: str) -> float:
         tables = (self._own, self.switch.before, *self._modes.values(), *self._states)
         return max(table.get(behavior, 0.0) for table in tables)
 
-    def set(self, mode: Any, time: float, blend: float) -> None:
+    def set(self, mode: Any, time: float, blend: float, around: Any) -> None:
         if not isinstance(mode, str) or mode not in self._modes:
-            raise SettingError(f"{unknown('mode', mode, self._modes)} (add one with modes={{…}})")
-        self.resume(Switch(mode=mode, start=time, blend=blend, before=self._blended(time)), time)
+            raise SettingError(f"{unknown('mode', mode, self.names, lists=True)} (add one with modes={{…}})")
+        # While a mode fades, it keeps to its point.
+        around = self.switch.around if around is None and mode == USUAL_MODE else around
+        self.resume(
+            Switch(mode=mode, start=time, blend=blend, before=self._blended(time), around=around), time
+        )
 
     def resume(self, switch: Switch, time: float) -> None:
         self.switch = switch

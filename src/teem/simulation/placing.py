@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from teem.behaviors.depth_band import DepthBand
 from teem.behaviors.height_band import HeightBand, fitted_band
 from teem.behaviors.separation import Separation
 from teem.engine.random import uniform
 from teem.habitat.habitat import Habitat
+from teem.habitat.queries import water_columns
 from teem.habitat.space import Space, wrap_points
 from teem.settings import SettingError
 from teem.simulation.herd import Herd
@@ -38,6 +40,7 @@ class Region(NamedTuple):
 class Placer:
     def __init__(self, herd: Herd, habitat: Habitat, space: Space) -> None:
         self._herd, self._habitat, self._space = herd, habitat, space
+        self.swims = herd.species.swim is not None
         species = herd.scaled
         self._radius = species.radius * (1 + species.body.size_spread) * float(herd.mix.sizes.max())
         self._low, self._high = (
@@ -124,6 +127,11 @@ class Placer:
             ((places < box.low) | (places > box.high)).any(axis=1),
             f"is outside the bounds, {limits}; move it in, or widen the bounds",
         )
+        if self.swims:
+            surfaces = water_columns(self._space.ground, places)[1]
+            cure = "move it to where the water is deep enough, or leave it out for teem to choose"
+            refuse((places[:, 2] > surfaces) | (self.depths(places) < 1), f"is not in the water; {cure}")
+            places[:, 2] = np.minimum(places[:, 2], surfaces - self._radius)
         buried = places[:, 2] < surface - self._radius
         level = surface[buried.argmax()] if buried.any() else 0
         refuse(
@@ -187,6 +195,8 @@ class Placer:
     def _is_free(self, places: np.ndarray) -> np.ndarray:
         is_free = ((self._low <= places) & (places <= self._high)).all(axis=1)
         is_free[is_free] = places[is_free, 2] >= self._lowest_clear(places[is_free])
+        if self.swims:
+            is_free[is_free] = places[is_free, 2] <= self._highest_wet(places[is_free])
         if len(self._habitat.solids) and is_free.any():
             rest = places[is_free]
             is_free[is_free] = np.isinf(
@@ -195,7 +205,8 @@ class Placer:
         return is_free
 
     def _pockets(self, anchor: np.ndarray | None) -> Pockets | None:
-        if not len(self._habitat.solids):
+        # A fish may well live in a closed tank, and can't rise to the open air to tell.
+        if not len(self._habitat.solids) or (self.swims and anchor is None):
             return None
         return Pockets(self._space, self._habitat.solids.bvh.current(), self._radius, self._open_from, anchor)
 
@@ -207,7 +218,19 @@ class Placer:
         return float(min(box[1, axis] + 2 * self._radius, self._high[axis] - self._radius))
 
     def _surface(self, places: np.ndarray) -> np.ndarray:
-        return np.full(len(places), -np.inf) if self._space.is_flat else self._habitat.surface(places)
+        """What they keep above."""
+        if self._space.is_flat:
+            return np.full(places.shape[:-1], -np.inf)
+        return water_columns(self._space.ground, places)[0] if self.swims else self._habitat.surface(places)
+
+    def depths(self, places: np.ndarray) -> np.ndarray:
+        """Of the water at places on the map, in bodies."""
+        bed, surface = water_columns(self._space.ground, places)
+        return np.subtract(surface, bed, out=np.zeros_like(bed), where=surface > bed) / (2 * self._radius)
+
+    def _highest_wet(self, places: np.ndarray) -> np.ndarray:
+        around = places[:, None, :2] + _AROUND * (self._radius * math.sqrt(2))
+        return water_columns(self._space.ground, around)[1].min(axis=1) - self._radius
 
     def _band_heights(
         self, places: np.ndarray, spread: Any, radius: float, *, is_over_solids: bool
@@ -215,6 +238,8 @@ class Placer:
         """Heights about the middle of the species' band there, for a `spread` from -1 to 1."""
         if self._space.is_flat:
             return np.zeros(len(places))
+        if self.swims:
+            return self._band_depths(places, spread, radius)
         band = self._herd.behaviors.get(HeightBand.name) or HeightBand().scaled(self._herd.species.scale)
         assert isinstance(band, HeightBand)
         box = self._space.box
@@ -228,12 +253,32 @@ class Placer:
         )
         return floor + (low + high) / 2 + spread * np.minimum(radius / _FLATNESS, (high - low) / 2)
 
+    def _band_depths(self, places: np.ndarray, spread: Any, radius: float) -> np.ndarray:
+        box, behaviors = self._space.box, self._herd.behaviors
+        bed, surface = water_columns(self._space.ground, places)
+        low, high = (
+            (box.seam.z, box.seam.z + box.period.z) if np.isfinite(box.period.z) else (box.low.z, box.high.z)
+        )
+        bed, surface = np.maximum(bed, low), np.minimum(surface, high)
+        surface = np.where(np.isfinite(surface), surface, 0)
+        band = behaviors.get(HeightBand.name)
+        start, way = bed, 1
+        if not isinstance(band, HeightBand) or not np.isfinite(bed).all():
+            band, start, way = (
+                behaviors.get(DepthBand.name) or DepthBand().scaled(self._herd.species.scale),
+                surface,
+                -1,
+            )
+        assert isinstance(band, HeightBand | DepthBand)
+        near, far = fitted_band(band.min, band.max, np.maximum(surface - bed, 0))
+        return start + way * (near + far) / 2 + spread * np.minimum(radius / _FLATNESS, (far - near) / 2)
+
     def _lowest_clear(self, places: np.ndarray) -> np.ndarray:
         """The height at which a body there is clear of the ground and the water, or NaN off the tiles."""
         lowest = self._surface(places) + self._radius
         near = np.flatnonzero(places[:, 2] < lowest + self._radius * self._space.ground.steepest[0])
         if len(near):
-            around = self._habitat.surface(places[near, None, :2] + _AROUND * self._radius)
+            around = self._surface(places[near, None, :2] + _AROUND * self._radius)
             lowest[near] = np.fmax(lowest[near], around.max(axis=1) + self._radius)
         return lowest
 

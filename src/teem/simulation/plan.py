@@ -3,7 +3,7 @@
 import dataclasses
 import itertools
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -21,10 +21,12 @@ from teem.locomotion.containment import containment_task
 from teem.locomotion.flight import flight_tasks
 from teem.locomotion.flutter import flutter_tasks
 from teem.locomotion.nearby import nearby_of
+from teem.locomotion.swimming import swim_tasks
 from teem.locomotion.wish import clear_wishes, empty_wishes, grant
 from teem.simulation.activity import FIRST_FAR, NEAR, far_stride
 from teem.simulation.clock import TICK_TOLERANCE
 from teem.simulation.herd import Herd
+from teem.simulation.markers import locate
 
 if TYPE_CHECKING:
     from teem.simulation.core import Core
@@ -78,12 +80,14 @@ class Plan:
             foot_depth=0.0 if core.space.is_flat else species.body.foot_depth,
             state_names=herd.state_names,
             weights=herd.modes.weights,
-            space=core.space,
+            space=core.space_for(herd),
             nearby=nearby_of(table, core.habitat.solids.bvh.current()),
             solids=core.habitat.solids.bvh.current(),
             biomes=lambda: biome_map(land.biomes, species.spawn.biomes),
             perches=core.habitat.perches,
             threats=core.threats if herd.is_shy else core.threats._replace(in_use=np.zeros(1, np.int64)),
+            locate=partial(locate, core),
+            around=lambda: herd.modes.switch.around,
             seed=core.settings.seed,
             dt=dt,
             tables=_Tables(core.herds),
@@ -169,6 +173,16 @@ class Plan:
         setting: dict[str, Any] = {"dt": context.dt, "scale": species.scale, "is_flat": context.space.is_flat}
         if (motion := species.routine.motion(context)) is not None:
             *fly, animate = motion
+        elif species.swim is not None:
+            is_flat, is_side_view = context.space.is_flat, context.space.height_axis == 1
+            *fly, animate = swim_tasks(
+                species.swim,
+                *body,
+                dt=context.dt,
+                seed=context.seed,
+                is_flat=is_flat,
+                is_side_view=is_side_view,
+            )
         elif species.flutter is None:
             *fly, animate = flight_tasks(*body, **setting)
         else:

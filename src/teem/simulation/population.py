@@ -19,6 +19,8 @@ from teem.simulation.placing import Placer, Region
 _M2_PER_KM2 = 1e6
 # Tiles fill within a game's frame, so an animal that is hard to place there is left out.
 _TRIES_ON_A_TILE = 3
+# In bodies: the depths in which a fish starts, and past which deeper is no better.
+_LEAST_DEPTH, _AMPLE_DEPTH = 1.5, 60
 _DAMP_M = 1e-3
 _MOST_ROUNDS = 16
 _CELLS_ACROSS_OPEN_SPACE = 64
@@ -43,9 +45,18 @@ class Population:
     def best_spot(self) -> tuple[float, ...]:
         """The suitable place nearest the middle."""
         middle = self._middle()
+        if self._placer.swims:
+            return self._deep_spot(middle)
         if self._habitat.terrain is None or self._is_suitable(middle[None])[0]:
             return tuple(middle)
         cells, _ = self._all_cells()
+        return tuple(cells[np.square(cells - middle).sum(axis=1).argmin()])
+
+    def _deep_spot(self, middle: np.ndarray) -> tuple[float, ...]:
+        """The place nearest the middle where the water is at least half as deep as a school could want."""
+        cells = np.vstack([middle, self._all_cells(1)[0]])
+        depths = np.minimum(self._placer.depths(cells), _AMPLE_DEPTH)
+        cells = cells[depths >= depths.max() / 2]
         return tuple(cells[np.square(cells - middle).sum(axis=1).argmin()])
 
     def count_by_density(self) -> int:
@@ -121,6 +132,8 @@ class Population:
     def _all_cells(self, count: int | None = None) -> tuple[np.ndarray, np.ndarray]:
         if self._habitat.terrain is None:
             cells, size = self._open_cells(count)
+            if self._placer.swims:
+                return self._deep_enough(cells), size
             has_floor = np.isfinite(self._placer.solid_tops(cells))
             return cells[has_floor] if has_floor.any() else cells, size
         layers = self._habitat.biome_layers()
@@ -139,10 +152,21 @@ class Population:
             raise SettingError(
                 f"a {self._herd.species.name} lives in {biomes}, and {where} only {present}; {cure}"
             )
-        return cells, size
+        return (self._deep_enough(cells) if self._placer.swims else cells), size
+
+    def _deep_enough(self, cells: np.ndarray) -> np.ndarray:
+        is_deep = self._placer.depths(cells) >= _LEAST_DEPTH
+        if not is_deep.any():
+            raise SettingError(
+                f"no water is deep enough for a {self._herd.species.name}; raise its level, or lower `scale`"
+            )
+        return cells[is_deep]
 
     def _open_cells(self, count: int | None) -> tuple[np.ndarray, np.ndarray]:
-        rectangle = self._rectangle()
+        rectangle, lakes = self._rectangle(), self._habitat.water.lakes
+        if self._placer.swims and lakes is not None and self._habitat.water.sea == -np.inf:
+            corners = lakes.origin + np.outer([0, 1], np.multiply(lakes.cell, lakes.values.shape[::-1]))
+            rectangle = np.clip(corners, *rectangle)
         if not np.isfinite(rectangle).all():
             if count is None:
                 raise SettingError("is required where there is neither a terrain nor bounds", ("count",))

@@ -6,6 +6,7 @@ from teem.engine.table import read_only
 from teem.habitat.space import Box, wrap_points
 from teem.locomotion.animals import Posture
 from teem.locomotion.clips import clips_of
+from teem.locomotion.swimming import swimming_clips
 from teem.simulation.activity import NEAR
 from teem.simulation.herd import Herd
 from teem.simulation.poses import Poses
@@ -49,7 +50,13 @@ def between_ticks(herd: Herd, box: Box, blend: float) -> Poses:
     phase = np.mod(held.phase, 1)
     phase[phase >= 1] = 0
     acts = table.by_id("act") if "act" in table else None
-    clip, blend_clip, share = clips_of(np.asarray(held.effort), table.by_id("state") == herd.rest, acts)
+    effort = np.asarray(held.effort)
+    if herd.species.swim is None:
+        clip, blend_clip, share = clips_of(effort, table.by_id("state") == herd.rest, acts)
+    else:
+        lengths = herd.scaled.body.length * table.by_id("size")
+        speeds = np.linalg.norm(table.by_id("velocity"), axis=1) / lengths
+        clip, blend_clip, share = swimming_clips(effort, table.by_id("turn_rate"), speeds)
     kinds, color = herd.kinds(ids), np.empty((len(ids), 3), np.float32)
     for index, body in enumerate(herd.mix.bodies):
         rows = kinds == index if len(herd.mix.bodies) > 1 else slice(None)

@@ -7,7 +7,9 @@ import numpy as np
 
 from teem.behaviors.stay_home import HAS_HOME, HOME
 from teem.engine.random import stream, uniform
+from teem.habitat.ground import AIR, NO_GROUND
 from teem.habitat.habitat import Habitat
+from teem.habitat.queries import water_columns
 from teem.habitat.space import Space
 from teem.habitat.tiled_terrain import Tile
 from teem.settings import MAX_COORDINATE_M, Point, SettingError, Settings, setting
@@ -129,6 +131,8 @@ class Newcomers:
 
     def _ground(self, places: np.ndarray) -> np.ndarray:
         ground = self._space.ground
+        if ground.medium != AIR:
+            return np.maximum(water_columns(ground, places)[0], NO_GROUND)
         if ground.exists:
             return self._habitat.surface(places)
         floor = np.full(len(places), ground.grid.values[0])

@@ -1,5 +1,6 @@
 """A kind of animal, as data."""
 
+import math
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -13,6 +14,7 @@ from teem.files import PathLike
 from teem.generators.biomes import BIOMES
 from teem.locomotion.flight import Flight
 from teem.locomotion.flutter import Flutter
+from teem.locomotion.swimming import Swim
 from teem.readers.toml import read_toml
 from teem.routines.base import ROUTINES, Flocking, Routine
 from teem.settings import SettingError, Settings, check_keys, setting, text_keys
@@ -27,7 +29,13 @@ USUAL_MODE = "free"
 """The mode in which the behaviors have their own weights."""
 FILE_KEYS = ("model", "sprite")
 """Short for the same keys of the body."""
+CLUSTER_MODE = "cluster"
+"""A mode that every species has, in which it circles a point."""
 _LONGEST_ANCESTRY = 16
+# Without a cluster mode of its own, a species circles with this share of its agility, at a radius that takes
+# a quarter of that, and heeds none of these.
+_CLUSTERING_SHARE = 0.6
+_LEFT_TO_CLUSTER = ("stay_home", "roam", "seek", "arrive", "follow_path", "follow_leader", "flock_shape")
 
 Weights = Mapping[str, Mapping[str, Annotated[float, pydantic.Field(ge=0, le=1e6)]]]
 
@@ -91,6 +99,7 @@ class Species(Settings):
     body: Body = setting(Body(), "Size and looks.")
     flight: Flight = setting(Flight(), "What the body can do.")
     flutter: Flutter | None = setting(None, "With this table, it flies like a butterfly.")
+    swim: Swim | None = setting(None, "With this table, it is a fish, and `flight` follows from it.")
     neighbors: Neighbors = setting(Neighbors(), "Which others it attends to.")
     behaviors: Mapping[str, pydantic.SerializeAsAny[Behavior]] = setting(
         {}, "A table of settings for each behavior. A number is short for its weight, and false removes it."
@@ -119,6 +128,10 @@ class Species(Settings):
         super().__init__(
             **values | {"behaviors": behaviors, "routine": _routine(Flocking(), values.get("routine", {}))}
         )
+        if self.swim is not None:
+            if self.flutter is not None:
+                raise SettingError("can't be used along with `flutter`; remove one", ("swim",))
+            self.__dict__["flight"] = self.swim.in_meters(self.body.length)
         if self.routine.needs_flutter and self.flutter is None:
             raise SettingError(
                 f"{self.routine.name!r} is for butterflies; add flutter, or change routine",
@@ -151,6 +164,8 @@ class Species(Settings):
 
     def changed(self, /, **changes: Any) -> Self:
         changes = with_files_in_body(changes)
+        if "flight" in changes and changes.get("swim", self.swim):
+            raise SettingError("doesn't apply to a fish; use `swim`, in body lengths", ("flight",))
         if "behaviors" in changes:
             changes["behaviors"] = _merged(self.behaviors, changes["behaviors"])
         if "routine" in changes:
@@ -163,6 +178,15 @@ class Species(Settings):
             changes[key] = _overlaid(getattr(self, key), changes[key])
         check_species_keys(changes)
         return super().changed(**changes)
+
+    def with_cluster_mode(self) -> Self:
+        weight = _CLUSTERING_SHARE * self.flight.agility
+        radius = max(
+            4 * self.flight.speed**2 / weight, 2 * self.flight.speed / math.radians(self.flight.max_turn)
+        )
+        circle = {} if "circle" in self.behaviors else {"circle": {"weight": 0, "radius": radius}}
+        weights = {name: 0.0 for name in _LEFT_TO_CLUSTER if name in self.behaviors} | {"circle": weight}
+        return self.changed(behaviors=circle, modes={CLUSTER_MODE: weights})
 
     @property
     def all_behaviors(self) -> dict[str, Behavior]:
@@ -243,11 +267,13 @@ def _mixed(parts: dict[str, tuple[Species, Any]]) -> Species:
     first = next(iter(parts.values()))[0]
     kinds = {}
     for each, weight in parts.values():
-        if (each.flutter is None) != (first.flutter is None):
-            raise SettingError(f"{each.name} and {first.name} don't fly alike; put them in two groups")
+        if (each.flutter is None, each.swim is None) != (first.flutter is None, first.swim is None):
+            raise SettingError(f"{each.name} and {first.name} don't move alike; put them in two groups")
         pace, tempo = each.flight.speed / first.flight.speed, each.flight.beat / (first.flight.beat or 1)
         kinds[each.name] = {"weight": weight, "body": each.body, "pace": pace, "tempo": tempo}
     fastest = max(each.flight.max_speed for each, _ in parts.values())
+    if first.swim is not None:
+        return first.changed(kinds=kinds, swim={"max_speed": fastest / first.body.length})
     return first.changed(kinds=kinds, flight={"max_speed": fastest})
 
 

@@ -1,18 +1,22 @@
 """What frightens animals: threats that stay, and startles that pass."""
 
-from typing import TYPE_CHECKING, Any
+import math
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
+import pydantic
 from numpy.typing import ArrayLike
 
 from teem.behaviors.avoid_threats import FRIGHT, AvoidThreats
 from teem.behaviors.base import Threats
 from teem.engine.vectors import shortest_ways
 from teem.locomotion.animals import NO_STATE
+from teem.locomotion.flight import ease
 from teem.settings import Point, Settings, setting
 from teem.simulation.handles import Movable
 from teem.simulation.herd import Herd
 from teem.simulation.perching import take_off
+from teem.simulation.presets import plain_name
 
 if TYPE_CHECKING:
     from teem.simulation.core import Core
@@ -23,6 +27,8 @@ MOST_THREATS = 1024
 _FRIGHT_S = 1.2
 # Startled fliers climb as well as scatter.
 _FRIGHT_LIFT = 0.3
+# A threat moves once a frame, which may be several ticks, so its velocity is a mean over about this time.
+_TRACKING_S = 0.15
 
 
 class Danger(Settings):
@@ -30,6 +36,17 @@ class Danger(Settings):
 
     at: Point = setting(about="x, y and z, or x and y for every height over a place on the map.", unit="m")
     radius: float = setting(10.0, "Fear begins this near, and is full at half that.", unit="m", gt=0, le=1e9)
+    style: Literal["run_away", "run_around"] = setting("run_away", "They flee, or veer and pass close by.")
+
+    @pydantic.field_validator("style", mode="before")
+    @classmethod
+    def _plainly(cls, style: Any) -> Any:
+        return plain_name(style) if isinstance(style, str) else style
+
+
+class _Track(Settings):
+    place: Point | None = None
+    velocity: Point = (0, 0, 0)
 
 
 class Threat(Movable):
@@ -37,9 +54,19 @@ class Threat(Movable):
 
     noun = "threat"
 
-    def __init__(self, core: "Core", name: str, **settings: Any) -> None:
+    def __init__(self, core: "Core", name: str, *, track: Any = None, **settings: Any) -> None:
         super().__init__(core, name)
-        self._danger = Danger(**settings)
+        self._danger, known = Danger(**settings), _Track(**track or {})
+        self._last_place, self._velocity = known.place, known.velocity
+
+    @property
+    def style(self) -> str:
+        return self._danger.style
+
+    @style.setter
+    def style(self, style: str) -> None:
+        self._check_editable()
+        self._danger = self._danger.changed(style=style)
 
     @property
     def radius(self) -> float:
@@ -58,11 +85,34 @@ class Threat(Movable):
         return self._danger.at
 
     def _facts(self) -> dict[str, Any]:
-        return self._danger.model_dump(mode="json")
+        return self._danger.model_dump(mode="json") | {
+            "track": {"place": self._last_place, "velocity": self._velocity}
+        }
+
+    def _follow(self, dt: float) -> tuple[float, ...]:
+        """Note where it is at this tick, and return its velocity. A jump past its radius counts as none."""
+        place, share = (*self.at[: self._core.settings.dimensions], 0.0)[:3], ease(dt, _TRACKING_S)
+        before = (
+            self._last_place
+            if self._last_place and math.dist(place, self._last_place) < self.radius
+            else place
+        )
+        self._last_place = place
+        self._velocity = tuple(
+            old + ((now - then) / dt - old) * share
+            for old, now, then in zip(self._velocity, place, before, strict=False)
+        )
+        return self._velocity
 
 
 def no_threats() -> Threats:
-    return Threats(np.zeros(3 * MOST_THREATS), np.zeros(MOST_THREATS, np.float32), np.zeros(1, np.int64))
+    return Threats(
+        places=np.zeros(3 * MOST_THREATS),
+        velocities=np.zeros(3 * MOST_THREATS, np.float32),
+        radii=np.zeros(MOST_THREATS, np.float32),
+        is_run_around=np.zeros(MOST_THREATS, bool),
+        in_use=np.zeros(1, np.int64),
+    )
 
 
 def take_up_threats(core: "Core") -> None:
@@ -70,8 +120,12 @@ def take_up_threats(core: "Core") -> None:
     threats = core.handles[Threat.noun]
     core.threats.in_use[0] = len(threats)
     for index, threat in enumerate(threats.values()):
-        core.threats.places[3 * index : 3 * index + 3] = (*threat.at, np.nan)[:3]
-        core.threats.radii[index] = threat.radius
+        core.threats.places[3 * index : 3 * index + 3] = (*threat.at[: core.settings.dimensions], np.nan)[:3]
+        core.threats.velocities[3 * index : 3 * index + 3] = threat._follow(1 / core.clock.tick_rate)
+        core.threats.radii[index], core.threats.is_run_around[index] = (
+            threat.radius,
+            threat.style == "run_around",
+        )
         for herd in core.herds.values():
             if herd.rest != NO_STATE and herd.is_shy:
                 _frighten(core, herd, np.flatnonzero(herd.is_standing()), threat._danger)
@@ -97,7 +151,7 @@ def _frighten(core: "Core", herd: Herd, rows: np.ndarray, danger: Danger) -> Non
     near = near[np.argsort(table["id"][rows[near]])]
     rows, ways, distances = rows[near], ways[near], distances[near]
     away = np.where(distances > 0, ways / np.maximum(distances, 1e-9), table["posture"][rows, :3] * (1, 1, 0))
-    away[:, 2] += _FRIGHT_LIFT * (not core.space.is_flat)
+    away[:, 2] += _FRIGHT_LIFT * (not core.space.is_flat and herd.species.swim is None)
     table[FRIGHT][rows] = away * _FRIGHT_S * (2 - distances / danger.radius)
     core.report_crowd("flushed", herd.name, table["position"][rows].mean(axis=0), len(rows))
     take_off(core, herd, rows[herd.is_standing(rows)])

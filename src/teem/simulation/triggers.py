@@ -8,17 +8,18 @@ import numpy as np
 import pydantic
 from numpy.typing import ArrayLike
 
+from teem.behaviors.anchor import Place, place_setting
 from teem.errors import unknown
 from teem.settings import Point, SettingError, Settings, setting
 from teem.simulation.handles import Movable
 from teem.simulation.herd import Herd
-from teem.simulation.species import USUAL_MODE
+from teem.simulation.markers import OBSERVER, check_named
+from teem.simulation.species import CLUSTER_MODE, USUAL_MODE
 from teem.simulation.threats import Threat
 
 if TYPE_CHECKING:
     from teem.simulation.core import Core
 
-OBSERVER = "observer"
 # The zone is this much larger to leave than to enter, so that standing at its edge doesn't flicker.
 _LEAVING_SHARE = 1.05
 
@@ -30,6 +31,7 @@ class Zone(Settings):
     radius: float | None = setting(None, "A ball's.", unit="m", gt=0, le=1e9)
     size: Point | None = setting(None, "A box's sides, instead.", unit="m")
     mode: str | None = setting(None, "The mode while somebody is inside. Without one it only makes events.")
+    around: Place | None = place_setting("the group's own `circle.around`, or else the zone's center")
     leave: str = setting(USUAL_MODE, "The mode once nobody is.")
     blend: float = setting(1.0, "How long a switch takes.", unit="s", ge=0, le=1e6)
     groups: tuple[str, ...] | None = setting(None, "By default, all that have the mode.")
@@ -86,11 +88,14 @@ class Trigger(Movable):
         visitors = [OBSERVER, *self._core.handles[Threat.noun]]
         if zone.by is not None and zone.by not in visitors:
             raise SettingError(f"{unknown('threat', zone.by, visitors)} (add it first)", ("by",))
+        check_named(self._core, zone.around, ("around",))
         known = [set(herds[name].modes.names) for name in zone.groups or herds]
-        modes = set.intersection(*known) if zone.groups else {USUAL_MODE}.union(*known)
+        modes = set.intersection(*known) if zone.groups else {USUAL_MODE, CLUSTER_MODE}.union(*known)
         for key, mode in (("mode", zone.mode), ("leave", zone.leave)):
             if mode is not None and mode not in modes:
-                raise SettingError(f"{unknown('mode', mode, modes)} (give the group that mode first)", (key,))
+                raise SettingError(
+                    f"{unknown('mode', mode, modes, lists=True)} (add it to the group)", (key,)
+                )
 
     def _watch(self) -> None:
         zone, core = self._zone, self._core
@@ -108,7 +113,9 @@ class Trigger(Movable):
         core.report_crowd("entered" if is_entered else "left", self.name, np.array((*zone.at, 0)[:3]), 1)
         for herd in self._herds():
             mode = zone.mode if is_entered else zone.leave if zone.leave in herd.modes.names else USUAL_MODE
-            herd.modes.set(mode, core.clock.time, zone.blend)
+            has_own_point = getattr(herd.behaviors.get("circle"), "around", None) is not None
+            around = zone.around or (zone.at if mode == CLUSTER_MODE and not has_own_point else None)
+            herd.set_mode(mode, core.clock.time, zone.blend, around if is_entered else None)
 
     def _herds(self) -> Iterator[Herd]:
         for name, herd in self._core.herds.items():

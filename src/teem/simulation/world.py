@@ -23,6 +23,7 @@ from teem.simulation.core import STAGES, Core
 from teem.simulation.events import Events
 from teem.simulation.group import Group
 from teem.simulation.handles import Chunk, Perch, Solid, perch_places
+from teem.simulation.markers import Marker
 from teem.simulation.rehearsal import rehearse
 from teem.simulation.spawning import Placement
 from teem.simulation.species import Species, check_species_keys, check_sprites, read_species
@@ -46,7 +47,7 @@ class World:
     Args:
         habitat: The place. By default, open air.
         threads: At most this many cores are used. The result is the same for any number.
-        settings: `seed`, `tick_rate`, `dimensions`, `bounds`, `max_catch_up`, `view_distance`,
+        settings: `seed`, `tick_rate`, `dimensions`, `view`, `bounds`, `max_catch_up`, `view_distance`,
             `sleep_distance`, `sky` and `camera`.
     """
 
@@ -91,6 +92,11 @@ class World:
     @property
     def dimensions(self) -> int:
         return self._core.settings.dimensions
+
+    @property
+    def view(self) -> str:
+        """In 2D, "top" or "side"."""
+        return self._core.settings.view
 
     @property
     def view_distance(self) -> float:
@@ -141,7 +147,7 @@ class World:
 
     @property
     def solids(self) -> Mapping[str, Solid]:
-        """What `add_solid` has added, by name. The next four are alike."""
+        """What `add_solid` has added, by name. The next five are alike."""
         return MappingProxyType(self._core.handles[Solid.noun])
 
     @property
@@ -151,6 +157,10 @@ class World:
     @property
     def threats(self) -> Mapping[str, Threat]:
         return MappingProxyType(self._core.handles[Threat.noun])
+
+    @property
+    def markers(self) -> Mapping[str, Marker]:
+        return MappingProxyType(self._core.handles[Marker.noun])
 
     @property
     def triggers(self) -> Mapping[str, Trigger]:
@@ -250,20 +260,31 @@ class World:
         """
         return remove_perches(self._core, ids, Clearing(at=at, radius=radius, kinds=kinds))
 
-    def add_threat(self, at: ArrayLike, radius: float = 10.0, *, name: str | None = None) -> Threat:
-        """Add something that animals run from when they are within `radius`. Move it at each frame."""
+    def add_threat(
+        self, at: ArrayLike, radius: float = 10.0, *, style: str = "run_away", name: str | None = None
+    ) -> Threat:
+        """Add something that animals mind when they are within `radius`. Move it at each frame.
+
+        With the `style` "run_away" they turn and flee, and with "run_around" they veer and pass close by.
+        """
         if len(self.threats) >= MOST_THREATS:
             raise TeemError(
                 f"a world holds at most {MOST_THREATS:,} threats; remove those far from any animal"
             )
-        return self._keep(Threat(self._core, self._core.free_name(Threat.noun, name), at=at, radius=radius))
+        return self._keep(
+            Threat(self._core, self._core.free_name(Threat.noun, name), at=at, radius=radius, style=style)
+        )
+
+    def add_marker(self, at: ArrayLike, *, name: str | None = None) -> Marker:
+        """Add a point to move about, which a tether or the mode "cluster" can follow."""
+        return self._keep(Marker(self._core, self._core.free_name(Marker.noun, name), at=at))
 
     def add_trigger(
         self, at: ArrayLike, radius: float | None = None, *, name: str | None = None, **settings: Any
     ) -> Trigger:
         """Add a zone that switches modes while the observer or a threat is inside.
 
-        `settings` are `mode`, `leave`, `blend`, `groups`, `by`, and `size` for a box.
+        `settings` are `mode`, `leave`, `blend`, `around`, `groups`, `by`, and `size` for a box.
         """
         zone = Zone(at=at, radius=radius, **settings)
         trigger = Trigger(self._core, self._core.free_name(Trigger.noun, name), **dict(zone))

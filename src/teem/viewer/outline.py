@@ -9,7 +9,7 @@ from pydantic.fields import FieldInfo
 from teem.settings import Settings, unit_of
 from teem.simulation.species import Species
 
-_FIRST = ("behaviors", "routine", "flight")
+_FIRST = ("behaviors", "routine", "swim", "flight")
 
 
 class Entry(NamedTuple):

@@ -1,0 +1,102 @@
+from typing import ClassVar, NamedTuple
+
+from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority, weight
+from teem.behaviors.steering import COMPASS, turn_toward
+from teem.engine.compiler import inline
+from teem.engine.vectors import (
+    HALF,
+    INFINITY,
+    NOTHING,
+    ONE,
+    UP,
+    ZERO,
+    Vec,
+    clamp,
+    dot,
+    f32,
+    get,
+    length,
+    ramp,
+    unit,
+)
+from teem.habitat.ground import AIR, WATER, Ground, has_surface, water_column
+from teem.locomotion.animals import Animals, heading, left_of
+from teem.locomotion.wish import Wish
+from teem.settings import setting
+
+_RINGS = (f32(0.3), f32(0.65), f32(1.0))
+_FORESIGHT_S = f32(0.6)
+# The bed may rise by this share of the way before it is a wall rather than a slope to swim up.
+_EASY_SLOPE = f32(0.3)
+
+
+class KeepInWater(Behavior):
+    """A swimmer keeps off the bed and below the surface, and turns from shallows and shores."""
+
+    name: ClassVar[str] = "keep_in_water"
+    is_innate: ClassVar[bool] = True
+    weight: float = weight(6.0)
+    priority: int = priority(2)
+    clearance: float = setting(1.5, "From the bed and the surface.", unit="lengths", gt=0, le=1e4)
+    least_depth: float = setting(
+        3.0, "It turns from water shallower than this.", unit="lengths", gt=0, le=1e4
+    )
+    look_ahead: float = setting(2.0, "How far ahead it looks.", unit="s", ge=0.05, le=60)
+
+    def bind(self, context: Context) -> Steering | None:
+        ground = context.space.ground
+        if ground.medium == AIR or not has_surface(ground):
+            return None
+        lengths = self.clearance * context.length, self.least_depth * context.length
+        care = _Care(*map(f32, (*lengths, self.look_ahead, context.flight.speed, 2 * context.radius)))
+        return Steering(_keep.bind(self, context, ground, care))
+
+
+class _Care(NamedTuple):
+    clearance: float
+    least_depth: float
+    look_ahead: float
+    cruise: float
+    body: float
+
+
+@inline
+def _dislike(ground: Ground, care: _Care, position: Vec, way: Vec) -> float:
+    """From 0 for water that is deep enough and easy to reach, to 1 for dry land."""
+    bed, surface = water_column(ground, position.x + way.x, position.y + way.y)
+    too_steep = ramp(bed - f32(position.z) - length(way) * _EASY_SLOPE, ZERO, care.clearance)
+    return max(ONE - ramp(surface - bed, ZERO, care.least_depth), too_steep)
+
+
+@inline
+def _toward_deep(ground: Ground, care: _Care, position: Vec, forward: Vec, reach: float) -> Vec:
+    left, away = left_of(forward), NOTHING
+    worst = _dislike(ground, care, position, forward * (reach * _RINGS[0]))
+    for side in (-ONE, ZERO, ONE):
+        worst += _dislike(ground, care, position, unit(forward + left * side) * reach)
+    for point in range(len(COMPASS) // 3 if worst > ZERO else 0):
+        way = forward * get(COMPASS, point).x + left * get(COMPASS, point).y
+        for ring in _RINGS:
+            away = away - way * (_dislike(ground, care, position, way * (reach * ring)) * f32(0.25))
+    return away
+
+
+@SteeringRule
+def _keep(row: int, animals: Animals, ground: Ground, care: _Care) -> Wish:
+    position, velocity, forward = (
+        get(animals.position, row),
+        get(animals.velocity, row),
+        heading(animals, row),
+    )
+    reach = care.body + max(care.cruise * care.look_ahead, length(velocity) * care.look_ahead * HALF)
+    away = _toward_deep(ground, care, position, forward, reach)
+    urgency = min(length(away), ONE) * ramp(-dot(forward, unit(away)), f32(-0.4), f32(0.3))
+    force = turn_toward(animals, row, away) * urgency
+    if ground.medium == WATER:
+        ahead = position + velocity * _FORESIGHT_S
+        bed = max(animals.ground[row], water_column(ground, ahead.x, ahead.y)[0]) + care.body * HALF
+        surface, height = water_column(ground, position.x, position.y)[1] - care.body * HALF, f32(ahead.z)
+        margin = clamp((surface - bed) * HALF, care.body * f32(0.1), care.clearance)
+        lift = ramp(bed + margin - height, ZERO, margin) - ramp(height - surface + margin, ZERO, margin)
+        force = force + UP * lift
+    return Wish(force, ZERO, care.cruise * (f32(3) - f32(2) * urgency) if urgency > ZERO else INFINITY)
