@@ -34,6 +34,8 @@ def species_outline(species: Species) -> Entry:
     own_first = {**species.behaviors, **species.all_behaviors}
     values = dict(species) | {"behaviors": own_first}
     order = [*_FIRST, *(key for key in values if key not in (*_FIRST, "name"))]
+    # A fish's `flight` follows from its `swim`.
+    order = [key for key in order if key != "flight" or species.swim is None]
     entries = [_entry((key,), Species.model_fields[key], values[key]) for key in order]
     # A table with nothing in it has nothing to tune.
     return Entry((), "", children=tuple(each for each in entries if each.children or _is_number(each.value)))
