@@ -22,7 +22,16 @@ def blocks(page, language):
         "README.md",
         *(
             f"docs/{name}.md"
-            for name in ("python", "extending", "habitats", "butterflies", "cities", "helicopters", "birds")
+            for name in (
+                "python",
+                "extending",
+                "habitats",
+                "butterflies",
+                "cities",
+                "helicopters",
+                "birds",
+                "fish",
+            )
         ),
     ],
 )

@@ -282,3 +282,11 @@ def test_a_town_goes_on_bit_for_bit_after_a_restore_and_on_any_threads():
     holders = world.habitat.perches.holders
     assert np.array_equal(twin.habitat.perches.holders, holders)
     assert np.array_equal(np.sort(holders[holders >= 0]), birds.ids[~np.isnan(birds.targets[:, 0])])
+
+
+def test_nobody_is_seated_in_a_sealed_room_unless_asked():
+    world = on_flat(teem.Box(8, at=(0, 0, 5), hollow=True, perches=False))
+    world.add_perch(np.outer(np.arange(-3, 4), (1, 0, 0)) + np.array([0, 0, 4]), name="inside")
+    world.add_perch([(20, 0, 4), (22, 0, 4)])
+    assert world.add("pigeon", count=2, seated=True).positions[:, 0].min() == 20
+    assert world.add("sparrow", count=2, seated={"on": "inside"}).positions[:, 0].max() < 4

@@ -15,6 +15,7 @@ from teem.engine.vectors import (
     UP,
     ZERO,
     Vec,
+    clamp,
     dot,
     f32,
     get,
@@ -36,12 +37,13 @@ _PASSAGE = "passing"
 
 # Shares of a threat's radius: where one that runs around it means to pass, and where it is pushed out.
 _PASSING, _CORE = f32(0.45), f32(0.3)
-# A course that misses by less than this share of the radius is head-on.
-_HEAD_ON = f32(0.01)
+# A course that misses by less than this share of the radius is head-on. Missing on the other side by
+# the second share changes its mind.
+_HEAD_ON, _CHANGE_OF_MIND = f32(0.01), f32(0.08)
 # It veers from its course as the threat sees it, where the threat's own motion counts this many times,
 # and keeps going onward by this share of the way that it goes aside.
-_DRIFT_WEIGHT, _ONWARD = f32(4.0), f32(0.45)
-_HURRY = f32(0.55)
+_DRIFT_WEIGHT, _ONWARD = f32(4.0), f32(0.6)
+_HURRY = f32(0.9)
 # The pull back to its old course, which it forgets in this time.
 _RETURNING, _FORGETTING_S = f32(0.1), f32(5.0)
 _TURN_FORESIGHT_S = f32(0.12)
@@ -100,7 +102,8 @@ def _sidestep(row: int, animals: Animals, nerves: _Nerves, away: Vec, drift: Vec
         get(nerves.passing, row),
     )
     course, left = unit(velocity - drift), left_of(unit(level(velocity - drift * _DRIFT_WEIGHT)))
-    miss, aside = away - course * dot(away, course), dot(away, left) / radius
+    miss = away - course * dot(away, course)
+    aside = dot(miss, left) / radius
     if side == ZERO:
         whim = random_vec(nerves.key, animals.ids[row], 0).x
         old_x, old_y, side = (
@@ -108,7 +111,7 @@ def _sidestep(row: int, animals: Animals, nerves: _Nerves, away: Vec, drift: Vec
             forward.y,
             math.copysign(ONE, aside if abs(aside) > _HEAD_ON else whim),
         )
-    elif aside * side < -_CORE * HALF:
+    elif aside * side < -_CHANGE_OF_MIND:
         side = -side
     need = ramp(_PASSING - length(miss) / radius, ZERO, _PASSING * HALF)
     need *= ramp(-dot(unit(away), course), f32(-0.2), f32(0.2))
@@ -120,8 +123,8 @@ def _sidestep(row: int, animals: Animals, nerves: _Nerves, away: Vec, drift: Vec
         unit(veer * need + old * _ONWARD),
         turned(forward, animals.turn_rate[row] * _TURN_FORESIGHT_S),
     )
-    turn = left_of(forward) * (dot(wanted, left_of(soon)) * max(need, _RETURNING))
-    return turn + (forward * (_HURRY * max(dot(forward, wanted), ZERO)) + UP * (miss.z / radius)) * need
+    turn = left_of(forward) * (clamp(f32(2) * dot(wanted, left_of(soon)), -ONE, ONE) * max(need, _RETURNING))
+    return turn + (forward * (_HURRY * max(dot(forward, left) * side, ZERO)) + UP * (miss.z / radius)) * need
 
 
 @inline
@@ -148,7 +151,7 @@ def _avoid(row: int, animals: Animals, threats: Threats, nerves: _Nerves) -> Wis
             nearness, is_near = ramp(radius - length(away), ZERO, radius * HALF), True
             drift = get(threats.velocities, threat)
             if threats.is_run_around[threat]:
-                aside = _sidestep(row, animals, nerves, away, drift, radius) * nearness
+                aside = _sidestep(row, animals, nerves, away, drift, radius) * min(nearness * f32(3), ONE)
                 dodge = (
                     dodge
                     + aside

@@ -49,6 +49,8 @@ class Perches:
         self._holders_before: np.ndarray | None = None
         self.next_id = 0
         self.revision = 0
+        self.moves = 0
+        """Grows when perches move, which outdates only the `index`."""
         self.changed: list[tuple[int, int]] = []
         """The first ids and counts of held batches that have moved or gone, until their holders are told."""
 
@@ -153,7 +155,7 @@ class Perches:
     def move(self, first: int, positions: np.ndarray) -> None:
         self._rows_so_far["position"][self._rows(first)] = positions
         self._unindexed.add(first)
-        self.revision += 1
+        self.moves += 1
         self._note_change(first)
 
     def remove(self, first: int) -> None:

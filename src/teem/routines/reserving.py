@@ -49,6 +49,7 @@ def reserving(
         return [(Pass([decide]), context.threads), *serving, (Pass([commit]), context.threads)]
 
     def live() -> None:
+        perches.index()
         for each, threads in passes(perches.revision):
             each.run(table.active, threads)
         rows = np.flatnonzero(events[: table.active])

@@ -12,6 +12,7 @@ from teem.habitat.bounds import Bounds
 from teem.habitat.plants import Plants
 from teem.habitat.water import Water
 from teem.settings import Settings, unit_of
+from teem.simulation.markers import Spot
 from teem.simulation.spawning import Placement
 from teem.simulation.species import Species
 from teem.simulation.threats import Danger
@@ -76,7 +77,7 @@ def template() -> str:
         *_keys(
             WorldSettings(seed=1),
             active=["seed"],
-            only=["seed", "tick_rate", "dimensions", "max_catch_up", "view_distance"],
+            only=["seed", "tick_rate", "dimensions", "view", "max_catch_up", "view_distance"],
         ),
         _TERRAIN,
         *_table("bounds", Bounds(min=(-200, -200, 0), max=(200, 200, 300)), is_on=False),
@@ -92,6 +93,7 @@ def template() -> str:
         *_table("plants", Plants(), is_on=False, only=["density", *KINDS]),
         _THINGS,
         *_table("[threat]", Danger(at=(0, -50)), is_on=False),
+        *_table("[marker]", Spot(at=(0, 50)), is_on=False),
         *_table(
             "[trigger]",
             Zone(at=(0, 0), radius=20, mode="tight"),

@@ -68,7 +68,7 @@ class Placer:
         is_exact = len(at) == 3 or self._space.is_flat
         anchor = np.array([[*at, 0.0][:3]], np.float64)
         places = self.scatter(
-            region, key, ids, self._pockets(anchor[0] if is_exact and self._is_free(anchor)[0] else None)
+            region, key, ids, self.pockets(anchor[0] if is_exact and self._is_free(anchor)[0] else None)
         )
         if len(ids) and np.isnan(places).all() and len(self._habitat.solids):
             # There is no open air in all that the user asked for, so a sealed place is what they meant.
@@ -82,7 +82,7 @@ class Placer:
     def in_open_air(
         self, region: Region, key: np.uint64, ids: np.ndarray, tries: int = MOST_TRIES
     ) -> np.ndarray:
-        return self.scatter(region, key, ids, self._pockets(None), tries)
+        return self.scatter(region, key, ids, self.pockets(None), tries)
 
     def scatter(
         self,
@@ -204,7 +204,7 @@ class Placer:
             ) & ~self._habitat.inside(rest)
         return is_free
 
-    def _pockets(self, anchor: np.ndarray | None) -> Pockets | None:
+    def pockets(self, anchor: np.ndarray | None) -> Pockets | None:
         # A fish may well live in a closed tank, and can't rise to the open air to tell.
         if not len(self._habitat.solids) or (self.swims and anchor is None):
             return None

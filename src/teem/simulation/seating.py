@@ -17,6 +17,7 @@ from teem.locomotion.clips import IDLE
 from teem.settings import SettingError, Settings, setting
 from teem.simulation import helipads
 from teem.simulation.herd import Herd
+from teem.simulation.placing import Placer
 
 if TYPE_CHECKING:
     from teem.simulation.core import Core
@@ -78,7 +79,10 @@ def choose_seats(
         rows = rows[np.argsort(-np.log1p(-luck) / weights, kind="stable")]
     if helipads.flies_by_rotor(herd):
         rows = rows[helipads.roomy_pads(core, herd, places[rows], count)]
-    rows = rows[_has_room(core, herd, places[rows])][:count]
+    rows = rows[_has_room(core, herd, places[rows])]
+    if seating.on is None and (at is None or len(at) == 2):
+        rows = _in_open_air(core, herd, places, rows, count)
+    rows = rows[:count]
     if len(rows) < count:
         raise SettingError(
             f"only {len(rows):,} free perches suit, for {count:,} animals; "
@@ -115,6 +119,20 @@ def _perches_of(core: "Core", name: str) -> np.ndarray:
             gaps = queries.nearest(skin.current(), habitat.perches.positions, _ON_AN_OBJECT_M).distance
             found.append(habitat.perches.ids[np.isfinite(gaps)])
     return np.concatenate(found)
+
+
+def _in_open_air(core: "Core", herd: Herd, places: np.ndarray, rows: np.ndarray, count: int) -> np.ndarray:
+    """Enough of the rows, less those in sealed rooms, unless there is no other kind."""
+    pockets = Placer(herd, core.habitat, core.space).pockets(None)
+    if pockets is None or core.space.is_flat:
+        return rows
+    found, lift = rows[:0], (0, 0, max(herd.scaled.body.length, 1.1 * herd.scaled.radius))
+    for start in range(0, len(rows), max(count, 1)):
+        batch = rows[start : start + count]
+        found = np.append(found, batch[pockets.connected(places[batch] + lift)])
+        if len(found) >= count:
+            break
+    return found if len(found) else rows
 
 
 def _has_room(core: "Core", herd: Herd, feet: np.ndarray) -> np.ndarray:

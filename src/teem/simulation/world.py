@@ -1,5 +1,6 @@
 """A habitat, its animals and a clock."""
 
+import gc
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, BinaryIO
@@ -339,6 +340,8 @@ class World:
             self._core.plan(herd).prepare()
         if any(group.species.routine.columns for group in self._groups.values()):
             self.habitat.perches.index()
+        # Loading leaves so many objects that Python's next full collection would be a long hitch.
+        gc.collect()
 
     def state_hash(self) -> str:
         """A digest of the state at the last tick."""
