@@ -78,7 +78,7 @@ def test_a_mode_blends_in_over_its_time_even_when_reversed_midway():
 def test_unknown_modes_and_behaviors_are_named():
     world = teem.World()
     bird = veering_bird(world)
-    with pytest.raises(teem.TeemError, match="known ones are circle, free"):
+    with pytest.raises(teem.TeemError, match="known ones are circle, cluster, free"):
         bird.set_mode("panic")
     with pytest.raises(teem.TeemError, match=r"modes\.hunt: add 'seek'"):
         bird.set(modes={"hunt": {"seek": 3}})

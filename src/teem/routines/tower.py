@@ -61,7 +61,7 @@ class Tower:
     def trip(self, row: int) -> Route | None:
         """To one of a few free pads, at a height at which the whole way is free."""
         context, table = self._context, self._context.table
-        pads, ledger = self._pads(context.perches.revision)
+        pads, ledger = self._pads(context.perches.revision + context.perches.moves)
         here, size, owner = table["position"][row], float(table["size"][row]), int(table["id"][row])
         places, radius, depth = ledger.places.reshape(-1, 3), context.radius * size, context.foot_depth * size
         pads = pads[ledger.holders[pads] == NOBODY]
