@@ -31,6 +31,7 @@ def blocks(page, language):
                 "helicopters",
                 "birds",
                 "fish",
+                "together",
             )
         ),
     ],

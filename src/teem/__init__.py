@@ -19,10 +19,12 @@ if TYPE_CHECKING:
     from teem.habitat.terrain import Terrain
     from teem.habitat.tiles import Tiles
     from teem.habitat.water import Lake, Water
+    from teem.habitat.wind import Wind
     from teem.routines.custom import routine
     from teem.routines.view import RoutineView
     from teem.scene.loading import load
     from teem.settings import setting
+    from teem.simulation.day import Day
     from teem.simulation.events import Events
     from teem.simulation.group import Group
     from teem.simulation.poses import Poses
@@ -41,6 +43,7 @@ __all__ = [
     "Capsule",
     "City",
     "Cylinder",
+    "Day",
     "Events",
     "Extrusion",
     "FollowCamera",
@@ -62,6 +65,7 @@ __all__ = [
     "Terrain",
     "Tiles",
     "Water",
+    "Wind",
     "World",
     "__version__",
     "bake",
@@ -88,6 +92,8 @@ _HOMES = {
     "habitat.terrain": ("Terrain",),
     "habitat.tiles": ("Tiles",),
     "habitat.water": ("Lake", "Water"),
+    "habitat.wind": ("Wind",),
+    "simulation.day": ("Day",),
     "routines.custom": ("routine",),
     "routines.view": ("RoutineView",),
     "scene.loading": ("load",),

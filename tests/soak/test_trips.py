@@ -15,10 +15,10 @@ PATIENCE_S = 120
 def place(name, samples, tick_rate):
     if name in ("downtown", "suburb"):
         return town(name, seed=tick_rate, tick_rate=tick_rate)
-    if name == "nav_test":
-        habitat = teem.Habitat(solids=teem.Mesh.from_file(samples / "level/nav_test.obj"))
-    else:
-        with warnings.catch_warnings(action="ignore"):
+    with warnings.catch_warnings(action="ignore"):
+        if name == "nav_test":
+            habitat = teem.Habitat(solids=teem.Mesh.from_file(samples / "level/nav_test.obj"))
+        else:
             habitat = teem.Habitat(city=teem.City.from_file(samples / "city/Helsinki.osm.pbf"))
     return teem.World(habitat, seed=tick_rate, tick_rate=tick_rate)
 

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from teem.behaviors.census import Census
+from teem.behaviors.others import Other
 from teem.engine.compiler import inline
 from teem.engine.neighbors import Lists
 from teem.engine.random import stream
@@ -15,6 +16,7 @@ from teem.engine.table import Column, Table
 from teem.habitat.biome_map import BiomeMap
 from teem.habitat.perches import Perches
 from teem.habitat.space import Space
+from teem.habitat.wind import Flow
 from teem.locomotion.animals import Animals
 from teem.locomotion.flight import Flight
 from teem.locomotion.nearby import Nearby
@@ -68,11 +70,24 @@ class Context:
     """What the group's mode was told to gather at."""
     seed: int
     dt: float
+    tick: np.ndarray
+    tick_s: float
+    """The world's own clock, which `animals.tick` and `dt` aren't for far animals."""
+    waking: Callable[[], tuple[float, float] | None]
+    """As `Day.waking`, or None where the day doesn't matter."""
+    flow: Flow
+    others: tuple[Other, ...]
+    catch: Callable[[str, np.ndarray, bool], None]
+    """Tells the world that these rows of a group are caught, and whether to remove them."""
     tables: Mapping[str, Table]
     """Every group's, by name."""
     threads: int
     scratch: dict[str, Any]
     """Shared with the context of the group's far animals, which have a longer `dt` and a slower tick."""
+
+    def is_active(self) -> bool:
+        waking = self.waking()
+        return waking is None or waking[1] > 0
 
     def ticks_in(self, seconds: float) -> int:
         return max(1, round(seconds / self.dt))

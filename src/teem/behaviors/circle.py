@@ -3,10 +3,10 @@ from typing import ClassVar, NamedTuple
 from teem.behaviors.anchor import Anchor, Place, anchor_of, place_setting, way_to_anchor
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, weight
 from teem.behaviors.stay_home import StayHome
-from teem.behaviors.steering import route, steer_toward
+from teem.behaviors.steering import around, route, steer_toward
 from teem.engine.table import Column
-from teem.engine.vectors import ONE, UP, ZERO, clamp, dot, f32, length, level, limited, ramp, unit
-from teem.locomotion.animals import Animals, heading, left_of
+from teem.engine.vectors import ONE, UP, ZERO, dot, f32, length, level, limited, ramp, unit
+from teem.locomotion.animals import Animals, heading
 from teem.locomotion.wish import Wish, push
 from teem.settings import setting
 
@@ -46,8 +46,8 @@ def _circle(row: int, animals: Animals, anchor: Anchor, ring: _Ring) -> Wish:
     radii = length(level(way)) / ring.radius
     if radii > _FAR_RADII and len(animals.seat) == 0:
         way = route(animals, row, way)
-    toward, inward = unit(level(way)), clamp(f32(2) * (radii - f32(0.75)), -ONE, f32(8))
-    wanted = unit(left_of(toward) * ring.sense + toward * inward) + UP * (way.z / (length(way) + ring.radius))
+    toward = unit(level(way))
+    wanted = around(way, ring.radius, ring.sense) + UP * (way.z / (length(way) + ring.radius))
     turn = steer_toward(animals, row, wanted, f32(way.z != ZERO))
     forward = heading(animals, row)
     hurry = _HURRY * ramp(radii, _FAR_RADII, _FAR_RADII + ONE) * max(dot(forward, toward), ZERO)

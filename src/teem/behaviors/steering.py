@@ -15,11 +15,13 @@ from teem.engine.vectors import (
     UP,
     ZERO,
     Vec,
+    clamp,
     dot,
     f32,
     get,
     length,
     level,
+    limited,
     offset,
     put,
     unit,
@@ -133,6 +135,22 @@ def steer_toward(animals: Animals, row: int, way: Vec, has_height: float) -> Vec
     velocity, distance = get(animals.velocity, row), length(way)
     slope_error = way.z / (distance + TINY) - velocity.z / (length(velocity) + TINY)
     return turn_toward(animals, row, way) + UP * (min(max(slope_error, -ONE), ONE) * has_height)
+
+
+@inline
+def match_velocity(animals: Animals, row: int, wanted: Vec, full_at: float) -> Vec:
+    """Turn to its direction, and push ahead or back, fully at a difference of `full_at`."""
+    forward, speed = heading(animals, row), length(get(animals.velocity, row))
+    shortfall = length(wanted) * max(dot(unit(level(wanted)), forward), HALF) - speed
+    turn = limited(steer_toward(animals, row, wanted, ONE) * f32(3), ONE)
+    return turn + forward * (clamp(shortfall / full_at, -ONE, ONE) * HALF)
+
+
+@inline
+def around(way: Vec, radius: float, sense: float) -> Vec:
+    """The level direction onto a circle and round it. `way` is to its center, and 1 is clockwise."""
+    toward, inward = unit(level(way)), clamp(f32(2) * (length(level(way)) / radius - f32(0.75)), -ONE, f32(8))
+    return unit(left_of(toward) * sense + toward * inward)
 
 
 @inline

@@ -8,7 +8,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numba.np.arrayobj import make_array, populate_array
 
-ARGUMENT_BYTES = 4096
+ARGUMENT_BYTES = 8192
 _ROWS_AT_ONCE = 8
 _MOST_ROWS = 2**40 - 1
 

@@ -71,6 +71,12 @@ class Search:
         for start, stop in self._levels:
             self._fit.run(stop, threads, start=start, block=_NODES_PER_BLOCK)
 
+    def nearest_to(self, places: np.ndarray, reach: float) -> np.ndarray:
+        """For (n, 3) places of any kind, the nearest row within reach, or `NO_ROW`."""
+        found = np.empty(len(places), np.int32)
+        _find_nearest.run(len(places), 1, *self._arguments[:2], places.reshape(-1), f32(reach) ** 2, found)
+        return found
+
     def renewal(self, interval: int, tick: np.ndarray) -> Pass:
         """A pass that renews each row once in `interval` ticks, staggered by id."""
         return Pass([_renew.bind(*self._arguments, interval, tick)])
@@ -209,6 +215,34 @@ def _search(row: int, points: Points, tree: _Tree, lists: Lists, radius_squared:
     for slot in range(lists.width):
         lists.rows[np.uint64(row * lists.width + slot)] = best[slot] if slot < found else NO_ROW
     lists.counts[row] = found
+
+
+@Rule
+def _find_nearest(
+    row: int, points: Points, tree: _Tree, places: np.ndarray, reach: float, found: np.ndarray
+) -> None:
+    waiting, here, best = stack_array(_STACK_DEPTH, np.int64), get(places, row), NO_ROW
+    waiting[0], depth = len(tree.first_child) - 1, 1
+    while depth > 0:
+        depth -= 1
+        node = waiting[np.uint64(depth)]
+        from_anchor = offset(get(tree.anchors, node), here, points.period)
+        near = boxes_in_reach(
+            tree.boxes, node * NODE_FLOATS, from_anchor, narrow(points.period), reach * _REACH_SLACK
+        )
+        while near:
+            child = tree.first_child[np.uint64(node)] + lowest_bit(near)
+            near &= near - 1
+            if node >= tree.leaves:
+                waiting[np.uint64(depth)] = child
+                depth += 1
+                continue
+            distance = _distance_squared(points, here, child)
+            if distance < reach or (
+                distance == reach and (best == NO_ROW or points.ids[child] < points.ids[best])
+            ):
+                best, reach = child, distance
+    found[row] = best
 
 
 @Rule

@@ -159,4 +159,9 @@ def shortest_ways(ways: np.ndarray, period: Vec) -> np.ndarray:
     return ways
 
 
+def units(ways: np.ndarray) -> np.ndarray:
+    """`unit` for an (n, 3) array."""
+    return ways / (np.linalg.norm(ways, axis=1, keepdims=True) + 1e-9)
+
+
 NO_PERIOD = Vec(np.inf, np.inf, np.inf)

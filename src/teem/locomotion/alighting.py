@@ -56,6 +56,8 @@ from teem.locomotion.wish import Wishes
 
 STAGES = ("circle", "rest", "take_off", "fly", "glide", "land", "walk")
 CIRCLE, REST, TAKE_OFF, FLY, GLIDE, LAND, WALK = range(len(STAGES))
+ROAM = len(STAGES)
+"""Only a roosting flock has this one. It flies as in `CIRCLE`."""
 
 COLUMNS = (
     ACT,
@@ -203,7 +205,7 @@ def _move(
 ) -> None:
     stage, posture = animals.state[row], get_posture(animals.posture, row)
     put_posture(bird.last_posture, row, posture)
-    if stage == CIRCLE:
+    if stage in (CIRCLE, ROAM):
         flown(row, animals, wishes, envelope, homing, ONE)
         return
     has_sprung = bird.act[row] == clips.TAKE_OFF and posture.phase >= LIFT_OFF_PHASE
@@ -271,7 +273,7 @@ def _play(row: int, animals: Animals, bird: Bird, style: Style, limits: Limits, 
     else:
         _, _, pitch, bank, phase, effort = held_in_flight(row, animals, bird.tempo[row], style)
         act, phase = _airborne_act(row, animals, bird, phase, limits, gait)
-        if stage != CIRCLE:
+        if stage not in (CIRCLE, ROAM):
             # The stage decides between flapping and gliding, so that they can't flicker.
             climbing = ONE + max(get(animals.velocity, row).z, ZERO) * style.effort_per_climb
             wanted = ZERO if stage == GLIDE else _FLARING_EFFORT if stage == LAND else min(climbing, f32(2))

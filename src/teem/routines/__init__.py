@@ -1,3 +1,3 @@
 """State machines, which pick each animal's state and target."""
 
-from teem.routines import fluttering, perching, shuttling  # noqa: F401
+from teem.routines import fluttering, hunting, perching, roosting, shuttling  # noqa: F401

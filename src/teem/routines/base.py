@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from teem.behaviors.base import Context
+from teem.behaviors.base import Behavior, Context
 from teem.engine.rules import Task
 from teem.engine.table import Column
 from teem.habitat.perches import NO_PERCH
@@ -38,6 +38,10 @@ class Routine(Settings):
     """That of one that is frightened off its perch."""
     standing_states: ClassVar[tuple[str, ...]] = (REST,)
     """Those in which it is on its feet, so that it takes off when frightened."""
+    uncarried_states: ClassVar[tuple[str, ...]] = (REST,)
+    """Those in which it holds its own against the wind."""
+    behaviors: ClassVar[tuple[type[Behavior], ...]] = ()
+    """Those that it needs, which a species then has without saying so."""
     needs_flutter: ClassVar[bool] = False
     state_weights: ClassVar[Mapping[str, Mapping[str, float]]] = {}
     """The weights that differ in some states, by state and behavior."""
@@ -59,6 +63,12 @@ class Routine(Settings):
     def is_still(self) -> bool:
         """Whether nothing frightens its animals."""
         return False
+
+    def hunts(self, group: str, is_usual_prey: bool) -> bool:
+        return False
+
+    def groups_named(self) -> tuple[str, ...]:
+        return ()
 
     def liking(self, kind: str) -> float:
         """How readily it sits on a kind of perch."""

@@ -1,6 +1,6 @@
 """A butterfly's day: explore, search, approach, rest and take off, and now and then a courtship."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -51,6 +51,7 @@ class Fluttering(Routine):
     name: ClassVar[str] = "fluttering"
     state_names: ClassVar[tuple[str, ...]] = _STATES
     leaving_state: ClassVar[int] = _TAKE_OFF
+    uncarried_states: ClassVar[tuple[str, ...]] = (REST, "take_off")
     needs_flutter: ClassVar[bool] = True
     state_weights: ClassVar[Mapping[str, Mapping[str, float]]] = {"approach": {"stay_home": 0}}
     columns: ClassVar[tuple[Column, ...]] = (
@@ -88,6 +89,7 @@ class Fluttering(Routine):
         mind = _Mind(*(table.flat(name) for name in _Mind._fields[:-2]), *scratch)  # type: ignore[call-arg]
         habits = _Habits(
             key=context.stream(self.name),
+            is_awake=np.ones(1, bool),
             considering=context.ticks_in(_CONSIDERING_S),
             explore=self.explore * rate,
             rest=max(self.rest - FANNING_S / 2, 0) * rate,
@@ -112,7 +114,13 @@ class Fluttering(Routine):
                 _commit.bind(context.animals, mind, desk, habits, ledger, courtship),
             )
 
-        return reserving(context, self.kinds, tasks, report, _EVENTS, mind.events)
+        live = reserving(context, self.kinds, tasks, report, _EVENTS, mind.events)
+
+        def decide() -> Callable[[], object]:
+            habits.is_awake[0] = context.is_active()
+            return live()
+
+        return decide
 
     def liking(self, kind: str) -> float:
         return float(self.kinds is None or kind in self.kinds)
@@ -137,6 +145,8 @@ class _Habits(NamedTuple):
     """Times are in ticks."""
 
     key: np.uint64
+    is_awake: np.ndarray
+    """One switch. Outside its active hours, it finds a perch and stays there."""
     considering: int
     explore: float
     rest: float
@@ -275,12 +285,14 @@ def _decide(
         mind.state_since[row] = animals.tick[0]
     state, elapsed = animals.state[row], animals.tick[0] - mind.state_since[row]
     if state <= _SEARCH:
-        if state == _EXPLORE and elapsed >= habits.explore * _spell(row, animals, mind, habits):
+        if state == _EXPLORE and elapsed >= habits.is_awake[0] * habits.explore * _spell(
+            row, animals, mind, habits
+        ):
             _enter(row, animals, mind, _SEARCH, _NO_EVENT)
         if mind.commitment[row] < _UNCOMMITTED:
             if is_due(animals, row, habits.considering):
                 _consider(row, animals, mind, desk, habits, land, ledger)
-            elif animals.tick[0] % habits.considering == 0:
+            elif animals.tick[0] % habits.considering == 0 and habits.is_awake[0]:
                 mind.suitor[row] = _suitor(row, animals, mind, habits, land, courtship)
     elif state == _APPROACH:
         is_slow = length(get(animals.velocity, row)) < courtship.speed * _TOUCHDOWN_SPEED
@@ -295,6 +307,7 @@ def _decide(
         # It leaves as a fanning of its wings ends, where the next clip begins.
         if (
             elapsed >= habits.rest * _spell(row, animals, mind, habits)
+            and habits.is_awake[0]
             and mind.act[row] == IDLE
             and get_posture(animals.posture, row).phase > _FANNED
         ):

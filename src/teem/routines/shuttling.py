@@ -55,6 +55,7 @@ class Shuttling(Routine):
     state_names: ClassVar[tuple[str, ...]] = rotors.STAGES
     leaving_state: ClassVar[int] = SPIN_UP
     standing_states: ClassVar[tuple[str, ...]] = ("rest", "spin_up", "spin_down")
+    uncarried_states: ClassVar[tuple[str, ...]] = rotors.STAGES
     columns: ClassVar[tuple[Column, ...]] = (
         *PERCHING_COLUMNS,
         *rotors.COLUMNS,

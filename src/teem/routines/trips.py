@@ -8,7 +8,7 @@ import numpy as np
 from teem.engine.bvh_queries import NO_PART, glance, nearest_surface, sweep
 from teem.engine.compiler import inline, shared
 from teem.engine.geometry import ORIGIN
-from teem.engine.vectors import NOTHING, ZERO, Vec, clamp, f32, length, level, narrow, unit, widen
+from teem.engine.vectors import NOTHING, ZERO, Vec, clamp, dot, f32, length, level, narrow, unit, widen
 from teem.habitat.ground import has_surface, is_loaded, is_tiled, surface_height
 from teem.habitat.space import is_inside
 from teem.locomotion.animals import left_of
@@ -33,6 +33,8 @@ _END_HEIGHTS = 3.0
 _CRUISING_SPANS, _STEEPEST_HOP = 3.0, 0.2
 # And by this share of the way up to the roofs to either side, which it looks for this many spans off.
 _SKYLINE_SHARE, _SKYLINE_SPANS = 0.3, 18.0
+# The cosine of an approach that counts as into the wind, and the length of one that is made so.
+_INTO_THE_WIND, _FINAL_S = 0.6, 1.3
 _SKY_M = 300.0
 _STEEPEST_DESCENT = 1.6
 # Shares of the cruising speed in a wide spiral and in a tight one.
@@ -43,6 +45,8 @@ class Flier(NamedTuple):
     """A bird of the usual size. All float64."""
 
     limits: Limits
+    downwind: Vec
+    """Zero in a light wind."""
     dt: float
     radius: float
     length: float
@@ -165,9 +169,14 @@ def planned(around: Surroundings, flier: Flier, errand: Errand, chance: Vec, tri
     )
     glide = flier.shallowest + (flier.steepest - flier.shallowest) * (1 + chance.y) / 2
     aside = left_of(unit(level(way))) * math.copysign(span, chance.z)
-    for attempt in range(tries):
+    # In a wind it first tries to come in from downwind, unless it would anyway.
+    comes_round = length(flier.downwind) > 0 and dot(unit(level(way)), flier.downwind) > -_INTO_THE_WIND
+    for attempt in range(-1 if comes_round else 0, tries):
         top, slope, via = usual, glide, ORIGIN
-        if attempt == 2:
+        if attempt < 0:
+            across = left_of(flier.downwind) * -math.copysign(0.4, dot(way, left_of(flier.downwind)))
+            via = (flier.downwind + across) * (_FINAL_S * flier.limits.speed)
+        elif attempt == 2:
             top = max(-way.z, 0.0) + span
         elif attempt == 3:
             top, slope = usual + 8 * span, 2 * glide

@@ -11,7 +11,9 @@ from teem.habitat.biomes import Biomes
 from teem.habitat.bounds import Bounds
 from teem.habitat.plants import Plants
 from teem.habitat.water import Water
+from teem.habitat.wind import Wind
 from teem.settings import Settings, unit_of
+from teem.simulation.day import Day
 from teem.simulation.markers import Spot
 from teem.simulation.spawning import Placement
 from teem.simulation.species import Species
@@ -82,6 +84,8 @@ def template() -> str:
         _TERRAIN,
         *_table("bounds", Bounds(min=(-200, -200, 0), max=(200, 200, 300)), is_on=False),
         *_table("sky", Sky()),
+        *_table("day", Day(hour=6, length=600), is_on=False),
+        *_table("wind", Wind(), is_on=False),
         *_table("camera", Camera(position=(0, -200, 150), target=(0, 0, 120)), is_on=False),
         *_table("water", Water(level=20), is_on=False, only=["level"]),
         *_table(

@@ -16,11 +16,12 @@ from teem.habitat.bounds import Bounds
 from teem.habitat.habitat import Habitat
 from teem.habitat.space import Space, space_of, under_water
 from teem.habitat.tiled_terrain import Tile
+from teem.habitat.wind import Wind
 from teem.locomotion.animals import NO_STATE, animals_of
 from teem.locomotion.escape import meet_changes
 from teem.locomotion.nearby import nearby_of
 from teem.settings import SettingError, Settings, setting
-from teem.simulation import activity, helipads, perching, seating
+from teem.simulation import activity, company, helipads, perching, seating
 from teem.simulation.clock import Clock
 from teem.simulation.events import Batch, Events
 from teem.simulation.handles import Chunk, Perch, Solid
@@ -59,6 +60,8 @@ class Core:
         self.herds: dict[str, Herd] = {}
         self.handles: dict[str, dict[str, Any]] = {noun: {} for noun in HANDLES}
         self.threats = no_threats()
+        self.caught: list[tuple[Herd, np.ndarray]] = []
+        """Ids that go at the end of this tick."""
         self.next_id = 0
         self.observer: tuple[float, ...] | None = None
         self.streamer = Streamer(self, self.habitat.tiles) if self.habitat.tiles else None
@@ -121,6 +124,7 @@ class Core:
         for plan in plans:
             plan.move()
         marks[5] = now()
+        company.remove_the_caught(self)
         self.clock.counter[0] += 1
 
     def _meet_solids(self) -> None:
@@ -159,6 +163,21 @@ class Core:
                 behavior.things_named() if before is None or before.behaviors.get(name) != behavior else ()
             ):
                 check_named(self, thing, ("behaviors", name))
+
+    def flow_around(self, herd: Herd) -> Wind | None:
+        return self.settings.wind if herd.species.swim is None else self.settings.current
+
+    def change_settings(self, **changes: Any) -> None:
+        """Those that the animals feel."""
+        self.check_idle()
+        self.settings = self.settings.changed(**changes)
+        for herd in self.herds.values():
+            herd.notice_flow(self.flow_around(herd) is not None)
+        self.replan()
+
+    def replan(self) -> None:
+        """Each group's rules know of the other groups and the wind, so all are bound anew."""
+        self._plans.clear()
 
     def plan(self, herd: Herd) -> Plan:
         if herd.name in self._plans and not self._plans[herd.name].is_current:
@@ -214,18 +233,19 @@ class Core:
         else:
             self.spawn(herd, placement, positions, velocities)
         self.herds[name] = herd
+        herd.notice_flow(self.flow_around(herd) is not None)
+        self.replan()
         return herd
 
     def remove_herd(self, herd: Herd) -> None:
         self.check_idle()
         for other in self.herds.values():
-            if other is not herd and any(
-                herd.name in each.groups_watched() for each in other.behaviors.values()
-            ):
+            watched = [name for each in other.behaviors.values() for name in each.groups_watched()]
+            if other is not herd and herd.name in (*watched, *other.species.routine.groups_named()):
                 raise TeemError(f"group {other.name!r} follows {herd.name!r}; change or remove it first")
         self.drop(herd, herd.table.rows_by_id)
         del self.herds[herd.name]
-        self._plans.pop(herd.name, None)
+        self.replan()
 
     def spawn(self, herd: Herd, placement: Placement, positions: Any, velocities: Any) -> np.ndarray:
         self.check_idle()
@@ -309,6 +329,8 @@ class Core:
 
 
 def check_watched(species: Species, groups: Collection[str]) -> None:
+    for group in set(species.routine.groups_named()) - set(groups):
+        raise SettingError(f"{unknown('group', group, groups)} (add it first)", ("routine",))
     for name, behavior in species.behaviors.items():
         for group in behavior.groups_watched():
             if group not in groups:

@@ -81,8 +81,8 @@ class Group:
 
     @property
     def velocities(self) -> np.ndarray:
-        """(n, 3) float32."""
-        return self._column("velocity")
+        """(n, 3) float32, over the ground."""
+        return self._once_a_tick("velocities", self._herd.velocities)
 
     @property
     def orientations(self) -> np.ndarray:
@@ -160,7 +160,14 @@ class Group:
         check_sprites(species, self.species)
         if type(species.routine) is not type(self.species.routine):
             perching.release(self._core, self._herd, self._herd.table.rows_by_id)
+        is_new_to_others = (species.routine, species.scale, species.body) != (
+            self.species.routine,
+            self.species.scale,
+            self.species.body,
+        )
         self._herd.retune(species)
+        if is_new_to_others:
+            self._core.replan()
 
     def set_mode(self, name: str, *, blend: float = 1.0, around: Any = None) -> None:
         """Switch to one of its `modes`, to `"cluster"`, or back to `"free"`, smoothly over `blend` seconds.

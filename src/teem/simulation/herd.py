@@ -17,6 +17,7 @@ from teem.errors import TeemError
 from teem.habitat.tiles import Key
 from teem.locomotion import flutter
 from teem.locomotion.animals import COLUMNS, NO_STATE
+from teem.locomotion.carrying import CARRIED
 from teem.locomotion.hull import Hull
 from teem.locomotion.nearby import SOLID_COLUMNS
 from teem.routines.base import REST
@@ -50,6 +51,7 @@ class Herd:
         self.settled_tiles: set[Key] | None = set() if lives_on_tiles else None
         """For a group that comes with the tiles, the loaded ones that have had their animals."""
         self.is_among_solids = False
+        self.is_in_a_flow = False
         self.reviewed_from: tuple[float, ...] | None = None
         """Where the observer was when activity was last reviewed."""
         self._seed = seed
@@ -103,6 +105,16 @@ class Herd:
             self.is_among_solids = True
             self._declare()
 
+    def notice_flow(self, is_in_one: bool) -> None:
+        if is_in_one != self.is_in_a_flow:
+            self.is_in_a_flow = is_in_one
+            self._declare()
+
+    def velocities(self) -> np.ndarray:
+        """Over the ground, in id order."""
+        own = self.table.by_id("velocity")
+        return own + self.table.by_id(CARRIED.name) if self.is_in_a_flow else own
+
     def _declare(self) -> None:
         self.table.declare(
             (
@@ -112,6 +124,7 @@ class Herd:
                 *(column for behavior in self.behaviors.values() for column in behavior.columns),
                 *(flutter.COLUMNS if self.species.flutter else ()),
                 *self.species.routine.columns,
+                *([CARRIED] if self.is_in_a_flow else ()),
                 *(SOLID_COLUMNS if self.is_among_solids else ()),
                 *([] if self.settled_tiles is None else [_BIRTHPLACE]),
             )

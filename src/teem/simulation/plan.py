@@ -2,7 +2,7 @@
 
 import dataclasses
 import itertools
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,16 +13,18 @@ from teem.behaviors.census import Census
 from teem.engine.neighbors import Lists, Points, Search
 from teem.engine.random import stream
 from teem.engine.rules import Pass, Task, blocks_where, even_blocks
-from teem.engine.table import Table
 from teem.engine.vectors import f32
 from teem.habitat.biome_map import biome_map
+from teem.habitat.wind import flow_of
 from teem.locomotion.animals import animals_of
+from teem.locomotion.carrying import carrying_task
 from teem.locomotion.containment import containment_task
 from teem.locomotion.flight import flight_tasks
 from teem.locomotion.flutter import flutter_tasks
 from teem.locomotion.nearby import nearby_of
 from teem.locomotion.swimming import swim_tasks
 from teem.locomotion.wish import clear_wishes, empty_wishes, grant
+from teem.simulation import company
 from teem.simulation.activity import FIRST_FAR, NEAR, far_stride
 from teem.simulation.clock import TICK_TOLERANCE
 from teem.simulation.herd import Herd
@@ -38,22 +40,6 @@ class _Passes(NamedTuple):
     steer: Pass
     move: Pass
     steerings: dict[str, Steering]
-
-
-class _Tables(Mapping[str, Table]):
-    """Every group's, including those that are added later."""
-
-    def __init__(self, herds: dict[str, Herd]) -> None:
-        self._herds = herds
-
-    def __getitem__(self, name: str) -> Table:
-        return self._herds[name].table
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._herds)
-
-    def __len__(self) -> int:
-        return len(self._herds)
 
 
 class Plan:
@@ -90,7 +76,13 @@ class Plan:
             around=lambda: herd.modes.switch.around,
             seed=core.settings.seed,
             dt=dt,
-            tables=_Tables(core.herds),
+            tick=core.clock.counter,
+            tick_s=dt,
+            waking=partial(company.waking, core, herd),
+            flow=flow_of(core.flow_around(herd), core.settings.seed, is_flat=core.space.is_flat),
+            others=company.others_of(core, herd),
+            catch=partial(company.catch, core),
+            tables={name: each.table for name, each in core.herds.items()},
             threads=core.threads,
             scratch={},
         )
@@ -123,8 +115,7 @@ class Plan:
         self._far_tick[0], turn = divmod(self._clock.tick, self._stride)
         kinds = [kind for kind in (NEAR, FIRST_FAR + turn) if len(self._blocks.get(kind, ()))]
         self._due = [(self._near if kind == NEAR else self._far, self._blocks[kind]) for kind in kinds]
-        if kinds:
-            self._search.fit(self._threads)
+        self.search.fit(self._threads)
         for kind in kinds:
             self._renewals[kind != NEAR].run_blocks(self._blocks[kind], self._threads)
 
@@ -147,10 +138,10 @@ class Plan:
         if self._rows_seen[0] != table.revision:
             points = Points(table.flat("position"), table["id"][: table.active], context.space.box.period)
             context.census.follow(points, context.neighbors)
-            self._search = Search(points, context.neighbors, neighbors.radius)
+            self.search = Search(points, context.neighbors, neighbors.radius)
             interval = max(1, int(neighbors.renew / context.dt + TICK_TOLERANCE))
             self._renewals = [
-                self._search.renewal(interval, tick) for tick in (self._clock.counter, self._far_tick)
+                self.search.renewal(interval, tick) for tick in (self._clock.counter, self._far_tick)
             ]
         activity = table["activity"][: table.active]
         self._blocks = {NEAR: even_blocks(0, table.active)}
@@ -187,6 +178,12 @@ class Plan:
             *fly, animate = flight_tasks(*body, **setting)
         else:
             *fly, animate = flutter_tasks(species.flutter, *body, seed=context.seed, **setting)
+        if self._herd.is_in_a_flow:
+            is_carried = ~np.isin(context.state_names, species.routine.uncarried_states)
+            carry = table, context.animals, context.nearby, context.flow, species.flight, is_carried
+            fly.append(
+                carrying_task(*carry, dt=context.dt, radius=context.radius, is_flat=context.space.is_flat)
+            )
         contain = containment_task(
             context.animals, context.space, context.nearby, self._herd.hull(context.dt)
         )

@@ -163,6 +163,7 @@ def _read_herd(facts: dict[str, Any], reader: archive.Reader, folder: str, core:
     )
     if herd.settled_tiles is not None:
         herd.settled_tiles |= {(int(column), int(row)) for column, row in tiles}
+    herd.notice_flow(core.flow_around(herd) is not None)
     if facts["is_among_solids"]:
         herd.notice_solids()
     herd.past_contacts = int(facts["past_contacts"])

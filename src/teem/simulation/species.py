@@ -37,6 +37,7 @@ _LONGEST_ANCESTRY = 16
 _CLUSTERING_SHARE = 0.6
 _LEFT_TO_CLUSTER = ("stay_home", "roam", "seek", "arrive", "follow_path", "follow_leader", "flock_shape")
 
+_Hour = Annotated[float, pydantic.Field(ge=0, le=24)]
 Weights = Mapping[str, Mapping[str, Annotated[float, pydantic.Field(ge=0, le=1e6)]]]
 
 
@@ -103,6 +104,9 @@ class Species(Settings):
     neighbors: Neighbors = setting(Neighbors(), "Which others it attends to.")
     behaviors: Mapping[str, pydantic.SerializeAsAny[Behavior]] = setting(
         {}, "A table of settings for each behavior. A number is short for its weight, and false removes it."
+    )
+    active: tuple[_Hour, _Hour] | None = setting(
+        None, "The hours between which it is about, if the world has a day.", unit="h"
     )
     spawn: Spawn = setting(Spawn(), "Where it starts.")
     routine: Routine = setting(Flocking(), "Its state machine: a name, or a table of `name` and settings.")
@@ -191,9 +195,11 @@ class Species(Settings):
     @property
     def all_behaviors(self) -> dict[str, Behavior]:
         """Its own, and those that every species has. Like all its settings, they are before `scale`."""
-        return {name: kind() for name, kind in sorted(BEHAVIORS.items()) if kind.is_innate} | dict(
-            self.behaviors
-        )
+        return {
+            name: kind()
+            for name, kind in sorted(BEHAVIORS.items())
+            if kind.is_innate or kind in self.routine.behaviors
+        } | dict(self.behaviors)
 
     @property
     def bodies(self) -> tuple[Body, ...]:

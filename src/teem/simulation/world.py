@@ -16,11 +16,13 @@ from teem.habitat.habitat import Habitat
 from teem.habitat.shapes import Shape
 from teem.habitat.solids import checked_shapes
 from teem.habitat.tiles import Key, Tiles
+from teem.habitat.wind import Wind
 from teem.settings import Point, Settings, setting
 from teem.simulation import snapshot
 from teem.simulation.chunks import push_chunk
 from teem.simulation.clearing import Clearing, make_way, remove_perches
 from teem.simulation.core import STAGES, Core
+from teem.simulation.day import Day
 from teem.simulation.events import Events
 from teem.simulation.group import Group
 from teem.simulation.handles import Chunk, Perch, Solid, perch_places
@@ -49,7 +51,7 @@ class World:
         habitat: The place. By default, open air.
         threads: At most this many cores are used. The result is the same for any number.
         settings: `seed`, `tick_rate`, `dimensions`, `view`, `bounds`, `max_catch_up`, `view_distance`,
-            `sleep_distance`, `sky` and `camera`.
+            `sleep_distance`, `day`, `wind`, `current`, `sky` and `camera`.
     """
 
     def __init__(
@@ -105,11 +107,41 @@ class World:
 
     @property
     def sky(self) -> Sky:
-        return self._core.settings.sky
+        """With a day, its sun is where the hour puts it."""
+        sky, day = self._core.settings.sky, self._core.settings.day
+        return sky if day is None else day.lit(sky, self.time)
 
     @sky.setter
     def sky(self, sky: Sky) -> None:
         self._core.settings = self._core.settings.changed(sky=sky)
+
+    @property
+    def hour(self) -> float | None:
+        """From 0 up to 24, or None without a day. Setting it gives the world one."""
+        day = self._core.settings.day
+        return None if day is None else day.hour_at(self.time)
+
+    @hour.setter
+    def hour(self, hour: float) -> None:
+        day = (self._core.settings.day or Day()).changed(hour=hour)
+        self._core.check_idle()
+        self._core.settings = self._core.settings.changed(day=day.changed(hour=day.hour_at(-self.time)))
+
+    @property
+    def wind(self) -> Wind | None:
+        return self._core.settings.wind
+
+    @wind.setter
+    def wind(self, wind: Wind | None) -> None:
+        self._core.change_settings(wind=wind)
+
+    @property
+    def current(self) -> Wind | None:
+        return self._core.settings.current
+
+    @current.setter
+    def current(self, current: Wind | None) -> None:
+        self._core.change_settings(current=current)
 
     @property
     def camera(self) -> AnyCamera | None:

@@ -5,7 +5,9 @@ from typing import Any, Literal, Self
 import pydantic
 
 from teem.habitat.bounds import Bounds
+from teem.habitat.wind import Wind
 from teem.settings import Settings, setting
+from teem.simulation.day import Day
 from teem.simulation.view import AnyCamera, Sky, checked_camera
 
 
@@ -34,6 +36,9 @@ class WorldSettings(Settings):
         le=2e9,
     )
     bounds: Bounds | None = setting(None, "By default, the habitat's extent.")
+    day: Day | None = setting(None, "With a day, the sun moves and animals keep their hours.")
+    wind: Wind | None = setting(None, "By default, calm.")
+    current: Wind | None = setting(None, "The same for the water.")
     sky: Sky = setting(Sky(), "The light in pictures.")
     camera: AnyCamera | None = setting(None, "By default, pictures frame the animals by themselves.")
 

@@ -1,0 +1,79 @@
+from collections.abc import Callable
+from typing import ClassVar
+
+import numpy as np
+
+from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority
+from teem.behaviors.others import nearest_of
+from teem.engine.table import Column
+from teem.engine.vectors import ZERO, dot, get
+from teem.locomotion.animals import Animals
+from teem.locomotion.wish import NO_WISH, Wish, push
+from teem.settings import setting
+
+_DODGE = "dodge_of_others"
+_LOOK_EVERY_S = 0.1
+# It gives way to what is at least this share of its own size.
+_LEAST_SIZE = 0.6
+
+
+class AvoidOthers(Behavior):
+    """Keep out of the way of other groups' animals, unless they are much smaller, or its prey."""
+
+    name: ClassVar[str] = "avoid_others"
+    is_innate: ClassVar[bool] = True
+    columns: ClassVar[tuple[Column, ...]] = (Column(_DODGE, np.float32, (3,)),)
+    weight: float = setting(
+        0.9, "The share of its agility that it spends at the most. 0 is off.", ge=0, le=1e6
+    )
+    priority: int = priority(1)
+    room: float = setting(
+        2.5, "It means to pass at this many times the distance that would touch.", gt=0, le=1e3
+    )
+    look_ahead: float = setting(0.7, "How far ahead it looks.", unit="s", ge=0.05, le=60)
+
+    def bind(self, context: Context) -> Steering | None:
+        others = [
+            other
+            for other in context.others
+            if other.radius >= _LEAST_SIZE * context.radius and not other.is_prey
+        ]
+        table, flight, interval = context.table, context.flight, context.ticks_in(_LOOK_EVERY_S)
+        if not others:
+            table.reset(_DODGE)
+            return None
+        turn, travel = int(context.stream(context.group)) % interval, 2 * flight.speed * self.look_ahead
+
+        def look() -> None:
+            seen = nearest_of(
+                others,
+                table["position"][: table.active],
+                lambda other: self.room * (other.radius + context.radius) + travel,
+                context.space.box.period,
+            )
+            table[_DODGE][: table.active] = 0
+            if len(seen.askers):
+                closing = seen.velocities - table["velocity"][seen.askers]
+                time = -(seen.ways * closing).sum(axis=1) / (np.square(closing).sum(axis=1) + 1e-12)
+                # Head-on, each keeps to its right.
+                miss = (
+                    seen.ways
+                    + closing * np.clip(time, 0, self.look_ahead)[:, None]
+                    + np.cross(closing, (0, 0, 1e-3))
+                )
+                gaps, room = np.linalg.norm(miss, axis=1) + 1e-9, self.room * (seen.radii + context.radius)
+                urgency = np.clip(2 * (1 - gaps / room), 0, 1) * seen.velocities.any(axis=1)
+                table[_DODGE][seen.askers] = (
+                    miss * (-urgency * flight.agility / context.scale / gaps)[:, None]
+                )
+
+        def refresh() -> Callable[[], None] | None:
+            return look if context.tick[0] % interval == turn else None
+
+        return Steering(_give_way.bind(self, context, table.flat(_DODGE)), refresh)
+
+
+@SteeringRule
+def _give_way(row: int, animals: Animals, dodges: np.ndarray) -> Wish:
+    dodge = get(dodges, row)
+    return push(dodge) if dot(dodge, dodge) > ZERO else NO_WISH

@@ -1,0 +1,139 @@
+from collections.abc import Callable
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority
+from teem.behaviors.others import nearest_of
+from teem.behaviors.steering import Sight, escape, neighbor, sight, way_to
+from teem.engine.compiler import inline
+from teem.engine.table import Column
+from teem.engine.vectors import NOTHING, ONE, UP, ZERO, Vec, dot, f32, get, length, put, ramp, unit, units
+from teem.locomotion.animals import Animals, heading, left_of
+from teem.locomotion.wish import NO_WISH, Wish, push
+from teem.settings import setting
+
+STRIKE = 2
+"""The number of the state in which a predator attacks."""
+
+_DANGER, _JINK, _JINK_AT = "danger", "jink", "jink_at"
+# Within this many times the distance at which they flee, they close ranks, with this share of their agility.
+_WARY_DISTANCES, _CLOSING = 4.0, f32(0.2)
+# A predator that isn't attacking is fled at this share of the distance.
+_CALM_SHARE = 0.5
+# A jink weaker than this isn't copied, and nobody jinks again within this many times its length.
+_WEAKEST, _RECOVERY = f32(0.25), 3
+
+
+class EscapePredators(Behavior):
+    """Flee a predator, close ranks while one is near, and copy the neighbors' jinks a moment later.
+
+    Waves, splits, flash expansions and bait balls come of those three.
+    """
+
+    name: ClassVar[str] = "escape_predators"
+    is_innate: ClassVar[bool] = True
+    columns: ClassVar[tuple[Column, ...]] = (
+        Column(_DANGER, np.float32, (3,)),
+        Column(_JINK, np.float32, (3,)),
+        Column(_JINK_AT, np.int64, fill=-(2**40)),
+    )
+    weight: float = setting(
+        0.9, "The share of its agility that it spends at the most. 0 is off.", ge=0, le=1e6
+    )
+    priority: int = priority(1)
+    distance: float = setting(12.0, "It flees an attack from this near.", unit="m", gt=0, le=1e6)
+    delay: float = setting(0.076, "How long it takes to react.", unit="s", ge=0, le=10)
+    jink: float = setting(0.35, "How long a sudden roll aside lasts.", unit="s", ge=0.01, le=10)
+    copying: float = setting(0.985, "A copied jink's strength, against the one seen. 0 is never.", ge=0, le=1)
+
+    def bind(self, context: Context) -> Steering | None:
+        predators, table = [other for other in context.others if other.is_predator], context.table
+        if not predators:
+            table.reset(_DANGER)
+            return None
+        tick_s = context.tick_s
+        delay, lasts = (max(1, round(seconds / tick_s)) for seconds in (self.delay, self.jink))
+
+        def look() -> None:
+            places, now = table["position"][: table.active], int(context.tick[0])
+            seen = nearest_of(
+                predators, places, lambda _: _WARY_DISTANCES * self.distance, context.space.box.period
+            )
+            table[_DANGER][: table.active] = 0
+            if not len(seen.askers):
+                return
+            # It gets out of the predator's path, as well as away.
+            course = units(seen.velocities)
+            away = units(-seen.ways)
+            away = units(away + units(away - course * (away * course).sum(axis=1, keepdims=True)))
+            reach = self.distance * np.where(seen.states == STRIKE, 1, _CALM_SHARE)
+            nearness = reach / (np.linalg.norm(seen.ways, axis=1) + 1e-9)
+            table[_DANGER][seen.askers] = away * nearness[:, None]
+            is_ready = now - table[_JINK_AT][seen.askers] > _RECOVERY * lasts
+            startled = (nearness > 1) & (seen.states == STRIKE) & is_ready
+            table[_JINK][seen.askers[startled]], table[_JINK_AT][seen.askers[startled]] = (
+                away[startled],
+                now + delay,
+            )
+
+        def refresh() -> Callable[[], None] | None:
+            return look if context.tick[0] % delay == 0 else None
+
+        columns = (table.flat(name) for name in (_DANGER, _JINK, _JINK_AT))
+        numbers = map(f32, (self.copying, context.flight.agility / context.scale, 1 / _WARY_DISTANCES))
+        nerves = _Nerves(*columns, context.tick, delay, lasts, *numbers)  # type: ignore[call-arg, arg-type]
+        return Steering(_escape.bind(self, context, sight(context, None, 360), nerves), refresh)
+
+
+class _Nerves(NamedTuple):
+    dangers: np.ndarray
+    """The way to flee, times the fleeing distance over the predator's."""
+    jinks: np.ndarray
+    jink_at: np.ndarray
+    tick: np.ndarray
+    delay: int
+    lasts: int
+    copy: float
+    agility: float
+    wary_from: float
+
+
+@inline
+def _copy_a_jink(row: int, view: Sight, nerves: _Nerves) -> None:
+    """Rows do read here what others write, but a jink is only set for later, and only read once begun."""
+    now, strongest = nerves.tick[0], NOTHING
+    for slot in range(view.neighbors.counts[row]):
+        other = neighbor(view, row, slot)
+        if 0 <= now - nerves.jink_at[other] < nerves.lasts:
+            jink = get(nerves.jinks, other)
+            strongest = jink if dot(jink, jink) > dot(strongest, strongest) else strongest
+    if length(strongest) * nerves.copy > _WEAKEST:
+        nerves.jink_at[row] = now + nerves.delay
+        put(nerves.jinks, row, strongest * nerves.copy)
+
+
+@inline
+def _toward_company(row: int, animals: Animals, view: Sight) -> Vec:
+    total = NOTHING
+    for slot in range(view.neighbors.counts[row]):
+        total = total + unit(way_to(animals, view, row, neighbor(view, row, slot)))
+    return total * (ONE / f32(max(view.neighbors.counts[row], 1)))
+
+
+@SteeringRule
+def _escape(row: int, animals: Animals, view: Sight, nerves: _Nerves) -> Wish:
+    force, since, danger = NOTHING, nerves.tick[0] - nerves.jink_at[row], get(nerves.dangers, row)
+    if since > _RECOVERY * nerves.lasts:
+        _copy_a_jink(row, view, nerves)
+    elif 0 <= since < nerves.lasts:
+        jink, left = get(nerves.jinks, row), left_of(heading(animals, row))
+        # Out and back, so that the wave passes and the flock keeps its course.
+        swing = ONE if 2 * since < nerves.lasts else -ONE
+        force = (left * (ONE if dot(jink, left) > ZERO else -ONE) - UP * f32(0.3)) * (length(jink) * swing)
+    if dot(danger, danger) > ZERO:
+        nearness = length(danger)
+        fear, wariness = ramp(nearness, ONE, f32(1.6)), ramp(nearness, nerves.wary_from, ONE)
+        force = force * (ONE - fear) + escape(animals, row, danger, ONE) * fear
+        force = force + _toward_company(row, animals, view) * (_CLOSING * wariness * (ONE - fear))
+    return push(force * nerves.agility) if dot(force, force) > ZERO else NO_WISH

@@ -1,0 +1,60 @@
+"""The other groups in a world, as a behavior or a routine meets them."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from teem.engine.neighbors import Search
+from teem.engine.table import NO_ROW, Table
+from teem.engine.vectors import Vec, shortest_ways
+
+
+class Other(NamedTuple):
+    """Another group that lives in the same air or water."""
+
+    name: str
+    table: Table
+    radius: float
+    is_prey: bool
+    is_predator: bool
+    search: Callable[[], Search]
+    """Over those that are awake, fitted to this tick."""
+
+
+class Sightings(NamedTuple):
+    """For each asker that has one within reach, the nearest animal of some groups."""
+
+    askers: np.ndarray
+    groups: np.ndarray
+    rows: np.ndarray
+    ways: np.ndarray
+    velocities: np.ndarray
+    states: np.ndarray
+    radii: np.ndarray
+
+
+_NO_ROWS, _NO_WAYS = np.empty(0, np.intp), np.empty((0, 3))
+_NOBODY = Sightings(_NO_ROWS, _NO_ROWS, _NO_ROWS, _NO_WAYS, _NO_WAYS, _NO_ROWS, np.empty(0))
+
+
+def nearest_of(
+    others: Iterable[Other], places: np.ndarray, reach: Callable[[Other], float], period: Vec
+) -> Sightings:
+    """`groups` count in the order given, and the first wins a tie."""
+    parts = [_NOBODY]
+    for index, other in enumerate(others):
+        if other.table.active:
+            found = other.search().nearest_to(places, reach(other))
+            askers = np.flatnonzero(found != NO_ROW)
+            if len(askers):
+                table, rows = other.table, found[askers]
+                ways = shortest_ways(table["position"][rows] - places[askers], period)
+                facts = table["velocity"][rows], table["state"][rows], other.radius * table["size"][rows]
+                parts.append(Sightings(askers, np.full(len(rows), index), rows, ways, *facts))
+    if len(parts) <= 2:
+        return parts[-1]
+    seen = Sightings(*map(np.concatenate, zip(*parts, strict=True)))
+    order = np.lexsort((np.square(seen.ways).sum(axis=1), seen.askers))
+    nearest = order[np.diff(seen.askers[order], prepend=-1) > 0]
+    return Sightings(*(each[nearest] for each in seen))

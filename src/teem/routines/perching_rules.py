@@ -1,0 +1,417 @@
+"""What a perching bird decides at each tick."""
+
+import enum
+from typing import NamedTuple
+
+import numpy as np
+
+from teem.behaviors.avoid_threats import is_threatened
+from teem.engine.compiler import inline
+from teem.engine.neighbors import Lists
+from teem.engine.random import random_vec
+from teem.engine.rules import Rule
+from teem.engine.table import NO_ROW
+from teem.engine.vectors import NOTHING, ZERO, Vec, dot, f32, get, i64, length, level, narrow, put, unit
+from teem.habitat.perches import Ledger
+from teem.locomotion import clips
+from teem.locomotion.alighting import (
+    CIRCLE,
+    FLY,
+    GLIDE,
+    LAND,
+    REST,
+    ROAM,
+    TAKE_OFF,
+    WALK,
+    Bird,
+    motion_of,
+)
+from teem.locomotion.animals import Animals, get_posture, has_target, heading, is_due, left_of, way_to_go
+from teem.locomotion.flight import turned
+from teem.locomotion.piloting import get_trip, is_descending, put_trip, time_left
+from teem.routines import choosing
+from teem.routines.choosing import Choice, Tastes
+from teem.routines.reserving import GIVE_BACK, NOTHING_ASKED, Desk, is_granted
+from teem.routines.surroundings import Surroundings
+from teem.routines.trips import Flier, errand_to, is_way_clear, planned
+
+EVENTS = ("landed", "took_off", "gave_up")
+_NO_EVENT, _LANDED, _TOOK_OFF, _GAVE_UP = range(len(EVENTS) + 1)
+
+CONSIDERING_S = 0.1
+# A glide shorter than this isn't begun.
+_LEAST_GLIDE_S = 0.35
+# After so many fruitless tries from a perch, it goes to look from the air.
+_TRIES_TO_LEAVE = 150
+_WAYS_AROUND = 8
+_STALLED = 30  # times `CONSIDERING_S`
+# A fright, in seconds, that is passed on is this much weaker, and one weaker than the least alarms nobody.
+_ALARM_LOSS, _LEAST_ALARM = f32(0.08), f32(0.5)
+# Chances a second.
+_TURNING, _SHUFFLING, _STROLLING, _PECKING = 0.15, 0.03, 0.3, 0.7
+
+
+class Mood(enum.IntEnum):
+    """What a whole group wants: trips, to sit and stay, or to fly near home or anywhere."""
+
+    TRIPS = 0
+    SETTLE = 1
+    WHEEL = 2
+    ROAM = 3
+
+
+class Mind(NamedTuple):
+    state_since: np.ndarray
+    leaves_at: np.ndarray
+    """The tick from which it looks for another perch."""
+    edge: np.ndarray
+    """The direction of the wire or rim that it sits on, or zero."""
+    is_on_open_ground: np.ndarray
+    size: np.ndarray
+    fright: np.ndarray
+    home: np.ndarray
+    # The rest is scratch, for what other rows must not see until all have decided.
+    chosen: np.ndarray
+    alarm: np.ndarray
+    intent: np.ndarray
+    events: np.ndarray
+    neighbors: Lists
+
+
+_NO_INTENT, _TO_FLY, _TO_WALK, _TO_FLEE, _TO_GIVE_UP = range(5)
+
+
+class Habits(NamedTuple):
+    """Times without a unit are in ticks."""
+
+    key: np.uint64
+    mood: np.ndarray
+    """A `Mood`, and the share of the group that feels it so far."""
+    wheeling: float
+    upwind: Vec
+    """Shorter in a light wind."""
+    considering: int
+    looking: int
+    considering_s: float
+    rest: float
+    circle: float
+    is_still: bool
+    alarm: float
+    flaring_s: float
+    touchdown: float
+    touchdown_speed: float
+
+
+class Birds(NamedTuple):
+    bird: Bird
+    mind: Mind
+    habits: Habits
+    flier: Flier
+
+
+@inline
+def _enter(row: int, animals: Animals, mind: Mind, state: int, event: int) -> None:
+    animals.state[row], mind.state_since[row], mind.events[row] = state, animals.tick[0], event
+
+
+@inline
+def _chance(row: int, animals: Animals, habits: Habits) -> Vec:
+    return random_vec(habits.key, animals.ids[row], animals.tick[0])
+
+
+@inline
+def _wants_to_fly(row: int, animals: Animals, habits: Habits) -> bool:
+    """With the flock. Each bird has its own place in the order of coming down and of leaving."""
+    is_felt = (random_vec(habits.key, animals.ids[row], -1).x + 1) / 2 < habits.mood[1]
+    return habits.mood[0] != Mood.TRIPS.value and is_felt == (habits.mood[0] != Mood.SETTLE.value)
+
+
+@inline
+def _choice(row: int, animals: Animals, birds: Birds) -> Choice:
+    mind = birds.mind
+    tries = max(animals.tick[0] - mind.leaves_at[row], 0) // birds.habits.considering
+    return Choice(
+        row,
+        tries,
+        animals.state[row] in (CIRCLE, ROAM),
+        np.float64(mind.size[row]),
+        get(mind.home, row),
+        mind.neighbors,
+    )
+
+
+@inline
+def _look_for_perch(
+    row: int,
+    animals: Animals,
+    birds: Birds,
+    desk: Desk,
+    around: Surroundings,
+    ledger: Ledger,
+    tastes: Tastes,
+) -> None:
+    perch, goal, trip = choosing.next_trip(
+        animals, _choice(row, animals, birds), birds.flier, around, ledger, tastes
+    )
+    if trip.top >= ZERO:
+        desk.asked[row], birds.mind.intent[row] = GIVE_BACK if perch == NO_ROW else perch, _TO_FLY
+        put(birds.mind.chosen, row, goal)
+        put_trip(birds.bird.trip, row, trip)
+
+
+@inline
+def _alarm(row: int, animals: Animals, mind: Mind, habits: Habits) -> Vec:
+    """The fright that it catches from a neighbor, or zero."""
+    lists, caught = mind.neighbors, NOTHING
+    for slot in range(row * lists.width, row * lists.width + lists.counts[row]):
+        other = lists.rows[slot]
+        fright = get(mind.fright, other)
+        if dot(fright, fright) > max(_LEAST_ALARM**2, dot(caught, caught)) and (
+            length(get(animals.position, other) - get(animals.position, row)) < habits.alarm
+        ):
+            caught = fright
+    return caught - unit(caught) * _ALARM_LOSS
+
+
+@inline
+def _across(edge: Vec, forward: Vec) -> Vec:
+    """The way that a bird on an edge faces, which is the nearer of two."""
+    return left_of(edge) * (f32(1) if dot(left_of(edge), forward) >= ZERO else f32(-1))
+
+
+@inline
+def _pass_time(
+    row: int,
+    animals: Animals,
+    birds: Birds,
+    desk: Desk,
+    around: Surroundings,
+    ledger: Ledger,
+    tastes: Tastes,
+) -> None:
+    bird, mind, habits, flier = birds
+    chance, edge = _chance(row, animals, habits), get(mind.edge, row)
+    per_s, is_open_ground = (chance.x + 1) / 2 / habits.considering_s, mind.is_on_open_ground[row] != 0
+    stepping = _STROLLING if is_open_ground else _SHUFFLING
+    if per_s < stepping and not habits.is_still:
+        choice = _choice(row, animals, birds)
+        perch, goal, is_found = choosing.next_steps(
+            animals, choice, flier, around, ledger, desk.perch[row], chance
+        )
+        if is_found:
+            desk.asked[row], mind.intent[row] = NOTHING_ASKED if perch == NO_ROW else perch, _TO_WALK
+            put(mind.chosen, row, goal)
+    elif per_s < stepping + _TURNING:
+        forward = heading(animals, row)
+        is_on_edge = dot(edge, edge) > ZERO
+        facing = (
+            _across(edge, forward * (chance.z + f32(0.6)) + habits.upwind)
+            if is_on_edge
+            else unit(forward + habits.upwind * f32(3))
+        )
+        put(bird.facing, row, turned(facing, chance.y * f32(0.3 if is_on_edge else 1.2)))
+    elif per_s < stepping + _TURNING + _PECKING and is_open_ground:
+        bird.wants_to_peck[row] = 1
+
+
+@inline
+def _on_foot(
+    row: int,
+    animals: Animals,
+    birds: Birds,
+    desk: Desk,
+    around: Surroundings,
+    ledger: Ledger,
+    tastes: Tastes,
+) -> None:
+    bird, mind, habits, _ = birds
+    if animals.state[row] == WALK and _has_arrived(row, animals, habits):
+        _enter(row, animals, mind, REST, _NO_EVENT)
+    if not is_due(animals, row, habits.considering) or bird.act[row] == clips.LANDING:
+        return
+    alarm, overdue = _alarm(row, animals, mind, habits), animals.tick[0] - mind.leaves_at[row]
+    is_rested = overdue >= 0 and habits.mood[0] == Mood.TRIPS.value
+    if overdue >= 0 and not is_rested:
+        _settle(row, animals, birds, 0.0)
+    is_restless = _wants_to_fly(row, animals, habits) and habits.mood[0] != Mood.SETTLE.value
+    if (
+        is_rested
+        and overdue < habits.considering
+        and (_chance(row, animals, habits).z + 1) / 2 < habits.wheeling
+    ):
+        is_restless, mind.leaves_at[row] = True, animals.tick[0] + i64(habits.circle)
+    is_lost = (is_rested and overdue > _TRIES_TO_LEAVE * habits.considering) or (
+        animals.state[row] == WALK
+        and animals.tick[0] - mind.state_since[row] > _TRIES_TO_LEAVE * habits.considering
+    )
+    if (dot(alarm, alarm) > ZERO or is_lost or is_restless) and not habits.is_still:
+        desk.asked[row], mind.intent[row] = GIVE_BACK, _TO_FLEE
+        put(mind.alarm, row, alarm)
+    elif animals.state[row] == REST and bird.act[row] == clips.IDLE:
+        if is_rested and not habits.is_still:
+            _look_for_perch(row, animals, birds, desk, around, ledger, tastes)
+        else:
+            _pass_time(row, animals, birds, desk, around, ledger, tastes)
+
+
+@inline
+def _has_arrived(row: int, animals: Animals, habits: Habits) -> bool:
+    return (
+        length(way_to_go(animals, row)) < habits.touchdown
+        and length(get(animals.velocity, row)) <= habits.touchdown_speed
+    )
+
+
+@inline
+def _check_the_way(row: int, animals: Animals, birds: Birds, desk: Desk, around: Surroundings) -> None:
+    """Go around what is in the way, or else give the perch up for another."""
+    bird, mind, habits, flier = birds
+    goal, trip = get(animals.target, row), get_trip(bird.trip, row)
+    errand = errand_to(
+        motion_of(animals, row, NOTHING),
+        get(animals.position, row),
+        goal,
+        get(animals.seat, row),
+        mind.size[row],
+        0.0,
+    )
+    is_safe = not is_threatened(around.threats, goal, around.space.box.period)
+    is_late = animals.tick[0] - mind.state_since[row] > 4 * _TRIES_TO_LEAVE * habits.considering
+    if is_safe and not is_late:
+        if is_way_clear(around, flier, errand, trip):
+            return
+        trip = planned(around, flier, errand, _chance(row, animals, habits), _WAYS_AROUND)
+        if trip.top >= ZERO:
+            put_trip(bird.trip, row, trip)
+            if animals.state[row] == GLIDE and trip.top > -errand.motion.way.z:
+                _enter(row, animals, mind, FLY, _NO_EVENT)
+            return
+    desk.asked[row], mind.intent[row] = GIVE_BACK, _TO_GIVE_UP
+
+
+@inline
+def _on_a_trip(row: int, animals: Animals, birds: Birds, desk: Desk, around: Surroundings) -> None:
+    bird, mind, habits, flier = birds
+    state, motion, trip = (
+        animals.state[row],
+        motion_of(animals, row, way_to_go(animals, row)),
+        get_trip(bird.trip, row),
+    )
+    left = time_left(motion, trip, flier.limits)
+    if state == TAKE_OFF:
+        if bird.act[row] == clips.FLAP:
+            _enter(row, animals, mind, FLY, _NO_EVENT)
+    elif state == LAND:
+        is_footed = (
+            bird.act[row] == clips.LANDING
+            and get_posture(animals.posture, row).phase > clips.TOUCHDOWN_PHASE - 0.05
+        )
+        if is_footed and _has_arrived(row, animals, habits):
+            _enter(row, animals, mind, REST, _LANDED)
+            _settle(row, animals, birds, 0.2)
+            return
+    elif left < habits.flaring_s:
+        _enter(row, animals, mind, LAND, _NO_EVENT)
+    elif state == FLY and left > habits.flaring_s + _LEAST_GLIDE_S and is_descending(motion, trip):
+        _enter(row, animals, mind, GLIDE, _NO_EVENT)
+    # It is too late to go around, unless the landing has stalled.
+    is_committed = state == LAND and animals.tick[0] - mind.state_since[row] < _STALLED * habits.considering
+    if is_due(animals, row, habits.looking) and state != TAKE_OFF and not is_committed:
+        _check_the_way(row, animals, birds, desk, around)
+
+
+@inline
+def _settle(row: int, animals: Animals, birds: Birds, least_share: float) -> None:
+    bird, mind, habits, _ = birds
+    share = least_share + (1.8 - least_share) * (_chance(row, animals, habits).y + 1) / 2
+    mind.leaves_at[row] = animals.tick[0] + int(habits.rest * share)
+    put(bird.facing, row, _across(get(mind.edge, row), heading(animals, row)))
+
+
+@inline
+def _aloft(
+    row: int, animals: Animals, birds: Birds, desk: Desk, around: Surroundings, ledger: Ledger, tastes: Tastes
+) -> None:
+    mind, habits, tick = birds.mind, birds.habits, animals.tick[0]
+    state = ROAM if habits.mood[0] == Mood.ROAM.value else CIRCLE
+    if animals.state[row] != state:
+        _enter(row, animals, mind, state, _NO_EVENT)
+    has_lost_perch = mind.state_since[row] >= tick and length(get(mind.fright, row)) == ZERO
+    if has_lost_perch or (
+        habits.mood[0] != Mood.TRIPS.value
+        and (habits.mood[0] != Mood.SETTLE.value or _wants_to_fly(row, animals, habits))
+    ):
+        mind.leaves_at[row] = tick
+    elif tick >= mind.leaves_at[row] and is_due(animals, row, habits.considering):
+        _look_for_perch(row, animals, birds, desk, around, ledger, tastes)
+
+
+@Rule
+def decide(
+    row: int,
+    animals: Animals,
+    birds: Birds,
+    desk: Desk,
+    around: Surroundings,
+    ledger: Ledger,
+    tastes: Tastes,
+) -> None:
+    bird, mind, habits, _ = birds
+    desk.asked[row], mind.intent[row], mind.events[row] = NOTHING_ASKED, _NO_INTENT, _NO_EVENT
+    state = animals.state[row]
+    if mind.state_since[row] < 0:
+        mind.state_since[row] = mind.leaves_at[row] = animals.tick[0]
+        if state == REST:
+            _note_perch(row, mind, ledger, tastes, choosing.row_held(ledger, desk.perch[row]))
+            _settle(row, animals, birds, 0.0)
+    if state in (REST, WALK):
+        _on_foot(row, animals, birds, desk, around, ledger, tastes)
+    elif has_target(animals, row):
+        _on_a_trip(row, animals, birds, desk, around)
+    elif state not in (CIRCLE, ROAM):
+        if bird.act[row] == clips.FLAP:
+            is_flushed = length(get(mind.fright, row)) > ZERO or mind.leaves_at[row] > animals.tick[0]
+            wait = habits.circle * (1 + 0.3 * _chance(row, animals, habits).x) * is_flushed
+            mind.leaves_at[row] = animals.tick[0] + int(wait)
+            _enter(row, animals, mind, CIRCLE, _NO_EVENT)
+    else:
+        _aloft(row, animals, birds, desk, around, ledger, tastes)
+
+
+@inline
+def _note_perch(row: int, mind: Mind, ledger: Ledger, tastes: Tastes, perch: int) -> None:
+    is_open_ground = tastes.is_open_ground[-1 if perch == NO_ROW else i64(ledger.kinds[perch])]
+    mind.is_on_open_ground[row] = is_open_ground
+    put(mind.edge, row, NOTHING if is_open_ground else choosing.edge_at(ledger, perch))
+
+
+@Rule
+def commit(row: int, animals: Animals, birds: Birds, desk: Desk, ledger: Ledger, tastes: Tastes) -> None:
+    bird, mind, _, _ = birds
+    intent, perch, position = mind.intent[row], max(desk.asked[row], NO_ROW), get(animals.position, row)
+    if intent == _NO_INTENT or (perch != NO_ROW and not is_granted(desk, ledger, row)):
+        return
+    is_seated = animals.state[row] in (REST, WALK)
+    if intent == _TO_FLEE:
+        animals.has_target[row] = 0
+        put(mind.fright, row, get(mind.alarm, row))
+        _enter(row, animals, mind, TAKE_OFF, _TOOK_OFF)
+    elif intent == _TO_GIVE_UP:
+        animals.has_target[row], mind.leaves_at[row] = 0, animals.tick[0]
+        _enter(row, animals, mind, CIRCLE, _GAVE_UP)
+    else:
+        if animals.is_tucked[row] and length(way_to_go(animals, row)) < length(
+            get(animals.seat, row) - position
+        ):
+            put(animals.seat, row, get(animals.target, row))
+        put(animals.target, row, get(mind.chosen, row))
+        animals.has_target[row] = 1
+        _note_perch(row, mind, ledger, tastes, perch)
+        if intent == _TO_WALK:
+            edge = get(mind.edge, row)
+            ahead = unit(level(narrow(get(mind.chosen, row) - position)))
+            put(bird.facing, row, _across(edge, heading(animals, row)) if dot(edge, edge) > ZERO else ahead)
+            _enter(row, animals, mind, WALK, _NO_EVENT)
+        else:
+            put(bird.facing, row, NOTHING)
+            _enter(row, animals, mind, TAKE_OFF if is_seated else FLY, _TOOK_OFF if is_seated else _NO_EVENT)

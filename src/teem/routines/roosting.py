@@ -1,0 +1,56 @@
+"""A flock's whole cycle: roam, wheel over the roost, pour down, rest, and stream out again."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+from teem.behaviors.base import Behavior, Context
+from teem.behaviors.stay_home import StayHome
+from teem.locomotion.alighting import ROAM, STAGES
+from teem.routines.perching import Liking, Perching
+from teem.routines.perching_rules import Mood
+from teem.settings import setting
+
+_ROOSTS = {"tree": 5, "wire": 5, "ridge": 3, "roof": 3, "plaza": 0, "flower": 0}
+
+
+class Roosting(Perching):
+    """Perch all together near home, and fly all together between. A day and `active` hours set the times."""
+
+    name: ClassVar[str] = "roosting"
+    state_names: ClassVar[tuple[str, ...]] = (*STAGES, "roam")
+    state_weights: ClassVar[Mapping[str, Mapping[str, float]]] = {
+        **Perching.state_weights,
+        "roam": {"stay_home": 0.0},
+    }
+    behaviors: ClassVar[tuple[type[Behavior], ...]] = (StayHome,)
+
+    roam: float = setting(0.0, "Without a day, how long it flies freely.", unit="s", ge=0, le=1e9)
+    wheel: float = setting(
+        40.0, "How long it wheels over the roost before it comes down.", unit="s", ge=0, le=1e9
+    )
+    rest: float = setting(45.0, "Without a day, how long it stays down.", unit="s", ge=0, le=1e9)
+    pour: float = setting(10.0, "From the first bird's coming down to the last's.", unit="s", ge=0, le=1e9)
+    stream: float = setting(2.0, "Likewise for leaving.", unit="s", ge=0, le=1e9)
+    home_range: float = setting(45.0, "The roost reaches about this far from home.", unit="m", gt=0, le=1e9)
+    max_slope: float = setting(60.0, "The steepest line of sight to a perch.", unit="°", ge=0, le=90)
+    reach: float = setting(110.0, "It picks perches up to about this far off.", unit="m", gt=0, le=1e4)
+    kinds: Mapping[str, Liking] = setting(_ROOSTS, "How well it likes each kind of perch. 0 is never.")
+    walks_on: tuple[str, ...] = setting((), "The kinds on which it strolls and pecks.")
+
+    def mood(self, context: Context) -> tuple[Mood, float]:
+        waking = context.waking()
+        if waking is None:
+            aloft = self.roam + self.wheel
+            time = context.tick[0] * context.tick_s % (aloft + self.rest or 1)
+            waking = (time, aloft - time) if time < aloft else (aloft - time, 0.0)
+        since, left = waking
+        if left <= 0:
+            return Mood.SETTLE, _share(-since, self.pour)
+        return (Mood.WHEEL if left <= self.wheel else Mood.ROAM), _share(since, self.stream)
+
+
+assert Roosting.state_names[ROAM] == "roam"
+
+
+def _share(seconds: float, of: float) -> float:
+    return 1.0 if seconds >= of else seconds / of

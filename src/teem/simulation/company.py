@@ -1,0 +1,61 @@
+"""What a group knows of the rest of its world: who else lives there, who hunts whom, and the hour."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from teem.behaviors.others import Other
+from teem.engine.neighbors import Search
+from teem.engine.table import NO_ROW
+from teem.simulation.herd import Herd
+
+if TYPE_CHECKING:
+    from teem.simulation.core import Core
+
+# Prey is at most this share of a predator's length.
+_LARGEST_PREY = 0.8
+
+
+def others_of(core: "Core", herd: Herd) -> tuple[Other, ...]:
+    return tuple(
+        Other(
+            name=name,
+            table=other.table,
+            radius=other.scaled.radius,
+            is_prey=_hunts(herd, other),
+            is_predator=_hunts(other, herd),
+            search=partial(_search, core, other),
+        )
+        for name, other in core.herds.items()
+        if other is not herd and (other.species.swim is None) == (herd.species.swim is None)
+    )
+
+
+def waking(core: "Core", herd: Herd) -> tuple[float, float] | None:
+    day, hours = core.settings.day, herd.species.active
+    return None if day is None or hours is None else day.waking(hours, core.clock.time)
+
+
+def catch(core: "Core", group: str, rows: np.ndarray, removes: bool) -> None:
+    herd = core.herds[group]
+    ids = np.unique(herd.table["id"][rows])
+    core.report("caught", herd, herd.table.find(ids))
+    if removes:
+        core.caught.append((herd, ids))
+
+
+def remove_the_caught(core: "Core") -> None:
+    while core.caught:
+        herd, ids = core.caught.pop(0)
+        rows = herd.table.find(ids)
+        core.drop(herd, rows[rows != NO_ROW])
+
+
+def _hunts(hunter: Herd, other: Herd) -> bool:
+    is_small = other.scaled.body.length <= _LARGEST_PREY * hunter.scaled.body.length
+    return hunter.species.routine.hunts(other.name, is_small and other.species.flutter is None)
+
+
+def _search(core: "Core", herd: Herd) -> Search:
+    return core.plan(herd).search

@@ -1,0 +1,47 @@
+"""The time of day, which moves the sun and wakes the animals."""
+
+import math
+
+from teem.settings import Settings, setting
+from teem.simulation.view import Sky
+
+HOURS = 24
+NOON = 12
+_DEEPEST_SUN = -10.0
+# The sun moves in steps of this many degrees, so that what is drawn of its light can be kept for a while.
+_SUN_STEP = 0.25
+
+
+class Day(Settings):
+    """The time of day. The sun rises in the east at 6, and sets at 18."""
+
+    hour: float = setting(12.0, "At time 0.", unit="h", ge=0, le=HOURS)
+    length: float = setting(86400.0, "Of a whole day and night.", unit="s", ge=1, le=1e15)
+    noon_elevation: float = setting(55.0, "How high the sun gets, in the south.", unit="°", gt=0, le=90)
+
+    def hour_at(self, time: float) -> float:
+        return (self.hour + HOURS * time / self.length) % HOURS
+
+    def lit(self, sky: Sky, time: float) -> Sky:
+        angle, tilt = (self.hour_at(time) - NOON) * math.tau / HOURS, math.radians(self.noon_elevation)
+        east, south, up = -math.sin(angle), math.cos(angle) * math.cos(tilt), math.cos(angle) * math.sin(tilt)
+        azimuth, elevation = (
+            round(math.degrees(each) / _SUN_STEP) * _SUN_STEP
+            for each in (math.atan2(east, -south) % math.tau, math.asin(up))
+        )
+        return sky.model_copy(update={"sun_azimuth": azimuth, "sun_elevation": max(elevation, _DEEPEST_SUN)})
+
+    def waking(self, hours: tuple[float, float], time: float) -> tuple[float, float]:
+        """Seconds since these hours began, and until they end. Outside: minus those since the end, and 0."""
+        since, span, per_hour = (
+            (self.hour_at(time) - hours[0]) % HOURS,
+            (hours[1] - hours[0]) % HOURS,
+            self.length / HOURS,
+        )
+        if hours[1] - hours[0] == HOURS:
+            return math.inf, math.inf
+        return (
+            (since * per_hour, (span - since) * per_hour)
+            if since < span
+            else ((span - since) * per_hour, 0.0)
+        )
