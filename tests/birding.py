@@ -23,7 +23,7 @@ def town(style, seed, size=400, **settings):
 
 
 def is_in(group, *names):
-    return np.isin(group.states, [group.state_names.index(name) for name in names])
+    return np.isin(group.states, np.flatnonzero(np.isin(group.state_names, names)))
 
 
 def study(world, group, seconds):

@@ -6,7 +6,7 @@ import numpy as np
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority
 from teem.behaviors.others import nearest_of
 from teem.engine.table import Column
-from teem.engine.vectors import ZERO, dot, get
+from teem.engine.vectors import ZERO, dot, get, units
 from teem.locomotion.animals import Animals
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
@@ -15,6 +15,9 @@ _DODGE = "dodge_of_others"
 _LOOK_EVERY_S = 0.1
 # It gives way to what is at least this share of its own size.
 _LEAST_SIZE = 0.6
+# It leaves more room the faster they meet, by this long at that speed.
+_ROOM_S = 0.2
+_SIDE_SHARE = 0.6
 
 
 class AvoidOthers(Behavior):
@@ -30,7 +33,7 @@ class AvoidOthers(Behavior):
     room: float = setting(
         2.5, "It means to pass at this many times the distance that would touch.", gt=0, le=1e3
     )
-    look_ahead: float = setting(0.7, "How far ahead it looks.", unit="s", ge=0.05, le=60)
+    look_ahead: float = setting(1.2, "How far ahead it looks.", unit="s", ge=0.05, le=60)
 
     def bind(self, context: Context) -> Steering | None:
         others = [
@@ -43,6 +46,7 @@ class AvoidOthers(Behavior):
             table.reset(_DODGE)
             return None
         turn, travel = int(context.stream(context.group)) % interval, 2 * flight.speed * self.look_ahead
+        overs = np.outer([1 if context.group > other.name else -1 for other in others], (0, 0, 1))
 
         def look() -> None:
             seen = nearest_of(
@@ -55,17 +59,15 @@ class AvoidOthers(Behavior):
             if len(seen.askers):
                 closing = seen.velocities - table["velocity"][seen.askers]
                 time = -(seen.ways * closing).sum(axis=1) / (np.square(closing).sum(axis=1) + 1e-12)
-                # Head-on, each keeps to its right.
-                miss = (
-                    seen.ways
-                    + closing * np.clip(time, 0, self.look_ahead)[:, None]
-                    + np.cross(closing, (0, 0, 1e-3))
+                miss = seen.ways + closing * np.clip(time, 0, self.look_ahead)[:, None]
+                room = self.room * (seen.radii + context.radius) + _ROOM_S * np.linalg.norm(closing, axis=1)
+                urgency = np.clip(2 * (1 - np.linalg.norm(miss, axis=1) / room), 0, 1) * seen.velocities.any(
+                    axis=1
                 )
-                gaps, room = np.linalg.norm(miss, axis=1) + 1e-9, self.room * (seen.radii + context.radius)
-                urgency = np.clip(2 * (1 - gaps / room), 0, 1) * seen.velocities.any(axis=1)
-                table[_DODGE][seen.askers] = (
-                    miss * (-urgency * flight.agility / context.scale / gaps)[:, None]
-                )
+                # A whole flock must take the same side: one goes over and one under, or in 2D each to its right.
+                side = units(np.cross(-closing, (0, 0, 1))) if context.space.is_flat else overs[seen.groups]
+                away = units(side * _SIDE_SHARE - miss / room[:, None])
+                table[_DODGE][seen.askers] = away * (urgency * flight.agility / context.scale)[:, None]
 
         def refresh() -> Callable[[], None] | None:
             return look if context.tick[0] % interval == turn else None

@@ -8,6 +8,7 @@ import numpy as np
 from teem.engine.compiler import inline
 from teem.engine.random import random_vec, smooth_noise, stream
 from teem.engine.vectors import NOTHING, ONE, UP, ZERO, Vec, dot, f32, length, ramp
+from teem.habitat.space import Space
 from teem.settings import Settings, setting
 
 # At the ground the flow is this share of its full speed.
@@ -44,7 +45,7 @@ class Flow(NamedTuple):
     thermal_spacing: float
 
 
-def flow_of(wind: Wind | None, seed: int, *, is_flat: bool) -> Flow:
+def flow_of(wind: Wind | None, seed: int, space: Space) -> Flow:
     wind = wind or Wind(speed=0)
     angle = math.radians(wind.direction)
     return Flow(
@@ -54,8 +55,8 @@ def flow_of(wind: Wind | None, seed: int, *, is_flat: bool) -> Flow:
         gusts=f32(wind.gusts),
         gusts_per_s=1 / wind.gust_time,
         gusts_per_m=1 / (wind.gust_time * wind.speed) if wind.speed else 0.0,
-        shelter=f32(0 if is_flat else wind.shelter),
-        thermals=f32(0 if is_flat else wind.thermals),
+        shelter=f32(wind.shelter if space.has_floor and not space.is_flat else 0),
+        thermals=f32(0 if space.is_flat else wind.thermals),
         thermal_spacing=float(wind.thermal_spacing),
     )
 
@@ -97,4 +98,6 @@ def flow_at(flow: Flow, place: Vec, height: float, time: float) -> Vec:
     if flow.thermals > ZERO:
         off = min(length(way_to_thermal(flow, place)) / thermal_radius(flow), ONE)
         velocity = velocity + UP * (flow.thermals * (ONE - off * off))
-    return velocity * (ONE - (ONE - _AT_THE_GROUND) * ramp(flow.shelter - height, ZERO, flow.shelter))
+    return velocity * (
+        ONE - (ONE - _AT_THE_GROUND) * ramp(flow.shelter - max(height, ZERO), ZERO, flow.shelter)
+    )

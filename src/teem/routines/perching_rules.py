@@ -192,6 +192,7 @@ def _pass_time(
     bird, mind, habits, flier = birds
     chance, edge = _chance(row, animals, habits), get(mind.edge, row)
     per_s, is_open_ground = (chance.x + 1) / 2 / habits.considering_s, mind.is_on_open_ground[row] != 0
+    is_open_ground = is_open_ground and habits.mood[0] == Mood.TRIPS.value
     stepping = _STROLLING if is_open_ground else _SHUFFLING
     if per_s < stepping and not habits.is_still:
         choice = _choice(row, animals, birds)
@@ -232,7 +233,8 @@ def _on_foot(
     alarm, overdue = _alarm(row, animals, mind, habits), animals.tick[0] - mind.leaves_at[row]
     is_rested = overdue >= 0 and habits.mood[0] == Mood.TRIPS.value
     if overdue >= 0 and not is_rested:
-        _settle(row, animals, birds, 0.0)
+        # So that they don't all leave at once in the morning.
+        mind.leaves_at[row] += i64(habits.rest * (_chance(row, animals, habits).y + 1)) + overdue
     is_restless = _wants_to_fly(row, animals, habits) and habits.mood[0] != Mood.SETTLE.value
     if (
         is_rested

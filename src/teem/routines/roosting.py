@@ -35,6 +35,8 @@ class Roosting(Perching):
     max_slope: float = setting(60.0, "The steepest line of sight to a perch.", unit="°", ge=0, le=90)
     reach: float = setting(110.0, "It picks perches up to about this far off.", unit="m", gt=0, le=1e4)
     kinds: Mapping[str, Liking] = setting(_ROOSTS, "How well it likes each kind of perch. 0 is never.")
+    other_kinds: float = setting(0.2, "How well it likes the kinds that aren't named.", ge=0, le=1e6)
+    sociable: float = setting(0.1, "The chance that it looks beside a neighbor's perch.", ge=0, le=1)
     walks_on: tuple[str, ...] = setting((), "The kinds on which it strolls and pecks.")
 
     def mood(self, context: Context) -> tuple[Mood, float]:

@@ -79,7 +79,7 @@ class Plan:
             tick=core.clock.counter,
             tick_s=dt,
             waking=partial(company.waking, core, herd),
-            flow=flow_of(core.flow_around(herd), core.settings.seed, is_flat=core.space.is_flat),
+            flow=flow_of(core.flow_around(herd), core.settings.seed, core.space_for(herd)),
             others=company.others_of(core, herd),
             catch=partial(company.catch, core),
             tables={name: each.table for name, each in core.herds.items()},
