@@ -44,7 +44,8 @@ _LEAST_GLIDE_S = 0.35
 # After so many fruitless tries from a perch, it goes to look from the air.
 _TRIES_TO_LEAVE = 150
 _WAYS_AROUND = 8
-_STALLED = 30  # times `CONSIDERING_S`
+# In times `CONSIDERING_S`: a landing has stalled, and any stage of a trip has.
+_STALLED, _LATE = 30, 900
 # A fright, in seconds, that is passed on is this much weaker, and one weaker than the least alarms nobody.
 _ALARM_LOSS, _LEAST_ALARM = f32(0.08), f32(0.5)
 # Chances a second.
@@ -278,7 +279,7 @@ def _check_the_way(row: int, animals: Animals, birds: Birds, desk: Desk, around:
         0.0,
     )
     is_safe = not is_threatened(around.threats, goal, around.space.box.period)
-    is_late = animals.tick[0] - mind.state_since[row] > 4 * _TRIES_TO_LEAVE * habits.considering
+    is_late = animals.tick[0] - mind.state_since[row] > _LATE * habits.considering
     if is_safe and not is_late:
         if is_way_clear(around, flier, errand, trip):
             return

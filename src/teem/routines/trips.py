@@ -22,7 +22,7 @@ _STEP_S = f32(1 / 15)
 _STEPS_A_SWEEP = 3
 # The start is tight and sharply curved, so it is rehearsed tick by tick.
 _FINE_FOR_S, _FINE_SWEEP_S = 1.0, 0.11
-_LONGEST_TRIP_S = 60.0
+_LONGEST_TRIP_S = 90.0
 _LOOK_AHEAD_S = 1.6
 # A plan keeps this many body radii to spare, reached at this rate from its ends. A check wants less,
 # so that the small differences between a flight and its rehearsal change no plan.
