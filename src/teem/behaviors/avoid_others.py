@@ -64,7 +64,7 @@ class AvoidOthers(Behavior):
                 urgency = np.clip(2 * (1 - np.linalg.norm(miss, axis=1) / room), 0, 1) * seen.velocities.any(
                     axis=1
                 )
-                # A whole flock must take the same side: one goes over and one under, or in 2D each to its right.
+                # A flock must all take one side: over or under, and in 2D to its right.
                 side = units(np.cross(-closing, (0, 0, 1))) if context.space.is_flat else overs[seen.groups]
                 away = units(side * _SIDE_SHARE - miss / room[:, None])
                 table[_DODGE][seen.askers] = away * (urgency * flight.agility / context.scale)[:, None]
