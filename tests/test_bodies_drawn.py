@@ -8,7 +8,6 @@ from gltf_rigs import Gltf
 from PIL import Image, ImageDraw
 
 from teem.bodies import pose_table
-from teem.habitat.habitat import Habitat
 from teem.render.animals import AnimalPrograms, Figure
 from teem.render.cast import Cast, Moment
 from teem.render.context import open_context
@@ -19,6 +18,7 @@ from teem.render.stage import Stage
 from teem.simulation.body import Body
 from teem.simulation.poses import Poses
 from teem.simulation.view import Camera, Sky
+from teem.simulation.world import World
 
 SIDE = 200
 SKY = Sky(sun_elevation=50, clouds=0, haze=0)
@@ -48,7 +48,7 @@ def lens_from(height):
 def draw():
     gl = open_context()
     with gl:
-        stage = Stage(gl, (SIDE, SIDE), Scenery(Habitat()), QUALITIES["medium"])
+        stage = Stage(gl, (SIDE, SIDE), Scenery(World()), QUALITIES["medium"])
         resolved = gl.framebuffer(gl.renderbuffer((SIDE, SIDE)))
 
     def picture(body, pixels, clips=("glide", "glide"), at=(0, 0, 0), height=DISTANCE, **pose):

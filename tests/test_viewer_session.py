@@ -218,7 +218,7 @@ def test_every_setting_of_a_preset_can_be_shown(preset):
 def test_no_change_of_camera_makes_the_view_jump(dimensions):
     world = teem.World(dimensions=dimensions)
     world.add("starling", count=20, at=(0, 0))
-    navigation, casts = Navigation(world, Scenery(world.habitat), (320, 180)), casts_of(world)
+    navigation, casts = Navigation(world, Scenery(world), (320, 180)), casts_of(world)
     navigation.aim(casts)
     first = navigation.shot
     for change in (navigation.to_orbit, navigation.to_fly, navigation.to_orbit):

@@ -16,7 +16,6 @@ from PIL import Image, ImageDraw, ImageFont
 
 from teem.bodies import pose_table
 from teem.errors import TeemError
-from teem.habitat.habitat import Habitat
 from teem.render.cast import Cast, Moment
 from teem.render.context import open_context
 from teem.render.lens import Lens
@@ -26,6 +25,7 @@ from teem.render.stage import Stage
 from teem.simulation.body import Body, looks
 from teem.simulation.poses import Poses
 from teem.simulation.view import Camera, Sky
+from teem.simulation.world import World
 
 TILE = 400  # pixels as drawn
 SKY = Sky(sun_azimuth=150, sun_elevation=42, clouds=0, haze=0)
@@ -49,7 +49,7 @@ class Studio:
     def __init__(self) -> None:
         self._gl = open_context()
         with self._gl:
-            self._stage = Stage(self._gl, (TILE, TILE), Scenery(Habitat()), QUALITIES["medium"])
+            self._stage = Stage(self._gl, (TILE, TILE), Scenery(World()), QUALITIES["medium"])
             self._resolved = self._gl.framebuffer(self._gl.renderbuffer((TILE, TILE)))
 
     def picture(self, body: Body, shot: Shot) -> Image.Image:

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from teem.habitat.city.city import City
     from teem.habitat.habitat import Habitat
     from teem.habitat.plants import Plants
-    from teem.habitat.shapes import Box, Capsule, Cylinder, Extrusion, Mesh, Sphere
+    from teem.habitat.reef import Reef
+    from teem.habitat.shapes import Box, Capsule, Cylinder, Decor, Extrusion, Mesh, Sphere
     from teem.habitat.terrain import Terrain
     from teem.habitat.tiles import Tiles
     from teem.habitat.water import Lake, Water
@@ -44,6 +45,7 @@ __all__ = [
     "City",
     "Cylinder",
     "Day",
+    "Decor",
     "Events",
     "Extrusion",
     "FollowCamera",
@@ -55,6 +57,7 @@ __all__ = [
     "OrbitCamera",
     "Plants",
     "Poses",
+    "Reef",
     "RoutineView",
     "Sky",
     "Species",
@@ -88,7 +91,8 @@ _HOMES = {
     "habitat.city.city": ("City",),
     "habitat.habitat": ("Habitat",),
     "habitat.plants": ("Plants",),
-    "habitat.shapes": ("Box", "Capsule", "Cylinder", "Extrusion", "Mesh", "Sphere"),
+    "habitat.reef": ("Reef",),
+    "habitat.shapes": ("Box", "Capsule", "Cylinder", "Decor", "Extrusion", "Mesh", "Sphere"),
     "habitat.terrain": ("Terrain",),
     "habitat.tiles": ("Tiles",),
     "habitat.water": ("Lake", "Water"),

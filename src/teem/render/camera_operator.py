@@ -96,8 +96,8 @@ class CameraOperator:
         if self._world.dimensions == 2:
             return focus + np.array([0, 0, distance])
         eye = focus + distance * toward(bearing, elevation)
-        if focus[2] < (level := self._scenery.water_level(focus)):
-            eye[2] = min(eye[2], (level + focus[2]) / 2)
+        if self._scenery.is_under_water(focus):
+            return self._scenery.kept_in_water(eye, focus)
         floor = float(self._scenery.floor(eye[None, :2], focus)[0])
         eye[2] = max(eye[2], floor + _GROUND_CLEARANCE * distance)
         return eye

@@ -48,3 +48,10 @@ class Moment(NamedTuple):
     observer: Sequence[float] | None = None
     view_distance: float = 0.0
     """Animals fade out beyond this distance from the observer, if there is one."""
+    shows_plants: bool = True
+
+    @property
+    def school(self) -> Cast | None:
+        """The fish that are the most to see, if there are any."""
+        fish = [cast for cast in self.casts if cast.body.shape == "fish" and len(cast.poses)]
+        return max(fish, key=lambda cast: float(np.square(cast.sizes).sum()), default=None)

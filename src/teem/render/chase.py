@@ -6,12 +6,14 @@ import numpy as np
 
 from teem.errors import unknown
 from teem.render.animal_finder import Animal, Casts, nearest_to, with_id
+from teem.render.light import sight_under_water
 from teem.render.scenery import Scenery
 from teem.settings import SettingError
 from teem.simulation.view import FollowCamera
 from teem.simulation.world import World
 
 _SHARE_OF_PICTURE = 0.22  # of its height, which the animal spans by default
+_FARTHEST_IN_SIGHTS = 0.3  # under water
 _STEADYING_S = 0.25  # a flutter that is quicker than this shakes the animal, and not the whole picture
 _MOST_STRAY = 0.15  # of the picture's half height
 _LONGEST_GAP_S = 1.5
@@ -39,6 +41,10 @@ class Chase:
             return None
         half_view = math.tan(math.radians(camera.field_of_view) / 2)
         distance = camera.distance or animal.size / (2 * half_view * _SHARE_OF_PICTURE)
+        if not camera.distance and self._scenery.depth(animal.position) > 0:
+            distance = min(
+                distance, max(_FARTHEST_IN_SIGHTS * sight_under_water(self._world.sky), 2 * animal.size)
+            )
         dt, self._time = time - self._time, time
         if before is None or before.id != animal.id or not 0 <= dt <= _LONGEST_GAP_S:
             self._focus, self._drift = animal.position, animal.group.velocities[animal.row].astype(float)

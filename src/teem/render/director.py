@@ -10,6 +10,7 @@ from teem.render.bounded_landscape import BoundedLandscape
 from teem.render.cast import Cast
 from teem.render.flocks import FlockPicker
 from teem.render.lens import camera_axes
+from teem.render.light import sight_under_water
 from teem.render.scenery import Scenery
 from teem.render.subject import Sample, main_crowd, sample_animals
 from teem.render.tripod import Tripod
@@ -43,6 +44,8 @@ _LONGEST_GAP_S = 1.5
 _FARTHEST_JUMP = 1.0
 # A wrapped box is shown whole, since a flock is cut in two at its seams, unless animals would be lost in it.
 _LARGEST_BOX_IN_SPANS = 1500.0
+_LARGEST_POND_IN_SPANS = 120.0  # a 2D world's bounds or water are shown whole, up to this width
+_FARTHEST_IN_SIGHTS = 0.55  # under water, a school is better cropped than lost in the blue
 
 
 @dataclass
@@ -146,6 +149,12 @@ class Director:
             box = _box_corners(bounds.min, bounds.max, is_flat=self._world.dimensions == 2)
             if np.ptp(box.positions, axis=0).max() < _LARGEST_BOX_IN_SPANS * sample.spans.mean():
                 return box
+        outline = self._scenery.outline
+        if (
+            outline is not None
+            and np.ptp(outline, axis=0).max() < _LARGEST_POND_IN_SPANS * sample.spans.mean()
+        ):
+            return _box_corners(outline[0], outline[1], is_flat=True)
         if flock := self._picker.followed(casts):
             return flock
         crowd = main_crowd(sample, self._shot.focus.value if self._shot else None)
@@ -198,6 +207,8 @@ class Director:
         fill = _FILL * (_SCENIC_FILL if self._scout.is_scenic else 1)
         needed = (np.abs(local[:, :2]) / (fill * self._half_view)).max(axis=1) - local[:, 2]
         fitting = float(np.quantile(needed, _FRAMED_SHARE, method="higher")) / float(np.linalg.norm(forward))
+        if self._scenery.depth(focus) > 0:
+            fitting = min(fitting, _FARTHEST_IN_SIGHTS * sight_under_water(self._world.sky))
         return max(fitting, _LEAST_DISTANCE_IN_SPANS * float(crowd.spans.max()))
 
     def _forward(self, bearing: float, pitch: float) -> np.ndarray:
@@ -211,8 +222,8 @@ class Director:
         # Easing may lag behind rising ground, so this limit is hard.
         steepest = self._scout.steepest_clear_pitch(focus, np.array([bearing]), shot.distance)[0]
         eye = focus - shot.distance * self._forward(bearing, min(float(shot.pitch.value), steepest))
-        if focus[2] < (level := self._scenery.water_level(focus)):
-            eye[2] = min(eye[2], (level + focus[2]) / 2)
+        if self._scenery.is_under_water(focus):
+            eye = self._scenery.kept_in_water(eye, focus)
         position, target = (
             point.clip(-MAX_COORDINATE_M, MAX_COORDINATE_M).tolist() for point in (eye, focus)
         )

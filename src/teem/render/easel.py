@@ -8,6 +8,7 @@ import numpy as np
 from teem.render.animal_finder import Animal, Casts
 from teem.render.cast import FADE_VIEW_DISTANCES, Moment
 from teem.render.credit import Credit
+from teem.render.flat.stage import FlatStage
 from teem.render.lens import Lens
 from teem.render.overlays import Overlays
 from teem.render.quality import Quality
@@ -21,7 +22,8 @@ from teem.simulation.world import World
 class Easel:
     def __init__(self, gl: Any, size: tuple[int, int], scenery: Scenery, quality: Quality) -> None:
         self._gl, self.size = gl, size
-        self._stage = Stage(gl, size, scenery, quality)
+        kind = FlatStage if scenery.is_flat else Stage
+        self._stage = kind(gl, size, scenery, quality)
         self.texture = gl.texture(size, 4)
         """The picture, top row first."""
         self.texture.swizzle = "RGB1"
@@ -39,8 +41,14 @@ class Easel:
         if world.observer is not None:
             shown = [cast.within(world.observer, FADE_VIEW_DISTANCES * world.view_distance) for cast in shown]
         parts = [part for cast in shown for part in cast.by_body()]
-        moment = Moment(parts, world.sky, world.time, world.observer, world.view_distance)
-        self._stage.painter.shows_plants = "no_plants" not in overlays.shown
+        moment = Moment(
+            parts,
+            world.sky,
+            world.time,
+            world.observer,
+            world.view_distance,
+            "no_plants" not in overlays.shown,
+        )
         self._stage.draw(lens, moment)
         self._gl.copy_framebuffer(self._resolved, self._stage.framebuffer)
         if "timings" in overlays.shown:
@@ -49,7 +57,7 @@ class Easel:
             sketch = overlays.sketch(lens, casts, followed, time.perf_counter() - start)
             self._sketch_painter = self._sketch_painter or SketchPainter(self._gl)
             self._resolved.use()
-            self._sketch_painter.draw(sketch, self._stage.painter.backdrop.nearness)
+            self._sketch_painter.draw(sketch, self._stage.nearness)
 
     def read(self) -> np.ndarray:
         """(height, width, 3) uint8 sRGB."""

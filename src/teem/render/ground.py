@@ -114,7 +114,7 @@ class Ground:
             if spare:
                 spare(uniforms)
             bare = {**self._bare, "ground_nearness": self._backdrop.nearness}
-            self._backdrop.cover("ground_cover.frag", uniforms | bare, self._defines)
+            self._backdrop.cover("ground_cover.frag", uniforms | bare, self._defines + uniforms["medium"])
 
     def _stock(self, chunks: list[Chunk], eye: list[float]) -> None:
         """Upload those that are missing, in place of any that the eye has left behind."""

@@ -36,11 +36,11 @@ _REACH_IN_EYE_DISTANCES = 6.0
 
 # Indoors, light has bounced off walls. It is warmer than the sky's, and the eye adapts to it.
 _INDOOR_LIGHT = np.array([0.36, 0.32, 0.28])
-# Under water, these shares of the daylight take the place of the sky and the haze.
-_WATER_OVERHEAD = np.array([0.30, 0.75, 0.85])
-_WATER_AROUND = np.array([0.03, 0.26, 0.36])
-_LIGHT_THROUGH_WATER = np.array([0.6, 0.9, 0.95])
-_SIGHT_UNDER_WATER_M = 22.0
+# Under water, light comes from all around, and the eye adapts to its blue.
+_WATER_LIGHT = np.array([0.44, 0.54, 0.62])
+_NOON_LIGHT = 0.85
+_SIGHT_UNDER_WATER_M = 21.0
+_CLEAREST_WATER = 0.1  # of a fair day's haze
 
 
 def toward_sun(sky: Sky) -> np.ndarray:
@@ -82,17 +82,23 @@ def indoors(light: Uniforms, share: float) -> Uniforms:
     return {**light, "skylight": light["skylight"] + share * (_INDOOR_LIGHT - light["skylight"])}
 
 
-def under_water(light: Uniforms) -> Uniforms:
-    daylight = float(np.mean(light["skylight"] + 0.5 * light["sunlight"] * max(light["sun"][2], 0)))
-    around = ("low_sky_sunward", "low_sky_away", "horizon_sunward", "horizon_away", "near_haze")
+def sight_under_water(sky: Sky) -> float:
+    """The meters at which most of a thing's color is lost."""
+    return _SIGHT_UNDER_WATER_M / max(sky.haze, _CLEAREST_WATER)
+
+
+def under_water(light: Uniforms, sky: Sky, depth: float) -> Uniforms:
+    daylight = (
+        float(np.mean(light["skylight"] + 0.5 * light["sunlight"] * max(light["sun"][2], 0))) / _NOON_LIGHT
+    )
+    daylight = math.sqrt(daylight)
     return {
         **light,
-        **dict.fromkeys(around, daylight * _WATER_AROUND),
-        **{name: light[name] * _LIGHT_THROUGH_WATER for name in ("sunlight", "skylight", "sun_glow")},
-        "zenith": daylight * _WATER_OVERHEAD,
-        "clouds": 0.0,
-        "haze_density": 1 / _SIGHT_UNDER_WATER_M,
-        "haze_thinning": 0.0,
+        **dict.fromkeys(("skylight", "horizon_sunward"), daylight * _WATER_LIGHT),
+        "low_sky_sunward": 2.2 * daylight * _WATER_LIGHT,  # which scales mirror
+        "daylight": np.full(3, daylight),
+        "surface_rise": depth,
+        "murk": 1 / sight_under_water(sky),
     }
 
 

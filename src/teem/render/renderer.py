@@ -75,7 +75,7 @@ class Renderer:
         self._has_drawn = False
         self._gl = open_context()
         try:
-            scenery = Scenery(world.habitat, world.bounds, is_flat=world.dimensions == 2)
+            scenery = Scenery(world)
             self._operator = CameraOperator(world, scenery, self.size)
             with self._gl:
                 self._easel = Easel(self._gl, self.size, scenery, effort)

@@ -22,17 +22,19 @@ from teem.render.shade import Shade
 from teem.render.shadows import AnimalShadows, SolidShadows, animal_blobs
 from teem.render.shapes import Shapes
 from teem.render.water import Water, ripple_uniforms
+from teem.render.waves import Waves
 
 _SHADOW_REACH_IN_PLANT_REACHES = 3.0  # so the last cascade but one ends with the plants
 _ANIMAL_SHADOW_CASCADES = 6  # farther off, even a flock's shade is lost in the haze
+_FISH_SHADOW_CASCADES = 4
 _INDOOR_ENCLOSURES = (0.65, 0.9)
+_REACH_IN_SIGHTS = 4.0  # under water
 _ENDLESS_M = 1e30
 
 
 class SceneryPainter:
     def __init__(self, gl: Any, size: tuple[int, int], scenery: Scenery, quality: Quality) -> None:
         self._gl, self._scenery, self._quality = gl, scenery, quality
-        self.shows_plants = True
         landscape = scenery.landscape
         self.defines = ("HAS_GROUND",) * (landscape is not None)
         finery = self._finery = ("HAS_FINERY",) * quality.has_finery
@@ -41,8 +43,7 @@ class SceneryPainter:
         self._no_water = gl.texture((1, 1), 1, bytes(4), dtype="f4")
         self._ground = Ground(gl, landscape, self.backdrop, finery) if landscape else None
         self._groves = Groves(scenery)
-        is_squashed = scenery.is_flat and landscape is None
-        self._shapes = Shapes(gl, scenery.habitat.solids, self.defines + ("IS_FLAT",) * is_squashed)
+        self._shapes = Shapes(gl, scenery.habitat.solids, self.defines)
         self._city = city_painter(gl, scenery.habitat, quality)
         self._solid_shadows = SolidShadows(gl)
         self._shade: Shade | None = None
@@ -51,6 +52,7 @@ class SceneryPainter:
     def draw(self, lens: Lens, moment: Moment, clearances: np.ndarray) -> Uniforms:
         """Make the backdrop, and return the uniforms that light animals and set them into it.
 
+        Among them, "medium" is what the animals' shaders should define.
         `clearances` has rows of x, y and height above the ground, for the animals in view.
         """
         lens, landscape = lens.scaled(self.backdrop.size), self._scenery.landscape
@@ -58,8 +60,10 @@ class SceneryPainter:
         if self._city and self._city.aim(lens):
             self._has_shapes = True
         uniforms = {**self._air(moment, lens.eye), **_fading(moment, lens.eye)}
-        defines = self.defines + self._cast_shadows(lens, moment, uniforms)
+        defines = self.defines + uniforms["medium"] + self._cast_shadows(lens, moment, uniforms)
         uniforms["reach"] = ground_reach(landscape, lens.eye) if landscape else _ENDLESS_M
+        if uniforms["medium"]:
+            uniforms["reach"] = min(uniforms["reach"], _REACH_IN_SIGHTS / uniforms["murk"])
         uniforms["plant_reach"] = self._quality.plant_reach if self._has_plants else 0.0
         uniforms["planted_area"] = self._groves.planted_area - lens.eye[:2]
         if self._ground:
@@ -74,7 +78,7 @@ class SceneryPainter:
         defines += ("HAS_SHAFTS",) * (uniforms["indoors"] > 0 and uniforms["has_solid_shadows"])
         self.backdrop.light(lens, uniforms, defines, has_water)
         uniforms["nearness"] = self.backdrop.nearness
-        self._shapes.draw_glass(lens, {**uniforms, **lens.uniforms(ALL_DEPTHS)})
+        self._shapes.draw_glass(lens, {**uniforms, **lens.uniforms(ALL_DEPTHS)}, uniforms["medium"])
         return {**uniforms, "backdrop": self.backdrop.colors}
 
     @functools.cached_property
@@ -86,11 +90,15 @@ class SceneryPainter:
         return Water(self._gl, self.backdrop.size, self._scenery)
 
     @functools.cached_property
+    def _waves(self) -> Waves:
+        return Waves(self._gl)
+
+    @functools.cached_property
     def _animal_shadows(self) -> AnimalShadows:
         return AnimalShadows(self._gl, self._quality, self.defines)
 
     def _catch_up(self, moment: Moment, eye: np.ndarray) -> None:
-        self._has_plants = self.shows_plants and self._groves.refresh()
+        self._has_plants = moment.shows_plants and self._groves.refresh()
         self._has_shapes = self._shapes.refresh()
         landscape = self._scenery.landscape
         if landscape is None or self._ground is None:
@@ -106,20 +114,25 @@ class SceneryPainter:
     def _air(self, moment: Moment, eye: np.ndarray) -> Uniforms:
         light = light_uniforms(moment.sky, self._scenery.landscape)
         inside = float(np.interp(self._scenery.enclosure(eye[None]), _INDOOR_ENCLOSURES, (0, 1)))
-        is_submerged = bool(eye[2] < self._scenery.water_level(eye))
+        if (depth := self._scenery.depth(eye)) > 0:
+            light, inside = (
+                {**under_water(light, moment.sky, depth), **self._waves.uniforms(eye, moment.time)},
+                0.0,
+            )
         return {
-            **(under_water(light) if is_submerged else indoors(light, inside)),
+            **indoors(light, inside),
             **(self._shade.uniforms(eye) if self._shade else {}),
             "noise": self._noise,
             "indoors": inside,
             "shaft_steps": self._quality.shaft_steps,
-            "is_submerged": is_submerged,
+            "medium": ("IS_SUBMERGED",) * (depth > 0),
+            "sea_level": max(self._scenery.habitat.water.sea, -_ENDLESS_M),
         }
 
     def _cast_shadows(self, lens: Lens, moment: Moment, uniforms: dict[str, Any]) -> tuple[str, ...]:
         """Adds to `uniforms`, and returns what the lighting should define."""
         sun, quality = uniforms["sun"], self._quality
-        is_sunny = uniforms["sunlight"].any() and not self._scenery.is_flat
+        is_sunny = uniforms["sunlight"].any()
         has_solids = bool(is_sunny and (self._has_plants or self._has_shapes))
         cascades = cascades_for(
             lens, sun, _SHADOW_REACH_IN_PLANT_REACHES * quality.plant_reach, quality.shadow_texels
@@ -134,7 +147,7 @@ class SceneryPainter:
         blobs = animal_blobs(moment.casts, lens.eye, sun, self._scenery.landscape)
         clearance = 0.0 if has_solids else self._scenery.clearance(lens.eye)
         self._animal_shadows.update(
-            cascades[:_ANIMAL_SHADOW_CASCADES],
+            cascades[: _FISH_SHADOW_CASCADES if uniforms["medium"] else _ANIMAL_SHADOW_CASCADES],
             lens.eye,
             clearance,
             blobs,
@@ -164,7 +177,7 @@ class SceneryPainter:
         """Adds to `uniforms`, and tells whether there is any."""
         own, brought = self._scenery.habitat.water, self._ground.water() if self._ground else []
         uniforms["water_nearness"] = self._no_water
-        if self._scenery.is_flat or not (brought or own.lakes or np.isfinite(own.sea)):
+        if not (brought or own.lakes or np.isfinite(own.sea)):
             return False
         self._water.draw(lens, brought)
         uniforms |= ripple_uniforms(lens.eye, moment.time)

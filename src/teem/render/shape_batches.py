@@ -9,6 +9,7 @@ from teem.habitat.shapes import Shape, rotation_matrix
 from teem.habitat.shapes.surface import Surface
 
 _BLOCK_WIDTH_M = 256.0
+_NATURAL_BLOCK_WIDTH_M = 4.0  # corals are many, and most are out of view
 _MOST_JOINED_TRIANGLES = 2000
 _FEWEST_JOINED_SHAPES = 4
 _FACES_JUDGED = 5000
@@ -30,6 +31,8 @@ def vertices_of(surface: Surface) -> np.ndarray:
 
 def _trusted_normals(surface: Surface) -> np.ndarray:
     """Zeros, which mean flat shading, where a file has smoothed over its corners like a pillow."""
+    if surface.is_natural:
+        return surface.normals
     faces = surface.faces[:: 1 + len(surface.faces) // _FACES_JUDGED]
     corners = surface.positions[faces].astype(float)
     planes = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
@@ -48,7 +51,10 @@ def block_of(shape: Shape) -> Block | None:
     )
     if not is_plain or sum(len(each.faces) for each in surfaces) > _MOST_JOINED_TRIANGLES:
         return None
-    return tuple(round(place / _BLOCK_WIDTH_M) for place in shape.at)
+    block = tuple(round(place / _BLOCK_WIDTH_M) for place in shape.at)
+    if any(each.is_natural for each in surfaces):
+        return *block, *(round(place / _NATURAL_BLOCK_WIDTH_M) for place in shape.at[:2])
+    return block
 
 
 def crowded_blocks(blocks: Mapping[int, Block | None]) -> dict[Block, tuple[int, ...]]:
@@ -62,7 +68,7 @@ def crowded_blocks(blocks: Mapping[int, Block | None]) -> dict[Block, tuple[int,
 
 def joined(block: Block, shapes: Iterable[Shape]) -> Surface:
     """One surface, in the world's frame."""
-    origin, vertices, faces, count = np.multiply(block, _BLOCK_WIDTH_M), [], [], 0
+    origin, vertices, faces, count = np.multiply(block[:3], _BLOCK_WIDTH_M), [], [], 0
     for shape in shapes:
         turn = rotation_matrix(shape.rotation).T
         for surface in shape.surfaces:

@@ -1,5 +1,6 @@
 """Drawing shapes and the user's meshes, which may come, move and go between frames."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +16,6 @@ from teem.render.shape_batches import Block, block_of, crowded_blocks, joined, v
 
 _VERTEX = ("3f 3f 4f 2f", "position", "normal", "color", "uv")
 _GLASS_SHADOW_ALPHA = 0.6  # clearer glass casts no shadow
-_FLAT_MARGIN = 1.05  # shape.vert draws a 2D world's shapes this much farther off, at most
 # An atlas of colors would bleed from one patch into the next at smaller levels.
 _SMALLEST_MIPMAP = 16
 
@@ -40,10 +40,12 @@ class _Placed(NamedTuple):
 
 
 class Shapes:
-    """Both sides of every triangle are drawn, since both stop an animal."""
+    """Both sides of every triangle are drawn, since both stop an animal. Corals are too many for that."""
 
-    def __init__(self, gl: Any, solids: Solids, defines: tuple[str, ...]) -> None:
-        self._gl, self._solids, self._defines = gl, solids, defines
+    def __init__(
+        self, gl: Any, solids: Solids, defines: tuple[str, ...], keeps: Callable[[Shape], bool] | None = None
+    ) -> None:
+        self._gl, self._solids, self._defines, self._keeps = gl, solids, defines, keeps
         self._programs: dict[tuple[str, ...], Program] = {}
         self._shapes: dict[int, Shape] = {}
         self._blocks: dict[int, Block | None] = {}
@@ -61,7 +63,11 @@ class Shapes:
         """Catch up with the world, and tell whether there are any shapes."""
         if self._solids.revision != self._solids_revision:
             self._solids_revision = self._solids.revision
-            shapes = dict(self._solids.shapes())
+            shapes = {
+                serial: shape
+                for serial, shape in self._solids.shapes()
+                if not self._keeps or self._keeps(shape)
+            }
             if shapes != self._shapes:
                 self._arrange(shapes)
                 self.revision += 1
@@ -70,14 +76,23 @@ class Shapes:
     def draw(self, lens: Lens, slab: Slab, uniforms: Uniforms) -> None:
         rows, depths = self._in_view(lens, ~self._is_glass)
         radii = self._radii[rows]
-        is_within = (_FLAT_MARGIN * (depths + radii) > slab.near) & (depths - radii < slab.far)
+        is_within = (depths + radii > slab.near) & (depths - radii < slab.far)
         self._gl.enable_only(self._gl.DEPTH_TEST)
         self._draw(rows[is_within], lens.eye, uniforms, ())
 
-    def draw_glass(self, lens: Lens, uniforms: Uniforms) -> None:
+    def draw_glass(self, lens: Lens, uniforms: Uniforms, defines: tuple[str, ...] = ()) -> None:
         """Blend the translucent surfaces over the lit picture, from far to near."""
         self._gl.enable_only(self._gl.BLEND)
-        self._draw(self._in_view(lens, self._is_glass)[0][::-1], lens.eye, uniforms, ("IS_GLASS",))
+        self._draw(self._in_view(lens, self._is_glass)[0][::-1], lens.eye, uniforms, ("IS_GLASS", *defines))
+
+    def draw_flat(self, lens: Lens, uniforms: Uniforms) -> None:
+        """As a 2D world shows them, in their own colors."""
+        self._gl.enable_only(self._gl.DEPTH_TEST)
+        self._draw(self._in_view(lens, ~self._is_glass)[0], lens.eye, uniforms, ())
+        self.draw_glass(lens, uniforms)
+
+    def draw_silhouettes(self, lens: Lens, uniforms: Uniforms) -> None:
+        self._draw(self._in_view(lens, ~self._is_glass)[0], lens.eye, uniforms, ("IS_SILHOUETTE",))
 
     def cast_shadows(self, cascade: Cascade) -> None:
         self._gl.enable_only(self._gl.DEPTH_TEST)
@@ -98,6 +113,8 @@ class Shapes:
         ready: set[Program] = set()
         for uploaded, origin, turn in map(self._placed.__getitem__, rows):
             surface, own, features = uploaded.surface, {"origin": origin - eye, "turn": turn}, defines
+            if surface.is_natural:
+                features += ("IS_NATURAL",)
             if surface.texture is not None:
                 features += ("HAS_SKIN",)
                 own["skin"] = self._skin(surface)
@@ -113,12 +130,17 @@ class Shapes:
                 uploaded.vertex_arrays[program] = self._gl.vertex_array(
                     program.handle, [(vertices, *_VERTEX)], faces, skip_errors=True
                 )
+            culls = surface.is_natural and "IS_FLAT" not in self._defines
+            (self._gl.enable if culls else self._gl.disable)(self._gl.CULL_FACE)
             uploaded.vertex_arrays[program].render()
 
     def _program(self, features: tuple[str, ...]) -> Program:
         if features not in self._programs:
             self._programs[features] = Program(
-                self._gl, "shape.vert", "shape.frag", defines=self._defines + features
+                self._gl,
+                "shape.vert",
+                "flat_shape.frag" if "IS_FLAT" in self._defines else "shape.frag",
+                defines=self._defines + features,
             )
         return self._programs[features]
 

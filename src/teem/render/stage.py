@@ -18,6 +18,16 @@ from teem.render.scenery_painter import SceneryPainter
 from teem.simulation.body import Body
 
 
+def canvas(gl: Any, size: tuple[int, int], quality: Quality) -> tuple[Any, int]:
+    """A framebuffer for the whole picture, and the most pixels a side that the driver allows."""
+    largest = min(gl.info["GL_MAX_RENDERBUFFER_SIZE"], *gl.info["GL_MAX_VIEWPORT_DIMS"])
+    if max(size) > largest:
+        raise TeemError(f"size: this graphics driver draws at most {largest} pixels a side, not {max(size)}")
+    samples = min(quality.animal_samples, gl.max_samples)
+    buffers = gl.renderbuffer(size, samples=samples), gl.depth_renderbuffer(size, samples=samples)
+    return gl.framebuffer(*buffers), largest
+
+
 class Stage:
     """Draws into `framebuffer`, in a context that the caller owns and has made current."""
 
@@ -28,24 +38,19 @@ class Stage:
         scenery: Scenery,
         quality: Quality,
     ) -> None:
-        largest = min(gl.info["GL_MAX_RENDERBUFFER_SIZE"], *gl.info["GL_MAX_VIEWPORT_DIMS"])
-        if max(size) > largest:
-            raise TeemError(
-                f"size: this graphics driver draws at most {largest} pixels a side, not {max(size)}"
-            )
         self._gl = gl
         self._landscape = scenery.landscape
-        samples = min(quality.animal_samples, gl.max_samples)
-        depth = gl.depth_renderbuffer(size, samples=samples)
-        self.framebuffer = gl.framebuffer(gl.renderbuffer(size, samples=samples), depth)
-        self._depth_only = gl.framebuffer(depth_attachment=depth)
+        self.framebuffer, largest = canvas(gl, size, quality)
+        self._depth_only = gl.framebuffer(depth_attachment=self.framebuffer.depth_attachment)
         gl.front_face = "cw"  # the lens flips the picture
         self.painter = SceneryPainter(
             gl, backdrop_size(size, quality.backdrop_scale, largest), scenery, quality
         )
-        """Its `shows_plants` is a switch."""
-        self._animal_programs = AnimalPrograms.compiled(gl, self.painter.defines)
-        self._figures: dict[Body, Figure] = {}
+        self.nearness = self.painter.backdrop.nearness
+        self._scenery = scenery
+        # Both go by whether the camera is under water.
+        self._animal_programs: dict[bool, AnimalPrograms] = {}
+        self._figures: dict[bool, dict[Body, Figure]] = {False: {}, True: {}}
 
     def draw(self, lens: Lens, moment: Moment) -> None:
         sightings = self._sight(lens, moment.casts)
@@ -67,12 +72,16 @@ class Stage:
         self.framebuffer.depth_mask = True
 
     def _sight(self, lens: Lens, casts: Sequence[Cast]) -> list[tuple[Figure, Sighting]]:
-        bodies = {cast.body for cast in casts}
-        for body in self._figures.keys() - bodies:
-            self._figures.pop(body).release()
-        for body in bodies - self._figures.keys():
-            self._figures[body] = Figure(self._gl, self._animal_programs, pose_table(body))
-        figures = [self._figures[cast.body] for cast in casts]
+        bodies, is_submerged = {cast.body for cast in casts}, self._scenery.depth(lens.eye) > 0
+        if is_submerged not in self._animal_programs:
+            defines = self.painter.defines + ("IS_SUBMERGED",) * is_submerged
+            self._animal_programs[is_submerged] = AnimalPrograms.compiled(self._gl, defines)
+        known = self._figures[is_submerged]
+        for body in known.keys() - bodies:
+            known.pop(body).release()
+        for body in bodies - known.keys():
+            known[body] = Figure(self._gl, self._animal_programs[is_submerged], pose_table(body))
+        figures = [known[cast.body] for cast in casts]
         return [
             (figure, figure.sight(lens, cast.poses, cast.clip_names))
             for figure, cast in zip(figures, casts, strict=True)

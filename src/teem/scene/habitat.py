@@ -8,6 +8,7 @@ from teem.files import existing_file
 from teem.habitat.biomes import Biomes
 from teem.habitat.habitat import Habitat
 from teem.habitat.plants import Plants
+from teem.habitat.reef import Reef
 from teem.habitat.shapes import SHAPES, Mesh, Shape
 from teem.habitat.water import Water
 from teem.scene.tables import numbered, single, within
@@ -15,7 +16,7 @@ from teem.scene.terrain import terrain_from
 from teem.settings import SettingError
 from teem.simulation.presets import plain_name
 
-HABITAT_KEYS = ("terrain", "city", "water", "biomes", "plants", "mesh")
+HABITAT_KEYS = ("terrain", "city", "water", "biomes", "plants", "reef", "mesh")
 
 
 def habitat_from(scene: dict[str, Any], folder: Path, seed: int) -> Habitat:
@@ -34,7 +35,7 @@ def habitat_from(scene: dict[str, Any], folder: Path, seed: int) -> Habitat:
     if not isinstance(plants, bool | None):
         with within("[plants]"):
             plants = Plants(**single(plants))
-    meshes = []
+    meshes: list[Shape] = []
     for place, table in numbered(scene, "mesh"):
         with place:
             meshes.append(_mesh(table, folder))
@@ -46,6 +47,9 @@ def habitat_from(scene: dict[str, Any], folder: Path, seed: int) -> Habitat:
     if "terrain" in scene:
         with within("[terrain]"):
             terrain = terrain_from(scene["terrain"], folder, seed)
+    if "reef" in scene:
+        with within("[reef]"):
+            meshes += Reef(**{"seed": seed % 2**64} | single(scene["reef"])).on(terrain)
     return Habitat(terrain, city=city, water=water, biomes=biomes, plants=plants, solids=meshes, seed=seed)
 
 

@@ -165,7 +165,7 @@ class Viewer:
             return
         camera = self._first_camera if is_first else self.navigation.camera
         self._world, self._awaited = world, None
-        self._scenery = Scenery(world.habitat, world.bounds, is_flat=world.dimensions == 2)
+        self._scenery = Scenery(world)
         self.overlays = Overlays(world, self._first_overlays if is_first else self.overlays.shown)
         self._make_easel(self._wanted_size() if is_first else self.easel.size)
         self.navigation = Navigation(world, self._scenery, self.easel.size)

@@ -1,6 +1,7 @@
 """Solid shapes as immutable data: what to collide with, and what to draw."""
 
 from teem.habitat.shapes.catalog import SHAPES, shape_from_stored
+from teem.habitat.shapes.decor import Decor
 from teem.habitat.shapes.mesh import Mesh
 from teem.habitat.shapes.pieces import Pieces, tessellate
 from teem.habitat.shapes.prisms import Box, Cylinder, Extrusion
@@ -14,6 +15,7 @@ __all__ = [
     "Box",
     "Capsule",
     "Cylinder",
+    "Decor",
     "Extrusion",
     "Mesh",
     "Pieces",

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from teem.errors import TeemError, unknown
+from teem.habitat.shapes.decor import Decor
 from teem.habitat.shapes.mesh import Mesh
 from teem.habitat.shapes.prisms import Box, Cylinder, Extrusion
 from teem.habitat.shapes.rounds import Capsule, Sphere
@@ -19,6 +20,7 @@ SHAPES: dict[str, type[Shape]] = {
     "capsule": Capsule,
     "extrusion": Extrusion,
     "mesh": Mesh,
+    "decor": Decor,
 }
 
 

@@ -100,6 +100,12 @@ class ExtrusionSettings(ShapeSettings):
     )
 
 
+class DecorSettings(ShapeSettings):
+    form: str = setting(about='Such as "rock", "brain_coral" or "lily_pads".')
+    size: float = setting(1.0, "About how wide it is.", unit="m", ge=0.001, le=1e4)
+    seed: int = setting(0, "Another gives another of its kind.", ge=0, lt=2**63)
+
+
 class MeshFileSettings(ShapeSettings):
     up: Annotated[Literal["y", "z"], pydantic.BeforeValidator(_lowercase)] = setting(
         "y", "The file's axis that points up."

@@ -38,6 +38,8 @@ class Surface(NamedTuple):
     """How the texture goes on past its edges, along U and V."""
     origin: np.ndarray
     """(3,) float64 to add to `positions`. Zero, except for surveyed models whose coordinates are huge."""
+    is_natural: bool = False
+    """Rock or coral, which is mottled, and smooth however coarse its triangles are."""
 
 
 def surface_of(part: Part) -> Surface:

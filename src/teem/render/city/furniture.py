@@ -232,7 +232,7 @@ def _helipad() -> list[Piece]:
     reach, top = HELIPAD_REACH_M, HELIPAD_HEIGHT_M
     strokes = ((-1.5, -2.2, -0.9, 2.2), (0.9, -2.2, 1.5, 2.2), (-0.9, -0.3, 0.9, 0.3))
     return [
-        _block((-reach, -reach, -HELIPAD_DEPTH_M), (reach, reach, top - 0.02), "#4d5a58"),
+        _block((-reach, -reach, -HELIPAD_DEPTH_M), (reach, reach, top - 0.02), "#8e9692"),
         _turned(((top, 5.6), (top, 5.0)), "#ecc82c", sides=24),
         *(_block((x0, y0, top - 0.1), (x1, y1, top), _WHITE) for x0, y0, x1, y1 in strokes),
     ]

@@ -46,8 +46,15 @@ vec3 ambient_light(vec3 normal) {
     return mix(GROUND_BOUNCE * (skylight + sunlight * max(sun.z, 0.0)), from_above, 0.5 + 0.5 * normal.z);
 }
 
+#ifdef IS_SUBMERGED
+#include "depths.glsl"
+#endif
+
 // `least_haze` lets the ground melt into the sky where it ends, however clear the air is.
 vec3 seen_through_air(vec3 light, vec3 offset, float least_haze) {
+#ifdef IS_SUBMERGED
+    return seen_through_water(light, offset);
+#endif
     float range = length(offset);
     // The mean density along the ray, in air that thins out exponentially with height.
     vec2 ends = max(eye_height + vec2(0.0, offset.z) - haze_floor, 0.0) * haze_thinning;

@@ -13,7 +13,7 @@ centroid in vec3 paint;
 
 centroid in vec3 offset;
 centroid in vec4 normal_and_translucency;
-flat in float sunny;
+centroid in float sunny;
 out vec4 pixel;
 
 void main() {

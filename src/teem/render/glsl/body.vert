@@ -15,7 +15,7 @@ centroid out vec3 paint;
 
 centroid out vec3 offset;
 centroid out vec4 normal_and_translucency;
-flat out float sunny;
+centroid out float sunny;
 
 void main() {
     mat3 axes = body_axes();
@@ -28,5 +28,8 @@ void main() {
     paint = color + dye * own_color;
 #endif
     sunny = sunshine_on_animal();
+#ifdef IS_SUBMERGED
+    sunny *= dappling(offset);
+#endif
     gl_Position = to_clip * vec4(offset, 1.0);
 }

@@ -9,8 +9,11 @@ uniform sampler2D relief, ground_nearness;
 in vec3 toward;
 in vec2 picture_place;
 
+#include "sea_bed.glsl"
 #if defined(HAS_PHOTO)
 #include "photo_cover.glsl"
+#elif defined(IS_SUBMERGED)
+#define cover_of sea_bed
 #elif defined(HAS_BIOMES)
 #include "biome_cover.glsl"
 #else

@@ -18,5 +18,6 @@ bool is_hidden(float leeway) {
 vec3 veiled(vec3 color) {
     vec2 place = gl_FragCoord.xy / picture_size;
     vec3 offset = to_ray * vec3(2.0 * place - 1.0, 1.0) / gl_FragCoord.w;
-    return mix(behind(backdrop).rgb, color, visibility(offset, place, gl_FragCoord.w));
+    float immersion = past_surface(offset, place, gl_FragCoord.w);
+    return mix(behind(backdrop).rgb, tinted(color, immersion), visibility(offset, immersion));
 }

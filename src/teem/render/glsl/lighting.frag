@@ -4,7 +4,7 @@
 #include "sky.glsl"
 #include "shadows.glsl"
 
-uniform sampler2D paints, facings, nearness;
+uniform sampler2D paints, facings, nearness, water_nearness;
 uniform sampler2D animal_shadows;
 uniform float reach;
 uniform float indoors;
@@ -66,7 +66,7 @@ float sunshine_on(vec3 offset, vec3 lift) {
     return sunny * sunshine_past_hills(offset);
 }
 
-#ifdef IS_WATER
+#if defined(IS_WATER) && !defined(IS_SUBMERGED)
 #include "water.glsl"
 #endif
 #ifdef HAS_SHAPES
@@ -74,7 +74,13 @@ float sunshine_on(vec3 offset, vec3 lift) {
 #endif
 
 void main() {
-#if defined(IS_SKY)
+#if defined(IS_SUBMERGED) && defined(IS_SKY)
+    vec3 offset = 1000.0 * toward;
+    vec3 light = water_color(normalize(toward));
+#elif defined(IS_SUBMERGED) && defined(IS_WATER)
+    vec3 offset = toward / textureLod(water_nearness, picture_place, 0.0).r;
+    vec3 light = seen_through_water(surface_from_below(offset), offset);
+#elif defined(IS_SKY)
     vec3 offset = toward / LEAST_NEARNESS;
     vec3 light = whole_sky(normalize(toward));
 #else
@@ -91,9 +97,16 @@ void main() {
     bool is_ground = surface.wrap > 0.0 && surface.wrap < 0.2;
     // Indoors, looking it up nearer the eye keeps the sun from leaking in at the corners of thin walls.
     vec3 lift = (is_ground ? vec3(0.0) : surface.normal) - 2.5 * indoors * normalize(offset);
-    vec3 light = lit_surface(surface, sunshine_on(offset, lift));
+    float sunny = sunshine_on(offset, lift);
+#ifdef IS_SUBMERGED
+    sunny = mix(0.15, dappling(offset), sunny);  // water scatters some into every shadow
+#endif
+    vec3 light = lit_surface(surface, sunny);
 #endif
     light = seen_through_air(light, offset, smoothstep(0.45, 1.0, length(offset.xy) / reach));
+#endif
+#ifdef IS_SUBMERGED
+    light += sunbeams(offset);
 #endif
 #ifdef HAS_SHAFTS
     light += sunlit_dust(normalize(toward));

@@ -1,7 +1,7 @@
 // Ground colored by its true height and its slope.
 #include "cover_kinds.glsl"
 
-uniform float forest_share;
+uniform float forest_share, sea_level;
 
 const float GRASS_LINE = 2500.0;
 const float SNOW_LINE = 2850.0;
@@ -23,5 +23,6 @@ Cover cover_of(Spot spot) {
 
     Cover cover = over(meadow(spot, height, steepness), forest(spot, height), border(spot, wooded));
     cover = over(cover, rock(spot), border(spot, 0.6 * rocky));
-    return over(cover, snow(spot), border(spot, snowy));
+    cover = over(cover, snow(spot), border(spot, snowy));
+    return over(cover, Cover(SEA_SAND, 0.12 * spot.tiny.gb), clamp(2.0 * (sea_level - height), 0.0, 1.0));
 }

@@ -1,5 +1,6 @@
 // The shadows of hills and mountains. The map holds a shadow's top, and its depth over the ground.
-#ifdef HAS_GROUND
+// Under water, sunlight comes from too high for them.
+#if defined(HAS_GROUND) && !defined(IS_SUBMERGED)
 uniform sampler2D shade;
 uniform mat2 to_shade;
 uniform vec2 eye_in_shade;

@@ -7,34 +7,17 @@ out vec4 pixel;
 #elif !defined(CASTS_SHADOW)
 #include "surface.glsl"
 #endif
-
-uniform sampler2D skin;
-uniform vec2 mirrors;
-uniform float cutoff;
-
-in vec3 offset;
-in vec3 outward;
-in vec4 own_color;
-in vec2 skin_place;
+#include "shape_paint.glsl"
 
 const float EXPOSURE = 0.85;  // so that white in full sun keeps its shape
 const float OPENNESS = 1.25;  // walls in the shade also get light from those in the sun
 
 void main() {
-    vec4 color = own_color;
-#ifdef HAS_SKIN
-    color *= texture(skin, mix(skin_place, 1.0 - abs(mod(skin_place, 2.0) - 1.0), mirrors));
-#endif
+    vec4 color = shape_paint();
     // By the triangle's own plane, since a mesh may wind either way.
     vec3 plane = normalize(cross(dFdx(offset), dFdy(offset)));
     vec3 normal = outward == vec3(0.0) ? plane : normalize(outward);
     if (dot(normal, plane) * dot(offset, plane) > 0.0) normal = -normal;
-#ifdef IS_FLAT
-    normal = normalize(vec3(outward.xy, abs(outward.z) + 0.2));
-#endif
-#ifdef HAS_HOLES
-    if (color.a < cutoff) discard;
-#endif
 #if defined(IS_GLASS)
     float sunny = sunshine_at(offset + 0.01 * length(offset) * normal) * max(dot(normal, sun), 0.0);
     vec3 light = to_light(EXPOSURE * color.rgb) * (OPENNESS * ambient_light(normal) + sunlight * sunny);

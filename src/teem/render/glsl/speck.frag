@@ -1,4 +1,5 @@
 #include "lens.glsl"
+#include "air.glsl"
 #include "hidden.glsl"
 
 flat in vec3 center_x, center_y;

@@ -66,8 +66,10 @@ void main() {
     // Most of what shows is wing, or else the flank that faces the eye.
     vec3 ray = normalize(offset);
     vec3 normal = normalize(-0.5 * ray - 1.5 * axes[2] * dot(axes[2], ray));
-    speck_color.a = visibility(offset, 0.5 + 0.5 * center, 1.0 / clip.w);
+    float immersion = past_surface(offset, 0.5 + 0.5 * center, 1.0 / clip.w);
+    speck_color.a = visibility(offset, immersion);
     speck_color.rgb = coat_color(to_light(color + dye * own_color), translucency, normal, offset, sunshine_on_animal());
+    speck_color.rgb = tinted(speck_color.rgb, immersion);
 
     // The point is no larger than the blobs need, since a software driver pays for each of its pixels.
     vec3 deviations = sqrt(2.0 * log(max(peak / FAINTEST, 1.0)));

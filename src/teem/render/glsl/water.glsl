@@ -1,10 +1,8 @@
 // The look of water: ripples, what they reflect, and the bed beneath.
-uniform sampler2D water_nearness;
 uniform vec2 to_ripples[3];  // complex numbers, which turn and scale
 uniform vec2 eye_in_ripples[3];
 uniform float ripple_level[3];
 uniform int reflection_steps;
-uniform bool is_submerged;
 
 const vec3 DEEP_WATER = vec3(0.010, 0.050, 0.075);
 const vec3 MURK = vec3(0.62, 0.25, 0.24);  // per meter
@@ -66,11 +64,6 @@ vec3 water_light(vec3 offset, Surface bed, float sunny) {
     float wind = 0.35 + 0.65 * smoothstep(-0.4, 0.5, swell.z);
     vec2 slope = wind * 0.06 * (ripples(0, offset.xy, footprint).xy + ripples(1, offset.xy, footprint).xy);
     vec3 normal = normalize(vec3(-slope - 0.02 * swell.xy, 1.0));
-    if (is_submerged) {
-        // The sky shows through a window overhead. Outside it, the surface mirrors the depths.
-        float window = smoothstep(0.45, 0.75, dot(ray, normalize(normal * vec3(3.0, 3.0, 1.0))));
-        return sky_light(normalize(ray + vec3(0.0, 0.0, 2.0 * dot(slope, ray.xy)))) * (1.0 + 1.2 * window);
-    }
     vec3 mirrored = reflect(ray, normal);
     mirrored.z = abs(mirrored.z);
     float grazing = 1.0 - clamp(-dot(ray, normal), 0.0, 1.0);

@@ -1,0 +1,1 @@
+"""Drawing a 2D world, from above or from the side."""

@@ -1,0 +1,124 @@
+"""Drawing animals as sprites, a body at a time."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from teem.render.cast import Cast
+from teem.render.lens import Lens
+from teem.render.program import Program, Uniforms
+from teem.simulation.body import Body
+from teem.sprites import Facing, Sprites, sprites_of
+
+_FAR_PIXELS, _NEAR_PIXELS = 96, 288  # along a rendered body
+_PHASES = 20
+_LEAST_PIXELS = 8.0  # a smaller animal is drawn bolder than life
+_BLURRINGS = 4  # frames stand far enough apart for so many mipmaps
+_GOLDEN_RATIO = 0.6180339887
+_INSTANCE = ("3f 2f 2f 2f 3f 1f/i", "offset", "along", "across", "cell", "own_color", "sinking")
+_QUAD = 4  # vertices
+
+
+class _Atlas:
+    """All of a body's frames, with alpha premultiplied."""
+
+    def __init__(self, gl: Any, sprites: Sprites) -> None:
+        self.sprites = sprites
+        clips, phases, rows, columns, _ = sprites.colors.shape
+        step = 2**_BLURRINGS
+        self.cell = (np.array([columns, rows]) // step + 2) * step
+        self.columns = math.ceil(math.sqrt(clips * phases * self.cell[1] / self.cell[0]))
+        size = self.cell * (self.columns, math.ceil(clips * phases / self.columns))
+        margin = (self.cell - (columns, rows)) // 2
+        self.textures = []
+        for frames in (sprites.colors, sprites.dye):
+            texels = np.zeros((size[1], size[0], 4), np.uint8)
+            for index, frame in enumerate(np.ndindex(clips, phases)):
+                left, top = margin + self.cell * divmod(index, self.columns)[::-1]
+                place, alpha = texels[top : top + rows, left : left + columns], sprites.colors[frame][..., 3:]
+                place[..., :3], place[..., 3:] = (
+                    frames[frame][..., :3] * alpha.astype(np.uint16) // 255,
+                    alpha,
+                )
+            texture = gl.texture(size.tolist(), 4, texels)
+            texture.build_mipmaps(max_level=_BLURRINGS)
+            texture.filter = (gl.LINEAR_MIPMAP_LINEAR, gl.LINEAR if sprites.is_smooth else gl.NEAREST)
+            self.textures.append(texture)
+        self.uniforms = {
+            "coat": self.textures[0],
+            "coat_dye": self.textures[1],
+            "pivot": margin + sprites.pivot,
+            "frame_box": np.concatenate([margin, margin + np.array([columns, rows])]),
+            "atlas_size": size,
+        }
+
+
+class Troupe(NamedTuple):
+    """The sprites of one body that are in view."""
+
+    atlas: _Atlas
+    instances: np.ndarray
+
+
+class SpritePainter:
+    def __init__(self, gl: Any, view: str) -> None:
+        self._gl, self._view = gl, view
+        self._atlases: dict[tuple[Body, int | None], _Atlas] = {}
+        self._facings: dict[tuple[Body, int], Facing] = {}
+        self._instances = gl.buffer(reserve=1, dynamic=True)
+        self._passes = {}
+        for is_shadow in (False, True):
+            program = Program(gl, "sprite.vert", "sprite.frag", defines=("IS_SILHOUETTE",) * is_shadow)
+            quads = gl.vertex_array(program.handle, [(self._instances, *_INSTANCE)], skip_errors=True)
+            self._passes[is_shadow] = program, quads
+
+    def sight(self, lens: Lens, casts: Sequence[Cast]) -> list[Troupe]:
+        before, self._facings, seen, troupes = self._facings, {}, Counter[Body](), []
+        for cast in casts:
+            key = cast.body, seen[cast.body]
+            seen[cast.body] += 1
+            self._facings[key] = before.get(key) or Facing(self._view)
+            if len(cast.poses):
+                troupes.append(self._troupe(lens, cast, self._facings[key]))
+        for gone in [key for key in self._atlases if key[0] not in seen]:
+            for texture in self._atlases.pop(gone).textures:
+                texture.release()
+        return [troupe for troupe in troupes if len(troupe.instances)]
+
+    def draw(self, troupes: list[Troupe], uniforms: Uniforms, *, is_shadow: bool = False) -> None:
+        """With the blending that is in force."""
+        program, quads = self._passes[is_shadow]
+        for atlas, instances in troupes:
+            self._instances.orphan(instances.nbytes)
+            self._instances.write(instances)
+            program.set({**uniforms, **atlas.uniforms})
+            quads.render(self._gl.TRIANGLE_STRIP, vertices=_QUAD, instances=len(instances))
+
+    def _troupe(self, lens: Lens, cast: Cast, facing: Facing) -> Troupe:
+        poses, sizes = cast.poses, cast.sizes
+        angles, is_mirrored = facing(poses)
+        offsets = poses.position - lens.eye
+        pixels = sizes * lens.pixels_per_meter(offsets @ lens.axes[2])
+        boost = np.maximum(_LEAST_PIXELS / pixels, 1)
+        # Each has a depth of its own in the water, which sets its tint, its shadow and who covers whom.
+        sinking = poses.ids * _GOLDEN_RATIO % 1
+        rows = np.flatnonzero(lens.sees_spheres(offsets, 2 * sizes * boost))
+        rows = rows[np.argsort(-sinking[rows])]
+        atlas = self._atlas(cast.body, is_near=pixels[rows].max(initial=0) > 1.2 * _FAR_PIXELS)
+        clips, phases = atlas.sprites.frames_for(poses, cast.clip_names)
+        row, column = np.divmod(clips * atlas.sprites.colors.shape[1] + phases, atlas.columns)
+        along = np.exp(1j * angles) * poses.size * boost * atlas.sprites.pixel_size
+        across, mirror = -1j * along, np.where(is_mirrored, -1, 1)
+        axes = along.real * mirror, along.imag, across.real * mirror, across.imag
+        columns = offsets, *axes, column * atlas.cell[0], row * atlas.cell[1], poses.color, sinking
+        return Troupe(atlas, np.column_stack(columns)[rows].astype(np.float32))
+
+    def _atlas(self, body: Body, *, is_near: bool) -> _Atlas:
+        pixels = None if body.sprite else _NEAR_PIXELS if is_near else _FAR_PIXELS
+        if (body, pixels) not in self._atlases:
+            sprites = sprites_of(body, view=self._view, pixels=pixels, phases=_PHASES)
+            self._atlases[body, pixels] = _Atlas(self._gl, sprites)
+        return self._atlases[body, pixels]

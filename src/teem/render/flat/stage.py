@@ -1,0 +1,138 @@
+"""The order in which a 2D picture is drawn: shadows, backdrop, solids, animals, and what floats over them."""
+
+import functools
+import math
+from typing import Any
+
+import numpy as np
+
+from teem.habitat.shapes import Shape
+from teem.render.cast import Moment
+from teem.render.filler import Filler, plain_texture
+from teem.render.flat.shores import Shores
+from teem.render.flat.sprite_painter import SpritePainter, Troupe
+from teem.render.lens import ALL_DEPTHS, Lens
+from teem.render.patterns import noise_pattern, upload_pattern
+from teem.render.program import Uniforms
+from teem.render.quality import Quality
+from teem.render.scenery import Scenery
+from teem.render.shapes import Shapes
+from teem.render.stage import canvas
+from teem.render.waves import Waves
+
+_SHADOW_ROWS = 180
+_USUAL_FISH_M = 0.6  # ripples and pebbles grow and shrink with the fish, in whole powers of two
+_SHADOW_FALL = 0.3  # meters, for such a fish
+_GRAIN_REPEAT_M = 64.0  # as in flat_backdrop.frag
+_NO_EDGE_M = 1e9
+
+
+class FlatStage:
+    """Draws into `framebuffer`, in a context that the caller owns and has made current."""
+
+    def __init__(self, gl: Any, size: tuple[int, int], scenery: Scenery, quality: Quality) -> None:
+        self._gl, self._scenery = gl, scenery
+        self.framebuffer, _ = canvas(gl, size, quality)
+        self.nearness = plain_texture(gl, (1, 1), 1, "f4")
+        """Nothing hides an overlay."""
+        self.nearness.write(bytes(4))
+        self._backdrop = _sheet(gl, size, min(quality.backdrop_scale, 1))
+        self._silhouettes, self._shadows = (
+            _sheet(gl, size, min(_SHADOW_ROWS / size[1], 1)) for _ in range(2)
+        )
+        self._fill = Filler(gl).fill
+        self._noise = upload_pattern(gl, noise_pattern())
+        self._sprites = SpritePainter(gl, scenery.view)
+        solids, lakes = scenery.habitat.solids, scenery.habitat.water.lakes
+        self._solids = Shapes(gl, solids, ("IS_FLAT",), lambda shape: not _is_overhead(shape))
+        self._overhead = Shapes(gl, solids, ("IS_FLAT",), _is_overhead)
+        self._shores = lakes and Shores(gl, lakes)
+        self._scale, self._has_fish = 1.0, False
+
+    def draw(self, lens: Lens, moment: Moment) -> None:
+        gl = self._gl
+        self._solids.refresh()
+        self._overhead.refresh()
+        uniforms, defines = self._setting(lens, moment)
+        troupes = self._sprites.sight(lens, moment.casts)
+        if "IS_WET" in defines and "FROM_SIDE" not in defines:
+            self._cast_shadows(lens, troupes, uniforms)
+        self._backdrop.use()
+        self._fill("flat_backdrop.frag", {**uniforms, "shade": self._shadows.color_attachments[0]}, defines)
+        self.framebuffer.use()
+        self.framebuffer.clear()
+        self._fill("resize.frag", {"backdrop": self._backdrop.color_attachments[0]})
+        self._solids.draw_flat(lens, uniforms)
+        gl.enable_only(gl.BLEND)
+        gl.blend_func = gl.ONE, gl.ONE_MINUS_SRC_ALPHA
+        self._sprites.draw(troupes, uniforms)
+        gl.blend_func = gl.DEFAULT_BLENDING
+        self._overhead.draw_flat(lens, uniforms)
+
+    @functools.cached_property
+    def _waves(self) -> Waves:
+        return Waves(self._gl)
+
+    def _setting(self, lens: Lens, moment: Moment) -> tuple[Uniforms, tuple[str, ...]]:
+        """Once it has shown fish it stays water, so that the last one may go."""
+        scenery, eye = self._scenery, lens.eye
+        if not self._has_fish and (school := moment.school) is not None:
+            self._has_fish = True
+            self._scale = 2.0 ** max(round(math.log2(school.sizes.mean() / _USUAL_FISH_M)), -1)
+        sea, bounds, is_side = scenery.habitat.water.sea, scenery.bounds, scenery.view == "side"
+        is_wet = self._has_fish or scenery.habitat.has_water
+        box = np.outer([-1, 1], [_NO_EDGE_M] * 2)
+        if bounds is not None:
+            box = np.array([bounds.min[:2], bounds.max[:2]]) - eye[:2]
+        has_shores = self._shores is not None and not np.isfinite(sea)
+        uniforms = {
+            **lens.uniforms(ALL_DEPTHS),
+            **(self._waves.uniforms(eye, moment.time, self._scale) if is_wet else {}),
+            **(self._shores.uniforms(eye) if self._shores else {}),
+            "noise": self._noise,
+            "scale": self._scale,
+            "eye_in_grain": eye[:2] / self._scale % _GRAIN_REPEAT_M,
+            "box": box,
+            "sea_rise": float(np.clip(sea - eye[1], -_NO_EDGE_M, _NO_EDGE_M)),
+            "tinting": float(is_wet),
+            "shift": np.zeros(2),
+        }
+        switches = {
+            "IS_WET": is_wet,
+            "FROM_SIDE": is_side,
+            "HAS_SHORES": has_shores,
+            "HAS_SEA": np.isfinite(sea),
+            "HAS_BOX": bounds is not None,
+            "HAS_FLOOR": bounds is not None and bounds.edge == "turn",
+        }
+        return uniforms, tuple(name for name, is_on in switches.items() if is_on)
+
+    def _cast_shadows(self, lens: Lens, troupes: list[Troupe], uniforms: Uniforms) -> None:
+        """Red is shade on the bed, and green is where solids stand."""
+        gl, fall = self._gl, self._scale * _SHADOW_FALL * np.array([0.6, -0.8])
+        self._silhouettes.use()
+        self._silhouettes.clear()
+        gl.enable_only(gl.BLEND)
+        gl.blend_equation = gl.MAX
+        self._sprites.draw(troupes, {**uniforms, "shift": fall}, is_shadow=True)
+        layers = (
+            (self._solids, 0.0, (0, 1, 0)),
+            (self._solids, 0.5, (1, 0, 0)),
+            (self._overhead, 1.0, (1, 0, 0)),
+        )
+        for shapes, share, ink in layers:
+            shapes.draw_silhouettes(lens, {**uniforms, "shift": share * fall, "ink": ink})
+        gl.blend_equation = gl.FUNC_ADD
+        self._shadows.use()
+        self._fill("blur.frag", {"backdrop": self._silhouettes.color_attachments[0]})
+
+
+def _sheet(gl: Any, size: tuple[int, int], scale: float) -> Any:
+    texture = gl.texture([max(round(side * scale), 1) for side in size], 4)
+    texture.repeat_x = texture.repeat_y = False
+    return gl.framebuffer(texture)
+
+
+def _is_overhead(shape: Shape) -> bool:
+    """Whether it lies wholly above the animals' plane, as a lily pad does."""
+    return shape.at[2] > 0 and bool(shape.triangles()[..., 2].min() > 0)
