@@ -29,6 +29,7 @@ bench: $(VENV)/installed-dev
 	$(BIN)/python benchmarks/frames.py
 	$(BIN)/python benchmarks/places.py
 	$(BIN)/python benchmarks/city_scenery.py
+	$(BIN)/python benchmarks/sprites.py
 
 soak: $(VENV)/installed-dev
 	$(BIN)/pytest -q -rP tests/soak

@@ -30,6 +30,7 @@ def blocks(page, language):
                 "cities",
                 "helicopters",
                 "birds",
+                "2d",
                 "fish",
                 "together",
             )

@@ -16,7 +16,18 @@ if TYPE_CHECKING:
     from teem.habitat.habitat import Habitat
     from teem.habitat.plants import Plants
     from teem.habitat.reef import Reef
-    from teem.habitat.shapes import Box, Capsule, Cylinder, Decor, Extrusion, Mesh, Sphere
+    from teem.habitat.shapes import (
+        Box,
+        Capsule,
+        Circle,
+        Cylinder,
+        Decor,
+        Extrusion,
+        Mesh,
+        Polygon,
+        Sphere,
+        TileMap,
+    )
     from teem.habitat.terrain import Terrain
     from teem.habitat.tiles import Tiles
     from teem.habitat.water import Lake, Water
@@ -42,6 +53,7 @@ __all__ = [
     "Box",
     "Camera",
     "Capsule",
+    "Circle",
     "City",
     "Cylinder",
     "Day",
@@ -56,6 +68,7 @@ __all__ = [
     "Mesh",
     "OrbitCamera",
     "Plants",
+    "Polygon",
     "Poses",
     "Reef",
     "RoutineView",
@@ -66,6 +79,7 @@ __all__ = [
     "TeemError",
     "TeemWarning",
     "Terrain",
+    "TileMap",
     "Tiles",
     "Water",
     "Wind",
@@ -93,6 +107,8 @@ _HOMES = {
     "habitat.plants": ("Plants",),
     "habitat.reef": ("Reef",),
     "habitat.shapes": ("Box", "Capsule", "Cylinder", "Decor", "Extrusion", "Mesh", "Sphere"),
+    "habitat.shapes.flat": ("Circle", "Polygon"),
+    "habitat.shapes.tilemap": ("TileMap",),
     "habitat.terrain": ("Terrain",),
     "habitat.tiles": ("Tiles",),
     "habitat.water": ("Lake", "Water"),

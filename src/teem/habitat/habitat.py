@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from teem.errors import TeemError
 from teem.generators.biomes import BIOMES
 from teem.generators.plants import Stand, perches_of, scatter
 from teem.habitat import queries
@@ -18,8 +19,8 @@ from teem.habitat.layer import Layer, map_points
 from teem.habitat.perches import Perches
 from teem.habitat.plants import Plants
 from teem.habitat.queries import Contacts
-from teem.habitat.shapes import Mesh, Shape
-from teem.habitat.solids import Solid, Solids, box_around
+from teem.habitat.shapes import Mesh, Shape, TileMap
+from teem.habitat.solids import Solid, Solids, box_around, checked_shapes
 from teem.habitat.terrain import Terrain
 from teem.habitat.tiled_terrain import Tile, TiledTerrain
 from teem.habitat.tiles import Key, Tiles
@@ -48,6 +49,7 @@ class Habitat:
         biomes: By default they come from height, slope and water.
         plants: Settings, or a switch. By default only generated landscapes have plants.
         solids: Shapes that stay where they are. Use `World.add_solid` for those that don't.
+        tilemap: A 2D level. It is one more of the solids, and gives the default bounds.
         seed: Of the biomes' patches and the plants.
     """
 
@@ -60,8 +62,13 @@ class Habitat:
         biomes: Biomes | None = None,
         plants: Plants | bool | None = None,
         solids: Shape | Sequence[Shape] = (),
+        tilemap: TileMap | None = None,
         seed: int = 0,
     ) -> None:
+        if tilemap is not None:
+            if not isinstance(tilemap, TileMap):
+                raise TeemError(f"tilemap should be such as TileMap.from_file(…), not {tilemap!r}")
+            solids = (tilemap, *checked_shapes(solids))
         self.land = Land(terrain, water, biomes, plants, solids, seed, city)
 
     @classmethod
@@ -78,6 +85,10 @@ class Habitat:
     @property
     def city(self) -> "City | None":
         return self.land.site and self.land.site.city
+
+    @property
+    def tilemap(self) -> TileMap | None:
+        return next((shape for shape in self.land.shapes if isinstance(shape, TileMap)), None)
 
     @property
     def water(self) -> WaterMap:
@@ -106,7 +117,8 @@ class Habitat:
     def solids(self) -> Solids:
         solids = Solids()
         for shape in self.land.shapes:
-            solids.add(shape)
+            if len(shape.pieces.radii):  # a tile map may have nothing solid
+                solids.add(shape)
         if len(self.land.stand):
             solids.add(self.land.stand)
         for solid in self.land.site.district.solids if self.land.site else ():
@@ -183,6 +195,8 @@ class Habitat:
         """`[[x0, y0, z0], [x1, y1, z1]]` around the terrain, the meshes and the air above, or None."""
         if self.tiles:
             return None
+        if maps := [shape.bounds for shape in self.land.shapes if isinstance(shape, TileMap)]:
+            return box_around(maps)
         meshes = [shape.triangles().reshape(-1, 3) for shape in self.land.shapes if isinstance(shape, Mesh)]
         if self.land.terrain is not None:
             meshes += [self.land.site.box(self.land.terrain)] if self.land.site else []

@@ -60,6 +60,8 @@ def space_of(habitat: Habitat, bounds: Bounds | None, dimensions: int) -> Space:
     if dimensions == 2 and terrain is not None:
         thing = "city" if habitat.city else "terrain"
         raise TeemError(f"a 2D world can't have a {thing}; leave the {thing} out, or set dimensions = 3")
+    if dimensions == 3 and habitat.tilemap:
+        raise TeemError("a 3D world can't have a tile map; leave the map out, or set dimensions = 2")
     low, high = np.full(3, -np.inf), np.full(3, np.inf)
     period, seam = np.array(NO_PERIOD), np.zeros(3)
     if bounds is not None:

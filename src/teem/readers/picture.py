@@ -3,6 +3,7 @@
 import itertools
 import warnings
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from PIL import Image, ImageOps, ImageSequence
@@ -14,12 +15,12 @@ MOST_PIXELS = 8192**2
 _FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "TGA", "TIFF", "GIF", "PPM")
 
 
-def read_picture(path: Path) -> np.ndarray:
+def read_picture(path: Path | BinaryIO) -> np.ndarray:
     """(rows, columns, 4) RGBA bytes, from the top row."""
     return read_frames(path, 1)[0]
 
 
-def read_frames(path: Path, most: int) -> list[np.ndarray]:
+def read_frames(path: Path | BinaryIO, most: int) -> list[np.ndarray]:
     """The first frames of an animated picture, or the only one of a still."""
     Image.init()
     too_large = TeemError(f"{path}: has over {MOST_PIXELS:,} pixels; shrink it, or split it")

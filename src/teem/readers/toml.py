@@ -10,7 +10,9 @@ from teem.errors import TeemError
 
 MAX_BYTES = 16 * 2**20
 
-_PATH_VALUE = re.compile(r'(\b(?:file|texture|model|species|based_on|mask)[ \t]*=[ \t]*")([^"\n]*\\[^"\n]*)"')
+_PATH_VALUE = re.compile(
+    r'(\b(?:file|texture|model|sprite|species|based_on|mask)[ \t]*=[ \t]*")([^"\n]*\\[^"\n]*)"'
+)
 _MEANT_AS_ESCAPE = re.compile(r"\\\\|\\u[0-9a-fA-F]{4}")
 _PLACE = re.compile(r" \(at line (\d+), column (\d+)\)")
 _HINTS = (
@@ -31,7 +33,7 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise TeemError(f"{path}: can't be read ({error.strerror}); check its permissions") from None
     if len(data) > MAX_BYTES:
         raise TeemError(f"{path}: is over {MAX_BYTES // 2**20} MB, too large for a TOML file; check the path")
-    text = _decoded(data).replace("\r\n", "\n").replace("\r", "\n")
+    text = decoded(data).replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         raise TeemError(f"{path}: is not a text file; expected TOML, such as `teem new` writes")
     try:
@@ -42,7 +44,7 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise TeemError(f"{path}: a value is nested too deeply or has too many digits; simplify it") from None
 
 
-def _decoded(data: bytes) -> str:
+def decoded(data: bytes) -> str:
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         return data.decode("utf-16" if wide else "utf-8-sig")

@@ -9,19 +9,20 @@ from teem.habitat.biomes import Biomes
 from teem.habitat.habitat import Habitat
 from teem.habitat.plants import Plants
 from teem.habitat.reef import Reef
-from teem.habitat.shapes import SHAPES, Mesh, Shape
+from teem.habitat.shapes import SHAPES, Mesh, Shape, TileMap
+from teem.habitat.shapes.tilemap import MaskSettings
 from teem.habitat.water import Water
 from teem.scene.tables import numbered, single, within
 from teem.scene.terrain import terrain_from
-from teem.settings import SettingError
+from teem.settings import SettingError, check_keys
 from teem.simulation.presets import plain_name
 
-HABITAT_KEYS = ("terrain", "city", "water", "biomes", "plants", "reef", "mesh")
+HABITAT_KEYS = ("terrain", "city", "water", "biomes", "plants", "reef", "mesh", "tilemap")
 
 
 def habitat_from(scene: dict[str, Any], folder: Path, seed: int) -> Habitat:
     """Everything cheap is checked before a large file is read."""
-    water = biomes = terrain = city = None
+    water = biomes = terrain = city = tilemap = None
     plants = scene.get("plants")
     if "water" in scene:
         with within("[water]"):
@@ -39,6 +40,9 @@ def habitat_from(scene: dict[str, Any], folder: Path, seed: int) -> Habitat:
     for place, table in numbered(scene, "mesh"):
         with place:
             meshes.append(_mesh(table, folder))
+    if "tilemap" in scene:
+        with within("[tilemap]"):
+            tilemap = _tilemap(single(scene["tilemap"]), folder)
     if "city" in scene:
         from teem.scene.city import city_from  # which loads a geometry library
 
@@ -50,7 +54,16 @@ def habitat_from(scene: dict[str, Any], folder: Path, seed: int) -> Habitat:
     if "reef" in scene:
         with within("[reef]"):
             meshes += Reef(**{"seed": seed % 2**64} | single(scene["reef"])).on(terrain)
-    return Habitat(terrain, city=city, water=water, biomes=biomes, plants=plants, solids=meshes, seed=seed)
+    return Habitat(
+        terrain,
+        city=city,
+        water=water,
+        biomes=biomes,
+        plants=plants,
+        solids=meshes,
+        tilemap=tilemap,
+        seed=seed,
+    )
 
 
 def shape_from(table: dict[str, Any], folder: Path) -> Shape:
@@ -60,6 +73,16 @@ def shape_from(table: dict[str, Any], folder: Path) -> Shape:
     if name not in SHAPES:
         raise SettingError(unknown("shape", name, SHAPES), ("shape",))
     return _mesh(table, folder) if name == "mesh" and "vertices" not in table else SHAPES[name](**table)
+
+
+def _tilemap(table: dict[str, Any], folder: Path) -> TileMap:
+    check_keys(table, ("file", "mask", "cells", *MaskSettings.model_fields))
+    if len(table.keys() & {"file", "mask", "cells"}) != 1:
+        raise SettingError('needs one of file = "level.tmx", mask = "rocks.png" and cells = […]')
+    if "cells" in table:
+        return TileMap(**table)
+    key, read = ("file", TileMap.from_file) if "file" in table else ("mask", TileMap.from_mask)
+    return read(existing_file(table.pop(key), folder), **table)
 
 
 def _mesh(table: dict[str, Any], folder: Path) -> Mesh:

@@ -53,6 +53,8 @@ def _world(scene: dict[str, Any], folder: Path, threads: int | None) -> World:
     check_version(scene, FORMAT_VERSION)
     check_keys(scene, _TOP_KEYS)
     settings = {key: scene[key] for key in WorldSettings.model_fields if key in scene and key != "bounds"}
+    if "tilemap" in scene:
+        settings.setdefault("dimensions", 2)
     seed, species = WorldSettings(**settings).seed, []
     for place, table in numbered(scene, "group"):
         with place:

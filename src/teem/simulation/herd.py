@@ -66,6 +66,7 @@ class Herd:
         self.scaled = species.scaled(species.scale)
         self.behaviors = {name: each.scaled(species.scale) for name, each in species.all_behaviors.items()}
         self.mix = mix_of(dict(species.kinds) or {species.name: Kind(body=species.body)}, species.body)
+        self._looks: tuple[np.ndarray, np.ndarray, np.ndarray] | None = None
         self.state_names = species.routine.state_names
         self.rest = self.state_names.index(REST) if REST in self.state_names else NO_STATE
         self._stands = np.isin(self.state_names, species.routine.standing_states)
@@ -161,6 +162,18 @@ class Herd:
         if not len(self.mix.limits):
             return np.zeros(len(ids), np.uint8)
         return np.searchsorted(self.mix.limits, self.variation("kind", ids), side="right").astype(np.uint8)
+
+    def looks(self, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Their kinds and colors, which are kept from one frame to the next."""
+        if self._looks is None or not np.array_equal(ids, self._looks[0]):
+            kinds, colors = self.kinds(ids), np.empty((len(ids), 3), np.float32)
+            for index, body in enumerate(self.mix.bodies):
+                rows = kinds == index if len(self.mix.bodies) > 1 else slice(None)
+                colors[rows] = body.own_colors(
+                    self.variation("palette", ids[rows]), self.variation("color", ids[rows])
+                )
+            self._looks = ids, kinds, colors
+        return self._looks[1:]
 
     def variation(self, purpose: str, ids: np.ndarray) -> np.ndarray:
         """A number from -1 to 1 that stays with each animal for life."""

@@ -14,7 +14,7 @@ from teem.simulation.poses import Poses
 
 def orientations(posture: np.ndarray) -> np.ndarray:
     """Quaternions of a yaw about Z, then a pitch about the new Y, then a roll about the new X."""
-    held = Posture(*posture.T)
+    held = Posture(*np.ascontiguousarray(posture.T))
     # Nose up turns about -Y, and leaning left about -X.
     angles = (
         np.arctan2(held.heading_y, held.heading_x),
@@ -44,10 +44,11 @@ def between_ticks(herd: Herd, box: Box, blend: float) -> Poses:
         wrap_points(box, position)
         change = posture - table.by_id("last_posture")
         # The phase only ever goes forward, also where it starts over.
-        change[:, Posture._fields.index("phase")] %= 1
+        beats = change[:, Posture._fields.index("phase")]
+        beats -= np.floor(beats)
         posture -= change * back.astype(np.float32)
     held = Posture(*posture.T)
-    phase = np.mod(held.phase, 1)
+    phase = held.phase - np.floor(held.phase)
     phase[phase >= 1] = 0
     acts = table.by_id("act") if "act" in table else None
     effort = np.asarray(held.effort)
@@ -55,14 +56,10 @@ def between_ticks(herd: Herd, box: Box, blend: float) -> Poses:
         clip, blend_clip, share = clips_of(effort, table.by_id("state") == herd.rest, acts)
     else:
         lengths = herd.scaled.body.length * table.by_id("size")
-        speeds = np.linalg.norm(table.by_id("velocity"), axis=1) / lengths
+        x, y, z = table.by_id("velocity").T
+        speeds = np.sqrt(x * x + y * y + z * z) / lengths
         clip, blend_clip, share = swimming_clips(effort, table.by_id("turn_rate"), speeds)
-    kinds, color = herd.kinds(ids), np.empty((len(ids), 3), np.float32)
-    for index, body in enumerate(herd.mix.bodies):
-        rows = kinds == index if len(herd.mix.bodies) > 1 else slice(None)
-        color[rows] = body.own_colors(
-            herd.variation("palette", ids[rows]), herd.variation("color", ids[rows])
-        )
+    kinds, color = herd.looks(ids)
     arrays = {
         "ids": ids,
         "position": position,

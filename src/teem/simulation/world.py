@@ -57,7 +57,10 @@ class World:
     def __init__(
         self, habitat: Habitat | None = None, *, threads: int | None = None, **settings: Any
     ) -> None:
-        self._adopt(Core(_habitat(habitat) or Habitat(), WorldSettings(**settings), threads))
+        habitat = _habitat(habitat) or Habitat()
+        if habitat.tilemap:
+            settings.setdefault("dimensions", 2)
+        self._adopt(Core(habitat, WorldSettings(**settings), threads))
         if self._core.streamer:
             self._core.streamer.catch_up(wholly=True)
             self.habitat.solids.changes.clear()
@@ -265,6 +268,8 @@ class World:
     def add_solid(self, shape: Shape, *, name: str | None = None) -> Solid:
         """Add a shape such as `teem.Box(…)`, which can be moved and removed. Animals in its way leave it."""
         name, (shape,) = self._core.free_name(Solid.noun, name), checked_shapes([shape], "shape")
+        if not len(shape.pieces.radii):
+            raise TeemError("shape: this tile map has nothing solid; check its `solid`")
         serial = self.habitat.solids.add(shape)
         self.habitat.found.add_prop(serial, shape.rotation)
         if self.perches:

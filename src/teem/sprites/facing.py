@@ -21,13 +21,15 @@ class Facing:
 
     def __call__(self, poses: Poses) -> tuple[np.ndarray, np.ndarray]:
         """Radians to turn each sprite counterclockwise, and whether to then mirror it left to right."""
-        x, y, z, w = poses.orientation.T
+        x, y, z, w = np.ascontiguousarray(poses.orientation.T)
         east, north = 1 - 2 * (y * y + z * z), 2 * (x * y + z * w)
         if not self._is_side_view:
             return np.arctan2(north, east), np.zeros(len(poses), bool)
         is_left = east < 0
         unsure = np.flatnonzero(np.abs(east) < _PAST_UPRIGHT)
-        if len(self._ids):
+        if np.array_equal(poses.ids, self._ids):
+            is_left[unsure] = self._is_left[unsure]
+        elif len(self._ids):
             rows = np.searchsorted(self._ids, poses.ids[unsure]).clip(max=len(self._ids) - 1)
             is_known = self._ids[rows] == poses.ids[unsure]
             is_left[unsure[is_known]] = self._is_left[rows[is_known]]

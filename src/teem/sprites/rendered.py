@@ -27,7 +27,8 @@ _AXES = {
 # Toward the light, in the picture's axes. It turns with the sprite, so from above it favors no side.
 _LIGHTS = {"top": (0.33, 0.0, 0.94), "side": (0.3, -0.6, 0.74)}
 _TAIL_LEAN = 0.8
-_AMBIENT = 0.56
+_AMBIENT, _SUNLIT = 0.58, 1.06
+_MIRRORING = 0.22  # silver scales mirror the light around them
 _GLINT = 0.3
 _GLINT_SHARPNESS = 24
 _SAMPLES_ACROSS = 384  # at least, so that fins and markings are smooth in a small sprite
@@ -137,7 +138,7 @@ def _shade(
     lit += (1 - lit) * 0.6 * _mixed(skin.translucency, corners, second, third)
     halfway = max(facing + z * to_unit, 0.0) / math.sqrt(2 + 2 * light[2])
     glint = 255 * _GLINT * skin.gloss * halfway**_GLINT_SHARPNESS
-    brightness = _AMBIENT + (1.06 - _AMBIENT) * lit
+    brightness = _AMBIENT + (_SUNLIT - _AMBIENT) * lit + _MIRRORING * skin.gloss**2
     row, column = _texel(skin, side, corners, second, third)
     for channel in range(_CHANNELS):
         if skin.coat.size:

@@ -7,10 +7,12 @@ import numpy as np
 
 from teem.errors import TeemError, unknown
 from teem.habitat.shapes.decor import Decor
+from teem.habitat.shapes.flat import Circle, Polygon
 from teem.habitat.shapes.mesh import Mesh
 from teem.habitat.shapes.prisms import Box, Cylinder, Extrusion
 from teem.habitat.shapes.rounds import Capsule, Sphere
 from teem.habitat.shapes.shape import Shape
+from teem.habitat.shapes.tilemap import TileMap
 from teem.settings import check_keys, text_keys
 
 SHAPES: dict[str, type[Shape]] = {
@@ -21,6 +23,9 @@ SHAPES: dict[str, type[Shape]] = {
     "extrusion": Extrusion,
     "mesh": Mesh,
     "decor": Decor,
+    "circle": Circle,
+    "polygon": Polygon,
+    "tilemap": TileMap,
 }
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from teem.habitat.shapes.pieces import Pieces
-from teem.habitat.shapes.settings import BoxSettings, CylinderSettings, ExtrusionSettings, Options
+from teem.habitat.shapes.settings import BoxSettings, CylinderSettings, ExtrusionSettings, Options, Ring
 from teem.habitat.shapes.shape import REQUIRED, SettingsT, Shape, plain_triangles
 from teem.readers.model import Material, Part, unit_vectors
 from teem.readers.polygons import signed_area, triangulate_rings
@@ -23,7 +23,7 @@ _TWO_TRIANGLES = np.array([(0, 1, 2), (0, 2, 3)])
 _ONE_SIDED = Material(double_sided=False)
 
 
-class _Faceted(Shape[SettingsT]):
+class Faceted(Shape[SettingsT]):
     """It collides as it is drawn."""
 
     def _pieces(self) -> Pieces:
@@ -32,7 +32,7 @@ class _Faceted(Shape[SettingsT]):
         return plain_triangles(part.positions[part.faces], encloses=not is_sheet)
 
 
-class Box(_Faceted[BoxSettings]):
+class Box(Faceted[BoxSettings]):
     """A block centered on `at`. With one size 0, it is a wall or a floor of no thickness."""
 
     kind = "box"
@@ -46,13 +46,13 @@ class Box(_Faceted[BoxSettings]):
         if 0 in size:
             corners = np.insert(_SQUARE, size.index(0), 0, axis=1) * size
             return [Part(corners, _TWO_TRIANGLES, material=Material(double_sided=True))]
-        return [_prism([_SQUARE * size[:2]], -size[2] / 2, size[2] / 2)]
+        return [prism([_SQUARE * size[:2]], -size[2] / 2, size[2] / 2)]
 
     def _described(self) -> str:
         return f"box of {' × '.join(f'{side:g}' for side in self.settings.size)} m"
 
 
-class Cylinder(_Faceted[CylinderSettings]):
+class Cylinder(Faceted[CylinderSettings]):
     """An upright column with flat ends, centered on `at`. Its sides are flat strips within 1 cm of round."""
 
     kind = "cylinder"
@@ -70,13 +70,13 @@ class Cylinder(_Faceted[CylinderSettings]):
         sides = max(_FEWEST_SIDES, 4 * math.ceil(needed / 4))
         angles = np.arange(sides) * (math.tau / sides)
         circle = radius * np.stack([np.cos(angles), np.sin(angles)], axis=1)
-        return [_prism([circle], -height / 2, height / 2, is_round=True)]
+        return [prism([circle], -height / 2, height / 2, is_round=True)]
 
     def _described(self) -> str:
         return f"cylinder of radius {self.settings.radius:g} m and height {self.settings.height:g} m"
 
 
-class Extrusion(_Faceted[ExtrusionSettings]):
+class Extrusion(Faceted[ExtrusionSettings]):
     """A polygon, concave or with holes, raised from its base at `at` to `height` above that."""
 
     kind = "extrusion"
@@ -91,23 +91,25 @@ class Extrusion(_Faceted[ExtrusionSettings]):
         **options: Unpack[Options],
     ) -> None:
         super().__init__(polygon=polygon, height=height, holes=holes, **options)
-        outline = _ring(self.settings.polygon, "polygon")
-        _check_simple(
-            outline, [], "polygon", "the outline crosses or touches itself", "list its corners in order"
-        )
-        courtyards = [_ring(hole, "holes")[::-1] for hole in self.settings.holes]
-        if courtyards:
-            fault = "a hole crosses an outline or lies outside the polygon"
-            _check_simple(outline, courtyards, "holes", fault, "keep the holes inside and apart")
-        self._rings = [outline, *courtyards]
+        self._rings = checked_rings(self.settings.polygon, self.settings.holes, "polygon")
 
     def _parts(self) -> list[Part]:
-        return [_prism(self._rings, 0.0, self.settings.height)]
+        return [prism(self._rings, 0.0, self.settings.height)]
 
     def _described(self) -> str:
         holes = len(self._rings) - 1
         with_holes = f" and {holes} hole{'s' * (holes > 1)}" if holes else ""
         return f"extrusion of {len(self._rings[0])} corners{with_holes}, {self.settings.height:g} m high"
+
+
+def checked_rings(corners: Ring, holes: Sequence[Ring], key: str) -> list[np.ndarray]:
+    outline = _ring(corners, key)
+    _check_simple(outline, [], key, "the outline crosses or touches itself", "list its corners in order")
+    courtyards = [_ring(hole, "holes")[::-1] for hole in holes]
+    if courtyards:
+        fault = "a hole crosses an outline or lies outside the polygon"
+        _check_simple(outline, courtyards, "holes", fault, "keep the holes inside and apart")
+    return [outline, *courtyards]
 
 
 def _ring(corners: Sequence[Sequence[float]], key: str) -> np.ndarray:
@@ -129,7 +131,7 @@ def _check_simple(outline: np.ndarray, holes: list[np.ndarray], key: str, fault:
         raise SettingError(f"{fault}{near}; {cure}", (key,))
 
 
-def _prism(rings: list[np.ndarray], bottom: float, top: float, is_round: bool = False) -> Part:
+def prism(rings: list[np.ndarray], bottom: float, top: float, is_round: bool = False) -> Part:
     """The closed solid over a counterclockwise outline and its clockwise holes."""
     starts = np.concatenate(rings)
     ends = np.concatenate([np.roll(ring, -1, axis=0) for ring in rings])

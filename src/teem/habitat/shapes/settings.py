@@ -106,6 +106,24 @@ class DecorSettings(ShapeSettings):
     seed: int = setting(0, "Another gives another of its kind.", ge=0, lt=2**63)
 
 
+class FlatSettings(ShapeSettings):
+    perches: bool = setting(False, "Its top is far above a 2D world.")
+
+
+class PolygonSettings(FlatSettings):
+    corners: Ring = setting(about="As x and y, in either direction.", unit="m")
+    holes: Annotated[tuple[Ring, ...], pydantic.BeforeValidator(_as_lists)] = setting(
+        (), "The outlines of open places within it.", unit="m"
+    )
+
+
+class TileMapSettings(FlatSettings):
+    size: tuple[Side, Side] = setting(about="The map's width and height.", unit="m")
+    pixel_size: float | None = setting(None, "Of the pixels of its Tiled map or mask.", unit="m", ge=1e-12)
+    pixel_origin: tuple[Coordinate, Coordinate] = setting(about="Where its pixel (0, 0) is.", unit="m")
+    background: Color | None = setting(None, "The map's own color behind its layers.")
+
+
 class MeshFileSettings(ShapeSettings):
     up: Annotated[Literal["y", "z"], pydantic.BeforeValidator(_lowercase)] = setting(
         "y", "The file's axis that points up."

@@ -1,0 +1,13 @@
+"""A 2D world in a pygame game: in pixels, with Y down, behind a scrolling camera."""
+
+import importlib.util
+
+from teem.errors import TeemError
+
+if importlib.util.find_spec("pygame") is None:
+    raise TeemError("teem.adapters.pygame needs pygame; install it with `pip install 'teem[pygame]'`")
+
+from teem.adapters.pygame.things import PixelEvent, PixelGroup, PixelHandle
+from teem.adapters.pygame.world import PixelWorld
+
+__all__ = ["PixelEvent", "PixelGroup", "PixelHandle", "PixelWorld"]

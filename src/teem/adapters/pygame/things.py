@@ -1,0 +1,134 @@
+"""Groups, handles and events, in pixels."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import pygame
+
+from teem.adapters.pygame.ruler import Ruler, corners
+from teem.errors import TeemError
+from teem.habitat.shapes import TileMap
+from teem.settings import SettingError
+from teem.simulation.group import Group
+from teem.simulation.handles import Solid
+
+
+class PixelEvent(NamedTuple):
+    """As a row of `World.events`."""
+
+    kind: str
+    group: str
+    id: int
+    count: int  # type: ignore[assignment]
+    time: float
+    position: pygame.Vector2
+
+
+class PixelHandle:
+    """A threat, marker, trigger or solid. `at` and `radius` are in pixels, and all else is the `handle`'s."""
+
+    def __init__(self, handle: Any, ruler: Ruler) -> None:
+        is_map = isinstance(handle, Solid) and isinstance(handle.shape, TileMap)
+        to_center = np.array(handle.shape.settings.size) / 2 if is_map else np.zeros(2)
+        vars(self).update(handle=handle, _ruler=ruler, _to_center=to_center)
+
+    def __repr__(self) -> str:
+        return f"<{type(self.handle).__name__} {self.name!r} at pixel {self.at}>"
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "at":
+            return pygame.Vector2(*self._ruler.pixels(self.handle.at[:2] + self._to_center))
+        value = getattr(self.handle, name)
+        return value * self._ruler.pixels_per_meter if name == "radius" else value
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "at":
+            value = self._ruler.meters(value) - self._to_center
+        setattr(self.handle, name, self._ruler.length(value) if name == "radius" else value)
+
+    def move(self, at: Any) -> None:
+        self.at = at
+
+
+class PixelGroup:
+    """A group in pixels, made by `PixelWorld.add`. For all else there is its `group`."""
+
+    def __init__(self, group: Group, ruler: Ruler) -> None:
+        self.group, self._ruler = group, ruler
+
+    def __len__(self) -> int:
+        return len(self.group)
+
+    def __repr__(self) -> str:
+        return repr(self.group)
+
+    @property
+    def name(self) -> str:
+        return self.group.name
+
+    @property
+    def mode(self) -> str:
+        return self.group.mode
+
+    @property
+    def ids(self) -> np.ndarray:
+        return self.group.ids
+
+    @property
+    def positions(self) -> np.ndarray:
+        """(n, 2) pixels of the level."""
+        return self._ruler.pixels(self.group.positions)
+
+    @property
+    def velocities(self) -> np.ndarray:
+        """(n, 2) pixels a second."""
+        return self._ruler.way_in_pixels(self.group.velocities)
+
+    def within(self, rect: Any) -> np.ndarray:
+        """The ids of those whose centers are in a `Rect`."""
+        (low, high), places = corners(rect, "rect"), self.positions
+        return self.ids[((low <= places) & (places < high)).all(axis=1)]
+
+    def add(self, *, count: int | None = None, **places: Any) -> np.ndarray:
+        """More animals, placed by `at` and `radius`, or `positions` and `velocities`."""
+        with in_meters(self._ruler, places) as converted:
+            return self.group.add(count=count, **converted)
+
+    def remove(self, ids: Any) -> None:
+        self.group.remove(ids)
+
+    def set(self, **settings: Any) -> None:
+        """As `Group.set`. A species' settings stay in meters."""
+        self.group.set(**settings)
+
+    def set_mode(self, name: str, *, blend: float = 1.0, around: Any = None) -> None:
+        self.group.set_mode(name, blend=blend, around=self._ruler.point(around, "around"))
+
+    def tether(self, at: Any, radius: float | None = None) -> None:
+        """Keep them within `radius` of a point, or of a marker or threat as it moves. None lets them go."""
+        reach = {} if radius is None else {"radius": self._ruler.length(radius)}
+        self.group.set(behaviors={"tether": None if at is None else {"at": self._ruler.point(at), **reach}})
+
+
+@contextlib.contextmanager
+def in_meters(ruler: Ruler, settings: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """The settings with their places converted. An error about a place says what was given in pixels."""
+    converters: dict[str, Any] = {
+        "at": ruler.meters,
+        "radius": ruler.length,
+        "positions": ruler.meters,
+        "velocities": ruler.way_in_meters,
+    }
+    converted = {
+        key: converters[key](value, key) if key in converters and value is not None else value
+        for key, value in settings.items()
+    }
+    try:
+        yield converted
+    except SettingError as error:
+        if error.place not in (("at",), ("positions",)):
+            raise
+        given = f", for pixel {settings['at']}" if error.place == ("at",) and "at" in settings else ""
+        raise TeemError(f"{error} (in meters{given})") from None

@@ -1,0 +1,228 @@
+"""A whole 2D level as one solid: a grid of cells, a mask image or a Tiled map."""
+
+import functools
+import io
+from collections.abc import Callable, Mapping, Sequence
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+import pydantic
+from numpy.typing import ArrayLike
+from PIL import Image
+
+from teem.colors import Color
+from teem.errors import TeemError
+from teem.files import PathLike, existing_file
+from teem.habitat.shapes.flat import walls_around
+from teem.habitat.shapes.pieces import Pieces
+from teem.habitat.shapes.rotation import rotation_matrix
+from teem.habitat.shapes.settings import TileMapSettings
+from teem.habitat.shapes.shape import REQUIRED, Shape, plain_triangles
+from teem.habitat.shapes.surface import read_only
+from teem.readers.model import Part
+from teem.readers.picture import MOST_PIXELS, read_picture
+from teem.readers.polygons import signed_area
+from teem.settings import MAX_COORDINATE_M, SettingError, Settings, setting
+
+_OPEN_MARKS = " .~0"
+_LARGEST_BLOCKY_MASK = 128  # pixels a side
+_MID_GRAY = 128
+_LUMINANCE = np.array([0.299, 0.587, 0.114], np.float32)
+
+_Names = Annotated[tuple[str, ...], pydantic.BeforeValidator(lambda v: (v,) if isinstance(v, str) else v)]
+
+
+class _Scale(Settings):
+    tile_size: float = setting(1.0, "A tile's width.", unit="m", ge=1e-6, le=1e6)
+    color: Color | None = setting(None, "Of the solid, where there are no pictures.")
+
+
+class TiledSettings(_Scale):
+    solid: _Names | None = setting(None, "The names of layers. By default, those named like walls.")
+
+
+class MaskSettings(_Scale):
+    solid: Literal["dark", "light", "opaque"] | None = setting(
+        None, 'By default "opaque" if it has transparent parts, and otherwise "dark".'
+    )
+    smooth: bool | None = setting(None, "Straighten the pixels' steps. By default, in all but small masks.")
+
+
+class TileMap(Shape[TileMapSettings]):
+    """A 2D level, with its bottom left corner at the origin. Give it to `Habitat(tilemap=…)`.
+
+    Args:
+        cells: Rows from the top: numbers, where 0 is open, or text, where a space, ".", "~" and "0" are.
+        tile_size: A cell's width in meters.
+        color: Of the solid.
+    """
+
+    kind = "tilemap"
+    settings_type = TileMapSettings
+
+    def __init__(self, cells: ArrayLike = REQUIRED, **settings: Any) -> None:
+        from teem.readers.cells import outlines_of  # which loads a geometry library
+
+        scale, is_solid = _Scale(**settings), _solid_cells(cells)
+        self._lay_out(outlines_of(is_solid, smooth=False), np.array([(0, 0), is_solid.shape[::-1]]), 1, scale)
+        self._settings = self.settings.changed(pixel_size=None)
+
+    @classmethod
+    def of_rectangles(cls, rectangles: np.ndarray, pixel_size: float) -> Self:
+        """From (n, 4) left, top, right and bottom, in pixels with Y down. The map just holds them."""
+        from teem.readers.cells import boxes, merged
+
+        corners, tilemap = rectangles.reshape(-1, 2), cls.__new__(cls)
+        box = np.array([corners.min(axis=0), corners.max(axis=0)])
+        tilemap._lay_out(merged(boxes(rectangles)), box, 1, _Scale(tile_size=pixel_size))
+        return tilemap
+
+    @classmethod
+    def from_file(cls, file: PathLike, **settings: Any) -> Self:
+        """A Tiled map. `solid` names its layers that block, and `tile_size` is a tile's width in meters."""
+        from teem.readers.cells import merged
+        from teem.readers.tiled import areas, layers, painting
+
+        wanted, path, tilemap = TiledSettings(**settings), existing_file(file), cls.__new__(cls)
+        try:
+            tiled = layers.read_tiled(path)
+            solid = areas.solid_layers(tiled, wanted.solid)
+            polygons = merged([area for layer in solid for area in areas.areas_of(tiled, layer)])
+            tilemap._lay_out(polygons, tiled.box, tiled.cell[0], wanted, tiled.background)
+        except TeemError as error:
+            raise TeemError(f"{path}: {error}") from None
+        except layers.SIGNS_OF_DAMAGE as error:
+            raise TeemError(f"{path}: is damaged ({error}); save it again in Tiled") from None
+        tilemap._paint = functools.partial(painting.painted, tiled)
+        return tilemap
+
+    @classmethod
+    def from_mask(cls, mask: PathLike, **settings: Any) -> Self:
+        """A picture with a pixel a tile. `solid` is "dark", "light" or "opaque"; `smooth` is a switch."""
+        from teem.readers.cells import outlines_of
+
+        wanted, path, tilemap = MaskSettings(**settings), existing_file(mask), cls.__new__(cls)
+        pixels = read_picture(path)
+        is_solid = pixels[..., 3] >= _MID_GRAY
+        solid = wanted.solid or ("dark" if is_solid.all() else "opaque")
+        if solid != "opaque":
+            is_solid &= (pixels[..., :3] @ _LUMINANCE < _MID_GRAY) == (solid == "dark")
+        smooth = max(is_solid.shape) > _LARGEST_BLOCKY_MASK if wanted.smooth is None else wanted.smooth
+        try:
+            if is_solid.all():
+                raise TeemError(f"is {solid} all over, which leaves no room; check `solid`")
+            polygons = outlines_of(is_solid, smooth=smooth)
+            tilemap._lay_out(polygons, np.array([(0, 0), is_solid.shape[::-1]]), 1, wanted)
+        except TeemError as error:
+            raise TeemError(f"{path}: {error}") from None
+        if solid == "opaque":
+            tilemap._paint = lambda: pixels
+        return tilemap
+
+    def _lay_out(
+        self,
+        polygons: Sequence[Sequence[np.ndarray]],
+        box: np.ndarray,
+        tile_pixels: float,
+        scale: _Scale,
+        background: str | None = None,
+    ) -> None:
+        """From pixels, with Y down."""
+        pixel_size = scale.tile_size / tile_pixels
+
+        def in_meters(pixels: ArrayLike) -> np.ndarray:
+            return (pixels - np.array([box[0, 0], box[1, 1]])) * (pixel_size, -pixel_size) + 0.0
+
+        super().__init__(
+            size=np.round(box[1] - box[0], 6) * pixel_size,
+            pixel_size=pixel_size,
+            pixel_origin=in_meters((0, 0)),
+            color=scale.color,
+            background=background,
+        )
+        self._keep([[in_meters(ring) for ring in rings] for rings in polygons])
+
+    def _keep(self, polygons: Sequence[Sequence[np.ndarray]]) -> None:
+        if not all(np.abs(ring).max() < MAX_COORDINATE_M for rings in polygons for ring in rings):
+            raise TeemError("has a solid that is far too large or far off; remove it")
+        self._outlines = tuple(
+            tuple(
+                read_only(ring if (signed_area(ring) > 0) == (index == 0) else ring[::-1], np.float64)
+                for index, ring in enumerate(rings)
+            )
+            for rings in polygons
+        )
+        self._paint: Callable[[], np.ndarray | None] = lambda: None
+
+    @property
+    def outlines(self) -> tuple[tuple[np.ndarray, ...], ...]:
+        """For each separate solid, its (n, 2) corners counterclockwise, and then its holes' clockwise."""
+        return self._outlines
+
+    @property
+    def bounds(self) -> np.ndarray:
+        """`[[x0, y0, 0], [x1, y1, 0]]`."""
+        corners = np.array([(0, 0, 0), (1, 0, 0), (0, 1, 0), (1, 1, 0)]) * (*self.settings.size, 0)
+        corners = corners @ rotation_matrix(self.rotation).T + self.at
+        return np.array([corners.min(axis=0), corners.max(axis=0)])
+
+    @functools.cached_property
+    def picture(self) -> np.ndarray | None:
+        """RGBA bytes from the top row, which cover the map: its visible layers, if their images exist."""
+        return self._paint()
+
+    def to_stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        rings = [ring for polygon in self.outlines for ring in polygon]
+        arrays = {
+            "corners": np.concatenate([np.empty((0, 2)), *rings]),
+            "ring_sizes": np.array([len(ring) for ring in rings], np.int64),
+            "ring_counts": np.array([len(polygon) for polygon in self.outlines], np.int64),
+        }
+        return super().to_stored()[0], arrays | {"png": np.frombuffer(self._png, np.uint8)}
+
+    @functools.cached_property
+    def _png(self) -> bytes:
+        file = io.BytesIO()
+        if self.picture is not None:
+            Image.fromarray(self.picture).save(file, "PNG", compress_level=1)
+        return file.getvalue()
+
+    @classmethod
+    def _from_stored(
+        cls, settings: dict[str, Any], facts: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
+    ) -> Self:
+        tilemap = cls.__new__(cls)
+        Shape.__init__(tilemap, **settings)
+        corners, sizes, counts = (arrays[name] for name in ("corners", "ring_sizes", "ring_counts"))
+        if corners.shape != (sizes.sum(), 2) or counts.sum() != len(sizes) or (sizes < 3).any():
+            raise TeemError("its outlines don't fit")
+        rings = iter(np.split(corners, np.cumsum(sizes)))
+        tilemap._keep([[next(rings) for _ in range(count)] for count in counts if count > 0])
+        if png := arrays["png"].tobytes():
+            tilemap._paint = functools.partial(read_picture, io.BytesIO(png))
+        return tilemap
+
+    def _parts(self) -> list[Part]:
+        return [walls_around(list(rings)) for rings in self.outlines]
+
+    def _pieces(self) -> Pieces:
+        parts = (part.positions[part.faces] for part in self._parts())
+        return plain_triangles(np.concatenate([np.empty((0, 3, 3)), *parts]), encloses=True)
+
+    def _described(self) -> str:
+        (width, height), walls = self.settings.size, sum(len(ring) for each in self.outlines for ring in each)
+        return f"tile map of {width:g} × {height:g} m with {walls:,} walls"
+
+
+def _solid_cells(cells: Any) -> np.ndarray:
+    rows = cells.strip("\r\n").splitlines() if isinstance(cells, str) else cells
+    if isinstance(rows, list | tuple) and rows and all(isinstance(row, str) for row in rows):
+        width = max(map(len, rows))
+        rows = [[mark not in _OPEN_MARKS for mark in row.ljust(width)] for row in rows]
+    try:
+        grid = np.asarray(rows)
+    except ValueError:
+        grid = np.empty(0)
+    if grid.ndim != 2 or grid.dtype.kind not in "biuf" or not 0 < grid.size <= MOST_PIXELS:
+        raise SettingError('should be rows of numbers, equally long, or of text such as "#..#"', ("cells",))
+    return grid != 0

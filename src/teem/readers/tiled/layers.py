@@ -1,0 +1,171 @@
+"""A Tiled map's layers, in its own pixels: X to the right, and Y down."""
+
+import base64
+import sys
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from teem.errors import TeemError
+from teem.readers.tiled.document import Table, is_set, numbers, read_companion, read_document
+
+MOST_CELLS = 2**26
+TILE_NUMBER = 0x0FFFFFFF
+"""The bits above these flip a tile."""
+
+SIGNS_OF_DAMAGE = (LookupError, ValueError, TypeError, AttributeError, OverflowError, RecursionError)
+
+_ANY_HEADER = 32 + zlib.MAX_WBITS  # zlib's or gzip's
+
+
+class Chunk(NamedTuple):
+    column: int
+    row: int
+    tiles: np.ndarray
+    """(rows, columns) uint32, where 0 is empty."""
+
+
+@dataclass(frozen=True)
+class Layer:
+    names: tuple[str, ...] = ()
+    """Those of the groups that it is in, and then its own."""
+    offset: tuple[float, float] = (0.0, 0.0)
+    opacity: float = 1.0
+    """0 if it is hidden."""
+    chunks: list[Chunk] = field(default_factory=list)
+    objects: list[Table] = field(default_factory=list)
+    image: str | None = None
+
+
+@dataclass(frozen=True)
+class TiledMap:
+    folder: Path
+    cell: tuple[float, float]
+    """A tile's width and height."""
+    box: np.ndarray
+    """[[left, top], [right, bottom]]."""
+    layers: list[Layer]
+    """From back to front, without the groups."""
+    tilesets: list[Table]
+    """In order of `firstgid`. Each has the `folder` where its pictures are."""
+    background: str | None
+
+    def tileset_of(self, tile: int) -> Table:
+        return next((each for each in self.tilesets[::-1] if int(each["firstgid"]) <= tile & TILE_NUMBER), {})
+
+
+def read_tiled(path: Path) -> TiledMap:
+    table = read_document(path)
+    if table.get("type", "map") != "map" or "tilewidth" not in table:
+        raise TeemError("is not a Tiled map; name the map itself, a .tmx, .tmj or .json file")
+    if (orientation := table.get("orientation", "orthogonal")) != "orthogonal":
+        raise TeemError(f"its orientation is {orientation!r}, and only orthogonal maps are read; use a mask")
+    width, height, *cell = numbers(table, "width", "height", "tilewidth", "tileheight")
+    layers = list(_Unpacker(path.parent).layers(table, Layer()))
+    box = np.array([(0, 0), (width, height)]) * cell
+    # An infinite map's stated size means nothing once it has outgrown it.
+    used = _used_box(layers, cell) if is_set(table, "infinite") else None
+    if used is not None and (used != used.clip(*box)).any():
+        box = used
+    if not all(0 < side < 1e6 for side in cell) or not (box[0] < box[1]).all() or np.abs(box).max() > 1e9:
+        raise TeemError("its size or its tiles' size is 0 or far too large; check its properties in Tiled")
+    tilesets = []
+    for each in sorted(table.get("tilesets", ()), key=lambda each: int(each["firstgid"])):
+        own, folder = read_companion(each["source"], path.parent) if "source" in each else ({}, path.parent)
+        tilesets.append(own | each | {"folder": folder})
+    background = table.get("backgroundcolor")
+    return TiledMap(
+        path.parent, (cell[0], cell[1]), box, layers, tilesets, background and f"#{background[-6:]}"
+    )
+
+
+def _used_box(layers: list[Layer], cell: list[float]) -> np.ndarray | None:
+    corners = []
+    for layer in layers:
+        for column, row, tiles in (chunk for chunk in layer.chunks if chunk.tiles.any()):
+            columns, rows = (np.flatnonzero(tiles.any(axis=axis)) for axis in (0, 1))
+            used = np.array([(columns[0], rows[0]), (columns[-1] + 1, rows[-1] + 1)]) + np.array(
+                [column, row]
+            )
+            corners += list(used * cell + layer.offset)
+    return np.array([np.min(corners, axis=0), np.max(corners, axis=0)], float) if corners else None
+
+
+class _Unpacker:
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._cells = folder, 0
+        self._templates: dict[str, Table] = {}
+
+    def layers(self, group: Table, outer: Layer) -> Iterator[Layer]:
+        for table in group.get("layers", ()):
+            right, down = numbers(table, "offsetx", "offsety")
+            layer = Layer(
+                (*outer.names, str(table.get("name", ""))),
+                (outer.offset[0] + right, outer.offset[1] + down),
+                outer.opacity * float(table.get("opacity", 1)) * is_set(table, "visible", True),
+                objects=[self._with_template(each) for each in table.get("objects", ())],
+                image=table.get("image"),
+            )
+            if table.get("type") == "group":
+                yield from self.layers(table, layer)
+                continue
+            try:
+                # A layer's own x and y are always 0.
+                chunks = table.get("chunks") or [table | {"x": 0, "y": 0}]
+                layer.chunks.extend(self._chunk(each, table) for each in chunks if _has_data(each))
+            except SIGNS_OF_DAMAGE as error:
+                raise TeemError(
+                    f"layer {layer.names[-1]!r} is damaged ({error}); save the map again in Tiled"
+                ) from None
+            yield layer
+
+    def _with_template(self, thing: Table) -> Table:
+        if (name := thing.get("template")) is None:
+            return thing
+        if name not in self._templates:
+            self._templates[name] = read_companion(name, self._folder)[0].get("object", {})
+        # A template's tile counts in the template's own tileset, so only its place is known here.
+        template = self._templates[name] | ({"gid": 0} if "gid" in self._templates[name] else {})
+        return template | thing | ({} if template else {"missing": name})
+
+    def _chunk(self, chunk: Table, layer: Table) -> Chunk:
+        column, row, columns, rows = map(int, numbers(chunk, "x", "y", "width", "height"))
+        self._cells += abs(columns * rows)
+        if self._cells > MOST_CELLS:
+            raise TeemError(f"its layers have over {MOST_CELLS:,} cells; split the map")
+        data = chunk["data"]
+        if layer.get("encoding") == "base64":
+            packed = base64.b64decode(data)
+            tiles = np.frombuffer(_unpacked(packed, layer.get("compression"), 4 * abs(columns * rows)), "<u4")
+        else:
+            listed = data.replace(",", " ").split() if isinstance(data, str) else data
+            tiles = np.array(listed, np.int64).astype(np.uint32)
+        if tiles.size != columns * rows:
+            raise ValueError(f"it doesn't hold {columns} × {rows} tiles")
+        return Chunk(column, row, tiles.reshape(rows, columns))
+
+
+def _has_data(chunk: Table) -> bool:
+    data = chunk.get("data")
+    return bool(data.strip() if isinstance(data, str) else data)
+
+
+def _unpacked(packed: bytes, compression: str | None, size: int) -> bytes:
+    """At most one tile more than is expected, whatever the data claim."""
+    if not compression:
+        return packed
+    if compression not in ("zlib", "gzip", "zstd"):
+        raise ValueError(f"its compression, {compression!r}, is none of zlib, gzip and zstd")
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    unpacker: Any = zstd.ZstdDecompressor() if compression == "zstd" else zlib.decompressobj(_ANY_HEADER)
+    try:
+        return unpacker.decompress(packed, size + 4)
+    except (zlib.error, zstd.ZstdError):
+        raise ValueError("its tiles can't be unpacked") from None

@@ -1,0 +1,252 @@
+"""Drawing thousands of sprites straight into a picture's pixels, each at its own angle, size and color.
+
+A few are drawn exactly. In a crowd, angles, sizes and places are rounded, so that each turned frame is
+worked out once and then copied from a `Drawer`.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from teem.engine.compiler import compiled, inline
+from teem.sprites.blending import (
+    FRACTION_BITS,
+    LANES,
+    blend_along,
+    blend_one,
+    blend_strip,
+    prefetch,
+    texel_at,
+)
+from teem.sprites.ink import Ink
+
+_ONE = 1 << FRACTION_BITS
+_LEAST_SLOPE = 1e-5
+_ANGLES = 96
+_SIZES, _SIZES_AN_OCTAVE = 32, 8  # from 2 pixels a texel down
+_MOST_STRIPS = 2**20  # 64 MiB, of which only the part in use is ever touched
+_LOOK_AHEAD = 2  # sprites
+_FAINT = 6  # alpha
+
+
+class Canvas(NamedTuple):
+    pixels: np.ndarray
+    """Flat uint32, with alpha in the highest byte."""
+    pitch: int
+    """From one row to the next."""
+    window: tuple[int, int, int, int]
+    """Left, top, right and bottom of what may be drawn on."""
+    has_alpha: bool
+
+
+class Stamps(NamedTuple):
+    """A row a sprite, from back to front."""
+
+    frame: np.ndarray
+    x: np.ndarray
+    y: np.ndarray
+    angle: np.ndarray
+    """Radians counterclockwise, before it is mirrored."""
+    size: np.ndarray
+    """Pixels to a texel."""
+    is_mirrored: np.ndarray
+    color: np.ndarray
+    """(n, 3) from 0 to 1."""
+
+
+class Drawer(NamedTuple):
+    """One ink's turned frames, each as the strips of eight pixels that show."""
+
+    spans: np.ndarray
+    """By frame, size, mirror and angle: its first strip and the one past its last, or 0 and 0."""
+    texels: np.ndarray
+    offsets: np.ndarray
+    """(strips, 2): right of and below the pivot."""
+    in_use: np.ndarray
+
+
+def drawer_for(ink: Ink) -> Drawer:
+    spans = np.zeros((len(ink.frames), _SIZES, 2, _ANGLES, 2), np.int32)
+    texels, offsets = np.empty(_MOST_STRIPS * LANES, np.uint64), np.empty((_MOST_STRIPS, 2), np.int16)
+    return Drawer(spans, texels, offsets, np.ones(1, np.int64))
+
+
+def stamp(canvas: Canvas, ink: Ink, stamps: Stamps, drawer: Drawer, *, is_crowd: bool) -> None:
+    sizes = np.rint((1 - np.log2(stamps.size)) * _SIZES_AN_OCTAVE).astype(np.int64)
+    _stamp_all(canvas, ink, stamps, drawer, sizes if is_crowd else np.full_like(sizes, -1))
+
+
+@compiled
+def _stamp_all(canvas: Canvas, ink: Ink, stamps: Stamps, drawer: Drawer, sizes: np.ndarray) -> None:
+    left, top, right, bottom = canvas.window
+    # Looked up in a pass of their own, in which the waits for memory overlap.
+    angles, spans = np.empty(len(sizes), np.int64), np.zeros((len(sizes) + _LOOK_AHEAD, 2), np.int32)
+    for row, size in enumerate(sizes):
+        angles[row] = math.floor(stamps.angle[row] * (_ANGLES / math.tau) + 0.5) % _ANGLES
+        if 0 <= size < _SIZES:
+            known = drawer.spans[stamps.frame[row], size, int(stamps.is_mirrored[row]), angles[row]]
+            spans[row, 0], spans[row, 1] = known[0], known[1]
+    for row, size in enumerate(sizes):
+        index, x, y, is_mirrored = stamps.frame[row], stamps.x[row], stamps.y[row], stamps.is_mirrored[row]
+        extent = (
+            abs(ink.pivots[index, 0])
+            + abs(ink.pivots[index, 1])
+            + ink.frames[index, 1]
+            + ink.frames[index, 2]
+        )
+        reach = extent * stamps.size[row]
+        if not (left - reach < x < right + reach and top - reach < y < bottom + reach):
+            continue
+        tint, span = 0, spans[row]
+        for channel in range(3):
+            byte = 2 - channel if ink.is_blue_first else channel
+            tint |= int(255 * stamps.color[row, channel] + 0.5) << 8 * byte
+        if not span[0] and 0 <= size < _SIZES:
+            span = drawer.spans[index, size, int(is_mirrored), angles[row]]
+            if not span[0]:
+                turn = angles[row] * math.tau / _ANGLES, 2 ** (1 - size / _SIZES_AN_OCTAVE), is_mirrored
+                span[0], span[1] = _keep(drawer, ink.texels, _placed(ink, index, 0.0, 0.0, turn))
+        if span[0]:
+            pivot, coming = (math.floor(x + 0.5), math.floor(y + 0.5)), spans[row + _LOOK_AHEAD, 0]
+            if row + 1 < len(sizes):
+                _fetch_under(canvas, drawer, spans[row + 1], stamps.x[row + 1], stamps.y[row + 1])
+            _copy(canvas, drawer, (span[0], span[1], coming), pivot, tint)
+        else:
+            turn = np.float64(stamps.angle[row]), np.float64(stamps.size[row]), is_mirrored
+            _draw(canvas, ink.texels, _placed(ink, index, x, y, turn), tint)
+
+
+class _Axis(NamedTuple):
+    """One of a frame's two, as the canvas sees it, in fixed point. All but the steps are for row 0."""
+
+    start: int
+    """The place along it of column 0."""
+    right: int
+    down: int
+    enter: int
+    """The column at which the frame begins."""
+    leave: int
+    drift: int
+    """Of those two, from row to row."""
+
+
+@inline
+def _axis(size: int, right: float, down: float, x: float, y: float) -> _Axis:
+    """The frame's middle is at `x` and `y`."""
+    slope = math.copysign(max(abs(right), _LEAST_SLOPE), right)
+    step, fall, drift = int(right * _ONE), int(down * _ONE), int(-down / slope * _ONE)
+    start = int(size * _ONE / 2 + (0.5 - x) * step + (0.5 - y) * fall)
+    middle, half = int((x + 0.5) * _ONE + (0.5 - y) * drift), int(size * _ONE / 2 / abs(slope))
+    return _Axis(start, step, fall, middle - half, middle + half, drift)
+
+
+class _Placed(NamedTuple):
+    frame: tuple[int, int, int]
+    u: _Axis
+    v: _Axis
+    top: int
+    bottom: int
+
+
+@inline
+def _placed(ink: Ink, index: int, x: float, y: float, turn: tuple[float, float, bool]) -> _Placed:
+    angle, size, is_mirrored = turn
+    first, columns, rows = ink.frames[index, 0], ink.frames[index, 1], ink.frames[index, 2]
+    cos, sin, mirror = math.cos(angle), math.sin(angle), -1.0 if is_mirrored else 1.0
+    along, down = (columns / 2 - ink.pivots[index, 0]) * size, (rows / 2 - ink.pivots[index, 1]) * size
+    x, y = x + mirror * (cos * along + sin * down), y - sin * along + cos * down
+    half = (abs(sin) * columns + abs(cos) * rows) * size / 2
+    u = _axis(columns, mirror * cos / size, -sin / size, x, y)
+    v = _axis(rows, mirror * sin / size, cos / size, x, y)
+    return _Placed((first, columns, rows), u, v, math.floor(y - half + 0.5), math.floor(y + half + 0.5))
+
+
+@inline
+def _columns(placed: _Placed, row: int) -> tuple[int, int]:
+    u, v = placed.u, placed.v
+    enter = max(u.enter + row * u.drift, v.enter + row * v.drift)
+    return enter >> FRACTION_BITS, min(u.leave + row * u.drift, v.leave + row * v.drift) >> FRACTION_BITS
+
+
+@inline
+def _along(axis: _Axis, column: int, row: int) -> int:
+    return axis.start + row * axis.down + column * axis.right
+
+
+@inline
+def _texel(texels: np.ndarray, placed: _Placed, column: int, row: int) -> int:
+    return texel_at(texels, placed.frame, _along(placed.u, column, row), _along(placed.v, column, row))
+
+
+@inline
+def _draw(canvas: Canvas, texels: np.ndarray, placed: _Placed, tint: int) -> None:
+    pixels, pitch, (left, top, right, bottom), has_alpha = canvas
+    for row in range(max(placed.top, top), min(placed.bottom, bottom)):
+        column, end = _columns(placed, row)
+        column, end = max(column, left), min(end, right)
+        while column < end and column + LANES <= right and not has_alpha:
+            line = (
+                _along(placed.u, column, row),
+                _along(placed.v, column, row),
+                placed.u.right,
+                placed.v.right,
+            )
+            blend_along(pixels, row * pitch + column, tint, texels, placed.frame, line)
+            column += LANES
+        for rest in range(column, end):
+            blend_one(pixels, row * pitch + rest, tint, _texel(texels, placed, rest, row), has_alpha)
+
+
+@inline
+def _keep(drawer: Drawer, texels: np.ndarray, placed: _Placed) -> tuple[int, int]:
+    """The new strips, or 0 and 0 if the drawer is full."""
+    first = strip = drawer.in_use[0]
+    for row in range(placed.top, placed.bottom):
+        column, end = _columns(placed, row)
+        while column < end:
+            if np.int64(_texel(texels, placed, column, row)) >> 24 & 255 < _FAINT:
+                column += 1
+                continue
+            if strip == _MOST_STRIPS:
+                drawer.in_use[0] = strip
+                return 0, 0
+            drawer.offsets[strip, 0], drawer.offsets[strip, 1] = column, row
+            for lane in range(LANES):
+                drawer.texels[strip * LANES + lane] = _texel(texels, placed, column + lane, row)
+            strip, column = strip + 1, column + LANES
+    drawer.in_use[0] = strip
+    return first, strip
+
+
+@inline
+def _fetch_under(canvas: Canvas, drawer: Drawer, span: np.ndarray, x: float, y: float) -> None:
+    middle = int(y + 0.5) * canvas.pitch + int(x) + LANES // 2
+    for strip in range(np.uint64(span[0]), np.uint64(span[1])):
+        prefetch(canvas.pixels, middle + drawer.offsets[strip, 1] * canvas.pitch + drawer.offsets[strip, 0])
+
+
+@inline
+def _copy(
+    canvas: Canvas, drawer: Drawer, strips: tuple[int, int, int], pivot: tuple[int, int], tint: int
+) -> None:
+    """`strips` are the first, the one past the last, and the first of a sprite that comes soon."""
+    first, stop, coming = strips
+    for line in range(3):
+        prefetch(drawer.offsets, 2 * coming + 32 * line)
+    pixels, pitch, (left, top, right, bottom), has_alpha = canvas
+    for strip in range(first, stop):
+        prefetch(drawer.texels, (coming + strip - first) * LANES)
+        column, row = (
+            pivot[0] + drawer.offsets[np.uint64(strip), 0],
+            pivot[1] + drawer.offsets[np.uint64(strip), 1],
+        )
+        if not top <= row < bottom:
+            continue
+        if left <= column <= right - LANES and not has_alpha:
+            blend_strip(pixels, row * pitch + column, tint, drawer.texels, strip * LANES)
+            continue
+        for lane in range(max(left - column, 0), min(right - column, LANES)):
+            blend_one(
+                pixels, row * pitch + column + lane, tint, drawer.texels[strip * LANES + lane], has_alpha
+            )
