@@ -71,7 +71,8 @@ class Painter:
             self._inks.clear()
         self._species = species
         # One serves for half an octave of zoom.
-        step = round(2 * math.log2(pixels_per_meter * species.scale))
+        finest = _MOST_TEXELS / min(max(body.length, body.span) for body in species.bodies)
+        step = round(2 * math.log2(min(pixels_per_meter * species.scale, finest)))
         if (step, is_blue_first) not in self._inks:
             if len(self._inks) >= _MOST_INKS:
                 del self._inks[next(iter(self._inks))]
