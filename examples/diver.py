@@ -14,7 +14,7 @@ SEABED = [(0, 500), (160, 550), (420, 580), (700, 545), (900, 560), (1250, 565),
 BOULDERS = [((330, 565), 70), ((425, 580), 45), ((1400, 565), 70), ((1800, 520), 60)]
 RUINS = [pygame.Rect(760, 420, 54, 160), pygame.Rect(930, 475, 54, 105), pygame.Rect(735, 398, 104, 24)]
 PEARLS = [(1230, 290), (420, 280), (1620, 270)]
-SPEED, AGILITY, REACH = 190, 3.0, 36  # pixels a second, 1/s and pixels
+SPEED, AGILITY, REACH = 160, 3.0, 36  # pixels a second, 1/s and pixels
 # Closer together, and less wary of walls, than in the open sea. These are in meters and seconds.
 HABITS = {
     "separation": {"radius": 0.22},
@@ -42,11 +42,11 @@ class Game:
         sea.add_solid(RUINS)
         for center, radius in BOULDERS:
             sea.add_circle(center, radius)
-        self.school = sea.add("sardine", count=160, length=36, at=(680, 240), radius=200)
+        self.school = sea.add("sardine", count=160, length=36, at=(680, 240), radius=200, velocities=(-90, 0))
         self.school.set(body={"color": "#3f8fc8"}, behaviors=HABITS, modes={"cluster": {"circle": 2.0}})
         for name, home in (("west", (380, 430)), ("east", (1560, 430))):
             sea.add("clownfish", count=5, length=34, at=home, radius=50, name=name).tether(home, 170)
-        self.diver = sea.add_threat(self.place, 150, style="run_around")
+        self.diver = sea.add_threat(self.place, 170, style="run_around")
         self.pearl = sea.add_marker(PEARLS[0])
         self.zone = sea.add_trigger(PEARLS[0], 520, mode="cluster", around=self.pearl, groups=self.school)
         sea.prepare(screen)

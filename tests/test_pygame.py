@@ -148,7 +148,7 @@ def test_the_diver_parts_the_school_and_is_shown_the_pearl(monkeypatch):
 
     nearest, pearl = [], game.pearl.at
     hold(pygame.K_RIGHT, lambda: game.place.x > 800)
-    assert 15 < min(nearest) < 80, "they pass close, and never touch"
+    assert 15 < min(nearest) < game.diver.radius / 2, "they pass close, and never touch"
     assert game.school.mode == "cluster"
     assert game.sea.camera.x > 0
     for _ in range(200):
