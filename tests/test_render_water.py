@@ -108,6 +108,23 @@ def test_in_2d_solids_have_their_colors_and_only_those_overhead_cover_fish():
     assert magenta(picture)[:, :160].max() > 100 and magenta(picture)[:, 160:].max() < 12
 
 
+@pytest.mark.parametrize("has_picture", [False, True])
+def test_a_tile_map_shows_its_picture_or_else_its_outlines(has_picture, tmp_path):
+    pixels = np.zeros((3, 4, 4), np.uint8)
+    pixels[0, 0], pixels[2, 3] = (*RED, 255), (*GREEN, 255)
+    Image.fromarray(pixels).save(tmp_path / "mask.png")
+    tilemap = (
+        teem.TileMap.from_mask(tmp_path / "mask.png")
+        if has_picture
+        else teem.TileMap(pixels[..., 3], color="#ff0000")
+    )
+    world, camera = flat(tilemap=tilemap), from_above(6, (2, 1.5))
+    world.add("koi", positions=[(2, 1.5)])
+    first, last, open_water = colors_at(draw(world, camera), camera, [(0.5, 2.5), (3.5, 0.5), (0.5, 0.5)])
+    assert tuple(first) == RED and tuple(last) == (GREEN if has_picture else RED)
+    assert open_water[2] > open_water[0] + 50
+
+
 def test_the_automatic_camera_frames_a_small_2d_world_whole():
     world = flat(water=teem.Water(lakes=[teem.Lake(0, area=BAY)]))
     world.add("koi", count=3, at=(3, 0), radius=0.5)

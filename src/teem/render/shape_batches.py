@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from teem.habitat.shapes import Shape, rotation_matrix
+from teem.habitat.shapes import Shape, TileMap, rotation_matrix
 from teem.habitat.shapes.surface import Surface
 
 _BLOCK_WIDTH_M = 256.0
 _NATURAL_BLOCK_WIDTH_M = 4.0  # corals are many, and most are out of view
 _MOST_JOINED_TRIANGLES = 2000
-_FEWEST_JOINED_SHAPES = 4
+_FEWEST_JOINED_SURFACES = 4
 _FACES_JUDGED = 5000
 _LEAST_NORMAL_COSINE = 0.9  # on average, between a face and the normals at its corners
 
@@ -49,7 +49,8 @@ def block_of(shape: Shape) -> Block | None:
     is_plain = all(
         each.texture is None and each.alpha_mode == "opaque" and not each.origin.any() for each in surfaces
     )
-    if not is_plain or sum(len(each.faces) for each in surfaces) > _MOST_JOINED_TRIANGLES:
+    is_small = sum(len(each.faces) for each in surfaces) <= _MOST_JOINED_TRIANGLES
+    if not is_plain or not (is_small or isinstance(shape, TileMap)):  # which has a surface for each island
         return None
     block = tuple(round(place / _BLOCK_WIDTH_M) for place in shape.at)
     if any(each.is_natural for each in surfaces):
@@ -57,13 +58,19 @@ def block_of(shape: Shape) -> Block | None:
     return block
 
 
-def crowded_blocks(blocks: Mapping[int, Block | None]) -> dict[Block, tuple[int, ...]]:
+def crowded_blocks(
+    blocks: Mapping[int, Block | None], shapes: Mapping[int, Shape]
+) -> dict[Block, tuple[int, ...]]:
     """The serials in each block that is worth joining."""
     members = defaultdict(list)
     for serial, block in blocks.items():
         if block is not None:
             members[block].append(serial)
-    return {block: tuple(each) for block, each in members.items() if len(each) >= _FEWEST_JOINED_SHAPES}
+    return {
+        block: tuple(each)
+        for block, each in members.items()
+        if sum(len(shapes[serial].surfaces) for serial in each) >= _FEWEST_JOINED_SURFACES
+    }
 
 
 def joined(block: Block, shapes: Iterable[Shape]) -> Surface:

@@ -170,7 +170,7 @@ class Shapes:
         self._shapes = shapes
         self._joined = {
             serials: self._joined.get(serials) or joined(block, map(shapes.__getitem__, serials))
-            for block, serials in crowded_blocks(self._blocks).items()
+            for block, serials in crowded_blocks(self._blocks, shapes).items()
         }
         placings = [(surface, surface.origin, np.eye(3)) for surface in self._joined.values()]
         for serial in sorted(shapes.keys() - set().union(*self._joined)):

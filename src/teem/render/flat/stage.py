@@ -1,7 +1,9 @@
 """The order in which a 2D picture is drawn: shadows, backdrop, solids, animals, and what floats over them."""
 
+import contextlib
 import functools
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,7 @@ from teem.render.cast import Moment
 from teem.render.filler import Filler, plain_texture
 from teem.render.flat.shores import Shores
 from teem.render.flat.sprite_painter import SpritePainter, Troupe
+from teem.render.flat.tile_pictures import TilePictures, is_pictured
 from teem.render.lens import ALL_DEPTHS, Lens
 from teem.render.patterns import noise_pattern, upload_pattern
 from teem.render.program import Uniforms
@@ -44,8 +47,11 @@ class FlatStage:
         self._noise = upload_pattern(gl, noise_pattern())
         self._sprites = SpritePainter(gl, scenery.view)
         solids, lakes = scenery.habitat.solids, scenery.habitat.water.lakes
-        self._solids = Shapes(gl, solids, ("IS_FLAT",), lambda shape: not _is_overhead(shape))
+        self._solids = Shapes(
+            gl, solids, ("IS_FLAT",), lambda shape: not (_is_overhead(shape) or is_pictured(shape))
+        )
         self._overhead = Shapes(gl, solids, ("IS_FLAT",), _is_overhead)
+        self._tiles = TilePictures(gl, solids)
         self._shores = lakes and Shores(gl, lakes)
         self._scale, self._has_fish = 1.0, False
 
@@ -62,11 +68,11 @@ class FlatStage:
         self.framebuffer.use()
         self.framebuffer.clear()
         self._fill("resize.frag", {"backdrop": self._backdrop.color_attachments[0]})
+        with _premultiplied(gl):
+            self._tiles.draw(lens, uniforms)
         self._solids.draw_flat(lens, uniforms)
-        gl.enable_only(gl.BLEND)
-        gl.blend_func = gl.ONE, gl.ONE_MINUS_SRC_ALPHA
-        self._sprites.draw(troupes, uniforms)
-        gl.blend_func = gl.DEFAULT_BLENDING
+        with _premultiplied(gl):
+            self._sprites.draw(troupes, uniforms)
         self._overhead.draw_flat(lens, uniforms)
 
     @functools.cached_property
@@ -125,6 +131,14 @@ class FlatStage:
         gl.blend_equation = gl.FUNC_ADD
         self._shadows.use()
         self._fill("blur.frag", {"backdrop": self._silhouettes.color_attachments[0]})
+
+
+@contextlib.contextmanager
+def _premultiplied(gl: Any) -> Iterator[None]:
+    gl.enable_only(gl.BLEND)
+    gl.blend_func = gl.ONE, gl.ONE_MINUS_SRC_ALPHA
+    yield
+    gl.blend_func = gl.DEFAULT_BLENDING
 
 
 def _sheet(gl: Any, size: tuple[int, int], scale: float) -> Any:
