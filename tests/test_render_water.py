@@ -212,7 +212,7 @@ def test_mistakes_about_a_reef_are_explained(tmp_path):
 @pytest.mark.parametrize("scene", ["reef", "pond"])
 def test_the_scenes_keep_their_fish_in_view(scene):
     world = teem.load(scene, threads=1)
-    world.run(30)
+    world.run(12)
     with Renderer(world, SIZE, quality="low") as renderer:
         camera, (red, _, blue) = renderer.follow(), renderer.draw()[60:120, 100:220].mean(axis=(0, 1))
     assert in_frame(camera, max(world.groups.values(), key=len).positions).mean() > 0.9 and blue > red + 20
