@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench soak sheets
+.PHONY: demo test lint bench soak sheets field-data
 
 # macOS and Windows always have a display.
 HAS_DISPLAY := $(DISPLAY)$(WAYLAND_DISPLAY)$(filter-out Linux,$(shell uname -s))
@@ -33,6 +33,9 @@ bench: $(VENV)/installed-dev
 
 soak: $(VENV)/installed-dev
 	$(BIN)/pytest -q -rP tests/soak
+
+field-data: $(VENV)/installed-dev
+	$(BIN)/python tools/field_data.py
 
 sheets: $(VENV)/installed
 	$(BIN)/python tools/sheets.py

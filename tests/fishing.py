@@ -2,11 +2,13 @@
 
 import numpy as np
 from flocking import speeds
+from scipy.spatial.transform import Rotation
 
 import teem
 
 FISH = ("sardine", "koi", "clownfish", "shark")
 LAKE_LEVEL = 0.0
+MEETING_S = 6
 
 
 def shallow_lake(seed, scale=1.0, **settings):
@@ -30,19 +32,22 @@ def rotation(group):
     return np.linalg.norm(turning.mean(axis=0))
 
 
-def meet_a_player(seed, style, dimensions, player_speed=0.8, radius=2.0):
-    """A player swims head-on through a school. For each fish: its least distance, and how far it turned."""
+def meet_a_player(seed, style, dimensions, player_speed=0.8, radius=2.0, angle=0):
+    """A player swims through a school, `angle` degrees from head-on.
+
+    For each fish: its least distance, and how far it turned."""
     world = open_water(seed, dimensions)
     calm = {"wander": {"shared_turn": 0}, "roam": 0}
     fish = world.add("sardine", count=200, at=(0, 0, 0), velocities=(0.5, 0, 0), behaviors=calm)
     world.run(5)
     course = fish.velocities.mean(axis=0) * (1, 1, 0)
     course /= np.linalg.norm(course)
-    place = fish.positions.mean(axis=0) + 7 * course
+    way = Rotation.from_euler("z", angle, degrees=True).apply(-course) * player_speed
+    place = fish.positions.mean(axis=0) + (fish.velocities.mean(axis=0) - way) * MEETING_S
     player = world.add_threat(place, radius, style=style)
     nearest, alignment = np.full(len(fish), np.inf), np.ones(len(fish))
     for _ in range(round(14 * world.tick_rate)):
-        place = place - course * player_speed / world.tick_rate
+        place = place + way / world.tick_rate
         player.at = place
         world.step(1 / world.tick_rate)
         nearest = np.minimum(nearest, speeds(fish.positions - place))

@@ -33,6 +33,7 @@ def blocks(page, language):
                 "2d",
                 "fish",
                 "together",
+                "measuring",
             )
         ),
     ],

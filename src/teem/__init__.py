@@ -130,8 +130,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name == "render":
-        return importlib.import_module("teem.render")
+    if name in ("render", "measure"):
+        return importlib.import_module(f"teem.{name}")
     for home, names in _HOMES.items():
         if name in names:
             globals()[name] = getattr(importlib.import_module(f"teem.{home}"), name)

@@ -10,6 +10,14 @@ from teem.errors import TeemError
 
 PathLike = str | os.PathLike[str]
 
+# A spreadsheet takes a cell that starts with one of these for a formula.
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def plain_cell(text: str) -> str:
+    """Text that stays text in a spreadsheet."""
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
+
 
 def existing_file(file: PathLike, folder: Path | None = None) -> Path:
     """The path of an input file. A relative one starts at `folder`, and backslashes work everywhere."""

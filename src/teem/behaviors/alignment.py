@@ -1,6 +1,7 @@
 from typing import ClassVar
 
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, weight
+from teem.behaviors.directions import by_direction, directed
 from teem.behaviors.steering import Sight, field_of_view, neighbor, neighbor_radius, seen, sight, way_to
 from teem.engine.vectors import NOTHING, ONE, ZERO, f32, get
 from teem.locomotion.animals import Animals, heading
@@ -14,13 +15,15 @@ class Alignment(Behavior):
     weight: float = weight(30.0)
     radius: float | None = neighbor_radius()
     field_of_view: float = field_of_view(300.0)
+    by_direction: bool = by_direction()
 
     def bind(self, context: Context) -> Steering:
+        view = sight(context, self.radius, self.field_of_view)
+        if self.by_direction:
+            return directed(self, context, view, along=1)
         # One tick may at most close the whole difference, or slow tick rates would overshoot and shiver.
         per_speed = min(1 / context.flight.speed, 1 / (self.weight * context.scale * context.dt))
-        return Steering(
-            _align.bind(self, context, sight(context, self.radius, self.field_of_view), f32(per_speed))
-        )
+        return Steering(_align.bind(self, context, view, f32(per_speed)))
 
 
 @SteeringRule

@@ -117,6 +117,10 @@ def _sidestep(row: int, animals: Animals, nerves: _Nerves, away: Vec, drift: Vec
     need *= ramp(-dot(unit(away), course), f32(-0.2), f32(0.2))
     old = Vec(old_x, old_y, ZERO)
     old = unit(old + forward * (nerves.dt / _FORGETTING_S * (ONE - need)))
+    # Where the threat crosses its way, it waits if it is still clear of that path, and else darts across.
+    backward = ramp(-dot(left, old) * side, f32(0.4), f32(0.8))
+    if backward > ZERO and dot(away, left) * side < _CORE * radius:
+        side, backward = -side, ZERO
     put(nerves.passing, row, Vec(old.x, old.y, side))
     veer = left * side - old * min(dot(left, old) * side, ZERO)
     wanted, soon = (
@@ -124,7 +128,11 @@ def _sidestep(row: int, animals: Animals, nerves: _Nerves, away: Vec, drift: Vec
         turned(forward, animals.turn_rate[row] * _TURN_FORESIGHT_S),
     )
     turn = left_of(forward) * (clamp(f32(2) * dot(wanted, left_of(soon)), -ONE, ONE) * max(need, _RETURNING))
-    return turn + (forward * (_HURRY * max(dot(forward, left) * side, ZERO)) + UP * (miss.z / radius)) * need
+    return (
+        turn
+        + (forward * (_HURRY * max(dot(forward, left) * side, ZERO) - backward) + UP * (miss.z / radius))
+        * need
+    )
 
 
 @inline
@@ -163,7 +171,4 @@ def _avoid(row: int, animals: Animals, threats: Threats, nerves: _Nerves) -> Wis
         nerves.passing[3 * row + 2] = ZERO
         if dot(fear, fear) == ZERO:
             return NO_WISH
-    forward = heading(animals, row)
-    # It never brakes to go around.
-    dodge = dodge + forward * max(-dot(dodge, forward), ZERO)
     return push(escape(animals, row, fear, ONE) * min(length(fear), ONE) + dodge)

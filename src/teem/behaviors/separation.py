@@ -4,6 +4,7 @@ from typing import ClassVar
 import numpy as np
 
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, weight
+from teem.behaviors.directions import by_direction, directed
 from teem.behaviors.steering import Sight, field_of_view, neighbor, neighbor_radius, seen, sight, way_to
 from teem.engine.random import random_vec
 from teem.engine.vectors import NOTHING, ONE, TINY, ZERO, dot, f32
@@ -18,9 +19,12 @@ class Separation(Behavior):
     weight: float = weight(12.0)
     radius: float = neighbor_radius(1.5)
     field_of_view: float = field_of_view(360.0)
+    by_direction: bool = by_direction()
 
     def bind(self, context: Context) -> Steering:
         view = sight(context, self.radius, self.field_of_view)
+        if self.by_direction:
+            return directed(self, context, view, toward=-1)
         return Steering(_separate.bind(self, context, view, f32(1 / self.radius), context.stream(self.name)))
 
 

@@ -1,6 +1,7 @@
 """The commands and their options. What they need is imported on use, so that `--help` is quick."""
 
 import contextlib
+import dataclasses
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -155,6 +156,55 @@ def bake(
     with _loaded(scene, seed, threads, plugins) as world, progress("Baking") as report:
         bake_world(world, output, seconds=seconds, fps=fps, progress=report)
     print(f"Wrote {output}")
+
+
+@app.command()
+def measure(
+    sources: Annotated[
+        list[str], typer.Argument(metavar="SOURCE...", help="Scenes, bakes, or CSV or NPZ tracks.")
+    ],
+    outputs: Annotated[
+        list[str] | None,
+        typer.Option("--output", "-o", help=".csv or .json, or .png, .svg or .pdf for plots."),
+    ] = None,
+    series: Annotated[bool, typer.Option("--series", help="Write every moment, not the medians.")] = False,
+    seconds: Annotated[
+        float | None, typer.Option(help="By default, 30 of a scene and all of a file.")
+    ] = None,
+    warmup: Annotated[float, typer.Option(help="The seconds to leave out first.")] = 0,
+    every: Annotated[float | None, typer.Option(help="The seconds between moments.")] = None,
+    fps: Annotated[float | None, typer.Option(help="The frame rate of tracks without times.")] = None,
+    span: Annotated[int, typer.Option(help="Tracks' velocities are taken over ± this many frames.")] = 2,
+    link: Annotated[float | None, typer.Option(help="Neighbors this near are in one sub-flock.")] = None,
+    seed: Seed = None,
+    threads: Threads = None,
+    plugins: Plugins = None,
+) -> None:
+    """Measure order, spacing and shape. Several sources are shown side by side."""
+    from teem.measure import report
+    from teem.scene.loading import load
+
+    for output in outputs or ():
+        report.check_output(output)
+    results: list[report.Measures] = []
+    for source in sources:
+        with _running(plugins if not results else None), progress("Measuring") as show:
+            subject = source if report.is_track_file(source) else load(source, seed=seed, threads=threads)
+            result = report.measure(
+                subject,
+                seconds=seconds,
+                warmup=warmup,
+                every=every,
+                fps=fps,
+                span=span,
+                link=link,
+                progress=show,
+            )
+        results.append(dataclasses.replace(result, source=Path(source).name))
+    print(report.table(*results))
+    for output in outputs or ():
+        report.write(output, *results, series=series)
+        print(f"Wrote {output}")
 
 
 @app.command()

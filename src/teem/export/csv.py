@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from teem.export.tracks import FORMAT_VERSION, Frames, Tracks
+from teem.files import plain_cell
 from teem.simulation.group import Group
 from teem.simulation.world import World
 
@@ -17,8 +18,6 @@ _ROW = (
     f"{FORMAT_VERSION}\n"
 )
 _ROWS_AT_ONCE = 20_000
-# A spreadsheet takes a cell that starts with one of these for a formula.
-_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def write_csv(path: Path, world: World, frames: Frames, fps: float) -> None:
@@ -49,6 +48,5 @@ def _lines(frame: int, time: float, group: Group, tracks: Tracks) -> str:
 
 
 def _cell(text: str) -> str:
-    if text.lstrip().startswith(_FORMULA_STARTS):
-        text = f"'{text}"
+    text = plain_cell(text)
     return '"' + text.replace('"', '""') + '"' if set(text) & set(',;"') else text

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from teem.readers.tracks import BAKE_VERSION
 from teem.simulation.group import Group
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = BAKE_VERSION
 
 FIELDS: dict[str, tuple[type, tuple[int, ...]]] = {
     "id": (np.int64, ()),

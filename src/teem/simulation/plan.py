@@ -22,6 +22,7 @@ from teem.locomotion.containment import containment_task
 from teem.locomotion.flight import flight_tasks
 from teem.locomotion.flutter import flutter_tasks
 from teem.locomotion.nearby import nearby_of
+from teem.locomotion.particle import particle_tasks
 from teem.locomotion.swimming import swim_tasks
 from teem.locomotion.wish import clear_wishes, empty_wishes, grant
 from teem.simulation import company
@@ -173,6 +174,10 @@ class Plan:
                 seed=context.seed,
                 is_flat=is_flat,
                 is_side_view=is_side_view,
+            )
+        elif species.particle is not None:
+            *fly, animate = particle_tasks(
+                species.particle, *body, dt=context.dt, seed=context.seed, is_flat=context.space.is_flat
             )
         elif species.flutter is None:
             *fly, animate = flight_tasks(*body, **setting)

@@ -14,6 +14,7 @@ from teem.files import PathLike
 from teem.generators.biomes import BIOMES
 from teem.locomotion.flight import Flight
 from teem.locomotion.flutter import Flutter
+from teem.locomotion.particle import Particle
 from teem.locomotion.swimming import Swim
 from teem.readers.toml import read_toml
 from teem.routines.base import ROUTINES, Flocking, Routine
@@ -101,6 +102,7 @@ class Species(Settings):
     flight: Flight = setting(Flight(), "What the body can do.")
     flutter: Flutter | None = setting(None, "With this table, it flies like a butterfly.")
     swim: Swim | None = setting(None, "With this table, it is a fish, and `flight` follows from it.")
+    particle: Particle | None = setting(None, "With this table, it moves as in the classic models.")
     neighbors: Neighbors = setting(Neighbors(), "Which others it attends to.")
     behaviors: Mapping[str, pydantic.SerializeAsAny[Behavior]] = setting(
         {}, "A table of settings for each behavior. A number is short for its weight, and false removes it."
@@ -132,9 +134,10 @@ class Species(Settings):
         super().__init__(
             **values | {"behaviors": behaviors, "routine": _routine(Flocking(), values.get("routine", {}))}
         )
+        ways = [name for name in ("flutter", "swim", "particle") if getattr(self, name) is not None]
+        if len(ways) > 1:
+            raise SettingError(f"can't be used along with `{ways[0]}`; remove one", (ways[1],))
         if self.swim is not None:
-            if self.flutter is not None:
-                raise SettingError("can't be used along with `flutter`; remove one", ("swim",))
             self.__dict__["flight"] = self.swim.in_meters(self.body.length)
         if self.routine.needs_flutter and self.flutter is None:
             raise SettingError(

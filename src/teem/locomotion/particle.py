@@ -1,0 +1,113 @@
+"""The motion of the classic models: one speed, a turn toward the wish, and noise."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from teem.engine.compiler import inline
+from teem.engine.random import random_vec, stream
+from teem.engine.rules import Rule, Task
+from teem.engine.table import Table
+from teem.engine.vectors import (
+    HALF,
+    ONE,
+    TINY,
+    UP,
+    ZERO,
+    Vec,
+    clamp,
+    cross,
+    dot,
+    f32,
+    get,
+    length,
+    level,
+    put,
+    unit,
+)
+from teem.locomotion.animals import Animals, Posture, get_posture, left_of, put_posture
+from teem.locomotion.flight import Flight
+from teem.locomotion.wish import Wishes
+from teem.settings import Settings, setting
+
+
+class Particle(Settings):
+    """It keeps `flight.speed`, and turns to where the behaviors push, by `flight.max_turn` at the most."""
+
+    noise: float = setting(
+        0.0, "At each tick it turns at random, evenly within this whole angle.", unit="°", ge=0, le=360
+    )
+
+
+class _Step(NamedTuple):
+    key: np.uint64
+    speed: float
+    turn: float
+    noise: float
+    beats: float
+    dt: float
+    is_flat: bool
+
+
+def particle_tasks(
+    particle: Particle,
+    flight: Flight,
+    table: Table,
+    animals: Animals,
+    wishes: Wishes,
+    *,
+    dt: float,
+    seed: int,
+    is_flat: bool,
+) -> list[Task]:
+    """Move, then animate."""
+    numbers = (
+        flight.speed,
+        math.radians(flight.max_turn) * dt,
+        math.radians(particle.noise),
+        flight.beat * dt,
+        dt,
+    )
+    step = _Step(stream(seed, "particle"), *map(f32, numbers), is_flat)  # type: ignore[call-arg]
+    return [_move.bind(animals, wishes, step), _face.bind(animals, table.flat("last_posture"), step)]
+
+
+@inline
+def _swung(forward: Vec, aside: Vec, angle: float) -> Vec:
+    return unit(forward * math.cos(angle) + aside * math.sin(angle))
+
+
+@Rule
+def _move(row: int, animals: Animals, wishes: Wishes, step: _Step) -> None:
+    posture, force = get_posture(animals.posture, row), get(wishes.force, row)
+    forward = unit(
+        get(animals.velocity, row)
+        + Vec(posture.heading_x, posture.heading_y, ZERO) * (step.speed * f32(1e-6))
+    )
+    # What is left of a saturated agility is only rounding.
+    if length(force) > f32(1e-4):
+        wanted = unit(force)
+        aside = wanted - forward * dot(wanted, forward)
+        angle = min(math.atan2(length(aside), dot(wanted, forward)), step.turn)
+        forward = _swung(forward, unit(aside) if length(aside) > TINY else left_of(forward), f32(angle))
+    chance, left = random_vec(step.key, animals.ids[row], animals.tick[0]), unit(cross(UP, forward))
+    aside = left if step.is_flat else _swung(left, cross(forward, left), chance.y * f32(math.pi))
+    forward = _swung(forward, aside, chance.x * step.noise * HALF)
+    put(animals.velocity, row, forward * step.speed)
+    put(animals.move, row, forward * (step.speed * step.dt))
+
+
+@Rule
+def _face(row: int, animals: Animals, last_posture: np.ndarray, step: _Step) -> None:
+    before, forward = get_posture(animals.posture, row), unit(get(animals.velocity, row))
+    put_posture(last_posture, row, before)
+    facing, phase = (
+        unit(level(forward) + Vec(before.heading_x, before.heading_y, ZERO) * f32(1e-6)),
+        before.phase + step.beats,
+    )
+    put_posture(
+        animals.posture,
+        row,
+        Posture(facing.x, facing.y, clamp(forward.z, -ONE, ONE), ZERO, phase - np.floor(phase), ONE),
+    )

@@ -1,0 +1,73 @@
+"""Each group at each moment, from a running world or from tracks."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from teem.engine.vectors import NO_PERIOD, Vec
+from teem.readers.tracks import Tracks
+from teem.simulation.world import World
+
+
+class Moment(NamedTuple):
+    time: float
+    group: str
+    positions: np.ndarray
+    velocities: np.ndarray
+    states: dict[str, int]
+    period: Vec
+
+
+def of_world(
+    world: World, seconds: float, every: float, progress: Callable[[int, int], object] | None
+) -> Iterator[Moment]:
+    step = max(1, round(every * world.tick_rate))
+    total = round(seconds * world.tick_rate) // step + 1
+    for done in range(total):
+        world.run(bool(done) * step / world.tick_rate)
+        for name, group in world.groups.items():
+            states = _tally(group.states, group.state_names)
+            yield Moment(
+                world.time,
+                name,
+                np.array(group.positions),
+                group.velocities,
+                states,
+                world._core.space.box.period,
+            )
+        if progress:
+            progress(done + 1, total)
+
+
+def of_tracks(tracks: Tracks, span: int, first: float, last: float, every: float) -> Iterator[Moment]:
+    """Between two times from the start."""
+    times, frames = np.unique(tracks.times, return_inverse=True)
+    velocities = _differences(tracks, times, frames, span) if tracks.velocities is None else tracks.velocities
+    order = np.lexsort((*tracks.positions.T, tracks.groups, frames))
+    starts, due = np.searchsorted(frames[order], np.arange(len(times) + 1)), first
+    for frame, time in enumerate(times.tolist()):
+        if due - 1e-9 <= time - times[0] <= last + 1e-9:
+            due, everyone = time - times[0] + every, order[starts[frame] : starts[frame + 1]]
+            for group, name in enumerate(tracks.group_names):
+                rows = everyone[tracks.groups[everyone] == group]
+                states = {} if tracks.states is None else _tally(tracks.states[rows], tracks.state_names)
+                yield Moment(time, name, tracks.positions[rows], velocities[rows], states, NO_PERIOD)
+
+
+def _differences(tracks: Tracks, times: np.ndarray, frames: np.ndarray, span: int) -> np.ndarray:
+    """Centered over `span` frames each way, and NaN where the animal wasn't seen at both ends."""
+    animals = np.unique(tracks.ids * len(tracks.group_names) + tracks.groups, return_inverse=True)[1]
+    keys = animals * (len(times) + 2 * span) + frames
+    order = np.argsort(keys)
+    before, after = (
+        order[np.minimum(np.searchsorted(keys[order], keys + step), len(keys) - 1)] for step in (-span, span)
+    )
+    is_known = (keys[before] == keys - span) & (keys[after] == keys + span)
+    lasts = np.where(is_known, tracks.times[after] - tracks.times[before], np.nan)
+    return (tracks.positions[after] - tracks.positions[before]) / lasts[:, None]
+
+
+def _tally(states: np.ndarray, names: tuple[str, ...]) -> dict[str, int]:
+    counts = np.bincount(states, minlength=len(names)).tolist()
+    return {name: count for name, count in zip(names, counts, strict=True) if count}

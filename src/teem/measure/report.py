@@ -1,0 +1,189 @@
+"""Measuring a source, and giving out the result."""
+
+import csv
+import json
+import math
+import os
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from teem.errors import TeemError
+from teem.files import PathLike, existing_file, plain_cell, whole_output
+from teem.measure import moments
+from teem.measure.order import MEASURES, measures_of
+from teem.readers.tracks import read_tracks
+from teem.scene.loading import load
+from teem.settings import Settings, setting
+from teem.simulation.world import World
+
+_TRACK_FILES = (".npz", ".csv", ".tsv", ".txt", ".xlsx", ".xls")
+_PICTURES = (".png", ".svg", ".pdf")
+_SCENE_SECONDS, _SCENE_EVERY_S = 30.0, 0.5
+
+
+class _Options(Settings):
+    seconds: float | None = setting(None, ge=0, le=1e9)
+    warmup: float = setting(0.0, ge=0, le=1e9)
+    every: float | None = setting(None, ge=0, le=1e9)
+    fps: float | None = setting(None, gt=0, le=1e9)
+    span: int = setting(2, ge=1, le=10_000)
+    link: float | None = setting(None, gt=0, le=1e12)
+
+
+@dataclass(frozen=True)
+class Measures:
+    """What `measure` found. All three are by group."""
+
+    source: str
+    series: Mapping[str, Mapping[str, np.ndarray]]
+    """`"time"` and each measure, with a number for each moment."""
+    states: Mapping[str, Mapping[str, float]]
+    """The share of all the animals' time that was spent in each state."""
+
+    @property
+    def medians(self) -> dict[str, dict[str, float]]:
+        """Each measure's median over the moments, then each state's share as `time_in_…`."""
+        return {
+            group: {name: _median(series[name]) for name in MEASURES}
+            | {f"time_in_{state}": share for state, share in self.states[group].items()}
+            for group, series in self.series.items()
+        }
+
+    def __repr__(self) -> str:
+        return table(self)
+
+
+def measure(
+    source: World | PathLike,
+    *,
+    seconds: float | None = None,
+    warmup: float = 0.0,
+    every: float | None = None,
+    fps: float | None = None,
+    span: int = 2,
+    link: float | None = None,
+    progress: Callable[[int, int], object] | None = None,
+) -> Measures:
+    """Measure every group of a world, a scene, a bake, or a CSV or NPZ of tracks.
+
+    Args:
+        source: A world is run on, and left at the last moment.
+        seconds: For how long. By default, 30 of a scene and all of a file.
+        warmup: The seconds to leave out first.
+        every: The seconds between moments. By default, 0.5 in a scene and every frame of a file.
+        fps: The frame rate of tracks that have no times.
+        span: Tracks without velocities get them from the frames this many before and after.
+        link: Neighbors this near are in one sub-flock. By default, 5 times the usual nearest distance.
+        progress: Called as `progress(done, total)` while a world runs.
+    """
+    asked = _Options(seconds=seconds, warmup=warmup, every=every, fps=fps, span=span, link=link)
+    if not isinstance(source, World) and is_track_file(source):
+        last = asked.warmup + (math.inf if asked.seconds is None else asked.seconds)
+        tracks = read_tracks(existing_file(source), asked.fps)
+        found = moments.of_tracks(tracks, asked.span, asked.warmup, last, asked.every or 0)
+    else:
+        world = source if isinstance(source, World) else load(source)
+        world.run(asked.warmup)
+        lasts = _SCENE_SECONDS if asked.seconds is None else asked.seconds
+        found = moments.of_world(
+            world, lasts, _SCENE_EVERY_S if asked.every is None else asked.every, progress
+        )
+    name = "world" if isinstance(source, World) else Path(source).name
+    rows: dict[str, list[dict[str, float]]] = defaultdict(list)
+    tallies: dict[str, Counter[str]] = defaultdict(Counter)
+    for moment in found:
+        rows[moment.group].append(
+            {"time": moment.time}
+            | measures_of(moment.positions, moment.velocities, moment.period, asked.link)
+        )
+        tallies[moment.group].update(moment.states)
+    if not rows:
+        raise TeemError(f"{name}: there is nothing to measure; add a group, or shorten the warm-up")
+    series = {
+        group: {key: np.array([row[key] for row in each], float) for key in each[0]}
+        for group, each in rows.items()
+    }
+    shares = {
+        group: {state: count / tally.total() for state, count in sorted(tally.items())}
+        for group, tally in tallies.items()
+    }
+    return Measures(name, series, shares)
+
+
+def table(*results: Measures) -> str:
+    """The medians as text, with a column for each group of each source."""
+    columns = [
+        (result.source, group, medians) for result in results for group, medians in result.medians.items()
+    ]
+    names = dict.fromkeys(name for *_, medians in columns for name in medians)
+    rows = [["", *(column[0] for column in columns)], ["", *(column[1] for column in columns)]]
+    rows += [[name, *(_short(medians.get(name, math.nan)) for *_, medians in columns)] for name in names]
+    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip() for row in rows
+    )
+
+
+def write(output: PathLike, *results: Measures, series: bool = False) -> None:
+    """Write medians, or with `series` every moment, as `.csv` or `.json`. A picture's name gives plots."""
+    kind = check_output(output)
+    with whole_output(output) as draft:
+        if kind in _PICTURES:
+            from teem.measure.plots import plot
+
+            plot(draft, results)
+            return
+        rows = [row for result in results for row in _rows(result, series)]
+        with draft.open("w", encoding="utf-8", newline="") as file:
+            if kind == ".json":
+                json.dump(rows, file, indent=1)
+            else:
+                names = list(dict.fromkeys(name for row in rows for name in row))
+                lines: list[list[Any]] = [names, *([row.get(name) for name in names] for row in rows)]
+                csv.writer(file).writerows(
+                    [plain_cell(cell) if isinstance(cell, str) else cell for cell in line] for line in lines
+                )
+
+
+def is_track_file(source: PathLike) -> bool:
+    return isinstance(source, str | os.PathLike) and Path(source).suffix.lower() in _TRACK_FILES
+
+
+def check_output(output: PathLike) -> str:
+    kind = Path(output).suffix.lower()
+    if kind not in (".csv", ".json", *_PICTURES):
+        raise TeemError(f"{output}: can't write that; use .csv, .json, {', '.join(_PICTURES)}")
+    return kind
+
+
+def _rows(result: Measures, is_series: bool) -> list[dict[str, str | float | None]]:
+    rows: list[dict[str, str | float | None]] = []
+    for group, columns in result.series.items():
+        each_moment = (
+            dict(zip(columns, values, strict=True))
+            for values in np.column_stack([*columns.values()]).tolist()
+        )
+        for numbers in each_moment if is_series else [result.medians[group]]:
+            known = {name: None if math.isnan(number) else number for name, number in numbers.items()}
+            rows.append({"source": result.source, "group": group, **known})
+    return rows
+
+
+def _median(values: np.ndarray) -> float:
+    known = values[~np.isnan(values)]
+    return float(np.median(known)) if len(known) else math.nan
+
+
+def _short(number: float) -> str:
+    return (
+        "-"
+        if math.isnan(number)
+        else f"{number:.0f}"
+        if number >= 1000 or number % 1 == 0
+        else f"{number:.3g}"
+    )
