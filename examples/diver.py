@@ -43,7 +43,7 @@ class Game:
         for center, radius in BOULDERS:
             sea.add_circle(center, radius)
         self.school = sea.add("sardine", count=160, length=36, at=(680, 240), radius=200, velocities=(-90, 0))
-        self.school.set(body={"color": "#3f8fc8"}, behaviors=HABITS, modes={"cluster": {"circle": 2.0}})
+        self.school.set(body={"color": "#3f8fc8"}, behaviors=HABITS)
         for name, home in (("west", (380, 430)), ("east", (1560, 430))):
             sea.add("clownfish", count=5, length=34, at=home, radius=50, name=name).tether(home, 170)
         self.diver = sea.add_threat(self.place, 170, style="run_around")

@@ -8,7 +8,7 @@ import teem
 
 FISH = ("sardine", "koi", "clownfish", "shark")
 LAKE_LEVEL = 0.0
-MEETING_S = 6
+START_M = 7
 
 
 def shallow_lake(seed, scale=1.0, **settings):
@@ -43,7 +43,8 @@ def meet_a_player(seed, style, dimensions, player_speed=0.8, radius=2.0, angle=0
     course = fish.velocities.mean(axis=0) * (1, 1, 0)
     course /= np.linalg.norm(course)
     way = Rotation.from_euler("z", angle, degrees=True).apply(-course) * player_speed
-    place = fish.positions.mean(axis=0) + (fish.velocities.mean(axis=0) - way) * MEETING_S
+    closing = fish.velocities.mean(axis=0) - way
+    place = fish.positions.mean(axis=0) + closing / np.linalg.norm(closing) * START_M
     player = world.add_threat(place, radius, style=style)
     nearest, alignment = np.full(len(fish), np.inf), np.ones(len(fish))
     for _ in range(round(14 * world.tick_rate)):

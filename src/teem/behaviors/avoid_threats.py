@@ -43,6 +43,7 @@ _HEAD_ON, _CHANGE_OF_MIND = f32(0.01), f32(0.08)
 # It veers from its course as the threat sees it, where the threat's own motion counts this many times,
 # and keeps going onward by this share of the way that it goes aside.
 _DRIFT_WEIGHT, _ONWARD = f32(4.0), f32(0.6)
+_TURNING_BACK = f32(0.25)  # how far against its old course a veer may point
 _HURRY = f32(0.9)
 # The pull back to its old course, which it forgets in this time.
 _RETURNING, _FORGETTING_S = f32(0.1), f32(5.0)
@@ -118,11 +119,11 @@ def _sidestep(row: int, animals: Animals, nerves: _Nerves, away: Vec, drift: Vec
     old = Vec(old_x, old_y, ZERO)
     old = unit(old + forward * (nerves.dt / _FORGETTING_S * (ONE - need)))
     # Where the threat crosses its way, it waits if it is still clear of that path, and else darts across.
-    backward = ramp(-dot(left, old) * side, f32(0.4), f32(0.8))
+    backward = ramp(-dot(left, old) * side, f32(0.8), f32(0.95))
     if backward > ZERO and dot(away, left) * side < _CORE * radius:
         side, backward = -side, ZERO
     put(nerves.passing, row, Vec(old.x, old.y, side))
-    veer = left * side - old * min(dot(left, old) * side, ZERO)
+    veer = left * side - old * min(dot(left, old) * side + _TURNING_BACK, ZERO)
     wanted, soon = (
         unit(veer * need + old * _ONWARD),
         turned(forward, animals.turn_rate[row] * _TURN_FORESIGHT_S),
