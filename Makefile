@@ -15,8 +15,9 @@ else
 	@echo "The video is $(CURDIR)/out/murmuration.mp4"
 endif
 
+# Two processes share the cores, so idle threads must sleep rather than spin.
 test: $(VENV)/installed-dev
-	$(BIN)/pytest -q
+	OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest -q -n 2 --dist loadfile
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

@@ -54,7 +54,7 @@ def test_the_example_scene_and_species_load(tmp_path):
     world.threats["player"].at = (0, 0)
     world.run(0.1)
     assert world.groups["starling"].mode == "tight"
-    assert (list(world.solids), len(world.habitat.perches)) == (["tower"], 1)
+    assert list(world.solids) == ["tower"] and (world.habitat.perches.kinds == "perch").sum() == 1
     assert teem.Species.load(tmp_path / "swift.toml").flight.speed == 16
 
 

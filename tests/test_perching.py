@@ -50,7 +50,7 @@ def runs_of(names):
 )
 def test_trips_in_a_town_end_in_soft_landings(style, species, tick_rate):
     world = town(style, seed=tick_rate, size=300, tick_rate=tick_rate)
-    birds = world.add(species, count=100, seated=True, routine={"rest": 3})
+    birds = world.add(species, count=100, seated=True, routine={"rest": 3, "wheeling": 0})
     trips, routine = study(world, birds, 35), birds.species.routine
     assert len(trips.seconds) > 100 and trips.unfinished_s.max() < 35
     assert trips.crossings == trips.shared == 0
