@@ -18,11 +18,11 @@ def aging(animals, rate=1.0):
 
 def test_a_behavior_can_ask_for_a_turn():
     @teem.behavior
-    def veer(animals, rate=20.0):
+    def swerve(animals, rate=20.0):
         return teem.Steer(turn=rate)
 
     world = teem.World()
-    bird = world.add(only({"bank_sink": 0}, veer={"rate": -45}), count=1)
+    bird = world.add(only({"bank_sink": 0}, swerve={"rate": -45}), count=1)
     assert turn_rates(track(world, bird, 2, "velocities"), 60)[-1] == pytest.approx(-45, abs=0.1)
 
 

@@ -256,3 +256,12 @@ def test_mistakes_with_fish_are_explained():
     ]:
         with pytest.raises(teem.TeemError, match=message):
             mistake()
+
+
+def test_without_a_place_fish_start_in_the_tank_and_beside_a_solid_middle():
+    world = teem.World(teem.Habitat(solids=teem.Box((4, 2, 2), at=(9, 0, 1), hollow=True)))
+    assert (np.abs(world.add("sardine", count=30).positions - (9, 0, 1)) < (2, 1, 1)).all()
+    level = teem.TileMap(["........", "...##...", "...##...", "........"], tile_size=4)
+    for species in ("sardine", "starling"):
+        world = teem.World(teem.Habitat(tilemap=level), view="side")
+        assert not world.habitat.inside(world.add(species, count=20).positions).any()

@@ -290,3 +290,19 @@ def test_nobody_is_seated_in_a_sealed_room_unless_asked():
     world.add_perch([(20, 0, 4), (22, 0, 4)])
     assert world.add("pigeon", count=2, seated=True).positions[:, 0].min() == 20
     assert world.add("sparrow", count=2, seated={"on": "inside"}).positions[:, 0].max() < 4
+
+
+def test_in_the_cluster_mode_seated_birds_take_off_and_wheel_about_its_point():
+    world, birds = plaza(1, count=20)
+    birds.set_mode("cluster", around=(80, 0, 20))
+    world.run(30)
+    assert is_in(birds, "circle").all() and speeds(birds.positions - (80, 0, 20)).max() < 45
+    birds.set_mode("free")
+    run_until(world, lambda: is_in(birds, "rest", "walk").all())
+
+
+def test_pigeons_take_any_dry_ground_and_a_misspelled_kind_gets_a_warning():
+    world = on_flat(tick_rate=20)
+    with pytest.warns(teem.TeemWarning, match="'benc'.*'bench'"):
+        birds = world.add("pigeon", count=5, at=(0, 0), routine={"kinds": {"benc": 1}, "rest": 1e6})
+    run_until(world, lambda: is_in(birds, "rest", "walk").all(), 60)

@@ -66,6 +66,7 @@ class Context:
     threats: Threats
     locate: Callable[[str], tuple[float, ...] | None]
     """Where a named thing is now."""
+    is_clustering: Callable[[], bool]
     around: Callable[[], tuple[float, ...] | str | None]
     """What the group's mode was told to gather at."""
     seed: int

@@ -120,7 +120,9 @@ class _Cache(caching.FunctionCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            return super().load_overload(signature, context)
+            result = super().load_overload(signature, context)
+            # Two processes that save different signatures at once can pick the same file.
+            return result if result is None or tuple(result.signature.args) == tuple(signature) else None
         except Exception:
             with contextlib.suppress(OSError):
                 self.flush()

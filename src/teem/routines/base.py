@@ -70,6 +70,10 @@ class Routine(Settings):
     def groups_named(self) -> tuple[str, ...]:
         return ()
 
+    def kinds_named(self) -> tuple[str, ...]:
+        """The kinds of perch in its settings."""
+        return tuple(getattr(self, "kinds", None) or ())
+
     def liking(self, kind: str) -> float:
         """How readily it sits on a kind of perch."""
         return 1.0

@@ -16,6 +16,8 @@ from teem.engine.vectors import (
     f32,
     widen,
 )
+from teem.generators.biomes import BIOMES
+from teem.habitat.biome_map import biome_map
 from teem.habitat.perches import Ledger
 from teem.locomotion import alighting
 from teem.locomotion.alighting import REST, STAGES, TAKE_OFF
@@ -104,6 +106,9 @@ class Perching(Routine):
     def is_still(self) -> bool:
         return self.still
 
+    def kinds_named(self) -> tuple[str, ...]:
+        return (*self.kinds, *self.walks_on)
+
     def liking(self, kind: str) -> float:
         return self.kinds.get(kind, 0.0 if kind == "helipad" else self.other_kinds)
 
@@ -149,7 +154,8 @@ class Perching(Routine):
             touchdown_speed=min(self.level_acceleration, self.vertical_acceleration) * context.dt,
         )
         birds = rules.Birds(alighting.bird_of(table), mind, habits, self._flier(context))
-        around = surroundings_of(context)
+        # A bird with nowhere else to sit takes any dry ground.
+        around = surroundings_of(context)._replace(biomes=biome_map(None, BIOMES))
 
         def tasks(desk: Desk, ledger: Ledger) -> tuple[Task, Task]:
             tastes = self._tastes(context)
@@ -161,7 +167,7 @@ class Perching(Routine):
         live = reserving(context, None, tasks, report, rules.EVENTS, mind.events)
 
         def decide() -> Callable[[], object]:
-            mood[:] = self.mood(context)
+            mood[:] = (Mood.WHEEL, 1.0) if context.is_clustering() else self.mood(context)
             return live()
 
         return decide

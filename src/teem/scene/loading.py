@@ -11,7 +11,14 @@ from teem.scene.habitat import HABITAT_KEYS, habitat_from, shape_from
 from teem.scene.tables import numbered
 from teem.settings import SettingError, check_keys
 from teem.simulation.presets import locate
-from teem.simulation.species import FILE_KEYS, Species, check_version, read_species, with_files_in_body
+from teem.simulation.species import (
+    CLUSTER_MODE,
+    FILE_KEYS,
+    Species,
+    check_version,
+    read_species,
+    with_files_in_body,
+)
 from teem.simulation.threats import Danger
 from teem.simulation.triggers import Zone
 from teem.simulation.world import World, check_group_keys
@@ -77,10 +84,10 @@ def _world(scene: dict[str, Any], folder: Path, threads: int | None) -> World:
     _add_each(scene, "marker", world.add_marker, ("at",))
     for kind, (place, table) in zip(species, numbered(scene, "group"), strict=True):
         with place:
-            mode = table.pop("mode", None)
+            mode, around = table.pop("mode", None), table.pop("around", None)
             group = world.add(kind, **table)
-            if mode is not None:
-                group.set_mode(mode, blend=0)
+            if mode is not None or around is not None:
+                group.set_mode(mode or CLUSTER_MODE, blend=0, around=around)
     _add_each(scene, "trigger", world.add_trigger, Zone.model_fields)
     return world
 
@@ -96,7 +103,7 @@ def _add_each(scene: dict[str, Any], noun: str, add: Callable[..., object], keys
 
 def _species(group: dict[str, Any], folder: Path) -> Species:
     """Take the species and its settings out of a group's table."""
-    check_group_keys(group, ("species", "mode"))
+    check_group_keys(group, ("species", "mode", "around"))
     if "species" not in group:
         raise SettingError('is required, such as species = "starling"', ("species",))
     species = read_species(group.pop("species"), folder)

@@ -212,6 +212,7 @@ class Core:
         name = self.free_name("group", name)
         check_watched(species, [*self.herds, name])
         self.check_named(species)
+        seating.warn_of_misspelled_kinds(self, species)
         if species.swim is not None and not self.habitat.has_water and self.habitat.terrain is not None:
             raise SettingError(
                 f"a {species.name} needs water, and this habitat has ground but none; "

@@ -156,6 +156,15 @@ class Placer:
         refuse(is_tight, "has no room for a body between the solids there; start elsewhere, or move them")
         return places
 
+    def check_on_the_map(self, xy: np.ndarray) -> None:
+        box = self._space.box
+        if ((xy < box.low[:2]) | (xy > box.high[:2])).any():
+            raise SettingError(f"{spelled(xy[0])} is outside the bounds; move it in, or widen them", ("at",))
+        if np.isnan(self._surface(xy)).any():
+            raise SettingError(
+                f"{spelled(xy[0])} has no ground loaded; move the observer there first", ("at",)
+            )
+
     def solid_tops(self, places: np.ndarray) -> np.ndarray:
         """The height of the topmost solid at each place on the map, or −inf."""
         box = self._habitat.solids.box()

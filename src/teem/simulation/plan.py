@@ -30,6 +30,7 @@ from teem.simulation.activity import FIRST_FAR, NEAR, far_stride
 from teem.simulation.clock import TICK_TOLERANCE
 from teem.simulation.herd import Herd
 from teem.simulation.markers import locate
+from teem.simulation.species import CLUSTER_MODE
 
 if TYPE_CHECKING:
     from teem.simulation.core import Core
@@ -74,6 +75,7 @@ class Plan:
             perches=core.habitat.perches,
             threats=core.threats if herd.is_shy else core.threats._replace(in_use=np.zeros(1, np.int64)),
             locate=partial(locate, core),
+            is_clustering=lambda: herd.modes.switch.mode == CLUSTER_MODE,
             around=lambda: herd.modes.switch.around,
             seed=core.settings.seed,
             dt=dt,

@@ -47,6 +47,9 @@ class Population:
         middle = self._middle()
         if self._placer.swims:
             return self._deep_spot(middle)
+        if self._space.is_flat and len(self._habitat.solids) and self._habitat.inside([(*middle, 0)])[0]:
+            cells = self._unblocked(self._open_cells(1)[0])
+            return tuple(cells[np.square(cells - middle).sum(axis=1).argmin()])
         if self._habitat.terrain is None or self._is_suitable(middle[None])[0]:
             return tuple(middle)
         cells, _ = self._all_cells()
@@ -54,10 +57,24 @@ class Population:
 
     def _deep_spot(self, middle: np.ndarray) -> tuple[float, ...]:
         """The place nearest the middle where the water is at least half as deep as a school could want."""
+        tanks = [shape for _, shape in self._habitat.solids.shapes() if shape.hollow]
+        if tanks and self._habitat.terrain is None and not self._habitat.has_water:
+            corners = tanks[0].triangles().reshape(-1, 3)
+            return tuple((corners.min(axis=0) + corners.max(axis=0)) / 2)
         cells = np.vstack([middle, self._all_cells(1)[0]])
         depths = np.minimum(self._placer.depths(cells), _AMPLE_DEPTH)
-        cells = cells[depths >= depths.max() / 2]
+        cells = self._unblocked(cells[depths >= depths.max() / 2])
         return tuple(cells[np.square(cells - middle).sum(axis=1).argmin()])
+
+    def _unblocked(self, cells: np.ndarray) -> np.ndarray:
+        """In 2D, those that aren't in or right beside a solid, if there are any."""
+        if not (self._space.is_flat and len(self._habitat.solids)):
+            return cells
+        places = np.column_stack([cells, np.zeros(len(cells))])
+        is_free = ~self._habitat.inside(places) & np.isinf(
+            self._habitat.nearest(places, 2 * self._herd.scaled.radius).distance
+        )
+        return cells[is_free] if is_free.any() else cells
 
     def count_by_density(self) -> int:
         cells, size = self._all_cells()
@@ -146,6 +163,8 @@ class Population:
                 for index in sorted({int(index) for layer in layers for index in np.unique(layer.values)})
             )
             where, cure = "this map has", "change spawn.biomes, or give a place with `at`"
+            if self._placer.swims:
+                cure = "raise the water's level above the ground"
             if self._habitat.tiles:
                 where, cure = "the loaded tiles have", f"leave out count, {cure}"
             biomes = ", ".join(self._spawn.biomes)
@@ -157,9 +176,8 @@ class Population:
     def _deep_enough(self, cells: np.ndarray) -> np.ndarray:
         is_deep = self._placer.depths(cells) >= _LEAST_DEPTH
         if not is_deep.any():
-            raise SettingError(
-                f"no water is deep enough for a {self._herd.species.name}; raise its level, or lower `scale`"
-            )
+            largest = self._herd.mix.names[self._herd.mix.sizes.argmax()]
+            raise SettingError(f"no water is deep enough for a {largest}; raise its level, or lower `scale`")
         return cells[is_deep]
 
     def _open_cells(self, count: int | None) -> tuple[np.ndarray, np.ndarray]:

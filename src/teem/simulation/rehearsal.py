@@ -20,6 +20,7 @@ def rehearse(world: "World") -> None:
     everything = {name: kind.example() for name, kind in BEHAVIORS.items() if not is_custom(kind)}
     world.add_chunk((0, 0), 0.0)
     group = world.add(Species(behaviors=everything), count=64, at=(2000, 2000), radius=200)
+    world.add("falcon", count=1, at=(2000, 2000))
     world.add("monarch", count=2, at=(2000, 2000))
     # Long enough for the work that is done only now and then.
     world.run(1)

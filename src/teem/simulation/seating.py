@@ -1,5 +1,7 @@
 """Starting animals on perches."""
 
+import difflib
+import warnings
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -8,7 +10,7 @@ import pydantic
 
 from teem.engine.bvh import Bvh, Tree
 from teem.engine.random import stream, uniform
-from teem.errors import unknown
+from teem.errors import TeemWarning, unknown
 from teem.habitat import queries
 from teem.habitat.perches import NOBODY
 from teem.habitat.shapes import Mesh
@@ -18,6 +20,7 @@ from teem.settings import SettingError, Settings, setting
 from teem.simulation import helipads
 from teem.simulation.herd import Herd
 from teem.simulation.placing import Placer
+from teem.simulation.species import Species
 
 if TYPE_CHECKING:
     from teem.simulation.core import Core
@@ -25,6 +28,11 @@ if TYPE_CHECKING:
 # A standing body needs a free ball of this share of its length, half a length above its feet.
 _ROOM_SHARE = 0.4
 _ON_AN_OBJECT_M = 0.005
+_BUILT_IN_KINDS = {
+    *("perch", "ground", "tree", "bush", "flower", "rock", "ledge", "ridge", "rail", "top", "plaza", "roof"),
+    *("bench", "trash_can", "transformer", "pole", "wire", "street_lamp", "news_rack", "stop_sign"),
+    *("fence", "hedge", "wall", "mailbox", "helipad"),
+}
 
 
 class Seating(Settings):
@@ -47,14 +55,27 @@ def as_seating(seated: Any) -> Any:
     return {} if seated is True else {"kinds": seated}
 
 
+def warn_of_misspelled_kinds(core: "Core", species: Species) -> None:
+    """A kind may be added later, so only one that is close to a known one is suspect."""
+    for kind in sorted(set(species.routine.kinds_named()) - _BUILT_IN_KINDS):
+        known = _BUILT_IN_KINDS | set(core.habitat.perches.kind_names)
+        for near in () if kind in known else difflib.get_close_matches(kind, sorted(known), n=1, cutoff=0.8):
+            warnings.warn(
+                f"routine: no perch is of the kind {kind!r}; did you mean {near!r}?",
+                TeemWarning,
+                stacklevel=4,
+            )
+
+
 def choose_seats(
     core: "Core", herd: Herd, seating: Seating, count: int, at: tuple[float, ...] | None, radius: float | None
 ) -> np.ndarray:
     """The ids of free perches, picked at random within the radius, or nearest `at` without one."""
     if herd.rest == NO_STATE or "perch" not in herd.table:
-        raise SettingError(
-            f'a {herd.species.name} never sits; give it routine = "perching", or leave this out', ("seated",)
-        )
+        cure = "" if herd.species.swim else 'give it routine = "perching", or '
+        raise SettingError(f"a {herd.species.name} never sits; {cure}leave this out", ("seated",))
+    if at is not None:
+        Placer(herd, core.habitat, core.space).check_on_the_map(np.array([at[:2]], float))
     perches = core.habitat.perches
     ids, places, (names, kinds) = (
         perches.ids,
