@@ -37,6 +37,10 @@ class Scenery:
             self.landscape = BoundedLandscape(habitat.land, room)
 
     @property
+    def has_day(self) -> bool:
+        return self._world.hour is not None
+
+    @property
     def outline(self) -> np.ndarray | None:
         """[[x0, y0], [x1, y1]] of a 2D world's bounds, or else of its regions of water."""
         lakes = self.habitat.water.lakes

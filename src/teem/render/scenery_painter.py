@@ -106,7 +106,8 @@ class SceneryPainter:
         changes = landscape.take_changes()
         for rectangle in changes:
             self._ground.forget(rectangle)
-        if self._shade is None or changes or not self._shade.serves(moment.sky, eye):
+        lag = self._quality.shade_lag * self._scenery.has_day
+        if self._shade is None or changes or not self._shade.serves(moment.sky, eye, lag):
             if self._shade is not None:
                 self._shade.texture.release()
             self._shade = Shade(self._gl, landscape, moment.sky, eye)

@@ -44,9 +44,9 @@ class Shade:
         self.texture = gl.texture((size, size), 2, texels, dtype="f4")
         self._to_map = away_and_across / width
 
-    def serves(self, sky: Sky, eye: np.ndarray) -> bool:
+    def serves(self, sky: Sky, eye: np.ndarray, lag: float) -> bool:
         drift = math.dist(self._landscape.shade_middle(eye), self._middle) / self._landscape.shade_width
-        return self._sun == (sky.sun_azimuth, sky.sun_elevation) and drift < _FARTHEST_DRIFT
+        return math.dist(self._sun, (sky.sun_azimuth, sky.sun_elevation)) <= lag and drift < _FARTHEST_DRIFT
 
     def uniforms(self, eye: np.ndarray) -> Uniforms:
         return {

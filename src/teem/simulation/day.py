@@ -9,7 +9,7 @@ HOURS = 24
 NOON = 12
 _DEEPEST_SUN = -10.0
 # The sun moves in steps of this many degrees, so that what is drawn of its light can be kept for a while.
-_SUN_STEP = 0.25
+_SUN_STEP = 0.5
 
 
 class Day(Settings):

@@ -52,7 +52,10 @@ class Streamer:
             self.catch_up()
             for _ in range(0 if is_busy else math.ceil(_PIECES_OF_WORK_PER_S / self._core.clock.tick_rate)):
                 self._is_idle = not (
-                    self._unload_one() or self._settle_one(math.inf) or self._load_step(self._load)
+                    (self.has_sites and self._settle_one(self._unload))
+                    or self._unload_one()
+                    or self._settle_one(math.inf)
+                    or self._load_step(self._load)
                 )
         return not self._is_idle
 
