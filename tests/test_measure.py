@@ -52,7 +52,7 @@ def test_a_ring_measures_as_geometry_says(tmp_path):
     ("text", "encoding"),
     [
         (as_text("id;time;x;y", delimiter=";").replace(".", ","), "utf-8"),
-        ("Tank 3, März\n\n" + as_text(), "cp1252"),
+        ("Tank 3, März\n\n" + as_text() + "Total,660,1.5,2.5\n", "cp1252"),
         ("sep=;\n" + as_text("id;time;x;y", delimiter=";"), "utf-8-sig"),
         (
             as_text(
@@ -66,7 +66,7 @@ def test_a_ring_measures_as_geometry_says(tmp_path):
             "utf-8",
         ),
     ],
-    ids=["decimal commas", "a title", "a hint", "other order", "UTF-16", "quoted commas"],
+    ids=["decimal commas", "a title and a total", "a hint", "other order", "UTF-16", "quoted commas"],
 )
 def test_tracks_as_spreadsheets_save_them_give_the_same_figures(tmp_path, text, encoding):
     assert medians(tmp_path, text, encoding) == pytest.approx(medians(tmp_path, as_text()), abs=1e-9)

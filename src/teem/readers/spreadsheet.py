@@ -18,6 +18,7 @@ _DELIMITERS = ",;\t| "
 # The header is looked for among this many lines, since titles and notes may come first.
 _LINES_BEFORE_HEADER = 30
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "inf", "-inf"}
+_SUMMARIES = {"total", "totals", "grand_total", "sum", "mean", "average"}
 _UNIT = re.compile(r"\s*[(\[].*?[)\]]\s*$")
 _SPACES = re.compile(r"[\s\u00a0\u202f']")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,]\d{3})+")
@@ -106,7 +107,9 @@ def _rows(path: Path, lines: io.StringIO, delimiter: str, names: list[str], head
                     f"{path}, line {number}: has more cells than the header; "
                     "with decimal commas, save it with semicolons"
                 )
-            # Blank lines, notes and totals have one cell at the most, and a header may be repeated.
+            if row and row[0][:1].isalpha() and plain_heading(row[0]) in _SUMMARIES:
+                continue
+            # Blank lines and notes have one cell at the most, and a header may be repeated.
             if sum(map(bool, row)) > 1 and not (row[0][:1].isalpha() and [*map(plain_heading, row)] == names):
                 rows.append(row[: len(names)] + [""] * (len(names) - len(row)))
                 numbers.append(number)
