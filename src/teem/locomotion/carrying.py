@@ -26,7 +26,7 @@ _WARY_S = f32(1.0)
 class _Load(NamedTuple):
     dt: float
     tick_s: float
-    """float64, and of the world's tick."""
+    """`dt` in float64, which a late clock needs."""
     ease: float
     cruise: float
     radius: float

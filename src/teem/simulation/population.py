@@ -49,11 +49,11 @@ class Population:
             return self._deep_spot(middle)
         if self._space.is_flat and len(self._habitat.solids) and self._habitat.inside([(*middle, 0)])[0]:
             cells = self._unblocked(self._open_cells(1)[0])
-            return tuple(cells[np.square(cells - middle).sum(axis=1).argmin()])
+            return _nearest(cells, middle)
         if self._habitat.terrain is None or self._is_suitable(middle[None])[0]:
             return tuple(middle)
         cells, _ = self._all_cells()
-        return tuple(cells[np.square(cells - middle).sum(axis=1).argmin()])
+        return _nearest(cells, middle)
 
     def _deep_spot(self, middle: np.ndarray) -> tuple[float, ...]:
         """The place nearest the middle where the water is at least half as deep as a school could want."""
@@ -64,7 +64,7 @@ class Population:
         cells = np.vstack([middle, self._all_cells(1)[0]])
         depths = np.minimum(self._placer.depths(cells), _AMPLE_DEPTH)
         cells = self._unblocked(cells[depths >= depths.max() / 2])
-        return tuple(cells[np.square(cells - middle).sum(axis=1).argmin()])
+        return _nearest(cells, middle)
 
     def _unblocked(self, cells: np.ndarray) -> np.ndarray:
         """In 2D, those that aren't in or right beside a solid, if there are any."""
@@ -211,6 +211,10 @@ class Population:
             ]
         )
         return cells[((cells + size / 2 > low) & (cells - size / 2 < high)).all(axis=1)], size
+
+
+def _nearest(cells: np.ndarray, point: np.ndarray) -> tuple[float, ...]:
+    return tuple(cells[np.square(cells - point).sum(axis=1).argmin()])
 
 
 def _among(cells: np.ndarray, size: np.ndarray, chance: np.ndarray) -> np.ndarray:
