@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -22,3 +23,11 @@ def samples():
     if not SAMPLES.is_dir():
         skip_or_fail_in_ci(f"no sample files at {SAMPLES}; set TEEM_SAMPLES")
     return SAMPLES
+
+
+@pytest.fixture(autouse=True)
+def forget_own_measures():
+    """A registered measure would join the tables of every later test."""
+    yield
+    if custom := sys.modules.get("teem.measure.custom"):
+        custom.OWN_MEASURES.clear()

@@ -200,3 +200,22 @@ def test_couzins_three_states(zone, is_polarized, is_milling):
     found = measure(world, warmup=150, seconds=30, every=3).medians["couzin"]
     assert found["polarization"] > 0.9 if is_polarized else found["polarization"] < 0.35
     assert found["rotation"] > 0.65 if is_milling else found["rotation"] < 0.35
+
+
+def test_a_measure_of_ones_own_joins_the_rest_for_worlds_and_tracks(tmp_path):
+    @teem.measure.register
+    def top(animals):
+        return animals.positions[:, 2].max()
+
+    teem.measure.register(lambda animals: animals.world and animals.world.tick, name="tick")
+    world = teem.load("couzin")
+    teem.bake(world, tmp_path / "run.npz", seconds=0.3, fps=10)
+    live, baked = (measure(source, seconds=0.2).series["couzin"] for source in (world, tmp_path / "run.npz"))
+    assert live["top"][0] == pytest.approx(baked["top"][-1]) and live["tick"].tolist() == [2]
+    assert np.isnan(baked["tick"]).all()
+    teem.measure.write(tmp_path / "plots.png", measure(world, seconds=0.5))
+    teem.measure.register(lambda animals: animals.positions, name="top")
+    with pytest.raises(teem.TeemError, match="'top' should return one number"):
+        measure(world, seconds=0)
+    with pytest.raises(teem.TeemError, match="uses the name 'speed' itself"):
+        teem.measure.register(top, name="speed")

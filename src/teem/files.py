@@ -3,12 +3,17 @@
 import contextlib
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from pathlib import Path
 
 from teem.errors import TeemError
 
 PathLike = str | os.PathLike[str]
+Finder = Callable[[str, Path | None, Callable[[], Path | None]], Path | None]
+"""Takes a file's name, the folder that it starts at and the usual search, and returns the file or None."""
+
+_finder: ContextVar[Finder | None] = ContextVar("finder", default=None)
 
 # A spreadsheet takes a cell that starts with one of these for a formula.
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -25,15 +30,37 @@ def existing_file(file: PathLike, folder: Path | None = None) -> Path:
         raise TeemError(f"expected the path of a file, not {file!r}")
     typed = os.fspath(file)
     path = Path(typed)
-    try:
+
+    def search() -> Path | None:
+        nonlocal path
         for spelling in (typed, typed.replace("\\", "/")):
             path = (folder or Path()) / Path(spelling).expanduser()
             if path.is_file():
                 return path
+        return None
+
+    try:
+        if found := look_up(typed, folder, search):
+            return found
         fault = "this is a folder, not a file" if path.is_dir() else "no such file"
     except (OSError, RuntimeError) as error:
         fault = f"can't be opened ({error})"
     raise TeemError(f"{path}: {fault}; check the path")
+
+
+def look_up(name: str, folder: Path | None, search: Callable[[], Path | None]) -> Path | None:
+    """Every input file is found through here, so that a scene's files can be listed and taken elsewhere."""
+    finder = _finder.get()
+    return finder(name, folder, search) if finder else search()
+
+
+@contextlib.contextmanager
+def finding_files(finder: Finder) -> Iterator[None]:
+    token = _finder.set(finder)
+    try:
+        yield
+    finally:
+        _finder.reset(token)
 
 
 @contextlib.contextmanager

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from teem.cli.options import camera_from, size_from
-from teem.cli.plugins import fault_in_plugin, run_plugins
 from teem.cli.terminal import progress, say, show_warnings_plainly
 from teem.errors import TeemError
 from teem.files import whole_output
+from teem.plugins import fault_in_plugin, run_plugins
 from teem.version import __version__
 
 if TYPE_CHECKING:
@@ -32,7 +32,9 @@ Seed = Annotated[int | None, typer.Option(help="Replaces the scene's seed.")]
 Threads = Annotated[int | None, typer.Option(help="Use at most this many cores.")]
 Plugins = Annotated[
     list[Path] | None,
-    typer.Option("--plugin", metavar="FILE", help="Run a Python file that registers behaviors and routines."),
+    typer.Option(
+        "--plugin", metavar="FILE", help="Run a Python file that registers behaviors, routines and measures."
+    ),
 ]
 Size = Annotated[str, typer.Option(metavar="WxH", help="In pixels.")]
 CameraText = Annotated[

@@ -1,6 +1,18 @@
 """Measuring order and shape, in a scene, a bake or the tracks of an experiment."""
 
+from teem.measure.custom import register
+from teem.measure.moments import Moment
 from teem.measure.order import correlation_length, polarization, rotation
 from teem.measure.report import Measures, measure, table, write
 
-__all__ = ["Measures", "correlation_length", "measure", "polarization", "rotation", "table", "write"]
+__all__ = [
+    "Measures",
+    "Moment",
+    "correlation_length",
+    "measure",
+    "polarization",
+    "register",
+    "rotation",
+    "table",
+    "write",
+]

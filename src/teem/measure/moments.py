@@ -11,12 +11,31 @@ from teem.simulation.world import World
 
 
 class Moment(NamedTuple):
+    """One group at one time. The arrays have a row an animal."""
+
     time: float
     group: str
+    ids: np.ndarray
     positions: np.ndarray
     velocities: np.ndarray
-    states: dict[str, int]
-    period: Vec
+    """NaN where tracks don't tell."""
+    states: np.ndarray | None
+    """Indices into `state_names`, or None for tracks that have no states."""
+    state_names: tuple[str, ...]
+    world: World | None = None
+    """None for tracks."""
+
+
+def period_of(moment: Moment) -> Vec:
+    return NO_PERIOD if moment.world is None else moment.world._core.space.box.period
+
+
+def tally_of(moment: Moment) -> dict[str, int]:
+    """How many are in each state."""
+    if moment.states is None:
+        return {}
+    counts = np.bincount(moment.states, minlength=len(moment.state_names)).tolist()
+    return {name: count for name, count in zip(moment.state_names, counts, strict=True) if count}
 
 
 def of_world(
@@ -27,15 +46,8 @@ def of_world(
     for done in range(total):
         world.run(bool(done) * step / world.tick_rate)
         for name, group in world.groups.items():
-            states = _tally(group.states, group.state_names)
-            yield Moment(
-                world.time,
-                name,
-                np.array(group.positions),
-                group.velocities,
-                states,
-                world._core.space.box.period,
-            )
+            arrays = group.ids, np.array(group.positions), group.velocities, group.states
+            yield Moment(world.time, name, *arrays, group.state_names, world)
         if progress:
             progress(done + 1, total)
 
@@ -51,8 +63,9 @@ def of_tracks(tracks: Tracks, span: int, first: float, last: float, every: float
             due, everyone = time - times[0] + every, order[starts[frame] : starts[frame + 1]]
             for group, name in enumerate(tracks.group_names):
                 rows = everyone[tracks.groups[everyone] == group]
-                states = {} if tracks.states is None else _tally(tracks.states[rows], tracks.state_names)
-                yield Moment(time, name, tracks.positions[rows], velocities[rows], states, NO_PERIOD)
+                states = None if tracks.states is None else tracks.states[rows]
+                arrays = tracks.ids[rows], tracks.positions[rows], velocities[rows], states
+                yield Moment(time, name, *arrays, tracks.state_names)
 
 
 def _differences(tracks: Tracks, times: np.ndarray, frames: np.ndarray, span: int) -> np.ndarray:
@@ -66,8 +79,3 @@ def _differences(tracks: Tracks, times: np.ndarray, frames: np.ndarray, span: in
     is_known = (keys[before] == keys - span) & (keys[after] == keys + span)
     lasts = np.where(is_known, tracks.times[after] - tracks.times[before], np.nan)
     return (tracks.positions[after] - tracks.positions[before]) / lasts[:, None]
-
-
-def _tally(states: np.ndarray, names: tuple[str, ...]) -> dict[str, int]:
-    counts = np.bincount(states, minlength=len(names)).tolist()
-    return {name: count for name, count in zip(names, counts, strict=True) if count}

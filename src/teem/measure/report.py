@@ -15,18 +15,19 @@ import numpy as np
 from teem.errors import TeemError
 from teem.files import PathLike, existing_file, plain_cell, whole_output
 from teem.measure import moments
-from teem.measure.order import MEASURES, measures_of
+from teem.measure.custom import own_measures_of
+from teem.measure.order import measures_of
+from teem.measure.plots import PICTURES, plot
 from teem.readers.tracks import read_tracks
 from teem.scene.loading import load
 from teem.settings import Settings, setting
 from teem.simulation.world import World
 
 _TRACK_FILES = (".npz", ".csv", ".tsv", ".txt", ".xlsx", ".xls")
-_PICTURES = (".png", ".svg", ".pdf")
 _SCENE_SECONDS, _SCENE_EVERY_S = 30.0, 0.5
 
 
-class _Options(Settings):
+class Options(Settings):
     seconds: float | None = setting(None, ge=0, le=1e9)
     warmup: float = setting(0.0, ge=0, le=1e9)
     every: float | None = setting(None, ge=0, le=1e9)
@@ -49,7 +50,7 @@ class Measures:
     def medians(self) -> dict[str, dict[str, float]]:
         """Each measure's median over the moments, then each state's share as `time_in_…`."""
         return {
-            group: {name: _median(series[name]) for name in MEASURES}
+            group: {name: _median(values) for name, values in series.items() if name != "time"}
             | {f"time_in_{state}": share for state, share in self.states[group].items()}
             for group, series in self.series.items()
         }
@@ -81,7 +82,7 @@ def measure(
         link: Neighbors this near are in one sub-flock. By default, 5 times the usual nearest distance.
         progress: Called as `progress(done, total)` while a world runs.
     """
-    asked = _Options(seconds=seconds, warmup=warmup, every=every, fps=fps, span=span, link=link)
+    asked = Options(seconds=seconds, warmup=warmup, every=every, fps=fps, span=span, link=link)
     if not isinstance(source, World) and is_track_file(source):
         last = asked.warmup + (math.inf if asked.seconds is None else asked.seconds)
         tracks = read_tracks(existing_file(source), asked.fps)
@@ -99,9 +100,10 @@ def measure(
     for moment in found:
         rows[moment.group].append(
             {"time": moment.time}
-            | measures_of(moment.positions, moment.velocities, moment.period, asked.link)
+            | measures_of(moment.positions, moment.velocities, moments.period_of(moment), asked.link)
+            | own_measures_of(moment)
         )
-        tallies[moment.group].update(moment.states)
+        tallies[moment.group].update(moments.tally_of(moment))
     if not rows:
         raise TeemError(f"{name}: there is nothing to measure; add a group, or shorten the warm-up")
     series = {
@@ -133,9 +135,7 @@ def write(output: PathLike, *results: Measures, series: bool = False) -> None:
     """Write medians, or with `series` every moment, as `.csv` or `.json`. A picture's name gives plots."""
     kind = check_output(output)
     with whole_output(output) as draft:
-        if kind in _PICTURES:
-            from teem.measure.plots import plot
-
+        if kind in PICTURES:
             plot(draft, results)
             return
         rows = [row for result in results for row in _rows(result, series)]
@@ -156,8 +156,8 @@ def is_track_file(source: PathLike) -> bool:
 
 def check_output(output: PathLike) -> str:
     kind = Path(output).suffix.lower()
-    if kind not in (".csv", ".json", *_PICTURES):
-        raise TeemError(f"{output}: can't write that; use .csv, .json, {', '.join(_PICTURES)}")
+    if kind not in (".csv", ".json", *PICTURES):
+        raise TeemError(f"{output}: can't write that; use .csv, .json, {', '.join(PICTURES)}")
     return kind
 
 

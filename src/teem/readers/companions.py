@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image
 
 from teem.errors import TeemError
+from teem.files import look_up
 from teem.readers.model import MAX_FILE_BYTES
 from teem.readers.texture import texture_from_image
 
@@ -35,6 +36,10 @@ def read_whole(path: Path) -> bytes:
 
 def find_companion(name: str, folder: Path) -> Path | None:
     """The file that a model in `folder` means, even if it was named on another machine or in another case."""
+    return look_up(name, folder, lambda: _search(name, folder))
+
+
+def _search(name: str, folder: Path) -> Path | None:
     for candidate in _candidates(name.replace("\\", "/"), folder):
         try:
             if candidate is not None and candidate.is_file():

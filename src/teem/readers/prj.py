@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from teem.files import look_up
 from teem.readers.georeference import FOOT_M, US_SURVEY_FOOT_M, WEB_MERCATOR_EPSG, WGS84_EPSG
 
 _MAX_BYTES = 1 << 16
@@ -22,12 +23,13 @@ class Projection:
 
 def projection_beside(path: Path) -> Projection | None:
     """None if there is no .prj, or if it names no unit."""
-    for suffix in (".prj", ".PRJ"):
-        if path.with_suffix(suffix).is_file():
-            with path.with_suffix(suffix).open(encoding="utf-8-sig", errors="replace") as stream:
-                text = stream.read(_MAX_BYTES).strip()
-            return _from_wkt(text) if "[" in text else _from_keywords(text)
-    return None
+    names = [path.with_suffix(suffix) for suffix in (".prj", ".PRJ")]
+    found = look_up(names[0].name, path.parent, lambda: next(filter(Path.is_file, names), None))
+    if found is None:
+        return None
+    with found.open(encoding="utf-8-sig", errors="replace") as stream:
+        text = stream.read(_MAX_BYTES).strip()
+    return _from_wkt(text) if "[" in text else _from_keywords(text)
 
 
 def _from_wkt(wkt: str) -> Projection | None:

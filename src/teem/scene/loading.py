@@ -26,7 +26,7 @@ from teem.simulation.world_settings import WorldSettings
 
 FORMAT_VERSION = 1
 
-_TOP_KEYS = (
+TOP_KEYS = (
     "version",
     "observer",
     "group",
@@ -51,14 +51,15 @@ def load(scene: PathLike, *, seed: int | None = None, threads: int | None = None
     path = locate("scene", scene)
     table = read_toml(path)
     try:
-        return _world(table if seed is None else table | {"seed": seed}, path.parent, threads)
+        return world_from(table if seed is None else table | {"seed": seed}, path.parent, threads)
     except TeemError as error:
         raise TeemError(f"{path}: {error}") from None
 
 
-def _world(scene: dict[str, Any], folder: Path, threads: int | None) -> World:
+def world_from(scene: dict[str, Any], folder: Path, threads: int | None) -> World:
+    """Build a world from a scene's tables, which this uses up. Relative paths start at `folder`."""
     check_version(scene, FORMAT_VERSION)
-    check_keys(scene, _TOP_KEYS)
+    check_keys(scene, TOP_KEYS)
     settings = {key: scene[key] for key in WorldSettings.model_fields if key in scene and key != "bounds"}
     if "tilemap" in scene:
         settings.setdefault("dimensions", 2)
