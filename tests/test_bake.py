@@ -4,9 +4,11 @@ import csv
 
 import numpy as np
 import pytest
+from baking import AWKWARD_NAME, comings_and_goings
 from flocking import only
 
 import teem
+from teem.bodies import pose_table
 
 
 def two_groups():
@@ -63,3 +65,43 @@ def test_a_bake_that_fails_leaves_the_old_file(tmp_path):
     with pytest.raises(teem.TeemError, match="late_fault"):
         teem.bake(world, tmp_path / "run.npz")
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"run.npz": "old"}
+
+
+def test_events_and_animals_that_come_and_go_are_recorded(tmp_path):
+    for name in ("run.npz", "run.csv"):
+        world, each_frame = comings_and_goings()
+        teem.bake(world, tmp_path / name, seconds=1, fps=10, each_frame=each_frame)
+    baked = np.load(tmp_path / "run.npz")
+    assert np.diff(baked["frame_start"]).tolist() == [5, 5, 5, 3, 3, 6, 6, 6, 6, 6]
+    kinds = baked["event_kind_names"][baked["event_kind"]]
+    assert baked["event_id"][kinds == "removed"].tolist() == [0, 2]
+    assert np.allclose(baked["event_time"][kinds == "removed"], 0.3)
+    assert np.allclose(baked["event_time"][kinds == "spawned"], [0] * 5 + [0.5] * 3)
+    with (tmp_path / "run.events.csv").open(newline="", encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    assert [row["kind"] for row in rows] == kinds.tolist()
+    assert {row["group"] for row in rows} == {f"'{AWKWARD_NAME}", "monarch"}
+
+
+def test_an_npz_holds_the_bodies_that_the_renderer_draws(tmp_path):
+    world = teem.World()
+    group = world.add({"monarch": 1, "morpho": 1}, count=8)
+    teem.bake(world, tmp_path / "run.npz", seconds=0)
+    baked = dict(np.load(tmp_path / "run.npz", allow_pickle=False))
+    for kind, body in enumerate(group.bodies.values()):
+        table, folder = pose_table(body), f"bodies/{baked['body_of_kind'][0, kind]}"
+        climb = baked["body_clip"][0, kind, group.clip_names.index("climb")]
+        assert np.array_equal(baked[f"{folder}/1/positions"][climb, 8], table.pose("climb", 0.25, 1))
+        assert np.array_equal(baked[f"{folder}/coat_colors"], table.coat.colors)
+
+
+def test_a_bake_converts_to_the_same_bytes_and_to_other_rates(tmp_path):
+    world, each_frame = comings_and_goings()
+    teem.bake(world, tmp_path / "a.npz", seconds=1, fps=24, each_frame=each_frame)
+    teem.bake(tmp_path / "a.npz", tmp_path / "b.npz")
+    assert (tmp_path / "a.npz").read_bytes() == (tmp_path / "b.npz").read_bytes()
+    teem.bake(tmp_path / "a.npz", tmp_path / "b.npz", fps=48, seconds=0.25)
+    slow, quick = (np.load(tmp_path / name)["position"] for name in ("a.npz", "b.npz"))
+    assert len(quick) == 12 * 5 and np.allclose(quick[5:10], (slow[:5] + slow[5:10]) / 2)
+    with pytest.raises(teem.TeemError, match="lasts 1 s"):
+        teem.bake(tmp_path / "a.npz", tmp_path / "b.npz", seconds=2)

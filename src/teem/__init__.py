@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from teem.behaviors.custom import Steer, behavior
     from teem.behaviors.view import AnimalsView
     from teem.export.bake import bake
+    from teem.export.playback import Playback, play
     from teem.habitat.biomes import Biomes
     from teem.habitat.bounds import Bounds
     from teem.habitat.city.city import City
@@ -68,6 +69,7 @@ __all__ = [
     "Mesh",
     "OrbitCamera",
     "Plants",
+    "Playback",
     "Polygon",
     "Poses",
     "Reef",
@@ -88,6 +90,7 @@ __all__ = [
     "bake",
     "behavior",
     "load",
+    "play",
     "restore",
     "routine",
     "setting",
@@ -100,6 +103,7 @@ _HOMES = {
     "behaviors.custom": ("Steer", "behavior"),
     "behaviors.view": ("AnimalsView",),
     "export.bake": ("bake",),
+    "export.playback": ("Playback", "play"),
     "habitat.biomes": ("Biomes",),
     "habitat.bounds": ("Bounds",),
     "habitat.city.city": ("City",),

@@ -9,6 +9,7 @@ from teem.bodies.butterfly import butterfly
 from teem.bodies.fish import fish
 from teem.bodies.helicopter import helicopter
 from teem.bodies.model import baked
+from teem.bodies.stored import StoredBody
 from teem.bodies.table import PoseTable
 from teem.errors import TeemError
 from teem.readers.rig import Rig
@@ -19,6 +20,8 @@ _BUILDERS = {"bird": bird, "bat": bat, "butterfly": butterfly, "fish": fish, "he
 
 def pose_table(body: Body) -> PoseTable:
     """The body in every pose, at its true size. Equal bodies share a table, until a model's file changes."""
+    if isinstance(body, StoredBody):
+        return body.table
     if body.model is None:
         return _table(body, None)
     try:

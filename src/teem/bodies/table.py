@@ -12,7 +12,8 @@ from teem.bodies.clips import PLAYED_ONCE, clip_index
 class _ReadOnlyArrays:
     def __post_init__(self) -> None:
         for array in vars(self).values():
-            array.setflags(write=False)
+            if array is not None:
+                array.setflags(write=False)
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,10 @@ class PosedMesh(_ReadOnlyArrays):
     """(vertices, 2) float32: places on the table's coat, with (0, 0) at its top left."""
     back_uvs: np.ndarray
     """The same for the back of each triangle, since a wing's lower side has its own pattern."""
+    material: np.ndarray | None = None
+    """For a model, (vertices,) int32 indices into the table's `material_names`."""
+    source_uvs: np.ndarray | None = None
+    """For a model, (vertices, 2) float32: places on that material's own textures."""
 
     def colored(self, color: ArrayLike) -> np.ndarray:
         """(vertices, 3) sRGB, for an animal whose `Poses.color` is `color`."""
@@ -72,6 +77,9 @@ class PoseTable:
     gloss: float = 0.0
     clip_seconds: Mapping[str, float] = field(default_factory=dict)
     """The length of each clip that came from a model's file."""
+    source_file: str = ""
+    """The path of that file."""
+    material_names: tuple[str, ...] = ()
 
     @property
     def radius(self) -> float:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from teem.cli.options import camera_from, size_from
+from teem.cli.options import camera_from, place_from, size_from
 from teem.cli.terminal import progress, say, show_warnings_plainly
 from teem.errors import TeemError
 from teem.files import whole_output
@@ -26,8 +26,11 @@ app = typer.Typer(
 )
 
 Scene = Annotated[str, typer.Argument(metavar="SCENE", help="A scene file, or a built-in scene's name.")]
-Seconds = Annotated[float, typer.Option(help="How long to run.")]
-Fps = Annotated[float, typer.Option(help="Frames a second.")]
+Source = Annotated[
+    str, typer.Argument(metavar="SCENE", help="A scene file, a built-in scene's name, or an .npz bake.")
+]
+Seconds = Annotated[float | None, typer.Option(help="How long to run. By default 10, or all of a bake.")]
+Fps = Annotated[float | None, typer.Option(help="Frames a second. By default 30, or a bake's own.")]
 Seed = Annotated[int | None, typer.Option(help="Replaces the scene's seed.")]
 Threads = Annotated[int | None, typer.Option(help="Use at most this many cores.")]
 Plugins = Annotated[
@@ -75,7 +78,7 @@ def _teem(
 
 @app.command()
 def view(
-    scene: Scene,
+    scene: Source,
     size: Size = "1280x720",
     quality: Annotated[str | None, typer.Option(help="low, medium or high. By default, what suits.")] = None,
     camera: CameraText = None,
@@ -104,12 +107,12 @@ def view(
 
 @app.command()
 def render(
-    scene: Scene,
+    scene: Source,
     output: Annotated[
         str, typer.Option("--output", "-o", help=".mp4, .gif, .png (the last frame) or frames/%04d.png.")
     ],
-    seconds: Seconds = 10,
-    fps: Fps = 30,
+    seconds: Seconds = None,
+    fps: Fps = None,
     size: Size = "1280x720",
     quality: Annotated[str, typer.Option(help="low, medium or high.")] = "medium",
     camera: CameraText = None,
@@ -121,12 +124,14 @@ def render(
     plugins: Plugins = None,
 ) -> None:
     """Draw a scene to a video or to pictures. It needs no display."""
+    from teem.export.bake import timing
     from teem.render import record
     from teem.render.overlays import checked_overlays
 
     pixels, chosen = size_from(size), camera_from(camera, follow)
     shown = checked_overlays(",".join(overlays or []))
     with _loaded(scene, seed, threads, plugins) as world, progress("Rendering") as report:
+        seconds, fps = timing(world, seconds, fps)
         record(
             world,
             output,
@@ -144,19 +149,47 @@ def render(
 
 @app.command()
 def bake(
-    scene: Scene,
-    output: Annotated[str, typer.Option("--output", "-o", help=".npz or .csv.")],
-    seconds: Seconds = 10,
-    fps: Fps = 30,
+    scene: Source,
+    output: Annotated[
+        str,
+        typer.Option(
+            "--output", "-o", help=".npz, .csv, .glb, .usdc or .usda, or a folder: .godot or .three."
+        ),
+    ],
+    seconds: Seconds = None,
+    fps: Fps = None,
+    habitat: Annotated[
+        bool | None,
+        typer.Option(help="Include the habitat. By default only an NPZ does.", show_default=False),
+    ] = None,
+    detail: Annotated[
+        int | None,
+        typer.Option(help="The bodies': 0, the finest, to 3. By default, what suits their number."),
+    ] = None,
+    origin: Annotated[
+        str | None, typer.Option(metavar="X,Y,Z", help="The place that becomes an engine's origin.")
+    ] = None,
     seed: Seed = None,
     threads: Threads = None,
     plugins: Plugins = None,
 ) -> None:
-    """Write every animal's track to a file."""
+    """Write the animals' motion for another program, or convert a bake."""
     from teem.export.bake import bake as bake_world
+    from teem.export.formats import format_of
 
+    format_of(output)
+    place = place_from("--origin", origin)
     with _loaded(scene, seed, threads, plugins) as world, progress("Baking") as report:
-        bake_world(world, output, seconds=seconds, fps=fps, progress=report)
+        bake_world(
+            world,
+            output,
+            seconds=seconds,
+            fps=fps,
+            habitat=habitat,
+            detail=detail,
+            origin=place,
+            progress=report,
+        )
     print(f"Wrote {output}")
 
 
@@ -243,10 +276,13 @@ def list_built_in(plugins: Plugins = None) -> None:
 def _loaded(
     scene: str, seed: int | None, threads: int | None, plugins: list[Path] | None
 ) -> Iterator["World"]:
+    from teem.export.playback import is_bake, play
     from teem.scene.loading import load
 
+    if is_bake(scene) and seed is not None:
+        raise TeemError("--seed: a bake is one run of its scene; leave it out, or pass the scene")
     with _running(plugins):
-        yield load(scene, seed=seed, threads=threads)
+        yield play(scene) if is_bake(scene) else load(scene, seed=seed, threads=threads)
 
 
 @contextlib.contextmanager

@@ -17,6 +17,16 @@ def size_from(text: str) -> tuple[int, int]:
     return int(pixels[1]), int(pixels[2])
 
 
+def place_from(option: str, text: str | None) -> list[float] | None:
+    try:
+        place = None if text is None else [float(each) for each in text.strip("[]() ").split(",")]
+    except ValueError:
+        place = []
+    if place is not None and len(place) != 3:
+        raise TeemError(f"{option} should be x, y and z in meters, such as 5000,-200,0, not {text!r}")
+    return place
+
+
 def camera_from(text: str | None, follow: str | None) -> "AnyCamera | None":
     """`text` is a kind, the keys of a `[camera]` table, or both. `follow` is an id or a group."""
     from teem.simulation.view import checked_camera

@@ -1,44 +1,112 @@
-"""Running a world into a file."""
+"""From a source of frames, which is a world or an earlier bake, to a writer."""
 
+import contextlib
+import dataclasses
+import os
 from collections.abc import Callable
 from pathlib import Path
 
+from numpy.typing import ArrayLike
+
 from teem.errors import TeemError
-from teem.export.csv import write_csv
-from teem.export.npz import write_npz
-from teem.export.tracks import Frames, Tracker
-from teem.files import PathLike, whole_output
-from teem.simulation.frames import frame_count, frames
+from teem.export.bake_file import BakeFile
+from teem.export.facts import Facts
+from teem.export.formats import format_of
+from teem.export.live import live_facts, live_frames
+from teem.export.playback import Playback, is_bake
+from teem.export.stored_bodies import LEVELS
+from teem.export.tracks import Frames, unflipped
+from teem.files import PathLike
+from teem.settings import Settings, setting
+from teem.simulation.frames import frame_count
+from teem.simulation.view import Place
 from teem.simulation.world import World
 
-_WRITERS = {".npz": write_npz, ".csv": write_csv}
+_USUAL_TIMING = 10.0, 30.0  # seconds, and frames a second
+
+
+class _Options(Settings):
+    habitat: bool | None
+    detail: int | None = setting(ge=0, lt=LEVELS)
+    origin: Place | None
 
 
 def bake(
-    world: World,
+    source: World | PathLike,
     output: PathLike,
     *,
-    seconds: float = 10,
-    fps: float = 30,
+    seconds: float | None = None,
+    fps: float | None = None,
+    habitat: bool | None = None,
+    detail: int | None = None,
+    origin: ArrayLike | None = None,
+    each_frame: Callable[[World], object] | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> None:
-    """Run `world` and write every animal's track to `.npz` or `.csv`, whole or not at all.
+    """Run a world into a file or a package, or convert an NPZ bake. The output appears whole or not at all.
 
-    The first frame is the world as it stands. `progress` is called with the frames done and their total.
+    Args:
+        source: A world, whose first frame is as it stands, or the path of an NPZ bake.
+        output: Its name ends in `.npz`, `.csv`, `.glb`, `.usdc`, `.usda`, `.usd`, `.godot` or `.three`.
+        seconds: By default, 10 of a world and all of a bake.
+        fps: By default, 30 for a world and a bake's own.
+        habitat: Whether to include it. By default only an NPZ does.
+        detail: The bodies' level of detail, from 0, the finest, to 3. By default, what suits their number.
+        origin: The place that becomes (0, 0, 0) in an engine. By default, the world's own, if that is near.
+        each_frame: Called with the world before each frame is read, to move things and add animals.
+        progress: Called as `progress(done, total)` after each frame.
     """
-    write = _WRITERS.get(Path(output).suffix.lower())
-    if write is None:
-        raise TeemError(
-            f"{output}: can't bake to this kind of file; end its name with {' or '.join(_WRITERS)}"
+    if not isinstance(output, str | os.PathLike):
+        raise TeemError(f"output: should be a path, not {output!r}")
+    kind, options = format_of(output), _Options(habitat=habitat, detail=detail, origin=origin)
+    for name, function in (("each_frame", each_frame), ("progress", progress)):
+        if function is not None and not callable(function):
+            raise TeemError(f"{name}: should be a function, not {function!r}")
+    with contextlib.ExitStack() as stack:
+        if isinstance(source, World) and not isinstance(source, Playback):
+            seconds, fps = timing(source, seconds, fps)
+            total = frame_count(seconds, fps)
+            facts, frames = live_facts(source, fps), live_frames(source, seconds, fps, each_frame)
+        elif each_frame is not None:
+            raise TeemError("each_frame: a bake can't be changed as it is converted; leave it out")
+        else:
+            total, facts, frames = _from_file(_opened(source, stack), seconds, fps)
+        facts = kind.fitted(
+            dataclasses.replace(facts, detail=options.detail), options.habitat, options.origin
         )
-    total = frame_count(seconds, fps)
-    trackers = [Tracker(group) for group in world.groups.values()]
+        kind.write(Path(output), facts, unflipped(_reported(frames, total, progress)))
 
-    def tracked() -> Frames:
-        for frame in frames(world, seconds, fps):
-            yield frame / fps, [tracker.read() for tracker in trackers]
-            if progress:
-                progress(frame + 1, total)
 
-    with whole_output(output) as draft:
-        write(draft, world, tracked(), fps)
+def timing(source: World | BakeFile, seconds: float | None, fps: float | None) -> tuple[float, float]:
+    """Those given, or else a bake's own, or else the usual ones."""
+    own = (source.duration, source.fps) if isinstance(source, Playback | BakeFile) else _USUAL_TIMING
+    return own[0] if seconds is None else seconds, own[1] if fps is None else fps
+
+
+def _opened(source: object, stack: contextlib.ExitStack) -> BakeFile:
+    if isinstance(source, Playback):
+        return source._file
+    if not isinstance(source, str | os.PathLike) or not is_bake(os.fspath(source)):
+        raise TeemError(f"source: should be a World, such as teem.load('meadow'), or an .npz, not {source!r}")
+    file = BakeFile(source)
+    stack.callback(file.close)
+    return file
+
+
+def _from_file(file: BakeFile, seconds: float | None, fps: float | None) -> tuple[int, Facts, Frames]:
+    seconds, fps = timing(file, seconds, fps)
+    total, one_round = frame_count(seconds, fps), frame_count(file.duration, fps)
+    if total > one_round and not file.facts.loop:
+        raise TeemError(f"seconds: {file.path} lasts {file.duration:g} s, not {seconds:g}; ask for no more")
+    loop = file.facts.loop and total % one_round == 0
+    # A loop must take a whole number of frames, so it is stretched by less than half of one.
+    pace = one_round / file.duration if loop else fps
+    frames = (frame._replace(time=number / fps) for number, frame in enumerate(file.frames(total, pace)))
+    return total, dataclasses.replace(file.facts, fps=float(fps), loop=loop), frames
+
+
+def _reported(frames: Frames, total: int, progress: Callable[[int, int], object] | None) -> Frames:
+    for done, frame in enumerate(frames, 1):
+        yield frame
+        if progress:
+            progress(done, total)

@@ -1,60 +1,134 @@
-"""Tracks as NumPy arrays in a zip. Each streams to a file of its own first, so memory stays flat."""
+"""A bake as NumPy arrays in a zip. Each column streams to a file of its own first, so memory stays flat."""
 
 import contextlib
+import json
 import shutil
 import tempfile
 import zipfile
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
-from teem.export.tracks import FIELDS, FORMAT_VERSION, Frames
-from teem.simulation.world import World
+from teem.bodies import pose_table
+from teem.export.facts import Facts
+from teem.export.stored_bodies import body_arrays
+from teem.export.stored_stage import STAGE_FOLDER, write_stage
+from teem.export.tracks import EVENT_FIELDS, FIELDS, FORMAT, FORMAT_VERSION, Fields, Frames
+from teem.files import whole_output
+from teem.simulation.archive import Writer
 
-_ROW_FIELDS = {"group": (np.int32, ())} | FIELDS
+ROW_FIELDS: Fields = {"group": (np.int32, ())} | FIELDS
+EVENT_TEXTS = ("kind", "group")
+EVENT_ROW_FIELDS: Fields = {
+    f"event_{name}": (np.int32, ()) if name in EVENT_TEXTS else field for name, field in EVENT_FIELDS.items()
+}
+KEPT_OF_SPECIES = {"scale", "flight", "neighbors"}
+"""What the overlays ask of a species."""
+
+_COPY_BYTES = 2**20
 
 
-def write_npz(path: Path, world: World, frames: Frames, fps: float) -> None:
-    times, starts = [], [0]
-    with contextlib.ExitStack() as stack:
-        spools = {name: stack.enter_context(tempfile.TemporaryFile(dir=path.parent)) for name in _ROW_FIELDS}
-        for time, groups in frames:
-            for index, tracks in enumerate(groups):
-                for name, values in (tracks | {"group": np.full(len(tracks["id"]), index)}).items():
-                    spools[name].write(np.asarray(values, _ROW_FIELDS[name][0]).tobytes())
-            times.append(time)
-            starts.append(starts[-1] + sum(len(tracks["id"]) for tracks in groups))
-        archive = stack.enter_context(zipfile.ZipFile(path, "w"))
-        for name, value in (_facts(world, fps) | {"time": times, "frame_start": starts}).items():
-            with _member(archive, name) as member:
-                np.lib.format.write_array(member, np.asarray(value), allow_pickle=False)
-        for name, (dtype, shape) in _ROW_FIELDS.items():
-            with _member(archive, name) as member, spools[name] as spool:
-                header = {"descr": np.dtype(dtype).str, "fortran_order": False, "shape": (starts[-1], *shape)}
+class _Columns:
+    """Arrays of as many rows each, which grow on the disk."""
+
+    def __init__(self, fields: Fields, folder: Path, stack: contextlib.ExitStack) -> None:
+        self._fields, self.rows = fields, 0
+        self._spools = {name: stack.enter_context(tempfile.TemporaryFile(dir=folder)) for name in fields}  # noqa: SIM115
+
+    def append(self, columns: Mapping[str, Any]) -> None:
+        for name, (dtype, _) in self._fields.items():
+            self._spools[name].write(np.ascontiguousarray(columns[name], dtype).reshape(-1).data)
+        self.rows += len(columns[name])
+
+    def move_to(self, archive: zipfile.ZipFile) -> None:
+        for name, (dtype, shape) in self._fields.items():
+            with _member(archive, name) as member, self._spools[name] as spool:
+                header = {"descr": np.dtype(dtype).str, "fortran_order": False, "shape": (self.rows, *shape)}
                 np.lib.format.write_array_header_1_0(member, header)
                 spool.seek(0)
-                shutil.copyfileobj(spool, member)
+                shutil.copyfileobj(spool, member, _COPY_BYTES)
 
 
-def _member(archive: zipfile.ZipFile, name: str) -> Any:
-    return archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True)
+def write_npz(path: Path, facts: Facts, frames: Frames) -> None:
+    with whole_output(path) as draft, zipfile.ZipFile(draft, "w") as archive, contextlib.ExitStack() as stack:
+        _put(archive, _fact_arrays(facts))
+        _put_bodies(archive, facts)
+        write_stage(facts.stage(), Writer(archive, STAGE_FOLDER), with_habitat=facts.with_habitat)
+
+        rows, events = (_Columns(fields, path.parent, stack) for fields in (ROW_FIELDS, EVENT_ROW_FIELDS))
+        names: dict[str, dict[str, int]] = {
+            "kind": {},
+            "group": {group.name: index for index, group in enumerate(facts.groups)},
+        }
+        times, starts, event_starts = [], [0], [0]
+        for frame in frames:
+            for index, tracks in enumerate(frame.groups):
+                rows.append(tracks | {"group": np.full(len(tracks["id"]), index, np.int32)})
+            numbered = frame.events | {name: _numbered(frame.events[name], names[name]) for name in names}
+            events.append({f"event_{name}": values for name, values in numbered.items()})
+            times.append(frame.time)
+            starts.append(rows.rows)
+            event_starts.append(events.rows)
+        _put(archive, {"time": times, "frame_start": starts, "event_start": event_starts})
+        _put(archive, {f"event_{name}_names": np.array(list(known), str) for name, known in names.items()})
+        rows.move_to(archive)
+        events.move_to(archive)
 
 
-def _facts(world: World, fps: float) -> dict[str, Any]:
-    groups = world.groups.values()
+def _numbered(texts: np.ndarray, known: dict[str, int]) -> np.ndarray:
+    distinct, places = np.unique(texts, return_inverse=True)
+    return np.array([known.setdefault(text, len(known)) for text in distinct.tolist()], np.int32)[places]
+
+
+def _member(archive: zipfile.ZipFile, name: str, *, is_packed: bool = False) -> IO[bytes]:
+    info = zipfile.ZipInfo(f"{name}.npy")
+    info.compress_type = zipfile.ZIP_DEFLATED if is_packed else zipfile.ZIP_STORED
+    return archive.open(info, "w", force_zip64=True)
+
+
+def _put(archive: zipfile.ZipFile, arrays: Mapping[str, Any]) -> None:
+    for name, value in arrays.items():
+        array = np.asarray(value)
+        with _member(archive, name, is_packed=array.dtype == np.uint8) as member:  # which is a picture
+            np.lib.format.write_array(member, array, allow_pickle=False)
+
+
+def _fact_arrays(facts: Facts) -> dict[str, Any]:
+    groups = facts.groups
+    species = [group.species.model_dump(mode="json", include=KEPT_OF_SPECIES) for group in groups]
     return {
-        "format": "teem bake",
+        "format": FORMAT,
         "version": FORMAT_VERSION,
-        "fps": float(fps),
+        "fps": float(facts.fps),
+        "loop": facts.loop,
+        "origin": np.array(facts.origin, float),
+        "wrap": np.array(facts.wrap, float),
         "group_names": np.array([group.name for group in groups], str),
         "species_names": np.array([group.species.name for group in groups], str),
-        "kind_names": _padded([tuple(group.bodies) for group in groups]),
-        "state_names": _padded([group.state_names for group in groups]),
-        "clip_names": _padded([group.clip_names for group in groups]),
+        "kind_names": _padded([tuple(group.bodies) for group in groups], ""),
+        "state_names": _padded([group.state_names for group in groups], ""),
+        "clip_names": _padded([group.clip_names for group in groups], ""),
+        f"{STAGE_FOLDER}species": json.dumps(species).encode(),
     }
 
 
-def _padded(rows: list[tuple[str, ...]]) -> np.ndarray:
+def _put_bodies(archive: zipfile.ZipFile, facts: Facts) -> None:
+    bodies = list(dict.fromkeys(body for group in facts.groups for body in group.bodies.values()))
+    for index, body in enumerate(bodies):
+        _put(archive, {f"bodies/{index}/{name}": array for name, array in body_arrays(body).items()})
+    of_kinds = _padded([[bodies.index(body) for body in group.bodies.values()] for group in facts.groups], -1)
+    clips = np.zeros((*of_kinds.shape, max((len(group.clip_names) for group in facts.groups), default=0)))
+    for index, group in enumerate(facts.groups):
+        for kind, body in enumerate(group.bodies.values()):
+            clips[index, kind, : len(group.clip_names)] = [
+                *map(pose_table(body).clip_index, group.clip_names)
+            ]
+    _put(archive, {"body_of_kind": of_kinds.astype(np.int32), "body_clip": clips.astype(np.int32)})
+
+
+def _padded(rows: Sequence[Sequence[Any]], filler: str | int) -> np.ndarray:
     width = max(map(len, rows), default=0)
-    return np.array([row + ("",) * (width - len(row)) for row in rows], str).reshape(len(rows), width)
+    cells = [[*row, *[filler] * (width - len(row))] for row in rows]
+    return np.array(cells, type(filler)).reshape(len(rows), width)

@@ -1,15 +1,18 @@
-"""What a bake records of each animal at each frame."""
+"""What a bake records of each animal at each frame, and the frames that flow from a source to a writer."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from teem.readers.tracks import BAKE_VERSION
-from teem.simulation.group import Group
 
+FORMAT = "teem bake"
 FORMAT_VERSION = BAKE_VERSION
 
-FIELDS: dict[str, tuple[type, tuple[int, ...]]] = {
+Fields = dict[str, tuple[type, tuple[int, ...]]]
+
+FIELDS: Fields = {
     "id": (np.int64, ()),
     "position": (np.float64, (3,)),
     "orientation": (np.float32, (4,)),
@@ -19,38 +22,78 @@ FIELDS: dict[str, tuple[type, tuple[int, ...]]] = {
     "blend_clip": (np.uint8, ()),
     "blend": (np.float32, ()),
     "phase": (np.float32, ()),
+    "beat": (np.float32, ()),
     "size": (np.float32, ()),
     "color": (np.float32, (3,)),
     "kind": (np.uint8, ()),
 }
+EVENT_FIELDS: Fields = {
+    "kind": (str, ()),
+    "group": (str, ()),
+    "time": (np.float64, ()),
+    "id": (np.int64, ()),
+    "position": (np.float64, (3,)),
+    "count": (np.int64, ()),
+}
 
 Tracks = dict[str, np.ndarray]
-Frames = Iterator[tuple[float, list[Tracks]]]
-"""Each frame's time in seconds from the first, and the tracks of each group."""
+"""Columns by name. A group's have the `FIELDS`, with a row an animal in id order."""
 
 
-class Tracker:
-    """Reads one group frame after frame, keeping each quaternion on the side of the one before.
+def no_rows(fields: Fields) -> Tracks:
+    return {name: np.empty((0, *shape), dtype) for name, (dtype, shape) in fields.items()}
+
+
+def some_rows(tracks: Tracks, rows: np.ndarray | slice) -> Tracks:
+    return {name: values[rows] for name, values in tracks.items()}
+
+
+class Frame(NamedTuple):
+    time: float
+    """Seconds from the first frame, as the events' times are."""
+    groups: list[Tracks]
+    events: Tracks = no_rows(EVENT_FIELDS)
+    """The `EVENT_FIELDS` of what happened since the frame before."""
+
+
+Frames = Iterator[Frame]
+
+
+def counterparts(ids: np.ndarray, among: np.ndarray) -> tuple[np.ndarray | slice, np.ndarray]:
+    """The rows of `ids` among other rising ids, which mean nothing where the second array is false."""
+    if np.array_equal(ids, among):
+        return slice(None), np.ones(len(ids), bool)
+    rows = np.searchsorted(among, ids).clip(max=len(among) - 1)
+    return rows, among[rows] == ids if len(among) else np.zeros(len(ids), bool)
+
+
+def unflipped(frames: Frames) -> Frames:
+    """Each quaternion on the side of the one before.
 
     q and -q are one orientation, but a program that interpolates between keys would spin the long way round.
     """
+    before = None
+    for frame in frames:
+        before = frame if before is None else _following(before, frame)
+        yield before
 
-    def __init__(self, group: Group) -> None:
-        self._group = group
-        self._ids, self._orientations = np.empty(0, np.int64), np.empty((0, 4), np.float32)
 
-    def read(self) -> Tracks:
-        group, poses = self._group, self._group.poses()
-        orientations = poses.orientation.copy()
-        if len(self._ids):
-            before = np.minimum(np.searchsorted(self._ids, poses.ids), len(self._ids) - 1)
-            opposed = np.einsum("ij,ij->i", orientations, self._orientations[before]) < 0
-            orientations[opposed & (self._ids[before] == poses.ids)] *= -1
-        self._ids, self._orientations = poses.ids, orientations
-        own = {
-            "id": poses.ids,
-            "orientation": orientations,
-            "velocity": group.velocities,
-            "state": group.states,
-        }
-        return {name: own[name] if name in own else getattr(poses, name) for name in FIELDS}
+def closed(frames: Frames, fps: float) -> Frames:
+    """A loop's frames and then its first once more, for formats that interpolate up to their last key."""
+    first = last = next(frames)
+    yield first
+    for last in frames:
+        yield last
+    yield _following(last, Frame(last.time + 1 / fps, first.groups))
+
+
+def _following(before: Frame, frame: Frame) -> Frame:
+    groups = []
+    for old, new in zip(before.groups, frame.groups, strict=True):
+        rows, was_there = counterparts(new["id"], old["id"])
+        turns = new["orientation"]
+        if was_there.any():
+            is_opposed = was_there & (np.einsum("ij,ij->i", turns, old["orientation"][rows]) < 0)
+            turns = turns * np.where(is_opposed, np.float32(-1), np.float32(1))[:, None]
+        groups.append(new | {"orientation": turns})
+    return frame._replace(groups=groups)

@@ -28,6 +28,7 @@ class Material(NamedTuple):
     alpha_mode: AlphaMode = "opaque"
     alpha_cutoff: float = 0.5
     wrap: tuple[Wrap, Wrap] = ("repeat", "repeat")
+    name: str = ""
 
 
 class Part(NamedTuple):

@@ -49,7 +49,8 @@ class Library:
                 self._omissions.append(f"the material {name!r} is in no .mtl file; export them together")
             return Look()
         try:
-            return self._look(self._entries[name])
+            look = self._look(self._entries[name])
+            return look._replace(material=look.material._replace(name=name))
         except (ValueError, IndexError):
             self._omissions.append(f"the material {name!r} has a broken number; export it again")
             return Look()

@@ -17,7 +17,7 @@ from teem.files import PathLike, existing_file, whole_output
 _DOCUMENT = "world.json"
 _MAX_DOCUMENT_BYTES = 256 * 2**20
 _MAX_ARRAY_BYTES = 4 * 2**30
-_SIGNS_OF_DAMAGE = (
+SIGNS_OF_DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
     OSError,
@@ -34,14 +34,16 @@ _SIGNS_OF_DAMAGE = (
 
 
 class Writer:
-    def __init__(self, archive: zipfile.ZipFile) -> None:
-        self._archive = archive
+    def __init__(self, archive: zipfile.ZipFile, prefix: str = "") -> None:
+        """`prefix` goes before the name of each array."""
+        self._archive, self._prefix = archive, prefix
 
     def document(self, data: dict[str, Any]) -> None:
         self._archive.writestr(zipfile.ZipInfo(_DOCUMENT), json.dumps(data, indent=1, allow_nan=False))
 
     def array(self, name: str, array: np.ndarray) -> None:
-        with self._archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
+        info = zipfile.ZipInfo(f"{self._prefix}{name}.npy")
+        with self._archive.open(info, "w", force_zip64=True) as member:
             np.lib.format.write_array(member, array, allow_pickle=False)
 
     def arrays(self, folder: str, arrays: Mapping[str, np.ndarray]) -> list[str]:
@@ -51,8 +53,8 @@ class Writer:
 
 
 class Reader:
-    def __init__(self, archive: zipfile.ZipFile) -> None:
-        self._archive = archive
+    def __init__(self, archive: zipfile.ZipFile, prefix: str = "") -> None:
+        self._archive, self._prefix = archive, prefix
 
     def document(self) -> dict[str, Any]:
         if self._archive.getinfo(_DOCUMENT).file_size > _MAX_DOCUMENT_BYTES:
@@ -60,10 +62,10 @@ class Reader:
         return json.loads(self._archive.read(_DOCUMENT))
 
     def has(self, name: str) -> bool:
-        return f"{name}.npy" in self._archive.NameToInfo
+        return f"{self._prefix}{name}.npy" in self._archive.NameToInfo
 
     def array(self, name: str) -> np.ndarray:
-        info = self._archive.getinfo(f"{name}.npy")
+        info = self._archive.getinfo(f"{self._prefix}{name}.npy")
         with self._archive.open(info) as member:
             np.lib.format.read_magic(member)
             shape, _, dtype = np.lib.format.read_array_header_1_0(member)
@@ -100,7 +102,7 @@ def reading(file: PathLike | BinaryIO) -> Iterator[Reader]:
             yield Reader(archive)
     except TeemError as error:
         raise TeemError(f"{name}: {error}") from None
-    except _SIGNS_OF_DAMAGE as error:
+    except SIGNS_OF_DAMAGE as error:
         raise TeemError(f"{name}: is not a teem snapshot, or is damaged ({error}); save it again") from None
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from teem.engine.table import read_only
 from teem.habitat.space import Box, wrap_points
-from teem.locomotion.animals import Posture
+from teem.locomotion.animals import PHASE, Posture
 from teem.locomotion.clips import clips_of
 from teem.locomotion.swimming import swimming_clips
 from teem.simulation.activity import NEAR
@@ -31,6 +31,13 @@ def orientations(posture: np.ndarray) -> np.ndarray:
             cos_yaw * cos_pitch * cos_roll + sin_yaw * sin_pitch * sin_roll,
         ]
     )
+
+
+def beats_a_second(herd: Herd, tick_rate: float) -> np.ndarray:
+    """How fast each phase ran in the last tick. Far animals move at fewer ticks, and count as 0."""
+    table = herd.table
+    change = table["posture"][:, PHASE] - table["last_posture"][:, PHASE]
+    return (change % 1 * (table["activity"] == NEAR) * np.float32(tick_rate))[table.rows_by_id]
 
 
 def between_ticks(herd: Herd, box: Box, blend: float) -> Poses:

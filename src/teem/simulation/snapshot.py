@@ -83,14 +83,16 @@ def save(core: Core, file: PathLike | BinaryIO, *, with_habitat: bool) -> None:
         )
 
 
+def functions_by_name(functions: Functions) -> Mapping[str, Callable[..., Any]]:
+    if isinstance(functions, Mapping):
+        return functions
+    return {getattr(each, "__name__", type(each).__name__): each for each in functions}
+
+
 def restore(
     file: PathLike | BinaryIO, habitat: Habitat | None, functions: Functions, threads: int | None
 ) -> Core:
-    named = (
-        functions
-        if isinstance(functions, Mapping)
-        else {getattr(each, "__name__", type(each).__name__): each for each in functions}
-    )
+    named = functions_by_name(functions)
     with archive.reading(file) as reader:
         document = reader.document()
         if document["format"] != FORMAT:

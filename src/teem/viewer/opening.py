@@ -31,7 +31,7 @@ def view(
     """Show a world in a window until it is closed. Call it from the main thread.
 
     Args:
-        scene: A built-in scene's name, a scene file's path, or a world, which runs on in place.
+        scene: A built-in scene's name, a scene file, an NPZ bake, or a world, which runs on in place.
         size: The window's width and height.
         quality: "low", "medium" or "high". By default, low with a software driver and else medium.
         camera: The one to start with, in place of the scene's.

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from imgui_bundle import imgui
 
 from teem.behaviors.base import BEHAVIORS
+from teem.export.playback import Playback
 from teem.render.quality import QUALITIES
 from teem.routines.base import ROUTINES
 from teem.simulation.group import Group
@@ -132,7 +133,7 @@ class Panel:
         names = list(groups)
         if self._group_name not in groups:
             self._group_name = next(iter(names), None)
-        if self._group_name is None:
+        if self._group_name is None or isinstance(self._session.world, Playback):
             return None
         if len(names) > 1:
             imgui.set_next_item_width(-1)
@@ -165,7 +166,7 @@ class Panel:
     def _footer(self) -> None:
         count = len(self._session.unsaved)
         title = f"Save {count} change{'s' * (count != 1)}" if count else "Save the scene"
-        imgui.begin_disabled(self._session.file is None)
+        imgui.begin_disabled(self._session.file is None or isinstance(self._session.world, Playback))
         self._command("save", title, _share_of_row(1), is_chosen=count > 0)
         imgui.end_disabled()
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from teem.bodies import pose_table
 from teem.errors import TeemError
+from teem.export.playback import Playback, is_bake, play
 from teem.files import PathLike, whole_output
 from teem.routines.base import REST
 from teem.scene.loading import load
@@ -19,7 +20,7 @@ from teem.simulation.presets import built_in, locate
 from teem.simulation.world import World, restore
 from teem.viewer.job import Job
 from teem.viewer.saving import Place, nested, with_edits
-from teem.viewer.takeoffs import HORIZON_S, LEAD_S, Takeoff, next_takeoff
+from teem.viewer.takeoffs import HORIZON_S, LEAD_S, Takeoff, next_baked_takeoff, next_takeoff
 
 SPEEDS = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1.0, 2.0, 4.0, 8.0)
 _LONGEST_FRAME_S = 0.125  # of real time. On a slower machine the world slows down, and the window keeps up.
@@ -37,6 +38,8 @@ class Session:
         self._given = scene if isinstance(scene, World) else None
         if self._given is not None and seed is not None:
             raise TeemError("seed: a world has its seed already; leave it out, or pass a scene")
+        if is_bake(scene) and seed is not None:
+            raise TeemError("seed: a bake is one run of its scene; leave it out, or pass the scene")
         self.file = None if isinstance(scene, World) else locate("scene", scene)
         self._seed, self._threads = seed, threads
         self.world: World
@@ -95,6 +98,8 @@ class Session:
             ticks = math.ceil(seconds * world.tick_rate)  # one at a time, which `max_catch_up` never drops
             for _ in range(ticks):
                 world.step(seconds / ticks)
+            if isinstance(world, Playback) and not world.loop and world.elapsed >= world.duration:
+                world.seek(0)
 
     def step(self) -> None:
         self.is_paused = True
@@ -107,6 +112,9 @@ class Session:
     def reset(self) -> None:
         """Back to the start, with the settings as they are now."""
         self.stop_looking_ahead()
+        if isinstance(self.world, Playback):
+            self.world.seek(0)
+            return
         self.world = self._restored(self._start)
         for place, value in self.edits.items():
             self._apply(place, value, blend=0.0)
@@ -120,6 +128,8 @@ class Session:
             edits[place] = value
 
     def save(self) -> None:
+        if isinstance(self.world, Playback):
+            raise TeemError("a bake has no settings to save; open its scene to change it")
         if self.file is None:
             raise TeemError("this world was made in Python, and has no scene file to save to")
         if self.error or self._file_stamp() != self._stamp:
@@ -143,6 +153,7 @@ class Session:
         if not any(REST in group.state_names for group in self.world.groups.values()):
             raise TeemError("no animal in this scene ever rests, so none takes off")
         now = _snapshot(self.world)
+        playback = self.world if isinstance(self.world, Playback) else None
 
         def found(takeoff: Takeoff | None) -> None:
             if takeoff is None:
@@ -151,6 +162,9 @@ class Session:
                 self._skip_to, self.is_paused = takeoff.time - LEAD_S, False
                 follow(takeoff.animal)
 
+        if playback:
+            found(next_baked_takeoff(playback, near))
+            return
         self._is_held = True
         self.job = Job(
             "Looking for the next take-off",
@@ -165,7 +179,10 @@ class Session:
         self._skip_to = -math.inf
 
     def _built(self) -> tuple[World, bytes]:
-        world = self._given or load(Path(str(self.file)), seed=self._seed, threads=self._threads)
+        file = Path(str(self.file))
+        world = self._given or (
+            play(file) if is_bake(file) else load(file, seed=self._seed, threads=self._threads)
+        )
         world.prepare()
         for group in world.groups.values():
             for body in group.bodies.values():
@@ -205,6 +222,8 @@ class Session:
 
 
 def _snapshot(world: World) -> bytes:
+    """A bake needs none, as it can go to any time."""
     buffer = io.BytesIO()
-    world.save(buffer, habitat=False)
+    if not isinstance(world, Playback):
+        world.save(buffer, habitat=False)
     return buffer.getvalue()

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from teem.export.playback import Playback
+from teem.simulation.events import Events
 from teem.simulation.world import World
 
 LEAD_S = 1.5
@@ -25,9 +27,21 @@ def next_takeoff(copy: World, near: np.ndarray, is_cancelled: Callable[[], bool]
     copy.run(_LEAST_NOTICE_S)
     while copy.time < end and not is_cancelled():
         copy.run(_STRIDE_S)
-        events = copy.events
-        rows = np.flatnonzero(events.kind == "took_off")
-        if len(rows):
-            row = rows[np.linalg.norm(events.position[rows] - near, axis=1).argmin()]
-            return Takeoff(int(events.id[row]), float(events.time[row]))
+        if takeoff := _nearest(copy.events, near):
+            return takeoff
     return None
+
+
+def next_baked_takeoff(playback: Playback, near: np.ndarray) -> Takeoff | None:
+    """The same, from a bake's events."""
+    starts = playback.elapsed + np.arange(_LEAST_NOTICE_S, HORIZON_S, _STRIDE_S)
+    found = (_nearest(playback.events_between(start, start + _STRIDE_S), near) for start in starts)
+    return next(filter(None, found), None)
+
+
+def _nearest(events: Events, near: np.ndarray) -> Takeoff | None:
+    rows = np.flatnonzero(events.kind == "took_off")
+    if not len(rows):
+        return None
+    row = rows[np.linalg.norm(events.position[rows] - near, axis=1).argmin()]
+    return Takeoff(int(events.id[row]), float(events.time[row]))

@@ -46,8 +46,23 @@ def baked(body: Body, model: Model, rig: Rig) -> PoseTable:
     shapes[:, : len(rows)] = [*main[(_SHAPE_PHASES * len(main)).astype(int)], clips["idle"][0]]
     levels = [Faces(places.reshape(-1, 3), finest.paints)]
     levels += [simplified(levels[0], shapes, most) for most in LEVEL_TRIANGLES[1:]]
-    meshes = tuple(_mesh(faces, positions, paint, creases * (faces is levels[0])) for faces in levels)
-    return PoseTable(tuple(clips), meshes, body.foot_depth, paint.coat, body.gloss, seconds)
+    names, sources = _sources(rig)
+    meshes = tuple(
+        _mesh(faces, positions, paint, creases * (faces is levels[0]), sources) for faces in levels
+    )
+    return PoseTable(
+        tuple(clips), meshes, body.foot_depth, paint.coat, body.gloss, seconds, model.file, names
+    )
+
+
+def _sources(rig: Rig) -> tuple[tuple[str, ...], np.ndarray]:
+    """The names of the file's materials, and for each vertex its material and its place on it."""
+    names = tuple(dict.fromkeys(part.material.name for part in rig.parts))
+    columns = []
+    for part in rig.parts:
+        uvs = np.zeros((len(part.positions), 2)) if part.uvs is None else np.nan_to_num(part.uvs)
+        columns.append(np.column_stack([np.full(len(uvs), names.index(part.material.name)), uvs]))
+    return names, np.vstack(columns).clip(-_WELD_STEPS, _WELD_STEPS)
 
 
 def _first_alike(table: np.ndarray) -> np.ndarray:
@@ -64,11 +79,12 @@ def _creases(rig: Rig) -> np.ndarray:
     return np.vstack(normals).clip(-1, 1) * _CREASE_STEPS
 
 
-def _mesh(faces: Faces, positions: np.ndarray, paint: Painting, creases: np.ndarray) -> PosedMesh:
+def _mesh(
+    faces: Faces, positions: np.ndarray, paint: Painting, creases: np.ndarray, sources: np.ndarray
+) -> PosedMesh:
     # Corners that agree in place and paint share a vertex.
-    looks = np.hstack([paint.colors * 255, paint.dye * 255, paint.uvs * _WELD_STEPS, creases])[
-        faces.paints.ravel()
-    ]
+    columns = [paint.colors * 255, paint.dye * 255, paint.uvs * _WELD_STEPS, creases, sources * _WELD_STEPS]
+    looks = np.hstack(columns)[faces.paints.ravel()]
     corners, triangles = np.unique(
         _first_alike(np.column_stack([faces.places.ravel(), looks])), return_inverse=True
     )
@@ -86,4 +102,6 @@ def _mesh(faces: Faces, positions: np.ndarray, paint: Painting, creases: np.ndar
         translucency=np.full(len(paints), _TRANSLUCENCY, np.float32),
         uvs=paint.uvs[paints],
         back_uvs=paint.uvs[paints],
+        material=sources[paints, 0].astype(np.int32),
+        source_uvs=sources[paints, 1:].astype(np.float32),
     )

@@ -42,6 +42,7 @@ class _StoredPart(Settings):
     alpha_mode: AlphaMode
     alpha_cutoff: _Fraction
     wrap: tuple[Wrap, Wrap]
+    name: str = ""
 
 
 class _StoredObjects(Settings):

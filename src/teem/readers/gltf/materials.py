@@ -49,6 +49,7 @@ class Looks:
             double_sided=bool(table.get("doubleSided")),
             alpha_mode=_ALPHA_MODES.get(table.get("alphaMode"), "opaque"),
             alpha_cutoff=min(1.0, max(0.0, float(table.get("alphaCutoff", 0.5)))),
+            name=str(table.get("name") or ""),
         )
         use = older.get("diffuseTexture") or modern.get("baseColorTexture")
         if not use:

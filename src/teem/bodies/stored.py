@@ -1,0 +1,45 @@
+"""Bodies that come from a bake, and bring their pose table and their picture with them."""
+
+from typing import Any, Self
+
+import numpy as np
+import pydantic
+
+from teem.bodies.table import PoseTable
+from teem.simulation.body import Body
+from teem.simulation.body_sprite import Sprite
+
+
+class StoredSprite(Sprite):
+    _frames: np.ndarray = pydantic.PrivateAttr()
+
+    @classmethod
+    def of(cls, frames: np.ndarray, **settings: Any) -> Self:
+        sprite = cls(file="sprite", **settings)
+        sprite._frames = frames
+        return sprite
+
+    def read(self) -> np.ndarray:
+        return self._frames
+
+
+class StoredBody(Body):
+    """Its settings say little of how it looks, so it equals only itself."""
+
+    _table: PoseTable = pydantic.PrivateAttr()
+
+    @classmethod
+    def of(cls, table: PoseTable, sprite: Sprite | None, **settings: Any) -> Self:
+        body = cls(**settings).model_copy(update={"sprite": sprite})
+        body._table = table
+        return body
+
+    @property
+    def table(self) -> PoseTable:
+        return self._table
+
+    def __eq__(self, other: object) -> bool:
+        return self is other
+
+    def __hash__(self) -> int:
+        return id(self)

@@ -1,0 +1,37 @@
+"""What a writer is told besides the frames."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from teem.simulation.body import Body
+from teem.simulation.species import Species
+from teem.simulation.world import World
+
+Vector = tuple[float, float, float]
+
+
+@dataclass(frozen=True)
+class GroupFacts:
+    name: str
+    species: Species
+    state_names: tuple[str, ...]
+    clip_names: tuple[str, ...]
+    bodies: Mapping[str, Body]
+    """By the name of each kind."""
+
+
+@dataclass(frozen=True)
+class Facts:
+    fps: float
+    groups: tuple[GroupFacts, ...]
+    stage: Callable[[], World]
+    """A world with the habitat, the sky and the camera. Ask for it before the first frame."""
+    origin: Vector
+    """The place that formats of 32-bit numbers count from."""
+    wrap: Vector = (0.0, 0.0, 0.0)
+    """The size of the box along each axis on which animals wrap around, and else 0."""
+    loop: bool = False
+    """Whether the frame after the last is frame 0."""
+    with_habitat: bool = True
+    detail: int | None = None
+    """The level of the pose tables to show, from 0, the finest. By default, what suits the count."""

@@ -1,0 +1,54 @@
+"""The formats that a bake can be written in, by the end of its name."""
+
+import dataclasses
+import importlib
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from teem.errors import TeemError, TeemWarning
+from teem.files import PathLike
+
+if TYPE_CHECKING:
+    from teem.export.facts import Facts, Vector
+    from teem.export.tracks import Frames
+
+
+class Format(NamedTuple):
+    name: str
+    """The module `teem.export.NAME` has the writer, `write_NAME`. It makes its output whole or not at all."""
+    is_for_engines: bool = True
+
+    def fitted(self, facts: "Facts", habitat: bool | None, origin: "Vector | None") -> "Facts":
+        """The facts with the user's choices, or else with this format's own."""
+        if habitat and self.name == "csv":
+            raise TeemError("habitat: a CSV holds only tracks; leave it out, or bake to .npz")
+        if origin is None and self.is_for_engines and any(facts.origin):
+            place = ",".join(f"{each:.0f}" for each in facts.origin)
+            warnings.warn(
+                f"the animals are far out, so the export's origin is {place}; choose another with --origin",
+                TeemWarning,
+                stacklevel=3,
+            )
+        with_habitat = not self.is_for_engines if habitat is None else habitat
+        return dataclasses.replace(facts, with_habitat=with_habitat, origin=origin or facts.origin)
+
+    def write(self, path: Path, facts: "Facts", frames: "Frames") -> None:
+        getattr(importlib.import_module(f"teem.export.{self.name}"), f"write_{self.name}")(
+            path, facts, frames
+        )
+
+
+FORMATS = {
+    ".npz": Format("npz", is_for_engines=False),
+    ".csv": Format("csv", is_for_engines=False),
+}
+
+
+def format_of(output: PathLike) -> Format:
+    suffix = Path(output).suffix.lower()
+    if suffix not in FORMATS:
+        *others, last = FORMATS
+        fault = f"can't bake to {suffix}" if suffix else "has no extension"
+        raise TeemError(f"{output}: {fault}; end its name with {', '.join(others)} or {last}")
+    return FORMATS[suffix]

@@ -1,0 +1,69 @@
+"""A running world as a source of frames."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from teem.errors import TeemError
+from teem.export.facts import Facts, GroupFacts, Vector
+from teem.export.tracks import EVENT_FIELDS, FIELDS, Frame, Frames, Tracks
+from teem.simulation.frames import frames
+from teem.simulation.group import Group
+from teem.simulation.posing import beats_a_second
+from teem.simulation.world import World
+
+# A 32-bit number resolves half a millimeter this far out.
+_NEAR_ORIGIN_M = 4000.0
+_ORIGIN_STEP_M = 1000.0
+
+
+def live_facts(world: World, fps: float) -> Facts:
+    groups = tuple(
+        GroupFacts(group.name, group.species, group.state_names, group.clip_names, group.bodies)
+        for group in world.groups.values()
+    )
+    return Facts(float(fps), groups, lambda: world, _origin(world), _wrap(world))
+
+
+def live_frames(
+    world: World, seconds: float, fps: float, each_frame: Callable[[World], object] | None = None
+) -> Frames:
+    groups, start = list(world.groups.values()), world.time
+    for number in frames(world, seconds, fps):
+        events = {name: getattr(world.events, name) for name in EVENT_FIELDS}
+        if each_frame:
+            each_frame(world)
+        for late in set(world.groups.values()) - set(groups):
+            raise TeemError(
+                f"group {late.name!r} was added during the bake; add it before with count=0, "
+                "and its animals later with group.add(…)"
+            )
+        tracks = [_tracks(group, world.tick_rate) for group in groups]
+        yield Frame(number / fps, tracks, events | {"time": events["time"] - start})
+
+
+def _tracks(group: Group, tick_rate: float) -> Tracks:
+    poses = group.poses()
+    own = {
+        "id": poses.ids,
+        "velocity": group.velocities,
+        "state": group.states,
+        "beat": beats_a_second(group._herd, tick_rate),
+    }
+    return {name: own[name] if name in own else getattr(poses, name) for name in FIELDS}
+
+
+def _origin(world: World) -> Vector:
+    """The world's own, so that an export lines up with the user's level, unless the animals are far off."""
+    positions = np.vstack([np.empty((0, 3)), *(group.positions for group in world.groups.values())])
+    middle = np.median(positions, axis=0) if len(positions) else np.zeros(3)
+    x, y, z = np.where(np.abs(middle) > _NEAR_ORIGIN_M, np.rint(middle / _ORIGIN_STEP_M), 0).tolist()
+    return x * _ORIGIN_STEP_M, y * _ORIGIN_STEP_M, z * _ORIGIN_STEP_M
+
+
+def _wrap(world: World) -> Vector:
+    bounds = world.bounds
+    if bounds is None or bounds.edge != "wrap":
+        return 0.0, 0.0, 0.0
+    x, y, z = [*np.subtract(bounds.max, bounds.min).tolist(), 0.0][:3]
+    return x, y, z

@@ -1,0 +1,226 @@
+"""A bake that stands in for the world that it was made from, so that whatever draws a world can draw it."""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, NoReturn
+
+import numpy as np
+
+from teem.engine.neighbors import nearest
+from teem.engine.table import read_only
+from teem.errors import TeemError
+from teem.export.bake_file import BakeFile
+from teem.export.tracks import Tracks
+from teem.files import PathLike
+from teem.settings import Settings, setting
+from teem.simulation.body import Body
+from teem.simulation.clock import TICK_TOLERANCE
+from teem.simulation.events import Batch, Events
+from teem.simulation.frames import shown_time
+from teem.simulation.group import Group
+from teem.simulation.poses import Poses
+from teem.simulation.snapshot import functions_by_name
+from teem.simulation.species import USUAL_MODE, Species
+from teem.simulation.world import World
+
+_POSE_FIELDS = (
+    "id",
+    "position",
+    "orientation",
+    "clip",
+    "blend_clip",
+    "blend",
+    "phase",
+    "size",
+    "color",
+    "kind",
+)
+
+
+class _Moment(Settings):
+    seconds: float = setting(unit="s", ge=0, le=1e9)
+
+
+def is_bake(source: object) -> bool:
+    """Whether it is the path of an NPZ."""
+    return isinstance(source, str | Path) and Path(source).suffix.lower() == ".npz"
+
+
+def play(
+    file: PathLike, *, functions: Iterable[Callable[..., Any]] | Mapping[str, Callable[..., Any]] = ()
+) -> "Playback":
+    """Open an NPZ bake as a world, at its first frame. `functions` are those of its `Tiles`, if any."""
+    return Playback(BakeFile(file, functions_by_name(functions)))
+
+
+class Playback(World):
+    """A world whose animals follow a bake. It steps and draws as any other, and its animals can't be edited.
+
+    A loop goes round for ever, and any other bake holds its last frame.
+    """
+
+    def __init__(self, file: BakeFile) -> None:
+        self._file, self._core = file, file.core()
+        self._first_tick = self.tick
+        self.seek(0)
+        self._shown: tuple[float, list[Tracks]] = (0.0, file.at(0))
+        self._groups = {each.name: _PlayedGroup(self, index) for index, each in enumerate(file.facts.groups)}
+
+    @property
+    def duration(self) -> float:
+        """The bake's length in seconds."""
+        return self._file.duration
+
+    @property
+    def fps(self) -> float:
+        return self._file.facts.fps
+
+    @property
+    def loop(self) -> bool:
+        return self._file.facts.loop
+
+    @property
+    def elapsed(self) -> float:
+        """The seconds from the bake's first frame to what shows now."""
+        return max(shown_time(self) - self._first_tick / self.tick_rate, 0.0)
+
+    @property
+    def events(self) -> Events:
+        """Those of the frames that the last `step` or `run` reached."""
+        return self.events_between(*self._stepped)
+
+    def events_between(self, since: float, until: float) -> Events:
+        """Those of the frames after one `elapsed` time, up to another."""
+        events = self._file.events(since, until)
+        kinds, groups, counts = events["kind"], events["group"], events["count"]
+        times = events["time"] + self._first_tick / self.tick_rate
+        changes = np.any([each[1:] != each[:-1] for each in (kinds, groups, times, counts)], axis=0)
+        runs = np.split(np.arange(len(times)), np.flatnonzero(changes) + 1) if len(times) else []
+        return Events(
+            [
+                Batch(
+                    kinds[row],
+                    groups[row],
+                    times[row],
+                    events["id"][run],
+                    events["position"][run],
+                    counts[row],
+                )
+                for run in runs
+                for row in run[:1]
+            ]
+        )
+
+    def seek(self, seconds: float) -> None:
+        """Jump to so long after the first frame."""
+        clock, moment = self._core.clock, _Moment(seconds=seconds).seconds * self.tick_rate
+        ticks = int(np.ceil(moment - TICK_TOLERANCE))
+        clock.counter[0], clock.blend = self._first_tick + ticks, min(1 - (ticks - moment), 1.0)
+        clock.carry, self._stepped = clock.blend, (0.0, 0.0)
+
+    def step(self, dt: float) -> None:
+        before = self.elapsed
+        super().step(dt)
+        self._stepped = before, max(self.elapsed, before)
+
+    def run(self, seconds: float) -> None:
+        before = self.elapsed
+        super().run(seconds)
+        self._stepped = before, self.elapsed
+
+    def prepare(self) -> None:
+        """There is nothing to simulate."""
+
+    def _refuse(self, *_given: Any, **_options: Any) -> NoReturn:
+        raise TeemError(f"{self._file.path}: a bake only plays back; load its scene to change or save it")
+
+    add = remove = startle = save = state_hash = _refuse
+
+    def _tracks(self) -> list[Tracks]:
+        if self._shown[0] != self.elapsed:
+            self._shown = self.elapsed, self._file.at(self.elapsed)
+        return self._shown[1]
+
+
+class _PlayedGroup(Group):
+    """All its arrays show the same moment as its poses."""
+
+    def __init__(self, playback: Playback, index: int) -> None:
+        self._playback, self._index, self._facts = playback, index, playback._file.facts.groups[index]
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @property
+    def name(self) -> str:
+        return self._facts.name
+
+    @property
+    def species(self) -> Species:
+        return self._facts.species
+
+    @property
+    def state_names(self) -> tuple[str, ...]:
+        return self._facts.state_names
+
+    @property
+    def clip_names(self) -> tuple[str, ...]:
+        return self._facts.clip_names
+
+    @property
+    def bodies(self) -> Mapping[str, Body]:
+        return dict(self._facts.bodies)
+
+    @property
+    def mode(self) -> str:
+        return USUAL_MODE
+
+    @property
+    def velocities(self) -> np.ndarray:
+        return self._column("velocity")
+
+    @property
+    def orientations(self) -> np.ndarray:
+        return self._column("orientation")
+
+    @property
+    def is_awake(self) -> np.ndarray:
+        return np.ones(len(self), bool)
+
+    @property
+    def targets(self) -> np.ndarray:
+        return np.full((len(self), 3), np.nan)
+
+    @property
+    def pulls(self) -> np.ndarray:
+        return np.zeros(len(self))
+
+    @property
+    def neighbors(self) -> np.ndarray:
+        settings, core = self.species.neighbors, self._playback._core
+        radius = settings.radius * self.species.scale
+        return nearest(self.positions, self.ids, core.space.box.period, settings.width, radius, core.threads)
+
+    @property
+    def flock_labels(self) -> np.ndarray:
+        raise TeemError("a bake holds no sub-flocks; `teem measure` finds them in its file")
+
+    @property
+    def memory(self) -> dict[str, np.ndarray]:
+        return {}
+
+    @property
+    def contacts(self) -> int:
+        return 0
+
+    def forces(self) -> dict[str, np.ndarray]:
+        return {}
+
+    def poses(self) -> Poses:
+        return Poses(*map(self._column, _POSE_FIELDS))
+
+    def _check_editable(self) -> None:
+        self._playback._refuse()
+
+    def _column(self, name: str) -> np.ndarray:
+        return read_only(self._playback._tracks()[self._index][name])
