@@ -36,7 +36,7 @@ from teem.settings import setting
 # The waves' directions, a third of a turn apart. Their lengths differ, so that the pattern never repeats.
 _WAVES = (Vec(ONE, ZERO, ZERO), Vec(f32(-0.615), f32(1.065), ZERO), Vec(f32(-0.756), f32(-1.31), ZERO))
 # Waves as short as a small flock would tear it, so it gets a part of those of a flock of this size.
-_FEWEST_FOR_WAVES = 5000
+_FEWEST_FOR_WAVES = 1500
 _JOINING_REACHES = 1.5
 _WAVES_PER_M = 0.004
 
@@ -54,8 +54,8 @@ class FlockShape(Behavior):
     gather: float = setting(1.2, "The pull inward at twice its reach, times the weight.", ge=0, le=100)
     keep_course: float = setting(1.4, "The pull toward its mean velocity, likewise.", ge=0, le=100)
     flatten: float = setting(4.5, "The pull toward the sheet from a reach above or below.", ge=0, le=100)
-    ripple: float = setting(0.45, "The waves' height, as a share of the reach.", ge=0, le=10)
-    swirl: float = setting(0.5, "Their push sideways, times the weight.", ge=0, le=100)
+    ripple: float = setting(0.38, "The waves' height, as a share of the reach.", ge=0, le=10)
+    swirl: float = setting(0.4, "Their push sideways, times the weight.", ge=0, le=100)
     period: float = setting(5.5, "How long a wave takes to pass.", unit="s", ge=1, le=1e4)
 
     def bind(self, context: Context) -> Steering:
