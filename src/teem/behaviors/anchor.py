@@ -42,7 +42,7 @@ def anchor_of(
     # Far animals read the same array.
     anchor = Anchor(
         context.scratch.setdefault(owner, np.full(3, np.nan)),
-        context.table.flat(HOME),
+        context.table.flat(HOME) if HOME in context.table else np.empty(0),
         context.space.box.period,
     )
 

@@ -1,40 +1,39 @@
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
 
-from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority, weight
-from teem.behaviors.steering import Target, escape, target, way_to_target
+from teem.behaviors.anchor import Anchor
+from teem.behaviors.base import Context, Steering, SteeringRule, priority, weight
+from teem.behaviors.steering import escape
+from teem.behaviors.target import Targeted, has_height, is_gone, way_to_target
 from teem.engine.random import random_vec
 from teem.engine.vectors import HALF, ONE, TINY, ZERO, dot, f32, length, ramp
 from teem.locomotion.animals import Animals
 from teem.locomotion.wish import NO_WISH, Wish, push
-from teem.settings import Point, setting
+from teem.settings import setting
 
 
-class Flee(Behavior):
+class Flee(Targeted):
     """Turn away from a point, and hurry off."""
 
     name: ClassVar[str] = "flee"
     weight: float = weight(25.0)
     priority: int = priority(1)
-    target: Point = setting(about="x and y for a place on the map, or x, y and z.", unit="m", scales=False)
     radius: float = setting(20.0, "Fear begins this near, and is full at half that.", unit="m", gt=0, le=1e9)
 
     def bind(self, context: Context) -> Steering:
-        danger = target(context, self.target)
-        return Steering(_flee.bind(self, context, danger, f32(self.radius), context.stream(self.name)))
-
-    @classmethod
-    def example(cls) -> Self:
-        return cls(target=(0, 0))
+        danger, refresh = self.anchor(context)
+        return Steering(
+            _flee.bind(self, context, danger, f32(self.radius), context.stream(self.name)), refresh
+        )
 
 
 @SteeringRule
-def _flee(row: int, animals: Animals, danger: Target, radius: float, key: np.uint64) -> Wish:
+def _flee(row: int, animals: Animals, danger: Anchor, radius: float, key: np.uint64) -> Wish:
     away = way_to_target(animals, row, danger) * -ONE
     fear = ramp(radius - length(away), ZERO, radius * HALF)
-    if fear == ZERO:
+    if fear == ZERO or is_gone(danger):
         return NO_WISH
     if dot(away, away) < TINY:
         away = random_vec(key, animals.ids[row], 0)
-    return push(escape(animals, row, away, danger.has_height) * fear)
+    return push(escape(animals, row, away, has_height(danger)) * fear)

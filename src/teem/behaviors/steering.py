@@ -25,7 +25,6 @@ from teem.engine.vectors import (
     offset,
     put,
     unit,
-    vec64,
 )
 from teem.locomotion.animals import Animals, heading, left_of
 from teem.settings import setting
@@ -78,24 +77,6 @@ def seen(sight: Sight, forward: Vec, way: Vec) -> float:
     ahead, distance_squared = dot(forward, way), dot(way, way)
     in_view = ahead * abs(ahead) >= sight.signed_cosine_squared * distance_squared
     return f32(in_view & (distance_squared <= sight.radius_squared))
-
-
-class Target(NamedTuple):
-    place: Vec
-    has_height: float
-    """0 for a place on the map, which is reached at any height, and 1 otherwise."""
-    period: Vec
-
-
-def target(context: Context, place: tuple[float, ...]) -> Target:
-    has_height = len(place) == 3 and not context.space.is_flat
-    return Target(vec64(place), f32(has_height), context.space.box.period)
-
-
-@inline
-def way_to_target(animals: Animals, row: int, target: Target) -> Vec:
-    way = offset(get(animals.position, row), target.place, target.period)
-    return Vec(way.x, way.y, way.z * target.has_height)
 
 
 @inline

@@ -53,6 +53,8 @@ class Trip(NamedTuple):
     via_x: float
     via_y: float
     """A point to pass on the way, from the perch. (0, 0) is none."""
+    pace: float
+    """The share of its cruising speed that it keeps below, to be on time."""
 
 
 TRIP_WIDTH = len(Trip._fields)
@@ -93,7 +95,14 @@ def limits_of(flight: Flight, accelerations: tuple[float, float], radius: float)
 @inline
 def get_trip(column: np.ndarray, row: int) -> Trip:
     first = TRIP_WIDTH * row
-    return Trip(column[first], column[first + 1], column[first + 2], column[first + 3], column[first + 4])
+    return Trip(
+        column[first],
+        column[first + 1],
+        column[first + 2],
+        column[first + 3],
+        column[first + 4],
+        column[first + 5],
+    )
 
 
 @inline
@@ -153,7 +162,7 @@ def piloted(motion: Motion, trip: Trip, limits: Limits, push: Vec, dt: float) ->
     way, velocity, forward = motion.way, motion.velocity, motion.forward
     via, speed = Vec(trip.via_x, trip.via_y, ZERO), length(level(velocity))
     if length(level(way) + via) < speed * _CORNER_S + limits.homing:
-        via, trip = via * ZERO, Trip(trip.top, trip.slope, trip.turning_speed, ZERO, ZERO)
+        via, trip = via * ZERO, Trip(trip.top, trip.slope, trip.turning_speed, ZERO, ZERO, trip.pace)
     to_aim = length(level(way) + via)
     aim, distance = unit(level(way) + via), to_aim + length(via)
     ahead, aside = dot(aim, forward), dot(aim, left_of(forward))
@@ -174,6 +183,7 @@ def piloted(motion: Motion, trip: Trip, limits: Limits, push: Vec, dt: float) ->
         + math.sqrt(abs(rise) / limits.vertical_acceleration)
     )
     wanted_speed = min(
+        limits.speed * trip.pace,
         limits.speed * (ONE - _CLIMBING_COST * ramp(rise, ZERO, limits.homing)),
         trip.turning_speed + (limits.speed - trip.turning_speed) * ramp(ahead, HALF, ONE),
         _level_speed(distance, to_aim, sine, trip, limits, dt),

@@ -1,7 +1,7 @@
 """What a routine is: a table of settings that decides, at each tick, what a group's animals are doing."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from teem.engine.rules import Task
 from teem.engine.table import Column
 from teem.habitat.perches import NO_PERCH
 from teem.locomotion.animals import TARGET_COLUMNS
+from teem.routines.orders import ORDER
 from teem.settings import Settings
 
 ROUTINES: dict[str, type["Routine"]] = {}
@@ -22,12 +23,23 @@ PERCHING_COLUMNS = (
     *TARGET_COLUMNS,
     Column("perch", np.int64, fill=NO_PERCH),
     Column("state_since", np.int64, fill=-1),
+    ORDER,
 )
 
 Report = Callable[[str, np.ndarray], None]
 """Tells the world of an event's kind, and the rows that it befell."""
 Decide = Callable[[], Callable[[], object]]
 """Runs at each tick. What it returns is called once the whole tick is sure to succeed."""
+
+
+class Courier(NamedTuple):
+    """Sends the animals of a directed group on their errands."""
+
+    run: Callable[[], None]
+    seconds_needed: Callable[[int, np.ndarray], float]
+    """For a row to land with its feet at a place, if it left now. NaN where it sees no way."""
+    is_punctual: bool
+    """Otherwise it comes early."""
 
 
 class Routine(Settings):
@@ -43,6 +55,7 @@ class Routine(Settings):
     behaviors: ClassVar[tuple[type[Behavior], ...]] = ()
     """Those that it needs, which a species then has without saying so."""
     needs_flutter: ClassVar[bool] = False
+    takes_orders: ClassVar[bool] = False
     state_weights: ClassVar[Mapping[str, Mapping[str, float]]] = {}
     """The weights that differ in some states, by state and behavior."""
     columns: ClassVar[tuple[Column, ...]] = ()
@@ -54,6 +67,10 @@ class Routine(Settings):
 
     def bind(self, context: Context, report: Report) -> Decide | None:
         return None
+
+    def courier(self, context: Context, report: Report) -> Courier:
+        """For a routine that takes orders."""
+        raise NotImplementedError
 
     def motion(self, context: Context) -> list[Task] | None:
         """Tasks that move the body and, last, animate it, in place of the species' usual ones."""
@@ -72,7 +89,7 @@ class Routine(Settings):
 
     def kinds_named(self) -> tuple[str, ...]:
         """The kinds of perch in its settings."""
-        return tuple(getattr(self, "kinds", None) or ())
+        return ()
 
     def liking(self, kind: str) -> float:
         """How readily it sits on a kind of perch."""

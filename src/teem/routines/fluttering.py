@@ -7,19 +7,21 @@ import numpy as np
 
 from teem.behaviors.avoid_threats import is_threatened
 from teem.behaviors.base import Context
+from teem.behaviors.directed import ERRAND
 from teem.engine.compiler import inline, shared
 from teem.engine.geometry import ORIGIN
 from teem.engine.random import random_vec
 from teem.engine.rules import Rule, Task
 from teem.engine.table import NO_ROW, Column
 from teem.engine.vectors import HALF, ONE, ZERO, Vec, f32, get, length, put, widen
-from teem.habitat.perches import ANY_KIND, Ledger, nearest_free
+from teem.habitat.perches import ANY_KIND, NO_PERCH, Ledger, nearest_free
 from teem.habitat.space import is_inside
 from teem.locomotion.animals import Animals, distance_to_go, get_posture, is_due
 from teem.locomotion.clips import IDLE, TAKE_OFF
 from teem.locomotion.wing_play import FANNING_S
-from teem.routines.base import PERCHING_COLUMNS, REST, Decide, Report, Routine
+from teem.routines.base import PERCHING_COLUMNS, REST, Courier, Decide, Report, Routine
 from teem.routines.courting import Courtship, is_male, met, pursuit, spiral
+from teem.routines.orders import NO_ORDER, WAIT
 from teem.routines.reserving import GIVE_BACK, NOTHING_ASKED, Desk, is_granted, reserving
 from teem.routines.surroundings import Surroundings, ground_below, is_open, surroundings_of
 from teem.settings import setting
@@ -43,6 +45,8 @@ _UNCOMMITTED = 0.05
 _COURTING_SHARE, _CHASING_SHARE = f32(0.85), f32(0.7)
 # A spiral needs this many of its radii free around it.
 _SPIRAL_ROOM = 3.0
+# An approach takes at most about this many times as long as a straight flight, and this much more.
+_DETOUR, _SETTLING_S = 3.0, 5.0
 
 
 class Fluttering(Routine):
@@ -53,7 +57,8 @@ class Fluttering(Routine):
     leaving_state: ClassVar[int] = _TAKE_OFF
     uncarried_states: ClassVar[tuple[str, ...]] = (REST, "take_off")
     needs_flutter: ClassVar[bool] = True
-    state_weights: ClassVar[Mapping[str, Mapping[str, float]]] = {"approach": {"stay_home": 0}}
+    takes_orders: ClassVar[bool] = True
+    state_weights: ClassVar[Mapping[str, Mapping[str, float]]] = {"approach": {"stay_home": 0, "directed": 0}}
     columns: ClassVar[tuple[Column, ...]] = (
         *PERCHING_COLUMNS,
         Column("partner", np.int32, fill=NO_ROW, holds_rows=True),
@@ -122,6 +127,27 @@ class Fluttering(Routine):
 
         return decide
 
+    def courier(self, context: Context, report: Report) -> Courier:
+        table = context.table
+
+        def run() -> None:
+            is_free = (table["state"] <= _SEARCH) & (table["commitment"] < _UNCOMMITTED)
+            rows = np.flatnonzero((table[ERRAND] != NO_PERCH) & is_free)
+            places = context.perches.places(table[ERRAND][rows])
+            places[:, 2] += context.foot_depth * table["size"][rows]
+            table["perch"][rows], table["target"][rows] = table[ERRAND][rows], places
+            table["state"][rows], table["state_since"][rows] = _APPROACH, context.tick[0]
+            table["has_target"][rows] = 1
+
+        def seconds_needed(row: int, feet: np.ndarray) -> float:
+            distance = float(np.linalg.norm(feet - table["position"][row]))
+            return _DETOUR * distance / context.flight.speed + _SETTLING_S
+
+        return Courier(run, seconds_needed, is_punctual=False)
+
+    def kinds_named(self) -> tuple[str, ...]:
+        return self.kinds or ()
+
     def liking(self, kind: str) -> float:
         return float(self.kinds is None or kind in self.kinds)
 
@@ -136,6 +162,7 @@ class _Mind(NamedTuple):
     lead: np.ndarray
     lead_share: np.ndarray
     commitment: np.ndarray
+    order: np.ndarray
     suitor: np.ndarray
     events: np.ndarray
     """These last two are scratch."""
@@ -284,15 +311,14 @@ def _decide(
     if mind.state_since[row] < 0:
         mind.state_since[row] = animals.tick[0]
     state, elapsed = animals.state[row], animals.tick[0] - mind.state_since[row]
+    is_about = habits.is_awake[0] and mind.order[row] == NO_ORDER
     if state <= _SEARCH:
-        if state == _EXPLORE and elapsed >= habits.is_awake[0] * habits.explore * _spell(
-            row, animals, mind, habits
-        ):
+        if state == _EXPLORE and elapsed >= is_about * habits.explore * _spell(row, animals, mind, habits):
             _enter(row, animals, mind, _SEARCH, _NO_EVENT)
-        if mind.commitment[row] < _UNCOMMITTED:
+        if mind.commitment[row] < _UNCOMMITTED and mind.order[row] < WAIT:
             if is_due(animals, row, habits.considering):
                 _consider(row, animals, mind, desk, habits, land, ledger)
-            elif animals.tick[0] % habits.considering == 0 and habits.is_awake[0]:
+            elif animals.tick[0] % habits.considering == 0 and is_about:
                 mind.suitor[row] = _suitor(row, animals, mind, habits, land, courtship)
     elif state == _APPROACH:
         is_slow = length(get(animals.velocity, row)) < courtship.speed * _TOUCHDOWN_SPEED
@@ -307,7 +333,7 @@ def _decide(
         # It leaves as a fanning of its wings ends, where the next clip begins.
         if (
             elapsed >= habits.rest * _spell(row, animals, mind, habits)
-            and habits.is_awake[0]
+            and is_about
             and mind.act[row] == IDLE
             and get_posture(animals.posture, row).phase > _FANNED
         ):

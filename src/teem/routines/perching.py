@@ -1,5 +1,6 @@
 """A city bird's day: rest, take off, fly, glide and land, with walks between, and a flock when flushed."""
 
+import functools
 import math
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, ClassVar
@@ -9,11 +10,13 @@ import pydantic
 
 from teem.behaviors.avoid_threats import FRIGHT
 from teem.behaviors.base import Context
+from teem.behaviors.directed import ERRAND, ERRAND_DUE
 from teem.behaviors.stay_home import HOME, StayHome
-from teem.engine.rules import Task
+from teem.engine.rules import Pass, Task
 from teem.engine.table import Column
 from teem.engine.vectors import (
     f32,
+    vec64,
     widen,
 )
 from teem.generators.biomes import BIOMES
@@ -23,11 +26,12 @@ from teem.locomotion import alighting
 from teem.locomotion.alighting import REST, STAGES, TAKE_OFF
 from teem.locomotion.flight import flight_numbers
 from teem.locomotion.piloting import limits_of
+from teem.routines import errands
 from teem.routines import perching_rules as rules
-from teem.routines.base import PERCHING_COLUMNS, Decide, Report, Routine
+from teem.routines.base import PERCHING_COLUMNS, Courier, Decide, Report, Routine
 from teem.routines.choosing import GROUND, Tastes
 from teem.routines.perching_rules import Mood
-from teem.routines.reserving import Desk, reserving
+from teem.routines.reserving import Desk, report_in_order, reserving
 from teem.routines.surroundings import surroundings_of
 from teem.routines.trips import Flier
 from teem.settings import setting
@@ -51,7 +55,15 @@ _ON_A_TRIP = dict.fromkeys(
             "formation",
             "escape_predators",
         ),
-        *("stay_home", "keep_to_biomes", "avoid_ground", "avoid_solids", "avoid_bounds", "go_to_target"),
+        *(
+            "stay_home",
+            "keep_to_biomes",
+            "avoid_ground",
+            "avoid_solids",
+            "avoid_bounds",
+            "go_to_target",
+            "directed",
+        ),
     ),
     0.0,
 )
@@ -63,6 +75,7 @@ class Perching(Routine):
     name: ClassVar[str] = "perching"
     state_names: ClassVar[tuple[str, ...]] = STAGES
     leaving_state: ClassVar[int] = TAKE_OFF
+    takes_orders: ClassVar[bool] = True
     standing_states: ClassVar[tuple[str, ...]] = ("rest", "walk")
     state_weights: ClassVar[Mapping[str, Mapping[str, float]]] = dict.fromkeys(STAGES[TAKE_OFF:], _ON_A_TRIP)
     uncarried_states: ClassVar[tuple[str, ...]] = STAGES[REST:]
@@ -122,12 +135,54 @@ class Perching(Routine):
         )
 
     def bind(self, context: Context, report: Report) -> Decide:
+        birds = self._birds(context)
+        # A bird with nowhere else to sit takes any dry ground.
+        around = surroundings_of(context)._replace(biomes=biome_map(None, BIOMES))
+
+        def tasks(desk: Desk, ledger: Ledger) -> tuple[Task, Task]:
+            tastes = self._tastes(context)
+            return (
+                rules.decide.bind(context.animals, birds, desk, around, ledger, tastes),
+                rules.commit.bind(context.animals, birds, desk, ledger, tastes),
+            )
+
+        live = reserving(context, None, tasks, report, rules.EVENTS, birds.mind.events)
+
+        def decide() -> Callable[[], object]:
+            birds.habits.mood[:] = (Mood.WHEEL, 1.0) if context.is_clustering() else self.mood(context)
+            return live()
+
+        return decide
+
+    def courier(self, context: Context, report: Report) -> Courier:
+        table, birds, around = context.table, self._birds(context), surroundings_of(context)
+
+        @functools.lru_cache(maxsize=1)
+        def sending(_revision: int) -> Pass:
+            columns = errands.Errands(*(table.flat(name) for name in (ERRAND, ERRAND_DUE, "perch")))
+            known = context.perches.ledger(None), self._tastes(context)
+            return Pass([errands.run_errands.bind(context.animals, birds, columns, around, *known)])
+
+        def run() -> None:
+            sending(context.perches.revision).run(table.active, context.threads)
+            report_in_order(table, report, rules.EVENTS, birds.mind.events)
+
+        def seconds_needed(row: int, feet: np.ndarray) -> float:
+            ticks = errands.ticks_needed(row, context.animals, birds, around, vec64(feet))
+            return ticks * context.dt + errands.SPARE_S if ticks >= 0 else math.nan
+
+        return Courier(run, seconds_needed, is_punctual=True)
+
+    def mood(self, context: Context) -> tuple[Mood, float]:
+        """And the share of the group that feels it so far."""
+        return (Mood.TRIPS if context.is_active() else Mood.SETTLE), 1.0
+
+    def _birds(self, context: Context) -> rules.Birds:
         table, rate, considering = context.table, 1 / context.dt, context.ticks_in(rules.CONSIDERING_S)
-        mood = np.zeros(2)
         mind = rules.Mind(
             **{
                 name: table.flat(name)
-                for name in ("state_since", "leaves_at", "edge", "is_on_open_ground", "size")
+                for name in ("state_since", "leaves_at", "edge", "is_on_open_ground", "size", "order")
             },
             fright=table.flat(FRIGHT),
             home=table.flat(HOME),
@@ -139,7 +194,7 @@ class Perching(Routine):
         )
         habits = rules.Habits(
             key=context.stream(self.name),
-            mood=mood,
+            mood=np.zeros(2),
             wheeling=self.wheeling,
             upwind=context.flow.downwind * f32(-min(context.flow.speed / _NOTICEABLE_WIND, 1)),
             considering=considering,
@@ -153,28 +208,7 @@ class Perching(Routine):
             touchdown=_TOUCHDOWN_M * context.scale,
             touchdown_speed=min(self.level_acceleration, self.vertical_acceleration) * context.dt,
         )
-        birds = rules.Birds(alighting.bird_of(table), mind, habits, self._flier(context))
-        # A bird with nowhere else to sit takes any dry ground.
-        around = surroundings_of(context)._replace(biomes=biome_map(None, BIOMES))
-
-        def tasks(desk: Desk, ledger: Ledger) -> tuple[Task, Task]:
-            tastes = self._tastes(context)
-            return (
-                rules.decide.bind(context.animals, birds, desk, around, ledger, tastes),
-                rules.commit.bind(context.animals, birds, desk, ledger, tastes),
-            )
-
-        live = reserving(context, None, tasks, report, rules.EVENTS, mind.events)
-
-        def decide() -> Callable[[], object]:
-            mood[:] = (Mood.WHEEL, 1.0) if context.is_clustering() else self.mood(context)
-            return live()
-
-        return decide
-
-    def mood(self, context: Context) -> tuple[Mood, float]:
-        """And the share of the group that feels it so far."""
-        return (Mood.TRIPS if context.is_active() else Mood.SETTLE), 1.0
+        return rules.Birds(alighting.bird_of(table), mind, habits, self._flier(context))
 
     def _flier(self, context: Context) -> Flier:
         accelerations = self.level_acceleration, self.vertical_acceleration

@@ -31,6 +31,7 @@ from teem.locomotion.flight import turned
 from teem.locomotion.piloting import get_trip, is_descending, put_trip, time_left
 from teem.routines import choosing
 from teem.routines.choosing import Choice, Tastes
+from teem.routines.orders import FREEZE, NO_ORDER, SETTLE, WAIT
 from teem.routines.reserving import GIVE_BACK, NOTHING_ASKED, Desk, is_granted
 from teem.routines.surroundings import Surroundings
 from teem.routines.trips import Flier, errand_to, is_way_clear, planned
@@ -69,6 +70,7 @@ class Mind(NamedTuple):
     """The direction of the wire or rim that it sits on, or zero."""
     is_on_open_ground: np.ndarray
     size: np.ndarray
+    order: np.ndarray
     fright: np.ndarray
     home: np.ndarray
     # The rest is scratch, for what other rows must not see until all have decided.
@@ -118,6 +120,11 @@ def _enter(row: int, animals: Animals, mind: Mind, state: int, event: int) -> No
 @inline
 def _chance(row: int, animals: Animals, habits: Habits) -> Vec:
     return random_vec(habits.key, animals.ids[row], animals.tick[0])
+
+
+@inline
+def _is_held(row: int, birds: Birds) -> bool:
+    return birds.habits.is_still or birds.mind.order[row] >= WAIT
 
 
 @inline
@@ -195,7 +202,7 @@ def _pass_time(
     per_s, is_open_ground = (chance.x + 1) / 2 / habits.considering_s, mind.is_on_open_ground[row] != 0
     is_open_ground = is_open_ground and habits.mood[0] == Mood.TRIPS.value
     stepping = _STROLLING if is_open_ground else _SHUFFLING
-    if per_s < stepping and not habits.is_still:
+    if per_s < stepping and not _is_held(row, birds):
         choice = _choice(row, animals, birds)
         perch, goal, is_found = choosing.next_steps(
             animals, choice, flier, around, ledger, desk.perch[row], chance
@@ -232,11 +239,12 @@ def _on_foot(
     if not is_due(animals, row, habits.considering) or bird.act[row] == clips.LANDING:
         return
     alarm, overdue = _alarm(row, animals, mind, habits), animals.tick[0] - mind.leaves_at[row]
-    is_rested = overdue >= 0 and habits.mood[0] == Mood.TRIPS.value
+    is_free = mind.order[row] == NO_ORDER
+    is_rested = overdue >= 0 and habits.mood[0] == Mood.TRIPS.value and is_free
     if overdue >= 0 and not is_rested:
         # So that they don't all leave at once in the morning.
         mind.leaves_at[row] += i64(habits.rest * (_chance(row, animals, habits).y + 1)) + overdue
-    is_restless = _wants_to_fly(row, animals, habits) and habits.mood[0] != Mood.SETTLE.value
+    is_restless = _wants_to_fly(row, animals, habits) and habits.mood[0] != Mood.SETTLE.value and is_free
     if (
         is_rested
         and overdue < habits.considering
@@ -247,13 +255,13 @@ def _on_foot(
         animals.state[row] == WALK
         and animals.tick[0] - mind.state_since[row] > _TRIES_TO_LEAVE * habits.considering
     )
-    if (dot(alarm, alarm) > ZERO or is_lost or is_restless) and not habits.is_still:
+    if (dot(alarm, alarm) > ZERO or is_lost or is_restless) and not _is_held(row, birds):
         desk.asked[row], mind.intent[row] = GIVE_BACK, _TO_FLEE
         put(mind.alarm, row, alarm)
     elif animals.state[row] == REST and bird.act[row] == clips.IDLE:
         if is_rested and not habits.is_still:
             _look_for_perch(row, animals, birds, desk, around, ledger, tastes)
-        else:
+        elif mind.order[row] != FREEZE:
             _pass_time(row, animals, birds, desk, around, ledger, tastes)
 
 
@@ -340,10 +348,12 @@ def _aloft(
     if animals.state[row] != state:
         _enter(row, animals, mind, state, _NO_EVENT)
     has_lost_perch = mind.state_since[row] >= tick and length(get(mind.fright, row)) == ZERO
-    if has_lost_perch or (
-        habits.mood[0] != Mood.TRIPS.value
+    stays_up = mind.order[row] >= WAIT or (
+        mind.order[row] != SETTLE
+        and habits.mood[0] != Mood.TRIPS.value
         and (habits.mood[0] != Mood.SETTLE.value or _wants_to_fly(row, animals, habits))
-    ):
+    )
+    if has_lost_perch or stays_up:
         mind.leaves_at[row] = tick
     elif tick >= mind.leaves_at[row] and is_due(animals, row, habits.considering):
         _look_for_perch(row, animals, birds, desk, around, ledger, tastes)
@@ -388,13 +398,34 @@ def _note_perch(row: int, mind: Mind, ledger: Ledger, tastes: Tastes, perch: int
     put(mind.edge, row, NOTHING if is_open_ground else choosing.edge_at(ledger, perch))
 
 
+@inline
+def _head_for(
+    row: int, animals: Animals, mind: Mind, goal: Vec, ledger: Ledger, tastes: Tastes, perch: int
+) -> None:
+    from_seat = length(get(animals.seat, row) - get(animals.position, row))
+    if animals.is_tucked[row] and length(way_to_go(animals, row)) < from_seat:
+        put(animals.seat, row, get(animals.target, row))
+    put(animals.target, row, goal)
+    animals.has_target[row] = 1
+    _note_perch(row, mind, ledger, tastes, perch)
+
+
+@inline
+def set_out(
+    row: int, animals: Animals, birds: Birds, goal: Vec, ledger: Ledger, tastes: Tastes, perch: int
+) -> None:
+    is_seated = animals.state[row] in (REST, WALK)
+    _head_for(row, animals, birds.mind, goal, ledger, tastes, perch)
+    put(birds.bird.facing, row, NOTHING)
+    _enter(row, animals, birds.mind, TAKE_OFF if is_seated else FLY, _TOOK_OFF if is_seated else _NO_EVENT)
+
+
 @Rule
 def commit(row: int, animals: Animals, birds: Birds, desk: Desk, ledger: Ledger, tastes: Tastes) -> None:
     bird, mind, _, _ = birds
     intent, perch, position = mind.intent[row], max(desk.asked[row], NO_ROW), get(animals.position, row)
     if intent == _NO_INTENT or (perch != NO_ROW and not is_granted(desk, ledger, row)):
         return
-    is_seated = animals.state[row] in (REST, WALK)
     if intent == _TO_FLEE:
         animals.has_target[row] = 0
         put(mind.fright, row, get(mind.alarm, row))
@@ -402,19 +433,10 @@ def commit(row: int, animals: Animals, birds: Birds, desk: Desk, ledger: Ledger,
     elif intent == _TO_GIVE_UP:
         animals.has_target[row], mind.leaves_at[row] = 0, animals.tick[0]
         _enter(row, animals, mind, CIRCLE, _GAVE_UP)
+    elif intent == _TO_WALK:
+        _head_for(row, animals, mind, get(mind.chosen, row), ledger, tastes, perch)
+        edge, ahead = get(mind.edge, row), unit(level(narrow(get(mind.chosen, row) - position)))
+        put(bird.facing, row, _across(edge, heading(animals, row)) if dot(edge, edge) > ZERO else ahead)
+        _enter(row, animals, mind, WALK, _NO_EVENT)
     else:
-        if animals.is_tucked[row] and length(way_to_go(animals, row)) < length(
-            get(animals.seat, row) - position
-        ):
-            put(animals.seat, row, get(animals.target, row))
-        put(animals.target, row, get(mind.chosen, row))
-        animals.has_target[row] = 1
-        _note_perch(row, mind, ledger, tastes, perch)
-        if intent == _TO_WALK:
-            edge = get(mind.edge, row)
-            ahead = unit(level(narrow(get(mind.chosen, row) - position)))
-            put(bird.facing, row, _across(edge, heading(animals, row)) if dot(edge, edge) > ZERO else ahead)
-            _enter(row, animals, mind, WALK, _NO_EVENT)
-        else:
-            put(bird.facing, row, NOTHING)
-            _enter(row, animals, mind, TAKE_OFF if is_seated else FLY, _TOOK_OFF if is_seated else _NO_EVENT)
+        set_out(row, animals, birds, get(mind.chosen, row), ledger, tastes, perch)

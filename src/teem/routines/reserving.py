@@ -9,7 +9,7 @@ import numpy as np
 from teem.behaviors.base import Context
 from teem.engine.compiler import inline
 from teem.engine.rules import Pass, Rule, Task
-from teem.engine.table import NO_ROW
+from teem.engine.table import NO_ROW, Table
 from teem.habitat.perches import NO_PERCH, NOBODY, Ledger, row_of
 from teem.routines.base import Decide, Report
 
@@ -52,13 +52,17 @@ def reserving(
         perches.index()
         for each, threads in passes(perches.revision):
             each.run(table.active, threads)
-        rows = np.flatnonzero(events[: table.active])
-        rows = rows[np.argsort(desk.ids[rows])]
-        for code, kind in enumerate(event_names if len(rows) else (), start=1):
-            report(kind, rows[events[rows] == code])
+        report_in_order(table, report, event_names, events)
 
     passes(perches.revision)
     return lambda: live
+
+
+def report_in_order(table: Table, report: Report, event_names: Sequence[str], events: np.ndarray) -> None:
+    rows = np.flatnonzero(events[: table.active])
+    rows = rows[np.argsort(table["id"][rows])]
+    for code, kind in enumerate(event_names if len(rows) else (), start=1):
+        report(kind, rows[events[rows] == code])
 
 
 @inline

@@ -84,6 +84,9 @@ class Shuttling(Routine):
     def is_still(self) -> bool:
         return True
 
+    def kinds_named(self) -> tuple[str, ...]:
+        return self.kinds
+
     def liking(self, kind: str) -> float:
         return float(kind in self.kinds)
 

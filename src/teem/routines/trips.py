@@ -8,7 +8,7 @@ import numpy as np
 from teem.engine.bvh_queries import NO_PART, glance, nearest_surface, sweep
 from teem.engine.compiler import inline, shared
 from teem.engine.geometry import ORIGIN
-from teem.engine.vectors import NOTHING, ZERO, Vec, clamp, dot, f32, length, level, narrow, unit, widen
+from teem.engine.vectors import NOTHING, ONE, ZERO, Vec, clamp, dot, f32, length, level, narrow, unit, widen
 from teem.habitat.ground import has_surface, is_loaded, is_tiled, surface_height
 from teem.habitat.space import is_inside
 from teem.locomotion.animals import left_of
@@ -16,13 +16,13 @@ from teem.locomotion.hull import folded_radius
 from teem.locomotion.piloting import Limits, Motion, Trip, piloted
 from teem.routines.surroundings import Surroundings, is_open
 
-NO_TRIP = Trip(f32(-1), ZERO, ZERO, ZERO, ZERO)
+NO_TRIP = Trip(f32(-1), ZERO, ZERO, ZERO, ZERO, ONE)
 
 _STEP_S = f32(1 / 15)
 _STEPS_A_SWEEP = 3
 # The start is tight and sharply curved, so it is rehearsed tick by tick.
 _FINE_FOR_S, _FINE_SWEEP_S = 1.0, 0.11
-_LONGEST_TRIP_S = 90.0
+LONGEST_TRIP_S = 90.0
 _LOOK_AHEAD_S = 1.6
 # A plan keeps this many body radii to spare, reached at this rate from its ends. A check wants less,
 # so that the small differences between a flight and its rehearsal change no plan.
@@ -124,7 +124,7 @@ def _is_flyable(
         if to_go < flier.foot_depth * 0.1:
             return True
         start = end
-    return seconds < _LONGEST_TRIP_S
+    return seconds < LONGEST_TRIP_S
 
 
 @inline
@@ -157,7 +157,7 @@ def _trip(flier: Flier, errand: Errand, top: float, glide: float, turn: float, v
     """The descent is as steep as it must be to start from the top."""
     distance = length(level(widen(errand.motion.way)) + via) + length(via)
     slope = clamp(1.4 * top / (distance + 1e-9), glide, _STEEPEST_DESCENT)
-    return Trip(f32(top), f32(slope), f32(turn * flier.limits.speed), f32(via.x), f32(via.y))
+    return Trip(f32(top), f32(slope), f32(turn * flier.limits.speed), f32(via.x), f32(via.y), ONE)
 
 
 @shared
@@ -184,7 +184,7 @@ def planned(around: Surroundings, flier: Flier, errand: Errand, chance: Vec, tri
             via = level(way) * -0.5 + aside * ((1 - 2 * (attempt % 2)) * 3.0 ** (attempt // 2))
         turn = _TIGHT_TURN if attempt in (1, 2, 3) else _WIDE_TURN * (1 + 0.25 * chance.z)
         trip = _trip(flier, errand, 0.0 if around.space.is_flat else top, slope, turn, via)
-        if _is_flyable(around, flier, errand, trip, _LONGEST_TRIP_S, 1.0):
+        if _is_flyable(around, flier, errand, trip, LONGEST_TRIP_S, 1.0):
             return trip
     return NO_TRIP
 

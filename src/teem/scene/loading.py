@@ -10,6 +10,7 @@ from teem.readers.toml import read_toml
 from teem.scene.habitat import HABITAT_KEYS, habitat_from, shape_from
 from teem.scene.tables import numbered
 from teem.settings import SettingError, check_keys
+from teem.simulation.directing.cues import Promise
 from teem.simulation.presets import locate
 from teem.simulation.species import (
     CLUSTER_MODE,
@@ -35,23 +36,29 @@ TOP_KEYS = (
     "threat",
     "marker",
     "trigger",
+    "timeline",
+    "cue",
     *HABITAT_KEYS,
     *WorldSettings.model_fields,
 )
 
 
-def load(scene: PathLike, *, seed: int | None = None, threads: int | None = None) -> World:
+def load(
+    scene: PathLike, *, seed: int | None = None, warmup: float | None = None, threads: int | None = None
+) -> World:
     """Build a world from a built-in scene's name or a scene file's path.
 
     Args:
         scene: Relative paths in a file start at its own folder.
         seed: Replaces the scene's.
+        warmup: Likewise.
         threads: As for `World`.
     """
     path = locate("scene", scene)
     table = read_toml(path)
+    given = {key: value for key, value in {"seed": seed, "warmup": warmup}.items() if value is not None}
     try:
-        return world_from(table if seed is None else table | {"seed": seed}, path.parent, threads)
+        return world_from(table | given, path.parent, threads)
     except TeemError as error:
         raise TeemError(f"{path}: {error}") from None
 
@@ -90,6 +97,15 @@ def world_from(scene: dict[str, Any], folder: Path, threads: int | None) -> Worl
             if mode is not None or around is not None:
                 group.set_mode(mode or CLUSTER_MODE, blend=0, around=around)
     _add_each(scene, "trigger", world.add_trigger, Zone.model_fields)
+    for place, table in numbered(scene, "timeline"):
+        with place:
+            _require(table, "time", "do")
+            world.schedule(**table)
+    for place, table in numbered(scene, "cue"):
+        with place:
+            check_keys(table, ("name", *Promise.model_fields))
+            _require(table, "group", "time")
+            world.add_cue(**table)
     return world
 
 
@@ -97,9 +113,14 @@ def _add_each(scene: dict[str, Any], noun: str, add: Callable[..., object], keys
     for place, table in numbered(scene, noun):
         with place:
             check_keys(table, ("name", *keys))
-            if "at" not in table:
-                raise SettingError("is required", ("at",))
+            _require(table, "at")
             add(**table)
+
+
+def _require(table: dict[str, Any], *keys: str) -> None:
+    for key in keys:
+        if key not in table:
+            raise SettingError("is required", (key,))
 
 
 def _species(group: dict[str, Any], folder: Path) -> Species:

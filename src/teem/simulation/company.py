@@ -34,7 +34,7 @@ def others_of(core: "Core", herd: Herd) -> tuple[Other, ...]:
 
 def waking(core: "Core", herd: Herd) -> tuple[float, float] | None:
     day, hours = core.settings.day, herd.species.active
-    return None if day is None or hours is None else day.waking(hours, core.clock.time)
+    return None if day is None or hours is None else day.waking(hours, core.shot_time)
 
 
 def catch(core: "Core", group: str, rows: np.ndarray, removes: bool) -> None:

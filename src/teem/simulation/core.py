@@ -4,7 +4,7 @@ import contextlib
 import hashlib
 import re
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import Any
 
@@ -23,6 +23,7 @@ from teem.locomotion.nearby import nearby_of
 from teem.settings import SettingError, Settings, setting
 from teem.simulation import activity, company, helipads, perching, seating
 from teem.simulation.clock import Clock
+from teem.simulation.directing import Action, Cue, direct
 from teem.simulation.events import Batch, Events
 from teem.simulation.handles import Chunk, Perch, Solid
 from teem.simulation.herd import NEIGHBOR_COLUMNS, Herd, check_room
@@ -41,7 +42,7 @@ _ROOM_ON_TILES = 3
 
 _CONTROLS = "[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]"
 STAGES = ("inputs", "sense", "decide", "steer", "move")
-HANDLES = {kind.noun: kind for kind in (Solid, Perch, Threat, Marker, Trigger, Chunk)}
+HANDLES = {kind.noun: kind for kind in (Solid, Perch, Threat, Marker, Trigger, Chunk, Action, Cue)}
 
 
 class _Threads(Settings):
@@ -65,6 +66,8 @@ class Core:
         self.next_id = 0
         self.observer: tuple[float, ...] | None = None
         self.streamer = Streamer(self, self.habitat.tiles) if self.habitat.tiles else None
+        self.lap_leader: Callable[[], None] | None = None
+        """While a loop is being closed, this directs in the timeline's place."""
         self.events = Events()
         self.unreported: list[Batch] = []
         self.stage_marks = [0.0] * (len(STAGES) + 1)
@@ -82,12 +85,28 @@ class Core:
                 self.stage_marks[0] = time.perf_counter()
                 has_chore = self.observer is not None and activity.is_reviewing(self)
                 has_chore |= self.streamer is not None and self.streamer.work(is_busy=has_chore)
+                self._direct()
                 self._take_up_inputs()
                 self._tick([herd for herd in self.herds.values() if herd.table.active], has_chore)
         finally:
             self._is_ticking = False
         if self.unreported:
             self.events, self.unreported = Events(self.unreported), []
+
+    @property
+    def first_tick(self) -> int:
+        """That of the shot, after the warm-up."""
+        return round(self.settings.warmup * self.clock.tick_rate)
+
+    @property
+    def shot_time(self) -> float:
+        return (self.clock.tick - self.first_tick) / self.clock.tick_rate
+
+    def _direct(self) -> None:
+        """The timeline edits the world between ticks, as a host does."""
+        self._is_ticking = False
+        direct(self)
+        self._is_ticking = True
 
     def _take_up_inputs(self) -> None:
         """The observer, and whatever has been added, moved or removed."""

@@ -27,11 +27,13 @@ def frame_count(seconds: float, fps: float) -> int:
 
 
 def frames(world: World, seconds: float, fps: float) -> Iterator[int]:
-    """Yield each frame's number, with the world's poses at exactly that frame's time. Frame 0 is now."""
+    """Yield each frame's number, with the world's poses at exactly that frame's time. Frame 0 is now,
+    or the end of the warm-up if that is still to come."""
     return _frames(world, frame_count(seconds, fps), fps)
 
 
 def _frames(world: World, count: int, fps: float) -> Iterator[int]:
+    warm_up(world)
     core, start = world._core, world.tick
     for frame in range(count):
         moment = frame * world.tick_rate / fps
@@ -41,6 +43,14 @@ def _frames(world: World, count: int, fps: float) -> Iterator[int]:
         yield frame
 
 
+def warm_up(world: World) -> None:
+    core = world._core
+    if world.tick < core.first_tick:
+        core.advance(core.first_tick - world.tick)
+        core.advance(0)  # What happened meanwhile is no part of the shot.
+
+
 def shown_time(world: World) -> float:
-    """The time that poses show, which lies between the last two ticks."""
-    return max(world.tick - 1 + world._core.clock.blend, 0.0) / world.tick_rate
+    """The shot's time that poses show, which lies between the last two ticks."""
+    core = world._core
+    return max(world.tick - core.first_tick - 1 + core.clock.blend, 0.0) / world.tick_rate

@@ -25,6 +25,7 @@ from teem.locomotion.nearby import nearby_of
 from teem.locomotion.particle import particle_tasks
 from teem.locomotion.swimming import swim_tasks
 from teem.locomotion.wish import clear_wishes, empty_wishes, grant
+from teem.routines.base import Courier, Report
 from teem.simulation import company
 from teem.simulation.activity import FIRST_FAR, NEAR, far_stride
 from teem.simulation.clock import TICK_TOLERANCE
@@ -90,7 +91,8 @@ class Plan:
             scratch={},
         )
         self._near = self._bind(self.context)
-        decide = species.routine.bind(self.context, lambda kind, rows: core.report(kind, herd, rows))
+        self._report: Report = lambda kind, rows: core.report(kind, herd, rows)
+        decide = species.routine.bind(self.context, self._report)
         self._deciders = [
             each
             for each in (decide, *(steering.refresh for steering in self._near.steerings.values()))
@@ -107,6 +109,10 @@ class Plan:
     @property
     def steerings(self) -> dict[str, Steering]:
         return self._near.steerings
+
+    @cached_property
+    def courier(self) -> Courier:
+        return self._herd.species.routine.courier(self.context, self._report)
 
     def prepare(self) -> None:
         """Bind now what would otherwise be bound when an animal is first far away."""

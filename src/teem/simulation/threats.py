@@ -12,6 +12,7 @@ from teem.behaviors.base import Threats
 from teem.engine.vectors import shortest_ways
 from teem.locomotion.animals import NO_STATE
 from teem.locomotion.flight import ease
+from teem.routines.orders import ORDER, WAIT
 from teem.settings import Point, Settings, setting
 from teem.simulation.handles import Movable
 from teem.simulation.herd import Herd
@@ -128,16 +129,16 @@ def take_up_threats(core: "Core") -> None:
         )
         for herd in core.herds.values():
             if herd.rest != NO_STATE and herd.is_shy:
-                _frighten(core, herd, np.flatnonzero(herd.is_standing()), threat._danger)
+                frighten(core, herd, np.flatnonzero(herd.is_standing()), threat._danger)
 
 
 def startle(core: "Core", danger: Danger) -> None:
     core.check_idle()
     for herd in core.herds.values():
-        _frighten(core, herd, np.arange(len(herd.table)), danger)
+        frighten(core, herd, np.arange(len(herd.table)), danger)
 
 
-def _frighten(core: "Core", herd: Herd, rows: np.ndarray, danger: Danger) -> None:
+def frighten(core: "Core", herd: Herd, rows: np.ndarray, danger: Danger) -> None:
     table, has_height = herd.table, len(danger.at) == 3 and not core.space.is_flat
     ways = shortest_ways(table["position"][rows] - (*danger.at, 0)[:3], core.space.box.period) * (
         1,
@@ -145,7 +146,8 @@ def _frighten(core: "Core", herd: Herd, rows: np.ndarray, danger: Danger) -> Non
         has_height,
     )
     distances = np.linalg.norm(ways, axis=1, keepdims=True)
-    near = np.flatnonzero(distances < danger.radius)
+    is_held = (table[ORDER.name][rows] >= WAIT) & herd.is_standing(rows) if ORDER.name in table else np.False_
+    near = np.flatnonzero((distances[:, 0] < danger.radius) & ~is_held)
     if not len(near) or not herd.modes.greatest(AvoidThreats.name) or herd.species.routine.is_still:
         return
     near = near[np.argsort(table["id"][rows[near]])]

@@ -23,6 +23,7 @@ from teem.simulation.chunks import push_chunk
 from teem.simulation.clearing import Clearing, make_way, remove_perches
 from teem.simulation.core import STAGES, Core
 from teem.simulation.day import Day
+from teem.simulation.directing import Action, Cue
 from teem.simulation.events import Events
 from teem.simulation.group import Group
 from teem.simulation.handles import Chunk, Perch, Solid, perch_places
@@ -50,8 +51,8 @@ class World:
     Args:
         habitat: The place. By default, open air.
         threads: At most this many cores are used. The result is the same for any number.
-        settings: `seed`, `tick_rate`, `dimensions`, `view`, `bounds`, `max_catch_up`, `view_distance`,
-            `sleep_distance`, `day`, `wind`, `current`, `sky` and `camera`.
+        settings: `seed`, `tick_rate`, `dimensions`, `view`, `bounds`, `max_catch_up`, `warmup`,
+            `view_distance`, `sleep_distance`, `day`, `wind`, `current`, `sky` and `camera`.
     """
 
     def __init__(
@@ -112,7 +113,7 @@ class World:
     def sky(self) -> Sky:
         """With a day, its sun is where the hour puts it."""
         sky, day = self._core.settings.sky, self._core.settings.day
-        return sky if day is None else day.lit(sky, self.time)
+        return sky if day is None else day.lit(sky, self._core.shot_time)
 
     @sky.setter
     def sky(self, sky: Sky) -> None:
@@ -122,13 +123,15 @@ class World:
     def hour(self) -> float | None:
         """From 0 up to 24, or None without a day. Setting it gives the world one."""
         day = self._core.settings.day
-        return None if day is None else day.hour_at(self.time)
+        return None if day is None else day.hour_at(self._core.shot_time)
 
     @hour.setter
     def hour(self, hour: float) -> None:
         day = (self._core.settings.day or Day()).changed(hour=hour)
         self._core.check_idle()
-        self._core.settings = self._core.settings.changed(day=day.changed(hour=day.hour_at(-self.time)))
+        self._core.settings = self._core.settings.changed(
+            day=day.changed(hour=day.hour_at(-self._core.shot_time))
+        )
 
     @property
     def wind(self) -> Wind | None:
@@ -183,7 +186,7 @@ class World:
 
     @property
     def solids(self) -> Mapping[str, Solid]:
-        """What `add_solid` has added, by name. The next five are alike."""
+        """What `add_solid` has added, by name. The next seven are alike."""
         return MappingProxyType(self._core.handles[Solid.noun])
 
     @property
@@ -201,6 +204,14 @@ class World:
     @property
     def triggers(self) -> Mapping[str, Trigger]:
         return MappingProxyType(self._core.handles[Trigger.noun])
+
+    @property
+    def timeline(self) -> Mapping[str, Action]:
+        return MappingProxyType(self._core.handles[Action.noun])
+
+    @property
+    def cues(self) -> Mapping[str, Cue]:
+        return MappingProxyType(self._core.handles[Cue.noun])
 
     @property
     def chunks(self) -> Mapping[Key, Chunk]:
@@ -328,6 +339,28 @@ class World:
         trigger = Trigger(self._core, self._core.free_name(Trigger.noun, name), **dict(zone))
         trigger._check_names()
         return self._keep(trigger)
+
+    def schedule(self, time: float, do: str, *, name: str | None = None, **settings: Any) -> Action:
+        """Add to the timeline: at `time`, do "mode", "startle", "land", "release" or "move"."""
+        return self._keep(Action.checked(self._core, name, time=time, do=do, **settings))
+
+    def add_cue(
+        self,
+        group: Group | str,
+        time: float,
+        *,
+        at: ArrayLike | Marker | str | None = None,
+        perch: Perch | str | int | None = None,
+        animal: int | None = None,
+        name: str | None = None,
+    ) -> Cue:
+        """Have a group's center pass `at` a point at `time`, or one of its animals land on a `perch` then.
+
+        `animal` is an id. A cue that is beyond the animals' limits is refused here.
+        """
+        return self._keep(
+            Cue.checked(self._core, name, group=group, time=time, at=at, perch=perch, animal=animal)
+        )
 
     def add_chunk(
         self,

@@ -21,6 +21,13 @@ class WorldSettings(Settings):
     max_catch_up: float = setting(
         0.25, "`step` drops the part of a frame that exceeds this.", unit="s", gt=0, le=1e6
     )
+    warmup: float = setting(
+        0.0,
+        "Films and bakes start after this, and so do timelines, cameras and the day.",
+        unit="s",
+        ge=0,
+        le=1e6,
+    )
     view_distance: float = setting(
         200.0,
         "This near the observer, nothing freezes, slows or appears from nowhere.",

@@ -1,0 +1,91 @@
+import math
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority
+from teem.behaviors.steering import route
+from teem.engine.table import Column
+from teem.engine.vectors import INFINITY, TINY, UP, ZERO, clamp, dot, f32, get, length, level, unit
+from teem.habitat.perches import NO_PERCH
+from teem.locomotion.animals import Animals, heading, left_of
+from teem.locomotion.wish import NO_WISH, Wish
+from teem.settings import setting
+
+WANTED, GOAL, HEED, LEG = "directed.wanted", "directed.goal", "directed.heed", "directed.leg"
+ERRAND, ERRAND_DUE = "directed.errand", "directed.errand_due"
+NO_LEG = -1
+
+# The rest of its agility is left for keeping apart.
+_AGILITY_SHARE = 0.8
+
+
+class Directed(Behavior):
+    """Do as the timeline and the cues say. A group has it as soon as one of them names it."""
+
+    name: ClassVar[str] = "directed"
+    columns: ClassVar[tuple[Column, ...]] = (
+        Column(WANTED, np.float32, (3,)),
+        Column(GOAL, np.float32, (3,)),
+        Column(HEED, np.float32),
+        Column(LEG, np.int32, fill=NO_LEG),
+        Column(ERRAND, np.int64, fill=NO_PERCH),
+        Column(ERRAND_DUE, np.int64),
+    )
+    weight: float = setting(1.0, "Multiplies its turns and pushes. 0 is off.", ge=0, le=1e6)
+    priority: int = priority(1)
+    response: float = setting(0.35, "How long taking up a course takes.", unit="s", ge=0.01, le=1e3)
+
+    def bind(self, context: Context) -> Steering:
+        flight = context.flight
+        numbers = (
+            1 / max(self.response, 2 * context.dt),
+            flight.speed,
+            1 / flight.speed_time,
+            1 / flight.level_time,
+            _AGILITY_SHARE * flight.agility,
+            1 / context.scale,
+        )
+        wanted, goal, heed = (context.table.flat(name) for name in (WANTED, GOAL, HEED))
+        course = _Course(wanted, goal, heed, *map(f32, numbers))
+        return Steering(_take_up_course.bind(self, context, course))
+
+
+class _Course(NamedTuple):
+    wanted: np.ndarray
+    goal: np.ndarray
+    heed: np.ndarray
+    """A velocity, the way to where it leads, and from 0 to 1 how much that counts."""
+    rate: float
+    cruise: float
+    speed_rate: float
+    level_rate: float
+    agility: float
+    per_scale: float
+
+
+@SteeringRule
+def _take_up_course(row: int, animals: Animals, course: _Course) -> Wish:
+    if course.heed[row] == ZERO:
+        return NO_WISH
+    wanted, velocity, forward = get(course.wanted, row), get(animals.velocity, row), heading(animals, row)
+    goal = get(course.goal, row)
+    way = route(animals, row, goal)
+    if way != goal:
+        wanted = unit(way) * course.cruise
+    ahead, aside = dot(wanted, forward), dot(wanted, left_of(forward))
+    turn = math.atan2(aside, ahead) * course.rate
+    # It slows for a sharp turn, and makes up for the body's own return to a level cruise.
+    speed = max(
+        length(wanted) * ahead / (length(level(wanted)) + TINY), min(length(wanted), course.cruise) / 2
+    )
+    surge = (speed - length(velocity)) * course.rate
+    surge += (length(velocity) - course.cruise * animals.pace[row]) * course.speed_rate
+    lift = (wanted.z - velocity.z) * course.rate + velocity.z * course.level_rate
+    force = forward * clamp(surge, -course.agility, course.agility) + UP * lift
+    most_turn = course.agility / course.cruise
+    turn = clamp(turn, -most_turn, most_turn)
+    share = course.heed[row] * min(
+        course.agility / (length(force) + abs(turn) * course.cruise + TINY), f32(1)
+    )
+    return Wish(force * f32(share * course.per_scale), f32(turn * share), INFINITY)

@@ -1,0 +1,121 @@
+"""Sending a bird to one perch, so that it lands there at a given tick."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from teem.engine.compiler import compiled, inline, shared
+from teem.engine.random import random_vec
+from teem.engine.rules import Rule
+from teem.engine.vectors import HALF, NOTHING, ONE, ZERO, Vec, f32, get, length
+from teem.habitat.perches import NO_PERCH, NOBODY, Ledger, row_of
+from teem.locomotion import clips
+from teem.locomotion.alighting import CIRCLE, LAND, REST, ROAM, motion_of
+from teem.locomotion.animals import Animals, has_target, is_due, way_to_go
+from teem.locomotion.piloting import Motion, Trip, get_trip, piloted, put_trip
+from teem.routines.choosing import Tastes
+from teem.routines.perching_rules import Birds, set_out
+from teem.routines.surroundings import Surroundings
+from teem.routines.trips import LONGEST_TRIP_S, errand_to, planned
+
+AT_ONCE = 0
+"""As a due tick."""
+
+# It leaves with this much time in hand, and then flies more slowly to use that up.
+SPARE_SHARE, SPARE_S = 0.25, 0.3
+_WAYS = 8
+_SLOWEST_PACE, _HALVINGS = f32(0.02), 10
+
+
+class Errands(NamedTuple):
+    perch: np.ndarray
+    """The id of the perch that each is sent to, which is reserved for it."""
+    due: np.ndarray
+    held: np.ndarray
+    """That of the one that it has."""
+
+
+@shared
+def _ticks_to_land(motion: Motion, trip: Trip, birds: Birds) -> int:
+    habits, dt, ticks = birds.habits, f32(birds.flier.dt), 0
+    while ticks * dt < LONGEST_TRIP_S and (
+        length(motion.way) >= habits.touchdown or length(motion.velocity) > habits.touchdown_speed
+    ):
+        motion, trip = piloted(motion, trip, birds.flier.limits, NOTHING, dt)
+        ticks += 1
+    return ticks
+
+
+@inline
+def _paced(trip: Trip, pace: float) -> Trip:
+    return Trip(trip.top, trip.slope, trip.turning_speed, trip.via_x, trip.via_y, pace)
+
+
+@inline
+def _keep_time(row: int, animals: Animals, birds: Birds, ticks_left: int) -> None:
+    motion, trip = motion_of(animals, row, way_to_go(animals, row)), get_trip(birds.bird.trip, row)
+    slow, quick = _SLOWEST_PACE, ONE
+    for _ in range(_HALVINGS):
+        pace = (slow + quick) * HALF
+        if _ticks_to_land(motion, _paced(trip, pace), birds) > ticks_left:
+            slow = pace
+        else:
+            quick = pace
+    put_trip(birds.bird.trip, row, _paced(trip, quick))
+
+
+@shared
+def _trip_to(row: int, animals: Animals, birds: Birds, around: Surroundings, goal: Vec) -> tuple[Trip, int]:
+    """And the ticks that it takes, or -1 where there is no way."""
+    errand = errand_to(
+        motion_of(animals, row, NOTHING),
+        get(animals.position, row),
+        goal,
+        get(animals.seat, row),
+        birds.mind.size[row],
+        0.0,
+    )
+    chance = random_vec(birds.habits.key, animals.ids[row], animals.tick[0])
+    trip = planned(around, birds.flier, errand, chance, _WAYS)
+    return trip, _ticks_to_land(errand.motion, trip, birds) if trip.top >= ZERO else -1
+
+
+@inline
+def _seat_over(feet: Vec, row: int, birds: Birds) -> Vec:
+    return feet + Vec(0.0, 0.0, birds.flier.foot_depth * birds.mind.size[row])
+
+
+@compiled
+def ticks_needed(row: int, animals: Animals, birds: Birds, around: Surroundings, feet: Vec) -> int:
+    return _trip_to(row, animals, birds, around, _seat_over(feet, row, birds))[1]
+
+
+@Rule
+def run_errands(
+    row: int,
+    animals: Animals,
+    birds: Birds,
+    errands: Errands,
+    around: Surroundings,
+    ledger: Ledger,
+    tastes: Tastes,
+) -> None:
+    birds.mind.events[row] = 0
+    if errands.perch[row] == NO_PERCH or not is_due(animals, row, birds.habits.considering):
+        return
+    state, ticks_left = animals.state[row], errands.due[row] - animals.tick[0]
+    if errands.held[row] == errands.perch[row] and has_target(animals, row):
+        if errands.due[row] != AT_ONCE and REST < state < LAND:
+            _keep_time(row, animals, birds, ticks_left)
+        return
+    if not (state in (CIRCLE, ROAM) or (state == REST and birds.bird.act[row] == clips.IDLE)):
+        return
+    perch = row_of(ledger.ids, errands.perch[row])
+    goal = _seat_over(get(ledger.places, perch), row, birds)
+    trip, ticks = _trip_to(row, animals, birds, around, goal)
+    if ticks >= 0 and ticks_left <= ticks * (1 + SPARE_SHARE) + SPARE_S / birds.flier.dt:
+        if errands.held[row] != NO_PERCH:
+            ledger.holders[row_of(ledger.ids, errands.held[row])] = NOBODY
+        errands.held[row] = errands.perch[row]
+        put_trip(birds.bird.trip, row, trip)
+        set_out(row, animals, birds, goal, ledger, tastes, perch)
