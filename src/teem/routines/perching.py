@@ -169,7 +169,11 @@ class Perching(Routine):
 
         def seconds_needed(row: int, feet: np.ndarray) -> float:
             ticks = errands.ticks_needed(row, context.animals, birds, around, vec64(feet))
-            return ticks * context.dt + errands.SPARE_S if ticks >= 0 else math.nan
+            return (
+                ticks * context.dt * (1 + errands.SPARE_SHARE / 2) + errands.SPARE_S
+                if ticks >= 0
+                else math.nan
+            )
 
         return Courier(run, seconds_needed, is_punctual=True)
 

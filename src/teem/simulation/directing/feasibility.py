@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _TAKE_OFF_S = 1.2
 # A rehearsal must come within the distance that is covered in this time.
 _NEAR_S = 0.04
+_CLUMSY = 0.9
 # A landing that can't be rehearsed yet is taken to need this many times the flight, and this much more.
 _LANDING_DETOUR, _LANDING_S = 1.6, 5.0
 _SEARCH_GROWTH, _SEARCH_STEPS = 0.03, 300
@@ -67,6 +68,9 @@ def _flown(
             return seconds, way * (reach.speed / max(float(np.linalg.norm(way)), 1e-9))
         if seconds >= 0 and np.linalg.norm(through_the_air) <= reach.max_speed * (seconds + _NEAR_S):
             miss, arrival = guidance.rehearsed(through_the_air, velocity, seconds, reach)
+            # What only just works out may not for the real animals.
+            clumsy = reach._replace(turn=_CLUMSY * reach.turn)
+            miss = max(miss, guidance.rehearsed(through_the_air, velocity, seconds, clumsy)[0])
             if miss <= reach.speed * _NEAR_S:
                 return seconds, arrival
         seconds += math.ceil(10 * _SEARCH_GROWTH * max(seconds, 1)) / 10
