@@ -16,7 +16,7 @@ class Spool:
             self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
 
     def write(self, number: int, array: np.ndarray) -> None:
-        left = memoryview(array.view(np.uint8))
+        left = array.view(np.uint8).data
         with _explained():
             self._file.seek(number * array.nbytes)
             while len(left):

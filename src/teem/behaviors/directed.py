@@ -6,7 +6,7 @@ import numpy as np
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority
 from teem.behaviors.steering import route
 from teem.engine.table import Column
-from teem.engine.vectors import INFINITY, TINY, UP, ZERO, clamp, dot, f32, get, length, level, unit
+from teem.engine.vectors import INFINITY, ONE, TINY, UP, clamp, dot, f32, get, length, level, unit
 from teem.habitat.perches import NO_PERCH
 from teem.locomotion.animals import Animals, heading, left_of
 from teem.locomotion.wish import NO_WISH, Wish
@@ -15,9 +15,12 @@ from teem.settings import setting
 WANTED, GOAL, HEED, LEG = "directed.wanted", "directed.goal", "directed.heed", "directed.leg"
 ERRAND, ERRAND_DUE = "directed.errand", "directed.errand_due"
 NO_LEG = -1
+UNDIRECTED, WITH_THE_OTHERS, ALONE = range(3)
 
 # The rest of its agility is left for keeping apart.
 _AGILITY_SHARE = 0.8
+# One that goes its own way has only this much left for its flock's.
+_LEFT_ALONE = f32(0.1)
 
 
 class Directed(Behavior):
@@ -27,7 +30,7 @@ class Directed(Behavior):
     columns: ClassVar[tuple[Column, ...]] = (
         Column(WANTED, np.float32, (3,)),
         Column(GOAL, np.float32, (3,)),
-        Column(HEED, np.float32),
+        Column(HEED, np.uint8),
         Column(LEG, np.int32, fill=NO_LEG),
         Column(ERRAND, np.int64, fill=NO_PERCH),
         Column(ERRAND_DUE, np.int64),
@@ -47,7 +50,7 @@ class Directed(Behavior):
             1 / context.scale,
         )
         wanted, goal, heed = (context.table.flat(name) for name in (WANTED, GOAL, HEED))
-        course = _Course(wanted, goal, heed, *map(f32, numbers))
+        course = _Course(wanted, goal, heed, context.wishes.spare, *map(f32, numbers))
         return Steering(_take_up_course.bind(self, context, course))
 
 
@@ -55,7 +58,8 @@ class _Course(NamedTuple):
     wanted: np.ndarray
     goal: np.ndarray
     heed: np.ndarray
-    """A velocity, the way to where it leads, and from 0 to 1 how much that counts."""
+    """A velocity, the way to where it leads, and whether it heeds that."""
+    spare: np.ndarray
     rate: float
     cruise: float
     speed_rate: float
@@ -66,7 +70,7 @@ class _Course(NamedTuple):
 
 @SteeringRule
 def _take_up_course(row: int, animals: Animals, course: _Course) -> Wish:
-    if course.heed[row] == ZERO:
+    if course.heed[row] == UNDIRECTED:
         return NO_WISH
     wanted, velocity, forward = get(course.wanted, row), get(animals.velocity, row), heading(animals, row)
     goal = get(course.goal, row)
@@ -85,7 +89,8 @@ def _take_up_course(row: int, animals: Animals, course: _Course) -> Wish:
     force = forward * clamp(surge, -course.agility, course.agility) + UP * lift
     most_turn = course.agility / course.cruise
     turn = clamp(turn, -most_turn, most_turn)
-    share = course.heed[row] * min(
-        course.agility / (length(force) + abs(turn) * course.cruise + TINY), f32(1)
-    )
+    cost = length(force) + abs(turn) * course.cruise
+    share = min(course.agility / (cost + TINY), ONE)
+    if course.heed[row] == ALONE:
+        course.spare[row] = min(course.spare[row], cost * share + _LEFT_ALONE * course.agility)
     return Wish(force * f32(share * course.per_scale), f32(turn * share), INFINITY)

@@ -6,6 +6,7 @@ from typing import Any
 
 from teem.behaviors.base import BEHAVIORS
 from teem.behaviors.custom import is_custom
+from teem.behaviors.directed import Directed
 from teem.generators.plants import KINDS
 from teem.habitat.biomes import Biomes
 from teem.habitat.bounds import Bounds
@@ -68,6 +69,19 @@ species = "starling"          # `teem list` shows the presets. A species file's 
 # model = "pigeon.glb"        # Your own glTF or OBJ, in place of the built-in body.
 # modes.tight.cohesion = 20   # A named set of weights, for a trigger to switch to."""
 
+_SHOT = """
+# Something that happens at a set time.
+# [[timeline]]
+# time = 6                    # From the end of the warm-up. (s)
+# do = "startle"              # Or "mode", "land", "release" or "move", each with its own keys.
+# group = "starling"          # Its name.
+
+# A place and a time that a group keeps.
+# [[cue]]
+# group = "starling"          # Its name.
+# time = 30                   # From the end of the warm-up. (s)
+# at = [0, 60]                # Its center passes here. Or `perch`, with a name, for one bird. (m)"""
+
 # Its other keys are tables and lists, which docs/bodies.md describes.
 _BODY_KEYS = ("look", "shape", "length", "span", "size_spread", "color", "color_spread", "gloss")
 
@@ -79,7 +93,7 @@ def template() -> str:
         *_keys(
             WorldSettings(seed=1),
             active=["seed"],
-            only=["seed", "tick_rate", "dimensions", "view", "max_catch_up", "view_distance"],
+            only=["seed", "tick_rate", "dimensions", "view", "max_catch_up", "warmup", "view_distance"],
         ),
         _TERRAIN,
         *_table("bounds", Bounds(min=(-200, -200, 0), max=(200, 200, 300)), is_on=False),
@@ -114,10 +128,10 @@ def template() -> str:
     for name, kind in sorted(
         BEHAVIORS.items(), key=lambda item: (item[0] not in starling.behaviors, item[0])
     ):
-        if not is_custom(kind):
+        if not is_custom(kind) and kind is not Directed:
             behavior = starling.behaviors.get(name)
             lines += _table(f"group.behaviors.{name}", behavior or kind.example(), is_on=behavior is not None)
-    return "\n".join(lines) + "\n"
+    return "\n".join([*lines, _SHOT]) + "\n"
 
 
 def _table(

@@ -7,7 +7,7 @@ import numpy as np
 import pydantic
 
 from teem.behaviors.anchor import Place, place_setting
-from teem.behaviors.directed import LEG, NO_LEG
+from teem.behaviors.directed import LEG, NO_LEG, WITH_THE_OTHERS
 from teem.behaviors.stay_home import HAS_HOME, HOME
 from teem.errors import unknown
 from teem.routines.orders import ORDER, SETTLE, WAIT
@@ -286,4 +286,4 @@ def _lead_along(core: "Core", herd: Herd, rows: np.ndarray, points: np.ndarray) 
     turn = 2 * flight.speed**2 / flight.agility
     is_reached = (distances < flight.speed * _CORNER_S) | (is_behind & (distances < turn / 2))
     table[LEG][rows[is_reached]] += 1
-    cast.head_for(herd, rows, ways)
+    cast.head_for(herd, rows, ways, WITH_THE_OTHERS)

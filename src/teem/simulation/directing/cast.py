@@ -6,7 +6,7 @@ import numpy as np
 import pydantic
 
 from teem.behaviors.anchor import Place
-from teem.behaviors.directed import ERRAND, ERRAND_DUE, GOAL, HEED, WANTED, Directed
+from teem.behaviors.directed import ERRAND, ERRAND_DUE, GOAL, HEED, UNDIRECTED, WANTED, Directed
 from teem.engine.vectors import shortest_ways
 from teem.errors import unknown
 from teem.habitat.perches import NO_PERCH, NOBODY
@@ -69,7 +69,7 @@ def directed_herds(core: "Core") -> list[Herd]:
 
 def stand_down(core: "Core", herd: Herd) -> None:
     table = herd.table
-    table[HEED][:] = 0
+    table[HEED][:] = UNDIRECTED
     if ORDER.name in table:
         table[ORDER.name][:] = NO_ORDER
         errands = table[ERRAND]
@@ -77,13 +77,13 @@ def stand_down(core: "Core", herd: Herd) -> None:
         errands[:] = NO_PERCH
 
 
-def steer(herd: Herd, rows: np.ndarray, wanted: np.ndarray, goal: np.ndarray, heed: Any = 1.0) -> None:
+def steer(herd: Herd, rows: np.ndarray, wanted: np.ndarray, goal: np.ndarray, heed: Any) -> None:
     herd.table[WANTED][rows], herd.table[GOAL][rows], herd.table[HEED][rows] = wanted, goal, heed
 
 
-def head_for(herd: Herd, rows: np.ndarray, ways: np.ndarray) -> None:
+def head_for(herd: Herd, rows: np.ndarray, ways: np.ndarray, heed: int) -> None:
     distances = np.linalg.norm(ways, axis=1, keepdims=True)
-    steer(herd, rows, ways * (herd.scaled.flight.speed / np.maximum(distances, 1e-9)), ways)
+    steer(herd, rows, ways * (herd.scaled.flight.speed / np.maximum(distances, 1e-9)), ways, heed)
 
 
 def keep_aloft(core: "Core", herd: Herd, rows: np.ndarray) -> None:

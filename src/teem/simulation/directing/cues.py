@@ -8,11 +8,12 @@ import numpy as np
 import pydantic
 
 from teem.behaviors.anchor import Place
+from teem.behaviors.directed import ALONE, WITH_THE_OTHERS
 from teem.engine.table import NO_ROW
 from teem.errors import TeemWarning, unknown
 from teem.habitat.perches import NOBODY
 from teem.locomotion.carrying import CARRIED
-from teem.settings import Point, SettingError, Settings, setting
+from teem.settings import MAX_COORDINATE_M, Point, SettingError, Settings, setting
 from teem.simulation import perching
 from teem.simulation.directing import cast, feasibility, guidance
 from teem.simulation.directing.cast import Name
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 POINT_TOLERANCE_M, PERCH_TOLERANCE_M = 1.0, 0.02
 # An animal stays on its perch for this long after the cue, whatever comes.
 _STAY_S = 1.0
+# A landing takes this many times the notice of a pass.
+_PERCH_NOTICE = 3
 # Between two animals' cues on one perch.
 _SHARING_S = 10.0
 # How often one that sits checks that there is a way.
@@ -99,7 +102,7 @@ class Cue(Handle):
 
     @property
     def miss(self) -> float | None:
-        """How many meters off it was at its time, or None until then."""
+        """How many meters off it was, or None until then. It is huge if the animal or place had gone."""
         return self._miss
 
     def _facts(self) -> dict[str, Any]:
@@ -142,7 +145,8 @@ class Cue(Handle):
     def _run(self, herd: Herd) -> None:
         core, (_, seconds, rows, point, is_perch) = self._core, self._stop()
         if point is None or not len(rows):
-            self._miss = math.inf if seconds <= 0 else None
+            if seconds <= 0 and self._miss is None:
+                self._miss = MAX_COORDINATE_M
             return
         way = cast.ways_to(core, point, herd.table["position"][rows]).mean(axis=0)
         if is_perch:
@@ -150,7 +154,9 @@ class Cue(Handle):
         if seconds <= 0 and self._miss is None:
             self._judge(float(np.linalg.norm(way)), PERCH_TOLERANCE_M if is_perch else POINT_TOLERANCE_M)
         reach = guidance.reach_of(herd.scaled.flight)
-        self._is_under_way |= seconds <= guidance.notice_s(way, reach) * (3 if is_perch else 1)
+        self._is_under_way |= bool(
+            seconds <= guidance.notice_s(way, reach) * (_PERCH_NOTICE if is_perch else 1)
+        )
         if self._is_under_way and is_perch:
             self._send(herd, rows, way, seconds)
         elif self._is_under_way and seconds > 0:
@@ -181,7 +187,8 @@ class Cue(Handle):
             _TRIMMING_PER_S / core.clock.tick_rate, 0.25
         )
         self._trim = _limited(self._trim, most)
-        cast.steer(herd, rows, wanted + self._trim + _limited(error * _TOGETHER, most), way)
+        heed = ALONE if len(rows) < len(table) else WITH_THE_OTHERS
+        cast.steer(herd, rows, wanted + self._trim + _limited(error * _TOGETHER, most), way, heed)
 
     def _send(self, herd: Herd, rows: np.ndarray, way: np.ndarray, seconds: float) -> None:
         core, table, perch = self._core, herd.table, self._promise.perch
@@ -201,7 +208,7 @@ class Cue(Handle):
             if not (is_standing and courier.is_punctual) or is_lost:
                 cast.keep_aloft(core, herd, rows)
             height = herd.scaled.flight.speed * _WAITING_HEIGHT_S + distance / 4
-            cast.head_for(herd, rows, way + np.array([[0, 0, height * (not core.space.is_flat)]]))
+            cast.head_for(herd, rows, way + np.array([[0, 0, height * (not core.space.is_flat)]]), ALONE)
         cast.send(core, herd, rows, perch, cast.due_tick(core, self.time) - 1)
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from teem.behaviors.directed import WITH_THE_OTHERS
 from teem.engine.table import NO_ROW
 from teem.engine.vectors import shortest_ways
 from teem.habitat.perches import NO_PERCH
@@ -102,7 +103,7 @@ class _Runners:
             :, None
         ]
         has_flown = old["velocity"].any(axis=1)
-        cast.steer(self.herd, rows, wanted, ways + old["velocity"] * _SAMPLE_S, has_flown)
+        cast.steer(self.herd, rows, wanted, ways + old["velocity"] * _SAMPLE_S, has_flown * WITH_THE_OTHERS)
 
     def _hold(self, rows: np.ndarray, is_here: np.ndarray, lap: int, tick: int, has_sorties: bool) -> None:
         core, herd, table = self._core, self.herd, self.herd.table
