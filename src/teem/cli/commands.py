@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import sys
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -32,6 +33,10 @@ Source = Annotated[
 Seconds = Annotated[float | None, typer.Option(help="How long to run. By default 10, or all of a bake.")]
 Fps = Annotated[float | None, typer.Option(help="Frames a second. By default 30, or a bake's own.")]
 Seed = Annotated[int | None, typer.Option(help="Replaces the scene's seed.")]
+Warmup = Annotated[float | None, typer.Option(help="The seconds to run first. Replaces the scene's.")]
+Loop = Annotated[
+    bool, typer.Option("--loop", help="Lead the animals round, so that it repeats with no seam.")
+]
 Threads = Annotated[int | None, typer.Option(help="Use at most this many cores.")]
 Plugins = Annotated[
     list[Path] | None,
@@ -85,6 +90,7 @@ def view(
     follow: Follow = None,
     overlays: Overlays = None,
     paused: Annotated[bool, typer.Option("--paused", help="Start paused.")] = False,
+    warmup: Warmup = None,
     seed: Seed = None,
     threads: Threads = None,
     plugins: Plugins = None,
@@ -101,6 +107,7 @@ def view(
             overlays=",".join(overlays or []),
             paused=paused,
             seed=seed,
+            warmup=warmup,
             threads=threads,
         )
 
@@ -113,6 +120,8 @@ def render(
     ],
     seconds: Seconds = None,
     fps: Fps = None,
+    warmup: Warmup = None,
+    loop: Loop = False,
     size: Size = "1280x720",
     quality: Annotated[str, typer.Option(help="low, medium or high.")] = "medium",
     camera: CameraText = None,
@@ -130,10 +139,10 @@ def render(
 
     pixels, chosen = size_from(size), camera_from(camera, follow)
     shown = checked_overlays(",".join(overlays or []))
-    with _loaded(scene, seed, threads, plugins) as world, progress("Rendering") as report:
+    with _loaded(scene, seed, threads, plugins, warmup) as world, contextlib.ExitStack() as stack:
         seconds, fps = timing(world, seconds, fps)
         record(
-            world,
+            stack.enter_context(_looping(world, seconds, fps)) if loop else world,
             output,
             seconds=seconds,
             fps=fps,
@@ -142,7 +151,7 @@ def render(
             camera=chosen,
             overlays=shown,
             credit=credit,
-            progress=report,
+            progress=stack.enter_context(progress("Rendering")),
         )
     print(f"Wrote {output}")
 
@@ -158,6 +167,8 @@ def bake(
     ],
     seconds: Seconds = None,
     fps: Fps = None,
+    warmup: Warmup = None,
+    loop: Loop = False,
     habitat: Annotated[
         bool | None,
         typer.Option(help="Include the habitat. By default only an NPZ does.", show_default=False),
@@ -179,12 +190,13 @@ def bake(
 
     format_of(output)
     place = place_from("--origin", origin)
-    with _loaded(scene, seed, threads, plugins) as world, progress("Baking") as report:
+    with _loaded(scene, seed, threads, plugins, warmup) as world, progress("Baking") as report:
         bake_world(
             world,
             output,
             seconds=seconds,
             fps=fps,
+            loop=loop,
             habitat=habitat,
             detail=detail,
             origin=place,
@@ -274,15 +286,29 @@ def list_built_in(plugins: Plugins = None) -> None:
 
 @contextlib.contextmanager
 def _loaded(
-    scene: str, seed: int | None, threads: int | None, plugins: list[Path] | None
+    scene: str, seed: int | None, threads: int | None, plugins: list[Path] | None, warmup: float | None = None
 ) -> Iterator["World"]:
     from teem.export.playback import is_bake, play
     from teem.scene.loading import load
 
-    if is_bake(scene) and seed is not None:
-        raise TeemError("--seed: a bake is one run of its scene; leave it out, or pass the scene")
+    for option, value in (("--seed", seed), ("--warmup", warmup)):
+        if is_bake(scene) and value is not None:
+            raise TeemError(f"{option}: a bake is one run of its scene; leave it out, or pass the scene")
     with _running(plugins):
-        yield play(scene) if is_bake(scene) else load(scene, seed=seed, threads=threads)
+        yield play(scene) if is_bake(scene) else load(scene, seed=seed, warmup=warmup, threads=threads)
+
+
+@contextlib.contextmanager
+def _looping(world: "World", seconds: float, fps: float) -> Iterator["World"]:
+    from teem.export.bake import bake as bake_world
+    from teem.export.playback import play
+
+    with tempfile.TemporaryDirectory() as folder:
+        with progress("Closing the loop") as report:
+            bake_world(world, Path(folder, "loop.npz"), seconds=seconds, fps=fps, loop=True, progress=report)
+        playback = play(Path(folder, "loop.npz"))
+        with contextlib.closing(playback._file):
+            yield playback
 
 
 @contextlib.contextmanager

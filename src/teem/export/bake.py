@@ -13,12 +13,13 @@ from teem.export.bake_file import BakeFile
 from teem.export.facts import Facts
 from teem.export.formats import format_of
 from teem.export.live import live_facts, live_frames
+from teem.export.looping import check_loop, looped_frames
 from teem.export.playback import Playback, is_bake
 from teem.export.stored_bodies import LEVELS
 from teem.export.tracks import Frames, unflipped
 from teem.files import PathLike
 from teem.settings import Settings, setting
-from teem.simulation.frames import frame_count
+from teem.simulation.frames import frame_count, warm_up
 from teem.simulation.view import Place
 from teem.simulation.world import World
 
@@ -26,6 +27,7 @@ _USUAL_TIMING = 10.0, 30.0  # seconds, and frames a second
 
 
 class _Options(Settings):
+    loop: bool
     habitat: bool | None
     detail: int | None = setting(ge=0, lt=LEVELS)
     origin: Place | None
@@ -37,6 +39,7 @@ def bake(
     *,
     seconds: float | None = None,
     fps: float | None = None,
+    loop: bool = False,
     habitat: bool | None = None,
     detail: int | None = None,
     origin: ArrayLike | None = None,
@@ -46,10 +49,11 @@ def bake(
     """Run a world into a file or a package, or convert an NPZ bake. The output appears whole or not at all.
 
     Args:
-        source: A world, whose first frame is as it stands, or the path of an NPZ bake.
+        source: A world, which starts as it stands or after its warm-up, or the path of an NPZ bake.
         output: Its name ends in `.npz`, `.csv`, `.glb`, `.usdc`, `.usda`, `.usd`, `.godot` or `.three`.
         seconds: By default, 10 of a world and all of a bake.
         fps: By default, 30 for a world and a bake's own.
+        loop: Lead the animals round, so that the frame after the last is the first.
         habitat: Whether to include it. By default only an NPZ does.
         detail: The bodies' level of detail, from 0, the finest, to 3. By default, what suits their number.
         origin: The place that becomes (0, 0, 0) in an engine. By default, the world's own, if that is near.
@@ -58,7 +62,7 @@ def bake(
     """
     if not isinstance(output, str | os.PathLike):
         raise TeemError(f"output: should be a path, not {output!r}")
-    kind, options = format_of(output), _Options(habitat=habitat, detail=detail, origin=origin)
+    kind, options = format_of(output), _Options(loop=loop, habitat=habitat, detail=detail, origin=origin)
     for name, function in (("each_frame", each_frame), ("progress", progress)):
         if function is not None and not callable(function):
             raise TeemError(f"{name}: should be a function, not {function!r}")
@@ -66,11 +70,20 @@ def bake(
         if isinstance(source, World) and not isinstance(source, Playback):
             seconds, fps = timing(source, seconds, fps)
             total = frame_count(seconds, fps)
-            facts, frames = live_facts(source, fps), live_frames(source, seconds, fps, each_frame)
+            if options.loop:
+                check_loop(source, seconds, fps, each_frame)
+            warm_up(source)
+            facts = dataclasses.replace(live_facts(source, fps), loop=options.loop)
+            if options.loop:
+                frames, progress = looped_frames(source, seconds, fps, progress), None
+            else:
+                frames = live_frames(source, seconds, fps, each_frame)
         elif each_frame is not None:
             raise TeemError("each_frame: a bake can't be changed as it is converted; leave it out")
         else:
             total, facts, frames = _from_file(_opened(source, stack), seconds, fps)
+            if options.loop and not facts.loop:
+                raise TeemError("loop: a bake can't be made into one; bake its scene with loop instead")
         facts = kind.fitted(
             dataclasses.replace(facts, detail=options.detail), options.habitat, options.origin
         )

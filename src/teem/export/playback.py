@@ -82,7 +82,7 @@ class Playback(World):
     @property
     def elapsed(self) -> float:
         """The seconds from the bake's first frame to what shows now."""
-        return max(shown_time(self) - self._first_tick / self.tick_rate, 0.0)
+        return max(shown_time(self) - (self._first_tick - self._core.first_tick) / self.tick_rate, 0.0)
 
     @property
     def events(self) -> Events:

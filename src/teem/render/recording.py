@@ -16,7 +16,7 @@ from teem.render.precompile import compile_apart
 from teem.render.quality import DEFAULT_QUALITY
 from teem.render.renderer import DEFAULT_SIZE, Renderer, checked_size
 from teem.render.stills import is_numbered, numbered_writer, still_writer
-from teem.simulation.frames import frame_count, frames
+from teem.simulation.frames import frame_count, frames, warm_up
 from teem.simulation.view import AnyCamera
 from teem.simulation.world import World
 
@@ -37,7 +37,7 @@ def record(
     each_frame: Callable[[World], object] | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> None:
-    """Run `world` on from its present time, and film it. The output appears whole or not at all.
+    """Film `world` from now, or from the end of its warm-up. The output appears whole or not at all.
 
     Args:
         world: What to film. It is left at the time of the last frame.
@@ -67,6 +67,7 @@ def record(
     first_drawn = total - 1 if kind == ".png" and not is_numbered(path) else 0
 
     compile_apart(world)
+    warm_up(world)
     with (
         Renderer(world, size, quality=quality, camera=camera, overlays=overlays, credit=credit) as renderer,
         writer as write,

@@ -26,6 +26,7 @@ def view(
     overlays: Iterable[str] = (),
     paused: bool = False,
     seed: int | None = None,
+    warmup: float | None = None,
     threads: int | None = None,
 ) -> World | None:
     """Show a world in a window until it is closed. Call it from the main thread.
@@ -38,6 +39,7 @@ def view(
         overlays: The names of those to start with.
         paused: Whether to start paused.
         seed: Replaces a scene's.
+        warmup: Likewise.
         threads: As for `World`.
 
     Returns:
@@ -47,7 +49,7 @@ def view(
     size, shown, camera = checked_size(size), checked_overlays(overlays), checked_camera(camera)
     if quality is not None:
         checked_quality(quality)
-    session = Session(scene, seed, threads)
+    session = Session(scene, seed, threads, warmup)
     session.is_paused = paused
     if not has_display():
         raise TeemError(

@@ -16,6 +16,7 @@ from teem.export.playback import Playback, is_bake, play
 from teem.files import PathLike, whole_output
 from teem.routines.base import REST
 from teem.scene.loading import load
+from teem.simulation.frames import warm_up
 from teem.simulation.presets import built_in, locate
 from teem.simulation.world import World, restore
 from teem.viewer.job import Job
@@ -34,14 +35,17 @@ def unused_path(stem: str, suffix: str) -> Path:
 
 
 class Session:
-    def __init__(self, scene: PathLike | World, seed: int | None, threads: int | None) -> None:
+    def __init__(
+        self, scene: PathLike | World, seed: int | None, threads: int | None, warmup: float | None = None
+    ) -> None:
         self._given = scene if isinstance(scene, World) else None
-        if self._given is not None and seed is not None:
-            raise TeemError("seed: a world has its seed already; leave it out, or pass a scene")
-        if is_bake(scene) and seed is not None:
-            raise TeemError("seed: a bake is one run of its scene; leave it out, or pass the scene")
+        for name, value in (("seed", seed), ("warmup", warmup)):
+            if self._given is not None and value is not None:
+                raise TeemError(f"{name}: a world has its {name} already; leave it out, or pass a scene")
+            if is_bake(scene) and value is not None:
+                raise TeemError(f"{name}: a bake is one run of its scene; leave it out, or pass the scene")
         self.file = None if isinstance(scene, World) else locate("scene", scene)
-        self._seed, self._threads = seed, threads
+        self._seed, self._warmup, self._threads = seed, warmup, threads
         self.world: World
         self.is_loaded = self.is_paused = False
         self.speed = 1.0
@@ -181,9 +185,12 @@ class Session:
     def _built(self) -> tuple[World, bytes]:
         file = Path(str(self.file))
         world = self._given or (
-            play(file) if is_bake(file) else load(file, seed=self._seed, threads=self._threads)
+            play(file)
+            if is_bake(file)
+            else load(file, seed=self._seed, warmup=self._warmup, threads=self._threads)
         )
         world.prepare()
+        warm_up(world)
         for group in world.groups.values():
             for body in group.bodies.values():
                 pose_table(body)

@@ -1,16 +1,17 @@
 """Leading animals round in laps that close.
 
-Each follows its own track of one lap before. That feedback fades as the laps come to agree, and all
-avoidance stays on, so what it settles into is a round that the animal would really fly. Those that sit
-stay, or make a sortie from their perch and back.
+In the first they are turned round an oval, and from then on each follows its own track of one lap before.
+That feedback fades as the laps come to agree, and all avoidance stays on, so what it settles into is a round
+that the animal can really fly. Those that sit stay, or make a sortie from their perch and back.
 """
 
+import cmath
 import math
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from teem.behaviors.directed import WITH_THE_OTHERS
+from teem.behaviors.directed import ALONE, WITH_THE_OTHERS
 from teem.engine.table import NO_ROW
 from teem.engine.vectors import shortest_ways
 from teem.habitat.perches import NO_PERCH
@@ -30,8 +31,12 @@ _SAMPLE_S = 0.1
 _SAMPLE = np.dtype([("position", np.float64, 3), ("velocity", np.float32, 3)])
 # The way to its old self is closed at this rate, in times the quickest turn of a flock.
 _CLOSING = 0.6
-# The laps, counted from 0, from which those that sit stay, and from which nobody is still on a trip.
-_HOLDING_LAP, _SETTLED_LAP = 1, 2
+# The laps, counted from 0, from which nobody is still on a trip, and from which none heeds its neighbors.
+_SETTLED_LAP, _STRICT_LAP = 2, 3
+# A longer lap goes round several times, so that a flock stays where it was put.
+_LONGEST_ROUND_S = 24.0
+_OVALNESS, _LEADING_S = 0.25, 0.35
+_HURRYING = 1.25
 _TURNING_BACK_S = 1.2
 # In a lap of this length, this share makes a sortie. It is outbound for at most so long.
 _SORTIE_LAP_S, _SORTIE_SHARE, _LONGEST_OUTBOUND_S = 20.0, 0.35, 8.0
@@ -64,8 +69,12 @@ class _Runners:
         self.ids = herd.table.by_id("id")
         self.makes_sortie = np.zeros(len(self.ids), bool)
         self._stride = max(1, round(_SAMPLE_S * core.clock.tick_rate))
+        # A turn takes time to take up, so each is told what its old self did a little later.
+        self._leading_ticks = round(_LEADING_S * core.clock.tick_rate)
         self._tracks = Spool(_SAMPLE, len(self.ids))
         self._reach = guidance.reach_of(herd.scaled.flight)
+        self._headings = herd.table.by_id("posture")[:, :2] @ (1, 1j)
+        self._sense = math.copysign(1, herd.table.by_id("turn_rate").sum())
         self._rows_seen = (-1, np.empty(0, np.intp))
 
     def close(self) -> None:
@@ -86,24 +95,43 @@ class _Runners:
             # Each sample takes the place of the one from a lap before.
             self._old = self._tracks.read(tick // self._stride) if lap else now
             self._tracks.write(tick // self._stride, now)
-        if lap < _HOLDING_LAP:
+            ahead = (tick + self._leading_ticks) % self._ticks // self._stride
+            self._coming = self._tracks.read(ahead)["velocity"] if lap else now["velocity"]
+        if lap == 0:
+            self._go_round(rows, is_here, tick)
             return
-        self._follow(rows, self._old[is_here], tick % self._stride / self._core.clock.tick_rate)
+        self._follow(rows, is_here, tick % self._stride / self._core.clock.tick_rate, lap)
         if self.herd.species.routine.takes_orders:
             self._hold(rows, is_here, lap, tick, has_sorties)
 
-    def _follow(self, rows: np.ndarray, old: np.ndarray, age_s: float) -> None:
-        reach, position = self._reach, self.herd.table["position"][rows]
+    def _go_round(self, rows: np.ndarray, is_here: np.ndarray, tick: int) -> None:
+        if self.herd.species.flutter:
+            return
+        table = self.herd.table
+        rounds = math.ceil(
+            self._ticks / self._core.clock.tick_rate / max(_LONGEST_ROUND_S, 2 * self._reach.circle_s)
+        )
+        angle = math.tau * rounds * tick / self._ticks
+        turned = self._headings[is_here] * cmath.exp(
+            1j * self._sense * (angle + _OVALNESS * math.sin(2 * angle))
+        )
+        level = turned * self._reach.speed * table["pace"][rows]
+        wanted = np.column_stack([level.real, level.imag, table["velocity"][rows, 2] / 2])
+        cast.steer(self.herd, rows, wanted, np.zeros(3), WITH_THE_OTHERS)
+
+    def _follow(self, rows: np.ndarray, is_here: np.ndarray, age_s: float, lap: int) -> None:
+        reach, old, position = self._reach, self._old[is_here], self.herd.table["position"][rows]
         ways = shortest_ways(
             old["position"] + old["velocity"] * age_s - position, self._core.space.box.period
         )
-        wanted = old["velocity"] + ways * (_CLOSING * min(reach.turn, 1.5))
+        wanted = self._coming[is_here] + ways * (_CLOSING * min(reach.turn, 1.5))
         speeds = np.sqrt(np.einsum("ij,ij->i", wanted, wanted))
-        wanted *= (speeds.clip(reach.min_speed, min(reach.max_speed, 1.4 * reach.speed)) / (speeds + 1e-9))[
-            :, None
-        ]
+        wanted *= (
+            speeds.clip(reach.min_speed, min(reach.max_speed, _HURRYING * reach.speed)) / (speeds + 1e-9)
+        )[:, None]
+        heed = ALONE if lap >= _STRICT_LAP or self.herd.species.flutter else WITH_THE_OTHERS
         has_flown = old["velocity"].any(axis=1)
-        cast.steer(self.herd, rows, wanted, ways + old["velocity"] * _SAMPLE_S, has_flown * WITH_THE_OTHERS)
+        cast.steer(self.herd, rows, wanted, ways + old["velocity"] * _SAMPLE_S, has_flown * heed)
 
     def _hold(self, rows: np.ndarray, is_here: np.ndarray, lap: int, tick: int, has_sorties: bool) -> None:
         core, herd, table = self._core, self.herd, self.herd.table
