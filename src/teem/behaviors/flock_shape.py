@@ -36,7 +36,7 @@ from teem.settings import setting
 # The waves' directions, a third of a turn apart. Their lengths differ, so that the pattern never repeats.
 _WAVES = (Vec(ONE, ZERO, ZERO), Vec(f32(-0.615), f32(1.065), ZERO), Vec(f32(-0.756), f32(-1.31), ZERO))
 # Waves as short as a small flock would tear it, so it gets a part of those of a flock of this size.
-_FEWEST_FOR_WAVES = 1500
+_FEWEST_FOR_WAVES = 5000
 _JOINING_REACHES = 1.5
 _WAVES_PER_M = 0.004
 

@@ -19,7 +19,9 @@ def direct(core: "Core") -> None:
     if core.lap_leader:
         core.lap_leader()
     else:
+        # One that is sent to a perch heeds nothing else, and a cue on a point overrules an exit path.
+        run_cues(core, on_perches=True)
         run_timeline(core)
-        run_cues(core)
+        run_cues(core, on_perches=False)
     for herd in directed_herds(core):
         send_on_errands(core, herd)

@@ -258,6 +258,7 @@ def _give_orders(core: "Core", herd: Herd, steps: list[_Staggered]) -> None:
     last = np.full(len(rows), -1)
     for index, since in enumerate(ticks):
         last[since >= 0] = index
+    last[~cast.is_free(herd, rows)] = len(steps)
     for index, step in enumerate(steps):
         step.after(core, herd, rows[last == index], ticks[index][last == index])
     for index, step in enumerate(steps):

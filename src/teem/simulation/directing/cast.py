@@ -77,6 +77,10 @@ def stand_down(core: "Core", herd: Herd) -> None:
         errands[:] = NO_PERCH
 
 
+def is_free(herd: Herd, rows: np.ndarray) -> np.ndarray:
+    return herd.table[ERRAND][rows] == NO_PERCH
+
+
 def steer(herd: Herd, rows: np.ndarray, wanted: np.ndarray, goal: np.ndarray, heed: Any) -> None:
     herd.table[WANTED][rows], herd.table[GOAL][rows], herd.table[HEED][rows] = wanted, goal, heed
 

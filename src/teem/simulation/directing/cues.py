@@ -176,7 +176,8 @@ class Cue(Handle):
         self, herd: Herd, rows: np.ndarray, way: np.ndarray, seconds: float, reach: guidance.Reach
     ) -> None:
         core, table = self._core, herd.table
-        cast.keep_aloft(core, herd, rows)
+        free = rows[cast.is_free(herd, rows)]
+        cast.keep_aloft(core, herd, free)
         drift = table[CARRIED.name][rows].mean(axis=0) if herd.is_in_a_flow else 0.0
         velocity = table["velocity"][rows].mean(axis=0, dtype=float)
         wanted = guidance.wanted_velocity(way - drift * seconds, velocity, seconds, reach)
@@ -188,7 +189,7 @@ class Cue(Handle):
         )
         self._trim = _limited(self._trim, most)
         heed = ALONE if len(rows) < len(table) else WITH_THE_OTHERS
-        cast.steer(herd, rows, wanted + self._trim + _limited(error * _TOGETHER, most), way, heed)
+        cast.steer(herd, free, wanted + self._trim + _limited(error * _TOGETHER, most), way, heed)
 
     def _send(self, herd: Herd, rows: np.ndarray, way: np.ndarray, seconds: float) -> None:
         core, table, perch = self._core, herd.table, self._promise.perch
@@ -212,7 +213,7 @@ class Cue(Handle):
         cast.send(core, herd, rows, perch, cast.due_tick(core, self.time) - 1)
 
 
-def run_cues(core: "Core") -> None:
+def run_cues(core: "Core", *, on_perches: bool) -> None:
     """Each group, and each animal, attends to its next cue."""
     busy: set[tuple[str, int | None]] = set()
     claimed: set[int | str | None] = set()
@@ -221,11 +222,11 @@ def run_cues(core: "Core") -> None:
         is_over = cue._miss is not None and (promise.perch is None or core.shot_time > promise.time + _STAY_S)
         if is_over or (promise.group, cue.animal) in busy or promise.perch in claimed - {None}:
             continue
-        if promise.group in core.herds:
+        if promise.group in core.herds and on_perches == (promise.perch is not None):
             cast.enlist(core.herds[promise.group])
             cue._run(core.herds[promise.group])
-            busy.add((promise.group, cue.animal))
-            claimed.add(promise.perch)
+        busy.add((promise.group, cue.animal))
+        claimed.add(promise.perch)
 
 
 def _limited(vector: np.ndarray, most: float) -> np.ndarray:
