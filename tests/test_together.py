@@ -57,6 +57,22 @@ def test_a_catch_is_an_event_and_removes_prey_only_if_asked(removes):
     assert group == "sardine" and (caught not in school.ids) == removes and len(school) == 200 - removes
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_school_balls_up_while_a_shark_is_about_and_loosens_after(seed):
+    world = teem.World(seed=seed, tick_rate=30)
+    school = world.add("sardine", count=300, at=(0, 0, 0))
+
+    def size_after(seconds):
+        world.run(seconds)
+        return np.median(speeds(school.positions - school.positions.mean(axis=0)))
+
+    calm = size_after(15)
+    world.add("shark", count=1, at=school.positions[0] + (10, 0, 0), routine={"sight": 0.1})
+    assert size_after(6) < 0.85 * calm
+    world.remove("shark")
+    assert size_after(60) > 0.9 * calm
+
+
 def test_prey_that_react_keep_farther_from_a_shark():
     nearest = []
     for weight in (0, 0.9):

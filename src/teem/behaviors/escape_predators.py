@@ -1,14 +1,31 @@
 from collections.abc import Callable
+from functools import partial
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority
+from teem.behaviors.census import Flocks
 from teem.behaviors.others import nearest_of
 from teem.behaviors.steering import Sight, escape, neighbor, sight, way_to
 from teem.engine.compiler import inline
 from teem.engine.table import Column
-from teem.engine.vectors import NOTHING, ONE, UP, ZERO, Vec, dot, f32, get, length, put, ramp, unit, units
+from teem.engine.vectors import (
+    NOTHING,
+    ONE,
+    UP,
+    ZERO,
+    Vec,
+    dot,
+    f32,
+    get,
+    length,
+    put,
+    ramp,
+    shortest_ways,
+    unit,
+    units,
+)
 from teem.locomotion.animals import Animals, heading, left_of
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
@@ -16,9 +33,11 @@ from teem.settings import setting
 STRIKE = 2
 """The number of the state in which a predator attacks."""
 
-_DANGER, _JINK, _JINK_AT = "danger", "jink", "jink_at"
+_DANGER, _JINK, _JINK_AT, _REFUGE = "danger", "jink", "jink_at", "refuge"
 # Within this many times the distance at which they flee, they close ranks, with this share of their agility.
 _WARY_DISTANCES, _CLOSING = 4.0, f32(0.2)
+# Once the predator is gone, a huddle keeps this share from one census to the next, down to the least.
+_STILL_HUDDLED, _CALMED = 0.96, 0.02
 # A predator that isn't attacking is fled at this share of the distance.
 _CALM_SHARE = 0.5
 # A jink weaker than this isn't copied, and nobody jinks again within this many times its length.
@@ -37,6 +56,7 @@ class EscapePredators(Behavior):
         Column(_DANGER, np.float32, (3,)),
         Column(_JINK, np.float32, (3,)),
         Column(_JINK_AT, np.int64, fill=-(2**40)),
+        Column(_REFUGE, np.float32, (3,)),
     )
     weight: float = setting(
         0.9, "The share of its agility that it spends at the most. 0 is off.", ge=0, le=1e6
@@ -46,6 +66,9 @@ class EscapePredators(Behavior):
     delay: float = setting(0.076, "How long it takes to react.", unit="s", ge=0, le=10)
     jink: float = setting(0.35, "How long a sudden roll aside lasts.", unit="s", ge=0.01, le=10)
     copying: float = setting(0.985, "A copied jink's strength, against the one seen. 0 is never.", ge=0, le=1)
+    huddle: float = setting(
+        0.0, "The share of its agility with which it makes for its school's center.", ge=0, le=1
+    )
 
     def bind(self, context: Context) -> Steering | None:
         predators, table = [other for other in context.others if other.is_predator], context.table
@@ -77,10 +100,22 @@ class EscapePredators(Behavior):
                 now + delay,
             )
 
-        def refresh() -> Callable[[], None] | None:
-            return look if context.tick[0] % delay == 0 else None
+        def attend(found: Flocks | None) -> None:
+            if found is not None:
+                labels, _, centers = found.clusters
+                ways = shortest_ways(
+                    centers[labels] - table["position"][: table.active], context.space.box.period
+                )
+                refuges, is_wary = table[_REFUGE][: table.active], table[_DANGER][: table.active].any(axis=1)
+                pulls = np.where(is_wary, self.huddle, np.linalg.norm(refuges, axis=1) * _STILL_HUDDLED)
+                refuges[:] = units(ways) * (pulls * (pulls > self.huddle * _CALMED))[:, None]
+            if context.tick[0] % delay == 0:
+                look()
 
-        columns = (table.flat(name) for name in (_DANGER, _JINK, _JINK_AT))
+        def refresh() -> Callable[[], None]:
+            return partial(attend, context.census.if_due() if self.huddle else None)
+
+        columns = (table.flat(name) for name in (_DANGER, _JINK, _JINK_AT, _REFUGE))
         numbers = map(f32, (self.copying, context.flight.agility / context.scale, 1 / _WARY_DISTANCES))
         nerves = _Nerves(*columns, context.tick, delay, lasts, *numbers)  # type: ignore[call-arg, arg-type]
         return Steering(_escape.bind(self, context, sight(context, None, 360), nerves), refresh)
@@ -91,6 +126,8 @@ class _Nerves(NamedTuple):
     """The way to flee, times the fleeing distance over the predator's."""
     jinks: np.ndarray
     jink_at: np.ndarray
+    refuges: np.ndarray
+    """The pull toward the center of its sub-flock."""
     tick: np.ndarray
     delay: int
     lasts: int
@@ -136,4 +173,5 @@ def _escape(row: int, animals: Animals, view: Sight, nerves: _Nerves) -> Wish:
         fear, wariness = ramp(nearness, ONE, f32(1.6)), ramp(nearness, nerves.wary_from, ONE)
         force = force * (ONE - fear) + escape(animals, row, danger, ONE) * fear
         force = force + _toward_company(row, animals, view) * (_CLOSING * wariness * (ONE - fear))
+    force = force + get(nerves.refuges, row)
     return push(force * nerves.agility) if dot(force, force) > ZERO else NO_WISH
