@@ -1,8 +1,10 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# Where the programs that open exports are installed.
+export TEEM_JUDGES ?= .judges
 
-.PHONY: demo test lint bench soak sheets field-data
+.PHONY: demo test lint bench soak sheets field-data validator test-engines
 
 # macOS and Windows always have a display.
 HAS_DISPLAY := $(DISPLAY)$(WAYLAND_DISPLAY)$(filter-out Linux,$(shell uname -s))
@@ -19,6 +21,13 @@ endif
 test: $(VENV)/installed-dev
 	OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest -q -n 2 --dist loadfile
 
+validator: $(TEEM_JUDGES)/node_modules/gltf-validator
+
+test-engines: $(VENV)/installed-dev validator $(TEEM_JUDGES)/bpy/installed
+	tests/engines/install-programs $(TEEM_JUDGES)
+	$(BIN)/pytest -q tests/engines
+	@echo "The programs' own pictures are in $(CURDIR)/out/engines"
+
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -31,6 +40,7 @@ bench: $(VENV)/installed-dev
 	$(BIN)/python benchmarks/places.py
 	$(BIN)/python benchmarks/city_scenery.py
 	$(BIN)/python benchmarks/sprites.py
+	$(BIN)/python benchmarks/bakes.py
 
 soak: $(VENV)/installed-dev
 	$(BIN)/pytest -q -rP tests/soak
@@ -40,6 +50,15 @@ field-data: $(VENV)/installed-dev
 
 sheets: $(VENV)/installed
 	$(BIN)/python tools/sheets.py
+
+$(TEEM_JUDGES)/node_modules/gltf-validator:
+	npm install --silent --no-save --no-package-lock --prefix $(TEEM_JUDGES) gltf-validator three playwright-core
+
+# Blender pins its own NumPy, and each of its releases is for one version of Python.
+$(TEEM_JUDGES)/bpy/installed:
+	$(PYTHON) -m venv $(TEEM_JUDGES)/bpy
+	$(TEEM_JUDGES)/bpy/bin/python -m pip install -q bpy
+	touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

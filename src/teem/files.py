@@ -63,6 +63,12 @@ def finding_files(finder: Finder) -> Iterator[None]:
         _finder.reset(token)
 
 
+def unwritable(path: Path, error: OSError) -> TeemError:
+    return TeemError(
+        f"{path}: can't be written ({error.strerror or error}); check the folder and its free space"
+    )
+
+
 @contextlib.contextmanager
 def whole_output(file: PathLike) -> Iterator[Path]:
     """Yield a draft path with the same suffix, which replaces `file` only if the block succeeds."""
@@ -76,9 +82,7 @@ def whole_output(file: PathLike) -> Iterator[Path]:
         yield draft
         draft.replace(path)
     except OSError as error:
-        raise TeemError(
-            f"{path}: can't be written ({error.strerror or error}); check the folder and its free space"
-        ) from error
+        raise unwritable(path, error) from error
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()

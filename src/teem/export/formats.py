@@ -42,6 +42,10 @@ class Format(NamedTuple):
 FORMATS = {
     ".npz": Format("npz", is_for_engines=False),
     ".csv": Format("csv", is_for_engines=False),
+    ".glb": Format("glb"),
+    **dict.fromkeys((".usdc", ".usda", ".usd"), Format("usd")),
+    ".godot": Format("godot"),
+    ".three": Format("three"),
 }
 
 

@@ -1,0 +1,206 @@
+"""A bake as an animated GLB: a node for each animal, whose wings are morph targets."""
+
+import contextlib
+import math
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from teem.errors import TeemError
+from teem.export import axes
+from teem.export.between import links, mixed_rows
+from teem.export.facts import Facts
+from teem.export.gltf import Gltf, Table
+from teem.export.key_poses import key_poses
+from teem.export.props import with_props
+from teem.export.skins import has_holes, most_colors, roughness, skin_of
+from teem.export.tracks import FORMAT_VERSION, Frames, Tracks, some_rows
+from teem.export.troupes import Reel, columns_of, keyframes, nearest_colors, suitable_detail, troupes_of
+from teem.files import whole_output
+
+MOST_ANIMALS = 1200
+
+_MOST_TRIANGLES = 600_000
+_ROWS_AT_ONCE = 400_000
+# Morph weights are mixed in a straight line, so a wing needs several keys in each beat.
+_KEYS_A_BEAT = 8
+_MOST_KEYS_A_SECOND = 120
+_HIDDEN_SIZE = 1e-5  # At 0, importers can't tell which way a node is turned.
+_JUMP_FRAMES = 0.02  # how long an animal takes to cross a wrapped box
+
+
+def write_glb(path: Path, facts: Facts, frames: Frames) -> None:
+    with whole_output(path) as draft, contextlib.ExitStack() as stack:
+        gltf = Gltf(stack.enter_context(tempfile.TemporaryFile(dir=path.parent)))
+        reels = [Reel(troupe, path.parent, stack) for troupe in troupes_of(facts)]
+        props, frames = with_props(facts, frames)
+        for frame in keyframes(facts, frames):
+            for reel in reels:
+                reel.add(frame.groups)
+            if (count := sum(len(reel.ids) for reel in reels)) > MOST_ANIMALS:
+                raise TeemError(
+                    f"{path}: a GLB has a node for each animal, and takes {MOST_ANIMALS:,}, not {count:,}; "
+                    f"bake to {path.stem}.godot or {path.stem}.three, which take far more, or to .usdc"
+                )
+        reels = [reel for reel in reels if len(reel.ids)]
+        animation, roots = _Animation(gltf, facts), []
+        levels = suitable_detail([reel.troupe for reel in reels], facts, _MOST_TRIANGLES)
+        for reel, level in zip(reels, levels, strict=True):
+            roots.append(
+                gltf.add("nodes", {"name": reel.troupe.name, "children": _nodes(animation, reel, level)})
+            )
+        if roots:
+            gltf.add("animations", animation.table)
+        extras = {
+            "teem": {"version": FORMAT_VERSION, "fps": facts.fps, "loop": facts.loop, "origin": facts.origin}
+        }
+        gltf.save(draft, roots + gltf.habitat(props, facts.origin), extras)
+
+
+class _Animation:
+    def __init__(self, gltf: Gltf, facts: Facts) -> None:
+        self.gltf, self.facts = gltf, facts
+        # Godot loops an animation whose name ends so.
+        self.table: Table = {"name": "flock-loop" if facts.loop else "flock", "channels": [], "samplers": []}
+        self._shared_times: dict[bytes, int] = {}
+
+    def add(self, node: int, path: str, frames: np.ndarray, values: np.ndarray, how: str = "LINEAR") -> None:
+        times = (frames / self.facts.fps).astype(np.float32)
+        is_distinct = np.diff(times, append=np.inf) > 0
+        times, values = times[is_distinct], values[is_distinct]
+        key = times.tobytes()
+        if key not in self._shared_times:
+            self._shared_times[key] = self.gltf.accessor(times, has_range=True)
+        output = self.gltf.accessor(values.ravel() if path == "weights" else values)
+        self.table["channels"].append(
+            {"sampler": len(self.table["samplers"]), "target": {"node": node, "path": path}}
+        )
+        self.table["samplers"].append(
+            {"input": self._shared_times[key], "output": output, "interpolation": how}
+        )
+
+
+class _Wardrobe:
+    """A troupe's meshes, one for each color, which share all their arrays of shape."""
+
+    def __init__(self, gltf: Gltf, reel: Reel, level: int) -> None:
+        self._gltf, self._troupe = gltf, reel.troupe
+        self._skin = skin = skin_of(reel.troupe, level)
+        self._palette, self._meshes = reel.palette(most_colors(reel.troupe.table)), dict[int, int]()
+        rows, weights = key_poses(skin.positions)
+        self.weights = weights[..., 1:]
+        positions, normals = (
+            axes.body_vectors(each.reshape(-1, *each.shape[2:])[rows])
+            for each in (skin.positions, skin.normals)
+        )
+        # Godot complains of morph targets without UVs, so a body with no texture has them too.
+        self._attributes = gltf.attributes(POSITION=positions[0], NORMAL=normals[0], TEXCOORD_0=skin.uvs)
+        self._targets = [
+            gltf.attributes(POSITION=positions[key] - positions[0], NORMAL=normals[key] - normals[0])
+            for key in range(1, len(rows))
+        ]
+        sides = ((True, skin.two_sided), (False, skin.one_sided))
+        self._indices = {is_two_sided: gltf.indices(each) for is_two_sided, each in sides if len(each)}
+
+    def mesh_for(self, color: np.ndarray) -> int:
+        shade = int(nearest_colors(color[None], self._palette)[0])
+        if shade not in self._meshes:
+            self._meshes[shade] = self._mesh(f"{self._troupe.name} {shade + 1}", self._palette[shade])
+        return self._meshes[shade]
+
+    def _mesh(self, name: str, color: np.ndarray) -> int:
+        gltf, table, attributes = self._gltf, self._troupe.table, self._attributes
+        paint: Table = {"metallicFactor": 0, "roughnessFactor": roughness(table)}
+        if table.coat:
+            paint["baseColorTexture"] = gltf.texture(gltf.image(table.coat.colored(color)))
+        else:
+            attributes = attributes | gltf.attributes(COLOR_0=self._skin.colored(color))
+        material = {"pbrMetallicRoughness": paint, "alphaMode": "MASK" if has_holes(table) else "OPAQUE"}
+        primitives = [
+            {
+                "attributes": attributes,
+                "targets": self._targets,
+                "indices": indices,
+                "material": gltf.add(
+                    "materials",
+                    material | {"name": name + " wings" * (not is_two_sided), "doubleSided": is_two_sided},
+                ),
+            }
+            for is_two_sided, indices in self._indices.items()
+        ]
+        return gltf.add("meshes", {"name": name, "primitives": primitives})
+
+
+def _nodes(animation: _Animation, reel: Reel, level: int) -> list[int]:
+    gltf, facts, nodes = animation.gltf, animation.facts, []
+    wardrobe, frame_count = _Wardrobe(gltf, reel, level), len(reel.spool.counts)
+    for frames, tracks in _each_animal(reel):
+        # The row that each one moves on to. One that goes, or jumps, stays as it is until the next frame.
+        rows = np.arange(len(frames))
+        onward = np.minimum(rows + 1, len(frames) - 1)
+        travels = (frames[onward] == frames + 1) & links(tracks, some_rows(tracks, onward), facts).travels
+        onward, waits = np.where(travels, onward, rows), rows[~travels & (frames < frame_count - 1)]
+        keys, key_frames = (
+            np.insert(rows, waits + 1, waits),
+            np.insert(frames * 1.0, waits + 1, frames[waits] + 1 - _JUMP_FRAMES),
+        )
+
+        places, turns = (
+            axes.world_points(tracks["position"], facts.origin),
+            axes.orientations(tracks["orientation"]),
+        )
+        sizes = np.full((frame_count, 3), _HIDDEN_SIZE, np.float32)
+        sizes[frames] = tracks["size"][:, None]
+        wing_frames, weights = _wings(reel, wardrobe, frames, tracks, some_rows(tracks, onward), facts)
+        node = gltf.add(
+            "nodes",
+            {
+                "name": f"{reel.troupe.group.name} {tracks['id'][0]}",
+                "mesh": wardrobe.mesh_for(tracks["color"][0]),
+                "translation": places[0].tolist(),
+                "rotation": turns[0].clip(-1, 1).tolist(),
+                "scale": sizes[0].tolist(),
+                "weights": (weights[0] / 255).round(4).tolist(),
+                "extras": {"id": int(tracks["id"][0])},
+            },
+        )
+        animation.add(node, "translation", key_frames, places[keys])
+        animation.add(node, "rotation", key_frames, turns[keys])
+        animation.add(node, "weights", wing_frames, weights)
+        if len(changes := np.flatnonzero(np.diff(sizes[:, 0], prepend=-1))) > 1:
+            # A little early, or a player whose clock rounds down would miss it by a frame.
+            animation.add(node, "scale", np.maximum(changes - _JUMP_FRAMES / 2, 0), sizes[changes], "STEP")
+        nodes.append(node)
+    return nodes
+
+
+def _wings(
+    reel: Reel, wardrobe: _Wardrobe, frames: np.ndarray, tracks: Tracks, onward: Tracks, facts: Facts
+) -> tuple[np.ndarray, np.ndarray]:
+    """The frames of one animal's keys, which may lie between the bake's, and their weights as bytes."""
+    wanted = min(_KEYS_A_BEAT * float(np.quantile(tracks["beat"], 0.9)), _MOST_KEYS_A_SECOND)
+    steps = max(math.ceil(wanted / facts.fps), 1)
+    shares = np.arange(steps, dtype=np.float32) / steps
+    weights = np.stack(
+        [reel.troupe.posed(wardrobe.weights, mixed_rows(tracks, onward, share, facts)) for share in shares],
+        axis=1,
+    )
+    count = (len(frames) - 1) * steps + 1
+    weights = np.rint(255 * weights.reshape(-1, weights.shape[2])[:count].clip(0, 1)).astype(np.uint8)
+    return (frames[:, None] + shares).ravel()[:count], weights
+
+
+def _each_animal(reel: Reel) -> Iterator[tuple[np.ndarray, Tracks]]:
+    """Each one's frames and rows. The spool is read once for as many as fit in memory."""
+    at_once = max(_ROWS_AT_ONCE // len(reel.spool.counts), 1)
+    for first in range(0, len(reel.ids), at_once):
+        ids = reel.ids[first : first + at_once]
+        parts = [
+            rows[slice(*np.searchsorted(rows["id"], [ids[0], ids[-1] + 1]))].copy() for rows in reel.spool
+        ]
+        frames, rows = np.repeat(np.arange(len(parts)), [*map(len, parts)]), np.concatenate(parts)
+        order = np.argsort(rows["id"], kind="stable")
+        for own in np.split(order, np.searchsorted(rows["id"][order], ids[1:])):
+            yield frames[own], columns_of(rows[own])

@@ -1,0 +1,165 @@
+"""A folder for an engine: meshes, textures of poses and of frames, a description, and a player."""
+
+import contextlib
+import itertools
+import json
+import math
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+
+from teem.export import axes
+from teem.export.facts import Facts
+from teem.export.folders import whole_folder
+from teem.export.gltf import Gltf
+from teem.export.packing import SLOT, TEXELS, Packer
+from teem.export.props import with_props
+from teem.export.skins import roughness
+from teem.export.tracks import FORMAT_VERSION, Frames, Tracks, some_rows
+from teem.export.troupes import Troupe, keyframes, suitable_detail, troupes_of
+
+PLAYERS = Path(__file__).parent / "players"
+
+_MOST_TRIANGLES = 4_000_000
+# Only two frames are on the graphics card at a time. WebGL 2 promises 2048 texels a side, which hold a frame
+# of two million animals. Only the poses of the very finest models need more rows than that.
+_TEXTURE_SIDE = 2048
+_PAGE_BYTES = 8 * 2**20
+
+
+class Engine(NamedTuple):
+    name: str
+    """Of the player's folder."""
+    shared_shader: str
+    """What `animal.glsl` is called there."""
+    write_texture: Callable[[Path, np.ndarray], str]
+    """Saves (rows, columns, 4) under a name, to which it adds a suffix, and returns the file's name."""
+
+
+def write_package(path: Path, facts: Facts, frames: Frames, engine: Engine) -> None:
+    with whole_folder(path) as draft, contextlib.ExitStack() as stack:
+        packers = [Packer(troupe, facts, draft, stack) for troupe in troupes_of(facts)]
+        props, frames = with_props(facts, frames)
+        if props:
+            gltf = Gltf(stack.enter_context(tempfile.TemporaryFile(dir=draft)))
+            gltf.save(draft / "habitat.glb", gltf.habitat(props, facts.origin), {})
+        key_count = 0
+        with (draft / "events.json").open("w", encoding="ascii") as events:
+            events.write("[")
+            for frame in keyframes(facts, frames):
+                key_count += 1
+                _write_events(events, frame.events, facts)
+                for packer in packers:
+                    packer.add(frame.groups)
+            events.write("]\n")
+        packers = [packer for packer in packers if packer.troupe.most]
+        levels = suitable_detail([packer.troupe for packer in packers], facts, _MOST_TRIANGLES)
+        description = {
+            "format": "teem package",
+            "version": FORMAT_VERSION,
+            "fps": facts.fps,
+            "frames": key_count - facts.loop,
+            "loop": facts.loop,
+            "origin": facts.origin,
+            "habitat": "habitat.glb" if props else None,
+            "troupes": [
+                {"name": packer.troupe.name, "group": packer.troupe.group.name, "detail": level}
+                | _write_body(packer.troupe, draft / f"troupe{index}", engine)
+                | _write_frames(packer, draft / f"troupe{index}", engine)
+                for index, (packer, level) in enumerate(zip(packers, levels, strict=True))
+            ],
+        }
+        _write_json(draft / "flock.json", description)
+        (draft / engine.shared_shader).write_bytes((PLAYERS / "animal.glsl").read_bytes())
+        for file in (PLAYERS / engine.name).iterdir():
+            (draft / file.name).write_bytes(file.read_bytes())
+
+
+def _write_json(path: Path, data: Any) -> str:
+    path.write_text(json.dumps(data, separators=(",", ":"), allow_nan=False), encoding="ascii")
+    return path.name
+
+
+def _write_events(file: IO[str], events: Tracks, facts: Facts) -> None:
+    """Those who are there from the start are no news."""
+    events = some_rows(events, (events["kind"] != "spawned") | (events["time"] > 0))
+    places = axes.world_points(events["position"], facts.origin).astype(float).round(3)
+    columns = (
+        events["time"].round(5),
+        events["kind"],
+        events["group"],
+        events["id"],
+        events["count"],
+        *places.T,
+    )
+    rows = list(zip(*(column.tolist() for column in columns), strict=True))
+    if rows:
+        file.write(",\n" * (file.tell() > 1) + json.dumps(rows, separators=(",", ":"))[1:-1])
+
+
+def _write_body(troupe: Troupe, stem: Path, engine: Engine) -> dict[str, Any]:
+    table, levels = troupe.table, []
+    for level, mesh in enumerate(table.levels):
+        poses = axes.body_vectors(
+            np.stack([mesh.positions[troupe.clips], mesh.normals[troupe.clips]], axis=3)
+        )
+        texels: np.ndarray = poses.reshape(-1, 3).astype(np.float16)
+        width = _TEXTURE_SIDE * (1 + (len(texels) > _TEXTURE_SIDE**2))
+        texels = np.pad(texels, ((0, -len(texels) % width), (0, 1))).reshape(-1, width, 4)
+        columns = {
+            "positions": poses[0, 0, :, 0],
+            "normals": poses[0, 0, :, 1],
+            "uvs": mesh.uvs,
+            "back_uvs": mesh.back_uvs,
+            "colors": np.column_stack([mesh.colors, mesh.translucency]),
+            "dye": mesh.dye,
+        }
+        arrays = {name: column.astype(float).round(5).ravel().tolist() for name, column in columns.items()}
+        arrays["triangles"] = mesh.triangles.ravel().tolist()
+        levels.append(
+            {
+                "mesh": _write_json(Path(f"{stem}-mesh{level}.json"), arrays),
+                "poses": engine.write_texture(Path(f"{stem}-poses{level}"), texels),
+                "poses_width": width,
+            }
+        )
+    coat = None
+    if table.coat:
+        dye = np.dstack([table.coat.dye, np.full(table.coat.dye.shape[:2], 255, np.uint8)])
+        pictures = {"colors": table.coat.colors, "dye": dye}
+        coat = {name: engine.write_texture(Path(f"{stem}-{name}"), each) for name, each in pictures.items()}
+    return {
+        "reach": table.radius,
+        "roughness": roughness(table),
+        "clips": [table.clip_names[row] for row in troupe.clips],
+        "played_once": sum(1 << clip for clip in np.flatnonzero(troupe.plays_once).tolist()),
+        "poses_per_clip": table.levels[0].positions.shape[1],
+        "coat": coat,
+        "levels": levels,
+    }
+
+
+def _write_frames(packer: Packer, stem: Path, engine: Engine) -> dict[str, Any]:
+    """In pages, each of which is a texture with so many rows for each of its frames."""
+    slots = packer.troupe.most
+    rows = math.ceil(slots * TEXELS / _TEXTURE_SIDE)
+    across = math.ceil(slots / rows)
+    per_page = max(min(_PAGE_BYTES // (rows * across * SLOT.itemsize), _TEXTURE_SIDE // rows), 1)
+    frames, count, pages = iter(packer.spool), len(packer.spool.counts), list[str]()
+    for first in range(0, count, per_page):
+        page = np.zeros((min(per_page, count - first), rows * across), SLOT)
+        for place, texels in zip(page, itertools.islice(frames, len(page)), strict=True):
+            place[: len(texels)] = texels
+        name = Path(f"{stem}-frames{len(pages)}")
+        pages.append(engine.write_texture(name, page.reshape(-1, across * TEXELS, 4)))
+    return {
+        "slots": slots,
+        "frame_size": [across * TEXELS, rows],
+        "frames_per_page": per_page,
+        "pages": pages,
+        "bounds": packer.bounds.tolist(),
+        "lives": packer.lives().tolist(),
+    }

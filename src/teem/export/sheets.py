@@ -1,0 +1,94 @@
+"""A sprite sheet as a PNG, with the JSON that 2D engines read beside it."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from teem.bodies.clips import PLAYED_ONCE
+from teem.errors import TeemError
+from teem.files import PathLike, whole_output
+from teem.locomotion.alighting import gait_of
+from teem.simulation.body import Body
+from teem.simulation.species import Species
+from teem.sprites import sprite_sheet
+from teem.version import __version__
+
+_MOST_SIDE = 16_384  # which is all that graphics cards take
+_SLOW_CLIP_SECONDS = {"idle": 4.0, "peck": 0.9, "walk": 0.4}
+_BLEED_PIXELS = 2
+
+
+def write_sheet(species: Species, body: Body, output: PathLike, **options: Any) -> Path:
+    """`body` is one of the species', and `options` are those of `sprite_sheet`. Returns the JSON's path."""
+    path = Path(output)
+    if path.suffix.lower() != ".png":
+        raise TeemError(f"{path}: a sprite sheet is a PNG; end its name with .png")
+    sheet = sprite_sheet(body, **options)
+    if max(sheet.size) > _MOST_SIDE:
+        raise TeemError(
+            f"{path}: would be {sheet.width} × {sheet.height} pixels, and engines take {_MOST_SIDE} a side; "
+            "lower pixels or phases"
+        )
+    with whole_output(path) as draft, whole_output(path.with_suffix(".json")) as json_draft:
+        Image.fromarray(_bled(np.array(sheet))).save(draft, format="PNG")
+        json_draft.write_text(json.dumps(_described(sheet, path.name, species), indent=1), encoding="utf-8")
+    return path.with_suffix(".json")
+
+
+def _bled(pixels: np.ndarray) -> np.ndarray:
+    """Clear pixels take their neighbors' colors, or an engine's filtering would draw a dark fringe."""
+    has_color = pixels[..., 3] > 0
+    for _ in range(_BLEED_PIXELS):
+        for shift, axis in ((1, 0), (-1, 0), (1, 1), (-1, 1)):
+            takes = ~has_color & np.roll(has_color, shift, axis)
+            pixels[takes, :3] = np.roll(pixels, shift, axis)[takes, :3]
+            has_color |= takes
+    return pixels
+
+
+def _described(sheet: Image.Image, image: str, species: Species) -> dict[str, Any]:
+    """As Aseprite's and TexturePacker's "JSON hash" formats have it, so that readers of either will do."""
+    (width, height), (left, top), clips = (sheet.info[key] for key in ("frame", "pivot", "clips"))
+    count, size = sheet.width // width, {"w": width, "h": height}
+    pivot = {"x": round(left / width, 5), "y": round(top / height, 5)}
+    names = {clip: [f"{clip}_{column}" for column in range(count)] for clip in clips}
+    frames = {
+        name: {
+            "frame": {"x": column * width, "y": row * height, **size},
+            "rotated": False,
+            "trimmed": False,
+            "spriteSourceSize": {"x": 0, "y": 0, **size},
+            "sourceSize": size,
+            "pivot": pivot,
+            "anchor": pivot,
+            "duration": max(round(1000 * _seconds(clip, species) / count), 1),
+        }
+        for row, clip in enumerate(clips)
+        for column, name in enumerate(names[clip])
+    }
+    tags = [
+        {"name": clip, "from": row * count, "to": (row + 1) * count - 1, "direction": "forward"}
+        | ({"repeat": "1"} if clip in PLAYED_ONCE else {})
+        for row, clip in enumerate(clips)
+    ]
+    meta = {
+        "app": "teem",
+        "version": __version__,
+        "image": image,
+        "format": "RGBA8888",
+        "size": {"w": sheet.width, "h": sheet.height},
+        "scale": "1",
+        "frameTags": tags,
+        "metersPerPixel": sheet.info["pixel_size"] * species.scale,
+    }
+    return {"frames": frames, "animations": names, "meta": meta}
+
+
+def _seconds(clip: str, species: Species) -> float:
+    """About how long it lasts in a simulation."""
+    gait = gait_of(species.flight.beat, species.body.length, 1, is_flat=False)
+    own = _SLOW_CLIP_SECONDS | {"take_off": float(gait.take_off_s), "landing": float(gait.landing_s)}
+    return own.get(clip, 1 / (species.flight.beat or 1))

@@ -1,0 +1,79 @@
+"""A body for formats whose triangles look the same from both sides, and whose materials have no dye."""
+
+import io
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from teem.bodies import PosedMesh, PoseTable
+from teem.export.troupes import Troupe
+
+# Of the body's reach. Ray tracers shade two sheets in the same place black.
+_SHEET_THICKNESS = 0.002
+_MOST_COLORS = 16
+_MOST_COAT_TEXELS = 2**24  # of all its colors together
+_MATTE, _GLOSSY = 0.85, 0.3  # roughness
+
+
+class Skin(NamedTuple):
+    """Where the back of a sheet has its own pattern, it has its own triangles too."""
+
+    positions: np.ndarray
+    """(clips, poses, vertices, 3), of the troupe's clips."""
+    normals: np.ndarray
+    uvs: np.ndarray
+    sources: np.ndarray
+    """Each vertex's row in `mesh`."""
+    mesh: PosedMesh
+    two_sided: np.ndarray
+    one_sided: np.ndarray
+    """Both are (n, 3) triangles."""
+
+    def colored(self, color: np.ndarray) -> np.ndarray:
+        """(vertices, 3) in linear light."""
+        return linear(self.mesh.colored(color)[self.sources])
+
+
+def skin_of(troupe: Troupe, level: int) -> Skin:
+    mesh = troupe.table.levels[level]
+    is_sheet = (mesh.uvs != mesh.back_uvs).any(axis=1)[mesh.triangles].any(axis=1)
+    fronts, places = np.unique(mesh.triangles[is_sheet], return_inverse=True)
+    count = len(mesh.uvs)
+    sources = np.append(np.arange(count), fronts).astype(int)
+    positions, normals = (each[troupe.clips][:, :, sources] for each in (mesh.positions, mesh.normals))
+    lengths = np.linalg.norm(normals, axis=-1, keepdims=True)
+    normals = np.where(lengths > 0.5, normals / np.maximum(lengths, 0.5), np.array([0, 0, 1], np.float32))
+    normals[:, :, count:] *= -1
+    positions[:, :, count:] += np.float32(_SHEET_THICKNESS * troupe.table.radius) * normals[:, :, count:]
+    one_sided = np.vstack([mesh.triangles[is_sheet], count + places.reshape(-1, 3)[:, ::-1]])
+    uvs = np.vstack([mesh.uvs, mesh.back_uvs[fronts]])
+    return Skin(positions, normals, uvs, sources, mesh, mesh.triangles[~is_sheet], one_sided)
+
+
+def most_colors(table: PoseTable) -> int:
+    texels = table.coat.dye[..., 0].size if table.coat else 1
+    return max(min(_MOST_COLORS, _MOST_COAT_TEXELS // texels), 1)
+
+
+def has_holes(table: PoseTable) -> bool:
+    return bool(table.coat and table.coat.colors[..., 3].min() < 128)
+
+
+def roughness(table: PoseTable) -> float:
+    return round(_MATTE + (_GLOSSY - _MATTE) * table.gloss, 3)
+
+
+def linear(colors: np.ndarray) -> np.ndarray:
+    """From sRGB. A fourth channel is alpha, and stays as it is."""
+    light = np.array(colors, np.float32).clip(0, 1)
+    shown = light[..., :3]
+    light[..., :3] = np.where(shown <= 0.04045, shown / 12.92, ((shown + 0.055) / 1.055) ** 2.4)
+    return light.clip(0, 1)
+
+
+def png(pixels: np.ndarray) -> bytes:
+    is_opaque = pixels.shape[2] == 4 and pixels[..., 3].min() == 255
+    file = io.BytesIO()
+    Image.fromarray(pixels[..., :3] if is_opaque else pixels).save(file, format="PNG", compress_level=4)
+    return file.getvalue()

@@ -1,0 +1,318 @@
+"""A bake as USD: a PointInstancer for each troupe, whose prototypes are its poses in each of a few colors."""
+
+import contextlib
+import hashlib
+import itertools
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from teem.errors import TeemError
+from teem.export.between import links
+from teem.export.facts import Facts
+from teem.export.folders import whole_folder
+from teem.export.props import Prop, with_props
+from teem.export.skins import has_holes, linear, most_colors, png, roughness, skin_of
+from teem.export.tracks import FORMAT_VERSION, Frames, Tracks, counterparts, some_rows
+from teem.export.troupes import Reel, columns_of, keyframes, nearest_colors, suitable_detail, troupes_of
+from teem.files import whole_output
+
+try:
+    from pxr import Gf, Sdf, Tf, Usd, UsdGeom, UsdShade, Vt
+except ImportError:
+    raise TeemError("USD needs a library that isn't installed; run `pip install usd-core`") from None
+
+_MOST_TRIANGLES = 100_000_000  # Renderers instance them.
+_MOST_COLORS = 8
+_POSES = 16  # of each clip
+_ROWS_BETWEEN_SAVES = 500_000  # A binary layer forgets the values that it has saved.
+_HABITAT_ROUGHNESS = 0.9
+_TYPES = Sdf.ValueTypeNames
+
+
+def write_usd(path: Path, facts: Facts, frames: Frames) -> None:
+    with whole_output(path) as draft, contextlib.ExitStack() as stack:
+        reels = [Reel(troupe, path.parent, stack) for troupe in troupes_of(facts)]
+        props, frames = with_props(facts, frames)
+        binary = draft.with_suffix(".part.usdc")
+        stack.callback(binary.unlink, missing_ok=True)
+        textures = _Textures(path, stack)
+        key_count = 0
+        for frame in keyframes(facts, frames):
+            key_count += 1
+            for reel in reels:
+                reel.add(frame.groups)
+        try:
+            _compose(binary, facts, key_count, [reel for reel in reels if len(reel.ids)], props, textures)
+            if path.suffix.lower() != ".usda":
+                binary.replace(draft)
+            elif not Sdf.Layer.OpenAsAnonymous(str(binary)).Export(str(draft)):
+                raise OSError("the text could not be saved")
+        except Tf.ErrorException as error:
+            raise OSError(error.args[0].commentary) from error
+
+
+class _Textures:
+    """USD holds no pictures, so they go in a folder beside it."""
+
+    def __init__(self, path: Path, stack: contextlib.ExitStack) -> None:
+        self._path, self._stack = path.with_name(f"{path.name}.textures"), stack
+        self._draft: Path | None = None
+
+    def add(self, pixels: np.ndarray) -> str:
+        self._draft = self._draft or self._stack.enter_context(whole_folder(self._path))
+        file = self._draft / f"{hashlib.sha256(pixels.tobytes()).hexdigest()[:16]}.png"
+        if not file.exists():
+            file.write_bytes(png(pixels))
+        return f"./{self._path.name}/{file.name}"
+
+
+def _compose(
+    path: Path, facts: Facts, key_count: int, reels: list[Reel], props: list[Prop], textures: _Textures
+) -> None:
+    stage = Usd.Stage.CreateNew(str(path))
+    UsdGeom.SetStageUpAxis(stage, UsdGeom.Tokens.z)
+    UsdGeom.SetStageMetersPerUnit(stage, 1)
+    stage.SetFramesPerSecond(facts.fps)
+    stage.SetTimeCodesPerSecond(facts.fps)
+    stage.SetStartTimeCode(0)
+    stage.SetEndTimeCode(key_count - 1)
+    about = {"version": FORMAT_VERSION, "loop": facts.loop, "origin": Gf.Vec3d(*facts.origin)}
+    stage.GetRootLayer().customLayerData = {"teem": about}
+    root = UsdGeom.Xform.Define(stage, "/flock").GetPrim()
+    stage.SetDefaultPrim(root)
+    levels = suitable_detail([reel.troupe for reel in reels], facts, _MOST_TRIANGLES)
+    for reel, level in zip(reels, levels, strict=True):
+        instancer = UsdGeom.PointInstancer.Define(stage, _free_path(root, reel.troupe.name))
+        instancer.GetPrim().SetCustomDataByKey("teem:group", reel.troupe.group.name)
+        palette = reel.palette(min(most_colors(reel.troupe.table), _MOST_COLORS))
+        looks = _animate(instancer, reel, palette, facts)
+        _define_prototypes(instancer, reel, level, palette, looks, textures)
+    if props:
+        _define_habitat(
+            UsdGeom.Xform.Define(stage, _free_path(root, "habitat")).GetPrim(), props, facts, textures
+        )
+    _save(stage)
+
+
+def _save(stage: Any) -> None:
+    if not stage.GetRootLayer().Save():
+        raise OSError("the layer could not be saved")
+
+
+def _free_path(parent: Any, text: str) -> Any:
+    name = Tf.MakeValidIdentifier(text)
+    names = itertools.chain([name], (f"{name}_{number}" for number in itertools.count(2)))
+    return parent.GetPath().AppendChild(next(each for each in names if not parent.GetChild(each)))
+
+
+def _animate(instancer: Any, reel: Reel, palette: np.ndarray, facts: Facts) -> list[int]:
+    """Returns the codes of the looks that were used, in the order of the prototypes."""
+    looks, unsaved = dict[int, int](), 0
+    frames = map(columns_of, reel.spool)
+    for time, (tracks, following) in enumerate(itertools.pairwise(itertools.chain(frames, [None]))):
+        assert tracks is not None
+        codes, places = np.unique(_look_codes(reel, tracks, palette), return_inverse=True)
+        numbers = np.array([looks.setdefault(code, len(looks)) for code in codes.tolist()], np.int32)
+        positions = (tracks["position"] - facts.origin).astype(np.float32)
+        velocities, spins = _motion(tracks, following or tracks, facts)
+        reach = reel.troupe.table.radius * tracks["size"].max(initial=0)
+        reach += np.abs(velocities).max(initial=0) / facts.fps
+        corners = (
+            [positions.min(axis=0) - reach, positions.max(axis=0) + reach]
+            if len(positions)
+            else np.zeros((2, 3))
+        )
+        samples = {
+            instancer.CreateIdsAttr(): Vt.Int64Array.FromNumpy(np.ascontiguousarray(tracks["id"])),
+            instancer.CreateProtoIndicesAttr(): Vt.IntArray.FromNumpy(numbers[places]),
+            instancer.CreatePositionsAttr(): _vectors(positions),
+            instancer.CreateOrientationsAttr(): Vt.QuathArray.FromNumpy(
+                tracks["orientation"].astype(np.float16)
+            ),
+            instancer.CreateScalesAttr(): _vectors(tracks["size"][:, None].repeat(3, axis=1)),
+            instancer.CreateVelocitiesAttr(): _vectors(velocities),
+            instancer.CreateAngularVelocitiesAttr(): _vectors(spins),
+            instancer.CreateExtentAttr(): _vectors(corners),
+        }
+        for attribute, value in samples.items():
+            attribute.Set(value, time)
+        if (unsaved := unsaved + len(positions)) > _ROWS_BETWEEN_SAVES:
+            _save(instancer.GetPrim().GetStage())
+            unsaved = 0
+    return list(looks)
+
+
+def _motion(tracks: Tracks, following: Tracks, facts: Facts) -> tuple[np.ndarray, np.ndarray]:
+    """Meters and degrees a second up to the next frame. With these USD mixes no rows of different animals."""
+    rows, stays = counterparts(tracks["id"], following["id"])
+    after = some_rows(following, rows) if stays.any() else tracks
+    rate = facts.fps * (stays & links(tracks, after, facts).travels)[:, None]
+    old, new = tracks["orientation"], after["orientation"]
+    # The turn from one to the other, about the world's axes.
+    axis = old[:, 3:] * new[:, :3] - new[:, 3:] * old[:, :3] - np.cross(new[:, :3], old[:, :3])
+    sine = np.linalg.norm(axis, axis=1, keepdims=True)
+    degrees = np.degrees(2 * np.arctan2(sine, np.einsum("ij,ij->i", old, new)[:, None]))
+    return (after["position"] - tracks["position"]) * rate, axis / np.maximum(sine, 1e-12) * degrees * rate
+
+
+def _look_shape(reel: Reel, palette: np.ndarray) -> tuple[int, ...]:
+    """A look is a clip, another that is half mixed in or else the same, a pose and a color."""
+    return len(reel.troupe.clips), len(reel.troupe.clips), _POSES, len(palette)
+
+
+def _look_codes(reel: Reel, tracks: Tracks, palette: np.ndarray) -> np.ndarray:
+    clip, other = tracks["clip"], np.where(tracks["blend"] > 0.25, tracks["blend_clip"], tracks["clip"])
+    pose = np.rint(tracks["phase"] * (_POSES - reel.troupe.plays_once[clip])).astype(int) % _POSES
+    look = np.minimum(clip, other), np.maximum(clip, other), pose, nearest_colors(tracks["color"], palette)
+    return np.ravel_multi_index(look, _look_shape(reel, palette))
+
+
+def _define_prototypes(
+    instancer: Any, reel: Reel, level: int, palette: np.ndarray, looks: list[int], textures: _Textures
+) -> None:
+    troupe, stage, home = reel.troupe, instancer.GetPrim().GetStage(), instancer.GetPath()
+    table, skin = troupe.table, skin_of(troupe, level)
+    triangles = np.vstack([skin.two_sided, skin.one_sided])
+    materials = [
+        _material(
+            stage,
+            home.AppendPath(f"materials/color_{shade}"),
+            textures.add(table.coat.colored(color)) if table.coat else None,
+            roughness(table),
+            cutoff=0.5 if has_holes(table) else None,
+        )
+        for shade, color in enumerate(palette)
+    ]
+    UsdGeom.Scope.Define(stage, home.AppendChild("materials"))
+    UsdGeom.Scope.Define(stage, home.AppendChild("prototypes"))
+    paths = []
+    # A binary layer stores equal arrays once, so each prototype can be whole in itself.
+    for clip, other, pose, shade in zip(*np.unravel_index(looks, _look_shape(reel, palette)), strict=True):
+        phase = min(pose / (_POSES - troupe.plays_once[clip]), 1)
+        moment = {"clip": clip, "blend_clip": other, "blend": np.float32(0.5), "phase": np.float32(phase)}
+        tracks = {name: np.array([value]) for name, value in moment.items()}
+        positions, normals = (troupe.posed(each, tracks)[0] for each in (skin.positions, skin.normals))
+        normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-6)
+        name = "_".join(dict.fromkeys(table.clip_names[troupe.clips[each]] for each in (clip, other)))
+        paths.append(home.AppendPath(f"prototypes/{Tf.MakeValidIdentifier(name)}_{pose}_color_{shade}"))
+        uvs = skin.uvs if table.coat else None
+        mesh = _mesh(stage, paths[-1], positions, normals, triangles, uvs, skin.colored(palette[shade]))
+        UsdShade.MaterialBindingAPI.Apply(mesh.GetPrim()).Bind(materials[shade])
+    instancer.CreatePrototypesRel().SetTargets(paths)
+
+
+def _define_habitat(parent: Any, props: list[Prop], facts: Facts, textures: _Textures) -> None:
+    stage = parent.GetStage()
+    for number, (name, surface, placings) in enumerate(props):
+        home = parent.GetPath().AppendChild(f"{name}_{number}")
+        placings = placings.copy()
+        placings[:, :3, 3] -= facts.origin
+        if len(placings) == 1:
+            UsdGeom.Xform.Define(stage, home).AddTransformOp().Set(Gf.Matrix4d(placings[0].T.tolist()))
+        else:
+            _scatter(UsdGeom.PointInstancer.Define(stage, home), placings)
+        tint = linear(np.array(surface.color))
+        colors = tint[None, :3] * (1 if surface.colors is None else linear(surface.colors[:, :3]))
+        mesh = _mesh(stage, home.AppendChild("mesh"), *surface[:2], surface.faces, surface.uvs, colors)
+        material = _material(
+            stage,
+            home.AppendPath("mesh/material"),
+            None if surface.texture is None else textures.add(surface.texture),
+            _HABITAT_ROUGHNESS,
+            cutoff=surface.alpha_cutoff if surface.alpha_mode == "mask" else None,
+            tint=(*tint[:3].tolist(), float(tint[3]) if surface.alpha_mode == "blend" else 1.0),
+            wrap=surface.wrap,
+        )
+        UsdShade.MaterialBindingAPI.Apply(mesh.GetPrim()).Bind(material)
+
+
+def _scatter(instancer: Any, placings: np.ndarray) -> None:
+    """Plants, which are only turned about Z and scaled."""
+    halves = np.arctan2(placings[:, 1, 0], placings[:, 0, 0]) / 2
+    turns = np.column_stack([0 * halves, 0 * halves, np.sin(halves), np.cos(halves)])
+    instancer.CreatePrototypesRel().SetTargets([instancer.GetPath().AppendChild("mesh")])
+    instancer.CreateProtoIndicesAttr(Vt.IntArray(len(placings), 0))
+    instancer.CreatePositionsAttr(_vectors(placings[:, :3, 3]))
+    instancer.CreateOrientationsAttr(Vt.QuathArray.FromNumpy(turns.astype(np.float16)))
+    instancer.CreateScalesAttr(_vectors(placings[:, 2, 2, None].repeat(3, axis=1)))
+
+
+def _vectors(rows: Any) -> Any:
+    return Vt.Vec3fArray.FromNumpy(np.ascontiguousarray(rows, np.float32))
+
+
+def _mesh(
+    stage: Any,
+    path: Any,
+    positions: np.ndarray,
+    normals: np.ndarray,
+    triangles: np.ndarray,
+    uvs: np.ndarray | None,
+    colors: np.ndarray,
+) -> Any:
+    mesh = UsdGeom.Mesh.Define(stage, path)
+    mesh.CreateSubdivisionSchemeAttr(UsdGeom.Tokens.none)
+    mesh.CreateDoubleSidedAttr(True)
+    mesh.CreatePointsAttr(_vectors(positions))
+    mesh.CreateExtentAttr(_vectors([positions.min(axis=0), positions.max(axis=0)]))
+    mesh.CreateNormalsAttr(_vectors(normals))
+    mesh.CreateFaceVertexCountsAttr(Vt.IntArray.FromNumpy(np.full(len(triangles), 3, np.int32)))
+    mesh.CreateFaceVertexIndicesAttr(Vt.IntArray.FromNumpy(triangles.astype(np.int32).ravel()))
+    mesh.CreateDisplayColorPrimvar("vertex" if len(colors) > 1 else "constant").Set(_vectors(colors))
+    if uvs is not None:
+        from_bottom = np.ascontiguousarray(uvs * (1, -1) + (0, 1), np.float32)
+        places = UsdGeom.PrimvarsAPI(mesh).CreatePrimvar("st", _TYPES.TexCoord2fArray, "vertex")
+        places.Set(Vt.Vec2fArray.FromNumpy(from_bottom))
+    return mesh
+
+
+def _material(
+    stage: Any,
+    path: Any,
+    texture: str | None,
+    rough: float,
+    *,
+    cutoff: float | None,
+    tint: tuple[float, ...] = (1.0, 1.0, 1.0, 1.0),
+    wrap: tuple[str, str] = ("clamp", "clamp"),
+) -> Any:
+    """It shows its texture times the tint, or else the mesh's own colors."""
+
+    def shader(name: str, kind: str, **inputs: tuple[Any, Any]) -> Any:
+        node = UsdShade.Shader.Define(stage, path.AppendChild(name))
+        node.CreateIdAttr(kind)
+        for key, (value_type, value) in inputs.items():
+            slot = node.CreateInput(key, value_type)
+            (slot.ConnectToSource if isinstance(value, UsdShade.Output) else slot.Set)(value)
+        return node
+
+    material, alpha = UsdShade.Material.Define(stage, path), tint[3]
+    if texture:
+        places = shader("places", "UsdPrimvarReader_float2", varname=(_TYPES.String, "st"))
+        picture = shader(
+            "picture",
+            "UsdUVTexture",
+            file=(_TYPES.Asset, texture),
+            sourceColorSpace=(_TYPES.Token, "sRGB"),
+            st=(_TYPES.Float2, places.CreateOutput("result", _TYPES.Float2)),
+            scale=(_TYPES.Float4, tint),
+            wrapS=(_TYPES.Token, wrap[0]),
+            wrapT=(_TYPES.Token, wrap[1]),
+        )
+        color = picture.CreateOutput("rgb", _TYPES.Float3)
+        alpha = alpha if cutoff is None else picture.CreateOutput("a", _TYPES.Float)
+    else:
+        paint = shader("paint", "UsdPrimvarReader_float3", varname=(_TYPES.String, "displayColor"))
+        color = paint.CreateOutput("result", _TYPES.Float3)
+    surface = shader(
+        "surface",
+        "UsdPreviewSurface",
+        diffuseColor=(_TYPES.Color3f, color),
+        roughness=(_TYPES.Float, rough),
+        opacity=(_TYPES.Float, alpha),
+        opacityThreshold=(_TYPES.Float, cutoff or 0.0),
+    )
+    material.CreateSurfaceOutput().ConnectToSource(surface.CreateOutput("surface", _TYPES.Token))
+    return material

@@ -1,0 +1,134 @@
+"""The real programs that open the exports. `make test-engines` installs them."""
+
+import contextlib
+import functools
+import http.server
+import json
+import os
+import shutil
+import subprocess
+import threading
+from pathlib import Path
+
+import numpy as np
+from baking import FPS, JUDGES, z_up
+
+HERE = Path(__file__).parent
+PIXELS, FIELD_OF_VIEW = 320, 30.0
+PROJECT = f"""config_version=5
+[display]
+window/size/viewport_width={PIXELS}
+window/size/viewport_height={PIXELS}
+"""
+EXPORT_PRESET = """[preset.0]
+name="game"
+platform="Linux"
+runnable=true
+export_filter="all_resources"
+include_filter=""
+exclude_filter=""
+[preset.0.options]
+binary_format/architecture="x86_64"
+"""
+# As docs/gltf.md advises. Godot's optimizer would thin the keys.
+GLB_IMPORT = """[remap]
+importer="scene"
+[params]
+_subresources={"nodes": {"PATH:AnimationPlayer": {"optimizer/enabled": false}}}
+"""
+PAGE = """<!doctype html><link rel="icon" href="data:,"><script type="importmap">{"imports": {
+"three": "./node_modules/three/build/three.module.js", "three/addons/": "./node_modules/three/examples/jsm/"}}
+</script>"""
+
+
+def run(*command, folder=None):
+    done = subprocess.run([*map(str, command)], cwd=folder, capture_output=True, text=True, timeout=600)
+    said = done.stdout + done.stderr
+    assert done.returncode == 0, said
+    return said
+
+
+def run_godot(*arguments):
+    program = os.environ.get("TEEM_GODOT") or shutil.which("godot") or JUDGES / "godot" / "godot"
+    screen = () if "--headless" in arguments else ("xvfb-run", "-a")
+    said = run(*screen, program, "--audio-driver", "Dummy", *arguments)
+    assert "ERROR" not in said, said[said.find("ERROR") :][:2000]
+
+
+def godot_project(export):
+    """The export, dropped into a folder deep in a new project, which the editor then opens."""
+    project = export.with_name("project")
+    (project / "assets" / "birds").mkdir(parents=True)
+    export.rename(project / "assets" / "birds" / export.name)
+    if export.suffix == ".glb":
+        (project / "assets" / "birds" / f"{export.name}.import").write_text(GLB_IMPORT)
+    (project / "project.godot").write_text(PROJECT)
+    run_godot("--headless", "--path", project, "--import")
+    return project, f"res://assets/birds/{export.name}"
+
+
+def godot(export, moments, far, renderer):
+    """As a player gets it: in an exported game, with the usual export settings."""
+    project, file = godot_project(export)
+    (project / "export_presets.cfg").write_text(EXPORT_PRESET)
+    pack = export.with_name("game.pck")
+    run_godot("--headless", "--path", project, "--export-pack", "game", pack)
+    job = _job(export, _in_y_up(moments), far, file=file if export.suffix == ".glb" else f"{file}/flock.tscn")
+    run_godot("--main-pack", pack, "--rendering-method", renderer, "--script", HERE / "judge.gd", "--", job)
+    return _report(export, z_up)
+
+
+def three(export, moments, far):
+    (export.parent / "index.html").write_text(PAGE)
+    with served(export.parent) as page:
+        browse(export, _in_y_up(moments), far, file=f"/{export.name}", page=page)
+    return _report(export, z_up)
+
+
+def browse(export, moments, far, **more):
+    job = _job(export, moments, far, judges=str(JUDGES), chromium=shutil.which("chromium"), **more)
+    run("node", HERE / "judge.mjs", job)
+
+
+def blender(export, moments, far):
+    python = os.environ.get("TEEM_BPY_PYTHON") or JUDGES / "bpy" / "bin" / "python"
+    run(python, "-I", HERE / "judge_blender.py", _job(export, moments, far, file=str(export)))
+    return _report(export, np.array)
+
+
+class _Quiet(http.server.SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@contextlib.contextmanager
+def served(folder):
+    (folder / "node_modules").symlink_to(JUDGES / "node_modules")
+    with http.server.ThreadingHTTPServer(
+        ("127.0.0.1", 0), functools.partial(_Quiet, directory=folder)
+    ) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/"
+        finally:
+            server.shutdown()
+
+
+def _in_y_up(moments):
+    def turned(x, y, z):
+        return [x, z, -y]
+
+    return [each | {key: turned(*each[key]) for key in {"eye", "target"} & each.keys()} for each in moments]
+
+
+def _job(export, moments, far, **more):
+    job, report = export.with_name("job.json"), export.with_name("report.json")
+    lens = {"pixels": PIXELS, "field_of_view": FIELD_OF_VIEW, "far": far, "fps": FPS}
+    job.write_text(json.dumps({"moments": moments, "report": str(report), **lens, **more}))
+    return job
+
+
+def _report(export, to_z_up):
+    report = json.loads(export.with_name("report.json").read_text(encoding="utf-8"))
+    moments = [{int(animal): to_z_up(rows) for animal, rows in each.items()} for each in report["moments"]]
+    return moments, report.get("events")

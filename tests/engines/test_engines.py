@@ -1,0 +1,182 @@
+"""Each export, opened by the real program. Its pictures are left in out/engines, to be looked at."""
+
+import functools
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from baking import FPS, assert_same_animals, edited, own_vertices, rows_of, shown, showpiece
+from engines import programs
+from engines.programs import FIELD_OF_VIEW, PIXELS
+from filming import project
+from flocking import only
+from PIL import Image, ImageDraw, ImageFilter
+
+import teem
+
+PICTURES = Path(__file__).parents[2] / "out" / "engines"
+JUDGES = {
+    "godot-forward": (".godot", functools.partial(programs.godot, renderer="forward_plus")),
+    "godot-compatibility": (".godot", functools.partial(programs.godot, renderer="gl_compatibility")),
+    "godot-glb": (".glb", functools.partial(programs.godot, renderer="gl_compatibility")),
+    "three": (".three", programs.three),
+    "three-glb": (".glb", programs.three),
+    "blender-glb": (".glb", programs.blender),
+    "blender-usd": (".usdc", programs.blender),
+}
+PACKAGES = ["godot-compatibility", "three"]
+PORTRAIT_FRAMES = (30, 31, 32, 80)
+HUES = {0: (1, 0, 0), 1: (0, 0, 1), 2: (1, 0.4, 0), 3: (1, 0.4, 0)}
+
+
+@pytest.fixture(scope="module")
+def shot(tmp_path_factory):
+    return showpiece(tmp_path_factory.mktemp("shot") / "shot.npz")
+
+
+def opened(judge, bake, folder, moments, far=20.0, **options):
+    suffix, program = JUDGES[judge]
+    teem.bake(bake, folder / f"flock{suffix}", **options)
+    return program(folder / f"flock{suffix}", moments, far)
+
+
+def portrait(baked, frame, animal, picture):
+    """A moment that looks at one animal, and the outline that the bake says it has."""
+    place, forward, up = shown(baked, frame)[animal]
+    vertices, triangles = own_vertices(baked, rows_of(baked, frame)[animal])
+    corners = place + vertices @ [forward, np.cross(up, forward) / np.linalg.norm(up), up]
+    body = baked["body_of_kind"][baked["group"][rows_of(baked, frame)[animal]], 0]
+    reach = max(baked[f"bodies/{body}/span"], baked[f"bodies/{body}/length"])
+    # Engines hold a camera's place in 32 bits.
+    eye, target = np.float32([place + reach * np.array([1.0, -1.3, 1.7]), place]).tolist()
+    pixels = project(
+        teem.Camera(position=eye, target=target, field_of_view=FIELD_OF_VIEW), corners, (PIXELS,) * 2
+    )
+    outline = Image.new("L", (PIXELS, PIXELS))
+    for triangle in pixels[triangles]:
+        ImageDraw.Draw(outline).polygon(triangle.ravel().tolist(), 255)
+    return {"time": frame / FPS, "eye": eye, "target": target, "picture": str(picture)}, outline
+
+
+def seen_in(picture):
+    """Where something covers the green or clear background, and the picture's colors."""
+    pixels = np.asarray(Image.open(picture).convert("RGBA")).astype(int)
+    return (pixels[..., 3] > 127) & (np.abs(pixels[..., :3] - (0, 255, 0)).sum(axis=2) > 30), pixels[..., :3]
+
+
+def misfit(seen, outline, slack):
+    """The share of either shape that lies more than so many pixels outside the other."""
+    shapes = Image.fromarray(seen.astype(np.uint8) * 255), outline
+    wide = [np.asarray(each.filter(ImageFilter.MaxFilter(2 * slack + 1))) > 0 for each in shapes]
+    return max((seen & ~wide[1]).sum(), ((np.asarray(outline) > 0) & ~wide[0]).sum()) / max(seen.sum(), 1)
+
+
+def keep(name, pictures, columns):
+    sheet = Image.new("RGB", (columns * PIXELS, -(-len(pictures) // columns) * PIXELS), "#b4cde6")
+    for index, picture in enumerate(pictures):
+        mask = Image.fromarray(seen_in(picture)[0])
+        sheet.paste(Image.open(picture), (index % columns * PIXELS, index // columns * PIXELS), mask)
+    PICTURES.mkdir(parents=True, exist_ok=True)
+    sheet.save(PICTURES / f"{name}.png")
+
+
+@pytest.mark.parametrize("judge", JUDGES)
+def test_it_shows_what_was_baked(judge, shot, tmp_path):
+    baked, is_usd = dict(np.load(shot)), judge.endswith("usd")
+    frames = np.arange(0, len(baked["time"]) - 0.9, 0.5)
+    sittings = [(frame, animal) for animal in HUES for frame in PORTRAIT_FRAMES]
+    portraits = [portrait(baked, *each, tmp_path / f"{index}.png") for index, each in enumerate(sittings)]
+    moments = [{"time": frame / FPS} for frame in frames] + [moment for moment, _ in portraits]
+    found, events = opened(judge, shot, tmp_path, moments)
+    keep(judge, [moment["picture"] for moment, _ in portraits], len(PORTRAIT_FRAMES))
+
+    # Blender gives no ids for instances. The ordinary suite reads those with USD's own library.
+    for frame, animals in zip(() if is_usd else frames, found, strict=False):
+        assert_same_animals(animals, shown(baked, frame))
+    slack = 12 if is_usd else 5  # USD has 16 poses to a beat, and nothing between them
+    for (_, animal), (moment, outline) in zip(sittings, portraits, strict=True):
+        seen, colors = seen_in(moment["picture"])
+        assert misfit(seen, outline, slack) < 0.03, moment["picture"]
+        brightness = colors[seen].max(axis=1)
+        assert np.quantile(brightness, 0.9) > 90 and brightness.std() > 8, "it is lit, and not flat"
+        hues = colors[seen] / np.maximum(brightness, 1)[:, None]
+        assert (np.abs(hues - HUES[animal]).max(axis=1) < 0.4).mean() > 0.15, moment["picture"]
+    first, second = portraits[:2]
+    assert misfit(seen_in(first[0]["picture"])[0], second[1], slack) > 0.1, "the wings have moved"
+    if judge in PACKAGES:
+        assert [each[1:] for each in events if each[0] == "removed"] == [
+            ["others", each] for each in (4, 6, 8)
+        ]
+
+
+@pytest.mark.parametrize("judge", [*PACKAGES, "three-glb", "godot-glb"])
+def test_a_loop_runs_through_its_seam(judge, tmp_path):
+    teem.behavior(lambda animals: teem.Steer(turn=90), name="round_in_four_seconds")
+    world = teem.World()
+    world.add(only(round_in_four_seconds=1), positions=[[0, 0, 9]])
+    world.run(2)
+    teem.bake(world, tmp_path / "loop.npz", seconds=4, fps=FPS)
+    edited(tmp_path / "loop.npz", loop=True)
+    baked, frames = dict(np.load(tmp_path / "loop.npz")), [118.5, 119, 119.25, 119.75, 120.5, 241]
+    assert baked["orientation"][0] @ baked["orientation"][-1] < -0.9, "the seam turns the quaternion over"
+    found, _ = opened(judge, tmp_path / "loop.npz", tmp_path, [{"time": frame / FPS} for frame in frames])
+    for frame, animals in zip(frames, found, strict=True):
+        assert_same_animals(animals, shown(baked, frame))
+
+
+@pytest.mark.parametrize("judge", PACKAGES)
+def test_a_package_draws_forty_thousand_over_several_pages(judge, tmp_path):
+    world, lattice = teem.World(), np.mgrid[:200, :200, :1].reshape(3, -1).T * 1.5
+    world.add(only(), positions=lattice, velocities=(10, 0, 0), body={"color": "red"})
+    teem.bake(world, tmp_path / "many.npz", seconds=0.7, fps=FPS)
+    baked = dict(np.load(tmp_path / "many.npz"))
+    frames, last = (20, 0, 6), len(lattice) - 1
+    portraits = [portrait(baked, frame, last, tmp_path / f"{frame}.png") for frame in frames]
+    found, _ = opened(judge, tmp_path / "many.npz", tmp_path, [moment for moment, _ in portraits], far=1.5)
+    keep(f"{judge}-many", [moment["picture"] for moment, _ in portraits], len(frames))
+    for frame, animals, (moment, outline) in zip(frames, found, portraits, strict=True):
+        places = np.array([animals[each][0] for each in range(len(lattice))])
+        assert np.abs(places - baked["position"].reshape(-1, len(lattice), 3)[frame]).max() < 1e-3
+        assert misfit(seen_in(moment["picture"])[0], outline, 25) < 0.05  # for so many, the body is coarse
+
+
+@pytest.mark.parametrize("judge", [*PACKAGES, "blender-glb", "blender-usd"])
+def test_the_habitat_lines_up_with_the_animals(judge, tmp_path):
+    tower = teem.Box((4, 4, 20), at=(5030, 20, 10), color="#0000ff")
+    world = teem.World(teem.Habitat(teem.Terrain.flat(size=12_000), solids=tower))
+    world.add(only(), positions=[[5030, 12, 15]], velocities=[[10, 0, 0]], body={"color": "red"}, scale=3)
+    moment = {"time": 0, "eye": [30, 6, 15.8], "target": [30, 12, 15], "picture": str(tmp_path / "view.png")}
+    opened(judge, world, tmp_path, [moment], far=300.0, seconds=0.1, habitat=True, origin=(5000, 0, 0))
+    keep(f"{judge}-habitat", [moment["picture"]], 1)
+    seen, colors = seen_in(moment["picture"])
+    middle = PIXELS // 2
+    assert [colors[middle, middle].argmax(), colors[middle // 2, middle].argmax()] == [0, 2]
+    assert seen[-5, 5] and not seen[5, 5] and colors[-5, 5].argmax() == 1
+
+
+def test_the_demos_run_as_they_come(tmp_path):
+    world = teem.World(seed=1)
+    world.add("pigeon", count=150, at=(0, 0, 30), radius=4)
+    teem.bake(world, tmp_path / "shot.npz", seconds=2)
+    for name in ("flock.three", "flock.godot"):
+        teem.bake(tmp_path / "shot.npz", tmp_path / name)
+    with programs.served(tmp_path / "flock.three") as page:
+        programs.browse(tmp_path / "flock.three", [], 0, page=page, screenshot=str(tmp_path / "three.png"))
+    project_folder, package = programs.godot_project(tmp_path / "flock.godot")
+    film = (
+        "--write-movie",
+        tmp_path / "godot.png",
+        "--quit-after",
+        4,
+        "--rendering-method",
+        "gl_compatibility",
+    )
+    programs.run_godot("--path", project_folder, *film, f"{package}/demo.tscn")
+    shutil.copy(max(tmp_path.glob("godot*.png")), tmp_path / "godot.png")
+    keep("demos", [tmp_path / "three.png", tmp_path / "godot.png"], 2)
+    for name in ("three.png", "godot.png"):
+        middle = seen_in(tmp_path / name)[1][
+            PIXELS // 2 - 20 : PIXELS // 2 + 20, PIXELS // 2 - 20 : PIXELS // 2 + 20
+        ]
+        assert np.ptp(middle, axis=1).max() > 25, "an animal stands out against the sky"
