@@ -60,14 +60,15 @@ def showpiece(file):
     return file
 
 
-def shown(baked, moment):
+def shown(baked, moment, ids=None):
     """By id, rows of place, forward and up, the last two as long as the size, `moment` frames in."""
     count, whole = len(baked["time"]), math.floor(moment)
     before, after = (
         rows_of(baked, each % count if baked["loop"] else min(each, count - 1)) for each in (whole, whole + 1)
     )
     found = {}
-    for animal, row in before.items():
+    for animal in ids or before:
+        row = before[animal]
         rows = [row, after.get(animal, row)]
         turn = Slerp([0, 1], Rotation.from_quat(baked["orientation"][rows]))(moment - whole)
         place = np.array([1 + whole - moment, moment - whole]) @ baked["position"][rows] - baked["origin"]

@@ -56,7 +56,7 @@ async function inPage(job) {
     report.pictures.push([picture, renderer.domElement.toDataURL().split(",")[1]]);
   }
   flock.dispose?.();
-  return report;
+  return JSON.stringify(report); // many times as fast as Playwright's own copying
 }
 
 const quiet = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
@@ -75,7 +75,7 @@ try {
     await page.waitForTimeout(500);
     await page.screenshot({ path: job.screenshot });
   } else {
-    const { pictures, ...report } = await page.evaluate(inPage, job);
+    const { pictures, ...report } = JSON.parse(await page.evaluate(inPage, job));
     for (const [file, data] of pictures) writeFileSync(file, Buffer.from(data, "base64"));
     writeFileSync(job.report, JSON.stringify(report));
   }

@@ -43,7 +43,7 @@ def opened(judge, bake, folder, moments, far=20.0, **options):
 
 def portrait(baked, frame, animal, picture):
     """A moment that looks at one animal, and the outline that the bake says it has."""
-    place, forward, up = shown(baked, frame)[animal]
+    place, forward, up = shown(baked, frame, [animal])[animal]
     vertices, triangles = own_vertices(baked, rows_of(baked, frame)[animal])
     corners = place + vertices @ [forward, np.cross(up, forward) / np.linalg.norm(up), up]
     body = baked["body_of_kind"][baked["group"][rows_of(baked, frame)[animal]], 0]

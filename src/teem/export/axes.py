@@ -11,7 +11,7 @@ _TURNS = np.sqrt(np.float32(0.5)) * np.array(
 
 
 def world_points(points: np.ndarray, origin: tuple[float, ...]) -> np.ndarray:
-    return (points - origin).astype(np.float32) @ WORLD.T
+    return (points - origin if any(origin) else points).astype(np.float32) @ WORLD.T
 
 
 def body_vectors(vectors: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ import shutil
 import tempfile
 import zipfile
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import IO, Any
 
@@ -15,7 +16,7 @@ from teem.bodies import pose_table
 from teem.export.facts import Facts
 from teem.export.stored_bodies import body_arrays
 from teem.export.stored_stage import STAGE_FOLDER, write_stage
-from teem.export.tracks import EVENT_FIELDS, FIELDS, FORMAT, FORMAT_VERSION, Fields, Frames
+from teem.export.tracks import EVENT_FIELDS, FIELDS, FORMAT, FORMAT_VERSION, Fields, Frame, Frames
 from teem.files import whole_output
 from teem.simulation.archive import Writer
 
@@ -54,7 +55,6 @@ class _Columns:
 def write_npz(path: Path, facts: Facts, frames: Frames) -> None:
     with whole_output(path) as draft, zipfile.ZipFile(draft, "w") as archive, contextlib.ExitStack() as stack:
         _put(archive, _fact_arrays(facts))
-        _put_bodies(archive, facts)
         write_stage(facts.stage(), Writer(archive, STAGE_FOLDER), with_habitat=facts.with_habitat)
 
         rows, events = (_Columns(fields, path.parent, stack) for fields in (ROW_FIELDS, EVENT_ROW_FIELDS))
@@ -63,7 +63,8 @@ def write_npz(path: Path, facts: Facts, frames: Frames) -> None:
             "group": {group.name: index for index, group in enumerate(facts.groups)},
         }
         times, starts, event_starts = [], [0], [0]
-        for frame in frames:
+
+        def append(frame: Frame) -> None:
             for index, tracks in enumerate(frame.groups):
                 rows.append(tracks | {"group": np.full(len(tracks["id"]), index, np.int32)})
             numbered = frame.events | {name: _numbered(frame.events[name], names[name]) for name in names}
@@ -71,6 +72,14 @@ def write_npz(path: Path, facts: Facts, frames: Frames) -> None:
             times.append(frame.time)
             starts.append(rows.rows)
             event_starts.append(events.rows)
+
+        # The disk takes one frame while the next is simulated.
+        with ThreadPoolExecutor(1) as scribe:
+            writing = scribe.submit(_put_bodies, archive, facts)
+            for frame in frames:
+                writing.result()
+                writing = scribe.submit(append, frame)
+            writing.result()
         _put(archive, {"time": times, "frame_start": starts, "event_start": event_starts})
         _put(archive, {f"event_{name}_names": np.array(list(known), str) for name, known in names.items()})
         rows.move_to(archive)

@@ -14,15 +14,14 @@ import numpy as np
 from teem.export import axes
 from teem.export.facts import Facts
 from teem.export.folders import whole_folder
-from teem.export.gltf import Gltf
 from teem.export.packing import SLOT, TEXELS, Packer
-from teem.export.props import with_props
 from teem.export.skins import roughness
 from teem.export.tracks import FORMAT_VERSION, Frames, Tracks, some_rows
 from teem.export.troupes import Troupe, keyframes, suitable_detail, troupes_of
 
 PLAYERS = Path(__file__).parent / "players"
 
+_HABITAT = "habitat.glb"
 _MOST_TRIANGLES = 4_000_000
 # Only two frames are on the graphics card at a time. WebGL 2 promises 2048 texels a side, which hold a frame
 # of two million animals. Only the poses of the very finest models need more rows than that.
@@ -42,10 +41,8 @@ class Engine(NamedTuple):
 def write_package(path: Path, facts: Facts, frames: Frames, engine: Engine) -> None:
     with whole_folder(path) as draft, contextlib.ExitStack() as stack:
         packers = [Packer(troupe, facts, draft, stack) for troupe in troupes_of(facts)]
-        props, frames = with_props(facts, frames)
-        if props:
-            gltf = Gltf(stack.enter_context(tempfile.TemporaryFile(dir=draft)))
-            gltf.save(draft / "habitat.glb", gltf.habitat(props, facts.origin), {})
+        if facts.with_habitat:
+            frames = _write_habitat(draft / _HABITAT, facts, frames)
         key_count = 0
         with (draft / "events.json").open("w", encoding="ascii") as events:
             events.write("[")
@@ -64,7 +61,7 @@ def write_package(path: Path, facts: Facts, frames: Frames, engine: Engine) -> N
             "frames": key_count - facts.loop,
             "loop": facts.loop,
             "origin": facts.origin,
-            "habitat": "habitat.glb" if props else None,
+            "habitat": _HABITAT if (draft / _HABITAT).exists() else None,
             "troupes": [
                 {"name": packer.troupe.name, "group": packer.troupe.group.name, "detail": level}
                 | _write_body(packer.troupe, draft / f"troupe{index}", engine)
@@ -76,6 +73,18 @@ def write_package(path: Path, facts: Facts, frames: Frames, engine: Engine) -> N
         (draft / engine.shared_shader).write_bytes((PLAYERS / "animal.glsl").read_bytes())
         for file in (PLAYERS / engine.name).iterdir():
             (draft / file.name).write_bytes(file.read_bytes())
+
+
+def _write_habitat(path: Path, facts: Facts, frames: Frames) -> Frames:
+    from teem.export.gltf import Gltf  # which loads much of the renderer
+    from teem.export.props import with_props
+
+    props, frames = with_props(facts, frames)
+    if props:
+        with tempfile.TemporaryFile(dir=path.parent) as spool:
+            gltf = Gltf(spool)
+            gltf.save(path, gltf.habitat(props, facts.origin), {})
+    return frames
 
 
 def _write_json(path: Path, data: Any) -> str:

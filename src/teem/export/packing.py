@@ -32,6 +32,8 @@ class Packer:
         self._largest = 0.0
         self._before = no_rows(FIELDS)
         self._slots, self._births = np.empty(0, np.int64), np.empty(0, np.int64)
+        self._occupants = np.empty(0, np.int64)
+        """Each slot's row, or −1."""
         self._past: list[np.ndarray] = []
 
     @property
@@ -54,9 +56,7 @@ class Packer:
             link *= was_there & travels
         if not isinstance(rows, slice):
             self._reseat(tracks["id"], rows, was_there)
-        texels = np.zeros(self.troupe.most, SLOT)
-        texels[self._slots] = self._packed(tracks, link).T
-        self.spool.append(texels)
+        self.spool.append(self._packed(tracks, link).take(self._occupants, axis=0))
         self._before = tracks
 
     def _lives(self, rows: np.ndarray | slice) -> np.ndarray:
@@ -70,11 +70,13 @@ class Packer:
         is_free = np.ones(self.troupe.most, bool)
         is_free[slots[was_there]] = False
         slots[~was_there] = np.flatnonzero(is_free)[: np.count_nonzero(~was_there)]
-        self._slots, self._births = slots, births
+        self._slots, self._births, self._occupants = slots, births, np.full(self.troupe.most, -1)
+        self._occupants[slots] = np.arange(len(slots))
 
     def _packed(self, tracks: Tracks, link: np.ndarray) -> np.ndarray:
-        """(8, animals)."""
-        floats = np.empty((4 * TEXELS, len(link)), np.float32)
+        """A row for each animal, and then one for an empty slot."""
+        columns = np.zeros((4 * TEXELS, len(link) + 1), np.float32)
+        floats = columns[:, :-1]
         floats[:3] = axes.world_points(tracks["position"], self._facts.origin).T
         size = np.rint((np.log2(tracks["size"]) + _SIZE_OCTAVES) * _SIZE_STEPS_AN_OCTAVE).clip(1, 2**16 - 1)
         floats[3] = link << 16 | size.astype(np.int32)
@@ -97,4 +99,4 @@ class Packer:
                 ]
             )
             self._largest = max(self._largest, float(tracks["size"].max()))
-        return floats
+        return np.ascontiguousarray(columns.T)

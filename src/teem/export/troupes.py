@@ -24,7 +24,7 @@ class Spool:
         self.counts: list[int] = []
 
     def append(self, rows: np.ndarray) -> None:
-        self._file.write(rows.tobytes())
+        self._file.write(rows.reshape(-1).view(np.uint8).data)
         self.counts.append(len(rows))
 
     def __iter__(self) -> Iterator[np.ndarray]:

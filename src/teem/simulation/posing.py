@@ -15,20 +15,21 @@ from teem.simulation.poses import Poses
 def orientations(posture: np.ndarray) -> np.ndarray:
     """Quaternions of a yaw about Z, then a pitch about the new Y, then a roll about the new X."""
     held = Posture(*np.ascontiguousarray(posture.T))
-    # Nose up turns about -Y, and leaning left about -X.
-    angles = (
-        np.arctan2(held.heading_y, held.heading_x),
-        -np.arcsin(np.clip(held.pitch, -1, 1)),
-        -np.arctan(held.bank),
-    )
-    halves = np.array(angles) / 2
-    (cos_yaw, cos_pitch, cos_roll), (sin_yaw, sin_pitch, sin_roll) = np.cos(halves), np.sin(halves)
+    # The sines and cosines are of half angles. Nose up turns about -Y, and leaning left about -X.
+    yaw, rise = np.arctan2(held.heading_y, held.heading_x) / 2, np.clip(held.pitch, -1, 1)
+    cos_yaw, sin_yaw = np.cos(yaw), np.sin(yaw)
+    cos_pitch = (np.sqrt(1 + rise) + np.sqrt(1 - rise)) / 2
+    sin_pitch = -rise / (2 * cos_pitch)
+    upright = 1 / np.sqrt(1 + held.bank * held.bank)
+    cos_roll = np.sqrt((1 + upright) / 2)
+    sin_roll = -held.bank * upright / (2 * cos_roll)
+    x, y, z, w = cos_pitch * sin_roll, sin_pitch * cos_roll, -sin_pitch * sin_roll, cos_pitch * cos_roll
     return np.column_stack(
         [
-            cos_yaw * cos_pitch * sin_roll - sin_yaw * sin_pitch * cos_roll,
-            cos_yaw * sin_pitch * cos_roll + sin_yaw * cos_pitch * sin_roll,
-            sin_yaw * cos_pitch * cos_roll - cos_yaw * sin_pitch * sin_roll,
-            cos_yaw * cos_pitch * cos_roll + sin_yaw * sin_pitch * sin_roll,
+            cos_yaw * x - sin_yaw * y,
+            cos_yaw * y + sin_yaw * x,
+            cos_yaw * z + sin_yaw * w,
+            cos_yaw * w - sin_yaw * z,
         ]
     )
 
@@ -37,7 +38,8 @@ def beats_a_second(herd: Herd, tick_rate: float) -> np.ndarray:
     """How fast each phase ran in the last tick. Far animals move at fewer ticks, and count as 0."""
     table = herd.table
     change = table["posture"][:, PHASE] - table["last_posture"][:, PHASE]
-    return (change % 1 * (table["activity"] == NEAR) * np.float32(tick_rate))[table.rows_by_id]
+    change -= np.floor(change)
+    return (change * (table["activity"] == NEAR) * np.float32(tick_rate))[table.rows_by_id]
 
 
 def between_ticks(herd: Herd, box: Box, blend: float) -> Poses:
