@@ -80,14 +80,18 @@ def rows_of(baked, frame):
     return {int(baked["id"][row]): row for row in range(*baked["frame_start"][frame : frame + 2])}
 
 
-def own_vertices(baked, row):
+def own_vertices(baked, frame, animal):
     """One animal's finest mesh in its own frame, by docs/formats.md alone, and its triangles."""
+    rows = [rows_of(baked, each)[animal] for each in (math.floor(frame), math.ceil(frame))]
+    row, change = rows[0], np.diff(baked["phase"][rows]).item()
+    beats = round(baked["beat"][rows].mean() / baked["fps"] - change)
+    phase = (baked["phase"][row] + frame % 1 * (change + beats)) % 1
     group, kind = baked["group"][row], baked["kind"][row]
     body, vertices = f"bodies/{baked['body_of_kind'][group, kind]}", 0
     for name, weight in (("clip", 1 - baked["blend"][row]), ("blend_clip", baked["blend"][row])):
         clip = baked["body_clip"][group, kind, baked[name][row]]
         poses = baked[f"{body}/0/positions"][clip]
-        whole, share = divmod(baked["phase"][row] * (len(poses) - int(baked[f"{body}/plays_once"][clip])), 1)
+        whole, share = divmod(phase * (len(poses) - int(baked[f"{body}/plays_once"][clip])), 1)
         vertices += weight * ((1 - share) * poses[int(whole)] + share * poses[(int(whole) + 1) % len(poses)])
     return vertices, baked[f"{body}/0/triangles"]
 

@@ -34,6 +34,7 @@ def blocks(page, language):
                 "fish",
                 "together",
                 "measuring",
+                "baking",
                 "directing",
             )
         ),

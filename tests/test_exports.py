@@ -1,6 +1,7 @@
 """GLB, USD, packages and sprite sheets, under the light judges. tests/engines has the real programs."""
 
 import csv
+import functools
 import io
 import json
 import shutil
@@ -74,6 +75,7 @@ class Glb:
         (length,) = struct.unpack_from("<I", data, 12)
         self.json, self._binary = json.loads(data[20 : 20 + length]), data[28 + length :]
         self.nodes = {node["extras"]["id"]: node for node in self.json["nodes"] if "extras" in node}
+        self.array = functools.cache(self._array)
         (animation,) = self.json["animations"]
         for channel in animation["channels"]:
             node = self.json["nodes"][channel["target"]["node"]]
@@ -85,7 +87,7 @@ class Glb:
         view = self.json["bufferViews"][view]
         return self._binary[view["byteOffset"] : view["byteOffset"] + view["byteLength"]]
 
-    def array(self, index):
+    def _array(self, index):
         accessor = self.json["accessors"][index]
         dtype = {5121: np.uint8, 5126: np.float32}[accessor["componentType"]]
         values = np.frombuffer(self.bytes(accessor["bufferView"]), dtype).reshape(accessor["count"], -1)
@@ -142,8 +144,8 @@ def test_a_glb_is_valid_and_moves_and_flaps_as_baked(shot, tmp_path):
     for frame in np.arange(0, 89.1, 1.5):
         assert_same_animals(glb.animals(frame / FPS), shown(baked, frame))
     for frame in range(0, 90, 7):
-        for animal, row in rows_of(baked, frame).items():
-            wanted = own_vertices(baked, row)[0]
+        for animal in rows_of(baked, frame):
+            wanted = own_vertices(baked, frame, animal)[0]
             error = np.linalg.norm(glb.vertices(animal, frame / FPS)[: len(wanted)] - wanted, axis=1).max()
             assert error < 0.03 * np.ptp(wanted, axis=0).max()
     turns = glb.array(glb.nodes[0]["samplers"]["rotation"]["output"])
@@ -196,7 +198,7 @@ def test_usd_is_valid_and_moves_and_flaps_as_baked(shot, tmp_path):
         path = starling.GetPrototypesRel().GetTargets()[starling.GetProtoIndicesAttr().Get(frame)[0]]
         mesh, wanted = (
             UsdGeom.Mesh(stage.GetPrimAtPath(path)),
-            own_vertices(baked, rows_of(baked, frame)[0])[0],
+            own_vertices(baked, frame, 0)[0],
         )
         assert np.abs(np.array(mesh.GetPointsAttr().Get())[: len(wanted)] - wanted).max() < 0.04
     material = UsdShade.MaterialBindingAPI(mesh).ComputeBoundMaterial()[0].GetPrim()

@@ -34,6 +34,7 @@ binary_format/architecture="x86_64"
 GLB_IMPORT = """[remap]
 importer="scene"
 [params]
+animation/fps=120
 _subresources={"nodes": {"PATH:AnimationPlayer": {"optimizer/enabled": false}}}
 """
 PAGE = """<!doctype html><link rel="icon" href="data:,"><script type="importmap">{"imports": {

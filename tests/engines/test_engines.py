@@ -26,7 +26,7 @@ JUDGES = {
     "blender-usd": (".usdc", programs.blender),
 }
 PACKAGES = ["godot-compatibility", "three"]
-PORTRAIT_FRAMES = (30, 31, 32, 80)
+PORTRAIT_FRAMES = (30, 31, 31.5, 80.25)
 HUES = {0: (1, 0, 0), 1: (0, 0, 1), 2: (1, 0.4, 0), 3: (1, 0.4, 0)}
 
 
@@ -44,9 +44,9 @@ def opened(judge, bake, folder, moments, far=20.0, **options):
 def portrait(baked, frame, animal, picture):
     """A moment that looks at one animal, and the outline that the bake says it has."""
     place, forward, up = shown(baked, frame, [animal])[animal]
-    vertices, triangles = own_vertices(baked, rows_of(baked, frame)[animal])
+    vertices, triangles = own_vertices(baked, frame, animal)
     corners = place + vertices @ [forward, np.cross(up, forward) / np.linalg.norm(up), up]
-    body = baked["body_of_kind"][baked["group"][rows_of(baked, frame)[animal]], 0]
+    body = baked["body_of_kind"][baked["group"][rows_of(baked, int(frame))[animal]], 0]
     reach = max(baked[f"bodies/{body}/span"], baked[f"bodies/{body}/length"])
     # Engines hold a camera's place in 32 bits.
     eye, target = np.float32([place + reach * np.array([1.0, -1.3, 1.7]), place]).tolist()
@@ -85,7 +85,7 @@ def keep(name, pictures, columns):
 def test_it_shows_what_was_baked(judge, shot, tmp_path):
     baked, is_usd = dict(np.load(shot)), judge.endswith("usd")
     frames = np.arange(0, len(baked["time"]) - 0.9, 0.5)
-    sittings = [(frame, animal) for animal in HUES for frame in PORTRAIT_FRAMES]
+    sittings = [(frame // 1 if is_usd else frame, animal) for animal in HUES for frame in PORTRAIT_FRAMES]
     portraits = [portrait(baked, *each, tmp_path / f"{index}.png") for index, each in enumerate(sittings)]
     moments = [{"time": frame / FPS} for frame in frames] + [moment for moment, _ in portraits]
     found, events = opened(judge, shot, tmp_path, moments)

@@ -26,7 +26,7 @@ _CITY_REACH_M = 600.0
 
 _PLANT_LEVEL = 1
 _CITY_PIXELS_PER_M = 30.0  # which picks the finest of a city's layers
-_PAVING_COAT_M = 0.01  # The renderer paints coats in order. An engine needs them apart.
+_PAVING_COAT_M = 0.003  # The renderer paints coats in order. An engine needs them apart.
 _WATER = Material((0.16, 0.36, 0.44, 0.75), alpha_mode="blend")
 _GROUND = {"forest": "#44542a", "desert": "#a89a76", "rock": "#7d776e", "snow": "#eef1f5", "city": "#787570"}
 _BIOME_COLORS = np.array([rgb((_GROUND | {"water": "#8c8464"}).get(name, "#667a3a")) for name in BIOMES])
