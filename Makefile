@@ -41,6 +41,7 @@ bench: $(VENV)/installed-dev
 	$(BIN)/python benchmarks/city_scenery.py
 	$(BIN)/python benchmarks/sprites.py
 	$(BIN)/python benchmarks/bakes.py
+	$(BIN)/python benchmarks/batch.py
 
 soak: $(VENV)/installed-dev
 	$(BIN)/pytest -q -rP tests/soak

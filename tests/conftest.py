@@ -31,3 +31,14 @@ def forget_own_measures():
     yield
     if custom := sys.modules.get("teem.measure.custom"):
         custom.OWN_MEASURES.clear()
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """The scene and the plugin of tests/batching.py. What the plugin imports is forgotten afterward."""
+    from batching import write_project
+
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    yield write_project(tmp_path / "project")
+    for module in ("lifting", "heights"):
+        sys.modules.pop(module, None)

@@ -35,6 +35,8 @@ def blocks(page, language):
                 "together",
                 "measuring",
                 "baking",
+                "sweeps",
+                "datasets",
                 "directing",
             )
         ),

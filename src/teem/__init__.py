@@ -7,6 +7,9 @@ from teem.errors import TeemError, TeemWarning
 from teem.version import __version__
 
 if TYPE_CHECKING:
+    from teem.batch.datasets import dataset
+    from teem.batch.sweeps import sweep
+    from teem.batch.values import Between
     from teem.behaviors.custom import Steer, behavior
     from teem.behaviors.view import AnimalsView
     from teem.export.bake import bake
@@ -49,6 +52,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AnimalsView",
+    "Between",
     "Biomes",
     "Bounds",
     "Box",
@@ -89,17 +93,22 @@ __all__ = [
     "__version__",
     "bake",
     "behavior",
+    "dataset",
     "load",
     "play",
     "restore",
     "routine",
     "setting",
     "sprite_sheet",
+    "sweep",
     "view",
 ]
 
 # Names are imported on first use, so that `import teem` and `teem --help` don't wait for Numba.
 _HOMES = {
+    "batch.datasets": ("dataset",),
+    "batch.sweeps": ("sweep",),
+    "batch.values": ("Between",),
     "behaviors.custom": ("Steer", "behavior"),
     "behaviors.view": ("AnimalsView",),
     "export.bake": ("bake",),

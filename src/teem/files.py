@@ -50,8 +50,13 @@ def existing_file(file: PathLike, folder: Path | None = None) -> Path:
 
 def look_up(name: str, folder: Path | None, search: Callable[[], Path | None]) -> Path | None:
     """Every input file is found through here, so that a scene's files can be listed and taken elsewhere."""
-    finder = _finder.get()
+    finder = current_finder()
     return finder(name, folder, search) if finder else search()
+
+
+def current_finder() -> Finder | None:
+    """Part of the key of any cache of what files hold, so that each finder is asked for their companions."""
+    return _finder.get()
 
 
 @contextlib.contextmanager

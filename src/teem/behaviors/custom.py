@@ -40,7 +40,8 @@ def behavior(
     """
     if function is None:
         return functools.partial(behavior, name=name, memory=memory)
-    register(function, name, memory, BEHAVIORS, _Custom)
+    kind = register(function, name, memory, BEHAVIORS, _Custom)
+    kind.register_again = functools.partial(behavior, function, name=name, memory=memory)
     return function
 
 
@@ -55,6 +56,8 @@ def prepare_custom(context: Context) -> None:
 class _Custom(Behavior):
     role: ClassVar[str] = "behavior"
     function: ClassVar[Any]
+    register_again: ClassVar[Any]
+    """For another process to call."""
     weight: float = setting(1.0, "Multiplies what the function returns. 0 is off.", ge=0, le=1e6)
 
     def bind(self, context: Context) -> Steering:

@@ -30,15 +30,15 @@ def show_warnings_plainly() -> None:
 
 
 @contextlib.contextmanager
-def progress(doing: str) -> Iterator[Callable[[int, int], None]]:
-    """Yield a function to call with the frames done and their total."""
+def progress(doing: str, unit: str = "frame") -> Iterator[Callable[[int, int], None]]:
+    """Yield a function to call with the frames, or other units, done and their total."""
     from teem.engine.compiler import on_first_compile
 
     with on_first_compile(
         lambda: say("Compiling for this machine. That happens once, and takes some seconds.")
     ):
         if not sys.stderr.isatty():
-            yield _in_lines(doing)
+            yield _in_lines(doing, unit)
             return
         from rich.console import Console
         from rich.progress import Progress
@@ -48,13 +48,13 @@ def progress(doing: str) -> Iterator[Callable[[int, int], None]]:
             yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def _in_lines(doing: str) -> Callable[[int, int], None]:
+def _in_lines(doing: str, unit: str) -> Callable[[int, int], None]:
     last = time.monotonic()
 
     def report(done: int, total: int) -> None:
         nonlocal last
         if time.monotonic() - last >= _LINE_INTERVAL_S:
             last = time.monotonic()
-            say(f"{doing}: frame {done} of {total}")
+            say(f"{doing}: {unit} {done} of {total}")
 
     return report

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from teem.errors import TeemError
+from teem.files import current_finder
 from teem.readers.gltf.skins import Puppet
 from teem.readers.mesh import read_mesh
 from teem.readers.model import Model, Part, check_positions
@@ -31,11 +32,11 @@ class Rig:
 def read_rig(path: Path) -> Rig:
     """The same object until the file changes. Errors leave it to the caller to name the file."""
     facts = path.stat()
-    return _read(path.absolute(), facts.st_mtime_ns, facts.st_size)
+    return _read(path.absolute(), facts.st_mtime_ns, facts.st_size, current_finder())
 
 
 @functools.lru_cache(maxsize=8)
-def _read(path: Path, *_version: int) -> Rig:
+def _read(path: Path, *_version: object) -> Rig:
     rig = _animated(Puppet(path)) if path.suffix.lower() in (".gltf", ".glb") else _still(read_mesh(path))
     if not rig.parts:
         raise TeemError("has no mesh; export it again with its meshes included")

@@ -20,6 +20,8 @@ _GOLDEN_RATIO = 0.6180339887
 _POSE_ROW_TEXELS = 2048  # as in animal.glsl
 _COAT_BLURRINGS = 4  # past which its tiles would run into each other
 _JUST_UNDER_ONE = 1 - 1e-4
+# In pixels: the usual pattern of four samples.
+_SAMPLE_JITTERS = ((0.125, 0.375), (-0.375, 0.125), (0.375, -0.125), (-0.125, -0.375))
 
 _INSTANCE_FORMAT = "4f 4f 3f 3f"
 _INSTANCE_NAMES = ("offset_and_size", "orientation", "animation", "own_color")
@@ -33,6 +35,7 @@ class Sighting(NamedTuple):
     depths: np.ndarray
     levels: np.ndarray
     instances: np.ndarray
+    ids: np.ndarray
 
     def rows_in(self, slab: Slab) -> np.ndarray:
         # A mesh may be cut between two slabs. A speck is translucent, and must be drawn only once.
@@ -92,7 +95,8 @@ class Figure:
         )
         columns = (offsets, poses.size[rows], poses.orientation[rows], *animation, poses.color[rows])
         instances = np.column_stack([column.astype(np.float32) for column in columns])
-        return Sighting(poses.position[rows], radii, depths, np.digitize(pixels, _LEVEL_PIXELS), instances)
+        levels = np.digitize(pixels, _LEVEL_PIXELS)
+        return Sighting(poses.position[rows], radii, depths, levels, instances, poses.ids[rows])
 
     def draw_meshes(self, sighting: Sighting, slab: Slab, uniforms: Uniforms) -> None:
         self._gl.enable_only(self._gl.DEPTH_TEST)
@@ -108,6 +112,21 @@ class Figure:
             sighting.instances[sighting.rows_in(slab) & (sighting.levels == len(_LEVEL_PIXELS))]
         ):
             gl.enable_only(gl.DEPTH_TEST | gl.BLEND | gl.PROGRAM_POINT_SIZE)
+            self._specks.program.set({**uniforms, **self._specks.uniforms})
+            self._specks.vertex_array.render(vertices=count)
+
+    def draw_labels(
+        self, sighting: Sighting, rows: np.ndarray, cells: np.ndarray, uniforms: Uniforms, samples: int
+    ) -> None:
+        """With programs for labels. A mesh covers a pixel if it meets any of the picture's samples."""
+        instances, levels = sighting.instances[rows], sighting.levels[rows]
+        instances[:, -3:] = cells
+        for level, batch in enumerate(self._meshes):
+            if count := self._load(instances[levels == level]):
+                for jitter in _SAMPLE_JITTERS if samples > 1 else [(0.0, 0.0)]:
+                    batch.program.set({**uniforms, **batch.uniforms, "jitter": jitter})
+                    batch.vertex_array.render(instances=count)
+        if count := self._load(instances[levels == len(_LEVEL_PIXELS)]):
             self._specks.program.set({**uniforms, **self._specks.uniforms})
             self._specks.vertex_array.render(vertices=count)
 
@@ -148,7 +167,7 @@ class Figure:
         paint = self._kept(gl.buffer(np.column_stack([*columns, mesh.translucency]).tobytes()))
         content = [(paint, *layout), (self._instances, f"{_INSTANCE_FORMAT}/i", *_INSTANCE_NAMES)]
         triangles = self._kept(gl.buffer(mesh.triangles.tobytes()))
-        vertex_array = self._kept(gl.vertex_array(program.handle, content, triangles))
+        vertex_array = self._kept(gl.vertex_array(program.handle, content, triangles, skip_errors=True))
         interleaved = np.stack([mesh.positions, mesh.normals], axis=3)
         poses = self._upload_poses(interleaved.reshape(*mesh.positions.shape[:2], -1, 3))
         return _Batch(program, vertex_array, {**poses, **coat})
@@ -156,7 +175,7 @@ class Figure:
     def _upload_speck(self) -> _Batch:
         gl, program = self._gl, self._programs.speck
         content = [(self._instances, _INSTANCE_FORMAT, *_INSTANCE_NAMES)]
-        vertex_array = self._kept(gl.vertex_array(program.handle, content, mode=gl.POINTS))
+        vertex_array = self._kept(gl.vertex_array(program.handle, content, mode=gl.POINTS, skip_errors=True))
         finest, medium, *_ = self._table.levels
         own = {**self._upload_poses(blob_table(medium)), **mean_paint(finest)}
         return _Batch(program, vertex_array, own)

@@ -46,6 +46,10 @@ class CameraOperator:
         """Whom the last shot followed."""
         self.resize(size)
 
+    @property
+    def scenery(self) -> Scenery:
+        return self._scenery
+
     def resize(self, size: tuple[int, int]) -> None:
         self._director = Director(self._world, self._scenery, size)
 
@@ -78,7 +82,7 @@ class CameraOperator:
             target = target or framing.target
             distance = distance or math.dist(framing.position, framing.target) * widths[0] / widths[1]
         focus, bearing = np.array(target), camera.bearing + camera.speed * shown_time(self._world)
-        return camera_at(self._eye(focus, distance, bearing, camera.elevation), focus, camera.field_of_view)
+        return camera_at(self.eye(focus, distance, bearing, camera.elevation), focus, camera.field_of_view)
 
     def _follow(self, camera: FollowCamera, casts: Casts) -> Camera | None:
         if self._chase is None or self._chase.wanted != camera.animal:
@@ -88,10 +92,10 @@ class CameraOperator:
         if framing is None:
             return None
         self.followed, (focus, distance) = chase.animal, framing
-        eye = self._eye(focus, distance, chase.heading + 180 + camera.bearing, camera.elevation)
+        eye = self.eye(focus, distance, chase.heading + 180 + camera.bearing, camera.elevation)
         return camera_at(chase.unobstructed(eye), focus, camera.field_of_view)
 
-    def _eye(self, focus: np.ndarray, distance: float, bearing: float, elevation: float) -> np.ndarray:
+    def eye(self, focus: np.ndarray, distance: float, bearing: float, elevation: float) -> np.ndarray:
         """Above the ground, and on the same side of the water's surface as the focus."""
         if self._world.dimensions == 2:
             return focus + np.array([0, 0, distance])

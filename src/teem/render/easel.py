@@ -1,5 +1,6 @@
 """A whole picture, overlays included, in a context that the caller owns: a window's, or one with none."""
 
+import functools
 import time
 from typing import Any
 
@@ -9,6 +10,8 @@ from teem.render.animal_finder import Animal, Casts
 from teem.render.cast import FADE_VIEW_DISTANCES, Moment
 from teem.render.credit import Credit
 from teem.render.flat.stage import FlatStage
+from teem.render.label_sheet import LabelSheet
+from teem.render.labels import Labels, labels_from
 from teem.render.lens import Lens
 from teem.render.overlays import Overlays
 from teem.render.quality import Quality
@@ -50,6 +53,7 @@ class Easel:
             "no_plants" not in overlays.shown,
         )
         self._stage.draw(lens, moment)
+        self._lens = lens
         self._gl.copy_framebuffer(self._resolved, self._stage.framebuffer)
         if "timings" in overlays.shown:
             self._gl.finish()
@@ -58,6 +62,14 @@ class Easel:
             self._sketch_painter = self._sketch_painter or SketchPainter(self._gl)
             self._resolved.use()
             self._sketch_painter.draw(sketch, self._stage.nearness)
+
+    def labels(self) -> Labels:
+        """Of the last picture."""
+        return labels_from(self._stage.covers(self._lens, self._label_sheet), self._lens)
+
+    @functools.cached_property
+    def _label_sheet(self) -> LabelSheet:
+        return LabelSheet(self._gl, self.size)
 
     def read(self) -> np.ndarray:
         """(height, width, 3) uint8 sRGB."""

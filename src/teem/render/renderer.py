@@ -12,6 +12,7 @@ from teem.render.context import open_context
 from teem.render.credit import Credit
 from teem.render.easel import Easel
 from teem.render.heap import trim_heap
+from teem.render.labels import Labels
 from teem.render.overlays import Overlays, checked_overlays
 from teem.render.quality import DEFAULT_QUALITY, checked_quality
 from teem.render.scenery import Scenery
@@ -106,6 +107,13 @@ class Renderer:
             self._has_drawn = True
             trim_heap()
         return picture
+
+    def labels(self) -> Labels:
+        """The masks, boxes and camera matrices of the picture that `draw` last gave."""
+        if self._gl is None or not self._has_drawn:
+            raise TeemError("there is no picture to label; call draw() first, before the Renderer is closed")
+        with self._gl:
+            return self._easel.labels()
 
     def follow(self) -> Camera:
         """Where `draw()` would look from now. Call it for skipped frames, to keep the camera's path."""

@@ -1,6 +1,7 @@
 """Everything on the graphics card, and the order in which a picture is drawn."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from teem.errors import TeemError
 from teem.render.animals import AnimalPrograms, Figure, Sighting
 from teem.render.backdrop import backdrop_size
 from teem.render.cast import Cast, Moment
+from teem.render.label_sheet import Cover, LabelSheet
 from teem.render.lens import SLABS, Lens, Slab
 from teem.render.program import Uniforms
 from teem.render.quality import Quality
@@ -48,9 +50,9 @@ class Stage:
         )
         self.nearness = self.painter.backdrop.nearness
         self._scenery = scenery
-        # Both go by whether the camera is under water.
-        self._animal_programs: dict[bool, AnimalPrograms] = {}
-        self._figures: dict[bool, dict[Body, Figure]] = {False: {}, True: {}}
+        # Both go by what the animals' shaders define besides.
+        self._animal_programs: dict[tuple[str, ...], AnimalPrograms] = {}
+        self._figures: dict[tuple[str, ...], dict[Body, Figure]] = {}
 
     def draw(self, lens: Lens, moment: Moment) -> None:
         sightings = self._sight(lens, moment.casts)
@@ -59,6 +61,25 @@ class Stage:
         for slab in SLABS:
             if any(sighting.rows_in(slab).any() for _, sighting in sightings):
                 self._draw_animals(slab, sightings, {**shared, **lens.uniforms(slab)})
+        self._drawn = moment.casts, [sighting for _, sighting in sightings], shared
+
+    def covers(self, lens: Lens, sheet: LabelSheet) -> Iterator[Cover]:
+        """Of the animals that were last drawn."""
+        casts, sightings, shared = self._drawn
+        for figure, sighting in zip(self._figures_of(casts, lens, "IS_LABEL"), sightings, strict=True):
+            draw = functools.partial(self._draw_labels, figure, sighting, shared)
+            yield from sheet.covers(lens, sighting.ids, sighting.positions - lens.eye, sighting.radii, draw)
+
+    def _draw_labels(
+        self,
+        figure: Figure,
+        sighting: Sighting,
+        shared: Uniforms,
+        rows: np.ndarray,
+        cells: np.ndarray,
+        uniforms: Uniforms,
+    ) -> None:
+        figure.draw_labels(sighting, rows, cells, {**shared, **uniforms}, self.framebuffer.samples)
 
     def _draw_animals(self, slab: Slab, sightings: list[tuple[Figure, Sighting]], uniforms: Uniforms) -> None:
         self._depth_only.clear()
@@ -71,17 +92,20 @@ class Stage:
             figure.draw_specks(sighting, slab, uniforms)
         self.framebuffer.depth_mask = True
 
-    def _sight(self, lens: Lens, casts: Sequence[Cast]) -> list[tuple[Figure, Sighting]]:
-        bodies, is_submerged = {cast.body for cast in casts}, self._scenery.depth(lens.eye) > 0
-        if is_submerged not in self._animal_programs:
-            defines = self.painter.defines + ("IS_SUBMERGED",) * is_submerged
-            self._animal_programs[is_submerged] = AnimalPrograms.compiled(self._gl, defines)
-        known = self._figures[is_submerged]
+    def _figures_of(self, casts: Sequence[Cast], lens: Lens, *more: str) -> list[Figure]:
+        bodies = {cast.body for cast in casts}
+        defines = ("IS_SUBMERGED",) * (self._scenery.depth(lens.eye) > 0) + more
+        if defines not in self._animal_programs:
+            self._animal_programs[defines] = AnimalPrograms.compiled(self._gl, self.painter.defines + defines)
+        known = self._figures.setdefault(defines, {})
         for body in known.keys() - bodies:
             known.pop(body).release()
         for body in bodies - known.keys():
-            known[body] = Figure(self._gl, self._animal_programs[is_submerged], pose_table(body))
-        figures = [known[cast.body] for cast in casts]
+            known[body] = Figure(self._gl, self._animal_programs[defines], pose_table(body))
+        return [known[cast.body] for cast in casts]
+
+    def _sight(self, lens: Lens, casts: Sequence[Cast]) -> list[tuple[Figure, Sighting]]:
+        figures = self._figures_of(casts, lens)
         return [
             (figure, figure.sight(lens, cast.poses, cast.clip_names))
             for figure, cast in zip(figures, casts, strict=True)

@@ -40,12 +40,17 @@ def routine(
         dict(weights or {}),
         kind.columns + PERCHING_COLUMNS,
     )
+    kind.register_again = functools.partial(
+        routine, function, states=names, name=name, memory=memory, weights=weights
+    )
     return function
 
 
 class _Custom(Routine):
     role: ClassVar[str] = "routine"
     function: ClassVar[Any]
+    register_again: ClassVar[Any]
+    """For another process to call."""
 
     def bind(self, context: Context, report: Report) -> Decide:
         settings = settings_of(self, _Custom)

@@ -19,6 +19,8 @@ _LEAST_PIXELS = 8.0  # a smaller animal is drawn bolder than life
 _BLURRINGS = 4  # frames stand far enough apart for so many mipmaps
 _GOLDEN_RATIO = 0.6180339887
 _INSTANCE = ("3f 2f 2f 2f 3f 1f/i", "offset", "along", "across", "cell", "own_color", "sinking")
+_OWN_COLOR = slice(9, 12)  # in an instance
+_MOST_MARGIN = 8  # texels, as in sprite.vert
 _QUAD = 4  # vertices
 
 
@@ -61,6 +63,14 @@ class Troupe(NamedTuple):
 
     atlas: _Atlas
     instances: np.ndarray
+    ids: np.ndarray
+
+    @property
+    def radii(self) -> np.ndarray:
+        """Meters from each one's place to its frame's farthest corner."""
+        box, pivot = self.atlas.uniforms["frame_box"], self.atlas.uniforms["pivot"]
+        texels = np.hypot(*np.maximum(pivot - box[:2], box[2:] - pivot) + _MOST_MARGIN)
+        return texels * np.hypot(self.instances[:, 3], self.instances[:, 4])
 
 
 class SpritePainter:
@@ -69,11 +79,7 @@ class SpritePainter:
         self._atlases: dict[tuple[Body, int | None], _Atlas] = {}
         self._facings: dict[tuple[Body, int], Facing] = {}
         self._instances = gl.buffer(reserve=1, dynamic=True)
-        self._passes = {}
-        for is_shadow in (False, True):
-            program = Program(gl, "sprite.vert", "sprite.frag", defines=("IS_SILHOUETTE",) * is_shadow)
-            quads = gl.vertex_array(program.handle, [(self._instances, *_INSTANCE)], skip_errors=True)
-            self._passes[is_shadow] = program, quads
+        self._passes: dict[tuple[str, ...], tuple[Program, Any]] = {}
 
     def sight(self, lens: Lens, casts: Sequence[Cast]) -> list[Troupe]:
         before, self._facings, seen, troupes = self._facings, {}, Counter[Body](), []
@@ -90,12 +96,26 @@ class SpritePainter:
 
     def draw(self, troupes: list[Troupe], uniforms: Uniforms, *, is_shadow: bool = False) -> None:
         """With the blending that is in force."""
-        program, quads = self._passes[is_shadow]
-        for atlas, instances in troupes:
-            self._instances.orphan(instances.nbytes)
-            self._instances.write(instances)
-            program.set({**uniforms, **atlas.uniforms})
-            quads.render(self._gl.TRIANGLE_STRIP, vertices=_QUAD, instances=len(instances))
+        for troupe in troupes:
+            self._draw(troupe.atlas, troupe.instances, uniforms, ("IS_SILHOUETTE",) * is_shadow)
+
+    def draw_labels(self, troupe: Troupe, rows: np.ndarray, cells: np.ndarray, uniforms: Uniforms) -> None:
+        instances = troupe.instances[rows]
+        instances[:, _OWN_COLOR] = cells
+        self._draw(troupe.atlas, instances, {**uniforms, "shift": np.zeros(2)}, ("IS_LABEL",))
+
+    def _draw(
+        self, atlas: _Atlas, instances: np.ndarray, uniforms: Uniforms, defines: tuple[str, ...]
+    ) -> None:
+        if defines not in self._passes:
+            program = Program(self._gl, "sprite.vert", "sprite.frag", defines=defines)
+            quads = self._gl.vertex_array(program.handle, [(self._instances, *_INSTANCE)], skip_errors=True)
+            self._passes[defines] = program, quads
+        program, quads = self._passes[defines]
+        self._instances.orphan(instances.nbytes)
+        self._instances.write(instances)
+        program.set({**uniforms, **atlas.uniforms})
+        quads.render(self._gl.TRIANGLE_STRIP, vertices=_QUAD, instances=len(instances))
 
     def _troupe(self, lens: Lens, cast: Cast, facing: Facing) -> Troupe:
         poses, sizes = cast.poses, cast.sizes
@@ -114,7 +134,7 @@ class SpritePainter:
         across, mirror = -1j * along, np.where(is_mirrored, -1, 1)
         axes = along.real * mirror, along.imag, across.real * mirror, across.imag
         columns = offsets, *axes, column * atlas.cell[0], row * atlas.cell[1], poses.color, sinking
-        return Troupe(atlas, np.column_stack(columns)[rows].astype(np.float32))
+        return Troupe(atlas, np.column_stack(columns)[rows].astype(np.float32), poses.ids[rows])
 
     def _atlas(self, body: Body, *, is_near: bool) -> _Atlas:
         pixels = None if body.sprite else _NEAR_PIXELS if is_near else _FAR_PIXELS

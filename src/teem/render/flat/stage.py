@@ -14,6 +14,7 @@ from teem.render.filler import Filler, plain_texture
 from teem.render.flat.shores import Shores
 from teem.render.flat.sprite_painter import SpritePainter, Troupe
 from teem.render.flat.tile_pictures import TilePictures, is_pictured
+from teem.render.label_sheet import Cover, LabelSheet
 from teem.render.lens import ALL_DEPTHS, Lens
 from teem.render.patterns import noise_pattern, upload_pattern
 from teem.render.program import Uniforms
@@ -74,6 +75,31 @@ class FlatStage:
         with _premultiplied(gl):
             self._sprites.draw(troupes, uniforms)
         self._overhead.draw_flat(lens, uniforms)
+        self._drawn = troupes, uniforms
+
+    def covers(self, lens: Lens, sheet: LabelSheet) -> Iterator[Cover]:
+        """Of the animals that were last drawn. Each is nearer than those that were drawn before it."""
+        (troupes, uniforms), before = self._drawn, 0
+        is_overhung = self._overhung(lens, uniforms)
+        for troupe in troupes:
+            draw, rows = functools.partial(self._sprites.draw_labels, troupe), np.arange(len(troupe.ids))
+            for own, x, y, _ in sheet.covers(lens, rows, troupe.instances[:, :3], troupe.radii, draw):
+                is_hidden = is_overhung[y.clip(0, lens.size[1] - 1), x.clip(0, lens.size[0] - 1)]
+                yield Cover(
+                    troupe.ids[own], x, y, np.where(is_hidden, 0, before + own + 1).astype(np.float32)
+                )
+            before += len(rows)
+
+    def _overhung(self, lens: Lens, uniforms: Uniforms) -> np.ndarray:
+        self._overhangs.use()
+        self._overhangs.clear()
+        self._gl.enable_only(self._gl.NOTHING)
+        self._overhead.draw_silhouettes(lens, {**uniforms, "ink": (1, 0, 0)})
+        return np.frombuffer(self._overhangs.read(components=1), np.uint8).reshape(lens.size[::-1]) > 0
+
+    @functools.cached_property
+    def _overhangs(self) -> Any:
+        return _sheet(self._gl, self.framebuffer.size, 1)
 
     @functools.cached_property
     def _waves(self) -> Waves:

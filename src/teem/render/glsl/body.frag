@@ -23,7 +23,11 @@ void main() {
     vec3 paint = shared_color.rgb + texture(coat_dye, place).rgb * dye_color;
     if (shared_color.a < 0.5) discard;
 #endif
+#ifdef IS_LABEL
+    pixel = label(is_hidden(0.0) ? 0.0 : veil().x);
+#else
     if (is_hidden(0.0)) discard;
     vec3 normal = normalize(normal_and_translucency.xyz);
     pixel = vec4(veiled(coat_color(to_light(paint), normal_and_translucency.w, normal, offset, sunny)), 1.0);
+#endif
 }

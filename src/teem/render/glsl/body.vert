@@ -16,6 +16,10 @@ centroid out vec3 paint;
 centroid out vec3 offset;
 centroid out vec4 normal_and_translucency;
 centroid out float sunny;
+#ifdef IS_LABEL
+#include "cell.glsl"
+flat out vec3 cell;  // which comes in place of the color
+#endif
 
 void main() {
     mat3 axes = body_axes();
@@ -32,4 +36,8 @@ void main() {
     sunny *= dappling(offset);
 #endif
     gl_Position = to_clip * vec4(offset, 1.0);
+#ifdef IS_LABEL
+    cell = own_color;
+    gl_Position = in_cell(gl_Position, cell);
+#endif
 }

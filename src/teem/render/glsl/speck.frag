@@ -12,8 +12,14 @@ out vec4 pixel;
 const float LEEWAY_PIXELS = 2.0;
 
 void main() {
-    vec3 x = gl_FragCoord.x - center_x;
-    vec3 y = gl_FragCoord.y - center_y;
+    vec3 x = picture_pixel().x - center_x;
+    vec3 y = picture_pixel().y - center_y;
     float coverage = dot(peak, exp(falloff_xx * x * x + falloff_xy * x * y + falloff_yy * y * y));
-    pixel = vec4(speck_color.rgb, is_hidden(LEEWAY_PIXELS * pixel_angle) ? 0.0 : min(coverage, 1.0) * speck_color.a);
+    float share = is_hidden(LEEWAY_PIXELS * pixel_angle) ? 0.0 : speck_color.a;
+#ifdef IS_LABEL
+    if (coverage < FAINTEST_LABELED) discard;
+    pixel = label(share);
+#else
+    pixel = vec4(speck_color.rgb, min(coverage, 1.0) * share);
+#endif
 }

@@ -13,6 +13,10 @@ flat out vec3 center_x, center_y;
 flat out vec3 falloff_xx, falloff_xy, falloff_yy;
 flat out vec3 peak;
 flat out vec4 speck_color;  // and how much of it shows
+#ifdef IS_LABEL
+#include "cell.glsl"
+flat out vec3 cell;  // which comes in place of the color
+#endif
 
 const float PI = 3.14159265;
 const float BLUR = 0.20;        // pixels², the least that keeps a speck equally dark between two pixels
@@ -80,4 +84,8 @@ void main() {
     // A point whose center is outside the picture would be dropped whole.
     gl_Position = vec4(clamp(center, -0.9999, 0.9999) * clip.w, clip.zw);
     gl_PointSize = max(max(high.x - low.x, high.y - low.y), 1.0);
+#ifdef IS_LABEL
+    cell = own_color;
+    gl_Position = in_cell(vec4(center * clip.w, clip.zw), cell);
+#endif
 }

@@ -13,6 +13,10 @@ in float sinking;  // from 0, at the top of the water, to 1
 out vec2 atlas_place;
 flat out vec4 color_and_sinking;
 flat out float boldness;  // a factor on the opacity, for a body that is thinner than a pixel
+#ifdef IS_LABEL
+#include "cell.glsl"
+flat out vec3 cell_way;  // which comes in place of the color
+#endif
 
 const float MOST_MARGIN = 8.0;  // texels
 
@@ -26,4 +30,8 @@ void main() {
     color_and_sinking = vec4(own_color, sinking);
     gl_Position = to_clip * vec4(offset + vec3(place, 0.0), 1.0);
     gl_Position.z = 0.0;
+#ifdef IS_LABEL
+    cell_way = own_color;
+    gl_Position = in_cell(gl_Position, cell_way);
+#endif
 }

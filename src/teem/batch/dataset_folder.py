@@ -1,0 +1,88 @@
+"""A dataset's folder: clips that appear whole, and the files that list them."""
+
+import contextlib
+import io
+import json
+import shutil
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from teem.batch.clip import COCO_FILE, SPLIT
+from teem.batch.coco import join_coco
+from teem.batch.journal import Journal
+from teem.errors import TeemError
+from teem.files import whole_output
+
+FORMAT_VERSION = 1
+INDEX_FILE = "dataset.json"
+
+_JOURNAL, _INCOMING = ".resume", "incoming"
+_SEQMAP = f"seqmaps/{SPLIT}.txt"
+_SYSTEM_FILES = (".DS_Store", "Thumbs.db", "desktop.ini")
+
+
+def check_folder(folder: Path) -> None:
+    """Only a folder that teem has started is ever written over."""
+    with _writing(folder):
+        if folder.is_file():
+            raise TeemError(f"{folder}: this is a file; name a folder for the dataset")
+        has_things = folder.is_dir() and any(each.name not in _SYSTEM_FILES for each in folder.iterdir())
+        if has_things and not (folder / _JOURNAL).is_dir():
+            raise TeemError(f"{folder}: holds other files; name a new or empty folder")
+
+
+class DatasetFolder:
+    def __init__(self, folder: Path, fingerprint: Mapping[str, str], *, restart: bool) -> None:
+        self._folder, self.clips = folder, folder / SPLIT
+        self._journal = Journal(folder / _JOURNAL, fingerprint, restart=restart)
+        if self._journal.is_new:
+            with _writing(folder):
+                for name in (INDEX_FILE, COCO_FILE, _SEQMAP):
+                    (folder / name).unlink(missing_ok=True)
+                _delete(self.clips)
+
+    def notes_of(self, run: str, clips: Sequence[str]) -> dict[str, Any] | None:
+        """None if the run has to be filmed."""
+        notes = self._journal.read(run)
+        is_there = all((self.clips / clip / COCO_FILE).is_file() for clip in clips)
+        return notes if is_there and isinstance(notes, dict) else None
+
+    def add(self, run: str, clips: Sequence[str], packed: bytes, notes: dict[str, Any]) -> None:
+        incoming = self._folder / _JOURNAL / _INCOMING
+        with _writing(self._folder), zipfile.ZipFile(io.BytesIO(packed)) as archive:
+            _delete(incoming)
+            archive.extractall(incoming)
+            self.clips.mkdir(exist_ok=True)
+            for clip in clips:
+                if (self.clips / clip).exists():
+                    (self.clips / clip).rename(incoming / f"old-{clip}")
+                (incoming / clip).rename(self.clips / clip)
+            _delete(incoming)
+        self._journal.write(run, notes)
+
+    def write_lists(self, clips: Sequence[str], index: dict[str, Any]) -> None:
+        with whole_output(self._folder / COCO_FILE) as draft:
+            join_coco(draft, [self.clips / clip / COCO_FILE for clip in clips])
+        with whole_output(self._folder / _SEQMAP) as draft:
+            draft.write_text("".join(f"{line}\n" for line in ("name", *clips)), encoding="utf-8")
+        with whole_output(self._folder / INDEX_FILE) as draft:
+            draft.write_text(
+                json.dumps({"version": FORMAT_VERSION} | index, indent=1) + "\n", encoding="utf-8"
+            )
+
+
+def _delete(folder: Path) -> None:
+    if folder.exists():
+        shutil.rmtree(folder)
+
+
+@contextlib.contextmanager
+def _writing(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise TeemError(
+            f"{folder}: can't be written ({error.strerror or error}); check the folder and its free space"
+        ) from error

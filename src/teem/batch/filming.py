@@ -1,0 +1,82 @@
+"""One run of a dataset, in a worker: the world is filmed by every camera at once."""
+
+import contextlib
+import io
+import zipfile
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from teem.batch.clip import Clip, truth_of
+from teem.batch.job import Report, Run
+from teem.batch.variety import SwungRenderer, vary_colors, vary_light
+from teem.render.camera_operator import observe_from
+from teem.render.renderer import Renderer
+from teem.simulation.frames import frames, warm_up
+from teem.simulation.view import checked_camera
+from teem.simulation.world import World
+
+_PACKED_ALREADY = (".jpg", ".png")
+
+
+class Shoot(NamedTuple):
+    cameras: list[dict[str, Any] | None]
+    """As tables. None is the scene's own."""
+    randomize: list[str]
+    seconds: float
+    warmup: float | None
+    fps: float
+    size: tuple[int, int]
+    quality: str
+    images: str
+
+    def clip_names(self, run: Run) -> list[str]:
+        return [f"{run.name}-cam{number}" for number in range(1, len(self.cameras) + 1)]
+
+
+def film(shoot: Shoot, world: World, run: Run, scratch: Path, report: Report) -> tuple[bytes, dict[str, Any]]:
+    """A ZIP of the clips' folders, and what to note about their looks."""
+    gains = np.ones(3)
+    if "light" in shoot.randomize:
+        gains = vary_light(world, fixed=[address[-1] for address, _ in run.changes if address[0] == "sky"])
+    if "colors" in shoot.randomize:
+        vary_colors(world)
+    warm_up(world)
+    looks = {"sky": world.sky.model_dump(), "gains": gains.tolist()}
+    with contextlib.ExitStack() as opened:
+        renderers = [opened.enter_context(_renderer(shoot, world, row)) for row in range(len(shoot.cameras))]
+        clips = [Clip(scratch / name, shoot.images, opened) for name in shoot.clip_names(run)]
+        for frame in frames(world, shoot.seconds, shoot.fps):
+            if world.habitat.tiles is not None:
+                observe_from(world, renderers[0].follow())
+            truth = truth_of(world)
+            for renderer, clip in zip(renderers, clips, strict=True):
+                clip.add(_exposed(renderer.draw(), gains), renderer.labels(), truth)
+            report((frame + 1) * len(clips))
+        for clip in clips:
+            clip.finish(shoot.fps)
+    return _zipped(scratch), looks
+
+
+def _renderer(shoot: Shoot, world: World, row: int) -> Renderer:
+    options: dict[str, Any] = {"quality": shoot.quality, "camera": checked_camera(shoot.cameras[row])}
+    if "camera" in shoot.randomize:
+        return SwungRenderer(world, shoot.size, row, **options)
+    return Renderer(world, shoot.size, **options)
+
+
+def _exposed(picture: np.ndarray, gains: np.ndarray) -> np.ndarray:
+    for channel in np.flatnonzero(gains != 1):
+        levels = np.rint(np.arange(256) * gains[channel]).clip(0, 255).astype(np.uint8)
+        picture[..., channel] = levels[picture[..., channel]]
+    return picture
+
+
+def _zipped(folder: Path) -> bytes:
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", compresslevel=1) as archive:
+        for file in sorted(filter(Path.is_file, folder.rglob("*"))):
+            method = zipfile.ZIP_STORED if file.suffix in _PACKED_ALREADY else zipfile.ZIP_DEFLATED
+            archive.write(file, file.relative_to(folder), method)
+            file.unlink()
+    return packed.getvalue()

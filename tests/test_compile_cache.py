@@ -1,0 +1,56 @@
+"""Two processes that fill one empty cache of compiled code at the same time, as a sweep's workers do."""
+
+import os
+import subprocess
+import sys
+
+# Each compiles for another type. Their writes are interleaved in the worst way: both pick the same file, and
+# then the index is the first one's and the code is the second one's.
+SCRIPT = """
+import multiprocessing
+import sys
+
+from numba.core.caching import IndexDataCacheFile
+
+from teem.engine.compiler import compiled
+
+
+def double(number):
+    return 2 * number
+
+
+def fill(number, turns, barrier):
+    def in_turn(save, before, after):
+        def save_in_turn(*arguments):
+            [barrier.wait(60) for _ in range(before)]
+            save(*arguments)
+            [barrier.wait(60) for _ in range(after)]
+
+        return save_in_turn
+
+    for name, waits in zip(("_save_index", "_save_data"), turns):
+        setattr(IndexDataCacheFile, name, in_turn(getattr(IndexDataCacheFile, name), *waits))
+    assert compiled(double)(number) == 2 * number
+
+
+if __name__ == "__main__":
+    context = multiprocessing.get_context("spawn")
+    barrier = context.Barrier(2)
+    work = [(1.25, [(2, 0), (0, 1)], barrier), (3, [(1, 1), (1, 0)], barrier)]
+    processes = [context.Process(target=fill, args=each) for each in work]
+    [process.start() for process in processes]
+    [process.join() for process in processes]
+    print([process.exitcode for process in processes])
+    for _ in range(2):
+        function = compiled(double)
+        print(function(1.25), function(3), sum(function.stats.cache_hits.values()))
+"""
+
+
+def test_both_work_and_the_cache_is_sound_afterward(tmp_path):
+    (tmp_path / "race.py").write_text(SCRIPT)
+    settings = os.environ | {"TEEM_CACHE_DIR": str(tmp_path / "cache")}
+    done = subprocess.run(
+        [sys.executable, tmp_path / "race.py"], env=settings, capture_output=True, text=True, timeout=120
+    )
+    assert done.stdout.splitlines() == ["[0, 0]", "2.5 6 0", "2.5 6 2"], done.stderr
