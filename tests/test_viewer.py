@@ -219,3 +219,19 @@ def test_without_opengl_it_says_what_to_install():
 def test_a_scene_that_is_bad_from_the_start_ends_it(display, tmp_path):
     (tmp_path / "bad.toml").write_text("sead = 1\n")
     assert "did you mean 'seed'" in refusal(display, str(tmp_path / "bad.toml"))
+
+
+def test_a_bake_plays_in_the_window_and_reloads(display, tmp_path):
+    (tmp_path / "three.toml").write_text(SCENE)
+    world = teem.load(tmp_path / "three.toml")
+    teem.bake(world, tmp_path / "three.npz", seconds=0.3)
+    with Viewing(display, tmp_path, "three.npz", "--paused") as viewer:
+        viewer.until_shown(shows_birds_in_place)
+        viewer.press(*["period"] * 6)
+        viewer.until_titled("tick 6")
+        viewer.until_shown(lambda screen: not shows_birds_in_place(screen))
+        viewer.press("r", "ctrl+s", "n")
+        viewer.until_shown(shows_birds_in_place)
+        teem.bake(world, tmp_path / "three.npz", seconds=0.3)
+        viewer.until_titled(f"tick {world.tick - 16}")
+        assert "Traceback" not in viewer.quit()

@@ -54,6 +54,7 @@ def run_godot(*arguments):
     screen = () if "--headless" in arguments else ("xvfb-run", "-a")
     said = run(*screen, program, "--audio-driver", "Dummy", *arguments)
     assert "ERROR" not in said, said[said.find("ERROR") :][:2000]
+    return said
 
 
 def godot_project(export):

@@ -155,6 +155,20 @@ def test_the_habitat_lines_up_with_the_animals(judge, tmp_path):
     assert seen[-5, 5] and not seen[5, 5] and colors[-5, 5].argmax() == 1
 
 
+def test_godot_plays_copies_of_a_long_package_and_shows_it_in_its_editor(tmp_path):
+    world = teem.World()
+    world.add(only(), count=20_000, body={"shape": "bat"})
+    teem.bake(world, tmp_path / "flock.godot", seconds=2, detail=3)
+    assert len(list((tmp_path / "flock.godot").glob("*-frames*"))) > 3
+    project_folder, package = programs.godot_project(tmp_path / "flock.godot")
+    programs.run_godot(
+        "--headless", "--path", project_folder, "--editor", "--quit-after", 30, f"{package}/demo.tscn"
+    )
+    script = Path(__file__).with_name("copies.gd")
+    said = programs.run_godot("--headless", "--path", project_folder, "--script", script, "--", package)
+    assert "finished 1 time, and 20000 agree" in said
+
+
 def test_the_demos_run_as_they_come(tmp_path):
     world = teem.World(seed=1)
     world.add("pigeon", count=150, at=(0, 0, 30), radius=4)

@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-_MOST_POSES = 33
-_TOLERANCE = 0.012  # of the body's reach, for the vertex that is farthest off
-_STEPS = 120
+# How far off the worst vertex may be, as a share of the body's reach. Each key costs each animal a weight,
+# so the demand eases as they grow in number.
+_KEY_COUNTS, _TOLERANCES = (16, 32), (0.012, 0.03)
+_MOST_POSES = 65
+_STEPS = 80
 
 
 class KeyPoses(NamedTuple):
@@ -29,7 +31,7 @@ def key_poses(positions: np.ndarray) -> KeyPoses:
         offsets = (weights.astype(np.float32) @ poses[rows] - poses).reshape(len(poses), -1, 3)
         errors = np.einsum("pvi,pvi->pv", offsets, offsets).max(axis=1)
         errors[rows] = 0
-        if errors.max() < _TOLERANCE**2 and len(rows) > 1:
+        if errors.max() < np.interp(len(rows), _KEY_COUNTS, _TOLERANCES) ** 2 and len(rows) > 1:
             break
         rows.append(int(errors.argmax()))
         weights = _fitted(np.pad(weights, ((0, 0), (0, 1))), products[np.ix_(rows, rows)], products[:, rows])

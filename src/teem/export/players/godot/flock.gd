@@ -54,9 +54,9 @@ func _ready() -> void:
 	duration = _bake.frames / _bake.fps
 	for facts: Dictionary in _bake.troupes:
 		troupes.append(Troupe.new(folder, facts))
-		add_child(troupes.back())
+		add_child(troupes.back(), false, INTERNAL_MODE_BACK)
 	if _bake.habitat:
-		add_child(load(folder.path_join(_bake.habitat)).instantiate())
+		add_child(load(folder.path_join(_bake.habitat)).instantiate(), false, INTERNAL_MODE_BACK)
 	detail = detail
 	cast_shadows = cast_shadows
 	_show()
