@@ -117,6 +117,11 @@ def test_a_loop_goes_round_and_any_other_bake_holds_its_last_frame(tmp_path):
     assert np.array_equal(at(7.25), frames[-1])
     edited(tmp_path / "run.npz", loop=True)
     assert np.allclose(at(7.2), frames[2]) and np.allclose(at(2.95), (frames[-1] + frames[0]) / 2)
+    for seconds, fps, count, is_loop in ((None, 24.4, 24, True), (2, 5, 10, True), (1.5, 10, 15, False)):
+        teem.bake(tmp_path / "run.npz", tmp_path / "other.npz", seconds=seconds, fps=fps, habitat=False)
+        other = np.load(tmp_path / "other.npz")
+        assert (len(other["time"]), other["loop"]) == (count, is_loop)
+    assert np.array_equal(other["position"][-12:], frames[4])
 
 
 def test_memory_does_not_grow_with_the_length(tmp_path):

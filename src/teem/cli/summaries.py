@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from teem.behaviors.base import BEHAVIORS
+from teem.export.playback import Playback
 from teem.habitat.water_map import WaterMap
 from teem.routines.base import ROUTINES
 from teem.simulation.body import looks
@@ -44,7 +45,13 @@ def summary(world: World) -> str:
     rows += [(name, f"{count:,}") for name, count in counts.items() if count > 0]
     for group in world.groups.values():
         active = [name for name, behavior in group.species.behaviors.items() if behavior.weight > 0]
-        rows += [("group", _group(group)), ("", ", ".join(active) or "no behaviors")]
+        rows.append(("group", _group(group)))
+        if not isinstance(world, Playback):
+            rows.append(("", ", ".join(active) or "no behaviors"))
+    if isinstance(world, Playback):
+        rows.insert(
+            0, ("bake", f"{world.duration:g} s at {world.fps:g} frames a second" + ", a loop" * world.loop)
+        )
     return _table(rows)
 
 
