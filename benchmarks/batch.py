@@ -8,7 +8,7 @@ from pathlib import Path
 
 from timing import print_table
 
-RUNS, SECONDS = (4, 2) if "--quick" in sys.argv else (20, 30)
+RUNS, SECONDS = (4, 2) if "--quick" in sys.argv else (24, 15)
 LEAST_RATIO = 1.7
 
 

@@ -1,6 +1,9 @@
-"""A scene with every kind of companion file, and a plugin, for the tests of sweeps and datasets."""
+"""A scene with companion files, a plugin, and Dask on loopback, for the tests of sweeps and datasets."""
 
+import contextlib
 import json
+import subprocess
+import sys
 
 import numpy as np
 from PIL import Image
@@ -91,6 +94,25 @@ def write_project(folder):
     (folder / "models/textures").mkdir()
     Image.new("RGB", (2, 2), (200, 0, 0)).save(folder / "models/textures/brick.png")
     return folder / "scenes/scene.toml", folder / "code/plugin.py"
+
+
+@contextlib.contextmanager
+def dask(folder, *arguments):
+    local = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+    command = [sys.executable, "-m", "dask", *arguments, *local, "--scheduler-file", "scheduler.json"]
+    with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def wait_for(process, words):
+    assert any(words in line for line in process.stderr)
+
+
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 DART = {

@@ -1,6 +1,5 @@
 """Sweeps on a real Dask cluster, which the tests start on loopback."""
 
-import contextlib
 import json
 import socket
 import subprocess
@@ -8,7 +7,7 @@ import sys
 
 import psutil
 import pytest
-from batching import GROUND
+from batching import GROUND, dask, wait_for
 
 import teem
 
@@ -49,21 +48,6 @@ def progress(done, total):
 serial = sweep(workers=1)
 print(json.dumps([serial, sweep(scheduler=address, progress=progress)]))
 """
-
-
-@contextlib.contextmanager
-def dask(folder, *arguments):
-    local = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
-    command = [sys.executable, "-m", "dask", *arguments, *local, "--scheduler-file", "scheduler.json"]
-    with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
-def wait_for(process, words):
-    assert any(words in line for line in process.stderr)
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_serial_table(project, tmp_path):

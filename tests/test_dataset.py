@@ -8,6 +8,7 @@ import sys
 
 import numpy as np
 import pytest
+from batching import contents
 from PIL import Image
 from pycocotools import mask as coco_masks
 from pycocotools.coco import COCO
@@ -61,10 +62,6 @@ def made(tmp_path_factory):
 def again(made, output, **changes):
     cameras = [teem.Camera(position=(0, -9, 50), target=(0, 0, 50)), teem.OrbitCamera(distance=9, bearing=90)]
     return teem.dataset(made.parent / "scene.toml", output, cameras=cameras, **OPTIONS | changes)
-
-
-def contents(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def test_pycocotools_reads_it_boxes_fit_masks_and_positions_project_into_boxes(made):

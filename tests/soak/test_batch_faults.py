@@ -1,12 +1,16 @@
-"""Sweeps whose processes die."""
+"""Batch work whose processes die."""
 
+import json
+import shutil
 import subprocess
 import sys
 import time
 
+import numpy as np
 import psutil
 import pytest
-from batching import PUSH
+from batching import PUSH, contents, dask, wait_for
+from PIL import Image
 
 import teem
 
@@ -37,3 +41,49 @@ def test_the_command_dies_with_its_workers_when_it_is_killed(tmp_path):
     while not all(map(is_gone, workers)) and time.monotonic() < deadline:
         time.sleep(0.05)
     assert len(workers) == 1 and is_gone(workers[0]) and not (tmp_path / "table.csv").exists()
+
+
+def write_level(folder):
+    """A Tiled map with a tileset of its own, and a fish that is a picture."""
+    (folder / "art").mkdir(parents=True)
+    Image.new("RGB", (16, 16), "#ff00ff").save(folder / "art/tiles.png")
+    Image.new("RGB", (16, 8), "#ffff00").save(folder / "art/fish.png")
+    tileset = {"tilewidth": 16, "tileheight": 16, "columns": 1, "tilecount": 1, "image": "tiles.png"}
+    (folder / "art/set.tsj").write_text(json.dumps(tileset))
+    size = {"width": 8, "height": 6}
+    layer = size | {"type": "tilelayer", "name": "rock", "visible": True, "data": [0] * 40 + [1] * 8}
+    level = size | {"tilewidth": 16, "tileheight": 16, "orientation": "orthogonal", "layers": [layer]}
+    (folder / "level.tmj").write_text(
+        json.dumps(level | {"tilesets": [{"firstgid": 1, "source": "art/set.tsj"}]})
+    )
+    (folder / "scene.toml").write_text(
+        'tilemap = { file = "level.tmj", solid = ["rock"] }\n'
+        'group = [{ species = "koi", count = 6, sprite = "art/fish.png" }]\n'
+    )
+    return folder / "scene.toml"
+
+
+def test_a_dataset_outlives_its_scheduler_and_is_the_same_from_a_cluster(tmp_path):
+    scene = write_level(tmp_path / "level")
+    options = {"seeds": 6, "seconds": 1, "fps": 10, "size": (160, 120), "images": "png"}
+    teem.dataset(scene, tmp_path / "local", **options)
+    picture = np.asarray(Image.open(tmp_path / "local/teem-train/seed0-cam1/img1/000001.png"))
+    assert (picture == (255, 0, 255)).all(axis=2).sum() > 500
+
+    with (
+        dask(tmp_path, "scheduler", "--port", "0") as scheduler,
+        dask(tmp_path, "worker", "--nthreads", "2", "--no-nanny", "--local-directory", "scratch") as worker,
+    ):
+        wait_for(worker, "Registered to")
+        address = json.loads((tmp_path / "scheduler.json").read_text())["address"]
+
+        def progress(done, total):
+            shutil.rmtree(scene.parent, ignore_errors=True)
+            if list(tmp_path.glob("cluster/teem-train/*")):
+                scheduler.kill()
+
+        with pytest.raises(teem.TeemError, match="lost the scheduler"):
+            teem.dataset(scene, tmp_path / "cluster", scheduler=address, progress=progress, **options)
+    assert 0 < len(list(tmp_path.glob("cluster/teem-train/*"))) < 6
+    teem.dataset(write_level(tmp_path / "moved"), tmp_path / "cluster", **options)
+    assert contents(tmp_path / "cluster") == contents(tmp_path / "local")

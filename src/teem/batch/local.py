@@ -35,8 +35,7 @@ class LocalPool:
         self._workers = min(workers or max(cores // (threads or 1), 1), runs)
         self.threads = threads or (1 if workers else cores // self._workers)
         self._crew = Crew(self.threads)
-        # One core is left for checking the job meanwhile.
-        self._crew.start(min(self._workers, cores - 1))
+        self._crew.start(min(self._workers, cores))
 
     def events(self, job: Job, runs: Sequence[Run]) -> Generator[Event, None, None]:
         try:
