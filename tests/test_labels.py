@@ -97,3 +97,16 @@ def test_in_2d_masks_follow_the_sprites_and_what_floats_over_them(tmp_path):
     assert labels.visibility == pytest.approx([0.5, 1, 0.5, 1], abs=0.08)
     middles = labels.full_boxes[:, :2] + labels.full_boxes[:, 2:] / 2
     assert middles == pytest.approx(project(camera, np.column_stack([places, np.zeros(4)])), abs=1)
+
+
+def test_a_small_butterflys_center_is_in_its_box_wherever_its_wings_are():
+    world, chance = teem.World(seed=1, sky=NOON), np.random.default_rng(1)
+    places = CAMERA.position + chance.uniform(2, 25, (600, 1)) * chance.uniform(
+        (-0.6, 1, -0.3), (0.6, 1, 0.3), (600, 3)
+    )
+    swarm = world.add("monarch", positions=places)
+    with Renderer(world, SIZE, camera=CAMERA, quality="low") as renderer:
+        renderer.draw()
+        labels = renderer.labels()
+    within = project(CAMERA, swarm.poses().position[labels.ids]) - labels.full_boxes[:, :2]
+    assert len(within) > 550 and ((within >= 0) & (within <= labels.full_boxes[:, 2:])).all()

@@ -14,6 +14,7 @@ from teem.render.lens import ALL_DEPTHS, Lens
 from teem.render.program import Uniforms
 
 _RIM_PIXELS = 3  # for blur and jitter
+_AROUND = ((0, -1), (0, 1), (-1, 0), (1, 0), (-1, -1), (1, -1), (-1, 1), (1, 1))
 _LEAST_SHEET_SIDE = 1024
 # Of the picture's longer side. What reaches farther out of the picture isn't counted.
 _OVERHANG = 0.25
@@ -63,6 +64,7 @@ class LabelSheet:
             gl.blend_equation = gl.FUNC_ADD
             texels = np.empty((size[1], size[0], 2), np.float32)
             self._sheet.read_into(texels, viewport=size, components=2, dtype="f4")
+            _fill_centers(texels, _centers(lens, offsets[rows]) + shifts)
             y, x = np.nonzero(texels[..., 0] > 0)
             numbers, nearness = texels[y, x].T
             owners = numbers.astype(np.intp) - 1
@@ -86,6 +88,28 @@ class LabelSheet:
             if start == len(rows) or top + sizes[rows[start], 1] > height:
                 yield rows[first:start], corners[first:start], (width, top)
                 first, top = start, 0
+
+
+def _centers(lens: Lens, offsets: np.ndarray) -> np.ndarray:
+    right, up, depth = lens.axes @ offsets.T
+    across = np.column_stack([right, -up]) / np.maximum(depth, ALL_DEPTHS.near)[:, None]
+    return np.floor(np.divide(lens.size, 2) + across / lens.pixel_angle).astype(np.int64)
+
+
+def _fill_centers(texels: np.ndarray, centers: np.ndarray) -> None:
+    """Give each animal the pixel of its center. It shows if one beside it does.
+
+    A body thinner than a pixel may hang below its wings, and would be outside its own box.
+    """
+    numbers = (
+        np.flatnonzero(((centers > 0) & (centers < np.subtract(texels.shape[1::-1], 1))).all(axis=1)) + 1
+    )
+    x, y = centers[numbers - 1].T
+    for right, down in _AROUND:
+        beside = texels[y + down, x + right]
+        takes = (texels[y, x, 0] == 0) & (beside[:, 0] == numbers)
+        texels[y[takes], x[takes]] = beside[takes]
+    texels[y, x, 0] = numbers
 
 
 def _reach(lens: Lens, offsets: np.ndarray, radii: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

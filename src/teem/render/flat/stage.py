@@ -83,8 +83,9 @@ class FlatStage:
         is_overhung = self._overhung(lens, uniforms)
         for troupe in troupes:
             draw, rows = functools.partial(self._sprites.draw_labels, troupe), np.arange(len(troupe.ids))
-            for own, x, y, _ in sheet.covers(lens, rows, troupe.instances[:, :3], troupe.radii, draw):
+            for own, x, y, is_drawn in sheet.covers(lens, rows, troupe.instances[:, :3], troupe.radii, draw):
                 is_hidden = is_overhung[y.clip(0, lens.size[1] - 1), x.clip(0, lens.size[0] - 1)]
+                is_hidden |= is_drawn == 0
                 yield Cover(
                     troupe.ids[own], x, y, np.where(is_hidden, 0, before + own + 1).astype(np.float32)
                 )
