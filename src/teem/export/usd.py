@@ -109,7 +109,7 @@ def _free_path(parent: Any, text: str) -> Any:
 
 def _animate(instancer: Any, reel: Reel, palette: np.ndarray, facts: Facts) -> list[int]:
     """Returns the codes of the looks that were used, in the order of the prototypes."""
-    looks, unsaved = dict[int, int](), 0
+    looks, unsaved, radius = dict[int, int](), 0, reel.troupe.table.radius
     frames = map(columns_of, reel.spool)
     for time, (tracks, following) in enumerate(itertools.pairwise(itertools.chain(frames, [None]))):
         assert tracks is not None
@@ -117,7 +117,7 @@ def _animate(instancer: Any, reel: Reel, palette: np.ndarray, facts: Facts) -> l
         numbers = np.array([looks.setdefault(code, len(looks)) for code in codes.tolist()], np.int32)
         positions = (tracks["position"] - facts.origin).astype(np.float32)
         velocities, spins = _motion(tracks, following or tracks, facts)
-        reach = reel.troupe.table.radius * tracks["size"].max(initial=0)
+        reach = radius * tracks["size"].max(initial=0)
         reach += np.abs(velocities).max(initial=0) / facts.fps
         corners = (
             [positions.min(axis=0) - reach, positions.max(axis=0) + reach]
