@@ -1,70 +1,38 @@
-"""Exact nearest neighbors, from a 16-way tree of boxes over consecutive rows.
+"""Each row's nearest neighbors, kept up to date as the points move."""
 
-The tree is quick when rows are in spatial order and right in any order. It has no cells, so a dense
-ball, a thin sheet and flocks far apart cost about the same. Equal distances go by id, so the result
-doesn't depend on the order of storage.
-"""
-
-import math
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
-from teem.engine.compiler import inline, shared
-from teem.engine.intrinsics import lowest_bit, stack_array
-from teem.engine.lanes import LANES, NODE_FLOATS, boxes_in_reach
+from teem.engine import leaf_search
+from teem.engine.lanes import LANES
 from teem.engine.ordering import spatial_order
-from teem.engine.rules import Pass, Rule
+from teem.engine.point_tree import (
+    MOST_NEIGHBORS,
+    UNSEARCHED,
+    Lists,
+    Points,
+    empty_tree,
+    find_nearest,
+    fit_node,
+    renew,
+)
+from teem.engine.rules import BLOCK_ROWS, Pass
 from teem.engine.table import NO_ROW
-from teem.engine.vectors import HALF, NOTHING, Vec, dot, f32, get, narrow, offset, put
+from teem.engine.vectors import Vec, f32
 
-MOST_NEIGHBORS = 1024
-UNSEARCHED = -1
-"""The count of a row that must be searched at the next tick."""
+__all__ = ["MOST_NEIGHBORS", "UNSEARCHED", "Lists", "Points", "Search", "nearest"]
 
-_STACK_DEPTH = 8 * LANES
-# Boxes and reaches grow by more than float32's rounding, so that the tree never hides a neighbor.
-_BOX_SLACK = f32(1e-6)
-_REACH_SLACK = f32(1.0001)
 _NODES_PER_BLOCK = 256
-
-
-class Lists(NamedTuple):
-    """Each row's neighbors, nearest first."""
-
-    rows: np.ndarray
-    """Flattened (n, width) int32, padded with `NO_ROW`."""
-    counts: np.ndarray
-    width: int
-
-
-class Points(NamedTuple):
-    positions: np.ndarray
-    """Flattened (n, 3) float64."""
-    ids: np.ndarray
-    period: Vec
-
-
-class _Tree(NamedTuple):
-    """Nodes by level, leaves first. A leaf's children are points, held as boxes of no size."""
-
-    anchors: np.ndarray
-    boxes: np.ndarray
-    """Each node's children, relative to its anchor, as `boxes_in_reach` reads them."""
-    centers: np.ndarray
-    halves: np.ndarray
-    first_child: np.ndarray
-    """A row for a leaf, and a node otherwise."""
-    child_count: np.ndarray
-    leaves: int
 
 
 class Search:
     """Keeps `lists` up to date as the points move: `fit` the tree to them, then run a `renewal`."""
 
     def __init__(self, points: Points, lists: Lists, radius: float) -> None:
-        tree, self._levels = _empty_tree(len(points.ids))
-        self._fit = Pass([_fit_node.bind(points, tree)])
+        tree, self._levels = empty_tree(len(points.ids))
+        self._fit = Pass([fit_node.bind(points, tree)])
         self._arguments = points, tree, lists, f32(radius) ** 2
 
     def fit(self, threads: int) -> None:
@@ -74,12 +42,20 @@ class Search:
     def nearest_to(self, places: np.ndarray, reach: float) -> np.ndarray:
         """For (n, 3) places of any kind, the nearest row within reach, or `NO_ROW`."""
         found = np.empty(len(places), np.int32)
-        _find_nearest.run(len(places), 1, *self._arguments[:2], places.reshape(-1), f32(reach) ** 2, found)
+        find_nearest.run(len(places), 1, *self._arguments[:2], places.reshape(-1), f32(reach) ** 2, found)
         return found
 
     def renewal(self, interval: int, tick: np.ndarray) -> Pass:
         """A pass that renews each row once in `interval` ticks, staggered by id."""
-        return Pass([_renew.bind(*self._arguments, interval, tick)])
+        return Pass([renew.bind(*self._arguments, interval, tick)])
+
+    def whole_renewal(self, interval: int, tick: np.ndarray) -> Callable[[int], None]:
+        """The same for all rows at once, and quicker. It takes the number of threads."""
+        points, tree, lists, _ = self._arguments
+        if tree.leaves < 2 or lists.width > leaf_search.WIDEST or np.isfinite(points.period.x):
+            return partial(self.renewal(interval, tick).run, len(points.ids))
+        by_leaves = Pass([leaf_search.renew_leaf.bind(*self._arguments, interval, tick)])
+        return partial(by_leaves.run, tree.leaves, block=BLOCK_ROWS // LANES)
 
 
 def nearest(
@@ -95,165 +71,3 @@ def nearest(
     found = np.empty((len(ids), count), np.int32)
     found[order] = np.append(order, NO_ROW)[lists.rows.reshape(len(ids), count)]
     return found
-
-
-def _empty_tree(count: int) -> tuple[_Tree, list[tuple[int, int]]]:
-    first_child, child_count = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
-    levels: list[tuple[int, int]] = []
-    start, stop, nodes = 0, count, 0
-    while stop - start > (1 if levels else 0):
-        first_child.append(np.arange(start, stop, LANES))
-        child_count.append(np.minimum(stop - first_child[-1], LANES))
-        start, stop = nodes, nodes + len(first_child[-1])
-        levels.append((start, stop))
-        nodes = stop
-    tree = _Tree(
-        anchors=np.zeros(3 * nodes),
-        boxes=np.full(nodes * NODE_FLOATS, np.nan, np.float32),
-        centers=np.zeros(3 * nodes),
-        halves=np.zeros(3 * nodes, np.float32),
-        first_child=np.concatenate(first_child),
-        child_count=np.concatenate(child_count),
-        leaves=levels[0][1] if levels else 0,
-    )
-    return tree, levels
-
-
-@Rule
-def _fit_node(node: int, points: Points, tree: _Tree) -> None:
-    is_leaf = node < tree.leaves
-    centers = points.positions if is_leaf else tree.centers
-    first = tree.first_child[node]
-    anchor = get(centers, first)
-    low = high = NOTHING
-    for lane in range(tree.child_count[node]):
-        center = offset(anchor, get(centers, first + lane), points.period)
-        half = NOTHING if is_leaf else get(tree.halves, first + lane)
-        slack = (abs(center.x) + abs(center.y) + abs(center.z) + half.x + half.y + half.z) * _BOX_SLACK
-        half = half + Vec(slack, slack, slack)
-        for axis in range(3):
-            tree.boxes[np.uint64(node * NODE_FLOATS + axis * LANES + lane)] = center[axis]
-            tree.boxes[np.uint64(node * NODE_FLOATS + (3 + axis) * LANES + lane)] = half[axis]
-        below, above = center - half, center + half
-        low = Vec(min(low.x, below.x), min(low.y, below.y), min(low.z, below.z))
-        high = Vec(max(high.x, above.x), max(high.y, above.y), max(high.z, above.z))
-    put(tree.anchors, node, anchor)
-    put(tree.centers, node, anchor + (low + high) * HALF)
-    put(tree.halves, node, (high - low) * HALF)
-
-
-@inline
-def _distance_squared(points: Points, here: Vec, other: int) -> float:
-    way = offset(here, get(points.positions, other), points.period)
-    return dot(way, way)
-
-
-@inline
-def _first_reach_squared(row: int, points: Points, lists: Lists) -> float:
-    """Any full list bounds the search. The last one is tight; failing that, the rows alongside serve."""
-    here = get(points.positions, row)
-    farthest = f32(0)
-    if lists.counts[row] == lists.width:
-        for slot in range(row * lists.width, (row + 1) * lists.width):
-            farthest = max(farthest, _distance_squared(points, here, lists.rows[np.uint64(slot)]))
-    elif lists.width < len(points.ids):
-        first = max(0, min(row - lists.width // 2, len(points.ids) - lists.width - 1))
-        for other in range(first, first + lists.width + 1):
-            farthest = max(farthest, _distance_squared(points, here, other))
-    else:
-        farthest = f32(math.inf)
-    return farthest
-
-
-@inline
-def _insert(
-    other: int, distance: float, best: np.ndarray, distances: np.ndarray, found: int, ids: np.ndarray
-) -> None:
-    """Sort `other` in among the first `found` entries, which become one more."""
-    slot = found
-    while slot > 0:
-        ahead = np.uint64(slot - 1)
-        if distances[ahead] < distance or (distances[ahead] == distance and ids[best[ahead]] < ids[other]):
-            break
-        best[np.uint64(slot)], distances[np.uint64(slot)] = best[ahead], distances[ahead]
-        slot -= 1
-    best[np.uint64(slot)], distances[np.uint64(slot)] = other, distance
-
-
-_LIST_ROOM = MOST_NEIGHBORS + 1
-
-
-@shared
-def _search(row: int, points: Points, tree: _Tree, lists: Lists, radius_squared: float) -> None:
-    best = stack_array(_LIST_ROOM, np.int32)
-    distances = stack_array(_LIST_ROOM, np.float32)
-    waiting = stack_array(_STACK_DEPTH, np.int64)
-    here = get(points.positions, row)
-    period = narrow(points.period)
-    reach = min(radius_squared, _first_reach_squared(row, points, lists))
-    found = 0
-    waiting[0], depth = len(tree.first_child) - 1, 1
-    while depth > 0:
-        depth -= 1
-        node = waiting[np.uint64(depth)]
-        from_anchor = offset(get(tree.anchors, node), here, points.period)
-        near = boxes_in_reach(tree.boxes, node * NODE_FLOATS, from_anchor, period, reach * _REACH_SLACK)
-        first = tree.first_child[np.uint64(node)]
-        while near:
-            child = first + lowest_bit(near)
-            near &= near - 1
-            if node >= tree.leaves:
-                waiting[np.uint64(depth)] = child
-                depth += 1
-                continue
-            distance = _distance_squared(points, here, child)
-            if distance <= reach and child != row:
-                _insert(child, distance, best, distances, found, points.ids)
-                found = min(found + 1, lists.width)
-                if found == lists.width:
-                    reach = distances[np.uint64(found - 1)]
-    for slot in range(lists.width):
-        lists.rows[np.uint64(row * lists.width + slot)] = best[slot] if slot < found else NO_ROW
-    lists.counts[row] = found
-
-
-@Rule
-def _find_nearest(
-    row: int, points: Points, tree: _Tree, places: np.ndarray, reach: float, found: np.ndarray
-) -> None:
-    waiting, here, best = stack_array(_STACK_DEPTH, np.int64), get(places, row), NO_ROW
-    waiting[0], depth = len(tree.first_child) - 1, 1
-    while depth > 0:
-        depth -= 1
-        node = waiting[np.uint64(depth)]
-        from_anchor = offset(get(tree.anchors, node), here, points.period)
-        near = boxes_in_reach(
-            tree.boxes, node * NODE_FLOATS, from_anchor, narrow(points.period), reach * _REACH_SLACK
-        )
-        while near:
-            child = tree.first_child[np.uint64(node)] + lowest_bit(near)
-            near &= near - 1
-            if node >= tree.leaves:
-                waiting[np.uint64(depth)] = child
-                depth += 1
-                continue
-            distance = _distance_squared(points, here, child)
-            if distance < reach or (
-                distance == reach and (best == NO_ROW or points.ids[child] < points.ids[best])
-            ):
-                best, reach = child, distance
-    found[row] = best
-
-
-@Rule
-def _renew(
-    row: int,
-    points: Points,
-    tree: _Tree,
-    lists: Lists,
-    radius_squared: float,
-    interval: int,
-    tick: np.ndarray,
-) -> None:
-    if lists.counts[row] == UNSEARCHED or np.uint64(points.ids[row] + tick[0]) % np.uint64(interval) == 0:
-        _search(row, points, tree, lists, radius_squared)

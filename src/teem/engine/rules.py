@@ -120,6 +120,14 @@ def prepare_launchers(threads: int) -> None:
 
 
 @inline
+def is_turn(count: int, interval: int) -> bool:
+    """True for one in `interval` counts. Dividing is slow, and most intervals are powers of two."""
+    if interval & (interval - 1) == 0:
+        return count & (interval - 1) == 0
+    return np.uint64(count) % np.uint64(interval) == 0
+
+
+@inline
 def _run_blocks(calls: np.ndarray, blocks: np.ndarray, first: int, stop: int) -> None:
     for block in range(first, stop):
         for call in range(len(calls)):

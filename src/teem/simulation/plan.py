@@ -125,6 +125,9 @@ class Plan:
         kinds = [kind for kind in (NEAR, FIRST_FAR + turn) if len(self._blocks.get(kind, ()))]
         self._due = [(self._near if kind == NEAR else self._far, self._blocks[kind]) for kind in kinds]
         self.search.fit(self._threads)
+        if len(self._blocks) == 1:
+            self._renew_all(self._threads)
+            return
         for kind in kinds:
             self._renewals[kind != NEAR].run_blocks(self._blocks[kind], self._threads)
 
@@ -149,6 +152,7 @@ class Plan:
             context.census.follow(points, context.neighbors)
             self.search = Search(points, context.neighbors, neighbors.radius)
             interval = max(1, int(neighbors.renew / context.dt + TICK_TOLERANCE))
+            self._renew_all = self.search.whole_renewal(interval, self._clock.counter)
             self._renewals = [
                 self.search.renewal(interval, tick) for tick in (self._clock.counter, self._far_tick)
             ]

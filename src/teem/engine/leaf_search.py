@@ -1,0 +1,157 @@
+"""A quick way to renew full, short neighbor lists, a leaf of the tree at a time, with few branches.
+
+It ranks candidates by distances that are a little rough. Wherever that could change the list, it leaves the
+row to the exact search, so the lists are the same either way.
+"""
+
+import math
+
+import numpy as np
+
+from teem.engine.compiler import inline
+from teem.engine.intrinsics import lowest_bit, stack_array
+from teem.engine.lanes import LANES, NODE_FLOATS, boxes_in_reach, points_in_reach, sort_lanes
+from teem.engine.point_tree import (
+    REACH_SLACK,
+    STACK_DEPTH,
+    Lists,
+    Points,
+    Tree,
+    distance_squared,
+    is_due,
+    search,
+)
+from teem.engine.rules import Rule
+from teem.engine.vectors import ZERO, Vec, f32, get, i64, length, narrow
+
+WIDEST = LANES // 2
+"""Of the lists that it serves."""
+
+_MOST_BRANCHES, _MOST_LEAVES = 32, 64
+_ROOM_FOR_LEAVES = _MOST_LEAVES + LANES
+_DISTANCE_ROOM = _MOST_LEAVES * LANES
+_LEAVES_A_WORD = 64 // LANES
+_FOUND_ROOM = LANES + 64
+# The new list is looked for within this many times the squared distance of the old one's last two.
+_LEEWAY = f32(1.12)
+# Bounds on the error of a squared distance: by itself, and for each meter from a leaf's anchor.
+_ROUNDING, _ROUNDING_PER_M = f32(1e-5), f32(3e-6)
+_NO_KEY = np.int32(0x7F000000)
+
+
+@inline
+def _branches_near(tree: Tree, place: Vec, reach: float, branches: np.ndarray) -> int:
+    """List the nodes just above the leaves. Returns their number, which may be more than fits."""
+    waiting, count = stack_array(STACK_DEPTH, np.int64), 0
+    waiting[0], depth = len(tree.first_child) - 1, 1
+    while depth > 0:
+        depth -= 1
+        node = waiting[np.uint64(depth)]
+        first = tree.first_child[np.uint64(node)]
+        if first < tree.leaves:
+            branches[np.uint64(min(count, _MOST_BRANCHES - 1))] = node
+            count += 1
+            continue
+        from_anchor = narrow(place - get(tree.anchors, node))
+        near = boxes_in_reach(tree.boxes, node * NODE_FLOATS, from_anchor, None, reach * reach * REACH_SLACK)
+        while near:
+            waiting[np.uint64(depth)] = first + lowest_bit(near)
+            near &= near - 1
+            depth += 1
+    return count
+
+
+@inline
+def _squared(keys: np.ndarray, slot: int) -> float:
+    return np.int32(keys[np.uint64(slot)]).view(np.float32)  # type: ignore[return-value]
+
+
+@inline
+def _renewed(
+    row: int, points: Points, tree: Tree, lists: Lists, reach: float, branches: np.ndarray, count: int
+) -> bool:
+    leaves, distances = stack_array(_ROOM_FOR_LEAVES, np.int64), stack_array(_DISTANCE_ROOM, np.int32)
+    keys, others = stack_array(_FOUND_ROOM, np.int32), stack_array(_FOUND_ROOM, np.int32)
+    here, leaf_count = get(points.positions, row), 0
+    for index in range(count):
+        node = branches[np.uint64(index)]
+        from_anchor = narrow(here - get(tree.anchors, node))
+        near = boxes_in_reach(tree.boxes, node * NODE_FLOATS, from_anchor, None, reach * REACH_SLACK)
+        first = tree.first_child[np.uint64(node)]
+        while near:
+            leaves[np.uint64(leaf_count)] = first + lowest_bit(near)
+            near &= near - 1
+            leaf_count += 1
+        if leaf_count > _MOST_LEAVES:
+            return False
+
+    for lane in range(LANES):
+        keys[lane] = _NO_KEY
+    found, farthest = 0, ZERO
+    for start in range(0, leaf_count, _LEAVES_A_WORD):
+        near = 0
+        for index in range(start, min(start + _LEAVES_A_WORD, leaf_count)):
+            leaf = leaves[np.uint64(index)]
+            place = narrow(here - get(tree.anchors, leaf))
+            farthest = max(farthest, abs(place.x) + abs(place.y) + abs(place.z))
+            hits = points_in_reach(tree.boxes, leaf * NODE_FLOATS, place, reach, distances, index * LANES)
+            near |= hits << ((index - start) * LANES)
+        while near:
+            spot = np.uint64(start * LANES + lowest_bit(near))
+            near &= near - 1
+            # A key is a distance's bits, with its own place in the last four.
+            keys[np.uint64(found)] = distances[spot] & -LANES | found
+            others[np.uint64(found)] = leaves[spot >> np.uint64(4)] * LANES + (i64(spot) & LANES - 1)
+            found += 1
+        if found > LANES:
+            return False
+
+    sort_lanes(keys)
+    doubt = reach * _ROUNDING + math.sqrt(reach) * farthest * _ROUNDING_PER_M
+    # The first is the row itself.
+    is_clear = _squared(keys, lists.width) + doubt < reach
+    for slot in range(lists.width + 1):
+        is_clear &= _squared(keys, slot + 1) - _squared(keys, slot) > doubt
+    for slot in range(lists.width if is_clear else 0):
+        other = others[np.uint64(keys[np.uint64(slot + 1)] & LANES - 1)]
+        lists.rows[np.uint64(row * lists.width + slot)] = other
+    return is_clear
+
+
+@Rule
+def renew_leaf(
+    leaf: int,
+    points: Points,
+    tree: Tree,
+    lists: Lists,
+    radius_squared: float,
+    interval: int,
+    tick: np.ndarray,
+) -> None:
+    """For a tree of several leaves in a space that doesn't wrap."""
+    first, due, widest = leaf * LANES, 0, ZERO
+    for lane in range(tree.child_count[leaf]):
+        due |= i64(is_due(first + lane, points, lists, interval, tick)) << lane
+    reaches, waiting = stack_array(LANES, np.float32), due
+    while waiting:
+        lane = np.uint64(lowest_bit(waiting))
+        waiting &= waiting - 1
+        row, reaches[lane] = first + i64(lane), ZERO
+        if lists.counts[row] == lists.width:
+            here, last = get(points.positions, row), (row + 1) * lists.width - 1
+            farther = max(
+                distance_squared(points, here, lists.rows[np.uint64(last)]),
+                distance_squared(points, here, lists.rows[np.uint64(last - (lists.width > 1))]),
+            )
+            reaches[lane] = min(farther * _LEEWAY, radius_squared)
+            widest = max(widest, reaches[lane])
+    branches, count = stack_array(_MOST_BRANCHES, np.int64), 0
+    if widest > ZERO:
+        reach = math.sqrt(widest) + length(get(tree.halves, leaf))
+        count = _branches_near(tree, get(tree.centers, leaf), reach, branches)
+    while due:
+        lane = np.uint64(lowest_bit(due))
+        due &= due - 1
+        row, is_quick = first + i64(lane), reaches[lane] > ZERO and count <= _MOST_BRANCHES
+        if not (is_quick and _renewed(row, points, tree, lists, reaches[lane], branches, count)):
+            search(row, points, tree, lists, radius_squared)
