@@ -1,11 +1,11 @@
 from typing import ClassVar
 
-from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, weight
+from teem.behaviors.base import Behavior, Context, Steering, Term, weight
 from teem.behaviors.directions import by_direction, directed
-from teem.behaviors.steering import Sight, field_of_view, neighbor, neighbor_radius, seen, sight, way_to
-from teem.engine.vectors import NOTHING, ONE, ZERO, f32, get
-from teem.locomotion.animals import Animals, heading
-from teem.locomotion.wish import Wish, push
+from teem.behaviors.neighborly import Tally, term_of
+from teem.behaviors.steering import field_of_view, neighbor_radius, sight
+from teem.engine.compiler import inline
+from teem.engine.vectors import ONE, Vec
 
 
 class Alignment(Behavior):
@@ -23,16 +23,10 @@ class Alignment(Behavior):
             return directed(self, context, view, along=1)
         # One tick may at most close the whole difference, or slow tick rates would overshoot and shiver.
         per_speed = min(1 / context.flight.speed, 1 / (self.weight * context.scale * context.dt))
-        return Steering(_align.bind(self, context, view, f32(per_speed)))
+        return Steering(term_of(self, context, view, per_speed))
 
 
-@SteeringRule
-def _align(row: int, animals: Animals, view: Sight, per_speed: float) -> Wish:
-    forward, own = heading(animals, row), get(animals.velocity, row)
-    total, count = NOTHING, ZERO
-    for slot in range(view.neighbors.counts[row]):
-        other = neighbor(view, row, slot)
-        counts = seen(view, forward, way_to(animals, view, row, other))
-        total = total + (get(animals.velocity, other) - own) * counts
-        count += counts
-    return push(total * (per_speed / max(count, ONE)))
+@inline
+def aligned(faster: Tally, term: Term) -> Vec:
+    """From how much faster the neighbors go."""
+    return faster.total * (term.gain / max(faster.number, ONE))

@@ -73,7 +73,11 @@ def _toward_loaded(ground: Ground, position: Vec, margin: float) -> Vec:
     return inward
 
 
-@SteeringRule
+def _may_be_near(row: int, animals: Animals, box: Box, ground: Ground, margins: _Margins) -> bool:
+    return is_tiled(ground) | (not is_inside(box, get(animals.position, row), margins.widest))
+
+
+@SteeringRule.only_if(_may_be_near)
 def _avoid(row: int, animals: Animals, box: Box, ground: Ground, margins: _Margins) -> Wish:
     position = get(animals.position, row)
     inward = _toward_loaded(ground, position, margins.widest)

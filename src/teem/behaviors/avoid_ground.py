@@ -94,7 +94,13 @@ def _from_cliffs(ground: Ground, care: _Care, position: Vec, forward: Vec, spare
     return total
 
 
-@SteeringRule
+def _may_be_low(row: int, animals: Animals, ground: Ground, care: _Care) -> bool:
+    velocity = get(animals.velocity, row)
+    spare = f32(get(animals.position, row).z) - animals.ground[row] - care.clearance
+    return spare <= (length(level(velocity)) * ground.steepest[0] + max(-velocity.z, ZERO)) * care.look_ahead
+
+
+@SteeringRule.only_if(_may_be_low)
 def _avoid(row: int, animals: Animals, ground: Ground, care: _Care) -> Wish:
     position, velocity = get(animals.position, row), get(animals.velocity, row)
     speed = length(level(velocity))

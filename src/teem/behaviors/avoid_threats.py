@@ -144,7 +144,12 @@ def _out_of_its_path(row: int, animals: Animals, away: Vec, drift: Vec) -> Vec:
     return left * math.copysign(HALF * urgency, dot(away, left))
 
 
-@SteeringRule
+def _may_fear(row: int, animals: Animals, threats: Threats, nerves: _Nerves) -> bool:
+    fright = get(nerves.frights, row)
+    return (threats.in_use[0] > 0) | (dot(fright, fright) > ZERO) | (get(nerves.passing, row).z != ZERO)
+
+
+@SteeringRule.only_if(_may_fear)
 def _avoid(row: int, animals: Animals, threats: Threats, nerves: _Nerves) -> Wish:
     fright, fear, dodge, is_near = get(nerves.frights, row), NOTHING, NOTHING, False
     if dot(fright, fright) > ZERO:

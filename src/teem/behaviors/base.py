@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from teem.behaviors.others import Other
 from teem.engine.compiler import inline
 from teem.engine.neighbors import Lists
 from teem.engine.random import stream
-from teem.engine.rules import Rule, Task, name_after
+from teem.engine.rules import Rule, Task, WideRule, name_after
 from teem.engine.table import Column, Table
 from teem.habitat.biome_map import BiomeMap
 from teem.habitat.perches import Perches
@@ -20,7 +21,7 @@ from teem.habitat.wind import Flow
 from teem.locomotion.animals import Animals
 from teem.locomotion.flight import Flight
 from teem.locomotion.nearby import Nearby
-from teem.locomotion.wish import Wish, Wishes, ask
+from teem.locomotion.wish import Wish, Wishes, ask, ask_for
 from teem.settings import Settings, setting
 
 BEHAVIORS: dict[str, type["Behavior"]] = {}
@@ -97,10 +98,19 @@ class Context:
         return stream(self.seed, purpose)
 
 
+class Term(NamedTuple):
+    """One of the three flocking behaviors, which `flocking.tasks_of` makes one task of."""
+
+    weights: np.ndarray
+    radius_squared: float
+    signed_cosine_squared: float
+    gain: float
+
+
 class Steering(NamedTuple):
     """A behavior, bound to a group."""
 
-    task: Task
+    task: Task | Term
     refresh: Callable[[], Callable[[], object] | None] | None = None
     """Runs before the task at each tick. What it returns is called once the whole tick is sure to succeed."""
     look: Task | None = None
@@ -160,17 +170,41 @@ class Behavior(Settings):
 class SteeringRule:
     """Marks a function of `(row, animals, …)` that returns a `Wish`, and adds that to the animal's others."""
 
-    def __init__(self, function: Callable[..., Wish]) -> None:
-        wish_of = inline(function)
+    is_wide: ClassVar[bool] = False
+
+    def __init__(self, function: Callable[..., Wish], guard: Callable[..., bool] | None = None) -> None:
+        wish_of, may_wish = inline(function), inline(guard or function)
+
+        def is_needed(row: int, wishes: Wishes, weights: np.ndarray, scale: float, arguments: Any) -> Any:
+            return may_wish(row, *arguments)
 
         def add_wish(row: int, wishes: Wishes, weights: np.ndarray, scale: float, arguments: Any) -> None:
             strength = weights[arguments[0].state[row]]
             if strength > 0:
                 ask(wishes, row, wish_of(row, *arguments), strength * scale, strength)
 
-        name_after(add_wish, function, "add")
-        self._rule = Rule(add_wish)
+        def always_add_wish(
+            row: int, wishes: Wishes, weights: np.ndarray, scale: float, arguments: Any
+        ) -> None:
+            strength, wish = weights[arguments[0].state[row]], wish_of(row, *arguments)
+            ask_for(wishes, row, wish.force * (strength * scale))
+            wishes.asked_turn[row] += wish.turn * strength
+
+        name_after(is_needed, function, "guard")
+        name_after(add := always_add_wish if self.is_wide else add_wish, function, "add")
+        self._rule = WideRule(add) if self.is_wide else Rule(add, guard and is_needed)
+
+    @classmethod
+    def only_if(cls, guard: Callable[..., bool]) -> Callable[[Callable[..., Wish]], Self]:
+        """As for a `Rule`."""
+        return partial(cls, guard=guard)
 
     def bind(self, behavior: Behavior, context: Context, *arguments: Any) -> Task:
         weights, scale = context.weights[behavior.name], np.float32(context.scale)
         return self._rule.bind(context.wishes, weights, scale, (context.animals, *arguments))
+
+
+class WideSteeringRule(SteeringRule):
+    """For one that changes nothing and asks for no top speed. It runs as a `WideRule`, whatever its weight."""
+
+    is_wide = True

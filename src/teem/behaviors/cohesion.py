@@ -1,11 +1,11 @@
 from typing import ClassVar
 
-from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, weight
+from teem.behaviors.base import Behavior, Context, Steering, Term, weight
 from teem.behaviors.directions import by_direction, directed
-from teem.behaviors.steering import Sight, field_of_view, neighbor, neighbor_radius, seen, sight, way_to
-from teem.engine.vectors import NOTHING, ONE, ZERO, f32, limited
-from teem.locomotion.animals import Animals, heading
-from teem.locomotion.wish import Wish, push
+from teem.behaviors.neighborly import Tally, term_of
+from teem.behaviors.steering import field_of_view, neighbor_radius, sight
+from teem.engine.compiler import inline
+from teem.engine.vectors import ONE, Vec, limited
 from teem.settings import setting
 
 
@@ -26,15 +26,9 @@ class Cohesion(Behavior):
         view = sight(context, self.radius, self.field_of_view)
         if self.by_direction:
             return directed(self, context, view, toward=1, inner=self.beyond)
-        return Steering(_cohere.bind(self, context, view, f32(self.full_at)))
+        return Steering(term_of(self, context, view, 1 / self.full_at))
 
 
-@SteeringRule
-def _cohere(row: int, animals: Animals, view: Sight, full_at: float) -> Wish:
-    forward, total, count = heading(animals, row), NOTHING, ZERO
-    for slot in range(view.neighbors.counts[row]):
-        way = way_to(animals, view, row, neighbor(view, row, slot))
-        counts = seen(view, forward, way)
-        total = total + way * counts
-        count += counts
-    return push(limited(total * (ONE / (max(count, ONE) * full_at)), ONE))
+@inline
+def cohered(ways: Tally, term: Term) -> Vec:
+    return limited(ways.total * (term.gain / max(ways.number, ONE)), ONE)

@@ -4,9 +4,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, weight
+from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, WideSteeringRule, weight
 from teem.behaviors.census import Flocks
 from teem.behaviors.steering import route, steer_toward
+from teem.engine.compiler import inline
 from teem.engine.table import Column
 from teem.engine.vectors import HALF, ONE, ZERO, Vec, dot, f32, unit
 from teem.locomotion.animals import Animals, heading
@@ -35,7 +36,8 @@ class FlockAttraction(Behavior):
             labels = flocks.clusters.labels
             return partial(self._pulls(flocks).take, labels, axis=0, out=pulls[: len(labels)], mode="clip")
 
-        return Steering(_attract.bind(self, context, pulls), refresh)
+        rule = _attract_in_the_open if context.nearby is None else _attract
+        return Steering(rule.bind(self, context, pulls.reshape(-1)), refresh)
 
     def _pulls(self, flocks: Flocks) -> np.ndarray:
         """For each sub-flock, the way to the most attractive other, and that one's share of both."""
@@ -47,12 +49,28 @@ class FlockAttraction(Behavior):
 
 @SteeringRule
 def _attract(row: int, animals: Animals, pulls: np.ndarray) -> Wish:
-    way, share = Vec(pulls[row, 0], pulls[row, 1], pulls[row, 2]), pulls[row, 3]
+    way, share = _pull_on(row, pulls)
     if share == ZERO:
         return NO_WISH
     if share >= HALF:
         # It is for the smaller one to find the way around a solid.
         way = route(animals, row, way)
+    return _drawn(row, animals, way, share)
+
+
+@WideSteeringRule
+def _attract_in_the_open(row: int, animals: Animals, pulls: np.ndarray) -> Wish:
+    way, share = _pull_on(row, pulls)
+    return _drawn(row, animals, way, share)
+
+
+@inline
+def _pull_on(row: int, pulls: np.ndarray) -> tuple[Vec, float]:
+    return Vec(pulls[4 * row], pulls[4 * row + 1], pulls[4 * row + 2]), pulls[4 * row + 3]
+
+
+@inline
+def _drawn(row: int, animals: Animals, way: Vec, share: float) -> Wish:
     forward = heading(animals, row)
     hurry = forward * (dot(unit(way), forward) * _HURRY)
     return push((steer_toward(animals, row, way, ONE) + hurry) * share)

@@ -4,7 +4,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, weight
+from teem.behaviors.base import Behavior, Context, Steering, WideSteeringRule, weight
 from teem.behaviors.census import Flocks
 from teem.engine.clusters import Clusters, cluster_means
 from teem.engine.compiler import inline
@@ -152,6 +152,6 @@ def _find_pull(row: int, animals: Animals, flocks: _Flocks, style: _Style, pulls
     put(pulls, row, pull + level(wave) * style.swirl)
 
 
-@SteeringRule
+@WideSteeringRule
 def _keep_shape(row: int, animals: Animals, pulls: np.ndarray) -> Wish:
     return push(get(pulls, row))

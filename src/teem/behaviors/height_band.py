@@ -3,9 +3,9 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 import pydantic
 
-from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, weight
+from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, WideSteeringRule, weight
 from teem.engine.compiler import inline
-from teem.engine.vectors import HALF, ONE, TINY, UP, clamp, f32, get
+from teem.engine.vectors import HALF, INFINITY, ONE, TINY, UP, clamp, f32, get
 from teem.locomotion.animals import Animals, floor_and_ceiling, has_target
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
@@ -41,7 +41,8 @@ class HeightBand(Behavior):
         band = _Band(
             *map(f32, (self.min, self.max, 1 / self.softness, self.centering, box.low.z, box.high.z))
         )
-        return Steering(_hold_height.bind(self, context, band))
+        is_open = context.nearby is None and "target" not in context.table
+        return Steering((_hold_height_in_the_open if is_open else _hold_height).bind(self, context, band))
 
 
 class _Band(NamedTuple):
@@ -65,6 +66,16 @@ def _hold_height(row: int, animals: Animals, band: _Band) -> Wish:
     if has_target(animals, row):
         return NO_WISH
     floor, ceiling = floor_and_ceiling(animals, row)
+    return _into_band(row, animals, band, floor, ceiling)
+
+
+@WideSteeringRule
+def _hold_height_in_the_open(row: int, animals: Animals, band: _Band) -> Wish:
+    return _into_band(row, animals, band, animals.ground[row], INFINITY)
+
+
+@inline
+def _into_band(row: int, animals: Animals, band: _Band, floor: float, ceiling: float) -> Wish:
     ground = max(floor, band.floor)
     low, high = fitted_band(band.low, band.high, min(ceiling, band.ceiling) - ground)
     height = f32(get(animals.position, row).z) - ground + get(animals.velocity, row).z * _FORESIGHT_S

@@ -1,15 +1,13 @@
 import math
 from typing import ClassVar
 
-import numpy as np
-
-from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, weight
+from teem.behaviors.base import Behavior, Context, Steering, Term, weight
 from teem.behaviors.directions import by_direction, directed
-from teem.behaviors.steering import Sight, field_of_view, neighbor, neighbor_radius, seen, sight, way_to
-from teem.engine.random import random_vec
-from teem.engine.vectors import NOTHING, ONE, TINY, ZERO, dot, f32
-from teem.locomotion.animals import Animals, heading
-from teem.locomotion.wish import Wish, push
+from teem.behaviors.neighborly import Neighbor, Tally, is_seen, term_of
+from teem.behaviors.steering import field_of_view, neighbor_radius, sight
+from teem.engine.compiler import inline
+from teem.engine.random import rough_vec
+from teem.engine.vectors import ONE, TINY, ZERO, Vec, f32
 
 
 class Separation(Behavior):
@@ -25,19 +23,20 @@ class Separation(Behavior):
         view = sight(context, self.radius, self.field_of_view)
         if self.by_direction:
             return directed(self, context, view, toward=-1)
-        return Steering(_separate.bind(self, context, view, f32(1 / self.radius), context.stream(self.name)))
+        return Steering(term_of(self, context, view, 1 / self.radius))
 
 
-@SteeringRule
-def _separate(row: int, animals: Animals, view: Sight, per_radius: float, key: np.uint64) -> Wish:
-    forward, away = heading(animals, row), NOTHING
-    for slot in range(view.neighbors.counts[row]):
-        way = way_to(animals, view, row, neighbor(view, row, slot))
-        distance_squared = dot(way, way)
-        if distance_squared < TINY:
-            # Twins on one spot have no direction between them, so each picks its own.
-            return push(random_vec(key, animals.ids[row], 0))
-        # A push of 1 at no distance, fading to 0 at the radius.
-        strength = max(ONE / math.sqrt(distance_squared) - per_radius, ZERO)
-        away = away - way * (strength * seen(view, forward, way))
-    return push(away)
+@inline
+def separating(so_far: Tally, term: Term, neighbor: Neighbor) -> Tally:
+    """A push of 1 at no distance, fading to 0 at the radius. Its number is that of twins on one spot."""
+    strength = max(ONE / math.sqrt(neighbor.distance_squared + TINY) - term.gain, ZERO)
+    is_twin = neighbor.is_there & (neighbor.distance_squared < TINY)
+    return Tally(
+        so_far.total - neighbor.way * (strength * f32(is_seen(term, neighbor))), so_far.number + f32(is_twin)
+    )
+
+
+@inline
+def separated(away: Tally, identity: int) -> Vec:
+    """Twins have no direction between them, so each picks its own."""
+    return away.total + rough_vec(0, identity, 0) * min(away.number, ONE)

@@ -89,9 +89,8 @@ def turn_toward(animals: Animals, row: int, way: Vec) -> Vec:
     forward, direction = heading(animals, row), unit(way)
     left = left_of(forward)
     aside = dot(direction, left)
-    if dot(direction, forward) < ZERO:
-        aside = math.copysign(length(level(direction)), aside + animals.turn_rate[row] * f32(0.2))
-    return left * aside
+    about = math.copysign(length(level(direction)), aside + animals.turn_rate[row] * f32(0.2))
+    return left * (about if dot(direction, forward) < ZERO else aside)
 
 
 @inline

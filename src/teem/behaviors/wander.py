@@ -3,7 +3,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from teem.behaviors.base import Behavior, Context, Steering, SteeringRule
+from teem.behaviors.base import Behavior, Context, Steering, WideSteeringRule
 from teem.engine.random import smooth_noise
 from teem.engine.vectors import INFINITY, UP, f32
 from teem.locomotion.animals import Animals, heading
@@ -55,10 +55,10 @@ class _Whims(NamedTuple):
     surge: float
 
 
-@SteeringRule
+@WideSteeringRule
 def _wander(row: int, animals: Animals, own: _Whims, group: _Whims) -> Wish:
     identity, tick = animals.ids[row], animals.tick[0]
-    whim = smooth_noise(own.key, identity, tick * own.per_tick + identity * _GOLDEN_SHARE)
+    whim = smooth_noise(own.key, identity, tick * own.per_tick + np.int32(identity) * _GOLDEN_SHARE)
     shared = smooth_noise(group.key, 0, tick * group.per_tick)
     force = UP * (whim.y * own.rise + shared.y * group.rise) + heading(animals, row) * (whim.z * own.surge)
     return Wish(force, whim.x * own.turn + shared.x * group.turn, INFINITY)

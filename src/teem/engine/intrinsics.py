@@ -16,7 +16,7 @@ _ENTRY_TYPES = (types.int64, types.int64, types.int64)
 
 
 @intrinsic(prefer_literal=True)
-def publish(typing: Any, step: Any, buffer: Any, arguments: Any, is_wide: Any) -> Any:
+def publish(typing: Any, step: Any, guard: Any, buffer: Any, arguments: Any, is_wide: Any) -> Any:
     """Copy `arguments` into `buffer`, and return an entry point for `call_entry` that loops over `step`.
 
     Every entry point has one signature, whatever its rule takes. So one threaded launcher serves
@@ -26,12 +26,14 @@ def publish(typing: Any, step: Any, buffer: Any, arguments: Any, is_wide: Any) -
     if not isinstance(is_wide, types.BooleanLiteral):
         return None
     step_signature = typing.resolve_function_type(step, (types.int64, *arguments), {})
+    if guard != types.none:
+        guard_signature = typing.resolve_function_type(guard, (types.int64, *arguments), {})
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         packed = context.get_value_type(arguments)
         assert context.get_abi_sizeof(packed) <= ARGUMENT_BYTES
-        data = make_array(buffer)(context, builder, values[1]).data
-        builder.store(values[2], builder.bitcast(data, packed.as_pointer()))
+        data = make_array(buffer)(context, builder, values[2]).data
+        builder.store(values[3], builder.bitcast(data, packed.as_pointer()))
 
         convention = context.call_conv
         entry = ir.Function(builder.module, convention.get_function_type(types.none, _ENTRY_TYPES), "entry")
@@ -41,6 +43,13 @@ def publish(typing: Any, step: Any, buffer: Any, arguments: Any, is_wide: Any) -
         unpacked = cgutils.unpack_tuple(inner, inner.load(inner.inttoptr(address, packed.as_pointer())))
         # Knowing that rows aren't negative lets LLVM drop index checks.
         start, stop = (inner.and_(row, row.type(_MOST_ROWS)) for row in (start, stop))
+        if guard != types.none:
+            is_needed = cgutils.alloca_once_value(inner, cgutils.false_bit)
+            with cgutils.for_range(inner, stop, start=start) as loop:
+                answer = context.get_function(guard, guard_signature)(inner, (loop.index, *unpacked))
+                inner.store(inner.or_(inner.load(is_needed), answer), is_needed)
+            _widen(entry, loop.index.parent)
+            stop = inner.select(inner.load(is_needed), stop, start)
         with cgutils.for_range(inner, stop, start=start) as loop:
             context.get_function(step, step_signature)(inner, (loop.index, *unpacked))
         if is_wide.literal_value:
@@ -48,7 +57,7 @@ def publish(typing: Any, step: Any, buffer: Any, arguments: Any, is_wide: Any) -
         convention.return_native_none(inner)
         return builder.ptrtoint(entry, ir.IntType(64))
 
-    return types.int64(step, buffer, arguments, is_wide), generate
+    return types.int64(step, guard, buffer, arguments, is_wide), generate
 
 
 class _Distinct(ir.MDValue):

@@ -16,6 +16,12 @@ _SECOND_MULTIPLIER = np.uint64(0x94D049BB133111EB)
 _THIRD_MASK = np.uint64((1 << 21) - 1)
 _THIRD_SCALE = f32(2 / (1 << 21))
 
+u32: Any = np.uint32
+# Multipliers that were found, by search, to mix 32 bits with little bias.
+_FIRST_STIRRER, _SECOND_STIRRER, _SHORT_STEP = u32(0x21F0AAAD), u32(0x735A2D97), u32(0x9E3779B9)
+_TENTH_MASK = u32((1 << 10) - 1)
+_MOST_KNOTS = 1 << 30
+
 
 def stream(seed: int, purpose: str) -> np.uint64:
     """The key of one purpose's random numbers."""
@@ -48,12 +54,32 @@ def random_vec(key: np.uint64, identity: int, counter: int) -> Vec:
 
 
 @inline
+def _stirred(bits: Any) -> Any:
+    bits = u32(u32(bits ^ (bits >> u32(16))) * _FIRST_STIRRER)
+    bits = u32(u32(bits ^ (bits >> u32(15))) * _SECOND_STIRRER)
+    return u32(bits ^ (bits >> u32(15)))
+
+
+@inline
+def rough_vec(key: Any, identity: int, counter: int) -> Vec:
+    """Like `random_vec`, with ten bits each, from 32-bit sums that run on eight rows at once."""
+    bits = _stirred(u32(_stirred(u32(u32(key) + u32(identity))) + u32(counter) * _SHORT_STEP))
+    tenths = Vec(
+        f32(np.int32(bits & _TENTH_MASK)),
+        f32(np.int32((bits >> u32(10)) & _TENTH_MASK)),
+        f32(np.int32((bits >> u32(20)) & _TENTH_MASK)),
+    )
+    return tenths * f32(2 / _TENTH_MASK) - Vec(ONE, ONE, ONE)
+
+
+@inline
 def smooth_noise(key: np.uint64, identity: int, moment: float) -> Vec:
     """Three numbers from -1 to 1 that glide to new values as the float64 `moment` grows by 1."""
     knot = np.floor(moment)
     along = f32(moment - knot)
-    before = random_vec(key, identity, int(knot))
-    after = random_vec(key, identity, int(knot) + 1)
+    count = np.int32(knot - _MOST_KNOTS * np.floor(knot * (1 / _MOST_KNOTS)))
+    before = rough_vec(key, identity, count)
+    after = rough_vec(key, identity, (count + 1) & (_MOST_KNOTS - 1))
     return before + (after - before) * (along * along * (f32(3) - f32(2) * along))
 
 

@@ -8,7 +8,7 @@ import functools
 import os
 import threading
 from collections.abc import Callable, Iterable
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numba
 import numpy as np
@@ -33,18 +33,26 @@ class Task(NamedTuple):
 
 
 class Rule:
-    """Marks a function as a rule. It is compiled when it is first bound."""
+    """Marks a function as a rule. It is compiled when it is first bound.
+
+    A `guard` takes the same arguments, has no branch, and is false only where the rule would do nothing.
+    Eight rows are asked at once, and a block in which none needs the rule is skipped.
+    """
 
     is_wide: ClassVar[bool] = False
 
-    def __init__(self, function: Callable[..., None]) -> None:
-        step, is_wide = inline(function), self.is_wide
+    def __init__(self, function: Callable[..., None], guard: Callable[..., bool] | None = None) -> None:
+        step, is_needed, is_wide = inline(function), guard and inline(guard), self.is_wide
 
         def bind(buffer: np.ndarray, arguments: tuple[Any, ...]) -> int:
-            return publish(step, buffer, arguments, is_wide)
+            return publish(step, is_needed, buffer, arguments, is_wide)
 
         name_after(bind, function, "bind")
         self._bind = compiled(bind)
+
+    @classmethod
+    def only_if(cls, guard: Callable[..., bool]) -> Callable[[Callable[..., None]], Self]:
+        return functools.partial(cls, guard=guard)
 
     def bind(self, *arguments: Any) -> Task:
         buffer = np.empty(ARGUMENT_BYTES // 8, np.int64)

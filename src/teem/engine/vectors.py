@@ -144,11 +144,12 @@ def _shortest(difference: float, period: float) -> float:
 
 
 @inline
-def offset(start: Vec, end: Vec, period: Vec) -> Vec:
+def offset(start: Vec, end: Vec, period: Vec | None) -> Vec:
     """The shortest way between float64 points, in float32. A period may be infinite."""
     way = end - start
-    if period.x != np.inf:
-        way = Vec(_shortest(way.x, period.x), _shortest(way.y, period.y), _shortest(way.z, period.z))
+    if period is not None:  # noqa: SIM102 - Numba drops this branch only when it stands alone
+        if period.x != np.inf:
+            way = Vec(_shortest(way.x, period.x), _shortest(way.y, period.y), _shortest(way.z, period.z))
     return narrow(way)
 
 

@@ -111,9 +111,9 @@ def is_surrounded(ground: Ground, x: float, y: float) -> bool:
 @inline
 def _on_triangles(grid: Grid, heights: np.ndarray, east: float, north: float) -> float:
     """Each cell is two triangles that share its south-west to north-east diagonal."""
-    column, row = min(i64(east), grid.columns - 2), min(i64(north), grid.rows - 2)
-    u, v = f32(east - column), f32(north - row)
-    first = row * grid.columns + column
+    west, south = min(np.floor(east), grid.columns - 2.0), min(np.floor(north), grid.rows - 2.0)
+    u, v = f32(east - west), f32(north - south)
+    first = i64(np.int32(south * grid.columns + west))
     south_west = heights[np.uint64(first)]
     north_east = heights[np.uint64(first + grid.columns + 1)]
     third = heights[np.uint64(first + (1 if u > v else grid.columns))]
@@ -129,7 +129,7 @@ def _within_grid(grid: Grid, x: float, y: float) -> tuple[float, float]:
 @inline
 def cell_value(grid: Grid, x: float, y: float) -> Any:
     east, north = _within_grid(grid, x, y)
-    return grid.values[np.uint64(i64(north) * grid.columns + i64(east))]
+    return grid.values[np.uint64(np.int32(np.floor(north) * grid.columns + np.floor(east)))]
 
 
 @inline
@@ -169,6 +169,14 @@ def levels(ground: Ground, x: float, y: float) -> tuple[float, float]:
     if ground.has_water:
         water = max(water, ground.sea, cell_value(ground.lakes, x, y))
     return height, water
+
+
+@inline
+def grid_levels(ground: Ground, x: float, y: float) -> tuple[float, float]:
+    """`levels` without tiles, and with no branch."""
+    east, north = _within_grid(ground.grid, x, y)
+    water = max(NO_GROUND, ground.sea, cell_value(ground.lakes, x, y))
+    return _on_triangles(ground.grid, ground.grid.values, east, north), water
 
 
 @inline
@@ -226,14 +234,16 @@ def sweep_water(ground: Ground, start: Vec, move: Vec, radius: float) -> Hit:
 
 @inline
 def has_surface(ground: Ground) -> bool:
-    return ground.exists or ground.has_water
+    return ground.exists | ground.has_water
 
 
 @inline
 def may_touch_surface(ground: Ground, height: float, move: Vec, radius: float) -> bool:
     """False when a body `height` above the surface can't reach it, however the ground runs."""
     reach = abs(move.x) + abs(move.y) + radius
-    return has_surface(ground) and height + min(move.z, 0) - radius <= reach * ground.steepest[0] + _MARGIN_M
+    return has_surface(ground) & (
+        height + min(move.z, f32(0)) - radius <= reach * ground.steepest[0] + f32(_MARGIN_M)
+    )
 
 
 @inline

@@ -5,11 +5,26 @@ import numpy as np
 from teem.engine.bvh_queries import NO_PART, sweep
 from teem.engine.compiler import inline, shared
 from teem.engine.geometry import ORIGIN, Hit, earlier
-from teem.engine.rules import Rule, Task
-from teem.engine.vectors import ONE, ZERO, Vec, dot, f32, get, length, level, narrow, put, unit, widen
+from teem.engine.rules import Rule, Task, WideRule
+from teem.engine.vectors import (
+    INFINITY,
+    ONE,
+    ZERO,
+    Vec,
+    dot,
+    f32,
+    get,
+    length,
+    level,
+    narrow,
+    put,
+    unit,
+    widen,
+)
 from teem.habitat.ground import (
     AIR,
     NO_GROUND,
+    grid_levels,
     has_surface,
     is_tiled,
     levels,
@@ -19,7 +34,7 @@ from teem.habitat.ground import (
     water_column,
 )
 from teem.habitat.space import Space, is_inside, sweep_open_space, wrapped
-from teem.locomotion.animals import Animals, face, heading, is_resting, left_of
+from teem.locomotion.animals import NO_STATE, Animals, face, heading, is_resting, left_of
 from teem.locomotion.escape import leave_solid, squeeze_out_if_stuck
 from teem.locomotion.hull import Hull, radius_of
 from teem.locomotion.nearby import Nearby, measure_clearance
@@ -35,8 +50,16 @@ _MEASURING_REACH = 8
 _UNWEDGING_TURN = f32(0.4)
 
 
-def containment_task(animals: Animals, space: Space, nearby: Nearby | None, hull: Hull) -> Task:
-    return _contain.bind(animals, space, nearby, hull)
+def containment_tasks(animals: Animals, space: Space, nearby: Nearby | None, hull: Hull) -> list[Task]:
+    ground = space.ground
+    is_plain = ground.medium == AIR and not is_tiled(ground) and space.box.period.x == np.inf
+    if nearby is not None or not is_plain or animals.rest != NO_STATE or len(animals.is_tucked):
+        return [_contain.bind(animals, space, nearby, hull, np.empty(0, np.uint8))]
+    has_moved = np.zeros(len(animals.ids), np.uint8)
+    return [
+        _move_if_clear.bind(animals, space, hull, has_moved),
+        _contain.bind(animals, space, nearby, hull, has_moved),
+    ]
 
 
 @inline
@@ -136,8 +159,26 @@ def _arrive(
     animals.ground[row] = max(height, water)
 
 
+@WideRule
+def _move_if_clear(row: int, animals: Animals, space: Space, hull: Hull, has_moved: np.ndarray) -> None:
+    """The usual case in open air over one terrain. The rest is left to `_contain`."""
+    start, move, radius = get(animals.position, row), get(animals.move, row), hull.radius * hull.size[row]
+    end, below = start + move, animals.ground[row]
+    is_clear = (length(move) < INFINITY) & is_inside(space.box, end, radius)
+    is_clear &= not may_touch_surface(space.ground, f32(start.z) - below, move, radius)
+    end = end if is_clear else start
+    height, water = grid_levels(space.ground, end.x, end.y)
+    is_clear &= end.z >= water
+    put(animals.position, row, end if is_clear else start)
+    animals.ground[row], has_moved[row] = max(height, water) if is_clear else below, is_clear
+
+
 @Rule
-def _contain(row: int, animals: Animals, space: Space, nearby: Nearby | None, hull: Hull) -> None:
+def _contain(
+    row: int, animals: Animals, space: Space, nearby: Nearby | None, hull: Hull, has_moved: np.ndarray
+) -> None:
+    if len(has_moved) and has_moved[row]:
+        return
     radius, move = radius_of(hull, animals, row), widen(get(animals.move, row))
     if not length(move) < np.inf:
         # No setting should lead here, but what follows reads memory by position.

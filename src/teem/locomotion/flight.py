@@ -25,6 +25,7 @@ from teem.engine.vectors import (
     unit,
 )
 from teem.locomotion.animals import (
+    NO_STATE,
     Animals,
     Posture,
     distance_to_go,
@@ -174,8 +175,10 @@ def flight_tasks(
 ) -> list[Task]:
     """Move, then animate."""
     limits, homing, style = flight_numbers(flight, dt=dt, scale=scale, is_flat=is_flat)
+    is_free = animals.rest == NO_STATE and "target" not in table and "safe_speed" not in table
+    moving = animals, wishes, table.flat("last_posture"), limits
     return [
-        _fly.bind(animals, wishes, table.flat("last_posture"), limits, homing),
+        _fly_freely.bind(*moving) if is_free else _fly.bind(*moving, homing),
         _animate.bind(animals, table.flat("tempo"), style),
     ]
 
@@ -207,10 +210,41 @@ def _fly(
         flown(row, animals, wishes, limits, homing, ONE)
 
 
+@WideRule
+def _fly_freely(
+    row: int, animals: Animals, wishes: Wishes, last_posture: np.ndarray, limits: Envelope
+) -> None:
+    """With no solid to slow for and nowhere to land."""
+    posture = get_posture(animals.posture, row)
+    put_posture(last_posture, row, posture)
+    _take_up(row, animals, posture, _granted(row, animals, wishes, limits, limits.min_speed, ONE), limits.dt)
+
+
+class _Course(NamedTuple):
+    velocity: Vec
+    forward: Vec
+    turn_rate: float
+
+
 @inline
 def flown(row: int, animals: Animals, wishes: Wishes, limits: Envelope, homing: Homing, haste: float) -> None:
     """`haste` multiplies the cruising speed."""
-    posture, to_go = get_posture(animals.posture, row), distance_to_go(animals, row)
+    to_go = distance_to_go(animals, row)
+    # Coming in to land, it may go as slowly as it likes, and before a wall, half as fast as usual.
+    min_speed = limits.min_speed * ramp(to_go, ZERO, homing.reach + homing.reach)
+    if len(animals.safe_speed) > 0:
+        min_speed = clamp(animals.safe_speed[row], min_speed * HALF, min_speed)
+    course = _granted(row, animals, wishes, limits, min_speed, haste)
+    if to_go < homing.reach:
+        course = _Course(homed(animals, row, course.velocity, homing), course.forward, course.turn_rate)
+    _take_up(row, animals, get_posture(animals.posture, row), course, limits.dt)
+
+
+@inline
+def _granted(
+    row: int, animals: Animals, wishes: Wishes, limits: Envelope, min_speed: float, haste: float
+) -> _Course:
+    posture = get_posture(animals.posture, row)
     velocity, force = get(animals.velocity, row), get(wishes.force, row)
     forward = Vec(posture.heading_x, posture.heading_y, ZERO)
     speed = length(velocity)
@@ -221,10 +255,6 @@ def flown(row: int, animals: Animals, wishes: Wishes, limits: Envelope, homing: 
     gain = clamp(
         (cruise - speed) * limits.speed_ease + drive - brake, -limits.thrust_step, limits.thrust_step
     )
-    # Coming in to land, it may go as slowly as it likes, and before a wall, half as fast as usual.
-    min_speed = limits.min_speed * ramp(to_go, ZERO, homing.reach + homing.reach)
-    if len(animals.safe_speed) > 0:
-        min_speed = clamp(animals.safe_speed[row], min_speed * HALF, min_speed)
     new_speed = _within(speed + gain, min_speed, limits.max_speed, speed, limits.thrust_step)
 
     lost_lift = limits.bank_sink * (ONE - ONE / math.sqrt(ONE + posture.bank * posture.bank))
@@ -244,13 +274,14 @@ def flown(row: int, animals: Animals, wishes: Wishes, limits: Envelope, homing: 
     wanted_turn = clamp(wanted_turn, -limits.max_turn, limits.max_turn)
     turn_rate = animals.turn_rate[row] + (wanted_turn - animals.turn_rate[row]) * limits.roll_ease
     forward = turned(forward, turn_rate * limits.dt)
+    return _Course(Vec(forward.x * level_speed, forward.y * level_speed, climb), forward, turn_rate)
 
-    velocity = Vec(forward.x * level_speed, forward.y * level_speed, climb)
-    if to_go < homing.reach:
-        velocity = homed(animals, row, velocity, homing)
-    animals.turn_rate[row] = turn_rate
+
+@inline
+def _take_up(row: int, animals: Animals, posture: Posture, course: _Course, dt: float) -> None:
+    velocity, forward, animals.turn_rate[row] = course
     put(animals.velocity, row, velocity)
-    put(animals.move, row, velocity * limits.dt)
+    put(animals.move, row, velocity * dt)
     put_posture(
         animals.posture,
         row,

@@ -57,8 +57,13 @@ def clear_wishes(row: int, wishes: Wishes, agility: float) -> None:
 
 
 @inline
+def ask_for(wishes: Wishes, row: int, force: Vec) -> None:
+    put(wishes.asked_force, row, get(wishes.asked_force, row) + force)
+
+
+@inline
 def ask(wishes: Wishes, row: int, wish: Wish, force_weight: float, turn_weight: float) -> None:
-    put(wishes.asked_force, row, get(wishes.asked_force, row) + wish.force * force_weight)
+    ask_for(wishes, row, wish.force * force_weight)
     if wish.turn != ZERO:
         wishes.asked_turn[row] += wish.turn * turn_weight
     if wish.top_speed != INFINITY:

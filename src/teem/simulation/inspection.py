@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from teem.behaviors.flocking import tasks_of
 from teem.engine.rules import Pass
 from teem.simulation.core import Core
 from teem.simulation.herd import Herd
@@ -31,7 +32,7 @@ def forces(core: Core, herd: Herd) -> dict[str, np.ndarray]:
     before = {name: table[name].copy() for name in table.columns}
     found = {}
     for name, steering in plan.steerings.items():
-        Pass([steering.task]).run(table.active, core.threads)
+        Pass(tasks_of({name: steering}, plan.context)).run(table.active, core.threads)
         found[name] = (asked_force + leftward * asked_turn[:, None])[table.rows_by_id]
         asked_force[:], asked_turn[:] = 0, 0
     for name, values in before.items():

@@ -10,6 +10,7 @@ import numpy as np
 
 from teem.behaviors.base import Context, Steering
 from teem.behaviors.census import Census
+from teem.behaviors.flocking import tasks_of
 from teem.engine.neighbors import Lists, Points, Search
 from teem.engine.random import stream
 from teem.engine.rules import Pass, Task, blocks_where, even_blocks
@@ -18,7 +19,7 @@ from teem.habitat.biome_map import biome_map
 from teem.habitat.wind import flow_of
 from teem.locomotion.animals import animals_of
 from teem.locomotion.carrying import carrying_task
-from teem.locomotion.containment import containment_task
+from teem.locomotion.containment import containment_tasks
 from teem.locomotion.flight import flight_tasks
 from teem.locomotion.flutter import flutter_tasks
 from teem.locomotion.nearby import nearby_of
@@ -201,13 +202,18 @@ class Plan:
             fly.append(
                 carrying_task(*carry, dt=context.dt, radius=context.radius, is_flat=context.space.is_flat)
             )
-        contain = containment_task(
+        contain = containment_tasks(
             context.animals, context.space, context.nearby, self._herd.hull(context.dt)
         )
         return _Passes(
             steer=Pass(_steering_tasks(levels, context)),
             move=Pass(
-                [*fly, contain, animate, *(steering.look for steering in steerings.values() if steering.look)]
+                [
+                    *fly,
+                    *contain,
+                    animate,
+                    *(steering.look for steering in steerings.values() if steering.look),
+                ]
             ),
             steerings=steerings,
         )
@@ -230,5 +236,5 @@ def _by_priority(herd: Herd, context: Context) -> Iterator[dict[str, Steering]]:
 def _steering_tasks(levels: list[dict[str, Steering]], context: Context) -> Iterator[Task]:
     yield clear_wishes.bind(context.wishes, f32(context.flight.agility))
     for level in levels:
-        yield from (steering.task for steering in level.values())
+        yield from tasks_of(level, context)
         yield grant.bind(context.wishes, f32(context.flight.speed))

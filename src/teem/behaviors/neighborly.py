@@ -1,0 +1,40 @@
+"""What the three flocking behaviors are made of: a tally over the neighbors in sight."""
+
+from typing import NamedTuple
+
+from teem.behaviors.base import Behavior, Context, Term
+from teem.behaviors.steering import Sight
+from teem.engine.compiler import inline
+from teem.engine.vectors import NOTHING, ZERO, Vec, f32
+
+
+class Neighbor(NamedTuple):
+    way: Vec
+    distance_squared: float
+    signed_ahead_squared: float
+    is_there: bool
+
+
+class Tally(NamedTuple):
+    total: Vec
+    number: float
+
+
+NO_TALLY = Tally(NOTHING, ZERO)
+
+
+def term_of(behavior: Behavior, context: Context, view: Sight, gain: float) -> Term:
+    return Term(context.weights[behavior.name], view.radius_squared, view.signed_cosine_squared, f32(gain))
+
+
+@inline
+def is_seen(term: Term, neighbor: Neighbor) -> bool:
+    """Comparing signed squares saves the root."""
+    in_view = neighbor.signed_ahead_squared >= term.signed_cosine_squared * neighbor.distance_squared
+    return neighbor.is_there & in_view & (neighbor.distance_squared <= term.radius_squared)
+
+
+@inline
+def tallied(so_far: Tally, term: Term, neighbor: Neighbor, value: Vec) -> Tally:
+    counts = f32(is_seen(term, neighbor))
+    return Tally(so_far.total + value * counts, so_far.number + counts)
