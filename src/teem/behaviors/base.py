@@ -205,6 +205,6 @@ class SteeringRule:
 
 
 class WideSteeringRule(SteeringRule):
-    """For one that changes nothing and asks for no top speed. It runs as a `WideRule`, whatever its weight."""
+    """For one that changes nothing and asks for no top speed. It is a `WideRule`, and runs at any weight."""
 
     is_wide = True

@@ -57,7 +57,7 @@ class _Node:
 
 @intrinsic
 def boxes_in_reach(typing: Any, boxes: Any, first: Any, point: Any, period: Any, reach_squared: Any) -> Any:
-    """The boxes within reach of `point`. Each axis repeats with its `period`, which may be infinite or None."""
+    """The boxes within reach of `point`. Each axis repeats with its `period`, if there is one."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         node, total = _Node(context, builder, boxes, *values[:2]), None

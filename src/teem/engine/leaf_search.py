@@ -134,9 +134,9 @@ def renew_leaf(
         due |= i64(is_due(first + lane, points, lists, interval, tick)) << lane
     reaches, waiting = stack_array(LANES, np.float32), due
     while waiting:
-        lane = np.uint64(lowest_bit(waiting))
+        lane = lowest_bit(waiting)
         waiting &= waiting - 1
-        row, reaches[lane] = first + i64(lane), ZERO
+        row, reaches[lane] = first + lane, ZERO
         if lists.counts[row] == lists.width:
             here, last = get(points.positions, row), (row + 1) * lists.width - 1
             farther = max(
@@ -150,8 +150,8 @@ def renew_leaf(
         reach = math.sqrt(widest) + length(get(tree.halves, leaf))
         count = _branches_near(tree, get(tree.centers, leaf), reach, branches)
     while due:
-        lane = np.uint64(lowest_bit(due))
+        lane = lowest_bit(due)
         due &= due - 1
-        row, is_quick = first + i64(lane), reaches[lane] > ZERO and count <= _MOST_BRANCHES
+        row, is_quick = first + lane, reaches[lane] > ZERO and count <= _MOST_BRANCHES
         if not (is_quick and _renewed(row, points, tree, lists, reaches[lane], branches, count)):
             search(row, points, tree, lists, radius_squared)

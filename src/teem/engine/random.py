@@ -77,7 +77,7 @@ def smooth_noise(key: np.uint64, identity: int, moment: float) -> Vec:
     """Three numbers from -1 to 1 that glide to new values as the float64 `moment` grows by 1."""
     knot = np.floor(moment)
     along = f32(moment - knot)
-    count = np.int32(knot - _MOST_KNOTS * np.floor(knot * (1 / _MOST_KNOTS)))
+    count: Any = np.int32(knot - _MOST_KNOTS * np.floor(knot * (1 / _MOST_KNOTS)))
     before = rough_vec(key, identity, count)
     after = rough_vec(key, identity, (count + 1) & (_MOST_KNOTS - 1))
     return before + (after - before) * (along * along * (f32(3) - f32(2) * along))

@@ -172,14 +172,6 @@ def levels(ground: Ground, x: float, y: float) -> tuple[float, float]:
 
 
 @inline
-def grid_levels(ground: Ground, x: float, y: float) -> tuple[float, float]:
-    """`levels` without tiles, and with no branch."""
-    east, north = _within_grid(ground.grid, x, y)
-    water = max(NO_GROUND, ground.sea, cell_value(ground.lakes, x, y))
-    return _on_triangles(ground.grid, ground.grid.values, east, north), water
-
-
-@inline
 def surface_height(ground: Ground, x: float, y: float) -> float:
     """What animals keep above: the ground, and for fliers the water over it."""
     height, water = levels(ground, x, y)

@@ -24,7 +24,6 @@ from teem.engine.vectors import (
 from teem.habitat.ground import (
     AIR,
     NO_GROUND,
-    grid_levels,
     has_surface,
     is_tiled,
     levels,
@@ -58,6 +57,7 @@ def containment_tasks(animals: Animals, space: Space, nearby: Nearby | None, hul
     has_moved = np.zeros(len(animals.ids), np.uint8)
     return [
         _move_if_clear.bind(animals, space, hull, has_moved),
+        _find_ground.bind(animals, space, hull, has_moved),
         _contain.bind(animals, space, nearby, hull, has_moved),
     ]
 
@@ -130,6 +130,12 @@ def _may_touch(row: int, animals: Animals, space: Space, nearby: Nearby | None, 
 
 
 @inline
+def _over_lake(end: Vec, water: float, radius: float) -> Vec:
+    """A lake that stands above the ground around it was entered from the side."""
+    return Vec(end.x, end.y, np.float64(water + radius))
+
+
+@inline
 def _arrive(
     row: int, animals: Animals, space: Space, nearby: Nearby | None, move: Vec, radius: float
 ) -> None:
@@ -148,8 +154,7 @@ def _arrive(
         # The ground at the far edge may be higher.
         end = Vec(end.x, end.y, max(end.z, height + radius * (1 + space.ground.steepest[0])))
     if end.z < water:
-        # A lake that stands above the ground around it was entered from the side.
-        end = Vec(end.x, end.y, np.float64(water + radius))
+        end = _over_lake(end, water, radius)
     if nearby is not None:
         nearby.gap[row] += dot(narrow(move), get(nearby.away, row))
         nearby.clearance[row] = nearby.clearance[row] - length(narrow(move)) if end == unwrapped else ZERO
@@ -166,11 +171,18 @@ def _move_if_clear(row: int, animals: Animals, space: Space, hull: Hull, has_mov
     end, below = start + move, animals.ground[row]
     is_clear = (length(move) < INFINITY) & is_inside(space.box, end, radius)
     is_clear &= not may_touch_surface(space.ground, f32(start.z) - below, move, radius)
-    end = end if is_clear else start
-    height, water = grid_levels(space.ground, end.x, end.y)
-    is_clear &= end.z >= water
     put(animals.position, row, end if is_clear else start)
-    animals.ground[row], has_moved[row] = max(height, water) if is_clear else below, is_clear
+    has_moved[row] = is_clear
+
+
+@Rule
+def _find_ground(row: int, animals: Animals, space: Space, hull: Hull, has_moved: np.ndarray) -> None:
+    if has_moved[row]:
+        end = get(animals.position, row)
+        height, water = levels(space.ground, end.x, end.y)
+        animals.ground[row] = max(height, water)
+        if end.z < water:
+            put(animals.position, row, _over_lake(end, water, hull.radius * hull.size[row]))
 
 
 @Rule
