@@ -19,7 +19,7 @@ import platformdirs
 from numba.core import caching, event
 from numba.extending import register_jitable
 
-from teem.engine.linking import HelperCompiler
+from teem.engine.linking import HelperCompiler, KernelCompiler
 from teem.version import __version__
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -53,7 +53,12 @@ def shared(function: Function) -> Function:
 def compiled(function: Callable[..., Any], *, parallel: bool = False) -> Any:
     """Compile `function` at its first call from Python, or load it from the disk cache."""
     dispatcher = numba.njit(
-        function, nogil=True, error_model="numpy", parallel=parallel, no_cfunc_wrapper=True
+        function,
+        nogil=True,
+        error_model="numpy",
+        parallel=parallel,
+        no_cfunc_wrapper=True,
+        pipeline_class=KernelCompiler,
     )
     with contextlib.suppress(OSError):
         dispatcher._cache = _Cache(function)

@@ -1,12 +1,53 @@
-"""Compiling a helper only as far as its callers need.
+"""Making Numba's compiler do no more than rules need.
 
-Numba optimizes every function together with all that it calls, and makes machine code of each. For helpers
-that only compiled code ever calls, that repeats the work at every level of calls and is then thrown away.
+By itself it optimizes every function together with all that it calls, and makes machine code of each. For
+helpers that only compiled code ever calls, that repeats the work at every level of calls and is then thrown
+away.
 """
 
+import gc
 from typing import Any
 
-from numba.core import codegen, compiler
+import llvmlite.binding as llvm
+from numba.core import cgutils, codegen, compiler, types
+from numba.core.datamodel import default_manager, models
+
+_WRAPPER_PREFIX = "_ZN7cpython"
+
+
+class _Library(codegen.JITCodeLibrary):
+    def add_ir_module(self, module: Any) -> None:
+        # Unpacking Python's arguments is much of a rule's code, and runs only when it is bound.
+        for function in module.functions:
+            if function.name.startswith(_WRAPPER_PREFIX) and not function.is_declaration:
+                function.attributes.add("noinline")
+                function.attributes.add("optnone")
+        self.add_llvm_module(llvm.parse_assembly(cgutils.normalize_ir_text(str(module))))
+
+    def _optimize_functions(self, module: Any) -> None:
+        """Only tidy up, since the whole is optimized once it is linked."""
+        module.data_layout = self._codegen._data_layout
+        passes = llvm.create_new_module_pass_manager()
+        passes.add_sroa_pass()
+        passes.add_simplify_cfg_pass()
+        passes.run(module, self._codegen._pass_builder())
+
+
+class _KernelLibrary(_Library):
+    def finalize(self) -> None:
+        """Callers are linked before what they call, as the linker drops what nothing has asked for yet."""
+        callees_first: dict[Any, None] = {}
+
+        def visit(library: Any) -> None:
+            if library not in callees_first:
+                for callee in library._linking_libraries if isinstance(library, _HelperLibrary) else ():
+                    visit(callee)
+                callees_first[library] = None
+
+        for library in self._linking_libraries:
+            visit(library)
+        self._linking_libraries = list(reversed(callees_first))
+        super().finalize()
 
 
 class _NoEnvironment:
@@ -22,15 +63,14 @@ class _NoEnvironment:
         pass
 
 
-class _ForLinking(codegen.JITCodeLibrary):
+class _HelperLibrary(_Library):
+    """It holds one function, and is linked with what that calls only in a kernel."""
+
     @property
     def codegen(self) -> Any:
         return _NoEnvironment(self._codegen)
 
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
+    def finalize(self) -> None:
         self._finalize_dynamic_globals()
         self._finalized = True
 
@@ -41,5 +81,46 @@ class _ForLinking(codegen.JITCodeLibrary):
 
 class HelperCompiler(compiler.Compiler):
     def compile_extra(self, function: Any) -> Any:
-        self.state.library = _ForLinking(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library = _HelperLibrary(self.state.targetctx.codegen(), function.__qualname__)
         return super().compile_extra(function)
+
+
+class KernelCompiler(compiler.Compiler):
+    """For what Python calls."""
+
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _KernelLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        # Compiling makes millions of objects, which the collector would look through again and again.
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile_extra(function)
+        finally:
+            if was_collecting:
+                gc.enable()
+
+
+class _WholeTuple(models.TupleModel):
+    """Numba passes a tuple as its leaves, which for a rule's arguments are hundreds at every call."""
+
+    def get_argument_type(self) -> Any:
+        return self.get_value_type()
+
+    def as_argument(self, builder: Any, value: Any) -> Any:
+        return value
+
+    def from_argument(self, builder: Any, value: Any) -> Any:
+        return value
+
+
+_usual_model = default_manager._handlers[types.NamedTuple]
+
+
+def _tuple_model(manager: Any, kind: Any) -> Any:
+    """The host's own tuples are left as they are."""
+    is_ours = kind.instance_class.__module__.startswith("teem.")
+    return (_WholeTuple if is_ours else _usual_model)(manager, kind)
+
+
+default_manager.register(types.NamedTuple, _tuple_model)
