@@ -35,7 +35,9 @@ lint: $(VENV)/installed-dev
 	$(BIN)/lint-imports
 
 bench: $(VENV)/installed-dev
+	$(BIN)/python -m pip install -q -e '.[bench]'
 	$(BIN)/python benchmarks/flocks.py
+	$(BIN)/python benchmarks/waits.py
 	$(BIN)/python benchmarks/frames.py
 	$(BIN)/python benchmarks/places.py
 	$(BIN)/python benchmarks/city_scenery.py

@@ -80,6 +80,27 @@ def test_the_lists_that_behaviors_use_are_right_at_every_tick_across_a_seam(seed
     assert not flock.flock_labels.any()
 
 
+@pytest.mark.parametrize("width", [1, 7, 8])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_renewed_lists_are_those_of_a_fresh_search(layout, width):
+    """Full lists are renewed in a quicker way, which must give the same rows in the same order."""
+    seen = []
+
+    @teem.behavior
+    def note_neighbors(animals):
+        seen.append(animals.neighbors)
+        return (0, 0, 0)
+
+    world, positions = teem.World(), LAYOUTS[layout](np.random.default_rng(width), 700)
+    neighbors = {"count": width, "renew": 0}
+    flock = world.add("starling", positions=positions, neighbors=neighbors, behaviors={"note_neighbors": 1})
+    for _ in range(12):
+        fresh, positions = flock.neighbors, flock.positions
+        world.step(1 / 60)
+        assert (seen[-1] == fresh).all()
+    assert_nearest(fresh, positions, 50)
+
+
 def test_equal_distances_go_by_id():
     positions = [[0, 0, 0], [0, 1, 0], [-1, 0, 0], [1, 0, 0], [0, -1, 0]]
     assert teem.World().add(only(neighbors={"count": 2}), positions=positions).neighbors[0].tolist() == [1, 2]

@@ -1,0 +1,69 @@
+"""What a user waits for: the slowest tick of each built-in scene, and the start of the command."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+
+import numpy as np
+from numba.core import event
+from timing import print_table, tick_times
+
+import teem
+from teem.simulation.presets import built_in
+
+RUN_S = 30
+
+
+def seconds(*arguments, **environment):
+    start = time.perf_counter()
+    subprocess.run(
+        [sys.executable, *arguments], check=True, capture_output=True, env=os.environ | environment
+    )
+    return time.perf_counter() - start
+
+
+def first_frame_s(scene, **environment):
+    with tempfile.TemporaryDirectory() as folder:
+        options = ["--seconds", "0.05", "--fps", "40", "--quality", "low", "-o", f"{folder}/first.png"]
+        return seconds("-m", "teem", "render", scene, *options, **environment)
+
+
+def ticks(scenes):
+    rows = []
+    for scene in scenes:
+        runs, compiled = [], 0
+        for _ in range(3):
+            world = teem.load(scene)
+            world.prepare()
+            with event.install_recorder("numba:compiler_lock") as recorder:
+                runs.append(tick_times(world, round(RUN_S * world.tick_rate)))
+            compiled += len(recorder.buffer)
+        best = np.min(runs, axis=0)
+        figures = np.median(best), best.max(), best.max() - np.median(best)
+        rows.append(
+            [f"`{scene}`", *(f"{each:.2f}" for each in figures), best.argmax(), "yes" if compiled else "no"]
+        )
+    header = ["scene", "median, ms", "slowest", "difference", "at tick", "compiles or loads after `prepare`"]
+    print_table(f"Ticks in the first {RUN_S} s, each the best of three runs", header, rows)
+
+
+def starts(scenes):
+    rows = [["`import teem`", f"{min(seconds('-c', 'import teem') for _ in range(3)):.2f}"]]
+    rows.append(["`teem --help`", f"{min(seconds('-m', 'teem', '--help') for _ in range(3)):.2f}"])
+    rows += [[f"`{scene}`", f"{min(first_frame_s(scene) for _ in range(3)):.1f}"] for scene in scenes]
+    print_table("From the start of the process until its first frame is written", ["", "s"], rows)
+
+
+def first_starts(scenes):
+    rows = []
+    for scene in scenes:
+        with tempfile.TemporaryDirectory() as cache:
+            rows.append([f"`{scene}`", f"{first_frame_s(scene, TEEM_CACHE_DIR=cache):.0f}"])
+    print_table("The same with nothing compiled", ["", "s"], rows)
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:2] or ("ticks", "starts", "first_starts"):
+        globals()[part](sys.argv[2:] or built_in("scene"))
