@@ -1,4 +1,4 @@
-"""A quick way to renew full, short neighbor lists, a leaf of the tree at a time, with few branches.
+"""A quick way to renew short neighbor lists, a leaf of the tree at a time, with few branches.
 
 It ranks candidates by distances that are a little rough. Wherever that could change the list, it leaves the
 row to the exact search, so the lists are the same either way.
@@ -14,6 +14,7 @@ from teem.engine.lanes import LANES, NODE_FLOATS, boxes_in_reach, points_in_reac
 from teem.engine.point_tree import (
     REACH_SLACK,
     STACK_DEPTH,
+    UNSEARCHED,
     Lists,
     Points,
     Tree,
@@ -22,7 +23,7 @@ from teem.engine.point_tree import (
     search,
 )
 from teem.engine.rules import Rule
-from teem.engine.vectors import ZERO, Vec, f32, get, i64, length, narrow
+from teem.engine.vectors import HALF, INFINITY, ZERO, Vec, dot, f32, get, i64, length, narrow
 
 WIDEST = LANES // 2
 """Of the lists that it serves."""
@@ -36,6 +37,10 @@ _FOUND_ROOM = LANES + 64
 _LEEWAY = f32(1.12)
 # Bounds on the error of a squared distance: by itself, and for each meter from a leaf's anchor.
 _ROUNDING, _ROUNDING_PER_M = f32(1e-5), f32(3e-6)
+_TOO_FEW, _TOO_MANY, _IN_DOUBT = f32(-1), f32(-2), f32(-3)
+# In a crush, old neighbors are soon far off. Past this many times the squared distance that served the row
+# before, it starts from that one instead, and widens or narrows it by steps.
+_STALE, _STEP, _TRIES = f32(2.5), f32(1.3), 6
 _NO_KEY = np.int32(0x7F000000)
 
 
@@ -69,7 +74,8 @@ def _squared(keys: np.ndarray, slot: int) -> float:
 @inline
 def _renewed(
     row: int, points: Points, tree: Tree, lists: Lists, reach: float, branches: np.ndarray, count: int
-) -> bool:
+) -> float:
+    """The squared distance of the last in the new list, or why there is none."""
     leaves, distances = stack_array(_ROOM_FOR_LEAVES, np.int64), stack_array(_DISTANCE_ROOM, np.int32)
     keys, others = stack_array(_FOUND_ROOM, np.int32), stack_array(_FOUND_ROOM, np.int32)
     here, leaf_count = get(points.positions, row), 0
@@ -83,7 +89,7 @@ def _renewed(
             near &= near - 1
             leaf_count += 1
         if leaf_count > _MOST_LEAVES:
-            return False
+            return _TOO_MANY
 
     for lane in range(LANES):
         keys[lane] = _NO_KEY
@@ -104,8 +110,10 @@ def _renewed(
             others[np.uint64(found)] = leaves[spot >> np.uint64(4)] * LANES + (i64(spot) & LANES - 1)
             found += 1
         if found > LANES:
-            return False
+            return _TOO_MANY
 
+    if found <= lists.width:
+        return _TOO_FEW
     sort_lanes(keys)
     doubt = reach * _ROUNDING + math.sqrt(reach) * farthest * _ROUNDING_PER_M
     # The first is the row itself.
@@ -115,7 +123,19 @@ def _renewed(
     for slot in range(lists.width if is_clear else 0):
         other = others[np.uint64(keys[np.uint64(slot + 1)] & LANES - 1)]
         lists.rows[np.uint64(row * lists.width + slot)] = other
-    return is_clear
+    return _squared(keys, lists.width) if is_clear else _IN_DOUBT
+
+
+@inline
+def _old_reach(row: int, points: Points, lists: Lists) -> float:
+    """Infinite without a list, and 0 for a short one, which the exact search serves better."""
+    if lists.counts[row] != lists.width:
+        return INFINITY if lists.counts[row] == UNSEARCHED else ZERO
+    here, last = get(points.positions, row), (row + 1) * lists.width - 1
+    return _LEEWAY * max(
+        distance_squared(points, here, lists.rows[np.uint64(last)]),
+        distance_squared(points, here, lists.rows[np.uint64(last - (lists.width > 1))]),
+    )
 
 
 @Rule
@@ -132,26 +152,29 @@ def renew_leaf(
     first, due, widest = leaf * LANES, 0, ZERO
     for lane in range(tree.child_count[leaf]):
         due |= i64(is_due(first + lane, points, lists, interval, tick)) << lane
+    half = get(tree.halves, leaf)
+    across = f32(4) * dot(half, half) if tree.child_count[leaf] > lists.width else radius_squared
     reaches, waiting = stack_array(LANES, np.float32), due
     while waiting:
         lane = lowest_bit(waiting)
         waiting &= waiting - 1
-        row, reaches[lane] = first + lane, ZERO
-        if lists.counts[row] == lists.width:
-            here, last = get(points.positions, row), (row + 1) * lists.width - 1
-            farther = max(
-                distance_squared(points, here, lists.rows[np.uint64(last)]),
-                distance_squared(points, here, lists.rows[np.uint64(last - (lists.width > 1))]),
-            )
-            reaches[lane] = min(farther * _LEEWAY, radius_squared)
-            widest = max(widest, reaches[lane])
+        reaches[lane] = min(_old_reach(first + lane, points, lists), across * _LEEWAY, radius_squared)
+        widest = max(widest, reaches[lane])
     branches, count = stack_array(_MOST_BRANCHES, np.int64), 0
     if widest > ZERO:
-        reach = math.sqrt(widest) + length(get(tree.halves, leaf))
-        count = _branches_near(tree, get(tree.centers, leaf), reach, branches)
+        count = _branches_near(tree, get(tree.centers, leaf), math.sqrt(widest) + length(half), branches)
+    usual = across * f32(0.1)
     while due:
         lane = lowest_bit(due)
         due &= due - 1
-        row, is_quick = first + lane, reaches[lane] > ZERO and count <= _MOST_BRANCHES
-        if not (is_quick and _renewed(row, points, tree, lists, reaches[lane], branches, count)):
+        row, most, outcome = first + lane, reaches[lane], _IN_DOUBT
+        reach = most if most < usual * _STALE else usual * _STEP
+        for _ in range(_TRIES if most > ZERO and count <= _MOST_BRANCHES else 0):
+            outcome = _renewed(row, points, tree, lists, reach, branches, count)
+            if not (outcome == _TOO_MANY or (outcome == _TOO_FEW and reach < most)):
+                break
+            reach = reach / (_STEP * _STEP) if outcome == _TOO_MANY else min(reach * _STEP, most)
+        if outcome < ZERO:
             search(row, points, tree, lists, radius_squared)
+        else:
+            usual, lists.counts[row] = (usual + outcome) * HALF, lists.width

@@ -25,6 +25,7 @@ from teem.engine.vectors import Vec, f32
 __all__ = ["MOST_NEIGHBORS", "UNSEARCHED", "Lists", "Points", "Search", "nearest"]
 
 _NODES_PER_BLOCK = 256
+_LEAVES_SAMPLED = 256
 
 
 class Search:
@@ -38,6 +39,12 @@ class Search:
     def fit(self, threads: int) -> None:
         for start, stop in self._levels:
             self._fit.run(stop, threads, start=start, block=_NODES_PER_BLOCK)
+
+    def leaf_size(self) -> float:
+        """The usual one when last fitted. It grows as rows fall out of order."""
+        tree = self._arguments[1]
+        sizes = tree.halves.reshape(-1, 3)[: tree.leaves : max(1, tree.leaves // _LEAVES_SAMPLED)].sum(axis=1)
+        return float(np.partition(sizes, len(sizes) // 2)[len(sizes) // 2])
 
     def nearest_to(self, places: np.ndarray, reach: float) -> np.ndarray:
         """For (n, 3) places of any kind, the nearest row within reach, or `NO_ROW`."""

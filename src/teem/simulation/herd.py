@@ -35,6 +35,7 @@ _BIRTHPLACE = Column("birthplace", np.int32, (2,), fill=np.iinfo(np.int32).min)
 _SORT_INTERVAL_S = 1.0
 _SHARE_UNSORTED = 1 / 32
 _LONGEST_UNSORTED_S = 5.0
+_MOST_LEAF_GROWTH = 1.35
 
 
 class Herd:
@@ -56,7 +57,7 @@ class Herd:
         """Where the observer was when activity was last reviewed."""
         self._seed = seed
         self._unsorted_rows = 0
-        self._sorted_at_s = 0.0
+        self._sorted_at_s = self._sorted_leaf_size = 0.0
         self.species = species
         self.retune(species)
 
@@ -207,6 +208,12 @@ class Herd:
         )
         counts[np.count_nonzero(lists != NO_ROW, axis=1) != counts] = UNSEARCHED
 
+    def notice_leaf_size(self, size: float) -> None:
+        """A crush mixes within a few ticks, and can't wait for the usual sorting."""
+        self._sorted_leaf_size = self._sorted_leaf_size or size
+        if size > _MOST_LEAF_GROWTH * self._sorted_leaf_size:
+            self._unsorted_rows = len(self.table)
+
     def keep_in_order(self, time: float, threads: int, *, is_busy: bool) -> bool:
         """Sort the rows if that is due, and say whether it was. Only speed depends on it: no result does."""
         count = self.table.active
@@ -220,7 +227,7 @@ class Herd:
             by_state = self.table["state"][blocks].argsort(axis=1, kind="stable")
             blocks[:] = np.take_along_axis(blocks, by_state, axis=1)
         self.table.reorder(order)
-        self._unsorted_rows, self._sorted_at_s = 0, time
+        self._unsorted_rows, self._sorted_at_s, self._sorted_leaf_size = 0, time, 0.0
         return True
 
 

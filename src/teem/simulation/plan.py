@@ -37,6 +37,9 @@ from teem.simulation.species import CLUSTER_MODE
 if TYPE_CHECKING:
     from teem.simulation.core import Core
 
+# A smaller group is searched quickly in any order.
+_FEWEST_TO_WATCH = 2000
+
 
 class _Passes(NamedTuple):
     """The stages of a tick of one length."""
@@ -126,6 +129,8 @@ class Plan:
         kinds = [kind for kind in (NEAR, FIRST_FAR + turn) if len(self._blocks.get(kind, ()))]
         self._due = [(self._near if kind == NEAR else self._far, self._blocks[kind]) for kind in kinds]
         self.search.fit(self._threads)
+        if self._herd.table.active >= _FEWEST_TO_WATCH:
+            self._herd.notice_leaf_size(self.search.leaf_size())
         if len(self._blocks) == 1:
             self._renew_all(self._threads)
             return
