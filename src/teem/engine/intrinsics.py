@@ -151,3 +151,8 @@ def lowest_bit(typing: Any, mask: Any) -> Any:
     return types.int64(types.int64), lambda context, builder, _, values: builder.cttz(
         values[0], cgutils.true_bit
     )
+
+
+@intrinsic
+def bit_count(typing: Any, mask: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, _, values: builder.ctpop(values[0])

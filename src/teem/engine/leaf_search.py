@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from teem.engine.compiler import inline
-from teem.engine.intrinsics import lowest_bit, stack_array
+from teem.engine.intrinsics import bit_count, lowest_bit, stack_array
 from teem.engine.lanes import LANES, NODE_FLOATS, boxes_in_reach, points_in_reach, sort_lanes
 from teem.engine.point_tree import (
     REACH_SLACK,
@@ -41,6 +41,7 @@ _TOO_FEW, _TOO_MANY, _IN_DOUBT = f32(-1), f32(-2), f32(-3)
 # In a crush, old neighbors are soon far off. Past this many times the squared distance that served the row
 # before, it starts from that one instead, and widens or narrows it by steps.
 _STALE, _STEP, _TRIES = f32(2.5), f32(1.3), 6
+_BITS_AT_ONCE, _TOP_BIT = 4, -(2**63)
 _NO_KEY = np.int32(0x7F000000)
 
 
@@ -67,6 +68,19 @@ def _branches_near(tree: Tree, place: Vec, reach: float, branches: np.ndarray) -
 
 
 @inline
+def _listed(mask: int, first: int, numbers: np.ndarray, count: int) -> int:
+    """Append the numbers of a mask's bits, from `first`. Writing a few too many saves a mispredicted branch."""
+    end = count + bit_count(mask)
+    while True:
+        for slot in range(_BITS_AT_ONCE):
+            numbers[np.uint64(count + slot)] = first + lowest_bit(mask | _TOP_BIT)
+            mask &= mask - 1
+        count += _BITS_AT_ONCE
+        if mask == 0:
+            return end
+
+
+@inline
 def _squared(keys: np.ndarray, slot: int) -> float:
     return np.int32(keys[np.uint64(slot)]).view(np.float32)  # type: ignore[return-value]
 
@@ -77,22 +91,16 @@ def _renewed(
 ) -> float:
     """The squared distance of the last in the new list, or why there is none."""
     leaves, distances = stack_array(_ROOM_FOR_LEAVES, np.int64), stack_array(_DISTANCE_ROOM, np.int32)
-    keys, others = stack_array(_FOUND_ROOM, np.int32), stack_array(_FOUND_ROOM, np.int32)
+    keys, spots = stack_array(LANES, np.int32), stack_array(_FOUND_ROOM, np.int32)
     here, leaf_count = get(points.positions, row), 0
     for index in range(count):
         node = branches[np.uint64(index)]
         from_anchor = narrow(here - get(tree.anchors, node))
         near = boxes_in_reach(tree.boxes, node * NODE_FLOATS, from_anchor, None, reach * REACH_SLACK)
-        first = tree.first_child[np.uint64(node)]
-        while near:
-            leaves[np.uint64(leaf_count)] = first + lowest_bit(near)
-            near &= near - 1
-            leaf_count += 1
+        leaf_count = _listed(near, tree.first_child[np.uint64(node)], leaves, leaf_count)
         if leaf_count > _MOST_LEAVES:
             return _TOO_MANY
 
-    for lane in range(LANES):
-        keys[lane] = _NO_KEY
     found, farthest = 0, ZERO
     for start in range(0, leaf_count, _LEAVES_A_WORD):
         near = 0
@@ -102,18 +110,16 @@ def _renewed(
             farthest = max(farthest, abs(place.x) + abs(place.y) + abs(place.z))
             hits = points_in_reach(tree.boxes, leaf * NODE_FLOATS, place, reach, distances, index * LANES)
             near |= hits << ((index - start) * LANES)
-        while near:
-            spot = np.uint64(start * LANES + lowest_bit(near))
-            near &= near - 1
-            # A key is a distance's bits, with its own place in the last four.
-            keys[np.uint64(found)] = distances[spot] & -LANES | found
-            others[np.uint64(found)] = leaves[spot >> np.uint64(4)] * LANES + (i64(spot) & LANES - 1)
-            found += 1
+        found = _listed(near, start * LANES, spots, found)
         if found > LANES:
             return _TOO_MANY
 
     if found <= lists.width:
         return _TOO_FEW
+    for slot in range(LANES):
+        # A key is a distance's bits, with its own place in the last four.
+        bits = distances[np.uint64(spots[slot] & _DISTANCE_ROOM - 1)] & -LANES | slot
+        keys[slot] = bits if slot < found else _NO_KEY
     sort_lanes(keys)
     doubt = reach * _ROUNDING + math.sqrt(reach) * farthest * _ROUNDING_PER_M
     # The first is the row itself.
@@ -121,7 +127,8 @@ def _renewed(
     for slot in range(lists.width + 1):
         is_clear &= _squared(keys, slot + 1) - _squared(keys, slot) > doubt
     for slot in range(lists.width if is_clear else 0):
-        other = others[np.uint64(keys[np.uint64(slot + 1)] & LANES - 1)]
+        spot = np.uint32(spots[np.uint64(keys[np.uint64(slot + 1)] & LANES - 1)])
+        other = leaves[spot >> 4] * LANES + (spot & LANES - 1)
         lists.rows[np.uint64(row * lists.width + slot)] = other
     return _squared(keys, lists.width) if is_clear else _IN_DOUBT
 
