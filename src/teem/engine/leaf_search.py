@@ -69,7 +69,7 @@ def _branches_near(tree: Tree, place: Vec, reach: float, branches: np.ndarray) -
 
 @inline
 def _listed(mask: int, first: int, numbers: np.ndarray, count: int) -> int:
-    """Append the numbers of a mask's bits, from `first`. Writing a few too many saves a mispredicted branch."""
+    """Append the numbers of a mask's bits, from `first`. Writing a few too many saves branches."""
     end = count + bit_count(mask)
     while True:
         for slot in range(_BITS_AT_ONCE):

@@ -9,8 +9,9 @@ import gc
 from typing import Any
 
 import llvmlite.binding as llvm
-from numba.core import cgutils, codegen, compiler, types
+from numba.core import cgutils, codegen, compiler
 from numba.core.datamodel import default_manager, models
+from numba.core.types.containers import NamedTuple
 
 _WRAPPER_PREFIX = "_ZN7cpython"
 
@@ -34,6 +35,8 @@ class _Library(codegen.JITCodeLibrary):
 
 
 class _KernelLibrary(_Library):
+    _linking_libraries: list[Any]
+
     def finalize(self) -> None:
         """Callers are linked before what they call, as the linker drops what nothing has asked for yet."""
         callees_first: dict[Any, None] = {}
@@ -114,7 +117,7 @@ class _WholeTuple(models.TupleModel):
         return value
 
 
-_usual_model = default_manager._handlers[types.NamedTuple]
+_usual_model = default_manager._handlers[NamedTuple]
 
 
 def _tuple_model(manager: Any, kind: Any) -> Any:
@@ -123,4 +126,4 @@ def _tuple_model(manager: Any, kind: Any) -> Any:
     return (_WholeTuple if is_ours else _usual_model)(manager, kind)
 
 
-default_manager.register(types.NamedTuple, _tuple_model)
+default_manager.register(NamedTuple, _tuple_model)
