@@ -11,6 +11,7 @@ from teem.behaviors.census import Census
 from teem.behaviors.others import Other
 from teem.engine.compiler import inline
 from teem.engine.neighbors import Lists
+from teem.engine.processor import Processor
 from teem.engine.random import stream
 from teem.engine.rules import Rule, Task, WideRule, name_after
 from teem.engine.table import Column, Table
@@ -84,6 +85,7 @@ class Context:
     tables: Mapping[str, Table]
     """Every group's, by name."""
     threads: int
+    processor: Processor
     scratch: dict[str, Any]
     """Shared with the context of the group's far animals, which have a longer `dt` and a slower tick."""
 
@@ -133,6 +135,8 @@ class Behavior(Settings):
     """What it remembers of each animal."""
     is_innate: ClassVar[bool] = False
     """Whether a species has it without saying so."""
+    runs_on_gpu: ClassVar[bool] = True
+    """False for one that works on per-animal arrays in NumPy, other than through its table."""
 
     weight: float = weight(1.0)
     priority: int = priority(0)

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.clusters import Clusters, find_clusters
+from teem.engine.clusters import Clusters
 from teem.engine.neighbors import Lists, Points, nearest
+from teem.engine.processor import Processor
 from teem.engine.table import NO_ROW
 from teem.engine.vectors import shortest_ways
 
@@ -25,9 +26,9 @@ class Flocks(NamedTuple):
 
 
 class Census:
-    def __init__(self, link: float, tick: np.ndarray, dt: float, turn: int) -> None:
+    def __init__(self, processor: Processor, link: float, tick: np.ndarray, dt: float, turn: int) -> None:
         """Groups with different `turn`s are counted at different ticks."""
-        self._link, self._tick, self._turn = link, tick, turn
+        self._processor, self._link, self._tick, self._turn = processor, link, tick, turn
         self._interval = max(1, round(_INTERVAL_S / dt))
         self._last: tuple[int, Flocks] | None = None
 
@@ -45,7 +46,7 @@ class Census:
         return self._last[1]
 
     def _count(self) -> Flocks:
-        clusters = find_clusters(self._points, self._lists, self._link)
+        clusters = self._processor.find_clusters(self._points, self._lists, self._link)
         centers, period, each = clusters.centers, self._points.period, np.arange(len(clusters.sizes))
         # The largest is always in view, so that a scatter of strays can't hide the main flock.
         others = np.where(each > 0, 0, NO_ROW)[:, None]

@@ -55,6 +55,7 @@ def prepare_custom(context: Context) -> None:
 
 class _Custom(Behavior):
     role: ClassVar[str] = "behavior"
+    runs_on_gpu: ClassVar[bool] = False
     function: ClassVar[Any]
     register_again: ClassVar[Any]
     """For another process to call."""

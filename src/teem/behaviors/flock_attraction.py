@@ -27,17 +27,16 @@ class FlockAttraction(Behavior):
     radius: float = setting(1000.0, "Sub-flocks farther apart ignore each other.", unit="m", gt=0, le=1e9)
 
     def bind(self, context: Context) -> Steering:
-        pulls = context.table.flat("flock_attraction.pull").reshape(-1, 4)
+        pulls = context.table.flat("flock_attraction.pull")
 
         def refresh() -> Callable[[], object] | None:
             flocks = context.census.if_due()
             if flocks is None:
                 return None
-            labels = flocks.clusters.labels
-            return partial(self._pulls(flocks).take, labels, axis=0, out=pulls[: len(labels)], mode="clip")
+            return partial(context.processor.set_by_label, self._pulls(flocks), flocks.clusters.labels, pulls)
 
         rule = _attract_in_the_open if context.nearby is None else _attract
-        return Steering(rule.bind(self, context, pulls.reshape(-1)), refresh)
+        return Steering(rule.bind(self, context, pulls), refresh)
 
     def _pulls(self, flocks: Flocks) -> np.ndarray:
         """For each sub-flock, the way to the most attractive other, and that one's share of both."""

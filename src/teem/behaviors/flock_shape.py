@@ -6,8 +6,9 @@ import numpy as np
 
 from teem.behaviors.base import Behavior, Context, Steering, WideSteeringRule, weight
 from teem.behaviors.census import Flocks
-from teem.engine.clusters import Clusters, cluster_means
+from teem.engine.clusters import Clusters
 from teem.engine.compiler import inline
+from teem.engine.processor import Processor
 from teem.engine.random import smooth_noise
 from teem.engine.rules import Rule
 from teem.engine.table import Column
@@ -59,7 +60,7 @@ class FlockShape(Behavior):
     period: float = setting(5.5, "How long a wave takes to pass.", unit="s", ge=1, le=1e4)
 
     def bind(self, context: Context) -> Steering:
-        pulls = context.table.flat("flock_shape.pull")
+        pulls, processor = context.table.flat("flock_shape.pull"), context.processor
         shares = self.gather, self.keep_course / context.flight.speed, self.flatten, self.ripple, self.swirl
         key = context.stream(f"{self.name} {context.group}")
         style = _Style(
@@ -72,17 +73,17 @@ class FlockShape(Behavior):
         power = 1 / 2 if context.space.is_flat else 1 / 3
 
         def reshape(counted: Flocks) -> None:
-            found = _joined(counted, self.room * counted.clusters.sizes**power, style.period)
+            found = _joined(counted, self.room * counted.clusters.sizes**power, style.period, processor)
             reaches, wavelengths = (
                 (self.room * sizes**power).astype(np.float32)
                 for sizes in (found.sizes, np.maximum(found.sizes, _FEWEST_FOR_WAVES))
             )
-            velocities = cluster_means(found, context.animals.velocity).astype(np.float32)
+            velocities = processor.cluster_means(found, context.animals.velocity).astype(np.float32)
             flocks = _Flocks(found.labels, found.centers.ravel(), velocities.ravel(), reaches, wavelengths)
-            _find_pull.run(len(found.labels), context.threads, context.animals, flocks, style, pulls)
+            processor.run(_find_pull, len(found.labels), context.animals, flocks, style, pulls)
             # Pulls that sum to nothing bend a flock, and leave its course to the other behaviors.
-            means = cluster_means(found, pulls).astype(np.float32)
-            pulls[: 3 * len(found.labels)] -= means.take(found.labels, axis=0).ravel()
+            means = processor.cluster_means(found, pulls).astype(np.float32)
+            processor.subtract_by_label(means, found.labels, pulls)
 
         def refresh() -> Callable[[], object] | None:
             found = context.census.if_due()
@@ -91,7 +92,7 @@ class FlockShape(Behavior):
         return Steering(_keep_shape.bind(self, context, pulls), refresh)
 
 
-def _joined(flocks: Flocks, reaches: np.ndarray, period: Vec) -> Clusters:
+def _joined(flocks: Flocks, reaches: np.ndarray, period: Vec, processor: Processor) -> Clusters:
     """Each sub-flock counts as part of a larger one within reach, so that a tear closes before it widens."""
     (labels, sizes, centers), each = flocks.clusters, np.arange(len(reaches))
     touches = flocks.distances <= _JOINING_REACHES * (reaches[:, None] + reaches[flocks.others])
@@ -103,7 +104,8 @@ def _joined(flocks: Flocks, reaches: np.ndarray, period: Vec) -> Clusters:
     heads, joined = np.unique(hosts, return_inverse=True)
     totals, moments = np.bincount(joined, sizes), np.zeros((len(heads), 3))
     np.add.at(moments, joined, shortest_ways(centers - centers[hosts], period) * sizes[:, None])
-    return Clusters(joined.astype(np.int32)[labels], totals, centers[heads] + moments / totals[:, None])
+    labels = processor.relabeled(labels, joined.astype(np.int32))
+    return Clusters(labels, totals, centers[heads] + moments / totals[:, None])
 
 
 class _Flocks(NamedTuple):

@@ -22,6 +22,7 @@ class Formation(Behavior):
     """Fly in a V, each just outside the wing tip ahead. The lead passes to a neighbor now and then."""
 
     name: ClassVar[str] = "formation"
+    runs_on_gpu: ClassVar[bool] = False
     columns: ClassVar[tuple[Column, ...]] = (Column(_GAP, np.float32, (3,)),)
     weight: float = weight(3.0)
     aside: float = setting(0.95, "From each bird to the next, sideways.", unit="spans", gt=0, le=1e3)

@@ -38,6 +38,9 @@ Loop = Annotated[
     bool, typer.Option("--loop", help="Lead the animals round, so that it repeats with no seam.")
 ]
 Threads = Annotated[int | None, typer.Option(help="Use at most this many cores.")]
+Device = Annotated[
+    str, typer.Option(help="Where the animals are simulated: cpu, or cuda for an NVIDIA card.")
+]
 Plugins = Annotated[
     list[Path] | None,
     typer.Option(
@@ -93,6 +96,7 @@ def view(
     warmup: Warmup = None,
     seed: Seed = None,
     threads: Threads = None,
+    device: Device = "cpu",
     plugins: Plugins = None,
 ) -> None:
     """Watch and tune a scene in a window. Saving its file reloads it."""
@@ -109,6 +113,7 @@ def view(
             seed=seed,
             warmup=warmup,
             threads=threads,
+            device=device,
         )
 
 
@@ -130,6 +135,7 @@ def render(
     credit: Annotated[str | None, typer.Option(help="A line for the picture's corner.")] = None,
     seed: Seed = None,
     threads: Threads = None,
+    device: Device = "cpu",
     plugins: Plugins = None,
 ) -> None:
     """Draw a scene to a video or to pictures. It needs no display."""
@@ -139,7 +145,7 @@ def render(
 
     pixels, chosen = size_from(size), camera_from(camera, follow)
     shown = checked_overlays(",".join(overlays or []))
-    with _loaded(scene, seed, threads, plugins, warmup) as world, contextlib.ExitStack() as stack:
+    with _loaded(scene, seed, threads, plugins, warmup, device) as world, contextlib.ExitStack() as stack:
         seconds, fps = timing(world, seconds, fps)
         record(
             stack.enter_context(_looping(world, seconds, fps)) if loop else world,
@@ -182,6 +188,7 @@ def bake(
     ] = None,
     seed: Seed = None,
     threads: Threads = None,
+    device: Device = "cpu",
     plugins: Plugins = None,
 ) -> None:
     """Write the animals' motion for another program, or convert a bake."""
@@ -190,7 +197,7 @@ def bake(
 
     format_of(output)
     place = place_from("--origin", origin)
-    with _loaded(scene, seed, threads, plugins, warmup) as world, progress("Baking") as report:
+    with _loaded(scene, seed, threads, plugins, warmup, device) as world, progress("Baking") as report:
         bake_world(
             world,
             output,
@@ -225,6 +232,7 @@ def measure(
     link: Annotated[float | None, typer.Option(help="Neighbors this near are in one sub-flock.")] = None,
     seed: Seed = None,
     threads: Threads = None,
+    device: Device = "cpu",
     plugins: Plugins = None,
 ) -> None:
     """Measure order, spacing and shape. Several sources are shown side by side."""
@@ -236,7 +244,11 @@ def measure(
     results: list[report.Measures] = []
     for source in sources:
         with _running(plugins if not results else None), progress("Measuring") as show:
-            subject = source if report.is_track_file(source) else load(source, seed=seed, threads=threads)
+            subject = (
+                source
+                if report.is_track_file(source)
+                else load(source, seed=seed, threads=threads, device=device)
+            )
             result = report.measure(
                 subject,
                 seconds=seconds,
@@ -267,11 +279,11 @@ def new(file: Annotated[Path, typer.Argument(metavar="FILE", help="Such as scene
 
 
 @app.command()
-def check(scene: Scene, seed: Seed = None, plugins: Plugins = None) -> None:
+def check(scene: Scene, seed: Seed = None, device: Device = "cpu", plugins: Plugins = None) -> None:
     """Check a scene and sum it up."""
     from teem.cli.summaries import summary
 
-    with _loaded(scene, seed, None, plugins) as world:
+    with _loaded(scene, seed, None, plugins, device=device) as world:
         print(f"{scene}: OK\n{summary(world)}")
 
 
@@ -286,7 +298,12 @@ def list_built_in(plugins: Plugins = None) -> None:
 
 @contextlib.contextmanager
 def _loaded(
-    scene: str, seed: int | None, threads: int | None, plugins: list[Path] | None, warmup: float | None = None
+    scene: str,
+    seed: int | None,
+    threads: int | None,
+    plugins: list[Path] | None,
+    warmup: float | None = None,
+    device: str = "cpu",
 ) -> Iterator["World"]:
     from teem.export.playback import is_bake, play
     from teem.scene.loading import load
@@ -295,7 +312,11 @@ def _loaded(
         if is_bake(scene) and value is not None:
             raise TeemError(f"{option}: a bake is one run of its scene; leave it out, or pass the scene")
     with _running(plugins):
-        yield play(scene) if is_bake(scene) else load(scene, seed=seed, warmup=warmup, threads=threads)
+        yield (
+            play(scene)
+            if is_bake(scene)
+            else load(scene, seed=seed, warmup=warmup, threads=threads, device=device)
+        )
 
 
 @contextlib.contextmanager

@@ -5,7 +5,8 @@ one comes, goes or moves. It is always built from the parts in order of serial, 
 near surfaces fall the same way in a world that was restored.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,6 +27,13 @@ NO_ROOT = -1
 # Boxes grow by more than float32's rounding, so that the tree never hides a piece.
 SLACK = 1e-6
 
+AddressOf = Callable[[np.ndarray], int]
+"""Where a processor finds an array that never changes."""
+
+
+def host_address(array: np.ndarray) -> int:
+    return array.ctypes.data
+
 
 class Tree:
     """Pieces that never change: corners (n, 3, 3), radii (n,), and a number that each carries."""
@@ -42,15 +50,9 @@ class Tree:
     def __len__(self) -> int:
         return len(self._pieces)
 
-    def link(self, serial: int) -> tuple[int, ...]:
-        return (
-            *self._nodes.link(),
-            self._pieces.ctypes.data,
-            self._tags.ctypes.data,
-            serial,
-            self._has_tags,
-            0,
-        )
+    def link(self, serial: int, address_of: AddressOf = host_address) -> tuple[int, ...]:
+        pieces, tags = address_of(self._pieces), address_of(self._tags)
+        return *self._nodes.link(address_of), pieces, tags, serial, self._has_tags, 0
 
     def placed(self, origin: np.ndarray, rotation: np.ndarray) -> np.ndarray:
         """The frame about the tree's center, then the low and high corners of a box around it."""
@@ -78,7 +80,8 @@ class Bvh:
         self._link = np.full(LINK_INTS, NO_ROOT, np.int64)
         self._is_stale = False
         self._box: np.ndarray | None = None
-        self._kept_alive: tuple[object, ...] = ()
+        self._kept_alive: tuple[Any, ...] = ()
+        self.builds = 0
 
     def __len__(self) -> int:
         return len(self._parts)
@@ -107,8 +110,16 @@ class Bvh:
         """What queries take. It is always the same array, so calling this brings bound rules up to date."""
         if self._is_stale:
             self._rebuild()
-            self._is_stale = False
+            self._is_stale, self.builds = False, self.builds + 1
         return self._link
+
+    def relocated(self, address_of: AddressOf) -> np.ndarray:
+        """What `current` holds, for a processor with memory of its own."""
+        if self.current()[ROOT] == NO_ROOT:
+            return self._link
+        parts, nodes, frames, _ = self._kept_alive
+        links = [parts[index].tree.link(parts[index].link[SERIAL], address_of) for index in nodes.order]
+        return np.array(_top_link(nodes, frames, np.array(links, np.int64), address_of), np.int64)
 
     def box(self) -> np.ndarray | None:
         """The low and high corners around all parts."""
@@ -126,7 +137,7 @@ class Bvh:
         )
         nodes = _Nodes.over(places[:, FRAME_FLOATS:-3], places[:, -3:])
         frames, links = np.ascontiguousarray(places[nodes.order, :FRAME_FLOATS]), links[nodes.order]
-        self._link[:] = *nodes.link(), frames.ctypes.data, links.ctypes.data, 0, 0, nodes.center.ctypes.data
+        self._link[:] = _top_link(nodes, frames, links, host_address)
         self._kept_alive = parts, nodes, frames, links
         self._box = nodes.center + np.outer([-1, 1], nodes.half)
 
@@ -146,8 +157,12 @@ class _Nodes(NamedTuple):
         center, order = (least + most) / 2, spatial_order(low + high, threads=1)
         return cls(order, center, (most - least) / 2, *_fit(low[order] - center, high[order] - center))
 
-    def link(self) -> tuple[int, int, int]:
-        return self.boxes.ctypes.data, self.children.ctypes.data, len(self.children) - 1
+    def link(self, address_of: AddressOf) -> tuple[int, int, int]:
+        return address_of(self.boxes), address_of(self.children), len(self.children) - 1
+
+
+def _top_link(nodes: _Nodes, frames: np.ndarray, links: np.ndarray, address_of: AddressOf) -> tuple[int, ...]:
+    return *nodes.link(address_of), address_of(frames), address_of(links), 0, 0, address_of(nodes.center)
 
 
 @compiled

@@ -1,6 +1,6 @@
 """Clusters of points that are linked through their neighbor lists, found in linear time."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,12 +9,12 @@ from teem.engine.neighbors import Lists, Points
 from teem.engine.vectors import dot, f32, get, i64, offset
 
 # Means are summed as whole numbers of this unit, since those sums don't depend on their order.
-_SUM_UNIT = 2.0**-12
+SUM_UNIT = 2.0**-12
 
 
 class Clusters(NamedTuple):
-    labels: np.ndarray
-    """Each row's cluster. 0 is the largest, and equal sizes go by their lowest id."""
+    labels: Any
+    """Each row's cluster. 0 is the largest, and equal sizes go by their lowest id. A GPU keeps them."""
     sizes: np.ndarray
     centers: np.ndarray
 
@@ -26,13 +26,13 @@ def find_clusters(points: Points, lists: Lists, link: float) -> Clusters:
     heads = heads[np.lexsort((points.ids[heads], -sizes[heads]))]
     label_of_head = np.empty(len(roots), np.int32)
     label_of_head[heads] = np.arange(len(heads))
-    centers = points.positions.reshape(-1, 3)[heads] + sums[heads] * _SUM_UNIT / sizes[heads, None]
+    centers = points.positions.reshape(-1, 3)[heads] + sums[heads] * SUM_UNIT / sizes[heads, None]
     return Clusters(label_of_head[roots], sizes[heads], centers)
 
 
 def cluster_means(clusters: Clusters, vectors: np.ndarray) -> np.ndarray:
     """Each cluster's mean of a flattened (n, 3) float32 column."""
-    return _sums(clusters.labels, len(clusters.sizes), vectors) * _SUM_UNIT / clusters.sizes[:, None]
+    return _sums(clusters.labels, len(clusters.sizes), vectors) * SUM_UNIT / clusters.sizes[:, None]
 
 
 @compiled
@@ -40,7 +40,7 @@ def _sums(labels: np.ndarray, count: int, vectors: np.ndarray) -> np.ndarray:
     sums = np.zeros((count, 3), np.int64)
     for row, label in enumerate(labels):
         for axis in range(3):
-            sums[label, axis] += np.int64(vectors[3 * row + axis] / _SUM_UNIT)
+            sums[label, axis] += np.int64(vectors[3 * row + axis] / SUM_UNIT)
     return sums
 
 
@@ -78,5 +78,5 @@ def _link(points: Points, lists: Lists, link_squared: float) -> tuple[np.ndarray
         way = offset(get(points.positions, root), get(points.positions, row), points.period)
         sizes[root] += 1
         for axis in range(3):
-            sums[root, axis] += np.int64(way[axis] / _SUM_UNIT)
+            sums[root, axis] += np.int64(way[axis] / SUM_UNIT)
     return parents, sizes, sums

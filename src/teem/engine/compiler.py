@@ -36,6 +36,9 @@ INLINE_OPTIONS: dict[str, Any] = {
     "no_cfunc_wrapper": True,
 }
 
+KERNEL_EVENT = "teem:compile"
+"""Lasts while a kernel is compiled for a GPU."""
+
 _SOURCE_ROOT = Path(__file__).parents[2]
 _TEEM_IMPORT = re.compile(rb"^from (teem[\w.]*) import", re.MULTILINE)
 
@@ -80,7 +83,7 @@ def _source(module: str) -> bytes:
 
 
 @functools.cache
-def _source_digest(module: str) -> str:
+def source_digest(module: str) -> str:
     """A digest of a module and all of teem that it imports. Numba by itself watches only one file."""
     found, waiting = set(), [module]
     while waiting:
@@ -95,7 +98,7 @@ def _source_digest(module: str) -> str:
 class _Locator(caching._CacheLocator):
     def __init__(self, function: Callable[..., Any], file: str) -> None:
         self._py_file = file
-        self._digest = _source_digest(function.__module__)
+        self._digest = source_digest(function.__module__)
 
     @classmethod
     def from_function(cls, function: Callable[..., Any], file: str) -> "_Locator":
@@ -153,5 +156,6 @@ def on_first_compile(announce: Callable[[], None]) -> Iterator[None]:
         def on_end(self, _: Any) -> None:
             pass
 
-    with event.install_listener("numba:compile", Listener()):
+    listener = Listener()
+    with event.install_listener("numba:compile", listener), event.install_listener(KERNEL_EVENT, listener):
         yield

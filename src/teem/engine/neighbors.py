@@ -18,7 +18,7 @@ from teem.engine.point_tree import (
     fit_node,
     renew,
 )
-from teem.engine.rules import BLOCK_ROWS, Pass
+from teem.engine.rules import BLOCK_ROWS, Pass, Task
 from teem.engine.table import NO_ROW
 from teem.engine.vectors import Vec, f32
 
@@ -31,9 +31,11 @@ _LEAVES_SAMPLED = 256
 class Search:
     """Keeps `lists` up to date as the points move: `fit` the tree to them, then run a `renewal`."""
 
-    def __init__(self, points: Points, lists: Lists, radius: float) -> None:
+    def __init__(
+        self, points: Points, lists: Lists, radius: float, pass_of: Callable[[list[Task]], Pass] = Pass
+    ) -> None:
         tree, self._levels = empty_tree(len(points.ids))
-        self._fit = Pass([fit_node.bind(points, tree)])
+        self._fit = pass_of([fit_node.bind(points, tree)])
         self._arguments = points, tree, lists, f32(radius) ** 2
 
     def fit(self, threads: int) -> None:

@@ -4,11 +4,12 @@ A rule is a plain function of a row number and some arguments. It allocates noth
 other row writes, and writes only its own row, so rows may run in any order on any thread.
 """
 
+import contextvars
 import functools
 import os
 import threading
 from collections.abc import Callable, Iterable
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Self
 
 import numba
 import numpy as np
@@ -23,13 +24,23 @@ _FEWEST_BLOCKS_TO_SHARE = 4
 # A thread takes this many blocks in a row at most, so that costly regions are shared out too.
 _BLOCKS_PER_TURN = 16
 
+is_for_cpu = contextvars.ContextVar("is_for_cpu", default=True)
+"""While it is false, binding a rule compiles nothing for the CPU."""
 
-class Task(NamedTuple):
+
+class Task:
     """A rule with its arguments. It sees later changes to the contents of their arrays."""
 
-    entry: int
-    buffer: np.ndarray
-    arguments: tuple[Any, ...]
+    def __init__(self, rule: "Rule", arguments: tuple[Any, ...]) -> None:
+        self.rule, self.arguments = rule, arguments
+        self._call: tuple[int, int] | None = None
+
+    def call(self) -> tuple[int, int]:
+        """The addresses of its machine code and of its packed arguments."""
+        if self._call is None:
+            self._buffer = np.empty(ARGUMENT_BYTES // 8, np.int64)
+            self._call = self.rule.publish(self._buffer, self.arguments), self._buffer.ctypes.data
+        return self._call
 
 
 class Rule:
@@ -48,15 +59,17 @@ class Rule:
             return publish(step, is_needed, buffer, arguments, is_wide)
 
         name_after(bind, function, "bind")
-        self._bind = compiled(bind)
+        self.function, self.publish = function, compiled(bind)
 
     @classmethod
     def only_if(cls, guard: Callable[..., bool]) -> Callable[[Callable[..., None]], Self]:
         return functools.partial(cls, guard=guard)
 
     def bind(self, *arguments: Any) -> Task:
-        buffer = np.empty(ARGUMENT_BYTES // 8, np.int64)
-        return Task(self._bind(buffer, arguments), buffer, arguments)
+        task = Task(self, arguments)
+        if is_for_cpu.get():
+            task.call()
+        return task
 
     def run(self, rows: int, threads: int, *arguments: Any) -> None:
         """Bind it and run it once."""
@@ -83,8 +96,7 @@ class Pass:
 
     def __init__(self, tasks: Iterable[Task]) -> None:
         self._tasks = tuple(tasks)
-        self._calls = np.array([(task.entry, task.buffer.ctypes.data) for task in self._tasks], np.int64)
-        self._calls = self._calls.reshape(-1, 2)
+        self._calls = np.array([task.call() for task in self._tasks], np.int64).reshape(-1, 2)
 
     def run(self, stop: int, threads: int, *, start: int = 0, block: int = BLOCK_ROWS) -> None:
         self.run_blocks(even_blocks(start, stop, block), threads)

@@ -11,7 +11,7 @@ from teem.errors import TeemError, TeemWarning
 from teem.habitat.habitat import Habitat
 from teem.simulation import stored_habitat
 from teem.simulation.archive import Reader, Writer
-from teem.simulation.core import Core
+from teem.simulation.core import Core, processor_for
 from teem.simulation.world import World
 from teem.simulation.world_settings import WorldSettings
 
@@ -37,7 +37,7 @@ def read_stage(reader: Reader, functions: Mapping[str, Callable[..., Any]], name
                 raise
             # Ground that the host's own functions made can't be stored, but the animals can be shown.
             warnings.warn(f"{name}: is shown without its habitat: {error}", TeemWarning, stacklevel=2)
-    core = Core(habitat or Habitat(), WorldSettings(**document["settings"]), None)
+    core = Core(habitat or Habitat(), WorldSettings(**document["settings"]), processor_for("cpu", None))
     if not 0 <= document["tick"] <= _MOST_TICKS:
         raise ValueError("its clock is out of range")
     core.clock.counter[0] = document["tick"]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from teem.engine.processor import Processor
 from teem.errors import TeemError
 from teem.generators.biomes import BIOMES
 from teem.generators.plants import Stand, perches_of, scatter
@@ -248,3 +249,12 @@ class Habitat:
         self.solids.bvh.current()
         if self.tiles:
             self.tiles.ground()
+
+    def lend_to(self, processor: Processor) -> None:
+        """Likewise for rules that run on a GPU."""
+        bvh = self.solids.bvh
+        processor.follow_addresses(bvh.current(), bvh.builds, bvh.relocated)
+        if self.tiles:
+            processor.follow_addresses(
+                self.tiles.ground().directory, self.tiles.revision, self.tiles.relocated
+            )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.bvh import FRAME_FLOATS, Bvh, Tree
+from teem.engine.bvh import FRAME_FLOATS, AddressOf, Bvh, Tree
 from teem.errors import TeemError
 from teem.generators.plants import Stand, pieces_of
 from teem.habitat.shapes import Pieces, Shape, rotation_matrix, tessellate
@@ -59,14 +59,15 @@ class Solids:
         self.changes.pop(serial, None)
         self.revision += 1
 
-    def take_changes(self) -> tuple[np.ndarray, np.ndarray]:
+    def take_changes(self, address_of: AddressOf) -> tuple[np.ndarray, np.ndarray]:
         """The changed solids' links, and for each its frame, its box and its frame before, or NaN."""
         changes, self.changes = sorted(self.changes.items()), {}
         unknown = np.full(FRAME_FLOATS, np.nan)
         places = [
             np.append(self.bvh[serial].place, unknown if old is None else old) for serial, old in changes
         ]
-        return np.array([self.bvh[serial].link for serial, _ in changes], np.int64), np.array(places)
+        links = [self.bvh[serial].tree.link(serial, address_of) for serial, _ in changes]
+        return np.array(links, np.int64), np.array(places)
 
     def triangles(self) -> np.ndarray:
         parts = (

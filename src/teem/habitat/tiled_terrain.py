@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from teem.engine.bvh import AddressOf, host_address
 from teem.engine.rules import Rule
 from teem.engine.table import read_only
 from teem.errors import TeemError
@@ -52,7 +53,10 @@ class Tile:
 
     @cached_property
     def entry(self) -> tuple[int, ...]:
-        return *self.key, self.heights.ctypes.data, self.water.ctypes.data, self.biomes.ctypes.data
+        return self.entry_at(host_address)
+
+    def entry_at(self, address_of: AddressOf) -> tuple[int, ...]:
+        return *self.key, address_of(self.heights), address_of(self.water), address_of(self.biomes)
 
     def height(self, xy: np.ndarray) -> np.ndarray:
         last = len(self.heights) - 1
@@ -174,6 +178,12 @@ class TiledTerrain:
             self._ground.steepest[0] = max((tile.steepest for tile in tiles), default=0)
             self._is_stale = False
         return self._ground
+
+    def relocated(self, address_of: AddressOf) -> np.ndarray:
+        """The ground's directory, for a processor with memory of its own."""
+        directory, entries = empty_directory(), [tile.entry_at(address_of) for tile in self.tiles.values()]
+        fill_directory(directory, np.array(entries, np.int64).reshape(-1, 5))
+        return directory
 
 
 @Rule

@@ -56,6 +56,7 @@ class Routine(Settings):
     """Those that it needs, which a species then has without saying so."""
     needs_flutter: ClassVar[bool] = False
     takes_orders: ClassVar[bool] = False
+    runs_on_gpu: ClassVar[bool] = False
     state_weights: ClassVar[Mapping[str, Mapping[str, float]]] = {}
     """The weights that differ in some states, by state and behavior."""
     columns: ClassVar[tuple[Column, ...]] = ()
@@ -101,6 +102,7 @@ class Flocking(Routine):
 
     name: ClassVar[str] = "flocking"
     state_names: ClassVar[tuple[str, ...]] = ("fly",)
+    runs_on_gpu: ClassVar[bool] = True
 
 
 class Schooling(Routine):
@@ -108,3 +110,4 @@ class Schooling(Routine):
 
     name: ClassVar[str] = "schooling"
     state_names: ClassVar[tuple[str, ...]] = ("swim",)
+    runs_on_gpu: ClassVar[bool] = True

@@ -44,7 +44,12 @@ TOP_KEYS = (
 
 
 def load(
-    scene: PathLike, *, seed: int | None = None, warmup: float | None = None, threads: int | None = None
+    scene: PathLike,
+    *,
+    seed: int | None = None,
+    warmup: float | None = None,
+    threads: int | None = None,
+    device: str = "cpu",
 ) -> World:
     """Build a world from a built-in scene's name or a scene file's path.
 
@@ -53,17 +58,18 @@ def load(
         seed: Replaces the scene's.
         warmup: Likewise.
         threads: As for `World`.
+        device: Likewise.
     """
     path = locate("scene", scene)
     table = read_toml(path)
     given = {key: value for key, value in {"seed": seed, "warmup": warmup}.items() if value is not None}
     try:
-        return world_from(table | given, path.parent, threads)
+        return world_from(table | given, path.parent, threads, device)
     except TeemError as error:
         raise TeemError(f"{path}: {error}") from None
 
 
-def world_from(scene: dict[str, Any], folder: Path, threads: int | None) -> World:
+def world_from(scene: dict[str, Any], folder: Path, threads: int | None, device: str = "cpu") -> World:
     """Build a world from a scene's tables, which this uses up. Relative paths start at `folder`."""
     check_version(scene, FORMAT_VERSION)
     check_keys(scene, TOP_KEYS)
@@ -81,7 +87,7 @@ def world_from(scene: dict[str, Any], folder: Path, threads: int | None) -> Worl
         and (extent := habitat.extent()) is not None
     ):
         bounds = {"min": extent[0], "max": extent[1]} | bounds
-    world = World(habitat, threads=threads, bounds=bounds, **settings)
+    world = World(habitat, threads=threads, device=device, bounds=bounds, **settings)
     world.observer = scene.get("observer")
     for place, table in numbered(scene, "solid"):
         with place:

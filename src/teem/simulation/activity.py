@@ -78,8 +78,9 @@ def review(core: "Core") -> None:
                 herd.scaled.flight.max_speed,
                 settings.tick_rate,
             )
-            _classify.run(len(table), core.threads, table.flat("position"), table["activity"], levels, ranges)
-        if not np.array_equal(levels, table["activity"]):
+            columns = table.flat("position"), table.flat("activity")
+            core.processor.run(_classify, len(table), *columns, levels, ranges, results=[levels])
+        if not np.array_equal(levels, table.peek("activity")):
             herd.set_activity(levels)
 
 

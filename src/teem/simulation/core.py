@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from teem.engine.processor import Processor
 from teem.engine.rules import available_threads
 from teem.errors import TeemError, unknown
 from teem.habitat.bounds import Bounds
@@ -45,15 +46,29 @@ STAGES = ("inputs", "sense", "decide", "steer", "move")
 HANDLES = {kind.noun: kind for kind in (Solid, Perch, Threat, Marker, Trigger, Chunk, Action, Cue)}
 
 
-class _Threads(Settings):
+class _Hardware(Settings):
     threads: int | None = setting(None, ge=1, le=4096)
 
 
+def processor_for(device: str, threads: int | None) -> Processor:
+    threads = _Hardware(threads=threads).threads or available_threads()
+    if device == "cpu":
+        return Processor(threads)
+    card = re.fullmatch(r"cuda(?::([0-9]{1,4}))?", device) if isinstance(device, str) else None
+    if not card:
+        raise SettingError(
+            f'should be "cpu", "cuda", or one card such as "cuda:1", not {device!r}', ("device",)
+        )
+    from teem.engine.cuda.processor import Gpu
+
+    return Gpu(threads, int(card[1] or 0))
+
+
 class Core:
-    def __init__(self, habitat: Habitat, settings: WorldSettings, threads: int | None) -> None:
+    def __init__(self, habitat: Habitat, settings: WorldSettings, processor: Processor) -> None:
         self.habitat = Habitat.on(habitat.land)
         self.settings = settings
-        self.threads = _Threads(threads=threads).threads or available_threads()
+        self.processor, self.threads = processor, processor.threads
         extent = None if settings.bounds else habitat.extent()
         self.bounds = settings.bounds or (None if extent is None else Bounds(min=extent[0], max=extent[1]))
         self.space = space_of(self.habitat, self.bounds, settings.dimensions)
@@ -88,6 +103,7 @@ class Core:
                 self._direct()
                 self._take_up_inputs()
                 self._tick([herd for herd in self.herds.values() if herd.table.active], has_chore)
+            self.processor.wait()
         finally:
             self._is_ticking = False
         if self.unreported:
@@ -111,6 +127,8 @@ class Core:
     def _take_up_inputs(self) -> None:
         """The observer, and whatever has been added, moved or removed."""
         self.habitat.refresh()
+        if self.processor.is_gpu:
+            self.habitat.lend_to(self.processor)
         if self.habitat.perches.changed:
             perching.follow_perches(self)
         self._meet_solids()
@@ -124,7 +142,7 @@ class Core:
         for herd in herds:
             herd.modes.update(self.clock.time)
             # Sorting only affects speed, so it can wait for a tick that has no other chore.
-            has_chore |= herd.keep_in_order(self.clock.time, self.threads, is_busy=has_chore)
+            has_chore |= herd.keep_in_order(self.clock.time, is_busy=has_chore)
         plans = [self.plan(herd) for herd in herds]
         marks, now = self.stage_marks, time.perf_counter
         marks[1] = now()
@@ -148,7 +166,7 @@ class Core:
 
     def _meet_solids(self) -> None:
         solids = self.habitat.solids
-        changes = solids.take_changes() if solids.changes else None
+        changes = solids.take_changes(self.processor.address_of) if solids.changes else None
         for herd in self.herds.values() if len(solids) else ():
             herd.notice_solids()
             if changes:
@@ -157,9 +175,9 @@ class Core:
                     animals_of(table, self.clock.counter, herd.rest),
                     nearby_of(table, solids.bvh.current()),
                 )
-                meet_changes.run(
+                self.processor.run(
+                    meet_changes,
                     len(table),
-                    self.threads,
                     animals,
                     self.space_for(herd),
                     nearby,
@@ -243,7 +261,7 @@ class Core:
             and positions is None
             and velocities is None
         )
-        herd = Herd(name, species, self.settings.seed, lives_on_tiles=on_tiles)
+        herd = Herd(name, species, self.settings.seed, self.processor, lives_on_tiles=on_tiles)
         if len(self.habitat.solids):
             herd.notice_solids()
         if on_tiles and self.streamer and self.habitat.tiles:

@@ -1,7 +1,7 @@
 """Animals of one species in a world."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,11 +15,14 @@ from teem.simulation import inspection, perching, posing
 from teem.simulation.activity import ASLEEP
 from teem.simulation.body import Body
 from teem.simulation.core import Core, check_watched
-from teem.simulation.herd import Herd, check_room
+from teem.simulation.herd import Herd, check_room, check_runs_on
 from teem.simulation.markers import check_named
 from teem.simulation.poses import Poses
 from teem.simulation.spawning import Placement
 from teem.simulation.species import Species, check_sprites
+
+if TYPE_CHECKING:
+    from teem.simulation.device_state import DeviceState
 
 
 class Group:
@@ -138,11 +141,18 @@ class Group:
     @property
     def contacts(self) -> int:
         """How many moves the hard test has had to bend or stop. With good steering it stays near 0."""
-        return self._herd.past_contacts + int(self._herd.table["contacts"].sum())
+        return self._herd.past_contacts + int(self._herd.table.peek("contacts").sum())
 
     def poses(self) -> Poses:
         """What to draw now: between the last two ticks, by the time that `step` has carried over."""
         return posing.between_ticks(self._herd, self._core.space.box, self._core.clock.blend)
+
+    def on_device(self) -> "DeviceState":
+        """Its state where it lies on the GPU, for PyTorch or CuPy to read without a copy."""
+        from teem.simulation.device_state import state_of
+
+        self._check_editable()
+        return state_of(self._core, self._herd)
 
     def set(self, **settings: Any) -> None:
         """Change settings of the species and its behaviors, for this group, from the next tick on."""
@@ -155,6 +165,7 @@ class Group:
         if (species.swim is None) != (self.species.swim is None):
             raise TeemError("a group can't change between swimming and flying; add a new one")
         check_room(species, len(self))
+        check_runs_on(self._core.processor, species)
         if species.body.model and species.body.model != self.species.body.model:
             species.body.model.check()
         check_sprites(species, self.species)

@@ -8,10 +8,9 @@ import numpy as np
 from teem.behaviors.avoid_threats import AvoidThreats
 from teem.engine.lanes import LANES
 from teem.engine.neighbors import UNSEARCHED
-from teem.engine.ordering import spatial_order
+from teem.engine.processor import Processor
 from teem.engine.random import stream, uniform
-from teem.engine.rules import BLOCK_ROWS
-from teem.engine.table import NO_ROW, Column, Table
+from teem.engine.table import NO_ROW, Column
 from teem.engine.vectors import f32
 from teem.errors import TeemError
 from teem.habitat.tiles import Key
@@ -41,9 +40,11 @@ _MOST_LEAF_GROWTH = 1.35
 class Herd:
     """Its table's active rows are the animals that are awake."""
 
-    def __init__(self, name: str, species: Species, seed: int, *, lives_on_tiles: bool = False) -> None:
+    def __init__(
+        self, name: str, species: Species, seed: int, processor: Processor, *, lives_on_tiles: bool = False
+    ) -> None:
         self.name = name
-        self.table = Table()
+        self.table = processor.table()
         self.modes = Modes(species)
         self.past_contacts = 0
         """Of animals that are gone."""
@@ -55,7 +56,7 @@ class Herd:
         self.is_in_a_flow = False
         self.reviewed_from: tuple[float, ...] | None = None
         """Where the observer was when activity was last reviewed."""
-        self._seed = seed
+        self._seed, self._processor = seed, processor
         self._unsorted_rows = 0
         self._sorted_at_s = self._sorted_leaf_size = 0.0
         self.species = species
@@ -63,6 +64,7 @@ class Herd:
 
     def retune(self, species: Species) -> None:
         check_room(species, len(self.table))
+        check_runs_on(self._processor, species)
         before, self.species = self.species, species
         self.scaled = species.scaled(species.scale)
         self.behaviors = {name: each.scaled(species.scale) for name, each in species.all_behaviors.items()}
@@ -214,21 +216,29 @@ class Herd:
         if size > _MOST_LEAF_GROWTH * self._sorted_leaf_size:
             self._unsorted_rows = len(self.table)
 
-    def keep_in_order(self, time: float, threads: int, *, is_busy: bool) -> bool:
+    def keep_in_order(self, time: float, *, is_busy: bool) -> bool:
         """Sort the rows if that is due, and say whether it was. Only speed depends on it: no result does."""
         count = self.table.active
         is_due = time - self._sorted_at_s >= _SORT_INTERVAL_S or self._unsorted_rows > count * _SHARE_UNSORTED
         if not is_due or count <= LANES or (is_busy and time - self._sorted_at_s < _LONGEST_UNSORTED_S):
             return False
-        order = spatial_order(self.table["position"][:count], threads)
-        if len(self.state_names) > 1:
-            # Rows in one state take the same branches, which the processor then foresees.
-            blocks = order[: count - count % BLOCK_ROWS].reshape(-1, BLOCK_ROWS)
-            by_state = self.table["state"][blocks].argsort(axis=1, kind="stable")
-            blocks[:] = np.take_along_axis(blocks, by_state, axis=1)
-        self.table.reorder(order)
+        self._processor.sort(self.table, "position", "state" if len(self.state_names) > 1 else None)
         self._unsorted_rows, self._sorted_at_s, self._sorted_leaf_size = 0, time, 0.0
         return True
+
+
+def check_runs_on(processor: Processor, species: Species) -> None:
+    if processor.is_gpu and not species.routine.runs_on_gpu:
+        raise TeemError(
+            f"the routine {species.routine.name!r} of {species.name} doesn't run on a GPU; "
+            'use routine = "flocking" or "schooling", or device = "cpu"'
+        )
+    for name, behavior in species.all_behaviors.items():
+        if processor.is_gpu and not behavior.runs_on_gpu:
+            raise TeemError(
+                f"the behavior {name!r} of {species.name} doesn't run on a GPU; "
+                'leave it out, or use device = "cpu"'
+            )
 
 
 def check_room(species: Species, count: int) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from teem.behaviors.base import Context, Steering
 from teem.behaviors.census import Census
 from teem.behaviors.flocking import tasks_of
-from teem.engine.neighbors import Lists, Points, Search
+from teem.engine.neighbors import Lists, Points
 from teem.engine.random import stream
 from teem.engine.rules import Pass, Task, blocks_where, even_blocks
 from teem.engine.vectors import f32
@@ -52,6 +52,7 @@ class _Passes(NamedTuple):
 class Plan:
     def __init__(self, herd: Herd, core: "Core") -> None:
         self._herd, self._threads, self._clock = herd, core.threads, core.clock
+        self._processor = processor = core.processor
         watched = (
             core.herds[name].table for each in herd.behaviors.values() for name in each.groups_watched()
         )
@@ -64,7 +65,9 @@ class Plan:
             table=table,
             animals=animals_of(table, core.clock.counter, herd.rest),
             neighbors=lists,
-            census=Census(species.neighbors.link, core.clock.counter, dt, turn=int(stream(0, herd.name))),
+            census=Census(
+                processor, species.neighbors.link, core.clock.counter, dt, turn=int(stream(0, herd.name))
+            ),
             wishes=empty_wishes(table.capacity),
             flight=species.flight,
             scale=species.scale,
@@ -92,9 +95,11 @@ class Plan:
             catch=partial(company.catch, core),
             tables={name: each.table for name, each in core.herds.items()},
             threads=core.threads,
+            processor=processor,
             scratch={},
         )
-        self._near = self._bind(self.context)
+        with processor.binding():
+            self._near = self._bind(self.context)
         self._report: Report = lambda kind, rows: core.report(kind, herd, rows)
         decide = species.routine.bind(self.context, self._report)
         self._deciders = [
@@ -103,7 +108,7 @@ class Plan:
             if each
         ]
         self._stride, self._far_tick = far_stride(core.clock.tick_rate), np.zeros(1, np.int64)
-        self._rows_seen = (-1, -1)
+        self._rows_seen, self._searched_rows = (-1, -1), -1
         self._due: list[tuple[_Passes, np.ndarray]] = []
 
     @property
@@ -153,27 +158,31 @@ class Plan:
     def _follow_rows(self) -> None:
         """Set up what depends on how many are awake, and on which of them are far."""
         context, table, neighbors = self.context, self._herd.table, self._herd.scaled.neighbors
+        points = Points(table.flat("position"), table.flat("id")[: table.active], context.space.box.period)
         if self._rows_seen[0] != table.revision:
-            points = Points(table.flat("position"), table["id"][: table.active], context.space.box.period)
             context.census.follow(points, context.neighbors)
-            self.search = Search(points, context.neighbors, neighbors.radius)
+        if self._searched_rows != table.active:
+            self.search = self._processor.search(points, context.neighbors, neighbors.radius)
             interval = max(1, int(neighbors.renew / context.dt + TICK_TOLERANCE))
             self._renew_all = self.search.whole_renewal(interval, self._clock.counter)
             self._renewals = [
                 self.search.renewal(interval, tick) for tick in (self._clock.counter, self._far_tick)
             ]
-        activity = table["activity"][: table.active]
+            self._searched_rows = table.active
         self._blocks = {NEAR: even_blocks(0, table.active)}
-        if activity.any():
+        if (
+            self._herd.reviewed_from is not None
+            and (activity := table.peek("activity")[: table.active]).any()
+        ):
             self._blocks = {kind: blocks_where(activity == kind) for kind in range(FIRST_FAR + self._stride)}
         self._rows_seen = table.revision, self._herd.edits
 
     @cached_property
     def _far(self) -> _Passes:
         animals = self.context.animals._replace(tick=self._far_tick)
-        return self._bind(
-            dataclasses.replace(self.context, animals=animals, dt=self.context.dt * self._stride)
-        )
+        context = dataclasses.replace(self.context, animals=animals, dt=self.context.dt * self._stride)
+        with self._processor.binding():
+            return self._bind(context)
 
     def _bind(self, context: Context) -> _Passes:
         species, table = self._herd.scaled, context.table
@@ -211,8 +220,8 @@ class Plan:
             context.animals, context.space, context.nearby, self._herd.hull(context.dt)
         )
         return _Passes(
-            steer=Pass(_steering_tasks(levels, context)),
-            move=Pass(
+            steer=self._processor.pass_of(_steering_tasks(levels, context)),
+            move=self._processor.pass_of(
                 [
                     *fly,
                     *contain,

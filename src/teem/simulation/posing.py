@@ -37,9 +37,9 @@ def orientations(posture: np.ndarray) -> np.ndarray:
 def beats_a_second(herd: Herd, tick_rate: float) -> np.ndarray:
     """How fast each phase ran in the last tick. Far animals move at fewer ticks, and count as 0."""
     table = herd.table
-    change = table["posture"][:, PHASE] - table["last_posture"][:, PHASE]
+    change = table.peek("posture")[:, PHASE] - table.peek("last_posture")[:, PHASE]
     change -= np.floor(change)
-    return (change * (table["activity"] == NEAR) * np.float32(tick_rate))[table.rows_by_id]
+    return (change * (table.peek("activity") == NEAR) * np.float32(tick_rate))[table.rows_by_id]
 
 
 def between_ticks(herd: Herd, box: Box, blend: float) -> Poses:

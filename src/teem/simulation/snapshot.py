@@ -8,6 +8,7 @@ import numpy as np
 from teem.behaviors.base import BEHAVIORS
 from teem.behaviors.custom import behavior
 from teem.engine.neighbors import UNSEARCHED
+from teem.engine.processor import Processor
 from teem.engine.table import NO_ROW, Column
 from teem.errors import TeemError
 from teem.files import PathLike
@@ -90,7 +91,7 @@ def functions_by_name(functions: Functions) -> Mapping[str, Callable[..., Any]]:
 
 
 def restore(
-    file: PathLike | BinaryIO, habitat: Habitat | None, functions: Functions, threads: int | None
+    file: PathLike | BinaryIO, habitat: Habitat | None, functions: Functions, processor: Processor
 ) -> Core:
     named = functions_by_name(functions)
     with archive.reading(file) as reader:
@@ -102,7 +103,7 @@ def restore(
                 f"was saved by teem {document['teem']}, in a newer format than this one reads; upgrade teem"
             )
         habitat = stored_habitat.read_land(document["habitat"], reader, habitat, named)
-        core = Core(habitat, WorldSettings(**document["settings"]), threads)
+        core = Core(habitat, WorldSettings(**document["settings"]), processor)
         moment = _Moment(**document["moment"])
         core.clock.counter[0], core.clock.carry, core.clock.blend = moment.tick, moment.carry, moment.blend
         core.next_id, core.observer = moment.next_id, moment.observer
@@ -161,7 +162,11 @@ def _write_herd(herd: Herd, writer: archive.Writer, folder: str) -> dict[str, An
 def _read_herd(facts: dict[str, Any], reader: archive.Reader, folder: str, core: Core) -> Herd:
     tiles = facts["settled_tiles"]
     herd = Herd(
-        facts["name"], Species(**facts["species"]), core.settings.seed, lives_on_tiles=tiles is not None
+        facts["name"],
+        Species(**facts["species"]),
+        core.settings.seed,
+        core.processor,
+        lives_on_tiles=tiles is not None,
     )
     if herd.settled_tiles is not None:
         herd.settled_tiles |= {(int(column), int(row)) for column, row in tiles}

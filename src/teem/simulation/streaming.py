@@ -91,7 +91,7 @@ class Streamer:
 
     def _clear(self, key: Key, herd: Herd) -> bool:
         """Drop a group's animals over a tile, and say whether there were any."""
-        rows = self._terrain.rows_over(key, herd.table["position"])
+        rows = self._terrain.rows_over(key, herd.table.peek("position"))
         if len(rows):
             self._core.drop(herd, rows[np.argsort(herd.table["id"][rows])])
         if herd.settled_tiles is not None:

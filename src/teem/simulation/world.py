@@ -21,10 +21,11 @@ from teem.settings import Point, Settings, setting
 from teem.simulation import snapshot
 from teem.simulation.chunks import push_chunk
 from teem.simulation.clearing import Clearing, make_way, remove_perches
-from teem.simulation.core import STAGES, Core
+from teem.simulation.core import STAGES, Core, processor_for
 from teem.simulation.day import Day
 from teem.simulation.directing import Action, Cue
 from teem.simulation.events import Events
+from teem.simulation.gpu_rehearsal import GPU_REHEARSAL_RATE, rehearse_on_gpu
 from teem.simulation.group import Group
 from teem.simulation.handles import Chunk, Perch, Solid, perch_places
 from teem.simulation.markers import Marker
@@ -51,17 +52,23 @@ class World:
     Args:
         habitat: The place. By default, open air.
         threads: At most this many cores are used. The result is the same for any number.
+        device: "cpu", or "cuda" for an NVIDIA card. "cuda:1" is the second one.
         settings: `seed`, `tick_rate`, `dimensions`, `view`, `bounds`, `max_catch_up`, `warmup`,
             `view_distance`, `sleep_distance`, `day`, `wind`, `current`, `sky` and `camera`.
     """
 
     def __init__(
-        self, habitat: Habitat | None = None, *, threads: int | None = None, **settings: Any
+        self,
+        habitat: Habitat | None = None,
+        *,
+        threads: int | None = None,
+        device: str = "cpu",
+        **settings: Any,
     ) -> None:
         habitat = _habitat(habitat) or Habitat()
         if habitat.tilemap:
             settings.setdefault("dimensions", 2)
-        self._adopt(Core(habitat, WorldSettings(**settings), threads))
+        self._adopt(Core(habitat, WorldSettings(**settings), processor_for(device, threads)))
         if self._core.streamer:
             self._core.streamer.catch_up(wholly=True)
             self.habitat.solids.changes.clear()
@@ -91,6 +98,11 @@ class World:
     @property
     def seed(self) -> int:
         return self._core.settings.seed
+
+    @property
+    def device(self) -> str:
+        """Where it runs: `cpu`, or a card such as `cuda:0`."""
+        return self._core.processor.name
 
     @property
     def tick_rate(self) -> float:
@@ -404,7 +416,10 @@ class World:
 
     def prepare(self) -> None:
         """Compile or load now all that this world may need, so that no later step waits."""
-        rehearse(World(Habitat(Tiles.pushed(tile_size=4096, samples=2)), threads=1))
+        if self._core.processor.is_gpu:
+            rehearse_on_gpu(World(tick_rate=GPU_REHEARSAL_RATE, threads=1, device=self.device))
+        else:
+            rehearse(World(Habitat(Tiles.pushed(tile_size=4096, samples=2)), threads=1))
         prepare_launchers(self._core.threads)
         for herd in self._core.herds.values():
             self._core.plan(herd).prepare()
@@ -428,6 +443,7 @@ def restore(
     habitat: Habitat | None = None,
     functions: Iterable[Callable[..., Any]] | Mapping[str, Callable[..., Any]] = (),
     threads: int | None = None,
+    device: str = "cpu",
 ) -> World:
     """Read a snapshot.
 
@@ -437,9 +453,10 @@ def restore(
         functions: The height and biome functions of its `Tiles`, and behaviors and routines of your
             own that aren't registered yet.
         threads: As for `World`.
+        device: Likewise. It needn't be the one that the world was saved on.
     """
     world = World.__new__(World)
-    world._adopt(snapshot.restore(file, _habitat(habitat), functions, threads))
+    world._adopt(snapshot.restore(file, _habitat(habitat), functions, processor_for(device, threads)))
     return world
 
 

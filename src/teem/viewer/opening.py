@@ -28,6 +28,7 @@ def view(
     seed: int | None = None,
     warmup: float | None = None,
     threads: int | None = None,
+    device: str = "cpu",
 ) -> World | None:
     """Show a world in a window until it is closed. Call it from the main thread.
 
@@ -41,6 +42,7 @@ def view(
         seed: Replaces a scene's.
         warmup: Likewise.
         threads: As for `World`.
+        device: Likewise. A world stays on its own.
 
     Returns:
         The world that was last shown, which is a new one after a reset or a reload.
@@ -49,7 +51,7 @@ def view(
     size, shown, camera = checked_size(size), checked_overlays(overlays), checked_camera(camera)
     if quality is not None:
         checked_quality(quality)
-    session = Session(scene, seed, threads, warmup)
+    session = Session(scene, seed, threads, warmup, device)
     session.is_paused = paused
     if not has_display():
         raise TeemError(

@@ -36,7 +36,12 @@ def unused_path(stem: str, suffix: str) -> Path:
 
 class Session:
     def __init__(
-        self, scene: PathLike | World, seed: int | None, threads: int | None, warmup: float | None = None
+        self,
+        scene: PathLike | World,
+        seed: int | None,
+        threads: int | None,
+        warmup: float | None = None,
+        device: str = "cpu",
     ) -> None:
         self._given = scene if isinstance(scene, World) else None
         for name, value in (("seed", seed), ("warmup", warmup)):
@@ -45,7 +50,7 @@ class Session:
             if is_bake(scene) and value is not None:
                 raise TeemError(f"{name}: a bake is one run of its scene; leave it out, or pass the scene")
         self.file = None if isinstance(scene, World) else locate("scene", scene)
-        self._seed, self._warmup, self._threads = seed, warmup, threads
+        self._seed, self._warmup, self._threads, self._device = seed, warmup, threads, device
         self.world: World
         self.is_loaded = self.is_paused = False
         self.speed = 1.0
@@ -187,7 +192,7 @@ class Session:
         world = self._given or (
             play(file)
             if is_bake(file)
-            else load(file, seed=self._seed, warmup=self._warmup, threads=self._threads)
+            else load(file, seed=self._seed, warmup=self._warmup, threads=self._threads, device=self._device)
         )
         world.prepare()
         warm_up(world)
@@ -206,7 +211,9 @@ class Session:
         self._skip_to = -math.inf
 
     def _restored(self, snapshot: bytes) -> World:
-        return restore(io.BytesIO(snapshot), habitat=self.world.habitat, threads=self._threads)
+        return restore(
+            io.BytesIO(snapshot), habitat=self.world.habitat, threads=self._threads, device=self.world.device
+        )
 
     def _apply(self, place: Place, value: Any, blend: float) -> None:
         world = self.world

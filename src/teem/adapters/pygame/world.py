@@ -90,7 +90,8 @@ class PixelWorld:
             raise SettingError('is for view="side"', ("water_line",))
         water = None if water_line is None else Water(self._ruler.meters((0, water_line), "water_line")[1])
         habitat = Habitat(tilemap=place if isinstance(place, TileMap) else None, water=water)
-        return World(habitat, **{"dimensions": 2} | settings)
+        settings = {"dimensions": 2} | settings
+        return World(habitat, **settings)
 
     def __getitem__(self, name: str) -> Any:
         """A group, threat, marker, trigger or solid that the world has already, such as from a scene."""

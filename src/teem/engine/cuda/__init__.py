@@ -1,0 +1,1 @@
+"""Running rules on an NVIDIA card. Nothing here is imported until a world asks for one."""

@@ -1,0 +1,102 @@
+"""A rule as a kernel: its arguments packed into 64-bit words, and the few lines that unpack them and loop.
+
+The words are the kernel's only parameters. So a launch costs one call whatever the rule takes, and the card
+reads them from its constant memory.
+"""
+
+import hashlib
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from teem.engine.compiler import source_digest
+
+# CUDA takes 4 kB of parameters.
+MOST_WORDS = 512
+BLOCKS_AT, BLOCK_COUNT = range(2)
+"""The first words: where the starts and stops of the blocks of rows are, and how many blocks there are."""
+
+# The mask tells the compiler that rows aren't negative, which lets it drop index checks.
+_SOURCE = """\
+def kernel(words):
+    blocks, first = device_array(words[0], (2 * words[1],), np.int64), 2 * cuda.blockIdx.x
+    row, stop = blocks[first] + cuda.threadIdx.x, blocks[first + 1]
+{unpacking}
+    while row < stop:
+        step(row & 0xFFFFFFFFFF, {names})
+        row += cuda.blockDim.x
+"""
+
+
+class Kernel(NamedTuple):
+    """A rule for arguments of certain types."""
+
+    rule: Callable[..., None]
+    source: str
+    classes: tuple[type, ...]
+    """The named tuples that the source builds."""
+    word_count: int
+
+    @property
+    def name(self) -> str:
+        return f"{self.rule.__module__.rpartition('.')[2]}.{self.rule.__qualname__}"
+
+    @property
+    def digest(self) -> str:
+        """It changes with any code that the kernel is made of."""
+        modules = {
+            self.rule.__module__,
+            "teem.engine.cuda.toolkit",
+            *(kind.__module__ for kind in self.classes),
+        }
+        facts = self.source, [kind.__name__ for kind in self.classes], *map(source_digest, sorted(modules))
+        return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+
+    def function(self, step: Any, device_array: Any, cuda: Any) -> Callable[..., None]:
+        """`step` is the ported rule, and `device_array` makes an array of an address, a shape and a type."""
+        names: dict[str, Any] = {f"Tuple{index}": kind for index, kind in enumerate(self.classes)}
+        names |= {"__name__": __name__, "np": np, "cuda": cuda, "step": step, "device_array": device_array}
+        # The source is made of types alone: no value and no text of a user's gets into it.
+        exec(self.source, names)
+        names["kernel"].__qualname__ = self.name
+        return names["kernel"]
+
+
+def packed(
+    rule: Callable[..., None], arguments: tuple[Any, ...], address_of: Callable[[Any], int]
+) -> tuple[Kernel, np.ndarray]:
+    """The kernel for a rule with these arguments, and its words."""
+    words, classes = [0, 0], list[type]()
+
+    def word(value: Any) -> str:
+        words.append(int(value))
+        return f"words[{len(words) - 1}]"
+
+    def unpacking(value: Any) -> str:
+        if value is None:
+            return "None"
+        if isinstance(value, tuple):
+            if hasattr(value, "_fields") and type(value) not in classes:
+                classes.append(type(value))
+            maker = f"Tuple{classes.index(type(value))}" if hasattr(value, "_fields") else ""
+            return f"{maker}({''.join(f'{unpacking(each)}, ' for each in value)})"
+        if getattr(value, "shape", ()):
+            address, shape = word(address_of(value)), "".join(f"{word(size)}, " for size in value.shape)
+            return f"device_array({address}, ({shape}), np.{_type_name(value.dtype)})"
+        number = np.asarray(value)
+        if number.dtype.kind == "f":
+            whole = f"int{8 * number.itemsize}"
+            return f"np.{whole}({word(number.view(whole))}).view(np.{number.dtype.name})"
+        return f"np.{_type_name(number.dtype)}({word(number.astype(np.int64))})"
+
+    lines = [f"    argument{index} = {unpacking(each)}" for index, each in enumerate(arguments)]
+    assert len(words) <= MOST_WORDS
+    names = ", ".join(f"argument{index}" for index in range(len(arguments)))
+    source = _SOURCE.format(unpacking="\n".join(lines), names=names)
+    return Kernel(rule, source, tuple(classes), len(words)), np.array(words, np.int64)
+
+
+def _type_name(dtype: np.dtype) -> str:
+    assert dtype.kind in "biuf"
+    return "bool_" if dtype.kind == "b" else dtype.name

@@ -1,0 +1,164 @@
+"""A card's memory, and its copies of the host's arrays.
+
+Rules are bound to the host's arrays, as on the CPU, and a kernel gets each one's mirror. Which side is newer
+is known from who may have written last, so an array crosses over only when the other side needs it.
+"""
+
+import math
+import weakref
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from teem.engine.cuda.card import Card
+from teem.engine.cuda.device_array import DeviceArray
+from teem.errors import TeemError
+
+_ALIGNMENT = 256
+# Sizes go up in steps of at most an eighth, so that an array of about the same size reuses a block.
+_SIZE_BITS = 4
+# What the host changes between ticks is small: the tick, weights, threats and places to go to.
+_MOST_WATCHED_BYTES = 65_536
+
+
+class Memory:
+    """It keeps blocks for reuse, since freeing one waits for the card. The queue's order makes that safe."""
+
+    def __init__(self, card: Card) -> None:
+        self.card = card
+        self.bytes_downloaded = self.bytes_uploaded = 0
+        self._spare: defaultdict[int, list[int]] = defaultdict(list)
+        self._columns = weakref.WeakValueDictionary[int, Shared]()
+        self._inputs = weakref.WeakValueDictionary[tuple[int, int], Input]()
+        weakref.finalize(self, _free, card, self._spare).atexit = False
+
+    def empty(self, shape: int | tuple[int, ...], dtype: Any) -> DeviceArray:
+        shape = (shape,) if isinstance(shape, int) else shape
+        needed = max(math.prod(shape) * np.dtype(dtype).itemsize, 1)
+        step = max(1 << max(needed.bit_length() - _SIZE_BITS, 0), _ALIGNMENT)
+        size = -(-needed // step) * step
+        block = _Block(self, size, self._spare[size].pop() if self._spare[size] else self._allocated(size))
+        return DeviceArray(block.address, shape, np.dtype(dtype), self.card.index, block)
+
+    def copy_of(self, source: np.ndarray) -> DeviceArray:
+        array = self.empty(source.shape, source.dtype)
+        self.upload(array, source)
+        return array
+
+    def upload(self, target: DeviceArray, source: np.ndarray) -> None:
+        assert source.flags.c_contiguous and source.nbytes <= target.nbytes
+        if source.nbytes:
+            self.bytes_uploaded += source.nbytes
+            self.card.upload(target.address, source)
+
+    def download(self, source: DeviceArray, target: np.ndarray | None = None) -> np.ndarray:
+        target = np.empty(source.shape, source.dtype) if target is None else target
+        assert target.flags.c_contiguous and target.nbytes <= source.nbytes
+        if target.nbytes:
+            self.bytes_downloaded += target.nbytes
+            self.card.download(source.address, target)
+        return target
+
+    def share(self, host: np.ndarray, *, is_written_by_rules: bool = True) -> "Shared":
+        """`host` owns its data. For as long as the result lives, any view of it is found on the card."""
+        assert host.base is None
+        shared = self._columns[id(host)] = Shared(self, host, is_written_by_rules)
+        return shared
+
+    def mirror(self, host: np.ndarray) -> "Shared | Input":
+        """It lasts while somebody holds it."""
+        if shared := self._columns.get(id(host if host.base is None else host.base)):
+            return shared
+        key = host.ctypes.data, host.nbytes
+        return self._inputs.get(key) or self._inputs.setdefault(key, Input(self, host))
+
+    def release_spare(self) -> None:
+        _free(self.card, self._spare)
+
+    def take_back(self, size: int, address: int) -> None:
+        self._spare[size].append(address)
+
+    def _allocated(self, size: int) -> int:
+        if (address := self.card.allocate(size)) is None:
+            self.release_spare()
+            address = self.card.allocate(size)
+        if address is None:
+            raise TeemError(
+                f"cuda:{self.card.index} has no room for {size / 1e6:,.0f} MB more; "
+                "use fewer animals, or close what else is using the card"
+            )
+        return address
+
+
+def _free(card: Card, spare: dict[int, list[int]]) -> None:
+    for addresses in list(spare.values()):
+        while addresses:
+            card.free(addresses.pop())
+
+
+class _Block:
+    """Arrays hold it, and when the last has gone it is spare again."""
+
+    def __init__(self, memory: Memory, size: int, address: int) -> None:
+        self.address = address
+        weakref.finalize(self, memory.take_back, size, address).atexit = False
+
+
+class Shared:
+    """An array that both sides write."""
+
+    def __init__(self, memory: Memory, host: np.ndarray, is_written_by_rules: bool) -> None:
+        self.host = host
+        self._memory, self._is_written_by_rules = memory, is_written_by_rules
+        self._array: DeviceArray | None = None
+        self.is_host_behind, self._is_card_behind = False, True
+
+    def address_of(self, view: np.ndarray) -> int:
+        return self._room().address + (view.ctypes.data - self.host.ctypes.data if view.size else 0)
+
+    def on_host(self, *, to_write: bool) -> np.ndarray:
+        if self.is_host_behind:
+            self._memory.download(self._room(), self.host)
+        self.is_host_behind = False
+        self._is_card_behind |= to_write
+        return self.host
+
+    def on_card(self, *, to_write: bool) -> DeviceArray:
+        if self._is_card_behind:
+            self._memory.upload(self._room(), self.host)
+        self._is_card_behind = False
+        self.is_host_behind |= to_write
+        return self._room()
+
+    def before_launch(self) -> None:
+        self.on_card(to_write=self._is_written_by_rules)
+
+    def _room(self) -> DeviceArray:
+        if self._array is None:
+            self._array = self._memory.empty(self.host.shape, self.host.dtype)
+        return self._array
+
+
+class Input:
+    """Any other array. A small one is sent again when the host changes it.
+
+    A large one is sent once. It is a constant such as a terrain, or scratch that only rules touch.
+    """
+
+    def __init__(self, memory: Memory, host: np.ndarray) -> None:
+        self._memory, self._host, self.array = memory, host, memory.copy_of(host)
+        self._sent = host.tobytes() if host.nbytes <= _MOST_WATCHED_BYTES else None
+
+    def address_of(self, view: np.ndarray) -> int:
+        return self.array.address
+
+    def before_launch(self) -> None:
+        if self._sent is not None and self._sent != (now := self._host.tobytes()):
+            self._memory.upload(self.array, self._host)
+            self._sent = now
+
+    def replace(self, values: np.ndarray) -> None:
+        """From now on, the card has these in place of the host's."""
+        self._memory.upload(self.array, values)
+        self._sent = None

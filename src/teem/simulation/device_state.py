@@ -1,0 +1,32 @@
+"""A group's state where it lies on a GPU."""
+
+from typing import NamedTuple
+
+from teem.engine.cuda.device_array import DeviceArray
+from teem.engine.cuda.table import DeviceTable
+from teem.errors import TeemError
+from teem.simulation.core import Core
+from teem.simulation.herd import Herd
+
+
+class DeviceState(NamedTuple):
+    """The world's own arrays, good until the next step or edit. Their rows are in no particular order."""
+
+    ids: DeviceArray
+    """(n,) int64."""
+    positions: DeviceArray
+    """(n, 3) float64."""
+    velocities: DeviceArray
+    """(n, 3) float32, through the air or water, so without the wind's or the current's."""
+    postures: DeviceArray
+    """(n, 6) float32: the heading's x and y, the pitch's sine, the bank's tangent, the phase, the effort."""
+    sizes: DeviceArray
+    """(n,) float32, against the species' usual one."""
+
+
+def state_of(core: Core, herd: Herd) -> DeviceState:
+    if not isinstance(herd.table, DeviceTable):
+        raise TeemError('this world runs on the CPU; use group.positions and the like, or device="cuda"')
+    state = DeviceState(*map(herd.table.on_card, ("id", "position", "velocity", "posture", "size")))
+    core.processor.wait()
+    return state
