@@ -55,10 +55,9 @@ class Driver:
             _checked(cu.cuDeviceGetAttribute, facts.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device),
         )
         if self._capability < _OLDEST_CARD:
+            has, needs = ("{}.{}".format(*each) for each in (self._capability, _OLDEST_CARD))
             raise TeemError(
-                "device: cuda:{} has compute capability {}.{}, and {}.{} is the least; use a newer card, {}".format(
-                    index, *self._capability, *_OLDEST_CARD, _ON_THE_CPU
-                )
+                f"device: cuda:{index} has compute capability {has}; use {needs} or later, {_ON_THE_CPU}"
             )
         self._context, self._stream = _checked(cu.cuDevicePrimaryCtxRetain, device), cu.CUstream(0)
         self._functions: dict[Kernel, Any] = {}

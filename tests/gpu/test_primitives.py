@@ -1,0 +1,48 @@
+"""The parts that have a version of their own for a GPU, against the CPU's or an obvious one."""
+
+import numpy as np
+import pytest
+
+from teem.engine import clusters
+from teem.engine.cuda.launching import Launcher
+from teem.engine.cuda.processor import Gpu
+from teem.engine.cuda.sorting import hilbert_order
+from teem.engine.neighbors import Lists, Points, nearest
+from teem.engine.vectors import NO_PERIOD, Vec
+
+
+def sorted_on_card(places):
+    memory = Gpu(1, 0).memory
+    return memory.download(hilbert_order(Launcher(memory), memory.copy_of(places)))
+
+
+def test_the_spatial_order_walks_a_lattice_in_single_steps(card):
+    side = 4 if card == "simulator" else 16
+    places = np.random.default_rng(1).permutation(np.indices((side,) * 3).reshape(3, -1).T) + 1e6
+    # The curve's cube is a meter longer than what the places span, so its cells are the lattice's.
+    order = sorted_on_card(np.ascontiguousarray(places))
+    assert (np.abs(np.diff(places[order], axis=0)).sum(axis=1) == 1).all()
+
+
+@pytest.mark.parametrize("spread", [0, 1e-3, 1e7])
+def test_the_spatial_order_has_each_row_once(count, spread):
+    places = np.random.default_rng(2).normal(size=(count + 1, 3)) * spread
+    assert np.array_equal(np.sort(sorted_on_card(places)), np.arange(count + 1))
+
+
+@pytest.mark.parametrize("period", [NO_PERIOD, Vec(1.0, 1.0, 1.0)])
+@pytest.mark.parametrize("spacings", [0.5, 0.9, 5])
+def test_clusters_are_the_cpus_to_the_bit(count, period, spacings):
+    random, count = np.random.default_rng(3), count * 5
+    places, ids = random.random((count, 3)), random.permutation(count)
+    rows = nearest(places, ids, period, 5, np.inf, 1)
+    points, lists = Points(places.ravel(), ids, period), Lists(rows.ravel(), np.full(count, 5, np.int32), 5)
+    link, gpu, vectors = (
+        spacings * count ** (-1 / 3),
+        Gpu(1, 0),
+        random.normal(size=3 * count).astype(np.float32),
+    )
+    found, expected = gpu.find_clusters(points, lists, link), clusters.find_clusters(points, lists, link)
+    assert np.array_equal(gpu.memory.download(found.labels), expected.labels)
+    assert np.array_equal(found.sizes, expected.sizes) and np.array_equal(found.centers, expected.centers)
+    assert np.array_equal(gpu.cluster_means(found, vectors), clusters.cluster_means(expected, vectors))
