@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 # Where the programs that open exports are installed.
 export TEEM_JUDGES ?= .judges
 
-.PHONY: demo test lint bench soak sheets field-data validator test-engines
+.PHONY: demo test lint bench soak sheets field-data validator test-engines test-gpu check-cuda bench-gpu
 
 # macOS and Windows always have a display.
 HAS_DISPLAY := $(DISPLAY)$(WAYLAND_DISPLAY)$(filter-out Linux,$(shell uname -s))
@@ -27,6 +27,17 @@ test-engines: $(VENV)/installed-dev validator $(TEEM_JUDGES)/bpy/installed
 	tests/engines/install-programs $(TEEM_JUDGES)
 	$(BIN)/pytest -q tests/engines
 	@echo "The programs' own pictures are in $(CURDIR)/out/engines"
+
+test-gpu: $(VENV)/installed-cuda
+	$(BIN)/pytest -q -rs tests/gpu
+
+# Needs no card, but Linux and a C compiler.
+check-cuda: $(VENV)/installed-cuda
+	OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest -q tests/gpu --stand-in
+
+bench-gpu: $(VENV)/installed-cuda
+	$(BIN)/python -m pip install -q -e '.[bench]'
+	$(BIN)/python benchmarks/gpu.py
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
@@ -73,3 +84,7 @@ $(VENV)/installed: pyproject.toml | $(BIN)/python
 $(VENV)/installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -q -e '.[dev]'
 	touch $@ $(VENV)/installed
+
+$(VENV)/installed-cuda: $(VENV)/installed-dev
+	$(BIN)/python -m pip install -q -e '.[cuda]'
+	touch $@

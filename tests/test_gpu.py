@@ -37,7 +37,7 @@ def test_asking_for_a_gpu_where_there_is_none_is_a_clear_error():
 
 @pytest.mark.parametrize("device", ["gpu", "cuda:", "cuda:-1", 0, None])
 def test_an_unknown_device_is_refused(device):
-    with pytest.raises(teem.TeemError, match='device.*"cpu", "cuda"'):
+    with pytest.raises(teem.TeemError, match=r'device.*"cpu", "cuda"'):
         teem.World(device=device)
 
 

@@ -44,7 +44,7 @@ def card(request):
 @pytest.fixture
 def count(card):
     """How many animals it runs quickly."""
-    return {"simulator": 20, "stand-in": 1100, "real": 20_000}[card]
+    return {"simulator": 20, "stand-in": 2100, "real": 20_000}[card]
 
 
 @pytest.fixture

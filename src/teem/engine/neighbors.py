@@ -13,6 +13,7 @@ from teem.engine.point_tree import (
     UNSEARCHED,
     Lists,
     Points,
+    Tree,
     empty_tree,
     find_nearest,
     fit_node,
@@ -45,8 +46,11 @@ class Search:
     def leaf_size(self) -> float:
         """The usual one when last fitted. It grows as rows fall out of order."""
         tree = self._arguments[1]
-        sizes = tree.halves.reshape(-1, 3)[: tree.leaves : max(1, tree.leaves // _LEAVES_SAMPLED)].sum(axis=1)
+        sizes = self._halves_of_every(max(1, tree.leaves // _LEAVES_SAMPLED), tree).sum(axis=1)
         return float(np.partition(sizes, len(sizes) // 2)[len(sizes) // 2])
+
+    def _halves_of_every(self, stride: int, tree: Tree) -> np.ndarray:
+        return tree.halves.reshape(-1, 3)[: tree.leaves : stride]
 
     def nearest_to(self, places: np.ndarray, reach: float) -> np.ndarray:
         """For (n, 3) places of any kind, the nearest row within reach, or `NO_ROW`."""

@@ -20,6 +20,7 @@ def rehearse_on_gpu(world: "World") -> None:
     world.add("starling", count=2, at=(0, 0, 50))
     world.add("sardine", count=2, at=(0, 0, 50))
     world.run(1.25)
+    world._core.plan(world._core.herds[group.name]).search.leaf_size()
     world.add_solid(Box(1, at=(0, 0, 50)))
     world.observer = 0, 0, 0
     world.run(1 / world.tick_rate)

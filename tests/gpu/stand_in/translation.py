@@ -55,7 +55,7 @@ def c_of(ptx):
     lines = ['#include "ptx.h"', f'const char entry[] = "{entry}";']
     for name, size, values in re.findall(r"(?m)^\.(?:const|global) .*\.b8\s+(\w+)\[(\d+)\](.*);", ptx):
         lines.append(f"static _Alignas(16) const uint8_t {name}[{size}]{values};")
-    registers = sorted({name for name in re.findall(r"%(\w+)\b(?![.<])", body)})
+    registers = sorted(set(re.findall(r"%(\w+)\b(?![.<])", body)))
     lines.append("void kernel(void **parameters, const Thread *thread) {")
     lines.append(f"uint64_t {', '.join(f'r_{name}' for name in registers)};")
     # A block of its own holds a call, or names a register or two.
