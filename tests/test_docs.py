@@ -38,6 +38,7 @@ def blocks(page, language):
                 "sweeps",
                 "datasets",
                 "directing",
+                "panda3d",
             )
         ),
     ],
