@@ -23,7 +23,7 @@ test: $(VENV)/installed-dev
 
 validator: $(TEEM_JUDGES)/node_modules/gltf-validator
 
-test-engines: $(VENV)/installed-dev validator $(TEEM_JUDGES)/bpy/installed
+test-engines: $(VENV)/installed-dev validator $(TEEM_JUDGES)/bpy/installed $(TEEM_JUDGES)/ursina/installed
 	tests/engines/install-programs $(TEEM_JUDGES)
 	$(BIN)/pytest -q tests/engines
 	@echo "The programs' own pictures are in $(CURDIR)/out/engines"
@@ -53,6 +53,7 @@ bench: $(VENV)/installed-dev
 	$(BIN)/python benchmarks/places.py
 	$(BIN)/python benchmarks/city_scenery.py
 	$(BIN)/python benchmarks/sprites.py
+	$(BIN)/python benchmarks/panda3d_flock.py
 	$(BIN)/python benchmarks/bakes.py
 	$(BIN)/python benchmarks/batch.py
 
@@ -70,8 +71,13 @@ $(TEEM_JUDGES)/node_modules/gltf-validator:
 
 # Blender pins its own NumPy, and each of its releases is for one version of Python.
 $(TEEM_JUDGES)/bpy/installed:
-	$(PYTHON) -m venv $(TEEM_JUDGES)/bpy
+	python=$$(tests/engines/find-python 3.11 3.13) && "$$python" -m venv $(TEEM_JUDGES)/bpy
 	$(TEEM_JUDGES)/bpy/bin/python -m pip install -q bpy
+	touch $@
+
+$(TEEM_JUDGES)/ursina/installed: pyproject.toml
+	python=$$(tests/engines/find-python 3.12 3.13) && "$$python" -m venv $(TEEM_JUDGES)/ursina
+	$(TEEM_JUDGES)/ursina/bin/python -m pip install -q -e . ursina
 	touch $@
 
 $(BIN)/python:

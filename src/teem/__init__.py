@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from teem.routines.custom import routine
     from teem.routines.view import RoutineView
     from teem.scene.loading import load
+    from teem.scene.stage import Stage
     from teem.settings import setting
     from teem.simulation.day import Day
     from teem.simulation.events import Events
@@ -81,6 +82,7 @@ __all__ = [
     "Sky",
     "Species",
     "Sphere",
+    "Stage",
     "Steer",
     "TeemError",
     "TeemWarning",
@@ -130,6 +132,7 @@ _HOMES = {
     "routines.custom": ("routine",),
     "routines.view": ("RoutineView",),
     "scene.loading": ("load",),
+    "scene.stage": ("Stage",),
     "settings": ("setting",),
     "simulation.events": ("Events",),
     "simulation.group": ("Group",),

@@ -1,4 +1,4 @@
-"""Opens a GLB or USD file in Blender, and at a job's moments reports the animals and saves a picture."""
+"""Opens a GLB, USD or .blend file, and at a job's moments reports the animals and saves a picture."""
 
 import json
 import math
@@ -10,11 +10,14 @@ from mathutils import Vector
 
 job = json.loads(Path(sys.argv[1]).read_text(encoding="utf-8"))
 bpy.ops.wm.read_factory_settings(use_empty=True)
-scene, is_glb = bpy.context.scene, job["file"].endswith(".glb")
+suffix = Path(job["file"]).suffix
+if suffix == ".blend":
+    bpy.ops.wm.open_mainfile(filepath=job["file"], use_scripts=False)
+scene = bpy.context.scene
 scene.render.fps = job["fps"]
-if is_glb:
+if suffix == ".glb":
     bpy.ops.import_scene.gltf(filepath=job["file"])
-else:
+elif suffix == ".usdc":
     bpy.ops.wm.usd_import(filepath=job["file"])
 
 scene.camera = camera = bpy.data.objects.new("camera", bpy.data.cameras.new("camera"))
@@ -25,6 +28,8 @@ sun.data.energy, sun.rotation_euler = 3, (0.5, 0, 0.5)
 for each in (camera, sun):
     scene.collection.objects.link(each)
 scene.world = bpy.data.worlds.new("world")
+if scene.world.node_tree is None:  # before Blender 5
+    scene.world.use_nodes = True
 scene.world.node_tree.nodes["Background"].inputs["Color"].default_value = (0.2, 0.2, 0.2, 1)
 scene.render.engine, scene.render.film_transparent = "CYCLES", True
 scene.cycles.samples, scene.cycles.use_denoising = 8, False
@@ -43,6 +48,12 @@ for moment in job["moments"]:
             if "id" in each and (matrix := each.matrix_world).median_scale > 1e-4
         }
     )
+    if suffix == ".blend":
+        moments[-1] = {
+            each.persistent_id[1]: [list(each.matrix_world.col[column][:3]) for column in (3, 0, 2)]
+            for each in bpy.context.evaluated_depsgraph_get().object_instances
+            if each.is_instance
+        }
     if "picture" in moment:
         camera.location = moment["eye"]
         camera.rotation_euler = (
@@ -50,4 +61,5 @@ for moment in job["moments"]:
         )
         scene.render.filepath = moment["picture"]
         bpy.ops.render.render(write_still=True)
+assert not bpy.app.autoexec_fail, bpy.app.autoexec_fail_message
 Path(job["report"]).write_text(json.dumps({"moments": moments}), encoding="utf-8")

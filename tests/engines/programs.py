@@ -7,14 +7,18 @@ import json
 import os
 import shutil
 import subprocess
+import sys
+import tempfile
+import textwrap
 import threading
 from pathlib import Path
 
 import numpy as np
 from baking import FPS, JUDGES, z_up
+from portraits import FIELD_OF_VIEW, PIXELS
 
 HERE = Path(__file__).parent
-PIXELS, FIELD_OF_VIEW = 320, 30.0
+BPY_PYTHON = os.environ.get("TEEM_BPY_PYTHON") or JUDGES / "bpy" / "bin" / "python"
 PROJECT = f"""config_version=5
 [display]
 window/size/viewport_width={PIXELS}
@@ -42,8 +46,9 @@ PAGE = """<!doctype html><link rel="icon" href="data:,"><script type="importmap"
 </script>"""
 
 
-def run(*command, folder=None):
-    done = subprocess.run([*map(str, command)], cwd=folder, capture_output=True, text=True, timeout=600)
+def run(*command, folder=None, **variables):
+    command, variables = [*map(str, command)], os.environ | variables
+    done = subprocess.run(command, cwd=folder, env=variables, capture_output=True, text=True, timeout=600)
     said = done.stdout + done.stderr
     assert done.returncode == 0, said
     return said
@@ -93,9 +98,30 @@ def browse(export, moments, far, **more):
 
 
 def blender(export, moments, far):
-    python = os.environ.get("TEEM_BPY_PYTHON") or JUDGES / "bpy" / "bin" / "python"
-    run(python, "-I", HERE / "judge_blender.py", _job(export, moments, far, file=str(export)))
+    run(BPY_PYTHON, "-I", HERE / "judge_blender.py", _job(export, moments, far, file=str(export)))
     return _report(export, np.array)
+
+
+def saved_by_addon(export, moments, far):
+    """The add-on imports it and saves. The bake goes, and a Blender without the add-on opens the file."""
+    with_addon(
+        export.parent,
+        f"""
+        bpy.ops.teem.import_bake(filepath={export.name!r}, start_frame=0, habitat=True)
+        bpy.ops.wm.save_as_mainfile(filepath={str(export.with_suffix(".blend"))!r})
+        """,
+    )
+    export.unlink()
+    return blender(export.with_suffix(".blend"), moments, far)
+
+
+def with_addon(folder, script, how="extension"):
+    """Returns what the script puts in `found`. It has the names of judge_addon.py, and runs in `folder`."""
+    run(sys.executable, "-m", "teem", "addon", folder=folder)
+    (folder / "script.py").write_text(textwrap.dedent(script), encoding="utf-8")
+    with tempfile.TemporaryDirectory() as home:
+        run(BPY_PYTHON, "-I", HERE / "judge_addon.py", how, folder=folder, BLENDER_USER_RESOURCES=home)
+    return json.loads((folder / "found.json").read_text(encoding="utf-8"))
 
 
 class _Quiet(http.server.SimpleHTTPRequestHandler):

@@ -6,16 +6,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from baking import FPS, assert_same_animals, edited, own_vertices, rows_of, shown, showpiece
+from baking import FPS, assert_same_animals, edited, shown, showpiece
 from engines import programs
-from engines.programs import FIELD_OF_VIEW, PIXELS
-from filming import project
 from flocking import only
-from PIL import Image, ImageDraw, ImageFilter
+from portraits import HUES, PIXELS, PORTRAIT_FRAMES, assert_likenesses, keep, misfit, portrait, seen_in
 
 import teem
 
-PICTURES = Path(__file__).parents[2] / "out" / "engines"
 JUDGES = {
     "godot-forward": (".godot", functools.partial(programs.godot, renderer="forward_plus")),
     "godot-compatibility": (".godot", functools.partial(programs.godot, renderer="gl_compatibility")),
@@ -24,10 +21,9 @@ JUDGES = {
     "three-glb": (".glb", programs.three),
     "blender-glb": (".glb", programs.blender),
     "blender-usd": (".usdc", programs.blender),
+    "blender-addon": (".npz", programs.saved_by_addon),
 }
 PACKAGES = ["godot-compatibility", "three"]
-PORTRAIT_FRAMES = (30, 31, 31.5, 80.25)
-HUES = {0: (1, 0, 0), 1: (0, 0, 1), 2: (1, 0.4, 0), 3: (1, 0.4, 0)}
 
 
 @pytest.fixture(scope="module")
@@ -39,46 +35,6 @@ def opened(judge, bake, folder, moments, far=20.0, **options):
     suffix, program = JUDGES[judge]
     teem.bake(bake, folder / f"flock{suffix}", **options)
     return program(folder / f"flock{suffix}", moments, far)
-
-
-def portrait(baked, frame, animal, picture):
-    """A moment that looks at one animal, and the outline that the bake says it has."""
-    place, forward, up = shown(baked, frame, [animal])[animal]
-    vertices, triangles = own_vertices(baked, frame, animal)
-    corners = place + vertices @ [forward, np.cross(up, forward) / np.linalg.norm(up), up]
-    body = baked["body_of_kind"][baked["group"][rows_of(baked, int(frame))[animal]], 0]
-    reach = max(baked[f"bodies/{body}/span"], baked[f"bodies/{body}/length"])
-    # Engines hold a camera's place in 32 bits.
-    eye, target = np.float32([place + reach * np.array([1.0, -1.3, 1.7]), place]).tolist()
-    pixels = project(
-        teem.Camera(position=eye, target=target, field_of_view=FIELD_OF_VIEW), corners, (PIXELS,) * 2
-    )
-    outline = Image.new("L", (PIXELS, PIXELS))
-    for triangle in pixels[triangles]:
-        ImageDraw.Draw(outline).polygon(triangle.ravel().tolist(), 255)
-    return {"time": frame / FPS, "eye": eye, "target": target, "picture": str(picture)}, outline
-
-
-def seen_in(picture):
-    """Where something covers the green or clear background, and the picture's colors."""
-    pixels = np.asarray(Image.open(picture).convert("RGBA")).astype(int)
-    return (pixels[..., 3] > 127) & (np.abs(pixels[..., :3] - (0, 255, 0)).sum(axis=2) > 30), pixels[..., :3]
-
-
-def misfit(seen, outline, slack):
-    """The share of either shape that lies more than so many pixels outside the other."""
-    shapes = Image.fromarray(seen.astype(np.uint8) * 255), outline
-    wide = [np.asarray(each.filter(ImageFilter.MaxFilter(2 * slack + 1))) > 0 for each in shapes]
-    return max((seen & ~wide[1]).sum(), ((np.asarray(outline) > 0) & ~wide[0]).sum()) / max(seen.sum(), 1)
-
-
-def keep(name, pictures, columns):
-    sheet = Image.new("RGB", (columns * PIXELS, -(-len(pictures) // columns) * PIXELS), "#b4cde6")
-    for index, picture in enumerate(pictures):
-        mask = Image.fromarray(seen_in(picture)[0])
-        sheet.paste(Image.open(picture), (index % columns * PIXELS, index // columns * PIXELS), mask)
-    PICTURES.mkdir(parents=True, exist_ok=True)
-    sheet.save(PICTURES / f"{name}.png")
 
 
 @pytest.mark.parametrize("judge", JUDGES)
@@ -95,22 +51,14 @@ def test_it_shows_what_was_baked(judge, shot, tmp_path):
     for frame, animals in zip(() if is_usd else frames, found, strict=False):
         assert_same_animals(animals, shown(baked, frame))
     slack = 12 if is_usd else 5  # USD has 16 poses to a beat, and nothing between them
-    for (_, animal), (moment, outline) in zip(sittings, portraits, strict=True):
-        seen, colors = seen_in(moment["picture"])
-        assert misfit(seen, outline, slack) < 0.03, moment["picture"]
-        brightness = colors[seen].max(axis=1)
-        assert np.quantile(brightness, 0.9) > 90 and brightness.std() > 8, "it is lit, and not flat"
-        hues = colors[seen] / np.maximum(brightness, 1)[:, None]
-        assert (np.abs(hues - HUES[animal]).max(axis=1) < 0.4).mean() > 0.15, moment["picture"]
-    first, second = portraits[:2]
-    assert misfit(seen_in(first[0]["picture"])[0], second[1], slack) > 0.1, "the wings have moved"
+    assert_likenesses(sittings, portraits, slack)
     if judge in PACKAGES:
         assert [each[1:] for each in events if each[0] == "removed"] == [
             ["others", each] for each in (4, 6, 8)
         ]
 
 
-@pytest.mark.parametrize("judge", [*PACKAGES, "three-glb", "godot-glb"])
+@pytest.mark.parametrize("judge", [*PACKAGES, "three-glb", "godot-glb", "blender-addon"])
 def test_a_loop_runs_through_its_seam(judge, tmp_path):
     teem.behavior(lambda animals: teem.Steer(turn=90), name="round_in_four_seconds")
     world = teem.World()
@@ -141,7 +89,7 @@ def test_a_package_draws_forty_thousand_over_several_pages(judge, tmp_path):
         assert misfit(seen_in(moment["picture"])[0], outline, 25) < 0.05  # for so many, the body is coarse
 
 
-@pytest.mark.parametrize("judge", [*PACKAGES, "blender-glb", "blender-usd"])
+@pytest.mark.parametrize("judge", [*PACKAGES, "blender-glb", "blender-usd", "blender-addon"])
 def test_the_habitat_lines_up_with_the_animals(judge, tmp_path):
     tower = teem.Box((4, 4, 20), at=(5030, 20, 10), color="#0000ff")
     world = teem.World(teem.Habitat(teem.Terrain.flat(size=12_000), solids=tower))

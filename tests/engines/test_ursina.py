@@ -57,7 +57,9 @@ def test_the_gardens_butterflies_are_drawn_in_its_axes_and_mind_the_player(tmp_p
     )
     red, _, blue = np.asarray(garden, int)[differs].T
     assert (red > blue + 80).sum() > 100 and (blue > red + 80).sum() > 100, "monarchs and morphos"
-    assert np.median(np.asarray(Image.open(tmp_path / "fog.png"))[differs, :3], axis=0).tolist() == [
+    assert np.median(
+        np.asarray(Image.open(tmp_path / "fog.png").convert("RGB"))[differs], axis=0
+    ).tolist() == [
         255,
         0,
         255,

@@ -177,7 +177,10 @@ def bake(
     loop: Loop = False,
     habitat: Annotated[
         bool | None,
-        typer.Option(help="Include the habitat. By default only an NPZ does.", show_default=False),
+        typer.Option(
+            help="Include the habitat as meshes. By default an NPZ has it only for playback.",
+            show_default=False,
+        ),
     ] = None,
     detail: Annotated[
         int | None,
@@ -210,6 +213,17 @@ def bake(
             progress=report,
         )
     print(f"Wrote {output}")
+
+
+@app.command()
+def addon(
+    output: Annotated[str, typer.Option("--output", "-o", help="A .zip.")] = "teem_blender.zip",
+) -> None:
+    """Write the add-on that brings .npz bakes into Blender."""
+    from teem.export.addon import write_addon
+
+    write_addon(output)
+    print(f"Wrote {output}. Drag it into Blender's window to install it.")
 
 
 @app.command()

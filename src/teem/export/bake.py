@@ -54,7 +54,7 @@ def bake(
         seconds: By default, 10 of a world and all of a bake.
         fps: By default, 30 for a world and a bake's own.
         loop: Lead the animals round, so that the frame after the last is the first.
-        habitat: Whether to include it. By default only an NPZ does.
+        habitat: Whether to include it as meshes. By default an NPZ has it only for playback.
         detail: The bodies' level of detail, from 0, the finest, to 3. By default, what suits their number.
         origin: The place that becomes (0, 0, 0) in an engine. By default, the world's own, if that is near.
         each_frame: Called with the world before each frame is read, to move things and add animals.

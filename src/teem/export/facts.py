@@ -33,5 +33,7 @@ class Facts:
     loop: bool = False
     """Whether the frame after the last is frame 0."""
     with_habitat: bool = True
+    with_meshes: bool = False
+    """Whether an NPZ also holds the habitat as plain meshes."""
     detail: int | None = None
     """The level of the pose tables to show, from 0, the finest. By default, what suits the count."""

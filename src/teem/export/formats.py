@@ -31,7 +31,9 @@ class Format(NamedTuple):
                 stacklevel=3,
             )
         with_habitat = not self.is_for_engines if habitat is None else habitat
-        return dataclasses.replace(facts, with_habitat=with_habitat, origin=origin or facts.origin)
+        return dataclasses.replace(
+            facts, with_habitat=with_habitat, with_meshes=bool(habitat), origin=origin or facts.origin
+        )
 
     def write(self, path: Path, facts: "Facts", frames: "Frames") -> None:
         getattr(importlib.import_module(f"teem.export.{self.name}"), f"write_{self.name}")(

@@ -19,6 +19,8 @@ from teem.export.stored_stage import STAGE_FOLDER, write_stage
 from teem.export.tracks import EVENT_FIELDS, FIELDS, FORMAT, FORMAT_VERSION, Fields, Frame, Frames
 from teem.files import whole_output
 from teem.simulation.archive import Writer
+from teem.simulation.frames import shown_time
+from teem.simulation.view import AnyCamera, Camera, KeyframedCamera
 
 ROW_FIELDS: Fields = {"group": (np.int32, ())} | FIELDS
 EVENT_TEXTS = ("kind", "group")
@@ -56,6 +58,9 @@ def write_npz(path: Path, facts: Facts, frames: Frames) -> None:
     with whole_output(path) as draft, zipfile.ZipFile(draft, "w") as archive, contextlib.ExitStack() as stack:
         _put(archive, _fact_arrays(facts))
         write_stage(facts.stage(), Writer(archive, STAGE_FOLDER), with_habitat=facts.with_habitat)
+        camera, start = facts.stage().camera, shown_time(facts.stage())
+        if facts.with_meshes:
+            frames = _put_meshes(archive, facts, frames, path.parent)
 
         rows, events = (_Columns(fields, path.parent, stack) for fields in (ROW_FIELDS, EVENT_ROW_FIELDS))
         names: dict[str, dict[str, int]] = {
@@ -82,8 +87,33 @@ def write_npz(path: Path, facts: Facts, frames: Frames) -> None:
             writing.result()
         _put(archive, {"time": times, "frame_start": starts, "event_start": event_starts})
         _put(archive, {f"event_{name}_names": np.array(list(known), str) for name, known in names.items()})
+        _put(archive, _camera_arrays(camera, np.add(start, times)))
         rows.move_to(archive)
         events.move_to(archive)
+
+
+def _put_meshes(archive: zipfile.ZipFile, facts: Facts, frames: Frames, folder: Path) -> Frames:
+    """Returns all the frames still."""
+    from teem.export.gltf import Gltf
+    from teem.export.props import with_props
+
+    props, frames = with_props(facts, frames)
+    with tempfile.TemporaryDirectory(dir=folder) as scratch, tempfile.TemporaryFile(dir=folder) as spool:
+        gltf, file = Gltf(spool), Path(scratch, "habitat.glb")
+        gltf.save(file, gltf.habitat(props, facts.origin), {})
+        _put(archive, {"habitat_glb": np.fromfile(file, np.uint8)})
+    return frames
+
+
+def _camera_arrays(camera: AnyCamera | None, times: np.ndarray) -> dict[str, Any]:
+    """The other kinds of camera depend on the picture that they make."""
+    if isinstance(camera, Camera):
+        return {"camera": np.tile([*camera.position, *camera.target, camera.field_of_view], (len(times), 1))}
+    if isinstance(camera, KeyframedCamera):
+        from teem.render.keyframes import KeyframedPath
+
+        return {"camera": [np.hstack(each) for each in map(KeyframedPath(camera).at, times)]}
+    return {}
 
 
 def _numbered(texts: np.ndarray, known: dict[str, int]) -> np.ndarray:

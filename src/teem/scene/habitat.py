@@ -12,15 +12,16 @@ from teem.habitat.reef import Reef
 from teem.habitat.shapes import SHAPES, Mesh, Shape, TileMap
 from teem.habitat.shapes.tilemap import MaskSettings
 from teem.habitat.water import Water
+from teem.scene.stage import Stage
 from teem.scene.tables import numbered, single, within
 from teem.scene.terrain import terrain_from
 from teem.settings import SettingError, check_keys
 from teem.simulation.presets import plain_name
 
-HABITAT_KEYS = ("terrain", "city", "water", "biomes", "plants", "reef", "mesh", "tilemap")
+HABITAT_KEYS = ("terrain", "city", "water", "biomes", "plants", "reef", "mesh", "stage", "tilemap")
 
 
-def habitat_from(scene: dict[str, Any], folder: Path, seed: int) -> Habitat:
+def habitat_from(scene: dict[str, Any], folder: Path, seed: int, stage: Stage | None) -> Habitat:
     """Everything cheap is checked before a large file is read."""
     water = biomes = terrain = city = tilemap = None
     plants = scene.get("plants")
@@ -36,7 +37,7 @@ def habitat_from(scene: dict[str, Any], folder: Path, seed: int) -> Habitat:
     if not isinstance(plants, bool | None):
         with within("[plants]"):
             plants = Plants(**single(plants))
-    meshes: list[Shape] = []
+    meshes: list[Shape] = [stage.solid] if stage and stage.solid else []
     for place, table in numbered(scene, "mesh"):
         with place:
             meshes.append(_mesh(table, folder))
@@ -64,6 +65,16 @@ def habitat_from(scene: dict[str, Any], folder: Path, seed: int) -> Habitat:
         tilemap=tilemap,
         seed=seed,
     )
+
+
+def stage_from(scene: dict[str, Any], folder: Path) -> Stage | None:
+    if "stage" not in scene:
+        return None
+    with within("[stage]"):
+        table = single(scene["stage"])
+        if "file" not in table:
+            raise SettingError('is required, such as file = "set.glb"', ("file",))
+        return Stage.from_file(existing_file(table.pop("file"), folder), **table)
 
 
 def shape_from(table: dict[str, Any], folder: Path) -> Shape:

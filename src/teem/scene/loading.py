@@ -7,8 +7,8 @@ from typing import Any
 from teem.errors import TeemError
 from teem.files import PathLike
 from teem.readers.toml import read_toml
-from teem.scene.habitat import HABITAT_KEYS, habitat_from, shape_from
-from teem.scene.tables import numbered
+from teem.scene.habitat import HABITAT_KEYS, habitat_from, shape_from, stage_from
+from teem.scene.tables import numbered, within
 from teem.settings import SettingError, check_keys
 from teem.simulation.directing.cues import Promise
 from teem.simulation.presets import locate
@@ -80,13 +80,17 @@ def world_from(scene: dict[str, Any], folder: Path, threads: int | None, device:
     for place, table in numbered(scene, "group"):
         with place:
             species.append(_species(table, folder))
-    habitat, bounds = habitat_from(scene, folder, seed), scene.get("bounds")
+    stage = stage_from(scene, folder)
+    habitat, bounds = habitat_from(scene, folder, seed, stage), scene.get("bounds", {} if stage else None)
     if (
         isinstance(bounds, dict)
         and not {"min", "max"} <= bounds.keys()
         and (extent := habitat.extent()) is not None
     ):
-        bounds = {"min": extent[0], "max": extent[1]} | bounds
+        low, high = stage.widened(extent) if stage and "tilemap" not in scene else extent
+        bounds = {"min": low, "max": high} | bounds
+    elif "bounds" not in scene:
+        bounds = None
     world = World(habitat, threads=threads, device=device, bounds=bounds, **settings)
     world.observer = scene.get("observer")
     for place, table in numbered(scene, "solid"):
@@ -96,6 +100,10 @@ def world_from(scene: dict[str, Any], folder: Path, threads: int | None, device:
     _add_each(scene, "perch", world.add_perch, ("at", "kind"))
     _add_each(scene, "threat", world.add_threat, Danger.model_fields)
     _add_each(scene, "marker", world.add_marker, ("at",))
+    if stage:
+        cued = [table.get("perch") for _, table in numbered(scene, "cue")]
+        with within("[stage]"):
+            stage.add_to(world, perches=[name for name in cued if isinstance(name, str)])
     for kind, (place, table) in zip(species, numbered(scene, "group"), strict=True):
         with place:
             mode, around = table.pop("mode", None), table.pop("around", None)

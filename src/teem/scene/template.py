@@ -52,6 +52,10 @@ _THINGS = """
 # up = "y"                    # The file's upward axis.
 # scale = 1                   # It also takes `at`, `rotation`, `hollow` and `perches`.
 
+# Or a whole shot's setting from Blender: solids, a camera, and empties as markers and perches.
+# [stage]
+# file = "set.glb"            # It also takes `camera`, `perch_names`, `start`, and a mesh's keys.
+
 # A solid that a program can move by its name.
 # [[solid]]
 # shape = "box"               # Or "sphere", "cylinder", "capsule", "extrusion" or "mesh".

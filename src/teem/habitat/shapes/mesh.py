@@ -20,7 +20,7 @@ from teem.readers.mesh import read_mesh
 from teem.readers.model import NamedObject, Part, check_positions, check_triangle_count, compacted, placed
 from teem.readers.polygons import triangulate_polygons
 
-_TO_Z_UP = {"y": np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]]), "z": np.eye(3)}
+TO_Z_UP = {"y": np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]]), "z": np.eye(3)}
 _MOST_OMISSIONS_LISTED = 5
 
 
@@ -52,7 +52,7 @@ class Mesh(Shape[ShapeSettings]):
         settings = MeshFileSettings(up=up, scale=scale, **options)
         path = existing_file(file)
         matrix = np.eye(4)
-        matrix[:3, :3] = _TO_Z_UP[settings.up] * settings.scale
+        matrix[:3, :3] = TO_Z_UP[settings.up] * settings.scale
         try:
             model = read_mesh(path)
             parts = [placed(part, matrix[None]) for part in model.parts]

@@ -50,7 +50,7 @@ def read_animations(document: Document) -> dict[str, Animation]:
     animations: dict[str, Animation] = {}
     for number, table in enumerate(document.all("animations")):
         channels = {
-            (whole_number(target["node"]), target["path"]): _channel(
+            (whole_number(target["node"]), target["path"]): read_channel(
                 document, table["samplers"][whole_number(channel["sampler"])], target["path"]
             )
             for channel in table["channels"]
@@ -65,7 +65,7 @@ def read_animations(document: Document) -> dict[str, Animation]:
     return animations
 
 
-def _channel(document: Document, sampler: Table, path: str) -> Channel:
+def read_channel(document: Document, sampler: Table, path: str) -> Channel:
     times = document.floats(sampler["input"], 1)[:, 0]
     values = document.floats(sampler["output"], _WIDTHS.get(path, 1))
     interpolation = sampler.get("interpolation", "LINEAR")

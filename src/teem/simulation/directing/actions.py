@@ -1,5 +1,6 @@
 """The timeline: what happens at set times."""
 
+import bisect
 import itertools
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
@@ -23,7 +24,7 @@ from teem.simulation.threats import Danger, frighten, startle
 if TYPE_CHECKING:
     from teem.simulation.core import Core
 
-MOST_POINTS = 10_000
+MOST_POINTS = 100_000
 _MOVABLE_NOUNS = ("marker", "threat", "solid", "trigger")
 # An animal turns for the next point of a path this long before it would be at this one.
 _CORNER_S = 0.25
@@ -166,12 +167,15 @@ class Release(_Staggered):
 
 
 class Move(Step):
-    """Move a marker, threat, solid or trigger along straight legs, at an even speed."""
+    """Move a marker, threat, solid or trigger along straight legs, at an even speed or by `times`."""
 
     do: ClassVar[str] = "move"
     thing: Name = setting(about="Its name.")
     path: _Path = setting(about="Points or names. It jumps to the first.", unit="m", min_length=1)
     seconds: float = setting(0.0, "How long the whole path takes.", unit="s", ge=0, le=1e9)
+    times: tuple[float, ...] = setting(
+        (), "Instead, when it is at each point, counted from `time`.", unit="s"
+    )
     repeat: bool = setting(False, "Start over at the end.")
 
     def check(self, core: "Core") -> None:
@@ -185,18 +189,35 @@ class Move(Step):
             raise SettingError(f"can't name {self.thing!r}, which is what moves; give its place", ("path",))
         if len(set(np.isnan(_points(core, self.path)[:, 2]))) > 1:
             raise SettingError("should all have two numbers, or all three", ("path",))
-        if len(self.path) > 1 and not self.seconds:
+        if self.times:
+            is_rising = all(early < late for early, late in itertools.pairwise(self.times))
+            if len(self.times) != len(self.path) or not is_rising or not abs(self.times[-1]) < 1e9:
+                raise SettingError(
+                    "should be one for each point of the path, each later than the last", ("times",)
+                )
+            if self.seconds:
+                raise SettingError("give either `seconds` or `times`")
+        elif len(self.path) > 1 and not self.seconds:
             raise SettingError("is required for a path of several points", ("seconds",))
 
     def run(self, core: "Core", ticks: int) -> None:
-        whole = round(self.seconds * core.clock.tick_rate)
+        whole = round(max(self.times[-1] if self.times else self.seconds, 0) * core.clock.tick_rate)
         handle = self._handle(core) if ticks <= whole or self.repeat else None
-        if handle is None or not len(points := _points(core, self.path)):
+        if handle is None:
             return
         share = (ticks % whole if self.repeat else ticks) / whole if whole else 1.0
-        marks = np.cumsum([0, *np.linalg.norm(np.nan_to_num(np.diff(points, axis=0)), axis=1)])
-        place = np.array([np.interp(share * marks[-1], marks, axis) for axis in points.T])
-        handle.move(place[~np.isnan(place)])
+        if self.times:
+            reached = share * self.times[-1]
+            late = bisect.bisect(self.times, reached)
+            leg = slice(max(late - 1, 0), late + 1)
+            points, marks = _points(core, self.path[leg]), np.array(self.times[leg])
+        else:
+            points = _points(core, self.path)
+            marks = np.cumsum([0, *np.linalg.norm(np.nan_to_num(np.diff(points, axis=0)), axis=1)])
+            reached = share * marks[-1]
+        if len(points) == len(marks):  # unless a point that it names is gone
+            place = np.array([np.interp(reached, marks, axis) for axis in points.T])
+            handle.move(place[~np.isnan(place)])
 
     def _handle(self, core: "Core") -> Movable | None:
         return next(

@@ -1,0 +1,141 @@
+"""An NPZ bake, read and checked in full before anything in Blender changes."""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+FORMAT, FORMAT_VERSION = "teem bake", 1
+
+Arrays = dict[str, np.ndarray]
+
+_ROW_WIDTHS = {"position": (3,), "orientation": (4,), "color": (3,)} | dict.fromkeys(
+    ("id", "group", "kind", "clip", "blend_clip", "blend", "phase", "beat", "size"), ()
+)
+_VERTEX_WIDTHS = {"colors": (3,), "dye": (3,), "translucency": (), "uvs": (2,), "back_uvs": (2,)}
+_MODEL_WIDTHS = {"material": (), "source_uvs": (2,)}
+_BODY_FACTS = ("gloss", "plays_once", "source_file", "material_names", "length", "span")
+_DAMAGE = (KeyError, ValueError, IndexError, TypeError, EOFError, zipfile.BadZipFile, zlib.error)
+
+
+class UserError(Exception):
+    """A fault in what the user gave. Its text says what to do."""
+
+
+class Troupe(NamedTuple):
+    """The animals of one group that wear one body."""
+
+    group: str
+    kind: str
+    name: str
+    body: Arrays
+    rows: Arrays
+    """By frame and then by id. Positions count from the bake's origin, and clips are the body's."""
+    starts: np.ndarray
+    """Each frame's first row, and then the number of rows."""
+
+
+class Bake(NamedTuple):
+    path: Path
+    fps: float
+    frames: int
+    loop: bool
+    origin: np.ndarray
+    wrap: np.ndarray
+    troupes: list[Troupe]
+    sky: dict[str, Any]
+    camera: np.ndarray | None
+    """(frames, 7): the position, the target and the field of view."""
+    habitat: bytes | None
+    """A GLB."""
+
+
+def read_bake(path: Path, detail: int) -> Bake:
+    try:
+        with path.open("rb") as file:
+            if file.read(2) != b"PK":
+                raise UserError(f"{path}: is not an NPZ; make one with: teem bake SCENE -o shot.npz")
+            file.seek(0)
+            with np.load(file, allow_pickle=False) as arrays:
+                return _bake(path, arrays, detail)
+    except OSError as error:
+        raise UserError(f"{path}: can't be read ({error.strerror or error}); check the path") from None
+    except _DAMAGE as error:
+        raise UserError(f"{path}: is damaged ({error}); bake it again") from None
+
+
+def _bake(path: Path, arrays: Any, detail: int) -> Bake:
+    if "format" not in arrays or str(arrays["format"]) != FORMAT:
+        raise UserError(f"{path}: is not a teem bake; make one with: teem bake SCENE -o shot.npz")
+    if arrays["version"] > FORMAT_VERSION:
+        raise UserError(f"{path}: is from a later teem; install the add-on that its `teem addon` writes")
+    fps, starts, origin = float(arrays["fps"]), arrays["frame_start"], arrays["origin"].reshape(3)
+    if not 0 < fps < np.inf or len(starts) < 2 or starts[0] or (np.diff(starts) < 0).any():
+        raise ValueError("its frames are out of order")
+    camera = None
+    if "camera" in arrays:
+        camera = _checked(arrays, "camera", (len(starts) - 1, 7)) - (*origin, *origin, 0)
+    return Bake(
+        path,
+        fps,
+        len(starts) - 1,
+        bool(arrays["loop"]),
+        origin,
+        arrays["wrap"].reshape(3),
+        list(_troupes(arrays, starts, origin, detail)),
+        json.loads(arrays["stage/document"].item())["settings"]["sky"],
+        camera,
+        arrays["habitat_glb"].tobytes() if "habitat_glb" in arrays else None,
+    )
+
+
+def _troupes(arrays: Any, starts: np.ndarray, origin: np.ndarray, detail: int) -> Iterator[Troupe]:
+    columns = {name: _checked(arrays, name, (starts[-1], *width)) for name, width in _ROW_WIDTHS.items()}
+    columns["position"] = (columns["position"] - origin).astype(np.float32)
+    groups, kinds = columns.pop("group"), columns.pop("kind")
+    for group, name in enumerate(arrays["group_names"].tolist()):
+        bodies = [each for each in arrays["body_of_kind"][group].tolist() if each >= 0]
+        for kind, number in enumerate(bodies):
+            kind_name, body = str(arrays["kind_names"][group, kind]), _body(arrays, number, detail)
+            chosen = np.flatnonzero((groups == group) & (kinds == kind))
+            is_all = len(chosen) == len(groups)
+            rows = {key: column if is_all else column[chosen] for key, column in columns.items()}
+            clips = _indices(arrays["body_clip"][group, kind], len(body["positions"])).astype(np.int8)
+            rows |= {key: clips[rows[key]] for key in ("clip", "blend_clip")}
+            title = name if len(bodies) == 1 else f"{name} {kind_name}"
+            yield Troupe(name, kind_name, title, body, rows, np.searchsorted(chosen, starts))
+
+
+def _body(arrays: Any, number: int, detail: int) -> Arrays:
+    folder = f"bodies/{number}"
+    body = {name: arrays[f"{folder}/{name}"] for name in _BODY_FACTS}
+    if f"{folder}/coat_colors" in arrays:
+        size = arrays[f"{folder}/coat_colors"].shape[:2]
+        body["coat_colors"] = _checked(arrays, f"{folder}/coat_colors", (*size, 4))
+        body["coat_dye"] = _checked(arrays, f"{folder}/coat_dye", (*size, 3))
+    _, poses, vertices, _ = arrays[f"{folder}/{detail}/positions"].shape
+    widths = _VERTEX_WIDTHS | (_MODEL_WIDTHS if len(body["material_names"]) else {})
+    shapes = {name: (vertices, *width) for name, width in widths.items()}
+    shapes |= dict.fromkeys(("positions", "normals"), (len(body["plays_once"]), poses, vertices, 3))
+    body |= {name: _checked(arrays, f"{folder}/{detail}/{name}", shape) for name, shape in shapes.items()}
+    body["triangles"] = _indices(arrays[f"{folder}/{detail}/triangles"], vertices).reshape(-1, 3)
+    if "material" in body:
+        _indices(body["material"], len(body["material_names"]))
+    return body
+
+
+def _checked(arrays: Any, name: str, shape: tuple[int, ...]) -> np.ndarray:
+    array = arrays[name]
+    if array.shape != shape or not np.isfinite(array).all():
+        raise ValueError(f"{name} has the wrong shape, or is not finite")
+    return array
+
+
+def _indices(array: np.ndarray, count: int) -> np.ndarray:
+    if array.dtype.kind not in "iu" or not array.size or array.min() < 0 or array.max() >= count:
+        raise ValueError("a body names parts that it lacks")
+    return array.astype(np.int32)

@@ -1,0 +1,158 @@
+"""A glTF scene's cameras and empties, and how they move."""
+
+import math
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from teem.errors import TeemError
+from teem.readers.gltf.animations import Channel, read_animations, read_channel
+from teem.readers.gltf.document import Document, Table, damaged, opened, whole_number
+from teem.readers.gltf.meshes import has_faces
+from teem.readers.gltf.nodes import composed, local_matrix, world_matrices
+
+MOST_KEYS = 100_000
+
+_WIDEST_GAP_S, _FILLING_GAP_S = 0.1, 1 / 30  # A curve between keys that are far apart is sampled.
+_CUT_S = 1e-3  # how long a step takes
+_AT_REST = {"translation": (0.0, 0.0, 0.0), "rotation": (0.0, 0.0, 0.0, 1.0), "scale": (1.0, 1.0, 1.0)}
+
+
+class Course(NamedTuple):
+    """Where a node is at each of its keys. One that stands still has one."""
+
+    times: np.ndarray
+    matrices: np.ndarray
+    """(keys, 4, 4), in the file's own frame. A camera looks along its −Z, with +Y up."""
+    fields_of_view: np.ndarray | None = None
+    """A perspective camera's, in radians from bottom to top."""
+
+
+class Staging(NamedTuple):
+    has_faces: bool
+    empties: dict[str, Course]
+    cameras: dict[str, Course]
+    start: float
+    """When the shot starts in the file's animations."""
+    camera: str | None
+    """The one that was in use. This and `start` are noted by teem's add-on for Blender."""
+
+
+def read_staging(path: Path) -> Staging:
+    with opened(path) as document:
+        movements = _Movements(document)
+        joints = {joint for skin in document.all("skins") for joint in skin.get("joints") or ()}
+        empties: dict[str, Course] = {}
+        cameras: dict[str, Course] = {}
+        for index in movements.shown:
+            node = document.item("nodes", index)
+            name = " ".join(str(node.get("name") or "").split())
+            if node.get("camera") is not None:
+                cameras.setdefault(name or f"camera {index}", movements.course(index))
+            elif name and index not in joints and node.get("mesh") is None and not _is_light(node):
+                empties.setdefault(name, movements.course(index))
+        notes = _notes(document)
+        return Staging(
+            any(has_faces(each) for mesh in document.all("meshes") for each in mesh["primitives"]),
+            empties,
+            cameras,
+            float(notes.get("start", 0)),
+            name if (name := str(notes.get("camera"))) in cameras else None,
+        )
+
+
+def _is_light(node: Table) -> bool:
+    return "KHR_lights_punctual" in (node.get("extensions") or ())
+
+
+def _notes(document: Document) -> Table:
+    scene = document.item("scenes", document.root.get("scene") or 0) if document.all("scenes") else {}
+    notes = extras.get("teem") if isinstance(extras := scene.get("extras"), dict) else None
+    return notes if isinstance(notes, dict) else {}
+
+
+class _Movements:
+    """All animations play at once, since Blender writes one for each object. On a clash the first wins."""
+
+    def __init__(self, document: Document) -> None:
+        self._document, self.shown = document, world_matrices(document)
+        self._parents = {
+            child: index
+            for index in self.shown
+            for child in document.item("nodes", index).get("children") or ()
+        }
+        self._channels: dict[tuple[int, str], Channel] = {}
+        for animation in read_animations(document).values():
+            self._channels = animation.channels | self._channels
+        self._zooms = {
+            pointer: animation["samplers"][whole_number(channel["sampler"])]
+            for animation in reversed(document.all("animations"))
+            for channel in animation["channels"]
+            if (
+                pointer := channel["target"]
+                .get("extensions", {})
+                .get("KHR_animation_pointer", {})
+                .get("pointer")
+            )
+        }
+
+    def course(self, index: int) -> Course:
+        line = [index]
+        while line[-1] in self._parents:
+            line.append(self._parents[line[-1]])
+        channels = [each for node in line for key in _AT_REST if (each := self._channels.get((node, key)))]
+        zoom = self._zoom(self._document.item("nodes", index))
+        times, matrices = _key_times([*channels, zoom] if zoom else channels), np.eye(4)
+        with np.errstate(all="ignore"):
+            for node in line:
+                matrices = self._local(node, times) @ matrices
+        if not np.isfinite(matrices).all():
+            raise damaged(f"nodes[{index}] has NaN or infinite numbers")
+        matrices = np.broadcast_to(matrices, (len(times), 4, 4))
+        views = zoom.at(times)[:, 0] if zoom else None
+        if not np.ptp(matrices, axis=0).any() and (views is None or not np.ptp(views)):
+            return Course(times[:1], matrices[:1], None if views is None else views[:1])
+        return Course(times, matrices, views)
+
+    def _local(self, index: int, times: np.ndarray) -> np.ndarray:
+        node, channels = (
+            self._document.item("nodes", index),
+            [self._channels.get((index, key)) for key in _AT_REST],
+        )
+        if not any(channels):
+            return local_matrix(node)
+        columns = [
+            channel.at(times) if channel else np.array([node.get(key) or usual], float)
+            for channel, (key, usual) in zip(channels, _AT_REST.items(), strict=True)
+        ]
+        return composed(*columns)
+
+    def _zoom(self, node: Table) -> Channel | None:
+        lens = (
+            None
+            if node.get("camera") is None
+            else self._document.item("cameras", node["camera"]).get("perspective")
+        )
+        if lens is None:
+            return None
+        if sampler := self._zooms.get(f"/cameras/{node['camera']}/perspective/yfov"):
+            return read_channel(self._document, sampler, "yfov")
+        return Channel(np.zeros(1), np.array([[float(lens["yfov"])]]), "STEP", is_rotation=False)
+
+
+def _key_times(channels: list[Channel]) -> np.ndarray:
+    """Near enough together that straight lines between them follow all these channels."""
+    moving = [each for each in channels if np.ptp(each.values, axis=0).any()]
+    times = [np.zeros(0 if moving else 1), *(each.times for each in moving)]
+    for channel in moving:
+        if channel.interpolation == "STEP":
+            times.append(channel.times[1:] - _CUT_S)
+        elif np.diff(channel.times).max(initial=0) > _WIDEST_GAP_S:
+            count = min(math.ceil(np.ptp(channel.times) / _FILLING_GAP_S), MOST_KEYS) + 1
+            times.append(np.linspace(channel.times[0], channel.times[-1], count))
+    merged = np.unique(np.concatenate(times))
+    merged = merged[np.diff(merged, append=np.inf) > _CUT_S / 2]
+    if len(merged) > MOST_KEYS:
+        raise TeemError(f"has an animation of over {MOST_KEYS:,} keys; export only the shot's frames")
+    return merged
