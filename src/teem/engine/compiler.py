@@ -68,6 +68,14 @@ def compiled(function: Callable[..., Any], *, parallel: bool = False) -> Any:
     return dispatcher
 
 
+def is_cached(kernel: Any, signature: tuple[Any, ...]) -> bool:
+    cache = kernel._cache
+    try:
+        return cache._index_key(signature, kernel.targetctx.codegen()) in cache._cache_file._load_index()
+    except Exception:
+        return False
+
+
 def cache_folder() -> Path:
     chosen = os.environ.get("TEEM_CACHE_DIR") or os.environ.get("NUMBA_CACHE_DIR")
     return Path(chosen or platformdirs.user_cache_dir("teem", appauthor=False)) / f"kernels-{__version__}"

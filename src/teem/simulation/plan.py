@@ -124,7 +124,8 @@ class Plan:
         return self._herd.species.routine.courier(self.context, self._report)
 
     def prepare(self) -> None:
-        """Bind now what would otherwise be bound when an animal is first far away."""
+        """Bind now what would otherwise be bound at the next tick, or when an animal is first far away."""
+        self._follow_rows()
         self._far  # noqa: B018
 
     def sense(self) -> None:

@@ -421,7 +421,9 @@ class World:
         else:
             rehearse(World(Habitat(Tiles.pushed(tile_size=4096, samples=2)), threads=1))
         prepare_launchers(self._core.threads)
+        self.habitat.refresh()
         for herd in self._core.herds.values():
+            herd.keep_in_order(self.time, self._core.threads, is_busy=False)
             self._core.plan(herd).prepare()
         if any(group.species.routine.columns for group in self._groups.values()):
             self.habitat.perches.index()
