@@ -44,11 +44,16 @@ def in_new_process(code, **environment):
 
 def test_the_hash_is_the_same_for_any_threads_freshly_compiled_and_cached(tmp_path):
     code = """
-from teem.engine.compiler import on_first_compile
-with on_first_compile(lambda: print("compiled")):
-    print(*(hash_after(threads=threads) for threads in (1, 2, 3, 7)))
+from teem.engine.compiler import on_compile
+compiled = set()
+with on_compile(lambda: compiled.add("compiled")):
+    hashes = [hash_after(threads=threads) for threads in (1, 2, 3, 7)]
+print(*compiled, *hashes)
 """
-    environment = {"TEEM_CACHE_DIR": str(tmp_path), "NUMBA_NUM_THREADS": "7"}
+    environment = {
+        "TEEM_CACHE_DIR": str(tmp_path),
+        "NUMBA_NUM_THREADS": "7",
+    }  # so other processes help compile
     assert in_new_process(code, **environment) == ["compiled", *[hash_after()] * 4]
     assert in_new_process(code, **environment) == [hash_after()] * 4
 

@@ -10,7 +10,7 @@ import pytest
 from worlds import TICK_RATE, in_the_open, over_hills, solids, starlings
 
 import teem
-from teem.engine.compiler import on_first_compile
+from teem.engine.compiler import on_compile
 
 
 def played(story):
@@ -133,7 +133,7 @@ def test_nothing_compiles_after_prepare(compiled, count):
     world, compiles = over_hills(count, "cuda"), []
     world.prepare()
     known = len(world._core.processor.memory.card._functions)
-    with on_first_compile(lambda: compiles.append(True)):
+    with on_compile(lambda: compiles.append(True)):
         world.run(1.25)
         world.add_solid(teem.Box(5, at=(0, 0, 100)))
         world.groups["starling"].set_mode("cluster")

@@ -13,6 +13,17 @@ from teem.engine.table import Column
 from teem.errors import TeemError
 from teem.settings import Settings
 
+# Never add to these. A user's function takes the place of any built-in that comes later under its name.
+_RESERVED = re.findall(
+    r"\w+",
+    """
+    alignment arrive avoid_bounds avoid_ground avoid_others avoid_solids avoid_threats circle cohesion
+    depth_band directed escape_predators flee flock_attraction flock_shape follow_leader follow_path
+    formation go_to_target height_band keep_in_water keep_to_biomes pursue roam seek separation soar
+    stay_home tether wander flocking fluttering hunting perching roosting schooling shuttling
+    """,
+)
+
 
 def register(
     function: Callable[..., Any],
@@ -27,7 +38,7 @@ def register(
         raise TeemError(
             f"a {base.role} is a function named in lower case, digits and _, not {name!r}; pass name=…"
         )
-    if name in known and not issubclass(known[name], base):
+    if name in known and name in _RESERVED and not issubclass(known[name], base):
         raise TeemError(f"{name!r} is a built-in {base.role}; choose another name")
     create: Any = pydantic.create_model
     kind = create(name, __base__=base, __doc__=function.__doc__, **_fields(function, name, base))

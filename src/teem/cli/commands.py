@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from teem.cli.options import camera_from, place_from, size_from
-from teem.cli.terminal import progress, say, show_warnings_plainly
+from teem.cli.terminal import compile_notices, progress, say, show_warnings_plainly
 from teem.errors import TeemError
 from teem.files import whole_output
 from teem.plugins import fault_in_plugin, run_plugins
@@ -350,7 +350,8 @@ def _looping(world: "World", seconds: float, fps: float) -> Iterator["World"]:
 def _running(plugins: list[Path] | None) -> Iterator[None]:
     run_plugins(plugins or [])
     try:
-        yield
+        with compile_notices():
+            yield
     except Exception as error:
         if fault := fault_in_plugin(error, plugins or []):
             raise TeemError(fault) from None

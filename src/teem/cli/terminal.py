@@ -1,6 +1,7 @@
 """Progress and warnings, on standard error."""
 
 import contextlib
+import math
 import sys
 import time
 import warnings
@@ -32,20 +33,36 @@ def show_warnings_plainly() -> None:
 @contextlib.contextmanager
 def progress(doing: str, unit: str = "frame") -> Iterator[Callable[[int, int], None]]:
     """Yield a function to call with the frames, or other units, done and their total."""
-    from teem.engine.compiler import on_first_compile
+    if not sys.stderr.isatty():
+        yield _in_lines(doing, unit)
+        return
+    from rich.console import Console
+    from rich.progress import Progress
 
-    with on_first_compile(
-        lambda: say("Compiling for this machine. That happens once, and takes some seconds.")
-    ):
-        if not sys.stderr.isatty():
-            yield _in_lines(doing, unit)
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(doing, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+@contextlib.contextmanager
+def compile_notices() -> Iterator[None]:
+    from teem.engine.compiler import on_compile
+
+    started, last, parts = time.monotonic(), -math.inf, 0
+
+    def notice() -> None:
+        nonlocal last, parts
+        now, parts = time.monotonic(), parts + 1
+        if parts == 1:
+            say("Compiling for this machine. That happens once, and takes up to a minute.")
+        elif now - last >= _LINE_INTERVAL_S:
+            say(f"Compiling: {parts} functions in {now - started:.0f} s")
+        else:
             return
-        from rich.console import Console
-        from rich.progress import Progress
+        last = now
 
-        with Progress(console=Console(stderr=True), transient=True) as bar:
-            task = bar.add_task(doing, total=None)
-            yield lambda done, total: bar.update(task, completed=done, total=total)
+    with on_compile(notice):
+        yield
 
 
 def _in_lines(doing: str, unit: str) -> Callable[[int, int], None]:

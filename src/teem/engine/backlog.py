@@ -46,9 +46,11 @@ def postpone(kernel: Any, *arguments: Any) -> bool:
 
 
 def clear(processes: int) -> None:
+    if not _waiting:
+        return
     with _lock:
         # Those that take the most are the slowest, and go first.
-        jobs = sorted(_waiting.items(), key=lambda job: -len(str(job[1])))
+        jobs = sorted(_waiting.copy().items(), key=lambda job: -len(str(job[1])))
         helpers = min(processes, len(jobs) // _RULES_FOR_EACH, _MOST_PROCESSES) - 1
         if helpers > 0 and not getattr(sys, "frozen", False):
             with contextlib.suppress(OSError), _helped(jobs, helpers) as claims:

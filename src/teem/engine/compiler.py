@@ -150,16 +150,12 @@ class _Cache(caching.FunctionCache):
 
 
 @contextlib.contextmanager
-def on_first_compile(announce: Callable[[], None]) -> Iterator[None]:
-    """Call `announce` once if anything within the block has to be compiled."""
+def on_compile(announce: Callable[[], None]) -> Iterator[None]:
+    """Call `announce` for each function that has to be compiled within the block."""
 
     class Listener(event.Listener):
-        has_announced = False
-
         def on_start(self, _: Any) -> None:
-            if not self.has_announced:
-                self.has_announced = True
-                announce()
+            announce()
 
         def on_end(self, _: Any) -> None:
             pass

@@ -14,6 +14,7 @@ from typing import Any, ClassVar, Self
 import numba
 import numpy as np
 
+from teem.engine import backlog
 from teem.engine.compiler import compiled, inline
 from teem.engine.intrinsics import ARGUMENT_BYTES, call_entry, publish
 
@@ -23,6 +24,7 @@ BLOCK_ROWS = 256
 _FEWEST_BLOCKS_TO_SHARE = 4
 # A thread takes this many blocks in a row at most, so that costly regions are shared out too.
 _BLOCKS_PER_TURN = 16
+_NO_BUFFER = np.empty(0, np.int64)
 
 is_for_cpu = contextvars.ContextVar("is_for_cpu", default=True)
 """While it is false, binding a rule compiles nothing for the CPU."""
@@ -44,7 +46,7 @@ class Task:
 
 
 class Rule:
-    """Marks a function as a rule. It is compiled when it is first bound.
+    """Marks a function as a rule. It is compiled once it is bound and some rule has to run.
 
     A `guard` takes the same arguments, has no branch, and is false only where the rule would do nothing.
     Eight rows are asked at once, and a block in which none needs the rule is skipped.
@@ -60,6 +62,7 @@ class Rule:
 
         name_after(bind, function, "bind")
         self.function, self.publish = function, compiled(bind)
+        backlog.register(self.publish)
 
     @classmethod
     def only_if(cls, guard: Callable[..., bool]) -> Callable[[Callable[..., None]], Self]:
@@ -67,7 +70,7 @@ class Rule:
 
     def bind(self, *arguments: Any) -> Task:
         task = Task(self, arguments)
-        if is_for_cpu.get():
+        if is_for_cpu.get() and not backlog.postpone(self.publish, _NO_BUFFER, arguments):
             task.call()
         return task
 
@@ -96,7 +99,14 @@ class Pass:
 
     def __init__(self, tasks: Iterable[Task]) -> None:
         self._tasks = tuple(tasks)
-        self._calls = np.array([task.call() for task in self._tasks], np.int64).reshape(-1, 2)
+        self._known_calls: np.ndarray | None = None
+
+    @property
+    def _calls(self) -> np.ndarray:
+        if self._known_calls is None:
+            compile_bound()
+            self._known_calls = np.array([task.call() for task in self._tasks], np.int64).reshape(-1, 2)
+        return self._known_calls
 
     def run(self, stop: int, threads: int, *, start: int = 0, block: int = BLOCK_ROWS) -> None:
         self.run_blocks(even_blocks(start, stop, block), threads)
@@ -132,6 +142,10 @@ def blocks_where(chosen: np.ndarray) -> np.ndarray:
 
 def available_threads() -> int:
     return int(numba.config.NUMBA_NUM_THREADS)
+
+
+def compile_bound() -> None:
+    backlog.clear(available_threads())
 
 
 def prepare_launchers(threads: int) -> None:

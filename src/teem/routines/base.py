@@ -40,6 +40,7 @@ class Courier(NamedTuple):
     """For a row to land with its feet at a place, if it left now. NaN where it sees no way."""
     is_punctual: bool
     """Otherwise it comes early."""
+    prepare: Callable[[], object] = lambda: None
 
 
 class Routine(Settings):

@@ -175,7 +175,9 @@ class Perching(Routine):
                 else math.nan
             )
 
-        return Courier(run, seconds_needed, is_punctual=True)
+        return Courier(
+            run, seconds_needed, is_punctual=True, prepare=lambda: sending(context.perches.revision)
+        )
 
     def mood(self, context: Context) -> tuple[Mood, float]:
         """And the share of the group that feels it so far."""

@@ -10,6 +10,7 @@ import numpy as np
 
 from teem.behaviors.base import Context, Steering
 from teem.behaviors.census import Census
+from teem.behaviors.directed import Directed
 from teem.behaviors.flocking import tasks_of
 from teem.engine.neighbors import Lists, Points
 from teem.engine.random import stream
@@ -127,6 +128,8 @@ class Plan:
         """Bind now what would otherwise be bound at the next tick, or when an animal is first far away."""
         self._follow_rows()
         self._far  # noqa: B018
+        if Directed.name in self._herd.behaviors and self._herd.species.routine.takes_orders:
+            self.courier.prepare()
 
     def sense(self) -> None:
         if self._rows_seen != (self._herd.table.revision, self._herd.edits):

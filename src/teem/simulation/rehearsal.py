@@ -1,5 +1,6 @@
 """Using every rule once. Rules have the same types in every world, so a small one will do."""
 
+import gc
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -7,10 +8,12 @@ import numpy as np
 from teem.behaviors.base import BEHAVIORS
 from teem.behaviors.custom import is_custom, prepare_custom
 from teem.behaviors.go_to_target import GoToTarget
+from teem.engine.rules import compile_bound, prepare_launchers
 from teem.habitat.shapes import Box
 from teem.simulation.species import Species
 
 if TYPE_CHECKING:
+    from teem.simulation.core import Core
     from teem.simulation.world import World
 
 
@@ -36,3 +39,25 @@ def rehearse(world: "World") -> None:
     context = core.plan(core.herds[group.name]).context
     prepare_custom(context)
     GoToTarget().steering(context)
+
+
+def rehearse_open_air(world: "World") -> None:
+    """Some rules have a quicker form for this, and a slower one for long lists."""
+    for neighbors in (7, 12):
+        world.add("starling", count=64, name=str(neighbors), neighbors={"count": neighbors})
+    world.step(1 / world.tick_rate)
+
+
+def prepare_own(core: "Core") -> None:
+    """What the world needs as it stands."""
+    core.habitat.refresh()
+    for herd in core.herds.values():
+        herd.keep_in_order(core.clock.time, is_busy=False)
+    for herd in core.herds.values():
+        core.plan(herd).prepare()
+    compile_bound()
+    prepare_launchers(core.threads)
+    if any(herd.species.routine.columns for herd in core.herds.values()):
+        core.habitat.perches.index()
+    # Loading leaves so many objects that Python's next full collection would be a long hitch.
+    gc.collect()

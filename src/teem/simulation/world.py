@@ -1,6 +1,5 @@
 """A habitat, its animals and a clock."""
 
-import gc
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, BinaryIO
@@ -8,7 +7,6 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import ArrayLike
 
-from teem.engine.rules import prepare_launchers
 from teem.errors import TeemError, unknown
 from teem.files import PathLike
 from teem.habitat.bounds import Bounds
@@ -29,7 +27,7 @@ from teem.simulation.gpu_rehearsal import GPU_REHEARSAL_RATE, rehearse_on_gpu
 from teem.simulation.group import Group
 from teem.simulation.handles import Chunk, Perch, Solid, perch_places
 from teem.simulation.markers import Marker
-from teem.simulation.rehearsal import rehearse
+from teem.simulation.rehearsal import prepare_own, rehearse, rehearse_open_air
 from teem.simulation.spawning import Placement
 from teem.simulation.species import Species, check_species_keys, check_sprites, read_species
 from teem.simulation.threats import MOST_THREATS, Danger, Threat, startle
@@ -420,15 +418,8 @@ class World:
             rehearse_on_gpu(World(tick_rate=GPU_REHEARSAL_RATE, threads=1, device=self.device))
         else:
             rehearse(World(Habitat(Tiles.pushed(tile_size=4096, samples=2)), threads=1))
-        prepare_launchers(self._core.threads)
-        self.habitat.refresh()
-        for herd in self._core.herds.values():
-            herd.keep_in_order(self.time, self._core.threads, is_busy=False)
-            self._core.plan(herd).prepare()
-        if any(group.species.routine.columns for group in self._groups.values()):
-            self.habitat.perches.index()
-        # Loading leaves so many objects that Python's next full collection would be a long hitch.
-        gc.collect()
+            rehearse_open_air(World(threads=1))
+        prepare_own(self._core)
 
     def state_hash(self) -> str:
         """A digest of the state at the last tick."""

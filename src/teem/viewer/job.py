@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from teem.engine.compiler import on_first_compile
+from teem.engine.compiler import on_compile
 
 
 class Job:
@@ -39,7 +39,7 @@ class Job:
 
     def _run(self) -> None:
         try:
-            with on_first_compile(lambda: setattr(self, "is_compiling", True)):
+            with on_compile(lambda: setattr(self, "is_compiling", True)):
                 self._result = self._work(self)
         except Exception as error:
             self._error = error

@@ -18,6 +18,7 @@ from teem.routines.base import REST
 from teem.scene.loading import load
 from teem.simulation.frames import warm_up
 from teem.simulation.presets import built_in, locate
+from teem.simulation.rehearsal import prepare_own
 from teem.simulation.world import World, restore
 from teem.viewer.job import Job
 from teem.viewer.saving import Place, nested, with_edits
@@ -194,7 +195,8 @@ class Session:
             if is_bake(file)
             else load(file, seed=self._seed, warmup=self._warmup, threads=self._threads, device=self._device)
         )
-        world.prepare()
+        # A rule that an edit first calls for is compiled then, so that the window opens soon.
+        prepare_own(world._core)
         warm_up(world)
         for group in world.groups.values():
             for body in group.bodies.values():
