@@ -137,9 +137,10 @@ def test_nothing_compiles_after_prepare(compiled, count):
         world.run(1.25)
         world.add_solid(teem.Box(5, at=(0, 0, 100)))
         world.groups["starling"].set_mode("cluster")
-        world.observer = 500, 0, 100
+        world.observer = 0, 0, 100
         world.run(1.25)
         world.groups["starling"].poses()
+    assert world.groups["starling"].is_awake.all()
     assert not compiles and len(world._core.processor.memory.card._functions) == known
 
 

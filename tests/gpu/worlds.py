@@ -3,6 +3,7 @@
 import numpy as np
 
 import teem
+from teem.behaviors.base import BEHAVIORS
 
 # So that a few ticks hold a census and a sorting of the rows.
 TICK_RATE = 8
@@ -109,6 +110,24 @@ def endless(count, device):
         yield world
 
 
+def every_behavior(count, device):
+    """Also a cue, a trigger, and a search by radius with long lists."""
+    hills = teem.Terrain.hills(size=1000, seed=2)
+    wind = teem.Wind(thermals=2, thermal_spacing=40)
+    world = teem.World(teem.Habitat(hills), seed=1, tick_rate=TICK_RATE, wind=wind, device=device)
+    behaviors = {name: kind.example() for name, kind in BEHAVIORS.items() if kind.runs_on_gpu}
+    species = teem.Species(behaviors=behaviors, neighbors={"count": 70})
+    flock = world.add(species, count=count // 4, at=(0, 0), radius=10)
+    world.add_solid(teem.Cylinder(radius=2, height=400, at=(12, 0)))
+    world.add_cue(flock, 20, at=(50, 0))
+    threat = world.add_threat((100, 0))
+    world.add_trigger((0, 100), 10, mode="cluster", by=[threat.name])
+    for tick in range(5):
+        threat.at = (0, 100) if tick else (100, 0)
+        yield world
+    assert flock.mode == "cluster"
+
+
 def flat_and_wrapping(count, device):
     side = count**0.5
     world, _ = in_the_open(
@@ -122,4 +141,4 @@ def flat_and_wrapping(count, device):
         yield world
 
 
-WORLDS = starlings, sardines, solids, threats, modes, edits, endless, flat_and_wrapping
+WORLDS = starlings, sardines, solids, threats, modes, edits, endless, every_behavior, flat_and_wrapping

@@ -10,6 +10,7 @@ from teem.readers.toml import read_toml
 from teem.scene.habitat import HABITAT_KEYS, habitat_from, shape_from, stage_from
 from teem.scene.tables import numbered, within
 from teem.settings import SettingError, check_keys
+from teem.simulation.core import processor_for
 from teem.simulation.directing.cues import Promise
 from teem.simulation.presets import locate
 from teem.simulation.species import (
@@ -60,6 +61,8 @@ def load(
         threads: As for `World`.
         device: Likewise.
     """
+    # A missing card is no fault of the file, and is better known before a large habitat is read.
+    processor_for(device, None)
     path = locate("scene", scene)
     table = read_toml(path)
     given = {key: value for key, value in {"seed": seed, "warmup": warmup}.items() if value is not None}

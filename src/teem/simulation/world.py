@@ -23,7 +23,7 @@ from teem.simulation.core import STAGES, Core, processor_for
 from teem.simulation.day import Day
 from teem.simulation.directing import Action, Cue
 from teem.simulation.events import Events
-from teem.simulation.gpu_rehearsal import GPU_REHEARSAL_RATE, rehearse_on_gpu
+from teem.simulation.gpu_rehearsal import rehearse_on_gpu
 from teem.simulation.group import Group
 from teem.simulation.handles import Chunk, Perch, Solid, perch_places
 from teem.simulation.markers import Marker
@@ -415,7 +415,7 @@ class World:
     def prepare(self) -> None:
         """Compile or load now all that this world may need, so that no later step waits."""
         if self._core.processor.is_gpu:
-            rehearse_on_gpu(World(tick_rate=GPU_REHEARSAL_RATE, threads=1, device=self.device))
+            rehearse_on_gpu(World, self.device)
         else:
             rehearse(World(Habitat(Tiles.pushed(tile_size=4096, samples=2)), threads=1))
             rehearse_open_air(World(threads=1))

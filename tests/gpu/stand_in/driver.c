@@ -98,9 +98,9 @@ CUresult cuMemFree(CUdeviceptr address) {
     return CUDA_SUCCESS;
 }
 
-CUresult cuMemcpyHtoDAsync(CUdeviceptr target, const void *source, size_t size, CUstream stream) {
+CUresult cuMemcpyHtoD(CUdeviceptr target, const void *source, size_t size) {
     NEEDS_CONTEXT;
-    if (stream || !is_valid(target, size)) return CUDA_ERROR_INVALID_VALUE;
+    if (!is_valid(target, size)) return CUDA_ERROR_INVALID_VALUE;
     return memcpy(on_host(target), source, size), CUDA_SUCCESS;
 }
 
@@ -154,7 +154,7 @@ CUresult cuGetProcAddress(const char *name, void **found, int version, cuuint64_
     *found = 0;
     OFFER(cuInit); OFFER(cuDriverGetVersion); OFFER(cuDeviceGetCount); OFFER(cuDeviceGet);
     OFFER(cuDeviceGetAttribute); OFFER(cuDevicePrimaryCtxRetain); OFFER(cuCtxPushCurrent); OFFER(cuCtxPopCurrent);
-    OFFER(cuStreamSynchronize); OFFER(cuMemAlloc); OFFER(cuMemFree); OFFER(cuMemcpyHtoDAsync); OFFER(cuMemcpyDtoH);
+    OFFER(cuStreamSynchronize); OFFER(cuMemAlloc); OFFER(cuMemFree); OFFER(cuMemcpyHtoD); OFFER(cuMemcpyDtoH);
     OFFER(cuMemcpyDtoDAsync); OFFER(cuModuleLoadData); OFFER(cuModuleGetFunction); OFFER(cuLaunchKernel);
     return CUDA_SUCCESS;
 }

@@ -57,7 +57,7 @@ def c_of(ptx):
         lines.append(f"static _Alignas(16) const uint8_t {name}[{size}]{values};")
     registers = sorted(set(re.findall(r"%(\w+)\b(?![.<])", body)))
     lines.append("void kernel(void **parameters, const Thread *thread) {")
-    lines.append(f"uint64_t {', '.join(f'r_{name}' for name in registers)};")
+    lines.append(f"uint64_t carry, {', '.join(f'r_{name}' for name in registers)};")
     # A block of its own holds a call, or names a register or two.
     body = re.sub(r"\{[^{}]*\bcall\b[^{}]*\}", "call;", body)
     body = re.sub(r"(?m)^\s*[{}]\s*$", "", body)
@@ -193,6 +193,10 @@ def _arithmetic(name, modifiers, kind, target, sources):
         assert set(modifiers) <= {"rn", "approx", "full", "ftz"}, (name, modifiers)
         return _write(target, kind, FLOAT_FORMULAS[name].replace("?", "f" * (kind == "f32")))
     width = int(kind[1:])
+    if (name, modifiers, kind) == ("mad", ["lo", "cc"], "u32"):
+        return f"carry = ((uint64_t)(uint32_t)(a * b) + c) >> 32; {_write(target, kind, 'a * b + c')}"
+    if (name, modifiers, kind) == ("madc", ["hi"], "u32"):
+        return _write(target, kind, "((uint64_t)a * b >> 32) + c + carry")
     if modifiers == ["hi"] and name == "mul":
         return _write(target, kind, f"({'' if kind[0] == 's' else 'unsigned '}__int128)a * b >> {width}")
     if modifiers == ["wide"]:

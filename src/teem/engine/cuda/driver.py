@@ -83,9 +83,9 @@ class Driver:
             cu.cuMemFree(address)
 
     def upload(self, address: int, source: np.ndarray) -> None:
-        # From ordinary memory, this returns once the driver has its own copy. It doesn't wait for the queue.
+        # Only this kind of copy promises that the source may change as soon as it returns.
         with self._current():
-            _checked(cu.cuMemcpyHtoDAsync, address, source.ctypes.data, source.nbytes, self._stream)
+            _checked(cu.cuMemcpyHtoD, address, source.ctypes.data, source.nbytes)
 
     def download(self, address: int, target: np.ndarray) -> None:
         with self._current():
@@ -103,11 +103,10 @@ class Driver:
                 self._functions[kernel] = _checked(cu.cuModuleGetFunction, module, entry.encode())
         function, stream = self._functions[kernel], self._stream
         pointers = words.ctypes.data + words.itemsize * np.arange(len(words), dtype=np.int64)
-        parameters = pointers, pointers.ctypes.data
 
         def launch() -> None:
             grid, block = (int(words[BLOCK_COUNT]), 1, 1), (_THREADS_A_BLOCK, 1, 1)
-            _checked(cu.cuLaunchKernel, function, *grid, *block, 0, stream, parameters[1], 0)
+            _checked(cu.cuLaunchKernel, function, *grid, *block, 0, stream, pointers.ctypes.data, 0)
 
         return launch
 

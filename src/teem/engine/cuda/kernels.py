@@ -67,34 +67,41 @@ def packed(
     rule: Callable[..., None], arguments: tuple[Any, ...], address_of: Callable[[Any], int]
 ) -> tuple[Kernel, np.ndarray]:
     """The kernel for a rule with these arguments, and its words."""
-    words, classes = [0, 0], list[type]()
+    packer = _Packer(address_of)
+    lines = [f"    argument{index} = {packer.add(each)}" for index, each in enumerate(arguments)]
+    assert len(packer.words) <= MOST_WORDS
+    names = ", ".join(f"argument{index}" for index in range(len(arguments)))
+    source = _SOURCE.format(unpacking="\n".join(lines), names=names)
+    return Kernel(rule, source, tuple(packer.classes), len(packer.words)), np.array(packer.words, np.int64)
 
-    def word(value: Any) -> str:
-        words.append(int(value))
-        return f"words[{len(words) - 1}]"
 
-    def unpacking(value: Any) -> str:
+class _Packer:
+    def __init__(self, address_of: Callable[[Any], int]) -> None:
+        self._address_of = address_of
+        self.words, self.classes = [0, 0], list[type]()
+
+    def add(self, value: Any) -> str:
+        """Returns the expression that unpacks it."""
         if value is None:
             return "None"
         if isinstance(value, tuple):
-            if hasattr(value, "_fields") and type(value) not in classes:
-                classes.append(type(value))
-            maker = f"Tuple{classes.index(type(value))}" if hasattr(value, "_fields") else ""
-            return f"{maker}({''.join(f'{unpacking(each)}, ' for each in value)})"
+            if hasattr(value, "_fields") and type(value) not in self.classes:
+                self.classes.append(type(value))
+            maker = f"Tuple{self.classes.index(type(value))}" if hasattr(value, "_fields") else ""
+            return f"{maker}({''.join(f'{self.add(each)}, ' for each in value)})"
         if getattr(value, "shape", ()):
-            address, shape = word(address_of(value)), "".join(f"{word(size)}, " for size in value.shape)
+            address = self._word(self._address_of(value))
+            shape = "".join(f"{self._word(size)}, " for size in value.shape)
             return f"device_array({address}, ({shape}), np.{_type_name(value.dtype)})"
         number = np.asarray(value)
         if number.dtype.kind == "f":
             whole = f"int{8 * number.itemsize}"
-            return f"np.{whole}({word(number.view(whole))}).view(np.{number.dtype.name})"
-        return f"np.{_type_name(number.dtype)}({word(number.astype(np.int64))})"
+            return f"np.{whole}({self._word(number.view(whole))}).view(np.{number.dtype.name})"
+        return f"np.{_type_name(number.dtype)}({self._word(number.astype(np.int64))})"
 
-    lines = [f"    argument{index} = {unpacking(each)}" for index, each in enumerate(arguments)]
-    assert len(words) <= MOST_WORDS
-    names = ", ".join(f"argument{index}" for index in range(len(arguments)))
-    source = _SOURCE.format(unpacking="\n".join(lines), names=names)
-    return Kernel(rule, source, tuple(classes), len(words)), np.array(words, np.int64)
+    def _word(self, value: Any) -> str:
+        self.words.append(int(value))
+        return f"words[{len(self.words) - 1}]"
 
 
 def _type_name(dtype: np.dtype) -> str:
