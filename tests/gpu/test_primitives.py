@@ -1,19 +1,47 @@
 """The parts that have a version of their own for a GPU, against the CPU's or an obvious one."""
 
+import dataclasses
+
 import numpy as np
 import pytest
 
 from teem.engine import clusters
+from teem.engine.compiler import on_first_compile
+from teem.engine.cuda.card import open_card
 from teem.engine.cuda.launching import Launcher
 from teem.engine.cuda.processor import Gpu
 from teem.engine.cuda.sorting import hilbert_order
 from teem.engine.neighbors import Lists, Points, nearest
 from teem.engine.vectors import NO_PERIOD, Vec
+from teem.errors import TeemError
 
 
 def sorted_on_card(places):
     memory = Gpu(1, 0).memory
     return memory.download(hilbert_order(Launcher(memory), memory.copy_of(places)))
+
+
+def test_a_stray_access_is_an_error(stand_in):
+    memory, places = Gpu(1, 0).memory, np.zeros((40, 3))
+    on_the_host = dataclasses.replace(memory.copy_of(places), address=places.ctypes.data)
+    try:
+        with pytest.raises(TeemError, match="CUDA_ERROR_ILLEGAL_ADDRESS"):
+            hilbert_order(Launcher(memory), on_the_host)
+    finally:
+        stand_in.counter("failure").value = 0
+
+
+def test_a_damaged_kernel_is_compiled_again(compiled):
+    from teem.engine.cuda import cubins
+
+    places = np.random.default_rng(1).random((40, 3))
+    expected, files = sorted_on_card(places), list(cubins.cache_folder().glob("sorting._merge-*"))
+    for file in files:
+        file.write_bytes(file.read_bytes()[:-100])
+    open_card.cache_clear()
+    with on_first_compile(lambda: files.append("compiled")):
+        assert np.array_equal(sorted_on_card(places), expected)
+    assert files[-1] == "compiled"
 
 
 def test_the_spatial_order_walks_a_lattice_in_single_steps(card):

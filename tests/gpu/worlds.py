@@ -121,7 +121,7 @@ def every_behavior(count, device):
     world.add_solid(teem.Cylinder(radius=2, height=400, at=(12, 0)))
     world.add_cue(flock, 20, at=(50, 0))
     threat = world.add_threat((100, 0))
-    world.add_trigger((0, 100), 10, mode="cluster", by=[threat.name])
+    world.add_trigger((0, 100), 10, mode="cluster", by=threat.name)
     for tick in range(5):
         threat.at = (0, 100) if tick else (100, 0)
         yield world

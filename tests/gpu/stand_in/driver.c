@@ -22,12 +22,11 @@ typedef void Kernel(void **parameters, const Thread *thread);
 
 static uint8_t *arena, *is_allocated;
 static uint64_t top = PAGE;
-static CUresult failure;
 static __thread int depth;
 static __thread jmp_buf escape;
 
 /* For the tests to read and set. */
-uint64_t launches, bytes_in_use, room = ARENA_BYTES;
+uint64_t failure, launches, bytes_in_use, room = ARENA_BYTES;
 
 static int is_valid(uint64_t address, uint64_t size) {
     uint64_t offset = address - GLOBAL_MEMORY;

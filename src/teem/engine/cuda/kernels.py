@@ -40,7 +40,8 @@ class Kernel(NamedTuple):
 
     @property
     def name(self) -> str:
-        return f"{self.rule.__module__.rpartition('.')[2]}.{self.rule.__qualname__}"
+        module = f"{self.rule.__module__.rpartition('.')[2]}."
+        return module + self.rule.__qualname__.removeprefix(module)
 
     @property
     def digest(self) -> str:

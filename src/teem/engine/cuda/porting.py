@@ -36,7 +36,7 @@ class Porter:
         return self._ported[id(thing)][1]
 
     def _copied(self, function: FunctionType) -> FunctionType:
-        known, names = function.__globals__, ("__name__", *function.__code__.co_names)
+        known, names = function.__globals__, ("__name__", "__builtins__", *function.__code__.co_names)
         # Names of attributes are among these too, so a function may seem to name itself.
         used = {name: self.ported(known[name]) for name in names if known.get(name, function) is not function}
         cells = tuple(CellType(self.ported(cell.cell_contents)) for cell in function.__closure__ or ())

@@ -42,7 +42,7 @@ class Simulator:
             intrinsics.stack_array: np.empty,
             intrinsics.array_at: lambda address, dtype: self._from(address).view(dtype),
             intrinsics.lowest_bit: lambda mask: int(mask & -mask).bit_length() - 1,
-            math: module_with(math, **_QUIET_MATH),
+            math: module_with(math, floor=lambda value: np.int64(np.floor(value)), **_QUIET_MATH),
         }
         self._porter = Porter(natives, lambda function: function)
 
