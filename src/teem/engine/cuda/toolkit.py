@@ -11,9 +11,9 @@ from llvmlite import ir
 from numba import types
 from numba.core.compiler_lock import global_compiler_lock
 
+# NumPy 2.5 dropped this name, and numba-cuda looks it up on loading.
 if not hasattr(np, "row_stack"):
-    # NumPy 2.5 dropped it, and numba-cuda looks it up on loading.
-    np.vstack = lambda arrays: np.vstack(arrays)  # type: ignore[assignment]
+    vars(np)["row_stack"] = lambda arrays: np.vstack(arrays)
 
 from cuda.bindings import nvjitlink
 from numba import cuda
