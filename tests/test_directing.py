@@ -75,6 +75,21 @@ def test_a_bird_touches_down_on_its_cue(seed, seated):
     assert np.linalg.norm(feet - (25, -20, 9)) < 0.02 and resting(birds)[4]
 
 
+def test_a_cued_bird_stays_through_a_fright_and_its_next_cue_must_wait():
+    world, birds = with_perches(0, routine={"rest": 1})
+    world.add_perch((25, -20, 9), name="sill")
+    cue = world.add_cue(birds, 12, perch="sill", animal=0, stay=8)
+    with pytest.raises(teem.TeemError, match="the cue at 19 s can't be met"):
+        world.add_cue(birds, 19, at=(0, 0, 15), animal=0)
+    with pytest.raises(teem.TeemError, match="leave 17 s between them"):
+        world.add_cue(birds, 25, perch="sill", animal=1)
+    world.schedule(14, "startle", group=birds)
+    world.run(12.5)
+    for _ in range(15):
+        assert np.linalg.norm(birds.positions[cue.animal] - (25, -20, 9)) < 0.15
+        world.run(0.5)
+
+
 def test_whoever_has_the_perch_leaves_it_in_time():
     world = plain(1)
     world.add_perch((0, 0, 3), name="post")

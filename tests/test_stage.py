@@ -13,6 +13,7 @@ import pytest
 from gltf_rigs import Gltf
 
 import teem
+from teem.cli.summaries import summary
 
 QUARTER = np.sqrt(0.5)
 
@@ -59,6 +60,9 @@ def test_one_file_gives_solids_a_camera_markers_and_perches(tmp_path):
         "the empties are within"
     )
     assert world.camera.field_of_view == pytest.approx(30)
+    said = " ".join(summary(world).split())
+    assert "markers mine, house, Perch.001, sill" in said and "named perches Perch.001, sill" in said
+    assert "camera fixed" in said and "cue at 8 s, by animal 0" in said
     assert loaded(tmp_path, gltf, 'camera.kind = "orbit"').camera.kind == "orbit"
 
 
@@ -84,7 +88,9 @@ def test_cameras_and_empties_move_as_they_are_keyed(tmp_path):
     gltf.animate("zoom", [1, 3], pointer=np.radians([30, 10]))
     pointer = {"KHR_animation_pointer": {"pointer": "/cameras/0/perspective/yfov"}}
     gltf.root["animations"][-1]["channels"][0]["target"] = {"path": "pointer", "extensions": pointer}
-    world, lures = loaded(tmp_path, gltf, "stage.start = 1\nwarmup = 0.5"), []
+    chaser = 'group = [{species = "starling", count = 0, behaviors.seek.target = "lure"}]'
+    world, lures = loaded(tmp_path, gltf, f"stage.start = 1\nwarmup = 0.5\n{chaser}"), []
+    assert len(world.timeline) == 1 and not loaded(tmp_path, gltf).timeline, "only what is named moves"
     world.save(snapshot := io.BytesIO())
     world = teem.restore(io.BytesIO(snapshot.getvalue()))
     teem.bake(

@@ -267,6 +267,7 @@ def test_a_stage_goes_to_teem_and_its_shot_comes_back_in_line(tmp_path):
         group = [
             {species = "pigeon", count = 5, at = [10, 0, 15]},
             {species = "starling", count = 50, at = [-20, 0, 25]},
+            {species = "bat", count = 1, behaviors.seek.target = "lure"},
         ]
         cue = [
             {group = "pigeon", time = 4.5, perch = "perch.sill"},

@@ -14,7 +14,7 @@ from teem.simulation.presets import built_in
 from teem.simulation.presets import summary as preset_summary
 from teem.simulation.world import World
 
-_MOST_SOLIDS_LISTED = 5
+_MOST_SOLIDS_LISTED, _MOST_NAMES_LISTED = 5, 12
 
 
 def summary(world: World) -> str:
@@ -41,8 +41,13 @@ def summary(world: World) -> str:
         "plants": plants,
         "perches": len(habitat.perches),
     }
-    counts |= {"threats": len(world.threats), "triggers": len(world.triggers)}
+    counts |= {
+        "threats": len(world.threats),
+        "triggers": len(world.triggers),
+        "timeline": len(world.timeline),
+    }
     rows += [(name, f"{count:,}") for name, count in counts.items() if count > 0]
+    rows += _shot(world)
     for group in world.groups.values():
         active = [name for name, behavior in group.species.behaviors.items() if behavior.weight > 0]
         rows.append(("group", _group(group)))
@@ -53,6 +58,20 @@ def summary(world: World) -> str:
             0, ("bake", f"{world.duration:g} s at {world.fps:g} frames a second" + ", a loop" * world.loop)
         )
     return _table(rows)
+
+
+def _shot(world: World) -> list[tuple[str, str]]:
+    rows = [("camera", getattr(world.camera, "kind", "fixed"))] if world.camera else []
+    for title, names in {"markers": list(world.markers), "named perches": list(world.perches)}.items():
+        if names:
+            rows.append(
+                (title, ", ".join(names[:_MOST_NAMES_LISTED]) + ", …" * (len(names) > _MOST_NAMES_LISTED))
+            )
+    for cue in world.cues.values():
+        rows.append(
+            ("cue", f"at {cue.time:g} s, by {'a group' if cue.animal is None else f'animal {cue.animal}'}")
+        )
+    return rows
 
 
 def catalog() -> str:

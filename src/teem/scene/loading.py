@@ -1,6 +1,6 @@
 """A scene file, built into a world. Its tables mirror the Python API, which does the checking."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -106,7 +106,9 @@ def world_from(scene: dict[str, Any], folder: Path, threads: int | None, device:
     if stage:
         cued = [table.get("perch") for _, table in numbered(scene, "cue")]
         with within("[stage]"):
-            stage.add_to(world, perches=[name for name in cued if isinstance(name, str)])
+            # An empty that only carries a camera must not make a timeline, which would rule out a loop.
+            named = set(_texts([scene, *(each.model_dump() for each in species)]))
+            stage.add_to(world, perches=set(_texts(cued)), moving=named)
     for kind, (place, table) in zip(species, numbered(scene, "group"), strict=True):
         with place:
             mode, around = table.pop("mode", None), table.pop("around", None)
@@ -132,6 +134,14 @@ def _add_each(scene: dict[str, Any], noun: str, add: Callable[..., object], keys
             check_keys(table, ("name", *keys))
             _require(table, "at")
             add(**table)
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _texts(each)
 
 
 def _require(table: dict[str, Any], *keys: str) -> None:

@@ -107,11 +107,14 @@ class Stage:
         high = np.where(points > box[1] + _ON_THE_EDGE_M, points + _ROOM_M, box[1])
         return np.array([np.vstack([box, low]).min(axis=0), np.vstack([box, high]).max(axis=0)])
 
-    def add_to(self, world: World, *, perches: Collection[str] = ()) -> None:
+    def add_to(
+        self, world: World, *, perches: Collection[str] = (), moving: Collection[str] | None = None
+    ) -> None:
         """Add its markers and perches, and its camera. Those that the world has already stay.
 
         Args:
             perches: More names of empties to make perches of.
+            moving: The empties whose animations join the timeline. By default, all.
         """
         world.camera = world.camera or self.camera
         for name, point in self.points.items():
@@ -122,7 +125,7 @@ class Stage:
                 if any(name in named for named in (world.markers, world.threats, world.solids)):
                     continue
                 world.add_marker(at, name=name)
-                if name in self._paths:
+                if name in self._paths and (moving is None or name in moving):
                     times, path = self._paths[name]
                     now = max(world._core.shot_time, 0)
                     world.schedule(

@@ -362,14 +362,17 @@ class World:
         at: ArrayLike | Marker | str | None = None,
         perch: Perch | str | int | None = None,
         animal: int | None = None,
+        stay: float = 1.0,
         name: str | None = None,
     ) -> Cue:
         """Have a group's center pass `at` a point at `time`, or one of its animals land on a `perch` then.
 
-        `animal` is an id. A cue that is beyond the animals' limits is refused here.
+        `animal` is an id, and `stay` is its seconds on the perch. A cue beyond their limits is refused here.
         """
         return self._keep(
-            Cue.checked(self._core, name, group=group, time=time, at=at, perch=perch, animal=animal)
+            Cue.checked(
+                self._core, name, group=group, time=time, at=at, perch=perch, animal=animal, stay=stay
+            )
         )
 
     def add_chunk(

@@ -25,12 +25,10 @@ if TYPE_CHECKING:
     from teem.simulation.core import Core
 
 POINT_TOLERANCE_M, PERCH_TOLERANCE_M = 1.0, 0.02
-# An animal stays on its perch for this long after the cue, whatever comes.
-_STAY_S = 1.0
 # A landing takes this many times the notice of a pass.
 _PERCH_NOTICE = 3
-# Between two animals' cues on one perch.
-_SHARING_S = 10.0
+# From the end of one animal's stay on a perch to another's cue there.
+_SHARING_S = 9.0
 # How often one that sits checks that there is a way.
 _LOOKING_TICKS = 30
 # The group's own whims and the wind are made up for, at this rate, and by at most this share of its speed.
@@ -49,6 +47,7 @@ class Promise(Settings):
     at: Place | None = setting(None, "The point that its center passes, or a marker's name.", unit="m")
     perch: int | Name | None = setting(None, "Instead, the name or id of a perch to land on.")
     animal: int | None = setting(None, "An id. By default, all, or the nearest to a perch.", ge=0, lt=2**62)
+    stay: float = setting(1.0, "How long it is held on its perch, whatever comes.", unit="s", ge=0, le=1e9)
 
     @pydantic.model_validator(mode="after")
     def _has_one_place(self) -> Self:
@@ -125,15 +124,19 @@ class Cue(Handle):
     def _stop(self) -> feasibility.Stop:
         seconds = (cast.due_tick(self._core, self.time) - self._core.clock.tick) / self._core.clock.tick_rate
         rows = self._rows(self._core.herds[self._promise.group])
-        return feasibility.Stop(self.time, seconds, rows, self._point(), self._promise.perch is not None)
+        is_perch = self._promise.perch is not None
+        return feasibility.Stop(
+            self.time, seconds, rows, self._point(), is_perch, self._promise.stay * is_perch
+        )
 
     def _choose_animal(self, herd: Herd) -> None:
         cues = self._core.handles[self.noun].values()
         for cue in cues:
             is_rival = cue._promise.perch == self._promise.perch and cue.animal != self.animal
-            if is_rival and abs(cue.time - self.time) < _SHARING_S:
+            gap = min(cue, self, key=lambda each: each.time)._promise.stay + _SHARING_S
+            if is_rival and abs(cue.time - self.time) < gap:
                 raise SettingError(
-                    f"cue {cue.name!r} has it at {cue.time:g} s; leave {_SHARING_S:g} s between them",
+                    f"cue {cue.name!r} has it at {cue.time:g} s; leave {gap:g} s between them",
                     ("perch",),
                 )
         if self.animal is None:
@@ -143,7 +146,7 @@ class Cue(Handle):
             self._promise = self._promise.changed(animal=ids[np.lexsort([distances, is_busy])[0]])
 
     def _run(self, herd: Herd) -> None:
-        core, (_, seconds, rows, point, is_perch) = self._core, self._stop()
+        core, (_, seconds, rows, point, is_perch, _) = self._core, self._stop()
         if point is None or not len(rows):
             if seconds <= 0 and self._miss is None:
                 self._miss = MAX_COORDINATE_M
@@ -219,7 +222,9 @@ def run_cues(core: "Core", *, on_perches: bool) -> None:
     claimed: set[int | str | None] = set()
     for cue in sorted(core.handles[Cue.noun].values(), key=lambda cue: (cue.animal is not None, cue.time)):
         promise = cue._promise
-        is_over = cue._miss is not None and (promise.perch is None or core.shot_time > promise.time + _STAY_S)
+        is_over = cue._miss is not None and (
+            promise.perch is None or core.shot_time > promise.time + promise.stay
+        )
         if is_over or (promise.group, cue.animal) in busy or promise.perch in claimed - {None}:
             continue
         if promise.group in core.herds and on_perches == (promise.perch is not None):

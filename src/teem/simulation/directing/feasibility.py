@@ -29,6 +29,7 @@ class Stop(NamedTuple):
     rows: np.ndarray
     point: np.ndarray | None
     is_perch: bool
+    stay: float
 
 
 def check(core: "Core", herd: Herd, stops: list[Stop]) -> None:
@@ -55,7 +56,7 @@ def check(core: "Core", herd: Herd, stops: list[Stop]) -> None:
             needed += delay
         if needed > seconds + 1e-9:
             raise SettingError(_refusal(herd, stop, way, seconds, needed))
-        place, start, is_seated = place + way, stop.seconds, stop.is_perch
+        place, start, is_seated = place + way, stop.seconds + stop.stay, stop.is_perch
 
 
 def _flown(
