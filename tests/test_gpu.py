@@ -32,7 +32,7 @@ def test_asking_for_a_gpu_where_there_is_none_is_a_clear_error():
     arguments = "-m", "teem", "check", "murmuration", "--device", "cuda"
     done = run(*arguments, CUDA_VISIBLE_DEVICES="", NUMBA_ENABLE_CUDASIM="0")
     assert done.returncode == 2 and "Traceback" not in done.stderr
-    assert "NVIDIA card" in done.stderr and re.search(r"teem\[cuda\]|nvidia-smi", done.stderr)
+    assert "NVIDIA card" in done.stderr and re.search(r"pip install|nvidia-smi", done.stderr)
 
 
 @pytest.mark.parametrize("device", ["gpu", "cuda:", "cuda:-1", 0, None])

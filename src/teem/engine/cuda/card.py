@@ -1,8 +1,8 @@
 """What teem asks of a card. All work goes in one queue, and a download waits for what is ahead of it."""
 
 import functools
-import importlib.util
 from collections.abc import Callable, Iterable
+from importlib import metadata
 from typing import Protocol
 
 import numba
@@ -12,6 +12,10 @@ from teem.engine.cuda.kernels import Kernel
 from teem.errors import TeemError
 
 Launch = Callable[[], None]
+
+INSTALLING = 'run: pip install "numba-cuda[cu13]==0.30.*"'
+# `toolkit` relies on its internals.
+_COMPILER_SERIES = "0.30"
 
 
 class Card(Protocol):
@@ -42,9 +46,13 @@ def open_card(index: int) -> Card:
         from teem.engine.cuda.simulator import Simulator
 
         return Simulator(index)
-    if not importlib.util.find_spec("numba_cuda"):
+    try:
+        version = metadata.version("numba-cuda")
+    except metadata.PackageNotFoundError:
+        raise TeemError(f"device: a GPU needs an NVIDIA card and the extra `cuda`; {INSTALLING}") from None
+    if not version.startswith(f"{_COMPILER_SERIES}."):
         raise TeemError(
-            "device: \"cuda\" needs an NVIDIA card and teem's extra for it; run: pip install 'teem[cuda]'"
+            f"device: an NVIDIA card needs numba-cuda {_COMPILER_SERIES}, not {version}; {INSTALLING}"
         )
     from teem.engine.cuda.driver import Driver
 

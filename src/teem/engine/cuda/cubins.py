@@ -5,9 +5,11 @@ import functools
 import hashlib
 from importlib import metadata
 
+from cuda.pathfinder import DynamicLibNotFoundError
 from numba.core import event
 
 from teem.engine.compiler import KERNEL_EVENT, cache_folder
+from teem.engine.cuda.card import INSTALLING
 from teem.engine.cuda.kernels import Kernel
 from teem.errors import TeemError
 from teem.files import whole_output
@@ -24,12 +26,16 @@ def compiled(kernel: Kernel, capability: tuple[int, int]) -> tuple[bytes, str]:
         if stored[:_CHECK_BYTES] == hashlib.sha256(stored[_CHECK_BYTES:]).digest():
             entry, _, cubin = stored[_CHECK_BYTES:].partition(b"\0")
             return cubin, entry.decode()
-    with event.trigger_event(KERNEL_EVENT):
-        # Loading the compiler takes a second, which a warm start is spared.
-        from teem.engine.cuda import toolkit
+    try:
+        with event.trigger_event(KERNEL_EVENT):
+            # Loading the compiler takes a second, which a warm start is spared.
+            from teem.engine.cuda import toolkit
 
-        ptx, entry_name = toolkit.ptx_of(kernel, capability)
-        cubin = toolkit.cubin_of(ptx, capability)
+            ptx, entry_name = toolkit.ptx_of(kernel, capability)
+            cubin = toolkit.cubin_of(ptx, capability)
+    except (ImportError, DynamicLibNotFoundError) as error:
+        reason = str(error).partition("\n")[0]
+        raise TeemError(f"device: a part of NVIDIA's compiler is missing ({reason}); {INSTALLING}") from None
     stored = entry_name.encode() + b"\0" + cubin
     with contextlib.suppress(OSError, TeemError), whole_output(file) as draft:
         draft.write_bytes(hashlib.sha256(stored).digest() + stored)

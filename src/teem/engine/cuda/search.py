@@ -2,19 +2,28 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from teem.engine.cuda.porting import with_globals
+from teem.engine.cuda.twins import atomic_add
 from teem.engine.neighbors import Search
 from teem.engine.point_tree import Lists, Points, Tree, find_nearest, is_due, renew, search
 from teem.engine.processor import Processor
 from teem.engine.rules import Pass, Rule, Task
-from teem.engine.vectors import f32, get, put
+from teem.engine.vectors import f32, get, i64, put
 
 # A card sets a stack aside for every thread that it can hold. Room for the longest list would take gigabytes.
 _SHORT = 63
 _search_short = with_globals(search, _LIST_ROOM=_SHORT + 1)
+# The rows of one queue are near each other, so their searches read the same nodes.
+_QUEUE_ROWS = 1024
+
+
+class _Queues(NamedTuple):
+    rows: np.ndarray
+    lengths: np.ndarray
 
 
 class DeviceSearch(Search):
@@ -38,7 +47,17 @@ class DeviceSearch(Search):
         return self._gpu.pass_of([Task(self._renew, (*self._arguments, interval, tick))])
 
     def whole_renewal(self, interval: int, tick: np.ndarray) -> Callable[[int], None]:
-        return partial(self.renewal(interval, tick).run, self._rows)
+        """Threads move in step, 32 at a time, so the few rows that are due are first queued side by side."""
+        if self._renew is renew:
+            return partial(self.renewal(interval, tick).run, self._rows)
+        points, _, lists, _ = self._arguments
+        queues = _Queues(np.zeros(self._rows, np.int32), np.zeros(-(-self._rows // _QUEUE_ROWS), np.int32))
+        tasks = [
+            Task(_empty_queue, (queues,)),
+            Task(_join_queue, (points, lists, interval, tick, queues)),
+            Task(_search_queued, (*self._arguments, queues)),
+        ]
+        return partial(self._gpu.pass_of(tasks).run, self._rows)
 
 
 @Rule
@@ -52,3 +71,26 @@ def _renew_short(
 ) -> None:
     if is_due(row, points, lists, interval, tick):
         _search_short(row, points, tree, lists, radius_squared)
+
+
+@Rule
+def _empty_queue(row: int, queues: _Queues) -> None:
+    if row % _QUEUE_ROWS == 0:
+        queues.lengths[row // _QUEUE_ROWS] = 0
+
+
+@Rule
+def _join_queue(
+    row: int, points: Points, lists: Lists, interval: int, tick: np.ndarray, queues: _Queues
+) -> None:
+    if is_due(row, points, lists, interval, tick):
+        queue = row // _QUEUE_ROWS
+        queues.rows[queue * _QUEUE_ROWS + atomic_add(queues.lengths, queue, 1)] = row
+
+
+@Rule
+def _search_queued(
+    place: int, points: Points, tree: Tree, lists: Lists, radius_squared: float, queues: _Queues
+) -> None:
+    if place % _QUEUE_ROWS < queues.lengths[place // _QUEUE_ROWS]:
+        _search_short(i64(queues.rows[place]), points, tree, lists, radius_squared)
