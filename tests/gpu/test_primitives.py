@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from teem.engine import clusters
-from teem.engine.compiler import on_first_compile
+from teem.engine.compiler import on_compile
 from teem.engine.cuda.card import open_card
 from teem.engine.cuda.launching import Launcher
 from teem.engine.cuda.processor import Gpu
@@ -39,7 +39,7 @@ def test_a_damaged_kernel_is_compiled_again(compiled):
     for file in files:
         file.write_bytes(file.read_bytes()[:-100])
     open_card.cache_clear()
-    with on_first_compile(lambda: files.append("compiled")):
+    with on_compile(lambda: files.append("compiled")):
         assert np.array_equal(sorted_on_card(places), expected)
     assert files[-1] == "compiled"
 

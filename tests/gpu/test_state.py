@@ -7,6 +7,7 @@ import threading
 
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 from worlds import TICK_RATE, in_the_open, over_hills, solids, starlings
 
 import teem
@@ -56,6 +57,30 @@ def test_a_formed_flock_stays_on_the_card(count):
     # In a second with two censuses and a sorting, a tick moves less than a byte for each of many animals.
     most = 2000 + TICK_RATE * count
     assert memory.bytes_downloaded - before[0] < most and memory.bytes_uploaded - before[1] < most
+
+
+def test_a_group_may_dwindle_to_nothing_and_grow_again():
+    world, flock = in_the_open(3, "cuda")
+    for left in (1, 0):
+        flock.remove(flock.ids[left:])
+        world.run(0.25)
+        assert flock.positions.shape == flock.on_device().positions.shape == (left, 3)
+    flock.add(positions=[(0, 0, 50)], velocities=(10, 0, 0))
+    world.run(0.25)
+    assert flock.positions[0, 0] > 2
+
+
+def test_the_command_bakes_on_the_card(tmp_path, monkeypatch):
+    (scene := tmp_path / "few.toml").write_text('[[group]]\nspecies = "starling"\ncount = 5\nat = [0, 0, 50]')
+    asked, new_table = [], Gpu.table
+    monkeypatch.setattr(Gpu, "table", lambda gpu: asked.append(gpu.name) or new_table(gpu))
+    for device in ("cpu", "cuda"):
+        options = "--seconds", "0.1", "--device", device, "-o", tmp_path / f"{device}.csv"
+        assert CliRunner().invoke(app, list(map(str, ["bake", scene, *options]))).exit_code == 0
+    cpu, gpu = (
+        np.genfromtxt(tmp_path / f"{device}.csv", delimiter=",", names=True) for device in ("cpu", "cuda")
+    )
+    assert asked == ["cuda:0"] and np.ptp(gpu["x"]) > 0 and np.allclose(gpu["x"], cpu["x"], atol=1e-3)
 
 
 def fetched(world, address, shape, dtype):
