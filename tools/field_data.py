@@ -214,7 +214,7 @@ The scene was tuned to them, so it shows what the settings can do, and predicts 
 ## Speeds and beats
 
 Means in open air or water, of those that are beating. A miss is more than 20% outside the field's figure.
-The figure for fish is the general one of 1 to 3 lengths a second, which large fish stay below.
+The figure for fish is the general one of 1 to 3 lengths a second.
 
 {presets()}
 """

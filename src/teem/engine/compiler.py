@@ -17,6 +17,7 @@ from typing import Any, ClassVar, TypeVar
 import numba
 import platformdirs
 from numba.core import caching, event
+from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 from teem.engine.linking import HelperCompiler, KernelCompiler
@@ -63,8 +64,7 @@ def compiled(function: Callable[..., Any], *, parallel: bool = False) -> Any:
         no_cfunc_wrapper=True,
         pipeline_class=KernelCompiler,
     )
-    with contextlib.suppress(OSError):
-        dispatcher._cache = _Cache(function)
+    dispatcher._cache = _CacheOnUse(function)
     return dispatcher
 
 
@@ -136,7 +136,9 @@ class _Cache(caching.FunctionCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            result = super().load_overload(signature, context)
+            # Numba's own way first imports all of its compiler, which loading doesn't need.
+            rtsys.initialize(context)
+            result = self._load_overload(signature, context)
             # Two processes that save different signatures at once can pick the same file.
             return result if result is None or tuple(result.signature.args) == tuple(signature) else None
         except Exception:
@@ -147,6 +149,23 @@ class _Cache(caching.FunctionCache):
     def save_overload(self, signature: Any, result: Any) -> None:
         with contextlib.suppress(OSError):
             super().save_overload(signature, result)
+
+
+class _CacheOnUse:
+    """Setting a cache up reads sources, and a run uses few of the functions that it imports."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+
+    @functools.cached_property
+    def _cache(self) -> Any:
+        try:
+            return _Cache(self._function)
+        except OSError:
+            return caching.NullCache()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._cache, name)
 
 
 @contextlib.contextmanager
