@@ -58,7 +58,7 @@ def test_every_listed_scene_loads_and_runs(run):
     [
         ("check gone.toml", "gone.toml: no such file"),
         ("check murmeration", "did you mean 'murmuration'"),
-        ("bake bats -o run.xyz", ".npz or .csv"),
+        ("bake bats -o run.xyz", ".npz, .csv, .glb"),
         ("bake bats -o run.npz --seconds nan", "seconds"),
         ("render bats -o a.mp4 --size big", "--size"),
         ("render bats -o a.mp4 --fps 0", "fps"),

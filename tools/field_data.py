@@ -15,6 +15,8 @@ SUNBLEAK = (
 )
 SEEDS = range(1, 6)
 TOLERANCE = 0.2
+# The sine of the lean changes this fast in a jink, and never in ordinary flight.
+JINK_PER_S = 16
 # Speed in m/s and beats a second, each as a range. Fish cruise at 1 to 3 lengths a second.
 FIELD = {
     "starling": ((10.6, 10.6), (10, 10)),
@@ -94,7 +96,7 @@ def wave_speed(seed):
         x, y, z, w = flock.orientations.T
         leans.append(2 * (y * z + w * x))
         places.append(flock.positions)
-    is_rolling = np.abs(np.diff(leans, axis=0)) * world.tick_rate > 8
+    is_rolling = np.abs(np.diff(leans, axis=0)) * world.tick_rate > JINK_PER_S
     rolled, onsets = is_rolling.any(axis=0), is_rolling.argmax(axis=0)
     start = int(np.percentile(onsets[rolled], 1))
     distances = np.linalg.norm(places[start] - places[start][rolled & (onsets <= start)].mean(axis=0), axis=1)

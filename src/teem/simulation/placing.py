@@ -67,6 +67,8 @@ class Placer:
         region = Region(np.tile(at, (len(ids), 1)), radius)
         is_exact = len(at) == 3 or self._space.is_flat
         anchor = np.array([[*at, 0.0][:3]], np.float64)
+        if self.swims and self._space.is_flat and len(self._habitat.solids) and not self._is_free(anchor)[0]:
+            anchor = self._roomiest(self.scatter(region, key, ids, None), anchor)
         places = self.scatter(
             region, key, ids, self.pockets(anchor[0] if is_exact and self._is_free(anchor)[0] else None)
         )
@@ -78,6 +80,11 @@ class Placer:
             found = self.settled(np.array([at]), "at") if missing.all() else places[~missing]
             places[missing] = found[np.arange(missing.sum()) % len(found)]
         return places
+
+    def _roomiest(self, places: np.ndarray, otherwise: np.ndarray) -> np.ndarray:
+        """It stands in for a place inside a wall, so that nobody starts in a sealed hole."""
+        places = places[~np.isnan(places[:, 0])]
+        return places[self._habitat.nearest(places).distance.argmax(), None] if len(places) else otherwise
 
     def in_open_air(
         self, region: Region, key: np.uint64, ids: np.ndarray, tries: int = MOST_TRIES

@@ -86,8 +86,8 @@ def _refusal(herd: Herd, stop: Stop, way: np.ndarray, seconds: float, needed: fl
         return f"{asked}, and group {herd.name!r} can't get there at all; change its limits, or move the cue"
     why = "turning, climbing and landing" if stop.is_perch else "turning and climbing"
     return (
-        f"{asked}, and {distance / needed:.3g} m/s is possible for group {herd.name!r}, with {why} "
-        f"(it goes at {flight.min_speed:g} to {flight.max_speed:g} m/s); "
+        f"{asked}, and {distance / needed:.3g} m/s is possible for group {herd.name!r} on average, "
+        f"with {why} (it goes at {flight.min_speed:g} to {flight.max_speed:g} m/s); "
         f"make it {stop.time + math.ceil(10 * (needed - seconds) - 1e-6) / 10:g} s, add a warmup, or move it"
     )
 
