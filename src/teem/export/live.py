@@ -6,7 +6,7 @@ import numpy as np
 
 from teem.errors import TeemError
 from teem.export.facts import Facts, GroupFacts, Vector
-from teem.export.tracks import EVENT_FIELDS, FIELDS, Frame, Frames, Tracks
+from teem.export.tracks import EVENT_FIELDS, FIELDS, Frame, Frames, Tracks, no_rows
 from teem.simulation.frames import frames
 from teem.simulation.group import Group
 from teem.simulation.posing import beats_a_second
@@ -28,9 +28,9 @@ def live_facts(world: World, fps: float) -> Facts:
 def live_frames(
     world: World, seconds: float, fps: float, each_frame: Callable[[World], object] | None = None
 ) -> Frames:
-    groups, start = list(world.groups.values()), world.time
+    groups, start, nothing = list(world.groups.values()), world.time, no_rows(EVENT_FIELDS)
     for number in frames(world, seconds, fps):
-        events = {name: getattr(world.events, name) for name in EVENT_FIELDS}
+        events = {name: getattr(world.events, name) for name in EVENT_FIELDS} if world.events else nothing
         if each_frame:
             each_frame(world)
         for late in set(world.groups.values()) - set(groups):

@@ -25,10 +25,9 @@ class Events:
 
     def __init__(self, batches: Sequence[Batch] = ()) -> None:
         self._batches = tuple(batches)
-        self._sizes = np.array([len(batch.ids) for batch in batches], np.int64)
 
     def __len__(self) -> int:
-        return int(self._sizes.sum())
+        return sum(len(batch.ids) for batch in self._batches)
 
     def __repr__(self) -> str:
         return f"<Events: {len(self)}>"
@@ -62,4 +61,8 @@ class Events:
         return read_only(np.concatenate([np.empty((0, 3)), *(batch.positions for batch in self._batches)]))
 
     def _repeated(self, values: Sequence[object], dtype: type) -> np.ndarray:
-        return read_only(np.repeat(np.array(values, dtype), self._sizes))
+        return read_only(
+            np.repeat(
+                np.array(values, dtype), np.array([len(batch.ids) for batch in self._batches], np.int64)
+            )
+        )

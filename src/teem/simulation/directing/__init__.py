@@ -18,7 +18,7 @@ def direct(core: "Core") -> None:
         stand_down(core, herd)
     if core.lap_leader:
         core.lap_leader()
-    else:
+    elif core.handles[Action.noun] or core.handles[Cue.noun]:
         # One that is sent to a perch heeds nothing else, and a cue on a point overrules an exit path.
         run_cues(core, on_perches=True)
         run_timeline(core)
