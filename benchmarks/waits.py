@@ -52,7 +52,7 @@ def ticks(scenes):
 def starts(scenes):
     rows = [["`import teem`", f"{min(seconds('-c', 'import teem') for _ in range(3)):.2f}"]]
     rows.append(["`teem --help`", f"{min(seconds('-m', 'teem', '--help') for _ in range(3)):.2f}"])
-    rows += [[f"`{scene}`", f"{min(first_frame_s(scene) for _ in range(3)):.1f}"] for scene in scenes]
+    rows += [[f"`{scene}`", f"{min(first_frame_s(scene) for _ in range(2)):.1f}"] for scene in scenes]
     print_table("From the start of the process until its first frame is written", ["", "s"], rows)
 
 

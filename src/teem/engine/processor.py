@@ -14,6 +14,9 @@ from teem.engine.ordering import spatial_order
 from teem.engine.rules import BLOCK_ROWS, Pass, Rule, Task
 from teem.engine.table import Table
 
+# A group that outgrows the last cache is fetched sooner in longer runs, of up to this many usual blocks.
+_ROWS_IN_CACHE, _LONGEST_BLOCKS = 60_000, 16
+
 
 class Processor:
     name = "cpu"
@@ -28,6 +31,10 @@ class Processor:
     def binding(self) -> contextlib.AbstractContextManager[object]:
         """Within this, rules are bound for this processor."""
         return contextlib.nullcontext()
+
+    def block_rows(self, rows: int) -> int:
+        """A GPU has a thread for each row of a usual block, so its blocks can't be longer."""
+        return BLOCK_ROWS * (1 if self.is_gpu else min(max(rows // _ROWS_IN_CACHE, 1), _LONGEST_BLOCKS))
 
     def pass_of(self, tasks: Iterable[Task]) -> Pass:
         return Pass(tasks)

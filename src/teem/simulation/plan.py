@@ -173,7 +173,7 @@ class Plan:
                 self.search.renewal(interval, tick) for tick in (self._clock.counter, self._far_tick)
             ]
             self._searched_rows = table.active
-        self._blocks = {NEAR: even_blocks(0, table.active)}
+        self._blocks = {NEAR: even_blocks(0, table.active, self._processor.block_rows(table.active))}
         if (
             self._herd.reviewed_from is not None
             and (activity := table.peek("activity")[: table.active]).any()
