@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 # Where the programs that open exports are installed.
 export TEEM_JUDGES ?= .judges
 
-.PHONY: demo test lint bench soak sheets field-data validator test-engines test-gpu check-cuda bench-gpu
+.PHONY: demo test lint bench soak sheets field-data validator test-engines test-packaging test-frozen test-gpu check-cuda bench-gpu
 
 # macOS and Windows always have a display.
 HAS_DISPLAY := $(DISPLAY)$(WAYLAND_DISPLAY)$(filter-out Linux,$(shell uname -s))
@@ -27,6 +27,13 @@ test-engines: $(VENV)/installed-dev validator $(TEEM_JUDGES)/bpy/installed $(TEE
 	tests/engines/install-programs $(TEEM_JUDGES)
 	$(BIN)/pytest -q tests/engines
 	@echo "The programs' own pictures are in $(CURDIR)/out/engines"
+
+# These install teem from a wheel, into new environments.
+test-packaging: $(VENV)/installed-packaging
+	OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest -q -rs tests/packaging
+
+test-frozen: $(VENV)/installed-packaging
+	OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest -q -rP tests/packaging/test_frozen.py
 
 test-gpu: $(VENV)/installed-cuda
 	$(BIN)/pytest -q -rs tests/gpu
@@ -90,6 +97,10 @@ $(VENV)/installed: pyproject.toml | $(BIN)/python
 $(VENV)/installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -q -e '.[dev]'
 	touch $@ $(VENV)/installed
+
+$(VENV)/installed-packaging: $(VENV)/installed-dev
+	$(BIN)/python -m pip install -q build uv
+	touch $@
 
 $(VENV)/installed-cuda: $(VENV)/installed-dev
 	$(BIN)/python -m pip install -q -e '.[cuda]'

@@ -1,6 +1,6 @@
 """Swim with the arrow keys or WASD. The school parts around you, and circles a pearl when you are near one.
 
-Run `pip install "teem[pygame]"`, then `python examples/diver.py`.
+Run `pip install pygame-ce`, then `python examples/diver.py`.
 """
 
 import pygame

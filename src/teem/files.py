@@ -69,16 +69,18 @@ def finding_files(finder: Finder) -> Iterator[None]:
 
 
 def unwritable(path: Path, error: OSError) -> TeemError:
-    return TeemError(
-        f"{path}: can't be written ({error.strerror or error}); check the folder and its free space"
-    )
+    cure = "check the folder and its free space"
+    if isinstance(error, PermissionError) and error.filename2:
+        # Windows replaces no file that a spreadsheet, a player or teem's own viewer has open.
+        cure = "close any program that has it open, or check the folder"
+    return TeemError(f"{path}: can't be written ({error.strerror or error}); {cure}")
 
 
 @contextlib.contextmanager
 def whole_output(file: PathLike) -> Iterator[Path]:
     """Yield a draft path with the same suffix, which replaces `file` only if the block succeeds."""
     path = Path(file)
-    if path.is_dir():
+    if os.path.isdir(path):  # noqa: PTH112 (Path's raises in a folder that can't be entered)
         raise TeemError(f"{path}: this is a folder; name a file to write")
     draft = path.with_name(f".teem-{secrets.token_hex(6)}{path.suffix}")
     try:

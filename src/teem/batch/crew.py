@@ -17,6 +17,7 @@ from typing import Any, Self
 
 from teem.batch.job import Job, Outcome, Report, Run
 from teem.batch.worker import GREETING
+from teem.errors import TeemError
 
 _SERVE = "import sys; from teem.batch.worker import serve; serve(sys.argv[1])"
 # A process that was ended from outside, perhaps for want of memory, deserves another go.
@@ -68,6 +69,9 @@ class Crew:
     """Any number of threads may call `run`, and each gets a process."""
 
     def __init__(self, threads: int, scratch: str | None = None) -> None:
+        if getattr(sys, "frozen", False):
+            # Its executable is the program itself, which would start again for each worker.
+            raise TeemError("sweeps and datasets can't run in a frozen program; run them with Python")
         self._threads = threads
         self._scratch = tempfile.TemporaryDirectory(prefix="teem-", dir=scratch, ignore_cleanup_errors=True)
         self._folder = Path(self._scratch.name).absolute()

@@ -19,6 +19,7 @@ from teem.render.renderer import DEFAULT_SIZE, checked_size
 from teem.settings import Settings
 from teem.simulation.frames import frame_count
 from teem.simulation.view import AnyCamera, checked_camera
+from teem.typos import checks_keywords
 from teem.version import __version__
 
 MOST_CAMERAS = 32
@@ -31,6 +32,7 @@ class _Options(Settings):
     images: Literal["jpg", "png"]
 
 
+@checks_keywords
 def dataset(
     scene: PathLike,
     output: PathLike,

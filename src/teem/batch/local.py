@@ -24,7 +24,7 @@ _CONTAINER_LIMIT = Path("/sys/fs/cgroup/cpu.max")
 def usable_cores() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     with contextlib.suppress(OSError, ValueError):
-        quota, period = map(int, _CONTAINER_LIMIT.read_text().split())
+        quota, period = map(int, _CONTAINER_LIMIT.read_text(encoding="ascii").split())
         cores = min(cores, math.ceil(quota / period))
     return cores
 

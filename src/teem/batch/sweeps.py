@@ -20,6 +20,7 @@ from teem.measure.order import MEASURES
 from teem.measure.report import Options, measure
 from teem.simulation.frames import warm_up
 from teem.simulation.world import World
+from teem.typos import checks_keywords
 from teem.version import __version__
 
 Findings = list[dict[str, Any]]
@@ -28,6 +29,7 @@ Findings = list[dict[str, Any]]
 _STATE_PREFIX = "time_in_"
 
 
+@checks_keywords
 def sweep(
     scene: PathLike,
     vary: Mapping[str, Any] | None = None,

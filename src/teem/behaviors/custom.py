@@ -13,6 +13,7 @@ from teem.engine.vectors import INFINITY, get
 from teem.locomotion.animals import Animals
 from teem.locomotion.wish import Wish
 from teem.settings import setting
+from teem.typos import checks_keywords
 
 # Beyond this, float32 sums could overflow. Agility limits any force long before.
 _STRONGEST = 1e9
@@ -21,11 +22,13 @@ _STRONGEST = 1e9
 class Steer:
     """What a behavior returns to ask for a turn: `force` in m/s², `turn` in degrees a second to the left."""
 
+    @checks_keywords
     def __init__(self, *, force: Any = (0.0, 0.0, 0.0), turn: Any = 0.0) -> None:
         self.force = force
         self.turn = turn
 
 
+@checks_keywords
 def behavior(
     function: Callable[..., Any] | None = None,
     /,

@@ -86,8 +86,9 @@ def _source(module: str) -> bytes:
     try:
         return _SOURCE_ROOT.joinpath(*module.split(".")).with_suffix(".py").read_bytes()
     except OSError:
-        # A frozen program has no sources; they change when its executable does.
-        return str(Path(sys.executable).stat().st_mtime_ns if getattr(sys, "frozen", False) else 0).encode()
+        # A program that was frozen without the sources has new ones when its executable changes.
+        lacks_sources = getattr(sys, "frozen", False) and not (_SOURCE_ROOT / "teem" / "version.py").exists()
+        return str(Path(sys.executable).stat().st_mtime_ns if lacks_sources else 0).encode()
 
 
 @functools.cache

@@ -22,6 +22,7 @@ from teem.settings import Settings, setting
 from teem.simulation.frames import frame_count, warm_up
 from teem.simulation.view import Place
 from teem.simulation.world import World
+from teem.typos import checks_keywords
 
 _USUAL_TIMING = 10.0, 30.0  # seconds, and frames a second
 
@@ -33,6 +34,7 @@ class _Options(Settings):
     origin: Place | None
 
 
+@checks_keywords
 def bake(
     source: World | PathLike,
     output: PathLike,

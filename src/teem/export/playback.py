@@ -22,6 +22,7 @@ from teem.simulation.poses import Poses
 from teem.simulation.snapshot import functions_by_name
 from teem.simulation.species import USUAL_MODE, Species
 from teem.simulation.world import World
+from teem.typos import checks_keywords
 
 _POSE_FIELDS = (
     "id",
@@ -46,6 +47,7 @@ def is_bake(source: object) -> bool:
     return isinstance(source, str | Path) and Path(source).suffix.lower() == ".npz"
 
 
+@checks_keywords
 def play(
     file: PathLike, *, functions: Iterable[Callable[..., Any]] | Mapping[str, Callable[..., Any]] = ()
 ) -> "Playback":

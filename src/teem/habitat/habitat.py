@@ -27,6 +27,7 @@ from teem.habitat.tiled_terrain import Tile, TiledTerrain
 from teem.habitat.tiles import Key, Tiles
 from teem.habitat.water import Water
 from teem.habitat.water_map import WaterMap
+from teem.typos import checks_keywords
 
 if TYPE_CHECKING:
     from teem.habitat.city.city import City
@@ -54,6 +55,7 @@ class Habitat:
         seed: Of the biomes' patches and the plants.
     """
 
+    @checks_keywords
     def __init__(
         self,
         terrain: Terrain | Tiles | None = None,
@@ -147,10 +149,12 @@ class Habitat:
         """All loaded solids but the terrain, as (n, 3, 3). Those of round solids lie just inside them."""
         return self.solids.triangles()
 
+    @checks_keywords
     def sweep(self, starts: ArrayLike, ends: ArrayLike, radius: float = 0.0) -> Contacts:
         """Where spheres that move from `starts` to `ends` first touch a solid. A radius of 0 casts rays."""
         return queries.swept(self.solids.bvh.current(), starts, ends, radius)
 
+    @checks_keywords
     def nearest(self, points: ArrayLike, reach: float = np.inf) -> Contacts:
         """The nearest point on any solid within `reach`."""
         return queries.nearest(self.solids.bvh.current(), points, reach)

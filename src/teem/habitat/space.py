@@ -97,6 +97,19 @@ def under_water(space: Space, habitat: Habitat, is_side_view: bool) -> Space:
     return space._replace(ground=ground._replace(medium=medium))
 
 
+def above_the_sea(space: Space, habitat: Habitat) -> Space:
+    """As a flier meets a side view: the surface is a floor, so up and down don't wrap."""
+    sea, box = habitat.water.sea, space.box
+    if not np.isfinite(sea):
+        return space
+    wraps = np.isfinite(box.period.y)
+    bottom, top = (box.seam.y, box.seam.y + box.period.y) if wraps else (box.low.y, box.high.y)
+    if sea >= top:
+        raise TeemError("the water fills the bounds, which leaves no air to fly in; lower its surface")
+    ys = max(sea, bottom), top, np.inf, 0.0
+    return space._replace(box=Box(*(vec64((old.x, y, old.z)) for old, y in zip(box, ys, strict=True))))
+
+
 @inline
 def is_inside(box: Box, point: Vec, margin: float) -> bool:
     above, below = point - box.low, box.high - point

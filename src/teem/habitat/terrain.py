@@ -31,6 +31,7 @@ from teem.readers.georeference import Georeference
 from teem.readers.raster import Raster, ReadingOptions, bands, check_shape, raster_from_array
 from teem.readers.texture import MAX_TEXTURE_SIDE, read_texture, texture_from_array, texture_from_image
 from teem.settings import text_keys
+from teem.typos import checks_keywords
 
 Extent = float | Sequence[float]
 Picture = PathLike | Image.Image | ArrayLike
@@ -65,6 +66,7 @@ class Terrain:
     biomes: Layer | None = None
     """A generated landscape's own biomes."""
 
+    @checks_keywords
     def __init__(
         self,
         heights: ArrayLike,
@@ -114,12 +116,14 @@ class Terrain:
         return cls._of(raster.grid, layout, pixels)
 
     @classmethod
+    @checks_keywords
     def flat(cls, *, size: Extent = DEFAULT_SIZE_M, texture: Picture | None = None) -> Self:
         """Level ground at z = 0."""
         layout = Layout(size=FlatSettings(size=size).extent, source="flat")
         return cls._of(np.zeros((2, 2), np.float32), layout, _pixels(texture))
 
     @classmethod
+    @checks_keywords
     def hills(
         cls,
         *,

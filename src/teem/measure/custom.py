@@ -12,12 +12,14 @@ import numpy as np
 from teem.errors import TeemError
 from teem.measure.moments import Moment
 from teem.measure.order import MEASURES
+from teem.typos import checks_keywords
 
 OWN_MEASURES: dict[str, Callable[[Moment], Any]] = {}
 OTHER_COLUMNS = ("source", "run", "seed", "group", "time", "teem_version", "error")
 """What tables of measures hold besides."""
 
 
+@checks_keywords
 def register(function: Callable[[Moment], Any] | None = None, /, *, name: str | None = None) -> Any:
     """Register a function as a measure, which `measure` and `sweep` then take along with their own.
 

@@ -25,6 +25,11 @@ class Moment(NamedTuple):
     world: World | None = None
     """None for tracks."""
 
+    @property
+    def memory(self) -> dict[str, np.ndarray]:
+        """As `Group.memory`. Tracks have none."""
+        return {} if self.world is None else self.world.groups[self.group].memory
+
 
 def period_of(moment: Moment) -> Vec:
     return NO_PERIOD if moment.world is None else moment.world._core.space.box.period

@@ -22,6 +22,7 @@ from teem.readers.tracks import read_tracks
 from teem.scene.loading import load
 from teem.settings import Settings, setting
 from teem.simulation.world import World
+from teem.typos import checks_keywords
 
 _TRACK_FILES = (".npz", ".csv", ".tsv", ".txt", ".xlsx", ".xls")
 _SCENE_SECONDS, _SCENE_EVERY_S = 30.0, 0.5
@@ -59,6 +60,7 @@ class Measures:
         return table(self)
 
 
+@checks_keywords
 def measure(
     source: World | PathLike,
     *,
@@ -131,6 +133,7 @@ def table(*results: Measures) -> str:
     )
 
 
+@checks_keywords
 def write(output: PathLike, *results: Measures, series: bool = False) -> None:
     """Write medians, or with `series` every moment, as `.csv` or `.json`. A picture's name gives plots."""
     kind = check_output(output)

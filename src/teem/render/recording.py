@@ -19,10 +19,12 @@ from teem.render.stills import is_numbered, numbered_writer, still_writer
 from teem.simulation.frames import frame_count, frames, warm_up
 from teem.simulation.view import AnyCamera
 from teem.simulation.world import World
+from teem.typos import checks_keywords
 
 _KNOWN_OUTPUTS = ".mp4, .gif, .png (the last frame), or numbered frames such as frames/%04d.png"
 
 
+@checks_keywords
 def record(
     world: World,
     output: PathLike,

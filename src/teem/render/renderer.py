@@ -18,6 +18,7 @@ from teem.render.quality import DEFAULT_QUALITY, checked_quality
 from teem.render.scenery import Scenery
 from teem.simulation.view import AnyCamera, Camera, checked_camera
 from teem.simulation.world import World
+from teem.typos import checks_keywords
 
 DEFAULT_SIZE = (1280, 720)
 LEAST_SIDE = 16
@@ -55,6 +56,7 @@ class Renderer:
         credit: A line of small text for the bottom right corner. By default, that of a real city's data.
     """
 
+    @checks_keywords
     def __init__(
         self,
         world: World,
@@ -91,6 +93,7 @@ class Renderer:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    @checks_keywords
     def draw(self, camera: AnyCamera | None = None) -> np.ndarray:
         """A (height, width, 3) uint8 sRGB picture, top row first.
 

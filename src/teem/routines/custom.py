@@ -10,8 +10,10 @@ from teem.errors import TeemError, unknown
 from teem.locomotion.animals import NO_STATE
 from teem.routines.base import PERCHING_COLUMNS, REST, ROUTINES, Decide, Report, Routine
 from teem.routines.view import RoutineView
+from teem.typos import checks_keywords
 
 
+@checks_keywords
 def routine(
     function: Callable[..., Any] | None = None,
     /,

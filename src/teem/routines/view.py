@@ -15,6 +15,7 @@ from teem.errors import TeemError, unknown
 from teem.habitat.perches import NO_PERCH, NOBODY
 from teem.routines.base import Report
 from teem.settings import MAX_COORDINATE_M
+from teem.typos import checks_keywords
 
 
 class RoutineView(AnimalsView):
@@ -64,6 +65,7 @@ class RoutineView(AnimalsView):
         rows = self._mask(who) & (self._states != self._number(state))
         self._states[rows], self._since[rows] = self._number(state), self.tick
 
+    @checks_keywords
     def reserve(
         self, who: ArrayLike, *, radius: float = 100.0, kinds: Collection[str] | None = None
     ) -> np.ndarray:

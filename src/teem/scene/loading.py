@@ -25,6 +25,7 @@ from teem.simulation.threats import Danger
 from teem.simulation.triggers import Zone
 from teem.simulation.world import World, check_group_keys
 from teem.simulation.world_settings import WorldSettings
+from teem.typos import checks_keywords
 
 FORMAT_VERSION = 1
 
@@ -44,6 +45,7 @@ TOP_KEYS = (
 )
 
 
+@checks_keywords
 def load(
     scene: PathLike,
     *,

@@ -22,6 +22,7 @@ from teem.scene.tables import within
 from teem.settings import SettingError, setting
 from teem.simulation.view import Camera, KeyframedCamera
 from teem.simulation.world import World
+from teem.typos import checks_keywords
 
 _SIGHT_M = 20.0  # A glTF camera has no target, so it gets one this far ahead.
 _ROOM_M, _ON_THE_EDGE_M = 20.0, 0.01
@@ -107,6 +108,7 @@ class Stage:
         high = np.where(points > box[1] + _ON_THE_EDGE_M, points + _ROOM_M, box[1])
         return np.array([np.vstack([box, low]).min(axis=0), np.vstack([box, high]).max(axis=0)])
 
+    @checks_keywords
     def add_to(
         self, world: World, *, perches: Collection[str] = (), moving: Collection[str] | None = None
     ) -> None:

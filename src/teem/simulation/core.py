@@ -15,7 +15,7 @@ from teem.engine.rules import available_threads
 from teem.errors import TeemError, unknown
 from teem.habitat.bounds import Bounds
 from teem.habitat.habitat import Habitat
-from teem.habitat.space import Space, space_of, under_water
+from teem.habitat.space import Space, above_the_sea, space_of, under_water
 from teem.habitat.tiled_terrain import Tile
 from teem.habitat.wind import Wind
 from teem.locomotion.animals import NO_STATE, animals_of
@@ -36,7 +36,7 @@ from teem.simulation.species import Species
 from teem.simulation.streaming import Streamer
 from teem.simulation.threats import Threat, no_threats, take_up_threats
 from teem.simulation.triggers import Trigger
-from teem.simulation.world_settings import WorldSettings
+from teem.simulation.world_settings import PixelGrid, WorldSettings
 
 # A group that comes with the tiles has room for this many times its first number, as growing takes time.
 _ROOM_ON_TILES = 3
@@ -80,6 +80,8 @@ class Core:
         """Ids that go at the end of this tick."""
         self.next_id = 0
         self.observer: tuple[float, ...] | None = None
+        self.pixel_grid: PixelGrid | None = None
+        """Kept for a saved game."""
         self.streamer = Streamer(self, self.habitat.tiles) if self.habitat.tiles else None
         self.lap_leader: Callable[[], None] | None = None
         """While a loop is being closed, this directs in the timeline's place."""
@@ -188,7 +190,11 @@ class Core:
                     perching.free_the_buried(self, herd)
 
     def space_for(self, herd: Herd) -> Space:
-        return self.space if herd.species.swim is None else self._water
+        return self._air if herd.species.swim is None else self._water
+
+    @cached_property
+    def _air(self) -> Space:
+        return above_the_sea(self.space, self.habitat) if self.settings.view == "side" else self.space
 
     @cached_property
     def _water(self) -> Space:

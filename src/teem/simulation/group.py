@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from teem.engine.clusters import find_clusters
 from teem.engine.neighbors import Lists, Points, nearest
 from teem.engine.table import NO_ROW, read_only
-from teem.errors import TeemError
+from teem.errors import TeemError, unknown
 from teem.locomotion import clips, swimming
 from teem.simulation import inspection, perching, posing
 from teem.simulation.activity import ASLEEP
@@ -20,12 +20,18 @@ from teem.simulation.markers import check_named
 from teem.simulation.poses import Poses
 from teem.simulation.spawning import Placement
 from teem.simulation.species import Species, check_sprites
+from teem.typos import Strict
 
 if TYPE_CHECKING:
     from teem.simulation.device_state import DeviceState
 
 
-class Group:
+class _Memory(dict[str, np.ndarray]):
+    def __missing__(self, name: str) -> np.ndarray:
+        raise TeemError(unknown("memory", name, self, lists=True))
+
+
+class Group(Strict):
     """Animals of one species, made by `World.add`.
 
     Its arrays are read-only, have a row an animal in id order, and show the last tick. An array once
@@ -136,7 +142,7 @@ class Group:
     @property
     def memory(self) -> dict[str, np.ndarray]:
         """The per-animal columns of its behaviors and routine, by `"behavior.column"`."""
-        return {name: self._column(name) for name in self._herd.table.columns if "." in name}
+        return _Memory({name: self._column(name) for name in self._herd.table.columns if "." in name})
 
     @property
     def contacts(self) -> int:
@@ -219,6 +225,9 @@ class Group:
                 f"group {self.name!r} has no animal with id {wanted[rows == NO_ROW][0]}; see group.ids"
             )
         self._core.drop(self._herd, rows)
+
+    def _not_settable(self, name: str) -> str:
+        return f"{self!r}: has no attribute {name!r} to set; change its settings with group.set(…)"
 
     def _check_editable(self) -> None:
         self._core.check_idle()

@@ -11,12 +11,13 @@ from teem.habitat.shapes import Shape
 from teem.habitat.tiles import Key
 from teem.settings import MAX_COORDINATE_M, SettingError
 from teem.simulation.spawning import rows_of
+from teem.typos import Strict
 
 if TYPE_CHECKING:
     from teem.simulation.core import Core
 
 
-class Handle:
+class Handle(Strict):
     """Changes take effect from the next tick on."""
 
     noun: ClassVar[str]
@@ -27,11 +28,6 @@ class Handle:
     @property
     def name(self) -> str:
         return self._name
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        if not name.startswith("_") and not hasattr(type(self), name):
-            raise TeemError(f"{self.noun} {self.name!r} has no {name!r} to set; to move it, set `at`")
-        super().__setattr__(name, value)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name!r}>"
@@ -69,6 +65,9 @@ class Movable(Handle):
 
     def _where(self) -> Any:
         raise NotImplementedError
+
+    def _not_settable(self, name: str) -> str:
+        return f"{super()._not_settable(name)} (to move it, set `at`)"
 
 
 class Solid(Movable):

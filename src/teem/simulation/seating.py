@@ -74,6 +74,14 @@ def choose_seats(
     if herd.rest == NO_STATE or "perch" not in herd.table:
         cure = "" if herd.species.swim else 'give it routine = "perching", or '
         raise SettingError(f"a {herd.species.name} never sits; {cure}leave this out", ("seated",))
+    routine = herd.species.routine
+    for kind in (seating.kinds or ()) if helipads.flies_by_rotor(herd) else ():
+        if not routine.liking(kind):
+            pads = " or ".join(map(repr, routine.kinds_named()))
+            raise SettingError(
+                f"a {herd.species.name} stands only on {pads}; use that, or add {kind!r} to routine.kinds",
+                ("seated",),
+            )
     if at is not None:
         Placer(herd, core.habitat, core.space).check_on_the_map(np.array([at[:2]], float))
     perches = core.habitat.perches
@@ -84,7 +92,7 @@ def choose_seats(
     )
     for kind in set(seating.kinds or ()) - set(names):
         raise SettingError(unknown("kind of perch", kind, names.tolist()), ("seated",))
-    liking = herd.species.routine.liking if seating.kinds is None else seating.kinds.__contains__
+    liking = routine.liking if seating.kinds is None else seating.kinds.__contains__
     weights = np.array([liking(name) for name in names.tolist()], float)[kinds] * (perches.holders == NOBODY)
     if seating.on is not None:
         weights *= np.isin(ids, np.concatenate([_perches_of(core, name) for name in seating.on]))
@@ -157,7 +165,7 @@ def _in_open_air(core: "Core", herd: Herd, places: np.ndarray, rows: np.ndarray,
 
 
 def _has_room(core: "Core", herd: Herd, feet: np.ndarray) -> np.ndarray:
-    length, box = herd.scaled.body.length, core.space.box
+    length, box = herd.scaled.body.length, core.space_for(herd).box
     bodies = feet + np.array([0, 0, length / 2 * (not core.space.is_flat)])
     is_free = ((box.low <= bodies) & (bodies <= box.high)).all(axis=1)
     if len(feet) and not core.space.is_flat:

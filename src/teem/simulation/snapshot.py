@@ -18,12 +18,13 @@ from teem.routines.custom import routine
 from teem.settings import MAX_COORDINATE_M, Point, Settings, setting
 from teem.simulation import archive, stored_habitat
 from teem.simulation.activity import ASLEEP
+from teem.simulation.bundle import bundle_folder, rehomed
 from teem.simulation.core import HANDLES, Core, check_watched
 from teem.simulation.events import Batch
 from teem.simulation.herd import Herd
 from teem.simulation.modes import Switch
 from teem.simulation.species import Species
-from teem.simulation.world_settings import WorldSettings
+from teem.simulation.world_settings import PixelGrid, WorldSettings
 from teem.version import __version__
 
 FORMAT = "teem snapshot"
@@ -62,6 +63,8 @@ def save(core: Core, file: PathLike | BinaryIO, *, with_habitat: bool) -> None:
                 "teem": __version__,
                 "settings": core.settings.model_dump(mode="json"),
                 "moment": moment.model_dump(mode="json"),
+                "pixel_grid": core.pixel_grid and core.pixel_grid.model_dump(mode="json"),
+                "bundle": bundle_folder(),
                 "habitat": stored_habitat.write_land(land, writer)
                 if with_habitat
                 else {"digest": stored_habitat.digest(land)},
@@ -107,6 +110,8 @@ def restore(
         moment = _Moment(**document["moment"])
         core.clock.counter[0], core.clock.carry, core.clock.blend = moment.tick, moment.carry, moment.blend
         core.next_id, core.observer = moment.next_id, moment.observer
+        if grid := document.get("pixel_grid"):
+            core.pixel_grid = PixelGrid(**grid)
         stored_habitat.read_additions(document["additions"], reader, core.habitat)
         if core.streamer:
             core.streamer.has_sites = bool(document["tile_has_sites"])
@@ -119,6 +124,7 @@ def restore(
             }
         for index, facts in enumerate(document["groups"]):
             _register(named, facts)
+            facts["species"] = rehomed(facts["species"], document.get("bundle"))
             core.herds[facts["name"]] = _read_herd(facts, reader, f"groups/{index}", core)
         for herd in core.herds.values():
             check_watched(herd.species, core.herds)

@@ -1,6 +1,8 @@
 """A kind of animal, as data."""
 
 import math
+import os
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -38,6 +40,8 @@ _LONGEST_ANCESTRY = 16
 _CLUSTERING_SHARE = 0.6
 _LEFT_TO_CLUSTER = ("stay_home", "roam", "seek", "arrive", "follow_path", "follow_leader", "flock_shape")
 
+SpeciesSource = PathLike | Mapping[str, float] | list[str] | tuple[str, ...]
+"""A preset's name, a file, a table of those by weight, or a list of them in equal shares."""
 _Hour = Annotated[float, pydantic.Field(ge=0, le=24)]
 Weights = Mapping[str, Mapping[str, Annotated[float, pydantic.Field(ge=0, le=1e6)]]]
 
@@ -130,6 +134,8 @@ class Species(Settings):
             }
         if "kinds" in values:
             values = values | {"kinds": _kinds({}, values["kinds"])}
+        for key in values.keys() & {"states", "modes"}:
+            _check_nesting(key, values[key])
         behaviors = _merged({}, values.get("behaviors", {}))
         super().__init__(
             **values | {"behaviors": behaviors, "routine": _routine(Flocking(), values.get("routine", {}))}
@@ -165,8 +171,8 @@ class Species(Settings):
         return {"name": routine.name} | routine.model_dump(mode=info.mode)
 
     @classmethod
-    def load(cls, species: PathLike | Mapping[str, float], /, **changes: Any) -> "Species":
-        """A preset by name, a species file, or a table of those by weight, with any settings changed."""
+    def load(cls, species: SpeciesSource, /, **changes: Any) -> "Species":
+        """A preset by name, a species file, or a mix of those, with any settings changed."""
         return read_species(species).changed(**changes)
 
     def changed(self, /, **changes: Any) -> Self:
@@ -248,9 +254,11 @@ def check_version(table: dict[str, Any], newest: int) -> None:
         raise SettingError(f"is {version}, and this teem reads up to {newest}; upgrade teem", ("version",))
 
 
-def read_species(
-    species: PathLike | Mapping[str, float], folder: Path | None = None, depth: int = 0
-) -> Species:
+def read_species(species: SpeciesSource, folder: Path | None = None, depth: int = 0) -> Species:
+    if isinstance(species, list | tuple):
+        if not all(isinstance(each, str | os.PathLike) for each in species):
+            raise SettingError("a mix should list presets' names or species files", ("species",))
+        species = Counter(map(os.fspath, species))
     if isinstance(species, Mapping):
         return _mixed({name: (read_species(name, folder, depth), weight) for name, weight in species.items()})
     path = locate("species", species, folder)
@@ -314,6 +322,20 @@ def _routine(old: Routine, change: Any) -> Routine:
         return old.changed(**table) if name == old.name else ROUTINES[name](**table)
     except SettingError as error:
         raise error.within("routine") from None
+
+
+def _check_nesting(key: str, tables: Any) -> None:
+    """Modes and states are two tables deep: by name, and then by behavior."""
+    example = f"as in {key} = {{ {'tight' if key == 'modes' else 'fly'} = {{ cohesion = 20 }} }}"
+    if not isinstance(tables, Mapping):
+        raise SettingError(f"should be a table of named tables, {example}", (key,))
+    for name, weights in tables.items():
+        if not isinstance(weights, Mapping):
+            raise SettingError(f"should be a table of behaviors' weights, {example}", (key, str(name)))
+        for behavior, weight in weights.items():
+            if isinstance(weight, Mapping):
+                fault = f"is a table, but {key} hold only a weight for each behavior, {example}"
+                raise SettingError(fault, (key, str(name), str(behavior)))
 
 
 def _overlaid(old: Mapping[str, Mapping[str, float]], changes: Any) -> Any:

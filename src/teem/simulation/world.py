@@ -1,5 +1,6 @@
 """A habitat, its animals and a clock."""
 
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, BinaryIO
@@ -7,7 +8,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import ArrayLike
 
-from teem.errors import TeemError, unknown
+from teem.errors import TeemError, TeemWarning, unknown
 from teem.files import PathLike
 from teem.habitat.bounds import Bounds
 from teem.habitat.habitat import Habitat
@@ -29,11 +30,12 @@ from teem.simulation.handles import Chunk, Perch, Solid, perch_places
 from teem.simulation.markers import Marker
 from teem.simulation.rehearsal import prepare_own, rehearse, rehearse_open_air
 from teem.simulation.spawning import Placement
-from teem.simulation.species import Species, check_species_keys, check_sprites, read_species
+from teem.simulation.species import Species, SpeciesSource, check_species_keys, check_sprites, read_species
 from teem.simulation.threats import MOST_THREATS, Danger, Threat, startle
 from teem.simulation.triggers import Trigger, Zone
 from teem.simulation.view import AnyCamera, Sky, checked_camera
 from teem.simulation.world_settings import WorldSettings
+from teem.typos import Strict, checks_keywords
 
 
 class _Observer(Settings):
@@ -44,7 +46,7 @@ class _Kind(Settings):
     kind: str = setting(min_length=1, max_length=100)
 
 
-class World:
+class World(Strict):
     """A habitat, its animals and a clock.
 
     Args:
@@ -67,6 +69,8 @@ class World:
         if habitat.tilemap:
             settings.setdefault("dimensions", 2)
         self._adopt(Core(habitat, WorldSettings(**settings), processor_for(device, threads)))
+        if self.dimensions == 2 and self._core.settings.sky != Sky():
+            warnings.warn("sky: has no effect in 2D, where the light is fixed; leave it out", TeemWarning, 2)
         if self._core.streamer:
             self._core.streamer.catch_up(wholly=True)
             self.habitat.solids.changes.clear()
@@ -239,7 +243,7 @@ class World:
 
     def add(
         self,
-        species: PathLike | Species | Mapping[str, float],
+        species: Species | SpeciesSource,
         *,
         count: int | None = None,
         at: ArrayLike | None = None,
@@ -254,7 +258,7 @@ class World:
 
         Args:
             species: A preset's name, a species file, a `Species`, or a mix such as
-                `{"monarch": 3, "morpho": 1}`.
+                `{"monarch": 3, "morpho": 1}`. A list mixes in equal shares.
             count: How many animals. Without it, the species' density fills its biomes, tile by tile.
             at: (x, y) starts them at the species' own height there, and (x, y, z) is absolute.
                 Without it, they start where it suits the species.
@@ -433,6 +437,7 @@ class World:
         snapshot.save(self._core, file, with_habitat=habitat)
 
 
+@checks_keywords
 def restore(
     file: PathLike | BinaryIO,
     *,

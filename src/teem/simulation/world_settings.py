@@ -6,9 +6,16 @@ import pydantic
 
 from teem.habitat.bounds import Bounds
 from teem.habitat.wind import Wind
-from teem.settings import Settings, setting
+from teem.settings import Coordinate, Settings, setting
 from teem.simulation.day import Day
 from teem.simulation.view import AnyCamera, Sky, checked_camera
+
+
+class PixelGrid(Settings):
+    """How a 2D game's level lies on the world."""
+
+    pixels_per_meter: float = setting(ge=1e-3, le=1e6)
+    origin: tuple[Coordinate, Coordinate] = setting(about="Where pixel (0, 0) is.", unit="m")
 
 
 class WorldSettings(Settings):

@@ -17,6 +17,7 @@ from teem.simulation.species import Species, read_species
 from teem.sprites.frames import Sprites
 from teem.sprites.pictured import pictured
 from teem.sprites.rendered import rendered
+from teem.typos import checks_keywords
 
 _USUAL_PIXELS = 96
 _MOST_PIXELS_IN_ALL = 2**27
@@ -54,6 +55,7 @@ def _rendered(body: Body, request: _Request) -> Sprites:
     return rendered(pose_table(body), request.view, pixel_size, request.phases, is_fish=body.shape == "fish")
 
 
+@checks_keywords
 def sprite_sheet(
     species: PathLike | Species | Body,
     *,

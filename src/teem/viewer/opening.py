@@ -12,11 +12,13 @@ from teem.render.quality import checked_quality
 from teem.render.renderer import DEFAULT_SIZE, checked_size
 from teem.simulation.view import checked_camera
 from teem.simulation.world import World
+from teem.typos import checks_keywords
 from teem.viewer.session import Session
 
 WITHOUT_A_WINDOW = "`teem render SCENE -o flock.mp4` needs no window."
 
 
+@checks_keywords
 def view(
     scene: PathLike | World,
     *,

@@ -24,6 +24,7 @@ from teem.simulation.body import Body
 from teem.simulation.group import Group
 from teem.simulation.poses import Poses
 from teem.simulation.view import Place
+from teem.typos import checks_keywords
 
 FLOCK_TAG = "teem-flock"
 
@@ -50,6 +51,7 @@ class Flock:
         linear: For a pipeline that lights in linear color, such as simplepbr or `framebuffer-srgb`.
     """
 
+    @checks_keywords
     def __init__(
         self,
         group: Group,

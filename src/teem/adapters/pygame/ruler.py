@@ -5,13 +5,11 @@ from typing import Any
 import numpy as np
 import pygame
 
-from teem.settings import Coordinate, SettingError, Settings, setting
+from teem.settings import SettingError
+from teem.simulation.world_settings import PixelGrid
 
 
-class Ruler(Settings):
-    pixels_per_meter: float = setting(ge=1e-3, le=1e6)
-    origin: tuple[Coordinate, Coordinate] = setting(about="Where pixel (0, 0) is.", unit="m")
-
+class Ruler(PixelGrid):
     def meters(self, pixels: Any, name: str = "at") -> np.ndarray:
         """A point or several. A `Rect` stands for its center."""
         return self.origin + self.way_in_meters(getattr(pixels, "center", pixels), name)

@@ -13,6 +13,7 @@ from teem.habitat.shapes import TileMap
 from teem.settings import SettingError
 from teem.simulation.group import Group
 from teem.simulation.handles import Solid
+from teem.typos import Strict
 
 
 class PixelEvent(NamedTuple):
@@ -27,7 +28,7 @@ class PixelEvent(NamedTuple):
 
 
 class PixelHandle:
-    """A threat, marker, trigger or solid. `at` and `radius` are in pixels, and all else is the `handle`'s."""
+    """A named thing in a world. `at` and `radius` are in pixels, and all else is the `handle`'s."""
 
     def __init__(self, handle: Any, ruler: Ruler) -> None:
         is_map = isinstance(handle, Solid) and isinstance(handle.shape, TileMap)
@@ -52,17 +53,25 @@ class PixelHandle:
         self.at = at
 
 
-class PixelGroup:
+class PixelGroup(Strict):
     """A group in pixels, made by `PixelWorld.add`. For all else there is its `group`."""
 
     def __init__(self, group: Group, ruler: Ruler) -> None:
-        self.group, self._ruler = group, ruler
+        self._group, self._ruler = group, ruler
 
     def __len__(self) -> int:
         return len(self.group)
 
     def __repr__(self) -> str:
         return repr(self.group)
+
+    def _not_settable(self, name: str) -> str:
+        return self.group._not_settable(name)
+
+    @property
+    def group(self) -> Group:
+        """The same, in meters."""
+        return self._group
 
     @property
     def name(self) -> str:

@@ -1,7 +1,7 @@
 """A world as a pygame game sees it."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import pygame
@@ -10,6 +10,7 @@ from teem.adapters.pygame.painter import Painter
 from teem.adapters.pygame.ruler import Ruler, corners, pairs, vector
 from teem.adapters.pygame.things import PixelEvent, PixelGroup, PixelHandle, in_meters
 from teem.errors import TeemError, unknown
+from teem.files import PathLike
 from teem.habitat.habitat import Habitat
 from teem.habitat.shapes import Circle, Polygon, Shape, TileMap
 from teem.habitat.water import Water
@@ -17,6 +18,7 @@ from teem.settings import SettingError, Settings, setting
 from teem.simulation.group import Group
 from teem.simulation.species import Species, read_species
 from teem.simulation.world import World
+from teem.typos import Strict
 
 _USUAL_PIXELS_PER_METER = 100.0
 _MOST_PUSHES = 2  # one for each wall of a corner
@@ -26,19 +28,17 @@ class _Lens(Settings):
     zoom: float = setting(ge=1e-3, le=1e3)
 
 
-class PixelWorld:
+class PixelWorld(Strict):
     """A 2D world in the pixels of a game's level, with Y down.
 
     Args:
-        place: The water: a surface, a size, a `Rect`, a `TileMap`, or None for no bounds. Or a 2D `World`.
+        place: The water: a surface, a size, a `Rect`, a `TileMap`, or None for no bounds. Or a 2D `World`,
+            which keeps the scale and origin that it had in an earlier `PixelWorld`.
         pixels_per_meter: By default a Tiled map's or a mask's own, or else 100.
         origin: Where pixel (0, 0) is in a given `World`, in meters. By default its top left corner.
         water_line: In a side view, the y of the surface.
         edge: "turn" or "wrap".
         settings: As for `World`, such as `view="side"` and `seed`.
-
-    Attributes:
-        world: The `World`, in meters.
     """
 
     def __init__(
@@ -63,6 +63,8 @@ class PixelWorld:
         elif isinstance(place, World) and place.bounds:
             corner = place.bounds.min[0], place.bounds.max[1]
         usual = 1 / pixel_size if pixel_size else _USUAL_PIXELS_PER_METER
+        if isinstance(place, World) and place._core.pixel_grid:
+            usual, corner = place._core.pixel_grid.pixels_per_meter, place._core.pixel_grid.origin
         self._ruler = Ruler(
             pixels_per_meter=usual if pixels_per_meter is None else pixels_per_meter,
             origin=corner if origin is None else origin,
@@ -73,7 +75,8 @@ class PixelWorld:
             raise TeemError("a World that exists keeps its own settings; leave out view, edge and the like")
         if place.dimensions != 2:
             raise TeemError("pygame draws 2D worlds; make it with dimensions = 2")
-        self.world: World = place
+        self._world = place
+        place._core.pixel_grid = self._ruler
         self._camera, self._lens = pygame.Vector2(), _Lens(zoom=1)
         self._painters: dict[Group, Painter] = {}
 
@@ -94,14 +97,22 @@ class PixelWorld:
         return World(habitat, **settings)
 
     def __getitem__(self, name: str) -> Any:
-        """A group, threat, marker, trigger or solid that the world has already, such as from a scene."""
+        """A group, threat, marker, trigger, perch or solid of a loaded scene or a restored game."""
         world = self.world
         if name in world.groups:
             return PixelGroup(world.groups[name], self._ruler)
-        handles = {**world.solids, **world.triggers, **world.markers, **world.threats}
+        handles = {**world.solids, **world.perches, **world.triggers, **world.markers, **world.threats}
         if name not in handles:
             raise TeemError(unknown("name", name, [*world.groups, *handles]))
         return PixelHandle(handles[name], self._ruler)
+
+    def __repr__(self) -> str:
+        return repr(self.world).replace("World", "PixelWorld", 1)
+
+    @property
+    def world(self) -> World:
+        """The same, in meters."""
+        return self._world
 
     @property
     def pixels_per_meter(self) -> float:
@@ -192,6 +203,11 @@ class PixelWorld:
     def add_marker(self, at: Any, *, name: str | None = None) -> PixelHandle:
         return PixelHandle(self.world.add_marker(self._ruler.meters(at), name=name), self._ruler)
 
+    def add_perch(self, at: Any, *, kind: str = "perch", name: str | None = None) -> PixelHandle:
+        """A place to land, such as a flower for butterflies."""
+        perch = self.world.add_perch(self._ruler.meters(vector(at, "at")), kind=kind, name=name)
+        return PixelHandle(perch, self._ruler)
+
     def add_trigger(self, at: Any, radius: float | None = None, **settings: Any) -> PixelHandle:
         """As `World.add_trigger`. The zone is a point and a radius, or a `Rect`."""
         if radius is None and "size" not in settings:
@@ -249,6 +265,10 @@ class PixelWorld:
         """Compile, load and render now all that stepping and drawing on this surface will need."""
         self.world.prepare()
         self.draw(pygame.Surface((1, 1), surface.get_flags() & pygame.SRCALPHA, surface))
+
+    def save(self, file: PathLike | BinaryIO) -> None:
+        """Write a snapshot, which `PixelWorld(teem.restore(file))` goes on from."""
+        self.world.save(file)
 
     def draw(self, surface: pygame.Surface, *groups: PixelGroup | Group) -> None:
         """Draw these groups, or all, as the camera sees them."""

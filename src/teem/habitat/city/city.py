@@ -17,6 +17,7 @@ from teem.readers.city import read_city
 from teem.readers.city.projection import between
 from teem.readers.georeference import Georeference
 from teem.settings import SettingError, Settings, setting
+from teem.typos import checks_keywords
 
 
 class GeneratedCity(Settings):
@@ -51,6 +52,7 @@ class City:
         self.credit, self.skipped = plan.credit, MappingProxyType(dict(skipped or {}))
 
     @classmethod
+    @checks_keywords
     def generate(
         cls,
         style: str = "downtown",
@@ -69,6 +71,7 @@ class City:
         return cls(generator.generate(name, settings.seed, sides), name)
 
     @classmethod
+    @checks_keywords
     def from_file(cls, file: PathLike, *, credit: str | None = None) -> Self:
         """Read `.osm`, `.osm.pbf` or GeoJSON. One `TeemWarning` counts what had to be skipped.
 
@@ -82,7 +85,7 @@ class City:
         plan.credit = plan.credit if settings.credit is None else settings.credit or None
         city = cls(plan, path.name, georeference, skipped)
         if skipped:
-            warnings.warn(f"{path}: {city._skips()}", TeemWarning, stacklevel=2)
+            warnings.warn(f"{path}: {city._skips()}", TeemWarning, stacklevel=3)
         return city
 
     def plan_on(self, terrain: Terrain) -> CityPlan:

@@ -14,6 +14,7 @@ from teem.habitat.shapes.rotation import rotation_matrix
 from teem.habitat.shapes.settings import ShapeSettings
 from teem.habitat.shapes.surface import Surface, read_only, surface_of
 from teem.readers.model import Part
+from teem.typos import checks_keywords
 
 SettingsT = TypeVar("SettingsT", bound=ShapeSettings, covariant=True)
 
@@ -72,6 +73,7 @@ class Shape(ABC, Generic[SettingsT]):
         corners = self.pieces.corners @ rotation_matrix(self.rotation).T + self.at
         return tessellate(self.pieces._replace(corners=corners))
 
+    @checks_keywords
     def moved(self, *, at: ArrayLike | None = None, rotation: ArrayLike | None = None) -> Self:
         """The same shape with another `at` or `rotation`. It shares this one's arrays."""
         changes = {key: value for key, value in (("at", at), ("rotation", rotation)) if value is not None}

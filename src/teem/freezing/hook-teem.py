@@ -1,0 +1,34 @@
+"""PyInstaller reads this file's globals, and calls `hook` once it has followed the program's imports."""
+
+from pathlib import Path
+from typing import Any
+
+from PyInstaller.utils.hooks import collect_data_files
+
+import teem
+from teem.freezing.needs import EXTRAS, LARGE_LIBRARIES, libraries_for
+
+_PACKAGE = Path(teem.__file__).parent
+# A program that wants one of these imports it by name. The players are data.
+_NOT_IMPORTED_LAZILY = ("teem.__main__", "teem.adapters", "teem.cli", "teem.freezing", "teem.export.players")
+_MODULES = [
+    ".".join(file.relative_to(_PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__")
+    for file in sorted(_PACKAGE.rglob("*.py"))
+]
+
+hiddenimports = [name for name in _MODULES if not name.startswith(_NOT_IMPORTED_LAZILY)]
+excludedimports = [*LARGE_LIBRARIES, *EXTRAS]
+datas = collect_data_files("teem")
+# The cache of compiled code goes by the sources, so with them it outlasts the game's own updates.
+module_collection_mode = "pyz+py"
+
+
+def hook(api: Any) -> None:
+    graph = api.module_graph
+    users = {name for module in _MODULES for name in graph.get_code_using(module)} - set(_MODULES)
+    libraries = libraries_for(Path(graph.find_node(name).filename) for name in users)
+    api.add_imports(*libraries)
+    if "av" in libraries:
+        api.add_imports("av.video.reformatter")
+    if "imgui_bundle" in libraries:
+        api.add_datas(collect_data_files("imgui_bundle", includes=["assets/fonts/Roboto/Roboto-Regular.ttf"]))
