@@ -388,3 +388,20 @@ def test_an_update_renews_the_habitat_and_a_model_wears_the_open_files_material(
         """,
     )
     assert found == {"box": [30, "marble", "first"], "slots": [True, "paper"], "faces": [0, 1]}
+
+
+def test_the_habitat_comes_along_and_the_camera_finds_scattered_birds_behind_a_wall(tmp_path):
+    world = teem.World(teem.Habitat(solids=teem.Box((20, 0.5, 20), at=(0, -1.5, 5))))
+    world.add_perch([(-0.7, 0, 5), (0, 0, 5), (0.7, 0, 5), (90, 9, 5), (-80, 40, 5), (0, 99, 5), (60, 70, 5)])
+    world.add("pigeon", count=7, seated="perch", routine={"still": True})
+    teem.bake(world, tmp_path / "shot.npz", seconds=0.2, habitat=True)
+    found = with_addon(
+        tmp_path,
+        """
+        bpy.ops.teem.import_bake(filepath="shot.npz", camera=True)
+        scene.frame_set(2)
+        found["walls"], found["eye"] = len(objects["shot habitat"].children), list(scene.camera.location)
+        """,
+    )
+    assert found["walls"] == 1
+    assert found["eye"][1] > -1.25 and np.linalg.norm(np.subtract(found["eye"], (0, 0, 5))) < 10

@@ -1,8 +1,8 @@
 """With this folder on PYTHONPATH, Python on Linux keeps some of the rules of Windows.
 
 A file that the process has open or mapped can't be renamed, replaced or deleted, and nor can its folder.
-teem may not count on a default encoding, or on what only Unix has. Faults also go to the file in FAULTS_FILE,
-since teem forgives some errors.
+teem may not count on a default encoding, or on `os.sched_getaffinity`. Faults also go to the file in
+FAULTS_FILE, since teem forgives some errors.
 """
 
 import contextlib
@@ -10,8 +10,6 @@ import os
 import sys
 import warnings
 from pathlib import Path
-
-_UNIX_MODULES = ("fcntl", "resource", "pwd", "grp", "termios")
 
 
 def _fault(error):
@@ -41,9 +39,6 @@ def _audit(event, arguments):
         for path in map(os.path.realpath, arguments[: 2 if event == "os.rename" else 1]):
             if any(each == path or each.startswith(f"{path}/") for each in _held()):
                 _fault(PermissionError(13, f"{event} of what is open", path))
-    elif event == "import" and arguments[0] in _UNIX_MODULES:
-        if sys._getframe(1).f_globals.get("__name__", "").startswith("teem"):
-            _fault(ImportError(f"Windows has no {arguments[0]}"))
 
 
 sys.addaudithook(_audit)

@@ -2,16 +2,27 @@
 
 from typing import Any
 
+import bpy
 import numpy as np
 from mathutils import Euler, Vector
 
-from .bake import Bake
+from .bake import Bake, Troupe
 from .wiring import drive
 
 _SENSOR_MM = 24.0  # from the picture's bottom to its top
 _NEAR_M, _FAR_M = 0.05, 20_000.0
 _FIELD_OF_VIEW = 40.0  # degrees
-_STANDPOINT = np.array([0.3, -0.94, 0.16])  # from the crowd
+# The ways from the crowd to the camera, by preference: from the south, then all round, then from higher up.
+_STANDPOINTS = [
+    np.array([np.sin(bearing) * np.cos(rise), np.cos(bearing) * np.cos(rise), np.sin(rise)])
+    for rise in np.radians([9, 25, 45, 70])
+    for bearing in np.radians(162 + np.arange(0, 360, 45))
+]
+# A crowd whose bodies cover less of its outline than this can't be made out, so a knot of it is shown.
+_LEAST_COVER = 0.05
+_KNOT_BODIES = 6  # its radius
+_MOST_SAMPLED = 500
+_MOST_SIGHTINGS = 16
 _FRAMED_SHARE = 0.9
 _PAN_LAG_S = 1.0
 _MOMENT = "(frame - start) * speed * {fps!r} * base / fps"
@@ -24,7 +35,7 @@ def set_up(lens: Any) -> None:
 
 
 def animate(camera: Any, root: Any, bake: Bake) -> None:
-    shots = _pan(bake) if bake.camera is None else bake.camera
+    shots = _pan(bake, root) if bake.camera is None else bake.camera
     turns = [Euler()]
     for shot in shots:
         turns.append(_facing(shot[3:6] - shot[:3]).to_euler("XYZ", turns[-1]))
@@ -51,16 +62,51 @@ def _facing(forward: np.ndarray) -> Any:
     return Euler(Vector((np.arctan2(np.hypot(*forward[:2]), -forward[2]), 0, bearing))).to_quaternion()
 
 
-def _pan(bake: Bake) -> np.ndarray:
+def _shown(troupe: Troupe) -> tuple[list[np.ndarray], float]:
+    """The places of those to frame at each frame, and the farthest that the picture need reach."""
+    crowds, ids = (np.split(troupe.rows[name], troupe.starts[1:-1]) for name in ("position", "id"))
+    middle = len(crowds) // 2
+    crowd = crowds[middle]
+    if not len(crowd) or len(crowd) * _body(troupe) ** 2 >= _LEAST_COVER * _reach(crowd) ** 2:
+        return crowds, np.inf
+    radius = _KNOT_BODIES * _body(troupe)
+    sample = crowd[:: 1 + len(crowd) // _MOST_SAMPLED]
+    knot = max((np.flatnonzero(np.linalg.norm(crowd - each, axis=1) < radius) for each in sample), key=len)
+    return [each[np.isin(own, ids[middle][knot])] for each, own in zip(crowds, ids, strict=True)], radius
+
+
+def _body(troupe: Troupe) -> float:
+    return float(troupe.rows["size"][0] * max(troupe.body["length"], troupe.body["span"]))
+
+
+def _reach(crowd: np.ndarray) -> float:
+    return float(np.quantile(np.linalg.norm(crowd - np.median(crowd, axis=0), axis=1), _FRAMED_SHARE))
+
+
+def _clearest(eyes: list[np.ndarray], places: np.ndarray, root: Any) -> np.ndarray:
+    """The first of the eyes from which the scene hides the fewest of the places."""
+    graph = bpy.context.evaluated_depsgraph_get()
+
+    def is_hidden(eye: np.ndarray, place: np.ndarray) -> bool:
+        start, end = (root.matrix_world @ Vector(each) for each in (eye, place))
+        way = end - start
+        hit = bpy.context.scene.ray_cast(graph, start, way.normalized(), distance=way.length)[4]
+        return hit is not None and "teem_group" not in hit
+
+    sample = places[:: 1 + len(places) // _MOST_SIGHTINGS]
+    return min(eyes, key=lambda eye: sum(is_hidden(eye, place) for place in sample))
+
+
+def _pan(bake: Bake, root: Any) -> np.ndarray:
     """From one place, after the largest troupe. For a loop it stands still."""
     middles, reaches, frames = [], [], []
     troupe = max(bake.troupes, key=lambda each: len(each.rows["id"]), default=None)
-    for frame, crowd in enumerate(np.split(troupe.rows["position"], troupe.starts[1:-1]) if troupe else ()):
+    crowds, most_reach = _shown(troupe) if troupe else ([], np.inf)
+    for frame, crowd in enumerate(crowds):
         if troupe and len(crowd):
             frames.append(frame)
             middles.append(np.median(crowd, axis=0))
-            body = troupe.rows["size"][0] * max(troupe.body["length"], troupe.body["span"])
-            reaches.append(np.quantile(np.linalg.norm(crowd - middles[-1], axis=1), _FRAMED_SHARE) + body)
+            reaches.append(min(_reach(crowd), most_reach) + _body(troupe))
     if not frames:
         frames, middles, reaches = [0], [np.zeros(3)], [10.0]
     path = np.column_stack([np.interp(range(bake.frames), frames, each) for each in np.transpose(middles)])
@@ -71,7 +117,9 @@ def _pan(bake: Bake) -> np.ndarray:
     targets = np.column_stack([np.convolve(each, window / window.sum(), "valid") for each in padded.T])
     framed = np.median(reaches) + roam * bake.loop
     distance = max(framed / np.sin(np.radians(_FIELD_OF_VIEW) / 2), 1.5 * roam)
-    shots = np.tile([*(center + distance * _STANDPOINT), *center, 0.0], (bake.frames, 1))
+    eyes = [center + distance * way for way in _STANDPOINTS]
+    eye = _clearest(eyes, crowds[len(crowds) // 2] if crowds else path, root)
+    shots = np.tile([*eye, *center, 0.0], (bake.frames, 1))
     shots[:, 6] = 2 * np.degrees(np.arcsin(framed / distance))
     if not bake.loop:
         shots[:, 3:6] = targets

@@ -61,12 +61,6 @@ def refresh(root: Any, bake: Bake, scene: Any) -> list[str]:
         troupes.empty(cast)
     hide(root, root.get("teem_hidden", ""))
 
-    if root["teem_camera"]:
-        if "camera" not in parts:
-            parts["camera"] = made("camera", f"{root.name} camera", bpy.data.cameras.new(root.name))
-            scene.camera = parts["camera"][0]
-            camera.set_up(scene.camera.data)
-        camera.animate(parts["camera"][0], root, bake)
     if root["teem_habitat"] and bake.habitat is None:
         notes.append(f"{bake.path.name} has no meshes of its habitat; bake it with --habitat")
     elif root["teem_habitat"] and bake.habitat:
@@ -76,6 +70,12 @@ def refresh(root: Any, bake: Bake, scene: Any) -> list[str]:
             sun.data.energy = habitat.SUN_STRENGTH
             habitat.aim_sun(sun, bake.sky)
         habitat.refresh(parts["habitat"][0], bake.habitat)
+    if root["teem_camera"]:
+        if "camera" not in parts:
+            parts["camera"] = made("camera", f"{root.name} camera", bpy.data.cameras.new(root.name))
+            scene.camera = parts["camera"][0]
+            camera.set_up(scene.camera.data)
+        camera.animate(parts["camera"][0], root, bake)
     if bake.origin.any():
         notes.append(
             f"Blender's origin is at {', '.join(f'{each:g}' for each in bake.origin)} in teem's world"

@@ -72,7 +72,9 @@ class ImportBake(_Operator, ImportHelper):
         name="Start Frame", description=SETTINGS["start_frame"].about, options={"SKIP_SAVE"}
     )
     detail: IntProperty(name="Detail", description="Of the bodies, from 0, the finest, to 3", min=0, max=3)
-    habitat: BoolProperty(name="Habitat", description="With its sun. The bake needs --habitat")
+    habitat: BoolProperty(
+        name="Habitat", description="With its sun, if the bake was made with --habitat", default=True
+    )
     camera: BoolProperty(name="Camera", description="The scene's own, or one that pans after the animals")
     fit_scene: BoolProperty(name="Set Frame Range", description="To the bake's length", default=True)
 
@@ -95,7 +97,9 @@ class ImportBake(_Operator, ImportHelper):
                 root["teem_file"] = bpy.path.relpath(str(path))
         root.id_properties_ui("teem_file").update(subtype="FILE_PATH")
         root.id_properties_ui("teem_detail").update(min=0, max=3)
-        root["teem_habitat"], root["teem_camera"] = self.habitat, self.camera
+        is_asked_for = self.properties.is_property_set("habitat", ghost=False)
+        root["teem_habitat"] = self.habitat and (is_asked_for or bake.habitat is not None)
+        root["teem_camera"] = self.camera
         notes = flock.refresh(root, bake, scene)
         if self.fit_scene:
             flock.fit_scene(root, scene)
