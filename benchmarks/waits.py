@@ -17,6 +17,7 @@ RUN_S = 30
 
 
 def seconds(*arguments, **environment):
+    environment["PYTHONDONTWRITEBYTECODE"] = ""  # an installed package has its bytecode
     start = time.perf_counter()
     subprocess.run(
         [sys.executable, *arguments], check=True, capture_output=True, env=os.environ | environment

@@ -54,3 +54,29 @@ def test_both_work_and_the_cache_is_sound_afterward(tmp_path):
         [sys.executable, tmp_path / "race.py"], env=settings, capture_output=True, text=True, timeout=120
     )
     assert done.stdout.splitlines() == ["[0, 0]", "2.5 6 0", "2.5 6 2"], done.stderr
+
+
+def pose_digest(cache):
+    script = (
+        "import teem, zlib; print(zlib.crc32(teem.bodies.pose_table(teem.Species().body).pose('flap', 0.3)))"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", "import teem.bodies; " + script],
+        env=os.environ | {"TEEM_CACHE_DIR": str(cache)},
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_a_body_is_the_same_when_made_when_kept_and_when_what_was_kept_is_damaged(tmp_path):
+    made = pose_digest(tmp_path)
+    (kept,) = tmp_path.glob("*/made/*")
+    written = kept.stat().st_mtime_ns
+    assert pose_digest(tmp_path) == made
+    assert kept.stat().st_mtime_ns == written
+    kept.write_bytes(kept.read_bytes()[:1000])
+    assert pose_digest(tmp_path) == made
+    assert kept.stat().st_size > 1000

@@ -11,6 +11,7 @@ from teem.bodies.helicopter import helicopter
 from teem.bodies.model import baked
 from teem.bodies.stored import StoredBody
 from teem.bodies.table import PoseTable
+from teem.engine.keeping import kept
 from teem.errors import TeemError
 from teem.readers.rig import Rig
 from teem.simulation.body import Body
@@ -34,4 +35,9 @@ def pose_table(body: Body) -> PoseTable:
 
 @functools.lru_cache(maxsize=16)
 def _table(body: Body, rig: Rig | None) -> PoseTable:
-    return baked(body, body.model, rig) if body.model and rig else _BUILDERS[body.shape](body)
+    return baked(body, body.model, rig) if body.model and rig else _built_in(body)
+
+
+@kept
+def _built_in(body: Body) -> PoseTable:
+    return _BUILDERS[body.shape](body)

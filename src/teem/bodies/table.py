@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -81,10 +82,11 @@ class PoseTable:
     """The path of that file."""
     material_names: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def radius(self) -> float:
         """How far from its center the body ever reaches, in meters."""
-        return max(float(np.linalg.norm(level.positions, axis=-1).max()) for level in self.levels)
+        squares = (np.einsum("...i,...i", level.positions, level.positions).max() for level in self.levels)
+        return float(np.sqrt(max(squares)))
 
     @property
     def plays_once(self) -> tuple[bool, ...]:

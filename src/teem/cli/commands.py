@@ -1,7 +1,9 @@
 """The commands and their options. What they need is imported on use, so that `--help` is quick."""
 
+import atexit
 import contextlib
 import dataclasses
+import gc
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
     from teem.simulation.world import World
 
 BAD_INPUT = 2
+# Importing makes a million objects that stay. Python would look through them after every 700.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -359,6 +363,8 @@ def _running(plugins: list[Path] | None) -> Iterator[None]:
 
 
 def main() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # nor need they be looked through at the end
     show_warnings_plainly()
     for stream in (sys.stdout, sys.stderr):
         # A console or pipe that lacks a character such as ² gets a stand-in, not a crash.

@@ -40,9 +40,14 @@ def postpone(kernel: Any, *arguments: Any) -> bool:
         return False
     signature = tuple(map(kernel.typeof_pyval, arguments))
     if is_cached(kernel, signature):
+        kernel.compile(signature)
         return False
     _waiting.setdefault(_name_of(kernel), signature)
     return True
+
+
+def is_waiting(kernel: Any) -> bool:
+    return _name_of(kernel) in _waiting
 
 
 def clear(processes: int) -> None:

@@ -18,9 +18,8 @@ import numba
 import platformdirs
 from numba.core import caching, event
 from numba.core.runtime import rtsys
-from numba.extending import register_jitable
 
-from teem.engine.linking import HelperCompiler, KernelCompiler
+from teem.engine.linking import HelperCompiler, KernelCompiler, register_helper
 from teem.version import __version__
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -46,16 +45,18 @@ _TEEM_IMPORT = re.compile(rb"^from (teem[\w.]*) import", re.MULTILINE)
 
 def inline(function: Function) -> Function:
     """Let compiled code call `function`. It stays a plain Python function too."""
-    return register_jitable(**INLINE_OPTIONS)(function)
+    register_helper(function, INLINE_OPTIONS)
+    return function
 
 
 def shared(function: Function) -> Function:
     """Like `inline`, for a long function with several callers, which should exist once."""
-    return register_jitable(**{**INLINE_OPTIONS, "forceinline": False})(function)
+    register_helper(function, INLINE_OPTIONS | {"forceinline": False})
+    return function
 
 
 def compiled(function: Callable[..., Any], *, parallel: bool = False) -> Any:
-    """Compile `function` at its first call from Python, or load it from the disk cache."""
+    """Compile `function` at its first call, or load it from the disk cache. Only Python may call it."""
     dispatcher = numba.njit(
         function,
         nogil=True,

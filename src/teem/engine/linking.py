@@ -6,14 +6,20 @@ away.
 """
 
 import gc
+from collections.abc import Callable
 from typing import Any
 
 import llvmlite.binding as llvm
-from numba.core import cgutils, codegen, compiler
+from llvmlite import ir
+from numba.core import cgutils, codegen, compiler, targetconfig, typed_passes, types, untyped_passes
 from numba.core.datamodel import default_manager, models
 from numba.core.types.containers import NamedTuple
+from numba.core.typing import templates
 
+_CALLERS_OPTIONS = compiler.Flags()
 _WRAPPER_PREFIX = "_ZN7cpython"
+# They look for closures and array expressions, which helpers don't have.
+_IDLE_PASSES = (untyped_passes.InlineClosureLikes, typed_passes.NopythonRewrites)
 
 
 class _Library(codegen.JITCodeLibrary):
@@ -52,6 +58,19 @@ class _KernelLibrary(_Library):
         self._linking_libraries = list(reversed(callees_first))
         super().finalize()
 
+    def serialize_using_object_code(self) -> tuple[Any, ...]:
+        """Numba would store, and parse at each start, the source for linking. Only its names are needed."""
+        names = ir.Module()
+        for function in self.get_defined_functions():
+            if function.linkage == llvm.Linkage.external:
+                stub = ir.Function(names, ir.FunctionType(ir.VoidType(), ()), function.name)
+                ir.IRBuilder(stub.append_basic_block()).ret_void()
+        return (
+            self.name,
+            "object",
+            (self._get_compiled_object(), llvm.parse_assembly(str(names)).as_bitcode()),
+        )
+
 
 class _NoEnvironment:
     """Stands in for the code generator, which would write to a symbol that is never made."""
@@ -86,6 +105,25 @@ class HelperCompiler(compiler.Compiler):
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _HelperLibrary(self.state.targetctx.codegen(), function.__qualname__)
         return super().compile_extra(function)
+
+    def define_pipelines(self) -> list[Any]:
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes = [each for each in pipeline.passes if each[0] not in _IDLE_PASSES]
+        pipeline.finalize()
+        return [pipeline]
+
+
+def register_helper(function: Callable[..., Any], options: dict[str, Any]) -> None:
+    """As Numba's `register_jitable`, which would compile it again for each caller with other options."""
+    kind: Any = templates.make_overload_template(function, lambda *_, **__: function, options, False, "never")
+
+    def implementation(template: Any, *call: Any) -> Any:
+        with targetconfig.ConfigStack().enter(_CALLERS_OPTIONS):
+            return templates._OverloadFunctionTemplate._get_impl(template, *call)
+
+    kind._get_impl = implementation
+    templates.infer(kind)
+    templates.infer_global(function, types.Function(kind))
 
 
 class KernelCompiler(compiler.Compiler):

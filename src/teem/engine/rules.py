@@ -104,7 +104,9 @@ class Pass:
     @property
     def _calls(self) -> np.ndarray:
         if self._known_calls is None:
-            compile_bound()
+            # Until one is needed, the backlog may grow, and is then shared out better.
+            if any(backlog.is_waiting(task.rule.publish) for task in self._tasks):
+                compile_bound()
             self._known_calls = np.array([task.call() for task in self._tasks], np.int64).reshape(-1, 2)
         return self._known_calls
 

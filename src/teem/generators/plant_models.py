@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from teem.engine.keeping import kept
 from teem.engine.random import stream, uniform
 from teem.generators.low_poly import Part, globe, joined, lathe, part, vertex_normals
 from teem.generators.stand import KINDS, SHAPES, WIDTHS, Piece
@@ -47,6 +48,7 @@ class Model(NamedTuple):
 
 
 @functools.cache
+@kept
 def plant_models() -> tuple[tuple[tuple[Model, ...], ...], ...]:
     """`plant_models()[kind][variant][level]`, where level 0 has the most detail and level 2 the least."""
     return tuple(

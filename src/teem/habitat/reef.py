@@ -14,6 +14,7 @@ _AREA_OF_A_MOUND_M2 = 30.0
 _MOUND_WIDTHS_M = (1.5, 3.6)
 _CORALS_A_METER = 4.8  # of a mound's width
 _TUFTS_OF_A_MOUND = 2
+_MODELS_OF_A_FORM = 12  # which differ in size and turn besides
 _ANEMONE_WIDTH_M = 0.85
 _ANEMONE_CLEARING_M = 0.9
 # Each one's share, and its usual width in meters.
@@ -45,7 +46,7 @@ class Reef(Settings):
 
         def put(form: str, size: float, place: complex, rise: float = 0.0) -> Decor:
             at = place.real, place.imag, float(terrain.height((place.real, place.imag))) + rise
-            turn, seed = random.uniform(0, 360), int(random.integers(2**31))
+            turn, seed = random.uniform(0, 360), int(random.integers(_MODELS_OF_A_FORM))
             decor.append(Decor(form, size, seed=seed, at=at, rotation=turn))
             return decor[-1]
 

@@ -1,6 +1,5 @@
 """Ground given by a grid of heights."""
 
-import math
 import os
 import warnings
 from collections.abc import Mapping, Sequence
@@ -14,6 +13,7 @@ from PIL import Image
 from teem.errors import TeemError, TeemWarning
 from teem.files import PathLike, existing_file
 from teem.generators import hills
+from teem.habitat.height_grid import heights_at, steepest_slope
 from teem.habitat.layer import Layer, map_points
 from teem.habitat.terrain_cover import cover_from_stored, landscape_piece, stored_cover
 from teem.habitat.terrain_scale import Layout, scale_to_meters
@@ -28,7 +28,7 @@ from teem.habitat.terrain_settings import (
 from teem.habitat.water_map import WaterMap
 from teem.readers.elevation import read_elevation
 from teem.readers.georeference import Georeference
-from teem.readers.raster import Raster, ReadingOptions, bands, check_shape, raster_from_array
+from teem.readers.raster import Raster, ReadingOptions, check_shape, raster_from_array
 from teem.readers.texture import MAX_TEXTURE_SIDE, read_texture, texture_from_array, texture_from_image
 from teem.settings import text_keys
 from teem.typos import checks_keywords
@@ -158,31 +158,12 @@ class Terrain:
 
     def height(self, xy: ArrayLike) -> np.ndarray:
         """The surface's z in float64 at (n, 2) points, or at one. A third coordinate is ignored."""
-        points = map_points(xy)
-        last = np.array(self.grid.shape[::-1]) - 1
-        with np.errstate(over="ignore"):
-            place = np.clip((points - self.origin) / self.spacing, 0, last)
-        cell = np.minimum(place.astype(np.intp), last - 1)
-        column, row = np.moveaxis(cell, -1, 0)
-        east, north = np.moveaxis(place - cell, -1, 0)
-        south_west = self.grid[row, column].astype(np.float64)
-        north_east = self.grid[row + 1, column + 1].astype(np.float64)
-        third_corner = self.grid[row + (north > east), column + (north <= east)].astype(np.float64)
-        along, across = np.maximum(east, north), np.minimum(east, north)
-        return south_west + (third_corner - south_west) * along + (north_east - third_corner) * across
+        return heights_at(self.grid, self.origin, self.spacing, map_points(xy))
 
     @cached_property
     def max_slope(self) -> float:
         """The rise over run of the steepest triangle."""
-        rows, columns = self.grid.shape
-        steepest = 0.0
-        for band in bands(rows - 1, columns):
-            heights = self.grid[band.start : band.stop + 1].astype(np.float64)
-            east = np.square(np.diff(heights, axis=1) / self.spacing[0])
-            north = np.square(np.diff(heights, axis=0) / self.spacing[1])
-            south_east, north_west = east[:-1] + north[:, 1:], east[1:] + north[:, :-1]
-            steepest = max(steepest, south_east.max(), north_west.max())
-        return math.sqrt(steepest)
+        return steepest_slope(self.grid, self.spacing)
 
     def describe(self) -> str:
         """One line on the terrain's source, size and place."""

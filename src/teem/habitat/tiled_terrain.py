@@ -13,6 +13,7 @@ from teem.errors import TeemError
 from teem.generators.biomes import WATER
 from teem.generators.landscape import Country
 from teem.habitat.ground import NO_GROUND, Ground, grid_of, ground_of, tile_levels
+from teem.habitat.height_grid import heights_at, steepest_slope
 from teem.habitat.layer import Layer, map_points
 from teem.habitat.solids import box_around
 from teem.habitat.tile_directory import MOST_TILES, empty_directory, fill_directory
@@ -45,11 +46,7 @@ class Tile:
 
     @cached_property
     def steepest(self) -> float:
-        east, north = np.square(np.diff(self.heights, axis=1)), np.square(np.diff(self.heights, axis=0))
-        return (
-            float(np.sqrt(max((east[:-1] + north[:, 1:]).max(), (east[1:] + north[:, :-1]).max())))
-            / self.spacing
-        )
+        return steepest_slope(self.heights, (self.spacing, self.spacing))
 
     @cached_property
     def entry(self) -> tuple[int, ...]:
@@ -59,14 +56,7 @@ class Tile:
         return *self.key, address_of(self.heights), address_of(self.water), address_of(self.biomes)
 
     def height(self, xy: np.ndarray) -> np.ndarray:
-        last = len(self.heights) - 1
-        place = np.clip((xy - self.corner) / self.spacing, 0, last)
-        cell = np.minimum(place.astype(np.intp), last - 1)
-        (column, row), (east, north) = cell.T, (place - cell).T
-        first = self.heights[row, column].astype(np.float64)
-        third = self.heights[row + (north > east), column + (north <= east)].astype(np.float64)
-        across = self.heights[row + 1, column + 1] - third
-        return first + (third - first) * np.maximum(east, north) + across * np.minimum(east, north)
+        return heights_at(self.heights, self.corner, self.spacing, xy)
 
     @cached_property
     def water_layer(self) -> Layer:

@@ -1,11 +1,12 @@
 """Drawing a group: instances of its body, each with as much detail as its size on screen can show."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from teem.bodies import Coat, PosedMesh, PoseTable
+from teem.bodies import PosedMesh, PoseTable
 from teem.render.lens import Lens, Slab
 from teem.render.program import Program, Uniforms
 from teem.render.specks import blob_table, mean_paint
@@ -74,9 +75,8 @@ class Figure:
         self._radius = table.radius
         self._instances = gl.buffer(reserve=1, dynamic=True)
         self._resources = [self._instances]
-        coat = self._upload_coat(table.coat) if table.coat else {}
-        self._meshes = [self._upload_mesh(mesh, coat) for mesh in table.levels]
-        self._specks = self._upload_speck()
+        # A first picture shows few of the bodies, at few of their levels, so each is uploaded on use.
+        self._meshes: dict[int, _Batch] = {}
 
     def sight(self, lens: Lens, poses: Poses, clip_names: Sequence[str]) -> Sighting:
         offsets, radii = poses.position - lens.eye, poses.size * self._radius
@@ -101,8 +101,9 @@ class Figure:
     def draw_meshes(self, sighting: Sighting, slab: Slab, uniforms: Uniforms) -> None:
         self._gl.enable_only(self._gl.DEPTH_TEST)
         in_slab = sighting.rows_in(slab)
-        for level, batch in enumerate(self._meshes):
+        for level in range(len(self._table.levels)):
             if count := self._load(sighting.instances[in_slab & (sighting.levels == level)]):
+                batch = self._mesh(level)
                 batch.program.set({**uniforms, **batch.uniforms})
                 batch.vertex_array.render(instances=count)
 
@@ -121,8 +122,9 @@ class Figure:
         """With programs for labels. A mesh covers a pixel if it meets any of the picture's samples."""
         instances, levels = sighting.instances[rows], sighting.levels[rows]
         instances[:, -3:] = cells
-        for level, batch in enumerate(self._meshes):
+        for level in range(len(self._table.levels)):
             if count := self._load(instances[levels == level]):
+                batch = self._mesh(level)
                 for jitter in _SAMPLE_JITTERS if samples > 1 else [(0.0, 0.0)]:
                     batch.program.set({**uniforms, **batch.uniforms, "jitter": jitter})
                     batch.vertex_array.render(instances=count)
@@ -147,9 +149,15 @@ class Figure:
             self._instances.write(instances)
         return len(instances)
 
-    def _upload_coat(self, coat: Coat) -> Uniforms:
-        textures = {}
-        for name, pixels in (("coat", coat.colors), ("coat_dye", coat.dye)):
+    def _mesh(self, level: int) -> _Batch:
+        if level not in self._meshes:
+            self._meshes[level] = self._upload_mesh(self._table.levels[level], self._coat)
+        return self._meshes[level]
+
+    @cached_property
+    def _coat(self) -> Uniforms:
+        coat, textures = self._table.coat, {}
+        for name, pixels in (("coat", coat.colors), ("coat_dye", coat.dye)) if coat else ():
             texture = self._gl.texture(pixels.shape[1::-1], pixels.shape[2], pixels.tobytes())
             texture.build_mipmaps(max_level=_COAT_BLURRINGS)
             texture.repeat_x = texture.repeat_y = False
@@ -172,7 +180,8 @@ class Figure:
         poses = self._upload_poses(interleaved.reshape(*mesh.positions.shape[:2], -1, 3))
         return _Batch(program, vertex_array, {**poses, **coat})
 
-    def _upload_speck(self) -> _Batch:
+    @cached_property
+    def _specks(self) -> _Batch:
         gl, program = self._gl, self._programs.speck
         content = [(self._instances, _INSTANCE_FORMAT, *_INSTANCE_NAMES)]
         vertex_array = self._kept(gl.vertex_array(program.handle, content, mode=gl.POINTS, skip_errors=True))

@@ -12,13 +12,11 @@ from teem.render.chunk_mesh import Patch, relief_texels, water_rectangles
 from teem.render.chunks import CHUNK_CELLS, Chunk, Survey, errors_by_level, lost_by_halving
 from teem.render.landscape import HeightsAt, Landscape
 from teem.render.patterns import fractal
+from teem.render.surroundings import HILL_PATTERN_SIZE, Surroundings, folded
 
-_HILL_PATTERN_SIZE = 128
-_HILL_PATTERN_WIDTHS = 14.0  # terrain widths before the hills repeat
 _HILL_DEVIATION = 0.22  # of the terrain's relief
 _STEEPEST_RELIEF = 0.25  # of the terrain's width: a single spire shouldn't raise spires all around
 _MOST_HILL_DEVIATION_M = 250.0  # the hills are smooth, and as mountains they would look like snowy domes
-SCENERY_BLEND = 0.8  # terrain widths over which its mirror image gives way to hills
 _COAST_RELIEFS = 0.2  # above the sea, over which hills begin to rise from mirrored ground
 # Halving the cells of rough ground reveals about half of what is missing.
 _SCENERY_ERROR_FACTOR = 2.0
@@ -55,10 +53,10 @@ class BoundedLandscape(Landscape):
         self.true_max = np.ceil(cells.max(axis=0)) * self.spacing
         self.width = float(np.sqrt(np.prod(self.true_max - self.true_min)))
         rows, columns = terrain.grid.shape
-        self._mean_height = float(terrain.grid[:: 1 + rows // 256, :: 1 + columns // 256].mean(dtype=float))
-        self._hills = fractal(_HILL_PATTERN_SIZE, longest=7, falloff=2.8, seed=3)
+        mean_height = float(terrain.grid[:: 1 + rows // 256, :: 1 + columns // 256].mean(dtype=float))
+        hills = fractal(HILL_PATTERN_SIZE, longest=7, falloff=2.8, seed=3)
         deviation = _HILL_DEVIATION * min(self.relief, _STEEPEST_RELIEF * self.width)
-        self._hills *= min(deviation, _MOST_HILL_DEVIATION_M)
+        hills *= min(deviation, _MOST_HILL_DEVIATION_M)
         lakes = self.water.lakes
         # A lake is mirrored if it is part of a landscape, or if the terrain's edge would cut it off.
         self._has_far_lakes = lakes is not None and bool(
@@ -68,6 +66,17 @@ class BoundedLandscape(Landscape):
                 lakes.origin + np.multiply(lakes.values.shape[::-1], lakes.cell) >= terrain.bounds[1, :2]
             ).any()
         )
+        self._surroundings = Surroundings(
+            grid=terrain.grid,
+            spacing=tuple(map(float, self.spacing)),
+            true_min=tuple(self.true_min.tolist()),
+            true_max=tuple(self.true_max.tolist()),
+            width=self.width,
+            hills=mean_height + hills,
+            is_covered=self.biomes is not None or self._has_far_lakes,
+            sea=float(self.water.sea),
+            coast_height=max(_COAST_RELIEFS * self.relief, 1.0),
+        )
         self._grid_errors = errors_by_level(terrain.grid)
         self._surveyed = functools.lru_cache(_MOST_SURVEYS_KEPT)(self._survey)
         self.shade_width = _SHADE_DIAGONALS * math.dist(self.true_min, self.true_max)
@@ -75,29 +84,14 @@ class BoundedLandscape(Landscape):
 
     def height(self, x: ArrayLike, y: ArrayLike) -> np.ndarray:
         """`x` and `y` broadcast, so a row and a column give a lattice."""
-        (inner_x, beyond_x), (inner_y, beyond_y) = self._mirrored(x, 0), self._mirrored(y, 1)
-        places = np.stack(np.broadcast_arrays(inner_x + self.origin[0], inner_y + self.origin[1]), axis=-1)
-        away = np.minimum(np.hypot(beyond_x, beyond_y) / (SCENERY_BLEND * self.width), 1)
-        is_covered = self.biomes is not None or self._has_far_lakes
-        if away.min() == 1 and not is_covered:
-            return self._hill_height(x, y)
-        heights = self.terrain.height(places.reshape(-1, 2)).reshape(away.shape)
-        if away.any():
-            rise = self._hill_height(x, y) - heights
-            if is_covered:
-                # Mirrored lakes need their rims, mirrored snow its peaks, and a mirrored sea its bed.
-                inland = (heights - self.water.sea) / max(_COAST_RELIEFS * self.relief, 1.0)
-                rise = np.maximum(rise, 0) * inland.clip(0, 1)
-            heights = heights + _eased(away) * rise
-        return heights
+        return self._surroundings.heights(x, y)
 
     def height_under(self, positions: np.ndarray) -> np.ndarray:
         return self.height(positions[..., 0] - self.origin[0], positions[..., 1] - self.origin[1])
 
     def mirrored(self, places: np.ndarray) -> np.ndarray:
         """The places on the true ground that (..., 2) places are images of, in the world's coordinates."""
-        folded = [self._mirrored(places[..., axis] - self.origin[axis], axis)[0] for axis in (0, 1)]
-        return np.stack(folded, axis=-1) + self.origin
+        return folded(places[..., :2] - self.origin, self.true_min, self.true_max) + self.origin
 
     def surface_under(self, positions: np.ndarray) -> np.ndarray:
         return np.maximum(self.height_under(positions), self.water.level(self.mirrored(positions)))
@@ -167,31 +161,3 @@ class BoundedLandscape(Landscape):
         levels = self.water.lakes.at(self.mirrored(places + self.origin))
         is_true = ((places > self.true_min) & (places < self.true_max)).all(axis=-1)
         return water_rectangles(np.where(is_true, -np.inf, levels), heights)
-
-    def _mirrored(self, place: ArrayLike, axis: int) -> tuple[np.ndarray, np.ndarray]:
-        """The place folded into the true ground, and how far outside it was."""
-        low, high = self.true_min[axis], self.true_max[axis]
-        place = np.asarray(place, float)
-        beyond = np.abs(place - place.clip(low, high))
-        return high - np.abs((place - low) % (2 * (high - low)) - (high - low)), beyond
-
-    def _hill_height(self, x: ArrayLike, y: ArrayLike) -> np.ndarray:
-        per_meter = _HILL_PATTERN_SIZE / (_HILL_PATTERN_WIDTHS * self.width)
-        columns, rows = (_spline_taps(np.multiply(place, per_meter)) for place in (x, y))
-        along_rows = (
-            row_weight * sum(weight * self._hills[row, column] for column, weight in columns)
-            for row, row_weight in rows
-        )
-        return self._mean_height + np.asarray(sum(along_rows))
-
-
-def _spline_taps(place: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
-    """The indices and weights of a quadratic B-spline, whose slopes show no creases."""
-    nearest = np.rint(place)
-    past = place - nearest
-    weights = (0.5 * (0.5 - past) ** 2, 0.75 - past**2, 0.5 * (0.5 + past) ** 2)
-    return [((nearest.astype(int) + tap - 1) % _HILL_PATTERN_SIZE, weights[tap]) for tap in range(3)]
-
-
-def _eased(share: np.ndarray) -> np.ndarray:
-    return share * share * (3 - 2 * share)

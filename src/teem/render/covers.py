@@ -6,11 +6,12 @@ import numpy as np
 from PIL import Image
 
 from teem.habitat.layer import Layer
-from teem.render.bounded_landscape import SCENERY_BLEND, BoundedLandscape
+from teem.render.bounded_landscape import BoundedLandscape
 from teem.render.chunk_mesh import cover_texels
 from teem.render.landscape import Landscape
 from teem.render.patterns import crown_pattern, upload_pattern
 from teem.render.program import Uniforms
+from teem.render.surroundings import SCENERY_BLEND
 
 _LARGEST_PHOTO = 4096  # pixels; with its mipmaps it takes 90 MB
 # Without biomes, forest is only paint. On a small site it would be seen from so close that this shows.

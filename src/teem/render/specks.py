@@ -17,20 +17,19 @@ _UPPER_TRIANGLE = ([0, 1, 2, 0, 0, 1], [0, 1, 2, 1, 2, 2])
 
 def blob_table(mesh: PosedMesh) -> np.ndarray:
     """(clips, poses, 3 × blobs, 3): each blob's center, its variances, and its covariances xy, xz and yz."""
-    corners = mesh.positions[:, :, mesh.triangles].astype(float)
-    areas = np.linalg.norm(np.cross(*np.moveaxis(np.diff(corners, axis=-2), -2, 0)), axis=-1)
-    centers = corners.mean(axis=-2)
-    # The mean of p pᵀ over a triangle.
-    moments = (np.einsum("...ci,...cj->...ij", corners, corners) + 9 * _outer(centers)) / 12
-    blob_of_triangle = _blobs_of(centers[0])
+    blob_of_triangle = _blobs_of(mesh.positions[0][:, mesh.triangles].mean(axis=-2, dtype=float))
     blobs = []
     for blob in range(BLOBS):
-        weights = areas * (blob_of_triangle == blob)
-        weights /= np.maximum(weights.sum(axis=-1, keepdims=True), np.finfo(float).tiny)
-        center = np.einsum("...t,...ti->...i", weights, centers)
-        spread = np.einsum("...t,...tij->...ij", weights, moments) - _outer(center)
+        triangles = mesh.triangles[blob_of_triangle == blob]
+        a, b, c = (mesh.positions[:, :, corner].astype(float) for corner in triangles.T)
+        areas = np.linalg.norm(np.cross(b - a, c - a), axis=-1, keepdims=True)
+        weights = areas / np.maximum(areas.sum(axis=-2, keepdims=True), np.finfo(float).tiny)
+        sums = a + b + c
+        center = (weights * sums).sum(axis=-2) / 3
+        # The mean of p pᵀ over a triangle.
+        spread = sum((weights * each).mT @ each for each in (a, b, c, sums)) / 12 - _outer(center)
         blobs.append(np.concatenate([center, spread[..., _UPPER_TRIANGLE[0], _UPPER_TRIANGLE[1]]], axis=-1))
-    return np.stack(blobs, axis=2).reshape(*areas.shape[:2], BLOBS * TEXELS_PER_BLOB, 3)
+    return np.stack(blobs, axis=2).reshape(*mesh.positions.shape[:2], BLOBS * TEXELS_PER_BLOB, 3)
 
 
 def _blobs_of(centers: np.ndarray) -> np.ndarray:

@@ -24,7 +24,9 @@ def is_numbered(path: Path) -> bool:
 @contextlib.contextmanager
 def still_writer(path: Path) -> Iterator[Callable[[np.ndarray], None]]:
     with whole_output(path) as draft:
-        yield lambda picture: Image.fromarray(picture).save(draft, format="PNG")
+        yield lambda picture: Image.fromarray(picture).save(
+            draft, format="PNG", compress_level=_QUICK_COMPRESSION
+        )
 
 
 @contextlib.contextmanager

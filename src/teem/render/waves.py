@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from teem.engine.keeping import kept
 from teem.render.program import Uniforms
 
 _TEXELS = 256
@@ -20,6 +21,7 @@ _SWELL_SHRINKING = 8  # as in waves.glsl
 
 
 @functools.cache
+@kept
 def _pattern() -> np.ndarray:
     """Channels: where the waves gather light, their slopes along x and y, and their height."""
     side = _TEXELS * _RAYS_A_TEXEL

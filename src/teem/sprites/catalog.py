@@ -9,6 +9,7 @@ from PIL import Image
 
 from teem.bodies import pose_table
 from teem.colors import Color
+from teem.engine.keeping import kept
 from teem.errors import TeemError
 from teem.files import PathLike
 from teem.settings import Settings, setting
@@ -45,11 +46,16 @@ def sprites_of(body: Body, *, view: str = "top", pixels: int | None = None, phas
     if body.sprite:
         return pictured(body, body.sprite, request.view, request.pixels, request.phases)
     if body.model:
-        return _rendered.__wrapped__(body, request)  # its file may have changed
-    return _rendered(body, request)
+        return _rendered(body, request)  # its file may have changed
+    return _built_in(body, request)
 
 
 @functools.lru_cache(maxsize=32)
+@kept
+def _built_in(body: Body, request: _Request) -> Sprites:
+    return _rendered(body, request)
+
+
 def _rendered(body: Body, request: _Request) -> Sprites:
     pixel_size = max(body.length, body.span) / (request.pixels or _USUAL_PIXELS)
     return rendered(pose_table(body), request.view, pixel_size, request.phases, is_fish=body.shape == "fish")

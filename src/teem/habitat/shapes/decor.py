@@ -1,10 +1,11 @@
 """Corals, rocks and water plants, as shapes."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Unpack
 
 import numpy as np
 
+from teem.engine.keeping import kept
 from teem.errors import unknown
 from teem.generators import low_poly
 from teem.generators.decor import FORMS
@@ -16,6 +17,14 @@ from teem.readers.model import WHITE, Material, Part
 from teem.settings import SettingError
 
 _ROOT_RADIUS = 0.01  # of its size
+
+
+@lru_cache(maxsize=256)
+@kept
+def _grown(name: str, seed: int, color: str | None) -> low_poly.Part:
+    form, random = FORMS[name], np.random.default_rng(seed)
+    usual = form.colors[random.integers(len(form.colors))]
+    return form.build(random, np.array([*bytes.fromhex((color or usual)[1:])]) / 255)
 
 
 class Decor(Shape[DecorSettings]):
@@ -33,9 +42,7 @@ class Decor(Shape[DecorSettings]):
 
     @cached_property
     def _model(self) -> low_poly.Part:
-        form, random = FORMS[self.settings.form], np.random.default_rng(self.settings.seed)
-        usual = form.colors[random.integers(len(form.colors))]
-        model = form.build(random, np.array([*bytes.fromhex((self.settings.color or usual)[1:])]) / 255)
+        model = _grown(self.settings.form, self.settings.seed, self.settings.color)
         return model._replace(positions=model.positions * self.settings.size)
 
     def _parts(self) -> list[Part]:
