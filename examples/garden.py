@@ -25,7 +25,8 @@ def load(saved, canvas):
         for flower in FLOWERS:
             garden.add_perch(flower, kind="flower")
         garden.add("koi", count=18, length=56)
-        garden.add(["monarch", "morpho", "swallowtail"], name="butterflies", count=14, length=13)
+        butterflies = garden.add(["monarch", "morpho", "swallowtail"], count=14, length=13)
+        butterflies.set(behaviors={"avoid_threats": {"shy": True}})
         garden.add_threat((0, 0), 110, name="mouse")
     garden.prepare(canvas)
     return garden
