@@ -146,7 +146,7 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("render", "measure"):
+    if name in ("bodies", "measure", "render", "sprites"):
         return importlib.import_module(f"teem.{name}")
     for home, names in _HOMES.items():
         if name in names:

@@ -1,8 +1,9 @@
-"""Numbered arrays of one size in a temporary file, so that memory doesn't grow with their number."""
+"""Arrays in a temporary file, so that memory doesn't grow with their number."""
 
 import contextlib
 import tempfile
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from teem.errors import TeemError
 
 
 class Spool:
+    """Numbered arrays of one size, in any order."""
+
     def __init__(self, dtype: np.dtype, rows: int) -> None:
         self._dtype, self._rows = dtype, rows
         with _explained():
@@ -28,6 +31,24 @@ class Spool:
 
     def close(self) -> None:
         self._file.close()
+
+
+class Tape:
+    """An array for each frame, of any length. They are written in order, and then read in order."""
+
+    def __init__(self, dtype: np.dtype, folder: Path, stack: contextlib.ExitStack) -> None:
+        self._file = stack.enter_context(tempfile.TemporaryFile(dir=folder))  # noqa: SIM115
+        self._dtype = dtype
+        self.counts: list[int] = []
+
+    def append(self, rows: np.ndarray) -> None:
+        self._file.write(rows.reshape(-1).view(np.uint8).data)
+        self.counts.append(len(rows))
+
+    def __iter__(self) -> Iterator[np.ndarray]:
+        self._file.seek(0)
+        for count in self.counts:
+            yield np.frombuffer(self._file.read(count * self._dtype.itemsize), self._dtype)
 
 
 @contextlib.contextmanager

@@ -6,10 +6,8 @@ mixed up, a Dask worker's threads don't wait for each other, and each library ke
 
 import contextlib
 import dataclasses
-import os
 import pickle
 import subprocess
-import sys
 import tempfile
 import threading
 from pathlib import Path
@@ -17,6 +15,7 @@ from typing import Any, Self
 
 from teem.batch.job import Job, Outcome, Report, Run
 from teem.batch.worker import GREETING
+from teem.children import can_start_python, start_python
 from teem.errors import TeemError
 
 _SERVE = "import sys; from teem.batch.worker import serve; serve(sys.argv[1])"
@@ -31,12 +30,13 @@ class _Worker:
         limits = dict.fromkeys(_ONE_THREAD, 1) | {"NUMBA_NUM_THREADS": threads, "OMP_NUM_THREADS": threads}
         limits["LP_NUM_THREADS"] = threads if threads > 1 else 0  # Mesa's, besides the caller's own
         settings = {name: str(limit) for name, limit in limits.items()}
-        settings["PYTHONPATH"] = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
-        self._process: Any = subprocess.Popen(
-            [sys.executable, "-P", "-u", "-c", _SERVE, str(folder)],
+        self._process: Any = start_python(
+            _SERVE,
+            str(folder),
+            environment=settings,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | settings,
+            stderr=None,
         )
         self._has_job = False
 
@@ -69,9 +69,10 @@ class Crew:
     """Any number of threads may call `run`, and each gets a process."""
 
     def __init__(self, threads: int, scratch: str | None = None) -> None:
-        if getattr(sys, "frozen", False):
-            # Its executable is the program itself, which would start again for each worker.
-            raise TeemError("sweeps and datasets can't run in a frozen program; run them with Python")
+        if not can_start_python():
+            raise TeemError(
+                "sweeps and datasets can't run in a frozen or embedding program; run them with Python"
+            )
         self._threads = threads
         self._scratch = tempfile.TemporaryDirectory(prefix="teem-", dir=scratch, ignore_cleanup_errors=True)
         self._folder = Path(self._scratch.name).absolute()

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from teem.behaviors.base import Behavior, Context, Term
-from teem.behaviors.steering import Sight
+from teem.behaviors.steering import Sight, is_in_sight
 from teem.engine.compiler import inline
 from teem.engine.vectors import NOTHING, ZERO, Vec, f32
 
@@ -29,9 +29,7 @@ def term_of(behavior: Behavior, context: Context, view: Sight, gain: float) -> T
 
 @inline
 def is_seen(term: Term, neighbor: Neighbor) -> bool:
-    """Comparing signed squares saves the root."""
-    in_view = neighbor.signed_ahead_squared >= term.signed_cosine_squared * neighbor.distance_squared
-    return neighbor.is_there & in_view & (neighbor.distance_squared <= term.radius_squared)
+    return neighbor.is_there & is_in_sight(term, neighbor.signed_ahead_squared, neighbor.distance_squared)
 
 
 @inline

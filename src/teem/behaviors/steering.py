@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teem.behaviors.base import Context
+from teem.behaviors.base import Context, Term
 from teem.engine.compiler import inline
 from teem.engine.neighbors import Lists
 from teem.engine.vectors import (
@@ -71,12 +71,18 @@ def way_to(animals: Animals, sight: Sight, row: int, other: int) -> Vec:
 
 @inline
 def seen(sight: Sight, forward: Vec, way: Vec) -> float:
-    """1 for a neighbor in sight and 0 otherwise. Comparing signed squares saves the root."""
+    """1 for a neighbor in sight and 0 otherwise."""
     if sight.signed_cosine_squared < -ONE:
         return f32(dot(way, way) <= sight.radius_squared)
-    ahead, distance_squared = dot(forward, way), dot(way, way)
-    in_view = ahead * abs(ahead) >= sight.signed_cosine_squared * distance_squared
-    return f32(in_view & (distance_squared <= sight.radius_squared))
+    ahead = dot(forward, way)
+    return f32(is_in_sight(sight, ahead * abs(ahead), dot(way, way)))
+
+
+@inline
+def is_in_sight(sight: Sight | Term, signed_ahead_squared: float, distance_squared: float) -> bool:
+    """Comparing signed squares saves the root."""
+    in_view = signed_ahead_squared >= sight.signed_cosine_squared * distance_squared
+    return in_view & (distance_squared <= sight.radius_squared)
 
 
 @inline

@@ -6,9 +6,7 @@ goes wrong with them costs nothing but time.
 
 import contextlib
 import importlib
-import os
 import pickle
-import subprocess
 import sys
 import tempfile
 import threading
@@ -16,6 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from teem.children import can_start_python, start_python
 from teem.engine.compiler import cache_folder, is_cached
 
 # A process takes about as long to start as two rules to compile, and some 300 MB.
@@ -57,7 +56,7 @@ def clear(processes: int) -> None:
         # Those that take the most are the slowest, and go first.
         jobs = sorted(_waiting.copy().items(), key=lambda job: -len(str(job[1])))
         helpers = min(processes, len(jobs) // _RULES_FOR_EACH, _MOST_PROCESSES) - 1
-        if helpers > 0 and not getattr(sys, "frozen", False):
+        if helpers > 0 and can_start_python():
             with contextlib.suppress(OSError), _helped(jobs, helpers) as claims:
                 _work_through(jobs, claims)
         for name, signature in jobs:
@@ -83,7 +82,6 @@ def _work_through(jobs: list[tuple[Name, tuple[Any, ...]]], claims: Path) -> Non
 @contextlib.contextmanager
 def _helped(jobs: list[tuple[Name, tuple[Any, ...]]], count: int) -> Iterator[Path]:
     cache_folder().mkdir(parents=True, exist_ok=True)
-    paths = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
     with contextlib.ExitStack() as stack:
         claims = stack.enter_context(tempfile.TemporaryDirectory(dir=cache_folder()))
         helpers = []
@@ -91,26 +89,12 @@ def _helped(jobs: list[tuple[Name, tuple[Any, ...]]], count: int) -> Iterator[Pa
             with tempfile.TemporaryFile(dir=claims) as orders:
                 pickle.dump(jobs, orders)
                 orders.seek(0)
-                helper = subprocess.Popen(
-                    [_python(), "-P", "-c", _HELP, claims],
-                    stdin=orders,
-                    stdout=subprocess.DEVNULL,
-                    stderr=subprocess.DEVNULL,
-                    env=os.environ | {"PYTHONPATH": paths},
-                    creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-                )
+                helper = start_python(_HELP, claims, stdin=orders)
             helpers.append(stack.enter_context(helper))
             stack.callback(helper.kill)
         yield Path(claims)
         for helper in helpers:
             helper.wait()
-
-
-def _python() -> str:
-    """A program that embeds Python gives itself as the executable, and must not be started again."""
-    if not Path(sys.executable or "").name.lower().startswith("python"):
-        raise FileNotFoundError(sys.executable)
-    return sys.executable
 
 
 def _name_of(kernel: Any) -> Name:

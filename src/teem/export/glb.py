@@ -135,7 +135,7 @@ class _Wardrobe:
 
 def _nodes(animation: _Animation, reel: Reel, level: int) -> list[int]:
     gltf, facts, nodes = animation.gltf, animation.facts, []
-    wardrobe, frame_count = _Wardrobe(gltf, reel, level), len(reel.spool.counts)
+    wardrobe, frame_count = _Wardrobe(gltf, reel, level), len(reel.tape.counts)
     for frames, tracks in _each_animal(reel):
         # The row that each one moves on to. One that goes, or jumps, stays as it is until the next frame.
         rows = np.arange(len(frames))
@@ -193,12 +193,12 @@ def _wings(
 
 
 def _each_animal(reel: Reel) -> Iterator[tuple[np.ndarray, Tracks]]:
-    """Each one's frames and rows. The spool is read once for as many as fit in memory."""
-    at_once = max(_ROWS_AT_ONCE // len(reel.spool.counts), 1)
+    """Each one's frames and rows. The tape is read once for as many as fit in memory."""
+    at_once = max(_ROWS_AT_ONCE // len(reel.tape.counts), 1)
     for first in range(0, len(reel.ids), at_once):
         ids = reel.ids[first : first + at_once]
         parts = [
-            rows[slice(*np.searchsorted(rows["id"], [ids[0], ids[-1] + 1]))].copy() for rows in reel.spool
+            rows[slice(*np.searchsorted(rows["id"], [ids[0], ids[-1] + 1]))].copy() for rows in reel.tape
         ]
         frames, rows = np.repeat(np.arange(len(parts)), [*map(len, parts)]), np.concatenate(parts)
         order = np.argsort(rows["id"], kind="stable")

@@ -11,6 +11,7 @@ from teem.errors import TeemError, TeemWarning
 from teem.export.live import live_frames
 from teem.export.seam import RECORD, Seam
 from teem.export.tracks import EVENT_FIELDS, FIELDS, Frame, Frames, Tracks, counterparts, no_rows, some_rows
+from teem.locomotion.clips import IDLE_LOOP_S
 from teem.simulation.directing.laps import Laps
 from teem.simulation.frames import frame_count
 from teem.simulation.herd import Herd
@@ -26,7 +27,6 @@ _GOOD_SHARE = 0.97
 _SORTIE_STARTS = 12
 # One whose lap doesn't close flies in another's track, up to so many times this long behind it.
 _FOLLOWING_S, _MOST_FOLLOWERS = 0.25, 4
-_IDLE_LOOP_S = 4.0
 
 
 def check_loop(world: World, seconds: float, fps: float, each_frame: object) -> None:
@@ -148,7 +148,7 @@ class _Loop:
         for name in ("id", "color", "kind"):
             records[name] = self._first[name]
         records["size"] = np.minimum(records["size"], self._first["size"])
-        cycles = max(1, round(self._count / self._fps / _IDLE_LOOP_S))
+        cycles = max(1, round(self._count / self._fps / IDLE_LOOP_S))
         idling = ((self._first["phase"] + cycles * number / self._count) % 1).astype(np.float32) % 1
         records["phase"][self._keeps_seat] = idling[self._keeps_seat]
         records["beat"][self._keeps_seat] = cycles * self._fps / self._count

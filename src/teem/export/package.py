@@ -157,7 +157,7 @@ def _write_frames(packer: Packer, stem: Path, engine: Engine) -> dict[str, Any]:
     rows = math.ceil(slots * TEXELS / _TEXTURE_SIDE)
     across = math.ceil(slots / rows)
     per_page = max(min(_PAGE_BYTES // (rows * across * SLOT.itemsize), _TEXTURE_SIDE // rows), 1)
-    frames, count, pages = iter(packer.spool), len(packer.spool.counts), list[str]()
+    frames, count, pages = iter(packer.tape), len(packer.tape.counts), list[str]()
     for first in range(0, count, per_page):
         page = np.zeros((min(per_page, count - first), rows * across), SLOT)
         for place, texels in zip(page, itertools.islice(frames, len(page)), strict=True):

@@ -12,7 +12,8 @@ from teem.export import axes
 from teem.export.between import links
 from teem.export.facts import Facts
 from teem.export.tracks import FIELDS, Tracks, counterparts, no_rows, some_rows
-from teem.export.troupes import Spool, Troupe, color_bytes
+from teem.export.troupes import Troupe, color_bytes
+from teem.spool import Tape
 
 TEXELS = 2
 SLOT = np.dtype((np.float32, (4 * TEXELS,)))
@@ -27,7 +28,7 @@ class Packer:
     """Gives each animal of a troupe a slot for as long as it lives. Slots are used again."""
 
     def __init__(self, troupe: Troupe, facts: Facts, folder: Path, stack: contextlib.ExitStack) -> None:
-        self.troupe, self._facts, self.spool = troupe, facts, Spool(SLOT, folder, stack)
+        self.troupe, self._facts, self.tape = troupe, facts, Tape(SLOT, folder, stack)
         self.box = np.array([[np.inf] * 3, [-np.inf] * 3])
         self._largest = 0.0
         self._before = no_rows(FIELDS)
@@ -56,16 +57,16 @@ class Packer:
             link *= was_there & travels
         if not isinstance(rows, slice):
             self._reseat(tracks["id"], rows, was_there)
-        self.spool.append(self._packed(tracks, link).take(self._occupants, axis=0))
+        self.tape.append(self._packed(tracks, link).take(self._occupants, axis=0))
         self._before = tracks
 
     def _lives(self, rows: np.ndarray | slice) -> np.ndarray:
-        lasts = np.full(len(self._slots), len(self.spool.counts) - 1)
+        lasts = np.full(len(self._slots), len(self.tape.counts) - 1)
         return np.column_stack([self._before["id"], self._slots, self._births, lasts])[rows]
 
     def _reseat(self, ids: np.ndarray, rows: np.ndarray, was_there: np.ndarray) -> None:
         self._past.append(self._lives(~counterparts(self._before["id"], ids)[1]))
-        slots, births = np.empty(len(ids), np.int64), np.full(len(ids), len(self.spool.counts))
+        slots, births = np.empty(len(ids), np.int64), np.full(len(ids), len(self.tape.counts))
         slots[was_there], births[was_there] = self._slots[rows[was_there]], self._births[rows[was_there]]
         is_free = np.ones(self.troupe.most, bool)
         is_free[slots[was_there]] = False

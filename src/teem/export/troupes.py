@@ -1,8 +1,6 @@
 """The animals of one group that wear one body, which an engine draws together."""
 
 import contextlib
-import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -11,26 +9,9 @@ from PIL import Image
 from teem.bodies import PosedMesh, pose_table
 from teem.export.facts import Facts, GroupFacts
 from teem.export.tracks import FIELDS, Frames, Tracks, closed, some_rows
+from teem.spool import Tape
 
 ROW = np.dtype([(name, dtype, shape) for name, (dtype, shape) in FIELDS.items()])
-
-
-class Spool:
-    """An array for each frame, kept on the disk until all frames are known."""
-
-    def __init__(self, dtype: np.dtype, folder: Path, stack: contextlib.ExitStack) -> None:
-        self._file = stack.enter_context(tempfile.TemporaryFile(dir=folder))  # noqa: SIM115
-        self._dtype = dtype
-        self.counts: list[int] = []
-
-    def append(self, rows: np.ndarray) -> None:
-        self._file.write(rows.reshape(-1).view(np.uint8).data)
-        self.counts.append(len(rows))
-
-    def __iter__(self) -> Iterator[np.ndarray]:
-        self._file.seek(0)
-        for count in self.counts:
-            yield np.frombuffer(self._file.read(count * self._dtype.itemsize), self._dtype)
 
 
 class Troupe:
@@ -80,7 +61,7 @@ class Reel:
     """A troupe's whole run, for formats that must know all of it before they can write any."""
 
     def __init__(self, troupe: Troupe, folder: Path, stack: contextlib.ExitStack) -> None:
-        self.troupe, self.spool = troupe, Spool(ROW, folder, stack)
+        self.troupe, self.tape = troupe, Tape(ROW, folder, stack)
         self.ids = np.empty(0, np.int64)
         """Of all that ever were."""
         self._colors = np.empty((0, 3), np.uint8)
@@ -94,7 +75,7 @@ class Reel:
         rows, self._last = np.empty(len(tracks["id"]), ROW), tracks
         for name, values in tracks.items():
             rows[name] = values
-        self.spool.append(rows)
+        self.tape.append(rows)
 
     def palette(self, most: int) -> np.ndarray:
         """A few sRGB colors that stand for all, where each color takes a material of its own."""

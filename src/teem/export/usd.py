@@ -110,7 +110,7 @@ def _free_path(parent: Any, text: str) -> Any:
 def _animate(instancer: Any, reel: Reel, palette: np.ndarray, facts: Facts) -> list[int]:
     """Returns the codes of the looks that were used, in the order of the prototypes."""
     looks, unsaved, radius = dict[int, int](), 0, reel.troupe.table.radius
-    frames = map(columns_of, reel.spool)
+    frames = map(columns_of, reel.tape)
     for time, (tracks, following) in enumerate(itertools.pairwise(itertools.chain(frames, [None]))):
         assert tracks is not None
         codes, places = np.unique(_look_codes(reel, tracks, palette), return_inverse=True)

@@ -12,6 +12,8 @@ FLAP, GLIDE, CLIMB, IDLE, TAKE_OFF, LANDING, WALK, PECK = range(len(CLIP_NAMES))
 LIFT_OFF_PHASE, TOUCHDOWN_PHASE = 0.25, 0.7
 """The phases of `take_off` and `landing` at which that happens, in every body."""
 
+IDLE_LOOP_S = 4.0
+
 ACT = Column("act", np.uint8)
 """A clip that plays alone, or `FLAP` to leave the choice to the animal's effort."""
 

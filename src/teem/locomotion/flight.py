@@ -34,6 +34,7 @@ from teem.locomotion.animals import (
     left_of,
     put_posture,
 )
+from teem.locomotion.clips import IDLE_LOOP_S
 from teem.locomotion.homing import Homing, homed, homing_for
 from teem.locomotion.wish import Wishes
 from teem.settings import Settings, setting
@@ -43,7 +44,6 @@ GRAVITY = 9.81
 # How long the wings take to go from one effort to another, and the body to follow its path's slope.
 _EFFORT_TIME_S = 0.15
 _PITCH_TIME_S = 0.06
-_IDLE_LOOP_S = 4.0
 # The beat at the hardest effort is this much quicker than when cruising.
 _HARDEST_BEAT_GAIN = f32(0.25)
 # The share of gravity along the path that the wings don't make up for: slower uphill, faster down.
@@ -165,7 +165,7 @@ def flight_numbers(
         effort_per_climb=1 / max(flight.max_climb, flight.glide_sink),
         effort_per_sink=1 / flight.glide_sink,
         beats_per_tick=flight.beat * dt,
-        idling_per_tick=dt / _IDLE_LOOP_S,
+        idling_per_tick=dt / IDLE_LOOP_S,
     )
     return Envelope(*map(f32, limits)), homing_for(flight.speed, flight.agility, dt), Style(*map(f32, style))
 

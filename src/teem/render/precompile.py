@@ -1,9 +1,8 @@
 """Keeping the compiler's memory out of a process that has a very large terrain to draw."""
 
 import contextlib
-import subprocess
-import sys
 
+from teem.children import can_start_python, start_python
 from teem.simulation.world import World
 
 # Compiling holds about 240 MB for good, where loading from the cache holds almost none.
@@ -14,15 +13,6 @@ _COMPILE = "import teem; teem.World().prepare()"
 def compile_apart(world: World) -> None:
     """Fill the cache from another process. If that can't be done, this one compiles as usual."""
     terrain = world.habitat.land.terrain
-    if (
-        terrain is not None
-        and terrain.grid.nbytes > _LARGE_TERRAIN_BYTES
-        and not getattr(sys, "frozen", False)
-    ):
-        with contextlib.suppress(OSError, ValueError):
-            subprocess.run(
-                [sys.executable, "-P", "-c", _COMPILE],
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                check=False,
-            )
+    if terrain is not None and terrain.grid.nbytes > _LARGE_TERRAIN_BYTES and can_start_python():
+        with contextlib.suppress(OSError):
+            start_python(_COMPILE).wait()

@@ -4,7 +4,7 @@ import dataclasses
 import itertools
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -19,13 +19,8 @@ from teem.engine.vectors import f32
 from teem.habitat.biome_map import biome_map
 from teem.habitat.wind import flow_of
 from teem.locomotion.animals import animals_of
-from teem.locomotion.carrying import carrying_task
 from teem.locomotion.containment import containment_tasks
-from teem.locomotion.flight import flight_tasks
-from teem.locomotion.flutter import flutter_tasks
 from teem.locomotion.nearby import nearby_of
-from teem.locomotion.particle import particle_tasks
-from teem.locomotion.swimming import swim_tasks
 from teem.locomotion.wish import clear_wishes, empty_wishes, grant
 from teem.routines.base import Courier, Report
 from teem.simulation import company
@@ -33,6 +28,7 @@ from teem.simulation.activity import FIRST_FAR, NEAR, far_stride
 from teem.simulation.clock import TICK_TOLERANCE
 from teem.simulation.herd import Herd
 from teem.simulation.markers import locate
+from teem.simulation.motion import drifting_task, motion_tasks
 from teem.simulation.species import CLUSTER_MODE
 
 if TYPE_CHECKING:
@@ -110,6 +106,7 @@ class Plan:
         ]
         self._stride, self._far_tick = far_stride(core.clock.tick_rate), np.zeros(1, np.int64)
         self._rows_seen, self._searched_rows = (-1, -1), -1
+        self._renewals: list[Pass] = []
         self._due: list[tuple[_Passes, np.ndarray]] = []
 
     @property
@@ -127,6 +124,7 @@ class Plan:
     def prepare(self) -> None:
         """Bind now what would otherwise be bound at the next tick, or when an animal is first far away."""
         self._follow_rows()
+        self._bind_renewals()
         self._far  # noqa: B018
         if Directed.name in self._herd.behaviors and self._herd.species.routine.takes_orders:
             self.courier.prepare()
@@ -169,9 +167,8 @@ class Plan:
             self.search = self._processor.search(points, context.neighbors, neighbors.radius)
             interval = max(1, int(neighbors.renew / context.dt + TICK_TOLERANCE))
             self._renew_all = self.search.whole_renewal(interval, self._clock.counter)
-            self._renewals = [
-                self.search.renewal(interval, tick) for tick in (self._clock.counter, self._far_tick)
-            ]
+            self._interval = interval
+            self._renewals = []
             self._searched_rows = table.active
         self._blocks = {NEAR: even_blocks(0, table.active, self._processor.block_rows(table.active))}
         if (
@@ -179,7 +176,13 @@ class Plan:
             and (activity := table.peek("activity")[: table.active]).any()
         ):
             self._blocks = {kind: blocks_where(activity == kind) for kind in range(FIRST_FAR + self._stride)}
+            self._bind_renewals()
         self._rows_seen = table.revision, self._herd.edits
+
+    def _bind_renewals(self) -> None:
+        """For the near and the far apart, which only a world with an observer needs."""
+        ticks = self._clock.counter, self._far_tick
+        self._renewals = self._renewals or [self.search.renewal(self._interval, tick) for tick in ticks]
 
     @cached_property
     def _far(self) -> _Passes:
@@ -189,37 +192,12 @@ class Plan:
             return self._bind(context)
 
     def _bind(self, context: Context) -> _Passes:
-        species, table = self._herd.scaled, context.table
+        species = self._herd.scaled
         levels = list(_by_priority(self._herd, context))
         steerings = {name: steering for level in levels for name, steering in level.items()}
-        body = species.flight, table, context.animals, context.wishes
-        setting: dict[str, Any] = {"dt": context.dt, "scale": species.scale, "is_flat": context.space.is_flat}
-        if (motion := species.routine.motion(context)) is not None:
-            *fly, animate = motion
-        elif species.swim is not None:
-            is_flat, is_side_view = context.space.is_flat, context.space.height_axis == 1
-            *fly, animate = swim_tasks(
-                species.swim,
-                *body,
-                dt=context.dt,
-                seed=context.seed,
-                is_flat=is_flat,
-                is_side_view=is_side_view,
-            )
-        elif species.particle is not None:
-            *fly, animate = particle_tasks(
-                species.particle, *body, dt=context.dt, seed=context.seed, is_flat=context.space.is_flat
-            )
-        elif species.flutter is None:
-            *fly, animate = flight_tasks(*body, **setting)
-        else:
-            *fly, animate = flutter_tasks(species.flutter, *body, seed=context.seed, **setting)
+        *fly, animate = motion_tasks(species, context)
         if self._herd.is_in_a_flow:
-            is_carried = ~np.isin(context.state_names, species.routine.uncarried_states)
-            carry = table, context.animals, context.nearby, context.flow, species.flight, is_carried
-            fly.append(
-                carrying_task(*carry, dt=context.dt, radius=context.radius, is_flat=context.space.is_flat)
-            )
+            fly.append(drifting_task(species, context))
         contain = containment_tasks(
             context.animals, context.space, context.nearby, self._herd.hull(context.dt)
         )

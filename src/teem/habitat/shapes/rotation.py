@@ -35,7 +35,7 @@ Rotation = Annotated[float | tuple[float, ...], pydantic.BeforeValidator(_checke
 
 class Turn(Settings):
     rotation: Rotation = setting(
-        0.0, "About Z; or about X, then Y, then Z; or a quaternion x, y, z, w.", unit="degrees"
+        0.0, "About Z; or about X, then Y, then Z; or a quaternion x, y, z, w.", unit="°"
     )
 
 

@@ -18,7 +18,13 @@ from teem.typos import checks_keywords
 
 SettingsT = TypeVar("SettingsT", bound=ShapeSettings, covariant=True)
 
-REQUIRED: Any = object()
+
+class _Required:
+    def __repr__(self) -> str:
+        return "REQUIRED"
+
+
+REQUIRED: Any = _Required()
 """The default of an argument that has none, so that leaving it out of a scene gives a `TeemError`."""
 
 
