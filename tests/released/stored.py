@@ -1,4 +1,4 @@
-"""What a release stores. Run once for each new format version, as `stored.py v2`, with its scenes in place."""
+"""What a release stores. Run it once for a new format version, as `stored.py v2`, once its scenes exist."""
 
 import io
 import json
