@@ -129,3 +129,32 @@ def test_sub_flocks_are_the_linked_sets_largest_first(seed):
     expected = connected_components(linked, directed=False)[1]
     assert np.array_equal(labels[:, None] == labels, expected[:, None] == expected)
     assert (np.diff(np.bincount(labels)) <= 0).all()
+
+
+def crowd(count, most, seed=1):
+    world = teem.World(seed=seed, dimensions=2, bounds=teem.Bounds(min=(0, 0), max=(3, 3), edge="wrap"))
+    places = np.random.default_rng(seed).uniform(0, 3, (count, 2))
+    return world, world.add("vicsek", positions=places, neighbors={"most": most})
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_without_a_cap_nobody_is_left_out(seed, tmp_path):
+    (free, group), (roomy, same), (capped, other) = (crowd(400, most, seed) for most in ("all", 400, 32))
+    for world in (free, roomy, capped):
+        world.run(10 / world.tick_rate)
+    assert (group.positions == same.positions).all() and (group.positions != other.positions).any()
+    assert ((group.neighbors >= 0).sum(axis=1) == (same.neighbors >= 0).sum(axis=1)).all()
+    assert (group.neighbors >= 0).sum(axis=1).max() > 128
+    free.save(tmp_path / "crowd.teem")
+    restored = teem.restore(tmp_path / "crowd.teem")
+    for world in (free, restored):
+        world.run(5 / world.tick_rate)
+    assert restored.state_hash() == free.state_hash()
+
+
+def test_more_neighbors_than_a_list_can_hold_are_an_error_without_a_cap():
+    world, _ = crowd(3500, "all")
+    before = world.state_hash()
+    with pytest.raises(teem.TeemError, match=r"1,024 or more within neighbors\.radius"):
+        world.run(1)
+    assert world.state_hash() == before

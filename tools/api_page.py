@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pydantic
 
+from teem.batch.table import Table
 from teem.habitat.perches import Perches
 from teem.habitat.queries import Contacts
 from teem.habitat.shapes import Shape
@@ -22,6 +23,7 @@ RETURNED = {
     "Shape": Shape,
     "Perches": Perches,
     "Contacts": Contacts,
+    "Table": Table,
     "DeviceState": DeviceState,
     **{kind.__name__: kind for kind in HANDLES.values()},
 }

@@ -6,7 +6,6 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from teem.engine.neighbors import nearest
 from teem.engine.table import read_only
 from teem.errors import TeemError
 from teem.export.bake_file import BakeFile
@@ -199,9 +198,8 @@ class _PlayedGroup(Group):
 
     @property
     def neighbors(self) -> np.ndarray:
-        settings, core = self.species.neighbors, self._playback._core
-        radius = settings.radius * self.species.scale
-        return nearest(self.positions, self.ids, core.space.box.period, settings.width, radius, core.threads)
+        settings, core = self.species.neighbors.scaled(self.species.scale), self._playback._core
+        return settings.among(self.positions, self.ids, core.space.box.period, core.threads)
 
     @property
     def flock_labels(self) -> np.ndarray:

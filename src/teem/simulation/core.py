@@ -150,6 +150,10 @@ class Core:
         marks[1] = now()
         for plan in plans:
             plan.sense()
+        while any(herd.widen_full_lists() for herd in herds):
+            plans = [self.plan(herd) for herd in herds]
+            for plan in plans:
+                plan.sense()
         marks[2] = now()
         # A user's function may fail here, and no animal has changed yet.
         with self.habitat.perches.all_or_nothing():

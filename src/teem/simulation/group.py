@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from teem.engine.clusters import find_clusters
-from teem.engine.neighbors import Lists, Points, nearest
+from teem.engine.neighbors import Lists, Points
 from teem.engine.table import NO_ROW, read_only
 from teem.errors import TeemError, unknown
 from teem.locomotion import clips, swimming
@@ -129,9 +129,7 @@ class Group(Strict):
         settings, core = self._herd.scaled.neighbors, self._core
         return self._once_a_tick(
             "neighbors",
-            lambda: nearest(
-                self.positions, self.ids, core.space.box.period, settings.width, settings.radius, core.threads
-            ),
+            lambda: settings.among(self.positions, self.ids, core.space.box.period, core.threads),
         )
 
     @property

@@ -7,7 +7,7 @@ import numpy as np
 
 from teem.behaviors.avoid_threats import AvoidThreats
 from teem.engine.lanes import LANES
-from teem.engine.neighbors import UNSEARCHED
+from teem.engine.neighbors import MOST_NEIGHBORS, UNSEARCHED
 from teem.engine.processor import Processor
 from teem.engine.random import stream, uniform
 from teem.engine.table import NO_ROW, Column
@@ -59,7 +59,7 @@ class Herd:
         self._seed, self._processor = seed, processor
         self._unsorted_rows = 0
         self._sorted_at_s = self._sorted_leaf_size = 0.0
-        self.species = species
+        self.species, self.list_width = species, species.neighbors.width
         self.retune(species)
 
     def retune(self, species: Species) -> None:
@@ -74,6 +74,8 @@ class Herd:
         self.rest = self.state_names.index(REST) if REST in self.state_names else NO_STATE
         self._stands = np.isin(self.state_names, species.routine.standing_states)
         self.modes.retune(species)
+        if species.neighbors != before.neighbors:
+            self.list_width = species.neighbors.width
         self._declare()
         stale = [
             column
@@ -114,6 +116,25 @@ class Herd:
             self.is_in_a_flow = is_in_one
             self._declare()
 
+    def widen_full_lists(self) -> bool:
+        """Without a cap, a full list may have left somebody out. Says whether all must be searched again."""
+        if self.species.neighbors.is_capped or self.list_width >= self.table.active - 1:
+            return False
+        if self.table.peek("neighbor_count")[: self.table.active].max() < self.list_width:
+            return False
+        if self.list_width >= MOST_NEIGHBORS or 2 * self.list_width * len(self.table) > MOST_NEIGHBOR_SLOTS:
+            raise TeemError(
+                f"group {self.name!r}: an animal has {self.list_width:,} or more within neighbors.radius, "
+                "which is all that its list can hold; lower the radius, or give neighbors.most a number"
+            )
+        self.set_list_width(2 * self.list_width)
+        return True
+
+    def set_list_width(self, width: int) -> None:
+        self.list_width = width
+        self._declare()
+        self.table.reset("neighbor_count")
+
     def velocities(self) -> np.ndarray:
         """Over the ground, in id order."""
         own = self.table.by_id("velocity")
@@ -123,7 +144,7 @@ class Herd:
         self.table.declare(
             (
                 *COLUMNS,
-                Column("neighbors", np.int32, (self.species.neighbors.width,), NO_ROW, holds_rows=True),
+                Column("neighbors", np.int32, (self.list_width,), NO_ROW, holds_rows=True),
                 Column("neighbor_count", np.int32, fill=UNSEARCHED),
                 *(column for behavior in self.behaviors.values() for column in behavior.columns),
                 *(flutter.COLUMNS if self.species.flutter else ()),

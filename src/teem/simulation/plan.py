@@ -56,7 +56,7 @@ class Plan:
         self._generations = [(each, each.generation) for each in (herd.table, *watched)]
         table, species, dt = herd.table, herd.scaled, 1 / core.clock.tick_rate
         land = core.habitat.land
-        lists = Lists(table.flat("neighbors"), table.flat("neighbor_count"), species.neighbors.width)
+        lists = Lists(table.flat("neighbors"), table.flat("neighbor_count"), herd.list_width)
         self.context = Context(
             group=herd.name,
             table=table,

@@ -7,7 +7,7 @@ import numpy as np
 
 from teem.behaviors.base import BEHAVIORS
 from teem.behaviors.custom import behavior
-from teem.engine.neighbors import UNSEARCHED
+from teem.engine.neighbors import MOST_NEIGHBORS, UNSEARCHED
 from teem.engine.processor import Processor
 from teem.engine.table import NO_ROW, Column
 from teem.errors import TeemError
@@ -39,6 +39,10 @@ class _Moment(Settings):
     blend: float = setting(ge=0, le=1)
     next_id: int = setting(ge=0, lt=2**62)
     observer: Point | None
+
+
+class _Lists(Settings):
+    width: int = setting(ge=1, le=MOST_NEIGHBORS)
 
 
 class _Review(Settings):
@@ -182,6 +186,8 @@ def _read_herd(facts: dict[str, Any], reader: archive.Reader, folder: str, core:
     herd.past_contacts = int(facts["past_contacts"])
     herd.reviewed_from = _Review(place=facts["reviewed_from"]).place
     herd.modes.resume(Switch(**facts["mode"]), core.clock.time)
+    if not herd.species.neighbors.is_capped:
+        herd.set_list_width(_Lists(width=reader.array(f"{folder}/neighbors").shape[1]).width)
     columns = _columns(herd, reader, folder, core.next_id)
     # States go by name, in case the routine has changed since.
     numbers = [

@@ -7,10 +7,12 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
+import numpy as np
 import pydantic
 
 from teem.behaviors.base import BEHAVIORS, Behavior
-from teem.engine.neighbors import MOST_NEIGHBORS
+from teem.engine.neighbors import MOST_NEIGHBORS, nearest
+from teem.engine.vectors import Vec
 from teem.errors import TeemError, unknown
 from teem.files import PathLike
 from teem.generators.biomes import BIOMES
@@ -35,6 +37,7 @@ FILE_KEYS = ("model", "sprite")
 CLUSTER_MODE = "cluster"
 """A mode that every species has, in which it circles a point."""
 _LONGEST_ANCESTRY = 16
+_FIRST_LIST_WIDTH = 32
 # Without a cluster mode of its own, a species circles with this share of its agility, at a radius that takes
 # a quarter of that, and heeds none of these.
 _CLUSTERING_SHARE = 0.6
@@ -51,13 +54,13 @@ class Neighbors(Settings):
 
     count: int | Literal["all"] = setting(7, 'The nearest so many, or "all" within the radius.')
     radius: float = setting(50.0, "Nobody farther off is a neighbor.", unit="m", gt=0, le=1e6)
-    most: int = setting(128, 'With "all", the nearest so many at the most.', ge=1, le=MOST_NEIGHBORS)
+    most: int | Literal["all"] = setting(128, 'With "all", the nearest so many at the most, or "all" again.')
     link: float = setting(5.0, "Neighbors this near are in one sub-flock.", unit="m", gt=0, le=1e6)
     renew: float = setting(
         0.07, "A list is at most this old. 0 searches at every tick.", unit="s", ge=0, le=10
     )
 
-    @pydantic.field_validator("count", mode="before")
+    @pydantic.field_validator("count", "most", mode="before")
     @classmethod
     def _is_in_range(cls, count: Any) -> Any:
         if count != "all" and not (isinstance(count, int | float) and 1 <= count <= MOST_NEIGHBORS):
@@ -66,7 +69,22 @@ class Neighbors(Settings):
 
     @property
     def width(self) -> int:
-        return self.most if self.count == "all" else self.count
+        """Of the lists. Without a cap, that is only at first."""
+        most = self.most if self.count == "all" else self.count
+        return _FIRST_LIST_WIDTH if most == "all" else most
+
+    @property
+    def is_capped(self) -> bool:
+        return (self.count, self.most) != ("all", "all")
+
+    def among(self, positions: np.ndarray, ids: np.ndarray, period: Vec, threads: int) -> np.ndarray:
+        """(n, k) rows, nearest first, padded with -1."""
+        width = self.width
+        while True:
+            rows = nearest(positions, ids, period, width, self.radius, threads)
+            if self.is_capped or width >= MOST_NEIGHBORS or (rows[:, -1] < 0).all():
+                return rows
+            width *= 2
 
 
 class Spawn(Settings):
