@@ -4,7 +4,7 @@ import os
 import sys
 
 import pytest
-from installing import PYTHONS, ROOT, install, run, wheel
+from installing import PYTHONS, ROOT, UV, install, run, wheel
 
 TOUR = ROOT / "tests" / "packaging" / "tour.py"
 # Those that lean most on the versions of Python, NumPy and Numba.
@@ -59,3 +59,11 @@ def test_the_other_pythons_pass_the_tour_and_part_of_the_suite(version, cache, t
     files = (f"tests/test_{name}.py" for name in SUITE)
     options = "-q", "-p", "no:cacheprovider", "--basetemp", tmp_path / "suite"
     print(run(python, "-m", "pytest", *options, *files, folder=ROOT, TEEM_CACHE_DIR=cache))
+
+
+def test_the_oldest_allowed_dependencies_pass_the_tour(tmp_path, tmp_path_factory):
+    oldest = "--resolution", "lowest-direct", "--only-binary", ":all:", "--extra", "usd"
+    python = install(tmp_path, *oldest, "-r", ROOT / "pyproject.toml", version=PYTHONS[0])
+    run(*UV, "pip", "install", "-q", "--no-deps", "--python", python, wheel(tmp_path_factory))
+    run(python, "-m", "teem", "render", "--help", folder=tmp_path)
+    run(python, TOUR, folder=tmp_path, TEEM_CACHE_DIR=tmp_path / "cache")
