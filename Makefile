@@ -17,9 +17,10 @@ else
 	@echo "The video is $(CURDIR)/out/murmuration.mp4"
 endif
 
-# Two processes share the cores, so idle threads must sleep rather than spin.
+# Two processes share the cores, so idle threads must sleep rather than spin. Many tests start a Python,
+# which is slower without bytecode.
 test: $(VENV)/installed-dev
-	OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest -q -n 2 --dist loadfile
+	OMP_WAIT_POLICY=PASSIVE PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n 2 --dist loadfile
 
 validator: $(TEEM_JUDGES)/node_modules/gltf-validator
 
