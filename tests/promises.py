@@ -1,0 +1,140 @@
+"""What every world promises, whatever is done to it, judged through the public API."""
+
+import numpy as np
+from birding import is_in
+from checker import TOLERANCE_M, Checker, terrain_triangles
+
+import teem
+
+STANDING = ("rest", "walk", "spin_up", "spin_down")
+
+
+def bodies_of(group, measure):
+    """A measure of each animal's own body, in meters."""
+    poses = group.poses()
+    return np.array([measure(body) for body in group.bodies.values()])[poses.kind] * poses.size
+
+
+def hull_radii(group):
+    """The ball that holds each body. One that can land may have its wings folded."""
+    if "rest" in group.state_names:
+        return bodies_of(group, lambda body: body.foot_depth / 2)
+    return bodies_of(group, lambda body: max(body.length, body.span) / 2)
+
+
+def is_within(triangles, points):
+    """Whether each point is inside a convex shape."""
+    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    middle = triangles.mean(axis=(0, 1))
+    offsets = np.einsum("ij,ij->i", triangles[:, 0] - middle, normals)
+    return (((points - middle) @ normals.T - offsets) * np.sign(offsets) < 0).all(axis=1)
+
+
+def fixed_solids(world):
+    """A checker of the ground and of all the solids that are there now, or None if there is neither."""
+    terrain = world.habitat.terrain
+    ground = [terrain_triangles(terrain)] if isinstance(terrain, teem.Terrain) else []
+    triangles = np.concatenate([world.habitat.triangles(), *ground])
+    return Checker(triangles) if len(triangles) else None
+
+
+class Judge:
+    """Follows one world. The solids that it has now must stay; later ones must be convex."""
+
+    def __init__(self, world):
+        self.world, self.fixed, self.moves = world, fixed_solids(world), 0
+        self._staying = set(world.solids)
+        self._alive, self._newest = np.empty(0, np.int64), -1
+
+    def look(self):
+        """All that one moment can show."""
+        for group in self.world.groups.values():
+            poses = group.poses()
+            for values in (group.positions, group.velocities, group.orientations, poses.position, poses.phase):
+                assert len(values) == len(group) and np.isfinite(values).all(), f"{group} isn't finite"
+            assert (np.diff(group.ids) > 0).all()
+            self._check_place(group)
+        ids = np.concatenate([np.empty(0, np.int64), *(group.ids for group in self.world.groups.values())])
+        assert len(np.unique(ids)) == len(ids), "an id is shared"
+        assert (ids[~np.isin(ids, self._alive)] > self._newest).all(), "an id is reused"
+        self._alive, self._newest = ids, ids.max(initial=self._newest)
+
+    def check_perches(self):
+        """It holds after a tick, which takes up the edits before it."""
+        perches = self.world.habitat.perches
+        holders = perches.holders
+        held, places = holders[holders >= 0], perches.positions[holders >= 0]
+        assert len(np.unique(held)) == len(held), "an animal holds two perches"
+        claimed = 0
+        for group in self.world.groups.values():
+            is_theirs = np.isin(held, group.ids)
+            rows, claimed = np.searchsorted(group.ids, held[is_theirs]), claimed + is_theirs.sum()
+            is_sitting = is_in(group, *STANDING)[rows, None] & np.isnan(group.targets[rows])
+            goals = np.where(is_sitting, group.positions[rows], group.targets[rows])
+            lengths = bodies_of(group, lambda body: body.length)[rows]
+            gaps = np.linalg.norm(goals - places[is_theirs], axis=1)
+            assert (gaps < lengths + 0.3).all(), f"{group} holds a perch that it neither sits on nor makes for"
+        assert claimed == len(held), "a perch is held by one that is gone"
+
+    def tick(self, ticks):
+        """Run, and see that no body enters a solid."""
+        world = self.world
+        props = [
+            (triangles := solid.shape.triangles(), Checker(triangles))
+            for name, solid in world.solids.items()
+            if name not in self._staying
+        ]
+        radii = {name: (group.ids, hull_radii(group)) for name, group in world.groups.items()}
+        for _ in range(ticks):
+            before = {name: (group.ids, group.positions) for name, group in world.groups.items()}
+            world.run(1 / world.tick_rate)
+            for name, group in world.groups.items():
+                (ids, starts), ends = before[name], group.positions
+                if not np.array_equal(radii[name][0], group.ids):
+                    radii[name] = group.ids, hull_radii(group)
+                sizes = radii[name][1]
+                if not np.array_equal(ids, group.ids):
+                    is_old = np.isin(group.ids, ids)
+                    starts, ends, sizes = starts[np.isin(ids, group.ids)], ends[is_old], sizes[is_old]
+                self._check_moves(group, starts, ends, sizes, props)
+
+    def _check_moves(self, group, starts, ends, radii, props):
+        bounds = self.world.bounds
+        if bounds is not None and bounds.edge == "wrap":
+            halves = np.subtract(bounds.max, bounds.min)[: self.world.dimensions] / 2
+            is_plain = (np.abs(ends - starts)[:, : len(halves)] < halves).all(axis=1)
+            starts, ends, radii = starts[is_plain], ends[is_plain], radii[is_plain]
+        if not len(starts):
+            return
+        self.moves += len(starts)
+        for triangles, checker in [(None, self.fixed)] * (self.fixed is not None) + props:
+            gaps = checker.distances(starts, ends, radii.max())
+            rows = np.flatnonzero(gaps < radii - TOLERANCE_M)
+            if triangles is not None and len(rows):
+                # One that a solid was put on is on its way out.
+                was_clear = checker.distances(starts[rows], starts[rows], radii.max()) >= radii[rows]
+                rows = rows[was_clear & ~is_within(triangles, starts[rows])]
+            assert not len(rows), (
+                f"at tick {self.world.tick}, one of {group} with a radius of {radii[rows[0]]:.4f} came within "
+                f"{gaps[rows[0]]:.4f} of a solid, from {starts[rows[0]]} to {ends[rows[0]]}"
+            )
+
+    def _check_place(self, group):
+        world, places = self.world, group.positions
+        habitat, bounds, swims = world.habitat, world.bounds, group.species.swim is not None
+        if bounds is not None:
+            axes = min(len(bounds.min), world.dimensions)
+            is_out = (places[:, :axes] < bounds.min[:axes]) | (places[:, :axes] > bounds.max[:axes])
+            assert not is_out.any(), f"{group} is out of bounds, at {places[is_out.any(axis=1)][0]}"
+        if world.dimensions == 2:
+            assert not places[:, 2].any(), f"{group} has left the plane"
+        if habitat.terrain is not None:
+            is_under = places[:, 2] < habitat.terrain.height(places)
+            assert not is_under.any(), f"{group} is under the ground, at {places[is_under][0]}"
+        if habitat.has_water and (swims or world.dimensions == 3):
+            levels = habitat.surface(places)
+            if world.dimensions == 3 or world.view == "side":
+                is_wet = places[:, world.dimensions - 1] < levels
+            else:
+                is_wet = np.isfinite(levels)
+            assert (is_wet == swims).all(), f"{group} is out of its element, at {places[is_wet != swims][0]}"
