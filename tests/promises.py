@@ -5,6 +5,7 @@ from birding import is_in
 from checker import TOLERANCE_M, Checker, terrain_triangles
 
 import teem
+from teem.habitat.shapes import rotation_matrix
 
 STANDING = ("rest", "walk", "spin_up", "spin_down")
 
@@ -22,12 +23,22 @@ def hull_radii(group):
     return bodies_of(group, lambda body: max(body.length, body.span) / 2)
 
 
-def is_within(triangles, points):
-    """Whether each point is inside a convex shape."""
-    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
-    middle = triangles.mean(axis=(0, 1))
-    offsets = np.einsum("ij,ij->i", triangles[:, 0] - middle, normals)
-    return (((points - middle) @ normals.T - offsets) * np.sign(offsets) < 0).all(axis=1)
+class Convex:
+    """A solid that comes and goes. A round one is all within a distance of its core."""
+
+    def __init__(self, shape):
+        self._rounding = float(shape.pieces.radii.max())
+        self._core = shape.pieces.corners @ rotation_matrix(shape.rotation).T + shape.at
+        self._checker = Checker(self._core)
+
+    def distances(self, starts, ends, reach):
+        return self._checker.distances(starts, ends, reach + self._rounding) - self._rounding
+
+    def encloses(self, points):
+        core, middle = self._core, self._core.mean(axis=(0, 1))
+        normals = np.cross(core[:, 1] - core[:, 0], core[:, 2] - core[:, 0])
+        offsets = np.einsum("ij,ij->i", core[:, 0] - middle, normals)
+        return (((points - middle) @ normals.T - offsets) * np.sign(offsets) < 0).all(axis=1)
 
 
 def fixed_solids(world):
@@ -79,11 +90,7 @@ class Judge:
     def tick(self, ticks):
         """Run, and see that no body enters a solid."""
         world = self.world
-        props = [
-            (triangles := solid.shape.triangles(), Checker(triangles))
-            for name, solid in world.solids.items()
-            if name not in self._staying
-        ]
+        props = [Convex(solid.shape) for name, solid in world.solids.items() if name not in self._staying]
         radii = {name: (group.ids, hull_radii(group)) for name, group in world.groups.items()}
         for _ in range(ticks):
             before = {name: (group.ids, group.positions) for name, group in world.groups.items()}
@@ -107,16 +114,16 @@ class Judge:
         if not len(starts):
             return
         self.moves += len(starts)
-        for triangles, checker in [(None, self.fixed)] * (self.fixed is not None) + props:
+        for checker in [self.fixed] * (self.fixed is not None) + props:
             gaps = checker.distances(starts, ends, radii.max())
             rows = np.flatnonzero(gaps < radii - TOLERANCE_M)
-            if triangles is not None and len(rows):
+            if checker is not self.fixed and len(rows):
                 # One that a solid was put on is on its way out.
                 was_clear = checker.distances(starts[rows], starts[rows], radii.max()) >= radii[rows]
-                rows = rows[was_clear & ~is_within(triangles, starts[rows])]
+                rows = rows[was_clear & ~checker.encloses(starts[rows])]
             assert not len(rows), (
                 f"at tick {self.world.tick}, one of {group} with a radius of {radii[rows[0]]:.4f} came within "
-                f"{gaps[rows[0]]:.4f} of a solid, from {starts[rows[0]]} to {ends[rows[0]]}"
+                f"{gaps[rows[0]]:.4f} of a {'fixed' if checker is self.fixed else 'new'} solid, from {starts[rows[0]]} to {ends[rows[0]]}"
             )
 
     def _check_place(self, group):

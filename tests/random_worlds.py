@@ -72,7 +72,7 @@ def shape_at(rng, place, *, may_be_thin=False):
 def build(scene, threads):
     """The world, and the middle of where things happen."""
     rng, place, seed = np.random.default_rng(scene.seed), scene.place, scene.seed % 5
-    is_flat, can_be_far = place in FLAT_PLACES, place in ("air", "plane", "side", "room", "endless")
+    is_flat, can_be_far = place in FLAT_PLACES, place in ("air", "plane", "room", "endless")
     middle = np.array([scene.origin * can_be_far, -scene.origin * can_be_far, 0.0])
     hills = {"seed": seed, "size": WIDTH_M, "height_range": (-10, 12)}
     parts = {
@@ -81,7 +81,7 @@ def build(scene, threads):
         "sea": lambda: {"terrain": teem.Terrain.flat(size=WIDTH_M), "water": teem.Water(level=12)},
         "lake": lambda: {"terrain": teem.Terrain.hills(**hills), "water": teem.Water(level=3)},
         "forest": lambda: {"terrain": teem.Terrain.hills(**hills), "plants": True},
-        "town": lambda: {"city": teem.City.generate(pick(rng, ["suburb", "downtown"]), seed=seed, size=200)},
+        "town": lambda: {"city": teem.City.generate(pick(rng, ["suburb", "downtown"]), seed=seed, size=300)},
         "endless": lambda: {"terrain": teem.Tiles.from_function(rolling, tile_size=64, samples=9)},
         "room": lambda: {"solids": [teem.Box((60, 50, 30), at=middle, hollow=True)]},
         "side": lambda: {"water": teem.Water(level=middle[1] + 10)},

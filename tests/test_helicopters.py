@@ -108,16 +108,28 @@ def test_they_clear_a_city_and_hills():
         assert log.events.count("landed") >= 3 and checker.distances(cruising, cruising, 30).min() > 25
 
 
-def test_with_too_few_pads_they_start_in_the_air_and_the_rest_circle():
+def test_with_too_few_pads_they_start_in_the_air_and_take_turns():
     world, _ = airfield([(-60, 0), (60, 0)], tick_rate=5)
     group = world.add("helicopter", count=5, radius=30, routine=HASTY)
     assert not is_in(group, *STANDING).any()
-    log = flown(world, 400)
-    assert sorted(log.states[-1]) == ["circle"] * 3 + ["rest"] * 2
-    assert (log.states[-100:] == log.states[-1]).all()
-    assert np.linalg.norm(log.velocity[-1, log.states[-1] == "circle"], axis=1).min() > 4
-    world.add_perch((0, 300), kind="helipad")
-    assert flown(world, 200).events.count("landed") >= 1
+    log = flown(world, 900)
+    assert np.median(np.linalg.norm(log.velocity[log.states[1:] == "circle"], axis=1)) > 4
+    assert (log.states == "rest").any(axis=0).all()
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_two_with_two_pads_change_places(seed):
+    world, _ = airfield([(-100, 0), (100, 0)], tick_rate=5, seed=seed)
+    world.add("helicopter", count=2)
+    log = flown(world, 300)
+    is_across = np.abs(log.path[..., 0] + log.path[0, :, 0]) < 0.01
+    assert (is_across & (log.states == "rest")).any(axis=0).all()
+
+
+def test_one_with_one_pad_stays():
+    world, _ = airfield([(0, 0)], tick_rate=5)
+    world.add("helicopter", count=1, routine=HASTY)
+    assert (flown(world, 60).states == "rest").all()
 
 
 @pytest.mark.parametrize("stage", ["climb", "cruise", "descend"])

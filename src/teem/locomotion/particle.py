@@ -81,6 +81,7 @@ def _swung(forward: Vec, aside: Vec, angle: float) -> Vec:
 @Rule
 def _move(row: int, animals: Animals, wishes: Wishes, step: _Step) -> None:
     posture, force = get_posture(animals.posture, row), get(wishes.force, row)
+    force = level(force) if step.is_flat else force
     forward = unit(
         get(animals.velocity, row)
         + Vec(posture.heading_x, posture.heading_y, ZERO) * (step.speed * f32(1e-6))

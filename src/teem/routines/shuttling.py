@@ -141,13 +141,15 @@ class Shuttling(Routine):
 def _answer(context: Context, tower: Tower, row: int) -> int:
     """A route that is granted is noted at once, so that the next to call must keep clear of it."""
     table, stage = context.table, context.table["state"][row]
-    route = None if context.space.is_flat else tower.trip(row)
-    if stage in (REST, CIRCLE):
-        return _NO_ANSWER if route is None else _GET_READY
-    if route is None and stage == HOVER and not context.space.is_flat:
+    if context.space.is_flat:
+        return _NO_ANSWER
+    route = tower.trip(row)
+    if route is None and (stage == HOVER or (stage != CIRCLE and tower.should_make_way(row))):
         route = tower.circle(row)
     if route is None:
         return _NO_ANSWER
+    if stage in (REST, CIRCLE):
+        return _GET_READY
     for name, value in zip(("aim", "corner", "berth", "ring", "state"), (*route[:4], CLIMB), strict=True):
         table[name][row] = value
     return _WAIT_IN_A_CIRCLE if route.ring else route.pad
@@ -287,11 +289,12 @@ def _fly_on(row: int, animals: Animals, pilots: _Pilots) -> None:
 def _decide(row: int, animals: Animals, pilots: _Pilots, desk: Desk, bvh: np.ndarray) -> None:
     craft, log, habits, _ = pilots
     stage, answer = animals.state[row], log.answers[row]
-    desk.asked[row] = max(answer, NOTHING_ASKED)
+    desk.asked[row] = GIVE_BACK if answer == _WAIT_IN_A_CIRCLE else max(answer, NOTHING_ASKED)
     if answer == _GET_READY:
         _enter(row, animals, log, SPIN_UP if stage == REST else HOVER)
     elif answer != _NO_ANSWER:
-        log.contacts_seen[row] = log.contacts[row]
+        # One that leaves its pad for a circle has no target any more.
+        log.contacts_seen[row], animals.has_target[row] = log.contacts[row], 0
         log.events[row] = _NO_EVENT if desk.perch[row] == NO_PERCH else _TOOK_OFF
         _enter(row, animals, log, CLIMB)
     elif stage == SPIN_UP and craft.spin[row] >= 1:

@@ -17,6 +17,7 @@ from teem.engine.vectors import Vec, get
 from teem.habitat.ground import has_surface, surface_height
 from teem.habitat.perches import NOBODY, Ledger
 from teem.habitat.space import Space, sweep_open_space
+from teem.locomotion.rotors import CIRCLE, CLIMB, REST, SPIN_UP
 from teem.routines.airspace import RING_ROOM, Airspace, Legs
 
 # Over a pad, the ball that holds a helicopter is this many radii up, where it is clear of the pad itself.
@@ -28,6 +29,8 @@ _ABOVE_ALL_M = 20_000.0
 # A way is tested in this many pieces at the most.
 _MOST_PIECES = 4000
 _RING_CORNERS = 16
+# One that finds no pad for this long makes way for others, and then leaves its pad to them for this long.
+_MAKING_WAY_AFTER_S, _KEEPING_AWAY_S = 20.0, 45.0
 
 
 class Limits(NamedTuple):
@@ -66,6 +69,8 @@ class Tower:
         places, radius, depth = ledger.places.reshape(-1, 3), context.radius * size, context.foot_depth * size
         pads = pads[ledger.holders[pads] == NOBODY]
         pads = pads[np.linalg.norm(places[pads] - here, axis=1) <= self._limits.reach]
+        if table["state"][row] == CIRCLE and self._seconds_since("state_since", row) < _KEEPING_AWAY_S:
+            pads = pads[np.linalg.norm(places[pads] - table["seat"][row], axis=1) > radius]
         luck = uniform(context.stream(f"pad {owner}"), ledger.ids[pads], context.animals.tick[0])[:, 0]
         for pad in pads[np.argsort(luck)[:_PADS_TRIED]]:
             berth, over_pad = places[pad] + depth * _UP, places[pad] + OVER_A_PAD * radius * _UP
@@ -97,6 +102,27 @@ class Tower:
             if route and self._is_open(row, route.top, *(_at(point, route.top[2]) for point in rim)):
                 return route
         return None
+
+    def should_make_way(self, row: int) -> bool:
+        """Whether it should leave its pad for a circle. With all pads taken, nobody would move otherwise."""
+        context, table = self._context, self._context.table
+        if self._seconds_since("leaves_at", row) < _MAKING_WAY_AFTER_S:
+            return False
+        is_wanted = False
+        for other in (each for each in context.tables.values() if "berth" in each):
+            is_near = np.linalg.norm(other["position"] - table["position"][row], axis=1) <= self._limits.reach
+            rows = np.flatnonzero((is_near & (other["id"] != table["id"][row]))[: other.active])
+            stages, is_rested = other["state"][rows], other["leaves_at"][rows] <= context.tick[0]
+            # One pad is enough for them all to change places.
+            is_leaving = (stages == CLIMB) & (other["ring"][rows] > 0)
+            if is_leaving.any() or (table["state"][row] == REST and (stages == SPIN_UP).any()):
+                return False
+            is_wanted |= bool(((stages == CIRCLE) | (np.isin(stages, (REST, SPIN_UP)) & is_rested)).any())
+        return is_wanted
+
+    def _seconds_since(self, column: str, row: int) -> float:
+        context = self._context
+        return float(context.tick[0] - context.table[column][row]) * context.tick_s
 
     def _first_admitted(self, row: int, routes: list[Route]) -> Route | None:
         if not routes:
