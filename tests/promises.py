@@ -55,17 +55,28 @@ class Judge:
     def __init__(self, world):
         self.world, self.fixed, self.moves = world, fixed_solids(world), 0
         self._staying = set(world.solids)
+        self._species, self._changed = {}, set()
         self._alive, self._newest = np.empty(0, np.int64), -1
 
     def look(self):
         """All that one moment can show."""
         for group in self.world.groups.values():
             poses = group.poses()
-            for values in (group.positions, group.velocities, group.orientations, poses.position, poses.phase):
+            for values in (
+                group.positions,
+                group.velocities,
+                group.orientations,
+                poses.position,
+                poses.phase,
+            ):
                 assert len(values) == len(group) and np.isfinite(values).all(), f"{group} isn't finite"
             assert (np.diff(group.ids) > 0).all()
             self._check_place(group)
-        ids = np.concatenate([np.empty(0, np.int64), *(group.ids for group in self.world.groups.values())])
+            body = group.species.scale, type(group.species.routine)
+            if self._species.setdefault(group, body) != body:
+                self._changed.add(group)
+        self._species = {group: self._species[group] for group in self.world.groups.values()}
+        ids = self._alive_now()
         assert len(np.unique(ids)) == len(ids), "an id is shared"
         assert (ids[~np.isin(ids, self._alive)] > self._newest).all(), "an id is reused"
         self._alive, self._newest = ids, ids.max(initial=self._newest)
@@ -74,18 +85,28 @@ class Judge:
         """It holds after a tick, which takes up the edits before it."""
         perches = self.world.habitat.perches
         holders = perches.holders
-        held, places = holders[holders >= 0], perches.positions[holders >= 0]
+        assert np.isin(holders[holders >= 0], self._alive_now()).all(), "a perch is held by one that is gone"
+        # A cue keeps a perch for its animal ahead of time.
+        is_held = (holders >= 0) & ~np.isin(holders, [cue.animal for cue in self._cues_to_come()])
+        held, places = holders[is_held], perches.positions[is_held]
         assert len(np.unique(held)) == len(held), "an animal holds two perches"
-        claimed = 0
         for group in self.world.groups.values():
             is_theirs = np.isin(held, group.ids)
-            rows, claimed = np.searchsorted(group.ids, held[is_theirs]), claimed + is_theirs.sum()
+            rows = np.searchsorted(group.ids, held[is_theirs])
             is_sitting = is_in(group, *STANDING)[rows, None] & np.isnan(group.targets[rows])
             goals = np.where(is_sitting, group.positions[rows], group.targets[rows])
             lengths = bodies_of(group, lambda body: body.length)[rows]
             gaps = np.linalg.norm(goals - places[is_theirs], axis=1)
-            assert (gaps < lengths + 0.3).all(), f"{group} holds a perch that it neither sits on nor makes for"
-        assert claimed == len(held), "a perch is held by one that is gone"
+            assert (gaps < lengths + 0.3).all(), (
+                f"{group} holds a perch that it neither sits on nor makes for"
+            )
+
+    def _alive_now(self):
+        return np.concatenate([np.empty(0, np.int64), *(group.ids for group in self.world.groups.values())])
+
+    def _cues_to_come(self):
+        cues = self.world.cues.values()
+        return [cue for cue in cues if cue.animal is not None and self.world.time < cue.time + 2]
 
     def tick(self, ticks):
         """Run, and see that no body enters a solid."""
@@ -121,6 +142,10 @@ class Judge:
                 # One that a solid was put on is on its way out.
                 was_clear = checker.distances(starts[rows], starts[rows], radii.max()) >= radii[rows]
                 rows = rows[was_clear & ~checker.encloses(starts[rows])]
+            elif group in self._changed and len(rows):
+                # One that has grown may touch what it stood beside, but goes no deeper.
+                before = checker.distances(starts[rows], starts[rows], radii.max())
+                rows = rows[gaps[rows] < before - TOLERANCE_M]
             assert not len(rows), (
                 f"at tick {self.world.tick}, one of {group} with a radius of {radii[rows[0]]:.4f} came within "
                 f"{gaps[rows[0]]:.4f} of a {'fixed' if checker is self.fixed else 'new'} solid, from {starts[rows[0]]} to {ends[rows[0]]}"

@@ -183,7 +183,11 @@ class Calls:
             {"neighbors": {"count": int(rng.integers(1, 12))}},
             {"swim" if group.species.swim else "flight": {"max_turn": rng.uniform(20, 900)}},
             {"scale": pick(rng, [0.5, 1, 2])},
-            {"routine": pick(rng, ["flocking", "perching", "roosting", "fluttering", "hunting", "schooling"])},
+            {
+                "routine": pick(
+                    rng, ["flocking", "perching", "roosting", "fluttering", "hunting", "schooling"]
+                )
+            },
             {"scale": -1},
         ]
         group.set(**pick(rng, changes))
@@ -245,7 +249,12 @@ class Calls:
             lambda: {"do": "startle", "group": self._group()},
             lambda: {"do": "land", "group": self._group(), "stagger": 1},
             lambda: {"do": "release", "group": self._group(), **some(rng, path=path)},
-            lambda: {"do": "move", "thing": pick(rng, world.markers | world.threats), "path": path, "seconds": 2},
+            lambda: {
+                "do": "move",
+                "thing": pick(rng, world.markers | world.threats),
+                "path": path,
+                "seconds": 2,
+            },
         ]
         world.schedule(world.time + rng.uniform(0, 2), **pick(rng, actions)())
 

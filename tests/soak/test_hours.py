@@ -23,6 +23,8 @@ ROUND_S, JUDGED_S = 10, 0.5
 ROUNDS_A_VISIT = 6
 # A night in the scene `day` lasts about 350 s.
 LONGEST_S = {"stay": 30, "rest": 600, "trip": 300}
+# The visitors differ in number, and the solids in their perches.
+LEEWAY = {"animals": 30, "perches": 300}
 OBSERVER_SPEED = 4.0
 
 
@@ -65,7 +67,9 @@ class Host:
             thing.remove()
         _, place, length = self.somebody()
         size = min(length * rng.uniform(2, 8), 12)
-        shape = teem.Sphere(size / 2, at=place) if rng.random() < 0.3 else teem.Box(size, at=place, rotation=30)
+        shape = (
+            teem.Sphere(size / 2, at=place) if rng.random() < 0.3 else teem.Box(size, at=place, rotation=30)
+        )
         solid = world.add_solid(shape)
         _, place, length = self.somebody()
         threat = world.add_threat(place, min(10 * length, 10))
@@ -169,5 +173,5 @@ def test_an_hour_of_coming_and_going(scene):
         assert spells.longest[name][0] <= limit, name
     for name, (*earlier, last) in quarters.items():
         # What endless country holds depends on where the observer is.
-        growth = 1.3 if is_endless or name in ("animals", "solids", "perches") else 1.03
-        assert last <= growth * max(earlier[:2]) + 10 or name == "perches" and last < 500, name
+        growth = 1.25 if is_endless else 1.02
+        assert last <= growth * max(earlier[:2]) + LEEWAY.get(name, 0), name

@@ -34,7 +34,7 @@ from teem.habitat.ground import (
 )
 from teem.habitat.space import Space, is_inside, sweep_open_space, wrapped
 from teem.locomotion.animals import NO_STATE, Animals, face, heading, is_resting, left_of
-from teem.locomotion.escape import leave_solid, squeeze_out_if_stuck
+from teem.locomotion.escape import is_clear_of_solids, leave_solid, squeeze_out_if_stuck
 from teem.locomotion.hull import Hull, radius_of
 from teem.locomotion.nearby import Nearby, measure_clearance
 
@@ -136,6 +136,14 @@ def _over_lake(end: Vec, water: float, radius: float) -> Vec:
 
 
 @inline
+def _turn_back(row: int, animals: Animals) -> None:
+    """Where the far edge is dry or solid, an edge that wraps is a wall."""
+    face(animals, row, heading(animals, row) * -ONE)
+    put(animals.velocity, row, get(animals.velocity, row) * -ONE)
+    put(animals.move, row, ORIGIN)
+
+
+@inline
 def _arrive(
     row: int, animals: Animals, space: Space, nearby: Nearby | None, move: Vec, radius: float
 ) -> None:
@@ -145,9 +153,7 @@ def _arrive(
     height, water = levels(space.ground, end.x, end.y)
     if space.ground.medium != AIR:
         if end != unwrapped and not height + radius < end.z < water_column(space.ground, end.x, end.y)[1]:
-            # There is no water at the far edge, so this one is a wall.
-            face(animals, row, heading(animals, row) * -ONE)
-            put(animals.move, row, ORIGIN)
+            _turn_back(row, animals)
             return
         water = NO_GROUND
     elif space.ground.exists and end != unwrapped:
@@ -156,10 +162,11 @@ def _arrive(
     if end.z < water:
         end = _over_lake(end, water, radius)
     if nearby is not None:
+        if end != unwrapped and not is_clear_of_solids(nearby.bvh, end, np.float64(radius)):
+            _turn_back(row, animals)
+            return
         nearby.gap[row] += dot(narrow(move), get(nearby.away, row))
         nearby.clearance[row] = nearby.clearance[row] - length(narrow(move)) if end == unwrapped else ZERO
-        if end != unwrapped:
-            nearby.is_trapped[row] = 1
     put(animals.position, row, end)
     animals.ground[row] = max(height, water)
 

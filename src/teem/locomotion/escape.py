@@ -22,7 +22,7 @@ from teem.engine.random import random_vec, stream
 from teem.engine.rules import Rule
 from teem.engine.vectors import NOTHING, Vec, dot, get, length, level, limited, put, unit, widen
 from teem.habitat.ground import has_surface, surface_height
-from teem.habitat.space import Space, is_inside, sweep_open_space
+from teem.habitat.space import Space, is_inside, sweep_open_space, wrapped
 from teem.locomotion.animals import Animals, distance_to_go, face, is_due
 from teem.locomotion.hull import Hull, radius_of
 from teem.locomotion.nearby import Nearby
@@ -55,7 +55,7 @@ def _box_distance(point: Vec, low: Vec, high: Vec) -> float:
 
 
 @inline
-def _is_clear(bvh: np.ndarray, point: Vec, radius: float) -> bool:
+def is_clear_of_solids(bvh: np.ndarray, point: Vec, radius: float) -> bool:
     return nearest_surface(bvh, point, radius).measure >= radius and not is_enclosed(bvh, point)
 
 
@@ -112,7 +112,7 @@ def meet_changes(
             distance = 0.0
         nearby.clearance[row] = min(nearby.clearance[row], distance)
         is_close = is_close or bool(distance < radius)
-    if is_close and not _is_clear(nearby.bvh, get(animals.position, row), radius - _TOUCHING_M):
+    if is_close and not is_clear_of_solids(nearby.bvh, get(animals.position, row), radius - _TOUCHING_M):
         nearby.is_trapped[row] = 1
 
 
@@ -130,7 +130,11 @@ def _find_exit(space: Space, bvh: np.ndarray, position: Vec, radius: float) -> V
             is_open = is_inside(space.box, end, radius) and not (
                 has_surface(space.ground) and end.z < surface_height(space.ground, end.x, end.y) + radius
             )
-            if is_open and _is_clear(bvh, end, radius * _EXIT_ROOM):
+            if (
+                is_open
+                and wrapped(space.box, end) == end
+                and is_clear_of_solids(bvh, end, radius * _EXIT_ROOM)
+            ):
                 hit = earlier(
                     sweep_open_space(space, position, way, radius),
                     sweep(bvh, position, way, radius, ENCLOSING_PARTS),
@@ -146,7 +150,7 @@ def leave_solid(row: int, animals: Animals, space: Space, nearby: Nearby, radius
     """Set the move of a trapped animal along its exit, or return False once it is free."""
     position, way, radius = get(animals.position, row), widen(get(nearby.exit, row)), np.float64(radius)
     is_squeezing = nearby.is_trapped[row] == _SQUEEZING and length(way) >= _TOUCHING_M
-    if not is_squeezing and _is_clear(nearby.bvh, position, radius - _TOUCHING_M):
+    if not is_squeezing and is_clear_of_solids(nearby.bvh, position, radius - _TOUCHING_M):
         nearby.is_trapped[row] = 0
         put(nearby.exit, row, NOTHING)
         return False

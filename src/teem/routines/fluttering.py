@@ -15,7 +15,6 @@ from teem.engine.rules import Rule, Task
 from teem.engine.table import NO_ROW, Column
 from teem.engine.vectors import HALF, ONE, ZERO, Vec, f32, get, length, put, widen
 from teem.habitat.perches import ANY_KIND, NO_PERCH, Ledger, nearest_free
-from teem.habitat.space import is_inside
 from teem.locomotion.animals import Animals, distance_to_go, get_posture, is_due
 from teem.locomotion.clips import IDLE, TAKE_OFF
 from teem.locomotion.wing_play import FANNING_S
@@ -23,7 +22,7 @@ from teem.routines.base import PERCHING_COLUMNS, REST, Courier, Decide, Report, 
 from teem.routines.courting import Courtship, is_male, met, pursuit, spiral
 from teem.routines.orders import NO_ORDER, WAIT
 from teem.routines.reserving import GIVE_BACK, NOTHING_ASKED, Desk, is_granted, reserving
-from teem.routines.surroundings import Surroundings, ground_below, is_open, surroundings_of
+from teem.routines.surroundings import Surroundings, ground_below, is_in_bounds, is_open, surroundings_of
 from teem.settings import setting
 
 _STATES = ("explore", "search", "approach", REST, "take_off", "court", "chase")
@@ -215,7 +214,7 @@ def _is_in_sight(land: Surroundings, habits: _Habits, position: Vec, feet: Vec) 
     return (
         habits.radius * _LEAST_TRIP <= length(feet - position) <= habits.radius
         and not is_threatened(land.threats, seat, land.space.box.period)
-        and is_inside(land.space.box, seat + lift, habits.body)
+        and is_in_bounds(land, seat + lift, habits.body)
         and is_open(land, position, seat + lift - position, habits.body)
         and is_open(land, seat + lift, lift * -0.8, habits.body)
     )

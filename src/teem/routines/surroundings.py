@@ -12,7 +12,7 @@ from teem.engine.compiler import inline
 from teem.engine.vectors import Vec
 from teem.habitat.biome_map import BiomeMap, is_suitable
 from teem.habitat.ground import levels
-from teem.habitat.space import Space
+from teem.habitat.space import Space, is_inside, wrapped
 
 _STEEPEST_GROUND = 0.7
 
@@ -26,6 +26,12 @@ class Surroundings(NamedTuple):
 
 def surroundings_of(context: Context) -> Surroundings:
     return Surroundings(context.space, context.solids, context.biomes(), context.threats)
+
+
+@inline
+def is_in_bounds(around: Surroundings, point: Vec, margin: float) -> bool:
+    """What lies past an edge that wraps can never be reached."""
+    return is_inside(around.space.box, point, margin) and wrapped(around.space.box, point) == point
 
 
 @inline

@@ -10,11 +10,10 @@ from teem.engine.compiler import inline, shared
 from teem.engine.geometry import ORIGIN
 from teem.engine.vectors import NOTHING, ONE, ZERO, Vec, clamp, dot, f32, length, level, narrow, unit, widen
 from teem.habitat.ground import has_surface, is_loaded, is_tiled, surface_height
-from teem.habitat.space import is_inside
 from teem.locomotion.animals import left_of
 from teem.locomotion.hull import folded_radius
 from teem.locomotion.piloting import Limits, Motion, Trip, piloted
-from teem.routines.surroundings import Surroundings, is_open
+from teem.routines.surroundings import Surroundings, is_in_bounds, is_open
 
 NO_TRIP = Trip(f32(-1), ZERO, ZERO, ZERO, ZERO, ONE)
 
@@ -73,9 +72,7 @@ def has_room(around: Surroundings, flier: Flier, feet: Vec, size: float) -> bool
     """Whether a bird could stand there."""
     height = 0.0 if around.space.is_flat else flier.length * size / 2
     body, reach = feet + Vec(0.0, 0.0, height), 0.4 * flier.length * size
-    return nearest_surface(around.bvh, body, reach).measure >= reach and is_inside(
-        around.space.box, body, reach
-    )
+    return nearest_surface(around.bvh, body, reach).measure >= reach and is_in_bounds(around, body, reach)
 
 
 @inline
@@ -112,7 +109,7 @@ def _is_flyable(
                 return False
             if is_tiled(ground) and not is_loaded(ground, end.x, end.y):
                 return False
-        if not is_inside(around.space.box, end, radius):
+        if not is_in_bounds(around, end, radius):
             return False
         if glance(around.bvh, start, end - start, radius, 1.0).share <= 1:
             return False

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from teem.behaviors.directed import ERRAND
 from teem.habitat.perches import NO_PERCH, NOBODY
 from teem.simulation.herd import Herd
 
@@ -11,7 +12,18 @@ if TYPE_CHECKING:
     from teem.simulation.core import Core
 
 
+def is_in_bounds(core: "Core", points: np.ndarray) -> np.ndarray:
+    box = core.space.box
+    is_wrapping = np.isfinite(box.period)
+    low = np.where(is_wrapping, box.seam, box.low)
+    return ((low <= points) & (points <= np.where(is_wrapping, low + box.period, box.high))).all(axis=1)
+
+
 def release(core: "Core", herd: Herd, rows: np.ndarray) -> None:
+    """Free the perches that they hold, and those that cues keep for them."""
+    if ERRAND in herd.table:
+        core.habitat.perches.assign(herd.table[ERRAND][rows], NOBODY)
+        herd.table[ERRAND][rows] = NO_PERCH
     if "perch" in herd.table:
         core.habitat.perches.assign(herd.table["perch"][rows], NOBODY)
         herd.table["perch"][rows], herd.table["has_target"][rows] = NO_PERCH, 0
@@ -58,9 +70,7 @@ def _carry(core: "Core", herd: Herd, rows: np.ndarray, ends: np.ndarray) -> None
     """One that would be carried through a solid or under the ground takes off instead."""
     table, habitat = herd.table, core.habitat
     starts = table["position"][rows]
-    is_blocked = ~(ends[:, 2] >= habitat.surface(ends)) | (
-        (ends < core.space.box.low) | (ends > core.space.box.high)
-    ).any(axis=1)
+    is_blocked = ~(ends[:, 2] >= habitat.surface(ends)) | ~is_in_bounds(core, ends)
     if herd.is_among_solids and len(rows):
         is_blocked |= np.isfinite(habitat.sweep(starts, ends).distance)
         table["clearance"][rows] = 0

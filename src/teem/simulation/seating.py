@@ -17,7 +17,7 @@ from teem.habitat.shapes import Mesh
 from teem.locomotion.animals import NO_STATE
 from teem.locomotion.clips import IDLE
 from teem.settings import SettingError, Settings, setting
-from teem.simulation import helipads
+from teem.simulation import helipads, perching
 from teem.simulation.herd import Herd
 from teem.simulation.placing import Placer
 from teem.simulation.species import Species
@@ -165,9 +165,9 @@ def _in_open_air(core: "Core", herd: Herd, places: np.ndarray, rows: np.ndarray,
 
 
 def _has_room(core: "Core", herd: Herd, feet: np.ndarray) -> np.ndarray:
-    length, box = herd.scaled.body.length, core.space_for(herd).box
+    length = herd.scaled.body.length
     bodies = feet + np.array([0, 0, length / 2 * (not core.space.is_flat)])
-    is_free = ((box.low <= bodies) & (bodies <= box.high)).all(axis=1)
+    is_free = perching.is_in_bounds(core, bodies)
     if len(feet) and not core.space.is_flat:
         is_free &= bodies[:, 2] > core.habitat.surface(bodies)
     if len(feet) and len(core.habitat.solids):

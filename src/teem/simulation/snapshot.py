@@ -7,6 +7,7 @@ import numpy as np
 
 from teem.behaviors.base import BEHAVIORS
 from teem.behaviors.custom import behavior
+from teem.behaviors.directed import ERRAND
 from teem.engine.neighbors import MOST_NEIGHBORS, UNSEARCHED
 from teem.engine.processor import Processor
 from teem.engine.table import NO_ROW, Column
@@ -203,6 +204,8 @@ def _read_herd(facts: dict[str, Any], reader: archive.Reader, folder: str, core:
         ):
             raise ValueError("an animal holds a perch that doesn't exist")
         core.habitat.perches.assign(columns["perch"], columns["id"])
+    if ERRAND in columns:
+        core.habitat.perches.assign(columns[ERRAND], columns["id"])
     return herd
 
 

@@ -61,8 +61,9 @@ class Mode(Step):
         check_named(core, self.around, ("around",))
 
     def run(self, core: "Core", ticks: int) -> None:
-        if ticks == 0 and self.group in core.herds:
-            core.herds[self.group].set_mode(self.mode, core.clock.time, self.blend, self.around)
+        herd = core.herds.get(self.group) if ticks == 0 else None
+        if herd is not None and self.mode in herd.modes.names:
+            herd.set_mode(self.mode, core.clock.time, self.blend, self.around)
 
 
 class Startle(Step):

@@ -147,7 +147,8 @@ class Cue(Handle):
 
     def _run(self, herd: Herd) -> None:
         core, (_, seconds, rows, point, is_perch, _) = self._core, self._stop()
-        if point is None or not len(rows):
+        # Since the cue was added, its group may have been given a routine that never perches.
+        if point is None or not len(rows) or (is_perch and not herd.species.routine.takes_orders):
             if seconds <= 0 and self._miss is None:
                 self._miss = MAX_COORDINATE_M
             return
