@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 def is_in_bounds(core: "Core", points: np.ndarray) -> np.ndarray:
     box = core.space.box
     is_wrapping = np.isfinite(box.period)
-    low = np.where(is_wrapping, box.seam, box.low)
-    return ((low <= points) & (points <= np.where(is_wrapping, low + box.period, box.high))).all(axis=1)
+    low, high = np.where(is_wrapping, (box.seam, np.add(box.seam, box.period)), (box.low, box.high))
+    return ((low <= points) & (points <= high)).all(axis=1)
 
 
 def release(core: "Core", herd: Herd, rows: np.ndarray) -> None:
