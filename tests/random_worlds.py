@@ -138,7 +138,7 @@ class Calls:
     def _placement(self):
         rng = self._rng
         far = {"at": self._point()} if self._middle.any() else {}
-        count = int(pick(rng, [1, 2, 7, 40, 300]))
+        count = int(pick(rng, [1, 2, 7, 7, 20, 40, 40, 300]))
         return {"count": count} | far | some(rng, at=self._point(), radius=rng.uniform(1, 20), seated=True)
 
     def _handle(self):
@@ -153,6 +153,9 @@ class Calls:
         settings = self._placement() | some(rng, scale=pick(rng, [0.3, 3]))
         if species == "helicopter":
             settings |= {"count": min(settings["count"], 3), "routine": {"rest": 1, "spin_up": 1}}
+        elif species in ("vicsek", "couzin"):
+            # Each heeds all the others.
+            settings["count"] = min(settings["count"], 20)
         elif species in ("starling", "bat"):
             settings |= some(rng, routine={"name": "roosting", "roam": 2, "wheel": 2, "rest": 3})
         elif species in ("falcon", "shark"):
@@ -281,9 +284,9 @@ def calls(most):
 class Twins:
     """One world is judged tick by tick. Its twin has other threads, odd frames, snapshots, and no refusals."""
 
-    def __init__(self, scene, presets, longest_run_s):
+    def __init__(self, scene, presets, most_ticks):
         (self.world, self._middle), (self.twin, _) = build(scene, threads=1), build(scene, threads=2)
-        self._presets, self._longest_run_s = presets, longest_run_s
+        self._presets, self._most_ticks = presets, most_ticks
         self._judge, self._kept = Judge(self.world), []
 
     def call(self, name, seed):
@@ -312,15 +315,15 @@ class Twins:
 
     def _run(self, rng):
         world, twin = self.world, self.twin
-        self._judge.tick(max(round(pick(rng, [0, 0.1, 1]) * self._longest_run_s * world.tick_rate), 1))
+        self._judge.tick(pick(rng, [1, 2, self._most_ticks // 10, self._most_ticks]))
         self._judge.check_perches()
         while twin.tick < world.tick:
             twin.step(min(rng.uniform(0, 0.3), (world.tick - twin.tick) / world.tick_rate))
 
 
-def hold_promises(scene, calls, presets=PRESETS, longest_run_s=8):
+def hold_promises(scene, calls, presets=PRESETS, most_ticks=200):
     # A missed cue is warned of.
     with warnings.catch_warnings(action="ignore", category=teem.TeemWarning):
-        twins = Twins(scene, presets, longest_run_s)
+        twins = Twins(scene, presets, most_ticks)
         for name, seed in [("add_group", scene.seed), *calls, ("run", scene.seed)]:
             twins.call(name, seed)

@@ -265,3 +265,10 @@ def test_without_a_place_fish_start_in_the_tank_and_beside_a_solid_middle():
     for species in ("sardine", "starling"):
         world = teem.World(teem.Habitat(tilemap=level), view="side")
         assert not world.habitat.inside(world.add(species, count=20).positions).any()
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_koi_in_a_crowd_swim_on_rather_than_turn_on_the_spot(seed):
+    world = open_water(seed, 2, tick_rate=30, bounds=teem.Bounds(min=(-3, -3), max=(3, 3)))
+    koi = world.add("koi", count=40)
+    assert longest_stay_s(track(world, koi, 40)[::3], koi.species.body.length, 0.1) < 8

@@ -1,0 +1,93 @@
+"""Random calls on random worlds, and the faults that they have found. tests/soak has many more worlds."""
+
+import io
+
+import numpy as np
+import pytest
+from birding import is_in
+from flocking import over, track
+from hypothesis import given, settings
+from promises import Judge
+from random_worlds import calls, hold_promises, scenes
+
+import teem
+
+WRAPPED = teem.Bounds(min=(-20, -20, 0), max=(20, 20, 40), edge="wrap")
+
+
+@settings(max_examples=12)
+@given(scenes(("flat", "lake", "room", "plane")), calls(30))
+def test_every_promise_holds(scene, calls):
+    hold_promises(scene, calls, presets=("starling", "pigeon", "monarch", "sardine"), most_ticks=40)
+
+
+def test_particles_among_solids_keep_to_the_plane():
+    world = teem.load("vicsek")
+    group = world.groups["vicsek"]
+    for place in group.positions[:20]:
+        world.add_solid(teem.Sphere(0.4, at=place))
+        world.startle(place, 10)
+        world.run(10)
+    assert not group.positions[:, 2].any()
+
+
+def test_nobody_comes_round_a_wrapped_edge_into_a_solid():
+    wall = teem.Box((4, 60, 100), at=(-19, 0, 0))
+    world = teem.World(teem.Habitat(teem.Terrain.flat(size=100), solids=[wall]), bounds=WRAPPED)
+    birds = world.add("starling", count=20, at=(15, 0, 20), radius=3, velocities=(10, 0, 0))
+    Judge(world).tick(120)
+    assert birds.positions[:, 0].min() > -17 and birds.positions[:, 0].max() < 19
+
+
+@pytest.mark.parametrize("species", ["pigeon", "monarch"])
+def test_perches_past_a_wrapped_edge_are_left_alone(species):
+    world = over(teem.Terrain.flat(size=100), bounds=WRAPPED, tick_rate=30)
+    beyond = world.add_perch([(21, y, 1) for y in range(-10, 10)])
+    with pytest.raises(teem.TeemError, match="0 free perches"):
+        world.add(species, count=1, seated=True)
+    group = world.add(species, count=20, at=(16, 0, 2), radius=2)
+    assert not (track(world, group, 12, "targets")[..., 0] > 20).any()
+    beyond.move([(19, y, 1) for y in range(-10, 10)])
+    sitters = world.add(species, count=1, seated=True, name="sitter")
+    beyond.move([(21, y, 1) for y in range(-10, 10)])
+    world.run(1 / 30)
+    assert not is_in(sitters, "rest").any() and sitters.positions[0, 0] < 20
+
+
+def cued():
+    """A pigeon that sits on one perch, while a cue keeps another for it."""
+    world = over(teem.Terrain.flat(size=200), tick_rate=30)
+    world.add_perch([(0, 0, 2), (30, 0, 2)])
+    bird = world.add("pigeon", count=1, at=(0, 0), seated=True)
+    world.add_cue(bird, 12, perch=1)
+    world.run(1)
+    assert world.habitat.perches.holders.tolist() == [0, 0]
+    return world, bird
+
+
+@pytest.mark.parametrize("change", ["removed", "retuned", "replaced"])
+def test_a_perch_that_a_cue_keeps_is_freed_with_its_animal(change):
+    world, bird = cued()
+    if change == "retuned":
+        bird.set(routine="flocking")
+    elif change == "removed":
+        bird.remove(bird.ids)
+    else:
+        world.remove(bird)
+        world.add("starling", count=1, name="pigeon")
+    world.run(12)
+    assert (world.habitat.perches.holders == -1).all() and world.cues["cue 1"].miss > 1000
+
+
+def test_a_perch_that_a_cue_keeps_is_kept_in_a_snapshot():
+    cued()[0].save(file := io.BytesIO())
+    assert teem.restore(io.BytesIO(file.getvalue())).habitat.perches.holders.tolist() == [0, 0]
+
+
+def test_the_timeline_passes_over_a_mode_that_its_group_has_lost():
+    world = teem.World()
+    world.schedule(0.1, "mode", group=world.add("starling", count=1, modes={"tight": {}}), mode="tight")
+    world.remove("starling")
+    birds = world.add("starling", count=1)
+    world.run(0.2)
+    assert birds.mode == "free" and np.isclose(world.time, 0.2)
