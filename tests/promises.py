@@ -72,7 +72,7 @@ class Judge:
                 assert len(values) == len(group) and np.isfinite(values).all(), f"{group} isn't finite"
             assert (np.diff(group.ids) > 0).all()
             self._check_place(group)
-            body = group.species.scale, type(group.species.routine)
+            body = group.species.scale, group.species.body, type(group.species.routine)
             if self._species.setdefault(group, body) != body:
                 self._changed.add(group)
         self._species = {group: self._species[group] for group in self.world.groups.values()}

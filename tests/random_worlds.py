@@ -18,8 +18,8 @@ from teem.simulation.presets import built_in
 
 PRESETS = tuple(built_in("species"))
 FLAT_PLACES = ("plane", "side", "tilemap")
-PLACES = ("air", "flat", "hills", "sea", "lake", "forest", "town", "endless", "room", *FLAT_PLACES)
-WIDTH_M = 120
+PLACES = ("air", "flat", "hills", "sea", "lake", "forest", "town", "endless", "chunks", "room", *FLAT_PLACES)
+WIDTH_M, CHUNK_M = 120, 40
 
 
 class Scene(NamedTuple):
@@ -83,6 +83,7 @@ def build(scene, threads):
         "forest": lambda: {"terrain": teem.Terrain.hills(**hills), "plants": True},
         "town": lambda: {"city": teem.City.generate(pick(rng, ["suburb", "downtown"]), seed=seed, size=300)},
         "endless": lambda: {"terrain": teem.Tiles.from_function(rolling, tile_size=64, samples=9)},
+        "chunks": lambda: {"terrain": teem.Tiles.pushed(tile_size=CHUNK_M, samples=5)},
         "room": lambda: {"solids": [teem.Box((60, 50, 30), at=middle, hollow=True)]},
         "side": lambda: {"water": teem.Water(level=middle[1] + 10)},
         "tilemap": lambda: {"tilemap": teem.TileMap(rng.random((20, 20)) < 0.15, tile_size=4)},
@@ -93,7 +94,7 @@ def build(scene, threads):
         parts.setdefault("solids", []).append(shape_at(rng, at, may_be_thin=True))
     settings = {"seed": scene.seed, "tick_rate": scene.tick_rate, "dimensions": 3 - is_flat}
     settings |= {"view": "side" if place == "side" else "top", "view_distance": 60}
-    if scene.edge != "default" and place != "endless":
+    if scene.edge != "default" and place not in ("endless", "chunks"):
         corners = middle + np.array([(-55, -55, -20), (55, 55, 90)])[:, :3]
         low, high = corners[:, : 3 - is_flat]
         settings["bounds"] = teem.Bounds(min=low, max=high, edge=scene.edge)
@@ -104,11 +105,20 @@ def build(scene, threads):
     world = teem.World(teem.Habitat(**parts), threads=threads, **settings)
     if place == "endless":
         world.observer = middle
+    for key in [(0, 0), (-1, 0), (0, -1), (-1, -1)] * (place == "chunks"):
+        push_chunk(world, key)
     return world, middle
 
 
 def rolling(xy):
     return 4 * np.sin(xy[:, 0] / 17) + 3 * np.cos(xy[:, 1] / 11)
+
+
+def push_chunk(world, key):
+    x, y = np.meshgrid(key[0] + np.linspace(0, 1, 5), key[1] + np.linspace(1, 0, 5))
+    xy = np.column_stack([x.ravel(), y.ravel()]) * CHUNK_M
+    heights = rolling(xy)
+    world.add_chunk(key, heights.reshape(5, 5), perches=np.column_stack([xy, heights + 1]))
 
 
 class Calls:
@@ -148,21 +158,25 @@ class Calls:
 
     def add_group(self):
         rng, world = self._rng, self._world
-        swims = world.habitat.has_water and rng.random() < 0.6
-        species = pick(rng, [name for name in self._presets if name in FISH or not swims])
+        swims = rng.random() < (0.6 if world.habitat.has_water else 0.2 * (world.habitat.terrain is None))
+        species = pick(rng, [name for name in self._presets if (name in FISH) == swims])
         settings = self._placement() | some(rng, scale=pick(rng, [0.3, 3]))
+        if world.habitat.tiles is not None and rng.random() < 0.5:
+            settings = {"spawn": {"density": 300, "cluster": 3}}
+        if species in ("koi", "monarch"):
+            species = {species: 1, "sardine" if swims else "morpho": 1} if rng.random() < 0.5 else species
         if species == "helicopter":
-            settings |= {"count": min(settings["count"], 3), "routine": {"rest": 1, "spin_up": 1}}
+            settings |= {"count": int(rng.integers(1, 4)), "routine": {"rest": 1, "spin_up": 1}}
         elif species in ("vicsek", "couzin"):
             # Each heeds all the others.
-            settings["count"] = min(settings["count"], 20)
+            settings["count"] = int(rng.integers(1, 20))
         elif species in ("starling", "bat"):
             settings |= some(rng, routine={"name": "roosting", "roam": 2, "wheel": 2, "rest": 3})
         elif species in ("falcon", "shark"):
             settings |= {"count": 2, "routine": {"removes": True, "rest": 1}}
         elif species in ("pigeon", "sparrow", "crow", "gull"):
             settings |= {"routine": {"rest": 1}}
-        world.add(species, name=f"{species} {rng.integers(4)}", **settings)
+        world.add(species, name=f"group {rng.integers(12)}", **settings)
 
     def remove_group(self):
         self._world.remove(self._group())
@@ -191,6 +205,7 @@ class Calls:
                     rng, ["flocking", "perching", "roosting", "fluttering", "hunting", "schooling"]
                 )
             },
+            {"body": {"size_spread": rng.uniform(0, 0.3)}},
             {"scale": -1},
         ]
         group.set(**pick(rng, changes))
@@ -205,8 +220,12 @@ class Calls:
 
     def add_perches(self):
         rng = self._rng
-        places = self._place() + rng.uniform(-15, 15, (pick(rng, [1, 30]), 3)) * (1, 1, 0)
+        places = self._place() + rng.uniform(-15, 15, (pick(rng, [1, 60, 60]), 3)) * (1, 1, 0)
         self._world.add_perch(places[:, : pick(rng, [2, 3])], kind=pick(rng, ["perch", "flower", "helipad"]))
+
+    def swap_chunk(self):
+        key = tuple(self._rng.integers(-2, 2, 2).tolist())
+        self._world.chunks[key].remove() if key in self._world.chunks else push_chunk(self._world, key)
 
     def remove_perches(self):
         self._world.remove_perches(at=self._point(), radius=self._rng.uniform(0, 30))
@@ -263,11 +282,12 @@ class Calls:
 
     def cue(self):
         rng, world = self._rng, self._world
-        if rng.random() < 0.5:
-            goal = {"at": self._point()}
-        else:
-            goal = {"perch": int(pick(rng, world.habitat.perches.ids))}
-        world.add_cue(self._group(), world.time + rng.uniform(1, 15), **goal)
+        group, perches = self._group(), world.habitat.perches
+        place = pick(rng, group.positions) + rng.normal(0, 4, 3) * self._axes()
+        goal = {"at": place}
+        if "rest" in group.state_names and len(perches):
+            goal = {"perch": int(perches.ids[np.linalg.norm(perches.positions - place, axis=1).argmin()])}
+        world.add_cue(group, world.time + rng.uniform(3, 20), **goal)
 
     def call_off(self):
         pick(self._rng, [*self._world.timeline.values(), *self._world.cues.values()]).remove()
@@ -277,7 +297,7 @@ EDITS = tuple(name for name in vars(Calls) if not name.startswith("_"))
 
 
 def calls(most):
-    names = st.sampled_from([*["run"] * 10, *["restore"] * 3, *["add_group"] * 3, *EDITS])
+    names = st.sampled_from([*["run"] * 10, *["restore"] * 3, *["add_group", "cue", "retune"] * 2, *EDITS])
     return st.lists(st.tuples(names, st.integers(0, 2**32)), min_size=most // 2, max_size=most)
 
 
@@ -298,6 +318,7 @@ class Twins:
         else:
             self._edit(name, seed)
         assert self.world.state_hash() == self.twin.state_hash()
+        assert np.array_equal(self.world.habitat.perches.holders, self.twin.habitat.perches.holders)
         self._judge.look()
         assert all(np.array_equal(array, copy, equal_nan=True) for array, copy in self._kept)
         self._kept = [
@@ -325,5 +346,9 @@ def hold_promises(scene, calls, presets=PRESETS, most_ticks=200):
     # A missed cue is warned of.
     with warnings.catch_warnings(action="ignore", category=teem.TeemWarning):
         twins = Twins(scene, presets, most_ticks)
-        for name, seed in [("add_group", scene.seed), *calls, ("run", scene.seed)]:
+        for name, seed in [
+            *((name, scene.seed) for name in ("add_perches", "add_group")),
+            *calls,
+            ("run", 0),
+        ]:
             twins.call(name, seed)

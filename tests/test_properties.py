@@ -24,19 +24,17 @@ def test_every_promise_holds(scene, calls):
 def test_particles_among_solids_keep_to_the_plane():
     world = teem.load("vicsek")
     group = world.groups["vicsek"]
-    for place in group.positions[:20]:
-        world.add_solid(teem.Sphere(0.4, at=place))
-        world.startle(place, 10)
-        world.run(10)
+    world.add_solid(teem.Box(3, rotation=(20, 30, 0)))
+    world.run(100)
     assert not group.positions[:, 2].any()
 
 
 def test_nobody_comes_round_a_wrapped_edge_into_a_solid():
-    wall = teem.Box((4, 60, 100), at=(-19, 0, 0))
+    wall = teem.Box((8, 60, 100), at=(-23, 0, 0))
     world = teem.World(teem.Habitat(teem.Terrain.flat(size=100), solids=[wall]), bounds=WRAPPED)
     birds = world.add("starling", count=20, at=(15, 0, 20), radius=3, velocities=(10, 0, 0))
     Judge(world).tick(120)
-    assert birds.positions[:, 0].min() > -17 and birds.positions[:, 0].max() < 19
+    assert birds.positions[:, 0].min() > -19 and birds.positions[:, 0].max() < 19
 
 
 @pytest.mark.parametrize("species", ["pigeon", "monarch"])
