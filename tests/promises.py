@@ -147,8 +147,9 @@ class Judge:
                 before = checker.distances(starts[rows], starts[rows], radii.max())
                 rows = rows[gaps[rows] < before - TOLERANCE_M]
             assert not len(rows), (
-                f"at tick {self.world.tick}, one of {group} with a radius of {radii[rows[0]]:.4f} came within "
-                f"{gaps[rows[0]]:.4f} of a {'fixed' if checker is self.fixed else 'new'} solid, from {starts[rows[0]]} to {ends[rows[0]]}"
+                f"at tick {self.world.tick}, one of {group} with a radius of {radii[rows[0]]:.4f} came "
+                f"within {gaps[rows[0]]:.4f} of a {'fixed' if checker is self.fixed else 'new'} solid, "
+                f"from {starts[rows[0]]} to {ends[rows[0]]}"
             )
 
     def _check_place(self, group):

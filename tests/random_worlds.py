@@ -302,7 +302,7 @@ def calls(most):
 
 
 class Twins:
-    """One world is judged tick by tick. Its twin has other threads, odd frames, snapshots, and no refusals."""
+    """One is judged tick by tick. Its twin has other threads, odd frames, snapshots, and no refusals."""
 
     def __init__(self, scene, presets, most_ticks):
         (self.world, self._middle), (self.twin, _) = build(scene, threads=1), build(scene, threads=2)
