@@ -164,7 +164,7 @@ class Judge:
         if habitat.terrain is not None:
             is_under = places[:, 2] < habitat.terrain.height(places)
             assert not is_under.any(), f"{group} is under the ground, at {places[is_under][0]}"
-        if habitat.has_water and (swims or world.dimensions == 3):
+        if habitat.has_water and (swims or world.dimensions == 3 or world.view == "side"):
             levels = habitat.surface(places)
             if world.dimensions == 3 or world.view == "side":
                 is_wet = places[:, world.dimensions - 1] < levels

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from teem.simulation.core import Core
 
 
-def is_in_bounds(core: "Core", points: np.ndarray) -> np.ndarray:
-    box = core.space.box
+def is_in_bounds(core: "Core", herd: Herd, points: np.ndarray) -> np.ndarray:
+    box = core.space_for(herd).box
     is_wrapping = np.isfinite(box.period)
     low, high = np.where(is_wrapping, (box.seam, np.add(box.seam, box.period)), (box.low, box.high))
     return ((low <= points) & (points <= high)).all(axis=1)
@@ -70,7 +70,7 @@ def _carry(core: "Core", herd: Herd, rows: np.ndarray, ends: np.ndarray) -> None
     """One that would be carried through a solid or under the ground takes off instead."""
     table, habitat = herd.table, core.habitat
     starts = table["position"][rows]
-    is_blocked = ~(ends[:, 2] >= habitat.surface(ends)) | ~is_in_bounds(core, ends)
+    is_blocked = ~(ends[:, 2] >= habitat.surface(ends)) | ~is_in_bounds(core, herd, ends)
     if herd.is_among_solids and len(rows):
         is_blocked |= np.isfinite(habitat.sweep(starts, ends).distance)
         table["clearance"][rows] = 0

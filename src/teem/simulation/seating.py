@@ -167,7 +167,7 @@ def _in_open_air(core: "Core", herd: Herd, places: np.ndarray, rows: np.ndarray,
 def _has_room(core: "Core", herd: Herd, feet: np.ndarray) -> np.ndarray:
     length = herd.scaled.body.length
     bodies = feet + np.array([0, 0, length / 2 * (not core.space.is_flat)])
-    is_free = perching.is_in_bounds(core, bodies)
+    is_free = perching.is_in_bounds(core, herd, bodies)
     if len(feet) and not core.space.is_flat:
         is_free &= bodies[:, 2] > core.habitat.surface(bodies)
     if len(feet) and len(core.habitat.solids):
