@@ -69,10 +69,12 @@ class Tower:
         places, radius, depth = ledger.places.reshape(-1, 3), context.radius * size, context.foot_depth * size
         pads = pads[ledger.holders[pads] == NOBODY]
         pads = pads[np.linalg.norm(places[pads] - here, axis=1) <= self._limits.reach]
+        # The pad that it has left comes last.
+        is_left = np.linalg.norm(places[pads] - table["seat"][row], axis=1) <= radius
         if table["state"][row] == CIRCLE and self._seconds_since("state_since", row) < _KEEPING_AWAY_S:
-            pads = pads[np.linalg.norm(places[pads] - table["seat"][row], axis=1) > radius]
+            pads, is_left = pads[~is_left], is_left[~is_left]
         luck = uniform(context.stream(f"pad {owner}"), ledger.ids[pads], context.animals.tick[0])[:, 0]
-        for pad in pads[np.argsort(luck)[:_PADS_TRIED]]:
+        for pad in pads[np.argsort(luck + is_left)[:_PADS_TRIED]]:
             berth, over_pad = places[pad] + depth * _UP, places[pad] + OVER_A_PAD * radius * _UP
             skyline = max(self._skyline(_spread([here, berth], radius), radius), places[pad, 2])
             routes = [

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def is_in_bounds(core: "Core", herd: Herd, points: np.ndarray) -> np.ndarray:
     box = core.space_for(herd).box
     is_wrapping = np.isfinite(box.period)
-    low, high = np.where(is_wrapping, (box.seam, np.add(box.seam, box.period)), (box.low, box.high))
+    low, high = np.where(is_wrapping, np.cumsum([box.seam, box.period], axis=0), (box.low, box.high))
     return ((low <= points) & (points <= high)).all(axis=1)
 
 
