@@ -25,7 +25,8 @@ ROUNDS_A_VISIT = 6
 LONGEST_S = {"stay": 30, "rest": 600, "trip": 300}
 # The visitors differ in number, and the solids in their perches.
 LEEWAY = {"animals": 30, "perches": 300}
-OBSERVER_SPEED = 4.0
+# A lap a quarter, so that each quarter sees the same country.
+OBSERVER_SPEED, LAP_S = 4.0, MINUTES * 60 / 4
 
 
 class Host:
@@ -79,10 +80,12 @@ class Host:
             world.startle(place, 10)
 
     def walk(self):
-        """Through endless country. Elsewhere an observer comes for one minute in five, and walks away."""
+        """Round endless country. Elsewhere an observer comes for one minute in five, and walks away."""
         world = self.world
         if world.habitat.tiles is not None:
-            x, y = OBSERVER_SPEED * world.time, 300 * np.sin(world.time / 100)
+            radius = OBSERVER_SPEED * LAP_S / (2 * np.pi)
+            angle = OBSERVER_SPEED * world.time / radius
+            x, y = radius * np.sin(angle), radius * (1 - np.cos(angle))
             world.observer = x, y, world.habitat.terrain.height((x, y)) + 10
         else:
             walked_s = world.time % 300 - 240
@@ -172,6 +175,6 @@ def test_an_hour_of_coming_and_going(scene):
     for name, limit in LONGEST_S.items():
         assert spells.longest[name][0] <= limit, name
     for name, (*earlier, last) in quarters.items():
-        # What endless country holds depends on where the observer is.
-        growth = 1.25 if is_endless else 1.02
+        # In endless country, the flocks that are loaded differ from lap to lap.
+        growth = 1.15 if is_endless else 1.02
         assert last <= growth * max(earlier[:2]) + LEEWAY.get(name, 0), name
