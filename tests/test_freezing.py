@@ -14,6 +14,7 @@ from teem.freezing.needs import LARGE_LIBRARIES, libraries_for
         ("from teem import City", ["osmium", "pyproj"]),
         ("from teem.render import record", ["av", "moderngl"]),
         ("import teem\nteem.render.Renderer", ["av", "moderngl"]),
+        ("import teem\nteem.view('town.toml')", LARGE_LIBRARIES),
         ("from teem import *", LARGE_LIBRARIES),
         ("\0 not source", LARGE_LIBRARIES),
     ],

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 _DRAWING, _MAPS = ("moderngl", "av"), ("osmium", "pyproj")
-_WINDOW = (*_DRAWING, "glfw", "imgui_bundle", "tomlkit")
+_WINDOW = (*_DRAWING, *_MAPS, "glfw", "imgui_bundle", "tomlkit")
 _NEEDS = {"render": _DRAWING, "view": _WINDOW, "viewer": _WINDOW, "City": _MAPS, "load": _MAPS}
 LARGE_LIBRARIES = sorted({library for libraries in _NEEDS.values() for library in libraries})
 EXTRAS = ["cuda", "distributed", "matplotlib", "pxr", "pyarrow"]
