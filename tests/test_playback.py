@@ -174,3 +174,16 @@ def test_one_that_was_saved_again_compressed_plays_and_a_damaged_one_is_named(tm
     file.write_bytes(whole[: len(whole) // 2])
     with pytest.raises(teem.TeemError, match="damaged"):
         teem.play(file)
+
+
+def test_a_scene_is_baked_by_its_path_and_a_closed_playback_says_so(tmp_path):
+    (tmp_path / "few.toml").write_text('[[group]]\nspecies = "starling"\ncount = 5', encoding="utf-8")
+    teem.bake(tmp_path / "few.toml", tmp_path / "run.npz", seconds=1, fps=5)
+    playback = teem.play(tmp_path / "run.npz")
+    assert (
+        playback.groups["starling"].positions == teem.load(tmp_path / "few.toml").groups["starling"].positions
+    ).all()
+    playback.close()
+    playback.seek(0.6)
+    with pytest.raises(teem.TeemError, match="has been closed"):
+        playback.groups["starling"].poses()

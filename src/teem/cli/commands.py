@@ -346,7 +346,7 @@ def _looping(world: "World", seconds: float, fps: float) -> Iterator["World"]:
         with progress("Closing the loop") as report:
             bake_world(world, Path(folder, "loop.npz"), seconds=seconds, fps=fps, loop=True, progress=report)
         playback = play(Path(folder, "loop.npz"))
-        with contextlib.closing(playback._file):
+        with contextlib.closing(playback):
             yield playback
 
 

@@ -18,6 +18,7 @@ from teem.export.playback import Playback, is_bake
 from teem.export.stored_bodies import LEVELS
 from teem.export.tracks import Frames, unflipped
 from teem.files import PathLike
+from teem.scene.loading import load
 from teem.settings import Settings, setting
 from teem.simulation.frames import frame_count, warm_up
 from teem.simulation.view import Place
@@ -51,7 +52,7 @@ def bake(
     """Run a world into a file or a package, or convert an NPZ bake. The output appears whole or not at all.
 
     Args:
-        source: A world, which starts as it stands or after its warm-up, or the path of an NPZ bake.
+        source: A world, which starts as it stands or after its warm-up; a scene; or an NPZ bake's path.
         output: Its name ends in `.npz`, `.csv`, `.glb`, `.usdc`, `.usda`, `.usd`, `.godot` or `.three`.
         seconds: By default, 10 of a world and all of a bake.
         fps: By default, 30 for a world and a bake's own.
@@ -68,6 +69,8 @@ def bake(
     for name, function in (("each_frame", each_frame), ("progress", progress)):
         if function is not None and not callable(function):
             raise TeemError(f"{name}: should be a function, not {function!r}")
+    if isinstance(source, str | os.PathLike) and not is_bake(os.fspath(source)):
+        source = load(source)
     with contextlib.ExitStack() as stack:
         if isinstance(source, World) and not isinstance(source, Playback):
             seconds, fps = timing(source, seconds, fps)
@@ -101,8 +104,8 @@ def timing(source: World | BakeFile, seconds: float | None, fps: float | None) -
 def _opened(source: object, stack: contextlib.ExitStack) -> BakeFile:
     if isinstance(source, Playback):
         return source._file
-    if not isinstance(source, str | os.PathLike) or not is_bake(os.fspath(source)):
-        raise TeemError(f"source: should be a World, such as teem.load('meadow'), or an .npz, not {source!r}")
+    if not isinstance(source, str | os.PathLike):
+        raise TeemError(f"source: should be a World, a scene such as 'meadow', or an .npz, not {source!r}")
     file = BakeFile(source)
     stack.callback(file.close)
     return file

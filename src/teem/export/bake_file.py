@@ -217,6 +217,8 @@ class BakeFile:
 
     @contextlib.contextmanager
     def _blamed(self) -> Iterator[None]:
+        if not self.close.alive:
+            raise TeemError(f"{self.path}: has been closed; open it again with teem.play")
         try:
             yield
         except TeemError as error:

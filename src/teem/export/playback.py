@@ -129,6 +129,10 @@ class Playback(World):
         super().run(seconds)
         self._stepped = before, self.elapsed
 
+    def close(self) -> None:
+        """Let go of its file, which on Windows can't be replaced until then."""
+        self._file.close()
+
     def prepare(self) -> None:
         """There is nothing to simulate."""
 

@@ -11,6 +11,7 @@ from teem.city_plan import Area, CityPlan
 from teem.generators.biomes import CITY, MEADOW, WATER
 from teem.habitat.layer import MAX_LAYER_SIDE, Layer, grid_points
 from teem.habitat.terrain import Terrain
+from teem.habitat.terrain_scale import Layout
 from teem.habitat.water_map import WaterMap
 
 _CELL_M = 2.0
@@ -37,7 +38,7 @@ def own_ground(plan: CityPlan) -> Terrain:
             # The bank begins inside the outline, so that the ground around stays level.
             offshore = shapely.distance(outline.boundary, shapely.points(places)) - 0.7 * cell
             heights[cells] = -np.clip(_BANK_SLOPE * offshore, 0, _BED_DEPTH_M)
-    return Terrain(heights[::-1], size=size.tolist())
+    return Terrain._of(heights, Layout(size=size.tolist(), source="flat but for the water's beds"), None)
 
 
 def without_sloping_ponds(plan: CityPlan, terrain: Terrain) -> CityPlan:
