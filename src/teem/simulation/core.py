@@ -1,6 +1,5 @@
-"""A world's private side: its state, the edits to it, and the tick."""
+"""A world's private side: its state and the tick."""
 
-import contextlib
 import hashlib
 import re
 import time
@@ -12,34 +11,28 @@ import numpy as np
 
 from teem.engine.processor import Processor
 from teem.engine.rules import available_threads
-from teem.errors import TeemError, unknown
+from teem.errors import TeemError
 from teem.habitat.bounds import Bounds
 from teem.habitat.habitat import Habitat
 from teem.habitat.space import Space, above_the_sea, space_of, under_water
-from teem.habitat.tiled_terrain import Tile
 from teem.habitat.wind import Wind
 from teem.locomotion.animals import NO_STATE, animals_of
 from teem.locomotion.escape import meet_changes
 from teem.locomotion.nearby import nearby_of
 from teem.settings import SettingError, Settings, setting
-from teem.simulation import activity, company, helipads, perching, seating
+from teem.simulation import activity, company, perching
 from teem.simulation.clock import Clock
 from teem.simulation.directing import Action, Cue, direct
 from teem.simulation.events import Batch, Events
 from teem.simulation.handles import Chunk, Perch, Solid
-from teem.simulation.herd import NEIGHBOR_COLUMNS, Herd, check_room
+from teem.simulation.herd import NEIGHBOR_COLUMNS, Herd
 from teem.simulation.markers import Marker, check_named
 from teem.simulation.plan import Plan
-from teem.simulation.population import Sites
-from teem.simulation.spawning import MOST_ANIMALS, Newcomers, Placement
 from teem.simulation.species import Species
 from teem.simulation.streaming import Streamer
 from teem.simulation.threats import Threat, no_threats, take_up_threats
 from teem.simulation.triggers import Trigger
 from teem.simulation.world_settings import PixelGrid, WorldSettings
-
-# A group that comes with the tiles has room for this many times its first number, as growing takes time.
-_ROOM_ON_TILES = 3
 
 _CONTROLS = "[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]"
 STAGES = ("inputs", "sense", "decide", "steer", "move")
@@ -253,38 +246,6 @@ class Core:
             raise SettingError(f"there is a {noun} called {name!r} already; give this one another", ("name",))
         return name
 
-    def add_herd(
-        self, name: Any, species: Species, placement: Placement, positions: Any, velocities: Any
-    ) -> Herd:
-        name = self.free_name("group", name)
-        check_watched(species, [*self.herds, name])
-        self.check_named(species)
-        seating.warn_of_misspelled_kinds(self, species)
-        if species.swim is not None and not self.habitat.has_water and self.habitat.terrain is not None:
-            raise SettingError(
-                f"a {species.name} needs water, and this habitat has ground but none; "
-                "add [water] with a level, or Habitat(water=teem.Water(level=…))"
-            )
-        on_tiles = (
-            self.streamer is not None
-            and placement == Placement()
-            and positions is None
-            and velocities is None
-        )
-        herd = Herd(name, species, self.settings.seed, self.processor, lives_on_tiles=on_tiles)
-        if len(self.habitat.solids):
-            herd.notice_solids()
-        if on_tiles and self.streamer and self.habitat.tiles:
-            self.streamer.catch_up()
-            self.streamer.settle([herd], sorted(self.habitat.tiles.tiles))
-            herd.table.reserve(_ROOM_ON_TILES * len(herd.table))
-        else:
-            self.spawn(herd, placement, positions, velocities)
-        self.herds[name] = herd
-        herd.notice_flow(self.flow_around(herd) is not None)
-        self.replan()
-        return herd
-
     def remove_herd(self, herd: Herd) -> None:
         self.check_idle()
         for other in self.herds.values():
@@ -294,59 +255,6 @@ class Core:
         self.drop(herd, herd.table.rows_by_id)
         del self.herds[herd.name]
         self.replan()
-
-    def spawn(self, herd: Herd, placement: Placement, positions: Any, velocities: Any) -> np.ndarray:
-        self.check_idle()
-        check_room(herd.species, len(herd.table) + (placement.count or 0))
-        if self.streamer:
-            self.streamer.catch_up()
-        newcomers = self._newcomers(herd)
-        is_on_map = positions is None and velocities is None and len(placement.at or ()) < 3
-        if helipads.flies_by_rotor(herd) and is_on_map and placement.seated is None:
-            # Without enough pads, they start in the air.
-            with contextlib.suppress(SettingError):
-                return self.spawn(herd, Placement(**dict(placement) | {"seated": True}), None, None)
-        if placement.seated is None:
-            columns = newcomers.as_asked(placement, positions, velocities)
-            return self._admit(herd, self._readied(herd, columns, may_shift=positions is None))
-        if placement.count is None or positions is not None or velocities is not None:
-            raise SettingError("needs a count, and goes with neither positions nor velocities", ("seated",))
-        perches = seating.choose_seats(
-            self, herd, placement.seated, placement.count, placement.at, placement.radius
-        )
-        columns = self._readied(
-            herd, newcomers.at_places(self.habitat.perches.places(perches)), may_shift=False
-        )
-        seating.seat(self, herd, columns, perches)
-        return self._admit(herd, columns)
-
-    def sites_on_tile(self, herd: Herd, tile: Tile) -> Sites:
-        return self._newcomers(herd).sites_on(tile)
-
-    def spawn_on_tile(self, herd: Herd, tile: Tile, sites: Sites) -> None:
-        if columns := self._newcomers(herd).on_tile(tile, sites):
-            self._admit(herd, self._readied(herd, columns, may_shift=True))
-
-    def _readied(
-        self, herd: Herd, columns: dict[str, np.ndarray], *, may_shift: bool
-    ) -> dict[str, np.ndarray]:
-        if helipads.flies_by_rotor(herd):
-            helipads.prepare(self, herd, columns, may_shift=may_shift)
-        return columns
-
-    def _newcomers(self, herd: Herd) -> Newcomers:
-        self.habitat.refresh()
-        room = MOST_ANIMALS - sum(len(each.table) for each in {*self.herds.values(), herd})
-        return Newcomers(herd, self.habitat, self.space_for(herd), self.settings.seed, self.next_id, room)
-
-    def _admit(self, herd: Herd, columns: dict[str, np.ndarray]) -> np.ndarray:
-        herd.append(columns)
-        self.next_id += len(columns["id"])
-        if len(columns["id"]):
-            self.unreported.append(
-                Batch("spawned", herd.name, self.clock.time, columns["id"], columns["position"])
-            )
-        return columns["id"]
 
     def drop(self, herd: Herd, rows: np.ndarray) -> None:
         self.report("removed", herd, rows)
@@ -374,12 +282,3 @@ class Core:
                 if column not in NEIGHBOR_COLUMNS:
                     digest.update(herd.table.by_id(column).reshape(-1).data)
         return digest.hexdigest()
-
-
-def check_watched(species: Species, groups: Collection[str]) -> None:
-    for group in set(species.routine.groups_named()) - set(groups):
-        raise SettingError(f"{unknown('group', group, groups)} (add it first)", ("routine",))
-    for name, behavior in species.behaviors.items():
-        for group in behavior.groups_watched():
-            if group not in groups:
-                raise SettingError(f"{unknown('group', group, groups)} (add it first)", ("behaviors", name))

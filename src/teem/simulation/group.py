@@ -13,8 +13,9 @@ from teem.errors import TeemError, unknown
 from teem.locomotion import clips, swimming
 from teem.simulation import inspection, perching, posing
 from teem.simulation.activity import ASLEEP
+from teem.simulation.arrivals import check_watched, spawn
 from teem.simulation.body import Body
-from teem.simulation.core import Core, check_watched
+from teem.simulation.core import Core
 from teem.simulation.herd import Herd, check_room, check_runs_on
 from teem.simulation.markers import check_named
 from teem.simulation.poses import Poses
@@ -206,7 +207,7 @@ class Group(Strict):
         """Add animals, placed as by `World.add`, and return their ids."""
         self._check_editable()
         placement = Placement(count=count, at=at, radius=radius, seated=seated)
-        return read_only(self._core.spawn(self._herd, placement, positions, velocities))
+        return read_only(spawn(self._core, self._herd, placement, positions, velocities))
 
     def remove(self, ids: ArrayLike) -> None:
         """Remove animals by id. If one isn't in the group, none is removed."""

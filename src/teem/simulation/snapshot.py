@@ -19,8 +19,9 @@ from teem.routines.custom import routine
 from teem.settings import MAX_COORDINATE_M, Point, Settings, setting
 from teem.simulation import archive, stored_habitat
 from teem.simulation.activity import ASLEEP
+from teem.simulation.arrivals import check_watched
 from teem.simulation.bundle import bundle_folder, rehomed
-from teem.simulation.core import HANDLES, Core, check_watched
+from teem.simulation.core import HANDLES, Core
 from teem.simulation.events import Batch
 from teem.simulation.herd import Herd
 from teem.simulation.modes import Switch

@@ -12,6 +12,7 @@ from teem.habitat.solids import Solid, tree_of
 from teem.habitat.tile_directory import MOST_TILES
 from teem.habitat.tiled_terrain import TiledTerrain
 from teem.habitat.tiles import Key
+from teem.simulation import arrivals
 from teem.simulation.herd import Herd
 from teem.simulation.population import Sites
 
@@ -72,7 +73,7 @@ class Streamer:
         for herd in herds:
             for key in keys:
                 if herd.settled_tiles is not None and key not in herd.settled_tiles:
-                    self._core.spawn_on_tile(herd, self._terrain.tiles[key], self._sites(herd, key))
+                    arrivals.spawn_on_tile(self._core, herd, self._terrain.tiles[key], self._sites(herd, key))
                     herd.settled_tiles.add(key)
 
     def _sites(self, herd: Herd, key: Key) -> Sites:
@@ -80,7 +81,7 @@ class Streamer:
         tile, solids = self._terrain.tiles[key], self._core.habitat.solids
         question = herd, herd.table.generation, tile, solids.revision, self._terrain.revision
         if self._answer is None or self._answer[0] != question:
-            self._answer = question, self._core.sites_on_tile(herd, tile)
+            self._answer = question, arrivals.sites_on_tile(self._core, herd, tile)
         return self._answer[-1]
 
     def unload(self, key: Key) -> None:

@@ -17,7 +17,7 @@ from teem.habitat.solids import checked_shapes
 from teem.habitat.tiles import Key, Tiles
 from teem.habitat.wind import Wind
 from teem.settings import Point, Settings, setting
-from teem.simulation import snapshot
+from teem.simulation import arrivals, snapshot
 from teem.simulation.chunks import push_chunk
 from teem.simulation.clearing import Clearing, make_way, remove_perches
 from teem.simulation.core import STAGES, Core, processor_for
@@ -276,8 +276,8 @@ class World(Strict):
             species.body.model.check()
         check_sprites(species)
         placement = Placement(count=count, at=at, radius=radius, seated=seated)
-        herd = self._core.add_herd(
-            species.name if name is None else name, species, placement, positions, velocities
+        herd = arrivals.add_herd(
+            self._core, species.name if name is None else name, species, placement, positions, velocities
         )
         group = self._groups[herd.name] = Group(self._core, herd)
         return group
