@@ -29,6 +29,12 @@ def test_particles_among_solids_keep_to_the_plane():
     assert not group.positions[:, 2].any()
 
 
+def test_particles_pass_through_those_of_another_group():
+    alone, mixed = teem.load("vicsek"), teem.load("vicsek")
+    mixed.add("vicsek", count=100, name="others")
+    assert np.array_equal(*(track(world, world.groups["vicsek"], 20) for world in (alone, mixed)))
+
+
 def test_nobody_comes_round_a_wrapped_edge_into_a_solid():
     wall = teem.Box((8, 60, 100), at=(-23, 0, 0))
     world = teem.World(teem.Habitat(teem.Terrain.flat(size=100), solids=[wall]), bounds=WRAPPED)

@@ -52,7 +52,8 @@ def test_pigeons_make_real_trips_and_land_softly(name, tick_rate, samples):
 
 def test_after_an_hour_no_reservation_has_leaked():
     world, rng = town("suburb", seed=1, tick_rate=30), np.random.default_rng(1)
-    groups = [world.add(species, count=100, seated=True) for species in PRESETS]
+    # A gull wheels for a fifth of its time by choice, which would hide those that find no perch.
+    groups = [world.add(species, count=100, seated=True, routine={"wheeling": 0}) for species in PRESETS]
     for _ in range(360):
         group = groups[rng.integers(len(groups))]
         world.startle(group.positions[rng.integers(len(group))], 10)
@@ -73,3 +74,8 @@ def test_after_an_hour_no_reservation_has_leaked():
             if identity in held:
                 assert np.linalg.norm(held.pop(identity) - target) < 0.3
     assert not held
+    has_sat = np.zeros((len(groups), 100), bool)
+    for _ in range(PATIENCE_S):
+        world.run(1)
+        has_sat |= [is_in(group, "rest", "walk") for group in groups]
+    assert has_sat.all()
