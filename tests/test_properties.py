@@ -43,6 +43,17 @@ def test_nobody_comes_round_a_wrapped_edge_into_a_solid():
     assert birds.positions[:, 0].min() > -19 and birds.positions[:, 0].max() < 19
 
 
+def test_nobody_is_shoved_past_a_wrapped_edge():
+    wall = teem.Box((8, 60, 100), at=(-23, 0, 0))
+    world = teem.World(teem.Habitat(teem.Terrain.flat(size=100), solids=[wall]), bounds=WRAPPED)
+    birds = world.add("starling", positions=[(19.5, 0, 20)], velocities=(0, 10, 0))
+    plow = world.add_solid(teem.Box(4, at=(17, 0, 20)))
+    world.run(1 / 60)
+    plow.move((18.5, 0, 20))
+    world.run(1 / 60)
+    assert birds.positions[0, 0] < 20
+
+
 @pytest.mark.parametrize("species", ["pigeon", "monarch"])
 def test_perches_past_a_wrapped_edge_are_left_alone(species):
     world = over(teem.Terrain.flat(size=100), bounds=WRAPPED, tick_rate=30)

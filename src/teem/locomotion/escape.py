@@ -86,6 +86,9 @@ def _shove(
         sweep(nearby.bvh, position, shove, radius, link[SERIAL]),
     )
     position = position + shove * min(block.share, 1.0)
+    if wrapped(space.box, position) != position:
+        # Only its own move takes it round an edge, so it leaves the solid as a trapped one does.
+        return
     put(animals.position, row, position)
     animals.ground[row] = surface_height(space.ground, position.x, position.y)
 
