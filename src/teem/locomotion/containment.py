@@ -215,7 +215,7 @@ def _contain(
         move = _free_move(row, animals, space, nearby, np.float64(radius), hull)
         put(animals.move, row, narrow(move))
         if nearby is not None:
-            squeeze_out_if_stuck(row, animals, space, nearby, move, radius)
+            squeeze_out_if_stuck(row, animals, space, nearby, move, radius, hull)
     if nearby is not None:
         put(nearby.headway, row, get(nearby.headway, row) * max(1 - hull.dt, ZERO) + narrow(move))
     _arrive(row, animals, space, nearby, move, radius)

@@ -21,7 +21,7 @@ from teem.engine.geometry import ORIGIN, earlier
 from teem.engine.random import random_vec, stream
 from teem.engine.rules import Rule
 from teem.engine.vectors import NOTHING, Vec, dot, get, length, level, limited, put, unit, widen
-from teem.habitat.ground import has_surface, surface_height
+from teem.habitat.ground import AIR, has_surface, surface_height
 from teem.habitat.space import Space, is_inside, sweep_open_space, wrapped
 from teem.locomotion.animals import Animals, distance_to_go, face, is_due
 from teem.locomotion.hull import Hull, radius_of
@@ -44,6 +44,10 @@ _RETRY_TICKS = 30
 _WALLED_IN, _SQUEEZING = 2, 3
 # One that makes less headway than this, in radii, tries so many directions for this far.
 _STUCK_HEADWAY, _SQUEEZE_TRIES, _SQUEEZE_REACH = 2.5, 64, 12.0
+# For a slow swimmer that is its cruising speed, so it must also be below this share of the top speed.
+_STUCK_SPEED = 0.1
+# A shore is met only where a way ends on it, so a swimmer halves such a way, up to this many times.
+_HALVINGS = 3
 _SQUEEZE_SPEED = 0.25  # of the top speed
 _SQUEEZE_KEY = stream(0, "squeeze")
 
@@ -179,24 +183,30 @@ def leave_solid(row: int, animals: Animals, space: Space, nearby: Nearby, radius
 
 @shared
 def squeeze_out_if_stuck(
-    row: int, animals: Animals, space: Space, nearby: Nearby, move: Vec, radius: float
+    row: int, animals: Animals, space: Space, nearby: Nearby, move: Vec, radius: float, hull: Hull
 ) -> None:
     """In a cranny too tight to fly in, it takes the longest straight way from the next tick on."""
     reach = np.float64(radius) * _SQUEEZE_REACH
     has_gone_in = distance_to_go(animals, row) < reach or (
         len(animals.is_tucked) > 0 and animals.is_tucked[row]
     )
-    if length(get(nearby.headway, row)) > radius * _STUCK_HEADWAY or has_gone_in:
+    if (
+        length(get(nearby.headway, row)) > min(radius * _STUCK_HEADWAY, hull.max_speed * _STUCK_SPEED)
+        or has_gone_in
+    ):
         return
     position, best = get(animals.position, row) + move, ORIGIN
     for attempt in range(_SQUEEZE_TRIES):
         way = widen(random_vec(_SQUEEZE_KEY, animals.ids[row], animals.tick[0] * _SQUEEZE_TRIES + attempt))
         way = unit(level(way) if space.is_flat else way) * reach
+        for _ in range(_HALVINGS if space.ground.medium != AIR else 0):
+            if sweep_open_space(space, position, way, np.float64(radius)).share == 0:
+                way = way * 0.5
         hit = earlier(
             sweep_open_space(space, position, way, np.float64(radius)),
             sweep(nearby.bvh, position, way, radius, NO_PART),
         )
-        if min(hit.share, 1.0) * reach > length(best):
+        if min(hit.share, 1.0) * length(way) > length(best):
             best = way * min(hit.share, 1.0)
     put(nearby.exit, row, best * 0.9)
     nearby.is_trapped[row] = _SQUEEZING
