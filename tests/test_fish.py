@@ -274,10 +274,11 @@ def test_koi_in_a_crowd_swim_on_rather_than_turn_on_the_spot(seed):
     assert longest_stay_s(track(world, koi, 40)[::3], koi.species.body.length, 0.1) < 8
 
 
-def test_a_koi_leaves_a_nook_in_a_small_pond():
-    shore = [(1.8 * np.cos(turn), 1.8 * np.sin(turn)) for turn in np.arange(24) * np.pi / 12]
-    water = teem.Water(lakes=[{"level": 0, "area": shore}])
-    rocks = [teem.Circle(0.5, at=(0.6, side * 0.55)) for side in (-1, 1)]
-    world = teem.World(teem.Habitat(water=water, solids=rocks), dimensions=2)
-    koi = world.add("koi", positions=[(0, 0)], velocities=(0.6, 0), behaviors={"avoid_solids": 0})
-    assert longest_stay_s(track(world, koi, 30)[::6], koi.species.body.length, 0.1) < 8
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_koi_leaves_a_nook_from_which_all_long_ways_end_ashore(seed):
+    water = teem.Water(lakes=[teem.Lake(0, area=[(-1.5, -2), (8, -2), (8, 2), (-1.5, 2)])])
+    rocks = [teem.Circle(0.5, at=(0.6, side * 0.6)) for side in (-1, 1)]
+    world = teem.World(teem.Habitat(water=water, solids=rocks), dimensions=2, seed=seed)
+    blind = {"avoid_solids": 0, "keep_in_water": 0, "seek": {"target": (6, 0), "weight": 3}}
+    koi = world.add("koi", positions=[(-0.1, 0)], velocities=(0.6, 0), behaviors=blind)
+    assert longest_stay_s(track(world, koi, 20)[::6], koi.species.body.length, 0.1) < 8
