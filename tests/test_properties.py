@@ -106,3 +106,14 @@ def test_the_timeline_passes_over_a_mode_that_its_group_has_lost():
     birds = world.add("starling", count=1)
     world.run(0.2)
     assert birds.mode == "free" and np.isclose(world.time, 0.2)
+
+
+def test_asking_for_forces_changes_nothing_once_a_group_has_gone():
+    world = teem.World()
+    world.add("starling", count=30, at=(0, 0, 0))
+    world.add("falcon", count=1, at=(0, 0, 0))
+    world.run(0.3)
+    world.remove("falcon")
+    before = world.state_hash()
+    world.groups["starling"].forces()
+    assert world.state_hash() == before

@@ -43,7 +43,6 @@ class AvoidOthers(Behavior):
         ]
         table, flight, interval = context.table, context.flight, context.ticks_in(_LOOK_EVERY_S)
         if not others:
-            table.reset(_DODGE)
             return None
         turn, travel = int(context.stream(context.group)) % interval, 2 * flight.speed * self.look_ahead
         overs = np.outer([1 if context.group > other.name else -1 for other in others], (0, 0, 1))

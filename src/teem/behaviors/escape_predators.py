@@ -73,7 +73,6 @@ class EscapePredators(Behavior):
     def bind(self, context: Context) -> Steering | None:
         predators, table = [other for other in context.others if other.is_predator], context.table
         if not predators:
-            table.reset(_DANGER)
             return None
         tick_s = context.tick_s
         delay, lasts = (max(1, round(seconds / tick_s)) for seconds in (self.delay, self.jink))
