@@ -100,9 +100,9 @@ class Spells:
         self._known = {}
 
     def count_second(self, world):
-        self._known = {group: self._followed(group) for group in world.groups.values()}
+        self._known = {group: self._followed(world, group) for group in world.groups.values()}
 
-    def _followed(self, group):
+    def _followed(self, world, group):
         anchors, seconds = group.positions.copy(), np.zeros((len(group), len(LONGEST_S)))
         if group in self._known:
             ids, old_anchors, old_seconds = self._known[group]
@@ -112,7 +112,11 @@ class Spells:
         reach = np.minimum(bodies_of(group, lambda body: body.length), 5 * group.species.flight.speed)
         is_near = np.linalg.norm(group.positions - anchors, axis=1) < reach
         stands, is_bound = is_in(group, *STANDING), ~np.isnan(group.targets[:, 0])
-        goes_on = np.column_stack([is_near & ~stands, is_near & stands, is_bound & ~stands])
+        # One that a threat has cornered may pace there for as long as the threat stays.
+        is_free = ~stands
+        for threat in world.threats.values():
+            is_free &= np.linalg.norm(group.positions - threat.at, axis=1) > threat.radius
+        goes_on = np.column_stack([is_near & is_free, is_near & stands, is_bound & ~stands])
         seconds = (seconds + 1) * goes_on * group.is_awake[:, None]
         for column, name in enumerate(LONGEST_S if len(group) else ()):
             row = seconds[:, column].argmax()

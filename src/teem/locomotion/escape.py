@@ -20,7 +20,7 @@ from teem.engine.compiler import inline, shared
 from teem.engine.geometry import ORIGIN, earlier
 from teem.engine.random import random_vec, stream
 from teem.engine.rules import Rule
-from teem.engine.vectors import NOTHING, Vec, dot, get, length, level, limited, put, unit, widen
+from teem.engine.vectors import NOTHING, Vec, clamp, dot, get, length, level, limited, put, unit, widen
 from teem.habitat.ground import AIR, has_surface, surface_height
 from teem.habitat.space import Space, is_inside, sweep_open_space, wrapped
 from teem.locomotion.animals import Animals, distance_to_go, face, is_due
@@ -48,7 +48,7 @@ _STUCK_HEADWAY, _SQUEEZE_TRIES, _SQUEEZE_REACH = 2.5, 64, 12.0
 _STUCK_SPEED = 0.1
 # A shore is met only where a way ends on it, so a swimmer halves such a way, up to this many times.
 _HALVINGS = 3
-_SQUEEZE_SPEED = 0.25  # of the top speed
+_SQUEEZE_SPEED = 0.25  # of the top speed, but no less than a radius a second
 _SQUEEZE_KEY = stream(0, "squeeze")
 
 
@@ -124,7 +124,7 @@ def meet_changes(
 
 
 @shared
-def _find_exit(space: Space, bvh: np.ndarray, position: Vec, radius: float) -> Vec:
+def _find_exit(space: Space, bvh: np.ndarray, position: Vec, radius: float, step: float) -> Vec:
     """The shortest way to a free spot that crosses nothing but the solids that it starts in."""
     nearest, distance = nearest_surface(bvh, position, radius * _EXIT_GROWTH**_EXIT_DISTANCES).normal, radius
     for _ in range(_EXIT_DISTANCES):
@@ -146,7 +146,8 @@ def _find_exit(space: Space, bvh: np.ndarray, position: Vec, radius: float) -> V
                     sweep_open_space(space, position, way, radius),
                     sweep(bvh, position, way, radius, ENCLOSING_PARTS),
                 )
-                if hit.share > 1:
+                # A way may end in water and yet begin with a step ashore.
+                if hit.share > 1 and sweep_open_space(space, position, limited(way, step), radius).share > 1:
                     return way
         distance *= _EXIT_GROWTH
     return ORIGIN
@@ -156,6 +157,7 @@ def _find_exit(space: Space, bvh: np.ndarray, position: Vec, radius: float) -> V
 def leave_solid(row: int, animals: Animals, space: Space, nearby: Nearby, radius: float, hull: Hull) -> bool:
     """Set the move of a trapped animal along its exit, or return False once it is free."""
     position, way, radius = get(animals.position, row), widen(get(nearby.exit, row)), np.float64(radius)
+    step = np.float64(hull.max_speed * hull.dt)
     is_squeezing = nearby.is_trapped[row] == _SQUEEZING and length(way) >= _TOUCHING_M
     if not is_squeezing and is_clear_of_solids(nearby.bvh, position, radius - _TOUCHING_M):
         nearby.is_trapped[row] = 0
@@ -164,9 +166,9 @@ def leave_solid(row: int, animals: Animals, space: Space, nearby: Nearby, radius
     if length(way) < _TOUCHING_M and (
         nearby.is_trapped[row] != _WALLED_IN or is_due(animals, row, _RETRY_TICKS)
     ):
-        way = _find_exit(space, nearby.bvh, position, radius)
+        way = _find_exit(space, nearby.bvh, position, radius, step)
         nearby.is_trapped[row] = 1 if length(way) > 0 else _WALLED_IN
-    move = limited(way, np.float64(hull.max_speed * hull.dt) * (_SQUEEZE_SPEED if is_squeezing else 1.0))
+    move = limited(way, clamp(radius * hull.dt, step * _SQUEEZE_SPEED, step) if is_squeezing else step)
     hit = earlier(
         sweep_open_space(space, position, move, radius),
         sweep(nearby.bvh, position, move, radius, ENCLOSING_PARTS),
