@@ -35,7 +35,7 @@ _TOUCHING_M = 1e-3
 # Exits are tried at distances that grow by this factor, starting from the body's radius.
 _EXIT_GROWTH = 1.5
 _EXIT_DISTANCES = 22
-_EXIT_ROOM = 1.3
+_EXIT_ROOM, _EXIT_LEAN = 1.3, 0.1
 _EXIT_DIRECTIONS = np.array(
     [way for way in itertools.product((0.0, 1.0, -1.0), repeat=3) if sum(map(abs, way)) in (1, 3)]
 ).ravel()
@@ -123,15 +123,24 @@ def meet_changes(
         nearby.is_trapped[row] = 1
 
 
+@inline
+def _exit_direction(index: int, nearest: Vec) -> Vec:
+    """Out from the nearest surface and in, then fixed ways, and last along it, as out of a wedge."""
+    fixed, sign = len(_EXIT_DIRECTIONS) // 3, 1.0 - 2.0 * (index % 2)
+    if index < 2:
+        return nearest * sign
+    if index < 2 + fixed:
+        return get(_EXIT_DIRECTIONS, index - 2)
+    return Vec(-nearest.y, nearest.x, 0.0) * sign + nearest * _EXIT_LEAN
+
+
 @shared
 def _find_exit(space: Space, bvh: np.ndarray, position: Vec, radius: float, step: float) -> Vec:
     """The shortest way to a free spot that crosses nothing but the solids that it starts in."""
     nearest, distance = nearest_surface(bvh, position, radius * _EXIT_GROWTH**_EXIT_DISTANCES).normal, radius
     for _ in range(_EXIT_DISTANCES):
-        for index in range(-2, len(_EXIT_DIRECTIONS) // 3):
-            direction = (
-                get(_EXIT_DIRECTIONS, index) if index >= 0 else nearest * (1.0 if index == -2 else -1.0)
-            )
+        for index in range(len(_EXIT_DIRECTIONS) // 3 + 4):
+            direction = _exit_direction(index, nearest)
             way = unit(level(direction) if space.is_flat else direction) * distance
             end = position + way
             is_open = is_inside(space.box, end, radius) and not (
