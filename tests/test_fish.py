@@ -286,7 +286,7 @@ def test_a_koi_leaves_a_nook_from_which_all_long_ways_end_ashore(seed):
 
 def test_a_koi_slips_out_from_between_a_new_rock_and_the_shore():
     world = teem.load("pond")
-    large = {"scale": 1.27 * 1.4, "body": {"size_spread": 0}}
-    koi = world.add("koi", name="large", positions=[(-4.9, 0.286)], velocities=(-0.5, 0), **large)
+    large = {"scale": 1.2726, "body": {"size_spread": 0}}
+    koi = world.add("koi", name="large", positions=[(-4.9725, 0.2856)], velocities=(-0.5, 0), **large)
     world.add_solid(teem.Sphere(1, at=(-4.118, -0.424, 0)))
     assert longest_stay_s(track(world, koi, 6)[::6], 0.5, 0.1) < 4
