@@ -54,7 +54,7 @@ class Judge:
 
     def __init__(self, world):
         self.world, self.fixed, self.moves = world, fixed_solids(world), 0
-        self._staying = set(world.solids)
+        self._staying, self._shapes = set(world.solids), {}
         self._species, self._changed = {}, set()
         self._alive, self._newest = np.empty(0, np.int64), -1
 
@@ -111,9 +111,13 @@ class Judge:
     def tick(self, ticks):
         """Run, and see that no body enters a solid."""
         world = self.world
-        props = [Convex(solid.shape) for name, solid in world.solids.items() if name not in self._staying]
+        shapes = {name: solid.shape for name, solid in world.solids.items() if name not in self._staying}
+        props = {name: Convex(shape) for name, shape in shapes.items()}
+        # In the tick after its move, a solid shoves animals through where it has come to be.
+        still = [props[name] for name, shape in shapes.items() if self._shapes.get(name, shape) is shape]
+        self._shapes = shapes
         radii = {name: (group.ids, hull_radii(group)) for name, group in world.groups.items()}
-        for _ in range(ticks):
+        for tick in range(ticks):
             before = {name: (group.ids, group.positions) for name, group in world.groups.items()}
             world.run(1 / world.tick_rate)
             for name, group in world.groups.items():
@@ -124,7 +128,7 @@ class Judge:
                 if not np.array_equal(ids, group.ids):
                     is_old = np.isin(group.ids, ids)
                     starts, ends, sizes = starts[np.isin(ids, group.ids)], ends[is_old], sizes[is_old]
-                self._check_moves(group, starts, ends, sizes, props)
+                self._check_moves(group, starts, ends, sizes, list(props.values()) if tick else still)
 
     def _check_moves(self, group, starts, ends, radii, props):
         bounds = self.world.bounds
