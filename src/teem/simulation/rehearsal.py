@@ -30,6 +30,7 @@ def rehearse(world: "World") -> None:
     world.add_solid(Box(1, at=(2000, 2000, 50)))
     world.add_perch((2000, 2000, 50.5))
     group.add(count=64, at=(2000, 2000, 60), radius=200)
+    world.add_threat((0, 0))
     world.observer = 2000, 2000, 0
     world.step(dt)
     world.habitat.sweep((0, 0, 0), (1, 0, 0))

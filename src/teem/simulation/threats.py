@@ -7,9 +7,10 @@ import numpy as np
 import pydantic
 from numpy.typing import ArrayLike
 
-from teem.behaviors.avoid_threats import FRIGHT, AvoidThreats
+from teem.behaviors.avoid_threats import FRIGHT, AvoidThreats, is_threatened
 from teem.behaviors.base import Threats
-from teem.engine.vectors import shortest_ways
+from teem.engine.compiler import compiled
+from teem.engine.vectors import Vec, get, shortest_ways
 from teem.locomotion.animals import NO_STATE
 from teem.locomotion.flight import ease
 from teem.routines.orders import ORDER, WAIT
@@ -127,9 +128,23 @@ def take_up_threats(core: "Core") -> None:
             threat.radius,
             threat.style == "run_around",
         )
-        for herd in core.herds.values():
-            if herd.rest != NO_STATE and herd.is_shy:
-                frighten(core, herd, np.flatnonzero(herd.is_standing()), threat._danger)
+    herds = [herd for herd in core.herds.values() if threats and herd.rest != NO_STATE and herd.is_shy]
+    suspects = [(herd, rows) for herd in herds if len(rows := _standing_near_a_threat(core, herd))]
+    for threat in threats.values() if suspects else ():
+        for herd, rows in suspects:
+            frighten(core, herd, rows[herd.is_standing(rows)], threat._danger)
+
+
+def _standing_near_a_threat(core: "Core", herd: Herd) -> np.ndarray:
+    is_near = herd.is_standing()
+    _keep_the_threatened(core.threats, herd.table.flat("position"), core.space.box.period, is_near)
+    return np.flatnonzero(is_near)
+
+
+@compiled
+def _keep_the_threatened(threats: Threats, positions: np.ndarray, period: Vec, chosen: np.ndarray) -> None:
+    for row in range(len(chosen)):
+        chosen[row] = chosen[row] and is_threatened(threats, get(positions, row), period)
 
 
 def startle(core: "Core", danger: Danger) -> None:
