@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 # Where the programs that open exports are installed.
 export TEEM_JUDGES ?= .judges
 
-.PHONY: demo test lint bench soak sheets reference field-data validator test-engines test-packaging test-frozen test-gpu check-cuda bench-gpu
+.PHONY: demo test lint bench soak sheets gallery reference field-data validator test-engines test-packaging test-frozen test-gpu check-cuda bench-gpu
 
 # macOS and Windows always have a display.
 HAS_DISPLAY := $(DISPLAY)$(WAYLAND_DISPLAY)$(filter-out Linux,$(shell uname -s))
@@ -75,6 +75,9 @@ reference: $(VENV)/installed-dev
 	$(BIN)/python tools/api_page.py
 	$(BIN)/python tools/settings_page.py
 	PYTHONPATH=tools $(BIN)/python tests/released/surface.py
+
+gallery: $(VENV)/installed-dev
+	$(BIN)/python tools/gallery.py
 
 sheets: $(VENV)/installed
 	$(BIN)/python tools/sheets.py

@@ -121,7 +121,9 @@ def test_a_tiled_map_keeps_its_own_pixels(samples):
 
 
 def test_the_ten_lines_of_the_manual_show_a_school(monkeypatch):
-    code = re.search(r"```py\n(.*?)```", (ROOT / "docs/2d.md").read_text(encoding="utf-8"), re.DOTALL)[1]
+    code = re.search(
+        r"```python\n(.*?)```", (ROOT / "docs/pygame.md").read_text(encoding="utf-8"), re.DOTALL
+    )[1]
     assert len([line for line in code.splitlines() if line]) <= 10
     monkeypatch.setattr(pygame.display, "flip", lambda: pygame.event.post(pygame.event.Event(pygame.QUIT)))
     exec(code, names := {})

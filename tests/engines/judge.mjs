@@ -71,7 +71,7 @@ try {
   page.on("pageerror", complain);
   await page.goto(job.page);
   if (job.screenshot) {
-    await page.getByText("Drag to turn").waitFor();
+    await page.getByText(job.awaited ?? "Drag to turn").waitFor();
     await page.waitForTimeout(500);
     await page.screenshot({ path: job.screenshot });
   } else {

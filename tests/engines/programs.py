@@ -19,6 +19,8 @@ from portraits import FIELD_OF_VIEW, PIXELS
 
 HERE = Path(__file__).parent
 BPY_PYTHON = os.environ.get("TEEM_BPY_PYTHON") or JUDGES / "bpy" / "bin" / "python"
+GODOT = os.environ.get("TEEM_GODOT") or shutil.which("godot") or JUDGES / "godot" / "godot"
+URSINA_PYTHON = os.environ.get("TEEM_URSINA_PYTHON") or JUDGES / "ursina" / "bin" / "python"
 PROJECT = f"""config_version=5
 [display]
 window/size/viewport_width={PIXELS}
@@ -55,9 +57,8 @@ def run(*command, folder=None, **variables):
 
 
 def run_godot(*arguments):
-    program = os.environ.get("TEEM_GODOT") or shutil.which("godot") or JUDGES / "godot" / "godot"
     screen = () if "--headless" in arguments else ("xvfb-run", "-a")
-    said = run(*screen, program, "--audio-driver", "Dummy", *arguments)
+    said = run(*screen, GODOT, "--audio-driver", "Dummy", *arguments)
     assert "ERROR" not in said, said[said.find("ERROR") :][:2000]
     return said
 

@@ -1,14 +1,10 @@
 """The Panda3D adapter in Ursina, which needs a later Python than Blender does."""
 
-import os
-
 import numpy as np
-from baking import JUDGES
+from engines import programs
 from gaming import in_panda3d
 from PIL import Image
 from portraits import PICTURES
-
-PYTHON = os.environ.get("TEEM_URSINA_PYTHON") or JUDGES / "ursina" / "bin" / "python"
 
 
 def test_the_gardens_butterflies_are_drawn_in_its_axes_and_mind_the_player(tmp_path):
@@ -39,7 +35,7 @@ def test_the_gardens_butterflies_are_drawn_in_its_axes_and_mind_the_player(tmp_p
             found["on screen"].append([point.x / point.w, point.y / point.w])
         """,
         size=(960, 540),
-        python=PYTHON,
+        python=programs.URSINA_PYTHON,
     )
     garden, empty = (Image.open(tmp_path / f"{name}.png").convert("RGB") for name in ("garden", "empty"))
     PICTURES.mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,192 @@
+"""Remakes the pictures in docs/pictures: all of them, or those whose names are given.
+
+A flock is chaotic, so after a change to the simulation these show other moments. Look before you commit.
+"""
+
+import functools
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import gallery_guests as guests
+import numpy as np
+from PIL import Image, ImageDraw
+
+import teem
+from teem.render import Renderer
+
+ROOT = Path(__file__).parents[1]
+FOLDER = ROOT / "docs" / "pictures"
+STILL_SIZE, MOST_STILL_BYTES = (1120, 630), 150_000
+FILM_SIZE, FILM_FPS, FILM_QUALITY = (720, 405), 20, 58
+# Far animals are drawn bolder than life, so a flock keeps its shades only if it is drawn large and shrunk.
+FILM_DRAWN_AT = (1440, 810)
+AMONG_PIGEONS = teem.Camera(position=(-18.8, -37.6, 0.5), target=(-19.9, -33.9, 0.95), field_of_view=45)
+OVER_THE_REEF = teem.Camera(position=(-0.6, -6.6, -5.3), target=(0.9, 0, -5.1), field_of_view=55)
+
+
+def scene(name, seconds=0, camera=None):
+    """A scene from beside the pictures, or else a built-in one, at that time."""
+    file = FOLDER / f"{name}.toml"
+    world = teem.load(file if file.exists() else name)
+    world.camera = camera or world.camera
+    world.run(seconds)
+    return world
+
+
+def manual(page):
+    return (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
+
+
+def square(seconds_to_flush):
+    world = scene("city", 3 - seconds_to_flush, AMONG_PIGEONS)
+    world.schedule(3, "startle", at=(-19.9, -33.9), radius=5)
+    return world
+
+
+def still(name, seconds=0, camera=None):
+    return drawn(scene(name, seconds, camera))
+
+
+def drawn(world):
+    with Renderer(world, STILL_SIZE, quality="high") as renderer:
+        return Image.fromarray(renderer.draw())
+
+
+def pigeons():
+    world = square(seconds_to_flush=0.5)
+    world.run(0.5 + 0.33)
+    return drawn(world)
+
+
+def helicopter():
+    return still("city", 33, teem.FollowCamera(animal=1730, bearing=125, distance=17, elevation=17))
+
+
+def moving():
+    shots = [
+        (scene("starlings", 20.5), 5),
+        (scene("butterflies", 9), 2.5),
+        (square(seconds_to_flush=1.2), 2.2),
+        (scene("reef", 2.2, OVER_THE_REEF), 2),
+    ]
+    frames = []
+    for world, seconds in shots:
+        with Renderer(world, FILM_DRAWN_AT) as renderer:
+            for _ in range(round(seconds * FILM_FPS)):
+                frames.append(Image.fromarray(renderer.draw()).resize(FILM_SIZE, Image.LANCZOS))
+                world.run(1 / FILM_FPS)
+    return frames
+
+
+def labels():
+    """A frame, and beside it the same with each animal's mask and box."""
+    width, height = 640, 480
+    camera = teem.FollowCamera(animal="tangs", bearing=90, distance=1.5, elevation=5)
+    with Renderer(scene("reef", 3, camera), (width, height), quality="high") as renderer:
+        plain, found = renderer.draw(), renderer.labels()
+    hues = np.random.default_rng(1).integers(40, 256, (found.ids.max() + 1, 3), dtype=np.uint8)
+    marked = Image.fromarray(np.where(found.mask[..., None] < 0, plain, hues[found.mask]))
+    pen = ImageDraw.Draw(marked)
+    for animal, (left, top, wide, tall), area in zip(found.ids, found.boxes, found.areas, strict=True):
+        if area:
+            pen.rectangle((left, top, left + wide, top + tall), outline=tuple(hues[animal].tolist()))
+    return Image.fromarray(np.hstack([plain, marked]))
+
+
+def tutorial():
+    text = re.search(r"(?s)```toml\n(.*?)```", manual("tutorial"))[1]
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "first.toml").write_text(text, encoding="utf-8")
+        world = teem.load(Path(folder, "first.toml"))
+    world.run(14)
+    return drawn(world)
+
+
+def diver():
+    os.environ["SDL_VIDEODRIVER"] = "dummy"
+    sys.path.append(str(ROOT / "examples"))
+    import diver as example
+    import pygame
+
+    pygame.font.init()
+    game = example.Game(pygame.display.set_mode(example.WINDOW))
+    for frame in range(20 * 30):
+        game.held = {pygame.K_RIGHT} if game.place.x < 960 and frame % 300 < 150 else set()
+        game.frame(1 / 30)
+    return Image.fromarray(pygame.surfarray.array3d(game.screen).swapaxes(0, 1))
+
+
+def couzin():
+    """By the manual's own command, which takes ten minutes of one core."""
+    lines = manual("sweeps").replace("\\\n", "")
+    command = shlex.split(re.search(r"(?m)^teem sweep .* -o couzin\.png$", lines)[0])
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run([sys.executable, "-m", *command], cwd=folder, check=True)
+        return Image.open(Path(folder, "couzin.png")).convert("RGB").quantize(256)
+
+
+PICTURES = {
+    "starlings.jpg": functools.partial(still, "starlings", 23),
+    "bats.jpg": functools.partial(
+        still, "bats", 10, teem.FollowCamera(bearing=0, distance=0.6, elevation=-22, field_of_view=55)
+    ),
+    "butterflies.jpg": functools.partial(still, "butterflies", 11),
+    "pigeons.jpg": pigeons,
+    "helicopter.jpg": helicopter,
+    "reef.jpg": functools.partial(still, "reef", 2.9, OVER_THE_REEF),
+    "pond.jpg": functools.partial(still, "pond", 14),
+    "coast.jpg": functools.partial(still, "coast"),
+    "downtown.jpg": functools.partial(still, "downtown"),
+    "tutorial.jpg": tutorial,
+    "labels.jpg": labels,
+    "diver.jpg": diver,
+    "couzin.png": couzin,
+}
+GUESTS = {
+    "blender.jpg": (guests.has_blender, lambda folder: guests.blender(folder, square(0), 0.35)),
+    "godot.jpg": (guests.has_godot, lambda folder: guests.godot(folder, scene("butterflies", 11))),
+    "ursina.jpg": (guests.has_ursina, guests.ursina),
+    "viewer.jpg": (guests.has_desktop, guests.viewer),
+}
+
+
+def save(picture, path):
+    if path.suffix == ".webp":
+        first, *rest = picture
+        options = {"duration": 1000 // FILM_FPS, "quality": FILM_QUALITY, "method": 6, "minimize_size": True}
+        first.save(path, save_all=True, append_images=rest, loop=0, **options)
+    elif path.suffix == ".jpg":
+        for quality in range(88, 30, -4):
+            picture.convert("RGB").save(path, quality=quality, optimize=True, progressive=True)
+            if path.stat().st_size < MOST_STILL_BYTES:
+                break
+    else:
+        picture.save(path, optimize=True)
+
+
+def main(wanted):
+    files = {Path(file).stem: file for file in PICTURES | GUESTS}
+    if unknown := set(wanted) - files.keys():
+        sys.exit(f"There is no picture {', '.join(unknown)}. There are: {', '.join(files)}")
+    for file in [files[name] for name in wanted or files]:
+        if file in PICTURES:
+            picture = PICTURES[file]()
+        else:
+            is_installed, take = GUESTS[file]
+            if not is_installed():
+                print(f"Left {file} alone: its program is missing. `make test-engines` installs them.")
+                continue
+            with tempfile.TemporaryDirectory() as folder:
+                take(Path(folder))
+                picture = Image.open(Path(folder, "picture.png")).copy()
+        save(picture, FOLDER / file)
+        print(f"Wrote {file}, {(FOLDER / file).stat().st_size // 1000} kB", flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,103 @@
+"""The gallery's pictures from other programs, which the tests' helpers drive. Each leaves picture.png."""
+
+import shutil
+import sys
+from pathlib import Path
+
+sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("tests", "tests/engines")]
+
+import desktop
+import programs
+from gaming import in_panda3d
+from PIL import Image
+
+import teem
+
+SIZE, FPS = (960, 540), 30
+GODOT_SCRIPT = """extends SceneTree
+func _initialize() -> void:
+	var demo: Node = load("{package}/demo.tscn").instantiate()
+	demo.set_script(null)
+	root.add_child(demo)
+	await process_frame
+	demo.get_node("Flock").playing = false
+	demo.get_node("Camera").look_at_from_position(Vector3{eye}, Vector3{target})
+	for frame in 4:
+		await RenderingServer.frame_post_draw
+	root.get_texture().get_image().save_png("{picture}")
+	quit()
+"""
+
+
+def has_blender():
+    return Path(programs.BPY_PYTHON).exists()
+
+
+def has_godot():
+    return bool(shutil.which(programs.GODOT) and shutil.which("xvfb-run"))
+
+
+def has_ursina():
+    return Path(programs.URSINA_PYTHON).exists()
+
+
+def has_desktop():
+    return bool(shutil.which("Xvfb") and shutil.which("xdotool"))
+
+
+def blender(folder, world, seconds):
+    teem.bake(world, folder / "shot.npz", seconds=seconds + 0.2, fps=FPS, habitat=True)
+    programs.with_addon(
+        folder,
+        f"""
+        scene.render.fps = {FPS}
+        bpy.ops.teem.import_bake(filepath="shot.npz", start_frame=0, camera=True)
+        scene.frame_set({round(seconds * FPS)})
+        scene.world.node_tree.nodes["Background"].inputs["Color"].default_value = (0.3, 0.48, 0.85, 1)
+        scene.render.engine, scene.cycles.samples = "CYCLES", 16
+        scene.render.use_motion_blur, scene.render.motion_blur_shutter = True, 0.15
+        scene.render.resolution_x, scene.render.resolution_y = {SIZE}
+        scene.view_settings.view_transform = "Standard"
+        scene.render.filepath = {str(folder / "picture.png")!r}
+        bpy.ops.render.render(write_still=True)
+        """,
+    )
+
+
+def godot(folder, world):
+    eye, target = [(x, z, -y) for x, y, z in (world.camera.position, world.camera.target)]
+    teem.bake(world, folder / "flock.godot", seconds=0.2, habitat=True)
+    project, package = programs.godot_project(folder / "flock.godot")
+    script = GODOT_SCRIPT.format(package=package, eye=eye, target=target, picture=folder / "picture.png")
+    (folder / "shot.gd").write_text(script, encoding="utf-8")
+    programs.run_godot(
+        "--path", project, "--resolution", "{}x{}".format(*SIZE), "--script", folder / "shot.gd"
+    )
+
+
+def ursina(folder):
+    script = f"""
+        from ursina import Ursina
+        from ursina_butterflies import Garden
+        game = Ursina(window_type="offscreen", size={SIZE}, editor_ui_enabled=False)
+        Garden()
+        for _ in range(90):
+            game.step()
+        photograph(game, "picture.png")
+        """
+    in_panda3d(folder, script, size=SIZE, python=programs.URSINA_PYTHON)
+
+
+def viewer(folder):
+    options = ["--follow", "butterflies", "--overlay", "path,destination,labels", "--quality", "high"]
+    options += ["--camera", "bearing=100,distance=1"]
+    desktop.SCREEN = (1280, 720)
+    with (
+        desktop.virtual_display() as display,
+        desktop.Viewing(display, folder, "meadow", *options, "--paused") as window,
+    ):
+        window.until_titled("tick 0")
+        for tick in range(10, 301, 10):  # A path has a point for each picture that is drawn.
+            window.press(*["period"] * 10)
+            window.until_titled(f"tick {tick}")
+        Image.fromarray(window.screen()).save(folder / "picture.png")
