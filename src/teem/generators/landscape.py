@@ -57,6 +57,9 @@ class Landscape(Settings):
 
         `finest` is the spacing of a coarse grid: detail that it couldn't show is left out. For one `finest`,
         a point has the same bits in every grid. All values up to `SAMPLE_SPACING_M` are alike.
+
+        Water claims places past its shore, so the shoreline is where the ground crosses the level. On a
+        coarse grid it claims more, which covers shores for spacings up to 64 m at the usual feature size.
         """
         columns, rows = _axis(x, "x"), _axis(y, "y")
         if len(columns) * len(rows) > MAX_SAMPLES:

@@ -134,6 +134,7 @@ def scatter(
 
     The functions give the ground's height, the water's level and the biome at (n, 2) points. They are asked
     about one aligned tile of `TILE_M` at a time, anywhere within each tile that the rectangle overlaps.
+    So two rectangles give exactly the plants of their union.
     """
     low, high = _checked(rectangle)
     first, end = low, high
