@@ -69,7 +69,12 @@ void main() {
 
     // Most of what shows is wing, or else the flank that faces the eye.
     vec3 ray = normalize(offset);
+#ifdef IS_SUBMERGED
+    // A fish has no wings, and the light that it shows is on the upper part of its flank.
+    vec3 normal = normalize(-0.5 * ray - axes[1] * dot(axes[1], ray) + 0.4 * axes[2]);
+#else
     vec3 normal = normalize(-0.5 * ray - 1.5 * axes[2] * dot(axes[2], ray));
+#endif
     float immersion = past_surface(offset, 0.5 + 0.5 * center, 1.0 / clip.w);
     speck_color.a = visibility(offset, immersion);
     speck_color.rgb = coat_color(to_light(color + dye * own_color), translucency, normal, offset, sunshine_on_animal());
