@@ -37,8 +37,8 @@ SHORTENED = {
     "render": SMALL_PICTURES,
     "dataset": f"{SMALL_PICTURES} --seeds 1",
     "bake": "--seconds 0.1",
-    "measure": "--seconds 0.5 --warmup 0",
-    "sweep": "--seconds 0.5 --warmup 0 --seeds 1 --sample 2 --workers 1",
+    "measure": "--seconds 0.5",
+    "sweep": "--seconds 0.5 --seeds 1 --sample 2 --workers 1",
     "sheet": "--pixels 16 --phases 2",
 }
 VIEW_SIGNATURE = inspect.signature(teem.viewer.view)
@@ -86,9 +86,10 @@ class Reader:
 
     def __init__(self, monkeypatch, find_samples):
         self._find_samples, self.names = find_samples, {"__name__": "__main__"}
-        record, sweep = teem.render.record, teem.sweep
+        record, clip, sweep = teem.render.record, teem.render.clip, teem.sweep
         brief = {"seconds": 0.07, "size": (64, 36), "quality": "low"}
         monkeypatch.setattr(teem.render, "record", lambda *given, **more: record(*given, **more | brief))
+        monkeypatch.setattr(teem.render, "clip", lambda *given, **more: clip(*given, **more | brief))
         monkeypatch.setattr(teem, "sweep", lambda *given, **more: sweep(*given, **more, workers=1))
         for module in (teem, teem.viewer):
             monkeypatch.setattr(module, "view", _view_without_a_window)
@@ -126,7 +127,10 @@ def _run_teem(arguments):
     as_written = main.commands[name].make_context(name, list(options)).params
     if as_written.get("scheduler"):  # tests/test_cluster.py has a cluster
         return
-    assert not main([*arguments, *SHORTENED.get(name, "").split()], standalone_mode=False)
+    shortened = SHORTENED.get(name, "").split()
+    if "warmup" in as_written and not as_written.get("scene", "").endswith(".npz"):
+        shortened += ["--warmup", "0"]
+    assert not main([*arguments, *shortened], standalone_mode=False)
     for output in as_written.get("outputs") or filter(None, [as_written.get("output")]):
         assert Path(output).exists()
 

@@ -103,7 +103,7 @@ def tutorial():
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "first.toml").write_text(text, encoding="utf-8")
         world = teem.load(Path(folder, "first.toml"))
-    world.run(14)
+    world.run(11)
     return drawn(world)
 
 
@@ -145,6 +145,7 @@ PICTURES = {
     "tutorial.jpg": tutorial,
     "labels.jpg": labels,
     "diver.jpg": diver,
+    "teem.webp": moving,
     "couzin.png": couzin,
 }
 GUESTS = {
@@ -158,7 +159,7 @@ GUESTS = {
 def save(picture, path):
     if path.suffix == ".webp":
         first, *rest = picture
-        options = {"duration": 1000 // FILM_FPS, "quality": FILM_QUALITY, "method": 6, "minimize_size": True}
+        options = {"duration": 1000 // FILM_FPS, "quality": FILM_QUALITY, "method": 4, "minimize_size": True}
         first.save(path, save_all=True, append_images=rest, loop=0, **options)
     elif path.suffix == ".jpg":
         for quality in range(88, 30, -4):

@@ -77,11 +77,12 @@ def godot(folder, world):
 
 def ursina(folder):
     script = f"""
-        from ursina import Ursina
+        from ursina import Ursina, held_keys
         from ursina_butterflies import Garden
         game = Ursina(window_type="offscreen", size={SIZE}, editor_ui_enabled=False)
         Garden()
-        for _ in range(90):
+        held_keys["w"] = 1
+        for _ in range(30):
             game.step()
         photograph(game, "picture.png")
         """
