@@ -1,10 +1,11 @@
 PYTHON ?= python3
 VENV ?= .venv
+FUZZ_SECONDS ?= 600
 BIN := $(VENV)/bin
 # Where the programs that open exports are installed.
 export TEEM_JUDGES ?= .judges
 
-.PHONY: demo test lint bench soak sheets gallery reference field-data validator test-engines test-packaging test-frozen test-gpu check-cuda bench-gpu
+.PHONY: demo test lint bench soak fuzz sheets gallery reference field-data validator test-engines test-packaging test-frozen test-gpu check-cuda bench-gpu
 
 # macOS and Windows always have a display.
 HAS_DISPLAY := $(DISPLAY)$(WAYLAND_DISPLAY)$(filter-out Linux,$(shell uname -s))
@@ -64,9 +65,13 @@ bench: $(VENV)/installed-dev
 	$(BIN)/python benchmarks/panda3d_flock.py
 	$(BIN)/python benchmarks/batch.py
 	$(BIN)/python benchmarks/bakes.py
+	$(BIN)/python benchmarks/scaling.py
 
 soak: $(VENV)/installed-dev
 	$(BIN)/pytest -q -rP tests/soak
+
+fuzz: $(VENV)/installed-dev
+	PYTHONPATH=tests $(BIN)/python -m fuzzing --seconds $(FUZZ_SECONDS)
 
 field-data: $(VENV)/installed-dev
 	$(BIN)/python tools/field_data.py

@@ -5,7 +5,6 @@ import math
 import os
 import re
 import reprlib
-import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
@@ -15,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from teem.errors import TeemError
+from teem.readers.toml import parsed
 
 MOST_RUNS = 100_000
 
@@ -89,8 +89,8 @@ def _read(item: str) -> Iterable[Any]:
     if item[0] not in "[{\"'":
         return [item]
     try:
-        return [tomllib.loads(f"value = {item}")["value"]]
-    except (ValueError, RecursionError):
+        return [parsed(f"value = {item}")["value"]]
+    except ValueError:
         raise TeemError(
             f'can\'t read {reprlib.repr(item)}; write it as in a scene file, such as [0,10] or "text"'
         ) from None

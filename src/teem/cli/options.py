@@ -1,7 +1,6 @@
 """Reading the options that are more than a number or a name."""
 
 import re
-import tomllib
 from typing import TYPE_CHECKING, Any
 
 from teem.errors import TeemError
@@ -29,17 +28,18 @@ def place_from(option: str, text: str | None) -> list[float] | None:
 
 def camera_from(text: str | None, follow: str | None) -> "AnyCamera | None":
     """`text` is a kind, the keys of a `[camera]` table, or both. `follow` is an id or a group."""
+    from teem.readers.toml import parsed
     from teem.simulation.view import checked_camera
 
     table: dict[str, Any] = {}
     if text is not None:
         kind = re.match(r"\s*(\w+)\s*(?:,|$)", text)
         try:
-            table = tomllib.loads(f"camera = {{{text[kind.end() :] if kind else text}}}")["camera"]
-        except tomllib.TOMLDecodeError:
+            table = parsed(f"camera = {{{text[kind.end() :] if kind else text}}}")["camera"]
+        except ValueError:
             raise TeemError(
                 "--camera should be a kind and its keys, such as 'orbit,speed=20' or "
-                f"'position=[0,-200,90],target=[0,0,60]', not {text!r}"
+                f"'position=[0,-200,90],target=[0,0,60]', not {text!r:.200}"
             ) from None
         table |= {"kind": kind[1]} if kind else {}
     if follow is not None:

@@ -22,8 +22,9 @@ from teem.export.stored_bodies import read_body
 from teem.export.stored_stage import STAGE_FOLDER, read_stage
 from teem.export.tracks import FORMAT, FORMAT_VERSION, Fields, Frame, Frames, Tracks, some_rows
 from teem.files import PathLike, existing_file
+from teem.readers.npz import SIGNS_OF_DAMAGE, check_zip, read_header
 from teem.settings import MAX_COORDINATE_M, Settings, setting
-from teem.simulation.archive import SIGNS_OF_DAMAGE, Reader
+from teem.simulation.archive import Reader
 from teem.simulation.body import Body
 from teem.simulation.core import Core
 from teem.simulation.kinds import Kind
@@ -31,7 +32,8 @@ from teem.simulation.species import Species
 from teem.simulation.world import World
 
 _FRAME_TOLERANCE = 1e-5  # a moment this near a frame is that frame
-_MOST_UNPACKED_BYTES = 64 * 2**30
+MOST_UNPACKED_BYTES = 64 * 2**30
+"""Of a bake that was saved again compressed, which is unpacked to the disk."""
 _LOCAL_HEADER = struct.Struct("<26xHH")  # of a zip's member, down to the lengths of its name and its extras
 
 
@@ -46,8 +48,7 @@ class _Column:
     """An array that stays in its file."""
 
     def __init__(self, file: IO[bytes], field: tuple[type, tuple[int, ...]], rows: int) -> None:
-        np.lib.format.read_magic(file)
-        shape, is_transposed, self._dtype = np.lib.format.read_array_header_1_0(file)
+        shape, is_transposed, self._dtype = read_header(file)
         if shape != (rows, *field[1]) or is_transposed or self._dtype.kind not in "iuf":
             raise ValueError("a column has the wrong shape")
         self._file, self._offset, self._field = file, file.tell(), field
@@ -73,6 +74,7 @@ class BakeFile:
         with self._blamed():
             self._file = self._open.enter_context(self.path.open("rb"))
             self._archive = zipfile.ZipFile(self._file)
+            check_zip(self._archive, max(MOST_UNPACKED_BYTES, self.path.stat().st_size))
             self._reader = reader = Reader(self._archive)
             if not reader.has("format") or str(reader.array("format")) != FORMAT:
                 raise TeemError("is not a teem bake; make one with `teem bake SCENE -o shot.npz`")
@@ -179,8 +181,8 @@ class BakeFile:
     def _opened(self, name: str, rows: int) -> IO[bytes]:
         """A file that stands at the array's start. One that was saved again compressed is unpacked first."""
         info = self._archive.getinfo(f"{name}.npy")
-        if not rows <= info.file_size <= _MOST_UNPACKED_BYTES:
-            raise ValueError(f"{name} doesn't fit its frames, or is over {_MOST_UNPACKED_BYTES >> 30} GB")
+        if rows > info.file_size:
+            raise ValueError(f"{name} doesn't fit its frames")
         if info.compress_type == zipfile.ZIP_STORED:
             self._file.seek(info.header_offset)
             self._file.seek(sum(_LOCAL_HEADER.unpack(self._file.read(_LOCAL_HEADER.size))), 1)

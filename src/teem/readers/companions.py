@@ -17,6 +17,7 @@ from teem.readers.texture import texture_from_image
 MAX_TEXTURE_BYTES = 2**30
 
 _PICTURE_FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "TGA", "TIFF", "GIF", "DDS", "PPM", "AVIF")
+_MOST_FOLDERS = 32
 # A URL, or a Windows network share.
 _REMOTE = re.compile(r"[a-z][a-z0-9+.-]+://|//", re.IGNORECASE)
 _LARGE_FILE_POINTER = b"version https://git-lfs"
@@ -106,7 +107,7 @@ def _candidates(name: str, folder: Path) -> Iterator[Path | None]:
         yield folder / name
     # The ends of the path are plain names, which can lead only down from the folder.
     plain = [step for step in steps if ":" not in step and step not in (".", "..")]
-    for start in range(len(plain)):
+    for start in range(len(plain))[-_MOST_FOLDERS:]:
         yield _ignoring_case(folder, plain[start:])
     yield _ignoring_case(folder, ["textures", *plain[-1:]])
 

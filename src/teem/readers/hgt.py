@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import lzma
 import math
 import re
 import zipfile
@@ -13,6 +12,7 @@ import numpy as np
 
 from teem.errors import TeemError
 from teem.readers.georeference import WGS84_EPSG, locate
+from teem.readers.npz import check_packing
 from teem.readers.raster import Raster, ReadingOptions, damaged, new_grid, read_samples
 
 _VOID = -32768
@@ -49,11 +49,12 @@ def _unpacked(path: Path) -> tuple[str, bytes]:
                 return path.name, stream.read(_MAX_BYTES + 1)
         with zipfile.ZipFile(path) as archive:
             name = _only_tile(archive.namelist())
+            check_packing(archive.getinfo(name))
             with archive.open(name) as member:
                 return Path(name).name, member.read(_MAX_BYTES + 1)
     except RuntimeError:
         raise TeemError("is encrypted, or packed in a way that teem can't read; unzip it first") from None
-    except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError, EOFError, ValueError):
+    except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, ValueError):
         raise damaged("it can't be unpacked") from None
 
 

@@ -37,6 +37,7 @@ class Library:
         self._omissions = omissions
         self._pictures = Pictures(omissions)
         self._entries: dict[str, _Entry] = {}
+        self._files: set[Path] = set()
         self._model_folder = model.parent
         for mention in dict.fromkeys(mentions):
             self._add(mention, model)
@@ -65,7 +66,9 @@ class Library:
             try:
                 if path is None:
                     raise TeemError("is missing; put it beside the model")
-                self._read(path)
+                if path.resolve() not in self._files:
+                    self._files.add(path.resolve())
+                    self._read(path)
             except TeemError as error:
                 self._omissions.append(f"the material file {name!r} {error}")
 
@@ -99,11 +102,10 @@ class Library:
 
 
 def _map(rest: str) -> tuple[str, dict[str, str]]:
-    options = {}
-    while match := _MAP_OPTION.match(rest):
-        options[match[1]] = match[2].strip()
-        rest = rest[match.end() :]
-    return name_in(rest), options
+    options, start = {}, 0
+    while match := _MAP_OPTION.match(rest, start):
+        options[match[1]], start = match[2].strip(), match.end()
+    return name_in(rest[start:]), options
 
 
 def _diffuse(entry: _Entry, is_textured: bool) -> list[float]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from teem.files import look_up
 from teem.readers.georeference import FOOT_M, US_SURVEY_FOOT_M, WEB_MERCATOR_EPSG, WGS84_EPSG
+from teem.readers.toml import decoded
 
 _MAX_BYTES = 1 << 16
 _UTM_EPSG = {"N": 32600, "S": 32700}
@@ -27,8 +28,8 @@ def projection_beside(path: Path) -> Projection | None:
     found = look_up(names[0].name, path.parent, lambda: next(filter(Path.is_file, names), None))
     if found is None:
         return None
-    with found.open(encoding="utf-8-sig", errors="replace") as stream:
-        text = stream.read(_MAX_BYTES).strip()
+    with found.open("rb") as stream:
+        text = decoded(stream.read(_MAX_BYTES)).strip()
     return _from_wkt(text) if "[" in text else _from_keywords(text)
 
 

@@ -4,7 +4,8 @@ import csv
 import io
 import math
 import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ MOST_BYTES = 500_000_000
 _DELIMITERS = ",;\t| "
 # The header is looked for among this many lines, since titles and notes may come first.
 _LINES_BEFORE_HEADER = 30
+_LONGEST_HEADING = 200
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "inf", "-inf"}
 _SUMMARIES = {"total", "totals", "grand_total", "sum", "mean", "average"}
 _UNIT = re.compile(r"\s*[(\[].*?[)\]]\s*$")
@@ -26,8 +28,10 @@ _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,]\d{3})+")
 
 class Sheet(NamedTuple):
     path: Path
+    names: list[str]
+    """Each column's plain name: lower case, with underscores, and without a unit in brackets."""
     cells: dict[str, list[str]]
-    """By the column's plain name: lower case, with underscores, and without a unit in brackets."""
+    """Of the columns that were chosen."""
     lines: list[int]
 
     def numbers(self, name: str, *, is_whole: bool = False) -> np.ndarray:
@@ -70,11 +74,11 @@ class Sheet(NamedTuple):
 
 
 def plain_heading(heading: str) -> str:
-    return re.sub(r"[\W_]+", "_", _UNIT.sub("", heading).lower()).strip("_")
+    return re.sub(r"[\W_]+", "_", _UNIT.sub("", heading[:_LONGEST_HEADING]).lower()).strip("_")
 
 
-def read_sheet(path: Path, is_header: Callable[[list[str]], bool], wanted: str) -> Sheet:
-    """`is_header` is asked of plain names, and `wanted` says what it looks for."""
+def read_sheet(path: Path, choose: Callable[[list[str]], Collection[str] | None], wanted: str) -> Sheet:
+    """`choose` picks among a line's plain names if it is the header, and `wanted` says what it looks for."""
     text = _text(path)
     lines = io.StringIO(text, newline=None)
     for number in range(1, _LINES_BEFORE_HEADER + 1):
@@ -87,16 +91,23 @@ def read_sheet(path: Path, is_header: Callable[[list[str]], bool], wanted: str) 
                 ]
             except csv.Error:
                 continue
-            if is_header(names):
-                return _rows(path, lines, delimiter, names, number)
+            if chosen := choose(names):
+                return _rows(path, lines, delimiter, names, chosen, number)
     raise TeemError(
         f"{path}: none of its first {_LINES_BEFORE_HEADER} lines is a header with {wanted}; add one"
     )
 
 
-def _rows(path: Path, lines: io.StringIO, delimiter: str, names: list[str], header_line: int) -> Sheet:
-    for name in names:
-        if name and names.count(name) > 1:
+def _rows(
+    path: Path,
+    lines: io.StringIO,
+    delimiter: str,
+    names: list[str],
+    chosen: Collection[str],
+    header_line: int,
+) -> Sheet:
+    for name, count in Counter(names).items():
+        if name and count > 1:
             raise TeemError(f"{path}, line {header_line}: two columns are called {name!r}; rename one")
     reader, rows, numbers = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), [], []
     try:
@@ -111,7 +122,7 @@ def _rows(path: Path, lines: io.StringIO, delimiter: str, names: list[str], head
                 continue
             # Blank lines and notes have one cell at the most, and a header may be repeated.
             if sum(map(bool, row)) > 1 and not (row[0][:1].isalpha() and [*map(plain_heading, row)] == names):
-                rows.append(row[: len(names)] + [""] * (len(names) - len(row)))
+                rows.append(row)
                 numbers.append(number)
     except csv.Error as error:
         raise TeemError(
@@ -119,8 +130,12 @@ def _rows(path: Path, lines: io.StringIO, delimiter: str, names: list[str], head
         ) from None
     if not rows:
         raise TeemError(f"{path}: has a header but no rows")
-    columns = zip(names, zip(*rows, strict=True), strict=True)
-    return Sheet(path, {name: [cell.strip() for cell in cells] for name, cells in columns if name}, numbers)
+    cells = {
+        name: [row[place].strip() if place < len(row) else "" for row in rows]
+        for place, name in enumerate(names)
+        if name in chosen
+    }
+    return Sheet(path, list(filter(None, names)), cells, numbers)
 
 
 def _text(path: Path) -> str:

@@ -1,5 +1,7 @@
 """Tracks of animals, from a bake or from an experiment."""
 
+import itertools
+import unicodedata
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,10 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from teem.errors import TeemError
+from teem.readers.npz import SIGNS_OF_DAMAGE, Arrays, check_zip
 from teem.readers.spreadsheet import Sheet, read_sheet
 
 BAKE_VERSION = 1
-MOST_UNPACKED_BYTES = 8_000_000_000
+MOST_LABELS = 1000
+"""Of groups, and of states."""
+MOST_MAGNITUDE = 1e15
+"""In any unit. The search for neighbors squares distances in float32."""
 ONE_GROUP = "tracks"
 
 _ALIASES = {
@@ -42,6 +48,12 @@ def read_tracks(path: Path, fps: float | None) -> Tracks:
     tracks = _from_npz(path, fps) if path.suffix.lower() == ".npz" else _from_text(path, fps)
     if not len(tracks.times):
         raise TeemError(f"{path}: holds no position that is a number")
+    if not (np.abs(tracks.positions) <= MOST_MAGNITUDE).all():
+        raise TeemError(f"{path}: has a position beyond ±{MOST_MAGNITUDE:g}; where there is a gap, write NaN")
+    if not np.isfinite(tracks.times).all():
+        raise TeemError(f"{path}: has a time that is not a finite number; mend it")
+    if max(len(tracks.group_names), len(tracks.state_names)) > MOST_LABELS:
+        raise TeemError(f"{path}: has over {MOST_LABELS:,} groups or states; rename that column, or split it")
     return tracks
 
 
@@ -50,13 +62,15 @@ def _from_text(path: Path, fps: float | None) -> Tracks:
         return {key: name for key, aliases in _ALIASES.items() for name in reversed(aliases) if name in names}
 
     sheet = read_sheet(
-        path, lambda names: {"x", "y"} <= found(names).keys(), "the columns id, time or frame, x and y"
+        path,
+        lambda names: {*found(names).values()} if {"x", "y"} <= found(names).keys() else None,
+        "the columns id, time or frame, x and y",
     )
-    columns = found(list(sheet.cells))
+    columns = found(sheet.names)
     if "id" not in columns or not columns.keys() & {"time", "frame"}:
-        raise TeemError(f"{path}: needs the columns id, and time or frame; it has {', '.join(sheet.cells)}")
+        raise TeemError(f"{path}: needs the columns id, and time or frame; it has {', '.join(sheet.names)}")
     if "frame" in columns and (fps is not None or "time" not in columns):
-        times = sheet.numbers(columns["frame"], is_whole=True) / _rate(path, fps)
+        times = sheet.numbers(columns["frame"], is_whole=True) / _rate(fps, f"{path}: ")
     else:
         times = sheet.numbers(columns["time"])
     positions = _vectors(sheet, columns, "")
@@ -66,7 +80,9 @@ def _from_text(path: Path, fps: float | None) -> Tracks:
     for row in np.flatnonzero(is_seen & (np.isnan(times) | is_nameless))[:1]:
         raise TeemError(f"{path}, line {sheet.lines[row]}: has a position but no id or time; fill it in")
     (ids, _), (groups, group_names), (states, state_names) = (
-        _labels(sheet.cells[columns[key]] if key in columns else [ONE_GROUP] * len(times))
+        _labels(
+            sheet.cells[columns[key]] if key in columns else [ONE_GROUP] * len(times), is_seen, key != "id"
+        )
         for key in ("id", "group", "state")
     )
     rows = np.flatnonzero(is_seen)
@@ -97,68 +113,80 @@ def _vectors(sheet: Sheet, columns: Mapping[str, str], prefix: str) -> np.ndarra
     )
 
 
-def _labels(cells: list[str]) -> tuple[np.ndarray, tuple[str, ...]]:
-    numbers: dict[str, int] = {}
-    return np.array([numbers.setdefault(cell, len(numbers)) for cell in cells]), tuple(numbers)
+def _labels(cells: list[str], is_seen: np.ndarray, ignores_case: bool) -> tuple[np.ndarray, tuple[str, ...]]:
+    """Each row's number, and the names as they are first spelled. Rows without a sighting name nothing."""
+    names: dict[str, tuple[int, str]] = {}
+    numbers = {}
+    for cell in dict.fromkeys(itertools.compress(cells, is_seen.tolist())):
+        name = unicodedata.normalize("NFC", cell)
+        numbers[cell] = names.setdefault(name.casefold() if ignores_case else name, (len(names), name))[0]
+    return np.array([numbers.get(cell, 0) for cell in cells]), tuple(name for _, name in names.values())
 
 
-def _rate(path: Path, fps: float | None) -> float:
+def _rate(fps: float | None, place: str = "") -> float:
     if fps is None or not 0 < fps < np.inf:
-        raise TeemError(f"{path}: has frames but no times; give their rate with fps (--fps)")
+        raise TeemError(f"{place}has frames but no times; give their rate with fps (--fps)")
     return fps
 
 
 def _from_npz(path: Path, fps: float | None) -> Tracks:
     try:
         with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MOST_UNPACKED_BYTES:
-                raise TeemError(f"{path}: unpacks to over {MOST_UNPACKED_BYTES // 10**9} GB; split it")
-        with np.load(path, allow_pickle=False) as arrays:
-            return _from_bake(path, arrays) if "frame_start" in arrays else _from_grid(path, arrays, fps)
-    except (
-        zipfile.BadZipFile,
-        ValueError,
-        KeyError,
-        IndexError,
-        TypeError,
-        EOFError,
-        OSError,
-        MemoryError,
-    ) as error:
+            check_zip(archive)
+            arrays = Arrays(archive)
+            return _from_bake(arrays) if "frame_start" in arrays else _from_grid(arrays, fps)
+    except TeemError as error:
+        raise TeemError(f"{path}: {error}") from None
+    except SIGNS_OF_DAMAGE as error:
         raise TeemError(
             f"{path}: is damaged, or not an NPZ of plain arrays ({error}); save it again"
         ) from None
 
 
-def _from_bake(path: Path, arrays: Mapping[str, np.ndarray]) -> Tracks:
+def _from_bake(arrays: Mapping[str, np.ndarray]) -> Tracks:
     if arrays["version"] > BAKE_VERSION:
-        raise TeemError(f"{path}: is in a newer format than this teem reads; upgrade teem")
-    groups, names = arrays["group"], arrays["state_names"]
-    state_names, codes = np.unique(names, return_inverse=True)
+        raise TeemError("is in a newer format than this teem reads; upgrade teem")
+    ids, groups, states = (
+        arrays[name].astype(np.int64, casting="same_kind") for name in ("id", "group", "state")
+    )
+    times, positions, velocities = (_reals(arrays[name]) for name in ("time", "position", "velocity"))
+    counts, group_names, names = np.diff(arrays["frame_start"]), arrays["group_names"], arrays["state_names"]
+    if not (
+        ids.shape == groups.shape == states.shape == (sum(counts.tolist()),)
+        and positions.shape == velocities.shape == (len(ids), 3)
+        and (group_names.ndim, names.ndim, len(names)) == (1, 2, len(group_names))
+        and min(groups.min(initial=0), states.min(initial=0), counts.min(initial=0)) >= 0
+    ):
+        raise ValueError("its columns don't fit its frames")
+    state_names, codes = np.unique(names.astype(str), return_inverse=True)
     return Tracks(
-        np.repeat(arrays["time"], np.diff(arrays["frame_start"])),
-        arrays["id"],
-        arrays["position"],
-        arrays["velocity"],
+        np.repeat(times, counts),
+        ids,
+        positions,
+        velocities,
         groups,
-        tuple(arrays["group_names"].tolist()),
-        codes.reshape(names.shape)[groups, arrays["state"]],
+        tuple(group_names.astype(str).tolist()),
+        codes.reshape(names.shape)[groups, states],
         tuple(state_names.tolist()),
     )
 
 
-def _from_grid(path: Path, arrays: Mapping[str, np.ndarray], fps: float | None) -> Tracks:
+def _reals(array: np.ndarray) -> np.ndarray:
+    return array.astype(np.float64, casting="same_kind", copy=False)
+
+
+def _from_grid(arrays: Mapping[str, np.ndarray], fps: float | None) -> Tracks:
     places = next((arrays[name] for name in _ARRAYS_OF_PLACES if name in arrays), None)
     if places is None or places.ndim != 3 or places.shape[2] not in (2, 3):
         raise TeemError(
-            f"{path}: needs an array `xy` or `xyz` shaped (frames, animals, 2 or 3); "
+            "needs an array `xy` or `xyz` shaped (frames, animals, 2 or 3); "
             f"it has {', '.join(arrays) or 'none'}"
         )
     frames, ids = np.nonzero(np.isfinite(places).all(axis=2))
     if fps is None and "time" in arrays:
         times = np.asarray(arrays["time"], np.float64).reshape(len(places))[frames]
     else:
-        times = frames / _rate(path, float(arrays["fps"].item()) if fps is None and "fps" in arrays else fps)
+        times = frames / _rate(float(arrays["fps"].item()) if fps is None and "fps" in arrays else fps)
     positions = np.zeros((len(ids), 3))
-    positions[:, : places.shape[2]] = places[frames, ids]
+    positions[:, : places.shape[2]] = _reals(places[frames, ids])
     return Tracks(times, ids, positions, None, np.zeros(len(ids), np.intp), (ONE_GROUP,), None, ())

@@ -25,13 +25,14 @@ def decoded(data: bytes) -> str:
 
 def statements(text: str) -> Iterator[tuple[int, str, str]]:
     """Each statement's line number, its keyword in lowercase, and the rest of it."""
-    begun = ""
+    begun: list[str] = []
     for number, match in enumerate(_LINE.finditer(text), start=1):
-        line = begun + match[1]
-        if "\\" in line and _CONTINUED.search(line) and not line.lstrip().startswith("#"):
-            begun = _CONTINUED.sub(" ", line)
+        line = match[1]
+        if "\\" in line and _CONTINUED.search(line) and (begun or not line.lstrip().startswith("#")):
+            begun.append(_CONTINUED.sub(" ", line))
             continue
-        begun = ""
+        if begun:
+            line, begun = "".join([*begun, line]), []
         words = line.split(None, 1)
         if words and words[0][0] != "#":
             yield number, words[0].lower(), words[1] if len(words) > 1 else ""

@@ -10,6 +10,7 @@ from teem.readers.toml import read_toml
 from teem.scene.habitat import HABITAT_KEYS, habitat_from, shape_from, stage_from
 from teem.scene.tables import numbered, within
 from teem.settings import SettingError, check_keys
+from teem.simulation.arrivals import check_group_count
 from teem.simulation.core import processor_for
 from teem.simulation.directing.cues import Promise
 from teem.simulation.presets import locate
@@ -84,6 +85,7 @@ def world_from(scene: dict[str, Any], folder: Path, threads: int | None, device:
     seed, species = WorldSettings(**settings).seed, []
     for place, table in numbered(scene, "group"):
         with place:
+            check_group_count(len(species) + 1)
             species.append(_species(table, folder))
     stage = stage_from(scene, folder)
     habitat, bounds = habitat_from(scene, folder, seed, stage), scene.get("bounds", {} if stage else None)

@@ -2,10 +2,8 @@
 
 import contextlib
 import json
-import math
 import os
 import zipfile
-import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, BinaryIO
 
@@ -13,24 +11,10 @@ import numpy as np
 
 from teem.errors import TeemError
 from teem.files import PathLike, existing_file, whole_output
+from teem.readers.npz import SIGNS_OF_DAMAGE, Arrays, check_zip
 
 _DOCUMENT = "world.json"
-_MAX_DOCUMENT_BYTES = 256 * 2**20
-_MAX_ARRAY_BYTES = 4 * 2**30
-SIGNS_OF_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    OSError,
-    EOFError,
-    LookupError,
-    ValueError,
-    TypeError,
-    AttributeError,
-    RuntimeError,
-    OverflowError,
-    AssertionError,
-    StopIteration,
-)
+MOST_DOCUMENT_BYTES = 256 * 2**20
 
 
 class Writer:
@@ -57,22 +41,19 @@ class Reader:
         self._archive, self._prefix = archive, prefix
 
     def document(self) -> dict[str, Any]:
-        if self._archive.getinfo(_DOCUMENT).file_size > _MAX_DOCUMENT_BYTES:
-            raise ValueError(f"{_DOCUMENT} is too large")
-        return json.loads(self._archive.read(_DOCUMENT))
+        if _DOCUMENT not in self._archive.NameToInfo and self.has("frame_start"):
+            raise TeemError("is a bake, not a snapshot; open it with teem.play")
+        size = self._archive.getinfo(_DOCUMENT).file_size
+        if size > MOST_DOCUMENT_BYTES:
+            raise TeemError(f"its {_DOCUMENT} is over {MOST_DOCUMENT_BYTES >> 20} MiB; save a smaller world")
+        with self._archive.open(_DOCUMENT) as member:
+            return json.loads(member.read(size))
 
     def has(self, name: str) -> bool:
-        return f"{self._prefix}{name}.npy" in self._archive.NameToInfo
+        return self._prefix + name in Arrays(self._archive)
 
     def array(self, name: str) -> np.ndarray:
-        info = self._archive.getinfo(f"{self._prefix}{name}.npy")
-        with self._archive.open(info) as member:
-            np.lib.format.read_magic(member)
-            shape, _, dtype = np.lib.format.read_array_header_1_0(member)
-        if math.prod(shape) * dtype.itemsize > min(info.file_size, _MAX_ARRAY_BYTES):
-            raise ValueError(f"{name} is larger than its place in the file")
-        with self._archive.open(info) as member:
-            return np.lib.format.read_array(member, allow_pickle=False)
+        return Arrays(self._archive)[self._prefix + name]
 
     def arrays(self, folder: str, names: Iterable[str]) -> dict[str, np.ndarray]:
         return {name: self.array(f"{folder}/{name}") for name in names}
@@ -99,6 +80,7 @@ def reading(file: PathLike | BinaryIO) -> Iterator[Reader]:
         name = getattr(file, "name", "the snapshot")
     try:
         with zipfile.ZipFile(file) as archive:
+            check_zip(archive)
             yield Reader(archive)
     except TeemError as error:
         raise TeemError(f"{name}: {error}") from None

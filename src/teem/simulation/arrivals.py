@@ -19,6 +19,9 @@ from teem.simulation.species import Species
 if TYPE_CHECKING:
     from teem.simulation.core import Core
 
+MOST_GROUPS = 1000
+"""Each keeps an eye on all the others."""
+
 # A group that comes with the tiles has room for this many times its first number, as growing takes time.
 _ROOM_ON_TILES = 3
 
@@ -27,6 +30,7 @@ def add_herd(
     core: "Core", name: Any, species: Species, placement: Placement, positions: Any, velocities: Any
 ) -> Herd:
     name = core.free_name("group", name)
+    check_group_count(len(core.herds) + 1)
     check_watched(species, [*core.herds, name])
     core.check_named(species)
     seating.warn_of_misspelled_kinds(core, species)
@@ -51,6 +55,11 @@ def add_herd(
     herd.notice_flow(core.flow_around(herd) is not None)
     core.replan()
     return herd
+
+
+def check_group_count(count: int) -> None:
+    if count > MOST_GROUPS:
+        raise SettingError(f"a world holds at most {MOST_GROUPS:,} groups; add animals to those that it has")
 
 
 def spawn(core: "Core", herd: Herd, placement: Placement, positions: Any, velocities: Any) -> np.ndarray:

@@ -19,7 +19,7 @@ from teem.routines.custom import routine
 from teem.settings import MAX_COORDINATE_M, Point, Settings, setting
 from teem.simulation import archive, stored_habitat
 from teem.simulation.activity import ASLEEP
-from teem.simulation.arrivals import check_watched
+from teem.simulation.arrivals import check_group_count, check_watched
 from teem.simulation.bundle import bundle_folder, rehomed
 from teem.simulation.core import HANDLES, Core
 from teem.simulation.events import Batch
@@ -41,6 +41,13 @@ class _Moment(Settings):
     blend: float = setting(ge=0, le=1)
     next_id: int = setting(ge=0, lt=2**62)
     observer: Point | None
+
+
+class _Event(Settings):
+    kind: str
+    group: str
+    time: float
+    count: int = setting(ge=0, lt=2**62)
 
 
 class _Lists(Settings):
@@ -128,23 +135,29 @@ def restore(
             core.handles[noun] |= {
                 name: HANDLES[noun](core, name, **facts) for name, facts in handles.items()
             }
+        check_group_count(len(document["groups"]))
         for index, facts in enumerate(document["groups"]):
             _register(named, facts)
             facts["species"] = rehomed(facts["species"], document.get("bundle"))
             core.herds[facts["name"]] = _read_herd(facts, reader, f"groups/{index}", core)
         for herd in core.herds.values():
             check_watched(herd.species, core.herds)
-        for index, facts in enumerate(document["events"]):
-            ids, positions = reader.array(f"events/{index}/ids"), reader.array(f"events/{index}/positions")
-            core.unreported.append(
-                Batch(facts["kind"], facts["group"], facts["time"], ids, positions, facts["count"])
-            )
+        core.unreported += [
+            _read_batch(facts, reader, f"events/{index}") for index, facts in enumerate(document["events"])
+        ]
         return core
 
 
 def _write_batch(batch: Batch, writer: archive.Writer, folder: str) -> dict[str, Any]:
     writer.arrays(folder, {"ids": batch.ids, "positions": batch.positions})
     return {"kind": batch.kind, "group": batch.group, "time": batch.time, "count": batch.count_each}
+
+
+def _read_batch(facts: dict[str, Any], reader: archive.Reader, folder: str) -> Batch:
+    event, (ids, positions) = _Event(**facts), reader.arrays(folder, ("ids", "positions")).values()
+    if (ids.dtype.kind, positions.dtype.kind, ids.ndim, positions.shape) != ("i", "f", 1, (len(ids), 3)):
+        raise ValueError("an event's ids and positions don't fit")
+    return Batch(event.kind, event.group, event.time, ids, positions, event.count)
 
 
 def _write_herd(herd: Herd, writer: archive.Writer, folder: str) -> dict[str, Any]:

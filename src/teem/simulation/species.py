@@ -1,9 +1,10 @@
 """A kind of animal, as data."""
 
+import itertools
 import math
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -36,6 +37,7 @@ FILE_KEYS = ("model", "sprite")
 """Short for the same keys of the body."""
 CLUSTER_MODE = "cluster"
 """A mode that every species has, in which it circles a point."""
+MOST_FILES = 1000
 _LONGEST_ANCESTRY = 16
 _FIRST_LIST_WIDTH = 32
 # Without a cluster mode of its own, a species circles with this share of its agility, at a radius that takes
@@ -272,13 +274,22 @@ def check_version(table: dict[str, Any], newest: int) -> None:
         raise SettingError(f"is {version}, and this teem reads up to {newest}; upgrade teem", ("version",))
 
 
-def read_species(species: SpeciesSource, folder: Path | None = None, depth: int = 0) -> Species:
+def read_species(species: SpeciesSource, folder: Path | None = None) -> Species:
+    return _read_species(species, folder, 0, itertools.count(1))
+
+
+def _read_species(species: SpeciesSource, folder: Path | None, depth: int, files: Iterator[int]) -> Species:
+    """`files` counts those that are read, since mixes that are based on mixes multiply."""
     if isinstance(species, list | tuple):
         if not all(isinstance(each, str | os.PathLike) for each in species):
             raise SettingError("a mix should list presets' names or species files", ("species",))
         species = Counter(map(os.fspath, species))
     if isinstance(species, Mapping):
-        return _mixed({name: (read_species(name, folder, depth), weight) for name, weight in species.items()})
+        return _mixed(
+            {name: (_read_species(name, folder, depth, files), weight) for name, weight in species.items()}
+        )
+    if next(files) > MOST_FILES:
+        raise TeemError(f"a species is made of at most {MOST_FILES:,} files; mix fewer")
     path = locate("species", species, folder)
     table = read_toml(path)
     try:
@@ -288,7 +299,9 @@ def read_species(species: SpeciesSource, folder: Path | None = None, depth: int 
                 "these files are based on each other in a circle; start from a preset", ("based_on",)
             )
         base = (
-            read_species(table.pop("based_on"), path.parent, depth + 1) if "based_on" in table else Species()
+            _read_species(table.pop("based_on"), path.parent, depth + 1, files)
+            if "based_on" in table
+            else Species()
         )
         return base.changed(**{"name": path.stem} | with_files_in_body(table, path.parent))
     except SettingError as error:

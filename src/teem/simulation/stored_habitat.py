@@ -25,12 +25,15 @@ from teem.habitat.solids import Solid, Structure
 from teem.habitat.terrain import Terrain
 from teem.habitat.tiles import Tiles, checked_heights
 from teem.habitat.water_map import WaterMap
+from teem.settings import MAX_COORDINATE_M
 from teem.simulation.archive import Reader, Writer
 
 if TYPE_CHECKING:
     from teem.habitat.city.site import Site
 
 Facts = dict[str, Any]
+
+_MOST_MAGNITUDE = 1000 * MAX_COORDINATE_M
 
 
 def write_land(land: Land, writer: Writer) -> Facts:
@@ -140,8 +143,8 @@ def read_additions(facts: Facts, reader: Reader, habitat: Habitat) -> None:
     }
     for first in facts["perches"]:
         positions, kinds = reader.arrays(f"perches/{first}", ("positions", "kinds")).values()
-        if first < perches.next_id or not np.isfinite(positions).all():
-            raise ValueError("its perches are out of order or not finite")
+        if first < perches.next_id or not _is_in_range(positions):
+            raise ValueError("its perches are out of order or out of range")
         perches.add(positions, kinds, int(first))
     perches.next_id = max(perches.next_id, int(facts["next_perch"]))
     perches.changed = [(int(first), int(count)) for first, count in facts["changed_perches"]]
@@ -166,6 +169,11 @@ def read_additions(facts: Facts, reader: Reader, habitat: Habitat) -> None:
         habitat.found.add_prop(int(serial), Turn(rotation=rotation).rotation, int(first))
     if reader.has("perches/removed") and len(removed := reader.array("perches/removed")):
         perches.remove_each(removed)
+
+
+def _is_in_range(numbers: np.ndarray) -> bool:
+    """Compiled code squares them in float32."""
+    return bool((np.abs(numbers) <= _MOST_MAGNITUDE).all())
 
 
 def _write_site(site: "Site", writer: Writer) -> Facts:
@@ -219,7 +227,7 @@ def _read_solid(stored: Facts, reader: Reader, folder: str) -> Solid:
     if "pieces" in stored:
         corners, radii, encloses = reader.arrays(folder, Pieces._fields).values()
         fits = corners.shape == (len(radii), 3, 3) and radii.shape == encloses.shape == (len(corners),)
-        if not (fits and len(radii) and np.isfinite(corners).all() and np.isfinite(radii).all()):
+        if not (fits and len(radii) and _is_in_range(corners) and _is_in_range(radii)):
             raise ValueError("its city's solids don't fit")
         return Structure(Pieces(corners.astype(np.float64), radii.astype(np.float64), encloses.astype(bool)))
     if "plants" not in stored:
@@ -228,9 +236,9 @@ def _read_solid(stored: Facts, reader: Reader, folder: str) -> Solid:
     stand, empty = Stand(**arrays), Stand.joined([])
     for name, array in arrays.items():
         like = getattr(empty, name)
-        if (array.dtype, array.shape) != (like.dtype, (len(stand), *like.shape[1:])) or not np.isfinite(
+        if (array.dtype, array.shape) != (like.dtype, (len(stand), *like.shape[1:])) or not _is_in_range(
             array
-        ).all():
+        ):
             raise ValueError(f"the plants' {name} doesn't fit")
     if stand.kind.max() >= len(KINDS) or stand.variant.max() >= VARIANTS:
         raise ValueError("a plant is of no known kind")

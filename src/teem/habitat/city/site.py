@@ -19,7 +19,7 @@ from teem.habitat.terrain import Terrain
 from teem.habitat.tiles import Tiles
 from teem.habitat.water_map import WaterMap
 from teem.readers.georeference import Georeference
-from teem.settings import SettingError
+from teem.settings import MAX_COORDINATE_M, SettingError
 
 # Wide enough for half a road and a crown.
 _WILD_GAP_M = 12.0
@@ -67,7 +67,7 @@ class Site(NamedTuple):
         cls, facts: Mapping[str, Any], arrays: Mapping[str, np.ndarray], solids: list[Any], terrain: Terrain
     ) -> Self:
         perches, kinds = arrays["perches"], arrays["kinds"]
-        if perches.shape != (len(kinds), 3) or not np.isfinite(perches).all():
+        if perches.shape != (len(kinds), 3) or not (np.abs(perches) <= 2 * MAX_COORDINATE_M).all():
             raise ValueError("its city's perches don't fit")
         place = facts["georeference"] and Georeference(**facts["georeference"])
         city = City(CityPlan.from_json(arrays["plan"].tobytes()), facts["source"], place, facts["skipped"])

@@ -87,7 +87,7 @@ class TileMap(Shape[TileMapSettings]):
         try:
             tiled = layers.read_tiled(path)
             solid = areas.solid_layers(tiled, wanted.solid)
-            polygons = merged([area for layer in solid for area in areas.areas_of(tiled, layer)])
+            polygons = merged(areas.areas_of(tiled, solid))
             tilemap._lay_out(polygons, tiled.box, tiled.cell[0], wanted, tiled.background)
         except TeemError as error:
             raise TeemError(f"{path}: {error}") from None

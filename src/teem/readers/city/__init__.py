@@ -1,8 +1,14 @@
 """Real cities, from OpenStreetMap files and GeoJSON."""
 
+import bz2
+import gzip
+import itertools
+import re
+import zlib
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 import shapely
@@ -13,15 +19,18 @@ from teem.readers.city.buildings import buildings_of, is_building
 from teem.readers.city.features import Feature, Map
 from teem.readers.city.geojson import read_geojson
 from teem.readers.city.osm import read_osm
+from teem.readers.city.pbf import block_sizes
 from teem.readers.city.surroundings import add_surroundings, is_furniture, is_surrounding
 from teem.readers.georeference import WGS84_EPSG, Georeference, locate
+from teem.readers.toml import decoded
 
 MAX_BYTES = 256 * 2**20
 MAX_WIDTH_M = 20_000.0
 MAX_BUILDINGS = 100_000
 
 _MARGIN_M = 40.0
-_OSM_SIGNATURES = {b"\x1f\x8b": "osm.gz", b"BZh": "osm.bz2"}
+_UNPACKERS: dict[bytes, Callable[[BinaryIO], Any]] = {b"\x1f\x8b": gzip.open, b"BZ": bz2.open}
+_DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
 _PBF_HEADER = b"OSMHeader"
 
 
@@ -57,24 +66,36 @@ def read_city(path: Path) -> MappedCity:
 
 def _read(path: Path) -> Map:
     """By what is in the file, whatever its name."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise TeemError(f"can't be read ({error.strerror}); check its permissions") from None
-    if len(data) > MAX_BYTES:
-        raise TeemError(f"is over {MAX_BYTES // 2**20} MB; export a smaller area")
-    for signature, dialect in _OSM_SIGNATURES.items():
-        if data.startswith(signature):
-            return read_osm(data, dialect)
+    data = _unpacked(path)
     if _PBF_HEADER in data[:32]:
+        for total in itertools.accumulate(block_sizes(data)):
+            _check_size(total)
         return read_osm(data, "pbf")
     first = data[:4096].lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n\x1e")[:1]
     if first == b"<":
-        return read_osm(data.removeprefix(b"\xef\xbb\xbf").lstrip(), "osm")
+        # An editor that saves it in another encoding leaves the declaration as it was.
+        return read_osm(_DECLARATION.sub("", decoded(data), count=1).encode(), "osm")
     if first in (b"{", b"["):
         return read_geojson(data)
     raise TeemError(f"{'is not a map' if first else 'is empty'}; expected .osm, .osm.pbf or GeoJSON")
+
+
+def _unpacked(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            unpacker = _UNPACKERS.get(file.peek()[:2])
+            data = (unpacker(file) if unpacker else file).read(MAX_BYTES + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        if fault := getattr(error, "strerror", None):
+            raise TeemError(f"can't be read ({fault}); check its permissions") from None
+        raise TeemError(f"is not a whole OpenStreetMap file ({error}); export it again") from None
+    _check_size(len(data))
+    return data
+
+
+def _check_size(count: int) -> None:
+    if count > MAX_BYTES:
+        raise TeemError(f"is over {MAX_BYTES // 2**20} MB when unpacked; export a smaller area")
 
 
 def _place_of(degrees: np.ndarray) -> tuple[Georeference, np.ndarray]:

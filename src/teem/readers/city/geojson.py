@@ -37,12 +37,16 @@ def read_geojson(data: bytes) -> Map:
         parts = (
             shapely.get_parts(shape) if shape.geom_type in ("GeometryCollection", "MultiPoint") else [shape]
         )
-        features += [Feature(_tags_of(entry), part) for part in parts]
+        tags = _tags_of(entry)
+        features += [Feature(tags, part) for part in parts]
     features = _in_degrees(features, document.get("crs"))
     if not any(has_building_tags(each.tags) for each in features):
-        for tags, shape in features:
-            if shape.area > 0 and not tags.keys() & _KIND_KEYS:
-                tags["building"] = "yes"
+        features = [
+            Feature(tags | {"building": "yes"}, shape)
+            if shape.area > 0 and not _KIND_KEYS & tags.keys()
+            else Feature(tags, shape)
+            for tags, shape in features
+        ]
     return Map(features, _credit(document, features), skipped)
 
 
@@ -80,7 +84,15 @@ def _shape_of(entry: Any) -> shapely.Geometry | None:
     try:
         with np.errstate(invalid="ignore"):
             shape = shapely.force_2d(shapely.geometry.shape(entry["geometry"]))
-    except (shapely.errors.ShapelyError, LookupError, TypeError, ValueError, AttributeError, ArithmeticError):
+    except (
+        shapely.errors.ShapelyError,
+        LookupError,
+        TypeError,
+        ValueError,
+        AttributeError,
+        ArithmeticError,
+        RecursionError,
+    ):
         return None
     return None if shape.is_empty else shape
 

@@ -13,6 +13,8 @@ from teem.readers.city.features import BROKEN_SHAPES, MISSING_NODES, OSM_CREDIT,
 from teem.readers.city.surroundings import has_surrounding_tags
 
 MAX_ELEMENTS = 5_000_000
+MAX_CORNERS = 10_000_000
+"""Of all that teem uses. A way counts again for each relation that it is in."""
 
 
 class _Elements:
@@ -43,6 +45,10 @@ class _Elements:
             self.tagged.append((kind, tags, ids))
 
     def features(self, skipped: Counter[str]) -> list[Feature]:
+        lengths = {way: len(nodes) for way, nodes in self.ways.items()}
+        corners = (lengths.get(way, 0) for kind, _, ids in self.tagged if kind != "n" for way in ids)
+        if sum(corners) > MAX_CORNERS:
+            raise TeemError(f"its outlines have more than {MAX_CORNERS:,} corners; export a smaller area")
         features = []
         for kind, tags, ids in self.tagged:
             ways = [ids] if kind == "n" else [self.ways.get(way, []) for way in ids]

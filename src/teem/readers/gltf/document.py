@@ -18,6 +18,9 @@ from teem.readers.model import MAX_FILE_BYTES
 
 Table = dict[str, Any]
 
+MOST_NUMBERS = 2**28
+"""That a file may make. A few bytes can use one array over and over, or declare one that is all zeros."""
+
 _GLB_HEADER = struct.Struct("<4sII")
 _CHUNK_HEADER = struct.Struct("<I4s")
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
@@ -52,6 +55,7 @@ class Document:
         self.root = _parsed(text)
         self._buffers: dict[int, memoryview] = {}
         self._arrays: dict[int, np.ndarray] = {}
+        self._numbers = 0
         _check_version(str(self.root["asset"]["version"]))
         refuse_compressed(self.root.get("extensionsRequired") or ())
 
@@ -64,6 +68,16 @@ class Document:
             raise damaged(f"it refers to {kind}[{index}], but has {len(items)}")
         return items[whole_number(index)]
 
+    def spend(self, numbers: int) -> None:
+        """Call it before working that many out."""
+        self._numbers += numbers
+        if self._numbers > MOST_NUMBERS:
+            raise TeemError(f"unpacks to over {MOST_NUMBERS:,} numbers; simplify it, or split it")
+
+    def count(self, index: int) -> int:
+        """An accessor's rows, without reading them."""
+        return whole_number(self.item("accessors", index)["count"])
+
     def array(self, index: int) -> np.ndarray:
         """An accessor's values as read-only (count, width). Normalized integers become fractions."""
         if index not in self._arrays:
@@ -71,11 +85,12 @@ class Document:
             self._arrays[index].flags.writeable = False
         return self._arrays[index]
 
-    def floats(self, index: int, *widths: int) -> np.ndarray:
-        """An accessor that has to have one of these widths, as float64."""
-        values = self.array(index)
+    def floats(self, index: int, *widths: int, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """Rows of an accessor that has to have one of these widths, as float64."""
+        values = self.array(index)[rows]
         if values.shape[1] not in widths:
             raise damaged(f"accessors[{index}] has {values.shape[1]} numbers a row, not {widths[0]}")
+        self.spend(values.size)
         with np.errstate(invalid="ignore"):
             return values.astype(np.float64)
 
@@ -125,6 +140,8 @@ class Document:
         count, width = whole_number(accessor["count"]), _WIDTHS[accessor["type"]]
         if count * width * np.dtype(np.float64).itemsize > MAX_FILE_BYTES:
             raise TeemError(f"has an array of {count:,} rows, which is too large; simplify it, or split it")
+        if accessor.get("sparse") or accessor.get("normalized") or "bufferView" not in accessor:
+            self.spend(count * width)
         if "bufferView" in accessor:
             values = self._rows(accessor, kind, count, width)
         else:

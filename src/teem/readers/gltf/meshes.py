@@ -6,14 +6,13 @@ import numpy as np
 
 from teem.readers.gltf.document import Document, Table, damaged, opened, refuse_compressed
 from teem.readers.gltf.materials import Look, Looks
-from teem.readers.gltf.nodes import instance_matrices, world_matrices
+from teem.readers.gltf.nodes import check_copy_count, instance_matrices, world_matrices
 from teem.readers.model import (
     Model,
     NamedObject,
     Part,
     check_positions,
     check_triangle_count,
-    compacted,
     merged,
     placed,
     srgb_from_linear,
@@ -30,7 +29,7 @@ def read_gltf(path: Path) -> Model:
         placements, objects = _placements(document)
         for mesh, (matrices, owners) in placements.items():
             for primitive in filter(has_faces, document.item("meshes", mesh)["primitives"]):
-                part = compacted(read_primitive(document, primitive, looks.of(primitive)))
+                part = read_primitive(document, primitive, looks.of(primitive), only_used=True)
                 triangles += len(part.faces) * len(matrices)
                 check_triangle_count(triangles)
                 if len(part.faces):
@@ -47,25 +46,30 @@ def has_faces(primitive: Table) -> bool:
     return is_surface and "POSITION" in primitive["attributes"]
 
 
-def read_primitive(document: Document, primitive: Table, look: Look) -> Part:
-    """In the mesh's own frame, with a vertex for each row of its accessors."""
+def read_primitive(document: Document, primitive: Table, look: Look, *, only_used: bool = False) -> Part:
+    """In the mesh's own frame, with a vertex for each row of its accessors, which many may share."""
     attributes = primitive["attributes"]
     if "bufferView" not in document.item("accessors", attributes["POSITION"]):
         refuse_compressed(primitive.get("extensions") or ())
-    positions = document.floats(attributes["POSITION"], 3)
+    count = document.count(attributes["POSITION"])
+    rows: np.ndarray | slice = slice(None)
+    faces = _faces(document, primitive, count)
+    if only_used:
+        rows, places = np.unique(faces, return_inverse=True)
+        faces = places.reshape(-1, 3).astype(np.int32)
+    positions = document.floats(attributes["POSITION"], 3, rows=rows)
 
     def column(name: str, *widths: int) -> np.ndarray | None:
         if name not in attributes:
             return None
-        values = document.floats(attributes[name], *widths)
-        if len(values) != len(positions):
-            raise damaged(f"a mesh has {len(positions):,} positions but {len(values):,} of {name}")
-        return np.nan_to_num(values, posinf=0, neginf=0)
+        if (own := document.count(attributes[name])) != count:
+            raise damaged(f"a mesh has {count:,} positions but {own:,} of {name}")
+        return np.nan_to_num(document.floats(attributes[name], *widths, rows=rows), posinf=0, neginf=0)
 
     uvs, colors = column(look.uv_attribute, 2), column("COLOR_0", 3, 4)
     return Part(
         positions=positions,
-        faces=_faces(document, primitive, len(positions)),
+        faces=faces,
         normals=column("NORMAL", 3),
         uvs=None if uvs is None else uvs @ look.uv_transform[:2] + look.uv_transform[2],
         colors=None if colors is None else srgb_from_linear(colors),
@@ -90,7 +94,7 @@ def _placements(document: Document) -> tuple[dict[int, tuple[np.ndarray, np.ndar
             with np.errstate(all="ignore"):
                 matrices = matrix @ instance_matrices(document, node)
             copies += len(matrices)
-            check_triangle_count(copies)
+            check_copy_count(copies)
             # Scaling to nothing is how exporters hide an object.
             if len(matrices := matrices[matrices[:, :3, :3].any(axis=(1, 2))]):
                 found.setdefault(node["mesh"], []).append((matrices, np.full(len(matrices), row, np.int32)))
@@ -101,6 +105,9 @@ def _placements(document: Document) -> tuple[dict[int, tuple[np.ndarray, np.ndar
 
 
 def _faces(document: Document, primitive: Table, vertex_count: int) -> np.ndarray:
+    corners = vertex_count if primitive.get("indices") is None else document.count(primitive["indices"])
+    check_triangle_count(corners // 3)
+    document.spend(corners)
     if primitive.get("indices") is None:
         order = np.arange(vertex_count, dtype=np.int32)
     else:

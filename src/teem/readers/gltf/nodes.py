@@ -2,7 +2,10 @@
 
 import numpy as np
 
+from teem.errors import TeemError
 from teem.readers.gltf.document import Document, Table, damaged, whole_number
+
+MOST_COPIES = 1_000_000
 
 _NO_TURN = (0.0, 0.0, 0.0, 1.0)
 
@@ -37,11 +40,19 @@ def instance_matrices(document: Document, node: Table) -> np.ndarray:
     usual = {"TRANSLATION": (0, 0, 0), "ROTATION": _NO_TURN, "SCALE": (1, 1, 1)}
     if not given.keys() & usual.keys():
         return np.eye(4)[None]
+    check_copy_count(max(document.count(given[name]) for name in given.keys() & usual.keys()))
     columns = [
         document.floats(given[name], len(default)) if name in given else np.array([default], np.float64)
         for name, default in usual.items()
     ]
     return composed(*columns)
+
+
+def check_copy_count(count: int) -> None:
+    if count > MOST_COPIES:
+        raise TeemError(
+            f"has more than {MOST_COPIES:,} copies of meshes; leave out the smallest, or split it"
+        )
 
 
 def composed(translations: np.ndarray, rotations: np.ndarray, scales: np.ndarray) -> np.ndarray:

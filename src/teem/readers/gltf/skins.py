@@ -119,6 +119,7 @@ class Puppet:
 
 
 def _morphs(document: Document, primitive: Table, positions: np.ndarray) -> np.ndarray:
+    document.spend(len(primitive.get("targets") or ()) * positions.size)
     targets = [
         document.floats(target["POSITION"], 3) if "POSITION" in target else np.zeros_like(positions)
         for target in primitive.get("targets") or ()
@@ -138,6 +139,7 @@ def _skin(
     inverse_binds = np.tile(np.eye(4), (len(nodes), 1, 1))
     if "inverseBindMatrices" in skin:
         inverse_binds = document.floats(skin["inverseBindMatrices"], 16).reshape(-1, 4, 4).transpose(0, 2, 1)
+    document.spend(inverse_binds.size)
     weights = np.hstack([document.floats(attributes[f"WEIGHTS_{name}"], 4) for name in sets])
     joints = np.hstack([document.array(attributes[f"JOINTS_{name}"]) for name in sets])
     if joints.dtype.kind not in "iu" or joints.shape != weights.shape or len(joints) != count:

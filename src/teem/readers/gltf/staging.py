@@ -16,6 +16,7 @@ MOST_KEYS = 100_000
 
 _WIDEST_GAP_S, _FILLING_GAP_S = 0.1, 1 / 30  # A curve between keys that are far apart is sampled.
 _CUT_S = 1e-3  # how long a step takes
+_NUMBERS_AS_DEAR_AS_A_CALL = 4000
 _AT_REST = {"translation": (0.0, 0.0, 0.0), "rotation": (0.0, 0.0, 0.0, 1.0), "scale": (1.0, 1.0, 1.0)}
 
 
@@ -77,14 +78,23 @@ class _Movements:
 
     def __init__(self, document: Document) -> None:
         self._document, self.shown = document, world_matrices(document)
-        self._parents = {
-            child: index
-            for index in self.shown
-            for child in document.item("nodes", index).get("children") or ()
-        }
         self._channels: dict[tuple[int, str], Channel] = {}
-        for animation in read_animations(document).values():
-            self._channels = animation.channels | self._channels
+        for animation in reversed(read_animations(document).values()):
+            self._channels |= animation.channels
+        moving = {node for node, key in self._channels if key in _AT_REST}
+        self._carriers: dict[int, tuple[int, np.ndarray]] = {}
+        """For a node within a moving one: the nearest such, and the matrix of the still nodes between."""
+        self._parents: dict[int, int] = {}
+        for index in self.shown:
+            node = document.item("nodes", index)
+            self._parents |= dict.fromkeys(node.get("children") or (), index)
+            if index in moving:
+                self._carriers |= dict.fromkeys(node.get("children") or (), (index, np.eye(4)))
+            elif index in self._carriers:
+                carrier, between = self._carriers[index]
+                with np.errstate(all="ignore"):
+                    carried = carrier, between @ local_matrix(node)
+                self._carriers |= dict.fromkeys(node.get("children") or (), carried)
         self._zooms = {
             pointer: animation["samplers"][whole_number(channel["sampler"])]
             for animation in reversed(document.all("animations"))
@@ -99,14 +109,15 @@ class _Movements:
 
     def course(self, index: int) -> Course:
         line = [index]
-        while line[-1] in self._parents:
-            line.append(self._parents[line[-1]])
+        while line[-1] in self._carriers:
+            line.append(self._carriers[line[-1]][0])
         channels = [each for node in line for key in _AT_REST if (each := self._channels.get((node, key)))]
         zoom = self._zoom(self._document.item("nodes", index))
         times, matrices = _key_times([*channels, zoom] if zoom else channels), np.eye(4)
+        self._document.spend(len(line) * (16 * len(times) + _NUMBERS_AS_DEAR_AS_A_CALL))
         with np.errstate(all="ignore"):
             for node in line:
-                matrices = self._local(node, times) @ matrices
+                matrices = self._above(node) @ self._local(node, times) @ matrices
         if not np.isfinite(matrices).all():
             raise damaged(f"nodes[{index}] has NaN or infinite numbers")
         matrices = np.broadcast_to(matrices, (len(times), 4, 4))
@@ -114,6 +125,12 @@ class _Movements:
         if not np.ptp(matrices, axis=0).any() and (views is None or not np.ptp(views)):
             return Course(times[:1], matrices[:1], None if views is None else views[:1])
         return Course(times, matrices, views)
+
+    def _above(self, index: int) -> np.ndarray:
+        """The matrix of the still nodes that it is in, up to its carrier or the scene."""
+        if index in self._carriers:
+            return self._carriers[index][1]
+        return self.shown[self._parents[index]] if index in self._parents else np.eye(4)
 
     def _local(self, index: int, times: np.ndarray) -> np.ndarray:
         node, channels = (

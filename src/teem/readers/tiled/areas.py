@@ -1,5 +1,6 @@
 """What the solid layers of a Tiled map cover, in its pixels."""
 
+import itertools
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -9,9 +10,9 @@ import shapely
 from shapely import affinity
 
 from teem.errors import TeemError, TeemWarning
-from teem.readers.cells import boxes, cell_runs
+from teem.readers.cells import boxes, cell_runs, check_run_count
 from teem.readers.tiled.document import Table, is_set, numbers
-from teem.readers.tiled.layers import TILE_NUMBER, Layer, TiledMap
+from teem.readers.tiled.layers import MOST_DEPTH, TILE_NUMBER, Layer, TiledMap
 
 _SOLID_WORDS = ("solid", "collision", "collider", "wall", "obstacle", "platform")
 _HALF_LINE_PIXELS = 0.5
@@ -26,21 +27,32 @@ def solid_layers(tiled: TiledMap, names: Sequence[str] | None) -> list[Layer]:
         names = [name for name in known if len(known) == 1 or any(map(name.lower().count, _SOLID_WORDS))]
         if not names:
             raise TeemError(f"say which layers are solid with solid = […]; {listed}")
+    callings = [_callings(layer) for layer in tiled.layers]
+    every, wanted = set().union(*callings), set(names)
     for name in names:
-        if not any(_is_called(layer, name) for layer in tiled.layers):
+        if name not in every:
             raise TeemError(f"solid: unknown layer {name!r}; {listed}")
-    return [layer for layer in tiled.layers if any(_is_called(layer, name) for name in names)]
+    return [layer for layer, own in zip(tiled.layers, callings, strict=True) if own & wanted]
 
 
-def _is_called(layer: Layer, name: str) -> bool:
-    return name in layer.names or f"{'/'.join(layer.names)}/".startswith(f"{name}/")
+def _callings(layer: Layer) -> set[str]:
+    steps = "/".join(layer.names).split("/", MOST_DEPTH)
+    return {*layer.names, *itertools.accumulate(steps, lambda path, step: f"{path}/{step}")}
 
 
-def areas_of(tiled: TiledMap, layer: Layer) -> list[Any]:
+def areas_of(tiled: TiledMap, layers: Sequence[Layer]) -> list[Any]:
     """Shapely's polygons, which may overlap."""
-    areas = []
+    areas: list[Any] = []
+    for layer in layers:
+        _add_areas(areas, tiled, layer)
+    return areas
+
+
+def _add_areas(areas: list[Any], tiled: TiledMap, layer: Layer) -> None:
+    check_run_count(len(areas) + len(layer.objects))
     for column, row, tiles in layer.chunks:
         runs = (cell_runs(tiles & TILE_NUMBER != 0) + np.array([column, row])) * tiled.cell + layer.offset
+        check_run_count(len(areas) + len(runs))
         areas += boxes(runs)
     for name in sorted({each["missing"] for each in layer.objects if "missing" in each}):
         warnings.warn(
@@ -58,7 +70,6 @@ def areas_of(tiled: TiledMap, layer: Layer) -> list[Any]:
             areas.append(
                 shapely.make_valid(affinity.translate(turned, x + layer.offset[0], y + layer.offset[1]))
             )
-    return areas
 
 
 def rectangle_of(tiled: TiledMap, thing: Table) -> tuple[float, float, float, float]:

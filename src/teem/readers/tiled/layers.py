@@ -1,6 +1,8 @@
 """A Tiled map's layers, in its own pixels: X to the right, and Y down."""
 
 import base64
+import bisect
+import functools
 import sys
 import zlib
 from collections.abc import Iterator
@@ -14,6 +16,9 @@ from teem.errors import TeemError
 from teem.readers.tiled.document import Table, is_set, numbers, read_companion, read_document
 
 MOST_CELLS = 2**26
+MOST_CORNERS = 2_000_000
+"""Of all objects. A template's count for each use."""
+MOST_DEPTH = 32
 TILE_NUMBER = 0x0FFFFFFF
 """The bits above these flip a tile."""
 
@@ -55,7 +60,8 @@ class TiledMap:
     background: str | None
 
     def tileset_of(self, tile: int) -> Table:
-        return next((each for each in self.tilesets[::-1] if int(each["firstgid"]) <= tile & TILE_NUMBER), {})
+        after = bisect.bisect(self.tilesets, tile & TILE_NUMBER, key=lambda each: int(each["firstgid"]))
+        return self.tilesets[after - 1] if after else {}
 
 
 def read_tiled(path: Path) -> TiledMap:
@@ -73,9 +79,9 @@ def read_tiled(path: Path) -> TiledMap:
         box = used
     if not all(0 < side < 1e6 for side in cell) or not (box[0] < box[1]).all() or np.abs(box).max() > 1e9:
         raise TeemError("its size or its tiles' size is 0 or far too large; check its properties in Tiled")
-    tilesets = []
+    tilesets, read = [], functools.cache(read_companion)
     for each in sorted(table.get("tilesets", ()), key=lambda each: int(each["firstgid"])):
-        own, folder = read_companion(each["source"], path.parent) if "source" in each else ({}, path.parent)
+        own, folder = read(each["source"], path.parent) if "source" in each else ({}, path.parent)
         tilesets.append(own | each | {"folder": folder})
     background = table.get("backgroundcolor")
     return TiledMap(
@@ -97,7 +103,7 @@ def _used_box(layers: list[Layer], cell: list[float]) -> np.ndarray | None:
 
 class _Unpacker:
     def __init__(self, folder: Path) -> None:
-        self._folder, self._cells = folder, 0
+        self._folder, self._cells, self._corners = folder, 0, 0
         self._templates: dict[str, Table] = {}
 
     def layers(self, group: Table, outer: Layer) -> Iterator[Layer]:
@@ -110,6 +116,13 @@ class _Unpacker:
                 objects=[self._with_template(each) for each in table.get("objects", ())],
                 image=table.get("image"),
             )
+            self._corners += sum(
+                len(each.get(key) or ()) for each in layer.objects for key in ("polygon", "polyline")
+            )
+            if self._corners > MOST_CORNERS:
+                raise TeemError(f"its objects have over {MOST_CORNERS:,} corners; split the map")
+            if len(layer.names) > MOST_DEPTH:
+                raise TeemError(f"its groups of layers are over {MOST_DEPTH} deep; flatten them")
             if table.get("type") == "group":
                 yield from self.layers(table, layer)
                 continue

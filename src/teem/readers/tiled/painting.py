@@ -47,10 +47,13 @@ class _Painter:
         if image := self._file(layer.image, self._tiled.folder):
             self._stamp(image, layer, np.zeros((1, 2)))
         for column, row, tiles in layer.chunks:
-            for tile in np.unique(tiles).tolist():
+            order = np.argsort(tiles, axis=None, kind="stable")
+            kinds, starts = np.unique(tiles.ravel()[order], return_index=True)
+            for tile, cells in zip(kinds.tolist(), np.split(order, starts[1:]), strict=True):
                 if image := self._tile(tile):
                     shift = numbers(self._tiled.tileset_of(tile).get("tileoffset", {}), "x", "y")
-                    feet = (np.argwhere(tiles == tile)[:, ::-1] + (column, row + 1)) * self._tiled.cell
+                    rows, columns = np.divmod(cells, tiles.shape[1])
+                    feet = np.column_stack([columns + column, rows + row + 1]) * self._tiled.cell
                     self._stamp(image, layer, feet + shift - (0, image.height))
         for thing in layer.objects:
             if is_set(thing, "visible", True) and (image := self._tile(int(thing.get("gid", 0)))):
