@@ -71,6 +71,10 @@ def many_vertices(made, root):
     del made.primitive["indices"]
 
 
+def few_of_many_vertices(made, root):
+    made.primitive["attributes"]["POSITION"] = zeros(root, 10**9)
+
+
 def many_copies(count):
     def change(made, root):
         made.primitive["indices"] = made.add([0, 1, 2] * 1000, "<u4")
@@ -161,6 +165,7 @@ CASES = {
         lambda: teem.Terrain.from_file(file("a.zip", as_zip({"N01E001.hgt": MIB}, zipfile.ZIP_BZIP2))),
     ),
     "vertices": ("triangles", lambda: teem.Mesh.from_file(gltf(many_vertices))),
+    "a glTF array": ("too large", lambda: teem.Mesh.from_file(gltf(few_of_many_vertices))),
     "copies": ("copies", lambda: teem.Mesh.from_file(gltf(many_copies(40_000_000)))),
     "copies of triangles": ("triangles", lambda: teem.Mesh.from_file(gltf(many_copies(100_000)))),
     "morphs": ("numbers", lambda: teem.World().add("vicsek", count=1, model=gltf(many_morphs))),

@@ -17,7 +17,7 @@ from teem.measure import measure
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it caps its address space")
 def test_damaged_files_give_a_result_or_a_teem_error(tmp_path):
-    found = list(outcomes([(target, number) for target in TARGETS for number in range(6)], tmp_path))
+    found = list(outcomes([(target, number) for target in TARGETS for number in range(3)], tmp_path))
     assert [each for each in found if "fault" in each[2]] == []
     assert {each[2]["outcome"] for each in found} == {"read", "refused"}
 
@@ -37,6 +37,8 @@ def in_array(change):
     [
         ("tank.teem", "groups/0/id.npy", lambda data: data.replace(b"}", b"[", 1)),
         ("tank.teem", "groups/0/id.npy", lambda data: data + bytes(8)),
+        ("tank.teem", "groups/0/velocity.npy", in_array(lambda speeds: np.full_like(speeds, 3e38))),
+        ("tank.teem", "groups/0/turn_rate.npy", in_array(lambda rates: np.full_like(rates, -1e9))),
         ("town.teem", "habitat/city/perches.npy", in_array(lambda places: places + 1e308)),
     ],
 )

@@ -243,7 +243,7 @@ def forest_of_millions(file):
         (lambda file: file.json["nodes"][0].update(children=[0]), "its own ancestor"),
         (lambda file: file.json["nodes"][0].update(mesh=-1), "-1 stands where"),
         (lambda file: file.json["accessors"][0].update(count=4), "doesn't fit"),
-        (lambda file: file.json["accessors"][0].update(count=10**10), "too large"),
+        (lambda file: file.json["accessors"][0].update(count=10**10), "more than 5,000,000 triangles"),
         (lambda file: file.primitive.update(indices=file.accessor(np.uint8([0, 1, 3]))), "not among"),
         (lambda file: file.attribute("NORMAL", TRIANGLE[:2]), "3 positions but 2 of NORMAL"),
         (

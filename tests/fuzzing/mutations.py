@@ -16,6 +16,7 @@ from pathlib import PurePath
 import numpy as np
 
 from teem.settings import Settings
+from teem.simulation.spawning import MOST_ANIMALS
 
 INTEGERS = (0, 1, -1, 2, 3, 127, 255, 2**31 - 1, -(2**31), 2**32 - 1, 2**53, 2**63 - 1, 2**64, 10**400)
 FLOATS = (0.0, 0.5, -0.5, 1e-5, 1e-30, 5e-324, 1e9, -1e9, 1e30, 3e38, 1e308, -1e308, np.nan, np.inf, -np.inf)
@@ -133,7 +134,8 @@ def _ends(field):
         getattr(limit, name) + inset
         for limit in field.metadata
         for name, inset in insets.items()
-        if hasattr(limit, name)
+        # A world that is full takes more memory than the cap.
+        if getattr(limit, name, MOST_ANIMALS) != MOST_ANIMALS
     )
 
 
@@ -179,7 +181,10 @@ def in_npy(data, rng):
             shapes = (rows[:0], rows[:1], rows[1:], rows[..., :-1], rows.ravel(), rows[None], rows.T)
             array = rng.choice((*shapes, rows[::-1], np.concatenate([rows, rows]), np.zeros((), rows.dtype)))
         case _ if array.size:
-            pool = {"f": FLOATS, "U": TEXTS[:-5]}.get(array.dtype.kind, (*INTEGERS[:-2], -2, 9, 40, 1000))
+            finite = [each for each in FLOATS if abs(each) < 1e39]
+            pool = {"f": (*FLOATS, *finite, *finite), "U": TEXTS[:-5]}.get(
+                array.dtype.kind, (*INTEGERS[:-2], -2, 9, 40, 1000)
+            )
             where = rng.choice((slice(None), rng.randrange(array.size), rng.randrange(array.size)))
             array.flat[where] = np.array(rng.choice(pool)).astype(array.dtype)
     return as_npy(array)
@@ -195,7 +200,8 @@ def in_zip(data, rng):
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
     documents = [name for name in members if name.endswith((".json", "/species.npy", "/document.npy"))]
-    name = rng.choice(documents if documents and rng.random() < 0.4 else list(members))
+    columns = [name for name in members if name.startswith("groups/")]
+    name = rng.choice(rng.choice((documents, columns, None)) or list(members))
     if rng.random() < 0.03:
         del members[name]
     elif name in documents and name.endswith(".npy"):

@@ -82,10 +82,10 @@ def world_from(scene: dict[str, Any], folder: Path, threads: int | None, device:
     settings = {key: scene[key] for key in WorldSettings.model_fields if key in scene and key != "bounds"}
     if "tilemap" in scene:
         settings.setdefault("dimensions", 2)
+    check_group_count(sum(1 for _ in numbered(scene, "group")))
     seed, species = WorldSettings(**settings).seed, []
     for place, table in numbered(scene, "group"):
         with place:
-            check_group_count(len(species) + 1)
             species.append(_species(table, folder))
     stage = stage_from(scene, folder)
     habitat, bounds = habitat_from(scene, folder, seed, stage), scene.get("bounds", {} if stage else None)

@@ -14,6 +14,7 @@ from teem.engine.table import NO_ROW, Column
 from teem.errors import TeemError
 from teem.files import PathLike
 from teem.habitat.habitat import Habitat
+from teem.habitat.perches import NO_PERCH
 from teem.routines.base import ROUTINES
 from teem.routines.custom import routine
 from teem.settings import MAX_COORDINATE_M, Point, Settings, setting
@@ -31,6 +32,12 @@ from teem.version import __version__
 
 FORMAT = "teem snapshot"
 FORMAT_VERSION = 1
+
+# Far beyond any animal's own, at a scale of 1. Larger ones overflow float32 on their way into a position.
+_MOST_MAGNITUDES = {
+    **dict.fromkeys(("velocity", "course", "course_change", "carried", "push", "posture", "turn_rate"), 1e6),
+    **dict.fromkeys(("whim", "away", "dodge", "bypass"), 2 * MAX_COORDINATE_M),
+}
 
 Functions = Iterable[Callable[..., Any]] | Mapping[str, Callable[..., Any]]
 
@@ -264,6 +271,11 @@ def _columns(herd: Herd, reader: archive.Reader, folder: str, next_id: int) -> d
         raise ValueError("its ids are out of order")
     if np.abs(columns["position"]).max(initial=0) > 2 * MAX_COORDINATE_M:
         raise ValueError("a position is out of range")
+    for name in _MOST_MAGNITUDES.keys() & columns.keys():
+        if np.abs(columns[name]).max(initial=0) > _MOST_MAGNITUDES[name] * max(herd.species.scale, 1):
+            raise ValueError("an animal's motion is out of range")
+    if ERRAND in columns and (columns[ERRAND] != NO_PERCH).any() and not herd.species.routine.takes_orders:
+        raise ValueError("an animal that can't land is sent to a perch")
     if "partner" in columns and not ((columns["partner"] >= NO_ROW) & (columns["partner"] < len(ids))).all():
         raise ValueError("a partner is out of range")
     rows, counts = columns["neighbors"], columns["neighbor_count"]
