@@ -35,7 +35,8 @@ FORMAT_VERSION = 1
 
 # Far beyond any animal's own, at a scale of 1. Larger ones overflow float32 on their way into a position.
 _MOST_MAGNITUDES = {
-    **dict.fromkeys(("velocity", "course", "course_change", "carried", "push", "posture", "turn_rate"), 1e6),
+    **dict.fromkeys(("velocity", "course", "course_change", "carried", "push", "turn_rate"), 1e6),
+    "posture": 1e3,
     **dict.fromkeys(("whim", "away", "dodge", "bypass"), 2 * MAX_COORDINATE_M),
 }
 
