@@ -1,6 +1,7 @@
 """A seeded slice of `make fuzz`, and the faults that it has found."""
 
 import io
+import re
 import sys
 import zipfile
 
@@ -8,7 +9,7 @@ import numpy as np
 import pytest
 from fuzzing.mutations import as_npy, as_zip
 from fuzzing.rounds import outcomes
-from fuzzing.targets import CSV, TARGETS, pbf, stored, write
+from fuzzing.targets import CSV, TARGETS, TMX, pbf, picture, stored, write
 
 import teem
 from teem.engine.ordering import spatial_order
@@ -42,7 +43,7 @@ def in_array(change):
         ("town.teem", "habitat/city/perches.npy", in_array(lambda places: places + 1e308)),
     ],
 )
-def test_a_snapshot_with_a_bad_array_is_refused(name, member, change, tmp_path):
+def test_a_snapshot_with_a_bad_member_is_refused(name, member, change, tmp_path):
     with pytest.raises(teem.TeemError, match=f"{name}.*damaged"):
         teem.restore(changed(name, member, change, tmp_path))
 
@@ -84,6 +85,36 @@ def test_tracks_that_would_overflow_are_refused(tmp_path):
 def test_a_zero_in_a_tag_of_a_pbf_does_not_crash_osmium(tmp_path):
     with pytest.raises(teem.TeemError, match="a block is damaged"):
         teem.City.from_file(write({"a.pbf": pbf("none").replace(b"gabled", b"gab\0ed")}, tmp_path))
+
+
+def test_a_tiled_object_far_away_does_not_hang_geos(tmp_path):
+    text = TMX.replace('x="4" y="9"><polyline', 'x="1e308" y="9"><polyline')
+    with pytest.raises(teem.TeemError, match="far too large"):
+        teem.TileMap.from_file(write({"a.tmx": text.encode()}, tmp_path))
+
+
+def test_a_tiff_whose_second_page_has_no_size_is_refused(tmp_path):
+    data = bytearray(picture("RGB", "TIFF"))
+    link = 10 + 12 * data[8]
+    data[link : link + 4] = len(data).to_bytes(4, "little")
+    with pytest.raises(teem.TeemError, match="not a whole, readable picture"):
+        teem.TileMap.from_mask(write({"a.tif": data + bytes(6)}, tmp_path))
+
+
+def test_a_restored_observer_has_three_coordinates(tmp_path):
+    def flattened(text):
+        return re.sub(rb'(reviewed_from": \[)[^,]*,', rb"\1", text)
+
+    with pytest.raises(teem.TeemError, match="too few numbers"):
+        teem.restore(changed("country.teem", "world.json", flattened, tmp_path))
+
+
+def test_a_restored_group_has_a_name_that_can_be_printed(tmp_path):
+    path = changed(
+        "tank.teem", "world.json", lambda text: text.replace(b'"sardine"', rb'"\ud800"', 1), tmp_path
+    )
+    with pytest.raises(teem.TeemError, match="a line of text"):
+        teem.restore(path)
 
 
 @pytest.mark.parametrize("odd", [np.nan, np.inf])

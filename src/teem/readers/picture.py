@@ -33,7 +33,7 @@ def read_frames(path: Path | BinaryIO, most: int) -> list[np.ndarray]:
             return [_rgba(frame) for frame in itertools.islice(ImageSequence.Iterator(image), count)]
     except Image.DecompressionBombError:
         raise too_large from None
-    except (OSError, ValueError, SyntaxError, EOFError):
+    except (OSError, ValueError, SyntaxError, EOFError, TypeError, LookupError):
         raise TeemError(f"{path}: is not a whole, readable picture; save it again as PNG") from None
 
 

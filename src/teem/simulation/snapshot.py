@@ -17,7 +17,7 @@ from teem.habitat.habitat import Habitat
 from teem.habitat.perches import NO_PERCH
 from teem.routines.base import ROUTINES
 from teem.routines.custom import routine
-from teem.settings import MAX_COORDINATE_M, Point, Settings, setting
+from teem.settings import MAX_COORDINATE_M, Coordinate, Settings, setting
 from teem.simulation import archive, stored_habitat
 from teem.simulation.activity import ASLEEP
 from teem.simulation.arrivals import check_group_count, check_watched
@@ -41,6 +41,7 @@ _MOST_MAGNITUDES = {
 }
 
 Functions = Iterable[Callable[..., Any]] | Mapping[str, Callable[..., Any]]
+_Place = tuple[Coordinate, Coordinate, Coordinate]
 
 
 class _Moment(Settings):
@@ -48,7 +49,7 @@ class _Moment(Settings):
     carry: float = setting(ge=-1, le=1)
     blend: float = setting(ge=0, le=1)
     next_id: int = setting(ge=0, lt=2**62)
-    observer: Point | None
+    observer: _Place | None
 
 
 class _Event(Settings):
@@ -63,7 +64,7 @@ class _Lists(Settings):
 
 
 class _Review(Settings):
-    place: Point | None
+    place: _Place | None
 
 
 def save(core: Core, file: PathLike | BinaryIO, *, with_habitat: bool) -> None:
@@ -195,7 +196,7 @@ def _write_herd(herd: Herd, writer: archive.Writer, folder: str) -> dict[str, An
 def _read_herd(facts: dict[str, Any], reader: archive.Reader, folder: str, core: Core) -> Herd:
     tiles = facts["settled_tiles"]
     herd = Herd(
-        facts["name"],
+        core.free_name("group", facts["name"]),
         Species(**facts["species"]),
         core.settings.seed,
         core.processor,

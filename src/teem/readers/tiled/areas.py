@@ -15,6 +15,7 @@ from teem.readers.tiled.document import Table, is_set, numbers
 from teem.readers.tiled.layers import MOST_DEPTH, TILE_NUMBER, Layer, TiledMap
 
 _SOLID_WORDS = ("solid", "collision", "collider", "wall", "obstacle", "platform")
+_FARTHEST_PIXELS = 1e12
 _HALF_LINE_PIXELS = 0.5
 _SIDES_IN_A_QUARTER = 8
 
@@ -53,6 +54,7 @@ def _add_areas(areas: list[Any], tiled: TiledMap, layer: Layer) -> None:
     for column, row, tiles in layer.chunks:
         runs = (cell_runs(tiles & TILE_NUMBER != 0) + np.array([column, row])) * tiled.cell + layer.offset
         check_run_count(len(areas) + len(runs))
+        _check_range(runs, "a tile's place")
         areas += boxes(runs)
     for name in sorted({each["missing"] for each in layer.objects if "missing" in each}):
         warnings.warn(
@@ -63,13 +65,20 @@ def _add_areas(areas: list[Any], tiled: TiledMap, layer: Layer) -> None:
         )
     for thing in layer.objects:
         x, y, degrees = numbers(thing, "x", "y", "rotation")
-        if not np.isfinite([x, y, degrees, *layer.offset, *numbers(thing, "width", "height")]).all():
-            raise ValueError("an object's place or size is not a number")
+        _check_range(
+            [x, y, degrees, *layer.offset, *numbers(thing, "width", "height")], "an object's place or size"
+        )
         if (area := _area(tiled, thing)) is not None:
             turned = affinity.rotate(area, degrees, origin=(0, 0))
             areas.append(
                 shapely.make_valid(affinity.translate(turned, x + layer.offset[0], y + layer.offset[1]))
             )
+
+
+def _check_range(pixels: Any, what: str) -> None:
+    """GEOS never finishes with an outline whose arithmetic overflows."""
+    if not (np.abs(pixels) <= _FARTHEST_PIXELS).all():
+        raise ValueError(f"{what} is not a number, or is far too large")
 
 
 def rectangle_of(tiled: TiledMap, thing: Table) -> tuple[float, float, float, float]:
@@ -88,8 +97,7 @@ def rectangle_of(tiled: TiledMap, thing: Table) -> tuple[float, float, float, fl
 def _area(tiled: TiledMap, thing: Table) -> Any:
     if "polygon" in thing or "polyline" in thing:
         points = [numbers(point, "x", "y") for point in thing.get("polygon") or thing.get("polyline", ())]
-        if not np.isfinite(points).all():
-            raise ValueError("a corner of an object is not a number")
+        _check_range(points, "a corner of an object")
         if "polygon" in thing and len(points) > 2:
             inside = shapely.make_valid(shapely.Polygon(points), method="structure", keep_collapsed=False)
             if inside.area:
