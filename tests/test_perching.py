@@ -306,3 +306,19 @@ def test_pigeons_take_any_dry_ground_and_a_misspelled_kind_gets_a_warning():
     with pytest.warns(teem.TeemWarning, match="'benc'.*'bench'"):
         birds = world.add("pigeon", count=5, at=(0, 0), routine={"kinds": {"benc": 1}, "rest": 1e6})
     run_until(world, lambda: is_in(birds, "rest", "walk").all(), 60)
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_birds_that_are_flushed_together_do_not_flap_in_unison(seed):
+    world = town("downtown", seed, size=300)
+    flock = world.add("pigeon", count=80, seated="plaza")
+    world.run(0.5)
+    world.startle((0, 0), 1000)
+    world.run(0.4)
+    for _ in range(30):
+        world.step(1 / 60)
+        poses = flock.poses()
+        is_flapping = np.isin(np.array(flock.clip_names)[poses.clip], ("flap", "climb"))
+        if is_flapping.sum() > 60:
+            assert abs(np.exp(2j * np.pi * poses.phase[is_flapping]).mean()) < 0.4
+    assert is_flapping.sum() > 60

@@ -34,6 +34,7 @@ from teem.locomotion.animals import (
     face,
     get_posture,
     has_target,
+    is_due,
     heading,
     left_of,
     put_posture,
@@ -247,7 +248,9 @@ def _airborne_act(
         phase += gait.dt / gait.take_off_s
         return (act, phase) if phase < ONE else (clips.FLAP, ZERO)
     if act != clips.FLAP and stage == TAKE_OFF:
-        return clips.TAKE_OFF, ZERO
+        # Each reacts at its own moment within a beat, or those that are flushed would flap in unison.
+        has_reacted = has_target(animals, row) or is_due(animals, row, max(int(gait.beat_s / gait.dt), 1))
+        return (clips.TAKE_OFF, ZERO) if has_reacted else (act, phase)
     if stage != LAND:
         return clips.FLAP, beaten if act == clips.FLAP else ZERO
     left = time_left(motion_of(animals, row, way_to_go(animals, row)), get_trip(bird.trip, row), limits)
