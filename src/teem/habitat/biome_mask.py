@@ -1,7 +1,6 @@
 """Reading biomes from a painted map."""
 
 import os
-import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,6 +11,7 @@ from teem.errors import TeemError
 from teem.files import existing_file
 from teem.generators.biomes import BIOMES
 from teem.habitat.layer import MAX_LAYER_SIDE
+from teem.readers.picture import opened_picture
 from teem.readers.raster import bands
 from teem.readers.texture import texture_from_image
 
@@ -36,8 +36,7 @@ def mask_pixels(mask: Any) -> np.ndarray:
         return _shrunk(_image_of(mask))
     path = existing_file(mask)
     try:
-        quietly = warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning)
-        with quietly, Image.open(path) as image:
+        with opened_picture(path) as image:
             ImageOps.exif_transpose(image, in_place=True)
             return _shrunk(image)
     except Image.DecompressionBombError:

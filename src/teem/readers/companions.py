@@ -2,7 +2,6 @@
 
 import io
 import re
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,11 +11,12 @@ from PIL import Image
 from teem.errors import TeemError
 from teem.files import look_up
 from teem.readers.model import MAX_FILE_BYTES
+from teem.readers.picture import opened_picture
 from teem.readers.texture import texture_from_image
 
 MAX_TEXTURE_BYTES = 2**30
 
-_PICTURE_FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "TGA", "TIFF", "GIF", "DDS", "PPM", "AVIF")
+
 _MOST_FOLDERS = 32
 # A URL, or a Windows network share.
 _REMOTE = re.compile(r"[a-z][a-z0-9+.-]+://|//", re.IGNORECASE)
@@ -76,11 +76,8 @@ class Pictures:
         if self._bytes >= MAX_TEXTURE_BYTES:
             self._omit(f"textures past the first {MAX_TEXTURE_BYTES >> 20:,} MiB are left out; shrink them")
             return None
-        Image.init()
-        formats = [kind for kind in _PICTURE_FORMATS if kind in Image.OPEN]
         try:
-            quietly = warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning)
-            with quietly, Image.open(source, formats=formats) as image:
+            with opened_picture(source) as image:
                 pixels = _with_alpha(image)
         except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, Image.DecompressionBombError):
             self._omit(f"the texture {name!r} is not a readable picture; save it again as PNG or JPEG")

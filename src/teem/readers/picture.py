@@ -1,7 +1,9 @@
 """Sprites, masks and tiles, pixel for pixel."""
 
+import contextlib
 import itertools
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,7 +14,18 @@ from teem.errors import TeemError
 
 MOST_PIXELS = 8192**2
 
-_FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "TGA", "TIFF", "GIF", "PPM")
+# Pillow knows others, and for EPS it would start Ghostscript.
+_FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "TGA", "TIFF", "GIF", "DDS", "PPM", "AVIF")
+
+
+@contextlib.contextmanager
+def opened_picture(source: Path | BinaryIO) -> Iterator[Image.Image]:
+    """It raises Pillow's errors."""
+    Image.init()
+    # Pillow warns of images well within real use, and refuses those twice as large.
+    quietly = warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning)
+    with quietly, Image.open(source, formats=[kind for kind in _FORMATS if kind in Image.OPEN]) as image:
+        yield image
 
 
 def read_picture(path: Path | BinaryIO) -> np.ndarray:
@@ -22,11 +35,9 @@ def read_picture(path: Path | BinaryIO) -> np.ndarray:
 
 def read_frames(path: Path | BinaryIO, most: int) -> list[np.ndarray]:
     """The first frames of an animated picture, or the only one of a still."""
-    Image.init()
     too_large = TeemError(f"{path}: has over {MOST_PIXELS:,} pixels; shrink it, or split it")
     try:
-        quietly = warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning)
-        with quietly, Image.open(path, formats=[kind for kind in _FORMATS if kind in Image.OPEN]) as image:
+        with opened_picture(path) as image:
             count = min(getattr(image, "n_frames", 1), most)
             if image.width * image.height * count > MOST_PIXELS:
                 raise too_large

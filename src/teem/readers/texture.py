@@ -1,12 +1,12 @@
 """Pictures to drape over the ground, as RGB bytes of a size that every graphics card takes."""
 
-import warnings
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageOps
 
 from teem.errors import TeemError
+from teem.readers.picture import opened_picture
 
 MAX_TEXTURE_SIDE = 4096
 
@@ -16,9 +16,7 @@ _SIXTEEN_BITS_PER_BYTE_STEP = 257
 
 def read_texture(path: Path) -> np.ndarray:
     try:
-        # Pillow warns of images well within real use, and refuses those twice as large.
-        quietly = warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning)
-        with quietly, Image.open(path) as image:
+        with opened_picture(path) as image:
             image.draft("RGB", _fitted(image.size))
             ImageOps.exif_transpose(image, in_place=True)
             return texture_from_image(image)
