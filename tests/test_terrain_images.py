@@ -215,5 +215,5 @@ def test_loading_takes_little_more_memory_than_the_grid(tmp_path, name):
 def test_a_texture_is_never_handed_to_another_program(tmp_path, monkeypatch):
     monkeypatch.setattr("PIL.EpsImagePlugin.Ghostscript", lambda *_, **__: pytest.fail("started Ghostscript"))
     Image.new("RGB", (4, 4)).save(tmp_path / "ground.png", format="EPS")
-    with pytest.raises(teem.TeemError, match="save it again as PNG"):
-        teem.Terrain.flat(texture=tmp_path / "ground.png")
+    with pytest.raises(TeemError, match="save it again as PNG"):
+        Terrain.flat(texture=tmp_path / "ground.png")
