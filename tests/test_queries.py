@@ -71,3 +71,10 @@ def test_an_empty_habitat_finds_nothing():
     assert habitat.nearest((0, 0, 0)).distance == habitat.sweep((0, 0, 0), (1, 1, 1)).distance == np.inf
     with pytest.raises(teem.TeemError, match="points"):
         habitat.nearest((0, 0, np.nan))
+
+
+def test_rays_from_one_point_have_normals_and_places():
+    habitat = teem.Habitat(solids=teem.Box((10, 10, 2), at=(0, 0, -1)))
+    hits = habitat.sweep((0, 0, 3), [(1, 0, -3), (0, 2, -3), (-1, -1, -3)], radius=0.5)
+    assert hits.normal == pytest.approx(np.tile((0, 0, 1), (3, 1)), abs=1e-6)
+    assert hits.position[:, 2] == pytest.approx(0, abs=1e-3)

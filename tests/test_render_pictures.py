@@ -55,7 +55,7 @@ def from_above(height, at=(0, 0)):
 def flock_in(kind):
     world = {
         "hills": lambda: over(teem.Terrain.hills(size=500), sky=NOON),
-        "flat 2D": lambda: teem.World(dimensions=2, threads=1, sky=NOON),
+        "flat 2D": lambda: teem.World(dimensions=2, threads=1),
     }.get(kind, lambda: teem.World(threads=1, sky=NOON))()
     at = FAR_OUT[:2] if kind == "far out" else (0, 0)
     return world, world.add("starling", count=1 if kind == "alone" else 200, at=at, body=MAGENTA)

@@ -191,7 +191,7 @@ def test_many_boxes_are_drawn_together_and_one_can_leave():
 
 
 def test_a_flat_world_shows_a_tall_shapes_footprint_and_animals_in_a_hollow_one():
-    world, camera = teem.World(dimensions=2, threads=1, sky=NOON), from_above(30)
+    world, camera = teem.World(dimensions=2, threads=1), from_above(30)
     world.add_solid(teem.Box((6, 6, 40), at=(10, 0), color="#00ff00"))
     world.add_solid(teem.Box(8, at=(-10, 0), hollow=True))
     world.add("starling", positions=[(-10, 0)], body=MAGENTA)

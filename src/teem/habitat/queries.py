@@ -26,9 +26,10 @@ def swept(bvh: np.ndarray, starts: Any, ends: Any, radius: float) -> Contacts:
     if not 0 <= radius <= MAX_COORDINATE_M:
         raise TeemError(f"radius: should be 0 or more meters, not {radius!r}")
     try:
-        starts, ends = map(np.array, np.broadcast_arrays(_points(starts, "starts"), _points(ends, "ends")))
+        pair = np.broadcast_arrays(_points(starts, "starts"), _points(ends, "ends"))
     except ValueError:
         raise TeemError("starts and ends should have the same number of rows, or one of them one") from None
+    starts, ends = (np.array(each, order="C") for each in pair)
     moves, shares, normals = ends - starts, np.empty(len(starts)), np.empty_like(starts)
     arrays = starts.ravel(), moves.ravel(), shares, normals.ravel()
     _sweep.run(len(starts), available_threads(), bvh, float(radius), *arrays)
