@@ -17,7 +17,9 @@ def crossings_above(triangles, place):
     shares = np.array([p[:, 0] * q[:, 1] - p[:, 1] * q[:, 0] for p, q in ((b, c), (c, a), (a, b))])
     hit = (shares > 0).all(axis=0) | (shares < 0).all(axis=0)
     shares, heights = shares[:, hit], np.array([a[hit, 2], b[hit, 2], c[hit, 2]])
-    return (shares * heights).sum(axis=0) / shares.sum(axis=0), np.sign(shares[0])
+    # Measured from one corner, so that a level roof's height isn't rounded.
+    rise = (shares * (heights - heights[0])).sum(axis=0) / shares.sum(axis=0)
+    return heights[0] + rise, np.sign(shares[0])
 
 
 def top_at(triangles, place):
