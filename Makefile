@@ -64,8 +64,8 @@ bench: $(VENV)/installed-dev
 	$(BIN)/python benchmarks/sprites.py
 	$(BIN)/python benchmarks/panda3d_flock.py
 	$(BIN)/python benchmarks/batch.py
-	$(BIN)/python benchmarks/bakes.py
 	$(BIN)/python benchmarks/scaling.py
+	$(BIN)/python benchmarks/bakes.py
 
 soak: $(VENV)/installed-dev
 	$(BIN)/pytest -q -rP tests/soak
