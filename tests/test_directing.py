@@ -212,6 +212,50 @@ def test_the_manuals_shot_is_met_and_goes_on_alike_from_a_snapshot(tmp_path):
     assert [cue.miss < 1 for cue in twin.cues.values()] == [True, True]
 
 
+def level(xy):
+    return np.zeros(len(xy))
+
+
+def pigeon_on_tiles(seed):
+    """It sits, and the perch that is returned is 25 m off."""
+    world = teem.World(teem.Habitat(teem.Tiles.from_function(level)), seed=seed, view_distance=100)
+    world.observer = (0, 0, 2)
+    world.add_perch((0, 0, 3))
+    world.add("pigeon", count=1, at=(0, 0, 3), seated=True, routine={"rest": 1000})
+    world.add_perch((25, 0, 3))
+    world.run(1)
+    perches = world.habitat.perches
+    return world, int(perches.ids[perches.positions[:, 0].argmax()])
+
+
+def restored(world):
+    world.save(file := io.BytesIO())
+    return teem.restore(io.BytesIO(file.getvalue()), functions=[level])
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_world_on_tiles_judges_a_cue_alike_just_after_a_restore(seed):
+    world, perch = pigeon_on_tiles(seed)
+    refusals = []
+    for each in (world, restored(world)):
+        with pytest.raises(teem.TeemError, match="can't be met") as refusal:
+            each.add_cue("pigeon", 1.5, perch=perch)
+        refusals.append(str(refusal.value))
+    assert refusals[0] == refusals[1]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_cue_on_tiles_goes_on_alike_from_a_snapshot_at_any_time(seed):
+    world, perch = pigeon_on_tiles(seed)
+    cue = world.add_cue("pigeon", 15, perch=perch)
+    while cue.miss is None:
+        twin = restored(world)
+        for each in (world, twin):
+            each.run(1)
+        assert world.state_hash() == twin.state_hash()
+    assert cue.miss < 0.05
+
+
 @pytest.mark.parametrize(
     ("table", "message"),
     [

@@ -10,6 +10,7 @@ from teem.behaviors.directed import ERRAND, ERRAND_DUE, GOAL, HEED, UNDIRECTED, 
 from teem.engine.vectors import shortest_ways
 from teem.errors import unknown
 from teem.habitat.perches import NO_PERCH, NOBODY
+from teem.routines.base import Courier
 from teem.routines.orders import NO_ORDER, ORDER, WAIT
 from teem.settings import SettingError
 from teem.simulation import perching
@@ -106,5 +107,10 @@ def send(core: "Core", herd: Herd, rows: np.ndarray, perches: Any, due: int) -> 
 
 def send_on_errands(core: "Core", herd: Herd) -> None:
     if (herd.table[ERRAND] != NO_PERCH).any():
-        core.habitat.refresh()
-        core.plan(herd).courier.run()
+        courier_of(core, herd).run()
+
+
+def courier_of(core: "Core", herd: Herd) -> Courier:
+    """Directing comes before a tick takes up its inputs, so the solids and tiles may be out of date."""
+    core.habitat.refresh()
+    return core.plan(herd).courier

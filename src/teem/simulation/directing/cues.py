@@ -199,7 +199,7 @@ class Cue(Handle):
         core, table, perch = self._core, herd.table, self._promise.perch
         _vacate(core, perch, self.animal)
         if table["perch"][rows[0]] != perch:
-            courier, is_standing = core.plan(herd).courier, herd.is_standing(rows)[0]
+            courier, is_standing = cast.courier_of(core, herd), herd.is_standing(rows)[0]
             point, distance = self._point(), float(np.linalg.norm(way))
             assert point is not None
             # One that sees no way from where it sits looks for one from the air.

@@ -43,7 +43,7 @@ def check(core: "Core", herd: Herd, stops: list[Stop]) -> None:
             continue
         way, seconds = cast.ways_to(core, stop.point, place[None])[0], stop.seconds - start
         if stop.is_perch:
-            needed = math.nan if start else core.plan(herd).courier.seconds_needed(rows[0], stop.point)
+            needed = math.nan if start else cast.courier_of(core, herd).seconds_needed(rows[0], stop.point)
             if not start and is_seated and np.linalg.norm(way) < 2 * herd.scaled.radius:
                 needed = 0.0
             elif math.isnan(needed):
