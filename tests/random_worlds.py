@@ -9,6 +9,7 @@ import warnings
 from typing import NamedTuple
 
 import numpy as np
+import pytest
 from fishing import FISH
 from hypothesis import strategies as st
 from promises import Judge
@@ -331,8 +332,18 @@ class Twins:
         try:
             getattr(Calls(self.world, self._middle, self._presets, seed), name)()
         except teem.TeemError:
+            if name in ("add_group", "add_animals") and self._tiles_in(self.world) != self._tiles_in(
+                self.twin
+            ):
+                # As the manual says, it has first loaded the tiles in view.
+                with pytest.raises(teem.TeemError):
+                    getattr(Calls(self.twin, self._middle, self._presets, seed), name)()
             return
         getattr(Calls(self.twin, self._middle, self._presets, seed), name)()
+
+    @staticmethod
+    def _tiles_in(world):
+        return set(world.habitat.tiles.tiles) if world.habitat.tiles else set()
 
     def _run(self, rng):
         world, twin = self.world, self.twin

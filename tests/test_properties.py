@@ -117,3 +117,24 @@ def test_asking_for_forces_changes_nothing_once_a_group_has_gone():
     before = world.state_hash()
     world.groups["starling"].forces()
     assert world.state_hash() == before
+
+
+@pytest.mark.parametrize("species", ["helicopter", "pigeon", "monarch"])
+@pytest.mark.parametrize("water", [None, teem.Water(level=0)])
+def test_nobody_starts_on_a_perch_that_is_sunk_deeper_than_its_legs(species, water):
+    ground = teem.Terrain(np.full((2, 2), -20.0 if water else 0.0), size=200)
+    world = teem.World(teem.Habitat(ground, water=water))
+    body = world.add(species, count=0, name="none").species.body
+    world.add_perch((0, 0, -1.1 * body.foot_depth), kind="helipad")
+    with pytest.raises(teem.TeemError, match="only 0 free perches suit"):
+        world.add(species, count=1, seated="helipad")
+
+
+def test_helicopters_stay_under_the_top_of_a_box_that_wraps_upward():
+    world = teem.World(bounds=teem.Bounds(min=(-200, -200, 0), max=(200, 200, 70), edge="wrap"))
+    with pytest.raises(teem.TeemError, match="no room to keep so many apart"):
+        world.add("helicopter", count=8, at=(0, 0, 20), radius=1)
+    world.add_perch([(-100, 0, 45), (100, 0, 45)], kind="helipad")
+    craft = world.add("helicopter", count=1, routine={"rest": 1})
+    world.run(120)
+    assert "landed" in world.events.kind and craft.positions[0, 2] > 45

@@ -36,6 +36,12 @@ class Box(NamedTuple):
     seam: Vec
     """Where each wrapping axis starts."""
 
+    @property
+    def heights(self) -> tuple[float, float]:
+        """Of the bottom and the top, be they walls or seams."""
+        wraps = np.isfinite(self.period.z)
+        return (self.seam.z, self.seam.z + self.period.z) if wraps else (self.low.z, self.high.z)
+
 
 class Space(NamedTuple):
     ground: Ground

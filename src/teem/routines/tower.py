@@ -151,7 +151,7 @@ class Tower:
         """Those to cruise at, the nearest to its own first."""
         context, limits, table = self._context, self._limits, self._context.table
         radius = context.radius * float(table["size"][row])
-        step, ceiling = 2.5 * radius + limits.gap, context.space.box.high.z - OVER_A_PAD * radius
+        step, ceiling = 2.5 * radius + limits.gap, context.space.box.heights[1] - OVER_A_PAD * radius
         lowest, now = skyline + radius + limits.clearance + first * step, table["position"][row, 2]
         heights = max(lowest, now) + step * np.arange(-_LEVELS_TRIED, _LEVELS_TRIED)
         heights = np.unique(np.minimum(np.maximum(heights, lowest), ceiling))

@@ -46,7 +46,7 @@ def prepare(core: "Core", herd: Herd, columns: dict[str, np.ndarray], *, may_shi
     radius = float(radii.max(initial=0))
     for row, place in enumerate(places if may_shift else ()):
         for lift in itertools.count(0, radius):
-            if place[2] + lift + radius > core.space.box.high.z and lift:
+            if place[2] + lift + radius > core.space.box.heights[1] and lift:
                 raise SettingError("there is no room to keep so many apart; widen the radius", ("count",))
             if airspace.has_room(place + np.array([0, 0, lift]), places[:row], radius, routine.gap):
                 place[2] += lift

@@ -258,23 +258,17 @@ class Placer:
             return self._band_depths(places, spread, radius)
         band = self._herd.behaviors.get(HeightBand.name) or HeightBand().scaled(self._herd.species.scale)
         assert isinstance(band, HeightBand)
-        box = self._space.box
-        wraps = np.isfinite(box.period.z)
-        floor = np.maximum(self._surface(places), box.seam.z if wraps else box.low.z)
+        bottom, top = self._space.box.heights
+        floor = np.maximum(self._surface(places), bottom)
         if is_over_solids:
             floor = np.maximum(floor, self.solid_tops(places))
         floor[floor == -np.inf] = 0
-        low, high = fitted_band(
-            band.min, band.max, (box.seam.z + box.period.z if wraps else box.high.z) - floor
-        )
+        low, high = fitted_band(band.min, band.max, top - floor)
         return floor + (low + high) / 2 + spread * np.minimum(radius / _FLATNESS, (high - low) / 2)
 
     def _band_depths(self, places: np.ndarray, spread: Any, radius: float) -> np.ndarray:
-        box, behaviors = self._space.box, self._herd.behaviors
+        (low, high), behaviors = self._space.box.heights, self._herd.behaviors
         bed, surface = water_columns(self._space.ground, places)
-        low, high = (
-            (box.seam.z, box.seam.z + box.period.z) if np.isfinite(box.period.z) else (box.low.z, box.high.z)
-        )
         bed, surface = np.maximum(bed, low), np.minimum(surface, high)
         surface = np.where(np.isfinite(surface), surface, 0)
         band = behaviors.get(HeightBand.name)

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 # A standing body needs a free ball of this share of its length, half a length above its feet.
 _ROOM_SHARE = 0.4
+# Its feet may be under the ground or the water by this share of the way up to its center.
+_WADING_SHARE = 0.5
 _ON_AN_OBJECT_M = 0.005
 _BUILT_IN_KINDS = {
     *("perch", "ground", "tree", "bush", "flower", "rock", "ledge", "ridge", "rail", "top", "plaza", "roof"),
@@ -169,7 +171,7 @@ def _has_room(core: "Core", herd: Herd, feet: np.ndarray) -> np.ndarray:
     bodies = feet + np.array([0, 0, length / 2 * (not core.space.is_flat)])
     is_free = perching.is_in_bounds(core, herd, bodies)
     if len(feet) and not core.space.is_flat:
-        is_free &= bodies[:, 2] > core.habitat.surface(bodies)
+        is_free &= feet[:, 2] + _WADING_SHARE * herd.scaled.body.foot_depth > core.habitat.surface(feet)
     if len(feet) and len(core.habitat.solids):
         is_free &= np.isinf(core.habitat.nearest(bodies, _ROOM_SHARE * length).distance)
         is_free &= ~core.habitat.inside(bodies)
