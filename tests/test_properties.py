@@ -138,3 +138,40 @@ def test_helicopters_stay_under_the_top_of_a_box_that_wraps_upward():
     craft = world.add("helicopter", count=1, routine={"rest": 1})
     world.run(120)
     assert "landed" in world.events.kind and craft.positions[0, 2] > 45
+
+
+def test_a_cued_bird_that_gives_up_its_trip_keeps_its_perch():
+    world = teem.World(teem.Habitat(teem.Terrain.flat(size=400)))
+    world.add_perch([(0, 0, 3), (60, 0, 3)])
+    bird = world.add("pigeon", count=1, at=(0, 0, 3), seated=True)
+    world.add_cue(bird, 20, perch=int(world.habitat.perches.ids[1]))
+    while bird.positions[0, 0] < 10:
+        world.run(0.5)
+    world.add_solid(teem.Box((1, 80, 80), at=(45, 0, 0)))
+    kinds = []
+    while "gave_up" not in kinds and world.time < 19:
+        world.run(1 / world.tick_rate)
+        kinds += world.events.kind.tolist()
+        assert world.habitat.perches.holders[1] == bird.ids[0]
+    assert "gave_up" in kinds
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_butterflies_that_stop_landing_sink_no_further_toward_their_flowers(seed):
+    world = teem.World(teem.Habitat(teem.Terrain.flat(size=40)), seed=seed)
+    world.add_perch(np.random.default_rng(seed).uniform(-3, 3, (200, 2)), kind="flower")
+    butterflies, judge = world.add("monarch", count=100, at=(0, 0)), Judge(world)
+    world.run(10)
+    judge.look()
+    butterflies.set(routine="flocking")
+    judge.look()
+    judge.tick(30)
+
+
+def test_no_fish_comes_round_a_wrapped_edge_into_a_sloping_bed():
+    bed = teem.Terrain(np.array([[0.0, 8.0], [0.0, 8.0]]), size=8)
+    bounds = teem.Bounds(min=(-3, -3, 0), max=(3, 3, 20), edge="wrap")
+    world = teem.World(teem.Habitat(bed, water=teem.Water(level=12)), bounds=bounds)
+    places = np.linspace((-2.95, -2.5, 6.5), (-2.95, 2.5, 8), 40)
+    world.add("koi", positions=places, velocities=(-0.5, 0, 0))
+    Judge(world).tick(30)

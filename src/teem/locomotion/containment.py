@@ -151,14 +151,15 @@ def _arrive(
     if space.box.period.x != np.inf:
         end = wrapped(space.box, end)
     height, water = levels(space.ground, end.x, end.y)
+    # The ground at the far edge may be higher, and sloping.
+    lowest = height + radius * (1 + space.ground.steepest[0])
     if space.ground.medium != AIR:
-        if end != unwrapped and not height + radius < end.z < water_column(space.ground, end.x, end.y)[1]:
+        if end != unwrapped and not lowest < end.z < water_column(space.ground, end.x, end.y)[1]:
             _turn_back(row, animals)
             return
         water = NO_GROUND
     elif space.ground.exists and end != unwrapped:
-        # The ground at the far edge may be higher.
-        end = Vec(end.x, end.y, max(end.z, height + radius * (1 + space.ground.steepest[0])))
+        end = Vec(end.x, end.y, max(end.z, lowest))
     if end.z < water:
         end = _over_lake(end, water, radius)
     if nearby is not None:

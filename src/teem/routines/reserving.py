@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from teem.behaviors.base import Context
+from teem.behaviors.directed import ERRAND
 from teem.engine.compiler import inline
 from teem.engine.rules import Pass, Rule, Task
 from teem.engine.table import NO_ROW, Table
@@ -52,6 +53,9 @@ def reserving(
         perches.index()
         for each, threads in passes(perches.revision):
             each.run(table.active, threads)
+        if ERRAND in table:
+            # The perch that one is sent to stays its own, even if it has just given up a trip there.
+            perches.assign(table[ERRAND], table["id"])
         report_in_order(table, report, event_names, events)
 
     passes(perches.revision)

@@ -85,6 +85,8 @@ class Herd:
         ]
         if type(species.routine) is not type(before.routine):
             stale += [self.table.columns["state"], *species.routine.columns]
+            if self.rest == NO_STATE and "is_tucked" in self.table:
+                stale.append(self.table.columns["is_tucked"])
         for column in stale:
             self.table.reset(column.name)
         if (species.neighbors, species.scale) != (before.neighbors, before.scale):
