@@ -175,3 +175,30 @@ def test_no_fish_comes_round_a_wrapped_edge_into_a_sloping_bed():
     places = np.linspace((-2.95, -2.5, 6.5), (-2.95, 2.5, 8), 40)
     world.add("koi", positions=places, velocities=(-0.5, 0, 0))
     Judge(world).tick(30)
+
+
+def test_a_weight_that_a_mode_no_longer_fades_from_is_forgotten_as_in_a_snapshot():
+    posts = [teem.Cylinder(0.5, 200, at=(x, y, 0)) for x in range(-40, 41, 10) for y in range(-40, 41, 10)]
+    world = teem.World(teem.Habitat(solids=posts), tick_rate=10)
+    birds = world.add("starling", count=50, at=(5, 5, 20), modes={"calm": {}})
+    birds.set_mode("calm", blend=0.2)
+    birds.set(behaviors={"avoid_solids": 5})
+    world.run(0.5)
+    birds.set_mode("free")
+    world.save(file := io.BytesIO())
+    twin = teem.restore(io.BytesIO(file.getvalue()))
+    for each in (world, twin):
+        each.run(2)
+    assert world.state_hash() == twin.state_hash()
+
+
+@pytest.mark.parametrize(("gap", "is_carried"), [(0.2, False), (2, True)])
+def test_a_perch_carries_a_bird_past_a_wall_only_if_its_body_fits(gap, is_carried):
+    world = teem.World(teem.Habitat(teem.Terrain.flat(size=100)))
+    perch = world.add_perch((0, 0, 3))
+    bird = world.add("pigeon", count=1, seated=True, routine={"rest": 1000})
+    world.add_solid(teem.Box((1, 2, 10), at=(2, 1 + gap * bird.species.body.foot_depth, 0)))
+    world.run(0.1)
+    perch.move((4, 0, 3))
+    world.run(1 / world.tick_rate)
+    assert (bird.positions[0, 0] > 3) == is_carried

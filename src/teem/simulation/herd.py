@@ -105,7 +105,11 @@ class Herd:
         if mode == CLUSTER_MODE and mode not in self.species.modes:
             # Only groups that use it pay for it.
             self.retune(self.species.with_cluster_mode())
+        bound_with = [*map(self.modes.greatest, self.behaviors)]
         self.modes.set(mode, time, blend, around)
+        if bound_with != [*map(self.modes.greatest, self.behaviors)]:
+            # The last fade began from weights that it no longer has. This has its rules bound anew.
+            self._declare()
 
     def notice_solids(self) -> None:
         """Only animals among solids carry the columns for them."""

@@ -11,6 +11,9 @@ from teem.simulation.herd import Herd
 if TYPE_CHECKING:
     from teem.simulation.core import Core
 
+# One that is carried needs room for a ball of this share of its center's height above its feet.
+_CARRIED_SHARE = 0.5
+
 
 def is_in_bounds(core: "Core", herd: Herd, points: np.ndarray) -> np.ndarray:
     box = core.space_for(herd).box
@@ -73,6 +76,10 @@ def _carry(core: "Core", herd: Herd, rows: np.ndarray, ends: np.ndarray) -> None
     is_blocked = ~(ends[:, 2] >= habitat.surface(ends)) | ~is_in_bounds(core, herd, ends)
     if herd.is_among_solids and len(rows):
         is_blocked |= np.isfinite(habitat.sweep(starts, ends).distance)
+        # A platform that has risen may touch the body where it starts, which is no obstacle.
+        body = _CARRIED_SHARE * herd.scaled.body.foot_depth * float(table["size"][rows].max())
+        free_for = habitat.sweep(starts, ends, body).distance
+        is_blocked |= np.isfinite(free_for) & (free_for > 0)
         table["clearance"][rows] = 0
     table["position"][rows[~is_blocked]] = ends[~is_blocked]
     take_off(core, herd, rows[is_blocked])
