@@ -354,7 +354,6 @@ class Twins:
 
 
 def hold_promises(scene, calls, presets=PRESETS, most_ticks=200):
-    # A missed cue is warned of.
     with warnings.catch_warnings(action="ignore", category=teem.TeemWarning):
         twins = Twins(scene, presets, most_ticks)
         for name, seed in [

@@ -128,13 +128,29 @@ def test_a_refusal_gives_the_numbers_and_a_time_that_works(seed):
     assert cue.miss < 1
 
 
-def test_a_cue_that_a_solid_thwarts_gives_a_warning():
+def thwarted(by):
     world = plain(1)
     flock = world.add("starling", count=20, at=(0, 0, 50))
-    world.add_cue(flock, 8, at=(40, 0, 50))
-    world.add_solid(teem.Sphere(radius=10, at=(40, 0, 50)))
-    with pytest.warns(teem.TeemWarning, match=r"missed by \d+"):
-        world.run(8.1)
+    cue = world.add_cue(flock, 8, at=(40, 0, 50))
+    if by == "a solid":
+        world.add_solid(teem.Sphere(radius=10, at=(40, 0, 50)))
+    else:
+        flock.remove(flock.ids) if by == "losing the animals" else world.remove(flock)
+    return world, cue
+
+
+@pytest.mark.parametrize("by", ["a solid", "losing the animals", "losing the group"])
+def test_a_missed_cue_is_an_event_in_a_game_and_an_error_in_a_bake(by, tmp_path):
+    world, cue = thwarted(by)
+    world.run(9)
+    missed = world.events.kind == "missed_cue"
+    assert world.events.group[missed].tolist() == ["starling"] and cue.is_missed and cue.miss > 1
+    assert world.events.position[missed].tolist() == [[40, 0, 50]]
+    teem.bake(world, tmp_path / "shot.csv", seconds=0.1)
+    before = (tmp_path / "shot.csv").read_bytes()
+    with pytest.raises(teem.TeemError, match="cue 'cue 1' at 8 s was missed"):
+        teem.bake(thwarted(by)[0], tmp_path / "shot.csv", seconds=9, fps=2)
+    assert (tmp_path / "shot.csv").read_bytes() == before
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -1,10 +1,13 @@
 import io
+import json
 import shutil
+import zipfile
 
 import numpy as np
 import pytest
 import trimesh
 from gltf_rigs import KITE, Gltf, slowly_skinned
+from PIL import Image
 from scipy.spatial import cKDTree
 
 import teem
@@ -280,25 +283,52 @@ def test_paths_start_at_the_file_that_names_them(tmp_path, monkeypatch):
         world.groups["bat"].set(model="kite.gltf")
 
 
-def test_a_snapshot_goes_on_without_the_models_file(tmp_path, samples):
-    path, file = shutil.copy(samples / "animal/Fish1.glb", tmp_path), io.BytesIO()
+@pytest.mark.parametrize("name", ["Fish1.glb", "dart.obj"])
+def test_a_snapshot_holds_its_model_and_no_path(tmp_path, samples, name):
+    folder, file = tmp_path / "author", io.BytesIO()
+    folder.mkdir()
+    shutil.copy(samples / "animal/Fish1.glb", folder)
+    Image.new("RGB", (4, 4), "red").save(folder / "skin.png")
+    (folder / "dart.mtl").write_text(f"newmtl skin\nmap_Kd {folder / 'skin.png'}\n", "utf-8")
+    dart = "mtllib dart.mtl\nusemtl skin\nv 0 0 1\nv 1 0 0\nv -1 .2 0\nvt 0 0\nf 1/1 2/1 3/1\n"
+    (folder / "dart.obj").write_text(dart, "utf-8")
     world = teem.World(threads=1)
-    world.add(
-        "starling", count=9, model={"file": path, "clips": {"swim": "Armature|Swim"}}, body={"look": "koi"}
-    )
+    group = world.add("starling", count=9, model=folder / name, body={"look": "koi"})
+    change = {"body": {"length": 0.9, "color": "#00ff00"}}
+    tables = [pose_table(each.body) for each in (group.species, group.species.changed(**change))]
+    shutil.rmtree(folder)
     world.save(file)
-    (tmp_path / "Fish1.glb").unlink()
-    restored = teem.restore(io.BytesIO(file.getvalue()))
-    group = restored.groups["starling"]
-    assert group.species == world.groups["starling"].species
-    for each in (world, restored):
-        each.groups["starling"].set(scale=2)
-        each.run(0.1)
-    assert restored.state_hash() == world.state_hash() and len(group.poses()) == 9
-    with pytest.raises(TeemError, match=r"Fish1\.glb: no such file.*model=None"):
-        pose_table(group.species.body)
-    group.set(model=None)
-    assert "swim" in pose_table(group.species.body).clip_names
+    assert b"author" not in file.getvalue()
+
+    restored, again = teem.restore(io.BytesIO(file.getvalue())), io.BytesIO()
+    restored.save(again)
+    assert again.getvalue() == file.getvalue()
+    twin = restored.groups["starling"]
+    assert twin.species == group.species and twin.species.body.model.file == name
+    for table, changes in zip(tables, ({}, change), strict=True):
+        twin.set(**changes)
+        level = pose_table(twin.species.body).levels[0]
+        assert np.array_equal(level.positions, table.levels[0].positions)
+        assert np.array_equal(level.colored((0, 1, 0)), table.levels[0].colored((0, 1, 0)))
+    teem.bake(restored, tmp_path / "shot.npz", seconds=0.1)
+    assert np.load(tmp_path / "shot.npz")["bodies/0/source_file"] == name
+
+
+def test_a_snapshot_of_version_1_finds_its_model_after_a_move_and_is_saved_without_the_path(tmp_path):
+    world, file = teem.World(threads=1), io.BytesIO()
+    group = world.add("starling", count=2, model=Gltf().save(tmp_path / "animals/kite.gltf"))
+    world.save(file)
+    with zipfile.ZipFile(file) as new, zipfile.ZipFile(tmp_path / "old.teem", "w") as old:
+        document = json.loads(new.read("world.json")) | {"version": 1}
+        document["groups"][0]["species"]["body"]["model"] = {"file": r"C:\author\game\animals\kite.gltf"}
+        old.writestr("world.json", json.dumps(document))
+        for name in filter(
+            lambda name: name.endswith(".npy") and not name.startswith("files"), new.namelist()
+        ):
+            old.writestr(name, new.read(name))
+    teem.restore(tmp_path / "old.teem").save(tmp_path / "new.teem")
+    assert b"author" not in (tmp_path / "new.teem").read_bytes()
+    assert teem.restore(tmp_path / "new.teem").groups["starling"].species == group.species
 
 
 def test_a_file_that_changes_is_read_again(tmp_path):

@@ -75,7 +75,7 @@ def test_a_model_and_a_sprite_outlive_their_files(tmp_path):
     for name, camera, expected in zip(("deep", "flat"), cameras, before, strict=True):
         assert np.array_equal(picture(teem.play(tmp_path / f"{name}.npz"), camera), expected)
     baked = np.load(tmp_path / "deep.npz")
-    assert str(baked["bodies/0/source_file"]) == str(tmp_path / "dart.obj")
+    assert str(baked["bodies/0/source_file"]) == "dart.obj"
     names = baked["bodies/0/material_names"][baked["bodies/0/0/material"]]
     assert set(names[baked["bodies/0/0/colors"][:, 0] > 0.5]) == {"Wing"} and set(names) == {"Wing", "Fin"}
     assert np.allclose(baked["bodies/0/0/source_uvs"], (0.25, 0.5))

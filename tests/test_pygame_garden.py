@@ -3,7 +3,6 @@
 import io
 import runpy
 import shutil
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -47,16 +46,15 @@ def test_a_restored_game_keeps_its_scale_and_origin():
         again.camra = (0, 0)
 
 
-def test_a_frozen_games_sprites_are_found_in_the_next_starts_folder(tmp_path, monkeypatch):
-    first, second, file = tmp_path / "_MEI1", tmp_path / "_MEI2", io.BytesIO()
+def test_a_saved_game_holds_its_sprites_and_no_path(tmp_path):
+    first, file = tmp_path / "author", io.BytesIO()
     first.mkdir()
     Image.new("RGBA", (16, 8), "red").save(first / "fish.png")
-    monkeypatch.setattr(sys, "_MEIPASS", str(first), raising=False)
     sea = PixelWorld((200, 200))
     sea.add("koi", count=1, length=40, sprite=[first / "fish.png"])
     sea.save(file)
-    shutil.move(first, second)
-    monkeypatch.setattr(sys, "_MEIPASS", str(second))
+    shutil.rmtree(first)
+    assert b"author" not in file.getvalue()
     surface = pygame.Surface((200, 200), depth=32)
     PixelWorld(teem.restore(file)).draw(surface)
     assert pygame.surfarray.array_red(surface).max() == 255

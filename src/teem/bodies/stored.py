@@ -2,25 +2,11 @@
 
 from typing import Any, Self
 
-import numpy as np
 import pydantic
 
 from teem.bodies.table import PoseTable
 from teem.simulation.body import Body
 from teem.simulation.body_sprite import Sprite
-
-
-class StoredSprite(Sprite):
-    _frames: np.ndarray = pydantic.PrivateAttr()
-
-    @classmethod
-    def of(cls, frames: np.ndarray, **settings: Any) -> Self:
-        sprite = cls(file="sprite", **settings)
-        sprite._frames = frames
-        return sprite
-
-    def read(self) -> np.ndarray:
-        return self._frames
 
 
 class StoredBody(Body):

@@ -6,8 +6,10 @@ from collections.abc import Callable
 import numpy as np
 
 from teem.bodies import Coat, PosedMesh, PoseTable, pose_table
-from teem.bodies.stored import StoredBody, StoredSprite
+from teem.bodies.stored import StoredBody
 from teem.simulation.body import Body
+from teem.simulation.body_file import file_name
+from teem.simulation.body_sprite import Sprite
 
 LEVELS = 4
 _MESH_FIELDS = [each.name for each in dataclasses.fields(PosedMesh)]
@@ -26,7 +28,7 @@ def body_arrays(body: Body) -> dict[str, np.ndarray]:
         "gloss": float(table.gloss),
         "clip_names": table.clip_names,
         "plays_once": table.plays_once,
-        "source_file": table.source_file,
+        "source_file": file_name(table.source_file),
         "material_names": np.array(table.material_names, str),
     }
     if table.coat:
@@ -59,7 +61,7 @@ def read_body(array: Callable[[str], np.ndarray], has: Callable[[str], bool]) ->
     sprite = None
     if has("sprite/frames"):
         settings = {name: array(f"sprite/{name}").item() for name in _SPRITE_SETTINGS}
-        sprite = StoredSprite.of(_picture(array("sprite/frames"), 4, 4), **settings)
+        sprite = Sprite(file="sprite", **settings).holding(_picture(array("sprite/frames"), 4, 4), "sprite")
     return StoredBody.of(table, sprite, **{name: array(name).item() for name in ("shape", "length", "span")})
 
 

@@ -1,7 +1,6 @@
 """An animal's model: its parts, and its animations if it has any."""
 
 import functools
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,9 +8,9 @@ import numpy as np
 
 from teem.errors import TeemError
 from teem.files import current_finder
-from teem.readers.gltf.skins import Puppet
+from teem.readers.gltf.skins import Puppet, Skeleton
 from teem.readers.mesh import read_mesh
-from teem.readers.model import Model, Part, check_positions
+from teem.readers.model import Part, check_positions
 
 MOST_TRIANGLES = 200_000
 MOST_PARTS = 256
@@ -23,10 +22,22 @@ class Rig:
     omissions: list[str]
     bones: list[tuple[str, np.ndarray]]
     """The name and the place at rest of each node that moves vertices."""
-    clip_seconds: dict[str, float]
-    positions: Callable[[str | None, np.ndarray, np.ndarray | None], np.ndarray]
-    """From a clip (None is at rest), seconds into it, and rising rows among all parts' vertices (None is
-    all), to (times, rows, 3) in the file's own coordinates."""
+    skeleton: Skeleton | None
+
+    @property
+    def clip_seconds(self) -> dict[str, float]:
+        animations = self.skeleton.animations if self.skeleton else {}
+        return {name: animation.seconds for name, animation in animations.items()}
+
+    def positions(self, clip: str | None, seconds: np.ndarray, rows: np.ndarray | None) -> np.ndarray:
+        """(times, rows, 3) in the file's own coordinates, so many seconds into a clip, or with None at rest.
+
+        `rows` rise among all parts' vertices, and None is all of them.
+        """
+        if self.skeleton:
+            return self.skeleton.positions(clip, seconds, rows)
+        at_rest = np.concatenate([part.positions for part in self.parts])
+        return np.tile(at_rest if rows is None else at_rest[rows], (len(seconds), 1, 1))
 
 
 def read_rig(path: Path) -> Rig:
@@ -37,7 +48,14 @@ def read_rig(path: Path) -> Rig:
 
 @functools.lru_cache(maxsize=8)
 def _read(path: Path, *_version: object) -> Rig:
-    rig = _animated(Puppet(path)) if path.suffix.lower() in (".gltf", ".glb") else _still(read_mesh(path))
+    if path.suffix.lower() in (".gltf", ".glb"):
+        puppet = Puppet(path)
+        return checked_rig(Rig(puppet.parts, puppet.omissions, puppet.bones, puppet.skeleton))
+    model = read_mesh(path)
+    return checked_rig(Rig(model.parts, model.omissions, [], None))
+
+
+def checked_rig(rig: Rig) -> Rig:
     if not rig.parts:
         raise TeemError("has no mesh; export it again with its meshes included")
     triangles = sum(len(part.faces) for part in rig.parts)
@@ -54,18 +72,3 @@ def _read(path: Path, *_version: object) -> Rig:
                 f"has no size{f' in {name!r}' if name else ''}: it is a point or a line; check its scale"
             )
     return rig
-
-
-def _animated(puppet: Puppet) -> Rig:
-    seconds = {name: animation.seconds for name, animation in puppet.animations.items()}
-    return Rig(puppet.parts, puppet.omissions, puppet.bones, seconds, puppet.positions)
-
-
-def _still(model: Model) -> Rig:
-    parts, omissions = model.parts, model.omissions
-    at_rest = np.concatenate([part.positions for part in parts])
-
-    def positions(_clip: str | None, seconds: np.ndarray, rows: np.ndarray | None) -> np.ndarray:
-        return np.tile(at_rest if rows is None else at_rest[rows], (len(seconds), 1, 1))
-
-    return Rig(parts, omissions, [], {}, positions)

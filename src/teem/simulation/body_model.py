@@ -12,6 +12,8 @@ from teem.errors import TeemError, TeemWarning, unknown
 from teem.files import existing_file
 from teem.readers.rig import Rig, read_rig
 from teem.settings import SettingError, Settings, setting
+from teem.simulation.body_file import BodyFile, FilePath
+from teem.simulation.stored_rig import rig_from_stored, rig_to_stored
 
 CLIPS = (
     *("flap", "glide", "climb", "idle", "take_off", "landing", "walk", "peck"),
@@ -20,13 +22,6 @@ CLIPS = (
 """Every clip that a simulation may ask a body for."""
 
 _MOST_OMISSIONS_LISTED = 5
-
-
-def absolute_path(file: Any) -> Any:
-    """So that the path holds when the program changes its folder."""
-    if not isinstance(file, str | os.PathLike):
-        return file
-    return str(Path(os.path.expanduser(file)).absolute())  # noqa: PTH111 (Path's raises for an unknown user)
 
 
 def _signed(axis: Any) -> Any:
@@ -52,12 +47,10 @@ _ClipMap = Annotated[
 ]
 
 
-class Model(Settings):
+class Model(BodyFile):
     """A glTF or OBJ file, drawn in place of the built-in body."""
 
-    file: Annotated[str, pydantic.BeforeValidator(absolute_path)] = setting(
-        ..., "A .glb, .gltf or .obj file."
-    )
+    file: FilePath = setting(..., "A .glb, .gltf or .obj file.")
     forward: _Axis | None = setting(
         None,
         'The axis along which it faces in the file: "+z", unless bones named head or tail say otherwise.',
@@ -83,16 +76,21 @@ class Model(Settings):
 
     def read(self) -> Rig:
         """The file's contents, or an error that says why they can't be used."""
-        path = existing_file(self.file)
+        rig: Rig = self._value()
+        for clip, name in self.clips:
+            if name not in rig.clip_seconds:
+                has = ", ".join(map(repr, rig.clip_seconds)) or "none; remove `clips`"
+                raise TeemError(f"{self.file}: has no animation {name!r} for clips.{clip}; it has {has}")
+        return rig
+
+    def _read(self, path: Path) -> Rig:
         try:
-            rig = read_rig(path)
-            for clip, name in self.clips:
-                if name not in rig.clip_seconds:
-                    has = ", ".join(map(repr, rig.clip_seconds)) or "none; remove `clips`"
-                    raise TeemError(f"has no animation {name!r} for clips.{clip}; it has {has}")
+            return read_rig(path)
         except TeemError as error:
             raise TeemError(f"{path}: {error}") from None
-        return rig
+
+    _to_stored = staticmethod(rig_to_stored)
+    _from_stored = staticmethod(rig_from_stored)
 
     def check(self) -> None:
         """Fail now if the file can't be drawn later, and warn of what it lacks."""

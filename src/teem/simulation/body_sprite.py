@@ -3,26 +3,23 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
-import pydantic
 
 from teem.errors import TeemError
 from teem.files import existing_file
 from teem.readers.picture import read_frames
 from teem.settings import SettingError, Settings, setting, text_keys
-from teem.simulation.body_model import absolute_path
+from teem.simulation.body_file import BodyFile, FilePath, Stored
 
 MOST_FRAMES = 256
 
 
-class Sprite(Settings):
+class Sprite(BodyFile):
     """A picture, drawn in 2D in place of the built-in body."""
 
-    file: Annotated[str, pydantic.BeforeValidator(absolute_path)] = setting(
-        ..., "A still, a sheet of frames, or an animated GIF, PNG or WebP."
-    )
+    file: FilePath = setting(..., "A still, a sheet of frames, or an animated GIF, PNG or WebP.")
     faces: Literal["right", "left", "up", "down"] = setting("right", "Where its head is in the picture.")
     frames: int = setting(1, "How many frames of one beat a sheet holds.", ge=1, le=MOST_FRAMES)
     columns: int | None = setting(None, "Frames in each row of a sheet. By default, all.", ge=1, le=1024)
@@ -32,8 +29,7 @@ class Sprite(Settings):
 
     def read(self) -> np.ndarray:
         """(frames, rows, columns, 4) bytes as the file has them, or an error that says what is amiss."""
-        path = existing_file(self.file)
-        frames = np.array(read_frames(path, MOST_FRAMES if self.frames == 1 else 1))
+        path, frames = self.file, self._value()
         if self.frames > 1:
             columns = self.columns or self.frames
             rows, (height, width) = -(-self.frames // columns), frames.shape[1:3]
@@ -46,6 +42,20 @@ class Sprite(Settings):
             frames = grid.reshape(-1, *grid.shape[2:])[: self.frames]
         if not frames[..., 3].any():
             raise TeemError(f"{path}: is wholly transparent; choose a picture of an animal")
+        return frames
+
+    def _read(self, path: Path) -> np.ndarray:
+        return np.array(read_frames(path, MOST_FRAMES if self.frames == 1 else 1))
+
+    @staticmethod
+    def _to_stored(value: np.ndarray) -> Stored:
+        return {}, {"frames": value}
+
+    @staticmethod
+    def _from_stored(facts: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> np.ndarray:
+        frames = arrays["frames"]
+        if (frames.dtype, frames.ndim, frames.shape[-1]) != (np.uint8, 4, 4) or not frames[..., 3].any():
+            raise ValueError("a sprite has the wrong shape")
         return frames
 
     def check(self) -> None:
@@ -88,7 +98,7 @@ def sprite_kinds(pictures: list[Any]) -> dict[str, tuple[Sprite, Any]]:
         table = text_keys(dict(picture))
         weight = table.pop("weight", 1.0)
         try:
-            sprite = Sprite(**table)
+            sprite = picture if isinstance(picture, Sprite) else Sprite(**table)
         except SettingError as error:
             raise error.within("sprite", str(number)) from None
         name = Path(sprite.file).stem

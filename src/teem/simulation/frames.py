@@ -28,17 +28,22 @@ def frame_count(seconds: float, fps: float) -> int:
 
 def frames(world: World, seconds: float, fps: float) -> Iterator[int]:
     """Yield each frame's number, with the world's poses at exactly that frame's time. Frame 0 is now,
-    or the end of the warm-up if that is still to come."""
+    or the end of the warm-up if that is still to come. A cue that is missed meanwhile is an error."""
     return _frames(world, frame_count(seconds, fps), fps)
 
 
 def _frames(world: World, count: int, fps: float) -> Iterator[int]:
     warm_up(world)
     core, start = world._core, world.tick
+    # Those of a game that was under way are no part of the shot.
+    earlier = [cue for cue in world.cues.values() if cue.is_missed and start > core.first_tick]
     for frame in range(count):
         moment = frame * world.tick_rate / fps
         ticks = math.ceil(moment - TICK_TOLERANCE)
         core.advance(start + ticks - world.tick)
+        for cue in world.cues.values():
+            if cue not in earlier:
+                cue._check_kept()
         core.clock.blend = 1.0 if ticks - moment < TICK_TOLERANCE else 1 - (ticks - moment)
         yield frame
 

@@ -1,6 +1,8 @@
 """Saving and restoring a world. docs/formats.md has the layout."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -21,17 +23,16 @@ from teem.settings import MAX_COORDINATE_M, Coordinate, Settings, setting
 from teem.simulation import archive, stored_habitat
 from teem.simulation.activity import ASLEEP
 from teem.simulation.arrivals import check_group_count, check_watched
-from teem.simulation.bundle import bundle_folder, rehomed
 from teem.simulation.core import HANDLES, Core
 from teem.simulation.events import Batch
 from teem.simulation.herd import Herd
 from teem.simulation.modes import Switch
-from teem.simulation.species import Species
+from teem.simulation.stored_species import SpeciesReader, write_species
 from teem.simulation.world_settings import PixelGrid, WorldSettings
 from teem.version import __version__
 
 FORMAT = "teem snapshot"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 # Far beyond any animal's own, at a scale of 1. Larger ones overflow float32 on their way into a position.
 _MOST_MAGNITUDES = {
@@ -77,6 +78,7 @@ def save(core: Core, file: PathLike | BinaryIO, *, with_habitat: bool) -> None:
         next_id=core.next_id,
         observer=core.observer,
     )
+    files: dict[str, Any] = {}
     with archive.writing(file) as writer:
         writer.document(
             {
@@ -86,7 +88,6 @@ def save(core: Core, file: PathLike | BinaryIO, *, with_habitat: bool) -> None:
                 "settings": core.settings.model_dump(mode="json"),
                 "moment": moment.model_dump(mode="json"),
                 "pixel_grid": core.pixel_grid and core.pixel_grid.model_dump(mode="json"),
-                "bundle": bundle_folder(),
                 "habitat": stored_habitat.write_land(land, writer)
                 if with_habitat
                 else {"digest": stored_habitat.digest(land)},
@@ -98,9 +99,10 @@ def save(core: Core, file: PathLike | BinaryIO, *, with_habitat: bool) -> None:
                     for noun, named in core.handles.items()
                 },
                 "groups": [
-                    _write_herd(herd, writer, f"groups/{index}")
+                    _write_herd(herd, writer, f"groups/{index}", files)
                     for index, herd in enumerate(core.herds.values())
                 ],
+                "files": files,
                 "events": [
                     _write_batch(batch, writer, f"events/{index}")
                     for index, batch in enumerate(core.unreported)
@@ -145,9 +147,12 @@ def restore(
                 name: HANDLES[noun](core, name, **facts) for name, facts in handles.items()
             }
         check_group_count(len(document["groups"]))
+        species = SpeciesReader(
+            document, reader, Path(file).parent if isinstance(file, str | os.PathLike) else Path()
+        )
         for index, facts in enumerate(document["groups"]):
             _register(named, facts)
-            facts["species"] = rehomed(facts["species"], document.get("bundle"))
+            facts["species"] = species.read(facts["species"])
             core.herds[facts["name"]] = _read_herd(facts, reader, f"groups/{index}", core)
         for herd in core.herds.values():
             check_watched(herd.species, core.herds)
@@ -169,9 +174,9 @@ def _read_batch(facts: dict[str, Any], reader: archive.Reader, folder: str) -> B
     return Batch(event.kind, event.group, event.time, ids, positions, event.count)
 
 
-def _write_herd(herd: Herd, writer: archive.Writer, folder: str) -> dict[str, Any]:
+def _write_herd(herd: Herd, writer: archive.Writer, folder: str, files: dict[str, Any]) -> dict[str, Any]:
     try:
-        species = herd.species.model_dump(mode="json")
+        species = write_species(herd.species, writer, files)
     except ValueError as error:
         raise TeemError(
             f"group {herd.name!r} has a setting that is not plain data, so it can't be saved: {error}"
@@ -197,7 +202,7 @@ def _read_herd(facts: dict[str, Any], reader: archive.Reader, folder: str, core:
     tiles = facts["settled_tiles"]
     herd = Herd(
         core.free_name("group", facts["name"]),
-        Species(**facts["species"]),
+        facts["species"],
         core.settings.seed,
         core.processor,
         lives_on_tiles=tiles is not None,

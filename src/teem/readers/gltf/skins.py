@@ -16,7 +16,7 @@ _AT_REST = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 
 _NO_ANIMATION = Animation(0.0, 0.0, {})
 
 
-class _Binding(NamedTuple):
+class Binding(NamedTuple):
     """What moves one part. A part with no skin is bound wholly to its own node."""
 
     node: int
@@ -32,32 +32,14 @@ class _Binding(NamedTuple):
     morph_weights: np.ndarray
 
 
-class Puppet:
-    """A scene's parts, and where their vertices are at any time of any animation."""
+class Skeleton(NamedTuple):
+    """Where the parts' vertices are at any time of any animation."""
 
-    def __init__(self, path: Path) -> None:
-        self.omissions: list[str] = []
-        self.parts: list[Part] = []
-        self._bindings: list[_Binding] = []
-        with opened(path) as document:
-            # A file with no nodes still has meshes to show.
-            document.root["nodes"] = document.all("nodes") or [
-                {"mesh": mesh} for mesh in range(len(document.all("meshes")))
-            ]
-            placements = world_matrices(document)
-            self._nodes = {index: document.item("nodes", index) for index in placements}
-            self._parents = {
-                child: index for index, node in self._nodes.items() for child in node.get("children") or ()
-            }
-            self.animations = read_animations(document)
-            self._read_parts(document, placements)
-            bones = {node for binding in self._bindings for node in binding.joint_nodes}
-            self.bones = [
-                (str(self._nodes[node].get("name")), placements[node][:3, 3]) for node in sorted(bones)
-            ]
-            # So that a fault in any animation shows now, and is put down to the file.
-            for name in (None, *self.animations) if self.parts else ():
-                self.positions(name, np.zeros(1))
+    nodes: dict[int, Table]
+    """Parents first."""
+    parents: dict[int, int]
+    animations: dict[str, Animation]
+    bindings: list[Binding]
 
     def positions(
         self, animation: str | None, seconds: np.ndarray, rows: np.ndarray | None = None
@@ -68,7 +50,7 @@ class Puppet:
         moved, first = [], 0
         with np.errstate(all="ignore"):
             matrices = self._matrices(played, times)
-            for binding in self._bindings:
+            for binding in self.bindings:
                 end = first + len(binding.positions)
                 own = slice(None) if rows is None else rows[(rows >= first) & (rows < end)] - first
                 morphing = played.channels.get((binding.node, "weights")) if len(binding.morphs) else None
@@ -80,7 +62,7 @@ class Puppet:
     def _matrices(self, animation: Animation, times: np.ndarray) -> dict[int, np.ndarray]:
         """Each node's (times, 4, 4) in the file's frame."""
         matrices: dict[int, np.ndarray] = {}
-        for index, node in self._nodes.items():
+        for index, node in self.nodes.items():
             channels = [animation.channels.get((index, path)) for path in _AT_REST]
             if any(channels):
                 columns = (
@@ -91,9 +73,37 @@ class Puppet:
             else:
                 local = np.broadcast_to(local_matrix(node), (len(times), 4, 4))
             matrices[index] = (
-                matrices[self._parents[index]] @ local if self._parents.get(index) in matrices else local
+                matrices[self.parents[index]] @ local if self.parents.get(index) in matrices else local
             )
         return matrices
+
+
+class Puppet:
+    """A scene's parts, and the skeleton that moves them."""
+
+    def __init__(self, path: Path) -> None:
+        self.omissions: list[str] = []
+        self.parts: list[Part] = []
+        self._bindings: list[Binding] = []
+        with opened(path) as document:
+            # A file with no nodes still has meshes to show.
+            document.root["nodes"] = document.all("nodes") or [
+                {"mesh": mesh} for mesh in range(len(document.all("meshes")))
+            ]
+            placements = world_matrices(document)
+            self._nodes = {index: document.item("nodes", index) for index in placements}
+            parents = {
+                child: index for index, node in self._nodes.items() for child in node.get("children") or ()
+            }
+            self.skeleton = Skeleton(self._nodes, parents, read_animations(document), self._bindings)
+            self._read_parts(document, placements)
+            bones = {node for binding in self._bindings for node in binding.joint_nodes}
+            self.bones = [
+                (str(self._nodes[node].get("name")), placements[node][:3, 3]) for node in sorted(bones)
+            ]
+            # So that a fault in any animation shows now, and is put down to the file.
+            for name in (None, *self.skeleton.animations) if self.parts else ():
+                self.skeleton.positions(name, np.zeros(1))
 
     def _read_parts(self, document: Document, placements: dict[int, np.ndarray]) -> None:
         looks, triangles = Looks(document, self.omissions), 0
@@ -114,7 +124,7 @@ class Puppet:
                     is_mirrored = np.linalg.det(placements[skin[0][0]] @ skin[1][0]) < 0
                 self.parts.append(part._replace(faces=part.faces[:, ::-1]) if is_mirrored else part)
                 self._bindings.append(
-                    _Binding(index, part.positions, *skin, morphs, np.array(usual, float)[: len(morphs)])
+                    Binding(index, part.positions, *skin, morphs, np.array(usual, float)[: len(morphs)])
                 )
 
 
@@ -154,7 +164,7 @@ def _skin(
 
 
 def _deformed(
-    binding: _Binding, rows: np.ndarray | slice, morph_weights: np.ndarray, matrices: dict[int, np.ndarray]
+    binding: Binding, rows: np.ndarray | slice, morph_weights: np.ndarray, matrices: dict[int, np.ndarray]
 ) -> np.ndarray:
     morphed = binding.positions[rows] + np.tensordot(morph_weights, binding.morphs[:, rows], axes=1)
     joints = (np.stack([matrices[node] for node in binding.joint_nodes], axis=1) @ binding.inverse_binds)[

@@ -1,7 +1,6 @@
 """Cues: a group passes a point, or an animal is on a perch, at a set time."""
 
 import math
-import warnings
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -10,13 +9,14 @@ import pydantic
 from teem.behaviors.anchor import Place
 from teem.behaviors.directed import ALONE, WITH_THE_OTHERS
 from teem.engine.table import NO_ROW
-from teem.errors import TeemWarning, unknown
+from teem.errors import TeemError, unknown
 from teem.habitat.perches import NOBODY
 from teem.locomotion.carrying import CARRIED
 from teem.settings import MAX_COORDINATE_M, Point, SettingError, Settings, setting
 from teem.simulation import perching
 from teem.simulation.directing import cast, feasibility, guidance
 from teem.simulation.directing.cast import Name
+from teem.simulation.events import Batch
 from teem.simulation.handles import Handle
 from teem.simulation.herd import Herd
 from teem.simulation.markers import check_named
@@ -60,6 +60,7 @@ class _Progress(Settings):
     is_under_way: bool = False
     trim: Point = (0, 0, 0)
     miss: float | None = None
+    is_missed: bool = False
 
 
 class Cue(Handle):
@@ -71,6 +72,7 @@ class Cue(Handle):
         super().__init__(core, name)
         self._promise, known = Promise(**settings), _Progress(**progress or {})
         self._is_under_way, self._trim, self._miss = known.is_under_way, np.array(known.trim), known.miss
+        self._is_missed = known.is_missed
 
     @classmethod
     def checked(cls, core: "Core", name: Any, **settings: Any) -> Self:
@@ -104,9 +106,21 @@ class Cue(Handle):
         """How many meters off it was, or None until then. It is huge if the animal or place had gone."""
         return self._miss
 
+    @property
+    def is_missed(self) -> bool:
+        """Whether its time has come, and it wasn't kept."""
+        return self._is_missed
+
+    def _check_kept(self) -> None:
+        if self._is_missed:
+            fault = f"by {self._miss:.2f} m; give it more time, or clear its way of solids and threats"
+            if self._miss == MAX_COORDINATE_M:
+                fault = "for lack of its place, or of animals that can keep it; keep those, or remove it"
+            raise TeemError(f"cue {self.name!r} at {self.time:g} s was missed {fault}")
+
     def _facts(self) -> dict[str, Any]:
         progress = {"is_under_way": self._is_under_way, "trim": self._trim.tolist(), "miss": self._miss}
-        return self._promise.model_dump(mode="json") | {"progress": progress}
+        return self._promise.model_dump(mode="json") | {"progress": progress | {"is_missed": self._is_missed}}
 
     def _binds_like(self, other: "Cue") -> bool:
         return (self._promise.group, self.animal) == (other._promise.group, other.animal)
@@ -150,13 +164,14 @@ class Cue(Handle):
         # Since the cue was added, its group may have been given a routine that never perches.
         if point is None or not len(rows) or (is_perch and not herd.species.routine.takes_orders):
             if seconds <= 0 and self._miss is None:
-                self._miss = MAX_COORDINATE_M
+                self._judge(MAX_COORDINATE_M, 0)
             return
         way = cast.ways_to(core, point, herd.table["position"][rows]).mean(axis=0)
         if is_perch:
             way[2] += herd.scaled.body.foot_depth * herd.table["size"][rows[0]] * (not core.space.is_flat)
         if seconds <= 0 and self._miss is None:
-            self._judge(float(np.linalg.norm(way)), PERCH_TOLERANCE_M if is_perch else POINT_TOLERANCE_M)
+            tolerance = PERCH_TOLERANCE_M if is_perch else POINT_TOLERANCE_M
+            self._judge(float(np.linalg.norm(way)), tolerance * max(herd.species.scale, 1))
         reach = guidance.reach_of(herd.scaled.flight)
         self._is_under_way |= bool(
             seconds <= guidance.notice_s(way, reach) * (_PERCH_NOTICE if is_perch else 1)
@@ -167,14 +182,12 @@ class Cue(Handle):
             self._lead(herd, rows, way, seconds, reach)
 
     def _judge(self, miss: float, tolerance: float) -> None:
-        self._miss = miss
-        if miss > tolerance * max(self._core.herds[self._promise.group].species.scale, 1):
-            warnings.warn(
-                f"cue {self.name!r} at {self.time:g} s was missed by {miss:.2f} m; "
-                "give it more time, or clear its way of solids and threats",
-                TeemWarning,
-                stacklevel=2,
-            )
+        self._miss, self._is_missed = miss, miss > tolerance
+        if self._is_missed:
+            core, point = self._core, self._point()
+            ids = np.array([-1 if self.animal is None else self.animal])
+            place = np.zeros((1, 3)) if point is None else np.array([point], float)
+            core.unreported.append(Batch("missed_cue", self._promise.group, core.clock.time, ids, place))
 
     def _lead(
         self, herd: Herd, rows: np.ndarray, way: np.ndarray, seconds: float, reach: guidance.Reach
@@ -228,7 +241,10 @@ def run_cues(core: "Core", *, on_perches: bool) -> None:
         )
         if is_over or (promise.group, cue.animal) in busy or promise.perch in claimed - {None}:
             continue
-        if promise.group in core.herds and on_perches == (promise.perch is not None):
+        if promise.group not in core.herds:
+            if cue._miss is None and core.clock.tick >= cast.due_tick(core, cue.time):
+                cue._judge(MAX_COORDINATE_M, 0)
+        elif on_perches == (promise.perch is not None):
             cast.enlist(core.herds[promise.group])
             cue._run(core.herds[promise.group])
         busy.add((promise.group, cue.animal))
