@@ -14,6 +14,8 @@ WAYS = {
     "with blank lines and trailing spaces": lambda text: (text.replace("\n", " \n") + "\n\n").encode(),
     "without a last line end": lambda text: text.rstrip().encode(),
     "as UTF-16": lambda text: text.encode("utf-16"),
+    "as big-endian UTF-16": lambda text: ("\ufeff" + text).encode("utf-16-be"),
+    "as UTF-32": lambda text: text.encode("utf-32"),
     "as Windows-1252": lambda text: text.encode("cp1252"),
 }
 
@@ -59,6 +61,14 @@ def test_it_reads_as_the_clean_one_does(kind, tmp_path):
     for way, saved in WAYS.items():
         again = {name: saved(data.decode()) for name, data in files.items() if name.endswith(TEXTS)}
         np.testing.assert_equal(READINGS[kind](write(files | again, tmp_path / way)), clean, way)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("name", ["é", "Straße", "€", "°"])
+def test_a_lone_accent_in_a_path_survives(name, encoding, tmp_path):
+    np.save(tmp_path / f"{name}.npy", np.full((2, 2), 7))
+    (tmp_path / "a.toml").write_text(f'[terrain]\nfile = "{name}.npy"\nsize = 10\n', encoding=encoding)
+    assert teem.load(tmp_path / "a.toml").habitat.terrain.height((0, 0)) == 7
 
 
 def test_a_row_of_units_and_other_spellings_make_no_more_groups(tmp_path):

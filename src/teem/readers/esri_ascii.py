@@ -1,6 +1,6 @@
 """ESRI ASCII grids: a short header, then heights as text from the north-west corner on."""
 
-import codecs
+import io
 import itertools
 import math
 import re
@@ -15,6 +15,7 @@ from teem.errors import TeemError, unknown
 from teem.readers.georeference import UNITS_M, height_unit_m, locate
 from teem.readers.prj import Projection, projection_beside
 from teem.readers.raster import Raster, ReadingOptions, copy_samples, new_grid
+from teem.readers.text import decoded
 from teem.readers.units import looks_like_degrees
 
 _KEYS = (
@@ -63,9 +64,7 @@ def read(path: Path, options: ReadingOptions) -> Raster:
 
 
 def _open(path: Path) -> TextIO:
-    with path.open("rb") as stream:
-        is_utf16 = stream.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    return path.open(encoding="utf-16" if is_utf16 else "utf-8-sig", errors="replace")
+    return io.StringIO(decoded(path.read_bytes()), newline=None)
 
 
 def _read_header(stream: TextIO) -> tuple[dict[str, float], str, int]:

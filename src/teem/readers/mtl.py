@@ -10,7 +10,7 @@ import numpy as np
 from teem.errors import TeemError
 from teem.readers.companions import Pictures, find_companion, read_whole
 from teem.readers.model import WHITE, AlphaMode, Material, Wrap, srgb_from_linear
-from teem.readers.wavefront import decoded, name_in, numbers, statements
+from teem.readers.wavefront import name_in, numbers, statements, text_of
 
 _MAP_OPTION = re.compile(
     r"-(s|o|t|mm|bm|boost|texres|blendu|blendv|cc|clamp|imfchan|type|colorspace)"
@@ -73,7 +73,7 @@ class Library:
                 self._omissions.append(f"the material file {name!r} {error}")
 
     def _read(self, path: Path) -> None:
-        text = decoded(read_whole(path))
+        text = text_of(read_whole(path))
         # Blender writes its linear colors as they are. Other programs write what the screen shows.
         is_linear = text.lstrip().startswith("# Blender")
         current: dict[str, str] = {}

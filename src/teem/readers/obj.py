@@ -21,7 +21,7 @@ from teem.readers.model import (
 )
 from teem.readers.mtl import Library, Look
 from teem.readers.polygons import triangulate_polygons
-from teem.readers.wavefront import decoded, name_in, numbers, statements
+from teem.readers.wavefront import name_in, numbers, statements, text_of
 
 _ABSENT = -1
 _NEEDS = {
@@ -34,7 +34,7 @@ _NEEDS = {
 
 def read_obj(path: Path) -> Model:
     text = _Contents()
-    for number, keyword, rest in statements(decoded(read_whole(path))):
+    for number, keyword, rest in statements(text_of(read_whole(path))):
         try:
             text.take(keyword, rest)
         except (ValueError, OverflowError):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from teem.files import look_up
 from teem.readers.georeference import FOOT_M, US_SURVEY_FOOT_M, WEB_MERCATOR_EPSG, WGS84_EPSG
-from teem.readers.toml import decoded
+from teem.readers.text import decoded
 
 _MAX_BYTES = 1 << 16
 _UTM_EPSG = {"N": 32600, "S": 32700}

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from teem.errors import TeemError
+from teem.readers.text import decoded
 
 MOST_BYTES = 500_000_000
 
@@ -144,9 +145,4 @@ def _text(path: Path) -> str:
     data = path.read_bytes()
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise TeemError(f"{path}: is a workbook or an archive, not text; save it as CSV")
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return data.decode("utf-16", errors="replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
+    return decoded(data)

@@ -1,12 +1,12 @@
 """TOML files as people save them: any Unicode encoding, any line ends, and Windows paths."""
 
-import codecs
 import re
 import tomllib
 from pathlib import Path
 from typing import Any
 
 from teem.errors import TeemError
+from teem.readers.text import decoded
 
 MAX_BYTES = 16 * 2**20
 MOST_DEPTH = 32
@@ -66,14 +66,6 @@ def parsed(text: str) -> dict[str, Any]:
     if level:
         raise too_deep
     return table
-
-
-def decoded(data: bytes) -> str:
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        return data.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
 
 
 def _literal_backslashes(match: re.Match[str]) -> str:

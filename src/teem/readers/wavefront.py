@@ -1,26 +1,21 @@
 """The line syntax that OBJ and MTL files share."""
 
-import codecs
 import re
 from collections.abc import Iterator
 
 from teem.errors import TeemError
+from teem.readers.text import decoded
 
 _CONTINUED = re.compile(r"\\[ \t]*$")
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|$)")
 
 
-def decoded(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace")
+def text_of(data: bytes) -> str:
     # DOS tools end a file with Ctrl-Z, and some exporters with a zero.
-    data = data.rstrip(b"\0\x1a")
-    if b"\0" in data:
+    text = decoded(data).rstrip("\0\x1a")
+    if "\0" in text:
         raise TeemError("is not text; export it again as Wavefront OBJ or as glTF")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
+    return text
 
 
 def statements(text: str) -> Iterator[tuple[int, str, str]]:

@@ -14,6 +14,7 @@ from teem.bodies import pose_table
 from teem.errors import TeemError
 from teem.export.playback import Playback, is_bake, play
 from teem.files import PathLike, whole_output
+from teem.readers.text import decoded
 from teem.routines.base import REST
 from teem.scene.loading import load
 from teem.simulation.frames import warm_up
@@ -146,7 +147,7 @@ class Session:
             raise TeemError(f"{self.file.name} has changed since it was loaded; mend it or let it reload")
         is_built_in = self.file in built_in("scene").values()
         target = unused_path(self.name, ".toml") if is_built_in else self.file
-        old = self.file.read_bytes().decode("utf-8-sig")
+        old = decoded(self.file.read_bytes())
         try:
             text = with_edits(old.replace("\r\n", "\n"), self.unsaved, list(self.world.groups))
         except (TeemError, tomllib.TOMLDecodeError) as error:

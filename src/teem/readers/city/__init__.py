@@ -22,7 +22,7 @@ from teem.readers.city.osm import read_osm
 from teem.readers.city.pbf import block_sizes
 from teem.readers.city.surroundings import add_surroundings, is_furniture, is_surrounding
 from teem.readers.georeference import WGS84_EPSG, Georeference, locate
-from teem.readers.toml import decoded
+from teem.readers.text import decoded
 
 MAX_BYTES = 256 * 2**20
 MAX_WIDTH_M = 20_000.0
@@ -71,12 +71,13 @@ def _read(path: Path) -> Map:
         for total in itertools.accumulate(block_sizes(data)):
             _check_size(total)
         return read_osm(data, "pbf")
-    first = data[:4096].lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n\x1e")[:1]
-    if first == b"<":
+    text = decoded(data)
+    first = text[:4096].lstrip(" \t\r\n\x1e")[:1]
+    if first == "<":
         # An editor that saves it in another encoding leaves the declaration as it was.
-        return read_osm(_DECLARATION.sub("", decoded(data), count=1).encode(), "osm")
-    if first in (b"{", b"["):
-        return read_geojson(data)
+        return read_osm(_DECLARATION.sub("", text, count=1).encode(), "osm")
+    if first in ("{", "["):
+        return read_geojson(text)
     raise TeemError(f"{'is not a map' if first else 'is empty'}; expected .osm, .osm.pbf or GeoJSON")
 
 

@@ -26,8 +26,8 @@ _KIND_KEYS = {
 _OTHER_TAG = re.compile(r'"([^"]+)"=>"((?:[^"\\]|\\.)*)"')
 
 
-def read_geojson(data: bytes) -> Map:
-    document, skipped = _parsed(data), Counter[str]()
+def read_geojson(text: str) -> Map:
+    document, skipped = _parsed(text), Counter[str]()
     features = []
     for entry in _entries(document):
         shape = _shape_of(entry)
@@ -50,11 +50,7 @@ def read_geojson(data: bytes) -> Map:
     return Map(features, _credit(document, features), skipped)
 
 
-def _parsed(data: bytes) -> dict[str, Any]:
-    try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
+def _parsed(text: str) -> dict[str, Any]:
     try:
         try:
             document = json.loads(text)

@@ -15,6 +15,7 @@ import numpy as np
 from teem.errors import TeemError
 from teem.readers.companions import find_companion, read_whole
 from teem.readers.model import MAX_FILE_BYTES
+from teem.readers.text import decoded
 
 Table = dict[str, Any]
 
@@ -227,11 +228,7 @@ def _parsed(data: bytes) -> Table:
     if not data.strip():
         raise TeemError("is empty; export it again")
     try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
-    try:
-        root = json.loads(text, strict=False)
+        root = json.loads(decoded(data), strict=False)
     except json.JSONDecodeError as error:
         raise TeemError(
             f"is not glTF, or is cut short (line {error.lineno}: {error.msg}); copy or export it again"

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 from teem.errors import TeemError
 from teem.readers.companions import find_companion, read_whole
-from teem.readers.toml import decoded
+from teem.readers.text import decoded
 
 MOST_BYTES = 128 * 2**20
 
