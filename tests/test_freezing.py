@@ -10,7 +10,12 @@ from teem.freezing.needs import LARGE_LIBRARIES, libraries_for
     [
         ("import pygame, teem\npygame.image.load('a.png')\nteem.World().view", []),
         ("from teem.adapters.pygame import PixelWorld\nfrom json import load", []),
-        ("import teem as life\ndef level():\n    return life.load('level.toml')", ["osmium", "pyproj"]),
+        (
+            "import teem as life\ndef level():\n    return life.load('level.toml')",
+            ["OpenEXR", "osmium", "pyproj", "rasterio"],
+        ),
+        ("import teem\nteem.Terrain.hills()", []),
+        ("from teem import Terrain\nTerrain.from_file('a.tif')", ["OpenEXR", "pyproj", "rasterio"]),
         ("from teem import City", ["osmium", "pyproj"]),
         ("from teem.render import record", ["av", "moderngl"]),
         ("import teem\nteem.render.Renderer", ["av", "moderngl"]),

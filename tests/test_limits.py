@@ -30,7 +30,7 @@ LIMITS = {
     "Coordinates": "settings:MAX_COORDINATE_M readers.raster:MAX_HEIGHT_M",
     "Scene or species": "readers.toml:MAX_BYTES MOST_DEPTH simulation.species:MOST_FILES",
     "Elevation": "readers.raster:MAX_SAMPLES MAX_SIDE MAX_UNPACKED_BYTES "
-    "readers.tiff_samples:_MAX_BLOCK_BYTES",
+    "readers.elevation.gdal:MAX_BLOCK_BYTES",
     "OBJ or glTF": "readers.model:MAX_FILE_BYTES MAX_TRIANGLES readers.companions:MAX_TEXTURE_BYTES",
     "glTF": "readers.gltf.nodes:MOST_COPIES readers.gltf.document:MOST_NUMBERS",
     "An animal's model": "readers.rig:MOST_TRIANGLES MOST_PARTS",

@@ -7,7 +7,9 @@ from affine import Affine
 from PIL import Image
 from rasterio.warp import transform as project
 
+from teem.batch.scene_files import Recorder, Replayer
 from teem.errors import TeemError, TeemWarning
+from teem.files import finding_files
 from teem.habitat.terrain import Terrain
 
 UTM = {"crs": "EPSG:32632", "transform": Affine(30, 0, 400_000, 0, -20, 5_000_000)}
@@ -63,10 +65,11 @@ def test_the_floating_point_predictor(write, dtype, layout):
 
 
 @pytest.mark.parametrize("compress", ["none", "lzw", "deflate"])
-def test_one_large_strip_is_read_whatever_pillows_limit(write, monkeypatch, compress):
-    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 600_000)
-    heights = noise("int16", (1000, 700))
-    assert (Terrain.from_file(write(heights, compress=compress, blockysize=1000)).grid[::-1] == heights).all()
+@pytest.mark.parametrize(("east", "north"), [(1, -1), (1, 1), (-1, -1)])
+def test_one_large_strip(write, compress, east, north):
+    heights, transform = noise("int16", (1001, 701)), Affine(east, 0, 4e5, 0, north, 5e6)
+    file = write(heights, compress=compress, blockysize=1001, transform=transform)
+    assert (Terrain.from_file(file).grid[::north, ::east] == heights).all()
 
 
 def test_cells_are_areas_or_points_as_the_file_says(write):
@@ -121,12 +124,139 @@ def test_feet_become_meters(write):
     assert Terrain.from_file(write(RAMP, crs="EPSG:26918+8228")).bounds[1] == pytest.approx([60, 30, 3.3528])
 
 
-def test_a_system_known_only_by_its_code_gets_a_warning_unless_it_is_a_common_one(write):
+def test_a_system_known_only_by_its_code_has_its_own_unit(write):
     assert Terrain.from_file(write(RAMP, geotiff_version="1.1")).spacing == (30, 20)
     file = write(RAMP, crs="EPSG:2263", geotiff_version="1.1")
-    with pytest.warns(TeemWarning, match="assumed coordinates in meters.*cell_unit"):
-        Terrain.from_file(file)
-    assert Terrain.from_file(file, cell_unit="ft", height_unit="ft").spacing == pytest.approx((9.144, 6.096))
+    assert Terrain.from_file(file, height_unit="ft").spacing == pytest.approx((9.144018, 6.096012))
+    assert Terrain.from_file(file, cell_unit="m").spacing == (30, 20)
+
+
+@pytest.mark.parametrize("version", ["1.0", "1.1"])
+@pytest.mark.parametrize(
+    ("crs", "heights"),
+    [
+        ("32632+8050", (0, 3.3528)),
+        ("2263+5773", (0, 11)),
+        ("32632+5715", (-11, 0)),
+        ("32632+6358", (-3.3528, 0)),
+    ],
+)
+def test_the_vertical_system_gives_the_unit_and_direction(write, crs, heights, version):
+    file = write(RAMP, crs=f"EPSG:{crs}", geotiff_version=version)
+    assert Terrain.from_file(file).bounds[:, 2] == pytest.approx(heights, abs=1e-4)
+
+
+def test_a_scale_applies_under_a_compound_system_and_before_heights_are_judged(write):
+    millimeters = RAMP.astype(np.int32) * 1000 + 3_000_000
+    millimeters[1, 1] = np.iinfo(np.int32).min
+    file = write(millimeters, crs="EPSG:32632+5773", attributes={"scales": [1e-4], "offsets": [50]})
+    assert Terrain.from_file(file).grid[::-1] == pytest.approx(350 + RAMP / 10)
+
+
+@pytest.mark.parametrize(("unit", "meters"), [("dm", 0.1), ("Centimeters", 0.01), ("fathom", 1.8288)])
+def test_a_bands_unit_may_be_any_length(write, unit, meters):
+    assert Terrain.from_file(write(RAMP, attributes={"units": [unit]})).bounds[1, 2] == pytest.approx(
+        11 * meters
+    )
+
+
+def around(crs, longitude, latitude, count=40, cell=50):
+    """A transform, and the meters east and north of the middle for each sample."""
+    (x,), (y,) = project("EPSG:4326", crs, [longitude], [latitude])
+    transform = Affine(cell, 0, x - cell * count / 2, 0, -cell, y + cell * count / 2)
+    xs, ys = transform @ np.meshgrid(np.arange(count) + 0.5, np.arange(count) + 0.5)
+    local = f"+proj=aeqd +lon_0={longitude} +lat_0={latitude} +datum=WGS84"
+    return transform, np.reshape(project(crs, local, xs.ravel(), ys.ravel()), (2, count, count))
+
+
+@pytest.mark.parametrize(
+    ("crs", "longitude", "latitude"),
+    [
+        ("EPSG:3395", 25, 60),
+        ("ESRI:102100", 25, -45),
+        ("EPSG:4087", 25, 60),
+        ("EPSG:6933", 25, 50),
+        ("EPSG:3413", -45, 88),
+        ("EPSG:3034", 10, 50),
+        ("+proj=sinu +datum=WGS84", 100, 45),
+        ("EPSG:2053", 29, -26),
+    ],
+)
+def test_any_projection_gives_true_meters_with_east_along_x(write, crs, longitude, latitude):
+    transform, (east, north) = around(crs, longitude, latitude)
+    terrain = Terrain.from_file(write(np.float32(east + 2 * north), crs=crs, transform=transform))
+    assert terrain.height([(200, 0), (0, 200), (-100, -50)]) == pytest.approx([200, 400, -200], abs=1)
+
+
+def test_grads_and_other_planets_have_their_own_lengths(write):
+    step = Affine(0.001, 0, 0, 0, -0.001, 0.0015)
+    assert Terrain.from_file(write(RAMP, crs="EPSG:4807", transform=step)).spacing[0] == pytest.approx(
+        100.19, abs=0.01
+    )
+    moon = Terrain.from_file(write(RAMP, crs="+proj=longlat +R=1737400", transform=step))
+    assert moon.spacing == pytest.approx((30.323, 30.323), abs=1e-3)
+
+
+@pytest.mark.parametrize("crs", ["EPSG:32632", None])
+@pytest.mark.parametrize("angle", [30, 90, 180, -135])
+def test_a_rotated_grid_is_turned_to_the_north(write, angle, crs):
+    turned = Affine.translation(5e5, 5e6) @ Affine.rotation(angle) @ Affine(10, 0, -100, 0, -10, 80)
+    x, y = turned @ np.meshgrid(np.arange(20) + 0.5, np.arange(16) + 0.5)
+    terrain = Terrain.from_file(write(np.float32(x - 5e5 + 2 * (y - 5e6)), transform=turned, crs=crs))
+    cosine, sine = np.abs([np.cos(np.radians(angle)), np.sin(np.radians(angle))])
+    assert terrain.bounds[1, :2] == pytest.approx([100 * cosine + 80 * sine, 100 * sine + 80 * cosine])
+    assert terrain.height([(40, 0), (0, 40), (-30, 20)]) == pytest.approx([40, 80, 10], abs=0.01)
+    assert terrain.georeference.center == pytest.approx((5e5, 5e6))
+
+
+@pytest.mark.parametrize("way", ["internal mask", "mask file", "alpha"])
+def test_masks_and_alpha_are_gaps_as_well_as_no_data(tmp_path, way):
+    heights, shown = np.full((2, 8, 8), [[[70]], [[65535]]], np.uint16)
+    heights[2, 2] = shown[2, 2] = 0
+    heights[5, 5] = 9
+    profile = {"width": 8, "height": 8, "dtype": "uint16", "nodata": 9, **UTM}
+    profile |= {"count": 2, "alpha": "yes"} if way == "alpha" else {"count": 1}
+    with (
+        rasterio.Env(GDAL_TIFF_INTERNAL_MASK=way == "internal mask"),
+        rasterio.open(tmp_path / "dem.tif", "w", **profile) as file,
+    ):
+        file.write(heights, 1)
+        file.write(shown, 2) if way == "alpha" else file.write_mask(shown > 0)
+    assert (Terrain.from_file(tmp_path / "dem.tif").grid == 70).all()
+
+
+@pytest.mark.parametrize(
+    ("dtype", "profile"),
+    [("float32", {"compress": "lerc"}), ("uint16", {"nbits": 12}), ("uint8", {"nbits": 4})],
+)
+def test_rarer_compressions_and_depths(write, dtype, profile):
+    assert (Terrain.from_file(write(RAMP.astype(dtype), **profile)).grid[::-1] == RAMP).all()
+
+
+def test_the_files_beside_a_raster_place_it_and_travel_with_it(tmp_path):
+    Image.fromarray(RAMP).save(tmp_path / "dem.tif")
+    (tmp_path / "dem.TFW").write_text("30\n0\n0\n-20\n1000015\n199990\n")
+    (tmp_path / "dem.prj").write_text(rasterio.CRS.from_epsg(2263).to_wkt(version="WKT1_ESRI"))
+    band = '<PAMRasterBand band="1"><Scale>2</Scale><UnitType>m</UnitType></PAMRasterBand>'
+    (tmp_path / "dem.tif.aux.xml").write_text(f"<PAMDataset>{band}</PAMDataset>")
+    recorder = Recorder(tmp_path)
+    with finding_files(recorder):
+        terrain = Terrain.from_file(tmp_path / "dem.tif")
+    assert terrain.bounds[1] == pytest.approx([18.288, 9.144, 22], abs=1e-3)
+    manifest, contents = recorder.packed()
+    for number, content in enumerate(contents):
+        copy = manifest.place(number, tmp_path / "worker")
+        copy.parent.mkdir(parents=True)
+        copy.write_bytes(content)
+    with finding_files(Replayer(manifest, tmp_path / "worker")):
+        assert (Terrain.from_file(tmp_path / "dem.tif").bounds == terrain.bounds).all()
+
+
+def test_a_name_in_windows_text_inside_the_file_does_no_harm(write):
+    wkt = rasterio.CRS.from_proj4("+proj=tmerc +lon_0=9 +x_0=400000 +ellps=bessel").to_wkt()
+    file = write(RAMP, crs=wkt.replace("unknown", "Gauss-Kr_ger", 1))
+    file.write_bytes(file.read_bytes().replace(b"Kr_ger", b"Kr\xfcger"))
+    assert Terrain.from_file(file).bounds.tolist() == [[-60, -30, 0], [60, 30, 11]]
 
 
 def test_a_scale_offset_and_unit_of_height_are_applied(write):
@@ -163,10 +293,8 @@ def test_a_plain_tiff_is_shades_if_unsigned_and_otherwise_meters(tmp_path):
 @pytest.mark.parametrize(
     ("profile", "message"),
     [
-        ({"transform": Affine(30, 5, 0, 5, -30, 0)}, "rotated.*gdalwarp"),
-        ({"compress": "jpeg"}, "compressed with JPEG.*gdal_translate"),
-        ({"nbits": 4}, "4-bit samples"),
         ({"nodata": 1}, "no heights"),
+        ({"transform": Affine(30, 30, 0, 5, 5, 0)}, "its cells measure"),
     ],
 )
 def test_what_cannot_be_read_is_explained(write, profile, message):

@@ -1,4 +1,4 @@
-"""PNG, RAW, SRTM and NumPy files."""
+"""Pictures, RAW, SRTM and NumPy files."""
 
 import gzip
 import struct
@@ -7,6 +7,7 @@ import zipfile
 import zlib
 
 import numpy as np
+import OpenEXR
 import pytest
 import rasterio
 from PIL import Image
@@ -94,6 +95,61 @@ def test_a_picture_in_color_gets_a_warning(tmp_path):
         assert shades_of(tmp_path / "a.png", 255) == pytest.approx(117.4)
 
 
+def encoded(heights, encoding):
+    steps = np.rint((heights + 32768) * 256 if encoding == "terrarium" else (heights + 10000) * 10).astype(
+        int
+    )
+    return Image.fromarray(np.uint8(np.dstack([steps >> 16, steps >> 8 & 255, steps & 255])))
+
+
+@pytest.mark.parametrize("suffix", ["png", "webp", "tif"])
+@pytest.mark.parametrize("encoding", ["terrarium", "terrain-rgb"])
+@pytest.mark.parametrize(("low", "high"), [(240, 270), (-4000, 4000), (0, 0)])
+def test_map_tiles_hold_meters_in_their_colors(tmp_path, suffix, encoding, low, high):
+    heights, file = low + ground(40, 40) / 65535 * (high - low), tmp_path / f"tile.{suffix}"
+    encoded(heights, encoding).save(file, lossless=True)
+    with pytest.warns(TeemWarning, match=f'assumed encoding = "{encoding}"'):
+        guessed = Terrain.from_file(file, size=100)
+    assert guessed.grid[::-1] == pytest.approx(heights, abs=0.051)
+    assert (Terrain.from_file(file, size=100, encoding=encoding).grid == guessed.grid).all()
+
+
+def test_a_dull_photo_is_not_taken_for_a_map_tile(tmp_path):
+    gray = ground(40, 40, 40)
+    Image.fromarray(np.dstack([gray + 110, gray + 150, gray + 60])).save(tmp_path / "a.png")
+    with pytest.warns(TeemWarning, match="brightness is height.*terrarium"):
+        assert shades_of(tmp_path / "a.png", 255) == pytest.approx(gray + 127.78)
+    assert shades_of(tmp_path / "a.png", 255, encoding="brightness") == pytest.approx(gray + 127.78)
+
+
+def test_an_encoding_needs_colors(tmp_path):
+    Image.fromarray(ground(4, 4)).save(tmp_path / "a.png")
+    with pytest.raises(TeemError, match="no colors for encoding"):
+        shades_of(tmp_path / "a.png", encoding="terrarium")
+
+
+def test_a_jpeg_is_read_upright_and_only_whole(tmp_path):
+    shades, upside_down = ground(64, 48, 255), Image.Exif()
+    upside_down[0x0112] = 3
+    Image.fromarray(shades[::-1, ::-1]).convert("RGB").save(tmp_path / "a.jpg", quality=98, exif=upside_down)
+    assert shades_of(tmp_path / "a.jpg", 255) == pytest.approx(shades, abs=3)
+    (tmp_path / "a.jpg").write_bytes((tmp_path / "a.jpg").read_bytes()[:-200])
+    with pytest.raises(TeemError, match=r"a\.jpg: is damaged"):
+        shades_of(tmp_path / "a.jpg", 255)
+
+
+@pytest.mark.parametrize("names", ["Y", "R G B", "elevation", "layer.R layer.G layer.B layer.A"])
+@pytest.mark.parametrize("dtype", ["f2", "f4"])
+def test_exr_holds_meters_or_fractions(tmp_path, names, dtype):
+    def write(heights):
+        OpenEXR.File({}, dict.fromkeys(names.split(), heights.astype(dtype))).write(str(tmp_path / "a.exr"))
+        return tmp_path / "a.exr"
+
+    heights = ground(5, 9, 255)
+    assert (Terrain.from_file(write(heights), size=8).grid[::-1] == heights).all()
+    assert (shades_of(write(heights / 256), 256) == heights).all()
+
+
 def test_every_damaged_byte_of_a_png_is_noticed(tmp_path):
     whole = gray_16_png(2, 2, b"\0abcd\0efgh")
     for index in range(whole.index(b"IEND") - 4):
@@ -114,7 +170,7 @@ def test_raw_layouts(tmp_path):
     with pytest.warns(TeemWarning, match="assumed 8-bit"):
         assert (shades_of(tmp_path / "coarse.raw", 255) == coarse).all()
     with pytest.warns(TeemWarning, match='byte_order = "big"'):
-        shades_of(tmp_path / "oblong.r16", shape=(20, 33))
+        assert (shades_of(tmp_path / "oblong.r16", shape=(20, 33)) == oblong).all()
     with pytest.raises(TeemError, match=r"no square.*shape = \[rows, columns\]"):
         shades_of(tmp_path / "oblong.r16")
     with pytest.raises(TeemError, match=r"has 1,320 bytes, but shape = \[20, 30\] needs 1,200"):
@@ -172,7 +228,9 @@ def test_content_counts_for_more_than_the_suffix(tmp_path):
     assert (shades_of(tmp_path / "a.tif") == shades).all()
 
 
-@pytest.mark.parametrize("suffix", ["png", "tif", "asc", "hgt", "zip", "hgt.gz", "r16", "npy", "jpg"])
+@pytest.mark.parametrize(
+    "suffix", ["png", "tif", "asc", "hgt", "zip", "hgt.gz", "r16", "npy", "jpg", "exr", "bt"]
+)
 def test_a_web_page_saved_in_place_of_the_data_is_named(tmp_path, suffix):
     file = tmp_path / f"N01E001.{suffix}"
     file.write_text("<html><body>Please log in</body></html>")

@@ -263,7 +263,9 @@ def as_glb(text, binary):
 
 
 _BY_SUFFIX = {
-    **dict.fromkeys((".asc", ".prj", ".obj", ".mtl", ".tmx", ".tsx", ".osm", ".csv", ".txt"), in_text),
+    **dict.fromkeys(
+        (".asc", ".tfw", ".xml", ".prj", ".obj", ".mtl", ".tmx", ".tsx", ".osm", ".csv", ".txt"), in_text
+    ),
     **dict.fromkeys((".json", ".gltf", ".tmj", ".geojson"), in_json),
     **dict.fromkeys((".teem", ".npz", ".zip"), in_zip),
     ".toml": in_toml,

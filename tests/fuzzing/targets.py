@@ -154,21 +154,45 @@ def picture(mode="RGBA", kind="PNG", **options):
     return file.getvalue()
 
 
-def geotiff(dtype, crs="EPSG:32632", **profile):
+def geotiff(dtype, crs="EPSG:32632", turn=0, mask=False, **profile):
     import rasterio
 
     place = (0.001, 0, 7, 0, -0.001, 46) if crs == "EPSG:4326" else (30, 0, 4e5, 0, -20, 5e6)
-    profile |= {"crs": crs, "transform": rasterio.Affine(*place), "nodata": 37, "dtype": dtype}
+    transform = rasterio.Affine(*place) @ rasterio.Affine.rotation(turn)
+    profile |= {"crs": crs, "transform": transform, "nodata": 37, "dtype": dtype}
     with rasterio.MemoryFile() as file:
         with file.open(driver="GTiff", height=18, width=20, count=1, **profile) as tiff:
             tiff.write(HEIGHTS.astype(dtype), 1)
+            if mask:
+                tiff.write_mask(HEIGHTS > 9)
         return file.read()
+
+
+def terrarium(kind):
+    file, pixels = io.BytesIO(), np.dstack([np.full_like(HEIGHTS, 128), HEIGHTS, HEIGHTS[::-1]])
+    Image.fromarray(pixels.astype(np.uint8)).save(file, kind, lossless=True)
+    return file.getvalue()
+
+
+def exr():
+    import OpenEXR
+
+    file = io.BytesIO()
+    OpenEXR.File({}, {"Y": HEIGHTS.astype("f4"), "A": HEIGHTS.astype("f2")}).write(file)
+    return file.getvalue()
+
+
+def with_sidecars():
+    band = '<PAMRasterBand band="1"><Scale>2</Scale><UnitType>ft</UnitType></PAMRasterBand>'
+    beside = {"a.tfw": "30\n0.5\n0.5\n-20\n4e5\n5e6\n", "a.tif.aux.xml": f"<PAMDataset>{band}</PAMDataset>"}
+    return {"a.tif": picture("I;16", "TIFF"), "a.tif.msk": picture("L", "TIFF"), "a.prj": PRJ, **beside}
 
 
 ASC = """ncols 4\nnrows 3\nxllcorner 400000.5\nyllcorner 5000000\ncellsize 30\nNODATA_value -9999
 1 2 3.5 4\n5 -9999 7 8\n9 10 11 12\n"""
 PRJ = """PROJCS["UTM_32N",GEOGCS["GCS_WGS_1984",DATUM["D_WGS_1984",SPHEROID["WGS_1984",6378137.0,298.25]],
-UNIT["Degree",0.01745]],PROJECTION["Transverse_Mercator"],UNIT["Meter",1.0]],VERTCS["h",UNIT["Foot",0.3048]]"""
+UNIT["Degree",0.01745]],PROJECTION["Transverse_Mercator"],UNIT["Meter",1.0]],
+VERTCS["h",VDATUM["d"],UNIT["Foot",0.3048]]"""
 OBJ = """mtllib hut.mtl\no hut\nv 0 0 0 1 0 0\nv 2 0 0\nv 2 0 2\nv 0 0 2\nv 1 3 1.5\nvt 0 0\nvt 1 0.5
 vn 0 1 0\nusemtl wall\nf 1/1/1 2/2/1 3/1/1 4/2/1\ng roof\ns 1\nusemtl glass\nf 1 5 2\nf 2//1 5//1 3//1
 f -3 -1 -2\nf 4 5 1\n"""
@@ -426,6 +450,13 @@ TARGETS = {
         lambda: {"a.tif": geotiff("float32", compress="deflate", predictor=3, **TILED)},
     ),
     "bigtiff": (use_terrain, lambda: {"a.tif": geotiff("float64", compress="zstd", bigtiff="yes")}),
+    "tiff-lerc": (use_terrain, lambda: {"a.tif": geotiff("float32", "EPSG:3395+5715", 30, compress="lerc")}),
+    "tiff-mask": (use_terrain, lambda: {"a.tif": geotiff("uint16", "ESRI:54008", mask=True, nbits=12)}),
+    "tiff-sidecars": (use_terrain, with_sidecars),
+    "terrarium": (use_terrain, lambda: {"a.png": terrarium("PNG")}),
+    "webp": (use_terrain, lambda: {"a.webp": terrarium("WEBP")}),
+    "jpeg": (use_terrain, lambda: {"a.jpg": picture("RGB", "JPEG")}),
+    "exr": (use_terrain, lambda: {"a.exr": exr()}),
     "ascii": (use_terrain, lambda: {"a.asc": ASC, "a.prj": PRJ}),
     "obj": (use_mesh, hut),
     "obj-model": (use_model, hut),

@@ -23,6 +23,7 @@ world = teem.World(teem.Habitat(city=teem.City.from_file("town.osm")))
 world.add("starling", count=20)
 record(world, "town.mp4", seconds=0.2, size=(64, 48), quality="low")
 teem.bake(world, "town.three", seconds=0.1)
+assert teem.Terrain.from_file("park.tif").georeference.epsg == 4326
 """
 
 
@@ -66,7 +67,14 @@ def test_a_game_compiles_only_at_its_first_start(pyinstaller, home, tmp_path):
     run(pyinstaller, ROOT / "examples" / "garden.py", folder=tmp_path)
     folder = tmp_path / "dist" / "garden"
     libraries = {each.name for each in (folder / "_internal").iterdir()}
-    assert "numba" in libraries and not libraries & {"av", "imgui_bundle", "moderngl", "osmium", "pyproj"}
+    assert "numba" in libraries and not libraries & {
+        "av",
+        "imgui_bundle",
+        "moderngl",
+        "osmium",
+        "pyproj",
+        "rasterio",
+    }
 
     screens, compiled = play(folder / "garden", home)
     assert LOADING in screens and compiled > 100
@@ -88,6 +96,7 @@ def test_a_game_compiles_only_at_its_first_start(pyinstaller, home, tmp_path):
 def test_a_program_that_films_a_real_city_gets_the_libraries_for_that(pyinstaller, home, samples, tmp_path):
     (tmp_path / "film.py").write_text(FILM, encoding="utf-8")
     shutil.copy(samples / "city" / "seattle_triangle.osm", tmp_path / "town.osm")
+    shutil.copy(samples / "heightmap" / "rmnp-dem.tif", tmp_path / "park.tif")
     run(pyinstaller, "film.py", folder=tmp_path)
     run(tmp_path / "dist" / "film" / "film", folder=tmp_path, **as_the_player(home))
     assert (tmp_path / "town.mp4").stat().st_size and (tmp_path / "town.three" / "flock.js").is_file()

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from PyInstaller.utils.hooks import collect_data_files
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
 import teem
 from teem.freezing.needs import EXTRAS, LARGE_LIBRARIES, libraries_for
@@ -30,5 +30,10 @@ def hook(api: Any) -> None:
     api.add_imports(*libraries)
     if "av" in libraries:
         api.add_imports("av.video.reformatter")
+    if "rasterio" in libraries:
+        # Its compiled modules import the others, which PyInstaller can't see.
+        unused = "rasterio.rio", "rasterio.plot"
+        api.add_imports(*collect_submodules("rasterio", lambda name: not name.startswith(unused)))
+        api.add_datas(collect_data_files("rasterio", includes=["gdal_data", "proj_data"]))
     if "imgui_bundle" in libraries:
         api.add_datas(collect_data_files("imgui_bundle", includes=["assets/fonts/Roboto/Roboto-Regular.ttf"]))

@@ -5,8 +5,16 @@ from collections.abc import Iterable
 from pathlib import Path
 
 _DRAWING, _MAPS = ("moderngl", "av"), ("osmium", "pyproj")
-_WINDOW = (*_DRAWING, *_MAPS, "glfw", "imgui_bundle", "tomlkit")
-_NEEDS = {"render": _DRAWING, "view": _WINDOW, "viewer": _WINDOW, "City": _MAPS, "load": _MAPS}
+_ELEVATION = ("rasterio", "OpenEXR", "pyproj")
+_WINDOW = (*_DRAWING, *_MAPS, *_ELEVATION, "glfw", "imgui_bundle", "tomlkit")
+_NEEDS = {
+    "render": _DRAWING,
+    "view": _WINDOW,
+    "viewer": _WINDOW,
+    "City": _MAPS,
+    "load": (*_MAPS, *_ELEVATION),
+    "Terrain.from_file": _ELEVATION,
+}
 LARGE_LIBRARIES = sorted({library for libraries in _NEEDS.values() for library in libraries})
 EXTRAS = ["cuda", "distributed", "matplotlib", "pxr", "pyarrow"]
 """These go along only if the program imports them itself."""
@@ -35,4 +43,9 @@ def _names_used(tree: ast.AST) -> set[str]:
     for node in ast.walk(tree):
         if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name) and node.value.id in aliases:
             paths.add(f"teem.{node.attr}")
-    return {path.split(".")[1] for path in paths if path.startswith("teem.")}
+    names = {path.split(".")[1] for path in paths if path.startswith("teem.")}
+    # Generated ground does without GDAL, which is over 100 MB.
+    attributes = {node.attr for node in ast.walk(tree) if isinstance(node, ast.Attribute)}
+    if "from_file" in attributes and any(path.endswith(".Terrain") for path in paths):
+        names.add("Terrain.from_file")
+    return names

@@ -97,10 +97,11 @@ class Terrain:
         texture: Picture | None = None,
         **options: Any,
     ) -> Self:
-        """Read a PNG, RAW, GeoTIFF, ESRI ASCII, SRTM or NumPy file. One `TeemWarning` tells of any guesses.
+        """Read a GeoTIFF, an image, or a RAW, ESRI ASCII, SRTM or NumPy file.
 
-        For PNG, RAW and plain unsigned TIFF, `height_range` gives the heights of black and white. `options`
-        are `no_data`, `cell_unit`, `height_unit`, `shape` and `byte_order`, for what a file leaves unsaid.
+        Where samples are shades, `height_range` gives the heights of black and white. `options` are
+        `no_data`, `cell_unit`, `height_unit`, `encoding`, `shape` and `byte_order`, for what a file leaves
+        unsaid. One `TeemWarning` tells of any guesses.
         """
         settings = FileSettings(size=size, height_range=height_range, **options)
         path = existing_file(file)

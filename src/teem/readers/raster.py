@@ -27,13 +27,18 @@ class ReadingOptions(Settings):
 
     no_data: float | None = setting(None, "The sample value that marks a gap, in place of the file's own.")
     cell_unit: Literal["m", "ft", "degrees"] | None = setting(
-        None, "The unit of a GeoTIFF's or ESRI ASCII grid's coordinates."
+        None, "The unit of the file's coordinates, in place of its own."
     )
     height_unit: Literal["m", "ft"] | None = setting(
-        None, "The unit of a GeoTIFF's or ESRI ASCII grid's heights."
+        None, "The unit of an image's or ESRI ASCII grid's samples, in place of its own."
+    )
+    encoding: Literal["brightness", "terrarium", "terrain-rgb"] | None = setting(
+        None, "How a color picture holds heights. If absent, its colors decide."
     )
     shape: tuple[int, int] | None = setting(None, "The rows and columns of a RAW file that isn't square.")
-    byte_order: Literal["little", "big"] | None = setting(None, "A RAW file's byte order; little if absent.")
+    byte_order: Literal["little", "big"] | None = setting(
+        None, "A RAW file's byte order. If absent, little unless that gives noise."
+    )
 
 
 @dataclass(frozen=True)

@@ -23,10 +23,12 @@ def read(path: Path, options: ReadingOptions) -> Raster:
     if dtype != types[0] and options.shape is None:
         assumptions.append(f"8-bit samples, from its length (set shape = {list(shape)})")
     with path.open("rb") as stream:
-        stored = dtype.newbyteorder(">" if options.byte_order == "big" else "<")
-        read_samples(grid[::-1], stream, stored, options.no_data)
+        is_big = options.byte_order == "big"
         if dtype == "u2" and options.byte_order is None and _looks_big_endian(stream, grid.size):
-            assumptions.append('little-endian samples, which look like noise (set byte_order = "big")')
+            is_big = True
+            assumptions.append('big-endian samples, since others look like noise (set byte_order = "big")')
+        stream.seek(0)
+        read_samples(grid[::-1], stream, dtype.newbyteorder(">" if is_big else "<"), options.no_data)
     white = int(np.iinfo(dtype).max) if dtype.kind == "u" else None
     return Raster(grid, white=white, assumptions=tuple(assumptions))
 

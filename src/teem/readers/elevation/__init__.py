@@ -1,12 +1,13 @@
 """Choosing the reader for an elevation file."""
 
+import importlib
 import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from teem.errors import TeemError
-from teem.readers import esri_ascii, geotiff, hgt, npy, png, raw
+from teem.readers.elevation import hgt, npy, raw
 from teem.readers.raster import Raster, ReadingOptions
 
 _SIGNATURE_BYTES = 64
@@ -20,11 +21,22 @@ class _Format(NamedTuple):
     options: tuple[str, ...] = ()
 
 
+def _on_use(module: str, *arguments: str) -> Callable[[Path, ReadingOptions], Raster]:
+    """A reader whose library is slow to import, and is left out of frozen programs that don't need it."""
+    return lambda path, options: importlib.import_module(f"{__name__}.{module}").read(
+        path, options, *arguments
+    )
+
+
 _UNIT_OPTIONS = ("cell_unit", "height_unit")
+_IMAGE_OPTIONS = (*_UNIT_OPTIONS, "encoding")
 _FORMATS = (
-    _Format("PNG", png.read, (".png",), rb"\x89PNG"),
-    _Format("TIFF", geotiff.read, (".tif", ".tiff"), rb"II[*+]\x00|MM\x00[*+]", _UNIT_OPTIONS),
-    _Format("ESRI ASCII", esri_ascii.read, (".asc", ".txt"), rb"(?i)\W*n(cols|rows)", _UNIT_OPTIONS),
+    _Format("PNG", _on_use("images", "PNG"), (".png",), rb"\x89PNG", _IMAGE_OPTIONS),
+    _Format("TIFF", _on_use("images", "GTiff"), (".tif", ".tiff"), rb"II[*+]\x00|MM\x00[*+]", _IMAGE_OPTIONS),
+    _Format("JPEG", _on_use("images", "JPEG"), (".jpg", ".jpeg"), rb"\xff\xd8\xff", _IMAGE_OPTIONS),
+    _Format("WebP", _on_use("images", "WEBP"), (".webp",), rb"(?s)RIFF....WEBP", _IMAGE_OPTIONS),
+    _Format("EXR", _on_use("exr"), (".exr",), rb"v/1\x01"),
+    _Format("ESRI ASCII", _on_use("esri_ascii"), (".asc", ".txt"), rb"(?i)\W*n(cols|rows)", _UNIT_OPTIONS),
     _Format("SRTM", hgt.read, (".hgt", ".zip", ".hgt.gz")),
     _Format("RAW", raw.read, (".raw", ".r16", ".r8", ".r32"), options=("shape", "byte_order")),
     _Format("NumPy", npy.read, (".npy",), rb"\x93NUMPY"),
@@ -51,7 +63,11 @@ def _format_of(path: Path) -> _Format:
         raise TeemError("is empty; copy or export it again")
     if start.startswith(b"version https://git-lfs"):
         raise TeemError("is only a Git LFS pointer; fetch the real file with `git lfs pull`")
+    # Bare samples may start like a JPEG, whose signature is short.
+    is_bare = path.suffix.lower() in (".raw", ".r16", ".r8", ".r32", ".hgt")
     for file_format in _FORMATS:
+        if is_bare and file_format.name == "JPEG":
+            continue
         if file_format.signature and re.match(file_format.signature, start):
             return file_format
     for file_format in _FORMATS:

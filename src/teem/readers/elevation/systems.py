@@ -1,0 +1,119 @@
+"""What a raster's coordinate system says of its units, as PROJ reads it."""
+
+import math
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from teem.readers.elevation.sidecars import beside, short_text
+from teem.readers.georeference import FOOT_M, UNITS_M, US_SURVEY_FOOT_M
+from teem.readers.raster import ReadingOptions
+
+# A band's unit is free text. These are the spellings that EPSG's table lacks.
+_OTHER_UNITS_M = {
+    **dict.fromkeys(("meter", "meters", "metres"), 1.0),
+    **dict.fromkeys(("feet", "international foot", "international feet"), FOOT_M),
+    **dict.fromkeys(("ftus", "foot_us", "us survey feet"), US_SURVEY_FOOT_M),
+    **dict.fromkeys(("dm", "decimetre"), 0.1),
+}
+_KEYWORD_UNITS_M = {"METERS": 1.0, "FEET": US_SURVEY_FOOT_M}
+
+
+class System(NamedTuple):
+    crs: Any = None
+    """The horizontal part, as a `pyproj.CRS`."""
+    degrees: bool = False
+    unit_m: float | None = None
+    """Of coordinates that are lengths."""
+    height_unit_m: float | None = None
+    is_depth: bool = False
+    wkt: str | None = None
+    """As a .prj file has it."""
+    doubts: tuple[str, ...] = ()
+
+
+def from_wkt(wkt: str) -> System:
+    """Raises pyproj's CRSError, which is a RuntimeError."""
+    import pyproj  # on use, since a plain picture has no system
+
+    whole = pyproj.CRS.from_wkt(wkt)
+    # A bound system adds a shift to another datum, which may name a grid to open or download.
+    whole = whole.source_crs if whole.is_bound else whole
+    parts = [part.source_crs if part.is_bound else part for part in whole.sub_crs_list or [whole]]
+    system = System()
+    for axis in (axis for part in parts for axis in part.axis_info if axis.direction in ("up", "down")):
+        system = System(height_unit_m=axis.unit_conversion_factor, is_depth=axis.direction == "down")
+    crs = parts[0].to_2d()
+    if crs.is_geographic:
+        return system._replace(crs=crs, degrees=True)
+    if (
+        crs.is_vertical
+        or not crs.axis_info
+        or (crs.axis_info[0].unit_name == "unknown" and crs.is_engineering)
+    ):
+        return system
+    return system._replace(crs=crs, unit_m=crs.axis_info[0].unit_conversion_factor)
+
+
+def system_beside(path: Path) -> System:
+    """From the .prj file, if there is one."""
+    if not (found := beside(path, path.stem, ".prj")):
+        return System()
+    text = short_text(found)
+    if "[" not in text:
+        return _from_keywords(text)
+    try:
+        return from_wkt(text)._replace(wkt=text)
+    except RuntimeError:
+        return _from_incomplete_wkt(text, found.name)
+
+
+def _from_incomplete_wkt(wkt: str, name: str) -> System:
+    """PROJ refuses a system that lacks a datum, as one written by hand may, though its units are plain."""
+    sizes = (re.findall(r'UNIT\["[^"]*",\s*(\d+\.?\d*)', part) for part in re.split(r"VERT_?CR?S\[", wkt))
+    unit_m, height_m, *_ = *(float(found[-1]) if found else None for found in sizes), None
+    if wkt.startswith("GEOGC") and "PROJC" not in wkt:
+        return System(degrees=True, height_unit_m=height_m)
+    if "PROJC" in wkt and unit_m and not math.isclose(unit_m, math.radians(1), rel_tol=1e-2):
+        doubt = f"that the map's meters are true, since {name} is incomplete (export it again)"
+        return System(unit_m=unit_m, height_unit_m=height_m, doubts=(doubt,))
+    return System(doubts=(f"that {name} says nothing, since it is damaged (mend or delete it)",))
+
+
+def _from_keywords(text: str) -> System:
+    """ArcInfo's older form, with lines such as `Projection UTM` and `Units METERS`, which PROJ can't read."""
+    values = dict(re.findall(r"^\s*(\w+)[ \t]+(\w+)", text.upper(), re.MULTILINE))
+    return System(
+        degrees=values.get("PROJECTION") == "GEOGRAPHIC",
+        unit_m=_KEYWORD_UNITS_M.get(values.get("UNITS", "")),
+        height_unit_m=_KEYWORD_UNITS_M.get(values.get("ZUNITS", "")),
+    )
+
+
+def height_unit_m(
+    system: System, band_unit: str | None, options: ReadingOptions
+) -> tuple[float, tuple[str, ...]]:
+    """The meters upward in a unit of height, and what had to be assumed."""
+    up = -1 if system.is_depth else 1
+    if options.height_unit:
+        return up * UNITS_M[options.height_unit], ()
+    if stated := (band_unit and _length_m(band_unit)) or system.height_unit_m:
+        return up * stated, ()
+    cell_m = UNITS_M.get(options.cell_unit) if options.cell_unit else system.unit_m
+    if cell_m and math.isclose(cell_m, FOOT_M, rel_tol=1e-4):
+        return cell_m, ('heights in feet, like its coordinates (set height_unit = "ft" or "m")',)
+    if band_unit:
+        return 1.0, (
+            f'heights in meters, though its unit is {band_unit[:40]!r} (set height_unit = "m" or "ft")',
+        )
+    return 1.0, ()
+
+
+def _length_m(name: str) -> float | None:
+    import pyproj
+
+    lengths = dict(_OTHER_UNITS_M)
+    for unit in pyproj.database.get_units_map(auth_name="EPSG", category="linear").values():
+        lengths |= dict.fromkeys((unit.name.lower(), unit.proj_short_name), unit.conv_factor)
+    name = name.strip().lower()
+    return lengths.get(name) or lengths.get(name.replace("meter", "metre").removesuffix("s"))

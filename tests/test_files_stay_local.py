@@ -1,0 +1,82 @@
+"""What a file says never makes a library open another file or a URL."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import rasterio
+from fuzzing.rounds import child_environment
+from loopback import listening
+
+import teem
+
+# It is in another process, since a library that did ask would hold Python's lock while it waited.
+READ_ALL = """
+import sys, warnings, teem
+warnings.simplefilter("ignore")
+for file in sys.argv[1:]:
+    try:
+        print(teem.Terrain.from_file(file).bounds[1, 2])
+    except teem.TeemError:
+        print("refused")
+"""
+
+
+def tiff(path, height=7, **tags):
+    place = {"crs": "EPSG:32632", "transform": rasterio.Affine(30, 0, 4e5, 0, -30, 5e6)}
+    with rasterio.open(path, "w", driver="GTiff", width=4, height=4, count=1, dtype="uint8", **place) as file:
+        file.write(np.full((1, 4, 4), height, np.uint8))
+        file.update_tags(ns="OVERVIEWS", **tags)
+    return path
+
+
+def vrt(source):
+    band = f"<SimpleSource><SourceFilename>{source}</SourceFilename></SimpleSource>"
+    flags = '<Metadata><MDI key="INTERNAL_MASK_FLAGS_1">2</MDI></Metadata>'
+    size = 'rasterXSize="4" rasterYSize="4"'
+    return f"<VRTDataset {size}>{flags}<VRTRasterBand>{band}</VRTRasterBand></VRTDataset>"
+
+
+def test_a_raster_opens_nothing_that_it_names(tmp_path):
+    with listening() as (url, requests):
+        remote = f"/vsicurl/{url}/a.tif"
+        overviews = f'<Metadata domain="OVERVIEWS"><MDI key="OVERVIEW_FILE">{remote}</MDI></Metadata>'
+        expected = {tiff(tmp_path / "inside.tif", OVERVIEW_FILE=remote): "refused"}
+        for name, source in {
+            "a.tif": remote,
+            "a.png": tiff(tmp_path / "secret.tif"),
+            "a.vrt": remote,
+        }.items():
+            (tmp_path / name).write_text(vrt(source))
+            expected[tmp_path / name] = "refused"
+        for number, (suffix, text, result) in enumerate(
+            [
+                (".msk", vrt(remote), "refused"),
+                (".ovr", vrt(remote), "7.0"),
+                (".aux.xml", f"<PAMDataset>{overviews}</PAMDataset>", "refused"),
+                (".aux.xml", f"<PAMDataset><SRS>{url}/crs</SRS></PAMDataset>", "refused"),
+                (
+                    ".aux.xml",
+                    f"<PAMDataset><SRS>+proj=sinu +lon_0=9 +R=6e6 +nadgrids={url}/g.tif</SRS></PAMDataset>",
+                    "7.0",
+                ),
+            ]
+        ):
+            expected[tiff(tmp_path / f"{number}.tif")] = result
+            (tmp_path / f"{number}.tif{suffix}").write_text(text)
+        online = {"PROJ_NETWORK": "ON", "PROJ_NETWORK_ENDPOINT": url, "no_proxy": "127.0.0.1"}
+        online["PROJ_USER_WRITABLE_DIRECTORY"] = str(tmp_path)
+        done = subprocess.run(
+            [sys.executable, "-c", READ_ALL, *expected],
+            env=child_environment() | online,
+            capture_output=True,
+            text=True,
+        )
+    assert done.stdout.split() == list(expected.values()), done.stderr
+    assert requests == []
+
+
+def test_a_files_name_is_only_a_name(tmp_path):
+    tiff(tmp_path / "a.tif").rename(file := tmp_path / "zip+file!é {a}.tif")
+    assert teem.Terrain.from_file(file).bounds[1, 2] == pytest.approx(7)
