@@ -15,10 +15,10 @@ BOULDERS = [((330, 565), 70), ((425, 580), 45), ((1400, 565), 70), ((1800, 520),
 RUINS = [pygame.Rect(760, 420, 54, 160), pygame.Rect(930, 475, 54, 105), pygame.Rect(735, 398, 104, 24)]
 PEARLS = [(1230, 290), (420, 280), (1620, 270)]
 SPEED, AGILITY, REACH = 160, 3.0, 36  # pixels a second, 1/s and pixels
-# Closer together, and less wary of walls, than in the open sea. These are in meters and seconds.
+# Closer together, and less wary of walls, than in the open sea. These are in pixels and seconds.
 HABITS = {
-    "separation": {"radius": 0.22},
-    "circle": {"radius": 0.75},
+    "separation": {"radius": 44},
+    "circle": {"radius": 150},
     "avoid_solids": {"look_ahead": 0.6},
     "avoid_bounds": {"look_ahead": 0.8},
     "keep_in_water": {"look_ahead": 0.5},

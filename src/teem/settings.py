@@ -38,6 +38,10 @@ def unit_of(field: FieldInfo) -> str:
     return str(_extra(field).get("unit", ""))
 
 
+def grows_with_scale(field: FieldInfo) -> bool:
+    return bool(_extra(field).get("scales"))
+
+
 class SettingError(TeemError):
     """A bad setting, which knows its place among nested tables."""
 
@@ -84,9 +88,7 @@ class Settings(pydantic.BaseModel):
             return self
         fields = type(self).model_fields
         return self.model_copy(
-            update={
-                key: _scaled(value, factor, bool(_extra(fields[key]).get("scales"))) for key, value in self
-            }
+            update={key: _scaled(value, factor, grows_with_scale(fields[key])) for key, value in self}
         )
 
 

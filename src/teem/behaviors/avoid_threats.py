@@ -5,7 +5,7 @@ import numpy as np
 
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, Threats, priority, weight
 from teem.behaviors.steering import escape
-from teem.engine.compiler import inline
+from teem.engine.compiler import compiled, inline
 from teem.engine.random import random_vec
 from teem.engine.table import Column
 from teem.engine.vectors import (
@@ -25,7 +25,10 @@ from teem.engine.vectors import (
     put,
     ramp,
     unit,
+    widen,
 )
+from teem.habitat.sight import can_see
+from teem.habitat.space import Space
 from teem.locomotion.animals import Animals, heading, left_of
 from teem.locomotion.flight import turned
 from teem.locomotion.wish import NO_WISH, Wish, push
@@ -64,11 +67,9 @@ class AvoidThreats(Behavior):
     shy: bool = setting(True, "Whether it minds threats such as the player. A startle frightens it anyway.")
 
     def bind(self, context: Context) -> Steering:
-        table, period = context.table, context.space.box.period
-        nerves = _Nerves(
-            table.flat(FRIGHT), table.flat(_PASSAGE), context.stream(self.name), period, f32(context.dt)
-        )
-        return Steering(_avoid.bind(self, context, context.threats, nerves))
+        table = context.table
+        nerves = _Nerves(table.flat(FRIGHT), table.flat(_PASSAGE), context.stream(self.name), f32(context.dt))
+        return Steering(_avoid.bind(self, context, context.threats, context.space, context.solids, nerves))
 
 
 class _Nerves(NamedTuple):
@@ -76,7 +77,6 @@ class _Nerves(NamedTuple):
     passing: np.ndarray
     """Its heading on meeting a threat, and 1 to pass on the left, -1 on the right, or 0 with none near."""
     key: np.uint64
-    period: Vec
     dt: float
 
 
@@ -87,11 +87,47 @@ def _away_from(threats: Threats, threat: int, place: Vec, period: Vec) -> Vec:
 
 
 @inline
-def is_threatened(threats: Threats, place: Vec, period: Vec) -> bool:
-    is_near = False
+def _is_seen(space: Space, bvh: np.ndarray, place: Vec, away: Vec, radius: float) -> bool:
+    return dot(away, away) < radius * radius and can_see(space, bvh, place, widen(away) * -1.0, radius)
+
+
+@inline
+def _sees(threats: Threats, threat: int, space: Space, bvh: np.ndarray, place: Vec) -> bool:
+    away = _away_from(threats, threat, place, space.box.period)
+    return _is_seen(space, bvh, place, away, threats.radii[threat])
+
+
+@inline
+def is_threatened(threats: Threats, space: Space, bvh: np.ndarray, place: Vec) -> bool:
+    is_seen = False
     for threat in range(threats.in_use[0]):
-        is_near = is_near or length(_away_from(threats, threat, place, period)) < threats.radii[threat]
-    return is_near
+        is_seen = is_seen or _sees(threats, threat, space, bvh, place)
+    return is_seen
+
+
+def first_threats_seen(
+    threats: Threats, space: Space, bvh: np.ndarray, positions: np.ndarray, is_asked: np.ndarray
+) -> np.ndarray:
+    """For each row of a flattened column, the number of the first threat that it sees, or -1."""
+    seen = np.full(len(is_asked), -1)
+    _look_for_threats(threats, space, bvh, positions, is_asked, seen)
+    return seen
+
+
+@compiled
+def _look_for_threats(
+    threats: Threats,
+    space: Space,
+    bvh: np.ndarray,
+    positions: np.ndarray,
+    is_asked: np.ndarray,
+    seen: np.ndarray,
+) -> None:
+    for row in range(len(seen)):
+        for threat in range(threats.in_use[0] * is_asked[row]):
+            if _sees(threats, threat, space, bvh, get(positions, row)):
+                seen[row] = threat
+                break
 
 
 @inline
@@ -144,24 +180,26 @@ def _out_of_its_path(row: int, animals: Animals, away: Vec, drift: Vec) -> Vec:
     return left * math.copysign(HALF * urgency, dot(away, left))
 
 
-def _may_fear(row: int, animals: Animals, threats: Threats, nerves: _Nerves) -> bool:
+def _may_fear(
+    row: int, animals: Animals, threats: Threats, space: Space, bvh: np.ndarray, nerves: _Nerves
+) -> bool:
     fright = get(nerves.frights, row)
     return (threats.in_use[0] > 0) | (dot(fright, fright) > ZERO) | (get(nerves.passing, row).z != ZERO)
 
 
 @SteeringRule.only_if(_may_fear)
-def _avoid(row: int, animals: Animals, threats: Threats, nerves: _Nerves) -> Wish:
+def _avoid(
+    row: int, animals: Animals, threats: Threats, space: Space, bvh: np.ndarray, nerves: _Nerves
+) -> Wish:
     fright, fear, dodge, is_near = get(nerves.frights, row), NOTHING, NOTHING, False
     if dot(fright, fright) > ZERO:
         left = length(fright)
         put(nerves.frights, row, fright * (max(left - nerves.dt, ZERO) / left))
         fear = fright * (min(left, ONE) / left)
     for threat in range(threats.in_use[0]):
-        away, radius = (
-            _away_from(threats, threat, get(animals.position, row), nerves.period),
-            threats.radii[threat],
-        )
-        if dot(away, away) < radius * radius:
+        position, radius = get(animals.position, row), threats.radii[threat]
+        away = _away_from(threats, threat, position, space.box.period)
+        if _is_seen(space, bvh, position, away, radius):
             nearness, is_near = ramp(radius - length(away), ZERO, radius * HALF), True
             drift = get(threats.velocities, threat)
             if threats.is_run_around[threat]:

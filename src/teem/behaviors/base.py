@@ -16,6 +16,7 @@ from teem.engine.random import stream
 from teem.engine.rules import Rule, Task, WideRule, name_after
 from teem.engine.table import Column, Table
 from teem.habitat.biome_map import BiomeMap
+from teem.habitat.level import Level
 from teem.habitat.perches import Perches
 from teem.habitat.space import Space
 from teem.habitat.wind import Flow
@@ -41,10 +42,17 @@ class Threats(NamedTuple):
 
 @dataclass(frozen=True)
 class Context:
-    """A group and its surroundings, for as long as its table keeps its arrays and no setting changes."""
+    """A group and its surroundings, for as long as its table keeps its arrays and no setting changes.
+
+    Each species in a mixed group has its own, over the same table.
+    """
 
     group: str
     table: Table
+    blocks: Callable[[], np.ndarray]
+    """The runs of active rows that are of this species, as `Pass.run_blocks` takes them."""
+    members: Callable[[], np.ndarray]
+    """The same, as a mask of the active rows."""
     animals: Animals
     neighbors: Lists
     census: Census
@@ -54,7 +62,10 @@ class Context:
     radius: float
     length: float
     foot_depth: float
-    """Of a body of the usual size."""
+    hanging_depth: float
+    """These four are of a body of the usual size."""
+    seat_offsets: Callable[[np.ndarray, np.ndarray], np.ndarray]
+    """From the feet to the centers of some rows' bodies, when they have the perches of these ids."""
     state_names: tuple[str, ...]
     weights: Mapping[str, np.ndarray]
     """Each behavior's weight in each state, kept up to date as modes blend."""
@@ -64,6 +75,8 @@ class Context:
     solids: np.ndarray
     """Their hierarchy, which may be empty."""
     biomes: Callable[[], BiomeMap]
+    level: Level | None
+    """For fliers in a level of meshes that has no terrain."""
     perches: Perches
     threats: Threats
     locate: Callable[[str], tuple[float, ...] | None]
@@ -88,6 +101,8 @@ class Context:
     processor: Processor
     scratch: dict[str, Any]
     """Shared with the context of the group's far animals, which have a longer `dt` and a slower tick."""
+    group_scratch: dict[str, Any]
+    """Shared with the other species of a mixed group too."""
 
     def is_active(self) -> bool:
         waking = self.waking()

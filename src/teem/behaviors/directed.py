@@ -14,6 +14,8 @@ from teem.settings import setting
 
 WANTED, GOAL, HEED, LEG = "directed.wanted", "directed.goal", "directed.heed", "directed.leg"
 ERRAND, ERRAND_DUE = "directed.errand", "directed.errand_due"
+BERTH = "directed.berth"
+"""The perch that it has been given, on being told to land at a place."""
 NO_LEG = -1
 UNDIRECTED, WITH_THE_OTHERS, ALONE = range(3)
 
@@ -34,6 +36,7 @@ class Directed(Behavior):
         Column(LEG, np.int32, fill=NO_LEG),
         Column(ERRAND, np.int64, fill=NO_PERCH),
         Column(ERRAND_DUE, np.int64),
+        Column(BERTH, np.int64, fill=NO_PERCH),
     )
     weight: float = setting(1.0, "Multiplies its turns and pushes. 0 is off.", ge=0, le=1e6)
     priority: int = priority(1)

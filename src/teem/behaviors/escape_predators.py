@@ -6,7 +6,7 @@ import numpy as np
 
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority
 from teem.behaviors.census import Flocks
-from teem.behaviors.others import nearest_of
+from teem.behaviors.others import in_sight, nearest_of
 from teem.behaviors.steering import Sight, escape, neighbor, sight, way_to
 from teem.engine.compiler import inline
 from teem.engine.table import Column
@@ -82,6 +82,7 @@ class EscapePredators(Behavior):
             seen = nearest_of(
                 predators, places, lambda _: _WARY_DISTANCES * self.distance, context.space.box.period
             )
+            seen = in_sight(seen, places, context.space, context.solids)
             table[_DANGER][: table.active] = 0
             if not len(seen.askers):
                 return

@@ -19,11 +19,12 @@ from teem.engine.vectors import (
     ramp,
     unit,
 )
-from teem.habitat.ground import AIR, WATER, Ground, has_surface, water_column
+from teem.habitat.ground import AIR, SIDE_AIR, WATER, Ground, has_surface, water_column
 from teem.locomotion.animals import Animals, heading, left_of
 from teem.locomotion.wish import Wish
 from teem.settings import setting
 
+_USUAL_WEIGHT = 6.0
 _RINGS = (f32(0.3), f32(0.65), f32(1.0))
 _FORESIGHT_S = f32(0.6)
 # The bed may rise by this share of the way before it is a wall rather than a slope to swim up.
@@ -31,11 +32,14 @@ _EASY_SLOPE = f32(0.3)
 
 
 class KeepInWater(Behavior):
-    """A swimmer keeps off the bed and below the surface, and turns from shallows and shores."""
+    """A swimmer keeps off the bed and below the surface, and turns from shallows and shores.
+
+    A flier in a side view keeps out of the lakes by it.
+    """
 
     name: ClassVar[str] = "keep_in_water"
     is_innate: ClassVar[bool] = True
-    weight: float = weight(6.0)
+    weight: float = weight(_USUAL_WEIGHT)
     priority: int = priority(2)
     clearance: float = setting(1.5, "From the bed and the surface.", unit="lengths", gt=0, le=1e4)
     least_depth: float = setting(
@@ -47,8 +51,10 @@ class KeepInWater(Behavior):
         ground = context.space.ground
         if ground.medium == AIR or not has_surface(ground):
             return None
+        # A flier is far too fast for a fish's weight, so for it a full pull takes all its agility.
+        gain = context.flight.agility / (_USUAL_WEIGHT * context.scale) if ground.medium == SIDE_AIR else 1
         lengths = self.clearance * context.length, self.least_depth * context.length
-        care = _Care(*map(f32, (*lengths, self.look_ahead, context.flight.speed, 2 * context.radius)))
+        care = _Care(*map(f32, (*lengths, self.look_ahead, context.flight.speed, 2 * context.radius, gain)))
         return Steering(_keep.bind(self, context, ground, care))
 
 
@@ -58,6 +64,7 @@ class _Care(NamedTuple):
     look_ahead: float
     cruise: float
     body: float
+    gain: float
 
 
 @inline
@@ -91,7 +98,7 @@ def _keep(row: int, animals: Animals, ground: Ground, care: _Care) -> Wish:
     reach = care.body + max(care.cruise * care.look_ahead, length(velocity) * care.look_ahead * HALF)
     away = _toward_deep(ground, care, position, forward, reach)
     urgency = min(length(away), ONE) * ramp(-dot(forward, unit(away)), f32(-0.4), f32(0.3))
-    force = turn_toward(animals, row, away) * urgency
+    force = turn_toward(animals, row, away) * (urgency * care.gain)
     if ground.medium == WATER:
         ahead = position + velocity * _FORESIGHT_S
         bed = max(animals.ground[row], water_column(ground, ahead.x, ahead.y)[0]) + care.body * HALF

@@ -6,8 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from teem.engine.neighbors import Search
+from teem.engine.rules import Rule
 from teem.engine.table import NO_ROW, Table
-from teem.engine.vectors import Vec, shortest_ways
+from teem.engine.vectors import Vec, get, shortest_ways
+from teem.habitat.sight import can_see
+from teem.habitat.space import Space
 
 
 class Other(NamedTuple):
@@ -58,3 +61,17 @@ def nearest_of(
     order = np.lexsort((np.square(seen.ways).sum(axis=1), seen.askers))
     nearest = order[np.diff(seen.askers[order], prepend=-1) > 0]
     return Sightings(*(each[nearest] for each in seen))
+
+
+def in_sight(seen: Sightings, places: np.ndarray, space: Space, bvh: np.ndarray) -> Sightings:
+    """Less those that a solid or the terrain hides."""
+    is_seen = np.zeros(len(seen.askers), bool)
+    _look.run(len(is_seen), 1, space, bvh, places[seen.askers].ravel(), seen.ways.flatten(), is_seen)
+    return Sightings(*(each[is_seen] for each in seen))
+
+
+@Rule
+def _look(
+    row: int, space: Space, bvh: np.ndarray, places: np.ndarray, ways: np.ndarray, is_seen: np.ndarray
+) -> None:
+    is_seen[row] = can_see(space, bvh, get(places, row), get(ways, row), 0.0)

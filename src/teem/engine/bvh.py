@@ -22,6 +22,8 @@ LINK_INTS = 8
 # A part's link: the addresses of its arrays, and facts about it. The hierarchy's own link has the same
 # layout, with the parts' frames for pieces and their links for tags.
 BOXES, CHILDREN, ROOT, PIECES, TAGS, SERIAL, HAS_TAGS, FRAME = range(LINK_INTS)
+FLAGS = FRAME
+"""A part's link has bits here, by which a sweep can pass over it."""
 NO_ROOT = -1
 
 # Boxes grow by more than float32's rounding, so that the tree never hides a piece.
@@ -50,9 +52,19 @@ class Tree:
     def __len__(self) -> int:
         return len(self._pieces)
 
-    def link(self, serial: int, address_of: AddressOf = host_address) -> tuple[int, ...]:
+    def link(self, serial: int, flags: int, address_of: AddressOf = host_address) -> tuple[int, ...]:
         pieces, tags = address_of(self._pieces), address_of(self._tags)
-        return *self._nodes.link(address_of), pieces, tags, serial, self._has_tags, 0
+        return *self._nodes.link(address_of), pieces, tags, serial, self._has_tags, flags
+
+    @property
+    def center(self) -> np.ndarray:
+        """Of the box around its pieces, in their own frame."""
+        return self._nodes.center
+
+    @property
+    def reach(self) -> float:
+        """From that center to the box's corners."""
+        return float(np.linalg.norm(self._nodes.half))
 
     def placed(self, origin: np.ndarray, rotation: np.ndarray) -> np.ndarray:
         """The frame about the tree's center, then the low and high corners of a box around it."""
@@ -72,6 +84,9 @@ class Part(NamedTuple):
     @property
     def box(self) -> np.ndarray:
         return self.place[FRAME_FLOATS:].reshape(2, 3)
+
+    def link_for(self, address_of: AddressOf) -> tuple[int, ...]:
+        return self.tree.link(self.link[SERIAL], self.link[FLAGS], address_of)
 
 
 class Bvh:
@@ -99,8 +114,15 @@ class Bvh:
         place = tree.placed(
             np.zeros(3) if origin is None else origin, np.eye(3) if rotation is None else rotation
         )
-        self._parts[serial] = Part(tree, tree.link(serial), place)
+        flags = self._parts[serial].link[FLAGS] if serial in self._parts else 0
+        self._parts[serial] = Part(tree, tree.link(serial, flags), place)
         self._is_stale = True
+
+    def set_flag(self, serial: int, flag: int, is_set: bool = True) -> None:
+        part = self._parts[serial]
+        flags = part.link[FLAGS] | flag if is_set else part.link[FLAGS] & ~flag
+        if flags != part.link[FLAGS]:
+            self._parts[serial], self._is_stale = part._replace(link=part.tree.link(serial, flags)), True
 
     def remove(self, serial: int) -> None:
         del self._parts[serial]
@@ -118,7 +140,7 @@ class Bvh:
         if self.current()[ROOT] == NO_ROOT:
             return self._link
         parts, nodes, frames, _ = self._kept_alive
-        links = [parts[index].tree.link(parts[index].link[SERIAL], address_of) for index in nodes.order]
+        links = [parts[index].link_for(address_of) for index in nodes.order]
         return np.array(_top_link(nodes, frames, np.array(links, np.int64), address_of), np.int64)
 
     def box(self) -> np.ndarray | None:

@@ -8,6 +8,7 @@ import numpy as np
 from teem.engine.bvh import (
     BOXES,
     CHILDREN,
+    FLAGS,
     FRAME,
     FRAME_FLOATS,
     HAS_TAGS,
@@ -223,12 +224,23 @@ _find_enclosing = walker(_enclosing_part, along_move=False)
 
 
 @inline
-def is_enclosed(bvh: np.ndarray, point: Vec) -> bool:
-    """Whether a point is inside a rounded piece, or a closed shell of pieces with the tag 1."""
+def enclosing_part(bvh: np.ndarray, point: Vec) -> int:
+    """The serial of a part that has the point in a rounded piece or a closed shell, or `NO_PART`."""
     if bvh[ROOT] == NO_ROOT:
-        return False
+        return NO_PART
     probe = exact(point, ORIGIN, 0.0, i64(NO_PART))
-    return _find_enclosing(bvh, center_of(bvh), probe, Found(0.0, ORIGIN, NO_PART)).which != NO_PART
+    return _find_enclosing(bvh, center_of(bvh), probe, Found(0.0, ORIGIN, NO_PART)).which
+
+
+@inline
+def is_enclosed(bvh: np.ndarray, point: Vec) -> bool:
+    return enclosing_part(bvh, point) != NO_PART
+
+
+@inline
+def flagged(flags: int) -> int:
+    """In place of a serial: every part that has one of these flags."""
+    return -(flags << 2)
 
 
 @inline
@@ -257,6 +269,8 @@ def sweep_part(link: np.ndarray, start: Vec, move: Vec, radius: float) -> Hit:
 def _earlier_part(bvh: np.ndarray, index: int, probe: Probe, best: Found) -> Found:
     link, frame, local = enter_part(bvh, index, probe)
     if probe.extra == link[SERIAL] or (probe.extra == ENCLOSING_PARTS and _is_within(link, local.start)):
+        return best
+    if link[FLAGS] & (max(-probe.extra, 0) >> 2):
         return best
     found = _first_piece(link, ORIGIN, local, best)
     return (

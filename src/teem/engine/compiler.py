@@ -40,7 +40,7 @@ KERNEL_EVENT = "teem:compile"
 """Lasts while a kernel is compiled for a GPU."""
 
 _SOURCE_ROOT = Path(__file__).parents[2]
-_TEEM_IMPORT = re.compile(rb"^from (teem[\w.]*) import", re.MULTILINE)
+_TEEM_IMPORT = re.compile(rb"^from (teem[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 
 
 def inline(function: Function) -> Function:
@@ -93,6 +93,18 @@ def _source(module: str) -> bytes:
 
 
 @functools.cache
+def _imports_of(module: str) -> list[str]:
+    """What is imported from a package may be a module too."""
+    found = []
+    for source, names in _TEEM_IMPORT.findall(_source(module)):
+        parent = source.decode()
+        found.append(parent)
+        if _SOURCE_ROOT.joinpath(*parent.split(".")).is_dir():
+            found += [f"{parent}.{name}" for name in re.findall(r"\w+", names.decode())]
+    return found
+
+
+@functools.cache
 def source_digest(module: str) -> str:
     """A digest of a module and all of teem that it imports. Numba by itself watches only one file."""
     found, waiting = set(), [module]
@@ -100,7 +112,7 @@ def source_digest(module: str) -> str:
         name = waiting.pop()
         if name not in found:
             found.add(name)
-            waiting += [imported.decode() for imported in _TEEM_IMPORT.findall(_source(name))]
+            waiting += _imports_of(name)
     sources = b"".join(_source(name) for name in sorted(found))
     return hashlib.sha256(sources + numba.__version__.encode()).hexdigest()[:16]
 

@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from teem.bodies.clips import PLAYED_ONCE
+from teem.engine.vectors import UP
 from teem.errors import TeemError
 from teem.files import PathLike, whole_output
 from teem.locomotion.alighting import gait_of
@@ -89,6 +90,6 @@ def _described(sheet: Image.Image, image: str, species: Species) -> dict[str, An
 
 def _seconds(clip: str, species: Species) -> float:
     """About how long it lasts in a simulation."""
-    gait = gait_of(species.flight.beat, species.body.length, 1, is_flat=False)
+    gait = gait_of(species.flight.beat, species.body.length, 1, UP)
     own = _SLOW_CLIP_SECONDS | {"take_off": float(gait.take_off_s), "landing": float(gait.landing_s)}
     return own.get(clip, 1 / (species.flight.beat or 1))

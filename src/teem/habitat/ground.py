@@ -22,8 +22,11 @@ NO_GROUND = f32(-1e30)
 OPEN_WATER = f32(1e30)
 """The surface where all is water."""
 
-AIR, WATER, TOP_WATER, SIDE_WATER = range(4)
-"""What an animal moves in. The last two are 2D: seen from above, and from the side with Y for height."""
+AIR, WATER, TOP_WATER, SIDE_WATER, SIDE_AIR = range(5)
+"""What an animal moves in. The last three are 2D: seen from above, or from the side with Y for height.
+
+A flier among the lakes of a side view keeps to the air by the rules that keep a fish to the water.
+"""
 
 # A sweep starts from this far inside a cell's reach, to be safe from rounding.
 _MARGIN_M = 1e-3
@@ -191,13 +194,14 @@ def water_column(ground: Ground, x: float, y: float) -> tuple[float, float]:
     if not has_surface(ground):
         return bed, OPEN_WATER
     if ground.medium > WATER:
-        is_wet = water > (y if ground.medium == SIDE_WATER else NO_GROUND)
-        return NO_GROUND, OPEN_WATER if is_wet else NO_GROUND
+        is_wet = water > (NO_GROUND if ground.medium == TOP_WATER else y)
+        return NO_GROUND, OPEN_WATER if is_wet != (ground.medium == SIDE_AIR) else NO_GROUND
     return bed, max(water, NO_GROUND)
 
 
 @inline
-def _is_wet(ground: Ground, x: float, y: float, z: float, radius: float) -> bool:
+def is_in_element(ground: Ground, x: float, y: float, z: float, radius: float) -> bool:
+    """For any medium but `AIR`, whether a body there is wholly within it."""
     for corner in range(4):
         if (
             water_column(ground, x + radius * (corner % 2 * 2 - 1), y + radius * (corner // 2 * 2 - 1))[1]
@@ -213,13 +217,13 @@ def sweep_water(ground: Ground, start: Vec, move: Vec, radius: float) -> Hit:
     room, end = water_column(ground, start.x, start.y)[1] - radius - start.z, start + move
     if move.z > max(room, 0.0):
         return Hit(max(room, 0.0) / move.z, Vec(0.0, 0.0, -1.0))
-    if _is_wet(ground, end.x, end.y, end.z, radius):
+    if is_in_element(ground, end.x, end.y, end.z, radius):
         return NO_HIT
     # A body that already overhangs is judged by its center.
-    radius = radius if _is_wet(ground, start.x, start.y, start.z, radius) else 0.0
-    if radius == 0 and _is_wet(ground, end.x, end.y, end.z, radius):
+    radius = radius if is_in_element(ground, start.x, start.y, start.z, radius) else 0.0
+    if radius == 0 and is_in_element(ground, end.x, end.y, end.z, radius):
         return NO_HIT
-    if move.x != 0 and not _is_wet(ground, end.x, start.y, end.z, radius):
+    if move.x != 0 and not is_in_element(ground, end.x, start.y, end.z, radius):
         return Hit(0.0, Vec(-math.copysign(1.0, move.x), 0.0, 0.0))
     return Hit(0.0, Vec(0.0, -math.copysign(1.0, move.y), 0.0))
 

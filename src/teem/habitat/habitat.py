@@ -13,7 +13,7 @@ from teem.generators.biomes import BIOMES
 from teem.generators.plants import Stand, perches_of, scatter
 from teem.habitat import queries
 from teem.habitat.biomes import Biomes
-from teem.habitat.found_perches import FoundPerches, offering
+from teem.habitat.found_perches import FoundPerches, View, offering, perches_among
 from teem.habitat.ground import Ground, ground_of
 from teem.habitat.land import Land
 from teem.habitat.layer import Layer, map_points
@@ -39,6 +39,8 @@ HEADROOM_M = 1000.0
 _MESH_HEADROOM_SHARE = 0.5
 _LEAST_ROOM_M = 20.0
 _THINNEST_LEVEL_M = 1.0
+# The perches of a side view's fixed shapes take ids from here, and leave the low ones to added perches.
+_FIRST_PLATFORM_PERCH = 2**50
 
 
 class Habitat:
@@ -54,6 +56,8 @@ class Habitat:
         tilemap: A 2D level. It is one more of the solids, and gives the default bounds.
         seed: Of the biomes' patches and the plants.
     """
+
+    _view: View = None
 
     @checks_keywords
     def __init__(
@@ -75,10 +79,10 @@ class Habitat:
         self.land = Land(terrain, water, biomes, plants, solids, seed, city)
 
     @classmethod
-    def on(cls, land: Land) -> Self:
+    def on(cls, land: Land, view: View = None) -> Self:
         """A habitat with nothing yet added, loaded or reserved."""
         habitat = cls.__new__(cls)
-        habitat.land = land
+        habitat.land, habitat._view = land, view
         return habitat
 
     @property
@@ -136,14 +140,20 @@ class Habitat:
             perches.add(*perches_of(self.land.stand))
         if self.land.site and len(self.land.site.district.perches):
             perches.add(self.land.site.district.perches, self.land.site.district.kinds)
-        if offering(self.land.shapes):
-            land = self.land
-            perches.promise(lambda: land.found_perches)
+        land, view = self.land, self._view
+        if offering(land.shapes):
+            perches.promise(lambda: perches_among((), None, "top") if view else land.found_perches)
+        if view == "side" and offering(
+            shapes := [each for each in land.shapes if len(each.pieces.radii)], view
+        ):
+            next_id = perches.next_id
+            perches.promise(lambda: perches_among(shapes, None, view), _FIRST_PLATFORM_PERCH)
+            perches.next_id = next_id
         return perches
 
     @cached_property
     def found(self) -> FoundPerches:
-        return FoundPerches(self.perches, self.solids)
+        return FoundPerches(self.perches, self.solids, self._view)
 
     def triangles(self) -> np.ndarray:
         """All loaded solids but the terrain, as (n, 3, 3). Those of round solids lie just inside them."""
@@ -194,7 +204,8 @@ class Habitat:
         if self.tiles:
             return self.tiles.ground()
         floor = floor if np.isfinite(floor) else self.water.sea if np.isfinite(self.water.sea) else 0.0
-        return ground_of(self.land.terrain, WaterMap() if is_flat else self.water, floor=floor)
+        ground = ground_of(self.land.terrain, self.water, floor=floor)
+        return ground._replace(has_water=False) if is_flat else ground
 
     def extent(self) -> np.ndarray | None:
         """`[[x0, y0, z0], [x1, y1, z1]]` around the terrain, the meshes and the air above, or None."""

@@ -23,6 +23,8 @@ _REMOVED = -2
 _IDS_PROMISED = 1_000_000
 MOST_PERCHES = 10_000_000
 MOST_KINDS = 1024
+LEAST_GAP_M = 0.65
+"""Between the perches that are found on shapes."""
 
 _COLUMNS = (
     Column("position", np.float64, (3,)),
@@ -53,6 +55,8 @@ class Perches:
         """Grows when perches move, which outdates only the `index`."""
         self.changed: list[tuple[int, int]] = []
         """The first ids and counts of held batches that have moved or gone, until their holders are told."""
+        self.moved_from: dict[int, np.ndarray] = {}
+        """Where batches that the host has moved were at the last tick, by their first id."""
 
     def __len__(self) -> int:
         return len(self._listed("id"))
@@ -149,8 +153,11 @@ class Perches:
 
     def batch(self, first: int) -> tuple[np.ndarray, np.ndarray]:
         """Its positions and kinds."""
-        table, rows = self._rows_so_far, self._rows(first)
-        return table["position"][rows].copy(), np.array(self._kind_names)[table["kind"][rows]]
+        codes = self._rows_so_far["kind"][self._rows(first)]
+        return self.positions_in(first), np.array(self._kind_names)[codes]
+
+    def positions_in(self, first: int) -> np.ndarray:
+        return self._rows_so_far["position"][self._rows(first)].copy()
 
     def move(self, first: int, positions: np.ndarray) -> None:
         self._rows_so_far["position"][self._rows(first)] = positions
@@ -160,6 +167,7 @@ class Perches:
 
     def remove(self, first: int) -> None:
         self.found.discard(first)
+        self.moved_from.pop(first, None)
         if self._promises.pop(first, None):
             return
         self._note_change(first)
@@ -191,6 +199,25 @@ class Perches:
         rows, places = self._find(ids), np.full((len(ids), 3), np.nan)
         places[rows != NO_ROW] = self._table["position"][rows[rows != NO_ROW]]
         return places
+
+    def kinds_of(self, ids: np.ndarray) -> np.ndarray:
+        """With "" for a perch that is gone."""
+        rows, codes = self._find(ids), np.full(len(ids), -1)
+        codes[rows != NO_ROW] = self._table["kind"][rows[rows != NO_ROW]]
+        return np.array([*self._kind_names, ""])[codes]
+
+    def holders_of(self, ids: np.ndarray) -> np.ndarray:
+        """With a number below `NOBODY` for a perch that is gone."""
+        rows, holders = self._find(ids), np.full(len(ids), _REMOVED)
+        holders[rows != NO_ROW] = self._table["holder"][rows[rows != NO_ROW]]
+        return holders
+
+    def free(self, liking: Callable[[str], float]) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """The ids, positions, likings and kinds' codes of those that are free and liked at all."""
+        table = self._table
+        likings = np.array([liking(name) for name in self._kind_names], float)[table["kind"]]
+        rows = np.flatnonzero((likings > 0) & (table["holder"] == NOBODY))
+        return table["id"][rows], table["position"][rows], likings[rows], table["kind"][rows]
 
     def reserve_nearest(
         self, animals: np.ndarray, points: np.ndarray, reach: float, kinds: Collection[str] | None

@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teem.engine.bvh_queries import NO_PART, is_enclosed, nearest_surface, sweep
+from teem.engine.bvh_queries import NO_PART, enclosing_part, nearest_surface, sweep
 from teem.engine.rules import Rule, available_threads
-from teem.engine.vectors import get, put
+from teem.engine.vectors import Vec, get, put
 from teem.errors import TeemError
-from teem.habitat.ground import OPEN_WATER, Ground, water_column
+from teem.habitat.ground import OPEN_WATER, Ground, sweep_surface, water_column
 from teem.settings import MAX_COORDINATE_M
 
 
@@ -50,10 +50,28 @@ def nearest(bvh: np.ndarray, points: Any, reach: float, threads: int | None = No
 
 
 def enclosed(bvh: np.ndarray, points: Any) -> np.ndarray:
+    return enclosing_parts(bvh, points) != NO_PART
+
+
+def enclosing_parts(bvh: np.ndarray, points: Any) -> np.ndarray:
+    """For each point, the serial of a solid that it is inside, or `NO_PART`."""
     points = _points(points, "points")
-    inside = np.empty(len(points), bool)
-    _enclosed.run(len(points), available_threads(), bvh, points.ravel(), inside)
-    return inside
+    serials = np.empty(len(points), np.int64)
+    _enclosing.run(len(points), available_threads(), bvh, points.ravel(), serials)
+    return serials
+
+
+def resting_heights(ground: Ground, above: np.ndarray, drop: float, radius: float) -> np.ndarray:
+    """Where the centers of balls come to rest on the terrain, when they fall this far from (n, 3) points."""
+    points = np.array(above, np.float64, order="C")
+    _rest.run(len(points), 1, ground, points.reshape(-1), float(drop), float(radius))
+    return points[:, 2]
+
+
+@Rule
+def _rest(row: int, ground: Ground, points: np.ndarray, drop: float, radius: float) -> None:
+    hit = sweep_surface(ground, get(points, row), Vec(0.0, 0.0, -drop), radius)
+    points[3 * row + 2] -= drop * min(hit.share, 1.0)
 
 
 def water_columns(ground: Ground, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -115,5 +133,5 @@ def _nearest(
 
 
 @Rule
-def _enclosed(row: int, bvh: np.ndarray, points: np.ndarray, inside: np.ndarray) -> None:
-    inside[row] = is_enclosed(bvh, get(points, row))
+def _enclosing(row: int, bvh: np.ndarray, points: np.ndarray, serials: np.ndarray) -> None:
+    serials[row] = enclosing_part(bvh, get(points, row))

@@ -1,15 +1,17 @@
 """The solids that are loaded now, in one hierarchy."""
 
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.bvh import FRAME_FLOATS, AddressOf, Bvh, Tree
+from teem.engine.bvh import Bvh, Tree
 from teem.errors import TeemError
 from teem.generators.plants import Stand, pieces_of
-from teem.habitat.shapes import Pieces, Shape, rotation_matrix, tessellate
+from teem.habitat.poses import Motion, Pose
+from teem.habitat.shapes import Pieces, Shape, tessellate
+from teem.habitat.solid_flags import FOLIAGE, NO_FOOTING
 
 MOST_SOLIDS = 200_000
 
@@ -35,7 +37,8 @@ class Solids:
         self.next_serial = 0
         self.revision = 0
         self.changes: dict[int, np.ndarray | None] = {}
-        """What animals haven't met yet: solids that are new (None), or moved, with their frame before."""
+        """What animals haven't met yet: a moved solid's old frame, or None for one that has jumped."""
+        self._flagged: dict[int, set[int]] = {}
 
     def __len__(self) -> int:
         return len(self.by_serial)
@@ -45,12 +48,14 @@ class Solids:
             raise TeemError(f"a world holds at most {MOST_SOLIDS:,} solids; join some into one Mesh")
         serial = self.next_serial if serial is None else serial
         self._put(serial, solid)
+        self.bvh.set_flag(serial, FOLIAGE, isinstance(solid, Stand))
+        self.bvh.set_flag(serial, NO_FOOTING, not isinstance(solid, Shape) or solid.settings.perches is False)
         self.next_serial = max(self.next_serial, serial + 1)
-        self.changes[serial] = None
+        self.changes[serial] = self.bvh[serial].frame
         return serial
 
-    def move(self, serial: int, shape: Shape) -> None:
-        self.changes.setdefault(serial, self.bvh[serial].frame)
+    def move(self, serial: int, shape: Shape, *, is_jump: bool) -> None:
+        self.changes[serial] = None if is_jump else self.changes.get(serial, self.bvh[serial].frame)
         self._put(serial, shape)
 
     def remove(self, serial: int) -> None:
@@ -59,15 +64,23 @@ class Solids:
         self.changes.pop(serial, None)
         self.revision += 1
 
-    def take_changes(self, address_of: AddressOf) -> tuple[np.ndarray, np.ndarray]:
-        """The changed solids' links, and for each its frame, its box and its frame before, or NaN."""
-        changes, self.changes = sorted(self.changes.items()), {}
-        unknown = np.full(FRAME_FLOATS, np.nan)
-        places = [
-            np.append(self.bvh[serial].place, unknown if old is None else old) for serial, old in changes
-        ]
-        links = [self.bvh[serial].tree.link(serial, address_of) for serial, _ in changes]
-        return np.array(links, np.int64), np.array(places)
+    def stand_at(self, serial: int, pose: Pose) -> None:
+        """Have animals meet a shape at a pose on the way to its own."""
+        self.bvh.put(serial, self.bvh[serial].tree, *pose)
+        self.revision += 1
+
+    def motion_of(self, serial: int) -> Motion | None:
+        """That which animals haven't met yet. A solid that is new and stands where it was added has none."""
+        before, part = self.changes.get(serial), self.bvh[serial]
+        if before is None or np.array_equal(before, part.frame):
+            return None
+        return Motion(_pose_of(before, part.tree), _pose_of(part.frame, part.tree))
+
+    def flag_only(self, flag: int, serials: Collection[int]) -> None:
+        """Give a flag to these solids, and take it from those that it was last given to."""
+        before, self._flagged[flag] = self._flagged.get(flag, set()), set(serials)
+        for serial in before.symmetric_difference(serials) & self.by_serial.keys():
+            self.bvh.set_flag(serial, flag, serial in serials)
 
     def triangles(self) -> np.ndarray:
         parts = (
@@ -87,11 +100,16 @@ class Solids:
 
     def _put(self, serial: int, solid: Solid) -> None:
         if isinstance(solid, Shape):
-            self.bvh.put(serial, tree_of(solid), np.array(solid.at), rotation_matrix(solid.rotation))
+            self.bvh.put(serial, tree_of(solid), *Pose.of(solid))
         else:
             self.bvh.put(serial, tree_of(solid))
         self.by_serial[serial] = solid
         self.revision += 1
+
+
+def _pose_of(frame: np.ndarray, tree: Tree) -> Pose:
+    rotation = frame[3:].reshape(3, 3).T
+    return Pose(frame[:3] - rotation @ tree.center, rotation)
 
 
 def tree_of(solid: Solid) -> Tree:

@@ -9,9 +9,11 @@ from teem.engine.geometry import NO_HIT, Hit, earlier
 from teem.engine.vectors import NO_PERIOD, Vec, vec64
 from teem.errors import TeemError
 from teem.habitat.bounds import Bounds
+from teem.habitat.found_perches import UP, View
 from teem.habitat.ground import (
     AIR,
     NO_GROUND,
+    SIDE_AIR,
     SIDE_WATER,
     TOP_WATER,
     WATER,
@@ -25,6 +27,7 @@ from teem.habitat.ground import (
 )
 from teem.habitat.habitat import Habitat
 from teem.habitat.terrain import Terrain
+from teem.habitat.water_map import WaterMap
 
 
 class Box(NamedTuple):
@@ -48,6 +51,14 @@ class Space(NamedTuple):
     box: Box
     is_flat: bool
     """A 2D world."""
+    up: Vec
+    """In float64: Z in 3D, Y in a side view, and zero in a view from above."""
+    underside: float = -np.inf
+    """In a level that has no terrain, nobody may fly in under the floors, which are no higher than this."""
+
+    @property
+    def is_side_view(self) -> bool:
+        return self.up.y != 0
 
     @property
     def has_floor(self) -> bool:
@@ -61,8 +72,8 @@ class Space(NamedTuple):
         return 1 if self.ground.medium == SIDE_WATER else None if self.is_flat else 2
 
 
-def space_of(habitat: Habitat, bounds: Bounds | None, dimensions: int) -> Space:
-    terrain = habitat.terrain
+def space_of(habitat: Habitat, bounds: Bounds | None, view: View) -> Space:
+    terrain, dimensions = habitat.terrain, 2 if view else 3
     if dimensions == 2 and terrain is not None:
         thing = "city" if habitat.city else "terrain"
         raise TeemError(f"a 2D world can't have a {thing}; leave the {thing} out, or set dimensions = 3")
@@ -91,21 +102,24 @@ def space_of(habitat: Habitat, bounds: Bounds | None, dimensions: int) -> Space:
             )
         low[2] = -np.inf if low[2] <= lowest else low[2]
     ground = habitat.ground(floor=low[2], is_flat=dimensions == 2)
-    return Space(ground, Box(vec64(low), vec64(high), vec64(period), vec64(seam)), dimensions == 2)
+    return Space(ground, Box(*map(vec64, (low, high, period, seam))), dimensions == 2, vec64(UP[view]))
 
 
-def under_water(space: Space, habitat: Habitat, is_side_view: bool) -> Space:
+def under_water(space: Space, habitat: Habitat) -> Space:
     """As a swimmer meets it. With neither ground nor water, all open space is water."""
     ground = space.ground
     if not ground.exists:
         ground = ground_of(None, habitat.water, floor=max(space.box.low.z, float(NO_GROUND)))
-    medium = WATER if not space.is_flat else SIDE_WATER if is_side_view else TOP_WATER
+    medium = WATER if not space.is_flat else SIDE_WATER if space.is_side_view else TOP_WATER
     return space._replace(ground=ground._replace(medium=medium))
 
 
-def above_the_sea(space: Space, habitat: Habitat) -> Space:
-    """As a flier meets a side view: the surface is a floor, so up and down don't wrap."""
+def above_water(space: Space, habitat: Habitat) -> Space:
+    """A flier's side view. Lakes are obstacles, and the sea is a floor, so up and down don't wrap."""
     sea, box = habitat.water.sea, space.box
+    if habitat.water.lakes is not None:
+        ground = ground_of(None, WaterMap(lakes=habitat.water.lakes), floor=float(NO_GROUND))
+        space = space._replace(ground=ground._replace(medium=SIDE_AIR))
     if not np.isfinite(sea):
         return space
     wraps = np.isfinite(box.period.y)

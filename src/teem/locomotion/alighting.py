@@ -1,5 +1,6 @@
 """How a bird that lives on perches moves and holds itself, at each stage from one to the next."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ from teem.engine.vectors import (
     length,
     level,
     limited,
+    narrow,
     put,
     ramp,
     unit,
@@ -48,6 +50,7 @@ from teem.locomotion.piloting import (
     Limits,
     Motion,
     get_trip,
+    heading_from_the_side,
     piloted,
     put_trip,
     stopping_speed,
@@ -65,6 +68,7 @@ COLUMNS = (
     Column("trip", np.float32, (TRIP_WIDTH,)),
     Column("facing", np.float32, (3,)),
     Column("wants_to_peck", np.uint8),
+    Column("hangs", np.uint8),
 )
 
 _SWIVEL_RATE = f32(5.0)  # rad/s
@@ -78,6 +82,10 @@ _UNDISTURBED_S = f32(0.8)
 # One that is frightened off leaves at this share of its cruising speed.
 _BOLTING = f32(0.4)
 _FLARING_EFFORT = f32(1.7)
+# One that lets go of a ceiling drops at this share of its quickest descent.
+_DROPPING = f32(0.4)
+# It swings head down from this phase of its landing, and level again by this phase of its take-off.
+_SWING_PHASE, _LEVEL_PHASE = f32(0.35), f32(0.7)
 
 
 class Gait(NamedTuple):
@@ -87,8 +95,8 @@ class Gait(NamedTuple):
     beat_s: float
     walking_speed: float
     stride: float
-    upright: float
-    """0 in 2D."""
+    up: Vec
+    """Zero in a view from above."""
 
     @property
     def flaring_s(self) -> float:
@@ -96,14 +104,14 @@ class Gait(NamedTuple):
         return self.landing_s * TOUCHDOWN_PHASE + 2 * self.beat_s
 
 
-def gait_of(beat: float, body_length: float, dt: float, *, is_flat: bool) -> Gait:
+def gait_of(beat: float, body_length: float, dt: float, up: Vec) -> Gait:
     """Each clip holds two beats."""
     beat_s = 1 / max(beat, 1)
     take_off_s, landing_s = (
         max(2 * beat_s / share, _LEAST_CLIP_S) for share in (1 - LIFT_OFF_PHASE, TOUCHDOWN_PHASE)
     )
     walking = _WALKING_SPEED * body_length, _STRIDE * body_length
-    return Gait(*map(f32, (dt, take_off_s, landing_s, beat_s, *walking, not is_flat)))
+    return Gait(*map(f32, (dt, take_off_s, landing_s, beat_s, *walking)), narrow(up))  # type: ignore[call-arg]
 
 
 class Bird(NamedTuple):
@@ -112,6 +120,8 @@ class Bird(NamedTuple):
     facing: np.ndarray
     """The way that it means to face while it is on its feet, or zero."""
     wants_to_peck: np.ndarray
+    hangs: np.ndarray
+    """Whether the seat that it has, makes for or is leaving is under a ceiling."""
     last_posture: np.ndarray
     tempo: np.ndarray
 
@@ -137,8 +147,9 @@ def alighting_tasks(
 
 
 @inline
-def motion_of(animals: Animals, row: int, way: Vec) -> Motion:
-    return Motion(way, get(animals.velocity, row), heading(animals, row), animals.turn_rate[row])
+def motion_of(animals: Animals, row: int, way: Vec, up: Vec, hangs: int) -> Motion:
+    side = (narrow(up) if up.y != 0 else UP) * (-ONE if hangs else ONE)
+    return Motion(way, get(animals.velocity, row), heading(animals, row), animals.turn_rate[row], side)
 
 
 @inline
@@ -155,7 +166,14 @@ def _swivel(row: int, animals: Animals, facing: Vec, dt: float) -> None:
 def _on_foot(row: int, animals: Animals, bird: Bird, limits: Limits, gait: Gait) -> Vec:
     put(animals.seat, row, get(animals.position, row))
     facing, animals.turn_rate[row] = get(bird.facing, row), ZERO
-    if bird.act[row] != clips.PECK:
+    if gait.up.y != ZERO:
+        # Seen from the side it stands upright, and turns about in an instant.
+        facing = Vec(
+            math.copysign(ONE, facing.x if facing.x != ZERO else heading(animals, row).x), ZERO, ZERO
+        )
+        put(bird.facing, row, facing)
+        face(animals, row, facing)
+    elif bird.act[row] != clips.PECK:
         _swivel(row, animals, facing, gait.dt)
     if animals.state[row] != WALK:
         return NOTHING
@@ -167,9 +185,20 @@ def _on_foot(row: int, animals: Animals, bird: Bird, limits: Limits, gait: Gait)
 
 
 @inline
-def _bolting(row: int, animals: Animals, wishes: Wishes, limits: Limits, gait: Gait) -> Vec:
-    """Up and away, with nowhere to go."""
+def _bolting(row: int, animals: Animals, wishes: Wishes, bird: Bird, limits: Limits, gait: Gait) -> Vec:
+    """Up and away, or down from a ceiling, with nowhere to go."""
     velocity, forward = get(animals.velocity, row), heading(animals, row)
+    climb = -limits.max_dive * _DROPPING if bird.hangs[row] else limits.max_climb
+    most_lift = limits.vertical_acceleration * gait.dt
+    if gait.up.y != ZERO:
+        urge = get(wishes.force, row).x
+        ahead = math.copysign(limits.speed * _BOLTING, urge if abs(urge) > TINY else forward.x)
+        gain = limits.level_acceleration * gait.dt
+        velocity = velocity + Vec(
+            clamp(ahead - velocity.x, -gain, gain), clamp(climb - velocity.y, -most_lift, most_lift), ZERO
+        )
+        face(animals, row, heading_from_the_side(forward, velocity, limits.speed, gait.dt))
+        return velocity
     turn = dot(get(wishes.force, row), left_of(forward)) / (limits.speed * _BOLTING)
     animals.turn_rate[row] = clamp(turn, -limits.max_turn, limits.max_turn)
     forward = turned(forward, animals.turn_rate[row] * gait.dt)
@@ -177,8 +206,7 @@ def _bolting(row: int, animals: Animals, wishes: Wishes, limits: Limits, gait: G
     change = limited(
         forward * (limits.speed * _BOLTING) - level(velocity), limits.level_acceleration * gait.dt
     )
-    lift = min(limits.max_climb - velocity.z, limits.vertical_acceleration * gait.dt)
-    return velocity + change + UP * (lift * gait.upright)
+    return velocity + change + gait.up * clamp(climb - velocity.z, -most_lift, most_lift)
 
 
 @inline
@@ -186,11 +214,12 @@ def _on_its_way(row: int, animals: Animals, wishes: Wishes, bird: Bird, limits: 
     way, undisturbed = way_to_go(animals, row), limits.speed * _UNDISTURBED_S
     from_ends = min(length(way), f32(length(get(animals.seat, row) - get(animals.position, row))))
     push = get(wishes.force, row) * ramp(from_ends, undisturbed, undisturbed + undisturbed)
-    motion, trip = piloted(motion_of(animals, row, way), get_trip(bird.trip, row), limits, push, gait.dt)
+    motion = motion_of(animals, row, way, gait.up, bird.hangs[row])
+    motion, trip = piloted(motion, get_trip(bird.trip, row), limits, push, gait.dt)
     put_trip(bird.trip, row, trip)
     animals.turn_rate[row] = motion.turn_rate
     face(animals, row, motion.forward)
-    return Vec(motion.velocity.x, motion.velocity.y, motion.velocity.z * gait.upright)
+    return Vec(motion.velocity.x, motion.velocity.y, motion.velocity.z * gait.up.z)
 
 
 @Rule
@@ -215,7 +244,7 @@ def _move(
     elif has_target(animals, row):
         velocity = _on_its_way(row, animals, wishes, bird, limits, gait)
     else:
-        velocity = _bolting(row, animals, wishes, limits, gait)
+        velocity = _bolting(row, animals, wishes, bird, limits, gait)
     put(animals.velocity, row, velocity)
     put(animals.move, row, velocity * gait.dt)
 
@@ -253,7 +282,8 @@ def _airborne_act(
         return (clips.TAKE_OFF, ZERO) if has_reacted else (act, phase)
     if stage != LAND:
         return clips.FLAP, beaten if act == clips.FLAP else ZERO
-    left = time_left(motion_of(animals, row, way_to_go(animals, row)), get_trip(bird.trip, row), limits)
+    motion = motion_of(animals, row, way_to_go(animals, row), gait.up, bird.hangs[row])
+    left = time_left(motion, get_trip(bird.trip, row), limits)
     if act == clips.LANDING:
         # The clip keeps step with the flight, so that the feet come down just as the perch arrives.
         share = min(
@@ -263,6 +293,14 @@ def _airborne_act(
     if beaten < phase and left < gait.landing_s * f32(TOUCHDOWN_PHASE) + gait.beat_s * HALF:
         return clips.LANDING, ZERO
     return clips.FLAP, beaten
+
+
+@inline
+def _swing(act: int, phase: float) -> float:
+    """From 0 for level to 1 for head down."""
+    if act == clips.LANDING:
+        return ramp(phase, _SWING_PHASE, f32(TOUCHDOWN_PHASE))
+    return ONE - ramp(phase, f32(LIFT_OFF_PHASE), _LEVEL_PHASE) if act == clips.TAKE_OFF else ONE
 
 
 @Rule
@@ -285,5 +323,7 @@ def _play(row: int, animals: Animals, bird: Bird, style: Style, limits: Limits, 
             # These clips hold the body upright by themselves.
             pitch = before.pitch * (ONE - style.effort_ease)
     phase -= np.floor(phase)
+    if bird.hangs[row] and act != clips.FLAP and not (stage == TAKE_OFF and has_target(animals, row)):
+        pitch, bank = -math.sin(f32(math.pi / 2) * _swing(act, phase)), ZERO
     put_posture(animals.posture, row, Posture(before.heading_x, before.heading_y, pitch, bank, phase, effort))
     start_act(row, bird.act, bird.last_posture, act, phase)

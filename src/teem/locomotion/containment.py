@@ -32,6 +32,7 @@ from teem.habitat.ground import (
     sweep_water,
     water_column,
 )
+from teem.habitat.level import is_underneath
 from teem.habitat.space import Space, is_inside, sweep_open_space, wrapped
 from teem.locomotion.animals import NO_STATE, Animals, face, heading, is_resting, left_of
 from teem.locomotion.escape import is_clear_of_solids, leave_solid, squeeze_out_if_stuck
@@ -137,7 +138,7 @@ def _over_lake(end: Vec, water: float, radius: float) -> Vec:
 
 @inline
 def _turn_back(row: int, animals: Animals) -> None:
-    """Where the far edge is dry or solid, an edge that wraps is a wall."""
+    """Before the underside of a level, and before an edge that wraps where the far one is dry or solid."""
     face(animals, row, heading(animals, row) * -ONE)
     put(animals.velocity, row, get(animals.velocity, row) * -ONE)
     put(animals.move, row, ORIGIN)
@@ -164,6 +165,14 @@ def _arrive(
         end = _over_lake(end, water, radius)
     if nearby is not None:
         if end != unwrapped and not is_clear_of_solids(nearby.bvh, end, np.float64(radius)):
+            _turn_back(row, animals)
+            return
+        start = get(animals.position, row)
+        if (
+            end.z < space.underside
+            and is_underneath(nearby.bvh, end)
+            and not is_underneath(nearby.bvh, start)
+        ):
             _turn_back(row, animals)
             return
         nearby.gap[row] += dot(narrow(move), get(nearby.away, row))

@@ -1,37 +1,22 @@
-"""Animals and solids that change: a moving solid shoves them aside, and they leave one that lands on them."""
+"""Getting out of a solid that has landed on an animal, and out of a cranny."""
 
 import itertools
 
 import numpy as np
 
-from teem.engine.bvh import FRAME_FLOATS, SERIAL
-from teem.engine.bvh_queries import (
-    ENCLOSING_PARTS,
-    NO_PART,
-    frame_at,
-    is_enclosed,
-    nearest_surface,
-    sweep,
-    sweep_part,
-    to_local,
-    to_world,
-)
+from teem.engine.bvh_queries import ENCLOSING_PARTS, NO_PART, is_enclosed, nearest_surface, sweep
 from teem.engine.compiler import inline, shared
 from teem.engine.geometry import ORIGIN, earlier
 from teem.engine.random import random_vec, stream
-from teem.engine.rules import Rule
-from teem.engine.vectors import NOTHING, Vec, clamp, dot, get, length, level, limited, put, unit, widen
+from teem.engine.vectors import NOTHING, Vec, clamp, get, length, level, limited, put, unit, widen
 from teem.habitat.ground import AIR, has_surface, surface_height
 from teem.habitat.space import Space, is_inside, sweep_open_space, wrapped
 from teem.locomotion.animals import Animals, distance_to_go, face, is_due
-from teem.locomotion.hull import Hull, radius_of
+from teem.locomotion.hull import Hull
 from teem.locomotion.nearby import Nearby
 
-# A solid that moves farther than this in a tick has jumped, and sweeps up nobody on its way.
-LONGEST_SHOVE_M = 3.0
-_SHOVE_GAP_M = 1e-3
 # A body this little inside a surface is merely touching it.
-_TOUCHING_M = 1e-3
+TOUCHING_M = 1e-3
 # Exits are tried at distances that grow by this factor, starting from the body's radius.
 _EXIT_GROWTH = 1.5
 _EXIT_DISTANCES = 22
@@ -53,74 +38,8 @@ _SQUEEZE_KEY = stream(0, "squeeze")
 
 
 @inline
-def _box_distance(point: Vec, low: Vec, high: Vec) -> float:
-    below, above = low - point, point - high
-    return length(Vec(max(below.x, above.x, 0.0), max(below.y, above.y, 0.0), max(below.z, above.z, 0.0)))
-
-
-@inline
 def is_clear_of_solids(bvh: np.ndarray, point: Vec, radius: float) -> bool:
     return nearest_surface(bvh, point, radius).measure >= radius and not is_enclosed(bvh, point)
-
-
-@shared
-def _shove(
-    row: int,
-    animals: Animals,
-    space: Space,
-    nearby: Nearby,
-    radius: float,
-    link: np.ndarray,
-    place: np.ndarray,
-) -> None:
-    """Seen from the solid, it is the animal that has moved. Stop that move at the surface."""
-    now, before = frame_at(place, 0), frame_at(place[-FRAME_FLOATS:], 0)
-    position = get(animals.position, row)
-    start = to_local(before, position - before.origin)
-    move = to_local(now, position - now.origin) - start
-    if not length(move) <= LONGEST_SHOVE_M:
-        return
-    hit = sweep_part(link, start, move, radius)
-    if hit.share > 1:
-        return
-    shove = to_world(now, hit.normal) * (_SHOVE_GAP_M - dot(move, hit.normal) * (1 - hit.share))
-    shove = level(shove) if space.is_flat else shove
-    block = earlier(
-        sweep_open_space(space, position, shove, radius),
-        sweep(nearby.bvh, position, shove, radius, link[SERIAL]),
-    )
-    position = position + shove * min(block.share, 1.0)
-    if wrapped(space.box, position) != position:
-        # Only its own move takes it round an edge, so it leaves the solid as a trapped one does.
-        return
-    put(animals.position, row, position)
-    animals.ground[row] = surface_height(space.ground, position.x, position.y)
-
-
-@Rule
-def meet_changes(
-    row: int,
-    animals: Animals,
-    space: Space,
-    nearby: Nearby,
-    hull: Hull,
-    links: np.ndarray,
-    places: np.ndarray,
-) -> None:
-    """Take in the solids that are new or have moved, as `Solids.take_changes` gives them."""
-    radius, is_close = np.float64(radius_of(hull, animals, row)), False
-    for change in range(len(links)):
-        place = places[change]
-        distance = _box_distance(
-            get(animals.position, row), get(place, FRAME_FLOATS // 3), get(place, FRAME_FLOATS // 3 + 1)
-        )
-        if distance < radius + LONGEST_SHOVE_M and not np.isnan(place[-1]):
-            _shove(row, animals, space, nearby, radius, links[change], place)
-            distance = 0.0
-        nearby.clearance[row] = min(nearby.clearance[row], distance)
-        is_close = is_close or bool(distance < radius)
-    if is_close and not is_clear_of_solids(nearby.bvh, get(animals.position, row), radius - _TOUCHING_M):
-        nearby.is_trapped[row] = 1
 
 
 @inline
@@ -167,12 +86,12 @@ def leave_solid(row: int, animals: Animals, space: Space, nearby: Nearby, radius
     """Set the move of a trapped animal along its exit, or return False once it is free."""
     position, way, radius = get(animals.position, row), widen(get(nearby.exit, row)), np.float64(radius)
     step = np.float64(hull.max_speed * hull.dt)
-    is_squeezing = nearby.is_trapped[row] == _SQUEEZING and length(way) >= _TOUCHING_M
-    if not is_squeezing and is_clear_of_solids(nearby.bvh, position, radius - _TOUCHING_M):
+    is_squeezing = nearby.is_trapped[row] == _SQUEEZING and length(way) >= TOUCHING_M
+    if not is_squeezing and is_clear_of_solids(nearby.bvh, position, radius - TOUCHING_M):
         nearby.is_trapped[row] = 0
         put(nearby.exit, row, NOTHING)
         return False
-    if length(way) < _TOUCHING_M and (
+    if length(way) < TOUCHING_M and (
         nearby.is_trapped[row] != _WALLED_IN or is_due(animals, row, _RETRY_TICKS)
     ):
         way = _find_exit(space, nearby.bvh, position, radius, step)
@@ -186,7 +105,7 @@ def leave_solid(row: int, animals: Animals, space: Space, nearby: Nearby, radius
     move = move * min(hit.share, 1.0)
     put(animals.move, row, move)
     put(animals.velocity, row, move * (1 / hull.dt))
-    if length(level(move)) > _TOUCHING_M:
+    if length(level(move)) > TOUCHING_M:
         face(animals, row, unit(level(move)))
     nearby.clearance[row] = 0
     return True

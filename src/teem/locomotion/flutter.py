@@ -44,7 +44,7 @@ from teem.locomotion.animals import (
     way_to_go,
 )
 from teem.locomotion.clips import ACT
-from teem.locomotion.flight import Flight, ease, turned
+from teem.locomotion.flight import GRAVITY, Flight, ease, turned
 from teem.locomotion.leading import LEAD_COLUMNS, Leading, lead_on, leading_of
 from teem.locomotion.wing_play import play_task
 from teem.locomotion.wish import Wishes
@@ -122,6 +122,7 @@ class _Columns(NamedTuple):
 class _Style(NamedTuple):
     dt: float
     ease: float
+    roll_ease: float
     whim_keeps: float
     whim_gains: float
     turn: float
@@ -139,6 +140,8 @@ class _Style(NamedTuple):
     max_turn: float
     max_climb: float
     max_dive: float
+    max_slope: float
+    bank_sink: float
     agility: float
     upright: float
     """0 in 2D."""
@@ -162,6 +165,7 @@ def flutter_tasks(
     scale: float,
     seed: int,
     is_flat: bool,
+    up: Vec,
 ) -> list[Task]:
     """Move, then animate with the last task. The settings are already scaled."""
     keeps, upright = math.exp(-dt / flutter.whim), float(not is_flat)
@@ -176,6 +180,7 @@ def flutter_tasks(
     style = _Style(
         dt=dt,
         ease=ease(dt, _RESPONSE_S),
+        roll_ease=ease(dt, flight.roll_time),
         whim_keeps=keeps,
         whim_gains=math.sqrt(3 * (1 - keeps * keeps)),
         turn=flutter.drift * math.radians(flutter.turn) / flight.speed,
@@ -193,6 +198,8 @@ def flutter_tasks(
         max_turn=math.radians(flight.max_turn),
         max_climb=flight.max_climb * upright,
         max_dive=flight.max_dive * upright,
+        max_slope=math.tan(math.radians(flight.max_pitch)),
+        bank_sink=flight.bank_sink * GRAVITY * scale,
         agility=flight.agility,
         upright=upright,
     )
@@ -200,15 +207,13 @@ def flutter_tasks(
         stream(seed, "flutter"), Vec(*map(f32, speeds)), Vec(*flutter.sway_rate, flutter.bob_rate) * dt
     )
     columns = _Columns(*(table.flat(name) for name in _Columns._fields))
-    leading = leading_of(
-        table, flight, flutter.pull, flutter.pull_distance, dt=dt, scale=scale, is_flat=is_flat
-    )
+    leading = leading_of(table, flight, flutter.pull, flutter.pull_distance, dt=dt, scale=scale, up=up)
     style = _Style(*map(f32, style))
     return [
         *([_pick_waypoint.bind(animals, columns, style, sway.key)] if flutter.weave else []),
         lead_on.bind(animals, leading),
         _flutter.bind(animals, wishes, columns, style, sway, leading),
-        play_task(table, animals, flight, flutter.glide, dt=dt, scale=scale),
+        play_task(table, animals, flight, flutter.glide, dt=dt, scale=scale, is_flat=is_flat, up=up),
     ]
 
 
@@ -309,10 +314,13 @@ def _flutter(
     cruise = min(style.speed * animals.pace[row], wishes.top_speed[row])
     surge = whim.y * style.surge * freedom + dot(force, forward) + (cruise - speed) * style.speed_rate
     lift = lift * freedom + force.z - climb * style.level_rate
+    lift -= style.bank_sink * (ONE - ONE / math.sqrt(ONE + posture.bank * posture.bank))
 
     change = get(columns.course_change, row)
     surge = _eased_within(speed, change.y, surge, style.min_speed, style.max_speed, style) * flying
-    lift = _eased_within(climb, change.z, lift, -style.max_dive, style.max_climb, style) * flying
+    steepest = max(speed, TINY) * style.max_slope
+    lowest, highest = -min(style.max_dive, steepest), min(style.max_climb, steepest)
+    lift = _eased_within(climb, change.z, lift, lowest, highest, style) * flying
     speed = (speed + surge * style.dt) * flying + style.min_speed * (ONE - flying)
     climb = (climb + lift * style.dt) * flying
     put(columns.course_change, row, Vec(ZERO, surge, lift))
@@ -329,7 +337,7 @@ def _flutter(
     turn += (f32(2) * _HEADING_GAIN * _side_of(forward, going) - turn) * pull * pull
     max_turn = min(style.max_turn, _TURNING_AGILITY * style.agility / (speed + TINY))
     turn_rate = animals.turn_rate[row]
-    turn_rate = (turn_rate + (clamp(turn, -max_turn, max_turn) - turn_rate) * style.ease) * flying
+    turn_rate = (turn_rate + (clamp(turn, -max_turn, max_turn) - turn_rate) * style.roll_ease) * flying
     forward = forward + (turned(forward, turn_rate * style.dt) - forward) * flying
     animals.turn_rate[row] = turn_rate
     put_posture(

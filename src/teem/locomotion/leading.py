@@ -23,6 +23,7 @@ from teem.engine.vectors import (
     get,
     length,
     level,
+    narrow,
     put,
     ramp,
     unit,
@@ -30,6 +31,7 @@ from teem.engine.vectors import (
 from teem.locomotion.animals import Animals, get_posture, is_resting, way_to_go
 from teem.locomotion.clips import IDLE, LIFT_OFF_PHASE, TAKE_OFF
 from teem.locomotion.flight import Flight, ease
+from teem.locomotion.piloting import in_world, upright
 
 LEAD_COLUMNS = (
     Column("lead", np.float32, (3,)),
@@ -70,16 +72,17 @@ class Leading(NamedTuple):
     commitment_step: float
     speed: float
     creep: float
-    launch: float
+    launch: Vec
+    side: Vec
+    """The side of a perch that it comes from."""
     least_pull: float
     per_pull_distance: float
     cone_height: float
 
 
 def leading_of(
-    table: Table, flight: Flight, pull: float, distance: float, *, dt: float, scale: float, is_flat: bool
+    table: Table, flight: Flight, pull: float, distance: float, *, dt: float, scale: float, up: Vec
 ) -> Leading:
-    upright = float(not is_flat)
     return Leading(
         **{column.name: table.flat(column.name) for column in LEAD_COLUMNS},
         act=table.flat("act"),
@@ -87,10 +90,11 @@ def leading_of(
         commitment_step=f32(dt / _COMMITTING_S),
         speed=f32(flight.speed),
         creep=f32(CREEP * scale),
-        launch=f32(flight.max_climb * upright),
+        launch=narrow(up * flight.max_climb),
+        side=narrow(up) if up.y else UP,
         least_pull=f32(pull),
         per_pull_distance=f32(1 / distance),
-        cone_height=f32(_CONE_HEIGHT_M * scale * upright),
+        cone_height=f32(_CONE_HEIGHT_M * scale * length(up)),
     )
 
 
@@ -130,11 +134,12 @@ def lead_on(row: int, animals: Animals, leading: Leading) -> None:
     has_left = (act == TAKE_OFF) & (get_posture(animals.posture, row).phase >= LIFT_OFF_PHASE)
     has_goal = animals.has_target[row] != 0
     if is_seated:
-        lead = (lead + (UP * leading.launch - lead) * (leading.ease * HALF)) * f32(has_left)
+        lead = (lead + (leading.launch - lead) * (leading.ease * HALF)) * f32(has_left)
     elif has_goal:
         nearness = length(way) * leading.per_pull_distance
         wanted = leading.least_pull + (ONE - leading.least_pull) / (ONE + nearness * nearness)
-        lead, wanted = _homing(way, leading), wanted * f32(dot(bypass, bypass) <= TINY)
+        lead = in_world(_homing(upright(way, leading.side), leading), leading.side)
+        wanted *= f32(dot(bypass, bypass) <= TINY)
     pull = before + clamp(wanted - before, -leading.commitment_step, leading.commitment_step)
     pull = ONE if is_seated else pull
     put(leading.lead, row, lead)

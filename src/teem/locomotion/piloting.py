@@ -41,6 +41,9 @@ _CLIMBING_COST = f32(0.65)
 _HOMING_SPANS = 2.0
 # It turns for the next leg this long before a way point.
 _CORNER_S = f32(0.5)
+# Seen from the side: the sine of its steepest tilt, the rate in 1/s at which it tilts, and the share of its
+# cruising speed from which it faces the way that it goes.
+_STEEPEST_TILT, _TILTING_GAIN, _TURNING_ABOUT = f32(0.6), f32(10.0), f32(0.05)
 
 
 class Trip(NamedTuple):
@@ -66,6 +69,8 @@ class Motion(NamedTuple):
     velocity: Vec
     forward: Vec
     turn_rate: float
+    side: Vec
+    """The side of its perch that it comes from: up, which is Y in a side view, or down under a ceiling."""
 
 
 class Limits(NamedTuple):
@@ -140,9 +145,34 @@ def time_left(motion: Motion, trip: Trip, limits: Limits) -> float:
 
 
 @inline
+def upright(way: Vec, side: Vec) -> Vec:
+    """In the pilot's axes, in which it always comes down along Z."""
+    return Vec(way.x, way.y * abs(side.z), way.z * side.z + way.y * side.y)
+
+
+@inline
+def in_world(way: Vec, side: Vec) -> Vec:
+    return Vec(way.x, way.y * abs(side.z) + way.z * side.y, way.z * side.z)
+
+
+@inline
 def is_descending(motion: Motion, trip: Trip) -> bool:
-    is_last_leg = trip.via_x == ZERO and trip.via_y == ZERO
-    return is_last_leg and motion.velocity.z < -HALF * HALF * trip.slope * length(level(motion.velocity))
+    is_last_leg, velocity = trip.via_x == ZERO and trip.via_y == ZERO, upright(motion.velocity, motion.side)
+    is_going_down = motion.side.y + motion.side.z > ZERO
+    return is_last_leg and is_going_down and velocity.z < -HALF * HALF * trip.slope * length(level(velocity))
+
+
+@inline
+def heading_from_the_side(forward: Vec, velocity: Vec, cruise: float, dt: float) -> Vec:
+    """In a side view it faces left or right, and tilts toward its course, but less as it slows."""
+    tilt = clamp(velocity.y / max(length(velocity), cruise * HALF), -_STEEPEST_TILT, _STEEPEST_TILT)
+    tilt = forward.y + (tilt - forward.y) * min(_TILTING_GAIN * dt, ONE)
+    is_going = abs(velocity.x) > cruise * _TURNING_ABOUT
+    return Vec(
+        math.copysign(math.sqrt(max(ONE - tilt * tilt, ZERO)), velocity.x if is_going else forward.x),
+        tilt,
+        ZERO,
+    )
 
 
 @inline
@@ -159,12 +189,19 @@ def _level_speed(distance: float, to_aim: float, sine: float, trip: Trip, limits
 @inline
 def piloted(motion: Motion, trip: Trip, limits: Limits, push: Vec, dt: float) -> tuple[Motion, Trip]:
     """One step. `push` is an acceleration that the behaviors add."""
-    way, velocity, forward = motion.way, motion.velocity, motion.forward
+    side, forward = motion.side, motion.forward
+    way, velocity, push = upright(motion.way, side), upright(motion.velocity, side), upright(push, side)
+    if side.y + side.z < ZERO:
+        speed, across, upward, max_turn, roll_rate, max_climb, max_dive, near = limits
+        limits = Limits(speed, across, upward, max_turn, roll_rate, max_dive, max_climb, near)
     via, speed = Vec(trip.via_x, trip.via_y, ZERO), length(level(velocity))
     if length(level(way) + via) < speed * _CORNER_S + limits.homing:
         via, trip = via * ZERO, Trip(trip.top, trip.slope, trip.turning_speed, ZERO, ZERO, trip.pace)
     to_aim = length(level(way) + via)
     aim, distance = unit(level(way) + via), to_aim + length(via)
+    if side.y != ZERO:
+        # With no room to turn in, it brakes and flies back.
+        forward = Vec(math.copysign(ONE, aim.x), ZERO, ZERO)
     ahead, aside = dot(aim, forward), dot(aim, left_of(forward))
     sine = abs(aside) if ahead > ZERO else ONE
     homing = ramp(limits.homing - length(way), ZERO, limits.homing * HALF)
@@ -208,4 +245,7 @@ def piloted(motion: Motion, trip: Trip, limits: Limits, push: Vec, dt: float) ->
     velocity = (
         velocity + limited(level(change), limits.level_acceleration * dt) + UP * clamp(change.z, -most, most)
     )
-    return Motion(way - velocity * dt, velocity, forward, turn_rate), trip
+    velocity = in_world(velocity, side)
+    if side.y != ZERO:
+        forward, turn_rate = heading_from_the_side(motion.forward, velocity, limits.speed, dt), ZERO
+    return Motion(motion.way - velocity * dt, velocity, forward, turn_rate, side), trip

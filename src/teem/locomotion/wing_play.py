@@ -7,10 +7,10 @@ import numpy as np
 
 from teem.engine.rules import Rule, Task
 from teem.engine.table import Table
-from teem.engine.vectors import ONE, ZERO, clamp, f32, get, length
+from teem.engine.vectors import ONE, ZERO, Vec, clamp, f32, get, length
 from teem.locomotion.animals import Animals, Posture, distance_to_go, get_posture, is_resting, put_posture
 from teem.locomotion.clips import FLAP, IDLE, LANDING, TAKE_OFF, TOUCHDOWN_PHASE, start_act
-from teem.locomotion.flight import Flight, ease
+from teem.locomotion.flight import GRAVITY, Flight, ease
 from teem.locomotion.leading import CLOSING_PER_S, CREEP
 
 FANNING_S = math.tau / 2.5
@@ -19,6 +19,7 @@ _LANDING_S = 0.45
 # The lead's smoothing makes the end of an approach quicker than its formula.
 _SPARE_S = 0.2
 _EFFORT_TIME_S = 0.08
+_LEVELING_S = 0.04
 # The beat at a standstill, as a share of that at the cruising speed.
 _HOVERING_BEAT = f32(0.75)
 
@@ -30,10 +31,22 @@ class _Play(NamedTuple):
     effort_ease: float
     glide_per_sink: float
     landing_distance: float
+    bank_per_acceleration: float
+    max_bank_tangent: float
+    leveling_ease: float
+    """Seen from the side, it comes upright as it lands."""
 
 
 def play_task(
-    table: Table, animals: Animals, flight: Flight, glide: float, *, dt: float, scale: float
+    table: Table,
+    animals: Animals,
+    flight: Flight,
+    glide: float,
+    *,
+    dt: float,
+    scale: float,
+    is_flat: bool,
+    up: Vec,
 ) -> Task:
     # From this far, the last of the approach takes as long as the clip needs to put the feet down.
     time = TOUCHDOWN_PHASE * _LANDING_S + 1 / max(flight.beat, 1) + _SPARE_S
@@ -45,6 +58,9 @@ def play_task(
         ease(dt, _EFFORT_TIME_S),
         4 * glide / flight.glide_sink,
         distance,
+        1 / (GRAVITY * scale),
+        math.tan(math.radians(flight.max_bank)) * (not is_flat),
+        ease(dt, _LEVELING_S) * up.y,
     )
     columns = (table.flat(name) for name in ("act", "tempo", "last_posture"))
     return _play.bind(animals, *columns, _Play(*map(f32, play)))
@@ -84,11 +100,16 @@ def _play(
         if phase >= ONE:
             act, phase = np.uint8(FLAP), ZERO
     effort = posture.effort + (wanted - posture.effort) * play.effort_ease
+    east, north = posture.heading_x, posture.heading_y
+    if play.leveling_ease > ZERO and act in (LANDING, IDLE):
+        north *= (ONE - play.leveling_ease) * f32(not is_sitting)
+        east = math.copysign(math.sqrt(ONE - north * north), east)
+    lean = animals.turn_rate[row] * length(velocity) * play.bank_per_acceleration
     posture = Posture(
-        posture.heading_x,
-        posture.heading_y,
+        east,
+        north,
         ZERO,
-        ZERO,
+        clamp(lean, -play.max_bank_tangent, play.max_bank_tangent) + ZERO,
         phase - np.floor(phase),
         effort * f32(effort > f32(1e-6)),
     )

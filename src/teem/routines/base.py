@@ -7,9 +7,10 @@ import numpy as np
 
 from teem.behaviors.base import Behavior, Context
 from teem.engine.rules import Task
-from teem.engine.table import Column
+from teem.engine.table import Column, Table
 from teem.habitat.perches import NO_PERCH
 from teem.locomotion.animals import TARGET_COLUMNS
+from teem.locomotion.riding import RIDE
 from teem.routines.orders import ORDER
 from teem.settings import Settings
 
@@ -18,18 +19,27 @@ ROUTINES: dict[str, type["Routine"]] = {}
 
 REST = "rest"
 """The state of sitting still, in every routine."""
+GROUND, CEILING = "ground", "ceiling"
+"""These stand among the kinds of perch for any bare floor and ceiling, which need no reservation."""
 
 PERCHING_COLUMNS = (
     *TARGET_COLUMNS,
     Column("perch", np.int64, fill=NO_PERCH),
     Column("state_since", np.int64, fill=-1),
     ORDER,
+    RIDE,
+    Column("stature", np.float32, fill=1),
+    Column("sitting_radius", np.float32),
 )
+"""An animal's `stature` is its size against its own species', where `size` is against its group's."""
 
 Report = Callable[[str, np.ndarray], None]
 """Tells the world of an event's kind, and the rows that it befell."""
 Decide = Callable[[], Callable[[], object]]
-"""Runs at each tick. What it returns is called once the whole tick is sure to succeed."""
+"""Runs at each tick. What it returns is called once the whole tick is sure to succeed.
+
+If that returns a function in turn, it is called after the same step of the group's other species.
+"""
 
 
 class Courier(NamedTuple):
@@ -58,6 +68,10 @@ class Routine(Settings):
     needs_flutter: ClassVar[bool] = False
     takes_orders: ClassVar[bool] = False
     runs_on_gpu: ClassVar[bool] = False
+    acts_on_whole_group: ClassVar[bool] = False
+    """Whether it is bound once for a mixed group, whose species then can't differ in it."""
+    keeps_hours: ClassVar[bool] = False
+    """Whether it heeds its species' `active` hours."""
     state_weights: ClassVar[Mapping[str, Mapping[str, float]]] = {}
     """The weights that differ in some states, by state and behavior."""
     columns: ClassVar[tuple[Column, ...]] = ()
@@ -82,6 +96,13 @@ class Routine(Settings):
     def is_still(self) -> bool:
         """Whether nothing frightens its animals."""
         return False
+
+    @property
+    def has_own_motion(self) -> bool:
+        return type(self).motion is not Routine.motion
+
+    def carry_plans(self, table: Table, shifts: np.ndarray, ridden: np.ndarray) -> None:
+        """Move what it keeps of places, as each row's perch has shifted and each body has ridden along."""
 
     def hunts(self, group: str, is_usual_prey: bool) -> bool:
         return False

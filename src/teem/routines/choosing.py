@@ -5,16 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.behaviors.avoid_threats import is_threatened
-from teem.engine.bvh_queries import glance, nearest_surface
+from teem.engine.bvh_queries import flagged, glance, nearest_surface, sweep
 from teem.engine.compiler import inline, shared
+from teem.engine.geometry import earlier
 from teem.engine.neighbors import Lists
 from teem.engine.random import random_vec
 from teem.engine.table import NO_ROW
 from teem.engine.vectors import (
     NOTHING,
     Vec,
-    clamp,
     dot,
     get,
     i64,
@@ -25,16 +24,22 @@ from teem.engine.vectors import (
     unit,
     widen,
 )
-from teem.habitat.ground import levels
 from teem.habitat.perches import ANY_KIND, NO_PERCH, Ledger, nearest_free, row_of
+from teem.habitat.solid_flags import FOLIAGE
+from teem.habitat.space import sweep_walls
 from teem.locomotion.alighting import motion_of
 from teem.locomotion.animals import Animals, has_sat
 from teem.locomotion.piloting import Trip
-from teem.routines.surroundings import Surroundings, ground_below
-from teem.routines.trips import NO_TRIP, Flier, errand_to, has_room, is_in_sight, planned
-
-GROUND = "ground"
-"""Stands among the kinds of perch for bare ground, which needs no reservation."""
+from teem.routines.surroundings import (
+    Surroundings,
+    ceiling_above,
+    ground_below,
+    has_footing,
+    is_in_bounds,
+    is_indoors,
+    sees_a_threat,
+)
+from teem.routines.trips import NO_TRIP, Flier, errand_to, has_room, is_in_sight, planned, seat_offset
 
 # It looks for a perch within this share of its reach about a random point.
 _SEARCH_SHARE = 0.15
@@ -57,7 +62,12 @@ class Tastes(NamedTuple):
     """The running sum of its likings from 0, and the codes of those kinds."""
     is_liked: np.ndarray
     is_open_ground: np.ndarray
-    """By code, and last for `GROUND`."""
+    """By code, and last for bare ground."""
+    likes_ceilings: bool
+    ceiling: int
+    """The code of the perches that it hangs from, or -1."""
+    has_edges: bool
+    """Whether it sits across a wire or rim, which it can't in a side view."""
     reach: float
     home_range: float
     steepest_sine: float
@@ -70,9 +80,18 @@ class Choice(NamedTuple):
     row: int
     tries: int
     is_airborne: bool
+    is_told_to_land: bool
     size: float
     home: Vec
     neighbors: Lists
+
+
+class _Look(NamedTuple):
+    spot: Vec
+    search: float
+    """How far from the spot a perch may be."""
+    kind: int
+    is_indoors: bool
 
 
 @inline
@@ -99,6 +118,9 @@ def _spot(animals: Animals, choice: Choice, tastes: Tastes, where: Vec, whim: fl
     """A point to look about, and whether others sit there."""
     row, lists = choice.row, choice.neighbors
     position, luck = get(animals.position, row), (whim + 1) / 2
+    if choice.is_told_to_land and (choice.tries < _TRIES_TO_GROUND or choice.tries % 8 < 4):
+        spread = tastes.reach * min(_SEARCH_SHARE / 3 * (1 + choice.tries / _TRIES_TO_FLY_LOW), 1.0)
+        return Vec(choice.home.x, choice.home.y, position.z) + level(where) * spread, False
     if luck < tastes.sociable and choice.is_airborne and has_sat(animals, row):
         return get(animals.seat, row) + level(where) * (tastes.reach * _SEARCH_SHARE / 2), True
     if luck < tastes.sociable and lists.counts[row] > 0:
@@ -124,56 +146,78 @@ def _kind(tastes: Tastes, luck: float) -> int:
     return tastes.kinds[index]
 
 
+@inline
+def _within_sight(around: Surroundings, position: Vec, spot: Vec, luck: float) -> Vec:
+    """A point on the way to the spot, short of the first wall."""
+    way = spot - position
+    hit = earlier(
+        sweep_walls(around.space.box, position, way, 0.0),
+        sweep(around.bvh, position, way, 0.0, flagged(FOLIAGE)),
+    )
+    return spot if hit.share > 1 else position + way * (hit.share * math.sqrt(luck))
+
+
+@inline
+def _seat_near(
+    choice: Choice, flier: Flier, around: Surroundings, ledger: Ledger, tastes: Tastes, look: _Look
+) -> tuple[int, Vec, bool, bool]:
+    """The perch's row or `NO_ROW`, where the feet go, whether it hangs there, and whether there is a seat."""
+    waited = choice.tries >= (_TRIES_TO_WIDEN if choice.is_told_to_land else _TRIES_TO_GROUND)
+    if tastes.likes_ceilings and not (waited and choice.tries % 4 == 3):
+        feet, is_found = ceiling_above(around, look.spot, tastes.reach)
+        if is_found or (look.is_indoors and not waited):
+            return NO_ROW, feet, True, is_found
+    takes_ground, perch = tastes.is_liked[-1] and waited, NO_ROW
+    # The perches that are nearest may all be out of reach, so the ground has its turns too.
+    if tastes.limits[-1] > 0 and not (takes_ground and choice.tries % 4 >= 2):
+        perch = nearest_free(ledger, look.spot, look.search, look.kind)
+    if perch != NO_ROW:
+        kind = i64(ledger.kinds[perch])
+        return perch, get(ledger.places, perch), kind == tastes.ceiling, tastes.is_liked[kind]
+    feet, is_found = (
+        ground_below(around, look.spot, tastes.reach, flier.length) if takes_ground else (look.spot, False)
+    )
+    return NO_ROW, feet, False, is_found
+
+
 @shared
 def next_trip(
     animals: Animals, choice: Choice, flier: Flier, around: Surroundings, ledger: Ledger, tastes: Tastes
-) -> tuple[int, Vec, Trip]:
-    """One try: the perch's row or `NO_ROW` for the ground, where it would sit, and the trip or `NO_TRIP`."""
-    row, tries, tick = choice.row, choice.tries, animals.tick[0]
+) -> tuple[int, Vec, bool, Trip]:
+    """One try: the perch's row or `NO_ROW`, the seat, whether it would hang, and a trip or `NO_TRIP`."""
+    row, tries, tick, up = choice.row, choice.tries, animals.tick[0], around.space.up
     position, identity = get(animals.position, row), animals.ids[row]
     where, whims = (
         widen(random_vec(tastes.key, identity, tick)),
         widen(random_vec(tastes.key, identity, ~tick)),
     )
     spot, is_company = _spot(animals, choice, tastes, where, whims.x)
+    spot = level(spot) if around.space.is_flat else spot
     search = tastes.reach * min(_SEARCH_SHARE * max(tries / _TRIES_TO_WIDEN, 1.0) ** 2, _WIDEST_SEARCH)
-    perch = NO_ROW
-    if tastes.limits[-1] > 0:
-        kind = _kind(tastes, (whims.y + 1) / 2)
-        perch = nearest_free(
-            ledger, spot, search / 3 if is_company else search, ANY_KIND if is_company else kind
-        )
-    if perch != NO_ROW:
-        feet, is_found = get(ledger.places, perch), tastes.is_liked[ledger.kinds[perch]]
-    else:
-        is_found = tastes.is_liked[-1] and tries >= _TRIES_TO_GROUND
-        feet, is_found = ground_below(around, spot, tastes.reach, flier.length) if is_found else (spot, False)
-    goal = feet + Vec(0.0, 0.0, flier.foot_depth * choice.size)
+    is_under_a_roof = is_indoors(around, position, tastes.reach)
+    if tries % 2 and (is_under_a_roof or around.space.is_flat or not is_in_bounds(around, spot, 0.0)):
+        # In a small place, most points within its reach lie beyond the walls.
+        spot = _within_sight(around, position, spot, (whims.z + 1) / 2)
+    kind = ANY_KIND if is_company or tastes.limits[-1] == 0 else _kind(tastes, (whims.y + 1) / 2)
+    look = _Look(spot, search / 3 if is_company else search, kind, is_under_a_roof)
+    perch, feet, hangs, is_found = _seat_near(choice, flier, around, ledger, tastes, look)
+    goal = feet + seat_offset(around, flier, choice.size, hangs)
     distance = length(goal - position)
-    is_any_slope = choice.is_airborne and tries >= _TRIES_TO_STEEPEN
+    is_any_slope = choice.is_airborne and (tries >= _TRIES_TO_STEEPEN or hangs)
     if not (
         is_found
         and distance > _LEAST_HOP * flier.length
-        and (abs(goal.z - position.z) <= distance * tastes.steepest_sine or is_any_slope)
-        and not is_threatened(around.threats, goal, around.space.box.period)
-        and is_in_sight(around, flier, position, goal)
-        and has_room(around, flier, feet, choice.size)
+        and (abs(dot(goal - position, up)) <= distance * tastes.steepest_sine or is_any_slope)
+        and is_in_sight(around, flier, position, goal, hangs)
+        and has_room(around, flier, feet, choice.size, hangs)
+        and not sees_a_threat(around, goal)
     ):
-        return NO_ROW, goal, NO_TRIP
-    traffic = flier.traffic * (tries < _TRIES_TO_FLY_LOW)
-    errand = errand_to(
-        motion_of(animals, row, NOTHING), position, goal, get(animals.seat, row), choice.size, traffic
-    )
+        return NO_ROW, goal, hangs, NO_TRIP
+    traffic = flier.traffic * (tries < _TRIES_TO_FLY_LOW and not is_under_a_roof)
+    motion = motion_of(animals, row, NOTHING, up, hangs)
+    errand = errand_to(motion, position, goal, get(animals.seat, row), choice.size, traffic)
     ways = 2 if tries < _TRIES_TO_WIDEN else 4
-    return perch, goal, planned(around, flier, errand, narrow(Vec(where.z, whims.z, whims.y)), ways)
-
-
-@inline
-def _has_footing(around: Surroundings, feet: Vec, within: float) -> bool:
-    ground = around.space.ground
-    if ground.exists and abs(feet.z - levels(ground, feet.x, feet.y)[0]) < within:
-        return True
-    return nearest_surface(around.bvh, feet, within).measure < within
+    return perch, goal, hangs, planned(around, flier, errand, narrow(Vec(where.z, whims.z, whims.y)), ways)
 
 
 @shared
@@ -186,24 +230,29 @@ def next_steps(
     held: int,
     chance: Vec,
 ) -> tuple[int, Vec, bool]:
-    """A place nearby of the same kind that it can walk to, with footing all the way and nobody in it."""
-    row, lists, depth = choice.row, choice.neighbors, flier.foot_depth * choice.size
-    position, stroll, perch = get(animals.position, row), _STROLL * flier.length, row_held(ledger, held)
-    spot = position + Vec(np.float64(chance.y), np.float64(chance.z), 0.0) * stroll
+    """A place nearby of the same kind that it can walk to, with footing all the way."""
+    up, depth = around.space.up, flier.foot_depth * choice.size
+    position, stroll, perch = (
+        get(animals.position, choice.row),
+        _STROLL * flier.length,
+        row_held(ledger, held),
+    )
+    spot = position + Vec(np.float64(chance.y), chance.z * (1 - up.y), 0.0) * stroll
     if perch == NO_ROW:
         feet, is_found = ground_below(around, spot, stroll, flier.length)
     else:
         perch = nearest_free(ledger, spot, stroll, i64(ledger.kinds[perch]))
         feet, is_found = get(ledger.places, max(perch, 0)), perch != NO_ROW
-    goal = feet + Vec(0.0, 0.0, depth)
-    way = goal - position
-    is_found = is_found and has_room(around, flier, feet, choice.size)
+    goal = feet + up * depth
+    way, rise = goal - position, dot(goal - position, up)
+    is_found = (
+        is_found and has_room(around, flier, feet, choice.size, False) and not sees_a_threat(around, goal)
+    )
     for support in range(1, _SUPPORTS + 1 if is_found else 0):
-        underfoot = position + way * (support / (_SUPPORTS + 1)) - Vec(0.0, 0.0, depth)
-        is_found = is_found and _has_footing(around, underfoot, 0.15 * depth)
-    for slot in range(row * lists.width, row * lists.width + (lists.counts[row] if is_found else 0)):
-        other = get(animals.position, lists.rows[slot]) - position
-        along = clamp(dot(other, way) / (dot(way, way) + 1e-12), 0.0, 1.0)
-        is_found = is_found and length(other - way * along) > flier.length
-    is_found = is_found and abs(way.z) < math.hypot(way.x, way.y) / 2
+        underfoot = position + way * (support / (_SUPPORTS + 1)) - up * depth
+        is_found = is_found and (
+            has_footing(around, underfoot, up, 0.15 * depth)
+            or nearest_surface(around.bvh, underfoot, 0.15 * depth).measure < 0.15 * depth
+        )
+    is_found = is_found and abs(rise) < length(way - up * rise) / 2
     return perch, goal, is_found and glance(around.bvh, position, way, 0.7 * depth, 1.0).share > 1

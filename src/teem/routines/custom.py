@@ -50,6 +50,7 @@ def routine(
 
 class _Custom(Routine):
     role: ClassVar[str] = "routine"
+    acts_on_whole_group: ClassVar[bool] = True
     function: ClassVar[Any]
     register_again: ClassVar[Any]
     """For another process to call."""

@@ -7,16 +7,16 @@ import numpy as np
 from teem.engine.compiler import compiled, inline, shared
 from teem.engine.random import random_vec
 from teem.engine.rules import Rule
-from teem.engine.vectors import HALF, NOTHING, ONE, ZERO, Vec, f32, get, length
+from teem.engine.vectors import HALF, NOTHING, ONE, ZERO, Vec, f32, get, i64, length
 from teem.habitat.perches import NO_PERCH, NOBODY, Ledger, row_of
 from teem.locomotion import clips
 from teem.locomotion.alighting import CIRCLE, LAND, REST, ROAM, motion_of
-from teem.locomotion.animals import Animals, has_target, is_due, way_to_go
+from teem.locomotion.animals import Animals, has_target, is_due
 from teem.locomotion.piloting import Motion, Trip, get_trip, piloted, put_trip
 from teem.routines.choosing import Tastes
-from teem.routines.perching_rules import Birds, set_out
+from teem.routines.perching_rules import Birds, own_motion, set_out
 from teem.routines.surroundings import Surroundings
-from teem.routines.trips import LONGEST_TRIP_S, errand_to, planned
+from teem.routines.trips import LONGEST_TRIP_S, errand_to, planned, seat_offset
 
 AT_ONCE = 0
 """As a due tick."""
@@ -52,8 +52,8 @@ def _paced(trip: Trip, pace: float) -> Trip:
 
 
 @inline
-def _keep_time(row: int, animals: Animals, birds: Birds, ticks_left: int) -> None:
-    motion, trip = motion_of(animals, row, way_to_go(animals, row)), get_trip(birds.bird.trip, row)
+def _keep_time(row: int, animals: Animals, birds: Birds, around: Surroundings, ticks_left: int) -> None:
+    motion, trip = own_motion(row, animals, birds, around), get_trip(birds.bird.trip, row)
     slow, quick = _SLOWEST_PACE, ONE
     for _ in range(_HALVINGS):
         pace = (slow + quick) * HALF
@@ -65,29 +65,27 @@ def _keep_time(row: int, animals: Animals, birds: Birds, ticks_left: int) -> Non
 
 
 @shared
-def _trip_to(row: int, animals: Animals, birds: Birds, around: Surroundings, goal: Vec) -> tuple[Trip, int]:
-    """And the ticks that it takes, or -1 where there is no way."""
+def _trip_to(
+    row: int, animals: Animals, birds: Birds, around: Surroundings, feet: Vec, hangs: bool
+) -> tuple[Trip, Vec, int]:
+    """And where its center will be, and the ticks that it takes, or -1 where there is no way."""
+    goal = feet + seat_offset(around, birds.flier, np.float64(birds.mind.stature[row]), hangs)
     errand = errand_to(
-        motion_of(animals, row, NOTHING),
+        motion_of(animals, row, NOTHING, around.space.up, hangs),
         get(animals.position, row),
         goal,
         get(animals.seat, row),
-        birds.mind.size[row],
+        birds.mind.stature[row],
         0.0,
     )
     chance = random_vec(birds.habits.key, animals.ids[row], animals.tick[0])
     trip = planned(around, birds.flier, errand, chance, _WAYS)
-    return trip, _ticks_to_land(errand.motion, trip, birds) if trip.top >= ZERO else -1
-
-
-@inline
-def _seat_over(feet: Vec, row: int, birds: Birds) -> Vec:
-    return feet + Vec(0.0, 0.0, birds.flier.foot_depth * birds.mind.size[row])
+    return trip, goal, _ticks_to_land(errand.motion, trip, birds) if trip.top >= ZERO else -1
 
 
 @compiled
 def ticks_needed(row: int, animals: Animals, birds: Birds, around: Surroundings, feet: Vec) -> int:
-    return _trip_to(row, animals, birds, around, _seat_over(feet, row, birds))[1]
+    return _trip_to(row, animals, birds, around, feet, False)[2]
 
 
 @Rule
@@ -106,16 +104,17 @@ def run_errands(
     state, ticks_left = animals.state[row], errands.due[row] - animals.tick[0]
     if errands.held[row] == errands.perch[row] and has_target(animals, row):
         if errands.due[row] != AT_ONCE and REST < state < LAND:
-            _keep_time(row, animals, birds, ticks_left)
+            _keep_time(row, animals, birds, around, ticks_left)
         return
-    if not (state in (CIRCLE, ROAM) or (state == REST and birds.bird.act[row] == clips.IDLE)):
+    is_ready = state == REST and birds.bird.act[row] == clips.IDLE and not birds.bird.hangs[row]
+    if not (state in (CIRCLE, ROAM) or is_ready):
         return
     perch = row_of(ledger.ids, errands.perch[row])
-    goal = _seat_over(get(ledger.places, perch), row, birds)
-    trip, ticks = _trip_to(row, animals, birds, around, goal)
+    hangs = i64(ledger.kinds[perch]) == tastes.ceiling
+    trip, goal, ticks = _trip_to(row, animals, birds, around, get(ledger.places, perch), hangs)
     if ticks >= 0 and ticks_left <= ticks * (1 + SPARE_SHARE) + SPARE_S / birds.flier.dt:
         if errands.held[row] != NO_PERCH:
             ledger.holders[row_of(ledger.ids, errands.held[row])] = NOBODY
         errands.held[row] = errands.perch[row]
         put_trip(birds.bird.trip, row, trip)
-        set_out(row, animals, birds, goal, ledger, tastes, perch)
+        set_out(row, animals, birds, goal, hangs, ledger, tastes, perch)

@@ -5,13 +5,12 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from teem.behaviors.avoid_threats import is_threatened
 from teem.behaviors.base import Context
 from teem.behaviors.directed import ERRAND
 from teem.engine.compiler import inline, shared
 from teem.engine.geometry import ORIGIN
 from teem.engine.random import random_vec
-from teem.engine.rules import Rule, Task
+from teem.engine.rules import Pass, Rule, Task
 from teem.engine.table import NO_ROW, Column
 from teem.engine.vectors import HALF, ONE, ZERO, Vec, f32, get, length, put, widen
 from teem.habitat.perches import ANY_KIND, NO_PERCH, Ledger, nearest_free
@@ -21,8 +20,25 @@ from teem.locomotion.wing_play import FANNING_S
 from teem.routines.base import PERCHING_COLUMNS, REST, Courier, Decide, Report, Routine
 from teem.routines.courting import Courtship, is_male, met, pursuit, spiral
 from teem.routines.orders import NO_ORDER, WAIT
-from teem.routines.reserving import GIVE_BACK, NOTHING_ASKED, Desk, is_granted, reserving
-from teem.routines.surroundings import Surroundings, ground_below, is_in_bounds, is_open, surroundings_of
+from teem.routines.reserving import (
+    GIVE_BACK,
+    NOTHING_ASKED,
+    TO_LAND,
+    Desk,
+    claim_seat,
+    has_won_seat,
+    report_in_order,
+    reserving,
+)
+from teem.routines.surroundings import (
+    Surroundings,
+    ground_below,
+    has_footing,
+    is_in_bounds,
+    is_open,
+    sees_a_threat,
+    surroundings_of,
+)
 from teem.settings import setting
 
 _STATES = ("explore", "search", "approach", REST, "take_off", "court", "chase")
@@ -31,11 +47,12 @@ _EVENTS = ("landed", "took_off", "gave_up", "courted")
 _NO_EVENT, _LANDED, _TOOK_OFF, _GAVE_UP, _COURTED = range(len(_EVENTS) + 1)
 
 _CONSIDERING_S = 0.3
-_TOUCHDOWN_M = 0.003
+_TOUCHDOWN_M = 0.0005
 _TOUCHDOWN_SPEED = 0.1  # of the cruising speed
 _FANNED = 0.95
-# A destination is judged by the sight of a point this share of the search radius above it.
-_SIGHT_LIFT = 0.04
+# A destination is judged by the sight of a point this share of the search radius above it, or at least this
+# many times the body's radius.
+_SIGHT_LIFT, _SIGHT_BODIES = 0.04, 2.0
 # It looks for a perch within this share of the search radius about a random point, and no nearer than this.
 _PERCH_REACH, _LEAST_TRIP = 0.5, 0.2
 _TRIES_TO_TIRE = 8
@@ -57,6 +74,7 @@ class Fluttering(Routine):
     uncarried_states: ClassVar[tuple[str, ...]] = (REST, "take_off")
     needs_flutter: ClassVar[bool] = True
     takes_orders: ClassVar[bool] = True
+    keeps_hours: ClassVar[bool] = True
     state_weights: ClassVar[Mapping[str, Mapping[str, float]]] = {"approach": {"stay_home": 0, "directed": 0}}
     columns: ClassVar[tuple[Column, ...]] = (
         *PERCHING_COLUMNS,
@@ -89,7 +107,8 @@ class Fluttering(Routine):
 
     def bind(self, context: Context, report: Report) -> Decide:
         table, rate = context.table, 1 / context.dt
-        scratch = np.empty(table.capacity, np.int32), np.empty(table.capacity, np.uint8)
+        suitors = context.group_scratch.setdefault(self.name, np.full(table.capacity, NO_ROW, np.int32))
+        scratch = suitors, np.zeros(table.capacity, np.uint8)
         mind = _Mind(*(table.flat(name) for name in _Mind._fields[:-2]), *scratch)  # type: ignore[call-arg]
         habits = _Habits(
             key=context.stream(self.name),
@@ -115,14 +134,25 @@ class Fluttering(Routine):
         def tasks(desk: Desk, ledger: Ledger) -> tuple[Task, Task]:
             return (
                 _decide.bind(context.animals, mind, desk, habits, land, ledger, courtship),
-                _commit.bind(context.animals, mind, desk, habits, ledger, courtship),
+                _commit.bind(context.animals, mind, desk, ledger),
             )
 
-        live = reserving(context, self.kinds, tasks, report, _EVENTS, mind.events)
+        serve = reserving(context, self.kinds, tasks, report, _EVENTS, mind.events)()
+        pairing = Pass([_pair_up.bind(context.animals, mind)])
+
+        def pair_up() -> Callable[[], None]:
+            """The species of a mix court each other, so this waits until all have decided."""
+            pairing.run_blocks(context.blocks(), context.threads)
+            report_in_order(table, report, _EVENTS, mind.events)
+            return lambda: suitors.fill(NO_ROW)
+
+        def live() -> Callable[[], object] | None:
+            serve()
+            return pair_up if context.tick[0] % habits.considering == 0 else None
 
         def decide() -> Callable[[], object]:
             habits.is_awake[0] = context.is_active()
-            return live()
+            return live
 
         return decide
 
@@ -131,9 +161,9 @@ class Fluttering(Routine):
 
         def run() -> None:
             is_free = (table["state"] <= _SEARCH) & (table["commitment"] < _UNCOMMITTED)
-            rows = np.flatnonzero((table[ERRAND] != NO_PERCH) & is_free)
-            places = context.perches.places(table[ERRAND][rows])
-            places[:, 2] += context.foot_depth * table["size"][rows]
+            rows = np.flatnonzero(((table[ERRAND] != NO_PERCH) & is_free)[: table.active] & context.members())
+            perches = table[ERRAND][rows]
+            places = context.perches.places(perches) + context.seat_offsets(rows, perches)
             table["perch"][rows], table["target"][rows] = table[ERRAND][rows], places
             table["state"][rows], table["state_since"][rows] = _APPROACH, context.tick[0]
             table["has_target"][rows] = 1
@@ -155,7 +185,7 @@ class _Mind(NamedTuple):
     state_since: np.ndarray
     partner: np.ndarray
     last_courted: np.ndarray
-    size: np.ndarray
+    stature: np.ndarray
     act: np.ndarray
     has_arrived: np.ndarray
     lead: np.ndarray
@@ -200,23 +230,32 @@ def _spell(row: int, animals: Animals, mind: _Mind, habits: _Habits) -> float:
 
 
 @inline
-def _head_for(row: int, animals: Animals, mind: _Mind, habits: _Habits, feet: Vec) -> None:
-    put(animals.target, row, feet + Vec(0.0, 0.0, habits.foot_depth * mind.size[row]))
-    animals.has_target[row] = 1
-    _enter(row, animals, mind, _APPROACH, _NO_EVENT)
+def _seat_offset(row: int, mind: _Mind, habits: _Habits, land: Surroundings) -> Vec:
+    return land.space.up * (habits.foot_depth * mind.stature[row])
+
+
+@inline
+def _has_lost_footing(
+    row: int, animals: Animals, mind: _Mind, desk: Desk, habits: _Habits, land: Surroundings
+) -> bool:
+    """Whether the bare floor that it has chosen has gone, or begun to move."""
+    if desk.perch[row] != NO_PERCH or not is_due(animals, row, habits.considering):
+        return False
+    feet = get(animals.target, row) - _seat_offset(row, mind, habits, land)
+    return not has_footing(land, feet, land.space.up, habits.foot_depth)
 
 
 @shared
 def _is_in_sight(land: Surroundings, habits: _Habits, position: Vec, feet: Vec) -> bool:
     """Whether a body could fly to just above it, and from there down onto it."""
-    lift = Vec(0.0, 0.0, 0.0 if land.space.is_flat else habits.radius * _SIGHT_LIFT)
-    seat = Vec(feet.x, feet.y, feet.z + habits.foot_depth)
+    lift = land.space.up * max(habits.radius * _SIGHT_LIFT, _SIGHT_BODIES * habits.body)
+    seat = feet + land.space.up * habits.foot_depth
     return (
         habits.radius * _LEAST_TRIP <= length(feet - position) <= habits.radius
-        and not is_threatened(land.threats, seat, land.space.box.period)
+        and not sees_a_threat(land, seat)
         and is_in_bounds(land, seat + lift, habits.body)
         and is_open(land, position, seat + lift - position, habits.body)
-        and is_open(land, seat + lift, lift * -0.8, habits.body)
+        and is_open(land, seat + lift, lift * -min(0.8, 1 - habits.body / (length(lift) + 1e-9)), habits.body)
     )
 
 
@@ -238,15 +277,17 @@ def _consider(
         + habits.settle * has_arrived
     ):
         feet, is_ground = ground_below(land, spot, habits.radius, habits.body)
-        if is_ground and _is_in_sight(land, habits, position, feet):
-            _head_for(row, animals, mind, habits, feet)
+        # Seen from above, what lies below may well be a pond.
+        if is_ground and length(land.space.up) > 0 and _is_in_sight(land, habits, position, feet):
+            claim_seat(desk, row, TO_LAND, feet + _seat_offset(row, mind, habits, land), NOTHING_ASKED)
     elif is_searching:
         # Now and then it looks high up.
         perch = nearest_free(
-            ledger, spot + Vec(0.0, 0.0, luck**4 * habits.radius), habits.radius * _PERCH_REACH, ANY_KIND
+            ledger, spot + land.space.up * (luck**4 * habits.radius), habits.radius * _PERCH_REACH, ANY_KIND
         )
         if perch != NO_ROW and _is_in_sight(land, habits, position, get(ledger.places, perch)):
-            desk.asked[row] = perch
+            seat = get(ledger.places, perch) + _seat_offset(row, mind, habits, land)
+            claim_seat(desk, row, TO_LAND, seat, perch)
 
 
 @inline
@@ -306,7 +347,7 @@ def _decide(
     ledger: Ledger,
     courtship: Courtship,
 ) -> None:
-    desk.asked[row], mind.suitor[row], mind.events[row] = NOTHING_ASKED, NO_ROW, _NO_EVENT
+    desk.asked[row] = NOTHING_ASKED
     if mind.state_since[row] < 0:
         mind.state_since[row] = animals.tick[0]
     state, elapsed = animals.state[row], animals.tick[0] - mind.state_since[row]
@@ -323,14 +364,16 @@ def _decide(
         is_slow = length(get(animals.velocity, row)) < courtship.speed * _TOUCHDOWN_SPEED
         if is_slow and distance_to_go(animals, row) < max(habits.touchdown, length(get(animals.move, row))):
             _enter(row, animals, mind, _REST, _LANDED)
-        elif elapsed >= habits.patience or is_threatened(
-            land.threats, get(animals.target, row), land.space.box.period
+        elif (
+            elapsed >= habits.patience
+            or sees_a_threat(land, get(animals.target, row))
+            or _has_lost_footing(row, animals, mind, desk, habits, land)
         ):
             desk.asked[row], animals.has_target[row] = GIVE_BACK, 0
             _enter(row, animals, mind, _EXPLORE, _GAVE_UP)
     elif state == _REST:
         # It leaves as a fanning of its wings ends, where the next clip begins.
-        if (
+        if _has_lost_footing(row, animals, mind, desk, habits, land) or (
             elapsed >= habits.rest * _spell(row, animals, mind, habits)
             and is_about
             and mind.act[row] == IDLE
@@ -346,12 +389,15 @@ def _decide(
 
 
 @Rule
-def _commit(
-    row: int, animals: Animals, mind: _Mind, desk: Desk, habits: _Habits, ledger: Ledger, courtship: Courtship
-) -> None:
-    """Take up what needed somebody else's answer: a perch, or a partner."""
-    if is_granted(desk, ledger, row):
-        _head_for(row, animals, mind, habits, get(ledger.places, desk.asked[row]))
+def _commit(row: int, animals: Animals, mind: _Mind, desk: Desk, ledger: Ledger) -> None:
+    if has_won_seat(desk, ledger, row):
+        put(animals.target, row, get(desk.seat, row))
+        animals.has_target[row] = 1
+        _enter(row, animals, mind, _APPROACH, _NO_EVENT)
+
+
+@Rule
+def _pair_up(row: int, animals: Animals, mind: _Mind) -> None:
     suitor = mind.suitor[row]
     if suitor != NO_ROW and mind.suitor[suitor] == row:
         mind.partner[row] = suitor

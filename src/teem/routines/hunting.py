@@ -7,7 +7,7 @@ import numpy as np
 
 from teem.behaviors.base import Behavior, Context
 from teem.behaviors.escape_predators import STRIKE
-from teem.behaviors.others import Sightings, nearest_of
+from teem.behaviors.others import Sightings, in_sight, nearest_of
 from teem.behaviors.pursue import PURSUIT, Pursue
 from teem.engine.random import uniform
 from teem.engine.table import Column
@@ -43,6 +43,7 @@ class Hunting(Routine):
     state_weights: ClassVar[Mapping[str, Mapping[str, float]]] = dict.fromkeys(
         ("stalk", "strike"), _ON_THE_HUNT
     )
+    keeps_hours: ClassVar[bool] = True
     behaviors: ClassVar[tuple[type[Behavior], ...]] = (Pursue,)
     columns: ClassVar[tuple[Column, ...]] = (Column("state_since", np.int64, fill=-1),)
 
@@ -108,16 +109,16 @@ class Hunting(Routine):
             states, since = table["state"][: table.active].copy(), table["state_since"][: table.active]
             since[since < 0] = context.tick[0]
             seconds = (context.tick[0] - since) * context.dt
-            enter(np.flatnonzero((states == _RECOVER) & (seconds >= self.rest)), _PATROL)
-            seen = nearest_of(
-                prey, table["position"][: table.active], lambda _: self.sight, context.space.box.period
-            )
+            members, places = context.members(), table["position"][: table.active]
+            enter(np.flatnonzero((states == _RECOVER) & (seconds >= self.rest) & members), _PATROL)
+            seen = nearest_of(prey, places, lambda _: self.sight, context.space.box.period)
+            seen = in_sight(seen, places, context.space, context.solids)
             # Prey that sits is safe.
             sees = np.zeros(table.active, bool)
-            sees[seen.askers] = seen.velocities.any(axis=1) & context.is_active()
+            sees[seen.askers] = seen.velocities.any(axis=1) & context.is_active() & members[seen.askers]
             enter(np.flatnonzero((states == _PATROL) & sees), _STALK)
-            enter(np.flatnonzero(np.isin(states, (_STALK, STRIKE)) & ~sees), _PATROL)
-            table[PURSUIT][: table.active] = 0
+            enter(np.flatnonzero(np.isin(states, (_STALK, STRIKE)) & ~sees & members), _PATROL)
+            table[PURSUIT][: table.active][members] = 0
             for state, act in ((_STALK, stalk), (STRIKE, strike)):
                 is_in = (sees & (states == state))[seen.askers]
                 if is_in.any():

@@ -28,8 +28,8 @@ from teem.locomotion.flight import flight_numbers
 from teem.locomotion.piloting import limits_of
 from teem.routines import errands
 from teem.routines import perching_rules as rules
-from teem.routines.base import PERCHING_COLUMNS, Courier, Decide, Report, Routine
-from teem.routines.choosing import GROUND, Tastes
+from teem.routines.base import CEILING, GROUND, PERCHING_COLUMNS, Courier, Decide, Report, Routine
+from teem.routines.choosing import Tastes
 from teem.routines.perching_rules import Mood
 from teem.routines.reserving import Desk, report_in_order, reserving
 from teem.routines.surroundings import surroundings_of
@@ -61,6 +61,8 @@ _ON_A_TRIP = dict.fromkeys(
             "avoid_ground",
             "avoid_solids",
             "avoid_bounds",
+            "keep_in_water",
+            "keep_to_level",
             "go_to_target",
             "directed",
         ),
@@ -76,6 +78,7 @@ class Perching(Routine):
     state_names: ClassVar[tuple[str, ...]] = STAGES
     leaving_state: ClassVar[int] = TAKE_OFF
     takes_orders: ClassVar[bool] = True
+    keeps_hours: ClassVar[bool] = True
     standing_states: ClassVar[tuple[str, ...]] = ("rest", "walk")
     state_weights: ClassVar[Mapping[str, Mapping[str, float]]] = dict.fromkeys(STAGES[TAKE_OFF:], _ON_A_TRIP)
     uncarried_states: ClassVar[tuple[str, ...]] = STAGES[REST:]
@@ -86,6 +89,7 @@ class Perching(Routine):
         Column("leaves_at", np.int64),
         Column("edge", np.float32, (3,)),
         Column("is_on_open_ground", np.uint8),
+        Column("was_seated", np.uint8),
     )
 
     rest: float = setting(20.0, "It rests for a fifth of this up to nearly twice.", unit="s", ge=0, le=1e9)
@@ -149,7 +153,7 @@ class Perching(Routine):
         live = reserving(context, None, tasks, report, rules.EVENTS, birds.mind.events)
 
         def decide() -> Callable[[], object]:
-            birds.habits.mood[:] = (Mood.WHEEL, 1.0) if context.is_clustering() else self.mood(context)
+            birds.habits.mood[:] = (Mood.CLUSTER, 1.0) if context.is_clustering() else self.mood(context)
             return live()
 
         return decide
@@ -159,12 +163,14 @@ class Perching(Routine):
 
         @functools.lru_cache(maxsize=1)
         def sending(_revision: int) -> Pass:
-            columns = errands.Errands(*(table.flat(name) for name in (ERRAND, ERRAND_DUE, "perch")))
+            # A group that isn't directed lacks two of these, and binds this only to have it compiled.
+            names = (name if name in table else "perch" for name in (ERRAND, ERRAND_DUE, "perch"))
+            columns = errands.Errands(*map(table.flat, names))
             known = context.perches.ledger(None), self._tastes(context)
             return Pass([errands.run_errands.bind(context.animals, birds, columns, around, *known)])
 
         def run() -> None:
-            sending(context.perches.revision).run(table.active, context.threads)
+            sending(context.perches.revision).run_blocks(context.blocks(), context.threads)
             report_in_order(table, report, rules.EVENTS, birds.mind.events)
 
         def seconds_needed(row: int, feet: np.ndarray) -> float:
@@ -183,16 +189,28 @@ class Perching(Routine):
         """And the share of the group that feels it so far."""
         return (Mood.TRIPS if context.is_active() else Mood.SETTLE), 1.0
 
+    @property
+    def rests(self) -> tuple[float, float]:
+        """The shortest and the longest, in seconds."""
+        return 0.2 * self.rest, 1.8 * self.rest
+
     def _birds(self, context: Context) -> rules.Birds:
         table, rate, considering = context.table, 1 / context.dt, context.ticks_in(rules.CONSIDERING_S)
         mind = rules.Mind(
             **{
                 name: table.flat(name)
-                for name in ("state_since", "leaves_at", "edge", "is_on_open_ground", "size", "order")
+                for name in (
+                    "state_since",
+                    "leaves_at",
+                    "edge",
+                    "is_on_open_ground",
+                    "was_seated",
+                    "stature",
+                    "order",
+                )
             },
             fright=table.flat(FRIGHT),
             home=table.flat(HOME),
-            chosen=np.zeros(3 * table.capacity),
             alarm=np.zeros(3 * table.capacity, np.float32),
             intent=np.zeros(table.capacity, np.uint8),
             events=np.zeros(table.capacity, np.uint8),
@@ -207,6 +225,8 @@ class Perching(Routine):
             looking=context.ticks_in(self.look_every),
             considering_s=considering * context.dt,
             rest=self.rest * rate,
+            shortest_rest=self.rests[0] * rate,
+            longest_rest=self.rests[1] * rate,
             circle=self.circle * rate,
             is_still=self.still,
             alarm=self.alarm,
@@ -218,10 +238,13 @@ class Perching(Routine):
 
     def _flier(self, context: Context) -> Flier:
         accelerations = self.level_acceleration, self.vertical_acceleration
-        return Flier(
+        return Flier(  # type: ignore[call-arg]
             limits_of(context.flight, accelerations, context.radius),
             widen(context.flow.downwind) * float(context.flow.speed >= _NOTICEABLE_WIND),
-            *map(float, (context.dt, context.radius, context.length, context.foot_depth, self.traffic)),
+            *map(
+                float, (context.dt, context.radius, context.length, context.foot_depth, context.hanging_depth)
+            ),
+            float(self.traffic),
             *sorted(math.tan(math.radians(angle)) for angle in self.glide),
         )
 
@@ -229,14 +252,19 @@ class Perching(Routine):
         kinds = context.perches.kind_names
         codes = np.array([context.perches.kind_code(kind) for kind in kinds], np.int64)
         is_liked, is_open_ground = np.zeros((2, codes.max(initial=0) + 2), bool)
-        is_liked[[*codes, -1]] = [self.liking(kind) > 0 for kind in (*kinds, GROUND)]
+        likings = {kind: self.liking(kind) for kind in (*kinds, CEILING, GROUND)}
+        likings[CEILING] *= context.hanging_depth > 0
+        is_liked[[*codes, -1]] = [likings[kind] > 0 for kind in (*kinds, GROUND)]
         is_open_ground[[*codes, -1]] = [kind in self.walks_on for kind in (*kinds, GROUND)]
         return Tastes(
             key=context.stream("choosing"),
-            limits=np.cumsum([0.0, *(self.liking(kind) for kind in kinds)]),
+            limits=np.cumsum([0.0, *(likings[kind] for kind in kinds)]),
             kinds=codes,
             is_liked=is_liked,
             is_open_ground=is_open_ground,
+            likes_ceilings=likings[CEILING] > 0,
+            ceiling=context.perches.kind_code(CEILING) if CEILING in kinds and context.hanging_depth else -1,
+            has_edges=not context.space.is_side_view,
             reach=self.reach,
             home_range=self.home_range,
             steepest_sine=math.sin(math.radians(self.max_slope)),
@@ -245,4 +273,4 @@ class Perching(Routine):
 
 
 def _gait(context: Context) -> alighting.Gait:
-    return alighting.gait_of(context.flight.beat, context.length, context.dt, is_flat=context.space.is_flat)
+    return alighting.gait_of(context.flight.beat, context.length, context.dt, context.space.up)

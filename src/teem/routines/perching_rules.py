@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.behaviors.avoid_threats import is_threatened
 from teem.engine.compiler import inline
 from teem.engine.neighbors import Lists
 from teem.engine.random import random_vec
 from teem.engine.rules import Rule
 from teem.engine.table import NO_ROW
 from teem.engine.vectors import NOTHING, ZERO, Vec, dot, f32, get, i64, length, level, narrow, put, unit
-from teem.habitat.perches import Ledger
+from teem.habitat.perches import NO_PERCH, Ledger
 from teem.locomotion import clips
 from teem.locomotion.alighting import (
     CIRCLE,
@@ -28,13 +27,13 @@ from teem.locomotion.alighting import (
 )
 from teem.locomotion.animals import Animals, get_posture, has_target, heading, is_due, left_of, way_to_go
 from teem.locomotion.flight import turned
-from teem.locomotion.piloting import get_trip, is_descending, put_trip, time_left
+from teem.locomotion.piloting import Motion, get_trip, is_descending, put_trip, time_left
 from teem.routines import choosing
 from teem.routines.choosing import Choice, Tastes
 from teem.routines.orders import FREEZE, NO_ORDER, SETTLE, WAIT
-from teem.routines.reserving import GIVE_BACK, NOTHING_ASKED, Desk, is_granted
-from teem.routines.surroundings import Surroundings
-from teem.routines.trips import Flier, errand_to, is_way_clear, planned
+from teem.routines.reserving import GIVE_BACK, NOTHING_ASKED, TO_LAND, TO_WALK, Desk, claim_seat, has_won_seat
+from teem.routines.surroundings import Surroundings, has_footing, sees_a_threat
+from teem.routines.trips import Flier, errand_to, is_way_clear, planned, seat_offset, up_from_feet
 
 EVENTS = ("landed", "took_off", "gave_up")
 _NO_EVENT, _LANDED, _TOOK_OFF, _GAVE_UP = range(len(EVENTS) + 1)
@@ -54,12 +53,13 @@ _TURNING, _SHUFFLING, _STROLLING, _PECKING = 0.15, 0.03, 0.3, 0.7
 
 
 class Mood(enum.IntEnum):
-    """What a whole group wants: trips, to sit and stay, or to fly near home or anywhere."""
+    """What a whole group wants: trips, to sit and stay, to fly near home or anywhere, or to gather."""
 
     TRIPS = 0
     SETTLE = 1
     WHEEL = 2
     ROAM = 3
+    CLUSTER = 4
 
 
 class Mind(NamedTuple):
@@ -69,19 +69,20 @@ class Mind(NamedTuple):
     edge: np.ndarray
     """The direction of the wire or rim that it sits on, or zero."""
     is_on_open_ground: np.ndarray
-    size: np.ndarray
+    was_seated: np.ndarray
+    """Set during the rest that it started with, which it doesn't cut short for the flock's sake."""
+    stature: np.ndarray
     order: np.ndarray
     fright: np.ndarray
     home: np.ndarray
     # The rest is scratch, for what other rows must not see until all have decided.
-    chosen: np.ndarray
     alarm: np.ndarray
     intent: np.ndarray
     events: np.ndarray
     neighbors: Lists
 
 
-_NO_INTENT, _TO_FLY, _TO_WALK, _TO_FLEE, _TO_GIVE_UP = range(5)
+_NO_INTENT, _TO_FLY, _TO_HANG, _TO_WALK, _TO_FLEE, _TO_GIVE_UP = range(6)
 
 
 class Habits(NamedTuple):
@@ -97,6 +98,8 @@ class Habits(NamedTuple):
     looking: int
     considering_s: float
     rest: float
+    shortest_rest: float
+    longest_rest: float
     circle: float
     is_still: bool
     alarm: float
@@ -142,7 +145,8 @@ def _choice(row: int, animals: Animals, birds: Birds) -> Choice:
         row,
         tries,
         animals.state[row] in (CIRCLE, ROAM),
-        np.float64(mind.size[row]),
+        mind.order[row] == SETTLE,
+        np.float64(mind.stature[row]),
         get(mind.home, row),
         mind.neighbors,
     )
@@ -158,12 +162,12 @@ def _look_for_perch(
     ledger: Ledger,
     tastes: Tastes,
 ) -> None:
-    perch, goal, trip = choosing.next_trip(
+    perch, goal, hangs, trip = choosing.next_trip(
         animals, _choice(row, animals, birds), birds.flier, around, ledger, tastes
     )
     if trip.top >= ZERO:
-        desk.asked[row], birds.mind.intent[row] = GIVE_BACK if perch == NO_ROW else perch, _TO_FLY
-        put(birds.mind.chosen, row, goal)
+        claim_seat(desk, row, TO_LAND, goal, GIVE_BACK if perch == NO_ROW else perch)
+        birds.mind.intent[row] = _TO_HANG if hangs else _TO_FLY
         put_trip(birds.bird.trip, row, trip)
 
 
@@ -202,14 +206,14 @@ def _pass_time(
     per_s, is_open_ground = (chance.x + 1) / 2 / habits.considering_s, mind.is_on_open_ground[row] != 0
     is_open_ground = is_open_ground and habits.mood[0] == Mood.TRIPS.value
     stepping = _STROLLING if is_open_ground else _SHUFFLING
-    if per_s < stepping and not _is_held(row, birds):
+    if per_s < stepping and not (_is_held(row, birds) or bird.hangs[row]):
         choice = _choice(row, animals, birds)
         perch, goal, is_found = choosing.next_steps(
             animals, choice, flier, around, ledger, desk.perch[row], chance
         )
         if is_found:
-            desk.asked[row], mind.intent[row] = NOTHING_ASKED if perch == NO_ROW else perch, _TO_WALK
-            put(mind.chosen, row, goal)
+            claim_seat(desk, row, TO_WALK, goal, NOTHING_ASKED if perch == NO_ROW else perch)
+            mind.intent[row] = _TO_WALK
     elif per_s < stepping + _TURNING:
         forward = heading(animals, row)
         is_on_edge = dot(edge, edge) > ZERO
@@ -218,7 +222,8 @@ def _pass_time(
             if is_on_edge
             else unit(forward + habits.upwind * f32(3))
         )
-        put(bird.facing, row, turned(facing, chance.y * f32(0.3 if is_on_edge else 1.2)))
+        swing = 0.3 if is_on_edge else 1.2 if around.space.up.y == 0 else 2.4
+        put(bird.facing, row, turned(facing, chance.y * f32(swing)))
     elif per_s < stepping + _TURNING + _PECKING and is_open_ground:
         bird.wants_to_peck[row] = 1
 
@@ -241,10 +246,14 @@ def _on_foot(
     alarm, overdue = _alarm(row, animals, mind, habits), animals.tick[0] - mind.leaves_at[row]
     is_free = mind.order[row] == NO_ORDER
     is_rested = overdue >= 0 and habits.mood[0] == Mood.TRIPS.value and is_free
+    if overdue >= 0 or habits.mood[0] == Mood.CLUSTER.value:
+        mind.was_seated[row] = 0
     if overdue >= 0 and not is_rested:
         # So that they don't all leave at once in the morning.
         mind.leaves_at[row] += i64(habits.rest * (_chance(row, animals, habits).y + 1)) + overdue
     is_restless = _wants_to_fly(row, animals, habits) and habits.mood[0] != Mood.SETTLE.value and is_free
+    # One that hangs has to drop before it can look for a way.
+    is_restless = (is_restless and not mind.was_seated[row]) or (is_rested and bird.hangs[row] != 0)
     if (
         is_rested
         and overdue < habits.considering
@@ -255,7 +264,8 @@ def _on_foot(
         animals.state[row] == WALK
         and animals.tick[0] - mind.state_since[row] > _TRIES_TO_LEAVE * habits.considering
     )
-    if (dot(alarm, alarm) > ZERO or is_lost or is_restless) and not _is_held(row, birds):
+    has_cause = (dot(alarm, alarm) > ZERO or is_lost or is_restless) and not _is_held(row, birds)
+    if has_cause or _has_lost_footing(row, animals, birds, desk, around):
         desk.asked[row], mind.intent[row] = GIVE_BACK, _TO_FLEE
         put(mind.alarm, row, alarm)
     elif animals.state[row] == REST and bird.act[row] == clips.IDLE:
@@ -263,6 +273,21 @@ def _on_foot(
             _look_for_perch(row, animals, birds, desk, around, ledger, tastes)
         elif mind.order[row] != FREEZE:
             _pass_time(row, animals, birds, desk, around, ledger, tastes)
+
+
+@inline
+def _has_lost_footing(row: int, animals: Animals, birds: Birds, desk: Desk, around: Surroundings) -> bool:
+    """Whether the bare floor or ceiling that it has chosen has gone, or begun to move."""
+    if desk.perch[row] != NO_PERCH or not has_target(animals, row):
+        return False
+    hangs, size = birds.bird.hangs[row], np.float64(birds.mind.stature[row])
+    feet = get(animals.target, row) - seat_offset(around, birds.flier, size, hangs)
+    return not has_footing(around, feet, up_from_feet(around, hangs), 0.1 * birds.flier.foot_depth)
+
+
+@inline
+def own_motion(row: int, animals: Animals, birds: Birds, around: Surroundings) -> Motion:
+    return motion_of(animals, row, way_to_go(animals, row), around.space.up, birds.bird.hangs[row])
 
 
 @inline
@@ -279,14 +304,14 @@ def _check_the_way(row: int, animals: Animals, birds: Birds, desk: Desk, around:
     bird, mind, habits, flier = birds
     goal, trip = get(animals.target, row), get_trip(bird.trip, row)
     errand = errand_to(
-        motion_of(animals, row, NOTHING),
+        own_motion(row, animals, birds, around),
         get(animals.position, row),
         goal,
         get(animals.seat, row),
-        mind.size[row],
+        mind.stature[row],
         0.0,
     )
-    is_safe = not is_threatened(around.threats, goal, around.space.box.period)
+    is_safe = not (sees_a_threat(around, goal) or _has_lost_footing(row, animals, birds, desk, around))
     is_late = animals.tick[0] - mind.state_since[row] > _LATE * habits.considering
     if is_safe and not is_late:
         if is_way_clear(around, flier, errand, trip):
@@ -294,7 +319,7 @@ def _check_the_way(row: int, animals: Animals, birds: Birds, desk: Desk, around:
         trip = planned(around, flier, errand, _chance(row, animals, habits), _WAYS_AROUND)
         if trip.top >= ZERO:
             put_trip(bird.trip, row, trip)
-            if animals.state[row] == GLIDE and trip.top > -errand.motion.way.z:
+            if animals.state[row] == GLIDE and trip.top > -dot(errand.motion.way, errand.motion.side):
                 _enter(row, animals, mind, FLY, _NO_EVENT)
             return
     desk.asked[row], mind.intent[row] = GIVE_BACK, _TO_GIVE_UP
@@ -305,7 +330,7 @@ def _on_a_trip(row: int, animals: Animals, birds: Birds, desk: Desk, around: Sur
     bird, mind, habits, flier = birds
     state, motion, trip = (
         animals.state[row],
-        motion_of(animals, row, way_to_go(animals, row)),
+        own_motion(row, animals, birds, around),
         get_trip(bird.trip, row),
     )
     left = time_left(motion, trip, flier.limits)
@@ -319,7 +344,7 @@ def _on_a_trip(row: int, animals: Animals, birds: Birds, desk: Desk, around: Sur
         )
         if is_footed and _has_arrived(row, animals, habits):
             _enter(row, animals, mind, REST, _LANDED)
-            _settle(row, animals, birds, 0.2)
+            _settle(row, animals, birds)
             return
     elif left < habits.flaring_s:
         _enter(row, animals, mind, LAND, _NO_EVENT)
@@ -332,10 +357,10 @@ def _on_a_trip(row: int, animals: Animals, birds: Birds, desk: Desk, around: Sur
 
 
 @inline
-def _settle(row: int, animals: Animals, birds: Birds, least_share: float) -> None:
+def _settle(row: int, animals: Animals, birds: Birds) -> None:
     bird, mind, habits, _ = birds
-    share = least_share + (1.8 - least_share) * (_chance(row, animals, habits).y + 1) / 2
-    mind.leaves_at[row] = animals.tick[0] + int(habits.rest * share)
+    more = (habits.longest_rest - habits.shortest_rest) * (_chance(row, animals, habits).y + 1) / 2
+    mind.leaves_at[row] = animals.tick[0] + int(habits.shortest_rest + more)
     put(bird.facing, row, _across(get(mind.edge, row), heading(animals, row)))
 
 
@@ -344,6 +369,7 @@ def _aloft(
     row: int, animals: Animals, birds: Birds, desk: Desk, around: Surroundings, ledger: Ledger, tastes: Tastes
 ) -> None:
     mind, habits, tick = birds.mind, birds.habits, animals.tick[0]
+    birds.bird.hangs[row] = mind.was_seated[row] = 0
     state = ROAM if habits.mood[0] == Mood.ROAM.value else CIRCLE
     if animals.state[row] != state:
         _enter(row, animals, mind, state, _NO_EVENT)
@@ -376,7 +402,8 @@ def decide(
         mind.state_since[row] = mind.leaves_at[row] = animals.tick[0]
         if state == REST:
             _note_perch(row, mind, ledger, tastes, choosing.row_held(ledger, desk.perch[row]))
-            _settle(row, animals, birds, 0.0)
+            _settle(row, animals, birds)
+            mind.was_seated[row] = 1
     if state in (REST, WALK):
         _on_foot(row, animals, birds, desk, around, ledger, tastes)
     elif has_target(animals, row):
@@ -395,7 +422,9 @@ def decide(
 def _note_perch(row: int, mind: Mind, ledger: Ledger, tastes: Tastes, perch: int) -> None:
     is_open_ground = tastes.is_open_ground[-1 if perch == NO_ROW else i64(ledger.kinds[perch])]
     mind.is_on_open_ground[row] = is_open_ground
-    put(mind.edge, row, NOTHING if is_open_ground else choosing.edge_at(ledger, perch))
+    put(
+        mind.edge, row, NOTHING if is_open_ground or not tastes.has_edges else choosing.edge_at(ledger, perch)
+    )
 
 
 @inline
@@ -412,9 +441,20 @@ def _head_for(
 
 @inline
 def set_out(
-    row: int, animals: Animals, birds: Birds, goal: Vec, ledger: Ledger, tastes: Tastes, perch: int
+    row: int,
+    animals: Animals,
+    birds: Birds,
+    goal: Vec,
+    hangs: bool,
+    ledger: Ledger,
+    tastes: Tastes,
+    perch: int,
 ) -> None:
-    is_seated = animals.state[row] in (REST, WALK)
+    is_seated, birds.bird.hangs[row], birds.mind.was_seated[row] = (
+        animals.state[row] in (REST, WALK),
+        hangs,
+        0,
+    )
     _head_for(row, animals, birds.mind, goal, ledger, tastes, perch)
     put(birds.bird.facing, row, NOTHING)
     _enter(row, animals, birds.mind, TAKE_OFF if is_seated else FLY, _TOOK_OFF if is_seated else _NO_EVENT)
@@ -424,8 +464,9 @@ def set_out(
 def commit(row: int, animals: Animals, birds: Birds, desk: Desk, ledger: Ledger, tastes: Tastes) -> None:
     bird, mind, _, _ = birds
     intent, perch, position = mind.intent[row], max(desk.asked[row], NO_ROW), get(animals.position, row)
-    if intent == _NO_INTENT or (perch != NO_ROW and not is_granted(desk, ledger, row)):
+    if intent == _NO_INTENT or (intent < _TO_FLEE and not has_won_seat(desk, ledger, row)):
         return
+    seat = get(desk.seat, row)
     if intent == _TO_FLEE:
         animals.has_target[row] = 0
         put(mind.fright, row, get(mind.alarm, row))
@@ -434,9 +475,9 @@ def commit(row: int, animals: Animals, birds: Birds, desk: Desk, ledger: Ledger,
         animals.has_target[row], mind.leaves_at[row] = 0, animals.tick[0]
         _enter(row, animals, mind, CIRCLE, _GAVE_UP)
     elif intent == _TO_WALK:
-        _head_for(row, animals, mind, get(mind.chosen, row), ledger, tastes, perch)
-        edge, ahead = get(mind.edge, row), unit(level(narrow(get(mind.chosen, row) - position)))
+        _head_for(row, animals, mind, seat, ledger, tastes, perch)
+        edge, ahead = get(mind.edge, row), unit(level(narrow(seat - position)))
         put(bird.facing, row, _across(edge, heading(animals, row)) if dot(edge, edge) > ZERO else ahead)
         _enter(row, animals, mind, WALK, _NO_EVENT)
     else:
-        set_out(row, animals, birds, get(mind.chosen, row), ledger, tastes, perch)
+        set_out(row, animals, birds, seat, intent == _TO_HANG, ledger, tastes, perch)

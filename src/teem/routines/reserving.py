@@ -11,10 +11,13 @@ from teem.behaviors.directed import ERRAND
 from teem.engine.compiler import inline
 from teem.engine.rules import Pass, Rule, Task
 from teem.engine.table import NO_ROW, Table
+from teem.engine.vectors import Vec, put
 from teem.habitat.perches import NO_PERCH, NOBODY, Ledger, row_of
 from teem.routines.base import Decide, Report
+from teem.routines.spacing import Claims, crowded
 
 NOTHING_ASKED, GIVE_BACK = NO_ROW, -2
+NO_CLAIM, TO_LAND, TO_WALK = range(3)
 
 
 class Desk(NamedTuple):
@@ -22,7 +25,10 @@ class Desk(NamedTuple):
     perch: np.ndarray
     """The id of the perch that each animal holds."""
     asked: np.ndarray
-    """Scratch: the row of a perch that was free at the start of the tick, or one of the constants above."""
+    """Scratch: the row of a perch that was free at the start of the tick, `NOTHING_ASKED` or `GIVE_BACK`."""
+    claim: np.ndarray
+    seat: np.ndarray
+    """Scratch: how it means to get to a new seat, and where its center would be. A crowded one is refused."""
 
 
 def reserving(
@@ -39,7 +45,12 @@ def reserving(
     `events` is a scratch column, in which they note 0 or a name's number from 1.
     """
     table, perches = context.table, context.perches
-    desk = Desk(table.flat("id"), table.flat("perch"), np.empty(table.capacity, np.int64))
+    scratch = (
+        np.empty(table.capacity, np.int64),
+        np.zeros(table.capacity, np.uint8),
+        np.zeros(3 * table.capacity),
+    )
+    desk = Desk(table.flat("id"), table.flat("perch"), *scratch)
 
     @functools.lru_cache(maxsize=1)
     def passes(_revision: int) -> list[tuple[Pass, int]]:
@@ -51,8 +62,12 @@ def reserving(
 
     def live() -> None:
         perches.index()
-        for each, threads in passes(perches.revision):
-            each.run(table.active, threads)
+        blocks, ((decide, threads), *serving) = context.blocks(), passes(perches.revision)
+        decide.run_blocks(blocks, threads)
+        claimants = _refuse_the_crowded(context, desk)
+        for each, threads in serving:
+            each.run_blocks(blocks, threads)
+        desk.claim[claimants] = NO_CLAIM
         if ERRAND in table:
             # The perch that one is sent to stays its own, even if it has just given up a trip there.
             perches.assign(table[ERRAND], table["id"])
@@ -62,11 +77,37 @@ def reserving(
     return lambda: live
 
 
+def _refuse_the_crowded(context: Context, desk: Desk) -> np.ndarray:
+    """Returns the rows that had a claim."""
+    table = context.table
+    rows = np.flatnonzero(desk.claim[: table.active])
+    if len(rows):
+        rows = rows[np.argsort(desk.ids[rows])]
+        ends = desk.seat.reshape(-1, 3)[rows]
+        starts = np.where(desk.claim[rows, None] == TO_WALK, table["position"][rows], ends)
+        claims = Claims(desk.ids[rows], starts, ends, table["sitting_radius"][rows])
+        refused = rows[crowded(claims, context.tables.values())]
+        desk.claim[refused], desk.asked[refused] = NO_CLAIM, NOTHING_ASKED
+    return rows
+
+
 def report_in_order(table: Table, report: Report, event_names: Sequence[str], events: np.ndarray) -> None:
     rows = np.flatnonzero(events[: table.active])
     rows = rows[np.argsort(table["id"][rows])]
     for code, kind in enumerate(event_names if len(rows) else (), start=1):
         report(kind, rows[events[rows] == code])
+    events[rows] = 0
+
+
+@inline
+def claim_seat(desk: Desk, row: int, how: int, seat: Vec, asked: int) -> None:
+    desk.claim[row], desk.asked[row] = how, asked
+    put(desk.seat, row, seat)
+
+
+@inline
+def has_won_seat(desk: Desk, ledger: Ledger, row: int) -> bool:
+    return desk.claim[row] != NO_CLAIM and (desk.asked[row] < 0 or is_granted(desk, ledger, row))
 
 
 @inline

@@ -39,6 +39,10 @@ class Roosting(Perching):
     sociable: float = setting(0.1, "The chance that it looks beside a neighbor's perch.", ge=0, le=1)
     walks_on: tuple[str, ...] = setting((), "The kinds on which it strolls and pecks.")
 
+    @property
+    def rests(self) -> tuple[float, float]:
+        return self.rest, self.rest + self.stream
+
     def mood(self, context: Context) -> tuple[Mood, float]:
         waking = context.waking()
         if waking is None:

@@ -10,7 +10,7 @@ from teem.behaviors.base import Context
 from teem.engine.compiler import inline
 from teem.engine.random import random_vec
 from teem.engine.rules import Pass, Rule, Task
-from teem.engine.table import Column
+from teem.engine.table import Column, Table
 from teem.engine.vectors import Vec, dot, get, length, limited, put, widen
 from teem.habitat.perches import NO_PERCH, Ledger
 from teem.locomotion import rotors
@@ -54,6 +54,7 @@ class Shuttling(Routine):
     name: ClassVar[str] = "shuttling"
     state_names: ClassVar[tuple[str, ...]] = rotors.STAGES
     leaving_state: ClassVar[int] = SPIN_UP
+    acts_on_whole_group: ClassVar[bool] = True
     standing_states: ClassVar[tuple[str, ...]] = ("rest", "spin_up", "spin_down")
     uncarried_states: ClassVar[tuple[str, ...]] = rotors.STAGES
     columns: ClassVar[tuple[Column, ...]] = (
@@ -89,6 +90,15 @@ class Shuttling(Routine):
 
     def liking(self, kind: str) -> float:
         return float(kind in self.kinds)
+
+    def carry_plans(self, table: Table, shifts: np.ndarray, ridden: np.ndarray) -> None:
+        """A route's end goes with its pad, and its start with the helicopter. A pad that jumps leaves it."""
+        stage = table["state"][:, None]
+        shifts = shifts * (np.linalg.norm(shifts, axis=1) < _ASTRAY * table["rotor_radius"])[:, None]
+        level_shifts = shifts * (1, 1, 0)
+        table["berth"][:] += shifts
+        table["corner"][:] += level_shifts
+        table["aim"][:] += np.select([stage == CRUISE, stage == DESCEND], [level_shifts, shifts], ridden)
 
     def motion(self, context: Context) -> list[Task]:
         return rotors.rotor_tasks(context.animals, rotors.craft_of(context.table), self._handling(context))

@@ -5,16 +5,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from teem.behaviors.avoid_threats import is_threatened
 from teem.behaviors.base import Context, Threats
 from teem.behaviors.wayfinding import open_share
-from teem.engine.bvh_queries import NO_PART, glance, sweep
-from teem.engine.compiler import inline
-from teem.engine.vectors import Vec
+from teem.engine.bvh_queries import flagged, glance, is_enclosed, sweep
+from teem.engine.compiler import inline, shared
+from teem.engine.vectors import Vec, dot, unit
 from teem.habitat.biome_map import BiomeMap, is_suitable
-from teem.habitat.ground import levels
+from teem.habitat.ground import cell_value, levels
+from teem.habitat.solid_flags import FOLIAGE, MOVING, NO_FOOTING
 from teem.habitat.space import Space, is_inside, wrapped
 
 _STEEPEST_GROUND = 0.7
+_STEEPEST_COSINE = 1 / math.hypot(1, _STEEPEST_GROUND)
+_DAMP_M = 1e-3
 
 
 class Surroundings(NamedTuple):
@@ -43,18 +47,68 @@ def is_open(around: Surroundings, start: Vec, move: Vec, radius: float) -> bool:
 
 
 @inline
+def sees_a_threat(around: Surroundings, place: Vec) -> bool:
+    return is_threatened(around.threats, around.space, around.bvh, place)
+
+
+@inline
+def _footing_along(around: Surroundings, spot: Vec, way: Vec) -> tuple[Vec, bool]:
+    """The first solid to stand on or hang from, and whether there is one that isn't too steep."""
+    hit = sweep(around.bvh, spot, way, 0.0, flagged(NO_FOOTING | MOVING))
+    return spot + way * min(hit.share, 1.0), hit.share <= 1 and -dot(hit.normal, unit(way)) > _STEEPEST_COSINE
+
+
+@inline
+def _is_dry(around: Surroundings, feet: Vec) -> bool:
+    ground, space = around.space.ground, around.space
+    if not space.is_flat:
+        return feet.z > levels(ground, feet.x, feet.y)[1]
+    water = max(ground.sea, cell_value(ground.lakes, feet.x, feet.y))
+    return water == -np.inf or (space.up.y != 0 and feet.y > water + _DAMP_M)
+
+
+@shared
 def ground_below(around: Surroundings, spot: Vec, reach: float, step: float) -> tuple[Vec, bool]:
-    """The ground there, and whether it is dry, in a biome that suits, and level enough over a `step`."""
-    ground = around.space.ground
+    """The floor or terrain there, and whether it is dry, in a biome that suits, and level over a `step`.
+
+    Seen from above, all of the plane is ground. Seen from the side, the bottom of the bounds is.
+    """
+    space, ground = around.space, around.space.ground
+    if space.is_flat and space.up.y == 0:
+        return spot, _is_dry(around, spot) and not is_enclosed(around.bvh, spot)
     if not ground.exists:
-        # In a level made of meshes, any floor is the ground.
-        down = Vec(0.0, 0.0, 0.0 if around.space.is_flat else -reach)
-        hit = sweep(around.bvh, spot, down, 0.0, NO_PART)
-        is_floor = hit.share <= 1 and math.hypot(hit.normal.x, hit.normal.y) < hit.normal.z * _STEEPEST_GROUND
-        return spot + down * min(hit.share, 1.0), is_floor
-    height, water = levels(ground, spot.x, spot.y)
+        drop = min(reach, spot.y - space.box.low.y) if space.is_flat else reach
+        feet, is_floor = _footing_along(around, spot, space.up * -drop)
+        is_bottom = space.is_flat and 0 < drop < reach and feet.y - space.box.low.y < _DAMP_M
+        return feet, (is_floor or is_bottom) and _is_dry(around, feet)
+    height = levels(ground, spot.x, spot.y)[0]
+    feet, is_floor = _footing_along(around, spot, space.up * min(height - spot.z, 0.0))
+    if is_floor:
+        return feet, _is_dry(around, feet)
     rise = math.hypot(
         levels(ground, spot.x + step, spot.y)[0] - height, levels(ground, spot.x, spot.y + step)[0] - height
     )
-    is_grass = height > water and is_suitable(around.biomes, ground, spot.x, spot.y)
-    return Vec(spot.x, spot.y, np.float64(height)), is_grass and rise < step * _STEEPEST_GROUND
+    feet = Vec(spot.x, spot.y, np.float64(height))
+    is_grass = _is_dry(around, feet) and is_suitable(around.biomes, ground, spot.x, spot.y)
+    return feet, is_grass and rise < step * _STEEPEST_GROUND
+
+
+@inline
+def ceiling_above(around: Surroundings, spot: Vec, reach: float) -> tuple[Vec, bool]:
+    return _footing_along(around, spot, around.space.up * reach)
+
+
+@inline
+def is_indoors(around: Surroundings, place: Vec, reach: float) -> bool:
+    return sweep(around.bvh, place, around.space.up * reach, 0.0, flagged(FOLIAGE)).share <= 1
+
+
+@shared
+def has_footing(around: Surroundings, feet: Vec, up: Vec, within: float) -> bool:
+    """Whether something that stands still is under the feet. `up` leads from them to the body."""
+    space = around.space
+    if space.ground.exists and abs(feet.z - levels(space.ground, feet.x, feet.y)[0]) < within:
+        return True
+    if space.is_flat and (up.y == 0 or abs(feet.y - space.box.low.y) < within):
+        return True
+    return sweep(around.bvh, feet + up * within, up * (-2 * within), 0.0, flagged(MOVING)).share <= 1

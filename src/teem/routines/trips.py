@@ -5,14 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.bvh_queries import NO_PART, glance, nearest_surface, sweep
+from teem.engine.bvh_queries import NO_PART, flagged, glance, nearest_surface, sweep
 from teem.engine.compiler import inline, shared
 from teem.engine.geometry import ORIGIN
 from teem.engine.vectors import NOTHING, ONE, ZERO, Vec, clamp, dot, f32, length, level, narrow, unit, widen
-from teem.habitat.ground import has_surface, is_loaded, is_tiled, surface_height
+from teem.habitat.ground import AIR, has_surface, is_in_element, is_loaded, is_tiled, surface_height
+from teem.habitat.level import is_underneath
+from teem.habitat.solid_flags import FOLIAGE
 from teem.locomotion.animals import left_of
 from teem.locomotion.hull import folded_radius
-from teem.locomotion.piloting import Limits, Motion, Trip, piloted
+from teem.locomotion.piloting import Limits, Motion, Trip, piloted, upright
 from teem.routines.surroundings import Surroundings, is_in_bounds, is_open
 
 NO_TRIP = Trip(f32(-1), ZERO, ZERO, ZERO, ZERO, ONE)
@@ -35,6 +37,8 @@ _SKYLINE_SHARE, _SKYLINE_SPANS = 0.3, 18.0
 # The cosine of an approach that counts as into the wind, and the length of one that is made so.
 _INTO_THE_WIND, _FINAL_S = 0.6, 1.3
 _SKY_M = 300.0
+# Indoors it cruises this many spans below the ceiling.
+_CEILING_SPANS = 2.0
 _STEEPEST_DESCENT = 1.6
 # Shares of the cruising speed in a wide spiral and in a tight one.
 _WIDE_TURN, _TIGHT_TURN = 0.3, 0.04
@@ -50,6 +54,8 @@ class Flier(NamedTuple):
     radius: float
     length: float
     foot_depth: float
+    hanging_depth: float
+    """0 for one that doesn't hang."""
     traffic: float
     """The height that it keeps above the ground."""
     shallowest: float
@@ -68,18 +74,27 @@ class Errand(NamedTuple):
 
 
 @inline
-def has_room(around: Surroundings, flier: Flier, feet: Vec, size: float) -> bool:
-    """Whether a bird could stand there."""
-    height = 0.0 if around.space.is_flat else flier.length * size / 2
-    body, reach = feet + Vec(0.0, 0.0, height), 0.4 * flier.length * size
+def up_from_feet(around: Surroundings, hangs: int) -> Vec:
+    return around.space.up * (-1.0 if hangs else 1.0)
+
+
+@inline
+def seat_offset(around: Surroundings, flier: Flier, size: float, hangs: int) -> Vec:
+    """From the feet to the body's center."""
+    return around.space.up * (size * (-flier.hanging_depth if hangs else flier.foot_depth))
+
+
+@inline
+def has_room(around: Surroundings, flier: Flier, feet: Vec, size: float, hangs: int) -> bool:
+    """Whether a bird could stand or hang there."""
+    body, reach = feet + up_from_feet(around, hangs) * (flier.length * size / 2), 0.4 * flier.length * size
     return nearest_surface(around.bvh, body, reach).measure >= reach and is_in_bounds(around, body, reach)
 
 
 @inline
-def is_in_sight(around: Surroundings, flier: Flier, position: Vec, goal: Vec) -> bool:
+def is_in_sight(around: Surroundings, flier: Flier, position: Vec, goal: Vec, hangs: int) -> bool:
     """It cranes its neck, and looks at the air just over the perch."""
-    lift = Vec(0.0, 0.0, 0.0 if around.space.is_flat else flier.length)
-    return is_open(around, position + lift, goal - position, 0.0)
+    return is_open(around, position + up_from_feet(around, hangs) * flier.length, goal - position, 0.0)
 
 
 @shared
@@ -102,7 +117,10 @@ def _is_flyable(
         radius = min(spread, folded_radius(flier.foot_depth * errand.size, apart))
         is_spreading = radius < spread
         radius += min(_MARGIN * spread, _MARGIN_PER_M * apart) * caution
-        if has_surface(ground):
+        if ground.medium != AIR:
+            if not is_in_element(ground, end.x, end.y, end.z, radius):
+                return False
+        elif has_surface(ground):
             is_at_an_end = min(to_go * trip.slope / 1.5, from_seat / _END_HEIGHTS) < errand.traffic
             lowest = radius if is_at_an_end else max(radius, errand.traffic * caution)
             if end.z < surface_height(ground, end.x, end.y) + lowest:
@@ -110,6 +128,10 @@ def _is_flyable(
             if is_tiled(ground) and not is_loaded(ground, end.x, end.y):
                 return False
         if not is_in_bounds(around, end, radius):
+            return False
+        if end.z < around.space.underside and is_underneath(around.bvh, end) > is_underneath(
+            around.bvh, start
+        ):
             return False
         if glance(around.bvh, start, end - start, radius, 1.0).share <= 1:
             return False
@@ -131,12 +153,21 @@ def is_way_clear(around: Surroundings, flier: Flier, errand: Errand, trip: Trip)
 
 @inline
 def _cruising_height(around: Surroundings, flier: Flier, errand: Errand) -> float:
-    way, span = widen(errand.motion.way), 2 * flier.radius * errand.size
-    distance, middle = length(level(way)), errand.goal - way * 0.5
-    height = errand.goal.z + max(-way.z, 0.0)
+    """Counted from the goal, toward the side that it comes from."""
+    side, span = widen(errand.motion.side), 2 * flier.radius * errand.size
+    way, middle = upright(widen(errand.motion.way), side), errand.goal - widen(errand.motion.way) * 0.5
+    distance, higher_end = length(level(way)), max(-way.z, 0.0)
+    plain = higher_end + min(_CRUISING_SPANS * span, _STEEPEST_HOP * distance)
+    overhead = sweep(around.bvh, middle, side * _SKY_M, 0.0, flagged(FOLIAGE)).share
+    if overhead <= 1:
+        headroom = _SKY_M * overhead - way.z / 2 - _CEILING_SPANS * span
+        return max(min(max(plain, errand.traffic), headroom), higher_end)
+    if side.z <= 0:
+        return plain
+    height = errand.goal.z + higher_end
     lift = _CRUISING_SPANS * span
-    for side in (-1.0, 1.0):
-        above = middle + left_of(unit(level(way))) * (side * _SKYLINE_SPANS * span) + Vec(0.0, 0.0, _SKY_M)
+    for sense in (-1.0, 1.0):
+        above = middle + left_of(unit(level(way))) * (sense * _SKYLINE_SPANS * span) + Vec(0.0, 0.0, _SKY_M)
         roof = above.z - _SKY_M * sweep(around.bvh, above, Vec(0.0, 0.0, -_SKY_M), 0.0, NO_PART).share
         lift += max(roof - height, 0.0) * _SKYLINE_SHARE / 2
     height += min(lift, _STEEPEST_HOP * distance)
@@ -152,7 +183,7 @@ def _cruising_height(around: Surroundings, flier: Flier, errand: Errand) -> floa
 @inline
 def _trip(flier: Flier, errand: Errand, top: float, glide: float, turn: float, via: Vec) -> Trip:
     """The descent is as steep as it must be to start from the top."""
-    distance = length(level(widen(errand.motion.way)) + via) + length(via)
+    distance = length(level(widen(upright(errand.motion.way, errand.motion.side))) + via) + length(via)
     slope = clamp(1.4 * top / (distance + 1e-9), glide, _STEEPEST_DESCENT)
     return Trip(f32(top), f32(slope), f32(turn * flier.limits.speed), f32(via.x), f32(via.y), ONE)
 
@@ -160,15 +191,14 @@ def _trip(flier: Flier, errand: Errand, top: float, glide: float, turn: float, v
 @shared
 def planned(around: Surroundings, flier: Flier, errand: Errand, chance: Vec, tries: int) -> Trip:
     """The first of so many ways that is free: the usual one, a tighter, a lower, a higher, and around."""
-    way, span = widen(errand.motion.way), 2 * flier.radius * errand.size
-    usual = (
-        0.0 if around.space.is_flat else _cruising_height(around, flier, errand) + span * (1 + chance.x) / 2
-    )
+    way, span = widen(upright(errand.motion.way, errand.motion.side)), 2 * flier.radius * errand.size
+    is_side_view, has_height = around.space.up.y != 0, length(around.space.up) > 0
+    usual = _cruising_height(around, flier, errand) + span * (1 + chance.x) / 2 if has_height else 0.0
     glide = flier.shallowest + (flier.steepest - flier.shallowest) * (1 + chance.y) / 2
-    aside = left_of(unit(level(way))) * math.copysign(span, chance.z)
+    aside = (unit(level(way)) if is_side_view else left_of(unit(level(way)))) * math.copysign(span, chance.z)
     # In a wind it first tries to come in from downwind, unless it would anyway.
     comes_round = length(flier.downwind) > 0 and dot(unit(level(way)), flier.downwind) > -_INTO_THE_WIND
-    for attempt in range(-1 if comes_round else 0, tries):
+    for attempt in range(-1 if comes_round and not is_side_view else 0, tries):
         top, slope, via = usual, glide, ORIGIN
         if attempt < 0:
             across = left_of(flier.downwind) * -math.copysign(0.4, dot(way, left_of(flier.downwind)))
@@ -180,7 +210,7 @@ def planned(around: Surroundings, flier: Flier, errand: Errand, chance: Vec, tri
         elif attempt > 3:
             via = level(way) * -0.5 + aside * ((1 - 2 * (attempt % 2)) * 3.0 ** (attempt // 2))
         turn = _TIGHT_TURN if attempt in (1, 2, 3) else _WIDE_TURN * (1 + 0.25 * chance.z)
-        trip = _trip(flier, errand, 0.0 if around.space.is_flat else top, slope, turn, via)
+        trip = _trip(flier, errand, top if has_height else 0.0, slope, turn, via)
         if _is_flyable(around, flier, errand, trip, LONGEST_TRIP_S, 1.0):
             return trip
     return NO_TRIP
@@ -188,5 +218,5 @@ def planned(around: Surroundings, flier: Flier, errand: Errand, chance: Vec, tri
 
 @inline
 def errand_to(motion: Motion, position: Vec, goal: Vec, seat: Vec, size: float, traffic: float) -> Errand:
-    motion = Motion(narrow(goal - position), motion.velocity, motion.forward, motion.turn_rate)
+    motion = Motion(narrow(goal - position), motion.velocity, motion.forward, motion.turn_rate, motion.side)
     return Errand(motion, np.float64(size), seat, goal, np.float64(traffic))

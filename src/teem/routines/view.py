@@ -7,15 +7,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from teem.behaviors.avoid_threats import FRIGHT
+from teem.behaviors.avoid_threats import FRIGHT, first_threats_seen
 from teem.behaviors.base import Context
 from teem.behaviors.view import AnimalsView
 from teem.engine.table import Column, read_only
 from teem.errors import TeemError, unknown
 from teem.habitat.perches import NO_PERCH, NOBODY
 from teem.routines.base import Report
+from teem.routines.spacing import Claims, crowded
 from teem.settings import MAX_COORDINATE_M
 from teem.typos import checks_keywords
+
+_MOST_ROUNDS = 32
 
 
 class RoutineView(AnimalsView):
@@ -52,13 +55,12 @@ class RoutineView(AnimalsView):
 
     @cached_property
     def is_frightened(self) -> np.ndarray:
-        """Who has just been startled, or is within a threat's radius."""
-        threats, frightened = self._context.threats, self._column(FRIGHT).any(axis=1)
-        for place, radius in zip(
-            threats.places.reshape(-1, 3), threats.radii[: threats.in_use[0]], strict=False
-        ):
-            frightened |= np.linalg.norm(np.nan_to_num(self.positions - place), axis=1) < radius
-        return read_only(np.asarray(frightened))
+        """Who has just been startled, or sees a threat within its radius."""
+        context, everybody = self._context, np.ones(len(self), bool)
+        seen = first_threats_seen(
+            context.threats, context.space, context.solids, self.positions.flatten(), everybody
+        )
+        return read_only(self._column(FRIGHT).any(axis=1) | (seen >= 0))
 
     def enter(self, state: str, who: ArrayLike) -> None:
         """Put animals in a state. In `"rest"` they stay still."""
@@ -69,17 +71,31 @@ class RoutineView(AnimalsView):
     def reserve(
         self, who: ArrayLike, *, radius: float = 100.0, kinds: Collection[str] | None = None
     ) -> np.ndarray:
-        """Give each the nearest free perch as its target, and return who has one. Low ids pick first."""
+        """Give each the nearest perch with room as its target, and return who has one. Low ids pick first."""
         asking = self._mask(who)
         rows, context = np.flatnonzero(asking & ~self.has_perch), self._context
-        if len(rows):
-            kinds = (kinds,) if isinstance(kinds, str) else kinds
-            self._perches[rows] = context.perches.reserve_nearest(
-                self.ids[rows], self.positions[rows], radius, kinds
+        kinds, passed_over = (kinds,) if isinstance(kinds, str) else kinds, []
+        for _ in range(_MOST_ROUNDS):
+            if not len(rows):
+                break
+            perches = context.perches.reserve_nearest(self.ids[rows], self.positions[rows], radius, kinds)
+            rows, perches = rows[perches != NO_PERCH], perches[perches != NO_PERCH]
+            seats = context.perches.places(perches) + context.seat_offsets(
+                self._table.rows_by_id[rows], perches
             )
-            rows = rows[self.has_perch[rows]]
-            self.targets[rows] = context.perches.places(self._perches[rows])
-            self.targets[rows, 2] += context.foot_depth * self._column("size")[rows]
+            # What was reserved earlier in this tick isn't stored yet, so it is claimed again, and first.
+            claimants = np.append(
+                np.flatnonzero(self.has_perch & (self._perches != self._column("perch"))), rows
+            )
+            ends = np.concatenate([self.targets[claimants[: -len(rows) or None]], seats])
+            claims = Claims(self.ids[claimants], ends, ends, self._column("sitting_radius")[claimants])
+            is_free = ~crowded(claims, context.tables.values())[len(claimants) - len(rows) :]
+            self._perches[rows[is_free]], self.targets[rows[is_free]] = perches[is_free], seats[is_free]
+            # Those that are too near another stay reserved for now, so that the next round finds others.
+            passed_over.append(perches[~is_free])
+            rows = rows[~is_free]
+        if passed_over:
+            context.perches.assign(np.concatenate(passed_over), NOBODY)
         return asking & self.has_perch
 
     def release(self, who: ArrayLike) -> None:

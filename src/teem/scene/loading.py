@@ -77,7 +77,7 @@ def load(
 
 def world_from(scene: dict[str, Any], folder: Path, threads: int | None, device: str = "cpu") -> World:
     """Build a world from a scene's tables, which this uses up. Relative paths start at `folder`."""
-    check_version(scene, FORMAT_VERSION)
+    is_stored = check_version(scene, FORMAT_VERSION)
     check_keys(scene, TOP_KEYS)
     settings = {key: scene[key] for key in WorldSettings.model_fields if key in scene and key != "bounds"}
     if "tilemap" in scene:
@@ -86,7 +86,7 @@ def world_from(scene: dict[str, Any], folder: Path, threads: int | None, device:
     seed, species = WorldSettings(**settings).seed, []
     for place, table in numbered(scene, "group"):
         with place:
-            species.append(_species(table, folder))
+            species.append(_species(table, folder, is_stored))
     stage = stage_from(scene, folder)
     habitat, bounds = habitat_from(scene, folder, seed, stage), scene.get("bounds", {} if stage else None)
     if (
@@ -154,11 +154,13 @@ def _require(table: dict[str, Any], *keys: str) -> None:
             raise SettingError("is required", (key,))
 
 
-def _species(group: dict[str, Any], folder: Path) -> Species:
+def _species(group: dict[str, Any], folder: Path, is_stored: bool) -> Species:
     """Take the species and its settings out of a group's table."""
     check_group_keys(group, ("species", "mode", "around"))
     if "species" not in group:
         raise SettingError('is required, such as species = "starling"', ("species",))
     species = read_species(group.pop("species"), folder)
     keys = [key for key in (*Species.model_fields, *FILE_KEYS) if key in group and key != "name"]
-    return species.changed(**with_files_in_body({key: group.pop(key) for key in keys}, folder))
+    return species.tuned(
+        with_files_in_body({key: group.pop(key) for key in keys}, folder), is_stored=is_stored
+    )

@@ -75,7 +75,7 @@ def review(core: "Core") -> None:
                 core.space.box.period,
                 settings.view_distance,
                 settings.waking_distance,
-                herd.scaled.flight.max_speed,
+                max(cohort.scaled.flight.max_speed for cohort in herd.cohorts),
                 settings.tick_rate,
             )
             columns = table.flat("position"), table.flat("activity")

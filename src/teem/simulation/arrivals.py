@@ -78,11 +78,11 @@ def spawn(core: "Core", herd: Herd, placement: Placement, positions: Any, veloci
         return _admit(core, herd, _readied(core, herd, columns, may_shift=positions is None))
     if placement.count is None or positions is not None or velocities is not None:
         raise SettingError("needs a count, and goes with neither positions nor velocities", ("seated",))
-    perches = seating.choose_seats(
+    seats = seating.choose_seats(
         core, herd, placement.seated, placement.count, placement.at, placement.radius
     )
-    columns = _readied(core, herd, newcomers.at_places(core.habitat.perches.places(perches)), may_shift=False)
-    seating.seat(core, herd, columns, perches)
+    columns = _readied(core, herd, newcomers.at_places(seats.feet), may_shift=False)
+    seating.seat(core, herd, columns, seats)
     return _admit(core, herd, columns)
 
 
@@ -119,7 +119,12 @@ def _admit(core: "Core", herd: Herd, columns: dict[str, np.ndarray]) -> np.ndarr
     return columns["id"]
 
 
-def check_watched(species: Species, groups: Collection[str]) -> None:
+def check_watched(mix: Species, groups: Collection[str]) -> None:
+    for species in mix.by_kind().values():
+        _check_watched(species, groups)
+
+
+def _check_watched(species: Species, groups: Collection[str]) -> None:
     for group in set(species.routine.groups_named()) - set(groups):
         raise SettingError(f"{unknown('group', group, groups)} (add it first)", ("routine",))
     for name, behavior in species.behaviors.items():

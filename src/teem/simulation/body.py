@@ -31,6 +31,7 @@ _MARKED_PARTS = {
     "helicopter": ("body", "fins", "tail"),
 }
 _BAT_FOOT_DEPTH = 0.2  # of the length
+_BAT_HANGING_DEPTH = 0.44
 _BUTTERFLY_FOOT_DEPTH = 0.27
 # The same for all builds, so that those in a mix stand at the right height.
 _HELICOPTER_FOOT_DEPTH = 0.13
@@ -110,6 +111,16 @@ class Body(Settings):
             "helicopter": _HELICOPTER_FOOT_DEPTH,
         }
         return shares[self.shape] * self.length
+
+    @property
+    def hanging_depth(self) -> float:
+        """How far below a ceiling its center is when it hangs there, or 0 for a body that doesn't hang."""
+        return _BAT_HANGING_DEPTH * self.length * (self.shape == "bat")
+
+    @property
+    def sitting_radius(self) -> float:
+        """Of the circle that it takes up when it sits. Only a butterfly spreads its wings there."""
+        return max(self.length, self.span * (self.shape == "butterfly")) / 2
 
     def own_colors(self, choice: np.ndarray, brightness: np.ndarray) -> np.ndarray:
         """(n, 3) float32 sRGB main colors, from two random numbers from -1 to 1 for each animal."""

@@ -10,7 +10,6 @@ from teem.generators.plants import perches_of
 from teem.habitat.solids import Solid, checked_shapes
 from teem.habitat.tiles import checked_biomes, checked_heights
 from teem.settings import MAX_COORDINATE_M, SettingError, Settings
-from teem.simulation.clearing import make_way
 from teem.simulation.core import Core
 from teem.simulation.handles import Chunk
 from teem.simulation.spawning import rows_of
@@ -45,7 +44,7 @@ def push_chunk(core: Core, key: Any, heights: Any, biomes: Any, solids: Any, per
         standing.append(stand)
         batches.append(perches_of(stand))
     core.habitat.load_tile(tile, standing, batches)
-    make_way(core, places)
+    core.habitat.found.make_way(places)
     core.streamer.settle(list(core.herds.values()), [key])
     name = f"{key[0]} {key[1]}"
     chunk = core.handles[Chunk.noun][name] = Chunk(core, name, key)

@@ -5,10 +5,7 @@ from typing import Any
 import numpy as np
 import pydantic
 
-from teem.engine.bvh import Bvh, Tree
 from teem.errors import TeemError, unknown
-from teem.habitat.footholds import LEAST_GAP_M
-from teem.habitat.queries import nearest
 from teem.settings import Point, SettingError, Settings, setting
 from teem.simulation.core import Core
 
@@ -40,25 +37,6 @@ def remove_perches(core: Core, ids: Any, clearing: Clearing) -> int:
             raise SettingError(unknown("kind of perch", kind, perches.kind_names), ("kinds",))
         is_chosen &= np.isin(perches.kinds, kinds)
     return perches.remove_each(perches.ids[is_chosen])
-
-
-def make_way(core: Core, places: np.ndarray, box: np.ndarray | None = None) -> None:
-    """Remove the found perches beside the user's own `places`, or beside those of them in a box."""
-    perches = core.habitat.perches
-    places = places if box is None else places[_is_near(box, places)]
-    if not (len(places) and perches.found):
-        return
-    ids, feet, own = perches.ids, perches.positions, Bvh()
-    rows = np.flatnonzero(_is_near(np.array([places.min(axis=0), places.max(axis=0)]), feet))
-    firsts = np.array(sorted([*perches.found, *perches.first_ids()]))
-    rows = rows[np.isin(firsts[np.searchsorted(firsts, ids[rows], side="right") - 1], list(perches.found))]
-    if len(rows):
-        own.put(0, Tree(places[:, None].repeat(3, axis=1), np.zeros(len(places)), np.zeros(len(places))))
-        perches.remove_each(ids[rows[np.isfinite(nearest(own.current(), feet[rows], LEAST_GAP_M).distance)]])
-
-
-def _is_near(box: np.ndarray, points: np.ndarray) -> np.ndarray:
-    return ((points > box[0] - LEAST_GAP_M) & (points < box[1] + LEAST_GAP_M)).all(axis=1)
 
 
 def _checked(ids: Any) -> np.ndarray:

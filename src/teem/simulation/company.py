@@ -9,6 +9,7 @@ from teem.behaviors.others import Other
 from teem.engine.neighbors import Search
 from teem.engine.table import NO_ROW
 from teem.simulation.herd import Herd
+from teem.simulation.species import Species
 
 if TYPE_CHECKING:
     from teem.simulation.core import Core
@@ -17,14 +18,14 @@ if TYPE_CHECKING:
 _LARGEST_PREY = 0.8
 
 
-def others_of(core: "Core", herd: Herd) -> tuple[Other, ...]:
+def others_of(core: "Core", herd: Herd, species: Species) -> tuple[Other, ...]:
     return tuple(
         Other(
             name=name,
             table=other.table,
             radius=other.scaled.radius,
-            is_prey=_hunts(herd, other),
-            is_predator=_hunts(other, herd),
+            is_prey=any(_hunts(species, name, cohort.scaled) for cohort in other.cohorts),
+            is_predator=any(_hunts(cohort.scaled, herd.name, species) for cohort in other.cohorts),
             search=partial(_search, core, other),
         )
         for name, other in core.herds.items()
@@ -32,8 +33,8 @@ def others_of(core: "Core", herd: Herd) -> tuple[Other, ...]:
     )
 
 
-def waking(core: "Core", herd: Herd) -> tuple[float, float] | None:
-    day, hours = core.settings.day, herd.species.active
+def waking(core: "Core", species: Species) -> tuple[float, float] | None:
+    day, hours = core.settings.day, species.active
     return None if day is None or hours is None else day.waking(hours, core.shot_time)
 
 
@@ -52,9 +53,9 @@ def remove_the_caught(core: "Core") -> None:
         core.drop(herd, rows[rows != NO_ROW])
 
 
-def _hunts(hunter: Herd, other: Herd) -> bool:
-    is_small = other.scaled.body.length <= _LARGEST_PREY * hunter.scaled.body.length
-    return hunter.species.routine.hunts(other.name, is_small and other.species.flutter is None)
+def _hunts(hunter: Species, group: str, prey: Species) -> bool:
+    is_small = prey.body.length <= _LARGEST_PREY * hunter.body.length
+    return hunter.routine.hunts(group, is_small and prey.flutter is None)
 
 
 def _search(core: "Core", herd: Herd) -> Search:

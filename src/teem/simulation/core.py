@@ -13,12 +13,12 @@ from teem.engine.processor import Processor
 from teem.engine.rules import available_threads
 from teem.errors import TeemError
 from teem.habitat.bounds import Bounds
+from teem.habitat.ground import has_surface
 from teem.habitat.habitat import Habitat
-from teem.habitat.space import Space, above_the_sea, space_of, under_water
+from teem.habitat.level import Level, level_of
+from teem.habitat.shapes import Mesh
+from teem.habitat.space import Space, above_water, space_of, under_water
 from teem.habitat.wind import Wind
-from teem.locomotion.animals import NO_STATE, animals_of
-from teem.locomotion.escape import meet_changes
-from teem.locomotion.nearby import nearby_of
 from teem.settings import SettingError, Settings, setting
 from teem.simulation import activity, company, perching
 from teem.simulation.clock import Clock
@@ -27,13 +27,16 @@ from teem.simulation.events import Batch, Events
 from teem.simulation.handles import Chunk, Perch, Solid
 from teem.simulation.herd import NEIGHBOR_COLUMNS, Herd
 from teem.simulation.markers import Marker, check_named
+from teem.simulation.movers import Glides, meet_movers
 from teem.simulation.plan import Plan
 from teem.simulation.species import Species
 from teem.simulation.streaming import Streamer
-from teem.simulation.threats import Threat, no_threats, take_up_threats
+from teem.simulation.threats import Threat, flag_threat_bodies, no_threats, take_up_threats
 from teem.simulation.triggers import Trigger
 from teem.simulation.world_settings import PixelGrid, WorldSettings
 
+# Meshes are a level if they have a floor under this share of the default bounds, or of those that are given.
+_LEVEL_SHARES = 0.1, 0.3
 _CONTROLS = "[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]"
 STAGES = ("inputs", "sense", "decide", "steer", "move")
 HANDLES = {kind.noun: kind for kind in (Solid, Perch, Threat, Marker, Trigger, Chunk, Action, Cue)}
@@ -59,16 +62,19 @@ def processor_for(device: str, threads: int | None) -> Processor:
 
 class Core:
     def __init__(self, habitat: Habitat, settings: WorldSettings, processor: Processor) -> None:
-        self.habitat = Habitat.on(habitat.land)
+        view = settings.view if settings.dimensions == 2 else None
+        self.habitat = Habitat.on(habitat.land, view)
         self.settings = settings
         self.processor, self.threads = processor, processor.threads
         extent = None if settings.bounds else habitat.extent()
         self.bounds = settings.bounds or (None if extent is None else Bounds(min=extent[0], max=extent[1]))
-        self.space = space_of(self.habitat, self.bounds, settings.dimensions)
+        self.space = space_of(self.habitat, self.bounds, view)
         self.clock = Clock(settings.tick_rate, settings.max_catch_up)
         self.herds: dict[str, Herd] = {}
         self.handles: dict[str, dict[str, Any]] = {noun: {} for noun in HANDLES}
         self.threats = no_threats()
+        self.threats_flagged: object = None
+        """The threats and solids for which the threats' own bodies were last looked up."""
         self.caught: list[tuple[Herd, np.ndarray]] = []
         """Ids that go at the end of this tick."""
         self.next_id = 0
@@ -84,22 +90,28 @@ class Core:
         self._plans: dict[str, Plan] = {}
         self._is_ticking = False
 
-    def advance(self, ticks: int) -> None:
+    def advance(self, ticks: int, frame_s: float | None = None) -> None:
+        """If the ticks are those of one frame, `frame_s` is its length."""
         self.check_idle()
         self.events = Events()
         if not ticks:
             return
         self._is_ticking = True
+        glides = (
+            Glides(self, 1, 1) if frame_s is None else Glides(self, ticks, frame_s * self.clock.tick_rate)
+        )
         try:
-            for _ in range(ticks):
+            for tick in range(1, ticks + 1):
                 self.stage_marks[0] = time.perf_counter()
                 has_chore = self.observer is not None and activity.is_reviewing(self)
                 has_chore |= self.streamer is not None and self.streamer.work(is_busy=has_chore)
+                glides.advance(tick)
                 self._direct()
-                self._take_up_inputs()
+                self._take_up_inputs(glides.longest_step)
                 self._tick([herd for herd in self.herds.values() if herd.table.active], has_chore)
             self.processor.wait()
         finally:
+            glides.finish()
             self._is_ticking = False
         if self.unreported:
             self.events, self.unreported = Events(self.unreported), []
@@ -119,14 +131,10 @@ class Core:
         direct(self)
         self._is_ticking = True
 
-    def _take_up_inputs(self) -> None:
+    def _take_up_inputs(self, longest_step: float) -> None:
         """The observer, and whatever has been added, moved or removed."""
-        self.habitat.refresh()
-        if self.processor.is_gpu:
-            self.habitat.lend_to(self.processor)
-        if self.habitat.perches.changed:
-            perching.follow_perches(self)
-        self._meet_solids()
+        flag_threat_bodies(self)
+        meet_movers(self, longest_step)
         take_up_threats(self)
         for trigger in self.handles[Trigger.noun].values():
             trigger._watch()
@@ -134,8 +142,10 @@ class Core:
 
     def _tick(self, herds: list[Herd], has_chore: bool) -> None:
         """Each stage ends for all groups before the next begins, so everyone reads the same moment."""
+        for herd in self.herds.values():
+            for cohort in herd.cohorts:
+                cohort.modes.update(self.clock.time)
         for herd in herds:
-            herd.modes.update(self.clock.time)
             # Sorting only affects speed, so it can wait for a tick that has no other chore.
             has_chore |= herd.keep_in_order(self.clock.time, is_busy=has_chore)
         plans = [self.plan(herd) for herd in herds]
@@ -151,8 +161,8 @@ class Core:
         # A user's function may fail here, and no animal has changed yet.
         with self.habitat.perches.all_or_nothing():
             decisions = [store for plan in plans for store in plan.decide()]
-        for store in decisions:
-            store()
+        while decisions:
+            decisions = [following for store in decisions if callable(following := store())]
         marks[3] = now()
         for plan in plans:
             plan.steer()
@@ -163,39 +173,28 @@ class Core:
         company.remove_the_caught(self)
         self.clock.counter[0] += 1
 
-    def _meet_solids(self) -> None:
-        solids = self.habitat.solids
-        changes = solids.take_changes(self.processor.address_of) if solids.changes else None
-        for herd in self.herds.values() if len(solids) else ():
-            herd.notice_solids()
-            if changes:
-                table = herd.table
-                animals, nearby = (
-                    animals_of(table, self.clock.counter, herd.rest),
-                    nearby_of(table, solids.bvh.current()),
-                )
-                self.processor.run(
-                    meet_changes,
-                    len(table),
-                    animals,
-                    self.space_for(herd),
-                    nearby,
-                    herd.hull(1 / self.clock.tick_rate),
-                    *changes,
-                )
-                if herd.rest != NO_STATE:
-                    perching.free_the_buried(self, herd)
-
     def space_for(self, herd: Herd) -> Space:
         return self._air if herd.species.swim is None else self._water
 
     @cached_property
     def _air(self) -> Space:
-        return above_the_sea(self.space, self.habitat) if self.settings.view == "side" else self.space
+        if self.level is not None:
+            return self.space._replace(underside=float(self.level.heights.values.max()))
+        return above_water(self.space, self.habitat) if self.settings.view == "side" else self.space
+
+    @cached_property
+    def level(self) -> Level | None:
+        land, bounds = self.habitat.land, self.bounds
+        if bounds is None or self.space.is_flat or has_surface(self.space.ground):
+            return None
+        if not any(isinstance(shape, Mesh) for shape in land.shapes):
+            return None
+        level = level_of(Habitat.on(land).solids.bvh, np.array([bounds.min[:2], bounds.max[:2]]))
+        return level if level and level.share >= _LEVEL_SHARES[self.settings.bounds is not None] else None
 
     @cached_property
     def _water(self) -> Space:
-        return under_water(self.space, self.habitat, self.settings.view == "side")
+        return under_water(self.space, self.habitat)
 
     def check_named(self, species: Species, before: Species | None = None) -> None:
         for name, behavior in species.behaviors.items():
@@ -210,7 +209,9 @@ class Core:
     def change_settings(self, **changes: Any) -> None:
         """Those that the animals feel."""
         self.check_idle()
-        self.settings = self.settings.changed(**changes)
+        settings, self.settings = self.settings, self.settings.changed(**changes)
+        if settings == self.settings:
+            return
         for herd in self.herds.values():
             herd.notice_flow(self.flow_around(herd) is not None)
         self.replan()
@@ -277,7 +278,7 @@ class Core:
             f"{self.settings.seed} {self.clock.tick} {self.next_id}".encode(), digest_size=16
         )
         for name, herd in self.herds.items():
-            digest.update(f"{name!r} {len(herd.table)} {herd.modes.switch.mode!r}".encode())
+            digest.update(f"{name!r} {len(herd.table)} {herd.mode!r}".encode())
             for column in herd.table.columns:
                 if column not in NEIGHBOR_COLUMNS:
                     digest.update(herd.table.by_id(column).reshape(-1).data)

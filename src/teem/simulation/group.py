@@ -1,5 +1,6 @@
 """Animals of one species in a world."""
 
+import dataclasses
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,7 @@ from teem.simulation import inspection, perching, posing
 from teem.simulation.activity import ASLEEP
 from teem.simulation.arrivals import check_watched, spawn
 from teem.simulation.body import Body
+from teem.simulation.cohorts import cohort_species
 from teem.simulation.core import Core
 from teem.simulation.herd import Herd, check_room, check_runs_on
 from teem.simulation.markers import check_named
@@ -77,7 +79,7 @@ class Group(Strict):
     @property
     def mode(self) -> str:
         """The mode that it is in, or is blending into."""
-        return self._herd.modes.switch.mode
+        return self._herd.mode
 
     @property
     def ids(self) -> np.ndarray:
@@ -150,7 +152,16 @@ class Group(Strict):
 
     def poses(self) -> Poses:
         """What to draw now: between the last two ticks, by the time that `step` has carried over."""
-        return posing.between_ticks(self._herd, self._core.space.box, self._core.clock.blend)
+        core, herd = self._core, self._herd
+        poses = posing.between_ticks(herd, core.space.box, core.clock.blend)
+        if not core.habitat.perches.changed or "perch" not in herd.table:
+            return poses
+        # A perch may have moved in a frame that was too short for a tick.
+        rows = perching.holding(herd, core.habitat.perches.changed)
+        rows, position = rows[herd.is_standing(rows)], poses.position.copy()
+        shifts = perching.seats_of(core, herd, rows) - herd.table["target"][rows]
+        position[herd.table.ranks(rows)] += np.nan_to_num(shifts)
+        return dataclasses.replace(poses, position=read_only(position))
 
     def on_device(self) -> "DeviceState":
         """Its state where it lies on the GPU, for PyTorch or CuPy to read without a copy."""
@@ -164,7 +175,9 @@ class Group(Strict):
         self._check_editable()
         for key in settings.keys() & Placement.model_fields.keys():
             raise TeemError(f"{key} can't be set; use group.add(…) and group.remove(ids)")
-        species = self.species.changed(**settings)
+        species = self.species.tuned(settings)
+        if species == self.species:
+            return
         check_watched(species, self._core.herds)
         self._core.check_named(species, self.species)
         if (species.swim is None) != (self.species.swim is None):
@@ -174,16 +187,18 @@ class Group(Strict):
         if species.body.model and species.body.model != self.species.body.model:
             species.body.model.check()
         check_sprites(species, self.species)
-        if type(species.routine) is not type(self.species.routine):
-            perching.release(self._core, self._herd, self._herd.table.rows_by_id)
-        is_new_to_others = (species.routine, species.scale, species.body) != (
-            self.species.routine,
-            self.species.scale,
-            self.species.body,
-        )
-        self._herd.retune(species)
-        if is_new_to_others:
-            self._core.replan()
+        core, herd = self._core, self._herd
+        build, routines = herd.build, herd.routines
+        if [type(each.routine) for each in cohort_species(species)[0]] != list(map(type, routines)):
+            perching.release(core, herd, herd.table.rows_by_id)
+        rows = herd.table.rows_by_id
+        rows = rows[herd.table["has_target"][rows] != 0] if "perch" in herd.table else rows[:0]
+        feet = perching.feet_of(core, herd, rows)
+        herd.retune(species)
+        if herd.build != build and len(rows):
+            perching.refit(core, herd, rows, feet)
+        if herd.build != build or herd.routines != routines:
+            core.replan()
 
     def set_mode(self, name: str, *, blend: float = 1.0, around: Any = None) -> None:
         """Switch to one of its `modes`, to `"cluster"`, or back to `"free"`, smoothly over `blend` seconds.

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from teem.engine.table import read_only
 from teem.errors import TeemError
+from teem.habitat.poses import Pose
 from teem.habitat.shapes import Shape
 from teem.habitat.tiles import Key
 from teem.settings import MAX_COORDINATE_M, SettingError
@@ -93,12 +94,30 @@ class Solid(Movable):
         prop = habitat.found.props.get(self._serial)
         return np.empty(0, np.int64) if prop is None else habitat.perches.ids_in(prop[0])
 
-    def move(self, at: ArrayLike | None = None, *, rotation: ArrayLike | None = None) -> None:
-        """A move of up to 3 m in a tick shoves animals aside. A longer one is a jump."""
+    def move(
+        self, at: ArrayLike | None = None, *, rotation: ArrayLike | None = None, teleport: bool = False
+    ) -> None:
+        """It glides there during the next frame's ticks, and shoves animals aside.
+
+        With `teleport`, or faster than 180 m/s and 3 m a tick, it jumps there and meets nobody on the way.
+        """
         self._check_editable()
-        self._shape = self._shape.moved(at=at, rotation=rotation)
-        self._core.habitat.solids.move(self._serial, self._shape)
-        self._core.habitat.found.move_prop(self._serial)
+        shape, habitat = self._shape.moved(at=at, rotation=rotation), self._core.habitat
+        if shape.settings == self._shape.settings:
+            return
+        self._shape = shape
+        habitat.solids.move(self._serial, shape, is_jump=teleport)
+        if habitat.found.is_tipped(self._serial):
+            habitat.found.remove_prop(self._serial)
+            self._find_perches()
+        habitat.found.move_prop(self._serial, Pose.of(shape))
+
+    def _find_perches(self) -> None:
+        habitat, own = self._core.habitat, self._core.handles[Perch.noun].values()
+        habitat.found.add_prop(self._serial, self._shape.rotation)
+        if own:
+            places = np.concatenate([perch._places for perch in own])
+            habitat.found.make_way(places, habitat.solids.bvh[self._serial].box)
 
     def _where(self) -> tuple[float, ...]:
         return self._shape.at
@@ -128,8 +147,14 @@ class Perch(Movable):
 
     def move(self, at: ArrayLike) -> None:
         self._check_editable()
-        self._places = read_only(perch_places(self._core, at, len(self._places)))
-        self._core.habitat.perches.move(self._first, self._places)
+        places, perches = (
+            read_only(perch_places(self._core, at, len(self._places))),
+            self._core.habitat.perches,
+        )
+        if not np.array_equal(places, self._places):
+            perches.moved_from.setdefault(self._first, self._places)
+            perches.move(self._first, places)
+            self._places = places
 
     def _where(self) -> Any:
         return tuple(self._places[0].tolist()) if len(self._places) == 1 else self._places

@@ -1,29 +1,31 @@
 """A group's private side: its species, its table, and how the table is kept."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
-from teem.behaviors.avoid_threats import AvoidThreats
 from teem.engine.lanes import LANES
 from teem.engine.neighbors import MOST_NEIGHBORS, UNSEARCHED
 from teem.engine.processor import Processor
 from teem.engine.random import stream, uniform
 from teem.engine.table import NO_ROW, Column
 from teem.engine.vectors import f32
-from teem.errors import TeemError
+from teem.errors import TeemError, unknown
 from teem.habitat.tiles import Key
 from teem.locomotion import flutter
 from teem.locomotion.animals import COLUMNS, NO_STATE
 from teem.locomotion.carrying import CARRIED
 from teem.locomotion.hull import Hull
 from teem.locomotion.nearby import SOLID_COLUMNS
-from teem.routines.base import REST
+from teem.locomotion.riding import RIDE
+from teem.routines.base import REST, Routine
+from teem.settings import SettingError
 from teem.simulation.activity import ASLEEP
+from teem.simulation.cohorts import Cohort, cohort_species, measures_of
 from teem.simulation.kinds import Kind, mix_of
-from teem.simulation.modes import Modes
-from teem.simulation.species import CLUSTER_MODE, Species
+from teem.simulation.modes import Modes, Switch
+from teem.simulation.species import CLUSTER_MODE, USUAL_MODE, Species
 
 NEIGHBOR_COLUMNS = ("neighbors", "neighbor_count")
 MOST_NEIGHBOR_SLOTS = 500_000_000
@@ -45,7 +47,6 @@ class Herd:
     ) -> None:
         self.name = name
         self.table = processor.table()
-        self.modes = Modes(species)
         self.past_contacts = 0
         """Of animals that are gone."""
         self.edits = 0
@@ -59,57 +60,118 @@ class Herd:
         self._seed, self._processor = seed, processor
         self._unsorted_rows = 0
         self._sorted_at_s = self._sorted_leaf_size = 0.0
+        self.is_riding = False
+        """Whether some may still have a velocity from a perch that moved."""
+        self.cohorts: list[Cohort] = []
         self.species, self.list_width = species, species.neighbors.width
         self.retune(species)
 
     def retune(self, species: Species) -> None:
         check_room(species, len(self.table))
         check_runs_on(self._processor, species)
-        before, self.species = self.species, species
-        self.scaled = species.scaled(species.scale)
-        self.behaviors = {name: each.scaled(species.scale) for name, each in species.all_behaviors.items()}
+        owns, cohort_numbers = cohort_species(species)
+        before, earlier, build = self.species, self.cohorts, self.cohorts and self.build
+        self.species, self.scaled, self._cohort_of_kind = (
+            species,
+            species.scaled(species.scale),
+            np.array(cohort_numbers),
+        )
         self.mix = mix_of(dict(species.kinds) or {species.name: Kind(body=species.body)}, species.body)
         self._looks: tuple[np.ndarray, np.ndarray, np.ndarray] | None = None
         self.state_names = species.routine.state_names
         self.rest = self.state_names.index(REST) if REST in self.state_names else NO_STATE
-        self._stands = np.isin(self.state_names, species.routine.standing_states)
-        self.modes.retune(species)
+        self.stands = np.isin(self.state_names, species.routine.standing_states)
+        """By state: whether an animal is on its feet."""
+        pairs = [
+            (own, earlier[min(index, len(earlier) - 1)] if earlier else None)
+            for index, own in enumerate(owns)
+        ]
+        self.cohorts = [
+            Cohort(own, Modes(own, self.state_names, old.modes if old else None)) for own, old in pairs
+        ]
+        self.behaviors = {
+            name: each for cohort in self.cohorts[::-1] for name, each in cohort.behaviors.items()
+        }
+        if self.mode not in (USUAL_MODE, *(name for own in owns for name in own.modes)):
+            for cohort in self.cohorts:
+                cohort.modes.resume(Switch(), 0.0)
         if species.neighbors != before.neighbors:
             self.list_width = species.neighbors.width
         self._declare()
+        if earlier:
+            self._forget([(own, old.species) for own, old in pairs if old], len(owns) != len(earlier))
+        if (species.neighbors, species.scale) != (before.neighbors, before.scale):
+            self.table.reset("neighbor_count")
+        self.renew_traits()
+        if self.is_among_solids and self.build != build:
+            self.table["is_trapped"][:] = 1
+
+    def _forget(self, changes: list[tuple[Species, Species]], is_regrouped: bool) -> None:
+        """Reset the columns that are stale, given each cohort's species and the one that it had."""
         stale = [
             column
+            for species, before in changes
             for name, each in species.behaviors.items()
             if name in before.behaviors and each.forgets(before.behaviors[name])
             for column in each.columns
         ]
-        if type(species.routine) is not type(before.routine):
-            stale += [self.table.columns["state"], *species.routine.columns]
+        if is_regrouped or any(type(each.routine) is not type(old.routine) for each, old in changes):
+            stale += [self.table.columns["state"], *self.species.routine.columns]
             if self.rest == NO_STATE and "is_tucked" in self.table:
                 stale.append(self.table.columns["is_tucked"])
         for column in stale:
             self.table.reset(column.name)
-        if (species.neighbors, species.scale) != (before.neighbors, before.scale):
-            self.table.reset("neighbor_count")
-        if (species.body, species.kinds, species.flight.pace_spread) != (
-            before.body,
-            before.kinds,
-            before.flight.pace_spread,
-        ):
-            for name, values in self.traits(self.table["id"]).items():
+
+    def renew_traits(self) -> None:
+        for name, values in self.traits(self.table.peek("id")).items() if len(self.table) else ():
+            if name in self.table:
                 self.table[name][:] = values
-        if self.is_among_solids and (species.body, species.scale) != (before.body, before.scale):
-            self.table["is_trapped"][:] = 1
+
+    @property
+    def build(self) -> list[Any]:
+        """All that the size of its bodies follows from."""
+        scales = [cohort.species.scale for cohort in self.cohorts]
+        return [scales, self.mix.limits.tolist(), *map(measures_of, (self.species.body, *self.mix.bodies))]
+
+    @property
+    def routines(self) -> list[Routine]:
+        return [cohort.species.routine for cohort in self.cohorts]
+
+    @property
+    def switch(self) -> Switch:
+        return self.cohorts[0].modes.switch
+
+    @property
+    def mode(self) -> str:
+        return self.switch.mode
+
+    @property
+    def mode_names(self) -> tuple[str, ...]:
+        own = (name for cohort in self.cohorts for name in cohort.species.modes)
+        return tuple(dict.fromkeys((USUAL_MODE, *own, CLUSTER_MODE)))
 
     def set_mode(self, mode: Any, time: float, blend: float, around: Any) -> None:
-        if mode == CLUSTER_MODE and mode not in self.species.modes:
+        if not isinstance(mode, str) or mode not in self.mode_names:
+            raise SettingError(
+                f"{unknown('mode', mode, self.mode_names, lists=True)} (add one with modes={{…}})"
+            )
+        Switch(blend=blend, around=around)
+        if mode == CLUSTER_MODE and any(mode not in cohort.species.modes for cohort in self.cohorts):
             # Only groups that use it pay for it.
             self.retune(self.species.with_cluster_mode())
-        bound_with = [*map(self.modes.greatest, self.behaviors)]
-        self.modes.set(mode, time, blend, around)
-        if bound_with != [*map(self.modes.greatest, self.behaviors)]:
+        bound_with = self._greatest_weights()
+        for cohort in self.cohorts:
+            cohort.modes.set(mode, time, blend, around)
+        if bound_with != self._greatest_weights():
             # The last fade began from weights that it no longer has. This has its rules bound anew.
             self._declare()
+
+    def _greatest_weights(self) -> list[float]:
+        return [cohort.modes.greatest(name) for cohort in self.cohorts for name in cohort.behaviors]
+
+    def by_cohort(self, fact: Callable[[Cohort], Any], rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """A fact of each row's own species."""
+        return np.array([fact(cohort) for cohort in self.cohorts])[self.table.peek("cohort")[rows]]
 
     def notice_solids(self) -> None:
         """Only animals among solids carry the columns for them."""
@@ -144,12 +206,14 @@ class Herd:
     def velocities(self) -> np.ndarray:
         """Over the ground, in id order."""
         own = self.table.by_id("velocity")
+        own = own + self.table.by_id(RIDE.name) if self.is_riding and RIDE.name in self.table else own
         return own + self.table.by_id(CARRIED.name) if self.is_in_a_flow else own
 
     def _declare(self) -> None:
         self.table.declare(
             (
                 *COLUMNS,
+                Column("cohort", np.uint8),
                 Column("neighbors", np.int32, (self.list_width,), NO_ROW, holds_rows=True),
                 Column("neighbor_count", np.int32, fill=UNSEARCHED),
                 *(column for behavior in self.behaviors.values() for column in behavior.columns),
@@ -161,31 +225,38 @@ class Herd:
             )
         )
 
-    @property
-    def is_shy(self) -> bool:
-        """Whether it minds threats."""
-        avoidance = self.behaviors[AvoidThreats.name]
-        return (
-            isinstance(avoidance, AvoidThreats) and avoidance.shy and self.modes.greatest(avoidance.name) > 0
-        )
-
     def is_standing(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
-        return self._stands[self.table["state"][rows]]
+        return self.stands[self.table["state"][rows]]
 
-    def hull(self, dt: float) -> Hull:
-        sizes = self.scaled.radius, self.scaled.body.foot_depth, self.scaled.flight.max_speed, dt
+    def hull(self, dt: float, cohort: Cohort | None = None) -> Hull:
+        """Without a cohort, one that suits all: the most tightly folded, and the fastest."""
+        own = [each.scaled for each in ([cohort] if cohort else self.cohorts)]
+        foot_depth = min(each.body.foot_depth * (self.scaled.radius / each.radius) for each in own)
+        sizes = self.scaled.radius, foot_depth, max(each.flight.max_speed for each in own), dt
         return Hull(self.table.flat("size"), self.table.flat("contacts"), *map(f32, sizes))
 
     def traits(self, ids: np.ndarray) -> dict[str, np.ndarray]:
-        size = 1 + self.species.body.size_spread * self.variation("size", ids)
-        pace = 1 + self.species.flight.pace_spread * self.variation("pace", ids)
-        mix, kinds = self.mix, self.kinds(ids)
+        """Size counts against the group's usual body, and the rest against each one's own species."""
+        group, mix, kinds = self.species, self.mix, self.kinds(ids)
+        cohorts = self._cohort_of_kind[kinds]
+
+        def own(fact: Callable[[Species], float]) -> np.ndarray:
+            return np.array([fact(cohort.species) for cohort in self.cohorts])[cohorts]
+
+        size = 1 + own(lambda each: each.body.size_spread) * self.variation("size", ids)
+        pace = 1 + own(lambda each: each.flight.pace_spread) * self.variation("pace", ids)
         # Larger animals beat more slowly, which also keeps neighbors out of step.
         tempo = pace / np.sqrt(size)
+        stature = size * mix.sizes[kinds] * own(lambda each: group.radius / each.radius)
         return {
-            "size": size * mix.sizes[kinds],
-            "pace": pace * mix.paces[kinds],
-            "tempo": tempo * mix.tempos[kinds],
+            "cohort": cohorts,
+            "size": size * mix.sizes[kinds] * own(lambda each: each.scale / group.scale),
+            "stature": stature,
+            "sitting_radius": stature * own(lambda each: each.body.sitting_radius * each.scale),
+            "pace": pace * mix.paces[kinds] * own(lambda each: group.flight.speed / each.flight.speed),
+            "tempo": tempo
+            * mix.tempos[kinds]
+            * own(lambda each: (group.flight.beat or 1) / (each.flight.beat or 1)),
         }
 
     def kinds(self, ids: np.ndarray) -> np.ndarray:
@@ -249,7 +320,8 @@ class Herd:
         is_due = time - self._sorted_at_s >= _SORT_INTERVAL_S or self._unsorted_rows > count * _SHARE_UNSORTED
         if not is_due or count <= LANES or (is_busy and time - self._sorted_at_s < _LONGEST_UNSORTED_S):
             return False
-        self._processor.sort(self.table, "position", "state" if len(self.state_names) > 1 else None)
+        alike = "cohort" if len(self.cohorts) > 1 else "state" if len(self.state_names) > 1 else None
+        self._processor.sort(self.table, "position", alike)
         self._unsorted_rows, self._sorted_at_s, self._sorted_leaf_size = 0, time, 0.0
         return True
 
@@ -260,8 +332,9 @@ def check_runs_on(processor: Processor, species: Species) -> None:
             f"the routine {species.routine.name!r} of {species.name} doesn't run on a GPU; "
             'use routine = "flocking" or "schooling", or device = "cpu"'
         )
-    for name, behavior in species.all_behaviors.items():
-        if processor.is_gpu and not behavior.runs_on_gpu:
+    own = species.by_kind().values() if processor.is_gpu else ()
+    for name, behavior in (item for each in own for item in each.all_behaviors.items()):
+        if not behavior.runs_on_gpu:
             raise TeemError(
                 f"the behavior {name!r} of {species.name} doesn't run on a GPU; "
                 'leave it out, or use device = "cpu"'

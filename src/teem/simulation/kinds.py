@@ -1,6 +1,7 @@
-"""Several species mixed in one group. They share its habits, and each keeps its body, speed and beat."""
+"""Several species mixed in one group. They flock together, and each keeps its own body and settings."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +17,10 @@ class Kind(Settings):
     weight: float = setting(1.0, "Its share, against the others' weights.", ge=0, le=1e9)
     body: Body = setting(Body(), "Size and looks.")
     pace: float = setting(1.0, "Its cruising speed, times the group's.", gt=0, le=100)
-    tempo: float = setting(1.0, "Its beat, likewise.", ge=0, le=100)
+    tempo: float = setting(1.0, "Its beat, times the group's.", ge=0, le=100)
+    settings: Mapping[str, Any] | None = setting(
+        None, "Its own `flight`, `behaviors`, `routine` and so on. By default, the group's."
+    )
 
 
 class Mix(NamedTuple):

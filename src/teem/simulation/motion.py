@@ -19,12 +19,13 @@ def motion_tasks(species: Species, context: Context) -> list[Task]:
     body = species.flight, context.table, context.animals, context.wishes
     dt, seed, is_flat = context.dt, context.seed, context.space.is_flat
     if species.swim is not None:
-        is_side_view = context.space.height_axis == 1
+        is_side_view = context.space.is_side_view
         return swim_tasks(species.swim, *body, dt=dt, seed=seed, is_flat=is_flat, is_side_view=is_side_view)
     if species.particle is not None:
         return particle_tasks(species.particle, *body, dt=dt, seed=seed, is_flat=is_flat)
     if species.flutter is not None:
-        return flutter_tasks(species.flutter, *body, dt=dt, seed=seed, scale=species.scale, is_flat=is_flat)
+        scale, up = species.scale, context.space.up
+        return flutter_tasks(species.flutter, *body, dt=dt, seed=seed, scale=scale, is_flat=is_flat, up=up)
     return flight_tasks(*body, dt=dt, scale=species.scale, is_flat=is_flat)
 
 

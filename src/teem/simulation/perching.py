@@ -1,18 +1,18 @@
-"""Keeping animals and their perches in step, when either goes or moves."""
+"""Keeping animals and their perches in step."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from teem.behaviors.directed import ERRAND
 from teem.habitat.perches import NO_PERCH, NOBODY
+from teem.routines.base import CEILING
+from teem.routines.spacing import Claims, crowded
 from teem.simulation.herd import Herd
 
 if TYPE_CHECKING:
     from teem.simulation.core import Core
-
-# One that is carried needs room for a ball of this share of its center's height above its feet.
-_CARRIED_SHARE = 0.5
 
 
 def is_in_bounds(core: "Core", herd: Herd, points: np.ndarray) -> np.ndarray:
@@ -46,48 +46,50 @@ def take_off(core: "Core", herd: Herd, rows: np.ndarray) -> None:
         herd.edits += 1
 
 
-def follow_perches(core: "Core") -> None:
-    """Those whose perch has gone take off, and those whose perch has moved go along."""
-    perches = core.habitat.perches
-    changed, perches.changed = perches.changed, []
-    for herd in core.herds.values():
-        table = herd.table
-        for first, count in changed if "perch" in table else ():
-            held = table.by_id("perch")
-            rows = table.rows_by_id[(held >= first) & (held < first + count)]
-            places = perches.places(table["perch"][rows])
-            is_gone = np.isnan(places[:, 0])
-            take_off(core, herd, rows[is_gone])
-            rows, places = rows[~is_gone], places[~is_gone]
-            if not len(rows):
-                continue
-            places[:, 2] += herd.scaled.body.foot_depth * table["size"][rows] * (not core.space.is_flat)
-            # One that is walking to its perch keeps its distance from it.
-            is_walking = table["state"][rows, None] != herd.rest
-            ends = places + is_walking * (table["position"][rows] - table["target"][rows])
-            table["target"][rows] = places
-            _carry(core, herd, rows[herd.is_standing(rows)], ends[herd.is_standing(rows)])
+def seat_offsets(core: "Core", herd: Herd, rows: np.ndarray, perches: np.ndarray) -> np.ndarray:
+    """From the feet to the bodies' centers, when they have these perches."""
+    depths = herd.by_cohort(lambda cohort: cohort.scaled.body.foot_depth, rows)
+    if "hangs" in herd.table and any(cohort.species.body.hanging_depth for cohort in herd.cohorts):
+        hangs = herd.table["hangs"][rows] != 0
+        hangs[perches != NO_PERCH] = core.habitat.perches.kinds_of(perches[perches != NO_PERCH]) == CEILING
+        hanging = herd.by_cohort(lambda cohort: cohort.scaled.body.hanging_depth, rows)
+        depths = np.where(hangs & (hanging > 0), -hanging, depths)
+    return np.outer(depths * herd.table["stature"][rows], core.space.up)
 
 
-def _carry(core: "Core", herd: Herd, rows: np.ndarray, ends: np.ndarray) -> None:
-    """One that would be carried through a solid or under the ground takes off instead."""
-    table, habitat = herd.table, core.habitat
-    starts = table["position"][rows]
-    is_blocked = ~(ends[:, 2] >= habitat.surface(ends)) | ~is_in_bounds(core, herd, ends)
-    if herd.is_among_solids and len(rows):
-        is_blocked |= np.isfinite(habitat.sweep(starts, ends).distance)
-        # A platform that has risen may touch the body where it starts, which is no obstacle.
-        body = _CARRIED_SHARE * herd.scaled.body.foot_depth * float(table["size"][rows].max())
-        free_for = habitat.sweep(starts, ends, body).distance
-        is_blocked |= np.isfinite(free_for) & (free_for > 0)
-        table["clearance"][rows] = 0
-    table["position"][rows[~is_blocked]] = ends[~is_blocked]
-    take_off(core, herd, rows[is_blocked])
-    herd.edits += 1
+def holding(herd: Herd, batches: Iterable[tuple[int, int]]) -> np.ndarray:
+    """The rows, in id order, that hold a perch in these runs of ids."""
+    held, is_in = herd.table.by_id("perch"), np.zeros(len(herd.table), bool)
+    for first, count in set(batches):
+        is_in |= (held >= first) & (held < first + count)
+    return herd.table.rows_by_id[is_in]
 
 
-def free_the_buried(core: "Core", herd: Herd) -> None:
-    """Those that sit where a solid now is take off."""
+def seats_of(core: "Core", herd: Herd, rows: np.ndarray) -> np.ndarray:
+    """Where their perches would have their centers now, or NaN for a perch that has gone."""
+    perches = herd.table["perch"][rows]
+    return core.habitat.perches.places(perches) + seat_offsets(core, herd, rows, perches)
+
+
+def feet_of(core: "Core", herd: Herd, rows: np.ndarray) -> np.ndarray:
+    """Where those with targets stand, or will."""
     table = herd.table
-    rows = np.flatnonzero((table["is_trapped"] != 0) & herd.is_standing())
-    take_off(core, herd, rows[np.argsort(table["id"][rows])])
+    return (
+        table["target"][rows] - seat_offsets(core, herd, rows, table["perch"][rows])
+        if len(rows)
+        else np.empty((0, 3))
+    )
+
+
+def refit(core: "Core", herd: Herd, rows: np.ndarray, feet: np.ndarray) -> None:
+    """Seat those with targets anew, now that their size has changed. Those that no longer fit take off."""
+    table, perches = herd.table, herd.table["perch"][rows]
+    seats = feet + seat_offsets(core, herd, rows, perches)
+    stands = herd.is_standing(rows)
+    table["position"][rows[stands]] += (seats - table["target"][rows])[stands]
+    table["target"][rows] = seats
+    claims = Claims(table["id"][rows], seats, seats, table["sitting_radius"][rows])
+    take_off(
+        core, herd, rows[crowded(claims, (each.table for each in core.herds.values() if each is not herd))]
+    )
+    herd.edits += 1

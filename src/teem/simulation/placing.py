@@ -11,8 +11,9 @@ from teem.behaviors.depth_band import DepthBand
 from teem.behaviors.height_band import HeightBand, fitted_band
 from teem.behaviors.separation import Separation
 from teem.engine.random import uniform
+from teem.habitat.ground import AIR
 from teem.habitat.habitat import Habitat
-from teem.habitat.queries import water_columns
+from teem.habitat.queries import resting_heights, water_columns
 from teem.habitat.space import Space, wrap_points
 from teem.settings import SettingError
 from teem.simulation.herd import Herd
@@ -26,6 +27,8 @@ MOST_TRIES = 64
 # After this many tries, a place on the map is looked for above the solids there.
 _TRIES_AMONG_SOLIDS = 8
 _MOST_NUDGES = 8
+_HAIR_M = 1e-3
+_DEEPEST_FLOOR_M = 1e4
 _AROUND = np.array([[math.cos(turn), math.sin(turn)] for turn in np.arange(8) * math.tau / 8])
 
 
@@ -41,8 +44,10 @@ class Placer:
     def __init__(self, herd: Herd, habitat: Habitat, space: Space) -> None:
         self._herd, self._habitat, self._space = herd, habitat, space
         self.swims = herd.species.swim is not None
+        self.is_in_a_level = space.underside > -np.inf
         species = herd.scaled
-        self._radius = species.radius * (1 + species.body.size_spread) * float(herd.mix.sizes.max())
+        largest = max((1 + each.species.body.size_spread) * each.species.scale for each in herd.cohorts)
+        self._radius = herd.species.radius * largest * float(herd.mix.sizes.max())
         self._low, self._high = (
             np.array(space.box.low) + self._radius,
             np.array(space.box.high) - self._radius,
@@ -107,7 +112,9 @@ class Placer:
             tried, fits = self._tried(
                 region.centers[waiting], region.radius, uniform(key, ids[waiting], attempt, 3), attempt
             )
-            for test in (region.allows, self._is_free, pockets and pockets.connected):
+            # Only those who can't start over a level's floor start beside it.
+            in_level = self._is_over_a_floor if self.is_in_a_level and attempt < MOST_TRIES // 2 else None
+            for test in (region.allows, in_level, self._is_free, pockets and pockets.connected):
                 if test and fits.any():
                     fits[fits] = test(tried[fits])
             places[waiting[fits]] = tried[fits]
@@ -134,6 +141,8 @@ class Placer:
             ((places < box.low) | (places > box.high)).any(axis=1),
             f"is outside the bounds, {limits}; move it in, or widen the bounds",
         )
+        if self._space.ground.medium != AIR and not self.swims:
+            refuse(self._highest_wet(places) < 0, "is in a lake; move it into the air")
         if self.swims:
             surfaces = water_columns(self._space.ground, places)[1]
             cure = "move it to where the water is deep enough, or leave it out for teem to choose"
@@ -208,10 +217,14 @@ class Placer:
             places[:, 2] = self._band_heights(places, spread[:, 2], radius, is_over_solids=is_over_solids)
         return places, np.square(spread).sum(axis=1) <= 1
 
+    def _is_over_a_floor(self, places: np.ndarray) -> np.ndarray:
+        bottoms = np.column_stack([places[:, :2], np.minimum(places[:, 2], self._low[2]) - _DEEPEST_FLOOR_M])
+        return np.isfinite(self._habitat.sweep(places, bottoms).distance)
+
     def _is_free(self, places: np.ndarray) -> np.ndarray:
         is_free = ((self._low <= places) & (places <= self._high)).all(axis=1)
         is_free[is_free] = places[is_free, 2] >= self._lowest_clear(places[is_free])
-        if self.swims:
+        if self._space.ground.medium != AIR:
             is_free[is_free] = places[is_free, 2] <= self._highest_wet(places[is_free])
         if len(self._habitat.solids) and is_free.any():
             rest = places[is_free]
@@ -219,6 +232,15 @@ class Placer:
                 self._habitat.nearest(rest, self._radius).distance
             ) & ~self._habitat.inside(rest)
         return is_free
+
+    def pockets_around(self, at: tuple[float, ...] | None) -> Pockets | None:
+        """Those connected to a point that is given in full, and otherwise to the open air."""
+        if at is not None and (len(at) == 3 or self._space.is_flat):
+            for lift in (0, 1.1 * self._radius, -1.1 * self._radius):
+                anchor = np.array([[*at, 0.0][:3]], np.float64) + np.multiply(self._space.up, lift)
+                if self._is_free(anchor)[0]:
+                    return self.pockets(anchor[0])
+        return None if self._space.is_flat else self.pockets(None)
 
     def pockets(self, anchor: np.ndarray | None) -> Pockets | None:
         # A fish may well live in a closed tank, and can't rise to the open air to tell.
@@ -290,6 +312,11 @@ class Placer:
         if len(near):
             around = self._surface(places[near, None, :2] + _AROUND * self._radius)
             lowest[near] = np.fmax(lowest[near], around.max(axis=1) + self._radius)
+            # A ridge may pass between those samples, so a ball is let down onto the triangles themselves.
+            drop = self._radius * (1 + float(self._space.ground.steepest[0]))
+            above = np.column_stack([places[near, :2], lowest[near] + drop])
+            resting = resting_heights(self._space.ground, above, drop, self._radius)
+            lowest[near] = np.where(resting > lowest[near] + _HAIR_M / 10, resting + _HAIR_M, lowest[near])
         return lowest
 
 

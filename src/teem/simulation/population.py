@@ -50,6 +50,8 @@ class Population:
         if self._space.is_flat and len(self._habitat.solids) and self._habitat.inside([(*middle, 0)])[0]:
             cells = self._unblocked(self._open_cells(1)[0])
             return _nearest(cells, middle)
+        if self._placer.is_in_a_level and np.isinf(self._placer.solid_tops(middle[None])[0]):
+            return _nearest(self._all_cells(1)[0], middle)
         if self._habitat.terrain is None or self._is_suitable(middle[None])[0]:
             return tuple(middle)
         cells, _ = self._all_cells()

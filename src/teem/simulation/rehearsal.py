@@ -9,7 +9,8 @@ from teem.behaviors.base import BEHAVIORS
 from teem.behaviors.custom import is_custom, prepare_custom
 from teem.behaviors.go_to_target import GoToTarget
 from teem.engine.rules import compile_bound, prepare_launchers
-from teem.habitat.shapes import Box
+from teem.habitat.shapes import Box, Capsule
+from teem.habitat.wind import Wind
 from teem.simulation.species import Species
 
 if TYPE_CHECKING:
@@ -21,15 +22,22 @@ def rehearse(world: "World") -> None:
     """`world` is empty, and takes chunks."""
     core, dt = world._core, 1 / world.tick_rate
     everything = {name: kind.example() for name, kind in BEHAVIORS.items() if not is_custom(kind)}
+    world.wind = Wind(thermals=1)
     world.add_chunk((0, 0), 0.0)
     group = world.add(Species(behaviors=everything), count=64, at=(2000, 2000), radius=200)
     world.add("falcon", count=1, at=(2000, 2000))
-    world.add("monarch", count=2, at=(2000, 2000))
+    world.add(
+        "monarch", count=2, at=(2000, 2000), seated="ground", behaviors={"avoid_threats": {"shy": True}}
+    )
     # Long enough for the work that is done only now and then.
     world.run(1)
     world.add_solid(Box(1, at=(2000, 2000, 50)))
-    world.add_perch((2000, 2000, 50.5))
+    world.add_solid(Capsule((0, 0, 0), (2, 0, 0), 0.1, at=(2010, 2000, 50)))
+    perch = world.add_perch((2000, 2000, 50.5))
+    world.add("butterfly", count=1, seated="perch")
+    perch.move((2000, 2000.01, 50.5))
     group.add(count=64, at=(2000, 2000, 60), radius=200)
+    group.add(positions=[(2000, 2000, 0)])
     world.add_threat((0, 0))
     world.observer = 2000, 2000, 0
     world.step(dt)
@@ -37,7 +45,7 @@ def rehearse(world: "World") -> None:
     world.habitat.nearest((0, 0, 0), 1.0)
     world.habitat.inside((0, 0, 0))
     world.habitat.perches.reserve_nearest(np.array([0]), np.zeros((1, 3)), 1.0, None)
-    context = core.plan(core.herds[group.name]).context
+    context = core.plan(core.herds[group.name]).cohorts[0].context
     prepare_custom(context)
     GoToTarget().steering(context)
 

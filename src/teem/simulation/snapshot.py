@@ -17,6 +17,7 @@ from teem.errors import TeemError
 from teem.files import PathLike
 from teem.habitat.habitat import Habitat
 from teem.habitat.perches import NO_PERCH
+from teem.locomotion.riding import RIDE
 from teem.routines.base import ROUTINES
 from teem.routines.custom import routine
 from teem.settings import MAX_COORDINATE_M, Coordinate, Settings, setting
@@ -36,10 +37,11 @@ FORMAT_VERSION = 2
 
 # Far beyond any animal's own, at a scale of 1. Larger ones overflow float32 on their way into a position.
 _MOST_MAGNITUDES = {
-    **dict.fromkeys(("velocity", "course", "course_change", "carried", "push", "turn_rate"), 1e6),
+    **dict.fromkeys(("velocity", "course", "course_change", "carried", "ride", "push", "turn_rate"), 1e6),
     "posture": 1e3,
     **dict.fromkeys(("whim", "away", "dodge", "bypass"), 2 * MAX_COORDINATE_M),
 }
+_NEW_IN_VERSION_2 = ("cohort", "stature", "sitting_radius", "ride", "hangs", "was_seated")
 
 Functions = Iterable[Callable[..., Any]] | Mapping[str, Callable[..., Any]]
 _Place = tuple[Coordinate, Coordinate, Coordinate]
@@ -137,6 +139,9 @@ def restore(
         if grid := document.get("pixel_grid"):
             core.pixel_grid = PixelGrid(**grid)
         stored_habitat.read_additions(document["additions"], reader, core.habitat)
+        if document["version"] == 1 and core.space.is_flat:
+            # Its sitters were level with their perches, some of which lay off the plane.
+            core.habitat.perches.changed.append((0, core.habitat.perches.next_id))
         if core.streamer:
             core.streamer.has_sites = bool(document["tile_has_sites"])
         if core.streamer and document["tile_job"]:
@@ -153,7 +158,9 @@ def restore(
         for index, facts in enumerate(document["groups"]):
             _register(named, facts)
             facts["species"] = species.read(facts["species"])
-            core.herds[facts["name"]] = _read_herd(facts, reader, f"groups/{index}", core)
+            core.herds[facts["name"]] = _read_herd(
+                facts, reader, f"groups/{index}", core, document["version"]
+            )
         for herd in core.herds.values():
             check_watched(herd.species, core.herds)
         core.unreported += [
@@ -190,7 +197,10 @@ def _write_herd(herd: Herd, writer: archive.Writer, folder: str, files: dict[str
         "state_names": herd.state_names,
         "state_weights": {state: dict(each) for state, each in herd.species.routine.state_weights.items()},
         "memory": {name: np.asarray(column.fill).tolist() for name, column in columns.items() if "." in name},
-        "mode": herd.modes.switch.model_dump(mode="json"),
+        "modes": [
+            [each and each.model_dump(mode="json") for each in (cohort.modes.switch, cohort.modes.replaced)]
+            for cohort in herd.cohorts
+        ],
         "past_contacts": herd.past_contacts,
         "reviewed_from": herd.reviewed_from,
         "is_among_solids": herd.is_among_solids,
@@ -198,7 +208,7 @@ def _write_herd(herd: Herd, writer: archive.Writer, folder: str, files: dict[str
     }
 
 
-def _read_herd(facts: dict[str, Any], reader: archive.Reader, folder: str, core: Core) -> Herd:
+def _read_herd(facts: dict[str, Any], reader: archive.Reader, folder: str, core: Core, version: int) -> Herd:
     tiles = facts["settled_tiles"]
     herd = Herd(
         core.free_name("group", facts["name"]),
@@ -214,15 +224,21 @@ def _read_herd(facts: dict[str, Any], reader: archive.Reader, folder: str, core:
         herd.notice_solids()
     herd.past_contacts = int(facts["past_contacts"])
     herd.reviewed_from = _Review(place=facts["reviewed_from"]).place
-    herd.modes.resume(Switch(**facts["mode"]), core.clock.time)
+    modes = [(facts["mode"], None)] * len(herd.cohorts) if version == 1 else facts["modes"]
+    for cohort, (switch, replaced) in zip(herd.cohorts, modes, strict=True):
+        cohort.modes.resume(Switch(**switch), core.clock.time)
+        cohort.modes.replaced = replaced and Switch(**replaced)
     if not herd.species.neighbors.is_capped:
         herd.set_list_width(_Lists(width=reader.array(f"{folder}/neighbors").shape[1]).width)
-    columns = _columns(herd, reader, folder, core.next_id)
+    columns = _columns(herd, reader, folder, core.next_id, version)
     # States go by name, in case the routine has changed since.
     numbers = [
         herd.state_names.index(name) if name in herd.state_names else 0 for name in facts["state_names"]
     ]
     herd.append(columns | {"state": np.array(numbers)[columns["state"]]})
+    herd.is_riding = RIDE.name in columns and bool(columns[RIDE.name].any())
+    if version == 1:
+        herd.renew_traits()
     if (columns["activity"] == ASLEEP).any():
         herd.set_activity(columns["activity"])
     if "perch" in columns:
@@ -252,7 +268,8 @@ def _register(functions: Mapping[str, Callable[..., Any]], facts: dict[str, Any]
             if key.partition(".")[0] == name
         }
 
-    for name in facts["species"]["behaviors"]:
+    kinds = (kind.get("settings") or {} for kind in facts["species"]["kinds"].values())
+    for name in (name for each in (facts["species"], *kinds) for name in each.get("behaviors", ())):
         if is_new(name, BEHAVIORS, "behavior"):
             behavior(functions[name], name=name, memory=memory_of(name))
     name = facts["species"]["routine"]["name"]
@@ -266,14 +283,18 @@ def _register(functions: Mapping[str, Callable[..., Any]], facts: dict[str, Any]
         )
 
 
-def _columns(herd: Herd, reader: archive.Reader, folder: str, next_id: int) -> dict[str, np.ndarray]:
+def _columns(
+    herd: Herd, reader: archive.Reader, folder: str, next_id: int, version: int
+) -> dict[str, np.ndarray]:
     """Checked, since compiled code trusts them. Memory that a behavior has gained since starts afresh."""
     ids = reader.array(f"{folder}/id")
     columns = {
         name: _fitting(reader.array(f"{folder}/{name}"), column, len(ids))
         for name, column in herd.table.columns.items()
-        if "." not in name or reader.has(f"{folder}/{name}")
+        if reader.has(f"{folder}/{name}") or not ("." in name or (version == 1 and name in _NEW_IN_VERSION_2))
     }
+    if columns.get("cohort", np.zeros(0)).max(initial=0) >= len(herd.cohorts):
+        raise ValueError("an animal is of no known kind")
     if (np.diff(ids, prepend=-1, append=next_id) <= 0).any():
         raise ValueError("its ids are out of order")
     if np.abs(columns["position"]).max(initial=0) > 2 * MAX_COORDINATE_M:

@@ -111,7 +111,10 @@ class Newcomers:
         angles = uniform(stream(self._seed, "course"), sites.clusters)[:, 0] * math.tau
         angles += _HEADING_SCATTER * herd.variation("heading", ids)
         if velocities is None:
-            speeds = herd.scaled.flight.speed * traits["pace"]
+            speeds = (
+                np.array([each.scaled.flight.speed for each in herd.cohorts])[traits["cohort"]]
+                * traits["pace"]
+            )
             velocities = np.column_stack([np.cos(angles) * speeds, np.sin(angles) * speeds, zeros])
         else:
             angles = np.where(

@@ -27,6 +27,7 @@ from teem.settings import SettingError, Settings, check_keys, setting, text_keys
 from teem.simulation.body import Body
 from teem.simulation.body_model import with_model_in_body
 from teem.simulation.body_sprite import sprite_kinds, with_sprite_in_body
+from teem.simulation.ignored import check_heeded
 from teem.simulation.kinds import MOST_KINDS, Kind
 from teem.simulation.presets import locate, plain_name
 
@@ -38,6 +39,8 @@ FILE_KEYS = ("model", "sprite")
 CLUSTER_MODE = "cluster"
 """A mode that every species has, in which it circles a point."""
 MOST_FILES = 1000
+_OF_THE_WHOLE_GROUP = ("name", "scale", "body", "kinds", "neighbors", *FILE_KEYS)
+"""The keys that a kind's own `settings` don't have. Its `scale` there is against the group's."""
 _LONGEST_ANCESTRY = 16
 _FIRST_LIST_WIDTH = 32
 # Without a cluster mode of its own, a species circles with this share of its agility, at a radius that takes
@@ -193,9 +196,115 @@ class Species(Settings):
     @classmethod
     def load(cls, species: SpeciesSource, /, **changes: Any) -> "Species":
         """A preset by name, a species file, or a mix of those, with any settings changed."""
-        return read_species(species).changed(**changes)
+        return read_species(species).tuned(changes)
+
+    def tuned(self, changes: Mapping[str, Any], *, is_stored: bool = False) -> Self:
+        """`changed`, for what a user has typed: a setting that it would ignore is refused."""
+        after = self.changed(**changes)
+        check_heeded(changes, self.by_kind().values(), after.by_kind().values(), is_stored=is_stored)
+        return after
 
     def changed(self, /, **changes: Any) -> Self:
+        """A change to a mix is a change to each of its kinds."""
+        kinds = changes.pop("kinds", {})
+        after = self._changed_alone(**changes)
+        if changes.keys() - _OF_THE_WHOLE_GROUP:
+            own = {
+                name: {"settings": _settings_of(self._changed_kind(name, changes), self.scale)}
+                for name, kind in self.kinds.items()
+                if kind.settings is not None
+            }
+            after = after._changed_alone(kinds=own) if own else after
+        if kinds == {}:
+            return after
+        if isinstance(kinds, Mapping):
+            kinds = {name: after._with_whole_settings(str(name), change) for name, change in kinds.items()}
+        after = after._changed_alone(kinds=kinds)
+        after.by_kind()
+        return after
+
+    def by_kind(self) -> dict[str, "Species"]:
+        """Each of its kinds as a species by itself, or else itself alone."""
+        species = {name: self._kind(name) for name in self.kinds}
+        for name, each in species.items():
+            states = each.routine.state_names
+            fits = len(states) == 1 or states == self.routine.state_names[: len(states)]
+            if self.routine.acts_on_whole_group or each.routine.acts_on_whole_group:
+                fits = each.routine == self.routine
+            if not fits or (each.flutter is None, each.swim is None) != (
+                self.flutter is None,
+                self.swim is None,
+            ):
+                raise SettingError(
+                    f"{name} lives too differently from the rest of its mix; put them in two groups"
+                )
+        return species or {self.name: self}
+
+    def _kind(self, name: str) -> "Species":
+        kind = self.kinds.get(name, Kind(body=self.body))
+        settings = (
+            {key: value for key, value in self if key != "scale"} if kind.settings is None else kind.settings
+        )
+        scale = settings.get("scale", 1)
+        whole = {"name": name, "body": kind.body, "neighbors": self.neighbors, "kinds": {}}
+        try:
+            return Species(
+                **{
+                    **settings,
+                    **whole,
+                    "scale": self.scale * scale if isinstance(scale, int | float) else scale,
+                }
+            )
+        except SettingError as error:
+            raise error.within("kinds", name, "settings") from None
+
+    def _changed_kind(self, name: str, changes: Mapping[str, Any]) -> "Species":
+        """It takes what applies to it of the group's changes, and keeps its pace and tempo against theirs."""
+        kind, own = self.kinds[name], self._kind(name)
+        changes = {key: value for key, value in changes.items() if key not in _OF_THE_WHOLE_GROUP}
+        paces = {"flight": kind.pace, "swim": kind.pace * self.body.length / own.body.length}
+        for key, pace in paces.items():
+            if isinstance(changes.get(key), Mapping):
+                ratios = {"speed": pace, "beat": kind.tempo}
+                changes[key] = {
+                    each: value * ratios[each] if each in ratios and isinstance(value, int | float) else value
+                    for each, value in changes[key].items()
+                }
+        if isinstance(changes.get("routine"), Mapping) and "name" not in changes["routine"]:
+            changes["routine"] = _among(changes["routine"], type(own.routine).model_fields)
+        weights = {key: changes.pop(key) for key in ("modes", "states") if key in changes}
+        try:
+            own = own.changed(**changes)
+            if "states" in weights:
+                weights["states"] = _among(weights["states"], own.routine.state_names)
+            for key, tables in weights.items():
+                weights[key] = {
+                    each: table and _among(table, own.all_behaviors) for each, table in tables.items()
+                }
+            return own.changed(**weights) if weights else own
+        except SettingError as error:
+            raise error.within("kinds", name) from None
+
+    def _with_whole_settings(self, name: str, change: Any) -> Any:
+        """A change to one kind, with what its `settings` leave out taken from those that it has."""
+        if not isinstance(change, Mapping) or not isinstance(change.get("settings"), Mapping):
+            return change
+        settings = text_keys(change["settings"])
+        try:
+            for key in settings.keys() & set(_OF_THE_WHOLE_GROUP) - {"scale"}:
+                raise SettingError(
+                    "is the whole group's, or has its own key in the kind; move it there", (key,)
+                )
+            own = self._kind(name)
+            own = own.changed(**{"scale": own.scale / self.scale} | settings)
+        except SettingError as error:
+            raise error.within("kinds", name, "settings") from None
+        flight, before = own.flight, self._kind(name).flight
+        ratios = {"pace": flight.speed / self.flight.speed} if flight.speed != before.speed else {}
+        ratios |= {"tempo": flight.beat / (self.flight.beat or 1)} if flight.beat != before.beat else {}
+        return {**ratios, **change, "settings": _settings_of(own, 1)}
+
+    def _changed_alone(self, /, **changes: Any) -> Self:
         changes = with_files_in_body(changes)
         if "flight" in changes and changes.get("swim", self.swim):
             raise SettingError("doesn't apply to a fish; use `swim`, in body lengths", ("flight",))
@@ -213,13 +322,20 @@ class Species(Settings):
         return super().changed(**changes)
 
     def with_cluster_mode(self) -> Self:
+        own = {
+            name: {"settings": _settings_of(self._kind(name).with_cluster_mode(), self.scale)}
+            for name, kind in self.kinds.items()
+            if kind.settings is not None
+        }
+        if CLUSTER_MODE in self.modes:
+            return self._changed_alone(kinds=own)
         weight = _CLUSTERING_SHARE * self.flight.agility
         radius = max(
             4 * self.flight.speed**2 / weight, 2 * self.flight.speed / math.radians(self.flight.max_turn)
         )
         circle = {} if "circle" in self.behaviors else {"circle": {"weight": 0, "radius": radius}}
         weights = {name: 0.0 for name in _LEFT_TO_CLUSTER if name in self.behaviors} | {"circle": weight}
-        return self.changed(behaviors=circle, modes={CLUSTER_MODE: weights})
+        return self._changed_alone(behaviors=circle, modes={CLUSTER_MODE: weights}, kinds=own)
 
     @property
     def all_behaviors(self) -> dict[str, Behavior]:
@@ -239,6 +355,14 @@ class Species(Settings):
     def radius(self) -> float:
         """The ball about its center that holds the body with its wings spread, before `scale`."""
         return max(self.body.length, self.body.span) / 2
+
+
+def _settings_of(species: Species, group_scale: float) -> dict[str, Any]:
+    return species.model_dump(exclude=set(_OF_THE_WHOLE_GROUP)) | {"scale": species.scale / group_scale}
+
+
+def _among(table: Mapping[str, Any], keys: Iterable[str]) -> dict[str, Any]:
+    return {key: value for key, value in table.items() if key in keys}
 
 
 def with_files_in_body(species: Mapping[str, Any], folder: Path | None = None) -> dict[str, Any]:
@@ -265,13 +389,14 @@ def check_species_keys(keys: Iterable[str], more: Iterable[str] = ()) -> None:
     check_keys(keys, known)
 
 
-def check_version(table: dict[str, Any], newest: int) -> None:
-    """Take the format's version out of a file's top table."""
-    version = table.pop("version", 1)
+def check_version(table: dict[str, Any], newest: int) -> bool:
+    """Take the format's version out of a file's top table, and say whether it had one."""
+    has_version, version = "version" in table, table.pop("version", 1)
     if type(version) is not int or version < 1:
         raise SettingError(f"should be a whole number such as {newest}, not {version!r}", ("version",))
     if version > newest:
         raise SettingError(f"is {version}, and this teem reads up to {newest}; upgrade teem", ("version",))
+    return has_version
 
 
 def read_species(species: SpeciesSource, folder: Path | None = None) -> Species:
@@ -293,7 +418,7 @@ def _read_species(species: SpeciesSource, folder: Path | None, depth: int, files
     path = locate("species", species, folder)
     table = read_toml(path)
     try:
-        check_version(table, FORMAT_VERSION)
+        is_stored = check_version(table, FORMAT_VERSION)
         if depth > _LONGEST_ANCESTRY:
             raise SettingError(
                 "these files are based on each other in a circle; start from a preset", ("based_on",)
@@ -303,26 +428,29 @@ def _read_species(species: SpeciesSource, folder: Path | None, depth: int, files
             if "based_on" in table
             else Species()
         )
-        return base.changed(**{"name": path.stem} | with_files_in_body(table, path.parent))
+        # A file may give hours for a routine that its groups choose, as the starling's does.
+        hours = {"active": table.pop("active")} if "active" in table else {}
+        changes = {"name": path.stem} | with_files_in_body(table, path.parent)
+        return (base.changed(**hours) if hours else base).tuned(changes, is_stored=is_stored)
     except SettingError as error:
         raise TeemError(f"{path}: {error}") from None
 
 
 def _mixed(parts: dict[str, tuple[Species, Any]]) -> Species:
-    """The first one's habits, with every one's body, speed and beat."""
+    """It has the first one's name, and the settings of the one whose routine has the most states."""
     if not parts:
         raise SettingError("a mix should name at least one species, such as { monarch = 3, morpho = 1 }")
-    first = next(iter(parts.values()))[0]
-    kinds = {}
+    species = [each for each, _ in parts.values()]
+    lead, kinds = max(species, key=lambda each: len(each.routine.state_names)), {}
     for each, weight in parts.values():
-        if (each.flutter is None, each.swim is None) != (first.flutter is None, first.swim is None):
-            raise SettingError(f"{each.name} and {first.name} don't move alike; put them in two groups")
-        pace, tempo = each.flight.speed / first.flight.speed, each.flight.beat / (first.flight.beat or 1)
+        if (each.flutter is None, each.swim is None) != (lead.flutter is None, lead.swim is None):
+            raise SettingError(f"{each.name} and {lead.name} don't move alike; put them in two groups")
+        pace, tempo = each.flight.speed / lead.flight.speed, each.flight.beat / (lead.flight.beat or 1)
         kinds[each.name] = {"weight": weight, "body": each.body, "pace": pace, "tempo": tempo}
-    fastest = max(each.flight.max_speed for each, _ in parts.values())
-    if first.swim is not None:
-        return first.changed(kinds=kinds, swim={"max_speed": fastest / first.body.length})
-    return first.changed(kinds=kinds, flight={"max_speed": fastest})
+        kinds[each.name]["settings"] = _settings_of(each, lead.scale)
+    mix = lead._changed_alone(name=species[0].name, kinds=kinds)
+    mix.by_kind()
+    return mix
 
 
 def _kinds(old: Mapping[str, Kind], changes: Any) -> Any:

@@ -129,6 +129,7 @@ def write_additions(habitat: Habitat, writer: Writer) -> Facts:
         "props": habitat.found.props,
         "next_perch": perches.next_id,
         "changed_perches": perches.changed,
+        "moved_perches": {first: places.tolist() for first, places in perches.moved_from.items()},
     }
 
 
@@ -148,6 +149,10 @@ def read_additions(facts: Facts, reader: Reader, habitat: Habitat) -> None:
         perches.add(positions, kinds, int(first))
     perches.next_id = max(perches.next_id, int(facts["next_perch"]))
     perches.changed = [(int(first), int(count)) for first, count in facts["changed_perches"]]
+    for first, places in facts.get("moved_perches", {}).items():
+        perches.moved_from[int(first)] = before = np.array(places, float)
+        if before.shape != perches.positions_in(int(first)).shape or not _is_in_range(before):
+            raise ValueError("its perches are out of order or out of range")
     for index, each in enumerate(facts["tiles"]):
         assert habitat.tiles is not None, "it has tiles but no endless terrain"
         shape = (habitat.tiles.source.samples,) * 2

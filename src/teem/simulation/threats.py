@@ -7,15 +7,17 @@ import numpy as np
 import pydantic
 from numpy.typing import ArrayLike
 
-from teem.behaviors.avoid_threats import FRIGHT, AvoidThreats, is_threatened
+from teem.behaviors.avoid_threats import FRIGHT, first_threats_seen
 from teem.behaviors.base import Threats
-from teem.engine.compiler import compiled
-from teem.engine.vectors import Vec, get, shortest_ways
+from teem.engine.bvh_queries import NO_PART
+from teem.engine.vectors import shortest_ways
+from teem.habitat.queries import enclosing_parts
+from teem.habitat.solid_flags import THREAT_BODY
 from teem.locomotion.animals import NO_STATE
 from teem.locomotion.flight import ease
 from teem.routines.orders import ORDER, WAIT
 from teem.settings import Point, Settings, setting
-from teem.simulation.handles import Movable
+from teem.simulation.handles import Movable, Solid
 from teem.simulation.herd import Herd
 from teem.simulation.perching import take_off
 from teem.simulation.presets import plain_name
@@ -31,6 +33,9 @@ _FRIGHT_S = 1.2
 _FRIGHT_LIFT = 0.3
 # A threat moves once a frame, which may be several ticks, so its velocity is a mean over about this time.
 _TRACKING_S = 0.15
+# A threat's own body is looked for where it is, and this far above. One with no inside, such as an open mesh,
+# is known by having its origin within this share of the threat's radius.
+_KNEES_M, _BESIDE_SHARE = 0.3, 0.05
 
 
 class Danger(Settings):
@@ -128,23 +133,51 @@ def take_up_threats(core: "Core") -> None:
             threat.radius,
             threat.style == "run_around",
         )
-    herds = [herd for herd in core.herds.values() if threats and herd.rest != NO_STATE and herd.is_shy]
-    suspects = [(herd, rows) for herd in herds if len(rows := _standing_near_a_threat(core, herd))]
-    for threat in threats.values() if suspects else ():
-        for herd, rows in suspects:
-            frighten(core, herd, rows[herd.is_standing(rows)], threat._danger)
+    if threats:
+        for herd in core.herds.values():
+            _flush(core, herd, list(threats.values()))
 
 
-def _standing_near_a_threat(core: "Core", herd: Herd) -> np.ndarray:
-    is_near = herd.is_standing()
-    _keep_the_threatened(core.threats, herd.table.flat("position"), core.space.box.period, is_near)
-    return np.flatnonzero(is_near)
+def _flush(core: "Core", herd: Herd, threats: list[Threat]) -> None:
+    shy = [cohort.is_shy for cohort in herd.cohorts] if herd.rest != NO_STATE else []
+    if not any(shy):
+        return
+    is_asked = herd.is_standing() & (all(shy) or np.array(shy)[herd.table["cohort"]])
+    bvh, positions = core.habitat.solids.bvh.current(), herd.table.flat("position")
+    seen = first_threats_seen(core.threats, core.space_for(herd), bvh, positions, is_asked)
+    rows = np.flatnonzero(seen >= 0)
+    for index in np.unique(seen[rows]) if len(rows) else ():
+        frighten(core, herd, rows[seen[rows] == index], threats[index]._danger)
 
 
-@compiled
-def _keep_the_threatened(threats: Threats, positions: np.ndarray, period: Vec, chosen: np.ndarray) -> None:
-    for row in range(len(chosen)):
-        chosen[row] = chosen[row] and is_threatened(threats, get(positions, row), period)
+def flag_threat_bodies(core: "Core") -> None:
+    """A game often gives its player a solid as well as a threat, and the one mustn't hide the other."""
+    solids, threats = core.habitat.solids, list(core.handles[Threat.noun].values())
+    places = [threat.at for threat in threats] if len(solids) else []
+    question = places, [threat.radius for threat in threats], solids.revision
+    if question == core.threats_flagged:
+        return
+    core.threats_flagged, bodies = question, set()
+    if places:
+        radii, feet = np.array(question[1]), np.array([(*place, np.nan)[:3] for place in places])
+        feet[:, 2] *= not core.space.is_flat
+        if np.isnan(feet[:, 2]).any():
+            ground = np.nan_to_num(core.habitat.surface(feet), neginf=0.0) * (not core.space.is_flat)
+            feet[:, 2] = np.where(np.isnan(feet[:, 2]), ground, feet[:, 2])
+        points = np.concatenate([feet, feet + np.multiply(core.space.up, _KNEES_M)])
+        found = list(
+            zip(enclosing_parts(solids.bvh.current(), points).tolist(), np.tile(radii, 2), strict=True)
+        )
+        props = [each for each in core.handles[Solid.noun].values() if not each.shape.hollow]
+        apart = np.linalg.norm(np.reshape([each.at for each in props], (-1, 1, 3)) - feet, axis=2)
+        found += [
+            (props[prop]._serial, radii[threat])
+            for prop, threat in np.argwhere(apart < _BESIDE_SHARE * radii)
+        ]
+        bodies = {
+            serial for serial, radius in found if serial != NO_PART and solids.bvh[serial].tree.reach < radius
+        }
+    solids.flag_only(THREAT_BODY, bodies)
 
 
 def startle(core: "Core", danger: Danger) -> None:
@@ -163,12 +196,13 @@ def frighten(core: "Core", herd: Herd, rows: np.ndarray, danger: Danger) -> None
     distances = np.linalg.norm(ways, axis=1, keepdims=True)
     is_held = (table[ORDER.name][rows] >= WAIT) & herd.is_standing(rows) if ORDER.name in table else np.False_
     near = np.flatnonzero((distances[:, 0] < danger.radius) & ~is_held)
-    if not len(near) or not herd.modes.greatest(AvoidThreats.name) or herd.species.routine.is_still:
+    near = near[herd.by_cohort(lambda cohort: cohort.is_frightenable, rows[near])]
+    if not len(near):
         return
     near = near[np.argsort(table["id"][rows[near]])]
     rows, ways, distances = rows[near], ways[near], distances[near]
     away = np.where(distances > 0, ways / np.maximum(distances, 1e-9), table["posture"][rows, :3] * (1, 1, 0))
-    away[:, 2] += _FRIGHT_LIFT * (not core.space.is_flat and herd.species.swim is None)
+    away += np.multiply(core.space.up, _FRIGHT_LIFT * (herd.species.swim is None))
     table[FRIGHT][rows] = away * _FRIGHT_S * (2 - distances / danger.radius)
     core.report_crowd("flushed", herd.name, table["position"][rows].mean(axis=0), len(rows))
     take_off(core, herd, rows[herd.is_standing(rows)])

@@ -89,7 +89,7 @@ class Trigger(Movable):
         if zone.by is not None and zone.by not in visitors:
             raise SettingError(f"{unknown('threat', zone.by, visitors)} (add it first)", ("by",))
         check_named(self._core, zone.around, ("around",))
-        known = [set(herds[name].modes.names) for name in zone.groups or herds]
+        known = [set(herds[name].mode_names) for name in zone.groups or herds]
         modes = set.intersection(*known) if zone.groups else {USUAL_MODE, CLUSTER_MODE}.union(*known)
         for key, mode in (("mode", zone.mode), ("leave", zone.leave)):
             if mode is not None and mode not in modes:
@@ -112,14 +112,14 @@ class Trigger(Movable):
         self._is_entered = is_entered
         core.report_crowd("entered" if is_entered else "left", self.name, np.array((*zone.at, 0)[:3]), 1)
         for herd in self._herds():
-            mode = zone.mode if is_entered else zone.leave if zone.leave in herd.modes.names else USUAL_MODE
+            mode = zone.mode if is_entered else zone.leave if zone.leave in herd.mode_names else USUAL_MODE
             has_own_point = getattr(herd.behaviors.get("circle"), "around", None) is not None
             around = zone.around or (zone.at if mode == CLUSTER_MODE and not has_own_point else None)
             herd.set_mode(mode, core.clock.time, zone.blend, around if is_entered else None)
 
     def _herds(self) -> Iterator[Herd]:
         for name, herd in self._core.herds.items():
-            if self._zone.mode in herd.modes.names and name in (self._zone.groups or [name]):
+            if self._zone.mode in herd.mode_names and name in (self._zone.groups or [name]):
                 yield herd
 
     def _where(self) -> tuple[float, ...]:

@@ -19,7 +19,7 @@ from teem.habitat.wind import Wind
 from teem.settings import Point, Settings, setting
 from teem.simulation import arrivals, snapshot
 from teem.simulation.chunks import push_chunk
-from teem.simulation.clearing import Clearing, make_way, remove_perches
+from teem.simulation.clearing import Clearing, remove_perches
 from teem.simulation.core import STAGES, Core, processor_for
 from teem.simulation.day import Day
 from teem.simulation.directing import Action, Cue
@@ -143,6 +143,8 @@ class World(Strict):
     def hour(self, hour: float) -> None:
         day = (self._core.settings.day or Day()).changed(hour=hour)
         self._core.check_idle()
+        if day.hour == self.hour:
+            return
         self._core.settings = self._core.settings.changed(
             day=day.changed(hour=day.hour_at(-self._core.shot_time))
         )
@@ -271,7 +273,7 @@ class World(Strict):
             settings: Changes to the species for this group, such as `behaviors={"cohesion": 8}`.
         """
         check_group_keys(settings)
-        species = (species if isinstance(species, Species) else read_species(species)).changed(**settings)
+        species = (species if isinstance(species, Species) else read_species(species)).tuned(settings)
         if species.body.model:
             species.body.model.check()
         check_sprites(species)
@@ -296,17 +298,15 @@ class World(Strict):
         if not len(shape.pieces.radii):
             raise TeemError("shape: this tile map has nothing solid; check its `solid`")
         serial = self.habitat.solids.add(shape)
-        self.habitat.found.add_prop(serial, shape.rotation)
-        if self.perches:
-            places = np.concatenate([perch._places for perch in self.perches.values()])
-            make_way(self._core, places, self.habitat.solids.bvh[serial].box)
-        return self._keep(Solid(self._core, name, serial))
+        solid = self._keep(Solid(self._core, name, serial))
+        solid._find_perches()
+        return solid
 
     def add_perch(self, at: ArrayLike, *, kind: str = "perch", name: str | None = None) -> Perch:
         """Add a place for an animal's feet, or an array of them. With x and y alone it is on the ground."""
         name, places = self._core.free_name(Perch.noun, name), perch_places(self._core, at)
         first = self.habitat.perches.add(places, _Kind(kind=kind).kind)
-        make_way(self._core, places)
+        self.habitat.found.make_way(places)
         return self._keep(Perch(self._core, name, first))
 
     def remove_perches(
@@ -410,12 +410,12 @@ class World(Strict):
     def step(self, dt: float) -> None:
         """Run the whole ticks that `dt` seconds pay for and carry the rest over, up to `max_catch_up`."""
         self._core.check_idle()
-        self._core.advance(self._core.clock.pay(dt))
+        self._core.advance(self._core.clock.pay(dt), dt)
 
     def run(self, seconds: float) -> None:
         """Run `round(seconds × tick_rate)` ticks. Poses then show the last one."""
         ticks = self._core.clock.ticks_in(seconds)
-        self._core.advance(ticks)
+        self._core.advance(ticks, seconds if seconds <= self._core.clock.max_catch_up else None)
         if ticks:
             self._core.clock.blend = 1.0
 

@@ -22,7 +22,8 @@ class Facing:
     def __call__(self, poses: Poses) -> tuple[np.ndarray, np.ndarray]:
         """Radians to turn each sprite counterclockwise, and whether to then mirror it left to right."""
         x, y, z, w = np.ascontiguousarray(poses.orientation.T)
-        east, north = 1 - 2 * (y * y + z * z), 2 * (x * y + z * w)
+        # The heading is read from the body's left, which stays in the plane when it hangs head down.
+        east, north, rise = 1 - 2 * (x * x + z * z), 2 * (z * w - x * y), 2 * (x * z - y * w)
         if not self._is_side_view:
             return np.arctan2(north, east), np.zeros(len(poses), bool)
         is_left = east < 0
@@ -34,4 +35,5 @@ class Facing:
             is_known = self._ids[rows] == poses.ids[unsure]
             is_left[unsure[is_known]] = self._is_left[rows[is_known]]
         self._ids, self._is_left = poses.ids, is_left
-        return np.arctan2(north, np.where(is_left, -east, east)).clip(-STEEPEST, STEEPEST), is_left
+        tilt = np.arctan2(north, np.where(is_left, -east, east)).clip(-STEEPEST, STEEPEST)
+        return tilt + np.arcsin(rise.clip(-1, 1)), is_left

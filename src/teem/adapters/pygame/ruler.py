@@ -1,5 +1,6 @@
 """Between a level's pixels, with Y down, and a world's meters, with Y up."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from teem.simulation.world_settings import PixelGrid
 class Ruler(PixelGrid):
     def meters(self, pixels: Any, name: str = "at") -> np.ndarray:
         """A point or several. A `Rect` stands for its center."""
+        if isinstance(pixels, list | tuple):
+            pixels = [getattr(each, "center", each) for each in pixels]
         return self.origin + self.way_in_meters(getattr(pixels, "center", pixels), name)
 
     def point(self, pixels: Any, name: str = "at") -> Any:
@@ -52,6 +55,12 @@ def vector(pixels: Any, name: str) -> pygame.Vector2:
     if point.ndim != 1:
         raise SettingError("should be one point, not several", (name,))
     return pygame.Vector2(*point)
+
+
+def listed_rects(rects: Any) -> list[Any]:
+    """One `Rect` or the like, or several."""
+    listed = list(rects) if isinstance(rects, Iterable) else [rects]
+    return [listed] if listed and all(map(np.isscalar, listed)) else listed
 
 
 def corners(rect: Any, name: str) -> np.ndarray:

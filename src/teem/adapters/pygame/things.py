@@ -8,6 +8,7 @@ import numpy as np
 import pygame
 
 from teem.adapters.pygame.ruler import Ruler, corners
+from teem.adapters.pygame.tuning import in_species_units
 from teem.errors import TeemError
 from teem.habitat.shapes import TileMap
 from teem.settings import SettingError
@@ -40,7 +41,8 @@ class PixelHandle:
 
     def __getattr__(self, name: str) -> Any:
         if name == "at":
-            return pygame.Vector2(*self._ruler.pixels(self.handle.at[:2] + self._to_center))
+            pixels = self._ruler.pixels(np.asarray(self.handle.at)[..., :2] + self._to_center)
+            return pygame.Vector2(*pixels) if pixels.ndim == 1 else pixels
         value = getattr(self.handle, name)
         return value * self._ruler.pixels_per_meter if name == "radius" else value
 
@@ -49,8 +51,9 @@ class PixelHandle:
             value = self._ruler.meters(value) - self._to_center
         setattr(self.handle, name, self._ruler.length(value) if name == "radius" else value)
 
-    def move(self, at: Any) -> None:
-        self.at = at
+    def move(self, at: Any, **options: Any) -> None:
+        """A solid also takes `teleport`, and a `rotation` in degrees counterclockwise."""
+        self.handle.move(self._ruler.meters(at) - self._to_center, **options)
 
 
 class PixelGroup(Strict):
@@ -101,7 +104,7 @@ class PixelGroup(Strict):
         return self.ids[((low <= places) & (places < high)).all(axis=1)]
 
     def add(self, *, count: int | None = None, **places: Any) -> np.ndarray:
-        """More animals, placed by `at` and `radius`, or `positions` and `velocities`."""
+        """More animals, placed by `at`, `radius` and `seated`, or by `positions` and `velocities`."""
         with in_meters(self._ruler, places) as converted:
             return self.group.add(count=count, **converted)
 
@@ -109,16 +112,16 @@ class PixelGroup(Strict):
         self.group.remove(ids)
 
     def set(self, **settings: Any) -> None:
-        """As `Group.set`. A species' settings stay in meters."""
-        self.group.set(**settings)
+        """As `Group.set`, with every place, length and speed in pixels."""
+        self.group.set(**in_species_units(self.group.species, self._ruler, settings))
 
     def set_mode(self, name: str, *, blend: float = 1.0, around: Any = None) -> None:
         self.group.set_mode(name, blend=blend, around=self._ruler.point(around, "around"))
 
     def tether(self, at: Any, radius: float | None = None) -> None:
         """Keep them within `radius` of a point, or of a marker or threat as it moves. None lets them go."""
-        reach = {} if radius is None else {"radius": self._ruler.length(radius)}
-        self.group.set(behaviors={"tether": None if at is None else {"at": self._ruler.point(at), **reach}})
+        reach = {} if radius is None else {"radius": radius}
+        self.set(behaviors={"tether": None if at is None else {"at": at, **reach}})
 
 
 @contextlib.contextmanager

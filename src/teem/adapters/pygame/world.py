@@ -1,23 +1,24 @@
 """A world as a pygame game sees it."""
 
-from collections.abc import Iterable
 from typing import Any, BinaryIO
 
 import numpy as np
 import pygame
 
 from teem.adapters.pygame.painter import Painter
-from teem.adapters.pygame.ruler import Ruler, corners, pairs, vector
+from teem.adapters.pygame.ruler import Ruler, corners, listed_rects, pairs, vector
 from teem.adapters.pygame.things import PixelEvent, PixelGroup, PixelHandle, in_meters
+from teem.adapters.pygame.tuning import fitted, in_world_units
 from teem.errors import TeemError, unknown
 from teem.files import PathLike
 from teem.habitat.habitat import Habitat
 from teem.habitat.shapes import Circle, Polygon, Shape, TileMap
-from teem.habitat.water import Water
+from teem.habitat.water import Lake, Water
 from teem.settings import SettingError, Settings, setting
 from teem.simulation.group import Group
-from teem.simulation.species import Species, read_species
-from teem.simulation.world import World
+from teem.simulation.species import FILE_KEYS, Species, read_species
+from teem.simulation.world import World, check_group_keys
+from teem.simulation.world_settings import WorldSettings
 from teem.typos import Strict
 
 _USUAL_PIXELS_PER_METER = 100.0
@@ -32,11 +33,12 @@ class PixelWorld(Strict):
     """A 2D world in the pixels of a game's level, with Y down.
 
     Args:
-        place: The water: a surface, a size, a `Rect`, a `TileMap`, or None for no bounds. Or a 2D `World`,
+        place: The level: a surface, a size, a `Rect`, a `TileMap`, or None for no bounds. Or a 2D `World`,
             which keeps the scale and origin that it had in an earlier `PixelWorld`.
         pixels_per_meter: By default a Tiled map's or a mask's own, or else 100.
         origin: Where pixel (0, 0) is in a given `World`, in meters. By default its top left corner.
         water_line: In a side view, the y of the surface.
+        water: Ponds, each a `Rect` or a list of corners. In a side view, its top is the surface.
         edge: "turn" or "wrap".
         settings: As for `World`, such as `view="side"` and `seed`.
     """
@@ -48,6 +50,7 @@ class PixelWorld(Strict):
         pixels_per_meter: float | None = None,
         origin: tuple[float, float] | None = None,
         water_line: float | None = None,
+        water: Any = None,
         edge: str | None = None,
         **settings: Any,
     ) -> None:
@@ -70,8 +73,10 @@ class PixelWorld(Strict):
             origin=corner if origin is None else origin,
         )
         if not isinstance(place, World):
-            place = self._new_world(place, water_line, edge, settings)
-        elif settings or edge or water_line is not None:
+            place = self._new_world(
+                place, water_line, water, edge, in_world_units(WorldSettings, self._ruler, settings)
+            )
+        elif settings or edge or water_line is not None or water is not None:
             raise TeemError("a World that exists keeps its own settings; leave out view, edge and the like")
         if place.dimensions != 2:
             raise TeemError("pygame draws 2D worlds; make it with dimensions = 2")
@@ -80,7 +85,9 @@ class PixelWorld(Strict):
         self._camera, self._lens = pygame.Vector2(), _Lens(zoom=1)
         self._painters: dict[Group, Painter] = {}
 
-    def _new_world(self, place: Any, water_line: Any, edge: str | None, settings: dict[str, Any]) -> World:
+    def _new_world(
+        self, place: Any, water_line: Any, ponds: Any, edge: str | None, settings: dict[str, Any]
+    ) -> World:
         if isinstance(place, TileMap):
             box = place.bounds[:, :2]
         elif place is not None:
@@ -91,10 +98,23 @@ class PixelWorld(Strict):
             settings = {"bounds": {"min": box[0], "max": box[1], "edge": edge or "turn"}} | settings
         if water_line is not None and settings.get("view") != "side":
             raise SettingError('is for view="side"', ("water_line",))
-        water = None if water_line is None else Water(self._ruler.meters((0, water_line), "water_line")[1])
+        level = None if water_line is None else self._ruler.meters((0, water_line), "water_line")[1]
+        water = ponds if isinstance(ponds, Water) else Water(level, lakes=self._lakes(ponds))
         habitat = Habitat(tilemap=place if isinstance(place, TileMap) else None, water=water)
         settings = {"dimensions": 2} | settings
         return World(habitat, **settings)
+
+    def _lakes(self, ponds: Any) -> list[Lake]:
+        listed = [] if ponds is None else listed_rects(ponds)
+        is_one_outline = listed and all(np.shape(each) == (2,) for each in listed)
+        lakes = []
+        for pond in [listed] if is_one_outline else listed:
+            if np.ndim(getattr(pond, "rect", pond)) < 2:
+                (left, top), (right, bottom) = corners(pond, "water")
+                pond = [(left, top), (right, top), (right, bottom), (left, bottom)]
+            area = self._ruler.meters(pond, "water")
+            lakes.append(Lake(area[:, 1].max(), area=area))
+        return lakes
 
     def __getitem__(self, name: str) -> Any:
         """A group, threat, marker, trigger, perch or solid of a loaded scene or a restored game."""
@@ -179,16 +199,18 @@ class PixelWorld(Strict):
         return list(map(PixelEvent._make, zip(*columns, places, strict=True)))
 
     def add(self, species: Any, *, length: float | None = None, **settings: Any) -> PixelGroup:
-        """As `World.add`, with `at`, `radius`, `positions` and `velocities` in pixels.
+        """As `World.add`, with every place, length and speed in pixels.
 
-        `length` is a body's in pixels. It sets the species' `scale`, so spacing and speeds follow.
+        `length` is a body's. Spacing and speeds follow it, as far as suits a screen.
         """
-        if length is not None:
-            if "scale" in settings:
-                raise SettingError("sets the scale; give only one of them", ("length",))
-            species = species if isinstance(species, Species) else read_species(species)
-            body = species.changed(body=settings.get("body", {})).body
-            settings["scale"] = self._ruler.length(length, "length") / body.length
+        check_group_keys(settings, ("length",))
+        species = species if isinstance(species, Species) else read_species(species)
+        own = {
+            key: settings.pop(key)
+            for key in (*Species.model_fields, *FILE_KEYS)
+            if key in settings and key != "name"
+        }
+        species = fitted(species, self._ruler, length, own)
         with in_meters(self._ruler, settings) as converted:
             return PixelGroup(self.world.add(species, **converted), self._ruler)
 
@@ -204,8 +226,8 @@ class PixelWorld(Strict):
         return PixelHandle(self.world.add_marker(self._ruler.meters(at), name=name), self._ruler)
 
     def add_perch(self, at: Any, *, kind: str = "perch", name: str | None = None) -> PixelHandle:
-        """A place to land, such as a flower for butterflies."""
-        perch = self.world.add_perch(self._ruler.meters(vector(at, "at")), kind=kind, name=name)
+        """A place for an animal's feet, such as a flower or a platform's top, or a list of them."""
+        perch = self.world.add_perch(self._ruler.meters(at), kind=kind, name=name)
         return PixelHandle(perch, self._ruler)
 
     def add_trigger(self, at: Any, radius: float | None = None, **settings: Any) -> PixelHandle:
@@ -221,9 +243,7 @@ class PixelWorld(Strict):
 
     def add_solid(self, rects: Any, *, name: str | None = None) -> PixelHandle:
         """A `Rect`, or several, or sprites that have one, merged with no seams. Its `at` is their center."""
-        listed = list(rects) if isinstance(rects, Iterable) else [rects]
-        listed = [listed] if listed and all(map(np.isscalar, listed)) else listed
-        boxes = np.array([corners(each, "rects") for each in listed]).reshape(-1, 2, 2)
+        boxes = np.array([corners(each, "rects") for each in listed_rects(rects)]).reshape(-1, 2, 2)
         boxes = boxes[(boxes[:, 0] < boxes[:, 1]).all(axis=1)]
         if not len(boxes):
             raise SettingError("should hold at least one Rect with a width and a height", ("rects",))

@@ -10,16 +10,15 @@ from teem.habitat.footholds.probing import Probes
 from teem.habitat.footholds.skin import KINDS, Spots, joined, skin_of
 from teem.habitat.footholds.thinning import spaced
 from teem.habitat.footholds.tops import on_flats, on_peaks
+from teem.habitat.perches import LEAST_GAP_M
 from teem.habitat.shapes import Pieces, Shape, rotation_matrix
-
-LEAST_GAP_M = 0.65
 
 
 def find_perches(
     shapes: Sequence[Shape], solids: Bvh, ground: Callable[[np.ndarray], np.ndarray] | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """The places and kinds of those on `shapes`, for which `solids` and the ground leave room."""
-    pieces = Pieces(*map(np.concatenate, zip(*map(_placed, shapes), strict=True)))
+    pieces = Pieces(*map(np.concatenate, zip(*map(placed_pieces, shapes), strict=True)))
     is_hollow = np.repeat([shape.hollow for shape in shapes], [len(shape.pieces.radii) for shape in shapes])
     is_plain = pieces.radii == 0
     probes = Probes(solids, ground, pieces.corners[is_plain & ~is_hollow])
@@ -35,5 +34,5 @@ def find_perches(
     return spots.feet, np.array(KINDS)[spots.kinds]
 
 
-def _placed(shape: Shape) -> Pieces:
+def placed_pieces(shape: Shape) -> Pieces:
     return shape.pieces._replace(corners=shape.pieces.corners @ rotation_matrix(shape.rotation).T + shape.at)

@@ -23,7 +23,7 @@ _LEVEL_M = 0.004
 
 
 def along_edges(skin: Skin, probes: Probes) -> Spots:
-    points, along = _strung(skin.points[_in_rows(skin.points, _creases(skin))])
+    points, along = strung(skin.points[_in_rows(skin.points, _creases(skin))])
     across = directions(np.cross(along, UP))
     left, right = _fall(points, across, probes), _fall(points, -across, probes)
     least, most = np.minimum(left, right), np.maximum(left, right)
@@ -51,7 +51,7 @@ def along_rods(corners: np.ndarray, radii: np.ndarray) -> Spots:
     along = directions(ways[is_rail])
     lift = directions(UP - along * along[:, 2:]) * radii[is_rail, None]
     tops = ends[np.arange(len(ends)), ends[:, :, 2].argmax(axis=1)] + radii[:, None] * UP
-    return joined([Spots.of(RAIL, _strung(ends[is_rail] + lift[:, None])[0]), Spots.of(TOP, tops[~is_rail])])
+    return joined([Spots.of(RAIL, strung(ends[is_rail] + lift[:, None])[0]), Spots.of(TOP, tops[~is_rail])])
 
 
 def _fall(points: np.ndarray, side: np.ndarray, probes: Probes) -> np.ndarray:
@@ -116,7 +116,7 @@ def _in_rows(points: np.ndarray, edges: np.ndarray) -> np.ndarray:
     return np.column_stack([corners[starts], corners[starts ^ 1]])
 
 
-def _strung(segments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def strung(segments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Even points along runs of (n, 2, 3) segments, the longest run first, and the directions there."""
     if not len(segments):
         return np.empty((0, 3)), np.empty((0, 3))

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from teem.habitat.shapes.prisms import Faceted, checked_rings, prism
 from teem.habitat.shapes.rounds import Sphere
-from teem.habitat.shapes.settings import Options, PolygonSettings
+from teem.habitat.shapes.settings import CircleSettings, Options, PolygonSettings
 from teem.habitat.shapes.shape import REQUIRED
 from teem.readers.model import Part
 
@@ -17,9 +17,7 @@ class Circle(Sphere):
     """A disk centered on `at`."""
 
     kind = "circle"
-
-    def __init__(self, radius: float = REQUIRED, **options: Unpack[Options]) -> None:
-        super().__init__(radius, **options | {"perches": options.get("perches", False)})
+    settings_type = CircleSettings
 
     def _described(self) -> str:
         return f"circle of radius {self.settings.radius:g} m"

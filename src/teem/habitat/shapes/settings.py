@@ -107,7 +107,11 @@ class DecorSettings(ShapeSettings):
 
 
 class FlatSettings(ShapeSettings):
-    perches: bool = setting(False, "Its top is far above a 2D world.")
+    perches: bool | None = setting(None, "Its tops are perches. By default, only in a side view.")  # type: ignore[assignment]
+
+
+class CircleSettings(FlatSettings, SphereSettings):
+    pass
 
 
 class PolygonSettings(FlatSettings):

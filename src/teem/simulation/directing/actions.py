@@ -13,7 +13,7 @@ from teem.behaviors.stay_home import HAS_HOME, HOME
 from teem.errors import unknown
 from teem.routines.orders import ORDER, SETTLE, WAIT
 from teem.settings import SettingError, Settings, setting
-from teem.simulation.directing import cast
+from teem.simulation.directing import cast, landing
 from teem.simulation.directing.cast import Name
 from teem.simulation.handles import Handle, Movable
 from teem.simulation.herd import Herd
@@ -53,7 +53,7 @@ class Mode(Step):
     around: Place | None = place_setting("where it is")
 
     def check(self, core: "Core") -> None:
-        names = cast.herd_named(core, self.group).modes.names
+        names = cast.herd_named(core, self.group).mode_names
         if self.mode not in names:
             raise SettingError(
                 f"{unknown('mode', self.mode, names, lists=True)} (add it to the group)", ("mode",)
@@ -62,7 +62,7 @@ class Mode(Step):
 
     def run(self, core: "Core", ticks: int) -> None:
         herd = core.herds.get(self.group) if ticks == 0 else None
-        if herd is not None and self.mode in herd.modes.names:
+        if herd is not None and self.mode in herd.mode_names:
             herd.set_mode(self.mode, core.clock.time, self.blend, self.around)
 
 
@@ -123,7 +123,7 @@ class Land(_Staggered):
     """Bring a group down to stay. Until then, those in the air stay there."""
 
     do: ClassVar[str] = "land"
-    at: Place | None = place_setting("their home; they take perches around it")
+    at: Place | None = place_setting("their home. They take the free perches nearest to it")
 
     def check(self, core: "Core") -> None:
         check_named(core, self.at, ("at",))
@@ -136,7 +136,9 @@ class Land(_Staggered):
     def after(self, core: "Core", herd: Herd, rows: np.ndarray, ticks: np.ndarray) -> None:
         herd.table[ORDER.name][rows] = SETTLE
         if self.at is not None:
-            _move_home(herd, rows[ticks == 0], cast.point_of(core, self.at))
+            point = cast.point_of(core, self.at)
+            _move_home(herd, rows[ticks == 0], point)
+            landing.land_around(core, herd, rows, ticks, point)
 
 
 class Release(_Staggered):

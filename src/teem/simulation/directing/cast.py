@@ -10,6 +10,7 @@ from teem.behaviors.directed import ERRAND, ERRAND_DUE, GOAL, HEED, UNDIRECTED, 
 from teem.engine.vectors import shortest_ways
 from teem.errors import unknown
 from teem.habitat.perches import NO_PERCH, NOBODY
+from teem.locomotion.flight import Flight
 from teem.routines.base import Courier
 from teem.routines.orders import NO_ORDER, ORDER, WAIT
 from teem.settings import SettingError
@@ -88,7 +89,7 @@ def steer(herd: Herd, rows: np.ndarray, wanted: np.ndarray, goal: np.ndarray, he
 
 def head_for(herd: Herd, rows: np.ndarray, ways: np.ndarray, heed: int) -> None:
     distances = np.linalg.norm(ways, axis=1, keepdims=True)
-    steer(herd, rows, ways * (herd.scaled.flight.speed / np.maximum(distances, 1e-9)), ways, heed)
+    steer(herd, rows, ways * (flight_of(herd, rows).speed / np.maximum(distances, 1e-9)), ways, heed)
 
 
 def keep_aloft(core: "Core", herd: Herd, rows: np.ndarray) -> None:
@@ -107,10 +108,31 @@ def send(core: "Core", herd: Herd, rows: np.ndarray, perches: Any, due: int) -> 
 
 def send_on_errands(core: "Core", herd: Herd) -> None:
     if (herd.table[ERRAND] != NO_PERCH).any():
-        courier_of(core, herd).run()
+        for courier in filter(None, _couriers(core, herd)):
+            courier.run()
 
 
-def courier_of(core: "Core", herd: Herd) -> Courier:
+def seconds_to_land(core: "Core", herd: Herd, row: int, feet: np.ndarray) -> float:
+    """If it left now. NaN where it sees no way."""
+    courier = _couriers(core, herd)[herd.table["cohort"][row]]
+    return courier.seconds_needed(row, feet) if courier else np.nan
+
+
+def is_punctual(core: "Core", herd: Herd) -> bool:
+    return all(courier.is_punctual for courier in filter(None, _couriers(core, herd)))
+
+
+def takes_orders(herd: Herd, rows: np.ndarray) -> np.ndarray:
+    return herd.by_cohort(lambda cohort: cohort.species.routine.takes_orders, rows)
+
+
+def flight_of(herd: Herd, rows: np.ndarray) -> Flight:
+    """That of the slowest species among them, which sets what they can do together."""
+    numbers = np.unique(herd.table["cohort"][rows]) if len(herd.cohorts) > 1 and len(rows) else [0]
+    return min((herd.cohorts[number].scaled.flight for number in numbers), key=lambda flight: flight.speed)
+
+
+def _couriers(core: "Core", herd: Herd) -> list[Courier | None]:
     """Directing comes before a tick takes up its inputs, so the solids and tiles may be out of date."""
     core.habitat.refresh()
-    return core.plan(herd).courier
+    return [plan.courier for plan in core.plan(herd).cohorts]

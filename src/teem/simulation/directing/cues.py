@@ -157,7 +157,11 @@ class Cue(Handle):
             ids = herd.table.by_id("id")
             distances = np.linalg.norm(herd.table.by_id("position") - self._point(), axis=1)
             is_busy = np.isin(ids, [cue.animal for cue in cues if cue.animal is not None])
-            self._promise = self._promise.changed(animal=ids[np.lexsort([distances, is_busy])[0]])
+            self._promise = self._promise.changed(
+                animal=ids[
+                    np.lexsort([distances, is_busy, ~cast.takes_orders(herd, herd.table.rows_by_id)])[0]
+                ]
+            )
 
     def _run(self, herd: Herd) -> None:
         core, (_, seconds, rows, point, is_perch, _) = self._core, self._stop()
@@ -168,11 +172,11 @@ class Cue(Handle):
             return
         way = cast.ways_to(core, point, herd.table["position"][rows]).mean(axis=0)
         if is_perch:
-            way[2] += herd.scaled.body.foot_depth * herd.table["size"][rows[0]] * (not core.space.is_flat)
+            way += perching.seat_offsets(core, herd, rows, np.array([self._promise.perch]))[0]
         if seconds <= 0 and self._miss is None:
             tolerance = PERCH_TOLERANCE_M if is_perch else POINT_TOLERANCE_M
             self._judge(float(np.linalg.norm(way)), tolerance * max(herd.species.scale, 1))
-        reach = guidance.reach_of(herd.scaled.flight)
+        reach = guidance.reach_of(cast.flight_of(herd, rows))
         self._is_under_way |= bool(
             seconds <= guidance.notice_s(way, reach) * (_PERCH_NOTICE if is_perch else 1)
         )
@@ -212,21 +216,25 @@ class Cue(Handle):
         core, table, perch = self._core, herd.table, self._promise.perch
         _vacate(core, perch, self.animal)
         if table["perch"][rows[0]] != perch:
-            courier, is_standing = cast.courier_of(core, herd), herd.is_standing(rows)[0]
+            flight, is_standing = cast.flight_of(herd, rows), herd.is_standing(rows)[0]
             point, distance = self._point(), float(np.linalg.norm(way))
             assert point is not None
             # One that sees no way from where it sits looks for one from the air.
-            is_due = seconds <= guidance.notice_s(way, guidance.reach_of(herd.scaled.flight)) * 2
+            is_due = seconds <= guidance.notice_s(way, guidance.reach_of(flight)) * 2
             is_lost = (
                 is_standing
                 and is_due
                 and core.clock.tick % _LOOKING_TICKS == 0
-                and math.isnan(courier.seconds_needed(rows[0], point))
+                and math.isnan(cast.seconds_to_land(core, herd, rows[0], point))
             )
-            if not (is_standing and courier.is_punctual) or is_lost:
+            if (
+                not (is_standing and cast.is_punctual(core, herd))
+                or is_lost
+                or (is_due and _hangs(herd, rows[0]))
+            ):
                 cast.keep_aloft(core, herd, rows)
-            height = herd.scaled.flight.speed * _WAITING_HEIGHT_S + distance / 4
-            cast.head_for(herd, rows, way + np.array([[0, 0, height * (not core.space.is_flat)]]), ALONE)
+            height = flight.speed * _WAITING_HEIGHT_S + distance / 4
+            cast.head_for(herd, rows, way + np.array([core.space.up]) * height, ALONE)
         cast.send(core, herd, rows, perch, cast.due_tick(core, self.time) - 1)
 
 
@@ -249,6 +257,10 @@ def run_cues(core: "Core", *, on_perches: bool) -> None:
             cue._run(core.herds[promise.group])
         busy.add((promise.group, cue.animal))
         claimed.add(promise.perch)
+
+
+def _hangs(herd: Herd, row: int) -> bool:
+    return "hangs" in herd.table and bool(herd.table["hangs"][row])
 
 
 def _limited(vector: np.ndarray, most: float) -> np.ndarray:

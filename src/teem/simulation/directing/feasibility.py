@@ -34,7 +34,7 @@ class Stop(NamedTuple):
 
 def check(core: "Core", herd: Herd, stops: list[Stop]) -> None:
     """All the cues of one group or animal, each from where the one before leaves it."""
-    table, rows, reach = herd.table, stops[0].rows, guidance.reach_of(herd.scaled.flight)
+    table, rows, reach = herd.table, stops[0].rows, guidance.reach_of(cast.flight_of(herd, stops[0].rows))
     place, velocity = table["position"][rows].mean(axis=0), table["velocity"][rows].mean(axis=0, dtype=float)
     drift = table[CARRIED.name][rows].mean(axis=0) if herd.is_in_a_flow else np.zeros(3)
     is_seated, start = bool(herd.is_standing(rows).any()), 0.0
@@ -43,7 +43,7 @@ def check(core: "Core", herd: Herd, stops: list[Stop]) -> None:
             continue
         way, seconds = cast.ways_to(core, stop.point, place[None])[0], stop.seconds - start
         if stop.is_perch:
-            needed = math.nan if start else cast.courier_of(core, herd).seconds_needed(rows[0], stop.point)
+            needed = math.nan if start else cast.seconds_to_land(core, herd, rows[0], stop.point)
             if not start and is_seated and np.linalg.norm(way) < 2 * herd.scaled.radius:
                 needed = 0.0
             elif math.isnan(needed):
@@ -79,7 +79,7 @@ def _flown(
 
 
 def _refusal(herd: Herd, stop: Stop, way: np.ndarray, seconds: float, needed: float) -> str:
-    flight, distance = herd.scaled.flight, float(np.linalg.norm(way))
+    flight, distance = cast.flight_of(herd, stop.rows), float(np.linalg.norm(way))
     speed = f"{distance / seconds:.3g} m/s" if seconds > 0 else "an endless speed"
     asked = f"the cue at {stop.time:g} s can't be met: {distance:.3g} m in {seconds:.3g} s needs {speed}"
     if math.isinf(needed):

@@ -1,0 +1,59 @@
+"""A level of meshes with no terrain under it: where it has a floor, and where there is only void."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from teem.engine.bvh import Bvh
+from teem.engine.bvh_queries import NO_PART, sweep
+from teem.engine.compiler import inline
+from teem.engine.vectors import Vec
+from teem.habitat import queries
+from teem.habitat.ground import Grid, grid_of
+from teem.habitat.layer import grid_points
+
+_CELLS = 64
+_FAR_M = 1e5
+
+
+class Level(NamedTuple):
+    """A value for each cell of the map. Over the void, they are those of the nearest floor."""
+
+    heights: Grid
+    """Of the lowest surface."""
+    east: Grid
+    north: Grid
+    """The way to a floor, which is zero over one."""
+
+    @property
+    def share(self) -> float:
+        """Of the map that has a floor."""
+        return float(np.mean((self.east.values == 0) & (self.north.values == 0)))
+
+
+def level_of(solids: Bvh, corners: np.ndarray) -> Level | None:
+    """Over the rectangle between two corners. None where no solid lies flat in it."""
+    box, cell = solids.box(), (corners[1] - corners[0]) / _CELLS
+    assert box is not None
+    centers = corners[0] + (np.arange(_CELLS)[:, None] + 0.5) * cell
+    points = grid_points(*centers.T).reshape(-1, 2)
+    below, above = (np.column_stack([points, np.full(len(points), z)]) for z in box[:, 2] + (-1, 1))
+    heights = queries.swept(solids.current(), below, above, 0.0).position[:, 2]
+    floors = np.flatnonzero(~np.isnan(heights))
+    if not len(floors):
+        return None
+    nearest = np.arange(len(points))
+    for rows in np.array_split(np.flatnonzero(np.isnan(heights)), _CELLS):
+        nearest[rows] = floors[np.square(points[rows, None] - points[floors]).sum(axis=2).argmin(axis=1)]
+    layers = heights[nearest], *(points[nearest] - points).T
+    origin, spacing = tuple(corners[0]), tuple(cell)
+    return Level(*(grid_of(each.astype(np.float32).reshape(_CELLS, -1), origin, spacing) for each in layers))
+
+
+@inline
+def is_underneath(bvh: np.ndarray, place: Vec) -> bool:
+    """Whether there is something above it, and nothing below."""
+    return (
+        sweep(bvh, place, Vec(0.0, 0.0, -_FAR_M), 0.0, NO_PART).share > 1
+        and sweep(bvh, place, Vec(0.0, 0.0, _FAR_M), 0.0, NO_PART).share <= 1
+    )
