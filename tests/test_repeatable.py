@@ -132,7 +132,7 @@ def test_a_snapshot_from_a_later_format_says_to_upgrade():
     saved, later = io.BytesIO(), io.BytesIO()
     teem.World().save(saved)
     with zipfile.ZipFile(saved) as old, zipfile.ZipFile(later, "w") as new:
-        new.writestr("world.json", old.read("world.json").replace(b'"version": 1', b'"version": 99'))
+        new.writestr("world.json", old.read("world.json").replace(b'"version": 2', b'"version": 99'))
     with pytest.raises(teem.TeemError, match="upgrade teem"):
         teem.restore(later)
 

@@ -16,6 +16,7 @@ from typing import Any, Self
 from teem.batch.job import Job, Outcome, Report, Run
 from teem.batch.worker import GREETING
 from teem.children import can_start_python, start_python
+from teem.drafts import draft_folder
 from teem.errors import TeemError
 
 _SERVE = "import sys; from teem.batch.worker import serve; serve(sys.argv[1])"
@@ -74,8 +75,9 @@ class Crew:
                 "sweeps and datasets can't run in a frozen or embedding program; run them with Python"
             )
         self._threads = threads
-        self._scratch = tempfile.TemporaryDirectory(prefix="teem-", dir=scratch, ignore_cleanup_errors=True)
-        self._folder = Path(self._scratch.name).absolute()
+        self._scratch = contextlib.ExitStack()
+        parent = Path(scratch or tempfile.gettempdir()).absolute()
+        self._folder = self._scratch.enter_context(draft_folder(parent, mode=0o700))
         self._lock = threading.Lock()
         self._idle: list[_Worker] = []
         self._busy: set[_Worker] = set()
@@ -124,4 +126,4 @@ class Crew:
                 worker.kill()
             while self._idle:
                 self._idle.pop().close()
-        self._scratch.cleanup()
+        self._scratch.close()

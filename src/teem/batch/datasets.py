@@ -12,7 +12,7 @@ from teem.batch.plan import Plan
 from teem.batch.running import Progress, check_progress, open_pool, outcomes, report_failures
 from teem.batch.variety import KINDS
 from teem.errors import TeemError, unknown
-from teem.files import PathLike
+from teem.files import PathLike, noting_inputs
 from teem.render.context import open_context
 from teem.render.quality import DEFAULT_QUALITY, checked_quality
 from teem.render.renderer import DEFAULT_SIZE, checked_size
@@ -95,9 +95,10 @@ def dataset(
         open_context().release()
 
     errors: dict[str, str] = {}
-    with open_pool(plan, scheduler, workers, threads) as pool:
+    with open_pool(plan, scheduler, workers, threads) as pool, noting_inputs() as inputs:
         task = functools.partial(film, shoot)
         job, fingerprint = plan.job(task, shoot._asdict(), pool.threads, with_measures=False)
+        inputs |= plan.sources
         store = DatasetFolder(folder, fingerprint, restart=restart)
         looks = {run.name: store.notes_of(run.name, shoot.clip_names(run)) for run in plan.runs}
         left = [run for run in plan.runs if looks[run.name] is None]
@@ -110,14 +111,14 @@ def dataset(
                     errors[run.name] = outcome.error
 
     runs: list[dict[str, Any]] = [
-        {"seed": run.seed, "settings": run.settings, "error": errors.get(run.name)}
+        plan.without_folders({"seed": run.seed, "settings": run.settings, "error": errors.get(run.name)})
         | {"clips": [] if run.name in errors else shoot.clip_names(run), **(looks[run.name] or {})}
         for run in plan.runs
     ]
     clips = [clip for run in runs for clip in run["clips"]]
     index = {"teem_version": __version__, "scene": plan.path.name, **shoot._asdict(), "runs": runs}
     store.write_lists(clips, index)
-    report_failures(plan, errors, str(folder / INDEX_FILE))
+    report_failures(plan, errors, str(folder / INDEX_FILE), is_fatal=True)
     return [store.clips / clip for clip in clips]
 
 

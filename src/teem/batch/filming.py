@@ -14,6 +14,7 @@ from teem.batch.variety import SwungRenderer, vary_colors, vary_light
 from teem.render.camera_operator import observe_from
 from teem.render.renderer import Renderer
 from teem.simulation.frames import frames, warm_up
+from teem.simulation.sources import check_textures
 from teem.simulation.view import checked_camera
 from teem.simulation.world import World
 
@@ -37,6 +38,7 @@ class Shoot(NamedTuple):
 
 def film(shoot: Shoot, world: World, run: Run, scratch: Path, report: Report) -> tuple[bytes, dict[str, Any]]:
     """A ZIP of the clips' folders, and what to note about their looks."""
+    check_textures(world)
     gains = np.ones(3)
     if "light" in shoot.randomize:
         gains = vary_light(world, fixed=[address[-1] for address, _ in run.changes if address[0] == "sky"])

@@ -1,4 +1,4 @@
-"""The runs that are done, kept on disk so that a job can resume. Each is a JSON file that appears whole."""
+"""The runs that are done, kept on disk so that a job can resume. One that was cut short is no JSON."""
 
 import contextlib
 import json
@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from teem.errors import TeemError
-from teem.files import whole_output
+from teem.files import unwritable, whole_output
 
 FORMAT_VERSION = 1
 
 _HEAD = "job.json"
 _RECORDS = "run-*.json"
-_DRAFTS = ".teem-*"
 
 
 class Journal:
@@ -30,19 +29,24 @@ class Journal:
             self._delete(_RECORDS)
         except OSError as error:
             raise TeemError(f"{folder}: can't be emptied ({error.strerror}); delete it") from None
-        _write(folder / _HEAD, {"version": FORMAT_VERSION, "fingerprint": fingerprint})
+        with whole_output(folder / _HEAD) as draft:
+            _write(draft, {"version": FORMAT_VERSION, "fingerprint": fingerprint})
 
     def read(self, name: str) -> Any:
         """None if the run has to be done."""
         return _read(self._folder / _RECORDS.replace("*", name))
 
     def write(self, name: str, result: Any) -> None:
-        _write(self._folder / _RECORDS.replace("*", name), result)
+        file = self._folder / _RECORDS.replace("*", name)
+        try:
+            _write(file, result)
+        except OSError as error:
+            raise unwritable(file, error) from error
 
     def remove(self) -> None:
         """Only what a journal holds."""
         with contextlib.suppress(OSError):
-            self._delete(_RECORDS, _DRAFTS, _HEAD)
+            self._delete(_RECORDS, _HEAD)
             self._folder.rmdir()
 
     def remove_if_empty(self) -> None:
@@ -76,7 +80,7 @@ def _read(file: Path) -> Any:
 
 
 def _write(file: Path, content: Any) -> None:
-    with whole_output(file) as draft, draft.open("w", encoding="utf-8") as stream:
+    with file.open("w", encoding="utf-8") as stream:
         stream.write(json.dumps(content))
         stream.flush()
         os.fsync(stream.fileno())

@@ -22,7 +22,7 @@ from teem.errors import TeemError
 from teem.files import PathLike, existing_file, finding_files
 from teem.plugins import run_plugins
 from teem.readers.toml import read_toml
-from teem.scene.loading import world_from
+from teem.scene.loading import texts_in, world_from
 from teem.scene.tables import within
 from teem.settings import Settings, setting
 from teem.simulation.presets import built_in, locate
@@ -80,6 +80,8 @@ class Plan:
             for each in self._seeds
         ]
         self.warned: set[str] = set()
+        self.sources = {file.absolute() for file in (self.path, *self._plugins)}
+        """Its input files, which are all known once the job is made."""
 
     def job(
         self, task: Task, options: Mapping[str, Any], threads: int, *, with_measures: bool
@@ -94,6 +96,7 @@ class Plan:
                 self.warned.add(str(each.message))
                 warnings.warn(each.message, stacklevel=4)
         manifest, contents = recorder.packed()
+        self.sources |= {Path(path) for path, _, _ in manifest.files}
         code = packed_code(" ".join(mentions), with_measures=with_measures)
         files = {manifest.place(number, Path()).as_posix(): data for number, data in enumerate(contents)}
         files |= {f"{MODULES_FOLDER}/{place}": source for place, source in code.sources.items()}
@@ -106,6 +109,24 @@ class Plan:
         parts |= {f"the option {name}": value for name, value in options.items()}
         fingerprint = {name: hashlib.sha256(repr(part).encode()).hexdigest() for name, part in parts.items()}
         return Job(self._scene, task, threads, manifest, code.registrations, files), fingerprint
+
+    def without_folders(self, value: Any) -> Any:
+        """A setting or an error as it is stored. Varied paths keep only the part that tells them apart."""
+        if isinstance(value, dict):
+            return {self.without_folders(key): self.without_folders(each) for key, each in value.items()}
+        if isinstance(value, list):
+            return [self.without_folders(each) for each in value]
+        for folder in self._folders if isinstance(value, str) else []:
+            value = value.replace(folder, "")
+        return value
+
+    @functools.cached_property
+    def _folders(self) -> list[str]:
+        texts = {text for row in self.grid.rows for text in texts_in(row)}
+        varied = [set(Path(text).parents) for text in texts if Path(text).is_absolute()]
+        shared = sorted(set.intersection(*varied))[-1:] if varied else []
+        others = sorted({file.parent for file in self.sources}, key=lambda folder: -len(folder.parts))
+        return [f"{folder}{os.sep}" for folder in (*shared, *others) if folder.name]
 
     def _changes(self, row: Point) -> list[Change]:
         return [(address, value) for name, value in row.items() for address in self._addresses[name]]

@@ -70,8 +70,8 @@ def check_progress(progress: Any) -> None:
         raise TeemError(f"progress: should be a function of (done, total), not {progress!r}")
 
 
-def report_failures(plan: Plan, errors: dict[str, str], where: str) -> None:
-    """A warning, or an error if no run succeeded. `errors` goes by the runs' names."""
+def report_failures(plan: Plan, errors: dict[str, str], where: str, *, is_fatal: bool = False) -> None:
+    """A warning, or an error if `is_fatal` or no run succeeded. `errors` goes by the runs' names."""
     if not errors:
         return
     first = next(run for run in plan.runs if run.name in errors)
@@ -79,6 +79,8 @@ def report_failures(plan: Plan, errors: dict[str, str], where: str) -> None:
     if len(errors) == len(plan.runs):
         raise TeemError(f"every run failed. {example}")
     message = f"{len(errors):,} of {len(plan.runs):,} runs failed, as {where} shows. {example}"
+    if is_fatal:
+        raise TeemError(message)
     warnings.warn(message, TeemWarning, stacklevel=3)
 
 

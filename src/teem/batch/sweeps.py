@@ -14,7 +14,7 @@ from teem.batch.plan import Plan
 from teem.batch.running import Progress, check_progress, open_pool, outcomes, report_failures
 from teem.batch.table import TABLES, Table, check_output, checked_shown
 from teem.errors import TeemError
-from teem.files import PathLike
+from teem.files import PathLike, check_replaceable, noting_inputs
 from teem.measure.custom import OTHER_COLUMNS, OWN_MEASURES
 from teem.measure.order import MEASURES
 from teem.measure.report import Options, measure
@@ -95,6 +95,9 @@ def sweep(
     with open_pool(plan, scheduler, workers, threads) as pool, contextlib.ExitStack() as afterward:
         task = functools.partial(_measured, **options)
         job, fingerprint = plan.job(task, options | {"warmup": plan.warmup}, pool.threads, with_measures=True)
+        with noting_inputs(plan.sources):
+            for path in outputs:
+                check_replaceable(path)
         journal = Journal(Path(f"{outputs[0]}.partial"), fingerprint, restart=restart) if outputs else None
         if journal:
             afterward.callback(journal.remove_if_empty)
@@ -157,10 +160,10 @@ def _table(
     blank = dict.fromkeys(("group", *["time"] * is_series, *measures, *states))
     rows = []
     for number, run in enumerate(plan.runs, 1):
-        start = {"run": number, **run.settings, "seed": run.seed, **blank}
-        end = {"teem_version": __version__, "error": errors.get(run.name)}
+        start = {"run": number, **plan.without_folders(run.settings), "seed": run.seed, **blank}
+        end = {"teem_version": __version__, "error": plan.without_folders(errors.get(run.name))}
         if run.name in errors:
             rows.append(start | end)
         else:
             rows += [start | dict.fromkeys(states, 0.0) | row | end for row in found[run.name]]
-    return Table(rows, tuple(plan.grid.axes), (*measures, *states), plan.grid.is_sample)
+    return Table(rows, tuple(plan.grid.axes), (*measures, *states), plan.grid.is_sample, plan.sources)

@@ -4,8 +4,8 @@ import csv
 import importlib.util
 import json
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ import numpy as np
 
 from teem.batch.plots import plot_table
 from teem.errors import TeemError, unknown
-from teem.files import PathLike, plain_cell, whole_output
+from teem.files import PathLike, noting_inputs, plain_cell, whole_output
 from teem.measure.plots import PICTURES, new_figure
 
 TABLES = (".csv", ".parquet")
@@ -31,6 +31,7 @@ class Table:
     varied: tuple[str, ...]
     measures: tuple[str, ...]
     is_sample: bool = False
+    _sources: Collection[Path] = field(default=(), compare=False)
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -60,7 +61,7 @@ class Table:
     def write(self, output: PathLike, *, show: str | Iterable[str] = ()) -> None:
         """Write `.csv` or `.parquet`, or plot the measures in `show` to `.png`, `.svg` or `.pdf`."""
         kind, shown = check_output(output), checked_shown(show, self.measures)
-        with whole_output(output) as draft:
+        with noting_inputs(self._sources), whole_output(output) as draft:
             if kind in PICTURES:
                 plot_table(draft, self, shown)
             elif kind == ".parquet":

@@ -4,8 +4,8 @@ import atexit
 import contextlib
 import dataclasses
 import gc
+import signal
 import sys
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -15,7 +15,7 @@ import typer
 from teem.cli.options import camera_from, place_from, size_from
 from teem.cli.terminal import compile_notices, progress, say, show_warnings_plainly
 from teem.errors import TeemError
-from teem.files import whole_output
+from teem.files import check_replaceable, drafting, noting_inputs, whole_output
 from teem.plugins import fault_in_plugin, run_plugins
 from teem.version import __version__
 
@@ -81,11 +81,15 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def _teem(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Show the version.")
     ] = False,
 ) -> None:
     """Fill a world with life. Try: teem view murmuration"""
+    # The viewer saves a scene over itself.
+    if context.invoked_subcommand != "view":
+        context.with_resource(noting_inputs())
 
 
 @app.command()
@@ -152,7 +156,7 @@ def render(
     with _loaded(scene, seed, threads, plugins, warmup, device) as world, contextlib.ExitStack() as stack:
         seconds, fps = timing(world, seconds, fps)
         record(
-            stack.enter_context(_looping(world, seconds, fps)) if loop else world,
+            stack.enter_context(_looping(world, Path(output), seconds, fps)) if loop else world,
             output,
             seconds=seconds,
             fps=fps,
@@ -280,6 +284,8 @@ def measure(
         results.append(dataclasses.replace(result, source=Path(source).name))
     print(report.table(*results))
     for output in outputs or ():
+        check_replaceable(output)
+    for output in outputs or ():
         report.write(output, *results, series=series)
         print(f"Wrote {output}")
 
@@ -289,7 +295,7 @@ def new(file: Annotated[Path, typer.Argument(metavar="FILE", help="Such as scene
     """Write a scene file that explains every setting."""
     from teem.scene.template import template
 
-    if file.exists():
+    if file.exists() or file.is_symlink():
         raise TeemError(f"{file}: exists already; choose another name, or delete it first")
     with whole_output(file) as draft:
         draft.write_text(template(), encoding="utf-8")
@@ -338,11 +344,11 @@ def _loaded(
 
 
 @contextlib.contextmanager
-def _looping(world: "World", seconds: float, fps: float) -> Iterator["World"]:
+def _looping(world: "World", output: Path, seconds: float, fps: float) -> Iterator["World"]:
     from teem.export.bake import bake as bake_world
     from teem.export.playback import play
 
-    with tempfile.TemporaryDirectory() as folder:
+    with drafting(output) as folder:
         with progress("Closing the loop") as report:
             bake_world(world, Path(folder, "loop.npz"), seconds=seconds, fps=fps, loop=True, progress=report)
         playback = play(Path(folder, "loop.npz"))
@@ -366,6 +372,8 @@ def main() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)  # nor need they be looked through at the end
     show_warnings_plainly()
+    # Unwinding removes the drafts.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     for stream in (sys.stdout, sys.stderr):
         # A console or pipe that lacks a character such as ² gets a stand-in, not a crash.
         if hasattr(stream, "reconfigure"):

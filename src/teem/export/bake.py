@@ -17,10 +17,11 @@ from teem.export.looping import check_loop, looped_frames
 from teem.export.playback import Playback, is_bake
 from teem.export.stored_bodies import LEVELS
 from teem.export.tracks import Frames, unflipped
-from teem.files import PathLike
+from teem.files import PathLike, noting_inputs
 from teem.scene.loading import load
 from teem.settings import Settings, setting
 from teem.simulation.frames import frame_count, warm_up
+from teem.simulation.sources import check_textures, source_files
 from teem.simulation.view import Place
 from teem.simulation.world import World
 from teem.typos import checks_keywords
@@ -72,6 +73,7 @@ def bake(
     if isinstance(source, str | os.PathLike) and not is_bake(os.fspath(source)):
         source = load(source)
     with contextlib.ExitStack() as stack:
+        stack.enter_context(noting_inputs(source_files(source) if isinstance(source, World) else ()))
         if isinstance(source, World) and not isinstance(source, Playback):
             seconds, fps = timing(source, seconds, fps)
             total = frame_count(seconds, fps)
@@ -92,6 +94,8 @@ def bake(
         facts = kind.fitted(
             dataclasses.replace(facts, detail=options.detail), options.habitat, options.origin
         )
+        if kind.name != "csv":
+            frames = _textured(frames, facts, source)
         kind.write(Path(output), facts, unflipped(_reported(frames, total, progress)))
 
 
@@ -121,6 +125,17 @@ def _from_file(file: BakeFile, seconds: float | None, fps: float | None) -> tupl
     pace = one_round / file.duration if loop else fps
     frames = (frame._replace(time=number / fps) for number, frame in enumerate(file.frames(total, pace)))
     return total, dataclasses.replace(file.facts, fps=float(fps), loop=loop), frames
+
+
+def _textured(frames: Frames, facts: Facts, source: World | PathLike) -> Frames:
+    """Checked at both ends, since `each_frame` may add solids."""
+    if isinstance(source, World) or facts.with_habitat:
+        world = source if isinstance(source, World) else facts.stage()
+        check_textures(world, habitat=facts.with_habitat)
+        yield from frames
+        check_textures(world, habitat=facts.with_habitat)
+    else:
+        yield from frames
 
 
 def _reported(frames: Frames, total: int, progress: Callable[[int, int], object] | None) -> Frames:

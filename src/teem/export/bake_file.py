@@ -26,7 +26,6 @@ from teem.readers.npz import SIGNS_OF_DAMAGE, check_zip, read_header
 from teem.settings import MAX_COORDINATE_M, Settings, setting
 from teem.simulation.archive import Reader
 from teem.simulation.body import Body
-from teem.simulation.core import Core
 from teem.simulation.kinds import Kind
 from teem.simulation.species import Species
 from teem.simulation.world import World
@@ -47,10 +46,13 @@ class _Header(Settings):
 class _Column:
     """An array that stays in its file."""
 
-    def __init__(self, file: IO[bytes], field: tuple[type, tuple[int, ...]], rows: int) -> None:
+    def __init__(self, file: IO[bytes], size: int, field: tuple[type, tuple[int, ...]], rows: int) -> None:
+        end = file.tell() + size
         shape, is_transposed, self._dtype = read_header(file)
         if shape != (rows, *field[1]) or is_transposed or self._dtype.kind not in "iuf":
             raise ValueError("a column has the wrong shape")
+        if file.tell() + math.prod(shape) * self._dtype.itemsize != end:
+            raise ValueError("a column doesn't fit its place in the file")
         self._file, self._offset, self._field = file, file.tell(), field
 
     def read(self, start: int, stop: int) -> np.ndarray:
@@ -80,6 +82,9 @@ class BakeFile:
                 raise TeemError("is not a teem bake; make one with `teem bake SCENE -o shot.npz`")
             if reader.array("version") > FORMAT_VERSION:
                 raise TeemError("is in a newer format than this teem reads; upgrade teem")
+            # Frames are read straight from the file, past the zip's own checks.
+            if damaged := self._archive.testzip():
+                raise ValueError(f"{damaged} doesn't match its checksum")
             self._starts, self._event_starts = (self._rising(name) for name in ("frame_start", "event_start"))
             if len(self._starts) != len(self._event_starts):
                 raise ValueError("its events don't fit its frames")
@@ -103,10 +108,14 @@ class BakeFile:
     def duration(self) -> float:
         return len(self) / self.facts.fps
 
-    def core(self) -> Core:
-        """Its world without the animals, at the first frame."""
+    def set_up(self, world: World) -> None:
+        """Make `world` the bake's without the animals, at the first frame."""
         with self._blamed():
-            return read_stage(Reader(self._archive, STAGE_FOLDER), self._functions, str(self.path))
+            core, fault = read_stage(Reader(self._archive, STAGE_FOLDER), self._functions)
+        world._adopt(core)
+        world._sources = [self.path.absolute()]
+        if fault:
+            world._missing_habitat = f"{self.path}: {fault}, or convert the bake with --no-habitat"
 
     def frames(self, count: int, fps: float) -> Frames:
         for number in range(count):
@@ -176,13 +185,12 @@ class BakeFile:
         return starts
 
     def _columns(self, fields: Fields, rows: int) -> dict[str, _Column]:
-        return {name: _Column(self._opened(name, rows), field, rows) for name, field in fields.items()}
+        sizes = {name: self._archive.getinfo(f"{name}.npy").file_size for name in fields}
+        return {name: _Column(self._opened(name), sizes[name], field, rows) for name, field in fields.items()}
 
-    def _opened(self, name: str, rows: int) -> IO[bytes]:
+    def _opened(self, name: str) -> IO[bytes]:
         """A file that stands at the array's start. One that was saved again compressed is unpacked first."""
         info = self._archive.getinfo(f"{name}.npy")
-        if rows > info.file_size:
-            raise ValueError(f"{name} doesn't fit its frames")
         if info.compress_type == zipfile.ZIP_STORED:
             self._file.seek(info.header_offset)
             self._file.seek(sum(_LOCAL_HEADER.unpack(self._file.read(_LOCAL_HEADER.size))), 1)
@@ -233,5 +241,5 @@ class BakeFile:
 
 def _stage_of(file: BakeFile) -> World:
     world = World.__new__(World)
-    world._adopt(file.core())
+    file.set_up(world)
     return world

@@ -26,7 +26,7 @@ _ROWS_AT_ONCE = 20_000
 def write_csv(path: Path, facts: Facts, frames: Frames) -> None:
     with (
         whole_output(path) as draft,
-        whole_output(path.with_suffix(f".events{path.suffix}")) as event_draft,
+        whole_output(path.with_suffix(f".events{path.suffix}"), _has_our_events) as event_draft,
         draft.open("w", encoding="utf-8", newline="") as file,
         event_draft.open("w", encoding="utf-8", newline="") as event_file,
     ):
@@ -38,6 +38,11 @@ def write_csv(path: Path, facts: Facts, frames: Frames) -> None:
                     some = some_rows(tracks, slice(first, first + _ROWS_AT_ONCE))
                     file.write(_track_lines(number, time, group, some))
             event_file.write(_event_lines(number, events))
+
+
+def _has_our_events(path: Path) -> bool:
+    with path.open(encoding="utf-8") as file:
+        return file.readline(len(_EVENT_HEADER)) == _EVENT_HEADER
 
 
 def _track_lines(frame: int, time: float, group: GroupFacts, tracks: Tracks) -> str:

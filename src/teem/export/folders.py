@@ -2,13 +2,13 @@
 
 import contextlib
 import os
-import secrets
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
+from teem.drafts import REPLACED
 from teem.errors import TeemError
-from teem.files import unwritable
+from teem.files import check_replaceable, drafting, unwritable
 
 LIST = "teem-files.txt"
 _LIST_HEADING = "# teem wrote these files, and the next bake replaces them. It keeps all others."
@@ -19,26 +19,28 @@ _LEFT_BY_DESKTOPS = {".DS_Store", "Thumbs.db", "desktop.ini"}
 def whole_folder(given: Path) -> Iterator[Path]:
     """Yield an empty draft for files, which takes the folder's place only if the block succeeds."""
     path = given.resolve()  # so that a link to a folder stays one
-    draft, old = (path.with_name(f".teem-{secrets.token_hex(6)}") for _ in range(2))
     try:
-        _written_before(path, given)
-        draft.mkdir(parents=True)
+        _check_inputs(path, given)
+    except OSError as error:
+        raise unwritable(given, error) from error
+    with drafting(path) as folder:
+        draft = folder / "draft"
+        draft.mkdir()
         yield draft
         names = sorted(each.name for each in draft.iterdir())
         (draft / LIST).write_text("\n".join([_LIST_HEADING, *names, ""]), encoding="utf-8")
+        _check_inputs(path, given)
         _carry_over(path, draft, given)
-        try:
-            if path.exists():
-                path.rename(old)
-            draft.rename(path)
-        finally:
-            if old.exists() and not path.exists():
-                old.rename(path)
-            shutil.rmtree(old, ignore_errors=True)
-    except OSError as error:
-        raise unwritable(given, error) from error
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
+        if path.exists():
+            (folder / REPLACED).mkdir()
+            path.rename(folder / REPLACED / path.name)
+        draft.rename(path)
+
+
+def _check_inputs(path: Path, given: Path) -> None:
+    for name in _written_before(path, given):
+        if (given / name).is_file():
+            check_replaceable(given / name)
 
 
 def _written_before(path: Path, given: Path) -> set[str]:

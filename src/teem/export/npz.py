@@ -60,7 +60,7 @@ def write_npz(path: Path, facts: Facts, frames: Frames) -> None:
         write_stage(facts.stage(), Writer(archive, STAGE_FOLDER), with_habitat=facts.with_habitat)
         camera, start = facts.stage().camera, shown_time(facts.stage())
         if facts.with_meshes:
-            frames = _put_meshes(archive, facts, frames, path.parent)
+            frames = _put_meshes(archive, facts, frames, draft.parent)
 
         rows, events = (_Columns(fields, path.parent, stack) for fields in (ROW_FIELDS, EVENT_ROW_FIELDS))
         names: dict[str, dict[str, int]] = {
@@ -98,8 +98,8 @@ def _put_meshes(archive: zipfile.ZipFile, facts: Facts, frames: Frames, folder: 
     from teem.export.props import with_props
 
     props, frames = with_props(facts, frames)
-    with tempfile.TemporaryDirectory(dir=folder) as scratch, tempfile.TemporaryFile(dir=folder) as spool:
-        gltf, file = Gltf(spool), Path(scratch, "habitat.glb")
+    with tempfile.TemporaryFile(dir=folder) as spool:
+        gltf, file = Gltf(spool), folder / "habitat.glb"
         gltf.save(file, gltf.habitat(props, facts.origin), {})
         _put(archive, {"habitat_glb": np.fromfile(file, np.uint8)})
     return frames

@@ -1,5 +1,6 @@
 """A bake that stands in for the world that it was made from, so that whatever draws a world can draw it."""
 
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NoReturn
@@ -7,7 +8,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from teem.engine.table import read_only
-from teem.errors import TeemError
+from teem.errors import TeemError, TeemWarning
 from teem.export.bake_file import BakeFile
 from teem.export.tracks import Tracks
 from teem.files import PathLike
@@ -61,7 +62,10 @@ class Playback(World):
     """
 
     def __init__(self, file: BakeFile) -> None:
-        self._file, self._core = file, file.core()
+        self._file = file
+        file.set_up(self)
+        if self._missing_habitat:
+            warnings.warn(f"only the animals are shown: {self._missing_habitat}", TeemWarning, stacklevel=2)
         self._first_tick = self.tick
         self.seek(0)
         self._shown: tuple[float, list[Tracks]] = (0.0, file.at(0))

@@ -13,6 +13,7 @@ from teem.errors import TeemError
 from teem.files import PathLike, whole_output
 from teem.locomotion.alighting import gait_of
 from teem.simulation.body import Body
+from teem.simulation.sources import check_model_textures
 from teem.simulation.species import Species
 from teem.sprites import sprite_sheet
 from teem.version import __version__
@@ -27,16 +28,21 @@ def write_sheet(species: Species, body: Body, output: PathLike, **options: Any) 
     path = Path(output)
     if path.suffix.lower() != ".png":
         raise TeemError(f"{path}: a sprite sheet is a PNG; end its name with .png")
+    check_model_textures(body)
     sheet = sprite_sheet(body, **options)
     if max(sheet.size) > _MOST_SIDE:
         raise TeemError(
             f"{path}: would be {sheet.width} × {sheet.height} pixels, and engines take {_MOST_SIDE} a side; "
             "lower pixels or phases"
         )
-    with whole_output(path) as draft, whole_output(path.with_suffix(".json")) as json_draft:
+    with whole_output(path) as draft, whole_output(path.with_suffix(".json"), _is_our_json) as json_draft:
         Image.fromarray(_bled(np.array(sheet))).save(draft, format="PNG")
         json_draft.write_text(json.dumps(_described(sheet, path.name, species), indent=1), encoding="utf-8")
     return path.with_suffix(".json")
+
+
+def _is_our_json(path: Path) -> bool:
+    return bool(json.loads(path.read_bytes())["meta"]["app"] == "teem")
 
 
 def _bled(pixels: np.ndarray) -> np.ndarray:

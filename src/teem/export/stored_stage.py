@@ -1,13 +1,12 @@
 """A world without its animals in an NPZ: the habitat, the clock, the sky and the camera."""
 
 import json
-import warnings
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
-from teem.errors import TeemError, TeemWarning
+from teem.errors import TeemError
 from teem.habitat.habitat import Habitat
 from teem.simulation import stored_habitat
 from teem.simulation.archive import Reader, Writer
@@ -27,8 +26,9 @@ def write_stage(world: World, writer: Writer, *, with_habitat: bool) -> None:
     writer.array("document", np.array(json.dumps(document, allow_nan=False).encode()))
 
 
-def read_stage(reader: Reader, functions: Mapping[str, Callable[..., Any]], name: str) -> Core:
-    document, habitat = json.loads(reader.array("document").item()), None
+def read_stage(reader: Reader, functions: Mapping[str, Callable[..., Any]]) -> tuple[Core, str]:
+    """And why its habitat is missing, if it is."""
+    document, habitat, fault = json.loads(reader.array("document").item()), None, ""
     if "land" in document:
         try:
             habitat = stored_habitat.read_land(document["land"], reader, None, functions)
@@ -36,11 +36,11 @@ def read_stage(reader: Reader, functions: Mapping[str, Callable[..., Any]], name
             if not document["land"]["tiles"]:
                 raise
             # Ground that the host's own functions made can't be stored, but the animals can be shown.
-            warnings.warn(f"{name}: is shown without its habitat: {error}", TeemWarning, stacklevel=2)
+            fault = str(error)
     core = Core(habitat or Habitat(), WorldSettings(**document["settings"]), processor_for("cpu", None))
     if not 0 <= document["tick"] <= _MOST_TICKS:
         raise ValueError("its clock is out of range")
     core.clock.counter[0] = document["tick"]
     if habitat:
         stored_habitat.read_additions(document["additions"], reader, core.habitat)
-    return core
+    return core, fault

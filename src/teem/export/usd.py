@@ -36,7 +36,6 @@ def write_usd(path: Path, facts: Facts, frames: Frames) -> None:
         reels = [Reel(troupe, path.parent, stack) for troupe in troupes_of(facts)]
         props, frames = with_props(facts, frames)
         binary = draft.with_suffix(".part.usdc")
-        stack.callback(binary.unlink, missing_ok=True)
         textures = _Textures(path, stack)
         key_count = 0
         for frame in keyframes(facts, frames):

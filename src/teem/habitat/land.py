@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from teem.errors import TeemError
+from teem.files import keeps_sources
 from teem.generators.biomes import MEADOW
 from teem.generators.plants import Planting, Stand, scatter
 from teem.habitat.biomes import Biomes
@@ -34,6 +35,7 @@ class _Seed(Settings):
 class Land:
     """Besides settings, it takes what they turn into, which is what a snapshot holds."""
 
+    @keeps_sources
     def __init__(
         self, terrain: Any, water: Any, biomes: Any, plants: Any, solids: Any, seed: int, city: Any = None
     ) -> None:

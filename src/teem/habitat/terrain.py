@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from teem.errors import TeemError, TeemWarning
-from teem.files import PathLike, existing_file
+from teem.files import PathLike, existing_file, keeps_sources
 from teem.generators import hills
 from teem.habitat.height_grid import heights_at, steepest_slope
 from teem.habitat.layer import Layer, map_points
@@ -66,6 +66,7 @@ class Terrain:
     biomes: Layer | None = None
     """A generated landscape's own biomes."""
 
+    @keeps_sources
     @checks_keywords
     def __init__(
         self,
@@ -88,6 +89,7 @@ class Terrain:
         self._adopt(raster.grid, layout, pixels)
 
     @classmethod
+    @keeps_sources
     def from_file(
         cls,
         file: PathLike,
@@ -117,6 +119,7 @@ class Terrain:
         return cls._of(raster.grid, layout, pixels)
 
     @classmethod
+    @keeps_sources
     @checks_keywords
     def flat(cls, *, size: Extent = DEFAULT_SIZE_M, texture: Picture | None = None) -> Self:
         """Level ground at z = 0."""

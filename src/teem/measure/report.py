@@ -5,15 +5,22 @@ import json
 import math
 import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from teem.errors import TeemError
-from teem.files import PathLike, existing_file, plain_cell, whole_output
+from teem.files import (
+    PathLike,
+    existing_file,
+    noting_inputs,
+    plain_cell,
+    sources_of,
+    whole_output,
+)
 from teem.measure import moments
 from teem.measure.custom import own_measures_of
 from teem.measure.order import measures_of
@@ -21,6 +28,7 @@ from teem.measure.plots import PICTURES, plot
 from teem.readers.tracks import read_tracks
 from teem.scene.loading import load
 from teem.settings import Settings, setting
+from teem.simulation.sources import source_files
 from teem.simulation.world import World
 from teem.typos import checks_keywords
 
@@ -46,6 +54,8 @@ class Measures:
     """`"time"` and each measure, with a number for each moment."""
     states: Mapping[str, Mapping[str, float]]
     """The share of all the animals' time that was spent in each state."""
+
+    _sources: Collection[Path] = field(default=(), repr=False, compare=False)
 
     @property
     def medians(self) -> dict[str, dict[str, float]]:
@@ -87,10 +97,12 @@ def measure(
     asked = Options(seconds=seconds, warmup=warmup, every=every, fps=fps, span=span, link=link)
     if not isinstance(source, World) and is_track_file(source):
         last = asked.warmup + (math.inf if asked.seconds is None else asked.seconds)
-        tracks = read_tracks(existing_file(source), asked.fps)
+        path = existing_file(source)
+        tracks, files = read_tracks(path, asked.fps), {path.absolute()}
         found = moments.of_tracks(tracks, asked.span, asked.warmup, last, asked.every or 0)
     else:
         world = source if isinstance(source, World) else load(source)
+        files = source_files(world)
         world.run(asked.warmup)
         lasts = _SCENE_SECONDS if asked.seconds is None else asked.seconds
         found = moments.of_world(
@@ -116,7 +128,7 @@ def measure(
         group: {state: count / tally.total() for state, count in sorted(tally.items())}
         for group, tally in tallies.items()
     }
-    return Measures(name, series, shares)
+    return Measures(name, series, shares, files)
 
 
 def table(*results: Measures) -> str:
@@ -137,7 +149,7 @@ def table(*results: Measures) -> str:
 def write(output: PathLike, *results: Measures, series: bool = False) -> None:
     """Write medians, or with `series` every moment, as `.csv` or `.json`. A picture's name gives plots."""
     kind = check_output(output)
-    with whole_output(output) as draft:
+    with noting_inputs(sources_of(*results)), whole_output(output) as draft:
         if kind in PICTURES:
             plot(draft, results)
             return

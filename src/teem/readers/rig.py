@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from teem.errors import TeemError
-from teem.files import current_finder
+from teem.files import current_finder, note_inputs, noting_inputs
 from teem.readers.gltf.skins import Puppet, Skeleton
 from teem.readers.mesh import read_mesh
 from teem.readers.model import Part, check_positions
@@ -43,11 +43,18 @@ class Rig:
 def read_rig(path: Path) -> Rig:
     """The same object until the file changes. Errors leave it to the caller to name the file."""
     facts = path.stat()
-    return _read(path.absolute(), facts.st_mtime_ns, facts.st_size, current_finder())
+    rig, companions = _read(path.absolute(), facts.st_mtime_ns, facts.st_size, current_finder())
+    note_inputs(companions)
+    return rig
 
 
 @functools.lru_cache(maxsize=8)
-def _read(path: Path, *_version: object) -> Rig:
+def _read(path: Path, *_version: object) -> tuple[Rig, set[Path]]:
+    with noting_inputs() as companions:
+        return _rig_in(path), companions
+
+
+def _rig_in(path: Path) -> Rig:
     if path.suffix.lower() in (".gltf", ".glb"):
         puppet = Puppet(path)
         return checked_rig(Rig(puppet.parts, puppet.omissions, puppet.bones, puppet.skeleton))

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from teem.errors import TeemError
-from teem.files import PathLike
+from teem.files import PathLike, noting_inputs
 from teem.render.camera_operator import observe_from
 from teem.render.gif import gif_writer
 from teem.render.mp4 import mp4_writer
@@ -17,6 +17,7 @@ from teem.render.quality import DEFAULT_QUALITY
 from teem.render.renderer import DEFAULT_SIZE, Renderer, checked_size
 from teem.render.stills import is_numbered, numbered_writer, still_writer
 from teem.simulation.frames import frame_count, frames, warm_up
+from teem.simulation.sources import check_textures, source_files
 from teem.simulation.view import AnyCamera
 from teem.simulation.world import World
 from teem.typos import checks_keywords
@@ -61,16 +62,20 @@ def record(
         raise TeemError(f"progress: should be a function of (done, total), not {progress!r}")
     if each_frame is not None and not callable(each_frame):
         raise TeemError(f"each_frame: should be a function of the world, not {each_frame!r}")
+    if not isinstance(world, World):
+        raise TeemError(f"world: should be a World, such as teem.load('murmuration'), not {world!r}")
     path, total, size = Path(output), frame_count(seconds, fps), checked_size(size)
     kind = path.suffix.lower()
     if kind == ".mp4":
         size = (size[0] + size[0] % 2, size[1] + size[1] % 2)  # H.264 stores color for pairs of pixels
-    writer = _writer(path, size, fps)
+    writer = _writer(path, size, fps, total)
     first_drawn = total - 1 if kind == ".png" and not is_numbered(path) else 0
 
+    check_textures(world)
     compile_apart(world)
     warm_up(world)
     with (
+        noting_inputs(source_files(world)),
         Renderer(world, size, quality=quality, camera=camera, overlays=overlays, credit=credit) as renderer,
         writer as write,
     ):
@@ -83,10 +88,11 @@ def record(
                 write(renderer.draw())
             if progress:
                 progress(frame + 1, total)
+        check_textures(world)  # each_frame may have added some
 
 
 def _writer(
-    path: Path, size: tuple[int, int], fps: float
+    path: Path, size: tuple[int, int], fps: float, total: int
 ) -> contextlib.AbstractContextManager[Callable[[np.ndarray], None]]:
     match path.suffix.lower():
         case ".mp4":
@@ -94,6 +100,6 @@ def _writer(
         case ".gif":
             return gif_writer(path, fps)
         case ".png":
-            return numbered_writer(path) if is_numbered(path) else still_writer(path)
+            return numbered_writer(path, total) if is_numbered(path) else still_writer(path)
     fault = f"can't write {path.suffix} files" if path.suffix else "has no extension"
     raise TeemError(f"{path}: {fault}; use {_KNOWN_OUTPUTS}")

@@ -1,16 +1,17 @@
 """Writing one PNG, or a numbered series of them."""
 
 import contextlib
-import itertools
+import functools
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, PngImagePlugin, UnidentifiedImageError
 
 from teem.errors import TeemError
-from teem.files import whole_output
+from teem.files import check_replaceable, drafting, whole_output
+from teem.readers.picture import opened_picture
 
 # One "#" is more likely part of a name, as in "take #2.png".
 _NUMBER = re.compile(r"%(?:0?(\d{1,2}))?d|(#{2,})")
@@ -24,31 +25,45 @@ def is_numbered(path: Path) -> bool:
 @contextlib.contextmanager
 def still_writer(path: Path) -> Iterator[Callable[[np.ndarray], None]]:
     with whole_output(path) as draft:
-        yield lambda picture: Image.fromarray(picture).save(
-            draft, format="PNG", compress_level=_QUICK_COMPRESSION
-        )
+        yield functools.partial(_save, draft)
 
 
 @contextlib.contextmanager
-def numbered_writer(pattern: Path) -> Iterator[Callable[[np.ndarray], None]]:
+def numbered_writer(pattern: Path, count: int) -> Iterator[Callable[[np.ndarray], None]]:
     """No frame appears until all are drawn."""
     if len(_NUMBER.findall(pattern.name)) > 1:
         raise TeemError(
             f"{pattern}: has more than one place for the frame's number; keep one, as in %04d.png"
         )
-    numbers = itertools.count()
-    with contextlib.ExitStack() as outputs:
+    paths = [_numbered(pattern, number) for number in range(count)]
+    for path in paths:
+        check_replaceable(path, _is_no_other_picture)
+    with drafting(paths[0]) as folder:
+        drafts = (folder / path.name for path in paths)
+        yield lambda picture: _save(next(drafts), picture)
+        for path in paths:
+            check_replaceable(path, _is_our_picture)
+        for path in paths:
+            (folder / path.name).replace(path)
 
-        def next_draft() -> Path:
-            return outputs.enter_context(whole_output(_numbered(pattern, next(numbers))))
 
-        opened_early = [next_draft()]  # so that a folder that can't be written fails before any work
+def _save(path: Path, picture: np.ndarray) -> None:
+    notes = PngImagePlugin.PngInfo()
+    notes.add_text("Software", "teem")
+    Image.fromarray(picture).save(path, format="PNG", compress_level=_QUICK_COMPRESSION, pnginfo=notes)
 
-        def write(picture: np.ndarray) -> None:
-            draft = opened_early.pop() if opened_early else next_draft()
-            Image.fromarray(picture).save(draft, format="PNG", compress_level=_QUICK_COMPRESSION)
 
-        yield write
+def _is_our_picture(path: Path) -> bool:
+    with opened_picture(path) as image:
+        return image.info.get("Software") == "teem"
+
+
+def _is_no_other_picture(path: Path) -> bool:
+    """The likely clash, with someone's own footage, is told before any work."""
+    try:
+        return _is_our_picture(path)
+    except UnidentifiedImageError:
+        return True
 
 
 def _numbered(pattern: Path, number: int) -> Path:

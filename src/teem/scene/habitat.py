@@ -87,7 +87,7 @@ def shape_from(table: dict[str, Any], folder: Path) -> Shape:
 
 
 def _tilemap(table: dict[str, Any], folder: Path) -> TileMap:
-    check_keys(table, ("file", "mask", "cells", *MaskSettings.model_fields))
+    check_keys(table, ("file", "mask", "cells", "allow_missing_textures", *MaskSettings.model_fields))
     if len(table.keys() & {"file", "mask", "cells"}) != 1:
         raise SettingError('needs one of file = "level.tmx", mask = "rocks.png" and cells = […]')
     if "cells" in table:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from teem.errors import TeemError
-from teem.files import PathLike
+from teem.files import PathLike, keeps_sources
 from teem.readers.toml import read_toml
 from teem.scene.habitat import HABITAT_KEYS, habitat_from, shape_from, stage_from
 from teem.scene.tables import numbered, within
@@ -46,6 +46,7 @@ TOP_KEYS = (
 )
 
 
+@keeps_sources
 @checks_keywords
 def load(
     scene: PathLike,
@@ -111,8 +112,8 @@ def world_from(scene: dict[str, Any], folder: Path, threads: int | None, device:
         cued = [table.get("perch") for _, table in numbered(scene, "cue")]
         with within("[stage]"):
             # An empty that only carries a camera must not make a timeline, which would rule out a loop.
-            named = set(_texts([scene, *(each.model_dump() for each in species)]))
-            stage.add_to(world, perches=set(_texts(cued)), moving=named)
+            named = set(texts_in([scene, *(each.model_dump() for each in species)]))
+            stage.add_to(world, perches=set(texts_in(cued)), moving=named)
     for kind, (place, table) in zip(species, numbered(scene, "group"), strict=True):
         with place:
             mode, around = table.pop("mode", None), table.pop("around", None)
@@ -140,12 +141,12 @@ def _add_each(scene: dict[str, Any], noun: str, add: Callable[..., object], keys
             add(**table)
 
 
-def _texts(value: Any) -> Iterator[str]:
+def texts_in(value: Any) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict | list | tuple):
         for each in value.values() if isinstance(value, dict) else value:
-            yield from _texts(each)
+            yield from texts_in(each)
 
 
 def _require(table: dict[str, Any], *keys: str) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 import pydantic
 
 from teem.errors import TeemError, TeemWarning, unknown
-from teem.files import PathLike, existing_file
+from teem.files import PathLike, existing_file, keeps_sources, sources_of
 from teem.habitat.shapes import Mesh, rotation_matrix
 from teem.habitat.shapes.mesh import TO_Z_UP
 from teem.habitat.shapes.settings import MeshFileSettings
@@ -57,6 +57,7 @@ class Stage:
     """The times and places of those that move."""
 
     @classmethod
+    @keeps_sources
     def from_file(cls, file: PathLike, **options: Any) -> Self:
         """`options` are `camera`, `perch_names`, `start` and a mesh file's, which place it all."""
         settings, path = StageSettings(**options), existing_file(file)
@@ -118,6 +119,7 @@ class Stage:
             perches: More names of empties to make perches of.
             moving: The empties whose animations join the timeline. By default, all.
         """
+        world._sources = sources_of(world, self)
         world.camera = world.camera or self.camera
         for name, point in self.points.items():
             with within(f"empty {name!r}"):

@@ -13,7 +13,7 @@ import numpy as np
 import pydantic
 
 from teem.errors import TeemError
-from teem.files import existing_file
+from teem.files import existing_file, noting_inputs
 from teem.settings import Settings
 
 Stored = tuple[dict[str, Any], dict[str, np.ndarray]]
@@ -71,6 +71,11 @@ class BodyFile(Settings):
             self._value()
         return self._contents
 
+    def source_files(self) -> set[Path]:
+        with noting_inputs() as files:
+            self.contents()
+        return files
+
     def changed(self, /, **changes: Any) -> Self:
         twin = super().changed(**changes)
         if changes.get("file", self.file) == self.file and (self._is_from_disk or "file" not in changes):
@@ -110,7 +115,7 @@ class BodyFile(Settings):
         raise NotImplementedError
 
     @staticmethod
-    def _to_stored(value: Any) -> Stored:
+    def _to_stored(value: Any, /) -> Stored:
         raise NotImplementedError
 
     @staticmethod

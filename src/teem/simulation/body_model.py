@@ -65,6 +65,9 @@ class Model(BodyFile):
     tint: float | None = setting(
         None, "How much each animal's color tints it. By default only a white model is tinted.", ge=0, le=1
     )
+    allow_missing_textures: bool = setting(
+        False, "Film and bake it even if some of its textures can't be read."
+    )
 
     @pydantic.model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -92,10 +95,15 @@ class Model(BodyFile):
     _to_stored = staticmethod(rig_to_stored)
     _from_stored = staticmethod(rig_from_stored)
 
+    def missing_textures(self) -> list[str]:
+        """What it has to be drawn without, in words, unless that is allowed."""
+        omissions = self.read().omissions
+        return [] if self.allow_missing_textures else omissions
+
     def check(self) -> None:
         """Fail now if the file can't be drawn later, and warn of what it lacks."""
         try:
-            omissions = self.read().omissions
+            omissions = self.missing_textures()
         except TeemError as error:
             raise SettingError(str(error), ("model",)) from None
         if omissions:

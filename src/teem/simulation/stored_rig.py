@@ -1,11 +1,11 @@
 """An animal's model as JSON and named arrays, and back. Nothing in it tells where its files were."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from teem.files import without_folders
 from teem.habitat.shapes.stored_parts import locked, parts_from_stored, parts_to_stored
 from teem.readers.gltf.animations import Animation, Channel
 from teem.readers.gltf.skins import Binding, Skeleton
@@ -14,14 +14,13 @@ from teem.simulation.body_file import Stored
 
 _NODE_KEYS = ("matrix", "translation", "rotation", "scale")
 _BINDING_ARRAYS = ("inverse_binds", "joints", "weights", "morphs", "morph_weights")
-_QUOTED_FOLDERS = re.compile(r"""(?<=['"])[^'"]*[/\\]""")
 
 
-def rig_to_stored(rig: Rig) -> Stored:
+def rig_to_stored(rig: Rig, /) -> Stored:
     parts, arrays = parts_to_stored([locked(part) for part in rig.parts])
     facts: dict[str, Any] = {
         "parts": parts,
-        "omissions": [_QUOTED_FOLDERS.sub("", note) for note in rig.omissions],
+        "omissions": [without_folders(note) for note in rig.omissions],
         "bones": [name for name, _ in rig.bones],
     }
     arrays["bones"] = np.array([place for _, place in rig.bones], float).reshape(-1, 3)

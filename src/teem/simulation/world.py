@@ -1,7 +1,8 @@
 """A habitat, its animals and a clock."""
 
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from pathlib import Path
 from types import MappingProxyType
 from typing import Any, BinaryIO
 
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from teem.errors import TeemError, TeemWarning, unknown
-from teem.files import PathLike
+from teem.files import PathLike, keeps_sources, noting_inputs
 from teem.habitat.bounds import Bounds
 from teem.habitat.habitat import Habitat
 from teem.habitat.shapes import Shape
@@ -29,6 +30,7 @@ from teem.simulation.group import Group
 from teem.simulation.handles import Chunk, Perch, Solid, perch_places
 from teem.simulation.markers import Marker
 from teem.simulation.rehearsal import prepare_own, rehearse, rehearse_open_air
+from teem.simulation.sources import source_files
 from teem.simulation.spawning import Placement
 from teem.simulation.species import Species, SpeciesSource, check_species_keys, check_sprites, read_species
 from teem.simulation.threats import MOST_THREATS, Danger, Threat, startle
@@ -56,6 +58,10 @@ class World(Strict):
         settings: `seed`, `tick_rate`, `dimensions`, `view`, `bounds`, `max_catch_up`, `warmup`,
             `view_distance`, `sleep_distance`, `day`, `wind`, `current`, `sky` and `camera`.
     """
+
+    _sources: Collection[Path] = ()
+    _missing_habitat = ""
+    """Of a bake whose habitat can't be shown, the reason."""
 
     def __init__(
         self,
@@ -243,6 +249,7 @@ class World(Strict):
         """What the last `step` or `run` did. Edits between steps are reported with the next tick."""
         return self._core.events
 
+    @keeps_sources
     def add(
         self,
         species: Species | SpeciesSource,
@@ -434,7 +441,8 @@ class World(Strict):
 
     def save(self, file: PathLike | BinaryIO, *, habitat: bool = True) -> None:
         """Write a snapshot. With `habitat=False` it is small, and `restore` must be given the habitat."""
-        snapshot.save(self._core, file, with_habitat=habitat)
+        with noting_inputs(source_files(self)):
+            snapshot.save(self._core, file, with_habitat=habitat)
 
 
 @checks_keywords

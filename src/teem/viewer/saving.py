@@ -3,6 +3,7 @@
 import os
 import tomllib
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import tomlkit
@@ -40,6 +41,21 @@ def with_edits(text: str, edits: Mapping[Place, Any], groups: list[str]) -> str:
             keys = keys[1:]  # A group's own `model` wins over its body's.
         text = _edited(text, scene, (*start, *keys), _plain(value))
     return text
+
+
+def relative_to(folder: Path, key: str, value: Any) -> Any:
+    """A setting whose paths start at a scene's folder, so that the scene can move."""
+    value = _plain(value)
+    if isinstance(value, dict):
+        return {name: relative_to(folder, name, each) for name, each in value.items()}
+    if isinstance(value, list):
+        return [relative_to(folder, key, each) for each in value]
+    if key not in ("file", "model", "sprite") or not isinstance(value, str):
+        return value
+    try:
+        return Path(os.path.relpath(Path(value).expanduser(), folder)).as_posix()
+    except ValueError:  # on another drive
+        return value
 
 
 def toml_text(value: Any) -> str:

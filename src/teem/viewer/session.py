@@ -22,7 +22,7 @@ from teem.simulation.presets import built_in, locate
 from teem.simulation.rehearsal import prepare_own
 from teem.simulation.world import World, restore
 from teem.viewer.job import Job
-from teem.viewer.saving import Place, nested, with_edits
+from teem.viewer.saving import Place, nested, relative_to, with_edits
 from teem.viewer.takeoffs import HORIZON_S, LEAD_S, Takeoff, next_baked_takeoff, next_takeoff
 
 SPEEDS = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1.0, 2.0, 4.0, 8.0)
@@ -147,9 +147,12 @@ class Session:
             raise TeemError(f"{self.file.name} has changed since it was loaded; mend it or let it reload")
         is_built_in = self.file in built_in("scene").values()
         target = unused_path(self.name, ".toml") if is_built_in else self.file
+        edits = {
+            place: relative_to(target.parent, place.keys[-1], each) for place, each in self.unsaved.items()
+        }
         old = decoded(self.file.read_bytes())
         try:
-            text = with_edits(old.replace("\r\n", "\n"), self.unsaved, list(self.world.groups))
+            text = with_edits(old.replace("\r\n", "\n"), edits, list(self.world.groups))
         except (TeemError, tomllib.TOMLDecodeError) as error:
             raise TeemError(f"{target} was not saved: {error}") from None
         with whole_output(target.resolve()) as draft:

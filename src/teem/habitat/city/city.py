@@ -9,7 +9,7 @@ import numpy as np
 
 from teem.city_plan import CityPlan
 from teem.errors import TeemError, TeemWarning, unknown
-from teem.files import PathLike, existing_file
+from teem.files import PathLike, existing_file, keeps_sources
 from teem.generators import city as generator
 from teem.habitat.terrain import Terrain
 from teem.habitat.terrain_settings import Size
@@ -72,6 +72,7 @@ class City:
 
     @classmethod
     @checks_keywords
+    @keeps_sources
     def from_file(cls, file: PathLike, *, credit: str | None = None) -> Self:
         """Read `.osm`, `.osm.pbf` or GeoJSON. One `TeemWarning` counts what had to be skipped.
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from teem.errors import TeemError, TeemWarning, unknown
-from teem.files import PathLike, existing_file
+from teem.files import PathLike, existing_file, keeps_sources
 from teem.habitat.shapes.pieces import Pieces
 from teem.habitat.shapes.rotation import rotation_matrix
 from teem.habitat.shapes.settings import MeshFileSettings, Options, ShapeSettings
@@ -42,14 +42,24 @@ class Mesh(Shape[ShapeSettings]):
         self._adopt([_part_from_arrays(vertices, faces)], source="", objects=())
 
     @classmethod
+    @keeps_sources
     def from_file(
-        cls, file: PathLike, *, up: str = "y", scale: float = 1.0, **options: Unpack[Options]
+        cls,
+        file: PathLike,
+        *,
+        up: str = "y",
+        scale: float = 1.0,
+        allow_missing_textures: bool = False,
+        **options: Unpack[Options],
     ) -> Self:
         """Read OBJ, glTF or GLB. One `TeemWarning` tells of any missing materials and textures.
 
+        Those stop a film or a bake, unless they are allowed.
         The mesh keeps the file's coordinates, turned so that its `up` axis is Z and multiplied by `scale`.
         """
-        settings = MeshFileSettings(up=up, scale=scale, **options)
+        settings = MeshFileSettings(
+            up=up, scale=scale, allow_missing_textures=allow_missing_textures, **options
+        )
         path = existing_file(file)
         matrix = np.eye(4)
         matrix[:3, :3] = TO_Z_UP[settings.up] * settings.scale
@@ -60,13 +70,15 @@ class Mesh(Shape[ShapeSettings]):
                 check_positions(part.positions)
         except TeemError as error:
             raise TeemError(f"{path}: {error}") from None
-        if model.omissions:
+        mesh = cls._of(parts, path.name, model.objects, options)
+        if model.omissions and not settings.allow_missing_textures:
+            mesh._omissions = model.omissions
             unlisted = len(model.omissions) - _MOST_OMISSIONS_LISTED
             notes = model.omissions[:_MOST_OMISSIONS_LISTED] + [f"{unlisted} more like these"] * (
                 unlisted > 0
             )
             warnings.warn(f"{path}: {'. Also, '.join(notes)}", TeemWarning, stacklevel=2)
-        return cls._of(parts, path.name, model.objects, options)
+        return mesh
 
     @property
     def object_names(self) -> tuple[str, ...]:
@@ -111,7 +123,9 @@ class Mesh(Shape[ShapeSettings]):
         cls, settings: dict[str, Any], facts: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
     ) -> Self:
         parts, source = parts_from_stored(facts.get("parts"), arrays), str(facts.get("source", ""))
-        return cls._of(parts, source, objects_from_stored(facts.get("objects", ())), settings)
+        mesh = cls._of(parts, source, objects_from_stored(facts.get("objects", ())), settings)
+        mesh._omissions = [*map(str, facts.get("omissions", ()))]
+        return mesh
 
     @classmethod
     def _of(

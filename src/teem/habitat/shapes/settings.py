@@ -133,3 +133,6 @@ class MeshFileSettings(ShapeSettings):
         "y", "The file's axis that points up."
     )
     scale: float = setting(1.0, "Meters for each of the file's units.", gt=0, le=MAX_COORDINATE_M)
+    allow_missing_textures: bool = setting(
+        False, "Film and bake it even if some of its textures can't be read."
+    )

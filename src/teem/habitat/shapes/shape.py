@@ -2,13 +2,15 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from teem.files import sources_of, without_folders
 from teem.habitat.shapes.pieces import Pieces, tessellate
 from teem.habitat.shapes.rotation import rotation_matrix
 from teem.habitat.shapes.settings import ShapeSettings
@@ -42,6 +44,7 @@ class Shape(ABC, Generic[SettingsT]):
     kind: ClassVar[str]
     """The shape's name in a scene."""
     settings_type: ClassVar[type[ShapeSettings]]
+    _omissions: Sequence[str] = ()
 
     def __init__(self, **values: Any) -> None:
         given = {key: value for key, value in values.items() if value is not REQUIRED}
@@ -97,13 +100,23 @@ class Shape(ABC, Generic[SettingsT]):
 
     def to_stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         """Facts that JSON can hold, and the shape's own arrays, for `shape_from_stored`."""
-        return {"kind": self.kind, "settings": self.settings.model_dump(mode="json")}, {}
+        facts: dict[str, Any] = {"kind": self.kind, "settings": self.settings.model_dump(mode="json")}
+        if missing := self._missing_textures():
+            facts["omissions"] = [without_folders(note) for note in missing]
+        return facts, {}
 
     @classmethod
     def _from_stored(
         cls, settings: dict[str, Any], facts: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
     ) -> Self:
         return cls(**settings)
+
+    def _source_files(self) -> set[Path]:
+        return sources_of(self)
+
+    def _missing_textures(self) -> Sequence[str]:
+        """What it has to be drawn without, in words."""
+        return self._omissions
 
     @abstractmethod
     def _described(self) -> str: ...

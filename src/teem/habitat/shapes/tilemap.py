@@ -3,6 +3,7 @@
 import functools
 import io
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from PIL import Image
 
 from teem.colors import Color
 from teem.errors import TeemError
-from teem.files import PathLike, existing_file
+from teem.files import PathLike, existing_file, keeps_sources, noting_inputs, sources_of
 from teem.habitat.shapes.flat import walls_around
 from teem.habitat.shapes.pieces import Pieces
 from teem.habitat.shapes.rotation import rotation_matrix
@@ -39,6 +40,9 @@ class _Scale(Settings):
 
 class TiledSettings(_Scale):
     solid: _Names | None = setting(None, "The names of layers. By default, those named like walls.")
+    allow_missing_textures: bool = setting(
+        False, "Film and bake it even if some of its textures can't be read."
+    )
 
 
 class MaskSettings(_Scale):
@@ -78,6 +82,7 @@ class TileMap(Shape[TileMapSettings]):
         return tilemap
 
     @classmethod
+    @keeps_sources
     def from_file(cls, file: PathLike, **settings: Any) -> Self:
         """A Tiled map. `solid` names its layers that block, and `tile_size` is a tile's width in meters."""
         from teem.readers.cells import merged
@@ -93,10 +98,13 @@ class TileMap(Shape[TileMapSettings]):
             raise TeemError(f"{path}: {error}") from None
         except layers.SIGNS_OF_DAMAGE as error:
             raise TeemError(f"{path}: is damaged ({error}); save it again in Tiled") from None
-        tilemap._paint = functools.partial(painting.painted, tiled)
+        tilemap._omissions = []
+        omissions = [] if wanted.allow_missing_textures else tilemap._omissions
+        tilemap._paint = functools.partial(painting.painted, tiled, omissions)
         return tilemap
 
     @classmethod
+    @keeps_sources
     def from_mask(cls, mask: PathLike, **settings: Any) -> Self:
         """A picture with a pixel a tile. `solid` is "dark", "light" or "opaque"; `smooth` is a switch."""
         from teem.readers.cells import outlines_of
@@ -169,7 +177,16 @@ class TileMap(Shape[TileMapSettings]):
     @functools.cached_property
     def picture(self) -> np.ndarray | None:
         """RGBA bytes from the top row, which cover the map: its visible layers, if their images exist."""
-        return self._paint()
+        with noting_inputs(sources_of(self)) as self._sources:
+            return self._paint()
+
+    def _source_files(self) -> set[Path]:
+        _ = self.picture  # Its images are looked for only then.
+        return super()._source_files()
+
+    def _missing_textures(self) -> Sequence[str]:
+        _ = self.picture
+        return self._omissions
 
     def to_stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         rings = [ring for polygon in self.outlines for ring in polygon]
@@ -198,6 +215,7 @@ class TileMap(Shape[TileMapSettings]):
             raise TeemError("its outlines don't fit")
         rings = iter(np.split(corners, np.cumsum(sizes)))
         tilemap._keep([[next(rings) for _ in range(count)] for count in counts if count > 0])
+        tilemap._omissions = [*map(str, facts.get("omissions", ()))]
         if png := arrays["png"].tobytes():
             tilemap._paint = functools.partial(read_picture, io.BytesIO(png))
         return tilemap

@@ -23,13 +23,17 @@ _FLIPS = (
 )
 
 
-def painted(tiled: TiledMap) -> np.ndarray | None:
-    """RGBA bytes that cover the map's box, or None if none of its images was found."""
+def painted(tiled: TiledMap, omissions: list[str]) -> np.ndarray | None:
+    """RGBA bytes that cover the map's box, or None if none of its images was found.
+
+    `omissions` gains what had to be left out, in words.
+    """
     painter = _Painter(tiled)
     for layer in tiled.layers:
         # Pictures are never a reason to fail.
         with contextlib.suppress(*SIGNS_OF_DAMAGE):
             painter.paint(layer)
+    omissions += [f"{name!r} is missing or unreadable; put it beside the map" for name in painter.missing]
     return None if painter.canvas is None else np.asarray(painter.canvas)
 
 
@@ -40,6 +44,10 @@ class _Painter:
         self._size = max(1, round(size[0] * self._zoom)), max(1, round(size[1] * self._zoom))
         self._files: dict[tuple[str, Path], Image.Image | None] = {}
         self.canvas: Image.Image | None = None
+
+    @property
+    def missing(self) -> list[str]:
+        return [name for (name, _), image in self._files.items() if image is None]
 
     def paint(self, layer: Layer) -> None:
         if not layer.opacity:
@@ -81,6 +89,8 @@ class _Painter:
         if not (tileset := self._tiled.tileset_of(tile)):
             return None
         index = (tile & TILE_NUMBER) - int(tileset["firstgid"])
+        if "source" in tileset and not tileset.keys() & {"image", "tiles"}:
+            self._files[tileset["source"], tileset["folder"]] = None
         if sheet := self._file(tileset.get("image"), tileset["folder"], tileset.get("transparentcolor")):
             width, height, margin, gap = map(
                 int, numbers(tileset, "tilewidth", "tileheight", "margin", "spacing")

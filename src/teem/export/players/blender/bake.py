@@ -19,7 +19,16 @@ _ROW_WIDTHS = {"position": (3,), "orientation": (4,), "color": (3,)} | dict.from
 _VERTEX_WIDTHS = {"colors": (3,), "dye": (3,), "translucency": (), "uvs": (2,), "back_uvs": (2,)}
 _MODEL_WIDTHS = {"material": (), "source_uvs": (2,)}
 _BODY_FACTS = ("gloss", "plays_once", "source_file", "material_names", "length", "span")
-_DAMAGE = (KeyError, ValueError, IndexError, TypeError, EOFError, zipfile.BadZipFile, zlib.error)
+_DAMAGE = (
+    KeyError,
+    ValueError,
+    IndexError,
+    TypeError,
+    EOFError,
+    zipfile.BadZipFile,
+    zlib.error,
+    RuntimeError,
+)
 
 
 class UserError(Exception):
@@ -61,6 +70,8 @@ def read_bake(path: Path, detail: int) -> Bake:
                 raise UserError(f"{path}: is not an NPZ; make one with: teem bake SCENE -o shot.npz")
             file.seek(0)
             with np.load(file, allow_pickle=False) as arrays:
+                if damaged := arrays.zip.testzip():
+                    raise ValueError(f"{damaged} doesn't match its checksum")
                 return _bake(path, arrays, detail)
     except OSError as error:
         raise UserError(f"{path}: can't be read ({error.strerror or error}); check the path") from None
