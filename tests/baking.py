@@ -1,5 +1,6 @@
 """Worlds to bake, and ways to look at bakes with NumPy alone."""
 
+import itertools
 import math
 import os
 from pathlib import Path
@@ -23,6 +24,24 @@ def comings_and_goings():
     world.add("monarch", count=2, at=(3, 0, 20), radius=1)
     script = {0.3: lambda: birds.remove([0, 2]), 0.5: lambda: birds.add(count=3, at=(-9, 4, 22), radius=2)}
     return world, _scripted(script)
+
+
+def ferry():
+    """A blue plank waits 5 frames, then goes 1 m east and turns 30° in each. A ball comes and goes."""
+    world, frames = teem.World(), itertools.count()
+    world.add_solid(teem.Box(1, at=(0, 50, 0)), name="rock")
+    plank = world.add_solid(teem.Box((6, 0.6, 0.6), at=(0, 0, 9), color="#0000ff"), name="plank")
+    world.add(only(), positions=[[0, 90, 30]], velocities=[[10, 0, 0]])
+
+    def each_frame(world):
+        frame = next(frames)
+        plank.move((max(frame - 5, 0), 0, 9), rotation=30 * max(frame - 5, 0))
+        if frame == 8:
+            world.add_solid(teem.Sphere(radius=1, at=(0, -20, 9), color="#ff0000"), name="ball")
+        elif frame == 12:
+            world.solids["ball"].remove()
+
+    return world, each_frame
 
 
 def _scripted(script):

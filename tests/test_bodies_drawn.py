@@ -4,10 +4,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from baking import edited
 from gltf_rigs import Gltf
 from PIL import Image, ImageDraw
 
+import teem
 from teem.bodies import pose_table
+from teem.render import Renderer
 from teem.render.animals import AnimalPrograms, Figure
 from teem.render.cast import Cast, Moment
 from teem.render.context import open_context
@@ -146,3 +149,25 @@ def test_the_contact_sheet_tool_draws_a_row_for_each_clip(tmp_path):
 
 def test_a_bird_two_pixels_wide_is_still_plain_to_see(draw):
     assert 1.5 < cover(draw, black("starling"), 2).sum() < 3
+
+
+def test_a_shadow_is_as_wide_as_the_clip_that_shows(tmp_path):
+    sky = teem.Sky(sun_elevation=45, sun_azimuth=180, haze=0, clouds=0)
+    world = teem.World(teem.Habitat(teem.Terrain.flat(size=100)), sky=sky)
+    group = world.add("pigeon", positions=[[0, 0, 1]], body={"size_spread": 0})
+    names, table = group.clip_names, pose_table(group.species.body)
+    teem.bake(world, tmp_path / "clips.npz", seconds=len(names) + 1, fps=1)
+    clips = np.arange(len(names) + 1, dtype=np.uint8) % len(names)
+    places = [(0.0, 0.0, 1.0)] * len(names) + [(30.0, 0.0, 1.0)]
+    north = np.tile(np.float32([0, 0, 0.5**0.5, 0.5**0.5]), (len(clips), 1))
+    poses = {"clip": clips, "blend_clip": clips, "phase": np.full(len(clips), 0.3, np.float32)}
+    edited(tmp_path / "clips.npz", position=places, orientation=north, **poses)
+    playback, pictures = teem.play(tmp_path / "clips.npz"), []
+    camera = teem.Camera(position=(0, 1, 0.5), target=(0, 1, 0), field_of_view=90)  # a meter across
+    with Renderer(playback, (100, 100), camera=camera) as renderer:
+        for frame in range(len(clips)):
+            playback.seek(frame)
+            pictures.append(renderer.draw()[..., 1].astype(int))
+    for name, picture in zip(names, pictures, strict=False):
+        width = np.ptp(np.flatnonzero((picture < 0.9 * pictures[-1]).any(axis=0))) / 100
+        assert width == pytest.approx(np.ptp(table.pose(name, 0.3)[:, 1]), rel=0.2, abs=0.04), name

@@ -4,11 +4,12 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from baking import comings_and_goings, edited
+from baking import comings_and_goings, edited, ferry
 from flocking import only
 from PIL import Image
 
 import teem
+from teem.readers.rig import read_rig
 from teem.render import Renderer
 from teem.viewer.session import Session
 
@@ -187,3 +188,40 @@ def test_a_scene_is_baked_by_its_path_and_a_closed_playback_says_so(tmp_path):
     playback.seek(0.6)
     with pytest.raises(teem.TeemError, match="has been closed"):
         playback.groups["starling"].poses()
+
+
+def test_solids_move_come_and_go_in_playback_and_in_what_is_converted(tmp_path):
+    world, each_frame = ferry()
+    teem.bake(world, tmp_path / "shot.npz", seconds=0.7, fps=30, each_frame=each_frame)
+    teem.bake(tmp_path / "shot.npz", tmp_path / "copy.npz", fps=60)
+    for name in ("shot.npz", "copy.npz"):
+        playback = teem.play(tmp_path / name)
+        for frame in (19, 3, 6.5, 8, 11.5, 12, 0):
+            playback.seek(frame / 30)
+            assert set(playback.solids) == {"rock", "plank"} | ({"ball"} if 8 <= frame < 12 else set())
+            way = max(frame - 5, 0)
+            wanted = teem.Box((6, 0.6, 0.6), at=(way, 0, 9), rotation=30 * way).triangles()
+            assert playback.solids["plank"].shape.triangles() == pytest.approx(wanted, abs=1e-6)
+    with Renderer(
+        playback, (32, 32), camera=teem.Camera(position=(14, 0, 12), target=(14, 0, 9))
+    ) as renderer:
+        pixels = [renderer.draw()[16, 16].astype(int)]
+        playback.run(19 / 30)
+        pixels.append(renderer.draw()[16, 16].astype(int))
+    assert [blue - red > 100 for red, _, blue in pixels] == [False, True]
+
+
+def test_a_glb_carries_the_motion_of_solids(tmp_path):
+    world, each_frame = ferry()
+    teem.bake(world, tmp_path / "shot.glb", seconds=0.7, fps=30, each_frame=each_frame, habitat=True)
+    rig = read_rig(tmp_path / "shot.glb")
+    colors = np.repeat(
+        [part.material.color[:3] for part in rig.parts], [len(p.positions) for p in rig.parts], 0
+    )
+    for frame in (3, 7, 10, 19):
+        places = rig.positions("flock", np.array([frame / 30]), None)[0][:, [0, 2, 1]] * (1, -1, 1)
+        plank, ball = (places[np.abs(colors - color).max(axis=1) < 0.01] for color in ((0, 0, 1), (1, 0, 0)))
+        way = max(frame - 5, 0)
+        wanted = teem.Box((6, 0.6, 0.6), at=(way, 0, 9), rotation=30 * way).triangles().reshape(-1, 3)
+        assert np.linalg.norm(plank[:, None] - wanted, axis=2).min(axis=1).max() < 1e-3
+        assert np.ptp(ball[:, 2]) == pytest.approx(2 * (frame == 10), abs=0.05)

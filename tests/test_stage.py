@@ -10,10 +10,13 @@ import zipfile
 
 import numpy as np
 import pytest
+from filming import MAGENTA, is_magenta
 from gltf_rigs import Gltf
+from scipy.spatial.transform import Rotation
 
 import teem
 from teem.cli.summaries import summary
+from teem.render import Renderer
 
 QUARTER = np.sqrt(0.5)
 
@@ -108,9 +111,33 @@ def test_cameras_and_empties_move_as_they_are_keyed(tmp_path):
     )
 
 
-def test_a_roll_is_told_of(tmp_path):
-    with pytest.warns(teem.TeemWarning, match="camera 'dutch' rolls by 90°"):
-        loaded(tmp_path, staged({"name": "dutch", "camera": 0, "rotation": [0, 0, QUARTER, QUARTER]}))
+@pytest.mark.parametrize(
+    "rotation", [(0.6, 0.2, 0.1, 0.77), (-QUARTER, 0, 0, QUARTER), (-0.5, 0.5, 0.5, 0.5)]
+)
+def test_a_cameras_roll_and_lens_shift_reach_pictures_labels_and_bakes(rotation, tmp_path):
+    gltf = staged({"name": "dutch", "camera": 0, "rotation": rotation}, with_mesh=False)
+    gltf.root["scenes"] = [
+        {
+            "extras": {"teem": {"shifts": {"dutch": [[0, 0.4, -0.2]]}}},
+            "nodes": [0, len(gltf.root["nodes"]) - 1],
+        }
+    ]
+    world, (width, height) = loaded(tmp_path, gltf), (160, 90)
+    # It is outside the frame of a camera with no shift.
+    x, y, z = Rotation.from_quat(rotation).apply(local := np.array([3.0, -1, -5]))
+    world.add("starling", positions=[(x, -z, y)], body=MAGENTA)
+    focal = height / 2 / np.tan(np.radians(15))
+    pixel = np.array([width / 2 - 0.4 * height, height / 2 - 0.2 * height]) + focal * local[:2] / (5, -5)
+    with Renderer(world, (width, height)) as renderer:
+        picture, labels = renderer.draw(), renderer.labels()
+    for shown in (is_magenta(picture), labels.mask == 0):
+        assert np.argwhere(shown).mean(axis=0)[::-1] + 0.5 == pytest.approx(pixel, abs=2.5)
+    projected = labels.intrinsics @ labels.extrinsics @ (x, -z, y, 1)
+    assert projected[:2] / projected[2] == pytest.approx(pixel, abs=0.01)
+    teem.bake(world, tmp_path / "shot.npz", seconds=0)
+    baked = np.load(tmp_path / "shot.npz")
+    assert (baked["camera_shift"].tolist(), baked["camera_roll"][0]) == ([[0.4, -0.2]], world.camera.roll)
+    assert teem.play(tmp_path / "shot.npz").camera == world.camera
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from PIL import Image
 from portraits import keep, misfit, portrait, seen_in
 
 import teem
+from teem.render import Renderer
 
 
 def baked(file, world, **options):
@@ -405,3 +406,37 @@ def test_the_habitat_comes_along_and_the_camera_finds_scattered_birds_behind_a_w
     )
     assert found["walls"] == 1
     assert found["eye"][1] > -1.25 and np.linalg.norm(np.subtract(found["eye"], (0, 0, 5))) < 10
+
+
+@pytest.mark.parametrize("size", [(1920, 1080), (1080, 1920)])
+def test_a_lens_shift_and_a_roll_go_to_teem_and_come_back(size, tmp_path):
+    viewing = f"""
+        from bpy_extras.object_utils import world_to_camera_view
+        scene.render.resolution_x, scene.render.resolution_y = {size}
+        found["views"] = []
+        for frame in (1, 7, 13):
+            scene.frame_set(frame)
+            found["views"].append(world_to_camera_view(scene, scene.camera, Vector((3, 2, 8)))[:2])
+        """
+    staging = """
+        scene.camera = camera = added("shot", bpy.data.cameras.new("lens"), at=(0, -30, 5))
+        camera.rotation_euler, camera.data.shift_y, scene.frame_end = (1.6, 0.3, 0.1), -0.05, 13
+        for frame, camera.data.shift_x in ((1, 0.1), (13, -0.2)):
+            camera.data.keyframe_insert("shift_x", frame=frame)
+        """
+    there = with_addon(tmp_path, f'{staging}{viewing}bpy.ops.teem.export_stage(filepath="set.glb")')
+    world, pixels = teem.World(), []
+    teem.Stage.from_file(tmp_path / "set.glb").add_to(world)
+    world.add(only(), count=1)
+    teem.bake(world, tmp_path / "shot.npz", seconds=1, fps=24)
+    with Renderer(playback := teem.play(tmp_path / "shot.npz"), (size[0] // 10, size[1] // 10)) as renderer:
+        for frame in (0, 6, 12):
+            playback.seek(frame / 24)
+            renderer.draw()
+            u, v, depth = renderer.labels().intrinsics @ renderer.labels().extrinsics @ (3, 2, 8, 1)
+            pixels.append((10 * u / depth, size[1] - 10 * v / depth))
+    back = with_addon(
+        tmp_path, f'\n        bpy.ops.teem.import_bake(filepath="shot.npz", camera=True){viewing}'
+    )
+    for views in (pixels, np.multiply(back["views"], size)):
+        assert np.abs(views - np.multiply(there["views"], size)).max() < 0.5

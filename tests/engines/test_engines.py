@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from baking import FPS, assert_same_animals, edited, shown, showpiece
+from baking import FPS, assert_same_animals, edited, ferry, shown, showpiece
 from engines import programs
 from flocking import only
 from portraits import HUES, PIXELS, PORTRAIT_FRAMES, assert_likenesses, keep, misfit, portrait, seen_in
@@ -101,6 +101,34 @@ def test_the_habitat_lines_up_with_the_animals(judge, tmp_path):
     middle = PIXELS // 2
     assert [colors[middle, middle].argmax(), colors[middle // 2, middle].argmax()] == [0, 2]
     assert seen[-5, 5] and not seen[5, 5] and colors[-5, 5].argmax() == 1
+
+
+@pytest.mark.parametrize("judge", [*PACKAGES, "three-glb", "blender-glb", "blender-usd", "blender-addon"])
+def test_solids_move_come_and_go(judge, tmp_path):
+    world, each_frame = ferry()
+    # Each looks down on a place at a frame, and expects blue, red or nothing there.
+    views = [
+        (2, (2, 0), 2),
+        (2, (9.4, 2.1), None),
+        (15, (2, 0), None),
+        (15, (9, 1.73), 2),
+        (15, (11, 1.73), None),
+    ]
+    views += [(frame, (0, -20), 0 if frame == 10 else None) for frame in (6, 10, 14)]
+    moments = [
+        {
+            "time": frame / FPS,
+            "eye": [x, y - 0.1, 19],
+            "target": [x, y, 9],
+            "picture": str(tmp_path / f"{index}.png"),
+        }
+        for index, (frame, (x, y), _) in enumerate(views)
+    ]
+    opened(judge, world, tmp_path, moments, seconds=0.7, fps=FPS, each_frame=each_frame, habitat=True)
+    keep(f"{judge}-solids", [moment["picture"] for moment in moments], len(moments))
+    middle, pictures = (PIXELS // 2,) * 2, [seen_in(moment["picture"]) for moment in moments]
+    found = [colors[middle].argmax() if seen[middle] else None for seen, colors in pictures]
+    assert found == [color for *_, color in views]
 
 
 def test_godot_plays_copies_of_a_long_package_and_shows_it_in_its_editor(tmp_path):

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from teem.render.animal_finder import Casts
-from teem.render.camera_operator import camera_at
-from teem.render.lens import camera_axes
+from teem.render.lens import camera_at, camera_axes
 from teem.render.renderer import Renderer
 from teem.simulation.body import Body, rgb
 from teem.simulation.view import STEEPEST_ELEVATION, AnyCamera, Camera
@@ -90,7 +89,7 @@ class SwungRenderer(Renderer):
         if self.world.dimensions == 2:
             eye += aside  # so that it still looks straight down
         field = np.clip(math.degrees(2 * math.atan(height / 2 / self._zoom)), *_FIELDS_OF_VIEW)
-        return camera_at(eye, target + aside, float(field))
+        return camera_at(eye, target + aside, float(field)).changed(roll=shot.roll, shift=shot.shift)
 
     def _swung(self, eye: np.ndarray, target: np.ndarray) -> np.ndarray:
         east, north, up = eye - target

@@ -14,6 +14,11 @@ def world_points(points: np.ndarray, origin: tuple[float, ...]) -> np.ndarray:
     return (points - origin if any(origin) else points).astype(np.float32) @ WORLD.T
 
 
+def world_turns(quaternions: np.ndarray) -> np.ndarray:
+    """Of things whose own axes turn as the world's do."""
+    return (quaternions[:, [0, 2, 1, 3]] * (1, 1, -1, 1)).astype(np.float32)
+
+
 def body_vectors(vectors: np.ndarray) -> np.ndarray:
     return vectors[..., [1, 2, 0]]
 

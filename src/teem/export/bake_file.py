@@ -18,9 +18,10 @@ from teem.errors import TeemError
 from teem.export.between import between
 from teem.export.facts import Facts, GroupFacts, Vector
 from teem.export.npz import EVENT_ROW_FIELDS, EVENT_TEXTS, ROW_FIELDS
+from teem.export.solids import show_solids, solids_at
 from teem.export.stored_bodies import read_body
-from teem.export.stored_stage import STAGE_FOLDER, read_stage
-from teem.export.tracks import FORMAT, FORMAT_VERSION, Fields, Frame, Frames, Tracks, some_rows
+from teem.export.stored_stage import STAGE_FOLDER, read_solid_tracks, read_stage
+from teem.export.tracks import FORMAT, FORMAT_VERSION, Fields, Frame, Frames, NamedShape, Tracks, some_rows
 from teem.files import PathLike, existing_file
 from teem.readers.npz import SIGNS_OF_DAMAGE, check_zip, read_header
 from teem.settings import MAX_COORDINATE_M, Settings, setting
@@ -95,7 +96,10 @@ class BakeFile:
             }
             header = _Header(**{name: reader.array(name).tolist() for name in _Header.model_fields})
             stage = functools.partial(_stage_of, weakref.proxy(self))
-            self.facts = Facts(groups=self._groups(), stage=stage, **dict(header))
+            self.solid_tracks = read_solid_tracks(reader)
+            self.facts = Facts(
+                groups=self._groups(), stage=stage, solids=solids_at(self.solid_tracks, 0), **dict(header)
+            )
 
     def __len__(self) -> int:
         return len(self._starts) - 1
@@ -113,6 +117,9 @@ class BakeFile:
         with self._blamed():
             core, fault = read_stage(Reader(self._archive, STAGE_FOLDER), self._functions)
         world._adopt(core)
+        show_solids(world, self.solid_tracks, self.facts.solids)
+        solids = core.habitat.solids
+        solids.next_serial = max([solids.next_serial, *(track.serial + 1 for track in self.solid_tracks)])
         world._sources = [self.path.absolute()]
         if fault:
             world._missing_habitat = f"{self.path}: {fault}, or convert the bake with --no-habitat"
@@ -120,7 +127,14 @@ class BakeFile:
     def frames(self, count: int, fps: float) -> Frames:
         for number in range(count):
             time = number / fps
-            yield Frame(time, self.at(time), self.events((number - 1) / fps if number else -math.inf, time))
+            events = self.events((number - 1) / fps if number else -math.inf, time)
+            yield Frame(time, self.at(time), events, self.solids_at(time))
+
+    def solids_at(self, time: float) -> dict[int, NamedShape]:
+        frame = time * self.facts.fps
+        return solids_at(
+            self.solid_tracks, round(frame) if abs(frame - round(frame)) < _FRAME_TOLERANCE else frame
+        )
 
     def at(self, time: float) -> list[Tracks]:
         """Each group's animals. A loop goes round, and any other bake holds its last frame."""

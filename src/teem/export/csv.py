@@ -32,7 +32,7 @@ def write_csv(path: Path, facts: Facts, frames: Frames) -> None:
     ):
         file.write(_HEADER)
         event_file.write(_EVENT_HEADER)
-        for number, (time, groups, events) in enumerate(frames):
+        for number, (time, groups, events, _) in enumerate(frames):
             for group, tracks in zip(facts.groups, groups, strict=True):
                 for first in range(0, len(tracks["id"]), _ROWS_AT_ONCE):
                     some = some_rows(tracks, slice(first, first + _ROWS_AT_ONCE))

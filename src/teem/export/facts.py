@@ -1,8 +1,9 @@
 """What a writer is told besides the frames."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from teem.export.tracks import NamedShape
 from teem.simulation.body import Body
 from teem.simulation.species import Species
 from teem.simulation.world import World
@@ -30,6 +31,8 @@ class Facts:
     """The place that formats of 32-bit numbers count from."""
     wrap: Vector = (0.0, 0.0, 0.0)
     """The size of the box along each axis on which animals wrap around, and else 0."""
+    solids: Mapping[int, NamedShape] = field(default_factory=dict)
+    """Those of the stage that frames tell of, by serial."""
     loop: bool = False
     """Whether the frame after the last is frame 0."""
     with_habitat: bool = True

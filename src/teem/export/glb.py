@@ -12,10 +12,11 @@ from teem.errors import TeemError
 from teem.export import axes
 from teem.export.between import links, mixed_rows
 from teem.export.facts import Facts
-from teem.export.gltf import Gltf, Table
+from teem.export.gltf import HIDDEN_SIZE, Gltf, Table
 from teem.export.key_poses import key_poses
-from teem.export.props import with_props
+from teem.export.props import Props, tracks_of
 from teem.export.skins import has_holes, most_colors, roughness, skin_of
+from teem.export.solids import NEVER, SolidTrack
 from teem.export.tracks import FORMAT_VERSION, Frames, Tracks, some_rows
 from teem.export.troupes import Reel, columns_of, keyframes, nearest_colors, suitable_detail, troupes_of
 from teem.files import whole_output
@@ -27,7 +28,6 @@ _ROWS_AT_ONCE = 400_000
 # Morph weights are mixed in a straight line, so a wing needs several keys in each beat.
 _KEYS_A_BEAT = 8
 _MOST_KEYS_A_SECOND = 120
-_HIDDEN_SIZE = 1e-5  # At 0, importers can't tell which way a node is turned.
 _JUMP_FRAMES = 0.02  # how long an animal takes to cross a wrapped box
 
 
@@ -35,8 +35,8 @@ def write_glb(path: Path, facts: Facts, frames: Frames) -> None:
     with whole_output(path) as draft, contextlib.ExitStack() as stack:
         gltf = Gltf(stack.enter_context(tempfile.TemporaryFile(dir=path.parent)))
         reels = [Reel(troupe, path.parent, stack) for troupe in troupes_of(facts)]
-        props, frames = with_props(facts, frames)
-        for frame in keyframes(facts, frames):
+        props = Props(facts)
+        for frame in keyframes(facts, props.watch(frames)):
             for reel in reels:
                 reel.add(frame.groups)
             if (count := sum(len(reel.ids) for reel in reels)) > MOST_ANIMALS:
@@ -51,12 +51,15 @@ def write_glb(path: Path, facts: Facts, frames: Frames) -> None:
             roots.append(
                 gltf.add("nodes", {"name": reel.troupe.name, "children": _nodes(animation, reel, level)})
             )
-        if roots:
+        roots += gltf.habitat(shown := props.all(), facts.origin)
+        for track in tracks_of(shown):
+            _animate_solid(animation, gltf.solid_nodes[track.serial], track)
+        if animation.table["channels"]:
             gltf.add("animations", animation.table)
         extras = {
             "teem": {"version": FORMAT_VERSION, "fps": facts.fps, "loop": facts.loop, "origin": facts.origin}
         }
-        gltf.save(draft, roots + gltf.habitat(props, facts.origin), extras)
+        gltf.save(draft, roots, extras)
 
 
 class _Animation:
@@ -151,7 +154,7 @@ def _nodes(animation: _Animation, reel: Reel, level: int) -> list[int]:
             axes.world_points(tracks["position"], facts.origin),
             axes.orientations(tracks["orientation"]),
         )
-        sizes = np.full((frame_count, 3), _HIDDEN_SIZE, np.float32)
+        sizes = np.full((frame_count, 3), HIDDEN_SIZE, np.float32)
         sizes[frames] = tracks["size"][:, None]
         wing_frames, weights = _wings(reel, wardrobe, frames, tracks, some_rows(tracks, onward), facts)
         node = gltf.add(
@@ -174,6 +177,20 @@ def _nodes(animation: _Animation, reel: Reel, level: int) -> list[int]:
             animation.add(node, "scale", np.maximum(changes - _JUMP_FRAMES / 2, 0), sizes[changes], "STEP")
         nodes.append(node)
     return nodes
+
+
+def _animate_solid(animation: _Animation, node: int, track: SolidTrack) -> None:
+    animation.add(
+        node, "translation", track.frames, axes.world_points(track.positions, animation.facts.origin)
+    )
+    animation.add(node, "rotation", track.frames, axes.world_turns(track.orientations))
+    if track.comes_or_goes:
+        sizes = {0: HIDDEN_SIZE, int(track.frames[0]): 1.0, track.stop: HIDDEN_SIZE}
+        sizes.pop(NEVER, None)
+        frames = np.maximum(np.array([*sizes]) - _JUMP_FRAMES / 2, 0)
+        animation.add(
+            node, "scale", frames, np.array([*sizes.values()], np.float32)[:, None].repeat(3, axis=1), "STEP"
+        )
 
 
 def _wings(

@@ -11,13 +11,16 @@ import numpy as np
 
 from teem.errors import TeemError
 from teem.export import axes
-from teem.export.props import Prop
+from teem.export.props import Prop, tracks_of
 from teem.export.skins import linear, png
+from teem.export.solids import SolidTrack
 from teem.habitat.shapes.surface import Surface
 from teem.readers.model import Wrap
 from teem.version import __version__
 
 Table = dict[str, Any]
+
+HIDDEN_SIZE = 1e-5  # At 0, importers can't tell which way a node is turned.
 
 _COMPONENTS = {"uint8": 5121, "uint16": 5123, "uint32": 5125, "float32": 5126}
 _TYPES = {(): "SCALAR", (2,): "VEC2", (3,): "VEC3", (4,): "VEC4"}
@@ -28,11 +31,18 @@ _MOST_BYTES = 2**32 - 2**27  # which leaves room for the JSON
 _HABITAT_ROUGHNESS = 0.9
 
 
+def solid_node_name(track: SolidTrack) -> str:
+    """One that no importer changes, so that players can find it."""
+    return f"solid_{track.serial}"
+
+
 class Gltf:
     def __init__(self, spool: IO[bytes]) -> None:
         self._spool = spool
         self._tables: dict[str, list[Table]] = defaultdict(list)
         self._pictures: dict[int, int] = {}
+        self.solid_nodes: dict[int, int] = {}
+        """The node of each solid that has a track, by serial."""
 
     def add(self, kind: str, table: Table) -> int:
         self._tables[kind].append(table)
@@ -79,17 +89,30 @@ class Gltf:
         """A node that holds them all, if there are any."""
         to_y_up = np.eye(4)
         to_y_up[:3, :3] = axes.WORLD
-        children, meshes = [], dict[int, int]()
-        for name, surface, placings in props:
+        children, meshes = list[int](), dict[int, int]()
+        parts: dict[int, list[int]] = defaultdict(list)
+        for name, surface, placings, track in props:
             if id(surface) not in meshes:
                 meshes[id(surface)] = self.add(
                     "meshes", {"name": name, "primitives": [self._primitive(surface)]}
                 )
             shifted = placings.copy()
-            shifted[:, :3, 3] -= origin
+            shifted[:, :3, 3] -= 0 if track else origin
             for matrix in to_y_up @ shifted @ to_y_up.T:
                 place = {} if np.array_equal(matrix, np.eye(4)) else {"matrix": matrix.T.ravel().tolist()}
-                children.append(self.add("nodes", {"name": name, "mesh": meshes[id(surface)], **place}))
+                node = self.add("nodes", {"name": name, "mesh": meshes[id(surface)], **place})
+                (parts[track.serial] if track else children).append(node)
+        for track in tracks_of(props):
+            table = {
+                "name": solid_node_name(track),
+                "children": parts[track.serial],
+                "translation": axes.world_points(track.positions, origin)[0].tolist(),
+                "rotation": axes.world_turns(track.orientations)[0].clip(-1, 1).tolist(),
+                "scale": [HIDDEN_SIZE if track.frames[0] else 1] * 3,
+                "extras": {"teem_solid": track.serial, "name": track.name},
+            }
+            self.solid_nodes[track.serial] = self.add("nodes", table)
+        children += self.solid_nodes.values()
         return [self.add("nodes", {"name": "habitat", "children": children})] if children else []
 
     def save(self, path: Path, roots: list[int], extras: Table) -> None:

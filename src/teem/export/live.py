@@ -6,6 +6,7 @@ import numpy as np
 
 from teem.errors import TeemError
 from teem.export.facts import Facts, GroupFacts, Vector
+from teem.export.solids import solids_of
 from teem.export.tracks import EVENT_FIELDS, FIELDS, Frame, Frames, Tracks, no_rows
 from teem.simulation.frames import frames
 from teem.simulation.group import Group
@@ -22,7 +23,7 @@ def live_facts(world: World, fps: float) -> Facts:
         GroupFacts(group.name, group.species, group.state_names, group.clip_names, group.bodies)
         for group in world.groups.values()
     )
-    return Facts(float(fps), groups, lambda: world, _origin(world), _wrap(world))
+    return Facts(float(fps), groups, lambda: world, _origin(world), _wrap(world), solids_of(world))
 
 
 def live_frames(
@@ -39,7 +40,7 @@ def live_frames(
                 "and its animals later with group.add(…)"
             )
         tracks = [_tracks(group, world.tick_rate) for group in groups]
-        yield Frame(number / fps, tracks, events | {"time": events["time"] - start})
+        yield Frame(number / fps, tracks, events | {"time": events["time"] - start}, solids_of(world))
 
 
 def _tracks(group: Group, tick_rate: float) -> Tracks:

@@ -10,6 +10,7 @@ import numpy as np
 from teem.errors import TeemError, TeemWarning
 from teem.export.live import live_frames
 from teem.export.seam import RECORD, Seam
+from teem.export.solids import solids_of
 from teem.export.tracks import EVENT_FIELDS, FIELDS, Frame, Frames, Tracks, counterparts, no_rows, some_rows
 from teem.locomotion.clips import IDLE_LOOP_S
 from teem.simulation.directing.laps import Laps
@@ -82,10 +83,11 @@ def looped_frames(
         ]
         events = _retimed(events, loops, count, fps)
         frames_of_events = np.ceil(events["time"] * fps - 1e-6) % count
+        solids = solids_of(world)
         done = itertools.count(MOST_LAPS * count + 1)
         for number in range(count):
             tracks = [loop.tracks(number) for loop in loops]
-            yield Frame(number / fps, tracks, some_rows(events, frames_of_events == number))
+            yield Frame(number / fps, tracks, some_rows(events, frames_of_events == number), solids)
             note_frame()
 
 

@@ -14,8 +14,9 @@ import numpy as np
 
 from teem.bodies import pose_table
 from teem.export.facts import Facts
+from teem.export.solids import SolidRecorder
 from teem.export.stored_bodies import body_arrays
-from teem.export.stored_stage import STAGE_FOLDER, write_stage
+from teem.export.stored_stage import STAGE_FOLDER, write_solid_tracks, write_stage
 from teem.export.tracks import EVENT_FIELDS, FIELDS, FORMAT, FORMAT_VERSION, Fields, Frame, Frames
 from teem.files import whole_output
 from teem.simulation.archive import Writer
@@ -30,6 +31,7 @@ EVENT_ROW_FIELDS: Fields = {
 KEPT_OF_SPECIES = {"scale", "flight", "neighbors"}
 """What the overlays ask of a species."""
 
+_MESHES = "habitat.glb"
 _COPY_BYTES = 2**20
 
 
@@ -59,8 +61,11 @@ def write_npz(path: Path, facts: Facts, frames: Frames) -> None:
         _put(archive, _fact_arrays(facts))
         write_stage(facts.stage(), Writer(archive, STAGE_FOLDER), with_habitat=facts.with_habitat)
         camera, start = facts.stage().camera, shown_time(facts.stage())
+        solids = SolidRecorder(facts.solids)
+        if facts.with_habitat:
+            frames = solids.watch(frames)
         if facts.with_meshes:
-            frames = _put_meshes(archive, facts, frames, draft.parent)
+            frames = _write_meshes(draft.with_name(_MESHES), facts, frames)
 
         rows, events = (_Columns(fields, path.parent, stack) for fields in (ROW_FIELDS, EVENT_ROW_FIELDS))
         names: dict[str, dict[str, int]] = {
@@ -88,32 +93,40 @@ def write_npz(path: Path, facts: Facts, frames: Frames) -> None:
         _put(archive, {"time": times, "frame_start": starts, "event_start": event_starts})
         _put(archive, {f"event_{name}_names": np.array(list(known), str) for name, known in names.items()})
         _put(archive, _camera_arrays(camera, np.add(start, times)))
+        write_solid_tracks(solids.tracks(), Writer(archive))
+        if facts.with_meshes:
+            _put(archive, {"habitat_glb": np.fromfile(draft.with_name(_MESHES), np.uint8)})
         rows.move_to(archive)
         events.move_to(archive)
 
 
-def _put_meshes(archive: zipfile.ZipFile, facts: Facts, frames: Frames, folder: Path) -> Frames:
-    """Returns all the frames still."""
+def _write_meshes(path: Path, facts: Facts, frames: Frames) -> Frames:
+    """Once the frames have passed through."""
     from teem.export.gltf import Gltf
-    from teem.export.props import with_props
+    from teem.export.props import Props
 
-    props, frames = with_props(facts, frames)
-    with tempfile.TemporaryFile(dir=folder) as spool:
-        gltf, file = Gltf(spool), folder / "habitat.glb"
-        gltf.save(file, gltf.habitat(props, facts.origin), {})
-        _put(archive, {"habitat_glb": np.fromfile(file, np.uint8)})
-    return frames
+    props = Props(facts)
+    yield from props.watch(frames)
+    with tempfile.TemporaryFile(dir=path.parent) as spool:
+        gltf = Gltf(spool)
+        gltf.save(path, gltf.habitat(props.all(), facts.origin), {})
 
 
 def _camera_arrays(camera: AnyCamera | None, times: np.ndarray) -> dict[str, Any]:
     """The other kinds of camera depend on the picture that they make."""
     if isinstance(camera, Camera):
-        return {"camera": np.tile([*camera.position, *camera.target, camera.field_of_view], (len(times), 1))}
-    if isinstance(camera, KeyframedCamera):
+        shots = [camera] * len(times)
+    elif isinstance(camera, KeyframedCamera):
         from teem.render.keyframes import KeyframedPath
 
-        return {"camera": [np.hstack(each) for each in map(KeyframedPath(camera).at, times)]}
-    return {}
+        shots = list(map(KeyframedPath(camera).at, times))
+    else:
+        return {}
+    return {
+        "camera": [(*shot.position, *shot.target, shot.field_of_view) for shot in shots],
+        "camera_roll": [shot.roll for shot in shots],
+        "camera_shift": [shot.shift for shot in shots],
+    }
 
 
 def _numbered(texts: np.ndarray, known: dict[str, int]) -> np.ndarray:

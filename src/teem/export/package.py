@@ -41,8 +41,9 @@ class Engine(NamedTuple):
 def write_package(path: Path, facts: Facts, frames: Frames, engine: Engine) -> None:
     with whole_folder(path) as draft, contextlib.ExitStack() as stack:
         packers = [Packer(troupe, facts, draft, stack) for troupe in troupes_of(facts)]
+        solids: list[dict[str, Any]] = []
         if facts.with_habitat:
-            frames = _write_habitat(draft / _HABITAT, facts, frames)
+            frames = _write_habitat(draft / _HABITAT, facts, frames, solids)
         key_count = 0
         with (draft / "events.json").open("w", encoding="ascii") as events:
             events.write("[")
@@ -62,6 +63,7 @@ def write_package(path: Path, facts: Facts, frames: Frames, engine: Engine) -> N
             "loop": facts.loop,
             "origin": facts.origin,
             "habitat": _HABITAT if (draft / _HABITAT).exists() else None,
+            "solids": solids,
             "troupes": [
                 {"name": packer.troupe.name, "group": packer.troupe.group.name, "detail": level}
                 | _write_body(packer.troupe, draft / f"troupe{index}", engine)
@@ -75,16 +77,23 @@ def write_package(path: Path, facts: Facts, frames: Frames, engine: Engine) -> N
             (draft / file.name).write_bytes(file.read_bytes())
 
 
-def _write_habitat(path: Path, facts: Facts, frames: Frames) -> Frames:
-    from teem.export.gltf import Gltf  # which loads much of the renderer
-    from teem.export.props import with_props
+def _write_habitat(path: Path, facts: Facts, frames: Frames, solids: list[dict[str, Any]]) -> Frames:
+    """Once the frames have passed through. `solids` gains the keys of those that the player has to move."""
+    from teem.export.gltf import Gltf, solid_node_name  # which loads much of the renderer
+    from teem.export.props import Props, tracks_of
 
-    props, frames = with_props(facts, frames)
-    if props:
+    props = Props(facts)
+    yield from props.watch(frames)
+    if shown := props.all():
         with tempfile.TemporaryFile(dir=path.parent) as spool:
             gltf = Gltf(spool)
-            gltf.save(path, gltf.habitat(props, facts.origin), {})
-    return frames
+            gltf.save(path, gltf.habitat(shown, facts.origin), {})
+    for track in tracks_of(shown):
+        poses = np.hstack(
+            [axes.world_points(track.positions, facts.origin), axes.world_turns(track.orientations)]
+        )
+        keys = {"frames": track.frames.tolist(), "poses": poses.astype(float).round(6).tolist()}
+        solids.append({"name": track.name, "node": solid_node_name(track), "stop": track.stop} | keys)
 
 
 def _write_json(path: Path, data: Any) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 from teem.engine.table import read_only
 from teem.errors import TeemError, TeemWarning
 from teem.export.bake_file import BakeFile
+from teem.export.solids import show_solids
 from teem.export.tracks import Tracks
 from teem.files import PathLike
 from teem.settings import Settings, setting
@@ -122,16 +123,19 @@ class Playback(World):
         ticks = int(np.ceil(moment - TICK_TOLERANCE))
         clock.counter[0], clock.blend = self._first_tick + ticks, min(1 - (ticks - moment), 1.0)
         clock.carry, self._stepped = clock.blend, (0.0, 0.0)
+        self._place_solids()
 
     def step(self, dt: float) -> None:
         before = self.elapsed
         super().step(dt)
         self._stepped = before, max(self.elapsed, before)
+        self._place_solids()
 
     def run(self, seconds: float) -> None:
         before = self.elapsed
         super().run(seconds)
         self._stepped = before, self.elapsed
+        self._place_solids()
 
     def close(self) -> None:
         """Let go of its file, which on Windows can't be replaced until then."""
@@ -144,6 +148,9 @@ class Playback(World):
         raise TeemError(f"{self._file.path}: a bake only plays back; load its scene to change or save it")
 
     add = remove = startle = save = state_hash = _refuse
+
+    def _place_solids(self) -> None:
+        show_solids(self, self._file.solid_tracks, self._file.solids_at(self.elapsed))
 
     def _tracks(self) -> list[Tracks]:
         if self._shown[0] != self.elapsed:

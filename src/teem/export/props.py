@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from teem.export.facts import Facts
+from teem.export.solids import SolidRecorder, SolidTrack
 from teem.export.tracks import Frames
 from teem.generators.biomes import BIOMES
 from teem.generators.stand import KINDS, VARIANTS, Stand
 from teem.habitat.habitat import Habitat
 from teem.habitat.layer import Layer
-from teem.habitat.shapes import rotation_matrix
+from teem.habitat.shapes import Shape, rotation_matrix
 from teem.habitat.shapes.surface import Surface, surface_of
 from teem.habitat.terrain import Terrain
 from teem.readers.model import WHITE, Material, Part, unit_vectors
@@ -37,19 +38,41 @@ class Prop(NamedTuple):
     surface: Surface
     placings: np.ndarray
     """(n, 4, 4): where its copies are in the world. They include the surface's `origin`."""
+    track: SolidTrack | None = None
+    """That of a solid that moves, comes or goes. Its placings are then within the solid."""
 
 
-def with_props(facts: Facts, frames: Frames) -> tuple[list[Prop], Frames]:
-    """The habitat at the first frame, if it is wanted, and all the frames still."""
-    if not facts.with_habitat:
-        return [], frames
-    world, first = facts.stage(), next(frames)
-    positions = np.vstack([np.empty((0, 3)), *(tracks["position"] for tracks in first.groups)])
-    focus = np.median(positions, axis=0) if len(positions) else np.array(facts.origin)
-    habitat = world.habitat
-    parts = (_ground(habitat, focus), _shapes(habitat), _plants(habitat, focus), _city(habitat, focus))
-    props = [prop for prop in itertools.chain(*parts) if len(prop.surface.faces)]
-    return props, itertools.chain([first], frames)
+class Props:
+    """The habitat at the first frame, if it is wanted, and the solids that change after that."""
+
+    def __init__(self, facts: Facts) -> None:
+        self._facts, self._solids = facts, SolidRecorder(facts.solids)
+        self._scenery: list[Prop] = []
+        self._shapes: dict[int, Shape] = {}
+
+    def watch(self, frames: Frames) -> Frames:
+        """Pass all the frames through this, before asking for the props."""
+        if not self._facts.with_habitat:
+            return frames
+        habitat, first = self._facts.stage().habitat, next(frames)
+        positions = np.vstack([np.empty((0, 3)), *(tracks["position"] for tracks in first.groups)])
+        focus = np.median(positions, axis=0) if len(positions) else np.array(self._facts.origin)
+        self._scenery = [*_ground(habitat, focus), *_plants(habitat, focus), *_city(habitat, focus)]
+        self._shapes = dict(habitat.solids.shapes())
+        return self._solids.watch(itertools.chain([first], frames))
+
+    def all(self) -> list[Prop]:
+        tracks = {track.serial: track for track in self._solids.tracks()}
+        props = list(self._scenery)
+        for serial, shape in self._shapes.items():
+            props += [] if serial in tracks else _surfaces(shape)
+        for track in tracks.values():
+            props += _surfaces(track.shape, track) if track.stop else []
+        return [prop for prop in props if len(prop.surface.faces)]
+
+
+def tracks_of(props: list[Prop]) -> list[SolidTrack]:
+    return list({prop.track.serial: prop.track for prop in props if prop.track}.values())
 
 
 def _prop(name: str, part: Part) -> Prop:
@@ -116,13 +139,12 @@ def _water(layer: Layer, above: float = -np.inf) -> Iterator[Prop]:
         yield _prop("water", Part(positions, faces.astype(np.int32), material=_WATER))
 
 
-def _shapes(habitat: Habitat) -> Iterator[Prop]:
-    for _, shape in habitat.solids.shapes():
-        for surface in shape.surfaces:
-            placing = np.eye(4)
-            placing[:3, :3] = rotation_matrix(shape.rotation)
-            placing[:3, 3] = shape.at + placing[:3, :3] @ surface.origin
-            yield Prop(shape.kind, surface, placing[None])
+def _surfaces(shape: Shape, track: SolidTrack | None = None) -> Iterator[Prop]:
+    turn, place = (np.eye(3), (0.0,) * 3) if track else (rotation_matrix(shape.rotation), shape.at)
+    for surface in shape.surfaces:
+        placing = np.eye(4)
+        placing[:3, :3], placing[:3, 3] = turn, place + turn @ surface.origin
+        yield Prop(shape.kind, surface, placing[None], track)
 
 
 def _plants(habitat: Habitat, focus: np.ndarray) -> Iterator[Prop]:

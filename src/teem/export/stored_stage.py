@@ -1,4 +1,4 @@
-"""A world without its animals in an NPZ: the habitat, the clock, the sky and the camera."""
+"""A world without its animals in an NPZ: the habitat and its solids' motion, the clock, sky and camera."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -7,10 +7,14 @@ from typing import Any
 import numpy as np
 
 from teem.errors import TeemError
+from teem.export.solids import SolidTrack
 from teem.habitat.habitat import Habitat
+from teem.habitat.shapes import shape_from_stored
+from teem.settings import MAX_COORDINATE_M
 from teem.simulation import stored_habitat
 from teem.simulation.archive import Reader, Writer
 from teem.simulation.core import Core, processor_for
+from teem.simulation.handles import Solid
 from teem.simulation.world import World
 from teem.simulation.world_settings import WorldSettings
 
@@ -23,6 +27,7 @@ def write_stage(world: World, writer: Writer, *, with_habitat: bool) -> None:
     if with_habitat:
         document["land"] = stored_habitat.write_land(world.habitat.land, writer)
         document["additions"] = stored_habitat.write_additions(world.habitat, writer)
+        document["solids"] = {name: solid._serial for name, solid in world.solids.items()}
     writer.array("document", np.array(json.dumps(document, allow_nan=False).encode()))
 
 
@@ -43,4 +48,35 @@ def read_stage(reader: Reader, functions: Mapping[str, Callable[..., Any]]) -> t
     core.clock.counter[0] = document["tick"]
     if habitat:
         stored_habitat.read_additions(document["additions"], reader, core.habitat)
+        for name, serial in document.get("solids", {}).items():
+            core.handles[Solid.noun][name] = Solid(core, name, serial)
     return core, fault
+
+
+def write_solid_tracks(tracks: list[SolidTrack], writer: Writer) -> None:
+    for number, track in enumerate(tracks):
+        facts, arrays = track.shape.to_stored()
+        shape = {"facts": facts, "arrays": writer.arrays(f"solids/{number}/shape", arrays)}
+        fields = track._asdict() | {"shape": json.dumps(shape).encode()}
+        writer.arrays(f"solids/{number}", {name: np.asarray(value) for name, value in fields.items()})
+
+
+def read_solid_tracks(reader: Reader) -> list[SolidTrack]:
+    tracks: list[SolidTrack] = []
+    while reader.has(f"{(folder := f'solids/{len(tracks)}')}/name"):
+        serial, name, stored, frames, positions, turns, stop = reader.arrays(
+            folder, SolidTrack._fields
+        ).values()
+        facts, count = json.loads(stored.item()), len(frames)
+        shape = shape_from_stored(facts["facts"], reader.arrays(f"{folder}/shape", facts["arrays"]))
+        if not (
+            (frames.shape, positions.shape, turns.shape) == ((count,), (count, 3), (count, 4))
+            and frames.dtype.kind == "i"
+            and (np.diff(frames, prepend=-1) > 0).all()
+            and np.abs(positions).max() <= MAX_COORDINATE_M
+            and np.allclose(np.linalg.norm(turns, axis=1), 1)
+            and 0 <= serial < 2**31
+        ):
+            raise ValueError("a solid's motion doesn't fit")
+        tracks.append(SolidTrack(int(serial), str(name), shape, frames, positions, turns, int(stop)))
+    return tracks

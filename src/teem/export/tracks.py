@@ -1,10 +1,11 @@
 """What a bake records of each animal at each frame, and the frames that flow from a source to a writer."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
+from teem.habitat.shapes import Shape
 from teem.readers.tracks import BAKE_VERSION
 
 FORMAT = "teem bake"
@@ -48,12 +49,19 @@ def some_rows(tracks: Tracks, rows: np.ndarray | slice) -> Tracks:
     return {name: values[rows] for name, values in tracks.items()}
 
 
+class NamedShape(NamedTuple):
+    name: str
+    shape: Shape
+
+
 class Frame(NamedTuple):
     time: float
     """Seconds from the first frame, as the events' times are."""
     groups: list[Tracks]
     events: Tracks = no_rows(EVENT_FIELDS)
     """The `EVENT_FIELDS` of what happened since the frame before."""
+    solids: Mapping[int, NamedShape] = {}
+    """Those that may move, come or go, by serial."""
 
 
 Frames = Iterator[Frame]
@@ -84,7 +92,7 @@ def closed(frames: Frames, fps: float) -> Frames:
     yield first
     for last in frames:
         yield last
-    yield _following(last, Frame(last.time + 1 / fps, first.groups))
+    yield _following(last, Frame(last.time + 1 / fps, first.groups, solids=first.solids))
 
 
 def _following(before: Frame, frame: Frame) -> Frame:

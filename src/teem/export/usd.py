@@ -12,8 +12,10 @@ from teem.errors import TeemError
 from teem.export.between import links
 from teem.export.facts import Facts
 from teem.export.folders import whole_folder
-from teem.export.props import Prop, with_props
+from teem.export.gltf import HIDDEN_SIZE
+from teem.export.props import Prop, Props, tracks_of
 from teem.export.skins import has_holes, linear, most_colors, png, roughness, skin_of
+from teem.export.solids import NEVER, SolidTrack
 from teem.export.tracks import FORMAT_VERSION, Frames, Tracks, counterparts, some_rows
 from teem.export.troupes import Reel, columns_of, keyframes, nearest_colors, suitable_detail, troupes_of
 from teem.files import whole_output
@@ -28,22 +30,25 @@ _MOST_COLORS = 8
 _POSES = 16  # of each clip
 _ROWS_BETWEEN_SAVES = 500_000  # A binary layer forgets the values that it has saved.
 _HABITAT_ROUGHNESS = 0.9
+_JUMP_FRAMES = 0.02
 _TYPES = Sdf.ValueTypeNames
 
 
 def write_usd(path: Path, facts: Facts, frames: Frames) -> None:
     with whole_output(path) as draft, contextlib.ExitStack() as stack:
         reels = [Reel(troupe, path.parent, stack) for troupe in troupes_of(facts)]
-        props, frames = with_props(facts, frames)
+        props = Props(facts)
         binary = draft.with_suffix(".part.usdc")
         textures = _Textures(path, stack)
         key_count = 0
-        for frame in keyframes(facts, frames):
+        for frame in keyframes(facts, props.watch(frames)):
             key_count += 1
             for reel in reels:
                 reel.add(frame.groups)
         try:
-            _compose(binary, facts, key_count, [reel for reel in reels if len(reel.ids)], props, textures)
+            _compose(
+                binary, facts, key_count, [reel for reel in reels if len(reel.ids)], props.all(), textures
+            )
             if path.suffix.lower() != ".usda":
                 binary.replace(draft)
             elif not Sdf.Layer.OpenAsAnonymous(str(binary)).Export(str(draft)):
@@ -204,10 +209,11 @@ def _define_prototypes(
 
 def _define_habitat(parent: Any, props: list[Prop], facts: Facts, textures: _Textures) -> None:
     stage = parent.GetStage()
-    for number, (name, surface, placings) in enumerate(props):
-        home = parent.GetPath().AppendChild(f"{name}_{number}")
+    solids = {track.serial: _define_solid(parent, track, facts) for track in tracks_of(props)}
+    for number, (name, surface, placings, track) in enumerate(props):
+        home = (solids[track.serial] if track else parent).GetPath().AppendChild(f"{name}_{number}")
         placings = placings.copy()
-        placings[:, :3, 3] -= facts.origin
+        placings[:, :3, 3] -= 0 if track else facts.origin
         if len(placings) == 1:
             UsdGeom.Xform.Define(stage, home).AddTransformOp().Set(Gf.Matrix4d(placings[0].T.tolist()))
         else:
@@ -225,6 +231,27 @@ def _define_habitat(parent: Any, props: list[Prop], facts: Facts, textures: _Tex
             wrap=surface.wrap,
         )
         UsdShade.MaterialBindingAPI.Apply(mesh.GetPrim()).Bind(material)
+
+
+def _define_solid(parent: Any, track: SolidTrack, facts: Facts) -> Any:
+    solid = UsdGeom.Xform.Define(parent.GetStage(), _free_path(parent, f"solid_{track.serial}"))
+    solid.GetPrim().SetCustomDataByKey("teem:name", track.name)
+    place, turn = solid.AddTranslateOp(), solid.AddOrientOp()
+    keys = track.frames.tolist(), (track.positions - facts.origin).tolist(), track.orientations.tolist()
+    for frame, position, (*axis, w) in zip(*keys, strict=True):
+        place.Set(Gf.Vec3d(*position), frame)
+        turn.Set(Gf.Quatf(w, *axis), frame)
+    if track.comes_or_goes:
+        # Blender heeds no visibility that changes, so it also shrinks away.
+        shown = {0: False, int(track.frames[0]): True, track.stop: False}
+        visibility, size = solid.CreateVisibilityAttr(), solid.AddScaleOp()
+        for frame in shown.keys() - {NEVER}:
+            visibility.Set("inherited" if shown[frame] else "invisible", frame)
+            for time, is_shown in [(frame - _JUMP_FRAMES, not shown[frame])] * (frame > 0) + [
+                (frame, shown[frame])
+            ]:
+                size.Set(Gf.Vec3f(1 if is_shown else HIDDEN_SIZE), time)
+    return solid.GetPrim()
 
 
 def _scatter(instancer: Any, placings: np.ndarray) -> None:

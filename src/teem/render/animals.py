@@ -18,7 +18,7 @@ _LEVEL_PIXELS = np.array([140.0, 34.0, 17.0, 10.0])
 _THRESHOLD_SPREAD = 0.3
 _GOLDEN_RATIO = 0.6180339887
 
-_POSE_ROW_TEXELS = 2048  # as in animal.glsl
+_POSE_ROW_TEXELS = 2048  # as in poses.glsl
 _COAT_BLURRINGS = 4  # past which its tiles would run into each other
 _JUST_UNDER_ONE = 1 - 1e-4
 # In pixels: the usual pattern of four samples.
@@ -65,6 +65,25 @@ class _Batch(NamedTuple):
     uniforms: Uniforms
 
 
+def pose_places(
+    table: PoseTable, clips: np.ndarray, phase: np.ndarray, clip_names: Sequence[str]
+) -> np.ndarray:
+    """Where each animal is among all the table's poses, with the way to the next as a fraction."""
+    rows = np.array([table.clip_index(name) for name in clip_names])
+    poses = table.levels[0].positions.shape[1]
+    steps = poses - np.array(table.plays_once)[rows]
+    return (rows * poses)[clips] + steps[clips] * np.clip(phase, 0, _JUST_UNDER_ONE)
+
+
+def uploaded_poses(gl: Any, table: np.ndarray) -> dict[str, Any]:
+    """The uniforms of poses.glsl, from (clips, poses, texels, 3)."""
+    texels = table.reshape(-1, 3).astype(np.float32)
+    texels = np.pad(texels, ((0, -len(texels) % _POSE_ROW_TEXELS), (0, 0)))
+    texture = gl.texture((_POSE_ROW_TEXELS, len(texels) // _POSE_ROW_TEXELS), 3, texels.tobytes(), dtype="f4")
+    texture.filter = (gl.NEAREST, gl.NEAREST)
+    return {"poses": texture, "poses_per_clip": table.shape[1], "texels_per_pose": table.shape[2]}
+
+
 class Figure:
     """One body, uploaded."""
 
@@ -89,8 +108,8 @@ class Figure:
         pixels *= 1 + _THRESHOLD_SPREAD * (poses.ids[rows] * _GOLDEN_RATIO % 1 - 0.5)
         phase = poses.phase[rows]
         animation = (
-            self._places(poses.clip[rows], phase, clip_names),
-            self._places(poses.blend_clip[rows], phase, clip_names),
+            pose_places(self._table, poses.clip[rows], phase, clip_names),
+            pose_places(self._table, poses.blend_clip[rows], phase, clip_names),
             poses.blend[rows],
         )
         columns = (offsets, poses.size[rows], poses.orientation[rows], *animation, poses.color[rows])
@@ -135,13 +154,6 @@ class Figure:
     def release(self) -> None:
         for resource in self._resources:
             resource.release()
-
-    def _places(self, clips: np.ndarray, phase: np.ndarray, clip_names: Sequence[str]) -> np.ndarray:
-        """Where each animal is among all the table's poses, with the way to the next as a fraction."""
-        rows = np.array([self._table.clip_index(name) for name in clip_names])
-        poses = self._table.levels[0].positions.shape[1]
-        steps = poses - np.array(self._table.plays_once)[rows]
-        return (rows * poses)[clips] + steps[clips] * np.clip(phase, 0, _JUST_UNDER_ONE)
 
     def _load(self, instances: np.ndarray) -> int:
         if len(instances):
@@ -190,19 +202,9 @@ class Figure:
         return _Batch(program, vertex_array, own)
 
     def _upload_poses(self, table: np.ndarray) -> Uniforms:
-        """From (clips, poses, texels, 3)."""
-        texels = table.reshape(-1, 3).astype(np.float32)
-        texels = np.pad(texels, ((0, -len(texels) % _POSE_ROW_TEXELS), (0, 0)))
-        size = _POSE_ROW_TEXELS, len(texels) // _POSE_ROW_TEXELS
-        texture = self._kept(self._gl.texture(size, 3, texels.tobytes(), dtype="f4"))
-        texture.filter = (self._gl.NEAREST, self._gl.NEAREST)
-        _, poses, width, _ = table.shape
-        return {
-            "poses": texture,
-            "poses_per_clip": poses,
-            "texels_per_pose": width,
-            "gloss": self._table.gloss,
-        }
+        uniforms = uploaded_poses(self._gl, table)
+        self._kept(uniforms["poses"])
+        return {**uniforms, "gloss": self._table.gloss}
 
     def _kept(self, resource: Any) -> Any:
         self._resources.append(resource)

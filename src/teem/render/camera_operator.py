@@ -8,27 +8,19 @@ from teem.render.animal_finder import Animal, Casts
 from teem.render.chase import Chase
 from teem.render.director import Director
 from teem.render.keyframes import KeyframedPath
+from teem.render.lens import camera_at
 from teem.render.scenery import Scenery
-from teem.settings import MAX_COORDINATE_M
 from teem.simulation.frames import shown_time
 from teem.simulation.view import AnyCamera, Camera, FollowCamera, KeyframedCamera, OrbitCamera
 from teem.simulation.world import World
 
 _GROUND_CLEARANCE = 0.04  # of the distance to the target
-_LEAST_SIGHT_M = 1e-3
 
 
 def toward(bearing: float, elevation: float) -> np.ndarray:
     """The unit vector at degrees clockwise from north, and above the level."""
     across, up = math.radians(bearing), math.radians(elevation)
     return np.array([math.sin(across) * math.cos(up), math.cos(across) * math.cos(up), math.sin(up)])
-
-
-def camera_at(eye: np.ndarray, target: np.ndarray, field_of_view: float) -> Camera:
-    eye, target = (point.clip(1 - MAX_COORDINATE_M, MAX_COORDINATE_M - 1) for point in (eye, target))
-    if math.dist(eye, target) < _LEAST_SIGHT_M:
-        target = eye + np.array([0, _LEAST_SIGHT_M, 0])
-    return Camera(position=eye.tolist(), target=target.tolist(), field_of_view=field_of_view)
 
 
 def observe_from(world: World, camera: Camera) -> None:
@@ -68,7 +60,7 @@ class CameraOperator:
             case KeyframedCamera():
                 if self._path is None or self._path.camera is not camera:
                     self._path = KeyframedPath(camera)
-                return camera_at(*self._path.at(shown_time(self._world)))
+                return self._path.at(shown_time(self._world))
         return self._automatic(casts)
 
     def _automatic(self, casts: Casts) -> Camera:

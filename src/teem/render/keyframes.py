@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from teem.simulation.view import KeyframedCamera
+from teem.render.lens import camera_at
+from teem.simulation.view import Camera, KeyframedCamera
 
 
 class KeyframedPath:
@@ -12,16 +13,19 @@ class KeyframedPath:
         self.camera = camera
         self._times = np.array([each.time for each in camera.keyframes])
         self._values = np.array(
-            [(*each.position, *each.target, each.field_of_view) for each in camera.keyframes]
+            [
+                (*each.position, *each.target, each.field_of_view, each.roll, *each.shift)
+                for each in camera.keyframes
+            ]
         )
+        self._limits = self._values.min(axis=0), self._values.max(axis=0)
         slopes = np.diff(self._values, axis=0) / np.diff(self._times)[:, None]
         before, after = slopes[:-1], slopes[1:]
         # The harmonic mean of the slopes on both sides, and rest at a turning point and at both ends.
         self._rates = np.zeros_like(self._values)
         np.divide(2 * before * after, before + after, out=self._rates[1:-1], where=before * after > 0)
 
-    def at(self, time: float) -> tuple[np.ndarray, np.ndarray, float]:
-        """The position, the target and the field of view."""
+    def at(self, time: float) -> Camera:
         late = int(np.searchsorted(self._times, time))
         if late in (0, len(self._times)):
             values = self._values[min(late, len(self._times) - 1)]
@@ -35,4 +39,6 @@ class KeyframedPath:
                 + (self._values[late] - self._values[early]) * along * along * (3 - 2 * along)
                 + duration * along * left * (self._rates[early] * left - self._rates[late] * along)
             )
-        return values[:3], values[3:6], float(values[6])
+        # Rounding may take a value a hair past a keyframe's, and so past its limits.
+        field_of_view, roll, *shift = values.clip(*self._limits)[6:].tolist()
+        return camera_at(values[:3], values[3:6], field_of_view).changed(roll=roll, shift=shift)

@@ -93,7 +93,7 @@ class LabelSheet:
 def _centers(lens: Lens, offsets: np.ndarray) -> np.ndarray:
     right, up, depth = lens.axes @ offsets.T
     across = np.column_stack([right, -up]) / np.maximum(depth, ALL_DEPTHS.near)[:, None]
-    return np.floor(np.divide(lens.size, 2) + across / lens.pixel_angle).astype(np.int64)
+    return np.floor(lens.principal_point + across / lens.pixel_angle).astype(np.int64)
 
 
 def _fill_centers(texels: np.ndarray, centers: np.ndarray) -> None:
@@ -119,7 +119,7 @@ def _reach(lens: Lens, offsets: np.ndarray, radii: np.ndarray) -> tuple[np.ndarr
     nearest, farthest = (np.maximum(depth[:, None] + way, ALL_DEPTHS.near) for way in (-radii, radii))
     low = np.minimum((across - radii) / nearest, (across - radii) / farthest)
     high = np.maximum((across + radii) / nearest, (across + radii) / farthest)
-    middle = np.divide(lens.size, 2)
+    middle = lens.principal_point
     return (
         np.floor(middle + low / lens.pixel_angle) - _RIM_PIXELS,
         np.ceil(middle + high / lens.pixel_angle) + _RIM_PIXELS,

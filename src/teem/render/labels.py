@@ -69,7 +69,7 @@ def _boxes(owners: np.ndarray, x: np.ndarray, y: np.ndarray, count: int) -> np.n
 
 
 def _matrices(lens: Lens) -> tuple[np.ndarray, np.ndarray]:
-    focal, (width, height) = 1 / lens.pixel_angle, lens.size
+    focal, (x, y) = 1 / lens.pixel_angle, lens.principal_point
     turn = lens.axes * [[1], [-1], [1]] + 0.0
-    intrinsics = np.array([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]])
+    intrinsics = np.array([[focal, 0, x], [0, focal, y], [0, 0, 1]])
     return intrinsics, np.column_stack([turn, -turn @ lens.eye])

@@ -19,7 +19,7 @@ from teem.render.program import Uniforms
 from teem.render.quality import Quality
 from teem.render.scenery import Scenery
 from teem.render.shade import Shade
-from teem.render.shadows import AnimalShadows, SolidShadows, animal_blobs
+from teem.render.shadows import AnimalShadows, SolidShadows
 from teem.render.shapes import Shapes
 from teem.render.water import Water, ripple_uniforms
 from teem.render.waves import Waves
@@ -145,7 +145,7 @@ class SceneryPainter:
         uniforms |= {"solid_shadows": self._solid_shadows.texture, "has_solid_shadows": has_solids}
         if not (is_sunny and moment.casts and (self._ground or self._has_shapes)):
             return ("HAS_SHADOWS",) * has_solids
-        blobs = animal_blobs(moment.casts, lens.eye, sun, self._scenery.landscape)
+        blobs = self._animal_shadows.blobs_of(moment.casts, lens.eye, sun, self._scenery.landscape)
         clearance = 0.0 if has_solids else self._scenery.clearance(lens.eye)
         self._animal_shadows.update(
             cascades[: _FISH_SHADOW_CASCADES if uniforms["medium"] else _ANIMAL_SHADOW_CASCADES],

@@ -5,20 +5,22 @@ from typing import Any
 
 import numpy as np
 
+from teem.bodies import PoseTable, pose_table
+from teem.render.animals import pose_places, uploaded_poses
 from teem.render.cascades import Cascade, atlas_size
 from teem.render.cast import Cast
 from teem.render.landscape import Landscape
 from teem.render.program import Program, Uniforms
 from teem.render.quality import Quality
+from teem.render.specks import blob_table
+from teem.simulation.body import Body
 
 # Over a slope, a shadow falls farther than over level ground.
 _MOST_FALLS = 2.5
-_OFFSET, _FALL, _LENGTH, _SPAN, _COUNT = slice(3), 3, 8, 9, 12  # columns
+_OFFSET, _FALL, _COUNT, _WIDTH = slice(3), 11, 12, 13  # columns
 _LOWEST_SUN_SINE = 0.1
-_FOLDED_CLIPS = {"idle", "rest"}
-_STILL_CLIPS = {"glide", *_FOLDED_CLIPS}
-_BLOB_FORMAT = "4f 4f 4f 1f"
-_BLOB_NAMES = ("offset_and_fall", "orientation", "form", "count")
+_BLOB_FORMAT = "4f 4f 3f 1f 1f 1x4"
+_BLOB_NAMES = ("offset_and_size", "orientation", "animation", "fall", "count")
 _MOST_STOOD_FOR = 1024
 
 
@@ -63,13 +65,14 @@ class AnimalShadows:
         )
         self._has_ground = "HAS_GROUND" in defines
         self._is_clear = True
+        self._bodies: dict[Body, tuple[PoseTable, Uniforms]] = {}
 
     def update(
         self,
         cascades: list[Cascade],
         eye: np.ndarray,
         clearance: float,
-        blobs: np.ndarray,
+        bodies: list[tuple[Uniforms, np.ndarray]],
         uniforms: Uniforms,
     ) -> None:
         """Nothing that could take a shadow is nearer the eye than `clearance`."""
@@ -80,62 +83,65 @@ class AnimalShadows:
             self._framebuffer.use()
             self._framebuffer.clear()
             self._is_clear = True
-        self._program.set(uniforms)
         gl.enable_only(gl.BLEND | gl.PROGRAM_POINT_SIZE)
         gl.blend_func = gl.ONE, gl.ONE
-        radii = blobs[:, _LENGTH] + blobs[:, _SPAN]
-        falls = _MOST_FALLS * blobs[:, _FALL] + radii if self._has_ground else np.inf
         for cascade in cascades:
-            shift = eye - cascade.eye
-            seen = blobs[:0]
-            if cascade.reach > clearance:
-                seen = blobs.compress(cascade.sees_spheres(blobs[:, _OFFSET] + shift, radii, falls), axis=0)
-                seen = _thinned(seen, cascade.width / cascade.texels, self._most_blobs)
-            if len(seen):
-                self._is_clear = False
-                self._framebuffer.viewport = self._framebuffer.scissor = cascade.viewport
-                self._framebuffer.use()
-                self._blobs.orphan(seen.nbytes)
-                self._blobs.write(seen)
-                self._program.set({**cascade.uniforms(), "camera": shift})
-                self._points.render(vertices=len(seen))
+            if cascade.reach <= clearance:
+                continue
+            shift, texel = eye - cascade.eye, cascade.width / cascade.texels
+            seen = [self._in_view(blobs, cascade, shift) for _, blobs in bodies]
+            small = sum(int((blobs[:, _WIDTH] < texel).sum()) for blobs in seen)
+            every = min(1 << (max(small - 1, 0) // self._most_blobs).bit_length(), _MOST_STOOD_FOR)
+            for (poses, _), blobs in zip(bodies, seen, strict=True):
+                if len(kept := _thinned(blobs, texel, every)):
+                    self._is_clear = False
+                    self._framebuffer.viewport = self._framebuffer.scissor = cascade.viewport
+                    self._framebuffer.use()
+                    self._blobs.orphan(kept.nbytes)
+                    self._blobs.write(kept)
+                    self._program.set({**uniforms, **cascade.uniforms(), **poses, "camera": shift})
+                    self._points.render(vertices=len(kept))
         gl.blend_func = gl.DEFAULT_BLENDING
 
+    def _in_view(self, blobs: np.ndarray, cascade: Cascade, shift: np.ndarray) -> np.ndarray:
+        radii = 2 * blobs[:, _WIDTH]
+        falls = _MOST_FALLS * blobs[:, _FALL] + radii if self._has_ground else np.inf
+        return blobs.compress(cascade.sees_spheres(blobs[:, _OFFSET] + shift, radii, falls), axis=0)
 
-def animal_blobs(
-    casts: Sequence[Cast], eye: np.ndarray, sun: np.ndarray, landscape: Landscape | None
-) -> np.ndarray:
-    """A row for each animal, in `_BLOB_FORMAT`. Until it is thinned, its count is a lot drawn by id."""
-    rows = [np.empty((0, 13), np.float32)]
-    for cast in (cast for cast in casts if len(cast.poses)):
-        body, poses = cast.body, cast.poses
-        heights = np.zeros(len(poses))
-        if landscape is not None:
-            heights = np.maximum(poses.position[:, 2] - landscape.height_under(poses.position), 0)
-        fall = heights / max(sun[2], _LOWEST_SUN_SINE)
-        beats = _by_clip(cast, lambda name: name not in _STILL_CLIPS)
-        opened = _by_clip(cast, lambda name: name not in _FOLDED_CLIPS)
-        lift = beats * np.cos(2 * np.pi * poses.phase)
-        form = (poses.size * body.length, poses.size * body.span, lift, opened)
-        columns = (poses.position - eye, fall, poses.orientation, *form, poses.ids % _MOST_STOOD_FOR)
-        rows.append(np.column_stack([column.astype(np.float32) for column in columns]))
-    return np.vstack(rows)
+    def blobs_of(
+        self, casts: Sequence[Cast], eye: np.ndarray, sun: np.ndarray, landscape: Landscape | None
+    ) -> list[tuple[Uniforms, np.ndarray]]:
+        """For each body its poses, and rows in `_BLOB_FORMAT`, whose count is at first a lot drawn by id."""
+        for gone in self._bodies.keys() - {cast.body for cast in casts}:
+            self._bodies.pop(gone)[1]["poses"].release()
+        bodies: list[tuple[Uniforms, np.ndarray]] = []
+        for cast in (cast for cast in casts if len(cast.poses)):
+            if cast.body not in self._bodies:
+                table = pose_table(cast.body)
+                self._bodies[cast.body] = table, uploaded_poses(self._gl, blob_table(table.levels[1]))
+            (table, uniforms), poses = self._bodies[cast.body], cast.poses
+            heights = np.zeros(len(poses))
+            if landscape is not None:
+                heights = np.maximum(poses.position[:, 2] - landscape.height_under(poses.position), 0)
+            clips = (
+                pose_places(table, each, poses.phase, cast.clip_names)
+                for each in (poses.clip, poses.blend_clip)
+            )
+            columns = (
+                *(poses.position - eye, poses.size, poses.orientation, *clips, poses.blend),
+                *(heights / max(sun[2], _LOWEST_SUN_SINE), poses.ids % _MOST_STOOD_FOR, cast.sizes),
+            )
+            bodies.append((uniforms, np.column_stack([column.astype(np.float32) for column in columns])))
+        return bodies
 
 
-def _thinned(blobs: np.ndarray, texel: float, most: int) -> np.ndarray:
+def _thinned(blobs: np.ndarray, texel: float, every: int) -> np.ndarray:
     """Of blobs too small to tell apart, keep the same few from frame to frame, and make them denser."""
-    is_small = np.maximum(blobs[:, _LENGTH], blobs[:, _SPAN]) < texel
-    every = min(1 << (max(int(is_small.sum()) - 1, 0) // most).bit_length(), _MOST_STOOD_FOR)
-    counts = np.where(is_small, every, 1)
+    counts = np.where(blobs[:, _WIDTH] < texel, every, 1)
     is_kept = blobs[:, _COUNT].astype(np.intp) & (counts - 1) == 0
     kept = blobs.compress(is_kept, axis=0)
     kept[:, _COUNT] = counts[is_kept]
     return kept
-
-
-def _by_clip(cast: Cast, holds: Callable[[str], bool]) -> np.ndarray:
-    values, poses = np.array([holds(name) for name in cast.clip_names], np.float32), cast.poses
-    return values[poses.clip] + poses.blend * (values[poses.blend_clip] - values[poses.clip])
 
 
 def _open(framebuffer: Any, cascade: Cascade) -> None:

@@ -60,7 +60,7 @@ def project(lens: Lens, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """(n, 2) pixels from the top left, and (n,) depths in meters, which are negative behind the eye."""
     local = (points - lens.eye) @ lens.axes.T
     scale = lens.pixels_per_meter(local[:, 2:])
-    return local[:, :2] * (1, -1) * scale + np.divide(lens.size, 2), local[:, 2]
+    return local[:, :2] * (1, -1) * scale + lens.principal_point, local[:, 2]
 
 
 def in_picture(lens: Lens, pixels: np.ndarray, depths: np.ndarray, margin: ArrayLike = 0.0) -> np.ndarray:

@@ -1,8 +1,6 @@
 """One glTF file as a shot's solids, camera, markers and perches."""
 
 import fnmatch
-import math
-import warnings
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from types import MappingProxyType
@@ -11,13 +9,12 @@ from typing import Annotated, Any, Self
 import numpy as np
 import pydantic
 
-from teem.errors import TeemError, TeemWarning, unknown
+from teem.errors import TeemError, unknown
 from teem.files import PathLike, existing_file, keeps_sources, sources_of
 from teem.habitat.shapes import Mesh, rotation_matrix
 from teem.habitat.shapes.mesh import TO_Z_UP
 from teem.habitat.shapes.settings import MeshFileSettings
 from teem.readers.gltf.staging import Course, Staging, read_staging
-from teem.readers.model import unit_vectors
 from teem.scene.tables import within
 from teem.settings import SettingError, setting
 from teem.simulation.view import Camera, KeyframedCamera
@@ -26,8 +23,7 @@ from teem.typos import checks_keywords
 
 _SIGHT_M = 20.0  # A glTF camera has no target, so it gets one this far ahead.
 _ROOM_M, _ON_THE_EDGE_M = 20.0, 0.01
-_MOST_ROLL = math.radians(1)
-_STRAIGHT_DOWN = 0.9999
+_STRAIGHT_DOWN = 1e-6
 
 
 def _as_list(names: Any) -> Any:
@@ -74,11 +70,7 @@ class Stage:
                 staging.start if settings.start is None else settings.start,
                 _chosen(staging, settings.camera),
             )
-            camera = (
-                None
-                if name is None
-                else _camera(_in_shot(staging.cameras[name], placing, start), name, str(path))
-            )
+            camera = None if name is None else _camera(_in_shot(staging.cameras[name], placing, start), name)
         courses = {name: _in_shot(course, placing, start) for name, course in staging.empties.items()}
         shape = {key: value for key, value in options.items() if key in MeshFileSettings.model_fields}
         patterns = [each.casefold().replace("[", "[[]") for each in settings.perch_names]
@@ -160,26 +152,28 @@ def _in_shot(course: Course, placing: np.ndarray, start: float) -> Course:
         rows = np.column_stack([np.interp(times + start, course.times, each) for each in columns])
         return rows.reshape(-1, *values.shape[1:])
 
-    views = None if course.fields_of_view is None else sampled(course.fields_of_view)
-    return Course(times, sampled(placing @ course.matrices), views)
+    views, shifts = (None if each is None else sampled(each) for each in course[2:])
+    return Course(times, sampled(placing @ course.matrices), views, shifts)
 
 
-def _camera(course: Course, name: str, file: str) -> Camera | KeyframedCamera:
-    if course.fields_of_view is None:
+def _camera(course: Course, name: str) -> Camera | KeyframedCamera:
+    if course.fields_of_view is None or course.shifts is None:
         raise SettingError(f"{name!r} is orthographic; choose one with perspective, or false", ("camera",))
-    right, up, back = (unit_vectors(course.matrices[:, :3, axis]) for axis in range(3))
-    rolls = np.where(
-        np.abs(back[:, 2]) < _STRAIGHT_DOWN,
-        np.arctan2(right[:, 2], up[:, 2]),
-        np.arctan2(right[:, 1], up[:, 1]),
+    right, up, back = (course.matrices[:, :3, axis] for axis in range(3))
+    right, up, back = (
+        each / np.maximum(np.linalg.norm(each, axis=1, keepdims=True), 1e-30) for each in (right, up, back)
     )
-    if (roll := np.abs(rolls).max()) > _MOST_ROLL:
-        fault = f"camera {name!r} rolls by {math.degrees(roll):.0f}°, and teem's pictures stay level"
-        warnings.warn(f"{file}: {fault}", TeemWarning, stacklevel=3)
+    # A file's 32-bit numbers leave a camera that looks straight down a hair off, in any direction.
+    is_upright = np.hypot(back[:, 0], back[:, 1]) < _STRAIGHT_DOWN
+    back[is_upright, :2] = 0
+    rolls = np.where(
+        is_upright, np.arctan2(right[:, 1] * back[:, 2], right[:, 0]), np.arctan2(right[:, 2], up[:, 2])
+    )
     positions = course.matrices[:, :3, 3]
-    columns = (course.times, positions, positions - _SIGHT_M * back, np.degrees(course.fields_of_view))
+    lenses = np.degrees(course.fields_of_view), np.degrees(np.unwrap(rolls)).round(3) + 0.0, course.shifts
+    columns = (course.times, positions, positions - _SIGHT_M * back, *lenses)
     keys = [
-        dict(zip(("time", "position", "target", "field_of_view"), row, strict=True))
+        dict(zip(("time", "position", "target", "field_of_view", "roll", "shift"), row, strict=True))
         for row in zip(*(each.tolist() for each in columns), strict=True)
     ]
     with within(f"camera {name!r}"):

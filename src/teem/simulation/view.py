@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Mapping
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import pydantic
 
@@ -16,6 +16,7 @@ _LEAST_TARGET_DISTANCE_M = 1e-6
 _MOST_KEYFRAMES = 100_000
 
 Place = tuple[Coordinate, Coordinate, Coordinate]
+_Shift = Annotated[float, pydantic.Field(ge=-10, le=10)]
 
 
 def _field_of_view() -> Any:
@@ -45,11 +46,17 @@ class Sky(Settings):
 
 
 class Camera(Settings):
-    """A fixed camera. Z is up in its picture, or north if it looks straight down."""
+    """A fixed camera. Unless it rolls, Z is up in its picture, or north if it looks straight down."""
 
     position: Place = setting(..., "Where the camera is.", unit="m")
     target: Place = setting(..., "What it looks at.", unit="m")
     field_of_view: float = _field_of_view()
+    roll: float = setting(
+        0.0, "Counterclockwise about its line of sight, seen from behind.", unit="°", ge=-1e6, le=1e6
+    )
+    shift: tuple[_Shift, _Shift] = setting(
+        (0, 0), "Lens shift: how far the frame moves right and up, in heights of the picture."
+    )
 
     @pydantic.model_validator(mode="after")
     def _looks_somewhere(self) -> Self:
@@ -95,7 +102,7 @@ class KeyframedCamera(Settings):
 
     kind: Literal["keyframed"] = "keyframed"
     keyframes: tuple[Keyframe, ...] = setting(
-        ..., "Tables of `time`, `position`, `target` and `field_of_view`.", max_length=_MOST_KEYFRAMES
+        ..., "Tables of `time` and a fixed camera's keys.", max_length=_MOST_KEYFRAMES
     )
 
     @pydantic.field_validator("keyframes", mode="before")

@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 from teem.bodies.clips import PLAYED_ONCE, clip_index
 from teem.simulation.poses import Poses
 
+_STANDING = ("idle", "walk", "peck")
+
 
 @dataclass(frozen=True, eq=False)
 class Sprites:
@@ -49,4 +51,6 @@ class Sprites:
         clips = np.array([clip_index(name, self.clip_names) for name in clip_names])[poses.clip]
         count = self.colors.shape[1]
         steps = np.array([count - (name in PLAYED_ONCE) for name in self.clip_names], np.float32)
-        return clips, (poses.phase * steps[clips] + 0.5).astype(np.intp) % count
+        # A picture of a wing beat holds its first frame while the animal stands.
+        is_held = np.array([name in _STANDING and self.clip_names == ("flap",) for name in clip_names])
+        return clips, ~is_held[poses.clip] * ((poses.phase * steps[clips] + 0.5).astype(np.intp) % count)

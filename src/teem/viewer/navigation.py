@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from teem.render.animal_finder import Animal, Casts
-from teem.render.camera_operator import CameraOperator, camera_at, toward
-from teem.render.lens import Lens, camera_axes
+from teem.render.camera_operator import CameraOperator, toward
+from teem.render.lens import Lens, camera_at, camera_axes
 from teem.render.scenery import Scenery
 from teem.render.sketch import in_picture, project
 from teem.simulation.view import (

@@ -2,7 +2,7 @@
 
 import math
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,6 +28,8 @@ class Course(NamedTuple):
     """(keys, 4, 4), in the file's own frame. A camera looks along its −Z, with +Y up."""
     fields_of_view: np.ndarray | None = None
     """A perspective camera's, in radians from bottom to top."""
+    shifts: np.ndarray | None = None
+    """(keys, 2): its lens shift, which teem's add-on for Blender notes."""
 
 
 class Staging(NamedTuple):
@@ -43,6 +45,7 @@ class Staging(NamedTuple):
 def read_staging(path: Path) -> Staging:
     with opened(path) as document:
         movements = _Movements(document)
+        notes = _notes(document)
         joints = {joint for skin in document.all("skins") for joint in skin.get("joints") or ()}
         empties: dict[str, Course] = {}
         cameras: dict[str, Course] = {}
@@ -50,10 +53,10 @@ def read_staging(path: Path) -> Staging:
             node = document.item("nodes", index)
             name = " ".join(str(node.get("name") or "").split())
             if node.get("camera") is not None:
-                cameras.setdefault(name or f"camera {index}", movements.course(index))
+                shift = _shift(notes.get("shifts", {}).get(node.get("name")) or [(0, 0, 0)])
+                cameras.setdefault(name or f"camera {index}", movements.course(index, shift))
             elif name and index not in joints and node.get("mesh") is None and not _is_light(node):
                 empties.setdefault(name, movements.course(index))
-        notes = _notes(document)
         return Staging(
             any(has_faces(each) for mesh in document.all("meshes") for each in mesh["primitives"]),
             empties,
@@ -61,6 +64,13 @@ def read_staging(path: Path) -> Staging:
             float(notes.get("start", 0)),
             name if (name := str(notes.get("camera"))) in cameras else None,
         )
+
+
+def _shift(rows: list[Any]) -> Channel:
+    keys = np.array(rows, float).reshape(-1, 3)
+    if not np.isfinite(keys).all() or (np.diff(keys[:, 0]) < 0).any():
+        raise damaged("a camera's lens shifts are out of order, or not finite")
+    return Channel(keys[:, 0], keys[:, 1:], "LINEAR", is_rotation=False)
 
 
 def _is_light(node: Table) -> bool:
@@ -107,13 +117,13 @@ class _Movements:
             )
         }
 
-    def course(self, index: int) -> Course:
+    def course(self, index: int, shift: Channel | None = None) -> Course:
         line = [index]
         while line[-1] in self._carriers:
             line.append(self._carriers[line[-1]][0])
         channels = [each for node in line for key in _AT_REST if (each := self._channels.get((node, key)))]
         zoom = self._zoom(self._document.item("nodes", index))
-        times, matrices = _key_times([*channels, zoom] if zoom else channels), np.eye(4)
+        times, matrices = _key_times([*channels, *filter(None, (zoom, shift))]), np.eye(4)
         self._document.spend(len(line) * (16 * len(times) + _NUMBERS_AS_DEAR_AS_A_CALL))
         with np.errstate(all="ignore"):
             for node in line:
@@ -122,9 +132,10 @@ class _Movements:
             raise damaged(f"nodes[{index}] has NaN or infinite numbers")
         matrices = np.broadcast_to(matrices, (len(times), 4, 4))
         views = zoom.at(times)[:, 0] if zoom else None
-        if not np.ptp(matrices, axis=0).any() and (views is None or not np.ptp(views)):
-            return Course(times[:1], matrices[:1], None if views is None else views[:1])
-        return Course(times, matrices, views)
+        columns = times, matrices, views, shift.at(times) if shift else None
+        is_still = not any(each is not None and np.ptp(each, axis=0).any() for each in columns[1:])
+        course = Course(*columns)
+        return Course._make(None if each is None else each[:1] for each in course) if is_still else course
 
     def _above(self, index: int) -> np.ndarray:
         """The matrix of the still nodes that it is in, up to its carrier or the scene."""

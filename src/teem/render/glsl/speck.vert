@@ -44,15 +44,7 @@ void main() {
     vec3 to_y = scale.y * (clip_rows[1].xyz - center.y * clip_rows[3].xyz) * axes;
 
     vec3 x, y, xx, xy, yy;
-    for (int blob = 0; blob < 3; blob++) {
-        vec3 middle = posed(3 * blob), along = posed(3 * blob + 1), between = posed(3 * blob + 2);
-        mat3 spread = mat3(along.x, between.xy, between.x, along.y, between.z, between.yz, along.z);
-        x[blob] = dot(to_x, middle);
-        y[blob] = dot(to_y, middle);
-        xx[blob] = dot(to_x, spread * to_x);
-        xy[blob] = dot(to_x, spread * to_y);
-        yy[blob] = dot(to_y, spread * to_y);
-    }
+    project_blobs(to_x, to_y, x, y, xx, xy, yy);
     vec3 area = AREA_SHARE * 4.0 * PI * sqrt(max(xx * yy - xy * xy, 1e-20));
     float whole = area.x + area.y + area.z;
     float least = mix(LEAST_AREAS.x, LEAST_AREAS.y, min(whole / BOLD_FROM_AREA, 1.0));

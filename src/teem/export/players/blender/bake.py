@@ -1,6 +1,7 @@
 """An NPZ bake, read and checked in full before anything in Blender changes."""
 
 import json
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -48,6 +49,15 @@ class Troupe(NamedTuple):
     """Each frame's first row, and then the number of rows."""
 
 
+class Solid(NamedTuple):
+    name: str
+    frames: np.ndarray
+    poses: np.ndarray
+    """(keys, 7): the place from the bake's origin, and a quaternion w, x, y, z."""
+    stop: int
+    """The first frame at which it is gone."""
+
+
 class Bake(NamedTuple):
     path: Path
     fps: float
@@ -58,9 +68,11 @@ class Bake(NamedTuple):
     troupes: list[Troupe]
     sky: dict[str, Any]
     camera: np.ndarray | None
-    """(frames, 7): the position, the target and the field of view."""
+    """(frames, 10): the position, the target, the field of view, the roll and the lens shift."""
     habitat: bytes | None
     """A GLB."""
+    solids: dict[int, Solid]
+    """Those of its nodes that move, come or go, by serial."""
 
 
 def read_bake(path: Path, detail: int) -> Bake:
@@ -90,6 +102,11 @@ def _bake(path: Path, arrays: Any, detail: int) -> Bake:
     camera = None
     if "camera" in arrays:
         camera = _checked(arrays, "camera", (len(starts) - 1, 7)) - (*origin, *origin, 0)
+        lenses = [
+            _checked(arrays, name, shape) if name in arrays else np.zeros(shape)
+            for name, shape in (("camera_roll", (len(camera),)), ("camera_shift", (len(camera), 2)))
+        ]
+        camera = np.column_stack([camera, *lenses])
     return Bake(
         path,
         fps,
@@ -101,7 +118,19 @@ def _bake(path: Path, arrays: Any, detail: int) -> Bake:
         json.loads(arrays["stage/document"].item())["settings"]["sky"],
         camera,
         arrays["habitat_glb"].tobytes() if "habitat_glb" in arrays else None,
+        _solids(arrays, origin),
     )
+
+
+def _solids(arrays: Any, origin: np.ndarray) -> dict[int, Solid]:
+    solids = {}
+    for folder in [name.removesuffix("/stop") for name in arrays if re.fullmatch(r"solids/\d+/stop", name)]:
+        frames = arrays[f"{folder}/frames"]
+        places = _checked(arrays, f"{folder}/positions", (len(frames), 3)) - origin
+        turns = np.roll(_checked(arrays, f"{folder}/orientations", (len(frames), 4)), 1, axis=1)
+        name, serial, stop = (arrays[f"{folder}/{key}"].item() for key in ("name", "serial", "stop"))
+        solids[serial] = Solid(name, frames, np.hstack([places, turns]), stop)
+    return solids
 
 
 def _troupes(arrays: Any, starts: np.ndarray, origin: np.ndarray, detail: int) -> Iterator[Troupe]:

@@ -1,13 +1,13 @@
-"""The bake's camera. Its keys are in drivers, so it keeps time with the animals whatever their settings."""
+"""The bake's camera."""
 
 from typing import Any
 
 import bpy
 import numpy as np
-from mathutils import Euler, Vector
+from mathutils import Euler, Quaternion, Vector
 
 from .bake import Bake, Troupe
-from .wiring import drive
+from .keys import drive_by_keys
 
 _SENSOR_MM = 24.0  # from the picture's bottom to its top
 _NEAR_M, _FAR_M = 0.05, 20_000.0
@@ -25,8 +25,6 @@ _MOST_SAMPLED = 500
 _MOST_SIGHTINGS = 16
 _FRAMED_SHARE = 0.9
 _PAN_LAG_S = 1.0
-_MOMENT = "(frame - start) * speed * {fps!r} * base / fps"
-_CLOCK = {"start": '["start_frame"]', "speed": '["speed"]', "fps": "render.fps", "base": "render.fps_base"}
 
 
 def set_up(lens: Any) -> None:
@@ -35,25 +33,21 @@ def set_up(lens: Any) -> None:
 
 
 def animate(camera: Any, root: Any, bake: Bake) -> None:
-    shots = _pan(bake, root) if bake.camera is None else bake.camera
+    shots = np.pad(_pan(bake, root), ((0, 0), (0, 3))) if bake.camera is None else bake.camera
     turns = [Euler()]
     for shot in shots:
-        turns.append(_facing(shot[3:6] - shot[:3]).to_euler("XYZ", turns[-1]))
+        turns.append(
+            (_facing(shot[3:6] - shot[:3]) @ Quaternion((0, 0, 1), np.radians(shot[7]))).to_euler(
+                "XYZ", turns[-1]
+            )
+        )
     focal_lengths = camera.data.sensor_height / 2 / np.tan(np.radians(shots[:, 6]) / 2)
-    moment = _MOMENT.format(fps=bake.fps)
-    if bake.loop:
-        moment = f"fmod(fmod({moment}, {bake.frames}) + {bake.frames}, {bake.frames})"
     channels = [(camera.data, "lens", -1, focal_lengths)]
+    channels += [(camera.data, "shift_x", -1, shots[:, 8]), (camera.data, "shift_y", -1, shots[:, 9])]
     for axis, angles in enumerate(np.array(turns[1:]).T):
         channels += [(camera, "location", axis, shots[:, axis]), (camera, "rotation_euler", axis, angles)]
     for owner, path, index, values in channels:
-        curve = drive(owner, path, index, moment, root, **_CLOCK)
-        curve.extrapolation = "CONSTANT"
-        curve.keyframe_points.add(len(values))
-        curve.keyframe_points.foreach_set("co", np.column_stack([np.arange(len(values)), values]).ravel())
-        for key in curve.keyframe_points:
-            key.interpolation = "LINEAR"
-        curve.update()
+        drive_by_keys(owner, path, index, root, bake, np.arange(len(values)), values)
 
 
 def _facing(forward: np.ndarray) -> Any:

@@ -70,6 +70,7 @@ def refresh(root: Any, bake: Bake, scene: Any) -> list[str]:
             sun.data.energy = habitat.SUN_STRENGTH
             habitat.aim_sun(sun, bake.sky)
         habitat.refresh(parts["habitat"][0], bake.habitat)
+        habitat.animate_solids(parts["habitat"][0], root, bake)
     if root["teem_camera"]:
         if "camera" not in parts:
             parts["camera"] = made("camera", f"{root.name} camera", bpy.data.cameras.new(root.name))

@@ -41,7 +41,8 @@ def model_materials(body: Arrays, names: list[str], folder: Path, notes: list[st
 
 
 def _located(file: str, folder: Path) -> Path:
-    for path in (Path(file), folder / PureWindowsPath(file).name):
+    name = PureWindowsPath(file).name
+    for path in (Path(file), folder / name, Path(bpy.data.filepath).parent / name):
         if path.suffix.lower() in _SUFFIXES and path.is_file():
             return path
     raise UserError(f"{file}: no such model; put it beside the bake")

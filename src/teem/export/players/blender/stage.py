@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 
 from .flock import root_of
 
@@ -18,6 +19,7 @@ def export_stage(path: Path, context: Any) -> None:
     scene["teem"] = {"start": start * scene.render.fps_base / scene.render.fps}
     if scene.camera in chosen:
         scene["teem"]["camera"] = scene.camera.name
+    scene["teem"]["shifts"] = _lens_shifts(scene, [each for each in chosen if each.type == "CAMERA"])
     locked = [each for each in chosen if each.hide_select]
     try:
         for each in locked:
@@ -43,3 +45,17 @@ def export_stage(path: Path, context: Any) -> None:
             each.select_set(each in selected)
         for each in locked:
             each.hide_select = True
+
+
+def _lens_shifts(scene: Any, cameras: list[Any]) -> dict[str, list[list[float]]]:
+    """glTF has no lens shift. By camera, rows of seconds, right and up, in heights of the picture."""
+    shifts: dict[str, list[list[float]]] = {each.name: [] for each in cameras}
+    is_animated, now = any(each.data.animation_data for each in cameras), scene.frame_current
+    for frame in range(scene.frame_start, scene.frame_end + 1) if is_animated else [now]:
+        scene.frame_set(frame)
+        for camera in cameras:
+            corners = np.array(camera.data.view_frame(scene=scene))[:, :2]
+            shift = (corners.mean(axis=0) / np.ptp(corners[:, 1])).round(6)
+            shifts[camera.name].append([frame * scene.render.fps_base / scene.render.fps, *shift.tolist()])
+    scene.frame_set(now)
+    return shifts

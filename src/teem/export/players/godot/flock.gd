@@ -41,6 +41,7 @@ var troupes: Array[Troupe] = []
 
 var _bake := {"fps": 1.0, "frames": 1, "loop": false}
 var _events := []
+var _solids := []
 
 
 func _ready() -> void:
@@ -56,7 +57,10 @@ func _ready() -> void:
 		troupes.append(Troupe.new(folder, facts))
 		add_child(troupes.back(), false, INTERNAL_MODE_BACK)
 	if _bake.habitat:
-		add_child(load(folder.path_join(_bake.habitat)).instantiate(), false, INTERNAL_MODE_BACK)
+		var habitat: Node = load(folder.path_join(_bake.habitat)).instantiate()
+		add_child(habitat, false, INTERNAL_MODE_BACK)
+		for solid: Dictionary in _bake.solids:
+			_solids.append([habitat.find_child(solid.node), solid])
 	detail = detail
 	cast_shadows = cast_shadows
 	_show()
@@ -109,6 +113,20 @@ func _show() -> void:
 	moment = fposmod(moment, last) if _bake.loop else clampf(moment, 0.0, last)
 	for troupe in troupes:
 		troupe.show_between(int(moment), mini(int(moment) + 1, last), maxf(fmod(moment, 1.0) - FRAME_TOLERANCE, 0.0))
+	for pair: Array in _solids:
+		_place_solid(pair[0], pair[1], moment)
+
+
+## A solid appears at its first key, moves straight from each key to the next, and holds the last.
+func _place_solid(node: Node3D, solid: Dictionary, moment: float) -> void:
+	var frames: Array = solid.frames
+	node.visible = frames[0] <= moment and moment < solid.stop
+	var before := maxi(frames.bsearch(moment, false) - 1, 0)
+	var after := mini(before + 1, frames.size() - 1)
+	var share := clampf((moment - frames[before]) / maxf(frames[after] - frames[before], 1.0), 0.0, 1.0)
+	var pose := range(7).map(func(i: int) -> float: return lerpf(solid.poses[before][i], solid.poses[after][i], share))
+	var turn := Quaternion(pose[3], pose[4], pose[5], pose[6]).normalized()
+	node.transform = Transform3D(Basis(turn), Vector3(pose[0], pose[1], pose[2]))
 
 
 func _tell(since: float, until: float) -> void:

@@ -13,6 +13,7 @@ export class Flock extends THREE.Group {
   troupes = [];
   #bake;
   #events;
+  #solidNodes = new Map();
   #time = 0;
 
   /**
@@ -34,6 +35,7 @@ export class Flock extends THREE.Group {
       const { GLTFLoader } = await import("three/addons/loaders/GLTFLoader.js");
       flock.habitat = (await new GLTFLoader().loadAsync(files.url(bake.habitat))).scene;
       flock.add(flock.habitat);
+      for (const solid of bake.solids) flock.#solidNodes.set(solid, flock.habitat.getObjectByName(solid.node));
     }
     flock.time = 0;
     return flock;
@@ -59,6 +61,7 @@ export class Flock extends THREE.Group {
     for (const troupe of this.troupes) {
       troupe.showBetween(before, Math.min(before + 1, last), Math.max(moment - before - FRAME_TOLERANCE, 0));
     }
+    for (const solid of this.#bake.solids) placeSolid(this.#solidNodes.get(solid), solid, moment);
   }
 
   /** Moves on by so many seconds, and tells of the events on the way. */
@@ -100,6 +103,18 @@ export class Flock extends THREE.Group {
       this.dispatchEvent({ type: "happened", time, kind, group, id, count, position: new THREE.Vector3(...place) });
     }
   }
+}
+
+/** A solid appears at its first key, moves straight from each key to the next, and holds the last. */
+function placeSolid(node, { frames, poses, stop }, moment) {
+  node.visible = frames[0] <= moment && moment < stop;
+  const before = Math.max(frames.findLastIndex((frame) => frame <= moment), 0);
+  const after = Math.min(before + 1, frames.length - 1);
+  const share = THREE.MathUtils.clamp(THREE.MathUtils.inverseLerp(frames[before], frames[after], moment), 0, 1);
+  const pose = poses[before].map((value, index) => THREE.MathUtils.lerp(value, poses[after][index], share));
+  node.position.fromArray(pose);
+  node.quaternion.fromArray(pose, 3).normalize();
+  node.scale.setScalar(1);
 }
 
 class Files {
