@@ -105,3 +105,14 @@ def test_a_bake_converts_to_the_same_bytes_and_to_other_rates(tmp_path):
     assert len(quick) == 12 * 5 and np.allclose(quick[5:10], (slow[:5] + slow[5:10]) / 2)
     with pytest.raises(teem.TeemError, match="lasts 1 s"):
         teem.bake(tmp_path / "a.npz", tmp_path / "b.npz", seconds=2)
+
+
+def test_a_color_can_change_during_a_bake_and_a_body_cannot(tmp_path):
+    world = teem.World()
+    birds, file = world.add("starling", count=2), tmp_path / "shot.npz"
+    teem.bake(
+        world, file, seconds=0, each_frame=lambda _: birds.set(body={"color": "red", "color_spread": 0})
+    )
+    assert np.load(file)["color"].tolist() == [[1, 0, 0]] * 2
+    with pytest.raises(teem.TeemError, match="'starling' got another body"):
+        teem.bake(world, file, seconds=0, each_frame=lambda _: birds.set(body={"look": "gull"}))

@@ -71,6 +71,36 @@ def test_some_that_sit_make_a_sortie_at_times_of_their_own(tmp_path):
     assert len(set(np.nonzero(is_resting & ~np.roll(is_resting, -1, axis=0))[0] // 10)) > 2
 
 
+def test_geese_get_the_time_that_they_need_and_a_shorter_loop_keeps_the_old_file(tmp_path):
+    def geese():
+        world = teem.World(teem.Habitat(teem.Terrain.flat()), tick_rate=30)
+        world.add("goose", count=9, at=(0, 0))
+        return world
+
+    teem.bake(geese(), file := tmp_path / "geese.npz", fps=5, loop=True)
+    before, baked = file.read_bytes(), dict(np.load(file))
+    assert baked["id"].tolist() == [*range(9)] * 100
+    with pytest.raises(
+        teem.TeemError, match="9 of group 'goose' can't come round in 4 s; raise seconds to 20"
+    ):
+        teem.bake(geese(), file, seconds=4, fps=5, loop=True)
+    assert file.read_bytes() == before
+
+
+def test_one_that_goes_during_the_laps_is_in_the_loop(tmp_path):
+    world = teem.World(seed=1, tick_rate=30)
+    birds = world.add("starling", count=20, at=(0, 0, 50))
+    colors = birds.poses().color
+
+    def catch(done, total):
+        if done == 9:
+            birds.remove([3])
+
+    teem.bake(world, tmp_path / "loop.npz", seconds=8, fps=5, loop=True, progress=catch)
+    shown = teem.play(tmp_path / "loop.npz").groups["starling"].poses()
+    assert shown.ids.tolist() == [*range(20)] and np.array_equal(shown.color, colors)
+
+
 def test_what_cannot_repeat_is_refused(tmp_path):
     world = teem.World()
     world.add("starling", count=5)

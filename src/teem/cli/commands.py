@@ -34,7 +34,9 @@ Scene = Annotated[str, typer.Argument(metavar="SCENE", help="A scene file, or a 
 Source = Annotated[
     str, typer.Argument(metavar="SCENE", help="A scene file, a built-in scene's name, or an .npz bake.")
 ]
-Seconds = Annotated[float | None, typer.Option(help="How long to run. By default 10, or all of a bake.")]
+Seconds = Annotated[
+    float | None, typer.Option(help="How long to run. By default 10, what a loop needs, or all of a bake.")
+]
 Fps = Annotated[float | None, typer.Option(help="Frames a second. By default 30, or a bake's own.")]
 Seed = Annotated[int | None, typer.Option(help="Replaces the scene's seed.")]
 Warmup = Annotated[float | None, typer.Option(help="The seconds to run first. Replaces the scene's.")]
@@ -154,7 +156,7 @@ def render(
     pixels, chosen = size_from(size), camera_from(camera, follow)
     shown = checked_overlays(",".join(overlays or []))
     with _loaded(scene, seed, threads, plugins, warmup, device) as world, contextlib.ExitStack() as stack:
-        seconds, fps = timing(world, seconds, fps)
+        seconds, fps = timing(world, seconds, fps, loop=loop)
         record(
             stack.enter_context(_looping(world, Path(output), seconds, fps)) if loop else world,
             output,

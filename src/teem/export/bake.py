@@ -13,7 +13,7 @@ from teem.export.bake_file import BakeFile
 from teem.export.facts import Facts
 from teem.export.formats import format_of
 from teem.export.live import live_facts, live_frames
-from teem.export.looping import check_loop, looped_frames
+from teem.export.looping import check_loop, looped_frames, shortest_loop
 from teem.export.playback import Playback, is_bake
 from teem.export.stored_bodies import LEVELS
 from teem.export.tracks import Frames, unflipped
@@ -26,7 +26,7 @@ from teem.simulation.view import Place
 from teem.simulation.world import World
 from teem.typos import checks_keywords
 
-_USUAL_TIMING = 10.0, 30.0  # seconds, and frames a second
+_USUAL_SECONDS, _USUAL_FPS = 10.0, 30.0
 
 
 class _Options(Settings):
@@ -55,7 +55,7 @@ def bake(
     Args:
         source: A world, which starts as it stands or after its warm-up; a scene; or an NPZ bake's path.
         output: Its name ends in `.npz`, `.csv`, `.glb`, `.usdc`, `.usda`, `.usd`, `.godot` or `.three`.
-        seconds: By default, 10 of a world and all of a bake.
+        seconds: By default, 10 of a world, or as long as its loop needs, and all of a bake.
         fps: By default, 30 for a world and a bake's own.
         loop: Lead the animals round, so that the frame after the last is the first.
         habitat: Whether to include it as meshes. By default an NPZ has it only for playback.
@@ -75,7 +75,7 @@ def bake(
     with contextlib.ExitStack() as stack:
         stack.enter_context(noting_inputs(source_files(source) if isinstance(source, World) else ()))
         if isinstance(source, World) and not isinstance(source, Playback):
-            seconds, fps = timing(source, seconds, fps)
+            seconds, fps = timing(source, seconds, fps, loop=options.loop)
             total = frame_count(seconds, fps)
             if options.loop:
                 check_loop(source, seconds, fps, each_frame)
@@ -99,9 +99,14 @@ def bake(
         kind.write(Path(output), facts, unflipped(_reported(frames, total, progress)))
 
 
-def timing(source: World | BakeFile, seconds: float | None, fps: float | None) -> tuple[float, float]:
+def timing(
+    source: World | BakeFile, seconds: float | None, fps: float | None, *, loop: bool = False
+) -> tuple[float, float]:
     """Those given, or else a bake's own, or else the usual ones."""
-    own = (source.duration, source.fps) if isinstance(source, Playback | BakeFile) else _USUAL_TIMING
+    if isinstance(source, Playback | BakeFile):
+        own = source.duration, source.fps
+    else:
+        own = max(_USUAL_SECONDS, shortest_loop(source) if loop else 0), _USUAL_FPS
     return own[0] if seconds is None else seconds, own[1] if fps is None else fps
 
 

@@ -16,6 +16,7 @@ from teem.simulation.world import World
 # A 32-bit number resolves half a millimeter this far out.
 _NEAR_ORIGIN_M = 4000.0
 _ORIGIN_STEP_M = 1000.0
+_IN_ROWS = {"color", "palette", "grays", "color_spread", "size_spread"}
 
 
 def live_facts(world: World, fps: float) -> Facts:
@@ -30,6 +31,7 @@ def live_frames(
     world: World, seconds: float, fps: float, each_frame: Callable[[World], object] | None = None
 ) -> Frames:
     groups, start, nothing = list(world.groups.values()), world.time, no_rows(EVENT_FIELDS)
+    looks = [_looks(group) for group in groups]
     for number in frames(world, seconds, fps):
         events = {name: getattr(world.events, name) for name in EVENT_FIELDS} if world.events else nothing
         if each_frame:
@@ -39,8 +41,20 @@ def live_frames(
                 f"group {late.name!r} was added during the bake; add it before with count=0, "
                 "and its animals later with group.add(…)"
             )
+        for group, before in zip(groups, looks, strict=True):
+            if each_frame and _looks(group) != before:
+                raise TeemError(
+                    f"group {group.name!r} got another body or routine during the bake, which holds one; "
+                    "set them before, or use a second group"
+                )
         tracks = [_tracks(group, world.tick_rate) for group in groups]
         yield Frame(number / fps, tracks, events | {"time": events["time"] - start}, solids_of(world))
+
+
+def _looks(group: Group) -> object:
+    """What a bake holds once for a group. Each animal's own color and size are in its rows."""
+    bodies = [body.model_dump(exclude=_IN_ROWS) for body in group.bodies.values()]
+    return bodies, group.state_names, group.clip_names
 
 
 def _tracks(group: Group, tick_rate: float) -> Tracks:

@@ -2,17 +2,19 @@
 
 import contextlib
 import itertools
-import warnings
+import math
 from collections.abc import Callable
 
 import numpy as np
 
-from teem.errors import TeemError, TeemWarning
+from teem.errors import TeemError
 from teem.export.live import live_frames
 from teem.export.seam import RECORD, Seam
 from teem.export.solids import solids_of
 from teem.export.tracks import EVENT_FIELDS, FIELDS, Frame, Frames, Tracks, counterparts, no_rows, some_rows
 from teem.locomotion.clips import IDLE_LOOP_S
+from teem.simulation.directing.actions import Move
+from teem.simulation.directing.guidance import reach_of
 from teem.simulation.directing.laps import Laps
 from teem.simulation.frames import frame_count
 from teem.simulation.herd import Herd
@@ -28,6 +30,17 @@ _GOOD_SHARE = 0.97
 _SORTIE_STARTS = 12
 # One whose lap doesn't close flies in another's track, up to so many times this long behind it.
 _FOLLOWING_S, _MOST_FOLLOWERS = 0.25, 4
+# A lap closes in this share of the time that a flock takes to circle at ease.
+_TIGHTEST_ROUND = 0.9
+
+
+def shortest_loop(world: World) -> float:
+    """The whole seconds in which all its groups can come round."""
+    return max(map(_shortest_lap, world._core.herds.values()), default=_SHORTEST_S)
+
+
+def _shortest_lap(herd: Herd) -> float:
+    return math.ceil(_TIGHTEST_ROUND * reach_of(herd.scaled.flight).circle_s) if len(herd.table) else 0
 
 
 def check_loop(world: World, seconds: float, fps: float, each_frame: object) -> None:
@@ -36,6 +49,10 @@ def check_loop(world: World, seconds: float, fps: float, each_frame: object) -> 
     if seconds < _SHORTEST_S or frame_count(seconds, fps) < _FEWEST_FRAMES:
         raise TeemError(f"loop: needs at least {_SHORTEST_S:g} s and {_FEWEST_FRAMES} frames; raise seconds")
     times = [each.time for each in world.timeline.values()] + [each.time for each in world.cues.values()]
+    for move in (each._step for each in world.timeline.values() if isinstance(each._step, Move)):
+        times.append(
+            math.inf if move.repeat else move.time + (move.times[-1] if move.times else move.seconds)
+        )
     if any(time >= world._core.shot_time for time in times):
         raise TeemError(
             "loop: a timeline and cues happen once, so they can't repeat; leave out one or the other"
@@ -66,6 +83,8 @@ def looped_frames(
             for pair in spools:
                 pair.reverse()
             events = _run_lap(world, laps, [pair[0] for pair in spools], count, note_frame)
+            if not lap:
+                looks = [pair[0].read(0) for pair in spools]
             if lap + 1 < _FEWEST_LAPS:
                 continue
             seams = [
@@ -78,8 +97,8 @@ def looped_frames(
             is_good = all(rows.sum() >= _GOOD_SHARE * len(rows) for rows in sound)
             laps.has_sorties = is_good or lap + 2 == MOST_LAPS
         loops = [
-            _Loop(seam, each.herd, rows, each.makes_sortie, count, fps)
-            for seam, each, rows in zip(seams, laps.runners, sound, strict=True)
+            _Loop(seam, each.herd, look, rows, each.makes_sortie, count, fps)
+            for seam, each, look, rows in zip(seams, laps.runners, looks, sound, strict=True)
         ]
         events = _retimed(events, loops, count, fps)
         frames_of_events = np.ceil(events["time"] * fps - 1e-6) % count
@@ -114,22 +133,34 @@ class _Loop:
     """One group's. Each animal shows a sound track, its own if it can, some frames late."""
 
     def __init__(
-        self, seam: Seam, herd: Herd, is_sound: np.ndarray, makes_sortie: np.ndarray, count: int, fps: float
+        self,
+        seam: Seam,
+        herd: Herd,
+        looks: np.ndarray,
+        is_sound: np.ndarray,
+        makes_sortie: np.ndarray,
+        count: int,
+        fps: float,
     ) -> None:
+        """`looks` are the records from before the laps, in which some may have been caught."""
         self._seam, self._count, self._fps = seam, count, fps
         self._first = first = seam.frame(0)
+        for name in ("color", "kind", "size"):
+            first[name] = np.where(first["is_here"], first[name].T, looks[name].T).T
         self.ids, self.is_sound = first["id"], is_sound
         starts = ((herd.variation("sortie start", self.ids) + 1) / 2 * _SORTIE_STARTS).astype(int)
         self.delays = starts * makes_sortie * count // _SORTIE_STARTS
         self._sources = np.arange(len(first))
         self._keeps_seat = ~is_sound & seam.sits & first["is_here"]
         self._is_shown = is_sound | self._keeps_seat
-        self._follow(
-            np.flatnonzero(~self._is_shown & first["is_here"]), np.flatnonzero(is_sound & ~seam.sits)
-        )
-        if left_out := np.count_nonzero(~self._is_shown & first["is_here"]):
-            fault = f"loop: {left_out:,} of group {herd.name!r} can't come round in {count / fps:g} s"
-            warnings.warn(f"{fault}, and are left out; make the loop longer", TeemWarning, stacklevel=2)
+        self._follow(np.flatnonzero(~self._is_shown), np.flatnonzero(is_sound & ~seam.sits))
+        if left_out := np.count_nonzero(~self._is_shown):
+            seconds = count / fps
+            longer = _shortest_lap(herd) if _shortest_lap(herd) > seconds else math.ceil(2 * seconds)
+            raise TeemError(
+                f"loop: {left_out:,} of group {herd.name!r} can't come round in {seconds:g} s; "
+                f"raise seconds to {longer:g} or more, or give them more room"
+            )
 
     def _follow(self, strays: np.ndarray, leaders: np.ndarray) -> None:
         """Each takes the track of the next by id, which mostly started near it."""
@@ -143,7 +174,7 @@ class _Loop:
 
     def tracks(self, number: int) -> Tracks:
         records = self._first.copy()
-        moves = self._is_shown & ~self._keeps_seat
+        moves = ~self._keeps_seat
         for delay in np.unique(self.delays[moves]):
             rows = np.flatnonzero(moves & (self.delays == delay))
             records[rows] = self._seam.frame((number - delay) % self._count)[self._sources[rows]]
@@ -154,7 +185,7 @@ class _Loop:
         idling = ((self._first["phase"] + cycles * number / self._count) % 1).astype(np.float32) % 1
         records["phase"][self._keeps_seat] = idling[self._keeps_seat]
         records["beat"][self._keeps_seat] = cycles * self._fps / self._count
-        return {name: records[name][self._is_shown] for name in FIELDS}
+        return {name: records[name] for name in FIELDS}
 
 
 def _retimed(events: Tracks, loops: list[_Loop], count: int, fps: float) -> Tracks:

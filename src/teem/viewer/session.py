@@ -109,6 +109,9 @@ class Session:
             ticks = math.ceil(seconds * world.tick_rate)  # one at a time, which `max_catch_up` never drops
             for _ in range(ticks):
                 world.step(seconds / ticks)
+                if world.cues and "missed_cue" in world.events.kind:
+                    missed = (repr(name) for name, cue in world.cues.items() if cue.is_missed)
+                    self.notice = f"Missed the cue {', '.join(missed)}, so a film or a bake would fail"
             if isinstance(world, Playback) and not world.loop and world.elapsed >= world.duration:
                 world.seek(0)
 
