@@ -111,7 +111,7 @@ def test_a_color_can_change_during_a_bake_and_a_body_cannot(tmp_path):
     world = teem.World()
     birds, file = world.add("starling", count=2), tmp_path / "shot.npz"
     teem.bake(
-        world, file, seconds=0, each_frame=lambda _: birds.set(body={"color": "red", "color_spread": 0})
+        world, file, seconds=0, each_frame=lambda _: birds.set(body={"color": "#ff0000", "color_spread": 0})
     )
     assert np.load(file)["color"].tolist() == [[1, 0, 0]] * 2
     with pytest.raises(teem.TeemError, match="'starling' got another body"):

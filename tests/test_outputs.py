@@ -184,6 +184,20 @@ def test_a_killed_bake_leaves_no_draft_for_good_and_a_live_one_keeps_its_own(nam
     assert not list(Path().glob(".teem-*")) and not Path(name).exists()
 
 
+@pytest.mark.parametrize("name", ["a.npz", "a.glb", "a.usda", "a.godot", "a.three", "a.csv"])
+def test_no_export_names_a_folder(name, folder):
+    if name == "a.usda":
+        pytest.importorskip("pxr")
+    Path("dart.mtl").write_text(f"newmtl skin\nmap_Kd {folder / 'skin.png'}", "utf-8")
+    level = teem.Mesh.from_file(folder / "dart.obj")
+    world = teem.World(teem.Habitat(teem.Terrain.flat(texture=folder / "skin.png"), solids=level))
+    world.add("starling", count=2, model=folder / "dart.obj", sprite=folder / "skin.png")
+    teem.bake(world, folder / name, seconds=0, habitat=name != "a.csv")
+    Path("dart.mtl").unlink()
+    words = b"author", "author".encode("utf-32-le")  # as NumPy stores text
+    assert not [path for path, data in contents().items() if any(word in data for word in words)]
+
+
 def test_a_dataset_names_no_folder_and_keeps_what_is_not_its_to_lose(folder):
     options = SMALL | {"workers": 1, "restart": True}
     shutil.copy("dart.obj", "other.obj")

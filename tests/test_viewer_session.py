@@ -105,6 +105,15 @@ def test_a_setting_of_a_model_is_saved_beside_its_file(tmp_path, key):
     assert all(toml_text(leaf.value) for leaf in species_outline(tuned).leaves() if leaf.value is not None)
 
 
+def test_a_file_that_is_chosen_is_saved_by_its_way_from_the_scene(tmp_path):
+    (tmp_path / "dart.obj").write_text("v 0 0 1\nv 1 0 0\nv -1 0 0\nv 0 1 0\nf 1 2 3\nf 1 3 4\n")
+    (tmp_path / "scene.toml").write_text(GROUP)
+    session = opened(tmp_path / "scene.toml")
+    session.tune(Place("starling", ("body", "model")), {"file": str(tmp_path / "dart.obj")})
+    session.save()
+    assert tomllib.loads(session.file.read_text())["group"][0]["body"]["model"] == {"file": "dart.obj"}
+
+
 def test_a_mixed_group_is_tuned_and_saved_kind_by_kind(tmp_path):
     (tmp_path / "scene.toml").write_text(
         '[[group]]\nname = "mix"\nspecies = { monarch = 3, morpho = 1 }\ncount = 9\nat = [0, 0, 2]\n'
