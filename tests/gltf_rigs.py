@@ -62,6 +62,45 @@ class Gltf:
         self.primitive["attributes"]["TEXCOORD_0"] = self.add(uvs)
         return self
 
+    def with_draco(self, positions=KITE, faces=KITE_FACES, **attributes):
+        """In place of the mesh. `attributes` are bytes that stand for fractions, or floats."""
+        import DracoPy
+
+        columns = dict(enumerate(attributes.values(), start=7))
+        faces = np.reshape(faces, (-1, 3))
+        data = DracoPy.encode(positions, faces, quantization_bits=24, generic_attributes=columns or None)
+        (own,) = (
+            each["unique_id"] for each in DracoPy.decode(data).attributes if each["attribute_type"] == 0
+        )
+        ids = {"POSITION": own, **dict(zip(attributes, columns, strict=True))}
+        for name, values in attributes.items():
+            self.primitive["attributes"][name] = self.add(values)
+            self.root["accessors"][-1]["normalized"] = values.dtype == np.uint8
+        for index in (self.primitive["indices"], *self.primitive["attributes"].values()):
+            del self.root["accessors"][index]["bufferView"]
+        view = self.add(np.frombuffer(data + bytes(-len(data) % 4), "<u4"), "<u4")
+        self.primitive["extensions"] = {"KHR_draco_mesh_compression": {"bufferView": view, "attributes": ids}}
+        self.root["extensionsRequired"] = ["KHR_draco_mesh_compression"]
+        return self
+
+    def with_meshopt(self, name="EXT_meshopt_compression"):
+        """Packs every array so far."""
+        import meshopt
+
+        for index, (view, buffer) in enumerate(
+            zip(self.root["bufferViews"], self.root["buffers"], strict=True)
+        ):
+            count, is_faces = self.root["accessors"][index]["count"], index == self.primitive["indices"]
+            rows = np.frombuffer(base64.b64decode(buffer["uri"].partition(",")[2]), "<u4").reshape(count, -1)
+            mode = "TRIANGLES" if is_faces else "ATTRIBUTES"
+            data = meshopt.encode_gltf_buffer(rows, mode)
+            buffer |= {"uri": data_uri(data), "byteLength": len(data)}
+            packed = {"buffer": index, "byteLength": len(data), "byteStride": rows[0].nbytes, "count": count}
+            view |= {"buffer": len(self.root["buffers"]), "extensions": {name: packed | {"mode": mode}}}
+        self.root["buffers"].append({"byteLength": 4096, "extensions": {name: {"fallback": True}}})
+        self.root["extensionsRequired"] = [name]
+        return self
+
     def save(self, path):
         path.parent.mkdir(exist_ok=True)
         path.write_text(json.dumps(self.root), encoding="utf-8")
@@ -73,10 +112,14 @@ def data_uri(data):
 
 
 def slowly_skinned(path, animation_name, seconds):
-    """Every vertex of a skinned GLB with linear keys and plain arrays, by the specification's formula."""
+    """Every vertex of a skinned glTF with linear keys and plain arrays, by the specification's formula."""
     data = path.read_bytes()
-    (length,) = struct.unpack_from("<I", data, 12)
-    root, binary = json.loads(data[20 : 20 + length]), data[28 + length :]
+    if path.suffix == ".glb":
+        (length,) = struct.unpack_from("<I", data, 12)
+        root, binary = json.loads(data[20 : 20 + length]), data[28 + length :]
+    else:
+        root = json.loads(data)
+        binary = path.with_name(root["buffers"][0]["uri"]).read_bytes()
 
     def read(index):
         accessor = root["accessors"][index]
@@ -90,8 +133,9 @@ def slowly_skinned(path, animation_name, seconds):
         )
 
     nodes = [dict(node) for node in root["nodes"]]
-    animation = next(each for each in root["animations"] if each["name"] == animation_name)
-    start = min(read(sampler["input"]).min() for sampler in animation["samplers"])
+    at_rest = {"samplers": [], "channels": []}
+    animation = {None: at_rest, **{each["name"]: each for each in root["animations"]}}[animation_name]
+    start = min((read(sampler["input"]).min() for sampler in animation["samplers"]), default=0)
     for channel in animation["channels"]:
         sampler, target = animation["samplers"][channel["sampler"]], channel["target"]
         times, values = read(sampler["input"])[:, 0], read(sampler["output"])
@@ -106,6 +150,8 @@ def slowly_skinned(path, animation_name, seconds):
         node, local = nodes[index], np.eye(4)
         turn = Rotation.from_quat(node.get("rotation", (0, 0, 0, 1))).as_matrix()
         local[:3, :3], local[:3, 3] = turn @ np.diag(node.get("scale", (1, 1, 1))), node.get("translation", 0)
+        if "matrix" in node:
+            local = np.reshape(node["matrix"], (4, 4)).T
         parents = [parent for parent, other in enumerate(nodes) if index in other.get("children", ())]
         return world(parents[0]) @ local if parents else local
 

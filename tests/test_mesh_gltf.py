@@ -220,9 +220,18 @@ def test_a_url_is_never_opened(tmp_path):
         Mesh.from_file(file.gltf((tmp_path / "server" / "far.bin").as_uri()))
 
 
-def draco_unannounced(file):
+def bad_draco(file):
     del file.json["accessors"][0]["bufferView"]
-    file.primitive["extensions"] = {"KHR_draco_mesh_compression": {}}
+    file.primitive["extensions"] = {
+        "KHR_draco_mesh_compression": {"bufferView": 0, "attributes": {"POSITION": 0}}
+    }
+
+
+def bad_meshopt(file):
+    view = file.json["bufferViews"][0]
+    view["extensions"] = {
+        "EXT_meshopt_compression": view | {"byteStride": 12, "count": 3, "mode": "ATTRIBUTES"}
+    }
 
 
 def forest_of_millions(file):
@@ -233,9 +242,12 @@ def forest_of_millions(file):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda file: file.json.update(extensionsRequired=["KHR_draco_mesh_compression"]), "with Draco"),
-        (draco_unannounced, "with Draco"),
-        (lambda file: file.json.update(extensionsRequired=["EXT_meshopt_compression"]), "with meshopt"),
+        (
+            lambda file: file.json.update(extensionsRequired=["EXT_made_up"]),
+            "requires the extension EXT_made_up",
+        ),
+        (bad_draco, r"Draco data of bufferViews\[0\] can't be unpacked"),
+        (bad_meshopt, r"meshopt data of bufferViews\[0\] can't be unpacked"),
         (lambda file: file.json.update(nodes=[{}]), "is empty"),
         (lambda file: file.primitive.update(mode=0), "is empty"),
         (lambda file: file.attribute("POSITION", TRIANGLE * np.float32("nan")), "NaN"),

@@ -39,6 +39,7 @@ def read(tmp_path):
         "# from C:\\models\\\n" + VERTICES + "f 1 \\\n 2 \\\r\n3",
         "v 9 9 9\n" + VERTICES + "f -3 -2 -1\nv nan 8 8\n",
         "f 1 2 3\n" + VERTICES,
+        VERTICES + "f 1\nf 1 2 3\nf\nf 1/1 2/1 # stray\n",
         VERTICES + "vt 0\nvn 0 0 1\ng a b\ns off\nl 1 2\np 1\nf 1/1 2//1 3/1/1",
         VERTICES + "usemtl (null)\nf 1// 2/0/0 3/7/7",
     ],

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import trimesh
+from gltf_rigs import slowly_skinned
 from PIL import Image
 
 from teem.errors import TeemWarning
@@ -34,6 +35,9 @@ def test_a_sample_has_its_manifests_facts(samples, name):
     mesh = read(samples, name)
     y_up = mesh.triangles()[..., [0, 2, 1]] * (1, 1, -1)
     assert len(y_up) == count == sum(len(surface.faces) for surface in mesh.surfaces)
+    if name.startswith("animal"):  # The manifest leaves their skins out.
+        posed = slowly_skinned(samples / name, None, 0)
+        bounds = [posed.min(axis=0), posed.max(axis=0)]
     assert [y_up.min(axis=(0, 1)), y_up.max(axis=(0, 1))] == pytest.approx(np.array(bounds), abs=6e-4)
     assert trimesh.triangles.area(y_up).sum() == pytest.approx(
         trimesh.load_mesh(samples / name).area, rel=0.01

@@ -325,6 +325,20 @@ def gltf():
     return file.root
 
 
+def compressed(way):
+    """With its buffers in files of their own, so that their bytes get damaged too."""
+    corners = np.column_stack([HEIGHTS.ravel()[:40], np.arange(40), np.arange(40) % 2]).astype(float)
+    faces = (np.arange(38)[:, None] + (0, 1, 2)).ravel()
+    file = Gltf(corners, faces)
+    root = (file.with_draco(corners, faces) if way == "with_draco" else file.with_meshopt()).root
+    files = {}
+    for number, buffer in enumerate(root["buffers"]):
+        if "uri" in buffer and (way != "with_draco" or buffer is root["buffers"][-1]):
+            files[f"{number}.bin"] = base64.b64decode(buffer["uri"].partition(",")[2])
+            buffer["uri"] = f"{number}.bin"
+    return {"a.gltf": json.dumps(root, indent=1), **files}
+
+
 def glb():
     root, binary = gltf(), b""
     for view, buffer in zip(root["bufferViews"], root["buffers"], strict=True):
@@ -462,6 +476,8 @@ TARGETS = {
     "obj-model": (use_model, hut),
     "gltf": (use_mesh, lambda: {"a.gltf": json.dumps(gltf(), indent=1)}),
     "glb": (use_mesh, lambda: {"a.glb": glb()}),
+    "gltf-draco": (use_mesh, lambda: compressed("with_draco")),
+    "gltf-meshopt": (use_mesh, lambda: compressed("with_meshopt")),
     "glb-model": (use_model, lambda: {"a.glb": glb()}),
     "glb-stage": (use_stage, lambda: {"a.glb": glb()}),
     "tmx": (use_tilemap, lambda: {"a.tmx": TMX, "tiles.tsx": TSX, "tiles.png": picture()}),

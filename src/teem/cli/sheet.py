@@ -48,7 +48,7 @@ def sheet(
     if model is not None:
         body = body.changed(model=model, sprite=None, **({"color": color} if color else {}))
         assert body.model is not None
-        body.model.check()
+        body.model.check(body.shape)
     beside = write_sheet(species, body, output, view=view, pixels=pixels, phases=phases, color=color)
     print(f"Wrote {output} and {beside}")
 

@@ -94,11 +94,7 @@ def placed(part: Part, matrices: np.ndarray) -> Part:
     linear, copies = matrices[:, :3, :3], len(matrices)
     with np.errstate(all="ignore"):
         positions = part.positions @ linear.transpose(0, 2, 1) + matrices[:, None, :3, 3]
-        # The cofactors turn normals as the inverse transpose does, and exist for a flattened copy too.
-        axes = linear.transpose(0, 2, 1)
-        cofactors = np.cross(np.roll(axes, -1, axis=1), np.roll(axes, -2, axis=1))
-        is_mirrored = ((cofactors[:, 0] * axes[:, 0]).sum(axis=1) < 0)[:, None, None]
-        turns = np.where(is_mirrored, -cofactors, cofactors)
+        turns, is_mirrored = normal_matrices(linear)
         normals = None if part.normals is None else part.normals @ turns
     first_vertex = np.arange(copies, dtype=np.int32)[:, None, None] * len(part.positions)
     return part._replace(
@@ -109,6 +105,15 @@ def placed(part: Part, matrices: np.ndarray) -> Part:
         colors=None if part.colors is None else np.tile(part.colors, (copies, 1)),
         objects=None if part.objects is None else np.tile(part.objects, (copies, 1)),
     )
+
+
+def normal_matrices(linear: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """What turns rows of normals under each of (k, 3, 3) matrices, and (k, 1, 1) whether it mirrors."""
+    # The cofactors turn normals as the inverse transpose does, and exist for a flattened copy too.
+    axes = linear.transpose(0, 2, 1)
+    cofactors = np.cross(np.roll(axes, -1, axis=1), np.roll(axes, -2, axis=1))
+    is_mirrored = ((cofactors[:, 0] * axes[:, 0]).sum(axis=1) < 0)[:, None, None]
+    return np.where(is_mirrored, -cofactors, cofactors), is_mirrored
 
 
 def merged(parts: Iterable[Part]) -> list[Part]:

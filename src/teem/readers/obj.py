@@ -1,4 +1,9 @@
-"""Wavefront OBJ: polygons with their normals, texture coordinates, vertex colors and materials."""
+"""Wavefront OBJ: polygons with their normals, texture coordinates, vertex colors and materials.
+
+teem reads it itself, as the libraries get a level wrong. trimesh refuses decimal commas and fills in concave
+polygons. tinyobjloader reads 1,5 as 1, and its current version has no stable release. Both take a file that
+is cut short for a whole one.
+"""
 
 import math
 import reprlib
@@ -34,19 +39,29 @@ _NEEDS = {
 
 def read_obj(path: Path) -> Model:
     text = _Contents()
-    for number, keyword, rest in statements(text_of(read_whole(path))):
+    source = text_of(read_whole(path))
+    is_stray = False
+    for number, keyword, rest in statements(source):
+        # Exporters leave these where they have merged vertices. They are points and lines, and block nothing.
+        is_stray = keyword == "f" and len(rest.partition("#")[0].split(None, 2)) < 3
         try:
-            text.take(keyword, rest)
+            if not is_stray:
+                text.take(keyword, rest)
         except (ValueError, OverflowError):
-            line = reprlib.repr(f"{keyword} {rest}".strip())
-            raise TeemError(
-                f"line {number}: {_NEEDS[keyword]}, not {line}; the file is cut short or damaged, "
-                "so export it again"
-            ) from None
+            raise _bad_line(number, keyword, rest) from None
+    if is_stray and not source.endswith(("\n", "\r")) and source.endswith(rest or keyword):
+        raise _bad_line(number, keyword, rest)
     omissions: list[str] = []
     library = Library(path, text.libraries, omissions)
     parts = [_part(text, faces, library.look(name)) for name, faces in text.faces.items() if faces.sizes]
     return Model(parts, omissions, tuple(text.objects))
+
+
+def _bad_line(number: int, keyword: str, rest: str) -> TeemError:
+    line = reprlib.repr(f"{keyword} {rest}".strip())
+    return TeemError(
+        f"line {number}: {_NEEDS[keyword]}, not {line}; the file is cut short or damaged, so export it again"
+    )
 
 
 class _Faces:
@@ -102,8 +117,6 @@ class _Contents:
         self.positions.extend((x, y, z))
 
     def _face(self, corners: list[str]) -> None:
-        if len(corners) < 3:
-            raise ValueError
         self._triangles += len(corners) - 2
         check_triangle_count(self._triangles)
         counts = len(self.positions) // 3, len(self.uvs) // 2, len(self.normals) // 3

@@ -10,6 +10,7 @@ import pydantic
 
 from teem.errors import TeemError, TeemWarning, unknown
 from teem.files import existing_file
+from teem.readers.heading import heading_of
 from teem.readers.rig import Rig, read_rig
 from teem.settings import SettingError, Settings, setting
 from teem.simulation.body_file import BodyFile, FilePath
@@ -53,7 +54,7 @@ class Model(BodyFile):
     file: FilePath = setting(..., "A .glb, .gltf or .obj file.")
     forward: _Axis | None = setting(
         None,
-        'The axis along which it faces in the file: "+z", unless bones named head or tail say otherwise.',
+        "The axis along which it faces in the file. If absent, its bones' names or its shape decide.",
     )
     up: _Axis = setting("+y", "The file's axis that points up.")
     clips: _ClipMap = setting((), 'The file\'s animation for each clip, such as {flap = "Fly"}.')
@@ -100,15 +101,20 @@ class Model(BodyFile):
         omissions = self.read().omissions
         return [] if self.allow_missing_textures else omissions
 
-    def check(self) -> None:
-        """Fail now if the file can't be drawn later, and warn of what it lacks."""
+    def check(self, shape: str) -> None:
+        """Fail now if the file can't be drawn later, and warn of what it lacks. `shape` is the body's."""
         try:
-            omissions = self.missing_textures()
+            rig = self.read()
         except TeemError as error:
             raise SettingError(str(error), ("model",)) from None
-        if omissions:
-            notes = ". Also, ".join(omissions[:_MOST_OMISSIONS_LISTED])
-            warnings.warn(f"{self.file}: {notes}", TeemWarning, stacklevel=2)
+        notes = self.missing_textures()[:_MOST_OMISSIONS_LISTED]
+        if not self.forward and not (heading := heading_of(rig, self.up, shape)).is_sure:
+            notes.append(
+                f'its shape leaves in doubt where its head is; assumed forward = "{heading.forward}" '
+                "(set model.forward to the axis that it faces in the file)"
+            )
+        if notes:
+            warnings.warn(f"{self.file}: {'. Also, '.join(notes)}", TeemWarning, stacklevel=2)
 
 
 def model_table(model: Any) -> Any:

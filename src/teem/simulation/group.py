@@ -185,7 +185,7 @@ class Group(Strict):
         check_room(species, len(self))
         check_runs_on(self._core.processor, species)
         if species.body.model and species.body.model != self.species.body.model:
-            species.body.model.check()
+            species.body.model.check(species.body.shape)
         check_sprites(species, self.species)
         core, herd = self._core, self._herd
         build, routines = herd.build, herd.routines

@@ -282,7 +282,7 @@ class World(Strict):
         check_group_keys(settings)
         species = (species if isinstance(species, Species) else read_species(species)).tuned(settings)
         if species.body.model:
-            species.body.model.check()
+            species.body.model.check(species.body.shape)
         check_sprites(species)
         placement = Placement(count=count, at=at, radius=radius, seated=seated)
         herd = arrivals.add_herd(

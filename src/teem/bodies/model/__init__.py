@@ -1,8 +1,11 @@
 """The user's own model, baked to a pose table."""
 
+import dataclasses
+
 import numpy as np
 
 from teem.bodies.model.atlas import Painting, painting
+from teem.bodies.model.matching import matched, with_companions
 from teem.bodies.model.motion import Motion, clips_of
 from teem.bodies.model.simplify import Faces, simplified
 from teem.bodies.parts import vertex_normals
@@ -20,6 +23,14 @@ _SHAPE_PHASES = np.array([0, 0.25, 0.5])
 
 
 def baked(body: Body, model: Model, rig: Rig) -> PoseTable:
+    main_clip = "swim" if body.shape == "fish" else "flap"
+    animations = {} if model.animate else matched(rig.clip_seconds, model.clips, main_clip)
+    if skeleton := rig.skeleton:
+        whole = {
+            name: with_companions(skeleton.animations, name, (clip, name) in model.clips)
+            for clip, name in animations.items()
+        }
+        rig = dataclasses.replace(rig, skeleton=skeleton._replace(animations=skeleton.animations | whole))
     starts = np.cumsum([0] + [len(part.positions) for part in rig.parts])
     corners = np.vstack([part.faces + start for part, start in zip(rig.parts, starts, strict=False)])
     # Played once more at a few times, so that parts which only touch at rest stay apart.
@@ -37,7 +48,7 @@ def baked(body: Body, model: Model, rig: Rig) -> PoseTable:
     )
 
     rows, places = np.unique(finest.places, return_inverse=True)
-    clips, seconds = clips_of(Motion(rig, model, rows), rig, body, model)
+    clips, seconds = clips_of(Motion(rig, body, model, rows), animations, body, model)
     positions = np.array(list(clips.values()), np.float32)
     paint, creases = painting(rig.parts, model.tint), _creases(rig)
 

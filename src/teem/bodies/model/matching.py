@@ -1,11 +1,10 @@
-"""What the names in a file tell: which animation plays which clip, and which way the animal faces."""
+"""What the names in a file tell: which animations play which clip."""
 
-import re
 from collections.abc import Iterable, Mapping
 
-import numpy as np
-
-from teem.simulation.body_model import CLIPS, Model
+from teem.readers.gltf.animations import Animation, together
+from teem.readers.heading import words_of
+from teem.simulation.body_model import CLIPS
 
 # In the order tried. An animation goes to the first clip that it suits, so "Fly_Land" is a landing.
 _WORDS = {
@@ -22,9 +21,9 @@ _WORDS = {
     "peck": ("peck", "pecking", "eat", "eating"),
     "idle": ("idle", "rest", "perch", "sit", "stand"),
 }
-_AHEAD = {"head": 1, "face": 1, "beak": 1, "neck": 1, "jaw": 1, "tail": -1}
-_CLEARLY_AHEAD = 0.25  # of the skeleton's extent: a bone nearer the middle tells nothing
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_SIDES = {"l", "r", "left", "right", "front", "back", "fore", "hind", "upper", "lower"}
+# What programs call an animation that nobody has named, such as "ArmatureAction" and "Take 001".
+_UNNAMED = {"action", "take", "animation"}
 
 
 def matched(
@@ -35,37 +34,48 @@ def matched(
     unsuited = []
     # The plainest name wins: "Idle" before "Idle_Scratch".
     for name in sorted(seconds, key=len):
-        words = _words(name)
-        terms = {*words, *map(str.__add__, words, words[1:])}
-        clip = next((clip for clip, known in _WORDS.items() if terms.intersection(known)), None)
+        clip = _clip_of(name)
         if clip:
             guesses.setdefault(clip, name)
-        elif seconds[name] > 0 and not terms & {"pose", "tpose"}:
+        elif seconds[name] > 0 and not {"pose", "tpose"}.intersection(words_of(name)):
             unsuited.append(name)
     names = guesses | dict(chosen)
     # Exporters call a file's only animation "Take 001" or "ArmatureAction".
     if unsuited and not names:
         names[main_clip] = next(name for name in seconds if name in unsuited)
+    wings = [
+        name
+        for name in unsuited
+        if {"wing", "wings"}.intersection(words_of(name)) and name not in names.values()
+    ]
+    if wings and main_clip == "flap":
+        names.setdefault("flap", wings[0])
     return {clip: names[clip] for clip in CLIPS if clip in names}
 
 
-def to_body_axes(model: Model, bones: list[tuple[str, np.ndarray]]) -> np.ndarray:
-    """The matrix that takes rows of the file's coordinates to forward, left and up."""
-    up = _axis(model.up)
-    forward = _axis(model.forward or ("-y" if model.up[1] == "z" else "+z"))
-    if not model.forward and bones:
-        places = np.array([place for _, place in bones])
-        signs = np.array([sum(_AHEAD.get(word, 0) for word in _words(name)) for name, _ in bones])
-        ahead = signs @ (places - places.mean(axis=0)) * (up == 0)
-        axis = np.abs(ahead).argmax()
-        if abs(ahead[axis]) > _CLEARLY_AHEAD * np.ptp(places[:, axis]):
-            forward = np.sign(ahead) * np.eye(3)[axis]
-    return np.array([forward, np.cross(up, forward), up]).T
+def with_companions(animations: Mapping[str, Animation], name: str, is_chosen: bool) -> Animation:
+    """Blender writes an animation for each object, such as each wing, so some must play together.
+
+    A companion moves other parts, and has the same name but for the side. If the user didn't choose the
+    animation, a companion may also suit the same clip, or have no name of its own.
+    """
+    joined, moved = [animations[name]], animations[name].moved
+    for other, animation in animations.items():
+        is_twin = _without_sides(other) == _without_sides(name)
+        is_akin = _clip_of(other) == _clip_of(name) or (
+            not _clip_of(other) and _UNNAMED.intersection(words_of(other))
+        )
+        if (is_twin or (is_akin and not is_chosen)) and (own := animation.moved) and not own & moved:
+            joined.append(animation)
+            moved |= own
+    return together(joined) if len(joined) > 1 else joined[0]
 
 
-def _axis(name: str) -> np.ndarray:
-    return np.eye(3)["xyz".index(name[1])] * (-1 if name[0] == "-" else 1)
+def _clip_of(name: str) -> str | None:
+    words = words_of(name)
+    terms = {*words, *map(str.__add__, words, words[1:])}
+    return next((clip for clip, known in _WORDS.items() if terms.intersection(known)), None)
 
 
-def _words(name: str) -> list[str]:
-    return [word.lower() for word in _WORD.findall(name)]
+def _without_sides(name: str) -> list[str]:
+    return [word for word in words_of(name) if word not in _SIDES]

@@ -5,8 +5,8 @@ import numpy as np
 from teem.bodies import wave
 from teem.bodies.clips import LIFT_OFF_PHASE, PLAYED_ONCE, POSES_PER_CLIP, TOUCHDOWN_PHASE, ease, phases
 from teem.bodies.model.deformers import deformed
-from teem.bodies.model.matching import matched, to_body_axes
 from teem.bodies.parts import yawed
+from teem.readers.heading import heading_of, to_body_axes
 from teem.readers.model import check_positions
 from teem.readers.rig import Rig
 from teem.simulation.body import Body
@@ -33,9 +33,9 @@ _COAST_MOTION = 0.2
 class Motion:
     """Plays a model's chosen vertices in teem's axes."""
 
-    def __init__(self, rig: Rig, model: Model, rows: np.ndarray) -> None:
+    def __init__(self, rig: Rig, body: Body, model: Model, rows: np.ndarray) -> None:
         self._rig, self._rows = rig, rows
-        self._to_body = to_body_axes(model, rig.bones)
+        self._to_body = to_body_axes(model.forward or heading_of(rig, model.up, body.shape).forward, model.up)
         # A file's clips may be long and hold several beats, so they get as many poses as memory allows.
         self.poses = POSES_PER_CLIP * min(
             max(_VERTICES_AT_FEWEST_POSES // len(rows), 1), _MOST_POSES // POSES_PER_CLIP
@@ -107,10 +107,10 @@ class Motion:
         return float(times[starts[best]]), float(times[starts[best + 1]] - times[starts[best]])
 
 
-def clips_of(motion: Motion, rig: Rig, body: Body, model: Model) -> tuple[Clips, dict[str, float]]:
-    """Every clip, in meters from the body's center, and the lengths of those from the file."""
-    main = "swim" if body.shape == "fish" else "flap"
-    names = {} if model.animate else matched(rig.clip_seconds, model.clips, main)
+def clips_of(
+    motion: Motion, names: dict[str, str], body: Body, model: Model
+) -> tuple[Clips, dict[str, float]]:
+    """Every clip, in meters from the body's center, and the lengths of those that `names` finds."""
     played = {clip: motion.clip(clip, name) for clip, name in names.items()}
     clips = {clip: poses for clip, (poses, _) in played.items()}
     if not clips.keys() & {"flap", "swim"}:

@@ -1,12 +1,17 @@
 """A glTF file's animations: what each does to the nodes, at any time."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
 
-from teem.readers.gltf.document import Document, Table, damaged, whole_number
+from teem.readers.gltf.document import Document, Table, damaged, extension, whole_number
 
 _WIDTHS = {"translation": 3, "rotation": 4, "scale": 3}
+_POINTER = re.compile(r"/nodes/(\d+)/(translation|rotation|scale|weights)")
+_MOST_LAPS = 64
+# Exporters that sample every bone leave this much noise on those that stand still.
+_NOISE = 1e-4
 
 
 class Channel(NamedTuple):
@@ -15,6 +20,10 @@ class Channel(NamedTuple):
     """(keys, width), or for a spline (keys, 3, width): the slope before, the value and the slope after."""
     interpolation: str
     is_rotation: bool
+
+    @property
+    def moves(self) -> bool:
+        return bool(np.ptp(self.values, axis=0).max(initial=0) > _NOISE * np.abs(self.values).max(initial=0))
 
     def at(self, times: np.ndarray) -> np.ndarray:
         """(times, width). The first and last keys hold before and after. Rotations may have any length."""
@@ -44,17 +53,19 @@ class Animation(NamedTuple):
     channels: dict[tuple[int, str], Channel]
     """By node and property."""
 
+    @property
+    def moved(self) -> set[tuple[int, str]]:
+        return {key for key, channel in self.channels.items() if channel.moves}
+
 
 def read_animations(document: Document) -> dict[str, Animation]:
     """By name. One with no name, or another's, gets its number."""
     animations: dict[str, Animation] = {}
     for number, table in enumerate(document.all("animations")):
         channels = {
-            (whole_number(target["node"]), target["path"]): read_channel(
-                document, table["samplers"][whole_number(channel["sampler"])], target["path"]
-            )
+            target: read_channel(document, table["samplers"][whole_number(channel["sampler"])], target[1])
             for channel in table["channels"]
-            if "node" in (target := channel["target"]) and target["path"] in (*_WIDTHS, "weights")
+            if (target := _node_target(channel["target"]))
         }
         if channels:
             name = str(table.get("name") or "animation")
@@ -63,6 +74,29 @@ def read_animations(document: Document) -> dict[str, Animation]:
             end = max(float(channel.times[-1]) for channel in channels.values())
             animations[name] = Animation(start, end - start, channels)
     return animations
+
+
+def _node_target(target: Table) -> tuple[int, str] | None:
+    if pointed := _POINTER.fullmatch(extension(target, "KHR_animation_pointer").get("pointer", "")):
+        return int(pointed[1]), pointed[2]
+    if "node" in target and target["path"] in (*_WIDTHS, "weights"):
+        return whole_number(target["node"]), target["path"]
+    return None
+
+
+def together(animations: list[Animation]) -> Animation:
+    """All at once, each from its own start. Short ones repeat, and a moving channel outranks a still one."""
+    seconds = max(each.seconds for each in animations)
+    channels: dict[tuple[int, str], Channel] = {}
+    for each in animations:
+        laps = np.arange(min(round(seconds / each.seconds), _MOST_LAPS) if each.seconds else 1)
+        for key, channel in each.channels.items():
+            if key not in channels or channel.moves:
+                times = (channel.times - each.start + each.seconds * laps[:, None]).ravel()
+                channels[key] = channel._replace(
+                    times=times, values=np.concatenate([channel.values] * len(laps))
+                )
+    return Animation(0.0, seconds, channels)
 
 
 def read_channel(document: Document, sampler: Table, path: str) -> Channel:

@@ -14,7 +14,9 @@ import numpy as np
 
 from teem.errors import TeemError
 from teem.readers.companions import find_companion, read_whole
-from teem.readers.model import MAX_FILE_BYTES
+from teem.readers.gltf.compression import DRACO, MESHOPT, from_draco, from_meshopt
+from teem.readers.gltf.extensions import check_required
+from teem.readers.model import MAX_FILE_BYTES, check_triangle_count
 from teem.readers.text import decoded
 
 Table = dict[str, Any]
@@ -22,15 +24,13 @@ Table = dict[str, Any]
 MOST_NUMBERS = 2**28
 """That a file may make. A few bytes can use one array over and over, or declare one that is all zeros."""
 
+TRIANGLES, STRIP, FAN = 4, 5, 6
+
+_BYTES_A_NUMBER = 4
 _GLB_HEADER = struct.Struct("<4sII")
 _CHUNK_HEADER = struct.Struct("<I4s")
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
-_COMPRESSIONS = {
-    "KHR_draco_mesh_compression": "Draco",
-    "EXT_meshopt_compression": "meshopt",
-    "KHR_meshopt_compression": "meshopt",
-}
 
 
 def damaged(fault: str) -> TeemError:
@@ -55,10 +55,11 @@ class Document:
         text, self._binary_chunk = _chunks(data) if data.startswith(b"glTF") else (data, None)
         self.root = _parsed(text)
         self._buffers: dict[int, memoryview] = {}
+        self._views: dict[int, memoryview] = {}
         self._arrays: dict[int, np.ndarray] = {}
         self._numbers = 0
         _check_version(str(self.root["asset"]["version"]))
-        refuse_compressed(self.root.get("extensionsRequired") or ())
+        check_required(self.root.get("extensionsRequired") or ())
 
     def all(self, kind: str) -> list[Table]:
         return self.root.get(kind) or []
@@ -97,6 +98,49 @@ class Document:
 
     def view(self, index: int) -> memoryview:
         view = self.item("bufferViews", index)
+        packed = extension(view, MESHOPT[0]) or extension(view, MESHOPT[1])
+        if not packed:
+            return self._span(view, index)
+        if index not in self._views:
+            count, stride = whole_number(packed["count"]), whole_number(packed["byteStride"])
+            self.spend(count * stride // _BYTES_A_NUMBER)
+            data = self._span(packed, index)
+            try:
+                self._views[index] = from_meshopt(data, count, stride, packed["mode"], packed.get("filter"))
+            except ValueError:
+                raise damaged(f"the meshopt data of bufferViews[{index}] can't be unpacked") from None
+        return self._views[index]
+
+    def unpacked(self, primitive: Table) -> Table:
+        """The primitive, or for one that Draco packed a copy with plain accessors."""
+        packed, attributes = extension(primitive, DRACO), dict(primitive["attributes"])
+        if not packed or "bufferView" in self.item("accessors", attributes["POSITION"]):
+            return primitive
+        if primitive.get("indices") is not None:
+            check_triangle_count(self.count(primitive["indices"]) // 3)
+        data = self.view(packed["bufferView"])
+        try:
+            faces, columns = from_draco(data, packed["attributes"])
+        except (ValueError, KeyError):
+            raise damaged(
+                f"the Draco data of bufferViews[{packed['bufferView']}] can't be unpacked"
+            ) from None
+        for name in attributes.keys() & columns.keys():
+            attributes[name] = self._added(columns[name], self.item("accessors", attributes[name]))
+        return primitive | {
+            "attributes": attributes,
+            "indices": self._added(faces.reshape(-1, 1), {}),
+            "mode": TRIANGLES,
+        }
+
+    def _added(self, values: np.ndarray, accessor: Table) -> int:
+        self.spend(values.size)
+        accessors = self.root["accessors"]
+        self._arrays[len(accessors)] = _as_fractions(values, accessor)
+        accessors.append({"count": len(values)})
+        return len(accessors) - 1
+
+    def _span(self, view: Table, index: int) -> memoryview:
         buffer = self._buffer(view["buffer"])
         start, length = whole_number(view.get("byteOffset", 0)), whole_number(view["byteLength"])
         if start + length > len(buffer):
@@ -122,7 +166,6 @@ class Document:
     def _buffer_data(self, buffer: Table) -> tuple[str, bytes | memoryview]:
         uri = buffer.get("uri")
         if not uri:
-            refuse_compressed(buffer.get("extensions") or ())
             if self._binary_chunk is None:
                 raise damaged("a buffer has no data")
             return "its binary chunk", self._binary_chunk
@@ -152,9 +195,7 @@ class Document:
             rows = self._rows(sparse["indices"], np.dtype(_COMPONENTS[index_kind]), changed, 1)
             values = values.copy()
             values[rows[:, 0]] = self._rows(sparse["values"], kind, changed, width)
-        if accessor.get("normalized") and kind.kind in "iu":
-            return np.maximum(values / np.iinfo(kind).max, -1)
-        return values
+        return _as_fractions(values, accessor)
 
     def _rows(self, source: Table, kind: np.dtype, count: int, width: int) -> np.ndarray:
         index, start = source["bufferView"], whole_number(source.get("byteOffset", 0))
@@ -165,6 +206,12 @@ class Document:
         return np.ndarray((count, width), kind, data, start, (stride, kind.itemsize))
 
 
+def _as_fractions(values: np.ndarray, accessor: Table) -> np.ndarray:
+    if accessor.get("normalized") and values.dtype.kind in "iu":
+        return np.maximum(values / np.iinfo(values.dtype).max, -1)
+    return values
+
+
 def whole_number(value: Any) -> int:
     """A count, offset or index. JSON may spell 3 as 3.0."""
     if isinstance(value, bool) or not isinstance(value, int | float) or value < 0 or value != int(value):
@@ -172,13 +219,8 @@ def whole_number(value: Any) -> int:
     return int(value)
 
 
-def refuse_compressed(extensions: Any) -> None:
-    for extension, method in _COMPRESSIONS.items():
-        if extension in extensions:
-            raise TeemError(
-                f"is compressed with {method}, which teem can't read; export it without compression, or run "
-                "`npx @gltf-transform/cli copy IN OUT.glb`"
-            )
+def extension(table: Table, name: str) -> Table:
+    return (table.get("extensions") or {}).get(name) or {}
 
 
 def is_embedded(uri: str) -> bool:

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from teem.readers.companions import Pictures
-from teem.readers.gltf.document import Document, Table, embedded_bytes, is_embedded, whole_number
+from teem.readers.gltf.document import Document, Table, embedded_bytes, extension, is_embedded, whole_number
 from teem.readers.model import WHITE, AlphaMode, Material, Wrap, srgb_from_linear
 
 _WRAPS: dict[int | None, Wrap] = {33071: "clamp", 33648: "mirror"}
@@ -41,7 +41,7 @@ class Looks:
 
     def _read(self, table: Table) -> Look:
         modern = table.get("pbrMetallicRoughness") or {}
-        older = _extension(table, "KHR_materials_pbrSpecularGlossiness")
+        older = extension(table, "KHR_materials_pbrSpecularGlossiness")
         factor = older.get("diffuseFactor") or modern.get("baseColorFactor") or WHITE
         red, green, blue, alpha = srgb_from_linear(np.array([*factor, 1][:4])).tolist()
         material = Material(
@@ -57,13 +57,13 @@ class Looks:
         texture = self._document.item("textures", use["index"])
         sampler = self._document.item("samplers", texture["sampler"]) if "sampler" in texture else {}
         wrap = _WRAPS.get(sampler.get("wrapS"), "repeat"), _WRAPS.get(sampler.get("wrapT"), "repeat")
-        transform = _extension(use, "KHR_texture_transform")
+        transform = extension(use, "KHR_texture_transform")
         uv_set = whole_number(transform.get("texCoord", use.get("texCoord", 0)))
         material = material._replace(texture=self._pixels(texture), wrap=wrap)
         return Look(material, f"TEXCOORD_{uv_set}", _uv_transform(transform))
 
     def _pixels(self, texture: Table) -> np.ndarray | None:
-        choices = [texture, *(_extension(texture, name) for name in _TEXTURE_EXTENSIONS)]
+        choices = [texture, *(extension(texture, name) for name in _TEXTURE_EXTENSIONS)]
         index = next((choice["source"] for choice in choices if "source" in choice), None)
         if index is None:
             return None
@@ -74,10 +74,6 @@ class Looks:
         if is_embedded(uri):
             return self._pictures.from_bytes(embedded_bytes(uri), name)
         return self._pictures.from_file(self._document.find(uri), unquote(uri))
-
-
-def _extension(table: Table, name: str) -> Table:
-    return (table.get("extensions") or {}).get(name) or {}
 
 
 def _uv_transform(transform: Table) -> np.ndarray:

@@ -1,24 +1,42 @@
 """The triangles of a glTF scene, at rest and in place."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from teem.readers.gltf.document import Document, Table, damaged, opened, refuse_compressed
+from teem.readers.gltf.deforming import morph_weights, morphed, read_skin, skinned
+from teem.readers.gltf.document import FAN, STRIP, TRIANGLES, Document, Table, damaged, opened
 from teem.readers.gltf.materials import Look, Looks
-from teem.readers.gltf.nodes import check_copy_count, instance_matrices, world_matrices
+from teem.readers.gltf.nodes import (
+    add_missing_nodes,
+    check_copy_count,
+    instance_matrices,
+    joint_matrices,
+    visible_nodes,
+    world_matrices,
+)
 from teem.readers.model import (
     Model,
     NamedObject,
     Part,
     check_positions,
     check_triangle_count,
+    compacted,
     merged,
     placed,
     srgb_from_linear,
 )
 
-_TRIANGLES, _STRIP, _FAN = 4, 5, 6
+
+class _Use(NamedTuple):
+    """The nodes that show one mesh in one shape."""
+
+    first: int
+    matrices: list[np.ndarray]
+    """(k, 4, 4) for each node's copies. A skinned mesh is placed by its joints instead."""
+    owners: list[np.ndarray]
+    """The object that each copy is."""
 
 
 def read_gltf(path: Path) -> Model:
@@ -26,10 +44,15 @@ def read_gltf(path: Path) -> Model:
     parts, triangles = [], 0
     with opened(path) as document:
         looks = Looks(document, omissions)
-        placements, objects = _placements(document)
-        for mesh, (matrices, owners) in placements.items():
-            for primitive in filter(has_faces, document.item("meshes", mesh)["primitives"]):
-                part = read_primitive(document, primitive, looks.of(primitive), only_used=True)
+        add_missing_nodes(document)
+        shown = world_matrices(document)
+        uses, objects = _uses(document, shown)
+        joints = joint_matrices(document, shown)
+        for use in uses:
+            matrices, owners = np.concatenate(use.matrices), np.concatenate(use.owners)
+            mesh = document.item("meshes", document.item("nodes", use.first)["mesh"])
+            for primitive in map(document.unpacked, filter(has_faces, mesh["primitives"])):
+                part = _at_rest(document, use.first, primitive, looks.of(primitive), joints)
                 triangles += len(part.faces) * len(matrices)
                 check_triangle_count(triangles)
                 if len(part.faces):
@@ -40,17 +63,23 @@ def read_gltf(path: Path) -> Model:
     return Model(merged(parts), omissions, tuple(objects))
 
 
+def shows_faces(document: Document) -> bool:
+    add_missing_nodes(document)
+    meshes = {
+        document.item("nodes", use.first)["mesh"] for use in _uses(document, world_matrices(document))[0]
+    }
+    return any(has_faces(each) for mesh in meshes for each in document.item("meshes", mesh)["primitives"])
+
+
 def has_faces(primitive: Table) -> bool:
     """Points and lines have none."""
-    is_surface = primitive.get("mode", _TRIANGLES) in (_TRIANGLES, _STRIP, _FAN)
+    is_surface = primitive.get("mode", TRIANGLES) in (TRIANGLES, STRIP, FAN)
     return is_surface and "POSITION" in primitive["attributes"]
 
 
 def read_primitive(document: Document, primitive: Table, look: Look, *, only_used: bool = False) -> Part:
     """In the mesh's own frame, with a vertex for each row of its accessors, which many may share."""
     attributes = primitive["attributes"]
-    if "bufferView" not in document.item("accessors", attributes["POSITION"]):
-        refuse_compressed(primitive.get("extensions") or ())
     count = document.count(attributes["POSITION"])
     rows: np.ndarray | slice = slice(None)
     faces = _faces(document, primitive, count)
@@ -77,31 +106,42 @@ def read_primitive(document: Document, primitive: Table, look: Look, *, only_use
     )
 
 
-def _placements(document: Document) -> tuple[dict[int, tuple[np.ndarray, np.ndarray]], list[NamedObject]]:
-    """For each mesh, the (k, 4, 4) matrices of its copies and the object that each is; and the objects."""
-    if not document.all("nodes"):
-        meshes = range(len(document.all("meshes")))
-        objects = [NamedObject(str(document.item("meshes", mesh).get("name") or ""), -1) for mesh in meshes]
-        return {mesh: (np.eye(4)[None], np.array([mesh], np.int32)) for mesh in meshes}, objects
-    found: dict[int, list[tuple[np.ndarray, np.ndarray]]] = {}
+def _at_rest(
+    document: Document, index: int, primitive: Table, look: Look, joints: dict[int, np.ndarray]
+) -> Part:
+    """As a node shows it when no animation plays."""
+    node = document.item("nodes", index)
+    weights = morph_weights(document, node, primitive)
+    if node.get("skin") is None and not weights.any():
+        return read_primitive(document, primitive, look, only_used=True)
+    part = morphed(document, primitive, read_primitive(document, primitive, look), weights)
+    if node.get("skin") is not None and len(part.faces):
+        part = skinned(document, part, read_skin(document, index, primitive, len(part.positions)), joints)
+    return compacted(part)
+
+
+def _uses(document: Document, shown: dict[int, np.ndarray]) -> tuple[list[_Use], list[NamedObject]]:
+    found: dict[object, _Use] = {}
     parents: dict[int, int] = {}
-    copies, objects = 0, []
-    for row, (index, matrix) in enumerate(world_matrices(document).items()):
+    copies, objects, visible = 0, [], set(visible_nodes(document, shown))
+    for row, (index, matrix) in enumerate(shown.items()):
         node = document.item("nodes", index)
         objects.append(NamedObject(str(node.get("name") or ""), parents.get(index, -1)))
         parents |= dict.fromkeys(node.get("children") or (), row)
-        if node.get("mesh") is not None:
-            with np.errstate(all="ignore"):
-                matrices = matrix @ instance_matrices(document, node)
-            copies += len(matrices)
-            check_copy_count(copies)
-            # Scaling to nothing is how exporters hide an object.
-            if len(matrices := matrices[matrices[:, :3, :3].any(axis=(1, 2))]):
-                found.setdefault(node["mesh"], []).append((matrices, np.full(len(matrices), row, np.int32)))
-    return {
-        mesh: (np.concatenate([each[0] for each in placed]), np.concatenate([each[1] for each in placed]))
-        for mesh, placed in found.items()
-    }, objects
+        if node.get("mesh") is None or index not in visible:
+            continue
+        is_skinned = node.get("skin") is not None
+        with np.errstate(all="ignore"):
+            matrices = np.eye(4)[None] if is_skinned else matrix @ instance_matrices(document, node)
+        copies += len(matrices)
+        check_copy_count(copies)
+        # Scaling to nothing is how exporters hide an object.
+        if len(matrices := matrices[matrices[:, :3, :3].any(axis=(1, 2))]):
+            shape = index if is_skinned else (node["mesh"], *(node.get("weights") or ()))
+            use = found.setdefault(shape, _Use(index, [], []))
+            use.matrices.append(matrices)
+            use.owners.append(np.full(len(matrices), row, np.int32))
+    return list(found.values()), objects
 
 
 def _faces(document: Document, primitive: Table, vertex_count: int) -> np.ndarray:
@@ -115,10 +155,10 @@ def _faces(document: Document, primitive: Table, vertex_count: int) -> np.ndarra
         if indices.dtype.kind not in "iu" or ((indices < 0) | (indices >= vertex_count)).any():
             raise damaged(f"a face uses a vertex that is not among its mesh's {vertex_count:,}")
         order = indices.astype(np.int32)
-    mode = primitive.get("mode", _TRIANGLES)
-    if mode == _TRIANGLES:
+    mode = primitive.get("mode", TRIANGLES)
+    if mode == TRIANGLES:
         return order[: len(order) // 3 * 3].reshape(-1, 3)
-    if mode == _FAN:
+    if mode == FAN:
         return np.stack([order[1:-1], order[2:], order[:1].repeat(len(order[2:]))], axis=1)
     faces = np.stack([order[:-2], order[1:-1], order[2:]], axis=1)
     faces[1::2] = faces[1::2][:, [0, 2, 1]]

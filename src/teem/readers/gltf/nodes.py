@@ -1,19 +1,31 @@
 """Where a glTF scene's nodes are."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from teem.errors import TeemError
-from teem.readers.gltf.document import Document, Table, damaged, whole_number
+from teem.readers.gltf.document import Document, Table, damaged, extension, whole_number
 
 MOST_COPIES = 1_000_000
 
 _NO_TURN = (0.0, 0.0, 0.0, 1.0)
 
 
-def world_matrices(document: Document) -> dict[int, np.ndarray]:
+def add_missing_nodes(document: Document) -> None:
+    """A file with no nodes still has meshes to show."""
+    if not document.all("nodes"):
+        meshes = enumerate(document.all("meshes"))
+        document.root |= {
+            "nodes": [{"mesh": row, "name": mesh.get("name")} for row, mesh in meshes],
+            "scenes": [],
+        }
+
+
+def world_matrices(document: Document, roots: Sequence[int] | None = None) -> dict[int, np.ndarray]:
     """Each node of the scene to show, parents first, with its (4, 4) matrix in the file's own frame."""
     matrices: dict[int, np.ndarray] = {}
-    waiting = [(root, np.eye(4)) for root in reversed(_roots(document))]
+    waiting = [(root, np.eye(4)) for root in reversed(_roots(document) if roots is None else roots)]
     while waiting:
         index, parent = waiting.pop()
         node = document.item("nodes", index)
@@ -23,6 +35,27 @@ def world_matrices(document: Document) -> dict[int, np.ndarray]:
             matrices[index] = parent @ local_matrix(node)
         waiting += [(whole_number(child), matrices[index]) for child in reversed(node.get("children") or ())]
     return matrices
+
+
+def joint_matrices(document: Document, shown: dict[int, np.ndarray]) -> dict[int, np.ndarray]:
+    """`shown`, and the skeletons that some exporters leave out of the scene."""
+    joints = {joint for skin in document.all("skins") for joint in skin["joints"]}
+    if joints <= shown.keys():
+        return shown
+    nodes = document.all("nodes")
+    children = {child for node in nodes for child in node.get("children") or ()}
+    roots = [index for index in range(len(nodes)) if index not in children and index not in shown]
+    return shown | world_matrices(document, roots)
+
+
+def visible_nodes(document: Document, shown: dict[int, np.ndarray]) -> list[int]:
+    """Without those that KHR_node_visibility hides, which takes their children along."""
+    hidden: set[int] = set()
+    for index in shown:
+        node = document.item("nodes", index)
+        if index in hidden or not extension(node, "KHR_node_visibility").get("visible", True):
+            hidden.update([index, *(node.get("children") or ())])
+    return [index for index in shown if index not in hidden]
 
 
 def local_matrix(node: Table) -> np.ndarray:
@@ -36,7 +69,7 @@ def local_matrix(node: Table) -> np.ndarray:
 
 def instance_matrices(document: Document, node: Table) -> np.ndarray:
     """(k, 4, 4): where the copies of a node's mesh are within the node. Most nodes have one."""
-    given = (node.get("extensions") or {}).get("EXT_mesh_gpu_instancing", {}).get("attributes", {})
+    given = extension(node, "EXT_mesh_gpu_instancing").get("attributes", {})
     usual = {"TRANSLATION": (0, 0, 0), "ROTATION": _NO_TURN, "SCALE": (1, 1, 1)}
     if not given.keys() & usual.keys():
         return np.eye(4)[None]

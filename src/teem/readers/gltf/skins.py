@@ -6,10 +6,18 @@ from typing import NamedTuple
 import numpy as np
 
 from teem.readers.gltf.animations import Animation, read_animations
-from teem.readers.gltf.document import Document, Table, damaged, opened, whole_number
+from teem.readers.gltf.deforming import morph_weights, read_morphs, read_skin
+from teem.readers.gltf.document import Document, Table, opened
 from teem.readers.gltf.materials import Looks
 from teem.readers.gltf.meshes import has_faces, read_primitive
-from teem.readers.gltf.nodes import composed, local_matrix, world_matrices
+from teem.readers.gltf.nodes import (
+    add_missing_nodes,
+    composed,
+    joint_matrices,
+    local_matrix,
+    visible_nodes,
+    world_matrices,
+)
 from teem.readers.model import Part, check_triangle_count
 
 _AT_REST = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
@@ -86,17 +94,15 @@ class Puppet:
         self.parts: list[Part] = []
         self._bindings: list[Binding] = []
         with opened(path) as document:
-            # A file with no nodes still has meshes to show.
-            document.root["nodes"] = document.all("nodes") or [
-                {"mesh": mesh} for mesh in range(len(document.all("meshes")))
-            ]
-            placements = world_matrices(document)
+            add_missing_nodes(document)
+            shown = world_matrices(document)
+            placements = joint_matrices(document, shown)
             self._nodes = {index: document.item("nodes", index) for index in placements}
             parents = {
                 child: index for index, node in self._nodes.items() for child in node.get("children") or ()
             }
             self.skeleton = Skeleton(self._nodes, parents, read_animations(document), self._bindings)
-            self._read_parts(document, placements)
+            self._read_parts(document, visible_nodes(document, shown), placements)
             bones = {node for binding in self._bindings for node in binding.joint_nodes}
             self.bones = [
                 (str(self._nodes[node].get("name")), placements[node][:3, 3]) for node in sorted(bones)
@@ -105,68 +111,31 @@ class Puppet:
             for name in (None, *self.skeleton.animations) if self.parts else ():
                 self.skeleton.positions(name, np.zeros(1))
 
-    def _read_parts(self, document: Document, placements: dict[int, np.ndarray]) -> None:
+    def _read_parts(self, document: Document, visible: list[int], placements: dict[int, np.ndarray]) -> None:
         looks, triangles = Looks(document, self.omissions), 0
-        for index, node in self._nodes.items():
+        for index in visible:
+            node = self._nodes[index]
             mesh = {} if node.get("mesh") is None else document.item("meshes", node["mesh"])
-            for primitive in filter(has_faces, mesh.get("primitives", ())):
+            for primitive in map(document.unpacked, filter(has_faces, mesh.get("primitives", ()))):
                 part = read_primitive(document, primitive, looks.of(primitive))
                 triangles += len(part.faces)
                 check_triangle_count(triangles)
                 if not len(part.faces):
                     continue
-                morphs = _morphs(document, primitive, part.positions)
-                usual = node.get("weights") or mesh.get("weights") or np.zeros(len(morphs))
-                skin = _skin(document, index, primitive, len(part.positions))
-                if not set(skin[0]) <= placements.keys():
-                    raise damaged("a skin has a joint that is not in the scene")
+                morphs = read_morphs(document, primitive, len(part.positions))
+                skin = read_skin(document, index, primitive, len(part.positions))
                 with np.errstate(all="ignore"):
-                    is_mirrored = np.linalg.det(placements[skin[0][0]] @ skin[1][0]) < 0
+                    is_mirrored = np.linalg.det(placements[skin.nodes[0]] @ skin.inverse_binds[0]) < 0
                 self.parts.append(part._replace(faces=part.faces[:, ::-1]) if is_mirrored else part)
                 self._bindings.append(
-                    Binding(index, part.positions, *skin, morphs, np.array(usual, float)[: len(morphs)])
+                    Binding(index, part.positions, *skin, morphs, morph_weights(document, node, primitive))
                 )
 
 
-def _morphs(document: Document, primitive: Table, positions: np.ndarray) -> np.ndarray:
-    document.spend(len(primitive.get("targets") or ()) * positions.size)
-    targets = [
-        document.floats(target["POSITION"], 3) if "POSITION" in target else np.zeros_like(positions)
-        for target in primitive.get("targets") or ()
-    ]
-    return np.array(targets).reshape(len(targets), *positions.shape)
-
-
-def _skin(
-    document: Document, node: int, primitive: Table, count: int
-) -> tuple[list[int], np.ndarray, np.ndarray, np.ndarray]:
-    attributes, index = primitive["attributes"], document.item("nodes", node).get("skin")
-    sets = [name.removeprefix("JOINTS_") for name in attributes if name.startswith("JOINTS_")]
-    if index is None or not sets:
-        return [node], np.eye(4)[None], np.zeros((count, 1), int), np.ones((count, 1))
-    skin = document.item("skins", index)
-    nodes = [whole_number(joint) for joint in skin["joints"]]
-    inverse_binds = np.tile(np.eye(4), (len(nodes), 1, 1))
-    if "inverseBindMatrices" in skin:
-        inverse_binds = document.floats(skin["inverseBindMatrices"], 16).reshape(-1, 4, 4).transpose(0, 2, 1)
-    document.spend(inverse_binds.size)
-    weights = np.hstack([document.floats(attributes[f"WEIGHTS_{name}"], 4) for name in sets])
-    joints = np.hstack([document.array(attributes[f"JOINTS_{name}"]) for name in sets])
-    if joints.dtype.kind not in "iu" or joints.shape != weights.shape or len(joints) != count:
-        raise damaged("a mesh's joints and weights don't match its vertices")
-    joints = np.where(weights != 0, joints, 0)
-    if joints.min() < 0 or joints.max() >= len(nodes) or len(inverse_binds) < len(nodes):
-        raise damaged(f"a vertex uses a joint that is not among its skin's {len(nodes)}")
-    # A vertex that nobody weighted follows the first joint.
-    weights[:, 0] += weights.sum(axis=1) == 0
-    with np.errstate(all="ignore"):
-        return nodes, inverse_binds[: len(nodes)], joints, weights / weights.sum(axis=1, keepdims=True)
-
-
 def _deformed(
-    binding: Binding, rows: np.ndarray | slice, morph_weights: np.ndarray, matrices: dict[int, np.ndarray]
+    binding: Binding, rows: np.ndarray | slice, weights: np.ndarray, matrices: dict[int, np.ndarray]
 ) -> np.ndarray:
-    morphed = binding.positions[rows] + np.tensordot(morph_weights, binding.morphs[:, rows], axes=1)
+    morphed = binding.positions[rows] + np.tensordot(weights, binding.morphs[:, rows], axes=1)
     joints = (np.stack([matrices[node] for node in binding.joint_nodes], axis=1) @ binding.inverse_binds)[
         :, :, :3
     ]

@@ -9,7 +9,7 @@ import numpy as np
 from teem.errors import TeemError
 from teem.readers.gltf.animations import Channel, read_animations, read_channel
 from teem.readers.gltf.document import Document, Table, damaged, opened, whole_number
-from teem.readers.gltf.meshes import has_faces
+from teem.readers.gltf.meshes import shows_faces
 from teem.readers.gltf.nodes import composed, local_matrix, world_matrices
 
 MOST_KEYS = 100_000
@@ -58,7 +58,7 @@ def read_staging(path: Path) -> Staging:
             elif name and index not in joints and node.get("mesh") is None and not _is_light(node):
                 empties.setdefault(name, movements.course(index))
         return Staging(
-            any(has_faces(each) for mesh in document.all("meshes") for each in mesh["primitives"]),
+            shows_faces(document),
             empties,
             cameras,
             float(notes.get("start", 0)),
