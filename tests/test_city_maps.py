@@ -1,6 +1,7 @@
 """Real cities, from OpenStreetMap files and GeoJSON."""
 
 import gzip
+import itertools
 import json
 import warnings
 
@@ -11,46 +12,11 @@ import rasterio
 import shapely
 from affine import Affine
 from citying import assert_good_perches, crossings_above, of_kind, top_at
+from mapping import HOME, box, degrees, feature, house, osm, square, way
 from PIL import Image
 
 import teem
 from teem.render import record
-
-HOME = (24.94, 60.17)
-GEOD = pyproj.Geod(ellps="WGS84")
-
-
-def degrees(x, y, home=HOME):
-    return list(GEOD.fwd(*home, np.degrees(np.arctan2(x, y)), np.hypot(x, y))[:2])
-
-
-def square(reach, x=0, y=0, home=HOME):
-    corners = ((-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1))
-    return [degrees(x + reach * east, y + reach * north, home) for east, north in corners]
-
-
-def feature(kind, coordinates, **tags):
-    properties = {key.replace("__", ":"): value for key, value in tags.items()}
-    return {
-        "type": "Feature",
-        "properties": properties,
-        "geometry": {"type": kind, "coordinates": coordinates},
-    }
-
-
-def house(reach=10, x=0, y=0, **tags):
-    return feature("Polygon", [square(reach, x, y)], **{"building": "yes", **tags})
-
-
-def osm(nodes, *elements):
-    points = [f'<node id="{index}" lon="{lon:.7f}" lat="{lat:.7f}"/>' for index, (lon, lat) in nodes.items()]
-    # Overpass puts the ways first.
-    return f'<?xml version="1.0"?><osm version="0.6">{"".join((*elements, *points))}</osm>'
-
-
-def way(index, nodes, **tags):
-    refs = "".join(f'<nd ref="{node}"/>' for node in nodes)
-    return f'<way id="{index}">{refs}{"".join(f"<tag k={k!r} v={v!r}/>" for k, v in tags.items())}</way>'
 
 
 @pytest.fixture
@@ -152,6 +118,101 @@ def test_parts_stand_in_for_their_building_and_may_be_raised(read):
     assert_good_perches(habitat)
 
 
+def part(west, east, **tags):
+    return feature("Polygon", [box(west, -5, east, 5)], building__part="yes", **tags)
+
+
+@pytest.mark.parametrize(
+    ("outline", "parts", "tops"),
+    [
+        ({"height": 60}, [part(-20, -10, height=60), part(-10, 12, height=15)], (60, 15, 15)),
+        ({"height": 60}, [part(-20, -10, height=60)], (60, 9, 9)),
+        ({"height": 60, "building__levels": 4}, [part(-20, -10, height=60, min_height=30)], (60, 12, 12)),
+        (
+            {"building__levels": 20},
+            [part(-20, -10, building__levels=20), part(-10, 12, height=6)],
+            (60, 6, 6),
+        ),
+        ({"building__levels": 9}, [part(-20, -10, building__levels=9)], (27, 27, 27)),
+        ({"height": 20}, [part(-20, -10, height=60)], (60, 20, 20)),
+        ({"height": 20}, [part(-20, -10, height=4)], (4, 20, 20)),
+    ],
+)
+def test_what_no_part_covers_is_not_as_high_as_the_spire(read, outline, parts, tops):
+    habitat = teem.Habitat(
+        city=read(feature("Polygon", [box(-20, -5, 20, 5)], building="yes", **outline), *parts)
+    )
+    assert [top_at(habitat.triangles(), (x, 1)) for x in (-15, 1, 17)] == pytest.approx(tops)
+    assert habitat.inside([(-15, 1, 2)]).all()
+
+
+@pytest.mark.parametrize(
+    ("tags", "stands"),
+    [
+        ({"location": "underground"}, False),
+        ({"layer": -1, "building__levels": 0}, False),
+        ({"layer": -2, "building__levels__underground": 2}, False),
+        ({"building__levels": 0, "building__levels__underground": 2}, False),
+        ({"layer": -1, "level": "-2;-1"}, False),
+        ({"layer": -1}, True),
+        ({"layer": -1, "building__levels": 3, "building__levels__underground": 2}, True),
+    ],
+)
+def test_an_underground_building_takes_its_parts_along(read, tags, stands):
+    beside = house(5, 40, height=9), house(5, -40, height=9)
+    habitat = teem.Habitat(
+        city=read(*beside, house(20, **tags), part(-15, -5, height=6), part(5, 15, height=4, layer=1))
+    )
+    assert habitat.inside([(0, 15, 2), (-10, 0, 2), (10, 0, 2)]).tolist() == [stands, stands, True]
+
+
+def test_osmiums_lines_and_areas_are_one_thing_each(read):
+    kinds = {"building": "yes"}, {"barrier": "wall"}, {"highway": "residential"}, {"leisure": "park"}
+    lines = [feature("LineString", square(10, 30 * x), **tags) for x, tags in enumerate(kinds)]
+    areas = [feature("MultiPolygon", [[square(10, 30 * x)[::-1]]], **tags) for x, tags in enumerate(kinds)]
+    alone, both = read(*lines), read(*lines, *areas)
+    assert np.array_equal(triangles_of(both), triangles_of(alone)) and both.describe() == alone.describe()
+
+
+def test_what_josm_has_deleted_is_gone(read):
+    nodes = dict(enumerate(square(10)[:4] + square(10, 50)[:4], start=1))
+    gone = way(2, (5, 6, 7, 8, 5), building="yes").replace("<way", "<way action='delete' visible='true'")
+    tree = '<node id="-9" action="delete" lon="24.94" lat="60.17"><tag k="natural" v="tree"/></node>'
+    kept = way(-1, (1, 2, 3, 4, 1), building="yes").replace("<way", '<way action="modify"')
+    assert "100 × 100 m, 1 building, centered" in read(osm(nodes, kept, gone, tree)).describe()
+
+
+@pytest.mark.parametrize("dialect", ["xml", "json"])
+@pytest.mark.parametrize("out", ["body", "geom", "tags geom"])
+def test_overpass_in_each_of_its_forms(read, dialect, out):
+    rings = {1: square(20), 2: square(8), 3: square(5, 0, 12)}
+    tags = {"type": "multipolygon", "building": "yes", "height": "12"}
+    points = {n: [{"lon": lon, "lat": lat} for lon, lat in ring] for n, ring in rings.items()}
+    ids = {n: [10 * n + corner % 4 for corner in range(5)] for n in rings}
+    members = [{"type": "way", "ref": n} | ({"geometry": points[n]} if "geom" in out else {}) for n in (1, 2)]
+    tower = {"type": "way", "id": 3, "tags": {"building": "yes", "height": "30"}}
+    tower |= ({"nodes": ids[3]} if "tags" not in out else {}) | (
+        {"geometry": points[3]} if "geom" in out else {}
+    )
+    elements = [tower, tower, {"type": "relation", "id": 1, "members": members, "tags": tags}]
+    if out == "body":
+        elements += [{"type": "way", "id": n, "nodes": ids[n]} for n in rings]
+        elements += [{"type": "node", "id": ids[n][i], **points[n][i]} for n in rings for i in range(4)]
+
+    def xml(name, table):
+        nodes = itertools.zip_longest(table.get("nodes", ()), table.get("geometry", ()))
+        inner = [xml("nd", (point or {}) | ({"ref": ref} if ref else {})) for ref, point in nodes]
+        inner += [xml("member", each) for each in table.get("members", ())]
+        inner += [xml("tag", {"k": k, "v": v}) for k, v in table.get("tags", {}).items()]
+        plain = " ".join(f'{k}="{v}"' for k, v in table.items() if not isinstance(v, list | dict))
+        return f"<{name} {plain}>{''.join(inner)}</{name}>"
+
+    as_xml = osm({}, *(xml(each["type"], each) for each in elements))
+    triangles = triangles_of(read(as_xml if dialect == "xml" else json.dumps({"elements": elements})))
+    assert [top_at(triangles, place) for place in ((0, 0), (14, 0), (1, 13))] == pytest.approx([0, 12, 30])
+    assert len(triangles) == 12 + 32
+
+
 def test_a_shared_wall_is_no_roof_edge(read):
     habitat = teem.Habitat(city=read(house(10, -10, height=9), house(10, 10, height=9)))
     x, y, _ = of_kind(habitat, "roof").T
@@ -212,7 +273,11 @@ def test_plain_footprints_a_named_projection_and_broken_shapes(read):
         ("", "is empty"),
         ("x,y\n1,2", "is not a map"),
         ('{"type": "FeatureCollection", "features": [', "line 1, column 44: not valid JSON"),
-        ('{"elements": []}', "not GeoJSON"),
+        ('{"things": []}', "not GeoJSON"),
+        ('{"elements": []}', "nothing usable"),
+        ('{"elements": [{"id": 1}]}', "not a whole OpenStreetMap file"),
+        (osm({1: HOME}, "<remark>runtime error: Query timed out</remark>"), "Overpass says.*timed out"),
+        ('<!DOCTYPE osm [<!ENTITY a SYSTEM "a.txt">]><osm/>', "declares XML entities"),
         ('{"type": "FeatureCollection", "features": []}', "nothing usable"),
         (feature("LineString", square(10)[:2], highway="residential"), "nothing usable"),
         (feature("Point", HOME, building="entrance"), "nothing usable"),

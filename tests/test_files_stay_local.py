@@ -1,5 +1,6 @@
 """What a file says never makes a library open another file or a URL."""
 
+import json
 import subprocess
 import sys
 
@@ -21,6 +22,16 @@ for file in sys.argv[1:]:
     except teem.TeemError:
         print("refused")
 """
+
+
+def run_online(url, folder, program, *files):
+    online = {"PROJ_NETWORK": "ON", "PROJ_NETWORK_ENDPOINT": url, "PROJ_USER_WRITABLE_DIRECTORY": str(folder)}
+    environment = child_environment() | online | {"no_proxy": "127.0.0.1"}
+    done = subprocess.run(
+        [sys.executable, "-c", program, *files], env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout.split()
 
 
 def tiff(path, height=7, **tags):
@@ -65,16 +76,30 @@ def test_a_raster_opens_nothing_that_it_names(tmp_path):
         ):
             expected[tiff(tmp_path / f"{number}.tif")] = result
             (tmp_path / f"{number}.tif{suffix}").write_text(text)
-        online = {"PROJ_NETWORK": "ON", "PROJ_NETWORK_ENDPOINT": url, "no_proxy": "127.0.0.1"}
-        online["PROJ_USER_WRITABLE_DIRECTORY"] = str(tmp_path)
-        done = subprocess.run(
-            [sys.executable, "-c", READ_ALL, *expected],
-            env=child_environment() | online,
-            capture_output=True,
-            text=True,
-        )
-    assert done.stdout.split() == list(expected.values()), done.stderr
+        said = run_online(url, tmp_path, READ_ALL, *expected)
+    assert said == list(expected.values())
     assert requests == []
+
+
+PLACE_A_CITY = """
+import sys, teem
+city = teem.City.from_file(sys.argv[1])
+print(len(city.plan_on(teem.Terrain.from_file(sys.argv[2])).buildings))
+"""
+
+
+def test_a_datum_shift_downloads_no_grid(tmp_path):
+    """Both are on NAD27, whose best shift is a grid that PROJ would fetch."""
+    ring = [(5e5 + x, 44e5 + y) for x, y in ((0, 0), (9, 0), (9, 9), (0, 0))]
+    town = {"type": "Polygon", "coordinates": [ring], "crs": {"properties": {"name": "EPSG:26714"}}}
+    (tmp_path / "a.json").write_text(json.dumps(town))
+    (tmp_path / "a.asc").write_text(
+        "ncols 2\nnrows 2\nxllcorner 499900\nyllcorner 4399900\ncellsize 99\n1 2 3 4"
+    )
+    (tmp_path / "a.prj").write_text(rasterio.CRS.from_epsg(26714).to_wkt())
+    with listening() as (url, requests):
+        said = run_online(url, tmp_path, PLACE_A_CITY, tmp_path / "a.json", tmp_path / "a.asc")
+    assert (said, requests) == (["1"], [])
 
 
 def test_a_files_name_is_only_a_name(tmp_path):

@@ -7,7 +7,21 @@ from fuzzing.targets import CSV, seed_files, write
 import teem
 from teem.measure import measure
 
-TEXTS = (".toml", ".asc", ".prj", ".obj", ".mtl", ".gltf", ".geojson", ".osm", ".tmx", ".tsx", ".tmj", ".csv")
+TEXTS = (
+    ".toml",
+    ".asc",
+    ".prj",
+    ".obj",
+    ".mtl",
+    ".gltf",
+    ".geojson",
+    ".json",
+    ".osm",
+    ".tmx",
+    ".tsx",
+    ".tmj",
+    ".csv",
+)
 WAYS = {
     "with a BOM and CRLF": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     "with CR": lambda text: text.replace("\n", "\r").encode(),
@@ -47,6 +61,7 @@ READINGS = {
     "gltf": mesh,
     "geojson": city,
     "osm": city,
+    "overpass": city,
     "tmx": tilemap,
     "tmj": tilemap,
     "tracks-csv": lambda path: measure(path).series,

@@ -48,6 +48,34 @@ class Street(NamedTuple):
     width: float
 
 
+class Bridge(NamedTuple):
+    """A street in the air. Bridges and streets join where their lines share a corner."""
+
+    kind: str
+    line: shapely.LineString
+    width: float
+    clearance: float
+    """The room that it needs beneath it."""
+
+
+class Deck(NamedTuple):
+    """A bridge, or a ramp up to one, once the ground is known."""
+
+    kind: str
+    line: shapely.LineString
+    width: float
+    heights: np.ndarray
+    """Of its top at each corner of the line."""
+    piers: tuple[int, ...] = ()
+    """The corners that have one."""
+    parapets: np.ndarray | None = None
+    """(2, edges): which have one on the right, and on the left. None for a ramp, which is solid below."""
+
+    @property
+    def top(self) -> float:
+        return float(self.heights.max())
+
+
 class Barrier(NamedTuple):
     kind: str
     """One of "fence", "hedge" and "wall"."""
@@ -94,6 +122,7 @@ _LISTS: dict[str, Any] = {
     "props": Prop,
     "helipads": Helipad,
     "plants": Plant,
+    "bridges": Bridge,
 }
 _SHAPE_FIELDS, _PLACE_FIELDS = ("outline", "line"), ("at", "site")
 
@@ -110,6 +139,9 @@ class CityPlan:
     helipads: list[Helipad] = field(default_factory=list)
     plants: list[Plant] = field(default_factory=list)
     credit: str | None = None
+    bridges: list[Bridge] = field(default_factory=list)
+    decks: list[Deck] = field(default_factory=list)
+    """Made from the bridges for one terrain, and so neither stored nor mapped."""
 
     @classmethod
     def joined(cls, extent: Rectangle, plans: Iterable["CityPlan"]) -> "CityPlan":
@@ -153,7 +185,7 @@ class CityPlan:
     @classmethod
     def from_json(cls, text: str | bytes) -> "CityPlan":
         """Damaged text raises one of Python's usual errors."""
-        stored = json.loads(text)
+        stored = {"bridges": []} | json.loads(text)  # the first release had none
         west, south, east, north = map(float, stored["extent"])
         plan = cls((west, south, east, north), credit=stored["credit"])
         for name, kind in _LISTS.items():

@@ -234,6 +234,7 @@ LINES = (
     {"barrier": "fence", "height": "2"},
     {"power": "line", "cables": "3"},
     {"natural": "tree_row"},
+    {"highway": "primary", "bridge": "yes", "layer": "1", "min_height": "4"},
 )
 POINTS = ({"natural": "tree", "height": "9"}, {"amenity": "bench", "direction": "90"}, {"aeroway": "helipad"})
 
@@ -270,6 +271,24 @@ def osm():
     relation = f'<relation id="1">{member}{tagged({"type": "multipolygon", "building": "yes"})}</relation>'
     head = '<?xml version="1.0" encoding="UTF-8"?>\n<osm version="0.6">'
     return "\n".join((head, *nodes, *ways, relation, "</osm>"))
+
+
+def overpass():
+    """As `out geom` writes it, with a road that leads to the bridge and passes under it."""
+
+    def corners(places):
+        return [{"lon": lon, "lat": lat} for lon, lat in places]
+
+    (west, south), _, (east, north), _, _ = ring(0)
+    road = [ring(0)[2], (west, north + 9e-4), ((west + east) / 2, south - 9e-4)]
+    member = {"type": "way", "ref": 9, "geometry": corners(ring(1))}
+    elements = [
+        {"type": "way", "id": 1, "nodes": [1, 2, 3], "geometry": corners(ring(0)[:3]), "tags": LINES[-1]},
+        {"type": "way", "id": 2, "geometry": corners(road), "tags": LINES[0]},
+        {"type": "relation", "id": 1, "members": [member], "tags": {"type": "multipolygon", **AREAS[0]}},
+        {"type": "node", "id": 7, **corners(ring(2))[0], "tags": POINTS[0]},
+    ]
+    return json.dumps({"version": 0.6, "elements": elements}, indent=1)
 
 
 def pbf(compression):
@@ -487,6 +506,7 @@ TARGETS = {
         for kind in ("png", "jpeg", "gif", "tiff", "webp", "bmp")
     },
     "osm": (use_city, lambda: {"a.osm": osm()}),
+    "overpass": (use_city, lambda: {"a.json": overpass()}),
     "pbf": (use_city, lambda: {"a.osm.pbf": pbf("none")}),
     "pbf-zlib": (use_city, lambda: {"a.osm.pbf": pbf("zlib")}),
     "geojson": (use_city, lambda: {"a.geojson": geojson()}),

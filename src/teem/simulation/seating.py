@@ -47,7 +47,7 @@ _BARE_SPACING, _WIDENING, _MOST_CIRCLES = 3.0, 1.3, 24
 _BUILT_IN_KINDS = {
     *("perch", "ground", "tree", "bush", "flower", "rock", "ledge", "ridge", "rail", "top", "plaza", "roof"),
     *("bench", "trash_can", "transformer", "pole", "wire", "street_lamp", "news_rack", "stop_sign"),
-    *("fence", "hedge", "wall", "mailbox", "helipad", CEILING),
+    *("fence", "hedge", "wall", "mailbox", "helipad", "bridge", CEILING),
 }
 
 

@@ -74,7 +74,7 @@ class City:
     @checks_keywords
     @keeps_sources
     def from_file(cls, file: PathLike, *, credit: str | None = None) -> Self:
-        """Read `.osm`, `.osm.pbf` or GeoJSON. One `TeemWarning` counts what had to be skipped.
+        """Read `.osm`, `.osm.pbf`, GeoJSON or Overpass's JSON. One `TeemWarning` counts what was skipped.
 
         `credit` is for data that doesn't say whom it is from, or takes the place of what it says.
         """
@@ -111,6 +111,7 @@ class City:
         west, south, east, north = plan.extent
         counts = {
             "building": len({each.site for each in plan.buildings}),
+            "bridge": len(plan.bridges),
             "prop": len(plan.props),
             "tree": sum(each.kind != "bush" for each in plan.plants),
             "park": len(plan.outlines("park")),

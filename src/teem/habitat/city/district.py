@@ -10,6 +10,7 @@ from teem.engine.steps import Steps
 from teem.generators.stand import perches_of
 from teem.habitat import queries
 from teem.habitat.city.barriers import Panels
+from teem.habitat.city.bridges import Blocks
 from teem.habitat.city.buildings import Shells
 from teem.habitat.city.furniture import placings_of
 from teem.habitat.city.geometry import HeightsAt, Spots, capsules, joined, raised, ranks
@@ -39,7 +40,8 @@ def building(
     """Perches are `gap` apart along edges, and a step checks `batch` of them."""
     shells = Shells(plan.buildings, ground)
     yield
-    masonry = shells.pieces()
+    bridges = Blocks(plan.decks, ground)
+    masonry = joined([shells.pieces(), bridges.pieces()])
     yield
     panels, links = Panels(plan.barriers, ground), links_of(plan.power_lines, ground)
     small = [panels.pieces(), capsules(*links, WIRE_RADIUS_M)]
@@ -60,7 +62,7 @@ def building(
     edges = edges[~queries.enclosed(bvh.current(), brinks)] if len(edges) else edges
     yield
     spots = [each.spots() for each in placings] + [wire_spots(*links, gap), *shells.pitched_spots(gap)]
-    spots += [Spots("roof", edges), *panels.spots(gap)]
+    spots += [Spots("roof", edges), *panels.spots(gap), bridges.spots(gap)]
     tops, top_kinds = perches_of(stand)
     positions = np.concatenate([*(each.positions for each in spots), tops])
     kinds = np.append(

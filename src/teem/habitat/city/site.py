@@ -11,6 +11,7 @@ from teem.engine.steps import finished
 from teem.errors import TeemError
 from teem.generators.stand import Stand
 from teem.habitat.city.city import City
+from teem.habitat.city.decks import with_decks
 from teem.habitat.city.district import District, building
 from teem.habitat.city.geometry import raised
 from teem.habitat.city.grounds import own_ground, with_city_biomes, with_city_water, without_sloping_ponds
@@ -39,7 +40,7 @@ class Site(NamedTuple):
 
     def box(self, terrain: Terrain) -> np.ndarray:
         """Around the city, which may reach past the terrain, and the air well above its skyline."""
-        skyline = max((each.top for each in self.plan.buildings), default=0.0)
+        skyline = max((each.top for each in (*self.plan.buildings, *self.plan.decks)), default=0.0)
         return raised(np.reshape(self.plan.extent, (2, 2)), terrain.bounds[:, 2] + (0, skyline + _SKY_M))
 
     def outside(self, stand: Stand) -> Stand:
@@ -109,7 +110,9 @@ def settled(
 
 
 def _plan_of(city: City, terrain: Terrain, has_own_ground: bool) -> CityPlan:
-    return city.plan if has_own_ground else without_sloping_ponds(city.plan_on(terrain), terrain)
+    if has_own_ground:
+        return with_decks(city.plan, level_ground)
+    return with_decks(without_sloping_ponds(city.plan_on(terrain), terrain), terrain.height)
 
 
 def level_ground(places: np.ndarray) -> np.ndarray:

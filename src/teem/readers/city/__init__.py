@@ -3,7 +3,6 @@
 import bz2
 import gzip
 import itertools
-import re
 import zlib
 from collections import Counter
 from collections.abc import Callable
@@ -15,9 +14,11 @@ import shapely
 
 from teem.city_plan import CityPlan
 from teem.errors import TeemError
-from teem.readers.city.buildings import buildings_of, is_building
+from teem.readers.city.bridges import is_bridge
+from teem.readers.city.buildings import above_ground, buildings_of, is_building
+from teem.readers.city.elements import from_overpass, from_pbf, from_xml
 from teem.readers.city.features import Feature, Map
-from teem.readers.city.geojson import read_geojson
+from teem.readers.city.geojson import parsed, read_geojson
 from teem.readers.city.osm import read_osm
 from teem.readers.city.pbf import block_sizes
 from teem.readers.city.surroundings import add_surroundings, is_furniture, is_surrounding
@@ -29,8 +30,8 @@ MAX_WIDTH_M = 20_000.0
 MAX_BUILDINGS = 100_000
 
 _MARGIN_M = 40.0
+_BRIDGE_REACH_M, _BRIDGE_MARGIN_M = 300.0, 10.0
 _UNPACKERS: dict[bytes, Callable[[BinaryIO], Any]] = {b"\x1f\x8b": gzip.open, b"BZ": bz2.open}
-_DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
 _PBF_HEADER = b"OSMHeader"
 
 
@@ -43,10 +44,11 @@ class MappedCity(NamedTuple):
 
 def read_city(path: Path) -> MappedCity:
     found = _read(path)
-    features = [each for each in found.features if is_building(each) or is_surrounding(each)]
+    features = [each for each in above_ground(found.features) if is_building(each) or is_surrounding(each)]
     # Streets and rivers run on far past the area that was exported, so they don't say where the city ends.
     core = [each for each in features if is_building(each) or is_furniture(each)]
     core = core or [each for each in features if not {"highway", "railway"} & each.tags.keys()]
+    core = core or [each for each in features if is_bridge(each.tags)]
     if not core:
         raise _nothing_usable(found)
     if sum(map(is_building, core)) > MAX_BUILDINGS:
@@ -54,12 +56,19 @@ def read_city(path: Path) -> MappedCity:
     place, size = _place_of(shapely.get_coordinates([each.shape for each in core]))
     shapes = shapely.transform([each.shape for each in features], lambda degrees: _in_meters(degrees, place))
     features = [Feature(each.tags, shape) for each, shape in zip(features, shapes, strict=True)]
-    east, north = size / 2 + _MARGIN_M
+    # A bridge nearby is taken in whole, but a long viaduct doesn't move the city's middle or its edge.
+    reaches = (
+        np.abs(shapely.bounds([each.shape for each in features if is_bridge(each.tags)]))
+        .reshape(-1, 2, 2)
+        .max(axis=1)
+    )
+    near = reaches[(reaches < size / 2 + _BRIDGE_REACH_M).all(axis=1)]
+    east, north = np.max([size / 2 + _MARGIN_M, *(near + _BRIDGE_MARGIN_M)], axis=0)
     plan = CityPlan((-east, -north, east, north), credit=found.credit)
     plan.buildings = buildings_of(list(filter(is_building, features)), found.skipped)
     add_surroundings(plan, list(filter(is_surrounding, features)), found.skipped)
     solids = plan.buildings or plan.props or plan.barriers or plan.power_lines or plan.plants or plan.helipads
-    if not (solids or plan.outlines("park", "plaza")):
+    if not (solids or plan.bridges or plan.outlines("park", "plaza")):
         raise _nothing_usable(found)
     return MappedCity(plan, place, found.skipped)
 
@@ -70,15 +79,17 @@ def _read(path: Path) -> Map:
     if _PBF_HEADER in data[:32]:
         for total in itertools.accumulate(block_sizes(data)):
             _check_size(total)
-        return read_osm(data, "pbf")
+        return read_osm(from_pbf(data))
     text = decoded(data)
     first = text[:4096].lstrip(" \t\r\n\x1e")[:1]
     if first == "<":
-        # An editor that saves it in another encoding leaves the declaration as it was.
-        return read_osm(_DECLARATION.sub("", text, count=1).encode(), "osm")
+        return read_osm(from_xml(text.lstrip()))
     if first in ("{", "["):
-        return read_geojson(text)
-    raise TeemError(f"{'is not a map' if first else 'is empty'}; expected .osm, .osm.pbf or GeoJSON")
+        document = parsed(text)
+        return read_osm(from_overpass(document)) if "elements" in document else read_geojson(document)
+    raise TeemError(
+        f"{'is not a map' if first else 'is empty'}; expected .osm, .osm.pbf, GeoJSON or Overpass's JSON"
+    )
 
 
 def _unpacked(path: Path) -> bytes:
@@ -127,6 +138,6 @@ def _wrapped(degrees: np.ndarray) -> np.ndarray:
 def _nothing_usable(found: Map) -> TeemError:
     skipped = "".join(f", and skipped {count:,} {why}" for why, count in found.skipped.items())
     return TeemError(
-        f"has nothing usable: found no buildings, street furniture, trees or parks{skipped}; "
+        f"has nothing usable: found no buildings, bridges, street furniture, trees or parks{skipped}; "
         "export an area that has some, with the nodes of its ways"
     )

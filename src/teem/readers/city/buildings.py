@@ -4,6 +4,7 @@ import math
 import statistics
 from collections import Counter, defaultdict
 
+import numpy as np
 import shapely
 
 from teem.city_plan import Building, Place
@@ -14,7 +15,9 @@ from teem.readers.city.features import (
     Tags,
     color_of,
     is_underground,
+    layer_of,
     length_of,
+    number_of,
     polygons_of,
 )
 
@@ -36,6 +39,13 @@ _ROOFS = {
 _LEAST_FILL = 0.88
 # Parts that cover this much of a building stand in for it.
 _WHOLE_COVER = 0.9
+# A part that is within this share of its building's height is what that height means.
+_SAME_HEIGHT = 0.1
+# A lower part tells how high the rest of a building is, if it has this share of the rest's area.
+_TELLING_AREA = 0.25
+_SHORT_OF_THE_TOP = 0.6
+_ABOVE_GROUND = ("overground", "surface", "roof", "rooftop")
+_SKYWAY_BASE_M = 5.0
 _STRAIGHT_M = 0.02
 _SLIVER_M = 0.3
 _INHERITED = ("building:colour", "building:material", "roof:colour")
@@ -46,11 +56,49 @@ _LEAST_GLASS_TOWER_M = 90.0
 
 
 def has_building_tags(tags: Tags) -> bool:
-    return (tags.get("building", "no") != "no" or _is_part(tags)) and not is_underground(tags)
+    return tags.get("building", "no") != "no" or _is_part(tags)
 
 
 def is_building(feature: Feature) -> bool:
     return has_building_tags(feature.tags) and feature.shape.geom_type != "Point"
+
+
+def above_ground(features: list[Feature]) -> list[Feature]:
+    """Without underground buildings, and their parts, which seldom say so themselves."""
+    kept, buried = [], []
+    for each in features:
+        if not (has_building_tags(each.tags) and _is_buried(each.tags)):
+            kept.append(each)
+        elif not _is_part(each.tags):
+            buried += polygons_of(each.shape, least_area=0)
+    if not buried:
+        return kept
+    wholes = (each.shape for each in kept if is_building(each) and not _is_part(each.tags))
+    standing = shapely.STRtree([outline for shape in wholes for outline in polygons_of(shape, least_area=0)])
+    below = shapely.STRtree(buried)
+
+    def is_buried_part(tags: Tags, shape: shapely.Geometry) -> bool:
+        if not _is_part(tags) or layer_of(tags) > 0 or tags.get("location") in _ABOVE_GROUND:
+            return False
+        points = shapely.point_on_surface(np.array(polygons_of(shape, least_area=0), object))
+        return bool(below.query(points, "within").size and not standing.query(points, "within").size)
+
+    return [each for each in kept if not is_buried_part(*each)]
+
+
+def _is_buried(tags: Tags) -> bool:
+    """A layer below 0 alone may only mean that a bridge passes over it."""
+    if is_underground(tags):
+        return True
+    if _stated_top(tags) or _height(tags, "roof:height") or _levels(tags, "roof:levels"):
+        return False
+    levels, level = number_of(tags, "building:levels"), number_of(tags, "level")
+    signs = [
+        layer_of(tags) < 0,
+        levels is not None and levels <= 0,
+        (number_of(tags, "building:levels:underground") or 0) > 0 or min(level or 0, levels or 0) < 0,
+    ]
+    return sum(signs) >= 2
 
 
 def buildings_of(features: list[Feature], skipped: Counter[str]) -> list[Building]:
@@ -63,6 +111,7 @@ def buildings_of(features: list[Feature], skipped: Counter[str]) -> list[Buildin
             skipped[BROKEN_SHAPES] += 1
         elif "height" in tags and _height(tags, "height") is None:
             skipped[BAD_HEIGHTS] += 1
+    wholes = _once_each(wholes)
     # A building of unknown height is most likely as tall as the others.
     known = [top for each in wholes if (top := _stated_top(each.tags))]
     usual = statistics.median(known) if known else _USUAL_HEIGHT_M
@@ -70,13 +119,29 @@ def buildings_of(features: list[Feature], skipped: Counter[str]) -> list[Buildin
     for part in parts:
         around = index.query(part.shape.point_on_surface(), "within")
         parts_of[int(around.min()) if len(around) else None].append(part)
+    plain = [top for row, each in enumerate(wholes) if not parts_of[row] and (top := _stated_top(each.tags))]
+    usual_plain = statistics.median(plain) if plain else _USUAL_HEIGHT_M
     buildings = [_building(part, _site_of(part.shape), usual) for part in parts_of[None]]
     for row, feature in enumerate(wholes):
-        buildings += _with_parts(feature, parts_of[row], usual)
+        buildings += _with_parts(feature, parts_of[row], usual, usual_plain)
     return buildings
 
 
-def _with_parts(feature: Feature, parts: list[Feature], usual: float) -> list[Building]:
+def _once_each(wholes: list[Feature]) -> list[Feature]:
+    """Older maps tag both a relation and its outer way as the building, which would fill its courtyards."""
+    tops = {
+        each.shape.exterior.normalize(): _stated_top(each.tags) for each in wholes if each.shape.interiors
+    }
+
+    def is_repeat(tags: Tags, shape: shapely.Polygon) -> bool:
+        ring = shape.exterior.normalize()
+        return not shape.interiors and ring in tops and _stated_top(tags) == tops[ring]
+
+    return [each for each in wholes if not is_repeat(*each)]
+
+
+def _with_parts(feature: Feature, parts: list[Feature], usual: float, usual_plain: float) -> list[Building]:
+    """`usual_plain` is the usual height of buildings without parts."""
     whole = _building(feature, _site_of(feature.shape), usual)
     if not parts:
         return [whole]
@@ -88,11 +153,39 @@ def _with_parts(feature: Feature, parts: list[Feature], usual: float) -> list[Bu
     cover = shapely.union_all([each.outline for each in built]).intersection(whole.outline).area
     if lowest and cover > _WHOLE_COVER * whole.outline.area:
         return built
-    if not lowest:
+    stated = [each for each, part in zip(built, parts, strict=True) if _stated_top(part.tags)]
+    highest = max((each.top for each in stated), default=0.0)
+    is_height_of_a_part = (
+        bool(_stated_top(feature.tags)) and abs(highest - whole.top) <= _SAME_HEIGHT * whole.top
+    )
+    if not lowest and not is_height_of_a_part:
         return [whole, *built]
     rest = whole.outline.difference(shapely.union_all(lowest))
-    rest = rest.buffer(-_SLIVER_M, join_style="mitre").buffer(_SLIVER_M, join_style="mitre")
-    return [whole._replace(outline=each, roof="flat", roof_height=0.0) for each in polygons_of(rest)] + built
+    whole, supports = whole._replace(roof="flat", roof_height=0.0), []
+    if is_height_of_a_part:
+        # An outline's height is that of its highest part, so what no part covers is lower.
+        for part in sorted(built, key=lambda each: each.base):
+            if part.base > whole.base:
+                supports += _blocks(whole._replace(top=part.base), rest & part.outline)
+                rest -= part.outline
+        top = _top_of_rest(whole, feature.tags, stated, rest.area, usual_plain)
+        whole = whole._replace(top=top) if top > whole.base else whole
+    return _blocks(whole, rest) + supports + built
+
+
+def _top_of_rest(whole: Building, tags: Tags, parts: list[Building], area: float, usual: float) -> float:
+    below = (1 - _SAME_HEIGHT) * whole.top
+    if lower := [each for each in parts if each.top < below and each.outline.area >= _TELLING_AREA * area]:
+        return max(lower, key=lambda each: each.outline.area).top
+    # Levels that could fill its height are those of the building as a whole.
+    if walls := _levels(tags, "building:levels"):
+        return walls if walls < _SHORT_OF_THE_TOP * whole.top else whole.top
+    return min(usual, whole.top)
+
+
+def _blocks(building: Building, area: shapely.Geometry) -> list[Building]:
+    area = area.buffer(-_SLIVER_M, join_style="mitre").buffer(_SLIVER_M, join_style="mitre")
+    return [building._replace(outline=each) for each in polygons_of(area)]
 
 
 def _building(feature: Feature, site: Place, usual: float, whole: Building | None = None) -> Building:
@@ -109,6 +202,8 @@ def _building(feature: Feature, site: Place, usual: float, whole: Building | Non
     base = _height(tags, "min_height") or _levels(tags, "building:min_level") or 0.0
     if kind == "roof" and not base:
         base = max(top - _CANOPY_THICKNESS_M - rise * (roof != "flat"), 0.0)
+    if kind == "bridge" and not base and layer_of(tags) > 0:
+        base = _SKYWAY_BASE_M
     if top <= base:
         top = base + LEVEL_M
     rise = min(rise, top - base - (0.05 if base else min(2.0, top / 2))) if roof != "flat" else 0.0

@@ -18,6 +18,7 @@ BAD_HEIGHTS = "unreadable heights"
 _NUMBER = r"(\d{1,9}(?:[.,]\d*)?|\.\d+)"
 _METERS = re.compile(rf"{_NUMBER} ?(?:m\.?|meters?|metres?)?")
 _FEET = re.compile(rf"{_NUMBER} ?(?:['’′]|ft\.?|feet|foot)(?: ?{_NUMBER} ?(?:[\"”″]|''|in\.?)?)?")  # noqa: RUF001
+_SIGNED = re.compile(r"(?<!\d)-?\d{1,9}(?:[.,]\d+)?")
 _INCHES_A_FOOT = 12
 
 
@@ -66,6 +67,15 @@ def is_underground(tags: Tags) -> bool:
         or "underground" in (tags.get("location"), tags.get("parking"))
         or tags.get("indoor") == "yes"
     )
+
+
+def layer_of(tags: Tags) -> float:
+    return number_of(tags, "layer") or 0.0
+
+
+def number_of(tags: Tags, key: str) -> float | None:
+    """Which may be negative. Of several, as in `-2;-1`, the greatest."""
+    return max(map(_number, _SIGNED.findall(tags.get(key, ""))), default=None)
 
 
 def polygons_of(shape: shapely.Geometry, least_area: float = 1.0) -> list[shapely.Polygon]:

@@ -26,8 +26,8 @@ _KIND_KEYS = {
 _OTHER_TAG = re.compile(r'"([^"]+)"=>"((?:[^"\\]|\\.)*)"')
 
 
-def read_geojson(text: str) -> Map:
-    document, skipped = _parsed(text), Counter[str]()
+def read_geojson(document: dict[str, Any]) -> Map:
+    skipped = Counter[str]()
     features = []
     for entry in _entries(document):
         shape = _shape_of(entry)
@@ -43,14 +43,25 @@ def read_geojson(text: str) -> Map:
     if not any(has_building_tags(each.tags) for each in features):
         features = [
             Feature(tags | {"building": "yes"}, shape)
-            if shape.area > 0 and not _KIND_KEYS & tags.keys()
+            if shape.area > 0 and not _KIND_KEYS & tags.keys() and tags.get("man_made") != "bridge"
             else Feature(tags, shape)
             for tags, shape in features
         ]
-    return Map(features, _credit(document, features), skipped)
+    return Map(_without_twins(features), _credit(document, features), skipped)
 
 
-def _parsed(text: str) -> dict[str, Any]:
+def _without_twins(features: list[Feature]) -> list[Feature]:
+    """osmium writes a closed way as a line and again as an area. Its tags tell which the line stands for."""
+
+    def key(tags: Tags, outline: shapely.Geometry) -> tuple[object, ...]:
+        own = frozenset(tag for tag in tags.items() if not tag[0].startswith("@") and tag[0] != "id")
+        return own, frozenset(map(tuple, shapely.get_coordinates(outline).tolist()))
+
+    rings = {key(*each) for each in features if each.shape.geom_type == "LineString" and each.shape.is_closed}
+    return [each for each in features if not (rings and each.shape.area and key(*each) in rings)]
+
+
+def parsed(text: str) -> dict[str, Any]:
     try:
         try:
             document = json.loads(text)

@@ -1,7 +1,8 @@
-"""OpenStreetMap's XML and PBF. Things may come in any order, as they do from Overpass and editors."""
+"""OpenStreetMap's elements as shapes. They may come in any order, as they do from Overpass and editors."""
 
 import itertools
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 import shapely
@@ -9,6 +10,7 @@ import shapely
 from teem.city_plan import Place
 from teem.errors import TeemError
 from teem.readers.city.buildings import has_building_tags
+from teem.readers.city.elements import Corner, Element
 from teem.readers.city.features import BROKEN_SHAPES, MISSING_NODES, OSM_CREDIT, Feature, Map, Tags
 from teem.readers.city.surroundings import has_surrounding_tags
 
@@ -19,38 +21,38 @@ MAX_CORNERS = 10_000_000
 
 class _Elements:
     def __init__(self) -> None:
-        self.nodes: dict[int, Place] = {}
-        self.ways: dict[int, list[int]] = {}
-        self.tagged: list[tuple[str, Tags, list[int]]] = []
-        """Each thing that teem uses: its type, its tags, and its own id or its members'."""
+        self.nodes: dict[Any, Place] = {}
+        self.ways: dict[int, list[Any]] = {}
+        self.tagged: dict[tuple[str, int], tuple[Tags, list[int]]] = {}
+        """Each thing that teem uses, by its kind and id: its tags, and its own id or its members'."""
 
-    def note(self, element: Any) -> None:
-        kind, ids = element.type_str(), [element.id]
-        if kind not in "nwr" or element.deleted:
+    def note(self, element: Element) -> None:
+        """Overpass may give an element twice, once without its tags or its corners."""
+        kind, number, tags, corners, members, is_deleted = element
+        if is_deleted:
+            self.tagged.pop((kind, number), None)
+            {"n": self.nodes, "w": self.ways}.get(kind, {}).pop(number, None)
             return
-        tags = dict(element.tags) if len(element.tags) else {}
-        if kind == "n":
-            self._locate(element.id, element.location)
-        elif kind == "w":
-            self.ways[element.id] = [node.ref for node in element.nodes]
-            # Overpass can put the coordinates in the way itself.
-            if len(element.nodes) and element.nodes[0].location.valid():
-                for node in element.nodes:
-                    self._locate(node.ref, node.location)
-        elif tags.get("type") == "multipolygon":
-            ids = [member.ref for member in element.members if member.type == "w"]
-        else:
+        if kind == "r" and tags.get("type") != "multipolygon":
             return
+        nodes = self._located(corners)
+        if kind == "w" and nodes:
+            self.ways[number] = nodes
+        for way, own in members:
+            if own and way not in self.ways:
+                self.ways[way] = self._located(own)
         if tags and (has_building_tags(tags) or has_surrounding_tags(tags)):
-            self.tagged.append((kind, tags, ids))
+            self.tagged[kind, number] = tags, [way for way, _ in members] if kind == "r" else [number]
 
     def features(self, skipped: Counter[str]) -> list[Feature]:
         lengths = {way: len(nodes) for way, nodes in self.ways.items()}
-        corners = (lengths.get(way, 0) for kind, _, ids in self.tagged if kind != "n" for way in ids)
+        corners = (
+            lengths.get(way, 0) for (kind, _), (_, ids) in self.tagged.items() if kind != "n" for way in ids
+        )
         if sum(corners) > MAX_CORNERS:
             raise TeemError(f"its outlines have more than {MAX_CORNERS:,} corners; export a smaller area")
         features = []
-        for kind, tags, ids in self.tagged:
+        for (kind, _), (tags, ids) in self.tagged.items():
             ways = [ids] if kind == "n" else [self.ways.get(way, []) for way in ids]
             is_whole = all(way and all(node in self.nodes for node in way) for way in ways)
             shapes = (
@@ -61,11 +63,9 @@ class _Elements:
                 skipped[BROKEN_SHAPES if is_whole else MISSING_NODES] += 1
         return features
 
-    def _locate(self, node: int, location: Any) -> None:
-        if location.valid():
-            self.nodes[node] = location.lon, location.lat
-        elif location.x != location.y or abs(location.x) < 2**31 - 1:
-            raise TeemError(f"node {node} has coordinates that can't be longitude and latitude; mend it")
+    def _located(self, corners: list[Corner]) -> list[Any]:
+        self.nodes.update((node, place) for node, place in corners if place)
+        return [node for node, _ in corners]
 
     def _shapes(self, kind: str, ways: list[list[int]], is_whole: bool, tags: Tags) -> list[shapely.Geometry]:
         """The edge of an export cuts things off. What is left of a park or a street is still of use."""
@@ -87,19 +87,10 @@ class _Elements:
         return [] if area.is_empty else [area]
 
 
-def read_osm(data: bytes, dialect: str) -> Map:
-    import osmium  # on use, since GeoJSON does without it
-
+def read_osm(source: Iterable[Element]) -> Map:
     elements, skipped = _Elements(), Counter[str]()
-    try:
-        for count, element in enumerate(osmium.FileProcessor(osmium.io.FileBuffer(data, dialect))):
-            if count >= MAX_ELEMENTS:
-                raise TeemError(f"has more than {MAX_ELEMENTS:,} nodes and ways; export a smaller area")
-            elements.note(element)
-    except osmium.InvalidLocationError as error:
-        raise TeemError(
-            f"has coordinates that can't be longitude and latitude ({error}); mend them"
-        ) from None
-    except (RuntimeError, ValueError, IndexError) as error:
-        raise TeemError(f"is not a whole OpenStreetMap file ({error}); export it again") from None
+    for count, element in enumerate(source):
+        if count >= MAX_ELEMENTS:
+            raise TeemError(f"has more than {MAX_ELEMENTS:,} nodes and ways; export a smaller area")
+        elements.note(element)
     return Map(elements.features(skipped), OSM_CREDIT, skipped)

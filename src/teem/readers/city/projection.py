@@ -31,13 +31,12 @@ def between(city: Georeference, terrain: Georeference) -> Move | None:
 
 
 def _transform(source: int | str, target: int | str) -> Move:
-    import pyproj  # on use, since most maps are in degrees
+    from teem.readers.crs import move_between, parts_of  # on use, since most maps are in degrees
 
     try:
-        transformer = pyproj.Transformer.from_crs(source, target, always_xy=True)
-    except pyproj.exceptions.ProjError:
+        return move_between(parts_of(source)[0], parts_of(target)[0])
+    except RuntimeError:
         unknown = str(target if source == WGS84_EPSG else source)[:80]
         raise TeemError(
             f"the coordinate system {unknown} is unknown; export it in WGS 84 (EPSG:4326)"
         ) from None
-    return lambda points: np.column_stack(transformer.transform(*points.T.tolist()))

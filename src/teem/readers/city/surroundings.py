@@ -1,4 +1,4 @@
-"""All but the buildings, from their tags: streets, parks, water, barriers, trees and street furniture."""
+"""All but the buildings, from their tags: streets, bridges, parks, water, barriers, trees and furniture."""
 
 import math
 from collections import Counter
@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 
 from teem.city_plan import Area, Barrier, CityPlan, Helipad, Place, Plant, PowerLine, Prop, Street
+from teem.readers.city.bridges import along_outline, bridges_of, is_bridge
 from teem.readers.city.features import (
     BROKEN_SHAPES,
     Feature,
@@ -68,6 +69,7 @@ _AREAS = _table(
     plaza="place=square highway=pedestrian amenity=marketplace",
     parking="amenity=parking",
     helipad="aeroway=helipad",
+    bridge="man_made=bridge",
 )
 # Each one's kind in a plan, and its usual width in meters.
 _STREETS = {
@@ -109,6 +111,8 @@ def is_furniture(feature: Feature) -> bool:
 def add_surroundings(plan: CityPlan, features: list[Feature], skipped: Counter[str]) -> None:
     """To a plan that has its buildings. All is cut off at the plan's extent."""
     frame, points, coasts = shapely.box(*plan.extent), [], []
+    carried: list[tuple[Tags, Street]] = []
+    platforms: list[Feature] = []
     for tags, shape in features:
         area, line = _kind(tags, _AREAS), _kind(tags, _LINES)
         if shape.geom_type == "Point" or area == "helipad":
@@ -117,7 +121,11 @@ def add_surroundings(plan: CityPlan, features: list[Feature], skipped: Counter[s
         is_area = shape.area > 0 or tags.get("area") == "yes"
         if line in _STREETS and not is_area:
             area = None
-        if area:
+        if area == "bridge" or (area == "plaza" and is_bridge(tags)):
+            platforms += [
+                Feature(tags, part) for each in polygons_of(shape) for part in polygons_of(each & frame)
+            ]
+        elif area:
             outlines = polygons_of(shape)
             skipped.update([BROKEN_SHAPES] * (not outlines))
             plan.areas += [Area(area, part) for each in outlines for part in polygons_of(each & frame)]
@@ -126,7 +134,18 @@ def add_surroundings(plan: CityPlan, features: list[Feature], skipped: Counter[s
                 for part in (
                     [whole] if frame.contains(whole) else lines_of(shapely.clip_by_rect(whole, *plan.extent))
                 ):
-                    coasts.append(part) if line == "coast" else _add_line(plan, line, Feature(tags, part))
+                    if line == "coast":
+                        coasts.append(part)
+                    elif line in _STREETS and is_bridge(tags):
+                        carried.append((tags, _street(line, Feature(tags, part))))
+                    else:
+                        _add_line(plan, line, Feature(tags, part))
+    # The outline of a bridge adds nothing where the streets on it are mapped.
+    aloft = shapely.STRtree([street.line.interpolate(0.5, normalized=True) for _, street in carried])
+    carried += [
+        (tags, along_outline(each)) for tags, each in platforms if not aloft.query(each, "contains").size
+    ]
+    plan.bridges = bridges_of(carried, plan.streets)
     plan.areas += [Area("water", each) for each in _sea(plan, coasts)] if coasts else []
     plan.areas += [Area("built", each) for each in _built_ground(plan, frame)]
     _add_points(plan, points)
@@ -156,13 +175,18 @@ def _add_line(plan: CityPlan, kind: str, feature: Feature) -> None:
     elif kind == "river":
         river = line.buffer(length_within(tags.get("width"), 1, 500, _RIVER_M) / 2, quad_segs=2)
         plan.areas += [Area("water", each) for each in polygons_of(river & shapely.box(*plan.extent))]
-    elif tags.get("footway") == "crossing" and tags.get("crossing") not in ("unmarked", "no"):
-        plan.streets.append(Street("crossing", line, _CROSSING_M))
     else:
-        street, width = _STREETS[kind]
-        if street in ("road", "avenue"):
-            width = max(width, _LANE_M * length_within(tags.get("lanes"), 1, 12, 0))
-        plan.streets.append(Street(street, line, length_within(tags.get("width"), 1, 40, width)))
+        plan.streets.append(_street(kind, feature))
+
+
+def _street(kind: str, feature: Feature) -> Street:
+    tags, line = feature
+    if tags.get("footway") == "crossing" and tags.get("crossing") not in ("unmarked", "no"):
+        return Street("crossing", line, _CROSSING_M)
+    street, width = _STREETS[kind]
+    if street in ("road", "avenue"):
+        width = max(width, _LANE_M * length_within(tags.get("lanes"), 1, 12, 0))
+    return Street(street, line, length_within(tags.get("width"), 1, 40, width))
 
 
 def _tree(tags: Tags, at: Place) -> Plant:
@@ -173,7 +197,8 @@ def _tree(tags: Tags, at: Place) -> Plant:
 
 def _add_points(plan: CityPlan, features: list[Feature]) -> None:
     """Furniture faces the nearest street."""
-    streets = [each for each in plan.streets if each.kind not in ("rail", "tram", "crossing")]
+    ways = [*plan.streets, *(Street(*each[:3]) for each in plan.bridges)]
+    streets = [each for each in ways if each.kind not in ("rail", "tram", "crossing")]
     roads = [each for each in streets if each.kind in ("road", "avenue")]
     near_street, near_road = (shapely.STRtree([each.line for each in some]) for some in (streets, roads))
     poles = shapely.multipoints(shapely.get_coordinates([each.line for each in plan.power_lines]))

@@ -49,8 +49,8 @@ def _read(path: Path, dataset: Any, mask: Any, options: ReadingOptions) -> Raste
     if options.cell_unit and not is_placed:
         raise TeemError("has no coordinates for cell_unit to apply to; set size instead")
     crs = dataset.crs or crs
-    system = from_wkt(crs.to_wkt(version="WKT2_2019")) if crs else System()
-    if is_placed and system.crs is None:
+    system = from_wkt(crs.to_wkt(version="WKT2_2019"), "its coordinate system") if crs else System()
+    if is_placed and system.crs is None and not system.doubts:
         system = system_beside(path)
 
     scale, offset = dataset.scales[0], dataset.offsets[0]

@@ -95,15 +95,17 @@ def _distortion(crs: Any, center: tuple[float, float]) -> tuple[np.ndarray, Any]
     """The true length of the map's meter along x and y, and a system to redraw it in if no scale mends it."""
     import pyproj
 
+    from teem.readers.crs import move_between
+
     points = np.add(center, [(0, 0), (_PROBE_UNITS, 0), (0, _PROBE_UNITS)])
     try:
         # On the system's own datum, so that no grid of shifts is needed.
-        inverse = pyproj.Transformer.from_crs(crs, crs.geodetic_crs, always_xy=True)
+        inverse = move_between(crs, crs.geodetic_crs)
     except pyproj.exceptions.ProjError:
         raise TeemError(
             f"has the projection {crs.name[:60]!r}, which can't be undone; convert it to UTM with `gdalwarp`"
         ) from None
-    east, north = np.multiply(inverse.transform(*points.T), _degrees_per_unit(crs.geodetic_crs))
+    east, north = np.multiply(inverse(points).T, _degrees_per_unit(crs.geodetic_crs))
     bearings, _, lengths = crs.get_geod().inv(east[[0, 0]], north[[0, 0]], east[1:], north[1:])
     stretch = lengths / _PROBE_UNITS / crs.axis_info[0].unit_conversion_factor
     if not (np.isfinite(stretch).all() and stretch.all()):
@@ -132,15 +134,17 @@ def _resampled(
     import pyproj
     from rasterio.warp import Resampling, reproject
 
+    from teem.readers.crs import move_between
+
     rows, columns = grid.shape
     x, y = transform @ np.meshgrid(*(np.linspace(0, count, _POINTS_A_SIDE) for count in (columns, rows)))
-    area = abs(transform.determinant)
+    points, area = np.column_stack([x.ravel(), y.ravel()]), abs(transform.determinant)
     if old is None:
         old = new = pyproj.CRS.from_epsg(3857)  # GDAL needs a system, and any will do for both sides
     else:
-        x, y = pyproj.Transformer.from_crs(old, new, always_xy=True).transform(x, y)
+        points = move_between(old, new)(points)
         area *= old.axis_info[0].unit_conversion_factor ** 2
-    points = np.stack([x, y], axis=-1)[np.isfinite(x) & np.isfinite(y)]
+    points = points[np.isfinite(points).all(axis=1)]
     with np.errstate(all="ignore"):
         low, size = points.min(axis=0), np.ptp(points, axis=0)
         counts = np.ceil(size / math.sqrt(area) - 1e-6)

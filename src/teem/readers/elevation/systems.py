@@ -28,22 +28,25 @@ class System(NamedTuple):
     height_unit_m: float | None = None
     is_depth: bool = False
     wkt: str | None = None
-    """As a .prj file has it."""
+    """As a .prj file has it, or with the shift to WGS 84 that the file gives."""
     doubts: tuple[str, ...] = ()
 
 
-def from_wkt(wkt: str) -> System:
-    """Raises pyproj's CRSError, which is a RuntimeError."""
-    import pyproj  # on use, since a plain picture has no system
+def from_wkt(wkt: str, name: str) -> System:
+    """`name` is what a warning calls it."""
+    from teem.readers.crs import parts_of  # on use, since a plain picture has no system
 
-    whole = pyproj.CRS.from_wkt(wkt)
-    # A bound system adds a shift to another datum, which may name a grid to open or download.
-    whole = whole.source_crs if whole.is_bound else whole
-    parts = [part.source_crs if part.is_bound else part for part in whole.sub_crs_list or [whole]]
+    try:
+        whole = parts_of(wkt)
+    except RuntimeError:
+        return _from_incomplete_wkt(wkt, name)
+    parts = [part.source_crs if part.is_bound else part for part in whole]
     system = System()
     for axis in (axis for part in parts for axis in part.axis_info if axis.direction in ("up", "down")):
         system = System(height_unit_m=axis.unit_conversion_factor, is_depth=axis.direction == "down")
     crs = parts[0].to_2d()
+    if whole[0].is_bound:
+        system = system._replace(wkt=whole[0].to_wkt())
     if crs.is_geographic:
         return system._replace(crs=crs, degrees=True)
     if (
@@ -60,12 +63,7 @@ def system_beside(path: Path) -> System:
     if not (found := beside(path, path.stem, ".prj")):
         return System()
     text = short_text(found)
-    if "[" not in text:
-        return _from_keywords(text)
-    try:
-        return from_wkt(text)._replace(wkt=text)
-    except RuntimeError:
-        return _from_incomplete_wkt(text, found.name)
+    return from_wkt(text, found.name)._replace(wkt=text) if "[" in text else _from_keywords(text)
 
 
 def _from_incomplete_wkt(wkt: str, name: str) -> System:

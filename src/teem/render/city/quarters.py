@@ -10,6 +10,7 @@ import shapely
 
 from teem.city_plan import CityPlan, Rectangle
 from teem.habitat.city.barriers import Panels
+from teem.habitat.city.bridges import Blocks
 from teem.habitat.city.buildings import Shells
 from teem.habitat.city.furniture import placings_of
 from teem.habitat.city.geometry import HeightsAt
@@ -18,6 +19,7 @@ from teem.habitat.city.wires import links_of
 from teem.habitat.terrain import Terrain
 from teem.habitat.tiles import Key
 from teem.render.city import buildings, furniture
+from teem.render.city.bridges import bridges
 from teem.render.city.faces import NO_FACES
 from teem.render.city.paving import foundation, paving
 
@@ -76,6 +78,7 @@ _FINE_PAVING_SCALE, _FINE_FURNITURE_SCALE = 2.0, 12.0
 LAYERS = (
     Layer(lambda plan, quarters: buildings.facades(Shells(plan.buildings, quarters.ground)), "IS_FACADE"),
     Layer(_roofs, "IS_MASONRY"),
+    Layer(lambda plan, at: bridges(Blocks(plan.decks, at.ground)), "IS_MASONRY"),
     Layer(_trim, "IS_MASONRY", (1.0, np.inf)),
     Layer(functools.partial(_furniture, is_fine=True), "IS_PLAIN", (_FINE_FURNITURE_SCALE, np.inf)),
     Layer(functools.partial(_furniture, is_fine=False), "IS_PLAIN", (3.0, _FINE_FURNITURE_SCALE)),
@@ -102,7 +105,7 @@ class BoundedQuarters:
         self.foundation = foundation(site.plan) if site.has_own_ground else NO_FACES
         whole, self._plans = site.plan, dict[Key, CityPlan]()
         spans: dict[Key, list[tuple[float, ...]]] = defaultdict(list)
-        for name in ("buildings", "barriers", "power_lines", "props", "helipads"):
+        for name in ("buildings", "decks", "barriers", "power_lines", "props", "helipads"):
             for thing in getattr(whole, name):
                 shape = getattr(thing, "outline", None) or getattr(thing, "line", None)
                 west, south, east, north = shape.bounds if shape else thing.at * 2
