@@ -13,7 +13,7 @@ Move = Callable[[np.ndarray], np.ndarray]
 _NAMES_A_FILE = re.compile(r"PARAMETERFILE|(grids|file|init|model)\s*=\s*(?!@null\b(?!,))", re.IGNORECASE)
 
 
-def parts_of(system: int | str) -> list[pyproj.CRS]:
+def parts_of(system: int | str) -> list[Any]:
     """From an EPSG code or WKT: the horizontal part and any others, without shifts that need a grid."""
     whole = _without_grid(
         pyproj.CRS.from_epsg(system) if isinstance(system, int) else pyproj.CRS.from_wkt(system)

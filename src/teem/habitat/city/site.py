@@ -40,7 +40,9 @@ class Site(NamedTuple):
 
     def box(self, terrain: Terrain) -> np.ndarray:
         """Around the city, which may reach past the terrain, and the air well above its skyline."""
-        skyline = max((each.top for each in (*self.plan.buildings, *self.plan.decks)), default=0.0)
+        skyline = max(
+            [0.0, *(each.top for each in self.plan.buildings), *(deck.top for deck in self.plan.decks)]
+        )
         return raised(np.reshape(self.plan.extent, (2, 2)), terrain.bounds[:, 2] + (0, skyline + _SKY_M))
 
     def outside(self, stand: Stand) -> Stand:

@@ -31,7 +31,8 @@ class _Elements:
         kind, number, tags, corners, members, is_deleted = element
         if is_deleted:
             self.tagged.pop((kind, number), None)
-            {"n": self.nodes, "w": self.ways}.get(kind, {}).pop(number, None)
+            if kind != "r":
+                (self.nodes if kind == "n" else self.ways).pop(number, None)
             return
         if kind == "r" and tags.get("type") != "multipolygon":
             return

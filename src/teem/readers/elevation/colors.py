@@ -39,7 +39,8 @@ class Colors:
 
     def unpack(self, grid: np.ndarray) -> tuple[bool, tuple[str, ...]]:
         """In place. Returns whether the grid now holds meters, and what had to be assumed."""
-        encoding, assumptions = self._options.encoding, ()
+        encoding = self._options.encoding
+        assumptions: tuple[str, ...] = ()
         if encoding is None and self._tint > _MOST_TINT * self._white:
             encoding, assumptions = self._guess(grid)
         if encoding in _ENCODINGS and self._options.height_unit:

@@ -119,7 +119,9 @@ def _palette(dataset: Any) -> np.ndarray | None:
 def _gaps(dataset: Any, mask: Any, window: Any, samples: np.ndarray, options: ReadingOptions) -> np.ndarray:
     """GDAL heeds just one of no-data, alpha and a mask, and a file may have them all."""
     gaps = np.zeros(samples.shape[1:], bool)
-    marks = [_USUAL_NO_DATA.get(dataset.driver) if mark is None else mark for mark in dataset.nodatavals[:3]]
+    marks: list[Any] = [
+        _USUAL_NO_DATA.get(dataset.driver) if mark is None else mark for mark in dataset.nodatavals[:3]
+    ]
     # A picture's own mark is its transparent color, which the user's doesn't replace.
     if (options.no_data is None or dataset.driver in _PICTURES) and None not in marks[: len(samples)]:
         gaps |= np.all(list(map(_equal, samples, marks)), axis=0)

@@ -112,6 +112,6 @@ def _length_m(name: str) -> float | None:
 
     lengths = dict(_OTHER_UNITS_M)
     for unit in pyproj.database.get_units_map(auth_name="EPSG", category="linear").values():
-        lengths |= dict.fromkeys((unit.name.lower(), unit.proj_short_name), unit.conv_factor)
+        lengths |= dict.fromkeys((unit.name.lower(), unit.proj_short_name or unit.name), unit.conv_factor)
     name = name.strip().lower()
     return lengths.get(name) or lengths.get(name.replace("meter", "metre").removesuffix("s"))
