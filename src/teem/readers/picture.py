@@ -1,7 +1,9 @@
 """Sprites, masks and tiles, pixel for pixel."""
 
 import contextlib
+import io
 import itertools
+import os
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,13 +20,22 @@ MOST_PIXELS = 8192**2
 _FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "TGA", "TIFF", "GIF", "DDS", "PPM", "AVIF")
 
 
+class _File(io.BufferedReader):
+    """Pillow asks for as many bytes as a damaged chunk claims, and Python would set them all aside."""
+
+    def read(self, size: int | None = -1) -> bytes:
+        return super().read(size and min(size, os.fstat(self.fileno()).st_size))
+
+
 @contextlib.contextmanager
 def opened_picture(source: Path | BinaryIO) -> Iterator[Image.Image]:
     """It raises Pillow's errors."""
     Image.init()
     # Pillow warns of images well within real use, and refuses those twice as large.
     quietly = warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning)
-    with quietly, Image.open(source, formats=[kind for kind in _FORMATS if kind in Image.OPEN]) as image:
+    formats = [kind for kind in _FORMATS if kind in Image.OPEN]
+    opened = _File(io.FileIO(source)) if isinstance(source, Path) else contextlib.nullcontext(source)
+    with quietly, opened as file, Image.open(file, formats=formats) as image:
         yield image
 
 

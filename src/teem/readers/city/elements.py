@@ -107,6 +107,9 @@ def _from_tables(tables: Iterable[Table]) -> Iterator[Element]:
     try:
         for table in tables:
             if (kind := table["type"]) not in _KINDS:
+                # Overpass also gives areas and counts, which have no shape of their own.
+                if table.keys() & {"lat", "nodes", "members"}:
+                    raise ValueError(f"an element has the unknown type {kind!r}")
                 continue
             number = int(table.get("id", 0))
             ways = (each for each in table.get("members", ()) if each["type"] == "way")
