@@ -6,6 +6,7 @@ import time
 
 import pytest
 from desktop import PATIENCE_S, virtual_display
+from fuzzing.targets import exr
 from installing import ROOT, environment, install, run, wheel
 from PIL import ImageColor, ImageGrab
 
@@ -24,6 +25,7 @@ world.add("starling", count=20)
 record(world, "town.mp4", seconds=0.2, size=(64, 48), quality="low")
 teem.bake(world, "town.three", seconds=0.1)
 assert teem.Terrain.from_file("park.tif").georeference.epsg == 4326
+assert teem.Terrain.from_file("ramp.exr", size=9).bounds[1, 2] == 250
 """
 
 
@@ -97,6 +99,7 @@ def test_a_program_that_films_a_real_city_gets_the_libraries_for_that(pyinstalle
     (tmp_path / "film.py").write_text(FILM, encoding="utf-8")
     shutil.copy(samples / "city" / "seattle_triangle.osm", tmp_path / "town.osm")
     shutil.copy(samples / "heightmap" / "rmnp-dem.tif", tmp_path / "park.tif")
+    (tmp_path / "ramp.exr").write_bytes(exr())
     run(pyinstaller, "film.py", folder=tmp_path)
     run(tmp_path / "dist" / "film" / "film", folder=tmp_path, **as_the_player(home))
     assert (tmp_path / "town.mp4").stat().st_size and (tmp_path / "town.three" / "flock.js").is_file()

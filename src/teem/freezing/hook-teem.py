@@ -30,6 +30,8 @@ def hook(api: Any) -> None:
     api.add_imports(*libraries)
     if "av" in libraries:
         api.add_imports("av.video.reformatter")
+    if "OpenEXR" in libraries:
+        api.add_imports("Imath")
     if "rasterio" in libraries:
         # Its compiled modules import the others, which PyInstaller can't see.
         unused = "rasterio.rio", "rasterio.plot"
