@@ -65,6 +65,12 @@ def test_a_shape_that_leaves_doubt_names_the_setting(tmp_path):
     assert abs(pose[pose[:, 0].argmin(), 1]) < 1e-6, "its point is behind, as the setting says"
 
 
+def test_a_stroke_that_the_files_own_beat_overrules_is_named(tmp_path):
+    file = two_winged(("Fly", [0, 1], 1)).save(tmp_path / "a.gltf")
+    with pytest.warns(teem.TeemWarning, match="stroke can't apply without animate"):
+        pose_table(teem.Species.load("pigeon", model={"file": file, "stroke": 20}).body)
+
+
 def two_winged(*animations):
     """Each animation is a name, the wings that it swings, and its seconds. It holds any other still."""
     gltf = Gltf([(0, 0, 0.3), (0, 0, -0.3), (1, 0, 0)], [0, 1, 2])

@@ -82,6 +82,12 @@ def test_cells_are_areas_or_points_as_the_file_says(write):
         assert (terrain.georeference.center, terrain.georeference.epsg) == ((400_060, 4_999_970), 32632)
 
 
+def test_the_programs_own_gdal_keeps_its_cache(write):
+    file, before = write(RAMP.astype(np.int16)), rasterio.env.get_gdal_config("GDAL_CACHEMAX")
+    Terrain.from_file(file)
+    assert rasterio.env.get_gdal_config("GDAL_CACHEMAX") == before > 2**24
+
+
 def test_a_south_up_file_is_not_mirrored(write):
     terrain = Terrain.from_file(write(RAMP, transform=Affine(30, 0, 400_000, 0, 20, 5_000_000)))
     assert (terrain.grid == RAMP).all()

@@ -167,6 +167,8 @@ def test_raw_layouts(tmp_path):
     assert (shades_of(tmp_path / "square.RAW") == square).all()
     assert (shades_of(tmp_path / "oblong.r16", shape=(20, 33), byte_order="big") == oblong).all()
     assert (Terrain.from_file(tmp_path / "meters.r32", size=5).grid[::-1] == square).all()
+    with pytest.raises(TeemError, match="no byte_order"):
+        shades_of(tmp_path / "coarse.raw", byte_order="big")
     with pytest.warns(TeemWarning, match="assumed 8-bit"):
         assert (shades_of(tmp_path / "coarse.raw", 255) == coarse).all()
     with pytest.warns(TeemWarning, match='byte_order = "big"'):

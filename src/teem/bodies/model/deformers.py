@@ -1,11 +1,14 @@
 """Motion for a model that has none of its own. It faces +X, with its wings or its spine held straight."""
 
+import warnings
+
 import numpy as np
 
 from teem.bodies import wave
 from teem.bodies.clips import ease, phases
 from teem.bodies.control_points import bend
 from teem.bodies.parts import vectors
+from teem.errors import TeemWarning
 from teem.simulation.body import Body
 from teem.simulation.body_model import Model
 
@@ -22,6 +25,17 @@ _USUAL_WAYS = {
 }
 _CONTROL_PLACES = np.array([0.0, 0.4, 1.0])  # shoulder, wrist and tip, from the hinge outward
 _CONTROL_SHARES = np.array([(0, -0.85, 0), (0.5, 0.3, 0.5), (1, 1, 1)])
+
+
+def warn_of_unused_settings(body: Body, model: Model, has_own_beat: bool) -> None:
+    given = [name for name in ("hinge", "stroke") if getattr(model, name) != Model.model_fields[name].default]
+    if given and (has_own_beat or (model.animate or _USUAL_WAYS[body.shape]) in ("wave", "still")):
+        warnings.warn(
+            f'{model.file}: {" and ".join(given)} can\'t apply without animate = "hinge" or '
+            '"control_points"; set that, or leave it out',
+            TeemWarning,
+            stacklevel=2,
+        )
 
 
 def deformed(still: np.ndarray, body: Body, model: Model, poses: int) -> dict[str, np.ndarray]:

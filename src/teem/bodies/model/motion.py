@@ -4,7 +4,7 @@ import numpy as np
 
 from teem.bodies import wave
 from teem.bodies.clips import LIFT_OFF_PHASE, PLAYED_ONCE, POSES_PER_CLIP, TOUCHDOWN_PHASE, ease, phases
-from teem.bodies.model.deformers import deformed
+from teem.bodies.model.deformers import deformed, warn_of_unused_settings
 from teem.bodies.parts import yawed
 from teem.readers.heading import heading_of, to_body_axes
 from teem.readers.model import check_positions
@@ -113,7 +113,9 @@ def clips_of(
     """Every clip, in meters from the body's center, and the lengths of those that `names` finds."""
     played = {clip: motion.clip(clip, name) for clip, name in names.items()}
     clips = {clip: poses for clip, (poses, _) in played.items()}
-    if not clips.keys() & {"flap", "swim"}:
+    has_own_beat = bool(clips.keys() & {"flap", "swim"})
+    warn_of_unused_settings(body, model, has_own_beat)
+    if not has_own_beat:
         still = motion.at(None, np.zeros(1))[0]
         clips = (
             deformed(still - (still.min(axis=0) + still.max(axis=0)) / 2, body, model, motion.poses) | clips

@@ -14,6 +14,7 @@ import numpy as np
 import rasterio
 from rasterio._err import CPLE_BaseError
 from rasterio.abc import FileContainer
+from rasterio.env import get_gdal_config
 from rasterio.errors import CRSError, NotGeoreferencedWarning, RasterioError
 from rasterio.io import DatasetReader
 
@@ -81,7 +82,8 @@ def opened(path: Path, driver: str, notes: Path | None = None) -> Iterator[Any]:
     try:
         with (
             warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning),
-            rasterio.Env(**_CONFIGURATION),
+            # The size of the cache is the whole process's, and comes back only if it is named here.
+            rasterio.Env(GDAL_CACHEMAX=get_gdal_config("GDAL_CACHEMAX"), **_CONFIGURATION),
             # Only `open` takes a folder, and only a class of teem's own can read every system's name.
             rasterio.open(_NAME, driver=driver, opener=folder, GEOREF_SOURCES="NONE") as bare,
             _Dataset(bare.name, driver=driver, **_OPEN_OPTIONS.get(driver, {})) as dataset,

@@ -18,6 +18,8 @@ _SUSPECT_ROUGHNESS_RATIO = 4
 def read(path: Path, options: ReadingOptions) -> Raster:
     types = _TYPES["." + path.name.lower().rpartition(".")[2]]
     dtype, shape = _layout(path.stat().st_size, types, options.shape)
+    if options.byte_order and dtype.itemsize == 1:
+        raise TeemError("has 8-bit samples, which have no byte_order; leave it out")
     grid = new_grid(*shape)
     assumptions = []
     if dtype != types[0] and options.shape is None:
