@@ -65,6 +65,17 @@ def test_a_shape_that_leaves_doubt_names_the_setting(tmp_path):
     assert abs(pose[pose[:, 0].argmin(), 1]) < 1e-6, "its point is behind, as the setting says"
 
 
+def test_ends_that_differ_only_in_paint_are_in_doubt(tmp_path):
+    def add(faces):
+        (tmp_path / "a.obj").write_text(f"mtllib a.mtl\nv 0 0 1\nv 2 0 0\nv -2 0 0\nv 0 0 -1\n{faces}")
+        (tmp_path / "a.mtl").write_text("newmtl red\nKd 1 0 0\nnewmtl blue\nKd 0 0 1\n")
+        return teem.World(threads=1).add("starling", count=1, model=tmp_path / "a.obj")
+
+    assert len(add("usemtl red\nf 1 2 4\nusemtl blue\nf 1 4 3\n")) == 1
+    with pytest.warns(teem.TeemWarning, match="where its head is"):
+        add("usemtl red\nf 1 2 3\nusemtl blue\nf 2 4 3\n")
+
+
 def test_a_stroke_that_the_files_own_beat_overrules_is_named(tmp_path):
     file = two_winged(("Fly", [0, 1], 1)).save(tmp_path / "a.gltf")
     with pytest.warns(teem.TeemWarning, match="stroke can't apply without animate"):

@@ -56,13 +56,14 @@ def heading_of(rig: Rig, up: str, shape: str) -> Heading:
     scores = lengths if is_slender else unlike
     name = other if scores[other] > _UNLIKE_RATIO * scores[usual] else usual
     if max(unlike.values()) < _ALIKE or not lengths[name]:
-        # Its two ends can differ only in their paint.
-        (first, *others) = rig.parts
-        is_plain = not others and first.material.texture is None and first.colors is None
-        return Heading(name if is_slender else usual, is_plain)
+        name = name if is_slender else usual
+        return Heading(name, _is_painted_alike(rig, name[1]))
     has_axis = max(scores.values()) > _UNLIKE_RATIO * min(scores.values())
     is_sketch = sum(len(part.faces) for part in rig.parts) < _FEWEST_FACES_OF_A_BODY
     evidence = _signs_of_a_head(views[name], shape, is_sketch).sum()
+    if not has_axis and abs(evidence) > _CLEAR_EVIDENCE and lengths[other]:
+        # It is lopsided, but may still look like an animal along one axis only.
+        has_axis = abs(_signs_of_a_head(views[other], shape, is_sketch).sum()) < _SOME_EVIDENCE
     # Most files face the way that their format says, so it takes less to agree with that.
     if evidence < -_SOME_EVIDENCE * (name == usual):
         return Heading(("-" if name[0] == "+" else "+") + name[1], has_axis and evidence < -_CLEAR_EVIDENCE)
@@ -84,6 +85,15 @@ def _by_bones(bones: list[tuple[str, np.ndarray]], up: np.ndarray) -> str | None
     axis = np.abs(ahead).argmax()
     is_clear = abs(ahead[axis]) > _CLEARLY_AHEAD * np.ptp(places[:, axis])
     return "-+"[int(ahead[axis] > 0)] + "xyz"[axis] if is_clear else None
+
+
+def _is_painted_alike(rig: Rig, axis: str) -> bool:
+    """At both ends: it has no pictures or vertex colors, and no material lies nearer to one end."""
+    if any(part.material.texture is not None or part.colors is not None for part in rig.parts):
+        return False
+    along = rig.positions(None, np.zeros(1), None)[0, :, "xyz".index(axis)]
+    parts = np.split(along, np.cumsum([len(part.positions) for part in rig.parts[:-1]], dtype=int))
+    return bool(np.ptp([(part.min() + part.max()) / 2 for part in parts]) <= _TIP * np.ptp(along))
 
 
 def _surface_points(rig: Rig) -> np.ndarray | None:
