@@ -113,9 +113,10 @@ def test_a_prj_file_gives_the_unit_and_the_system(load, dialect):
 
 
 def test_an_incomplete_prj_file_still_gives_its_units(load):
+    local = 'PROJCS["site",UNIT["Foot",0.3048]],VERTCS["h",UNIT["Meter",1.0]]'
+    assert load(CLEAN, local).bounds[1] == pytest.approx([1.524, 1.143, 12.5])
     with pytest.warns(TeemWarning, match=r"dem\.prj is incomplete"):
-        terrain = load(CLEAN, 'PROJCS["site",UNIT["Foot",0.3048]],VERTCS["h",UNIT["Meter",1.0]]')
-    assert terrain.bounds[1] == pytest.approx([1.524, 1.143, 12.5])
+        load(CLEAN, local.replace('"site",', '"site",PROJECTION["Mercator"],'))
 
 
 def test_an_arcinfo_prj_file_gives_the_units(load):

@@ -73,8 +73,10 @@ def _from_incomplete_wkt(wkt: str, name: str) -> System:
     if wkt.startswith("GEOGC") and "PROJC" not in wkt:
         return System(degrees=True, height_unit_m=height_m)
     if "PROJC" in wkt and unit_m and not math.isclose(unit_m, math.radians(1), rel_tol=1e-2):
+        # One that names no projection is a local grid, which has no distortion to miss.
+        is_projected = "PROJECTION[" in wkt or "METHOD[" in wkt
         doubt = f"that the map's meters are true, since {name} is incomplete (export it again)"
-        return System(unit_m=unit_m, height_unit_m=height_m, doubts=(doubt,))
+        return System(unit_m=unit_m, height_unit_m=height_m, doubts=(doubt,) if is_projected else ())
     return System(doubts=(f"that {name} says nothing, since it is damaged (mend or delete it)",))
 
 
