@@ -349,6 +349,8 @@ class Twins:
         world, twin = self.world, self.twin
         self._judge.tick(pick(rng, [1, 2, self._most_ticks // 10, self._most_ticks]))
         self._judge.check_perches()
+        # A frame spreads the moves made before it over its ticks, so the first is as long as the other's.
+        twin.run(1 / world.tick_rate)
         while twin.tick < world.tick:
             twin.step(min(rng.uniform(0, 0.3), (world.tick - twin.tick) / world.tick_rate))
 

@@ -21,7 +21,7 @@ def two_groups():
 def test_an_npz_holds_the_run_frame_by_frame(tmp_path):
     teem.bake(two_groups(), tmp_path / "run.npz", seconds=1, fps=30)
     baked, world = np.load(tmp_path / "run.npz", allow_pickle=False), two_groups()
-    assert baked["version"] == 1
+    assert baked["version"] == 2
     assert baked["group_names"].tolist() == list(world.groups)
     assert np.allclose(baked["time"], np.arange(30) / 30)
     assert baked["frame_start"].tolist() == list(range(0, 241, 8))

@@ -126,6 +126,28 @@ def test_two_with_two_pads_change_places(seed):
     assert (is_across & (log.states == "rest")).any(axis=0).all()
 
 
+@pytest.mark.parametrize(("count", "pads", "seed"), [(6, 2, 1), (3, 1, 2), (4, 4, 3)])
+def test_they_take_fair_turns_at_too_few_pads(count, pads, seed):
+    places = [(150 * np.cos(angle), 150 * np.sin(angle), 0) for angle in np.arange(pads) * 2 * np.pi / pads]
+    world, _ = airfield(places, tick_rate=2, seed=seed, threads=1)
+    group, landed = world.add("helicopter", count=count, routine=HASTY), []
+    for _ in range(90):
+        world.run(10)
+        landed += list(world.events.id[world.events.kind == "landed"])
+    turns = [landed.count(each) for each in group.ids]
+    assert min(turns) >= 2 and max(turns) - min(turns) <= 2 and not group.contacts
+
+
+def test_it_lands_on_a_ship_under_way_and_goes_along():
+    world, (home, deck) = airfield([(0, 0, 0), (200, 0, 5)])
+    group = world.add("helicopter", count=1, at=home.at, routine=HASTY | {"spin_down": 60})
+    for _ in range(1500):
+        deck.move((200, 2 * world.time, 5))
+        world.step(0.1)
+    assert is_in(group, *STANDING).all() and not group.contacts
+    assert np.linalg.norm(group.positions[0, :2] - deck.at[:2]) < 0.01
+
+
 def test_one_with_one_pad_stays():
     world, _ = airfield([(0, 0)], tick_rate=5)
     world.add("helicopter", count=1, routine=HASTY)

@@ -321,6 +321,7 @@ def test_a_snapshot_of_version_1_finds_its_model_after_a_move_and_is_saved_witho
     with zipfile.ZipFile(file) as new, zipfile.ZipFile(tmp_path / "old.teem", "w") as old:
         document = json.loads(new.read("world.json")) | {"version": 1}
         document["groups"][0]["species"]["body"]["model"] = {"file": r"C:\author\game\animals\kite.gltf"}
+        document["groups"][0]["mode"] = document["groups"][0].pop("modes")[0][0]
         old.writestr("world.json", json.dumps(document))
         for name in filter(
             lambda name: name.endswith(".npy") and not name.startswith("files"), new.namelist()

@@ -162,7 +162,7 @@ def test_one_that_was_saved_again_compressed_plays_and_a_damaged_one_is_named(tm
     np.savez_compressed(file, **arrays)
     assert np.array_equal(teem.play(file).groups["pigeon"].positions, arrays["position"][:12])
     for fault, changes in (
-        ("upgrade teem", {"version": 2}),
+        ("upgrade teem", {"version": 3}),
         ("not a teem bake", {"format": "other"}),
         ("damaged", {"clip": arrays["clip"] + 99}),
         ("damaged", {"position": arrays["position"] * np.nan}),

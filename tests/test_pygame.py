@@ -160,3 +160,43 @@ def test_the_diver_parts_the_school_and_is_shown_the_pearl(monkeypatch):
     game.frame(1 / 30)
     assert game.school.mode == "free"
     hold(pygame.K_ESCAPE, lambda: game.is_over)
+
+
+@pytest.mark.parametrize("species", ["cabbage_white", "monarch", "sparrow", "starling", "bat", "sardine"])
+@pytest.mark.parametrize("length", [12, 32])
+def test_animals_of_a_sprites_size_take_seconds_to_cross_the_screen(species, length):
+    level = PixelWorld((960, 540), view="side", seed=3)
+    group = level.add(species, count=20, length=length)
+    level.world.run(3)
+    flying = np.linalg.norm(group.velocities, axis=1)
+    assert 5 < np.median(flying[flying > 0]) < 300
+    assert next(iter(group.group.bodies.values())).length * level.pixels_per_meter == pytest.approx(length)
+
+
+def test_a_behaviors_target_and_radius_are_in_pixels():
+    level = PixelWorld((960, 540), seed=3)
+    fish = level.add("sardine", count=20, length=16, behaviors={"seek": {"target": (800, 120), "radius": 40}})
+    level.world.run(25)
+    assert np.linalg.norm(np.median(fish.positions, axis=0) - (800, 120)) < 90
+    with pytest.raises(teem.TeemError, match="looks like meters"):
+        fish.set(behaviors={"separation": {"radius": 0.2}})
+
+
+@pytest.mark.parametrize("seated", ["perch", "ground"])
+def test_birds_sit_on_a_platforms_top(seated):
+    level = PixelWorld((960, 540), view="side", seed=3)
+    level.add_solid(pygame.Rect(200, 300, 500, 40))
+    perches = level.add_perch([(x, 300) for x in range(300, 600, 50)])
+    birds = level.add("sparrow", count=4, length=20, at=(450, 280), seated=seated, routine={"rest": 1e6})
+    level.world.run(2)
+    assert perches.at.shape == (6, 2)
+    assert (abs(birds.positions - (450, 294)) < (250, 6)).all()
+
+
+def test_fish_keep_to_a_pond_and_birds_keep_out_of_it():
+    pond = pygame.Rect(200, 300, 500, 240)
+    level = PixelWorld((960, 540), view="side", water=pond, seed=3)
+    fish, bats = level.add("sardine", count=20, length=16), level.add("bat", count=20, length=16)
+    for _ in range(50):
+        level.step(0.2)
+        assert all(map(pond.collidepoint, fish.positions)) and not any(map(pond.collidepoint, bats.positions))

@@ -103,7 +103,7 @@ def test_bad_input_is_refused_and_changes_nothing(tmp_path):
     whole = (tmp_path / "shot.npz").read_bytes()
     for name, data in {"cut": whole[:-999], "text": b"hello", "later": whole, "short": whole}.items():
         (tmp_path / f"{name}.npz").write_bytes(data)
-    edited(tmp_path / "later.npz", version=2)
+    edited(tmp_path / "later.npz", version=3)
     edited(tmp_path / "short.npz", phase=bake["phase"][1:])
     np.savez(tmp_path / "other.npz", x=[1])
     faults = {"cut": "is damaged", "text": "is not an NPZ", "later": "is from a later teem"}

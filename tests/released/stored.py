@@ -1,6 +1,5 @@
-"""What a release stores. Run it once for a new format version, as `stored.py v2`, once its scenes exist."""
+"""What a release stores. Run it once for a new format version, as `stored.py v3`."""
 
-import io
 import json
 import os
 import sys
@@ -8,10 +7,10 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-import numpy as np
-
 import teem
 
+# Scenes and species files have had only this version.
+SOURCES = Path(__file__).parent / "v1"
 SCENES = ("park", "tank", "town", "country")
 HANDLES = ("solids", "perches", "threats", "markers", "triggers", "timeline", "cues")
 SAVED_AT_S = 4
@@ -64,18 +63,6 @@ def frames_of(playback):
     return frames
 
 
-def forget_the_models_folder(bake):
-    with zipfile.ZipFile(bake) as archive:
-        members = {name: archive.read(name) for name in archive.namelist()}
-    with zipfile.ZipFile(bake, "w") as archive:
-        for name, data in members.items():
-            with archive.open(name, "w", force_zip64=True) as member:
-                if name.endswith("/source_file.npy"):
-                    np.save(member, Path(str(np.load(io.BytesIO(data)))).name)
-                else:
-                    member.write(data)
-
-
 def store(folder):
     teem.behavior(tally, memory={"count": 0.0})
     facts = {}
@@ -84,16 +71,18 @@ def store(folder):
             world = teem.load(f"{name}.toml")
             facts[f"{name}.toml"] = layout_of(world)
             if name == "park":
-                # A model is stored by its path, which is this machine's.
-                world.groups["swift"].set(behaviors={"tally": {"step": 2.0}}, model=None)
+                world.groups["swift"].set(behaviors={"tally": {"step": 2.0}})
                 world.groups["swift"].set_mode("tight")
+                world.add({"starling": 1, "sparrow": 1}, name="mix", count=6, at=(0, 0))
+                world.add_solid(teem.Box(3, at=(-30, 20, 12)), name="cart")
             world.run(SAVED_AT_S)
+            if name == "park":
+                world.solids["cart"].move((-29, 20, 12), rotation=5)
             world.save(Path(scratch, f"{name}.teem"))
             facts[f"{name}.teem"] = state_of(world)
             if name == "park":
                 world.save(Path(scratch, "park without its habitat.teem"), habitat=False)
         teem.bake(teem.load("darts.toml"), Path(scratch, "darts.npz"), **BAKE)
-        forget_the_models_folder(Path(scratch, "darts.npz"))
         teem.bake(Path(scratch, "darts.npz"), Path(scratch, "darts.csv"))
         facts["darts.npz"] = frames_of(teem.play(Path(scratch, "darts.npz")))
         Path(scratch, "facts.json").write_text(json.dumps(facts), encoding="utf-8")
@@ -103,5 +92,6 @@ def store(folder):
 
 
 if __name__ == "__main__":
-    os.chdir(Path(__file__).parent / sys.argv[1])
-    store(Path())
+    (target := SOURCES.resolve().with_name(sys.argv[1])).mkdir()
+    os.chdir(SOURCES)
+    store(target)

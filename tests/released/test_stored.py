@@ -16,11 +16,11 @@ VERSIONS = sorted(Path(__file__).parent.glob("v[0-9]*"))
 
 @pytest.fixture(scope="module", params=VERSIONS, ids=lambda folder: folder.name)
 def release(request, tmp_path_factory):
-    """Its scenes' folder, the folder of what it stored, and what it saw in those."""
+    """The scenes' folder, the folder of what it stored, and what it saw in those."""
     folder = tmp_path_factory.mktemp("released")
     with zipfile.ZipFile(request.param / "stored.zip") as archive:
         archive.extractall(folder)
-    return request.param, folder, json.loads((folder / "facts.json").read_text(encoding="utf-8"))
+    return stored.SOURCES, folder, json.loads((folder / "facts.json").read_text(encoding="utf-8"))
 
 
 def assert_goes_on(world):

@@ -13,7 +13,7 @@ from teem.errors import TeemError
 from teem.readers.npz import SIGNS_OF_DAMAGE, Arrays, check_zip
 from teem.readers.spreadsheet import Sheet, read_sheet
 
-BAKE_VERSION = 1
+BAKE_VERSION = 2
 MOST_LABELS = 1000
 """Of groups, and of states."""
 MOST_MAGNITUDE = 1e15

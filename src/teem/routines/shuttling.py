@@ -31,7 +31,7 @@ from teem.locomotion.rotors import (
 )
 from teem.routines.base import PERCHING_COLUMNS, Decide, Report, Routine
 from teem.routines.reserving import GIVE_BACK, NOTHING_ASKED, Desk, is_granted, reserving
-from teem.routines.tower import OVER_A_PAD, Limits, Tower, is_obstructed
+from teem.routines.tower import CALLING_S, OVER_A_PAD, Limits, Tower, is_obstructed
 from teem.settings import setting
 
 _EVENTS = ("landed", "took_off", "gave_up")
@@ -39,7 +39,7 @@ _NO_EVENT, _LANDED, _TOOK_OFF, _GAVE_UP = range(len(_EVENTS) + 1)
 # The tower's answers, other than the row of a pad.
 _NO_ANSWER, _GET_READY, _WAIT_IN_A_CIRCLE = -1, -2, -3
 
-_CALLING_S, _LOOKING_S = 1.0, 0.25
+_LOOKING_S = 0.25
 # With its rotors turning, it waits this long to be cleared.
 _PATIENCE_S = 20.0
 # As shares of its radius: how near a leg's end the next begins, a touchdown, and a pad that has moved.
@@ -61,6 +61,8 @@ class Shuttling(Routine):
         *PERCHING_COLUMNS,
         *rotors.COLUMNS,
         Column("leaves_at", np.int64),
+        # The tick since which it has seen a free pad, or 0.
+        Column("offered_at", np.int64),
         Column("berth", np.float64, (3,)),
         Column("rotor_radius", np.float64),
         Column("contacts_seen", np.uint32),
@@ -113,7 +115,7 @@ class Shuttling(Routine):
         )
         habits = _Habits(
             key=context.stream(self.name),
-            calling=context.ticks_in(_CALLING_S),
+            calling=context.ticks_in(CALLING_S),
             looking=context.ticks_in(_LOOKING_S),
             patience=context.ticks_in(self.spin_up + _PATIENCE_S),
             rest=self.rest / context.dt,
@@ -149,20 +151,18 @@ class Shuttling(Routine):
 
 
 def _answer(context: Context, tower: Tower, row: int) -> int:
-    """A route that is granted is noted at once, so that the next to call must keep clear of it."""
-    table, stage = context.table, context.table["state"][row]
+    stage = context.table["state"][row]
     if context.space.is_flat:
         return _NO_ANSWER
     route = tower.trip(row)
     if route is None and (stage == HOVER or (stage != CIRCLE and tower.should_make_way(row))):
-        route = tower.circle(row)
+        route = tower.hold(row)
     if route is None:
         return _NO_ANSWER
     if stage in (REST, CIRCLE):
         return _GET_READY
-    for name, value in zip(("aim", "corner", "berth", "ring", "state"), (*route[:4], CLIMB), strict=True):
-        table[name][row] = value
-    return _WAIT_IN_A_CIRCLE if route.ring else route.pad
+    tower.grant(row, route)
+    return _WAIT_IN_A_CIRCLE if route.pad < 0 else route.pad
 
 
 class _Log(NamedTuple):
@@ -284,6 +284,8 @@ def _fly_on(row: int, animals: Animals, pilots: _Pilots) -> None:
         if is_on_course or length(get(craft.corner, row) - aim) < radius:
             put(craft.aim, row, get(craft.corner, row))
             _enter(row, animals, log, CIRCLE if craft.ring[row] > 0 else CRUISE)
+    elif stage == CRUISE and is_there and not has_target(animals, row):
+        _enter(row, animals, log, HOVER)
     elif stage == CRUISE and is_there:
         put(craft.aim, row, get(log.berth, row))
         put(animals.seat, row, get(log.berth, row))

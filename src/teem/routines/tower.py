@@ -3,7 +3,7 @@
 import functools
 import itertools
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -13,24 +13,32 @@ from teem.engine.bvh_queries import NO_PART, nearest_surface, sweep
 from teem.engine.compiler import inline
 from teem.engine.random import uniform
 from teem.engine.rules import Rule
+from teem.engine.table import Table
 from teem.engine.vectors import Vec, get
 from teem.habitat.ground import has_surface, surface_height
 from teem.habitat.perches import NOBODY, Ledger
 from teem.habitat.space import Space, sweep_open_space
-from teem.locomotion.rotors import CIRCLE, CLIMB, REST, SPIN_UP
+from teem.locomotion.rotors import CIRCLE, CLIMB, CRUISE, HOVER, REST, SPIN_UP
 from teem.routines.airspace import RING_ROOM, Airspace, Legs
 
 # Over a pad, the ball that holds a helicopter is this many radii up, where it is clear of the pad itself.
 OVER_A_PAD = 1.1
 
 _UP = np.array([0.0, 0.0, 1.0])
-_PADS_TRIED, _LEVELS_TRIED = 3, 12
+_PADS_TRIED, _PLACES_TRIED, _LEVELS_TRIED = 3, 8, 12
 _ABOVE_ALL_M = 20_000.0
 # A way is tested in this many pieces at the most.
 _MOST_PIECES = 4000
-_RING_CORNERS = 16
+_RIM = RING_ROOM * np.array([(math.cos(angle), math.sin(angle), 0) for angle in np.linspace(0, math.tau, 17)])
+# Where to look for room to circle, in rings: nearest first, and then the least turn.
+_STAND_OFFS = np.outer(
+    (1, 2.5, 4, 6, 8), np.exp(1j * np.radians([0, 45, -45, 90, -90, 135, -135, 180]))
+).ravel()
 # One that finds no pad for this long makes way for others, and then leaves its pad to them for this long.
 _MAKING_WAY_AFTER_S, _KEEPING_AWAY_S = 20.0, 45.0
+# A free pad is kept for whoever has waited longest, but only for this long: its way there may be barred.
+_TURN_S = 120.0
+CALLING_S = 1.0
 
 
 class Limits(NamedTuple):
@@ -64,7 +72,7 @@ class Tower:
     def trip(self, row: int) -> Route | None:
         """To one of a few free pads, at a height at which the whole way is free."""
         context, table = self._context, self._context.table
-        pads, ledger = self._pads(context.perches.revision + context.perches.moves)
+        pads, ledger = self._pads_now()
         here, size, owner = table["position"][row], float(table["size"][row]), int(table["id"][row])
         places, radius, depth = ledger.places.reshape(-1, 3), context.radius * size, context.foot_depth * size
         pads = pads[ledger.holders[pads] == NOBODY]
@@ -73,6 +81,8 @@ class Tower:
         is_left = np.linalg.norm(places[pads] - table["seat"][row], axis=1) <= radius
         if table["state"][row] == CIRCLE and self._seconds_since("state_since", row) < _KEEPING_AWAY_S:
             pads, is_left = pads[~is_left], is_left[~is_left]
+        if not self._has_its_turn(row, len(pads)):
+            return None
         luck = uniform(context.stream(f"pad {owner}"), ledger.ids[pads], context.animals.tick[0])[:, 0]
         for pad in pads[np.argsort(luck + is_left)[:_PADS_TRIED]]:
             berth, over_pad = places[pad] + depth * _UP, places[pad] + OVER_A_PAD * radius * _UP
@@ -87,15 +97,35 @@ class Tower:
                 return route
         return None
 
-    def circle(self, row: int) -> Route | None:
-        """One through the place above it, high enough for others to pass beneath."""
-        context, table = self._context, self._context.table
-        here, radius = table["position"][row], context.radius * float(table["size"][row])
-        forward = complex(*table["posture"][row, :2])
-        around = np.exp(1j * np.linspace(0, math.tau, _RING_CORNERS + 1))
-        for ring, side in itertools.product((self._limits.ring, self._limits.ring / 3), (1j, 1, -1, -1j)):
-            middle = here + _on_map(forward * side * ring)
-            rim = middle + _on_map(around * ring * RING_ROOM)
+    def grant(self, row: int, route: Route) -> None:
+        """Note it at once, so that the next to call must keep clear of it."""
+        table, now = self._context.table, self._context.tick[0]
+        if route.pad < 0 and table["state"][row] == SPIN_UP:
+            table["leaves_at"][row] = now  # it joins the back of the queue
+        for name, value in zip(("aim", "corner", "berth", "ring", "state"), (*route[:4], CLIMB), strict=True):
+            table[name][row] = value
+        table["offered_at"][row] = 0
+        for other, rows in self._others(row) if route.pad >= 0 else ():
+            other["offered_at"][rows[other["offered_at"][rows] > 0]] = now
+
+    def hold(self, row: int) -> Route | None:
+        """A circle to wait in, or the way to a place for one.
+
+        A circle over a pad or another circle would bar the way down, so that is the last resort.
+        """
+        table, ring = self._context.table, self._limits.ring
+        here, forward = table["position"][row], complex(*table["posture"][row, :2])
+        sides = _on_map(forward * np.array([1j, 1, -1, -1j]))
+        middles = here + sides * ring
+        circles = [(middle, ring) for middle in middles[self._are_apart(row, middles)]]
+        others = [(here + side * each, each) for each in (ring, ring / 3) for side in sides]
+        return self._circle(row, circles) or self._stand_off(row) or self._circle(row, others)
+
+    def _circle(self, row: int, circles: list[tuple[np.ndarray, float]]) -> Route | None:
+        """The first that is free. Each goes through the place above it, high enough to pass beneath."""
+        here, radius = self._context.table["position"][row], self._radius(row)
+        for middle, ring in circles:
+            rim = middle + _RIM * ring
             routes = [
                 Route(_at(here, height), _at(middle, height), middle, ring, -1)
                 for height in self._heights(row, self._skyline(_spread([here, *rim], radius), radius), 1)
@@ -105,22 +135,81 @@ class Tower:
                 return route
         return None
 
+    def _stand_off(self, row: int) -> Route | None:
+        """To a place from which it can circle straight ahead."""
+        table, ring, radius = self._context.table, self._limits.ring, self._radius(row)
+        here, ways = table["position"][row], _on_map(complex(*table["posture"][row, :2]) * _STAND_OFFS)
+        places = here + ways * ring
+        middles = places + ways / np.linalg.norm(ways, axis=1, keepdims=True) * ring
+        for index in np.flatnonzero(self._are_apart(row, middles))[:_PLACES_TRIED]:
+            place, rim = places[index], middles[index] + _RIM * ring
+            skyline = self._skyline(_spread([here, place, *rim], radius), radius)
+            routes = [
+                Route(_at(here, height), _at(place, height), _at(place, height), 0.0, -1)
+                for height in self._heights(row, skyline, 1)
+            ]
+            route = self._first_admitted(row, routes)
+            if route and self._is_open(row, route.top, *(_at(each, route.top[2]) for each in (place, *rim))):
+                return route
+        return None
+
+    def _are_apart(self, row: int, middles: np.ndarray) -> np.ndarray:
+        """Whether circles around these would be clear, on the map, of pads and of where others wait."""
+        pads, ledger = self._pads_now()
+        places, rings = [ledger.places.reshape(-1, 3)[pads]], [np.zeros(len(pads))]
+        for other, rows in self._others(row):
+            rows = rows[_is_holding(other, rows)]
+            places.append(other["corner"][rows])
+            # One that is still on its way will circle to some side of where it stops.
+            rings.append(np.where(other["ring"][rows] > 0, other["ring"][rows], 2 * self._limits.ring))
+        room = (
+            RING_ROOM * (np.concatenate(rings) + self._limits.ring) + 3 * self._radius(row) + self._limits.gap
+        )
+        gaps = np.linalg.norm((middles[:, None] - np.concatenate(places))[..., :2], axis=2)
+        return (gaps >= room).all(axis=1)
+
     def should_make_way(self, row: int) -> bool:
         """Whether it should leave its pad for a circle. With all pads taken, nobody would move otherwise."""
-        context, table = self._context, self._context.table
-        if self._seconds_since("leaves_at", row) < _MAKING_WAY_AFTER_S:
+        table = self._context.table
+        is_queued = (
+            table["offered_at"][row] > 0 and self._seconds_since("offered_at", row) < _MAKING_WAY_AFTER_S
+        )
+        if is_queued or self._seconds_since("leaves_at", row) < _MAKING_WAY_AFTER_S:
             return False
         is_wanted = False
-        for other in (each for each in context.tables.values() if "berth" in each):
-            is_near = np.linalg.norm(other["position"] - table["position"][row], axis=1) <= self._limits.reach
-            rows = np.flatnonzero((is_near & (other["id"] != table["id"][row]))[: other.active])
-            stages, is_rested = other["state"][rows], other["leaves_at"][rows] <= context.tick[0]
+        for other, rows in self._others(row):
             # One pad is enough for them all to change places.
-            is_leaving = (stages == CLIMB) & (other["ring"][rows] > 0)
+            stages = other["state"][rows]
+            is_leaving = (stages == CLIMB) & _is_holding(other, rows)
             if is_leaving.any() or (table["state"][row] == REST and (stages == SPIN_UP).any()):
                 return False
-            is_wanted |= bool(((stages == CIRCLE) | (np.isin(stages, (REST, SPIN_UP)) & is_rested)).any())
+            is_wanted |= bool(self._is_waiting(other, rows).any())
         return is_wanted
+
+    def _has_its_turn(self, row: int, free_pads: int) -> bool:
+        """Whether a pad is left once those who have waited longer, and have seen a free one, have theirs."""
+        context, table, ahead = self._context, self._context.table, 0
+        table["offered_at"][row] = (table["offered_at"][row] or context.tick[0]) if free_pads else 0
+        # Until all have called, it isn't known who could use a pad that has just come free.
+        is_fresh = self._seconds_since("offered_at", row) <= CALLING_S
+        for other, rows in self._others(row):
+            sooner = table["leaves_at"][row] - other["leaves_at"][rows]
+            is_before = (sooner > 0) | ((sooner == 0) & (other["id"][rows] < table["id"][row]))
+            offered_at = other["offered_at"][rows]
+            claims = (offered_at > 0) & ((context.tick[0] - offered_at) * context.tick_s < _TURN_S)
+            ahead += np.count_nonzero(self._is_waiting(other, rows) & is_before & (claims | is_fresh))
+        return ahead < free_pads
+
+    def _others(self, row: int) -> Iterator[tuple[Table, np.ndarray]]:
+        """The helicopters of all groups within its reach."""
+        table = self._context.table
+        for other in (each for each in self._context.tables.values() if "berth" in each):
+            is_near = np.linalg.norm(other["position"] - table["position"][row], axis=1) <= self._limits.reach
+            yield other, np.flatnonzero((is_near & (other["id"] != table["id"][row]))[: other.active])
+
+    def _is_waiting(self, table: Table, rows: np.ndarray) -> np.ndarray:
+        stages, is_rested = table["state"][rows], table["leaves_at"][rows] <= self._context.tick[0]
+        return np.isin(stages, (CIRCLE, HOVER)) | (np.isin(stages, (REST, SPIN_UP)) & is_rested)
 
     def _seconds_since(self, column: str, row: int) -> float:
         context = self._context
@@ -143,14 +232,19 @@ class Tower:
         is_free = airspace.admits(legs, table["id"][row], radius, self._limits.gap).reshape(3, -1).all(axis=0)
         return routes[is_free.argmax()] if is_free.any() else None
 
+    def _radius(self, row: int) -> float:
+        return self._context.radius * float(self._context.table["size"][row])
+
+    def _pads_now(self) -> tuple[np.ndarray, Ledger]:
+        return self._pads(self._context.perches.revision + self._context.perches.moves)
+
     def _pads_at(self, _revision: int) -> tuple[np.ndarray, Ledger]:
         ledger = self._context.perches.ledger(self._limits.kinds)
         return np.flatnonzero(ledger.suits[ledger.kinds]), ledger
 
     def _heights(self, row: int, skyline: float, first: int) -> np.ndarray:
         """Those to cruise at, the nearest to its own first."""
-        context, limits, table = self._context, self._limits, self._context.table
-        radius = context.radius * float(table["size"][row])
+        context, limits, table, radius = self._context, self._limits, self._context.table, self._radius(row)
         step, ceiling = 2.5 * radius + limits.gap, context.space.box.heights[1] - OVER_A_PAD * radius
         lowest, now = skyline + radius + limits.clearance + first * step, table["position"][row, 2]
         heights = max(lowest, now) + step * np.arange(-_LEVELS_TRIED, _LEVELS_TRIED)
@@ -165,13 +259,17 @@ class Tower:
     def _is_open(self, row: int, *points: np.ndarray) -> bool:
         """Whether nothing is in the way, upright to the first point and then through them all."""
         context, table = self._context, self._context.table
-        radius = context.radius * float(table["size"][row])
-        here = table["position"][row]
+        here, radius = table["position"][row], self._radius(row)
         start = _at(here, here[2] + np.clip(points[0][2] - here[2], 0, OVER_A_PAD * radius))
         stations = _spread([start, *points], radius)
         is_blocked = np.zeros(len(stations) - 1, bool)
         _blocked.run(len(is_blocked), 1, context.space, context.solids, stations.ravel(), radius, is_blocked)
         return not is_blocked.any()
+
+
+def _is_holding(table: Table, rows: np.ndarray) -> np.ndarray:
+    """Whether each is in a circle, or on its way to one."""
+    return np.isin(table["state"][rows], (CLIMB, CRUISE, CIRCLE)) & (table["has_target"][rows] == 0)
 
 
 def _at(point: np.ndarray, height: float) -> np.ndarray:

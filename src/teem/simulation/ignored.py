@@ -54,7 +54,7 @@ def _value(species: Any, address: Address) -> Any:
 
 def _why_ignored(species: Any, address: Address) -> str | None:
     table, key, routine = address[0], address[-1], species.routine
-    if not _value(species, address) and (table != "flight"):
+    if not _value(species, address) and (table != "flight" or key == "pace_spread"):
         return None
     if table == "body" and key in _BUILDS and key != species.body.shape:
         return f"its shape is {species.body.shape!r}"

@@ -41,7 +41,7 @@ _MOST_MAGNITUDES = {
     "posture": 1e3,
     **dict.fromkeys(("whim", "away", "dodge", "bypass"), 2 * MAX_COORDINATE_M),
 }
-_NEW_IN_VERSION_2 = ("cohort", "stature", "sitting_radius", "ride", "hangs", "was_seated")
+_NEW_IN_VERSION_2 = ("cohort", "stature", "sitting_radius", "ride", "hangs", "was_seated", "offered_at")
 
 Functions = Iterable[Callable[..., Any]] | Mapping[str, Callable[..., Any]]
 _Place = tuple[Coordinate, Coordinate, Coordinate]

@@ -22,7 +22,7 @@ from teem.locomotion.flutter import Flutter
 from teem.locomotion.particle import Particle
 from teem.locomotion.swimming import Swim
 from teem.readers.toml import read_toml
-from teem.routines.base import ROUTINES, Flocking, Routine
+from teem.routines.base import Flocking, Routine
 from teem.settings import SettingError, Settings, check_keys, setting, text_keys
 from teem.simulation.body import Body
 from teem.simulation.body_model import with_model_in_body
@@ -30,6 +30,13 @@ from teem.simulation.body_sprite import sprite_kinds, with_sprite_in_body
 from teem.simulation.ignored import check_heeded
 from teem.simulation.kinds import MOST_KINDS, Kind
 from teem.simulation.presets import locate, plain_name
+from teem.simulation.species_tables import (
+    changed_behaviors,
+    changed_kinds,
+    changed_routine,
+    changed_weights,
+    check_nesting,
+)
 
 FORMAT_VERSION = 1
 USUAL_MODE = "free"
@@ -156,12 +163,13 @@ class Species(Settings):
                 for name, (sprite, weight) in sprite_kinds(pictures).items()
             }
         if "kinds" in values:
-            values = values | {"kinds": _kinds({}, values["kinds"])}
+            values = values | {"kinds": changed_kinds({}, values["kinds"])}
         for key in values.keys() & {"states", "modes"}:
-            _check_nesting(key, values[key])
-        behaviors = _merged({}, values.get("behaviors", {}))
+            check_nesting(key, values[key])
+        behaviors = changed_behaviors({}, values.get("behaviors", {}))
         super().__init__(
-            **values | {"behaviors": behaviors, "routine": _routine(Flocking(), values.get("routine", {}))}
+            **values
+            | {"behaviors": behaviors, "routine": changed_routine(Flocking(), values.get("routine", {}))}
         )
         ways = [name for name in ("flutter", "swim", "particle") if getattr(self, name) is not None]
         if len(ways) > 1:
@@ -309,15 +317,15 @@ class Species(Settings):
         if "flight" in changes and changes.get("swim", self.swim):
             raise SettingError("doesn't apply to a fish; use `swim`, in body lengths", ("flight",))
         if "behaviors" in changes:
-            changes["behaviors"] = _merged(self.behaviors, changes["behaviors"])
+            changes["behaviors"] = changed_behaviors(self.behaviors, changes["behaviors"])
         if "routine" in changes:
-            changes["routine"] = _routine(self.routine, changes["routine"])
+            changes["routine"] = changed_routine(self.routine, changes["routine"])
         # A change to the body of a mix is a change to every kind's.
         body = {"body": changes["body"]} if isinstance(changes.get("body"), Mapping) else {}
-        kinds = _kinds(self.kinds, dict.fromkeys(self.kinds, body))
-        changes["kinds"] = _kinds(kinds, changes.get("kinds", {}))
+        kinds = changed_kinds(self.kinds, dict.fromkeys(self.kinds, body))
+        changes["kinds"] = changed_kinds(kinds, changes.get("kinds", {}))
         for key in changes.keys() & {"states", "modes"}:
-            changes[key] = _overlaid(getattr(self, key), changes[key])
+            changes[key] = changed_weights(getattr(self, key), changes[key])
         check_species_keys(changes)
         return super().changed(**changes)
 
@@ -451,90 +459,3 @@ def _mixed(parts: dict[str, tuple[Species, Any]]) -> Species:
     mix = lead._changed_alone(name=species[0].name, kinds=kinds)
     mix.by_kind()
     return mix
-
-
-def _kinds(old: Mapping[str, Kind], changes: Any) -> Any:
-    if not isinstance(changes, Mapping):
-        return changes
-    kinds = dict(old)
-    for name, change in text_keys(changes).items():
-        try:
-            kinds[name] = (
-                kinds.get(name, Kind()).changed(**text_keys(change))
-                if isinstance(change, Mapping)
-                else change
-            )
-        except SettingError as error:
-            raise error.within("kinds", name) from None
-    return kinds
-
-
-def _routine(old: Routine, change: Any) -> Routine:
-    if isinstance(change, Routine):
-        return change
-    table = text_keys(change) if isinstance(change, Mapping) else {"name": change or Flocking.name}
-    name = plain_name(str(table.pop("name", old.name)))
-    if name not in ROUTINES:
-        cure = "(register one of your own with @teem.routine or --plugin)"
-        raise SettingError(f"{unknown('routine', name, ROUTINES)} {cure}", ("routine",))
-    try:
-        return old.changed(**table) if name == old.name else ROUTINES[name](**table)
-    except SettingError as error:
-        raise error.within("routine") from None
-
-
-def _check_nesting(key: str, tables: Any) -> None:
-    """Modes and states are two tables deep: by name, and then by behavior."""
-    example = f"as in {key} = {{ {'tight' if key == 'modes' else 'fly'} = {{ cohesion = 20 }} }}"
-    if not isinstance(tables, Mapping):
-        raise SettingError(f"should be a table of named tables, {example}", (key,))
-    for name, weights in tables.items():
-        if not isinstance(weights, Mapping):
-            raise SettingError(f"should be a table of behaviors' weights, {example}", (key, str(name)))
-        for behavior, weight in weights.items():
-            if isinstance(weight, Mapping):
-                fault = f"is a table, but {key} hold only a weight for each behavior, {example}"
-                raise SettingError(fault, (key, str(name), str(behavior)))
-
-
-def _overlaid(old: Mapping[str, Mapping[str, float]], changes: Any) -> Any:
-    """False removes a table."""
-    if not isinstance(changes, Mapping):
-        return changes
-    tables = {
-        **old,
-        **{
-            name: {**old.get(name, {}), **each} if isinstance(each, Mapping) else each
-            for name, each in changes.items()
-        },
-    }
-    return {name: table for name, table in tables.items() if table is not False and table is not None}
-
-
-def _merged(behaviors: Mapping[str, Behavior], changes: Any) -> dict[str, Behavior]:
-    if not isinstance(changes, Mapping):
-        raise SettingError(f"should be a table of behaviors by name, not {changes!r}", ("behaviors",))
-    merged = dict(behaviors)
-    for typed, change in text_keys(changes).items():
-        name = plain_name(typed)
-        if name not in BEHAVIORS:
-            cure = "(register one of your own with @teem.behavior or --plugin)"
-            raise SettingError(f"{unknown('behavior', typed, BEHAVIORS)} {cure}", ("behaviors",))
-        try:
-            if change is None or change is False:
-                merged.pop(name, None)
-            elif isinstance(change, Behavior):
-                merged[name] = change
-            else:
-                table = (
-                    {}
-                    if change is True
-                    else text_keys(change)
-                    if isinstance(change, Mapping)
-                    else {"weight": change}
-                )
-                merged[name] = merged[name].changed(**table) if name in merged else BEHAVIORS[name](**table)
-        except SettingError as error:
-            raise error.within("behaviors", name) from None
-    # In a fixed order, so that equal settings give equal sums however they were arrived at.
-    return dict(sorted(merged.items()))

@@ -39,10 +39,12 @@ class PixelHandle:
     def __repr__(self) -> str:
         return f"<{type(self.handle).__name__} {self.name!r} at pixel {self.at}>"
 
+    @property
+    def at(self) -> Any:
+        pixels = self._ruler.pixels(np.asarray(self.handle.at)[..., :2] + self._to_center)
+        return pygame.Vector2(*pixels) if pixels.ndim == 1 else pixels
+
     def __getattr__(self, name: str) -> Any:
-        if name == "at":
-            pixels = self._ruler.pixels(np.asarray(self.handle.at)[..., :2] + self._to_center)
-            return pygame.Vector2(*pixels) if pixels.ndim == 1 else pixels
         value = getattr(self.handle, name)
         return value * self._ruler.pixels_per_meter if name == "radius" else value
 

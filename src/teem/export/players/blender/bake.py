@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-FORMAT, FORMAT_VERSION = "teem bake", 1
+FORMAT, FORMAT_VERSION = "teem bake", 2
 
 Arrays = dict[str, np.ndarray]
 

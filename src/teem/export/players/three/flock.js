@@ -1,7 +1,7 @@
 // Plays a teem bake in three.js. A new bake replaces this file, so extend it instead of editing it.
 import * as THREE from "three";
 
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
 const FRAME_TOLERANCE = 1e-4;
 const SLOT_FLOATS = 8;
 
@@ -23,7 +23,8 @@ export class Flock extends THREE.Group {
   static async load(folder = import.meta.url.replace(/[^/]*$/, ""), { detail } = {}) {
     const files = new Files(folder);
     const bake = await files.read("flock.json", "json");
-    if (bake.version !== FORMAT_VERSION) throw new Error(`${folder} is for another player. Bake it again.`);
+    if (!(bake.version <= FORMAT_VERSION)) throw new Error(`${folder} is for another player. Bake it again.`);
+    bake.solids ??= [];
     if (![undefined, 0, 1, 2, 3].includes(detail)) throw new Error(`detail should be 0 to 3, not ${detail}`);
     const flock = new this();
     const shader = await files.read("animal.glsl", "text");
