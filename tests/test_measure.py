@@ -82,7 +82,9 @@ def test_gaps_leave_out_only_what_they_hide(tmp_path):
         for i, at in enumerate(each)
     ]
     found = measure(tmp_path / "gaps.npz").medians["tracks"]
-    assert medians(tmp_path, as_text("id,frame,x,y", rows), fps=4) == pytest.approx(found, abs=1e-9)
+    assert medians(tmp_path, as_text("id,frame,x,y", rows), fps=4) == pytest.approx(
+        found, abs=1e-9, nan_ok=True
+    )
     assert found["speed"] == pytest.approx(2.5, rel=0.01) and 28 < found["count"] < 36
 
 
@@ -90,7 +92,7 @@ def test_gaps_leave_out_only_what_they_hide(tmp_path):
     ("text", "message"),
     [
         ("a,b\n1,2\n", "header with the columns"),
-        ("x,y\n1,2\n", "needs the columns id"),
+        ("x,y\n1,2\n", "needs a column time"),
         ("id,frame,x,y\n1,0,1,2\n", "--fps"),
         ("id,time,x,y\n1,0,1,2\n1,1,oops,2\n", "line 3: x 'oops'"),
         ("id,time,x,y\n1,0,1,2\n1,0,3,2\n", "line 3.*twice"),

@@ -8,11 +8,11 @@ import signal
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from teem.cli.options import camera_from, place_from, size_from
+from teem.cli.options import camera_from, columns_from, place_from, size_from
 from teem.cli.terminal import compile_notices, progress, say, show_warnings_plainly
 from teem.errors import TeemError
 from teem.files import check_replaceable, drafting, noting_inputs, whole_output
@@ -249,11 +249,17 @@ def measure(
     seconds: Annotated[
         float | None, typer.Option(help="By default, 30 of a scene and all of a file.")
     ] = None,
-    warmup: Annotated[float, typer.Option(help="The seconds to leave out first.")] = 0,
+    warmup: Annotated[float, typer.Option(help="The seconds that a scene runs first.")] = 0,
+    start: Annotated[float | None, typer.Option(help="The seconds to leave out of a recording.")] = None,
     every: Annotated[float | None, typer.Option(help="The seconds between moments.")] = None,
     fps: Annotated[float | None, typer.Option(help="The frame rate of tracks without times.")] = None,
     span: Annotated[int, typer.Option(help="Tracks' velocities are taken over ± this many frames.")] = 2,
     link: Annotated[float | None, typer.Option(help="Neighbors this near are in one sub-flock.")] = None,
+    columns: Annotated[
+        list[str] | None, typer.Option("--column", help="Which column is which, such as id=track.")
+    ] = None,
+    body_part: Annotated[str | None, typer.Option(help="The one to follow, in place of their mean.")] = None,
+    likelihood: Annotated[float | None, typer.Option(help="The least that DeepLabCut must give.")] = None,
     seed: Seed = None,
     threads: Threads = None,
     device: Device = "cpu",
@@ -261,28 +267,27 @@ def measure(
 ) -> None:
     """Measure order, spacing and shape. Several sources are shown side by side."""
     from teem.measure import report
+    from teem.readers.tracking.sightings import warn_unused
     from teem.scene.loading import load
 
     for output in outputs or ():
         report.check_output(output)
+    of_scenes: dict[str, Any] = {"warmup": warmup}
+    of_tracks: dict[str, Any] = {"start": start, "fps": fps, "span": span, "columns": columns_from(columns)}
+    of_tracks |= {"body_part": body_part, "likelihood": likelihood}
+    kinds = {report.is_track_file(source) for source in sources}
+    if kinds == {True}:
+        unused = {"seed": seed, "threads": threads, "device": None if device == "cpu" else device}
+        warn_unused(sources[0], "it is a recording", **unused)
+    warn_unused(sources[0], "there is no --output", series=(series and not outputs) or None)
     results: list[report.Measures] = []
     for source in sources:
+        is_recording = report.is_track_file(source)
+        # Among sources of both kinds each gets its own options. Otherwise `measure` names the idle ones.
+        own = of_scenes | of_tracks if len(kinds) == 1 else of_tracks if is_recording else of_scenes
         with _running(plugins if not results else None), progress("Measuring") as show:
-            subject = (
-                source
-                if report.is_track_file(source)
-                else load(source, seed=seed, threads=threads, device=device)
-            )
-            result = report.measure(
-                subject,
-                seconds=seconds,
-                warmup=warmup,
-                every=every,
-                fps=fps,
-                span=span,
-                link=link,
-                progress=show,
-            )
+            subject = source if is_recording else load(source, seed=seed, threads=threads, device=device)
+            result = report.measure(subject, seconds=seconds, every=every, link=link, progress=show, **own)
         results.append(dataclasses.replace(result, source=Path(source).name))
     print(report.table(*results))
     for output in outputs or ():

@@ -26,6 +26,16 @@ def place_from(option: str, text: str | None) -> list[float] | None:
     return place
 
 
+def columns_from(texts: list[str] | None) -> dict[str, str] | None:
+    columns = {}
+    for text in texts or ():
+        role, _, heading = text.partition("=")
+        if not heading:
+            raise TeemError(f"--column should be a role and a heading such as id=track, not {text!r}")
+        columns[role.strip().lower()] = heading
+    return columns or None
+
+
 def camera_from(text: str | None, follow: str | None) -> "AnyCamera | None":
     """`text` is a kind, the keys of a `[camera]` table, or both. `follow` is an id or a group."""
     from teem.readers.toml import parsed

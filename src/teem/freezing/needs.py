@@ -12,6 +12,7 @@ _NEEDS = {
     "view": _WINDOW,
     "viewer": _WINDOW,
     "City": _MAPS,
+    "measure": ("clevercsv", "pyproj"),
     "load": (*_MAPS, *_ELEVATION),
     "Terrain.from_file": _ELEVATION,
 }

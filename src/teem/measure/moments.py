@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from teem.engine.vectors import NO_PERIOD, Vec
-from teem.readers.tracks import Tracks
+from teem.measure.clocks import Resampler
+from teem.readers.tracking.sightings import Tracks
 from teem.simulation.world import World
 
 
@@ -60,23 +61,35 @@ def of_world(
 def of_tracks(tracks: Tracks, span: int, first: float, last: float, every: float) -> Iterator[Moment]:
     """Between two times from the start."""
     times, frames = np.unique(tracks.times, return_inverse=True)
-    velocities = _differences(tracks, times, frames, span) if tracks.velocities is None else tracks.velocities
+    animals = np.unique(tracks.ids * len(tracks.group_names) + tracks.groups, return_inverse=True)[1]
+    resampler = None if tracks.has_one_clock else Resampler.if_needed(tracks, times, frames, animals, span)
+    velocities = tracks.velocities
+    if velocities is None:
+        velocities = _differences(tracks, animals * (len(times) + 2 * span) + frames, span)
     order = np.lexsort((*tracks.positions.T, tracks.groups, frames))
     starts, due = np.searchsorted(frames[order], np.arange(len(times) + 1)), first
-    for frame, time in enumerate(times.tolist()):
-        if due - 1e-9 <= time - times[0] <= last + 1e-9:
-            due, everyone = time - times[0] + every, order[starts[frame] : starts[frame + 1]]
-            for group, name in enumerate(tracks.group_names):
-                rows = everyone[tracks.groups[everyone] == group]
-                states = None if tracks.states is None else tracks.states[rows]
-                arrays = tracks.ids[rows], tracks.positions[rows], velocities[rows], states
-                yield Moment(time, name, *arrays, tracks.state_names)
+    leeway = max(1e-9, 4 * np.spacing(np.abs(times).max()))  # A date is a large number of seconds.
+    for frame in resampler.frames if resampler else range(len(times)):
+        if not due - leeway <= (elapsed := times[frame] - times[0]) <= last + leeway:
+            continue
+        due = elapsed + every
+        if resampler:
+            everyone, places, speeds = resampler.at(frame)
+        else:
+            everyone = order[starts[frame] : starts[frame + 1]]
+            places, speeds = tracks.positions[everyone], velocities[everyone]
+        for group, name in enumerate(tracks.group_names):
+            rows = everyone[is_in := tracks.groups[everyone] == group]
+            states = None if tracks.states is None else tracks.states[rows]
+            arrays = tracks.ids[rows], places[is_in], speeds[is_in], states
+            yield Moment(float(times[frame]), name, *arrays, tracks.state_names)
 
 
-def _differences(tracks: Tracks, times: np.ndarray, frames: np.ndarray, span: int) -> np.ndarray:
-    """Centered over `span` frames each way, and NaN where the animal wasn't seen at both ends."""
-    animals = np.unique(tracks.ids * len(tracks.group_names) + tracks.groups, return_inverse=True)[1]
-    keys = animals * (len(times) + 2 * span) + frames
+def _differences(tracks: Tracks, keys: np.ndarray, span: int) -> np.ndarray:
+    """Centered over `span` frames each way, and NaN where the animal wasn't seen at both ends.
+
+    `keys` count each animal's frames, and lie far apart for different animals.
+    """
     order = np.argsort(keys)
     before, after = (
         order[np.minimum(np.searchsorted(keys[order], keys + step), len(keys) - 1)] for step in (-span, span)

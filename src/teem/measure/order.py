@@ -15,20 +15,25 @@ MEASURES = (
     *("count", "polarization", "rotation", "nearest_neighbor", "speed"),
     *("length", "width", "thickness", "height", "sub_flocks", "largest_share", "correlation_length"),
 )
+OF_MANY = ("length", "width", "thickness", "height", "correlation_length")
+"""The measures that need a sub-flock of some size."""
 
 _NEIGHBORS = 7
 # Unless told, neighbors are in one sub-flock within this many times the usual distance to the nearest.
 _LINK_SPACINGS = 5.0
 # Correlations are taken among this many animals at the most, in this many steps of distance.
 _MOST_CORRELATED, _STEPS = 1000, 40
-_FEWEST_CORRELATED = 10
+# With fewer, chance decides: a ball of five has a third of its thickness, and a step holds a pair or two.
+_FEWEST_SHAPED, _FEWEST_CORRELATED = 10, 30
+# Departures under this share of the speed are rounding.
+_LEAST_DEPARTURE = 1e-6
 
 
 def polarization(velocities: ArrayLike) -> float:
-    """The length of the mean direction: 1 when all go one way. Those that stand still don't count."""
+    """The length of the mean direction: 1 when all go one way. It takes two that move."""
     directions = _directions(_rows(velocities))
     is_moving = directions.any(axis=1)
-    return float(np.linalg.norm(directions[is_moving].mean(axis=0))) if is_moving.any() else math.nan
+    return float(np.linalg.norm(directions[is_moving].mean(axis=0))) if is_moving.sum() > 1 else math.nan
 
 
 def rotation(positions: ArrayLike, velocities: ArrayLike) -> float:
@@ -48,6 +53,8 @@ def correlation_length(positions: ArrayLike, velocities: ArrayLike) -> float:
         return math.nan
     some = np.linspace(0, len(places) - 1, min(len(places), _MOST_CORRELATED)).astype(np.intp)
     places, departures = (places - places.mean(axis=0))[some], speeds[some] - speeds[some].mean(axis=0)
+    if np.abs(departures).max() <= _LEAST_DEPARTURE * np.abs(speeds).max():
+        return math.nan
     pairs, squares = np.triu_indices(len(some), 1), np.square(places).sum(axis=1)
     distances = np.sqrt(np.maximum(squares[:, None] + squares - 2 * places @ places.T, 0))[pairs]
     steps = (distances * (_STEPS / (distances.max() or 1))).astype(np.intp)
@@ -82,18 +89,22 @@ def measures_of(
         Points(positions.flatten(), ids, period), lists, link or _LINK_SPACINGS * float(np.median(gaps))
     )
     is_main = clusters.labels == 0
+    found |= {
+        "nearest_neighbor": float(np.median(gaps)),
+        "sub_flocks": len(clusters.sizes),
+        "largest_share": float(is_main.mean()),
+    }
+    if is_main.sum() < _FEWEST_SHAPED:
+        return found
     main = shortest_ways(positions - clusters.centers[0], period)
     # The sides of an evenly filled box with the same spread.
     spread = np.cov(main[is_main].T, bias=True)
     thickness, width, length = np.sqrt(12 * np.maximum(np.linalg.eigvalsh(spread), 0)).tolist()
     return found | {
-        "nearest_neighbor": float(np.median(gaps)),
         "length": length,
         "width": width,
         "thickness": thickness,
         "height": math.sqrt(12 * spread[2, 2]),
-        "sub_flocks": len(clusters.sizes),
-        "largest_share": float(is_main.mean()),
         "correlation_length": correlation_length(main[is_main & is_known], velocities[is_main & is_known]),
     }
 

@@ -1,13 +1,14 @@
 """Tables of text, as spreadsheets in any country save them."""
 
 import csv
+import functools
 import io
+import itertools
 import math
 import re
-from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 import numpy as np
 
@@ -15,12 +16,13 @@ from teem.errors import TeemError
 from teem.readers.text import decoded
 
 MOST_BYTES = 500_000_000
+MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "inf", "-inf"}
 
-_DELIMITERS = ",;\t| "
+_DELIMITERS = [",", ";", "\t", "|", " "]
 # The header is looked for among this many lines, since titles and notes may come first.
 _LINES_BEFORE_HEADER = 30
 _LONGEST_HEADING = 200
-_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "inf", "-inf"}
+_SAMPLE_CHARACTERS = 2000
 _SUMMARIES = {"total", "totals", "grand_total", "sum", "mean", "average"}
 _UNIT = re.compile(r"\s*[(\[].*?[)\]]\s*$")
 _SPACES = re.compile(r"[\s\u00a0\u202f']")
@@ -28,20 +30,27 @@ _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,]\d{3})+")
 
 
 class Sheet(NamedTuple):
-    path: Path
-    names: list[str]
-    """Each column's plain name: lower case, with underscores, and without a unit in brackets."""
-    cells: dict[str, list[str]]
-    """Of the columns that were chosen."""
-    lines: list[int]
+    """A column is known by its place, counting from 0."""
 
-    def numbers(self, name: str, *, is_whole: bool = False) -> np.ndarray:
+    path: Path
+    headings: list[str]
+    rows: list[list[str]]
+    lines: list[int]
+    """Each row's line in the file."""
+    above: list[list[str]]
+    """The rows before the header."""
+
+    def cells(self, column: int) -> list[str]:
+        return [row[column].strip() if column < len(row) else "" for row in self.rows]
+
+    def numbers(self, column: int, *, is_whole: bool = False) -> np.ndarray:
         """NaN where a cell is missing."""
-        cells = self.cells[name]
+        cells = self.cells(column)
         try:
-            numbers = np.array(cells, np.float64)
-            if not is_whole or (numbers % 1 == 0).all():
-                return np.where(np.isinf(numbers), np.nan, numbers)
+            numbers = np.array([cell or "nan" for cell in cells], np.float64)
+            numbers[np.isinf(numbers)] = np.nan
+            if not is_whole or not (numbers % 1 > 0).any():
+                return numbers
         except ValueError:
             pass
         cells = [_SPACES.sub("", cell).replace("−", "-") for cell in cells]
@@ -55,7 +64,7 @@ class Sheet(NamedTuple):
         if len(marks) > 1 or (not marks and doubtful is not None and not is_whole):
             self.refuse(
                 doubtful or 0,
-                name,
+                column,
                 "could have a decimal comma or a thousands mark; use one decimal mark, and no other",
             )
         decimal = marks.pop() if marks else "" if is_whole else "."
@@ -65,78 +74,74 @@ class Sheet(NamedTuple):
         numbers = np.empty(len(cells))
         for row, cell in enumerate(cells):
             try:
-                numbers[row] = math.nan if cell.lower() in _MISSING else float(cell.translate(grouping))
+                numbers[row] = math.nan if cell.lower() in MISSING else float(cell.translate(grouping))
             except ValueError:
-                self.refuse(row, name, "is not a number; mend it, or leave the cell empty")
-        return numbers
+                self.refuse(row, column, "is not a number; mend it, or leave the cell empty")
+        return np.where(np.isinf(numbers), np.nan, numbers)
 
-    def refuse(self, row: int, name: str, fault: str) -> None:
-        raise TeemError(f"{self.path}, line {self.lines[row]}: {name} {self.cells[name][row]!r} {fault}")
+    def refuse(self, row: int, column: int, fault: str) -> NoReturn:
+        heading, cell = self.headings[column], self.cells(column)[row]
+        raise TeemError(f"{self.path}, line {self.lines[row]}: {heading:.80} {cell!r:.80} {fault}")
 
 
 def plain_heading(heading: str) -> str:
+    """In lower case, with underscores, and without a unit in brackets."""
     return re.sub(r"[\W_]+", "_", _UNIT.sub("", heading[:_LONGEST_HEADING]).lower()).strip("_")
 
 
-def read_sheet(path: Path, choose: Callable[[list[str]], Collection[str] | None], wanted: str) -> Sheet:
-    """`choose` picks among a line's plain names if it is the header, and `wanted` says what it looks for."""
-    text = _text(path)
-    lines = io.StringIO(text, newline=None)
-    for number in range(1, _LINES_BEFORE_HEADER + 1):
-        line = lines.readline()
-        for delimiter in _DELIMITERS:
-            try:
-                names = [
-                    plain_heading(each)
-                    for each in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-                ]
-            except csv.Error:
-                continue
-            if chosen := choose(names):
-                return _rows(path, lines, delimiter, names, chosen, number)
+def read_sheet(path: Path, is_header: Callable[[list[str]], bool], wanted: str) -> Sheet:
+    """`is_header` is asked about each of the first lines' cells, and `wanted` says what it looks for."""
+    from clevercsv import Detector  # on use, since it is slow to import
+
+    lines, start = io.StringIO(_text(path), newline=None), []
+    for line in itertools.islice(lines, _LINES_BEFORE_HEADER):
+        start.append(line)
+        # The header alone tells the dialect, since titles, notes and decimal commas in other lines mislead.
+        dialect = Detector().detect(line.strip()[:_SAMPLE_CHARACTERS].replace("\0", ""), _DELIMITERS)
+        if dialect and dialect.delimiter:
+            # One at a time, so that a stray quote in a title swallows nothing.
+            *above, header = (
+                next(_rows(path, [each], dialect.delimiter, number))[1] for number, each in enumerate(start)
+            )
+            if is_header(header):
+                return _sheet(path, header, above, _rows(path, lines, dialect.delimiter, len(start)))
     raise TeemError(
-        f"{path}: none of its first {_LINES_BEFORE_HEADER} lines is a header with {wanted}; add one"
+        f"{path}: none of its first {_LINES_BEFORE_HEADER} lines is a header with {wanted}; "
+        f"its first line is {''.join(start[:1]).strip()!r:.200}"
     )
 
 
-def _rows(
-    path: Path,
-    lines: io.StringIO,
-    delimiter: str,
-    names: list[str],
-    chosen: Collection[str],
-    header_line: int,
-) -> Sheet:
-    for name, count in Counter(names).items():
-        if name and count > 1:
-            raise TeemError(f"{path}, line {header_line}: two columns are called {name!r}; rename one")
-    reader, rows, numbers = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), [], []
+def _rows(path: Path, lines: Iterable[str], delimiter: str, before: int) -> Iterator[tuple[int, list[str]]]:
+    """With their line numbers, given that `before` lines have been read."""
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     try:
         for row in reader:
-            number = header_line + reader.line_num
-            if any(cell.strip() for cell in row[len(names) :]):
-                raise TeemError(
-                    f"{path}, line {number}: has more cells than the header; "
-                    "with decimal commas, save it with semicolons"
-                )
-            if row and row[0][:1].isalpha() and plain_heading(row[0]) in _SUMMARIES:
-                continue
-            # Blank lines and notes have one cell at the most, and a header may be repeated.
-            if sum(map(bool, row)) > 1 and not (row[0][:1].isalpha() and [*map(plain_heading, row)] == names):
-                rows.append(row)
-                numbers.append(number)
+            yield before + reader.line_num, row
     except csv.Error as error:
-        raise TeemError(
-            f"{path}, line {header_line + reader.line_num}: {error}; save it again as CSV"
-        ) from None
-    if not rows:
+        raise TeemError(f"{path}, line {before + reader.line_num}: {error}; save it again as CSV") from None
+
+
+def _sheet(
+    path: Path, header: list[str], above: list[list[str]], rows: Iterable[tuple[int, list[str]]]
+) -> Sheet:
+    sheet = Sheet(path, [heading.strip() for heading in header], [], [], above)
+    names = [*map(plain_heading, header)]
+    plain = functools.lru_cache(plain_heading)
+    for number, row in rows:
+        if any(cell.strip() for cell in row[len(names) :]):
+            raise TeemError(
+                f"{path}, line {number}: has more cells than the header; "
+                "with decimal commas, save it with semicolons"
+            )
+        word = plain(row[0]) if row and row[0][:1].isalpha() else None
+        is_header = word == names[0] and [*map(plain, row)] == names
+        # Blank lines and notes have one cell at the most.
+        if sum(map(bool, row)) > 1 and word not in _SUMMARIES and not is_header:
+            sheet.rows.append(row)
+            sheet.lines.append(number)
+    if not sheet.rows:
         raise TeemError(f"{path}: has a header but no rows")
-    cells = {
-        name: [row[place].strip() if place < len(row) else "" for row in rows]
-        for place, name in enumerate(names)
-        if name in chosen
-    }
-    return Sheet(path, list(filter(None, names)), cells, numbers)
+    return sheet
 
 
 def _text(path: Path) -> str:
@@ -145,4 +150,6 @@ def _text(path: Path) -> str:
     data = path.read_bytes()
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise TeemError(f"{path}: is a workbook or an archive, not text; save it as CSV")
+    if data.startswith(b"\x89HDF"):
+        raise TeemError(f"{path}: is HDF5, not text; have the tracker export it as CSV")
     return decoded(data)

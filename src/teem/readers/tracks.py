@@ -1,146 +1,124 @@
 """Tracks of animals, from a bake or from an experiment."""
 
-import itertools
-import unicodedata
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from teem.errors import TeemError
 from teem.readers.npz import SIGNS_OF_DAMAGE, Arrays, check_zip
 from teem.readers.spreadsheet import Sheet, read_sheet
+from teem.readers.tracking.columns import is_header
+from teem.readers.tracking.globe import in_meters
+from teem.readers.tracking.sightings import ONE_GROUP, Reading, Tracks, warn_unused
+from teem.readers.tracking.table import tracks_of
+from teem.readers.tracking.times import frame_rate
 
 BAKE_VERSION = 2
 MOST_LABELS = 1000
 """Of groups, and of states."""
 MOST_MAGNITUDE = 1e15
 """In any unit. The search for neighbors squares distances in float32."""
-ONE_GROUP = "tracks"
 
-_ALIASES = {
-    "id": ("id", "track_id", "track", "individual", "animal_id", "animal", "fish_id", "fish", "particle"),
-    "time": ("time", "time_s", "t", "seconds"),
-    "frame": ("frame", "frame_number", "frame_id", "frames"),
-    **{axis: (axis, f"pos_{axis}", f"position_{axis}", f"{axis}_pos") for axis in "xyz"},
-    **{name: (name,) for name in ("vx", "vy", "vz", "group", "state")},
-}
 _ARRAYS_OF_PLACES = ("xy", "xyz", "positions", "position", "trajectories")
+_WANTED = "the columns x and y, or longitude and latitude (name others with --column x=NAME)"
 
 
-class Tracks(NamedTuple):
-    """A row for each sighting of an animal, in any order."""
-
-    times: np.ndarray
-    ids: np.ndarray
-    positions: np.ndarray
-    velocities: np.ndarray | None
-    groups: np.ndarray
-    group_names: tuple[str, ...]
-    states: np.ndarray | None
-    state_names: tuple[str, ...]
-
-
-def read_tracks(path: Path, fps: float | None) -> Tracks:
-    """`fps` is for files that have frames but no times, and comes before a file's own."""
-    tracks = _from_npz(path, fps) if path.suffix.lower() == ".npz" else _from_text(path, fps)
+def read_tracks(paths: Sequence[Path], reading: Reading) -> Tracks:
+    """Several files are one recording, and each has animals of its own."""
+    each = [_checked(path, reading) for path in paths]
+    for path, own in zip(paths, each, strict=True):
+        if own.in_degrees != each[0].in_degrees:
+            raise TeemError(f"{path}: only one of this and {paths[0].name} is in degrees; measure them apart")
+    tracks = _joined(each) if len(each) > 1 else each[0]
     if not len(tracks.times):
-        raise TeemError(f"{path}: holds no position that is a number")
-    if not (np.abs(tracks.positions) <= MOST_MAGNITUDE).all():
-        raise TeemError(f"{path}: has a position beyond ±{MOST_MAGNITUDE:g}; where there is a gap, write NaN")
-    if not np.isfinite(tracks.times).all():
-        raise TeemError(f"{path}: has a time that is not a finite number; mend it")
+        raise TeemError(
+            f"{paths[0]}: holds no position that is a number; if it has likelihoods, lower likelihood "
+            "(--likelihood)"
+        )
+    if tracks.in_degrees:
+        return tracks._replace(positions=in_meters(tracks.positions, paths[0]), in_degrees=False)
+    return tracks
+
+
+def _checked(path: Path, reading: Reading) -> Tracks:
+    # What overflows becomes infinite, and is refused below.
+    with np.errstate(over="ignore", invalid="ignore"):
+        if path.suffix.lower() == ".npz":
+            found = _from_npz(path, reading)
+        else:
+            found = read_sheet(path, lambda cells: is_header(cells, reading.columns or {}), _WANTED)
+        tracks = tracks_of(found, reading) if isinstance(found, Sheet) else found
+    speeds = () if tracks.velocities is None else tracks.velocities
+    if not (np.abs(tracks.positions) <= MOST_MAGNITUDE).all() or (np.abs(speeds) > MOST_MAGNITUDE).any():
+        raise TeemError(
+            f"{path}: has a position beyond ±{MOST_MAGNITUDE:g}, or such a velocity; "
+            "where there is a gap, write NaN"
+        )
+    if not (np.abs(tracks.times) <= MOST_MAGNITUDE).all():
+        raise TeemError(f"{path}: has a time that is not a finite number, or is far too large; mend it")
     if max(len(tracks.group_names), len(tracks.state_names)) > MOST_LABELS:
         raise TeemError(f"{path}: has over {MOST_LABELS:,} groups or states; rename that column, or split it")
     return tracks
 
 
-def _from_text(path: Path, fps: float | None) -> Tracks:
-    def found(names: list[str]) -> dict[str, str]:
-        return {key: name for key, aliases in _ALIASES.items() for name in reversed(aliases) if name in names}
+def _joined(files: Sequence[Tracks]) -> Tracks:
+    def column(name: str) -> np.ndarray | None:
+        columns = [getattr(each, name) for each in files]
+        return None if any(each is None for each in columns) else np.concatenate(columns)
 
-    sheet = read_sheet(
-        path,
-        lambda names: {*found(names).values()} if {"x", "y"} <= found(names).keys() else None,
-        "the columns id, time or frame, x and y",
-    )
-    columns = found(sheet.names)
-    if "id" not in columns or not columns.keys() & {"time", "frame"}:
-        raise TeemError(f"{path}: needs the columns id, and time or frame; it has {', '.join(sheet.names)}")
-    if "frame" in columns and (fps is not None or "time" not in columns):
-        times = sheet.numbers(columns["frame"], is_whole=True) / _rate(fps, f"{path}: ")
-    else:
-        times = sheet.numbers(columns["time"])
-    positions = _vectors(sheet, columns, "")
-    velocities = _vectors(sheet, columns, "v") if {"vx", "vy"} <= columns.keys() else None
-    is_seen = np.isfinite(positions).all(axis=1)
-    is_nameless = np.array([not cell for cell in sheet.cells[columns["id"]]])
-    for row in np.flatnonzero(is_seen & (np.isnan(times) | is_nameless))[:1]:
-        raise TeemError(f"{path}, line {sheet.lines[row]}: has a position but no id or time; fill it in")
-    (ids, _), (groups, group_names), (states, state_names) = (
-        _labels(
-            sheet.cells[columns[key]] if key in columns else [ONE_GROUP] * len(times), is_seen, key != "id"
-        )
-        for key in ("id", "group", "state")
-    )
-    rows = np.flatnonzero(is_seen)
-    order = rows[np.lexsort((times[rows], ids[rows], groups[rows]))]
-    for row in order[1:][(np.diff([times[order], ids[order], groups[order]]) == 0).all(axis=0)][:1]:
-        sheet.refuse(
-            row, columns["id"], "is there twice at one time; remove one, or give times more decimals"
-        )
+    def renumbered(name: str) -> tuple[np.ndarray, tuple[str, ...]]:
+        owns = [getattr(each, f"{name}_names") for each in files]
+        names = tuple(dict.fromkeys(label for own in owns for label in own))
+        numbers = [np.array([*map(names.index, own)], np.intp) for own in owns]
+        return np.concatenate(
+            [new[getattr(old, f"{name}s")] for new, old in zip(numbers, files, strict=True)]
+        ), names
+
+    firsts = np.cumsum([0, *(each.ids.max(initial=0) + 1 for each in files[:-1])])
     return Tracks(
-        times[rows],
-        ids[rows],
-        positions[rows],
-        None if velocities is None else velocities[rows],
-        groups[rows],
-        group_names,
-        states[rows] if "state" in columns else None,
-        state_names,
+        np.concatenate([each.times for each in files]),
+        np.concatenate([each.ids + first for each, first in zip(files, firsts, strict=True)]),
+        np.concatenate([each.positions for each in files]),
+        column("velocities"),
+        *renumbered("group"),
+        *((None, ()) if column("states") is None else renumbered("state")),
+        all(each.has_one_clock for each in files),
+        files[0].in_degrees,
     )
 
 
-def _vectors(sheet: Sheet, columns: Mapping[str, str], prefix: str) -> np.ndarray:
-    axes = [sheet.numbers(columns[prefix + axis]) if prefix + axis in columns else None for axis in "xyz"]
-    return np.column_stack(
-        [
-            np.zeros(len(sheet.lines)) if axis is None or (index == 2 and np.isnan(axis).all()) else axis
-            for index, axis in enumerate(axes)
-        ]
-    )
-
-
-def _labels(cells: list[str], is_seen: np.ndarray, ignores_case: bool) -> tuple[np.ndarray, tuple[str, ...]]:
-    """Each row's number, and the names as they are first spelled. Rows without a sighting name nothing."""
-    names: dict[str, tuple[int, str]] = {}
-    numbers = {}
-    for cell in dict.fromkeys(itertools.compress(cells, is_seen.tolist())):
-        name = unicodedata.normalize("NFC", cell)
-        numbers[cell] = names.setdefault(name.casefold() if ignores_case else name, (len(names), name))[0]
-    return np.array([numbers.get(cell, 0) for cell in cells]), tuple(name for _, name in names.values())
-
-
-def _rate(fps: float | None, place: str = "") -> float:
-    if fps is None or not 0 < fps < np.inf:
-        raise TeemError(f"{place}has frames but no times; give their rate with fps (--fps)")
-    return fps
-
-
-def _from_npz(path: Path, fps: float | None) -> Tracks:
+def _from_npz(path: Path, reading: Reading) -> Tracks | Sheet:
     try:
         with zipfile.ZipFile(path) as archive:
             check_zip(archive)
             arrays = Arrays(archive)
-            return _from_bake(arrays) if "frame_start" in arrays else _from_grid(arrays, fps)
+            if not any(name in arrays for name in _ARRAYS_OF_PLACES) and is_header([*arrays], {}):
+                return _as_sheet(path, arrays)
+            warn_unused(path, "it is no table", **reading._replace(fps=None)._asdict())
+            if "frame_start" not in arrays:
+                return _from_grid(arrays, reading.fps)
+            warn_unused(path, "a bake has its own times", fps=reading.fps)
+            return _from_bake(arrays)
     except TeemError as error:
         raise TeemError(f"{path}: {error}") from None
     except SIGNS_OF_DAMAGE as error:
         raise TeemError(
             f"{path}: is damaged, or not an NPZ of plain arrays ({error}); save it again"
         ) from None
+
+
+def _as_sheet(path: Path, arrays: Mapping[str, np.ndarray]) -> Sheet:
+    """An array for each column, as TRex writes them. Those of another length are about the whole video."""
+    lists = {name: array for name, array in arrays.items() if array.ndim == 1}
+    length = max(map(len, lists.values()), default=0)
+    if not length:
+        raise TeemError("has no array with a number for each frame; export it again")
+    columns = {name: array.astype(str).tolist() for name, array in lists.items() if len(array) == length}
+    return Sheet(
+        path, [*columns], [*map(list, zip(*columns.values(), strict=True))], [*range(1, length + 1)], []
+    )
 
 
 def _from_bake(arrays: Mapping[str, np.ndarray]) -> Tracks:
@@ -186,7 +164,7 @@ def _from_grid(arrays: Mapping[str, np.ndarray], fps: float | None) -> Tracks:
     if fps is None and "time" in arrays:
         times = np.asarray(arrays["time"], np.float64).reshape(len(places))[frames]
     else:
-        times = frames / _rate(float(arrays["fps"].item()) if fps is None and "fps" in arrays else fps)
+        times = frames / frame_rate(float(arrays["fps"].item()) if fps is None and "fps" in arrays else fps)
     positions = np.zeros((len(ids), 3))
     positions[:, : places.shape[2]] = _reals(places[frames, ids])
     return Tracks(times, ids, positions, None, np.zeros(len(ids), np.intp), (ONE_GROUP,), None, ())
