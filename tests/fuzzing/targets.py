@@ -67,10 +67,10 @@ def use_city(path):
     city.describe()
 
 
-def use_tracks(path):
+def use_tracks(path, **options):
     from teem.measure import measure, table
 
-    table(measure(path))
+    table(measure(path, **options))
 
 
 def run_briefly(world):
@@ -220,7 +220,19 @@ TMX = """<?xml version="1.0" encoding="UTF-8"?>
 <imagelayer name="back"><image source="tiles.png"/></imagelayer>
 </map>"""
 TSX = """<tileset tilewidth="8" tileheight="8" margin="1" spacing="1"><tileoffset x="1" y="2"/>
-<image source="tiles.png" trans="ff00ff"/></tileset>"""
+<image source="tiles.png" trans="ff00ff"/><tile id="1"><objectgroup><object x="1" width="4" height="3"/>
+<object y="8" rotation="9"><polygon points="0,0 8,0 8,-5"/></object></objectgroup></tile></tileset>"""
+HEXAGONS = TMX.replace('"orthogonal"', '"hexagonal" hexsidelength="4" staggeraxis="x" staggerindex="even"')
+DEEPLABCUT = "scorer,a,a,a,a,a,a\nindividuals,b,b,b,b,b,b\nbodyparts,head,head,head,tail,tail,tail\n"
+DEEPLABCUT += "coords,x,y,likelihood,x,y,likelihood\n" + "".join(
+    f"{n},{n},1,0.9,2,3,0.{n}\n" for n in range(9)
+)
+MOVEBANK = (
+    "visible,timestamp,location-long,location-lat,height-above-msl,tag_id,individual-local-identifier\n"
+)
+MOVEBANK += "".join(
+    f"true,2024-05-01 06:00:{3 * n:02}.000,12.00{n},55,9,{n % 2},{n % 3}\n" for n in range(15)
+)
 CORNERS = [(24.94 + x * 3e-4, 60.17 + y * 2e-4) for x, y in ((0, 0), (1, 0), (1, 1), (0, 1))]
 AREAS = (
     {"building": "yes", "height": "12 m", "roof:shape": "gabled", "roof:height": "3", "name": "Töölö"},
@@ -500,6 +512,11 @@ TARGETS = {
     "glb-model": (use_model, lambda: {"a.glb": glb()}),
     "glb-stage": (use_stage, lambda: {"a.glb": glb()}),
     "tmx": (use_tilemap, lambda: {"a.tmx": TMX, "tiles.tsx": TSX, "tiles.png": picture()}),
+    "tmx-hexagonal": (use_tilemap, lambda: {"a.tmx": HEXAGONS, "tiles.tsx": TSX, "tiles.png": picture()}),
+    "tmx-isometric": (
+        use_tilemap,
+        lambda: {"a.tmx": TMX.replace("orthogonal", "isometric"), "tiles.tsx": TSX, "tiles.png": picture()},
+    ),
     "tmj": (use_tilemap, lambda: {"a.tmj": tiled_json(), "tiles.png": picture()}),
     **{
         f"picture-{kind}": (use_picture, lambda kind=kind: {f"a.{kind}": picture("RGB", kind)})
@@ -511,6 +528,8 @@ TARGETS = {
     "pbf-zlib": (use_city, lambda: {"a.osm.pbf": pbf("zlib")}),
     "geojson": (use_city, lambda: {"a.geojson": geojson()}),
     "tracks-csv": (use_tracks, lambda: {"fish.csv": CSV}),
+    "tracks-deeplabcut": (lambda path: use_tracks(path, fps=10), lambda: {"fish.csv": DEEPLABCUT}),
+    "tracks-movebank": (use_tracks, lambda: {"geese.csv": MOVEBANK}),
     "tracks-npz": (use_tracks, tracks_npz),
     "camera": (use_camera, lambda: {"a.txt": CAMERAS}),
     "size": (use_size, lambda: {"a.txt": "1280x720\n5000,-200,0"}),

@@ -2,6 +2,9 @@
 
 A job has processes of its own. So a run that crashes takes nothing else down, two jobs' behaviors can't be
 mixed up, a Dask worker's threads don't wait for each other, and each library keeps to its share of cores.
+
+No library's pool serves. When one process dies, those of concurrent.futures and loky fail every run that is
+waiting, and multiprocessing's hangs. Those of Python itself also run the user's script again in each one.
 """
 
 import contextlib

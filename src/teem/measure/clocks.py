@@ -22,6 +22,8 @@ class Resampler:
     `times` are all that occur, in order, and `frames` say which of them each row has.
     """
 
+    _speeds: np.ndarray
+
     def __init__(self, tracks: Tracks, times: np.ndarray, frames: np.ndarray, animals: np.ndarray) -> None:
         self._times, self._rows = times, np.lexsort((frames, animals))
         self._frames, self._animals = frames[self._rows], animals[self._rows]

@@ -76,6 +76,7 @@ def _joined(files: Sequence[Tracks]) -> Tracks:
             [new[getattr(old, f"{name}s")] for new, old in zip(numbers, files, strict=True)]
         ), names
 
+    states, state_names = (None, ()) if column("states") is None else renumbered("state")
     firsts = np.cumsum([0, *(each.ids.max(initial=0) + 1 for each in files[:-1])])
     return Tracks(
         np.concatenate([each.times for each in files]),
@@ -83,7 +84,8 @@ def _joined(files: Sequence[Tracks]) -> Tracks:
         np.concatenate([each.positions for each in files]),
         column("velocities"),
         *renumbered("group"),
-        *((None, ()) if column("states") is None else renumbered("state")),
+        states,
+        state_names,
         all(each.has_one_clock for each in files),
         files[0].in_degrees,
     )

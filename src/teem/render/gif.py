@@ -1,4 +1,8 @@
-"""Writing a looping GIF frame by frame. Pillow's own writer keeps every frame until the end."""
+"""Writing a looping GIF frame by frame, with Pillow's encoder and palettes.
+
+Pillow's `save`, which imageio uses too, keeps every frame until the end. FFmpeg's palette filter does the
+same, or else makes a palette for each frame, and then the colors flicker.
+"""
 
 import contextlib
 import itertools

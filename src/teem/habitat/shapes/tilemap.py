@@ -86,14 +86,14 @@ class TileMap(Shape[TileMapSettings]):
     def from_file(cls, file: PathLike, **settings: Any) -> Self:
         """A Tiled map. `solid` names its layers that block, and `tile_size` is a tile's width in meters."""
         from teem.readers.cells import merged
-        from teem.readers.tiled import areas, layers, painting
+        from teem.readers.tiled import areas, layers, naming, painting
 
         wanted, path, tilemap = TiledSettings(**settings), existing_file(file), cls.__new__(cls)
         try:
             tiled = layers.read_tiled(path)
-            solid = areas.solid_layers(tiled, wanted.solid)
+            solid = naming.solid_layers(tiled, wanted.solid)
             polygons = merged(areas.areas_of(tiled, solid))
-            tilemap._lay_out(polygons, tiled.box, tiled.cell[0], wanted, tiled.background)
+            tilemap._lay_out(polygons, tiled.box, tiled.grid.cell[0], wanted, tiled.background)
         except TeemError as error:
             raise TeemError(f"{path}: {error}") from None
         except layers.SIGNS_OF_DAMAGE as error:

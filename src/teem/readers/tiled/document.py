@@ -69,6 +69,7 @@ def _table(element: ElementTree.Element) -> Table:
             table |= child.attrib | ({"chunks": chunks} if chunks else {"data": _data(child, child)})
         elif child.tag == "image":
             table |= {"image": child.get("source"), "transparentcolor": child.get("trans")}
+            table |= {"imagewidth": child.get("width"), "imageheight": child.get("height")}
         elif child.tag in ("polygon", "polyline"):
             points = child.get("points", "").split()
             table[child.tag] = [dict(zip("xy", point.split(","), strict=True)) for point in points]

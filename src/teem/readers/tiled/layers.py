@@ -1,8 +1,6 @@
 """A Tiled map's layers, in its own pixels: X to the right, and Y down."""
 
 import base64
-import bisect
-import functools
 import sys
 import zlib
 from collections.abc import Iterator
@@ -14,13 +12,13 @@ import numpy as np
 
 from teem.errors import TeemError
 from teem.readers.tiled.document import Table, is_set, numbers, read_companion, read_document
+from teem.readers.tiled.grid import Grid
+from teem.readers.tiled.tilesets import Tilesets
 
 MOST_CELLS = 2**26
 MOST_CORNERS = 2_000_000
 """Of all objects. A template's count for each use."""
 MOST_DEPTH = 32
-TILE_NUMBER = 0x0FFFFFFF
-"""The bits above these flip a tile."""
 
 SIGNS_OF_DAMAGE = (LookupError, ValueError, TypeError, AttributeError, OverflowError, RecursionError)
 
@@ -43,66 +41,54 @@ class Layer:
     """0 if it is hidden."""
     chunks: list[Chunk] = field(default_factory=list)
     objects: list[Table] = field(default_factory=list)
+    """From back to front. One that shows a tile has it as `tile`."""
     image: str | None = None
 
 
 @dataclass(frozen=True)
 class TiledMap:
     folder: Path
-    cell: tuple[float, float]
-    """A tile's width and height."""
+    grid: Grid
     box: np.ndarray
     """[[left, top], [right, bottom]]."""
     layers: list[Layer]
     """From back to front, without the groups."""
-    tilesets: list[Table]
-    """In order of `firstgid`. Each has the `folder` where its pictures are."""
+    tilesets: Tilesets
     background: str | None
-
-    def tileset_of(self, tile: int) -> Table:
-        after = bisect.bisect(self.tilesets, tile & TILE_NUMBER, key=lambda each: int(each["firstgid"]))
-        return self.tilesets[after - 1] if after else {}
+    render_order: str
 
 
 def read_tiled(path: Path) -> TiledMap:
     table = read_document(path)
     if table.get("type", "map") != "map" or "tilewidth" not in table:
         raise TeemError("is not a Tiled map; name the map itself, a .tmx, .tmj or .json file")
-    if (orientation := table.get("orientation", "orthogonal")) != "orthogonal":
-        raise TeemError(f"its orientation is {orientation!r}, and only orthogonal maps are read; use a mask")
-    width, height, *cell = numbers(table, "width", "height", "tilewidth", "tileheight")
-    layers = list(_Unpacker(path.parent).layers(table, Layer()))
-    box = np.array([(0, 0), (width, height)]) * cell
+    grid, tilesets = Grid.of_map(table), Tilesets(table.get("tilesets", ()), path.parent)
+    layers = list(_Unpacker(path.parent, tilesets).layers(table, Layer()))
+    counts = np.array(numbers(table, "width", "height"))
+    box = grid.box((0, 0), counts - 1) if ((counts >= 1) & (counts < 1e9)).all() else np.zeros((2, 2))
     # An infinite map's stated size means nothing once it has outgrown it.
-    used = _used_box(layers, cell) if is_set(table, "infinite") else None
+    used = _used_box(layers, grid) if is_set(table, "infinite") else None
     if used is not None and (used != used.clip(*box)).any():
         box = used
-    if not all(0 < side < 1e6 for side in cell) or not (box[0] < box[1]).all() or np.abs(box).max() > 1e9:
-        raise TeemError("its size or its tiles' size is 0 or far too large; check its properties in Tiled")
-    tilesets, read = [], functools.cache(read_companion)
-    for each in sorted(table.get("tilesets", ()), key=lambda each: int(each["firstgid"])):
-        own, folder = read(each["source"], path.parent) if "source" in each else ({}, path.parent)
-        tilesets.append(own | each | {"folder": folder})
-    background = table.get("backgroundcolor")
-    return TiledMap(
-        path.parent, (cell[0], cell[1]), box, layers, tilesets, background and f"#{background[-6:]}"
-    )
+    if not (box[0] < box[1]).all() or np.abs(box).max() > 1e9:
+        raise TeemError("its size is 0 or far too large; check its properties in Tiled")
+    background, order = table.get("backgroundcolor"), str(table.get("renderorder", ""))
+    return TiledMap(path.parent, grid, box, layers, tilesets, background and f"#{background[-6:]}", order)
 
 
-def _used_box(layers: list[Layer], cell: list[float]) -> np.ndarray | None:
+def _used_box(layers: list[Layer], grid: Grid) -> np.ndarray | None:
     corners = []
     for layer in layers:
         for column, row, tiles in (chunk for chunk in layer.chunks if chunk.tiles.any()):
             columns, rows = (np.flatnonzero(tiles.any(axis=axis)) for axis in (0, 1))
-            used = np.array([(columns[0], rows[0]), (columns[-1] + 1, rows[-1] + 1)]) + np.array(
-                [column, row]
-            )
-            corners += list(used * cell + layer.offset)
+            first, last = ((columns[end] + float(column), rows[end] + float(row)) for end in (0, -1))
+            corners += list(grid.box(first, last) + layer.offset)
     return np.array([np.min(corners, axis=0), np.max(corners, axis=0)], float) if corners else None
 
 
 class _Unpacker:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, tilesets: Tilesets) -> None:
+        self._tilesets = tilesets
         self._folder, self._cells, self._corners = folder, 0, 0
         self._templates: dict[str, Table] = {}
 
@@ -113,9 +99,11 @@ class _Unpacker:
                 (*outer.names, str(table.get("name", ""))),
                 (outer.offset[0] + right, outer.offset[1] + down),
                 outer.opacity * float(table.get("opacity", 1)) * is_set(table, "visible", True),
-                objects=[self._with_template(each) for each in table.get("objects", ())],
+                objects=[self._completed(each) for each in table.get("objects", ())],
                 image=table.get("image"),
             )
+            if table.get("draworder") != "index":
+                layer.objects.sort(key=lambda thing: numbers(thing, "y"))
             self._corners += sum(
                 len(each.get(key) or ()) for each in layer.objects for key in ("polygon", "polyline")
             )
@@ -136,14 +124,16 @@ class _Unpacker:
                 ) from None
             yield layer
 
-    def _with_template(self, thing: Table) -> Table:
+    def _completed(self, thing: Table) -> Table:
+        own = _with_tile(thing, self._tilesets)
         if (name := thing.get("template")) is None:
-            return thing
+            return own
         if name not in self._templates:
-            self._templates[name] = read_companion(name, self._folder)[0].get("object", {})
-        # A template's tile counts in the template's own tileset, so only its place is known here.
-        template = self._templates[name] | ({"gid": 0} if "gid" in self._templates[name] else {})
-        return template | thing | ({} if template else {"missing": name})
+            table, folder = read_companion(name, self._folder)
+            # A template's tile counts in the template's own tileset.
+            listed = table.get("tilesets") or ([table["tileset"]] if "tileset" in table else [])
+            self._templates[name] = _with_tile(table.get("object", {}), Tilesets(listed, folder))
+        return self._templates[name] | own | ({} if self._templates[name] else {"missing": name})
 
     def _chunk(self, chunk: Table, layer: Table) -> Chunk:
         column, row, columns, rows = map(int, numbers(chunk, "x", "y", "width", "height"))
@@ -160,6 +150,10 @@ class _Unpacker:
         if tiles.size != columns * rows:
             raise ValueError(f"it doesn't hold {columns} × {rows} tiles")
         return Chunk(column, row, tiles.reshape(rows, columns))
+
+
+def _with_tile(thing: Table, tilesets: Tilesets) -> Table:
+    return thing | {"tile": tilesets.tile(int(thing["gid"]))} if "gid" in thing else thing
 
 
 def _has_data(chunk: Table) -> bool:

@@ -11,16 +11,12 @@ from teem.errors import TeemError
 from teem.readers.companions import find_companion
 from teem.readers.picture import read_picture
 from teem.readers.texture import MAX_TEXTURE_SIDE
-from teem.readers.tiled.areas import rectangle_of
 from teem.readers.tiled.document import Table, is_set, numbers
-from teem.readers.tiled.layers import SIGNS_OF_DAMAGE, TILE_NUMBER, Layer, TiledMap
+from teem.readers.tiled.layers import SIGNS_OF_DAMAGE, Layer, TiledMap
+from teem.readers.tiled.tilesets import Tile, turning
 
-# In the order in which they apply.
-_FLIPS = (
-    (1 << 29, Image.Transpose.TRANSPOSE),
-    (1 << 31, Image.Transpose.FLIP_LEFT_RIGHT),
-    (1 << 30, Image.Transpose.FLIP_TOP_BOTTOM),
-)
+Stamp = tuple[Image.Image, np.ndarray]
+"""A picture at the canvas's scale, and the way to its top left corner in the map's pixels."""
 
 
 def painted(tiled: TiledMap, omissions: list[str]) -> np.ndarray | None:
@@ -31,7 +27,7 @@ def painted(tiled: TiledMap, omissions: list[str]) -> np.ndarray | None:
     painter = _Painter(tiled)
     for layer in tiled.layers:
         # Pictures are never a reason to fail.
-        with contextlib.suppress(*SIGNS_OF_DAMAGE):
+        with contextlib.suppress(*SIGNS_OF_DAMAGE), np.errstate(all="ignore"):
             painter.paint(layer)
     omissions += [f"{name!r} is missing or unreadable; put it beside the map" for name in painter.missing]
     return None if painter.canvas is None else np.asarray(painter.canvas)
@@ -53,58 +49,82 @@ class _Painter:
         if not layer.opacity:
             return
         if image := self._file(layer.image, self._tiled.folder):
-            self._stamp(image, layer, np.zeros((1, 2)))
-        for column, row, tiles in layer.chunks:
-            order = np.argsort(tiles, axis=None, kind="stable")
-            kinds, starts = np.unique(tiles.ravel()[order], return_index=True)
-            for tile, cells in zip(kinds.tolist(), np.split(order, starts[1:]), strict=True):
-                if image := self._tile(tile):
-                    shift = numbers(self._tiled.tileset_of(tile).get("tileoffset", {}), "x", "y")
-                    rows, columns = np.divmod(cells, tiles.shape[1])
-                    feet = np.column_stack([columns + column, rows + row + 1]) * self._tiled.cell
-                    self._stamp(image, layer, feet + shift - (0, image.height))
+            self._put(self._stamp(image, np.eye(3, 2), layer), np.array(layer.offset))
+        if layer.chunks:
+            self._paint_tiles(layer)
         for thing in layer.objects:
-            if is_set(thing, "visible", True) and (image := self._tile(int(thing.get("gid", 0)))):
-                self._stamp_object(image, layer, thing)
+            if is_set(thing, "visible", True) and "tile" in thing and (image := self._picture(thing["tile"])):
+                self._paint_object(image, layer, thing)
 
-    def _stamp_object(self, image: Image.Image, layer: Layer, thing: Table) -> None:
-        left, top, right, bottom = rectangle_of(self._tiled, thing)
-        if max(right - left, bottom - top) > MAX_TEXTURE_SIDE:
+    def _paint_tiles(self, layer: Layer) -> None:
+        grid, order = self._tiled.grid, self._tiled.render_order
+        tiles = np.concatenate([chunk.tiles[chunk.tiles != 0] for chunk in layer.chunks])
+        stamps = {}
+        for number in np.unique(tiles).tolist():
+            if image := self._picture(tile := self._tiled.tilesets.tile(number)):
+                stamps[number] = self._stamp(image, tile.in_cell(grid, np.array(image.size, float)), layer)
+        if not stamps:
             return
-        x, y, degrees = numbers(thing, "x", "y", "rotation")
-        image = image.resize((math.ceil(right - left), math.ceil(bottom - top)))
-        image = image.rotate(-degrees, Image.Resampling.BILINEAR, expand=True)
-        middle = complex(x, y) + complex(left + right, top + bottom) / 2 * np.exp(1j * math.radians(degrees))
-        self._stamp(image, layer, np.array([(middle.real, middle.imag)]) - np.divide(image.size, 2))
+        cells = [
+            np.argwhere(each)[:, ::-1] + np.array([column, row], float) for column, row, each in layer.chunks
+        ]
+        corners = grid.corners(np.concatenate(cells)) + layer.offset
+        # Tiles may overlap, and the lower ones are in front unless an orthogonal map says otherwise.
+        ways = [-1 if way in order and grid.orientation == "orthogonal" else 1 for way in ("left", "up")]
+        for index in np.lexsort((corners * ways).T):
+            self._put(stamps.get(tiles[index]), corners[index])
 
-    def _stamp(self, image: Image.Image, layer: Layer, corners: np.ndarray) -> None:
-        self.canvas = self.canvas or Image.new("RGBA", self._size)
-        image = image.resize((math.ceil(image.width * self._zoom), math.ceil(image.height * self._zoom)))
+    def _paint_object(self, image: Image.Image, layer: Layer, thing: Table) -> None:
+        grid, (x, y, degrees) = self._tiled.grid, numbers(thing, "x", "y", "rotation")
+        placement = thing["tile"].in_object(grid, np.array(image.size, float), thing) @ turning(degrees)
+        self._put(self._stamp(image, placement, layer), (x, y, 1) @ grid.projection + layer.offset)
+
+    def _stamp(self, image: Image.Image, placement: np.ndarray, layer: Layer) -> Stamp | None:
+        ways = placement[:2] * self._zoom
+        corners = np.array([(0, 0), (1, 0), (0, 1), (1, 1)]) * image.size @ ways
+        if not np.ptp(corners, axis=0).max() <= 2 * MAX_TEXTURE_SIDE:
+            return None
+        # Resizing averages what it shrinks. What is left is a flip or a turn.
+        lengths = np.linalg.norm(ways, axis=1)
+        width, height = np.ceil(lengths * image.size - 1e-6).astype(int).tolist()
+        image, ways = image.resize((width, height)), ways / lengths[:, None]
+        own = np.array([(0, 0), (width, 0), (0, height), (width, height)]) @ ways
+        size = np.ceil(np.ptp(own, axis=0) - 1e-6).astype(int).tolist()
+        inverse = np.vstack([ways.T, own.min(axis=0) @ ways.T])
+        method = Image.Resampling.BILINEAR if ways.all() else Image.Resampling.NEAREST
+        image = image.transform(size, Image.Transform.AFFINE, inverse.T.ravel().tolist(), method)
         if layer.opacity < 1:
             image.putalpha(image.getchannel("A").point(lambda alpha: round(alpha * layer.opacity)))
-        for x, y in np.floor((corners + layer.offset - self._tiled.box[0]) * self._zoom + 1e-6).tolist():
-            self.canvas.alpha_composite(image, (int(x), int(y)))
+        return image, placement[2] + corners.min(axis=0) / self._zoom
 
-    def _tile(self, tile: int) -> Image.Image | None:
-        if not (tileset := self._tiled.tileset_of(tile)):
+    def _put(self, stamp: Stamp | None, place: np.ndarray) -> None:
+        if stamp:
+            self.canvas = self.canvas or Image.new("RGBA", self._size)
+            x, y = ((place + stamp[1] - self._tiled.box[0]) * self._zoom + 1e-6).tolist()
+            self.canvas.alpha_composite(stamp[0], (math.floor(x), math.floor(y)))
+
+    def _picture(self, tile: Tile) -> Image.Image | None:
+        if not (tileset := tile.tileset):
             return None
-        index = (tile & TILE_NUMBER) - int(tileset["firstgid"])
         if "source" in tileset and not tileset.keys() & {"image", "tiles"}:
             self._files[tileset["source"], tileset["folder"]] = None
         if sheet := self._file(tileset.get("image"), tileset["folder"], tileset.get("transparentcolor")):
             width, height, margin, gap = map(
                 int, numbers(tileset, "tilewidth", "tileheight", "margin", "spacing")
             )
-            row, column = divmod(index, max(1, (sheet.width - margin + gap) // max(1, width + gap)))
+            columns = max(1, (sheet.width - margin + gap) // max(1, width + gap))
+            row, column = divmod(tile.index_in_set, columns)
             left, top = margin + column * (width + gap), margin + row * (height + gap)
-            is_on_sheet = left + width <= sheet.width and top + height <= sheet.height
-            image = sheet.crop((left, top, left + width, top + height)) if is_on_sheet else None
+        elif sheet := self._file(tile.entry.get("image"), tileset["folder"]):
+            left, top, width, height = map(int, numbers(tile.entry, "x", "y", "width", "height"))
+            width, height = (
+                min(width or sheet.width, sheet.width - left),
+                min(height or sheet.height, sheet.height - top),
+            )
         else:
-            own: Table = next((each for each in tileset.get("tiles", ()) if int(each["id"]) == index), {})
-            image = self._file(own.get("image"), tileset["folder"])
-        for bit, flip in _FLIPS:
-            image = image.transpose(flip) if image and tile & bit else image
-        return image
+            return None
+        is_on_sheet = 0 <= left < left + width <= sheet.width and 0 <= top < top + height <= sheet.height
+        return sheet.crop((left, top, left + width, top + height)) if is_on_sheet else None
 
     def _file(self, name: str | None, folder: Path, clear: str | None = None) -> Image.Image | None:
         if name and (name, folder) not in self._files:
