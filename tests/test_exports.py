@@ -27,6 +27,7 @@ from baking import (
 )
 from conftest import skip_or_fail_in_ci
 from flocking import only
+from gltf_rigs import Gltf
 from PIL import Image
 from scipy.spatial.transform import Rotation
 from typer.testing import CliRunner
@@ -424,3 +425,32 @@ def test_a_sheet_shows_a_model_or_one_kind_of_a_scene(tmp_path, samples):
     command("sheet", tmp_path / "mix.toml", "--group", "mix", "--kind", "morpho", "-o", tmp_path / "mix.png")
     pixels = np.asarray(Image.open(tmp_path / "mix.png"))
     assert pixels[pixels[..., 3] > 0, :3].mean(axis=0).argmax() == 2
+
+
+@pytest.mark.parametrize("mode", ["BLEND", "MASK", "OPAQUE"])
+@pytest.mark.parametrize("source", ["texture", "corners", "material"])
+def test_usd_keeps_alpha_wherever_it_comes_from(tmp_path, source, mode):
+    file = Gltf().with_texture([[(9, 9, 9, 50), (9, 9, 9, 250)]], alphaMode=mode)
+    paint = file.root["materials"][0]["pbrMetallicRoughness"]
+    paint["baseColorFactor"] = [1, 1, 1, 0.8]
+    if source != "texture":
+        del paint["baseColorTexture"]
+    if source == "corners":
+        file.primitive["attributes"]["COLOR_0"] = file.add([(1, 1, 1, 0.5), *[(1, 1, 1, 1)] * 3])
+    world = teem.World(teem.Habitat(solids=teem.Mesh.from_file(file.save(tmp_path / "glass.gltf"))))
+    world.add(only(), positions=[[0, 0, 10]], body={"shape": "bat"})
+    teem.bake(world, tmp_path / "glass.usda", seconds=0, habitat=True)
+    stage = Usd.Stage.Open(str(tmp_path / "glass.usda"))
+    mesh = stage.GetPrimAtPath("/flock/habitat").GetChildren()[0].GetChild("mesh")
+    surface = UsdShade.Shader(mesh.GetPrimAtPath("material/surface"))
+    assert surface.GetInput("opacityThreshold").Get() == (0.5 if mode == "MASK" else 0)
+    (opacity,) = surface.GetInput("opacity").GetValueProducingAttributes()
+    if mode == "OPAQUE" or source == "material":
+        assert opacity.Get() == pytest.approx(1 if mode == "OPAQUE" else 0.8)
+    elif source == "texture":
+        picture = UsdShade.Shader(opacity.GetPrim())
+        assert opacity.GetBaseName() == "a" and picture.GetInput("scale").Get()[3] == pytest.approx(0.8)
+        assert Image.open(picture.GetInput("file").Get().resolvedPath).getpixel((0, 0))[3] == 50
+    else:
+        assert UsdShade.Shader(opacity.GetPrim()).GetInput("varname").Get() == "displayOpacity"
+        assert np.unique(UsdGeom.Mesh(mesh).GetDisplayOpacityAttr().Get()) == pytest.approx([0.4, 0.8])

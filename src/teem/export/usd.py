@@ -4,7 +4,7 @@ import contextlib
 import hashlib
 import itertools
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from teem.export.solids import NEVER, SolidTrack
 from teem.export.tracks import FORMAT_VERSION, Frames, Tracks, counterparts, some_rows
 from teem.export.troupes import Reel, columns_of, keyframes, nearest_colors, suitable_detail, troupes_of
 from teem.files import whole_output
+from teem.habitat.shapes.surface import Surface
 
 try:
     from pxr import Gf, Sdf, Tf, Usd, UsdGeom, UsdShade, Vt
@@ -185,6 +186,7 @@ def _define_prototypes(
             home.AppendPath(f"materials/color_{shade}"),
             textures.add(table.coat.colored(color)) if table.coat else None,
             roughness(table),
+            opacity="texture" if has_holes(table) else "tint",
             cutoff=0.5 if has_holes(table) else None,
         )
         for shade, color in enumerate(palette)
@@ -221,16 +223,34 @@ def _define_habitat(parent: Any, props: list[Prop], facts: Facts, textures: _Tex
         tint = linear(np.array(surface.color))
         colors = tint[None, :3] * (1 if surface.colors is None else linear(surface.colors[:, :3]))
         mesh = _mesh(stage, home.AppendChild("mesh"), *surface[:2], surface.faces, surface.uvs, colors)
+        alphas = _alphas(surface)
+        if alphas.min() < 1:
+            opacities = mesh.CreateDisplayOpacityPrimvar("vertex" if len(alphas) > 1 else "constant")
+            opacities.Set(Vt.FloatArray.FromNumpy(alphas))
+        has_alpha = (
+            surface.alpha_mode != "opaque" and surface.texture is not None and surface.texture.shape[2] == 4
+        )
         material = _material(
             stage,
             home.AppendPath("mesh/material"),
             None if surface.texture is None else textures.add(surface.texture),
             _HABITAT_ROUGHNESS,
+            # A preview surface can't multiply two maps, so the corners then give only their mean.
+            opacity="texture" if has_alpha else "corners" if len(alphas) > 1 else "tint",
             cutoff=surface.alpha_cutoff if surface.alpha_mode == "mask" else None,
-            tint=(*tint[:3].tolist(), float(tint[3]) if surface.alpha_mode == "blend" else 1.0),
+            tint=(*tint[:3].tolist(), float(alphas.mean())),
             wrap=surface.wrap,
         )
         UsdShade.MaterialBindingAPI.Apply(mesh.GetPrim()).Bind(material)
+
+
+def _alphas(surface: Surface) -> np.ndarray:
+    """The material's times each corner's, or just one if all are alike."""
+    if surface.alpha_mode == "opaque":
+        return np.ones(1, np.float32)
+    own = np.ones(1) if surface.colors is None or surface.colors.shape[1] < 4 else surface.colors[:, 3]
+    alphas = np.asarray(surface.color[3] * own, np.float32)
+    return alphas if np.ptp(alphas) else alphas[:1]
 
 
 def _define_solid(parent: Any, track: SolidTrack, facts: Facts) -> Any:
@@ -300,6 +320,7 @@ def _material(
     texture: str | None,
     rough: float,
     *,
+    opacity: Literal["tint", "texture", "corners"],
     cutoff: float | None,
     tint: tuple[float, ...] = (1.0, 1.0, 1.0, 1.0),
     wrap: tuple[str, str] = ("clamp", "clamp"),
@@ -328,10 +349,13 @@ def _material(
             wrapT=(_TYPES.Token, wrap[1]),
         )
         color = picture.CreateOutput("rgb", _TYPES.Float3)
-        alpha = alpha if cutoff is None else picture.CreateOutput("a", _TYPES.Float)
+        alpha = picture.CreateOutput("a", _TYPES.Float) if opacity == "texture" else alpha
     else:
         paint = shader("paint", "UsdPrimvarReader_float3", varname=(_TYPES.String, "displayColor"))
         color = paint.CreateOutput("result", _TYPES.Float3)
+    if opacity == "corners":
+        veil = shader("opacity", "UsdPrimvarReader_float", varname=(_TYPES.String, "displayOpacity"))
+        alpha = veil.CreateOutput("result", _TYPES.Float)
     surface = shader(
         "surface",
         "UsdPreviewSurface",

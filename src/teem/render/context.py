@@ -1,9 +1,13 @@
 """An OpenGL context that needs no window or display."""
 
+import contextlib
 import sys
+import types
+from collections.abc import Iterator
 from typing import Any
 
 from teem.errors import TeemError
+from teem.render.host_context import host_context_kept
 
 _OPENGL_VERSION = 330
 _MOST_EGL_DEVICES = 8
@@ -17,15 +21,20 @@ _OTHER_CURE = "Install your graphics card's driver, or Mesa's software driver on
 
 
 def open_context() -> Any:
-    """A new `moderngl.Context`, or a `TeemError` that says what to install."""
+    """A new `moderngl.Context` that is current, or a `TeemError` that says what to install."""
     try:
         import moderngl
     except ImportError as error:
         raise TeemError(f"drawing needs moderngl ({error}); run `pip install moderngl`") from None
     faults = []
+    # What `moderngl.get_context()` gives the host. Opening a context replaces it.
+    store = getattr(moderngl, "_store", types.SimpleNamespace(default_context=None))
+    hosts = store.default_context
     for options in _ways_to_open():
         try:
-            return moderngl.create_context(require=_OPENGL_VERSION, standalone=True, **options)
+            gl = moderngl.create_context(require=_OPENGL_VERSION, standalone=True, **options)
+            store.default_context = hosts
+            return gl
         except Exception as error:  # glcontext raises nothing more specific
             faults.append(str(error))
     cure = _LINUX_CURE if sys.platform == "linux" else _OTHER_CURE
@@ -33,6 +42,24 @@ def open_context() -> Any:
         f"drawing needs OpenGL 3.3, which could not be started ({faults[0]}). {cure} "
         "Simulating and baking work without it."
     )
+
+
+def open_context_aside() -> Any:
+    """As `open_context`, but the thread keeps the context that it has. Use the new one with `current`."""
+    with host_context_kept(), open_context() as gl:
+        return gl
+
+
+@contextlib.contextmanager
+def current(gl: Any) -> Iterator[None]:
+    with host_context_kept(), gl:
+        yield
+
+
+def close_context(gl: Any) -> None:
+    """This frees all that was uploaded."""
+    with host_context_kept():
+        gl.release()
 
 
 def _ways_to_open() -> list[dict[str, Any]]:

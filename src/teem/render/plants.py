@@ -1,4 +1,4 @@
-"""Drawing plants: a mesh for each near one, and one point for each far one."""
+"""Drawing plants: a mesh for each near one, and one square for each far one."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -13,10 +13,12 @@ from teem.render.patterns import crown_pattern, upload_pattern
 from teem.render.plant_forms import BULK, FORMS, HAS_MIDDLE_MESH, INTRICACY, mesh_of, sprite_table
 from teem.render.program import Program, Uniforms
 from teem.render.quality import Quality
+from teem.render.squares import Squares
 
 _PLANT_FORMAT = "4f 3f"
 _PLANT_NAMES = ("foot_and_height", "yaw_tint_form")
 _HEIGHT, _FORM = 3, 6  # columns
+_HALF_SIDE = slice(None), 8, 0  # in the table of sprites
 _LEAST_PIXELS = 1.6  # of its bulk, at which a plant has dwindled to nothing
 _HANDOVER = 1.3  # a sprite shrinks away inside its mesh while that grows by this factor
 _FINE_MESH_FACTOR = 2.5
@@ -32,18 +34,17 @@ class _Planting(NamedTuple):
     mesh_keys: np.ndarray
     """Ascending: level × FORMS + form."""
     sprites: np.ndarray
+    sprite_sides: np.ndarray
+    """In pixels."""
     mesh_pixels: float
 
 
 class _Brushes:
     """The programs for one kind of view, and the vertex arrays that go with them."""
 
-    def __init__(self, gl: Any, plants: Any, defines: tuple[str, ...]) -> None:
+    def __init__(self, gl: Any, defines: tuple[str, ...]) -> None:
         self.mesh = Program(gl, "plant.vert", "plant.frag", defines=defines)
-        self.sprite = Program(gl, "plant_sprite.vert", "plant_sprite.frag", defines=defines)
-        self.points = gl.vertex_array(
-            self.sprite.handle, [(plants, _PLANT_FORMAT, *_PLANT_NAMES)], mode=gl.POINTS
-        )
+        self.sprites = Squares(gl, "plant_sprite", defines, _PLANT_FORMAT, _PLANT_NAMES)
         self.meshes: dict[int, Any] = {}
 
 
@@ -51,8 +52,8 @@ class Plants:
     def __init__(self, gl: Any, groves: Groves, quality: Quality) -> None:
         self._gl, self._groves, self._quality = gl, groves, quality
         self._plants = gl.buffer(reserve=1, dynamic=True)
-        self._seen = _Brushes(gl, self._plants, ())
-        self._casting = _Brushes(gl, self._plants, ("CASTS_SHADOW",))
+        self._seen = _Brushes(gl, ())
+        self._casting = _Brushes(gl, ("CASTS_SHADOW",))
         table = sprite_table()
         forms = gl.texture(table.shape[1::-1], 4, table, dtype="f4")
         forms.filter = (gl.NEAREST, gl.NEAREST)
@@ -72,15 +73,15 @@ class Plants:
         self._lens, self._in_view = lens, _planting(groves, lens, self._quality.plant_mesh_pixels)
 
     def draw(self, slab: Slab, uniforms: Uniforms) -> None:
-        meshes, keys, sprites, mesh_pixels = self._in_view
+        meshes, keys, sprites, sides, mesh_pixels = self._in_view
         forward = self._lens.axes[2].astype(np.float32)
 
         def within(plants: np.ndarray) -> np.ndarray:
             depths, margins = plants[:, :3] @ forward, 1.5 * plants[:, _HEIGHT]
             return (depths + margins > slab.near) & (depths - margins < slab.far)
 
-        rows = within(meshes)
-        planting = _Planting(meshes[rows], keys[rows], sprites.compress(within(sprites), axis=0), mesh_pixels)
+        rows, far = within(meshes), within(sprites)
+        planting = _Planting(meshes[rows], keys[rows], sprites.compress(far, axis=0), sides[far], mesh_pixels)
         self._draw(self._seen, planting, uniforms)
 
     def cast_shadows(self, cascade: Cascade, eye: np.ndarray) -> None:
@@ -95,7 +96,7 @@ class Plants:
     def _draw(self, brushes: _Brushes, planting: _Planting, uniforms: Uniforms) -> None:
         gl = self._gl
         uniforms = {**uniforms, **self._constants, "mesh_pixels": planting.mesh_pixels}
-        gl.enable_only(gl.DEPTH_TEST | gl.CULL_FACE | gl.PROGRAM_POINT_SIZE)
+        gl.enable_only(gl.DEPTH_TEST | gl.CULL_FACE)
         brushes.mesh.set(uniforms)
         keys, starts = np.unique(planting.mesh_keys, return_index=True)
         queued = 0
@@ -105,10 +106,8 @@ class Plants:
             if (queued := queued + len(plants)) > _MOST_MESHES_QUEUED:
                 gl.finish()
                 queued = 0
-        if len(planting.sprites):
-            brushes.sprite.set(uniforms)
-            self._load(planting.sprites)
-            brushes.points.render(vertices=len(planting.sprites))
+        gl.enable_only(gl.DEPTH_TEST | gl.PROGRAM_POINT_SIZE)
+        brushes.sprites.draw(planting.sprites, planting.sprite_sides, uniforms)
 
     def _load(self, plants: np.ndarray) -> None:
         self._plants.orphan(plants.nbytes)
@@ -140,9 +139,10 @@ def _planting(groves: Sequence[Grove], view: Lens | Cascade, mesh_pixels: float)
     keys = forms[rows] + FORMS * (HAS_MIDDLE_MESH[kinds[rows]] & (need[rows] < _FINE_MESH_FACTOR))
     # Near ones first, so that the depth test spares the shading of those behind.
     order = np.lexsort((-need[rows], keys))
-    return _Planting(
-        plants[rows[order]], keys[order], plants.compress(shows & (need < _HANDOVER), axis=0), mesh_pixels
-    )
+    far = np.flatnonzero(shows & (need < _HANDOVER))
+    depths = middles[far] @ view.axes[2].astype(np.float32)
+    sides = 2 * sprite_table()[_HALF_SIDE][forms[far]] * heights[far] * view.pixels_per_meter(depths) + 1
+    return _Planting(plants[rows[order]], keys[order], plants[far], sides, mesh_pixels)
 
 
 def _large_enough(groves: Sequence[Grove], view: Lens | Cascade) -> np.ndarray:

@@ -17,6 +17,10 @@ class Program:
         header = "#version 330 core\n" + "".join(f"#define {define}\n" for define in defines)
         self.handle = gl.program(header + _source(vertex), header + _source(fragment))
         self._uniforms = {name.removesuffix("[0]"): self.handle[name] for name in self.handle}
+        # Even those that get no texture: samplers of two types on one unit are an error, and all start on 0.
+        for unit, name in enumerate(_TEXTURE_UNITS):
+            if name in self._uniforms:
+                self._uniforms[name].value = unit
 
     def set(self, uniforms: Uniforms) -> None:
         """Set those that the shaders use. Values are numbers, arrays or textures."""
@@ -25,9 +29,7 @@ class Program:
             if uniform is None:
                 continue
             if hasattr(value, "use"):
-                unit = _TEXTURE_UNITS.index(name)
-                value.use(unit)
-                uniform.value = unit
+                value.use(_TEXTURE_UNITS.index(name))
             elif isinstance(value, np.ndarray):
                 # OpenGL stores a matrix by columns. A driver cuts the unused end off an array.
                 numbers = (value.T if uniform.matrix else value).astype(np.float32).ravel()

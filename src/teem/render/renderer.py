@@ -8,7 +8,7 @@ import numpy as np
 from teem.errors import TeemError
 from teem.render.animal_finder import Casts, casts_of
 from teem.render.camera_operator import CameraOperator
-from teem.render.context import open_context
+from teem.render.context import close_context, current, open_context_aside
 from teem.render.credit import Credit
 from teem.render.easel import Easel
 from teem.render.heap import trim_heap
@@ -76,11 +76,11 @@ class Renderer:
         self._overlays = Overlays(world, checked_overlays(overlays))
         caption = None if credit is None else Credit(credit, self.size)
         self._has_drawn = False
-        self._gl = open_context()
+        self._gl = open_context_aside()
         try:
             scenery = Scenery(world)
             self._operator = CameraOperator(world, scenery, self.size)
-            with self._gl:
+            with current(self._gl):
                 self._easel = Easel(self._gl, self.size, scenery, effort)
             self._easel.credit = caption or self._easel.credit
         except BaseException:
@@ -103,7 +103,7 @@ class Renderer:
             raise TeemError("this Renderer is closed; draw inside its `with` block, or make a new one")
         casts = casts_of(self.world)
         shot = self._aim(checked_camera(camera), casts)
-        with self._gl:
+        with current(self._gl):
             self._easel.paint(self.world, shot, casts, self._overlays, self._operator.followed)
             picture = self._easel.read()
         if not self._has_drawn:
@@ -115,7 +115,7 @@ class Renderer:
         """The masks, boxes and camera matrices of the picture that `draw` last gave."""
         if self._gl is None or not self._has_drawn:
             raise TeemError("there is no picture to label; call draw() first, before the Renderer is closed")
-        with self._gl:
+        with current(self._gl):
             return self._easel.labels()
 
     def follow(self) -> Camera:
@@ -124,7 +124,7 @@ class Renderer:
 
     def close(self) -> None:
         if self._gl is not None:
-            self._gl.release()  # which frees all that was uploaded
+            close_context(self._gl)
             self._gl = None
             trim_heap()
 

@@ -10,9 +10,10 @@ from teem.render.animals import pose_places, uploaded_poses
 from teem.render.cascades import Cascade, atlas_size
 from teem.render.cast import Cast
 from teem.render.landscape import Landscape
-from teem.render.program import Program, Uniforms
+from teem.render.program import Uniforms
 from teem.render.quality import Quality
 from teem.render.specks import blob_table
+from teem.render.squares import Squares
 from teem.simulation.body import Body
 
 # Over a slope, a shadow falls farther than over level ground.
@@ -22,6 +23,7 @@ _LOWEST_SUN_SINE = 0.1
 _BLOB_FORMAT = "4f 4f 3f 1f 1f 1x4"
 _BLOB_NAMES = ("offset_and_size", "orientation", "animation", "fall", "count")
 _MOST_STOOD_FOR = 1024
+_BLUR_TEXELS = 4.5  # the most that animal_shadow.vert adds around a blob
 
 
 class SolidShadows:
@@ -31,7 +33,7 @@ class SolidShadows:
         self._gl = gl
         self._framebuffer: Any = None
         self._drawn: dict[int, object] = {}
-        self.texture = gl.depth_texture((1, 1))
+        self.texture = gl.depth_texture((1, 1), np.ones(1, np.float32))
         """Until there is something to cast a shadow, this only fills the sampler."""
 
     def update(self, cascades: list[Cascade], revision: object, draw: Callable[[Cascade], None]) -> None:
@@ -39,6 +41,7 @@ class SolidShadows:
             self.texture.release()
             self.texture = self._gl.depth_texture(atlas_size(cascades[0].texels))
             self._framebuffer = self._gl.framebuffer(depth_attachment=self.texture)
+            _clear_whole(self._framebuffer)  # A new texture holds anything, and not every cascade is drawn.
         for cascade in cascades:
             if self._drawn.get(cascade.slot) != (cascade.identity, revision):
                 self._drawn[cascade.slot] = (cascade.identity, revision)
@@ -57,12 +60,8 @@ class AnimalShadows:
         self._gl, self._most_blobs = gl, quality.animal_shadows
         self.texture = gl.texture(atlas_size(quality.shadow_texels), 1, dtype="f2")
         self._framebuffer = gl.framebuffer(self.texture)
-        self._framebuffer.clear()
-        self._program = Program(gl, "animal_shadow.vert", "animal_shadow.frag", defines=defines)
-        self._blobs = gl.buffer(reserve=1, dynamic=True)
-        self._points = gl.vertex_array(
-            self._program.handle, [(self._blobs, _BLOB_FORMAT, *_BLOB_NAMES)], mode=gl.POINTS
-        )
+        _clear_whole(self._framebuffer)
+        self._squares = Squares(gl, "animal_shadow", defines, _BLOB_FORMAT, _BLOB_NAMES)
         self._has_ground = "HAS_GROUND" in defines
         self._is_clear = True
         self._bodies: dict[Body, tuple[PoseTable, Uniforms]] = {}
@@ -79,9 +78,7 @@ class AnimalShadows:
         gl = self._gl
         if not self._is_clear:
             # A software driver clears a whole texture far faster than a part of it.
-            self._framebuffer.viewport = self._framebuffer.scissor = (0, 0, *self.texture.size)
-            self._framebuffer.use()
-            self._framebuffer.clear()
+            _clear_whole(self._framebuffer)
             self._is_clear = True
         gl.enable_only(gl.BLEND | gl.PROGRAM_POINT_SIZE)
         gl.blend_func = gl.ONE, gl.ONE
@@ -97,10 +94,10 @@ class AnimalShadows:
                     self._is_clear = False
                     self._framebuffer.viewport = self._framebuffer.scissor = cascade.viewport
                     self._framebuffer.use()
-                    self._blobs.orphan(kept.nbytes)
-                    self._blobs.write(kept)
-                    self._program.set({**uniforms, **cascade.uniforms(), **poses, "camera": shift})
-                    self._points.render(vertices=len(kept))
+                    sides = 2 * (2 * kept[:, _WIDTH] / texel + _BLUR_TEXELS)
+                    self._squares.draw(
+                        kept, sides, {**uniforms, **cascade.uniforms(), **poses, "camera": shift}
+                    )
         gl.blend_func = gl.DEFAULT_BLENDING
 
     def _in_view(self, blobs: np.ndarray, cascade: Cascade, shift: np.ndarray) -> np.ndarray:
@@ -142,6 +139,13 @@ def _thinned(blobs: np.ndarray, texel: float, every: int) -> np.ndarray:
     kept = blobs.compress(is_kept, axis=0)
     kept[:, _COUNT] = counts[is_kept]
     return kept
+
+
+def _clear_whole(framebuffer: Any) -> None:
+    """Clearing obeys the scissor of whichever framebuffer is in use."""
+    framebuffer.viewport = framebuffer.scissor = (0, 0, *framebuffer.size)
+    framebuffer.use()
+    framebuffer.clear()
 
 
 def _open(framebuffer: Any, cascade: Cascade) -> None:

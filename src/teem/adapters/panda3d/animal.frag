@@ -28,14 +28,15 @@ const vec3 SKYLIGHT = vec3(0.56, 0.59, 0.65), GROUNDLIGHT = vec3(0.44, 0.43, 0.4
 
 vec3 lit(vec3 color, vec3 normal, vec3 toward, vec3 light) {
     float facing = dot(normal, toward);
-    float shine = pow(max(dot(normal, normalize(toward - normalize(view_place))), 0.0), mix(8.0, 60.0, gloss));
+    vec3 halfway = toward - normalize(view_place);  // which has no length for a light right behind the animal
+    float shine = pow(max(dot(normal, halfway) / max(length(halfway), 1e-9), 0.0), mix(8.0, 60.0, gloss));
     return light * (color * max(facing, -facing * plain.a) + 0.3 * gloss * shine * smoothstep(0.0, 0.1, facing));
 }
 
 void main() {
     vec2 place = gl_FrontFacing ? coat_places.xy : coat_places.zw;
     vec4 coat = texture(coat_colors, place);
-    vec3 color = min(coat.rgb * plain.rgb + texture(coat_dye, place).rgb * dyed, 1.0);
+    vec3 color = clamp(coat.rgb * plain.rgb + texture(coat_dye, place).rgb * dyed, 0.0, 1.0);
     if (coat.a < 0.5) discard;
     if (setting.z == 1) color = pow((color + 0.055) / 1.055, vec3(2.4));
     vec3 normal = view_normal / max(length(view_normal), 1e-9) * (gl_FrontFacing ? 1.0 : -1.0);
@@ -49,7 +50,7 @@ void main() {
     for (int index = 0; index < 4; index++) {
         if (index >= setting.y) break;
         vec3 toward = p3d_LightSource[index].position.xyz - view_place * p3d_LightSource[index].position.w;
-        float range = length(toward);
+        float range = max(length(toward), 1e-9);
         float strength = 1.0 / dot(p3d_LightSource[index].attenuation, vec3(1.0, range, range * range));
         if (p3d_LightSource[index].spotCosCutoff > -1.0) {
             float aim = dot(normalize(p3d_LightSource[index].spotDirection), -toward / range);

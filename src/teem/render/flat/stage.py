@@ -38,6 +38,7 @@ class FlatStage:
         self._gl, self._scenery = gl, scenery
         self.framebuffer, _ = canvas(gl, size, quality)
         self.nearness = plain_texture(gl, (1, 1), 1, "f4")
+        self.nearness.write(bytes(4))  # Nothing hides an overlay.
         """Nothing hides an overlay."""
         self.nearness.write(bytes(4))
         self._backdrop = _sheet(gl, size, min(quality.backdrop_scale, 1))

@@ -19,7 +19,7 @@ vec3 to_light(vec3 color) {
 
 vec3 to_display(vec3 light) {
     vec3 excess = max(light - HIGHLIGHT_KNEE, 0.0);
-    return sqrt(min(light, HIGHLIGHT_KNEE) + excess / (1.0 + excess / (1.0 - HIGHLIGHT_KNEE)));
+    return sqrt(clamp(light, 0.0, HIGHLIGHT_KNEE) + excess / (1.0 + excess / (1.0 - HIGHLIGHT_KNEE)));
 }
 
 // Half a step of noise, which breaks up the bands in a slow gradient.

@@ -1,5 +1,6 @@
 // An animal as the sun sees it: the three blobs of its pose, as for a speck.
 #include "lens.glsl"
+#include "square.glsl"
 #include "shadows.glsl"
 #include "fading.glsl"
 #include "poses.glsl"
@@ -15,6 +16,7 @@ in float count;  // of the animals that it stands for
 flat out vec3 center_x, center_y;
 flat out vec3 falloff_xx, falloff_xy, falloff_yy;
 flat out vec3 peak;
+flat out vec3 square;  // its middle and its side
 
 const float LEAST_BLUR = 0.35;  // texels², which keeps a blob equally dark between two texels
 // Shadows are denser than life, and more so from a height, where a flock's true shade would be too faint.
@@ -54,7 +56,7 @@ void main() {
     center_x = middle.x + x;
     center_y = middle.y + y;
 
-    gl_Position = vec4(clamp(center, -0.9999, 0.9999), 0.0, 1.0);
     vec3 reach = max(abs(x) + DEVIATIONS * sqrt(xx), abs(y) + DEVIATIONS * sqrt(yy));
-    gl_PointSize = min(2.0 * max(max(reach.x, reach.y), reach.z), MOST_TEXELS);
+    square = vec3(middle, min(2.0 * max(max(reach.x, reach.y), reach.z), MOST_TEXELS));
+    put_square(vec4(center, 0.0, 1.0), square.z);
 }

@@ -1,4 +1,5 @@
 #include "lens.glsl"
+#include "unit.glsl"
 #include "air.glsl"
 #include "coat.glsl"
 #include "hidden.glsl"
@@ -27,7 +28,7 @@ void main() {
     pixel = label(is_hidden(0.0) ? 0.0 : veil().x);
 #else
     if (is_hidden(0.0)) discard;
-    vec3 normal = normalize(normal_and_translucency.xyz);
+    vec3 normal = unit(normal_and_translucency.xyz);
     pixel = vec4(veiled(coat_color(to_light(paint), normal_and_translucency.w, normal, offset, sunny)), 1.0);
 #endif
 }

@@ -1,4 +1,5 @@
 #include "lens.glsl"
+#include "unit.glsl"
 
 uniform vec3 origin;
 uniform float lift;  // meters by which the terrain may stand over the paving and yet not hide it
@@ -23,7 +24,7 @@ void main() {
     own_color = color;
     own_pattern = pattern;
     own_style = style;
-    glancing = 1.0 - abs(dot(normalize(origin), normal));
+    glancing = 1.0 - abs(dot(unit(origin), normal));
     pull = 1.0;
 #ifdef IS_PAVING
     // Along the line of sight, so that it wins the depth test but stays where it is in the picture.

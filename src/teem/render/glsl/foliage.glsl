@@ -1,4 +1,5 @@
 #include "surface.glsl"
+#include "unit.glsl"
 
 uniform sampler2D crowns;
 
@@ -8,7 +9,8 @@ const float PATTERN_TEXELS = 512.0;
 
 // A height, its slopes and a tone. `footprint` is a pixel's width, in the units of `place`.
 vec4 leaves_at(vec2 place, float footprint) {
-    return 2.0 * textureLod(crowns, LEAF_SCALE * place, log2(LEAF_SCALE * PATTERN_TEXELS * footprint)) - 1.0;
+    float level = log2(max(LEAF_SCALE * PATTERN_TEXELS * footprint, 1.0));
+    return 2.0 * textureLod(crowns, LEAF_SCALE * place, level) - 1.0;
 }
 
 vec3 dappled(vec3 color, vec4 leaves) {

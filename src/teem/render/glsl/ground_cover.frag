@@ -1,5 +1,6 @@
 // Colors the pixels of bare ground.
 #include "lens.glsl"
+#include "unit.glsl"
 #include "air.glsl"
 #include "surface.glsl"
 #include "detail.glsl"
@@ -26,10 +27,10 @@ const float WRAP = 0.12;
 void main() {
     vec4 shape = 2.0 * textureLod(relief, picture_place, 0.0) - 1.0;
     float own_nearness = textureLod(ground_nearness, picture_place, 0.0).r;
-    Spot spot = spot_at(toward / own_nearness, normalize(shape.xyz), shape.w);
+    Spot spot = spot_at(toward / own_nearness, unit(shape.xyz), shape.w);
     Cover top = cover_of(spot);
     // On a slope that faces away from the sun, no bump catches it.
     float bumps = 0.3 + 0.7 * smoothstep(-0.15, 0.08, dot(spot.normal, sun));
-    vec3 normal = normalize(spot.normal - vec3(top.slope * spot.normal.z * bumps, 0.0));
+    vec3 normal = unit(spot.normal - vec3(top.slope * spot.normal.z * bumps, 0.0));
     put_surface(top.color, 1.0 - 0.45 * spot.hollow, normal, WRAP * bumps, own_nearness);
 }

@@ -16,8 +16,8 @@ const float PLATE_ROUNDING = 6.0;  // pens
 const vec3 LAMP = vec3(-0.42, -0.57, 0.71);
 
 void main() {
-    float span = shape.x, radius = shape.y, style = shape.z;
-    float along = clamp(place.x / max(span, 1e-3), 0.0, 1.0);
+    float span = max(shape.x, 1e-3), radius = max(shape.y, 1e-3), style = shape.z;
+    float along = clamp(place.x / span, 0.0, 1.0);
     vec2 offset = place - vec2(along * span, 0.0);
     vec4 color = mix(colors[0], colors[1], along);
 

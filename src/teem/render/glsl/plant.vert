@@ -1,4 +1,5 @@
 #include "lens.glsl"
+#include "unit.glsl"
 #include "plant.glsl"
 
 in vec3 position;
@@ -18,8 +19,8 @@ void main() {
 #ifndef CASTS_SHADOW
     // A small plant has small leaves.
     own_place = vec4(place * inversesqrt(foot_and_height.w) + 9.0 * yaw_tint_form.y, position.z);
-    outward = turned(normalize(normal));
-    facing_eye = -dot(outward, normalize(foot_and_height.xyz + place));
+    outward = turned(unit(normal));
+    facing_eye = -dot(outward, unit(foot_and_height.xyz + place));
     coat = vec4(tinted(color_and_leafiness.rgb), color_and_leafiness.a);
 #endif
 }

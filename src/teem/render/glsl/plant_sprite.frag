@@ -47,7 +47,7 @@ void main() {
     vec3 normal = view_axes * ((hit.xyz - vec3(0.7 * leaves.gb, 0.0)) * vec3(1.0, -1.0, -1.0));
     // A plant of a few pixels is shaded more evenly, or it would sparkle as it crosses them.
     float plainness = 1.0 - smoothstep(3.0, 14.0, bark_color.a);
-    normal = normalize(normal + plainness * (vec3(0.0, 0.0, 0.7) - 0.5 * view_axes[2]));
+    normal = unit(normal + plainness * (vec3(0.0, 0.0, 0.7) - 0.5 * view_axes[2]));
     color = dappled(color, leaves) * (0.96 + 0.16 * normal.z);
     put_plant(color, normal, height, gl_FragCoord.w / (1.0 + hit.w * pixel_angle));
 #endif

@@ -1,5 +1,6 @@
-// A far plant is one point, in which the outlines of its balls and its trunk are filled in.
+// A far plant is one square, in which the outlines of its balls and its trunk are filled in.
 #include "lens.glsl"
+#include "square.glsl"
 #include "plant.glsl"
 
 uniform sampler2D plant_forms;
@@ -37,7 +38,7 @@ vec4 on_screen(vec4 ball, float middle_depth) {
 }
 
 void main() {
-    vec4 sizes = form(8);  // half the point's side, bulk and intricacy
+    vec4 sizes = form(8);  // half the square's side, bulk and intricacy
     float height = foot_and_height.w;
 #ifdef CASTS_SHADOW
     pixels_per_meter = 1.0 / texel_width;
@@ -69,8 +70,6 @@ void main() {
     float leaf_pixels = sqrt(height) * pixels_per_meter;
     leafage = vec4(crown_foot.xy - 9.0 * yaw_tint_form.y * leaf_pixels, 1.0 / leaf_pixels, form(5).a);
 
-    // A point whose center is outside the picture would be dropped whole.
-    gl_Position = vec4(clamp(middle.xy / middle.w, -0.9999, 0.9999) * middle.w, middle.zw);
-    gl_PointSize = 2.0 * sizes.x * scale * pixels_per_meter + 1.0;
+    put_square(middle, 2.0 * sizes.x * scale * pixels_per_meter + 1.0);
     if (scale == 0.0) gl_Position = vec4(0.0, 0.0, 2.0, 1.0);
 }

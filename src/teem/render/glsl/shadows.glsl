@@ -16,7 +16,7 @@ uniform float shadow_depth_scale;
 
 // Its whole part is the cascade that serves a range.
 float cascade_at(float range) {
-    return max(log2(range / first_shadow_reach) / log2(CASCADE_RATIO) + 1.0, 0.0);
+    return log2(max(CASCADE_RATIO * range / first_shadow_reach, 1.0)) / log2(CASCADE_RATIO);
 }
 
 // A place in the atlas and a depth, for a point that is lifted off its surface by some texels.

@@ -12,8 +12,8 @@ void main() {
     vec2 texel = 1.0 / vec2(textureSize(shafts, 0)), sum = vec2(0.0);
     float here = textureLod(shafts, picture_place, 0.0).g;
     vec2 middle = clamp(picture_place, 0.5 * POOL * texel, 1.0 - 0.5 * POOL * texel);
-    for (int y = -POOL / 2; y <= POOL / 2; y++) {
-        for (int x = -POOL / 2; x <= POOL / 2; x++) {
+    for (int y = -(POOL / 2); y <= POOL / 2; y++) {
+        for (int x = -(POOL / 2); x <= POOL / 2; x++) {
             vec2 found = textureLod(shafts, middle + vec2(x, y) * texel, 0.0).rg;
             if (abs(found.g - here) <= LEAST_JUMP * here) sum += vec2(found.r, 1.0);
         }

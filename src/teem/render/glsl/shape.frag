@@ -1,4 +1,5 @@
 #include "lens.glsl"
+#include "unit.glsl"
 #if defined(IS_GLASS)
 #include "air.glsl"
 #include "shadows.glsl"
@@ -13,10 +14,10 @@ const float EXPOSURE = 0.85;  // so that white in full sun keeps its shape
 const float OPENNESS = 1.25;  // walls in the shade also get light from those in the sun
 
 void main() {
-    vec4 color = shape_paint();
     // By the triangle's own plane, since a mesh may wind either way.
-    vec3 plane = normalize(cross(dFdx(offset), dFdy(offset)));
-    vec3 normal = outward == vec3(0.0) ? plane : normalize(outward);
+    vec3 plane = unit(cross(dFdx(offset), dFdy(offset)));
+    vec4 color = shape_paint();
+    vec3 normal = outward == vec3(0.0) ? plane : unit(outward);
     if (dot(normal, plane) * dot(offset, plane) > 0.0) normal = -normal;
 #if defined(IS_GLASS)
     float sunny = sunshine_at(offset + 0.01 * length(offset) * normal) * max(dot(normal, sun), 0.0);

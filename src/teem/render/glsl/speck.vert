@@ -1,4 +1,5 @@
 #include "lens.glsl"
+#include "square.glsl"
 #include "air.glsl"
 #include "coat.glsl"
 #include "animal.glsl"
@@ -78,9 +79,7 @@ void main() {
     vec2 low = -vec2(greatest(half_x - x), greatest(half_y - y));
     vec2 high = vec2(greatest(half_x + x), greatest(half_y + y));
     center += (low + high) / picture_size;
-    // A point whose center is outside the picture would be dropped whole.
-    gl_Position = vec4(clamp(center, -0.9999, 0.9999) * clip.w, clip.zw);
-    gl_PointSize = max(max(high.x - low.x, high.y - low.y), 1.0);
+    put_square(vec4(center * clip.w, clip.zw), max(high.x - low.x, high.y - low.y));
 #ifdef IS_LABEL
     cell = own_color;
     gl_Position = in_cell(vec4(center * clip.w, clip.zw), cell);

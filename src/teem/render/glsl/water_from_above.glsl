@@ -12,7 +12,7 @@ vec3 backdrop_color() {
     vec2 shadow = textureLod(shade, picture_place + 0.03 * scale * ripple.gb / (width * picture_size), 0.0).rg;
 
     float depth = clamp(0.35 * smoothstep(0.4, 1.0, shore.g) + 1.3 * (shore.b - 0.55) + 0.14 * broad.a, 0.0, 1.0);
-    float turf = smoothstep(0.2, 0.1, shore.g + 0.07 * fine.r + 0.08 * broad.r);
+    float turf = 1.0 - smoothstep(0.1, 0.2, shore.g + 0.07 * fine.r + 0.08 * broad.r);
     place += wet * 0.05 * scale * ripple.gb;
     vec3 ground = mix(BANK, BED, wet) * (1.0 + 0.08 * fine.a + 0.06 * fine.g + 0.1 * broad.r);
     ground = pebbled(ground, STONE, 9.0, 0.9 - 0.7 * shore.b + broad.r);
@@ -29,7 +29,7 @@ vec3 backdrop_color() {
     water *= 1.0 - 0.42 * shadow.r;
     // The sky glances off ripples, and water laps at the shore and the rocks.
     water += vec3(0.05, 0.075, 0.09) * smoothstep(0.05, 0.45, ripple.g + 0.4 * broad.a);
-    water += 0.13 * (smoothstep(1.0, 0.6, shore.r) + smoothstep(0.0, 0.5, shadow.g)) * (1.0 + 2.5 * ripple.a);
+    water += 0.13 * (1.0 - smoothstep(0.6, 1.0, shore.r) + smoothstep(0.0, 0.5, shadow.g)) * (1.0 + 2.5 * ripple.a);
 #ifdef HAS_SHORES
     vec4 blades = grain(40.0);
     vec3 grass = mix(DARK_GRASS, PALE_GRASS, clamp(0.5 + 0.5 * broad.a + 0.35 * fine.a + 0.35 * blades.g, 0.0, 1.0));

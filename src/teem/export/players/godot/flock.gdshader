@@ -19,7 +19,8 @@ void vertex() {
     // The small offset is added in the camera's frame, where it loses no precision.
     vec3 offset = mat3(MODELVIEW_MATRIX) * posed(key, 2 * VERTEX_ID) * key.size;
     VERTEX = (MODELVIEW_MATRIX * vec4(key.place, 1.0)).xyz + offset;
-    NORMAL = normalize(MODELVIEW_NORMAL_MATRIX * posed(key, 2 * VERTEX_ID + 1));
+    vec3 outward = MODELVIEW_NORMAL_MATRIX * posed(key, 2 * VERTEX_ID + 1);
+    NORMAL = length(outward) > 0.0 ? normalize(outward) : vec3(0.0, 0.0, 1.0);
     own_color = key.color;
     COLOR.rgb += CUSTOM0.rgb * key.color;
 }
