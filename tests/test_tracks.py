@@ -95,6 +95,10 @@ def test_lengths_and_velocities_take_the_unit_of_x(saved):
     assert_usual(saved("id,time_ms,x,y,vx,vy", rows))
 
 
+def test_units_may_have_a_row_of_their_own(saved):
+    assert_usual(saved("id,time,x,y", [("", "ms", "", ""), *timed(lambda time: 1000 * time)]))
+
+
 def test_the_id_is_the_column_that_makes_tracks(saved):
     blobs = saved("time,id,track,x,y", [(step, (a + step) % 3, a, step, 10 * a) for a, step in STEPS])
     with pytest.warns(TeemWarning, match="both 'track' and 'id'"):

@@ -34,8 +34,8 @@ def read_tracks(paths: Sequence[Path], reading: Reading) -> Tracks:
     tracks = _joined(each) if len(each) > 1 else each[0]
     if not len(tracks.times):
         raise TeemError(
-            f"{paths[0]}: holds no position that is a number; if it has likelihoods, lower likelihood "
-            "(--likelihood)"
+            f"{paths[0]}: holds no position that is a number; fill in x and y, or if they are "
+            "DeepLabCut's, lower likelihood (--likelihood)"
         )
     if tracks.in_degrees:
         return tracks._replace(positions=in_meters(tracks.positions, paths[0]), in_degrees=False)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple, NoReturn
 
 from teem.errors import TeemError, unknown
-from teem.readers.spreadsheet import MISSING, Sheet, plain_heading
+from teem.readers.spreadsheet import Sheet, plain_heading
 from teem.readers.tracking.units import name_and_unit
 
 # The likeliest name comes first.
@@ -86,11 +86,11 @@ class Columns:
                     self._refuse_twins(found["axis"], first, column)
         return {part: axes for part, axes in parts.items() if {"x", "y"} <= axes.keys()}
 
-    def take_units_from_rows(self, place: Column) -> None:
+    def take_units_from_rows(self) -> None:
         """Rows of other names and of units may follow the header, as TrackMate's do."""
         for _ in range(min(_MOST_HEADER_ROWS, len(self.sheet.rows) - 1)):
             row = [cell.strip() for cell in self.sheet.rows[0]] + [""] * len(self._all)
-            if row[place.place].lower() in MISSING or re.search(r"\d", "".join(row)):
+            if re.search(r"\d", "".join(row)):
                 return
             for column in self._all:
                 stated = name_and_unit(f"a {row[column.place]}")[1]

@@ -26,10 +26,6 @@ class Layout(NamedTuple):
     """One with no name, or the body parts, or the animals of a table that has columns for each."""
     in_degrees: bool = False
 
-    @property
-    def first(self) -> Column:
-        return next(iter(self.parts.values()))["x"]
-
 
 def layout_of(columns: Columns, body_part: str | None) -> Layout:
     path = columns.sheet.path
@@ -121,7 +117,7 @@ def velocities_of(
     velocities = np.zeros((len(columns.sheet.rows), 3))
     for index, column in enumerate(filter(None, found)):
         length, _, period = column.unit.partition("/")
-        ratio = length_ratio(length, "m" if layout.in_degrees else layout.first.unit)
+        ratio = length_ratio(length, "m" if layout.in_degrees else layout.parts[""]["x"].unit)
         if period in FRAMES:
             seconds = fps and 1 / fps
         else:

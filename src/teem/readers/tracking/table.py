@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from teem.errors import TeemError
-from teem.readers.spreadsheet import MISSING, Sheet, plain_heading
+from teem.readers.spreadsheet import Sheet, plain_heading
 from teem.readers.tracking.columns import Column, Columns
 from teem.readers.tracking.identities import id_column, labels, successions
 from teem.readers.tracking.places import (
@@ -31,7 +31,7 @@ def tracks_of(sheet: Sheet, reading: Reading) -> Tracks:
     if plain_heading(sheet.headings[0]) == "coords" and sheet.above:
         return _from_deeplabcut(sheet, reading)
     columns = Columns(sheet, reading.columns or {})
-    columns.take_units_from_rows(layout_of(columns, None).first)
+    columns.take_units_from_rows()
     layout = layout_of(columns, reading.body_part)
     if not any("likelihood" in axes for axes in layout.parts.values()):
         warn_unused(sheet.path, "it has no likelihoods", likelihood=reading.likelihood)
@@ -138,7 +138,7 @@ def _from_deeplabcut(sheet: Sheet, reading: Reading) -> Tracks:
         animal, part = (
             above[key][place].strip() if key in above else "" for key in ("individuals", "bodyparts")
         )
-        if place and axis.lower() not in MISSING:
+        if axis.lower() in ("x", "y", "z", "likelihood"):
             column = Column(place, " ".join(filter(None, (animal, part, axis))), axis.lower(), "")
             if (
                 animals.setdefault(animal, {}).setdefault(part, {}).setdefault(column.name, column)
