@@ -136,7 +136,9 @@ def _sheet(
         word = plain(row[0]) if row and row[0][:1].isalpha() else None
         is_header = word == names[0] and [*map(plain, row)] == names
         # Blank lines and notes have one cell at the most.
-        if sum(map(bool, row)) > 1 and word not in _SUMMARIES and not is_header:
+        filled = sum(map(bool, row))
+        may_be_units = not sheet.rows and filled and len(row) > 1 and not re.search(r"\d", "".join(row))
+        if (filled > 1 or may_be_units) and word not in _SUMMARIES and not is_header:
             sheet.rows.append(row)
             sheet.lines.append(number)
     if not sheet.rows:
