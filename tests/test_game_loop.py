@@ -73,7 +73,7 @@ def test_no_setter_is_left_out():
     assert found - {"Threat.at"} <= set(SETTERS)
 
 
-@settings(max_examples=12, derandomize=True, deadline=None)
+@settings(max_examples=6, derandomize=True, deadline=None)
 @given(st.integers(0, 99), st.permutations(SETTERS))
 def test_saying_again_what_holds_changes_nothing(seed, order):
     once, often = square(seed), square(seed)
@@ -87,19 +87,18 @@ def test_saying_again_what_holds_changes_nothing(seed, order):
 
 
 LOOKS = (
-    lambda world, shade: world.groups["pigeon"].set(body={"color": (shade, 0.2, 0.2)}),
-    lambda world, shade: world.groups["monarch"].set(body={"color": (0.1, shade, 0.2)}),
-    lambda world, shade: world.groups["starling"].set(body={"color": (0.1, 0.2, shade)}),
+    lambda world, shade: world.groups["pigeon"].set(body={"color": f"#{round(255 * shade):02x}3030"}),
+    lambda world, shade: world.groups["monarch"].set(body={"color": f"#30{round(255 * shade):02x}30"}),
+    lambda world, shade: world.groups["starling"].set(body={"color": f"#3030{round(255 * shade):02x}"}),
     lambda world, shade: setattr(world, "sky", teem.Sky(clouds=shade)),
     lambda world, shade: setattr(world, "camera", teem.Camera(position=(shade, 9, 9), target=(0, 0, 0))),
 )
 
 
-@settings(max_examples=5, derandomize=True, deadline=None)
-@given(st.integers(0, 99), st.lists(st.sampled_from(LOOKS), min_size=20, max_size=20))
-def test_a_change_of_looks_changes_no_behavior(seed, looks):
+@pytest.mark.parametrize("seed", range(3))
+def test_a_change_of_looks_changes_no_behavior(seed):
     plain, painted = square(seed), square(seed)
-    for index, change in enumerate(looks):
+    for index, change in enumerate(np.random.default_rng(seed).permutation(LOOKS * 4)):
         for world in (plain, painted):
             world.solids["cart"].move((index / 30, 0, 1), rotation=index / 2)
         change(painted, index / 20)

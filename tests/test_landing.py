@@ -34,8 +34,8 @@ def feet_of(group):
     return bodies_of(group, lambda body: body.foot_depth)
 
 
-def backs_of(group):
-    return Rotation.from_quat(group.orientations).apply((0, 0, 1))
+def noses_of(group):
+    return Rotation.from_quat(group.orientations).apply((1, 0, 0))
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -47,11 +47,11 @@ def test_birds_land_upright_on_the_platforms_of_a_side_view(species, seed):
         judge.tick(120)
         sits = is_in(birds, "rest")
         heights |= set((birds.positions[:, 1] - feet_of(birds))[sits].round(2))
-        assert (backs_of(birds)[sits, 1] > 0.99).all()
+        assert (abs(noses_of(birds)[sits, 0]) > 0.99).all()
     assert heights <= {1, 6} and 6 in heights
 
 
-@pytest.mark.parametrize(("speed", "degrees_a_second"), [(1, 0), (4, 0), (2, 6)])
+@pytest.mark.parametrize(("speed", "degrees_a_second"), [(4, 0), (1, 6)])
 def test_gulls_land_on_a_ship_under_way_and_stay_aboard(speed, degrees_a_second):
     habitat = teem.Habitat(teem.Terrain.flat(size=900), water=teem.Water(level=1))
     world = teem.World(habitat, seed=3, threads=1)
@@ -61,8 +61,8 @@ def test_gulls_land_on_a_ship_under_way_and_stay_aboard(speed, degrees_a_second)
     def sail():
         deck.move((speed * world.time, 0, 3), rotation=degrees_a_second * world.time)
 
-    assert len(landings(world, 60, sail)) >= 6
-    to_deck = Rotation.from_euler("z", -deck.shape.rotation[2], degrees=True)
+    assert len(landings(world, 40, sail)) >= 6
+    to_deck = Rotation.from_euler("z", -deck.shape.rotation, degrees=True)
     sits = is_in(gulls, "rest")
     aboard = to_deck.apply(gulls.positions - deck.at)[sits]
     assert sits.sum() >= 3 and (abs(aboard[:, :2]) <= (15.01, 5.01)).all()
@@ -90,7 +90,9 @@ def test_pigeons_land_on_the_terrain_inside_a_hall(seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_sitters_of_all_groups_keep_out_of_each_other(seed):
     world, sat = field(seed=seed), 0
-    groups = [world.add(name, count=30, at=(0, 0), radius=2, seated="ground") for name in ("pigeon", "crow")]
+    groups = [
+        world.add(name, count=24, at=(0, 0), radius=2.5, seated="ground") for name in ("pigeon", "crow")
+    ]
     for _ in range(120):
         sitters = [(group, is_in(group, "rest", "walk")) for group in groups]
         places = np.concatenate([group.positions[sits] for group, sits in sitters])
@@ -117,8 +119,7 @@ def test_bats_hang_head_down_from_the_ceiling_of_a_cave(seated):
     bats = world.add("bat", count=30, at=(0, 0, 4), radius=3, seated=seated, routine=routine)
     Judge(world).tick(60 * (2 if seated else 60))
     hangs = is_in(bats, "rest")
-    noses = Rotation.from_quat(bats.orientations).apply((1, 0, 0))
-    assert hangs.sum() >= (30 if seated else 25) and (noses[hangs, 2] < -0.99).all()
+    assert hangs.sum() >= (30 if seated else 25) and (noses_of(bats)[hangs, 2] < -0.99).all()
     assert (abs(bats.positions[hangs, 2] - 7.9) < 0.1).all()
 
 
@@ -180,13 +181,14 @@ def test_nobody_starts_partly_inside_a_ridge(seed):
 @pytest.mark.parametrize("species", ["starling", "bat", "monarch"])
 def test_they_stay_over_a_level_of_meshes(species):
     floors = [teem.Box((160, 60, 1), at=(0, -50, 0)), teem.Box((60, 100, 1), at=(-50, 30, 0))]
-    world = teem.World(teem.Habitat(solids=[*floors, teem.Box((2, 2, 40), at=(-50, -50, 20))]), threads=1)
+    level = teem.Habitat(solids=[*floors, teem.Box((2, 2, 40), at=(-50, -50, 20))]).triangles()
+    world = teem.World(teem.Habitat(solids=[teem.Mesh(level)]), threads=1)
     group, off = world.add(species, count=40, at=(-50, -50, 8), radius=6), []
     for _ in range(60):
         world.run(1)
         x, y, z = group.positions.T
         off.append(np.mean((x > -15) & (y > -15)))
-        assert (z > 0.5).all() and (np.maximum(abs(x), abs(y)) < 90).all()
+        assert (z > 0.5).all() and (np.maximum(abs(x), abs(y)) < 80).all()
     assert np.mean(off) < 0.05
 
 

@@ -90,7 +90,7 @@ def test_a_butterfly_banks_as_far_as_it_is_told(max_bank):
         ("helicopter", {"flight": {"max_bank": 11}}, "flight.max_bank"),
         ("helicopter", {"behaviors": {"cohesion": 3}}, "behaviors.cohesion"),
         ("vicsek", {"flight": {"max_climb": 0.01}}, "flight.max_climb"),
-        ("starling", {"body": {"fish": {"depth": 0.3}}}, "body.fish"),
+        ("starling", {"body": {"fish": {"width": 0.13}}}, "body.fish"),
     ],
 )
 def test_a_setting_that_would_be_ignored_is_refused(species, settings, place):
