@@ -133,6 +133,13 @@ def test_a_gap_in_a_slope_is_filled_with_the_slope(side):
     assert abs(filled - slope).max() < 0.5
 
 
+def test_a_gap_down_a_large_grid_is_filled_without_seams():
+    rows, columns = np.ogrid[:701, :16_001]
+    slope = np.float32(0.5) * rows + np.float32(0.01) * columns
+    gap = (abs(rows - 350) < 340) & (abs(columns - 9000) < 20)
+    assert abs(Terrain(np.ma.masked_array(slope, gap)).grid[::-1] - slope).max() < 0.5
+
+
 def test_one_known_sample_fills_everything():
     heights = np.full((2, 37), np.nan)
     heights[0, :3] = np.inf, -3.4e38, 12.5

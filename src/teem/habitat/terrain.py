@@ -115,7 +115,7 @@ class Terrain:
         except TeemError as error:
             raise TeemError(f"{path}: {error}") from None
         if assumptions:
-            warnings.warn(f"{path}: assumed {', and '.join(assumptions)}", TeemWarning, stacklevel=2)
+            warnings.warn(f"{path}: assumed {', and '.join(assumptions)}", TeemWarning, stacklevel=3)
         return cls._of(raster.grid, layout, pixels)
 
     @classmethod

@@ -14,6 +14,7 @@ import numpy as np
 import rasterio
 from rasterio._err import CPLE_BaseError
 from rasterio.abc import FileContainer
+from rasterio.enums import Interleaving, MaskFlags
 from rasterio.env import get_gdal_config
 from rasterio.errors import CRSError, NotGeoreferencedWarning, RasterioError
 from rasterio.io import DatasetReader
@@ -120,7 +121,7 @@ def _row_of_blocks_bytes(dataset: Any) -> int:
     if dataset.dtypes[0].startswith("complex"):
         raise TeemError("holds complex numbers; heights must be plain numbers")
     rows, columns = dataset.block_shapes[0]
-    is_interleaved = dataset.interleaving != rasterio.enums.Interleaving.band
+    is_interleaved = dataset.interleaving != Interleaving.band
     pixel = np.dtype(dataset.dtypes[0]).itemsize * (dataset.count if is_interleaved else 1)
     width = len(range(0, dataset.width, columns)) * columns
     for what, size, most in (
@@ -132,7 +133,14 @@ def _row_of_blocks_bytes(dataset: Any) -> int:
                 f"{what} {size:,} bytes, past the limit of {most:,}; "
                 "convert it with `gdal_translate -b 1 -ot Float32 -co COMPRESS=DEFLATE`"
             )
-    return 2 * rows * width * (pixel * (1 if is_interleaved else min(dataset.count, 4)) + 1)
+    # A window may lie across two rows of blocks, and comes back to the first for its next band or its mask.
+    is_read_once = dataset.count == 1 and dataset.mask_flag_enums[0] != [MaskFlags.per_dataset]
+    return (
+        (1 if is_read_once else 2)
+        * rows
+        * width
+        * (pixel * (1 if is_interleaved else min(dataset.count, 4)) + 1)
+    )
 
 
 def _first_cause(error: BaseException) -> str:

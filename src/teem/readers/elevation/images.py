@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from affine import Affine
 from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.transform import from_gcps
 
@@ -26,33 +27,54 @@ _USUAL_NO_DATA = {"GTiff": -32768.0, "AAIGrid": -9999.0}
 def read(path: Path, options: ReadingOptions, driver: str, *, content: Path | None = None) -> Raster:
     """`content` is read in place of the file itself."""
     with contextlib.ExitStack() as stack:
-        dataset = stack.enter_context(
-            gdal.opened(content or path, driver, beside(path, path.name, ".aux.xml"))
-        )
         mask = None
+        # It is opened first, since GDAL's one cache is sized for the file that is opened last.
         if mask_file := beside(path, path.name, ".msk"):
             try:
                 mask = stack.enter_context(gdal.opened(mask_file, "GTiff"))
-                if mask.shape != dataset.shape:
-                    raise TeemError("has another size; delete it, or export both again")
             except TeemError as error:
                 raise TeemError(f"its mask {mask_file.name} {error}") from None
-        return _read(path, dataset, mask, options)
+        dataset = stack.enter_context(
+            gdal.opened(content or path, driver, beside(path, path.name, ".aux.xml"))
+        )
+        if mask_file and mask and mask.shape != dataset.shape:
+            raise TeemError(f"its mask {mask_file.name} has another size; delete it, or export both again")
+        points, crs = dataset.gcps
+        transform = dataset.transform
+        if transform.is_identity:
+            transform = world_transform(path) or (from_gcps(points) if len(points) > 2 else transform)
+        if options.cell_unit and transform.is_identity:
+            raise TeemError("has no coordinates for cell_unit to apply to; set size instead")
+        crs, band_unit = dataset.crs or crs, dataset.units[0]
+        wkt = crs.to_wkt(version="WKT2_2019") if crs else None
+        raster, has_unit = _samples(dataset, mask, transform, options)
 
-
-def _read(path: Path, dataset: Any, mask: Any, options: ReadingOptions) -> Raster:
-    points, crs = dataset.gcps
-    transform = dataset.transform
-    if transform.is_identity:
-        transform = world_transform(path) or (from_gcps(points) if len(points) > 2 else transform)
-    is_placed = not transform.is_identity
-    if options.cell_unit and not is_placed:
-        raise TeemError("has no coordinates for cell_unit to apply to; set size instead")
-    crs = dataset.crs or crs
-    system = from_wkt(crs.to_wkt(version="WKT2_2019"), "its coordinate system") if crs else System()
-    if is_placed and system.crs is None and not system.doubts:
+    # PROJ is loaded only now that GDAL has let go of the file's strips.
+    system = from_wkt(wkt, "its coordinate system") if wkt else System()
+    if not transform.is_identity and system.crs is None and not system.doubts:
         system = system_beside(path)
+    if has_unit:
+        unit_m, about_unit = height_unit_m(system, band_unit, options)
+        raster = dataclasses.replace(raster, assumptions=raster.assumptions + about_unit)
+        if unit_m != 1:
+            raster.grid[...] *= unit_m
+    if transform.is_identity:
+        return raster
+    (rows, columns), (east, north) = raster.grid.shape, _runs(transform)
+    transform @= transform.translation(0 if east else columns, 0 if north else rows)
+    transform @= transform.scale(1 if east else -1, 1 if north else -1)
+    placed = on_the_map(raster, transform, system, options.cell_unit)
+    return dataclasses.replace(placed, assumptions=placed.assumptions + system.doubts)
 
+
+def _runs(transform: Affine) -> tuple[bool, bool]:
+    """Whether the file's columns run eastward, and its rows northward."""
+    return (True, False) if transform.is_identity else (transform.a >= 0, transform.e > 0)
+
+
+def _samples(dataset: Any, mask: Any, transform: Affine, options: ReadingOptions) -> tuple[Raster, bool]:
+    """Also whether they are in the file's unit of height, and are neither shades nor encoded meters."""
+    is_placed = not transform.is_identity
     scale, offset = dataset.scales[0], dataset.offsets[0]
     if not abs(scale) + abs(offset) < MAX_HEIGHT_M:
         raise damaged("the scale or offset of its heights makes no sense")
@@ -67,7 +89,7 @@ def _read(path: Path, dataset: Any, mask: Any, options: ReadingOptions) -> Raste
 
     grid = new_grid(*dataset.shape)
     # The grid's rows run northward and its columns eastward, whichever way the file's do.
-    east, north = (transform.a >= 0, transform.e > 0) if is_placed else (True, False)
+    east, north = _runs(transform)
     image = grid[:: 1 if north else -1, :: 1 if east else -1]
     whole = gdal.unpacked_within(dataset, image)
     for band in bands(*grid.shape):
@@ -92,20 +114,9 @@ def _read(path: Path, dataset: Any, mask: Any, options: ReadingOptions) -> Raste
 
     is_encoded, assumptions = colors.unpack(grid) if colors else (False, ())
     is_shaded = is_picture and not (is_encoded or options.height_unit or (scale, offset) != (1, 0))
-    if not (is_shaded or is_encoded):
-        unit_m, about_unit = height_unit_m(system, dataset.units[0], options)
-        assumptions += about_unit
-        if unit_m != 1:
-            grid *= unit_m
     cells = is_placed and dataset.tags().get("AREA_OR_POINT") != "Point"
     raster = Raster(grid, white=white if is_shaded else None, cells=cells, assumptions=assumptions)
-    if not is_placed:
-        return raster
-    rows, columns = grid.shape
-    transform @= transform.translation(0 if east else columns, 0 if north else rows)
-    transform @= transform.scale(1 if east else -1, 1 if north else -1)
-    placed = on_the_map(raster, transform, system, options.cell_unit)
-    return dataclasses.replace(placed, assumptions=placed.assumptions + system.doubts)
+    return raster, not (is_shaded or is_encoded)
 
 
 def _palette(dataset: Any) -> np.ndarray | None:
