@@ -40,6 +40,8 @@ def read(tmp_path):
         "v 9 9 9\n" + VERTICES + "f -3 -2 -1\nv nan 8 8\n",
         "f 1 2 3\n" + VERTICES,
         VERTICES + "f 1\nf 1 2 3\nf\nf 1/1 2/1 # stray\n",
+        PLAIN + "f 1 2",
+        PLAIN + "f 3/1 3/1",
         VERTICES + "vt 0\nvn 0 0 1\ng a b\ns off\nl 1 2\np 1\nf 1/1 2//1 3/1/1",
         VERTICES + "usemtl (null)\nf 1// 2/0/0 3/7/7",
     ],
@@ -151,7 +153,9 @@ def test_missing_looks_warn_once_and_leave_the_shape(read, mtl, message):
         (PLAIN.replace("1.5", "-1.#IND00"), "NaN"),
         (PLAIN.replace("1.5", "1e30"), "check its scale"),
         (PLAIN + "v 1 2", "line 5: a vertex needs three numbers"),
-        (PLAIN + "f 1 2", "line 5: a face needs"),
+        (PLAIN + "f 2 1", "line 5: a face needs"),
+        (PLAIN + "f 1", "line 5: a face needs"),
+        (PLAIN + "f 3 2 1\nv 5 5 5\nf 4 1", "line 7: a face needs"),
         (VERTICES + "f 0 1 2", "counted from 1"),
         (VERTICES + "f -4 1 2", "line 4"),
         (VERTICES + "f 1 2 9", "uses vertex 9, but there are only 3"),
@@ -162,6 +166,11 @@ def test_missing_looks_warn_once_and_leave_the_shape(read, mtl, message):
 def test_broken_files_are_named(read, content, message):
     with pytest.raises(TeemError, match=f"level.obj: .*{message}"):
         read(content)
+
+
+@pytest.mark.parametrize("stray", ["f", "f 4", "f 1 9"])
+def test_a_closed_mesh_may_end_in_any_stray_face(read, stray):
+    assert len(read(f"{VERTICES}v 0 0 1\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 1 4 3\n{stray}").triangles()) == 4
 
 
 def test_other_formats_and_bad_options_are_named(read, tmp_path):

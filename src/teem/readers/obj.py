@@ -49,7 +49,8 @@ def read_obj(path: Path) -> Model:
                 text.take(keyword, rest)
         except (ValueError, OverflowError):
             raise _bad_line(number, keyword, rest) from None
-    if is_stray and not source.endswith(("\n", "\r")) and source.endswith(rest or keyword):
+    ends_in_a_stray = is_stray and not source.endswith(("\n", "\r")) and source.endswith(rest or keyword)
+    if ends_in_a_stray and text.may_be_cut_at(rest):
         raise _bad_line(number, keyword, rest)
     omissions: list[str] = []
     library = Library(path, text.libraries, omissions)
@@ -72,6 +73,13 @@ class _Faces:
         self.objects = array("i")
         self.corners = array("q")
         """For each corner, the rows of its position, texture coordinate and normal."""
+
+    def edges(self) -> np.ndarray:
+        """(corners, 2) rows of positions, each the way that its polygon runs."""
+        rows, sizes = np.asarray(self.corners)[::3], np.asarray(self.sizes)
+        following = np.arange(1, len(rows) + 1)
+        following[sizes.cumsum() - 1] -= sizes
+        return np.column_stack([rows, rows[following]])
 
 
 class _Contents:
@@ -108,6 +116,22 @@ class _Contents:
             self.objects.append(NamedObject(name_in(rest), self._last_object))
         elif keyword == "mtllib" and name_in(rest):
             self.libraries.append(name_in(rest))
+
+    def may_be_cut_at(self, stray: str) -> bool:
+        """Whether a last face of under three corners, with no newline, can be the start of a whole one.
+
+        It can't if the faces before it use every vertex and close up, or if one of them has its edge already.
+        """
+        count = len(self.positions) // 3
+        edges = np.concatenate([faces.edges() for faces in self.faces.values()])
+        try:
+            rows = [_row(corner.partition("/")[0], count) for corner in stray.partition("#")[0].split()]
+        except ValueError:
+            return True
+        if len(rows) == 2 and (rows[0] == rows[1] or any(edges[edges[:, 0] == rows[0], 1] == rows[1])):
+            return False
+        is_closed = np.array_equal(np.unique(edges, axis=0), np.unique(edges[:, ::-1], axis=0))
+        return not (is_closed and len(np.unique(edges)) == count)
 
     def _vertex(self, rest: str) -> None:
         x, y, z, *more = _lenient_numbers(rest)
