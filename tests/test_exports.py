@@ -176,6 +176,33 @@ def test_a_glb_keeps_its_wings_beating_between_slow_frames_and_each_animal_its_c
         assert coat.mean(axis=(0, 1)).argmax() == colors[animal].argmax()
 
 
+def test_a_glb_shows_the_color_that_an_animal_has_at_the_time(tmp_path):
+    world, colors = darts(), iter(["red"] * 3 + ["blue"] * 3 + ["red"] * 4)
+    group = world.groups[AWKWARD_NAME]
+
+    def recolor(_):
+        group.set(body={"color": next(colors, "red"), "color_spread": 0})
+
+    teem.bake(world, tmp_path / "flock.glb", seconds=1, fps=10, each_frame=recolor)
+    glb = Glb(tmp_path / "flock.glb")
+    (animation,), nodes = glb.json["animations"], glb.json["nodes"]
+    keys = {
+        tuple(each["target"].values()): animation["samplers"][each["sampler"]]
+        for each in animation["channels"]
+    }
+    bodies = next(node for node in nodes if node.get("extras") == {"id": 0})["children"]
+    for time, channel in ((0, 0), (0.25, 0), (0.3, 2), (0.55, 2), (0.6, 0)):
+        sizes = [
+            glb.array(each["output"])[np.searchsorted(glb.array(each["input"]).ravel(), time, "right") - 1, 0]
+            for each in (keys[body, "scale"] for body in bodies)
+        ]
+        assert sorted(np.round(sizes, 3)) == [0, 1]
+        body = bodies[np.argmax(sizes)]
+        paint = glb.json["meshes"][nodes[body]["mesh"]]["primitives"][0]["attributes"]["COLOR_0"]
+        assert glb.array(paint).mean(axis=0).argmax() == channel and (body, "weights") in keys
+    assert_valid(tmp_path / "flock.glb")
+
+
 def test_a_glb_of_too_many_points_to_the_packages_at_once(tmp_path):
     world = teem.World()
     world.add(only(), count=1500)

@@ -69,6 +69,17 @@ class _Animation:
         self.table: Table = {"name": "flock-loop" if facts.loop else "flock", "channels": [], "samplers": []}
         self._shared_times: dict[bytes, int] = {}
 
+    def add_steps(self, node: int, sizes: np.ndarray) -> None:
+        """A size for each frame, which is also how a node comes and goes."""
+        if len(changes := np.flatnonzero(np.diff(sizes[:, 0], prepend=-1))) > 1:
+            # A little early, or a player whose clock rounds down would miss it by a frame.
+            self.add(node, "scale", np.maximum(changes - _JUMP_FRAMES / 2, 0), sizes[changes], "STEP")
+
+    def share_last(self, node: int) -> None:
+        """Another node plays the keys that were added last."""
+        last = self.table["channels"][-1]
+        self.table["channels"].append(last | {"target": last["target"] | {"node": node}})
+
     def add(self, node: int, path: str, frames: np.ndarray, values: np.ndarray, how: str = "LINEAR") -> None:
         times = (frames / self.facts.fps).astype(np.float32)
         is_distinct = np.diff(times, append=np.inf) > 0
@@ -107,8 +118,10 @@ class _Wardrobe:
         sides = ((True, skin.two_sided), (False, skin.one_sided))
         self._indices = {is_two_sided: gltf.indices(each) for is_two_sided, each in sides if len(each)}
 
-    def mesh_for(self, color: np.ndarray) -> int:
-        shade = int(nearest_colors(color[None], self._palette)[0])
+    def shades(self, colors: np.ndarray) -> np.ndarray:
+        return nearest_colors(colors, self._palette)
+
+    def mesh_for(self, shade: int) -> int:
         if shade not in self._meshes:
             self._meshes[shade] = self._mesh(f"{self._troupe.name} {shade + 1}", self._palette[shade])
         return self._meshes[shade]
@@ -157,25 +170,45 @@ def _nodes(animation: _Animation, reel: Reel, level: int) -> list[int]:
         sizes = np.full((frame_count, 3), HIDDEN_SIZE, np.float32)
         sizes[frames] = tracks["size"][:, None]
         wing_frames, weights = _wings(reel, wardrobe, frames, tracks, some_rows(tracks, onward), facts)
+        shades = wardrobe.shades(tracks["color"])
+        bodies = {
+            shade: {"mesh": wardrobe.mesh_for(shade), "weights": (weights[0] / 255).round(4).tolist()}
+            for shade in dict.fromkeys(shades.tolist())
+        }
+        name = f"{reel.troupe.group.name} {tracks['id'][0]}"
+        children = _in_turn(animation, name, bodies, frames, shades) if len(bodies) > 1 else []
         node = gltf.add(
             "nodes",
             {
-                "name": f"{reel.troupe.group.name} {tracks['id'][0]}",
-                "mesh": wardrobe.mesh_for(tracks["color"][0]),
+                "name": name,
+                **({"children": children} if children else bodies[shades[0]]),
                 "translation": places[0].tolist(),
                 "rotation": turns[0].clip(-1, 1).tolist(),
                 "scale": sizes[0].tolist(),
-                "weights": (weights[0] / 255).round(4).tolist(),
                 "extras": {"id": int(tracks["id"][0])},
             },
         )
         animation.add(node, "translation", key_frames, places[keys])
         animation.add(node, "rotation", key_frames, turns[keys])
-        animation.add(node, "weights", wing_frames, weights)
-        if len(changes := np.flatnonzero(np.diff(sizes[:, 0], prepend=-1))) > 1:
-            # A little early, or a player whose clock rounds down would miss it by a frame.
-            animation.add(node, "scale", np.maximum(changes - _JUMP_FRAMES / 2, 0), sizes[changes], "STEP")
+        animation.add(children[0] if children else node, "weights", wing_frames, weights)
+        for child in children[1:]:
+            animation.share_last(child)
+        animation.add_steps(node, sizes)
         nodes.append(node)
+    return nodes
+
+
+def _in_turn(
+    animation: _Animation, name: str, bodies: dict[int, Table], frames: np.ndarray, shades: np.ndarray
+) -> list[int]:
+    """glTF can't key a material. So an animal that changes color has a body in each, and shows one."""
+    worn = shades[np.searchsorted(frames, np.arange(frames[-1] + 1))]
+    nodes = []
+    for shade, body in bodies.items():
+        sizes = np.where(worn == shade, 1, HIDDEN_SIZE).astype(np.float32)[:, None].repeat(3, axis=1)
+        table = {"name": f"{name} color {shade + 1}", "scale": sizes[0].tolist(), **body}
+        nodes.append(animation.gltf.add("nodes", table))
+        animation.add_steps(nodes[-1], sizes)
     return nodes
 
 
