@@ -313,6 +313,36 @@ def test_a_stage_goes_to_teem_and_its_shot_comes_back_in_line(tmp_path):
     assert (again.solid, again.camera, list(again.points)) == (None, None, ["mark"]), "a bake stays out of it"
 
 
+def test_a_stages_meshes_move_as_they_do_in_blender(tmp_path):
+    found = with_addon(
+        tmp_path,
+        """
+        bpy.ops.mesh.primitive_cube_add(location=(20, 10, 5))
+        bpy.context.object.rotation_euler = 0.3, 0.2, 0.1
+        bpy.ops.mesh.primitive_cube_add(location=(3, 0, 1), scale=(2, 1, 0.5))
+        car, wheel = bpy.context.object, added("wheel", at=(0, 0, 9))
+        car.parent = wheel
+        for frame, turn in ((1, 0), (73, 7)):
+            wheel.rotation_euler.x, car.rotation_euler.z = turn, turn / 3
+            for owner in (wheel, car):
+                owner.keyframe_insert("rotation_euler", frame=frame)
+        bpy.ops.teem.export_stage(filepath="set.glb")
+        found["corners"] = []
+        for frame in (1, 25, 49, 73):
+            scene.frame_set(frame)
+            found["corners"].append([(car.matrix_world @ each.co)[:] for each in car.data.vertices])
+        """,
+    )
+    stage = teem.Stage.from_file(tmp_path / "set.glb")
+    world = teem.World(teem.Habitat(solids=stage.solid))
+    stage.add_to(world)
+    (car,) = world.solids.values()
+    for corners in found["corners"]:
+        gaps = np.linalg.norm(car.shape.triangles().reshape(-1, 1, 3) - corners, axis=2)
+        assert gaps.min(axis=0).max() < 1e-3
+        world.run(1)
+
+
 def test_a_file_from_blenders_own_exporter_is_a_stage(tmp_path):
     with_addon(
         tmp_path,

@@ -55,7 +55,8 @@ def check_loop(world: World, seconds: float, fps: float, each_frame: object) -> 
         )
     if any(time >= world._core.shot_time for time in times):
         raise TeemError(
-            "loop: a timeline and cues happen once, so they can't repeat; leave out one or the other"
+            "loop: a timeline and cues happen once, so they can't repeat; leave out one or the other "
+            "(a stage's meshes move on the timeline, unless it has animate = false)"
         )
 
 

@@ -1,19 +1,25 @@
 """One glTF file as a shot's solids, camera, markers and perches."""
 
 import fnmatch
+import math
+import warnings
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from types import MappingProxyType
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
 import pydantic
 
-from teem.errors import TeemError, unknown
+from teem.errors import TeemError, TeemWarning, unknown
 from teem.files import PathLike, existing_file, keeps_sources, sources_of
 from teem.habitat.shapes import Mesh, rotation_matrix
-from teem.habitat.shapes.mesh import TO_Z_UP
+from teem.habitat.shapes.mesh import TO_Z_UP, mesh_of, warn_of_omissions
+from teem.habitat.shapes.rotation import quaternion_of
 from teem.habitat.shapes.settings import MeshFileSettings
+from teem.readers.gltf.moving_meshes import Scenery, read_scenery
+from teem.readers.gltf.nodes import quaternion_matrices
 from teem.readers.gltf.staging import Course, Staging, read_staging
 from teem.scene.tables import within
 from teem.settings import SettingError, setting
@@ -24,6 +30,7 @@ from teem.typos import checks_keywords
 _SIGHT_M = 20.0  # A glTF camera has no target, so it gets one this far ahead.
 _ROOM_M, _ON_THE_EDGE_M = 20.0, 0.01
 _STRAIGHT_DOWN = 1e-6
+_MOST_NAMES_LISTED = 5
 
 
 def _as_list(names: Any) -> Any:
@@ -38,6 +45,13 @@ class StageSettings(MeshFileSettings):
     start: float | None = setting(
         None, "When the shot starts in the file's animations.", unit="s", ge=-1e6, le=1e6
     )
+    animate: bool = setting(True, "False leaves its meshes and perches where they are at the start.")
+
+
+class _Path(NamedTuple):
+    times: np.ndarray
+    places: np.ndarray
+    rotations: np.ndarray | None = None
 
 
 @dataclass(frozen=True)
@@ -45,17 +59,20 @@ class Stage:
     """What a glTF file holds for a shot. Give `solid` to the `Habitat`, and then call `add_to`."""
 
     solid: Mesh | None
+    """The meshes that stand still. `add_to` adds the others."""
     camera: Camera | KeyframedCamera | None
     points: Mapping[str, tuple[float, ...]]
     """Where each named empty is when the shot starts."""
     perch_names: tuple[str, ...]
-    _paths: Mapping[str, tuple[np.ndarray, np.ndarray]] = field(repr=False)
-    """The times and places of those that move."""
+    _paths: Mapping[str, _Path] = field(repr=False)
+    """Of the empties that move."""
+    _movers: Mapping[str, tuple[Mesh, _Path]] = field(repr=False)
+    _perches_move: bool = field(repr=False)
 
     @classmethod
     @keeps_sources
     def from_file(cls, file: PathLike, **options: Any) -> Self:
-        """`options` are `camera`, `perch_names`, `start` and a mesh file's, which place it all."""
+        """`options` are `camera`, `perch_names`, `start`, `animate` and a mesh file's, which place it all."""
         settings, path = StageSettings(**options), existing_file(file)
         placing = np.eye(4)
         placing[:3, :3] = rotation_matrix(settings.rotation) @ TO_Z_UP[settings.up] * settings.scale
@@ -71,11 +88,17 @@ class Stage:
                 _chosen(staging, settings.camera),
             )
             camera = None if name is None else _camera(_in_shot(staging.cameras[name], placing, start), name)
+            solid, movers = None, {}
+            if staging.has_faces:
+                scenery = read_scenery(path, start, is_animated=settings.animate)
+                solid = mesh_of(scenery.still, path.name, settings) if scenery.still.parts else None
+                movers = _movers(scenery, path.name, settings, placing)
+                warn_of_omissions(path, () if settings.allow_missing_textures else scenery.still.omissions)
+                _warn_of_deforming(path, scenery.deforming)
         courses = {name: _in_shot(course, placing, start) for name, course in staging.empties.items()}
-        shape = {key: value for key, value in options.items() if key in MeshFileSettings.model_fields}
         patterns = [each.casefold().replace("[", "[[]") for each in settings.perch_names]
         return cls(
-            Mesh.from_file(path, **shape) if staging.has_faces else None,
+            solid,
             camera,
             MappingProxyType(
                 {name: tuple(each.matrices[0, :3, 3].tolist()) for name, each in courses.items()}
@@ -86,16 +109,23 @@ class Stage:
                 if any(fnmatch.fnmatchcase(name.casefold(), each) for each in patterns)
             ),
             {
-                name: (each.times, each.matrices[:, :3, 3])
+                name: _Path(each.times, each.matrices[:, :3, 3])
                 for name, each in courses.items()
                 if np.ptp(each.matrices[:, :3, 3], axis=0).any()
             },
+            movers,
+            settings.animate,
         )
 
     def widened(self, box: np.ndarray) -> np.ndarray:
-        """`[min, max]`, with room to turn round any empty that lies beyond it."""
+        """`[min, max]`, with room to turn round any empty or moving mesh that gets beyond it."""
         points = np.vstack(
-            [np.empty((0, 3)), *self.points.values(), *(path for _, path in self._paths.values())]
+            [
+                np.empty((0, 3)),
+                *self.points.values(),
+                *(path.places for path in self._paths.values()),
+                *(_swept_corners(*mover) for mover in self._movers.values()),
+            ]
         )
         low = np.where(points < box[0] - _ON_THE_EDGE_M, points - _ROOM_M, box[0])
         high = np.where(points > box[1] + _ON_THE_EDGE_M, points + _ROOM_M, box[1])
@@ -105,32 +135,83 @@ class Stage:
     def add_to(
         self, world: World, *, perches: Collection[str] = (), moving: Collection[str] | None = None
     ) -> None:
-        """Add its markers and perches, and its camera. Those that the world has already stay.
+        """Add its moving solids, markers and perches, and its camera. Those that the world has already stay.
 
         Args:
             perches: More names of empties to make perches of.
-            moving: The empties whose animations join the timeline. By default, all.
+            moving: The markers whose animations join the timeline. By default, all.
         """
         world._sources = sources_of(world, self)
         world.camera = world.camera or self.camera
         for name, point in self.points.items():
             with within(f"empty {name!r}"):
                 at = point[: world.dimensions]
+                path = self._paths.get(name)
                 if name not in world.perches and (name in self.perch_names or name in perches):
                     world.add_perch(at, name=name)
+                    if path and self._perches_move:
+                        _schedule(world, "perch", name, path)
                 if any(name in named for named in (world.markers, world.threats, world.solids)):
                     continue
                 world.add_marker(at, name=name)
-                if name in self._paths and (moving is None or name in moving):
-                    times, path = self._paths[name]
-                    now = max(world._core.shot_time, 0)
-                    world.schedule(
-                        now,
-                        "move",
-                        thing=name,
-                        path=path[:, : world.dimensions].tolist(),
-                        times=(times - now).tolist(),
-                    )
+                if path and (moving is None or name in moving):
+                    _schedule(world, "marker", name, path)
+        for name, (mesh, path) in self._movers.items():
+            if name not in world.solids:
+                with within(f"mesh {name!r}"):
+                    world.add_solid(mesh, name=name)
+                    _schedule(world, "solid", name, path)
+
+
+def _schedule(world: World, kind: str, name: str, path: _Path) -> None:
+    now, rate = max(world._core.shot_time, 0), world._core.clock.tick_rate
+    # The timeline runs as a tick begins, and a frame shows where things are when it has ended.
+    times = path.times - now - 1 / rate
+    times[-1] = math.ceil(times[-1] * rate) / rate
+    turns = {} if path.rotations is None else {"rotations": path.rotations.tolist()}
+    places = path.places[:, : world.dimensions].tolist()
+    world.schedule(now, "move", thing=name, kind=kind, path=places, times=times.tolist(), **turns)
+
+
+def _movers(
+    scenery: Scenery, source: str, settings: StageSettings, placing: np.ndarray
+) -> dict[str, tuple[Mesh, _Path]]:
+    """Each turns about the origin of the node that carries it."""
+    movers: dict[str, tuple[Mesh, _Path]] = {}
+    for name, parts, (times, matrices, *_) in scenery.movers:
+        places, linear = (placing @ matrices)[:, :3, 3], matrices[:, :3, :3]
+        to_own = TO_Z_UP[settings.up].T
+        turns = placing[:3, :3] @ linear @ np.linalg.pinv(linear[0]) @ to_own / settings.scale
+        # What is scaled to nothing faces no way, and keeps its last.
+        last_whole = np.maximum.accumulate(np.arange(len(turns)) * (np.abs(np.linalg.det(turns)) > 1e-9))
+        rotations = quaternion_of(turns[last_whole])
+        posed = settings.changed(at=places[0], rotation=rotations[0])
+        mesh = mesh_of(scenery.still._replace(parts=parts), source, posed, matrices[0, :3, 3])
+        free_name = name
+        while free_name in movers:
+            free_name = f"{free_name} {len(movers) + 1}"
+        movers[free_name] = mesh, _Path(times - times[0], places, rotations)
+    return movers
+
+
+def _swept_corners(mesh: Mesh, path: _Path) -> np.ndarray:
+    """Of the box around all its poses."""
+    assert path.rotations is not None
+    points = np.vstack([surface.positions for surface in mesh.surfaces])
+    low, high, turns = points.min(axis=0), points.max(axis=0), quaternion_matrices(path.rotations)
+    middles, halves = path.places + turns @ (low + high) / 2, np.abs(turns) @ (high - low) / 2
+    return np.array([(middles - halves).min(axis=0), (middles + halves).max(axis=0)])
+
+
+def _warn_of_deforming(path: Path, names: list[str]) -> None:
+    if names:
+        listed = ", ".join(map(repr, names[:_MOST_NAMES_LISTED])) + ", …" * (len(names) > _MOST_NAMES_LISTED)
+        warnings.warn(
+            f"{path}: solids are rigid, so what bends, morphs or changes size ({listed}) moves and turns in "
+            "the shape that it has at the start; give it rigid stand-ins, or hide it from the export",
+            TeemWarning,
+            stacklevel=4,
+        )
 
 
 def _chosen(staging: Staging, wanted: bool | str) -> str | None:

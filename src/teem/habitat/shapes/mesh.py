@@ -2,7 +2,8 @@
 
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, Self, Unpack
 
 import numpy as np
@@ -17,7 +18,15 @@ from teem.habitat.shapes.shape import REQUIRED, Shape, plain_triangles
 from teem.habitat.shapes.shells import find_shells
 from teem.habitat.shapes.stored_parts import locked, objects_from_stored, parts_from_stored, parts_to_stored
 from teem.readers.mesh import read_mesh
-from teem.readers.model import NamedObject, Part, check_positions, check_triangle_count, compacted, placed
+from teem.readers.model import (
+    Model,
+    NamedObject,
+    Part,
+    check_positions,
+    check_triangle_count,
+    compacted,
+    placed,
+)
 from teem.readers.polygons import triangulate_polygons
 
 TO_Z_UP = {"y": np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]]), "z": np.eye(3)}
@@ -51,7 +60,7 @@ class Mesh(Shape[ShapeSettings]):
         scale: float = 1.0,
         allow_missing_textures: bool = False,
         **options: Unpack[Options],
-    ) -> Self:
+    ) -> "Mesh":
         """Read OBJ, glTF or GLB. One `TeemWarning` tells of any missing materials and textures.
 
         Those stop a film or a bake, unless they are allowed.
@@ -61,23 +70,11 @@ class Mesh(Shape[ShapeSettings]):
             up=up, scale=scale, allow_missing_textures=allow_missing_textures, **options
         )
         path = existing_file(file)
-        matrix = np.eye(4)
-        matrix[:3, :3] = TO_Z_UP[settings.up] * settings.scale
         try:
-            model = read_mesh(path)
-            parts = [placed(part, matrix[None]) for part in model.parts]
-            for part in parts:
-                check_positions(part.positions)
+            mesh = mesh_of(read_mesh(path), path.name, settings)
         except TeemError as error:
             raise TeemError(f"{path}: {error}") from None
-        mesh = cls._of(parts, path.name, model.objects, options)
-        if model.omissions and not settings.allow_missing_textures:
-            mesh._omissions = model.omissions
-            unlisted = len(model.omissions) - _MOST_OMISSIONS_LISTED
-            notes = model.omissions[:_MOST_OMISSIONS_LISTED] + [f"{unlisted} more like these"] * (
-                unlisted > 0
-            )
-            warnings.warn(f"{path}: {'. Also, '.join(notes)}", TeemWarning, stacklevel=2)
+        warn_of_omissions(path, mesh._omissions)
         return mesh
 
     @property
@@ -157,6 +154,28 @@ class Mesh(Shape[ShapeSettings]):
         extent = np.ptp(np.concatenate([part.positions for part in self._own_parts]), axis=0)
         size = " × ".join(f"{side:,.0f}" if side >= 100 else f"{side:.3g}" for side in extent)
         return f"{f'mesh {self._source}'.strip()} of {count:,} triangle{'s' * (count > 1)}, {size} m"
+
+
+def mesh_of(model: Model, source: str, settings: MeshFileSettings, pivot: ArrayLike = (0, 0, 0)) -> Mesh:
+    """`pivot` is the point of the model that becomes the mesh's own origin."""
+    matrix = np.eye(4)
+    matrix[:3, :3] = TO_Z_UP[settings.up] * settings.scale
+    matrix[:3, 3] -= matrix[:3, :3] @ np.asarray(pivot)
+    parts = [placed(part, matrix[None]) for part in model.parts]
+    for part in parts:
+        check_positions(part.positions)
+    mesh = Mesh._of(
+        parts, source, model.objects, settings.model_dump(include=set(ShapeSettings.model_fields))
+    )
+    mesh._omissions = () if settings.allow_missing_textures else model.omissions
+    return mesh
+
+
+def warn_of_omissions(path: Path, omissions: Sequence[str]) -> None:
+    if omissions:
+        unlisted = len(omissions) - _MOST_OMISSIONS_LISTED
+        notes = [*omissions[:_MOST_OMISSIONS_LISTED], *[f"{unlisted} more like these"] * (unlisted > 0)]
+        warnings.warn(f"{path}: {'. Also, '.join(notes)}", TeemWarning, stacklevel=4)
 
 
 def _part_from_arrays(vertices: ArrayLike, faces: ArrayLike | None) -> Part:

@@ -1,5 +1,6 @@
 """The ways to write a rotation."""
 
+import bisect
 import functools
 import math
 from collections.abc import Sequence
@@ -8,6 +9,7 @@ from typing import Annotated, Any
 import numpy as np
 import pydantic
 
+from teem.readers.gltf.animations import Channel
 from teem.readers.gltf.nodes import quaternion_matrices
 from teem.settings import Settings, setting
 
@@ -52,6 +54,29 @@ def _matrix(turn: float | tuple[float, ...]) -> np.ndarray:
     if len(angles) == 4:
         return quaternion_matrices(np.array([angles]) / np.abs(angles).max())[0]
     return _about(2, angles[2]) @ _about(1, angles[1]) @ _about(0, angles[0])
+
+
+def quaternion_of(matrices: np.ndarray) -> np.ndarray:
+    """(k, 4) for the rotation that is nearest to each of (k, 3, 3) matrices, by Davenport's method."""
+    traces = np.trace(matrices, axis1=1, axis2=2)
+    fit = np.empty((len(matrices), 4, 4))
+    fit[:, :3, :3] = matrices + matrices.mT - traces[:, None, None] * np.eye(3)
+    fit[:, 3, :3] = fit[:, :3, 3] = (matrices - matrices.mT)[:, [2, 0, 1], [1, 2, 0]]
+    fit[:, 3, 3] = traces
+    return np.linalg.eigh(fit)[1][..., -1]
+
+
+def rotation_at(time: float, times: Sequence[float], rotations: Sequence[Any]) -> np.ndarray:
+    """Between keys of one form. Angles run on through whole turns, and quaternions take the shorter way."""
+    late = bisect.bisect(times, time)
+    leg = slice(max(late - 1, 0), late + 1)
+    keys = np.array(rotations[leg])
+    is_quaternion = keys.shape[1:] == (4,)
+    if is_quaternion:
+        keys /= np.abs(keys).max(axis=1, keepdims=True)
+        keys /= np.linalg.norm(keys, axis=1, keepdims=True)
+    channel = Channel(np.array(times[leg]), keys.reshape(len(keys), -1), "LINEAR", is_quaternion)
+    return channel.at(np.array([time])).reshape(keys.shape[1:])
 
 
 def _about(axis: int, degrees: float) -> np.ndarray:

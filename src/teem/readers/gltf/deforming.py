@@ -7,6 +7,8 @@ import numpy as np
 from teem.readers.gltf.document import Document, Table, damaged, whole_number
 from teem.readers.model import Part, normal_matrices, unit_vectors
 
+_FAINT_WEIGHT = 0.01
+
 
 class Skin(NamedTuple):
     nodes: list[int]
@@ -15,6 +17,12 @@ class Skin(NamedTuple):
     joints: np.ndarray
     """(vertices, influences)."""
     weights: np.ndarray
+
+    def pulling(self, faces: np.ndarray) -> np.ndarray:
+        """(faces, 6): for each corner, the nodes of its strongest joint and of the next, if that counts."""
+        rows, order = np.arange(len(self.joints))[:, None], np.argsort(-self.weights, axis=1)[:, :2]
+        order = np.where(self.weights[rows, order] > _FAINT_WEIGHT, order, order[:, :1])
+        return np.array(self.nodes, np.int32)[self.joints[rows, order]][faces].reshape(len(faces), -1)
 
 
 def morph_weights(document: Document, node: Table, primitive: Table) -> np.ndarray:

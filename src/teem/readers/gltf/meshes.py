@@ -39,28 +39,40 @@ class _Use(NamedTuple):
     """The object that each copy is."""
 
 
+class Piece(NamedTuple):
+    """All copies of one primitive."""
+
+    part: Part
+    joints: np.ndarray | None
+    """For a skinned one, (faces, k): the nodes that pull on each face."""
+
+
 def read_gltf(path: Path) -> Model:
-    omissions: list[str] = []
-    parts, triangles = [], 0
     with opened(path) as document:
-        looks = Looks(document, omissions)
         add_missing_nodes(document)
-        shown = world_matrices(document)
-        uses, objects = _uses(document, shown)
-        joints = joint_matrices(document, shown)
-        for use in uses:
-            matrices, owners = np.concatenate(use.matrices), np.concatenate(use.owners)
-            mesh = document.item("meshes", document.item("nodes", use.first)["mesh"])
-            for primitive in map(document.unpacked, filter(has_faces, mesh["primitives"])):
-                part = _at_rest(document, use.first, primitive, looks.of(primitive), joints)
-                triangles += len(part.faces) * len(matrices)
-                check_triangle_count(triangles)
-                if len(part.faces):
-                    parts.append(
-                        placed(part, matrices)._replace(objects=owners.repeat(len(part.faces))[:, None])
-                    )
-                    check_positions(parts[-1].positions)
-    return Model(merged(parts), omissions, tuple(objects))
+        pieces, model = read_pieces(document)
+    return model._replace(parts=merged(piece.part for piece in pieces))
+
+
+def read_pieces(document: Document) -> tuple[list[Piece], Model]:
+    """Also the rest of the model, with no parts. Its objects are the nodes of `world_matrices`."""
+    omissions: list[str] = []
+    pieces, triangles = [], 0
+    looks, shown = Looks(document, omissions), world_matrices(document)
+    uses, objects = _uses(document, shown)
+    joints = joint_matrices(document, shown)
+    for use in uses:
+        matrices, owners = np.concatenate(use.matrices), np.concatenate(use.owners)
+        mesh = document.item("meshes", document.item("nodes", use.first)["mesh"])
+        for primitive in map(document.unpacked, filter(has_faces, mesh["primitives"])):
+            part, pulling = _at_rest(document, use.first, primitive, looks.of(primitive), joints)
+            triangles += len(part.faces) * len(matrices)
+            check_triangle_count(triangles)
+            if len(part.faces):
+                part = placed(part, matrices)._replace(objects=owners.repeat(len(part.faces))[:, None])
+                check_positions(part.positions)
+                pieces.append(Piece(part, pulling))
+    return pieces, Model([], omissions, tuple(objects))
 
 
 def shows_faces(document: Document) -> bool:
@@ -108,16 +120,17 @@ def read_primitive(document: Document, primitive: Table, look: Look, *, only_use
 
 def _at_rest(
     document: Document, index: int, primitive: Table, look: Look, joints: dict[int, np.ndarray]
-) -> Part:
+) -> Piece:
     """As a node shows it when no animation plays."""
     node = document.item("nodes", index)
     weights = morph_weights(document, node, primitive)
     if node.get("skin") is None and not weights.any():
-        return read_primitive(document, primitive, look, only_used=True)
+        return Piece(read_primitive(document, primitive, look, only_used=True), None)
     part = morphed(document, primitive, read_primitive(document, primitive, look), weights)
-    if node.get("skin") is not None and len(part.faces):
-        part = skinned(document, part, read_skin(document, index, primitive, len(part.positions)), joints)
-    return compacted(part)
+    if node.get("skin") is None or not len(part.faces):
+        return Piece(compacted(part), None)
+    skin = read_skin(document, index, primitive, len(part.positions))
+    return Piece(compacted(skinned(document, part, skin, joints)), skin.pulling(part.faces))
 
 
 def _uses(document: Document, shown: dict[int, np.ndarray]) -> tuple[list[_Use], list[NamedObject]]:

@@ -10,12 +10,13 @@ from teem.errors import TeemError
 from teem.readers.gltf.animations import Channel, read_animations, read_channel
 from teem.readers.gltf.document import Document, Table, damaged, opened, whole_number
 from teem.readers.gltf.meshes import shows_faces
-from teem.readers.gltf.nodes import composed, local_matrix, world_matrices
+from teem.readers.gltf.nodes import composed, joint_matrices, local_matrix, world_matrices
 
 MOST_KEYS = 100_000
 
 _WIDEST_GAP_S, _FILLING_GAP_S = 0.1, 1 / 30  # A curve between keys that are far apart is sampled.
 _CUT_S = 1e-3  # how long a step takes
+_NOISE, _ROUNDING = 1e-4, 1e-6  # Exporters that sample every frame leave these on what stands still.
 _NUMBERS_AS_DEAR_AS_A_CALL = 4000
 _AT_REST = {"translation": (0.0, 0.0, 0.0), "rotation": (0.0, 0.0, 0.0, 1.0), "scale": (1.0, 1.0, 1.0)}
 
@@ -44,14 +45,14 @@ class Staging(NamedTuple):
 
 def read_staging(path: Path) -> Staging:
     with opened(path) as document:
-        movements = _Movements(document)
+        movements = Movements(document)
         notes = _notes(document)
         joints = {joint for skin in document.all("skins") for joint in skin.get("joints") or ()}
         empties: dict[str, Course] = {}
         cameras: dict[str, Course] = {}
         for index in movements.shown:
             node = document.item("nodes", index)
-            name = " ".join(str(node.get("name") or "").split())
+            name = movements.name(index)
             if node.get("camera") is not None:
                 shift = _shift(notes.get("shifts", {}).get(node.get("name")) or [(0, 0, 0)])
                 cameras.setdefault(name or f"camera {index}", movements.course(index, shift))
@@ -83,7 +84,7 @@ def _notes(document: Document) -> Table:
     return notes if isinstance(notes, dict) else {}
 
 
-class _Movements:
+class Movements:
     """All animations play at once, since Blender writes one for each object. On a clash the first wins."""
 
     def __init__(self, document: Document) -> None:
@@ -94,10 +95,11 @@ class _Movements:
         moving = {node for node, key in self._channels if key in _AT_REST}
         self._carriers: dict[int, tuple[int, np.ndarray]] = {}
         """For a node within a moving one: the nearest such, and the matrix of the still nodes between."""
-        self._parents: dict[int, int] = {}
-        for index in self.shown:
+        self.parents: dict[int, int] = {}
+        self._placed = joint_matrices(document, self.shown)
+        for index in self._placed:
             node = document.item("nodes", index)
-            self._parents |= dict.fromkeys(node.get("children") or (), index)
+            self.parents |= dict.fromkeys(node.get("children") or (), index)
             if index in moving:
                 self._carriers |= dict.fromkeys(node.get("children") or (), (index, np.eye(4)))
             elif index in self._carriers:
@@ -117,13 +119,33 @@ class _Movements:
             )
         }
 
-    def course(self, index: int, shift: Channel | None = None) -> Course:
+    def name(self, index: int) -> str:
+        return " ".join(str(self._document.item("nodes", index).get("name") or "").split())
+
+    def moves(self, index: int, since: float) -> bool:
+        """By its own keys, whatever its parents do."""
+        return any(_changes(self._channels.get((index, key)), since) for key in _AT_REST)
+
+    def morphs(self, index: int, since: float) -> bool:
+        return _changes(self._channels.get((index, "weights")), since)
+
+    def pose(self, time: float) -> None:
+        """Rewrite the document's nodes as they are then."""
+        for (index, key), channel in self._channels.items():
+            node = self._document.item("nodes", index)
+            node[key] = channel.at(np.array([time]))[0].tolist()
+            if key in _AT_REST:
+                node.pop("matrix", None)
+
+    def course(self, index: int, shift: Channel | None = None, *, since: float | None = None) -> Course:
         line = [index]
         while line[-1] in self._carriers:
             line.append(self._carriers[line[-1]][0])
         channels = [each for node in line for key in _AT_REST if (each := self._channels.get((node, key)))]
         zoom = self._zoom(self._document.item("nodes", index))
         times, matrices = _key_times([*channels, *filter(None, (zoom, shift))]), np.eye(4)
+        if since is not None:
+            times = np.append(since, times[times > since + _CUT_S / 2])
         self._document.spend(len(line) * (16 * len(times) + _NUMBERS_AS_DEAR_AS_A_CALL))
         with np.errstate(all="ignore"):
             for node in line:
@@ -141,7 +163,7 @@ class _Movements:
         """The matrix of the still nodes that it is in, up to its carrier or the scene."""
         if index in self._carriers:
             return self._carriers[index][1]
-        return self.shown[self._parents[index]] if index in self._parents else np.eye(4)
+        return self._placed[self.parents[index]] if index in self.parents else np.eye(4)
 
     def _local(self, index: int, times: np.ndarray) -> np.ndarray:
         node, channels = (
@@ -167,6 +189,15 @@ class _Movements:
         if sampler := self._zooms.get(f"/cameras/{node['camera']}/perspective/yfov"):
             return read_channel(self._document, sampler, "yfov")
         return Channel(np.zeros(1), np.array([[float(lens["yfov"])]]), "STEP", is_rotation=False)
+
+
+def _changes(channel: Channel | None, since: float) -> bool:
+    if channel is None:
+        return False
+    times = np.append(since, channel.times[channel.times > since])
+    # A spline may leave and come back between two equal keys.
+    values = channel.at(np.append(times, (times[:-1] + times[1:]) / 2))
+    return bool(np.ptp(values, axis=0).max(initial=0) > _NOISE + _ROUNDING * np.abs(values).max(initial=0))
 
 
 def _key_times(channels: list[Channel]) -> np.ndarray:

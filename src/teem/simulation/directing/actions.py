@@ -2,7 +2,7 @@
 
 import bisect
 import itertools
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 import pydantic
@@ -11,11 +11,12 @@ from teem.behaviors.anchor import Place, place_setting
 from teem.behaviors.directed import LEG, NO_LEG, WITH_THE_OTHERS
 from teem.behaviors.stay_home import HAS_HOME, HOME
 from teem.errors import unknown
+from teem.habitat.shapes.rotation import Rotation, rotation_at
 from teem.routines.orders import ORDER, SETTLE, WAIT
 from teem.settings import SettingError, Settings, setting
 from teem.simulation.directing import cast, landing
 from teem.simulation.directing.cast import Name
-from teem.simulation.handles import Handle, Movable
+from teem.simulation.handles import Handle, Movable, Perch, Solid
 from teem.simulation.herd import Herd
 from teem.simulation.markers import check_named
 from teem.simulation.presets import plain_name
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from teem.simulation.core import Core
 
 MOST_POINTS = 100_000
-_MOVABLE_NOUNS = ("marker", "threat", "solid", "trigger")
+_MOVABLE_NOUNS = ("marker", "threat", "solid", "trigger", "perch")
 # An animal turns for the next point of a path this long before it would be at this one.
 _CORNER_S = 0.25
 
@@ -170,7 +171,7 @@ class Release(_Staggered):
 
 
 class Move(Step):
-    """Move a marker, threat, solid or trigger along straight legs, at an even speed or by `times`."""
+    """Move a marker, threat, solid, trigger or perch along straight legs, at an even speed or by `times`."""
 
     do: ClassVar[str] = "move"
     thing: Name = setting(about="Its name.")
@@ -180,12 +181,22 @@ class Move(Step):
         (), "Instead, when it is at each point, counted from `time`.", unit="s"
     )
     repeat: bool = setting(False, "Start over at the end.")
+    rotations: tuple[Rotation, ...] = setting(
+        (), "A solid's, at each of `times` or spread evenly over `seconds`.", unit="°", max_length=MOST_POINTS
+    )
+    kind: Literal["marker", "threat", "solid", "trigger", "perch"] | None = setting(
+        None, "Which is meant, if several things have the name."
+    )
 
     def check(self, core: "Core") -> None:
-        if self._handle(core) is None:
-            known = [name for noun in _MOVABLE_NOUNS for name in core.handles[noun]]
-            fault = unknown("marker, threat, solid or trigger", self.thing, known)
+        if (handle := self._handle(core)) is None:
+            known = [name for noun in self._nouns for name in core.handles[noun]]
+            fault = unknown(self.kind or "marker, threat, solid, trigger or perch", self.thing, known)
             raise SettingError(f"{fault} (add it first)", ("thing",))
+        if isinstance(handle, Perch) and len(handle.ids) > 1:
+            raise SettingError("has several places; add each that moves as a perch of its own", ("thing",))
+        if self.rotations:
+            self._check_rotations(handle)
         for place in self.path:
             check_named(core, place, ("path",))
         if self.thing in self.path:
@@ -203,6 +214,16 @@ class Move(Step):
         elif len(self.path) > 1 and not self.seconds:
             raise SettingError("is required for a path of several points", ("seconds",))
 
+    def _check_rotations(self, handle: Movable) -> None:
+        if not isinstance(handle, Solid):
+            raise SettingError(f"are for solids, and {self.thing!r} is a {handle.noun}", ("rotations",))
+        if len({np.shape(each) for each in self.rotations}) > 1:
+            raise SettingError("should all have one number, all three, or all four", ("rotations",))
+        if self.times and len(self.times) != len(self.rotations):
+            raise SettingError("should be one for each of `times`", ("rotations",))
+        if len(self.rotations) > 1 and not (self.times or self.seconds):
+            raise SettingError("is required for several rotations", ("seconds",))
+
     def run(self, core: "Core", ticks: int) -> None:
         whole = round(max(self.times[-1] if self.times else self.seconds, 0) * core.clock.tick_rate)
         handle = self._handle(core) if ticks <= whole or self.repeat else None
@@ -218,15 +239,29 @@ class Move(Step):
             points = _points(core, self.path)
             marks = np.cumsum([0, *np.linalg.norm(np.nan_to_num(np.diff(points, axis=0)), axis=1)])
             reached = share * marks[-1]
-        if len(points) == len(marks):  # unless a point that it names is gone
-            place = np.array([np.interp(reached, marks, axis) for axis in points.T])
+        if len(points) != len(marks):  # a point that it names is gone
+            return
+        place = np.array([np.interp(reached, marks, axis) for axis in points.T])
+        if not isinstance(handle, Solid):
             handle.move(place[~np.isnan(place)])
+            return
+        # In 2D a path has no z, and a mesh that is cut by the plane must stay at its own.
+        usual_z = handle.at[2] if core.space.is_flat else 0.0
+        handle.move(np.nan_to_num(place, nan=usual_z), rotation=self._rotation(share))
+
+    def _rotation(self, share: float) -> np.ndarray | None:
+        if not self.rotations:
+            return None
+        times = self.times or range(len(self.rotations))
+        return rotation_at(share * times[-1], times, self.rotations)
+
+    @property
+    def _nouns(self) -> tuple[str, ...]:
+        return (self.kind,) if self.kind else _MOVABLE_NOUNS
 
     def _handle(self, core: "Core") -> Movable | None:
-        return next(
-            (core.handles[noun][self.thing] for noun in _MOVABLE_NOUNS if self.thing in core.handles[noun]),
-            None,
-        )
+        named = (core.handles[noun] for noun in self._nouns)
+        return next((each[self.thing] for each in named if self.thing in each), None)
 
 
 STEPS: dict[str, type[Step]] = {kind.do: kind for kind in (Mode, Startle, Land, Release, Move)}
