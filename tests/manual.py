@@ -73,11 +73,19 @@ def _write_tracks(file):
     Path(file).write_text("\n".join(["frame,id,x,y", *rows]))
 
 
+def _table(header, row):
+    """`row` has the frame's number in each pair of braces."""
+    return lambda file: Path(file).write_text("\n".join([header, *map(row.format, range(10))]))
+
+
 MADE = {
     "valley.jpg": Image.new("RGB", (16, 16), "green").save,
     "set.glb": _write_stage,
     "reef.tmx": _write_tiled_map,
     "experiment.csv": _write_tracks,
+    "geese.csv": _table("timestamp,location-long,location-lat", "2024-05-01 06:0{0}:00,12.00{0},55"),
+    "flies.csv": _table("track,frame_idx,head.x,head.y,thorax.x,thorax.y", "a,{0},{0},1,{0},0"),
+    "trial_fish0.csv": _table("time,X#wcentroid (cm),Y#wcentroid (cm)", "{0},{0},1"),
 }
 
 
