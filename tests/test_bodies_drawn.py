@@ -7,6 +7,7 @@ import pytest
 from baking import edited
 from gltf_rigs import Gltf
 from PIL import Image, ImageDraw
+from scipy.spatial.transform import Rotation
 
 import teem
 from teem.bodies import pose_table
@@ -149,6 +150,30 @@ def test_the_contact_sheet_tool_draws_a_row_for_each_clip(tmp_path):
 
 def test_a_bird_two_pixels_wide_is_still_plain_to_see(draw):
     assert 1.5 < cover(draw, black("starling"), 2).sum() < 3
+
+
+@pytest.mark.parametrize("height", [10, 40])
+def test_a_helicopters_shadow_is_its_outline(height):
+    def green(*positions):
+        sky = teem.Sky(sun_elevation=45, sun_azimuth=180, haze=0, clouds=0)
+        world = teem.World(teem.Habitat(teem.Terrain.flat(size=400)), sky=sky)
+        group = world.add("helicopter", positions=positions, body={"size_spread": 0})
+        # It is 20 m across, and the helicopter is out of view.
+        camera = teem.Camera(
+            position=(0, 0, 5.9), target=(0, 0, 0), field_of_view=2 * np.degrees(np.arctan(10 / 5.9))
+        )
+        with Renderer(world, (200, 200), camera=camera) as renderer:
+            return renderer.draw()[..., 1].astype(int), group
+
+    (picture, group), (bare, _) = green((0, -height, height)), green((150, 0, height))
+    poses, table = group.poses(), pose_table(group.species.body)
+    corners = table.pose(group.clip_names[poses.clip[0]], poses.phase[0])[table.levels[0].triangles]
+    x, y, z = Rotation.from_quat(poses.orientation[0]).apply(corners.reshape(-1, 3) * poses.size[0]).T
+    outline = Image.new("1", (800, 800))
+    for triangle in (400 + 40 * np.column_stack([x, -y - z])).reshape(-1, 6):
+        ImageDraw.Draw(outline).polygon(triangle.tolist(), fill=1)
+    true, shown = np.asarray(outline)[2::4, 2::4], picture < 0.75 * bare
+    assert (true & shown).sum() > 0.6 * (true | shown).sum()
 
 
 def test_a_shadow_is_as_wide_as_the_clip_that_shows(tmp_path):

@@ -1,7 +1,8 @@
 """The shadows of plants and shapes, which are kept from frame to frame, and those of animals."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,8 +11,9 @@ from teem.render.animals import pose_places, uploaded_poses
 from teem.render.cascades import Cascade, atlas_size
 from teem.render.cast import Cast
 from teem.render.landscape import Landscape
-from teem.render.program import Uniforms
+from teem.render.program import Program, Uniforms
 from teem.render.quality import Quality
+from teem.render.silhouettes import Silhouette
 from teem.render.specks import blob_table
 from teem.render.squares import Squares
 from teem.simulation.body import Body
@@ -49,8 +51,16 @@ class SolidShadows:
                 draw(cascade)
 
 
+class Caster(NamedTuple):
+    """One body, as its shadows are drawn."""
+
+    table: PoseTable
+    blobs: Uniforms
+    silhouette: Silhouette
+
+
 class AnimalShadows:
-    """How much of the sun animals block, as blurred blobs that add up.
+    """How much of the sun animals block, as blurred blobs or outlines that add up.
 
     Most are smaller than a texel, and would twinkle in a map of depths. An animal that is itself in the
     shade adds nothing, so all that the sun reaches along its ray lies behind it, and no depth is needed.
@@ -62,16 +72,16 @@ class AnimalShadows:
         self._framebuffer = gl.framebuffer(self.texture)
         _clear_whole(self._framebuffer)
         self._squares = Squares(gl, "animal_shadow", defines, _BLOB_FORMAT, _BLOB_NAMES)
-        self._has_ground = "HAS_GROUND" in defines
+        self._defines, self._has_ground = defines, "HAS_GROUND" in defines
         self._is_clear = True
-        self._bodies: dict[Body, tuple[PoseTable, Uniforms]] = {}
+        self._bodies: dict[Body, Caster] = {}
 
     def update(
         self,
         cascades: list[Cascade],
         eye: np.ndarray,
         clearance: float,
-        bodies: list[tuple[Uniforms, np.ndarray]],
+        bodies: list[tuple[Caster, np.ndarray]],
         uniforms: Uniforms,
     ) -> None:
         """Nothing that could take a shadow is nearer the eye than `clearance`."""
@@ -89,16 +99,29 @@ class AnimalShadows:
             seen = [self._in_view(blobs, cascade, shift) for _, blobs in bodies]
             small = sum(int((blobs[:, _WIDTH] < texel).sum()) for blobs in seen)
             every = min(1 << (max(small - 1, 0) // self._most_blobs).bit_length(), _MOST_STOOD_FOR)
-            for (poses, _), blobs in zip(bodies, seen, strict=True):
+            for (caster, _), blobs in zip(bodies, seen, strict=True):
                 if len(kept := _thinned(blobs, texel, every)):
                     self._is_clear = False
                     self._framebuffer.viewport = self._framebuffer.scissor = cascade.viewport
                     self._framebuffer.use()
-                    sides = 2 * (2 * kept[:, _WIDTH] / texel + _BLUR_TEXELS)
-                    self._squares.draw(
-                        kept, sides, {**uniforms, **cascade.uniforms(), **poses, "camera": shift}
-                    )
+                    self._draw(caster, kept, texel, {**uniforms, **cascade.uniforms(), "camera": shift})
         gl.blend_func = gl.DEFAULT_BLENDING
+
+    def _draw(self, caster: Caster, rows: np.ndarray, texel: float, uniforms: Uniforms) -> None:
+        shares = caster.silhouette.shares(rows[:, _WIDTH], rows[:, _FALL], texel)
+        if shares.any():
+            outlines = rows.compress(shares > 0, axis=0)
+            outlines[:, _COUNT] = shares[shares > 0]
+            caster.silhouette.draw(self._outlining, outlines, (_BLOB_FORMAT, *_BLOB_NAMES), uniforms)
+            rows[:, _COUNT] *= 1 - shares
+            rows = rows.compress(shares < 1, axis=0)
+        self._squares.draw(
+            rows, 2 * (2 * rows[:, _WIDTH] / texel + _BLUR_TEXELS), {**uniforms, **caster.blobs}
+        )
+
+    @cached_property
+    def _outlining(self) -> Program:
+        return Program(self._gl, "silhouette.vert", "silhouette.frag", defines=self._defines)
 
     def _in_view(self, blobs: np.ndarray, cascade: Cascade, shift: np.ndarray) -> np.ndarray:
         radii = 2 * blobs[:, _WIDTH]
@@ -107,28 +130,30 @@ class AnimalShadows:
 
     def blobs_of(
         self, casts: Sequence[Cast], eye: np.ndarray, sun: np.ndarray, landscape: Landscape | None
-    ) -> list[tuple[Uniforms, np.ndarray]]:
-        """For each body its poses, and rows in `_BLOB_FORMAT`, whose count is at first a lot drawn by id."""
+    ) -> list[tuple[Caster, np.ndarray]]:
+        """For each body its caster, and rows in `_BLOB_FORMAT`, whose count is at first a lot drawn by id."""
         for gone in self._bodies.keys() - {cast.body for cast in casts}:
-            self._bodies.pop(gone)[1]["poses"].release()
-        bodies: list[tuple[Uniforms, np.ndarray]] = []
+            self._bodies[gone].blobs["poses"].release()
+            self._bodies.pop(gone).silhouette.release()
+        bodies: list[tuple[Caster, np.ndarray]] = []
         for cast in (cast for cast in casts if len(cast.poses)):
             if cast.body not in self._bodies:
                 table = pose_table(cast.body)
-                self._bodies[cast.body] = table, uploaded_poses(self._gl, blob_table(table.levels[1]))
-            (table, uniforms), poses = self._bodies[cast.body], cast.poses
+                blobs = uploaded_poses(self._gl, blob_table(table.levels[1]))
+                self._bodies[cast.body] = Caster(table, blobs, Silhouette(self._gl, table))
+            caster, poses = self._bodies[cast.body], cast.poses
             heights = np.zeros(len(poses))
             if landscape is not None:
                 heights = np.maximum(poses.position[:, 2] - landscape.height_under(poses.position), 0)
             clips = (
-                pose_places(table, each, poses.phase, cast.clip_names)
+                pose_places(caster.table, each, poses.phase, cast.clip_names)
                 for each in (poses.clip, poses.blend_clip)
             )
             columns = (
                 *(poses.position - eye, poses.size, poses.orientation, *clips, poses.blend),
                 *(heights / max(sun[2], _LOWEST_SUN_SINE), poses.ids % _MOST_STOOD_FOR, cast.sizes),
             )
-            bodies.append((uniforms, np.column_stack([column.astype(np.float32) for column in columns])))
+            bodies.append((caster, np.column_stack([column.astype(np.float32) for column in columns])))
         return bodies
 
 

@@ -1,0 +1,6 @@
+flat in float layer;
+out float thickness;
+
+void main() {
+    thickness = layer;
+}
