@@ -170,7 +170,7 @@ def test_animals_of_a_sprites_size_take_seconds_to_cross_the_screen(species, len
     level.world.run(3)
     flying = np.linalg.norm(group.velocities, axis=1)
     assert 5 < np.median(flying[flying > 0]) < 300
-    assert next(iter(group.group.bodies.values())).length * level.pixels_per_meter == pytest.approx(length)
+    assert group.group.species.body.length * group.group.species.scale == pytest.approx(length / 100)
 
 
 def test_a_behaviors_target_and_radius_are_in_pixels():

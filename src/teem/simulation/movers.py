@@ -149,7 +149,11 @@ def _ride(core: "Core", herd: Herd, batches: list[tuple[int, int]], yaws: dict[i
     if not len(rows) and not herd.is_riding:
         return _NO_RIDES
     shifts = np.zeros((len(table), 3))
-    shifts[rows], table["target"][rows] = seats - table["target"][rows], seats
+    # One that walks or flies to its seat keeps its distance from it.
+    anchors = np.where(
+        table["state"][rows, None] == herd.rest, table["position"][rows], table["target"][rows]
+    )
+    shifts[rows], table["target"][rows] = seats - anchors, seats
     riders = Riders(table.flat(RIDE.name), herd.stands, shifts.flatten(), np.zeros(len(table), bool))
     animals, hull = animals_of(table, core.clock.counter, herd.rest), herd.hull(1 / core.clock.tick_rate)
     ride_along.run(
