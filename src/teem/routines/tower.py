@@ -197,7 +197,7 @@ class Tower:
             is_before = (sooner > 0) | ((sooner == 0) & (other["id"][rows] < table["id"][row]))
             offered_at = other["offered_at"][rows]
             claims = (offered_at > 0) & ((context.tick[0] - offered_at) * context.tick_s < _TURN_S)
-            ahead += np.count_nonzero(self._is_waiting(other, rows) & is_before & (claims | is_fresh))
+            ahead += int((self._is_waiting(other, rows) & is_before & (claims | is_fresh)).sum())
         return ahead < free_pads
 
     def _others(self, row: int) -> Iterator[tuple[Table, np.ndarray]]:
