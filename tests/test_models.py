@@ -209,6 +209,16 @@ def test_a_texture_keeps_its_sides_its_repeats_and_its_holes(tmp_path):
     ]
 
 
+def test_vertex_colors_show_beside_a_textured_part(tmp_path):
+    gltf, colors = Gltf().with_texture(np.full((4, 4, 3), 99)), np.eye(3)[[0, 1, 2, 2]]
+    painted = {"POSITION": gltf.add(2 * KITE), "COLOR_0": gltf.add(colors)}
+    gltf.root["meshes"][0]["primitives"].append({"attributes": painted, "indices": gltf.primitive["indices"]})
+    table = table_of(gltf.save(tmp_path / "a.gltf"), animate="still", forward="+z")
+    rows = cKDTree(table.pose("glide", 0)).query([(9, 0, 0), (-9, 0, 0), (0, 9, 0), (0, -9, 0)])[1]
+    columns, rows = (table.levels[0].uvs[rows] * table.coat.colors.shape[1::-1]).astype(int).T
+    assert np.abs(table.coat.colors[rows, columns, :3] - 255 * colors).max() <= 2
+
+
 def test_a_white_model_is_tinted_and_a_colored_one_only_on_request(tmp_path):
     def shown(color, **settings):
         path = Gltf().with_texture(np.full((4, 4, 3), color)).save(tmp_path / f"{color[2]}.gltf")

@@ -8,7 +8,7 @@ from PIL import Image
 
 from teem.bodies.parts import sampled
 from teem.bodies.table import Coat
-from teem.readers.model import Part
+from teem.readers.model import Material, Part
 
 _COAT_SIDE = 2048
 _LARGEST_TILE = 1024
@@ -66,21 +66,39 @@ def _atlas(parts: list[Part]) -> tuple[np.ndarray, np.ndarray]:
     uvs = {}
     for index, group in enumerate(by_material.values()):
         row, column = divmod(index, across)
-        places = [np.zeros((len(part.positions), 2)) if part.uvs is None else part.uvs for part in group]
+        if group[0].material.texture is None:
+            places, plane = _color_plane(group)
+        else:
+            places = [np.zeros((len(part.positions), 2)) if part.uvs is None else part.uvs for part in group]
+            plane = np.outer((0, 0, 1), np.vstack([_vertex_colors(part) for part in group]).mean(axis=0))
         low = np.vstack(places).min(axis=0)
         extent = np.clip(np.vstack(places).max(axis=0) - low, 1e-3, _MOST_REPEATS)
         low, extent = low - _MARGIN * extent, (1 + 2 * _MARGIN) * extent
-        pixels[row * side :, column * side :][:side, :side] = _tile(group, low, extent, side)
+        tile = _tile(group[0].material, plane, low, extent, side)
+        pixels[row * side :, column * side :][:side, :side] = tile
         for part, own in zip(group, places, strict=True):
             on_tile = np.clip((own - low) / extent, 0, 1)
             uvs[id(part)] = (on_tile + np.array([column, row])) * side / pixels.shape[1::-1]
     return pixels, np.vstack([uvs[id(part)] for part in parts])
 
 
-def _tile(parts: list[Part], low: np.ndarray, extent: np.ndarray, side: int) -> np.ndarray:
-    """The window of a material's endless texture that its parts use."""
-    material = parts[0].material
-    color = np.vstack([_vertex_colors(part) for part in parts]).mean(axis=0)
+def _color_plane(parts: list[Part]) -> tuple[list[np.ndarray], np.ndarray]:
+    """Each vertex's place on the plane that fits their colors best, and that plane's two axes and origin.
+
+    A tile of that plane shows vertex colors as a texture, and blends them across a triangle as they would.
+    """
+    colors = [_vertex_colors(part) for part in parts]
+    middle = np.vstack(colors).mean(axis=0)
+    offsets = np.vstack(colors) - middle
+    axes = np.linalg.eigh(offsets.T @ offsets)[1].T[1:]
+    return [(each - middle) @ axes.T for each in colors], np.vstack([axes, middle])
+
+
+def _tile(
+    material: Material, plane: np.ndarray, low: np.ndarray, extent: np.ndarray, side: int
+) -> np.ndarray:
+    """The window of a material's endless texture that its parts use, times the colors of `plane`."""
+    places = low[:, None] + extent[:, None] * (np.arange(side) + 0.5) / side
     tile = np.full((side, side, 4), 255, np.float32)
     if material.texture is not None:
         # Channel by channel, as Pillow would blacken what is transparent.
@@ -89,10 +107,11 @@ def _tile(parts: list[Part], low: np.ndarray, extent: np.ndarray, side: int) -> 
             Image.fromarray(np.ascontiguousarray(channel)).resize(tuple(size), Image.Resampling.BILINEAR)
             for channel in np.moveaxis(material.texture, -1, 0)
         ]
-        places = low[:, None] + extent[:, None] * (np.arange(side) + 0.5) / side
         columns, rows = map(_texels, places, size, material.wrap)
         tile[..., : len(channels)] = np.dstack([np.asarray(each) for each in channels])[rows][:, columns]
-    tile[..., :3] *= color
+    tile[..., :3] *= (places[0, :, None] * plane[0] + places[1, :, None, None] * plane[1] + plane[2]).clip(
+        0, 1
+    )
     cutoff = {"opaque": 0, "mask": material.alpha_cutoff, "blend": 0.25}[material.alpha_mode]
     tile[..., 3] = 255 * (tile[..., 3] >= 255 * cutoff)
     return np.rint(tile).astype(np.uint8)
