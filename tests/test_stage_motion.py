@@ -103,6 +103,15 @@ def test_the_bounds_take_in_where_a_mesh_goes(tmp_path):
     assert loaded(tmp_path, ferry()).bounds.max[0] > 8 + 4
 
 
+def test_a_stage_may_have_only_meshes_that_move(tmp_path):
+    gltf = ferry()
+    del gltf.root["nodes"][0]["mesh"]
+    assert loaded(tmp_path, gltf).bounds.max[0] > 8 + 4
+    stage = teem.Stage.from_file(tmp_path / "set.gltf")
+    stage.add_to(world := teem.World(teem.Habitat(solids=stage.solid)))
+    assert len(world.habitat.triangles()) == 12
+
+
 def skinned(weights):
     """Two kites, of which the second joint swings."""
     gltf = Gltf(np.vstack([KITE, KITE + np.array([0, 5, 0])]), [0, 2, 1, 0, 1, 3, 4, 6, 5, 4, 5, 7])

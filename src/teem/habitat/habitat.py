@@ -68,10 +68,11 @@ class Habitat:
         water: Water | None = None,
         biomes: Biomes | None = None,
         plants: Plants | bool | None = None,
-        solids: Shape | Sequence[Shape] = (),
+        solids: Shape | Sequence[Shape] | None = (),
         tilemap: TileMap | None = None,
         seed: int = 0,
     ) -> None:
+        solids = () if solids is None else solids
         if tilemap is not None:
             if not isinstance(tilemap, TileMap):
                 raise TeemError(f"tilemap should be such as TileMap.from_file(…), not {tilemap!r}")

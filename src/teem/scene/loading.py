@@ -90,13 +90,13 @@ def world_from(scene: dict[str, Any], folder: Path, threads: int | None, device:
             species.append(_species(table, folder, is_stored))
     stage = stage_from(scene, folder)
     habitat, bounds = habitat_from(scene, folder, seed, stage), scene.get("bounds", {} if stage else None)
-    if (
-        isinstance(bounds, dict)
-        and not {"min", "max"} <= bounds.keys()
-        and (extent := habitat.extent()) is not None
-    ):
+    is_open = isinstance(bounds, dict) and not {"min", "max"} <= bounds.keys()
+    extent = habitat.extent() if is_open else None
+    if is_open and extent is None and stage and not habitat.tiles:
+        extent = stage._moving_extent()
+    if extent is not None:
         low, high = stage.widened(extent) if stage and "tilemap" not in scene else extent
-        bounds = {"min": low, "max": high} | bounds
+        bounds = {"min": low, "max": high} | scene.get("bounds", {})
     elif "bounds" not in scene:
         bounds = None
     world = World(habitat, threads=threads, device=device, bounds=bounds, **settings)

@@ -46,7 +46,7 @@ def read_scenery(path: Path, start: float, *, is_animated: bool) -> Scenery:
         if len(carried) > MOST_MOVERS + 1:
             raise TeemError(f"has over {MOST_MOVERS:,} meshes that move; join some, or set animate = false")
         movers = [
-            Mover(carriers.name_of(carrier, parts), merged(parts), carriers.courses[carrier])
+            Mover(carriers.name_of(carrier, parts), merged(parts), carriers.course(carrier))
             for carrier, parts in carried.items()
             if carrier is not None
         ]
@@ -61,7 +61,7 @@ class _Carriers:
         self._document, self._movements, self._start = document, movements, start
         self._nodes = np.array(list(movements.shown), int)
         """Of each of the model's objects."""
-        self.courses: dict[int, Course] = {}
+        self._courses: dict[int, Course] = {}
         self._bending: set[int] = set()
         self._carriers: dict[int, int | None] = {}
 
@@ -81,6 +81,11 @@ class _Carriers:
             (None if key < 0 else int(key), _some_faces(part, keys[:, 0] == key))
             for key in np.unique(keys[:, 0])
         ]
+
+    def course(self, carrier: int) -> Course:
+        if carrier not in self._courses:
+            self._courses[carrier] = self._movements.course(carrier, since=self._start)
+        return self._courses[carrier]
 
     def name_of(self, carrier: int, parts: list[Part]) -> str:
         """That of the node, or for one with no name that of its first mesh."""
@@ -112,15 +117,13 @@ class _Carriers:
             node = self._movements.parents[node]
         if node not in self._carriers:
             self._carriers[node] = node if self._movements.moves(node, self._start) else None
-            if self._carriers[node] is not None:
-                self.courses[node] = self._movements.course(node, since=self._start)
         self._carriers |= dict.fromkeys(line, self._carriers[node])
         return self._carriers[node]
 
     def _changes_size(self, carrier: int | None) -> bool:
         if carrier is None:
             return False
-        linear = self.courses[carrier].matrices[:, :3, :3]
+        linear = self.course(carrier).matrices[:, :3, :3]
         squares = linear.mT @ linear
         return bool(np.ptp(squares, axis=0).max() > 2 * _STRETCH * np.abs(squares).max())
 
