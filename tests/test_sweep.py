@@ -61,7 +61,7 @@ def test_rows_hold_what_a_world_built_by_hand_measures_and_failures_stop_nothing
     expected = measure(teem.load(by_hand, seed=6), **timing).medians["=birds"]
     last = table.rows[-1]
     del expected["leftovers"]
-    assert {name: last[name] for name in expected} == pytest.approx(expected, rel=1e-9, nan_ok=True)
+    assert {name: table[name][-1] for name in expected} == pytest.approx(expected, rel=1e-9, nan_ok=True)
     assert last["ground"] == pytest.approx(GROUND) and last["time_in_late"] > 0.5
     assert last["altitude"] > table.rows[1]["altitude"] and last["teem_version"] == teem.__version__
     # Neither a global list nor NumPy's own generator carries anything from run to run.

@@ -34,6 +34,8 @@ _CONFIGURATION = {
     "GDAL_PNG_WHOLE_IMAGE_OPTIM": False,  # which skips the checksums
     "GDAL_ERROR_ON_LIBJPEG_WARNING": True,  # or a JPEG that is cut short ends in gray
 }
+# With the @, a driver that lacks the option doesn't log that.
+_BARE = {"@GEOREF_SOURCES": "NONE"}
 _OPEN_OPTIONS = {"AAIGrid": {"DATATYPE": "Float64"}, "JPEG": {"APPLY_ORIENTATION": "YES"}}
 
 
@@ -86,7 +88,7 @@ def opened(path: Path, driver: str, notes: Path | None = None) -> Iterator[Any]:
             # The size of the cache is the whole process's, and comes back only if it is named here.
             rasterio.Env(GDAL_CACHEMAX=get_gdal_config("GDAL_CACHEMAX"), **_CONFIGURATION),
             # Only `open` takes a folder, and only a class of teem's own can read every system's name.
-            rasterio.open(_NAME, driver=driver, opener=folder, GEOREF_SOURCES="NONE") as bare,
+            rasterio.open(_NAME, driver=driver, opener=folder, **_BARE) as bare,
             _Dataset(bare.name, driver=driver, **_OPEN_OPTIONS.get(driver, {})) as dataset,
         ):
             # GDAL would open that file, wherever it is, when it looks for a mask.
