@@ -7,10 +7,10 @@ from timing import ms, print_table
 
 import teem
 from teem.render import Renderer
-from teem.render.camera_operator import observe_from
-from teem.render.context import open_context
+from teem.render.camera.operator import observe_from
+from teem.render.gl.context import open_context
 from teem.render.quality import QUALITIES
-from teem.simulation.presets import built_in
+from teem.species.presets import built_in
 
 SIZE = (1280, 720)
 SETTLING_S = 2

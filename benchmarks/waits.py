@@ -11,7 +11,7 @@ from numba.core import event
 from timing import print_table, tick_times
 
 import teem
-from teem.simulation.presets import built_in
+from teem.species.presets import built_in
 
 RUN_S = 30
 

@@ -18,7 +18,7 @@ import teem
 import teem.render
 import teem.viewer
 from teem.cli.commands import app
-from teem.render.overlays import checked_overlays
+from teem.render.overlays.marks import checked_overlays
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

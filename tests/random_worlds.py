@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from promises import Judge
 
 import teem
-from teem.simulation.presets import built_in
+from teem.species.presets import built_in
 
 PRESETS = tuple(built_in("species"))
 FLAT_PLACES = ("plane", "side", "tilemap")

@@ -5,8 +5,8 @@ from scipy.spatial import cKDTree
 
 from teem.bodies import bend, pose_table
 from teem.errors import TeemError
-from teem.simulation.body import Body
-from teem.simulation.species import read_species
+from teem.species.body import Body
+from teem.species.species import read_species
 
 BODIES = {
     "starling": read_species("starling").body,

@@ -12,17 +12,17 @@ from scipy.spatial.transform import Rotation
 import teem
 from teem.bodies import pose_table
 from teem.render import Renderer
-from teem.render.animals import AnimalPrograms, Figure
+from teem.render.animals.painter import AnimalPrograms, Figure
+from teem.render.camera.lens import Lens
 from teem.render.cast import Cast, Moment
-from teem.render.context import open_context
-from teem.render.lens import Lens
+from teem.render.gl.context import open_context
 from teem.render.quality import QUALITIES
 from teem.render.scenery import Scenery
 from teem.render.stage import Stage
-from teem.simulation.body import Body
 from teem.simulation.poses import Poses
 from teem.simulation.view import Camera, Sky
 from teem.simulation.world import World
+from teem.species.body import Body
 
 SIDE = 200
 SKY = Sky(sun_elevation=50, clouds=0, haze=0)

@@ -5,8 +5,8 @@ from scipy.spatial import ConvexHull, cKDTree
 import teem
 from teem.bodies import LIFT_OFF_PHASE, TOUCHDOWN_PHASE, pose_table
 from teem.errors import TeemError
-from teem.simulation.body import Body, looks
-from teem.simulation.body_model import CLIPS
+from teem.species.body import Body, looks
+from teem.species.body_model import CLIPS
 
 LOOKS = {name: Body(look=name) for name in looks()}
 CLIPS_OF = {

@@ -12,7 +12,7 @@ import sys
 
 from numba.core.caching import IndexDataCacheFile
 
-from teem.engine.compiler import compiled
+from teem.engine.compile.compiler import compiled
 
 
 def double(number):

@@ -12,7 +12,7 @@ from fuzzing.rounds import outcomes
 from fuzzing.targets import CSV, TARGETS, TMX, pbf, picture, stored, write
 
 import teem
-from teem.engine.ordering import spatial_order
+from teem.engine.spatial.ordering import spatial_order
 from teem.measure import measure
 
 

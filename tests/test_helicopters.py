@@ -12,7 +12,7 @@ from scipy.spatial.transform import Rotation
 
 import teem
 from teem.bodies import pose_table
-from teem.simulation.body import Body
+from teem.species.body import Body
 
 LOOKS = ("light_helicopter", "utility_helicopter", "large_helicopter")
 STANDING = ("rest", "spin_up", "spin_down")

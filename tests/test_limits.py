@@ -15,20 +15,20 @@ from PIL import Image
 UNITS = {" MiB": 2**20, " GiB": 2**30, " MB": 10**6, " km": 1000, "": 1}
 # By row, in the order in which they stand there.
 LIMITS = {
-    "Animals": "simulation.spawning:MOST_ANIMALS engine.point_tree:MOST_NEIGHBORS "
+    "Animals": "simulation.spawning.first_state:MOST_ANIMALS engine.spatial.point_tree:MOST_NEIGHBORS "
     "simulation.herd:MOST_NEIGHBOR_SLOTS",
-    "Groups": "simulation.arrivals:MOST_GROUPS simulation.kinds:MOST_KINDS "
-    "simulation.helipads:MOST_HELICOPTERS",
+    "Groups": "simulation.spawning.arrivals:MOST_GROUPS species.kinds:MOST_KINDS "
+    "simulation.spawning.helipads:MOST_HELICOPTERS",
     "Solids": "habitat.solids:MOST_SOLIDS habitat.shapes.settings:MAX_RING_POINTS",
     "Perches": "habitat.perches:MOST_PERCHES MOST_KINDS",
-    "Threats": "simulation.threats:MOST_THREATS",
+    "Threats": "simulation.inputs.threats:MOST_THREATS",
     "Lakes": "habitat.water:MAX_LAKES generators.outline:MAX_CORNERS",
     "A generated landscape": "generators.landscape:MAX_SAMPLES",
     "Loaded tiles": "habitat.tile_directory:MOST_TILES",
     "A path": "behaviors.follow_path:MOST_POINTS simulation.directing.actions:MOST_POINTS",
     "A camera": "simulation.view:_MOST_KEYFRAMES",
     "Coordinates": "settings:MAX_COORDINATE_M readers.raster:MAX_HEIGHT_M",
-    "Scene or species": "readers.toml:MAX_BYTES MOST_DEPTH simulation.species:MOST_FILES",
+    "Scene or species": "readers.toml:MAX_BYTES MOST_DEPTH species.species:MOST_FILES",
     "Elevation": "readers.raster:MAX_SAMPLES MAX_SIDE MAX_UNPACKED_BYTES "
     "readers.elevation.gdal:MAX_BLOCK_BYTES",
     "OBJ or glTF": "readers.model:MAX_FILE_BYTES MAX_TRIANGLES readers.companions:MAX_TEXTURE_BYTES",
@@ -36,14 +36,14 @@ LIMITS = {
     "An animal's model": "readers.rig:MOST_TRIANGLES MOST_PARTS",
     "A stage": "readers.gltf.staging:MOST_KEYS",
     "Texture or biome mask": "pillow readers.texture:MAX_TEXTURE_SIDE habitat.layer:MAX_LAYER_SIDE",
-    "Sprite, tileset or mask of solids": "readers.picture:MOST_PIXELS simulation.body_sprite:MOST_FRAMES",
+    "Sprite, tileset or mask of solids": "readers.picture:MOST_PIXELS species.body_sprite:MOST_FRAMES",
     "Tiled map": "readers.tiled.document:MOST_BYTES readers.tiled.layers:MOST_CELLS readers.cells:MOST_RUNS "
     "readers.tiled.layers:MOST_CORNERS MOST_DEPTH",
     "OpenStreetMap or GeoJSON": "readers.city:MAX_BYTES MAX_BUILDINGS MAX_WIDTH_M",
     "OpenStreetMap": "readers.city.osm:MAX_ELEMENTS MAX_CORNERS",
     "Tracks": "readers.spreadsheet:MOST_BYTES readers.tracks:MOST_LABELS MOST_MAGNITUDE",
     "Snapshot or NPZ of tracks": "readers.npz:MOST_UNPACKED_BYTES MOST_ARRAY_BYTES "
-    "simulation.archive:MOST_DOCUMENT_BYTES",
+    "simulation.storage.archive:MOST_DOCUMENT_BYTES",
     "A bake that was compressed again": "export.bake_file:MOST_UNPACKED_BYTES",
     "A picture": "render.renderer:MOST_SIDE MOST_PIXELS",
     "A film or a bake": "simulation.frames:MOST_FRAMES",

@@ -15,8 +15,8 @@ from teem.bodies import TOUCHDOWN_PHASE, pose_table
 from teem.bodies.model.matching import matched
 from teem.errors import TeemError, TeemWarning
 from teem.readers.rig import read_rig
-from teem.simulation.body import Body
-from teem.simulation.body_model import CLIPS
+from teem.species.body import Body
+from teem.species.body_model import CLIPS
 
 TIMES = np.linspace(0, 3, 91)
 SAMPLES = {"pigeon.glb": "pigeon", "butterfly/scene.gltf": "morpho", "Fish1.glb": "koi", "Shark.glb": "shark"}

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 import teem
 from teem.cli.commands import app
 from teem.render import Renderer
-from teem.render.overlays import OVERLAYS
+from teem.render.overlays.marks import OVERLAYS
 
 BY_THE_POSTS = teem.Camera(position=(-8, -36, 9), target=(-8, 0, 7))
 BESIDE_THE_LEGEND = np.s_[:, 200:]

@@ -11,7 +11,8 @@ import pytest
 from desktop import environment, virtual_display
 
 import teem
-from teem.render import Renderer, program, squares
+from teem.render import Renderer
+from teem.render.gl import program, squares
 
 SHADERS = [
     file

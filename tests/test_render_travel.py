@@ -8,7 +8,7 @@ from test_render_scenery import place, waves
 
 import teem
 from teem.render import Renderer
-from teem.render.groves import Grove
+from teem.render.plants.groves import Grove
 
 SIZE = (320, 180)
 

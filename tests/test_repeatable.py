@@ -44,7 +44,7 @@ def in_new_process(code, **environment):
 
 def test_the_hash_is_the_same_for_any_threads_freshly_compiled_and_cached(tmp_path):
     code = """
-from teem.engine.compiler import on_compile
+from teem.engine.compile.compiler import on_compile
 compiled = set()
 with on_compile(lambda: compiled.add("compiled")):
     hashes = [hash_after(threads=threads) for threads in (1, 2, 3, 7)]

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 import teem
-from teem.simulation.body import Body
+from teem.species.body import Body
 from teem.sprites import Facing, sprites_of
 
 RED, BLUE = (255, 0, 0, 255), (0, 0, 255, 255)

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teem.engine.table import NO_ROW, Column, Table
+from teem.engine.runtime.table import NO_ROW, Column, Table
 
 
 @given(st.integers(0, 10_000))

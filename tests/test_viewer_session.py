@@ -8,10 +8,10 @@ import pytest
 from filming import flock, posts
 
 import teem
-from teem.render.animal_finder import casts_of
+from teem.render.camera.animal_finder import casts_of
 from teem.render.scenery import Scenery
 from teem.scene.template import template
-from teem.simulation.presets import built_in
+from teem.species.presets import built_in
 from teem.viewer.navigation import Navigation
 from teem.viewer.outline import species_outline
 from teem.viewer.saving import Place, toml_text

@@ -27,22 +27,23 @@ from teem.locomotion.swimming import Swim
 from teem.routines.base import ROUTINES
 from teem.scene.stage import StageSettings
 from teem.settings import Settings, unit_of
-from teem.simulation import body_builds, view
-from teem.simulation.body import Body
-from teem.simulation.body_colors import Colors, Mark
-from teem.simulation.body_model import Model
-from teem.simulation.body_sprite import Sprite
+from teem.simulation import view
 from teem.simulation.day import Day
 from teem.simulation.directing import actions
 from teem.simulation.directing.cues import Promise
-from teem.simulation.kinds import Kind
-from teem.simulation.markers import Spot
-from teem.simulation.seating import Seating
-from teem.simulation.spawning import Placement
-from teem.simulation.species import Neighbors, Spawn, Species
-from teem.simulation.threats import Danger
-from teem.simulation.triggers import Zone
+from teem.simulation.inputs.markers import Spot
+from teem.simulation.inputs.threats import Danger
+from teem.simulation.inputs.triggers import Zone
+from teem.simulation.spawning.first_state import Placement
+from teem.simulation.spawning.seating import Seating
 from teem.simulation.world_settings import WorldSettings
+from teem.species import body_builds
+from teem.species.body import Body
+from teem.species.body_colors import Colors, Mark
+from teem.species.body_model import Model
+from teem.species.body_sprite import Sprite
+from teem.species.kinds import Kind
+from teem.species.species import Neighbors, Spawn, Species
 
 PAGE = Path(__file__).parents[1] / "docs" / "settings.md"
 

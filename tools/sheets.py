@@ -16,16 +16,16 @@ from PIL import Image, ImageDraw, ImageFont
 
 from teem.bodies import pose_table
 from teem.errors import TeemError
+from teem.render.camera.lens import Lens
 from teem.render.cast import Cast, Moment
-from teem.render.context import open_context
-from teem.render.lens import Lens
+from teem.render.gl.context import open_context
 from teem.render.quality import QUALITIES
 from teem.render.scenery import Scenery
 from teem.render.stage import Stage
-from teem.simulation.body import Body, looks
 from teem.simulation.poses import Poses
 from teem.simulation.view import Camera, Sky
 from teem.simulation.world import World
+from teem.species.body import Body, looks
 
 TILE = 400  # pixels as drawn
 SKY = Sky(sun_azimuth=150, sun_elevation=42, clouds=0, haze=0)

@@ -45,9 +45,9 @@ if TYPE_CHECKING:
     from teem.simulation.events import Events
     from teem.simulation.group import Group
     from teem.simulation.poses import Poses
-    from teem.simulation.species import Species
     from teem.simulation.view import Camera, FollowCamera, KeyframedCamera, OrbitCamera, Sky
     from teem.simulation.world import World, restore
+    from teem.species.species import Species
     from teem.sprites import sprite_sheet
     from teem.viewer import view
 
@@ -137,7 +137,7 @@ _HOMES = {
     "simulation.events": ("Events",),
     "simulation.group": ("Group",),
     "simulation.poses": ("Poses",),
-    "simulation.species": ("Species",),
+    "species.species": ("Species",),
     "simulation.view": ("Camera", "FollowCamera", "KeyframedCamera", "OrbitCamera", "Sky"),
     "simulation.world": ("World", "restore"),
     "sprites": ("sprite_sheet",),

@@ -5,13 +5,13 @@ import dataclasses
 import numpy as np
 import pytest
 
-from teem.engine import clusters
-from teem.engine.compiler import on_compile
+from teem.engine.compile.compiler import on_compile
 from teem.engine.cuda.card import open_card
 from teem.engine.cuda.launching import Launcher
 from teem.engine.cuda.processor import Gpu
 from teem.engine.cuda.sorting import hilbert_order
-from teem.engine.neighbors import Lists, Points, nearest
+from teem.engine.spatial import clusters
+from teem.engine.spatial.neighbors import Lists, Points, nearest
 from teem.engine.vectors import NO_PERIOD, Vec
 from teem.errors import TeemError
 

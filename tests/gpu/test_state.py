@@ -12,7 +12,7 @@ from worlds import TICK_RATE, in_the_open, over_hills, solids, starlings
 
 import teem
 from teem.cli.commands import app
-from teem.engine.compiler import on_compile
+from teem.engine.compile.compiler import on_compile
 from teem.engine.cuda.processor import Gpu
 
 

@@ -9,8 +9,8 @@ import typer
 
 from teem.cli.commands import app
 from teem.routines.base import ROUTINES
-from teem.simulation.body import looks
-from teem.simulation.presets import built_in
+from teem.species.body import looks
+from teem.species.presets import built_in
 
 NAMES = Path(__file__).with_name("names.txt")
 

@@ -16,7 +16,7 @@ from birding import is_in
 from promises import STANDING, Judge, bodies_of, fixed_solids
 
 import teem
-from teem.simulation.presets import built_in
+from teem.species.presets import built_in
 
 MINUTES = int(os.environ.get("TEEM_SOAK_MINUTES", 60))
 ROUND_S, JUDGED_S = 10, 0.5

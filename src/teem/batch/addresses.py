@@ -8,8 +8,8 @@ from typing import Any
 
 from teem.errors import TeemError, unknown
 from teem.scene.loading import TOP_KEYS
-from teem.simulation.presets import plain_name
-from teem.simulation.species import FILE_KEYS, read_species
+from teem.species.presets import plain_name
+from teem.species.species import FILE_KEYS, read_species
 
 Address = tuple[str | int, ...]
 Change = tuple[Address, Any]

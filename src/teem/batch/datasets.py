@@ -13,7 +13,7 @@ from teem.batch.running import Progress, check_progress, open_pool, outcomes, re
 from teem.batch.variety import KINDS
 from teem.errors import TeemError, unknown
 from teem.files import PathLike, noting_inputs
-from teem.render.context import close_context, open_context_aside
+from teem.render.gl.context import close_context, open_context_aside
 from teem.render.quality import DEFAULT_QUALITY, checked_quality
 from teem.render.renderer import DEFAULT_SIZE, checked_size
 from teem.settings import Settings

@@ -25,8 +25,8 @@ from teem.readers.toml import read_toml
 from teem.scene.loading import texts_in, world_from
 from teem.scene.tables import within
 from teem.settings import Settings, setting
-from teem.simulation.presets import built_in, locate
 from teem.simulation.world_settings import WorldSettings
+from teem.species.presets import built_in, locate
 from teem.version import __version__
 
 _MOST_SEEDS_TRIED = 3

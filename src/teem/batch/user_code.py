@@ -20,7 +20,7 @@ from teem.behaviors.base import BEHAVIORS
 from teem.errors import TeemError
 from teem.measure import custom
 from teem.routines.base import ROUTINES
-from teem.simulation.presets import plain_name
+from teem.species.presets import plain_name
 
 _CACHED = type(functools.cache(print))
 

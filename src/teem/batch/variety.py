@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from teem.render.animal_finder import Casts
-from teem.render.lens import camera_at, camera_axes
+from teem.render.camera.animal_finder import Casts
+from teem.render.camera.lens import camera_at, camera_axes
 from teem.render.renderer import Renderer
-from teem.simulation.body import Body, rgb
 from teem.simulation.view import STEEPEST_ELEVATION, AnyCamera, Camera
 from teem.simulation.world import World
+from teem.species.body import Body, rgb
 
 KINDS = ("light", "camera", "colors")
 

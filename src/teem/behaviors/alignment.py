@@ -4,7 +4,7 @@ from teem.behaviors.base import Behavior, Context, Steering, Term, weight
 from teem.behaviors.directions import by_direction, directed
 from teem.behaviors.neighborly import Tally, term_of
 from teem.behaviors.steering import field_of_view, neighbor_radius, sight
-from teem.engine.compiler import inline
+from teem.engine.compile.compiler import inline
 from teem.engine.vectors import ONE, Vec
 
 

@@ -8,7 +8,7 @@ import pydantic
 
 from teem.behaviors.base import Context
 from teem.behaviors.stay_home import HOME
-from teem.engine.compiler import inline
+from teem.engine.compile.compiler import inline
 from teem.engine.vectors import ZERO, Vec, get, offset
 from teem.locomotion.animals import Animals, has_sat
 from teem.settings import Point, setting

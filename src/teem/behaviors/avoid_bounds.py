@@ -5,7 +5,7 @@ import numpy as np
 
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority, weight
 from teem.behaviors.steering import COMPASS, turn_toward
-from teem.engine.compiler import inline
+from teem.engine.compile.compiler import inline
 from teem.engine.vectors import NOTHING, ONE, UP, ZERO, Vec, dot, f32, get, length, narrow, ramp, unit
 from teem.habitat.ground import Ground, is_loaded, is_surrounded, is_tiled
 from teem.habitat.space import Box, is_inside

@@ -2,7 +2,7 @@ import math
 from typing import ClassVar, NamedTuple
 
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority, weight
-from teem.engine.compiler import inline
+from teem.engine.compile.compiler import inline
 from teem.engine.vectors import (
     HALF,
     INFINITY,

@@ -5,7 +5,7 @@ import numpy as np
 
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority
 from teem.behaviors.others import nearest_of
-from teem.engine.table import Column
+from teem.engine.runtime.table import Column
 from teem.engine.vectors import ZERO, dot, get, units
 from teem.locomotion.animals import Animals
 from teem.locomotion.wish import NO_WISH, Wish, push

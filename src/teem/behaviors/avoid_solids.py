@@ -6,11 +6,11 @@ import numpy as np
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority, weight
 from teem.behaviors.steering import steer_toward
 from teem.behaviors.wayfinding import Eye, Outlook, best_way
-from teem.engine.bvh_queries import NO_PART, glance, sweep
-from teem.engine.compiler import inline, shared
-from teem.engine.geometry import ORIGIN
+from teem.engine.compile.compiler import inline, shared
 from teem.engine.random import random_vec
-from teem.engine.rules import Rule
+from teem.engine.runtime.rules import Rule
+from teem.engine.spatial.bvh_queries import NO_PART, glance, sweep
+from teem.engine.spatial.geometry import ORIGIN
 from teem.engine.vectors import (
     NOTHING,
     ONE,

@@ -5,9 +5,9 @@ import numpy as np
 
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, Threats, priority, weight
 from teem.behaviors.steering import escape
-from teem.engine.compiler import compiled, inline
+from teem.engine.compile.compiler import compiled, inline
 from teem.engine.random import random_vec
-from teem.engine.table import Column
+from teem.engine.runtime.table import Column
 from teem.engine.vectors import (
     HALF,
     NOTHING,

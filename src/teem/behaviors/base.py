@@ -9,12 +9,12 @@ import numpy as np
 
 from teem.behaviors.census import Census
 from teem.behaviors.others import Other
-from teem.engine.compiler import inline
-from teem.engine.neighbors import Lists
-from teem.engine.processor import Processor
+from teem.engine.compile.compiler import inline
 from teem.engine.random import stream
-from teem.engine.rules import Rule, Task, WideRule, name_after
-from teem.engine.table import Column, Table
+from teem.engine.runtime.processor import Processor
+from teem.engine.runtime.rules import Rule, Task, WideRule, name_after
+from teem.engine.runtime.table import Column, Table
+from teem.engine.spatial.neighbors import Lists
 from teem.habitat.biome_map import BiomeMap
 from teem.habitat.level import Level
 from teem.habitat.perches import Perches

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.clusters import Clusters
-from teem.engine.neighbors import Lists, Points, nearest
-from teem.engine.processor import Processor
-from teem.engine.table import NO_ROW
+from teem.engine.runtime.processor import Processor
+from teem.engine.runtime.table import NO_ROW
+from teem.engine.spatial.clusters import Clusters
+from teem.engine.spatial.neighbors import Lists, Points, nearest
 from teem.engine.vectors import shortest_ways
 
 _INTERVAL_S = 0.5

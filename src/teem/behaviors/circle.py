@@ -4,7 +4,7 @@ from teem.behaviors.anchor import Anchor, Place, anchor_of, place_setting, way_t
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, weight
 from teem.behaviors.stay_home import StayHome
 from teem.behaviors.steering import around, route, steer_toward
-from teem.engine.table import Column
+from teem.engine.runtime.table import Column
 from teem.engine.vectors import ONE, UP, ZERO, dot, f32, length, level, limited, ramp, unit
 from teem.locomotion.animals import Animals, heading
 from teem.locomotion.wish import Wish, push

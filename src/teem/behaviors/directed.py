@@ -5,7 +5,7 @@ import numpy as np
 
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority
 from teem.behaviors.steering import route
-from teem.engine.table import Column
+from teem.engine.runtime.table import Column
 from teem.engine.vectors import INFINITY, ONE, TINY, UP, clamp, dot, f32, get, length, level, unit
 from teem.habitat.perches import NO_PERCH
 from teem.locomotion.animals import Animals, heading, left_of

@@ -8,8 +8,8 @@ from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, prior
 from teem.behaviors.census import Flocks
 from teem.behaviors.others import in_sight, nearest_of
 from teem.behaviors.steering import Sight, escape, neighbor, sight, way_to
-from teem.engine.compiler import inline
-from teem.engine.table import Column
+from teem.engine.compile.compiler import inline
+from teem.engine.runtime.table import Column
 from teem.engine.vectors import (
     NOTHING,
     ONE,

@@ -7,8 +7,8 @@ import numpy as np
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, WideSteeringRule, weight
 from teem.behaviors.census import Flocks
 from teem.behaviors.steering import route, steer_toward
-from teem.engine.compiler import inline
-from teem.engine.table import Column
+from teem.engine.compile.compiler import inline
+from teem.engine.runtime.table import Column
 from teem.engine.vectors import HALF, ONE, ZERO, Vec, dot, f32, unit
 from teem.locomotion.animals import Animals, heading
 from teem.locomotion.wish import NO_WISH, Wish, push

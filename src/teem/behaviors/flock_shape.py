@@ -6,12 +6,12 @@ import numpy as np
 
 from teem.behaviors.base import Behavior, Context, Steering, WideSteeringRule, weight
 from teem.behaviors.census import Flocks
-from teem.engine.clusters import Clusters
-from teem.engine.compiler import inline
-from teem.engine.processor import Processor
+from teem.engine.compile.compiler import inline
 from teem.engine.random import smooth_noise
-from teem.engine.rules import Rule
-from teem.engine.table import Column
+from teem.engine.runtime.processor import Processor
+from teem.engine.runtime.rules import Rule
+from teem.engine.runtime.table import Column
+from teem.engine.spatial.clusters import Clusters
 from teem.engine.vectors import (
     NOTHING,
     ONE,

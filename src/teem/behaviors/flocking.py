@@ -10,9 +10,9 @@ from teem.behaviors.base import Context, Steering, Term
 from teem.behaviors.cohesion import cohered
 from teem.behaviors.neighborly import NO_TALLY, Neighbor, Tally, tallied
 from teem.behaviors.separation import separated, separating
-from teem.engine.compiler import inline
-from teem.engine.neighbors import Lists
-from teem.engine.rules import Rule, Task, WideRule
+from teem.engine.compile.compiler import inline
+from teem.engine.runtime.rules import Rule, Task, WideRule
+from teem.engine.spatial.neighbors import Lists
 from teem.engine.vectors import Vec, dot, f32, get, i64, offset
 from teem.locomotion.animals import NO_STATE, Animals, heading
 from teem.locomotion.wish import Wishes, ask_for

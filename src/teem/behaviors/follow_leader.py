@@ -4,7 +4,7 @@ import numpy as np
 
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, weight
 from teem.behaviors.steering import route, steer_toward
-from teem.engine.table import NO_ROW
+from teem.engine.runtime.table import NO_ROW
 from teem.engine.vectors import ONE, Vec, dot, f32, get, length, limited, offset, unit
 from teem.locomotion.animals import Animals, heading
 from teem.locomotion.wish import NO_WISH, Wish, push

@@ -5,9 +5,9 @@ import pydantic
 
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, weight
 from teem.behaviors.steering import steer_to_goal
-from teem.engine.compiler import inline
-from teem.engine.geometry import nearest_on_segment
-from teem.engine.table import Column
+from teem.engine.compile.compiler import inline
+from teem.engine.runtime.table import Column
+from teem.engine.spatial.geometry import nearest_on_segment
 from teem.engine.vectors import ZERO, Vec, dot, f32, get, i64, length, narrow, ramp
 from teem.locomotion.animals import Animals
 from teem.locomotion.wish import Wish, push

@@ -6,8 +6,8 @@ import numpy as np
 
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, weight
 from teem.behaviors.census import Flocks
-from teem.engine.clusters import cluster_means
-from teem.engine.table import Column
+from teem.engine.runtime.table import Column
+from teem.engine.spatial.clusters import cluster_means
 from teem.engine.vectors import ONE, f32, get, limited, shortest_ways
 from teem.locomotion.animals import Animals
 from teem.locomotion.wish import Wish, push

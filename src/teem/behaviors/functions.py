@@ -9,7 +9,7 @@ import numpy as np
 import pydantic
 from pydantic.fields import FieldInfo
 
-from teem.engine.table import Column
+from teem.engine.runtime.table import Column
 from teem.errors import TeemError
 from teem.settings import Settings
 

@@ -4,7 +4,7 @@ import numpy as np
 import pydantic
 
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, WideSteeringRule, weight
-from teem.engine.compiler import inline
+from teem.engine.compile.compiler import inline
 from teem.engine.vectors import HALF, INFINITY, ONE, TINY, UP, clamp, f32, get
 from teem.locomotion.animals import Animals, floor_and_ceiling, has_target
 from teem.locomotion.wish import NO_WISH, Wish, push

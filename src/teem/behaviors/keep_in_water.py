@@ -2,7 +2,7 @@ from typing import ClassVar, NamedTuple
 
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority, weight
 from teem.behaviors.steering import COMPASS, turn_toward
-from teem.engine.compiler import inline
+from teem.engine.compile.compiler import inline
 from teem.engine.vectors import (
     HALF,
     INFINITY,

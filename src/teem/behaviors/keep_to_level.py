@@ -3,7 +3,7 @@ from typing import ClassVar
 
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority
 from teem.behaviors.steering import turn_toward
-from teem.engine.compiler import inline
+from teem.engine.compile.compiler import inline
 from teem.engine.vectors import HALF, ONE, UP, ZERO, Vec, f32, get, length, ramp
 from teem.habitat.ground import cell_value
 from teem.habitat.level import Level

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from teem.behaviors.base import Behavior, Context, Term
 from teem.behaviors.steering import Sight, is_in_sight
-from teem.engine.compiler import inline
+from teem.engine.compile.compiler import inline
 from teem.engine.vectors import NOTHING, ZERO, Vec, f32
 
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.neighbors import Search
-from teem.engine.rules import Rule
-from teem.engine.table import NO_ROW, Table
+from teem.engine.runtime.rules import Rule
+from teem.engine.runtime.table import NO_ROW, Table
+from teem.engine.spatial.neighbors import Search
 from teem.engine.vectors import Vec, get, shortest_ways
 from teem.habitat.sight import can_see
 from teem.habitat.space import Space

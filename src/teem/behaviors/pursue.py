@@ -4,7 +4,7 @@ import numpy as np
 
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority, weight
 from teem.behaviors.steering import match_velocity
-from teem.engine.table import Column
+from teem.engine.runtime.table import Column
 from teem.engine.vectors import ZERO, dot, f32, get
 from teem.locomotion.animals import Animals
 from teem.locomotion.wish import NO_WISH, Wish, push

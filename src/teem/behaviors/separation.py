@@ -5,7 +5,7 @@ from teem.behaviors.base import Behavior, Context, Steering, Term, weight
 from teem.behaviors.directions import by_direction, directed
 from teem.behaviors.neighborly import Neighbor, Tally, is_seen, term_of
 from teem.behaviors.steering import field_of_view, neighbor_radius, sight
-from teem.engine.compiler import inline
+from teem.engine.compile.compiler import inline
 from teem.engine.random import rough_vec
 from teem.engine.vectors import ONE, TINY, ZERO, Vec, f32
 

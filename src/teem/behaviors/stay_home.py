@@ -4,7 +4,7 @@ import numpy as np
 
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, weight
 from teem.behaviors.steering import steer_to_goal
-from teem.engine.table import Column
+from teem.engine.runtime.table import Column
 from teem.engine.vectors import ZERO, Vec, f32, get, length, level, offset, put, ramp
 from teem.locomotion.animals import Animals
 from teem.locomotion.wish import NO_WISH, Wish, push

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from teem.behaviors.base import Context, Term
-from teem.engine.compiler import inline
-from teem.engine.neighbors import Lists
+from teem.engine.compile.compiler import inline
+from teem.engine.spatial.neighbors import Lists
 from teem.engine.vectors import (
     HALF,
     ONE,

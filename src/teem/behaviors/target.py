@@ -7,7 +7,7 @@ import numpy as np
 
 from teem.behaviors.anchor import Anchor, Place, anchor_of
 from teem.behaviors.base import Behavior, Context
-from teem.engine.compiler import inline
+from teem.engine.compile.compiler import inline
 from teem.engine.vectors import ZERO, Vec, f32, get, offset
 from teem.locomotion.animals import Animals
 from teem.settings import setting

@@ -4,7 +4,7 @@ from teem.behaviors.anchor import Anchor, Place, anchor_of, place_setting, way_t
 from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority, weight
 from teem.behaviors.stay_home import StayHome
 from teem.behaviors.steering import turn_toward
-from teem.engine.table import Column
+from teem.engine.runtime.table import Column
 from teem.engine.vectors import ONE, ZERO, dot, f32, length, unit
 from teem.locomotion.animals import Animals, heading, left_of
 from teem.locomotion.wish import NO_WISH, Wish, push

@@ -8,7 +8,7 @@ import numpy as np
 
 from teem.behaviors.base import Context
 from teem.engine.random import uniform
-from teem.engine.table import NO_ROW, Column, read_only
+from teem.engine.runtime.table import NO_ROW, Column, read_only
 from teem.engine.vectors import shortest_ways
 from teem.errors import TeemError, unknown
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.bvh_queries import glance
-from teem.engine.compiler import inline, shared
+from teem.engine.compile.compiler import inline, shared
+from teem.engine.spatial.bvh_queries import glance
 from teem.engine.vectors import Vec, clamp, dot, length, level, unit
 from teem.habitat.ground import AIR, has_surface, surface_height, water_column
 from teem.habitat.space import Space, sweep_walls

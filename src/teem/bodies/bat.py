@@ -10,7 +10,7 @@ from teem.bodies.clips import LIFT_OFF_PHASE, TOUCHDOWN_PHASE, ease, landing_bea
 from teem.bodies.control_points import bend
 from teem.bodies.parts import OWN_COLOR, Paint, Part, assemble, bead, fan_triangles, grid_triangles, spindle
 from teem.bodies.table import PosedMesh, PoseTable
-from teem.simulation.body import Body
+from teem.species.body import Body
 
 CLIPS = ("flap", "glide", "climb", "idle", "take_off", "landing")
 

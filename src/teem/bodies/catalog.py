@@ -11,10 +11,10 @@ from teem.bodies.helicopter import helicopter
 from teem.bodies.model import baked
 from teem.bodies.stored import StoredBody
 from teem.bodies.table import PoseTable
-from teem.engine.keeping import kept
+from teem.engine.compile.disk_cache import kept
 from teem.errors import TeemError
 from teem.readers.rig import Rig
-from teem.simulation.body import Body
+from teem.species.body import Body
 
 _BUILDERS = {"bird": bird, "bat": bat, "butterfly": butterfly, "fish": fish, "helicopter": helicopter}
 

@@ -9,8 +9,8 @@ from teem.bodies.painting import Canvas, Layout, shingles
 from teem.bodies.parts import Paint, Part, around, assemble, grid_triangles, rod, spindle, vectors
 from teem.bodies.table import Coat, PoseTable
 from teem.bodies.wave import CLIPS, swimming
-from teem.simulation.body import Body
-from teem.simulation.body_builds import FishBuild
+from teem.species.body import Body
+from teem.species.body_builds import FishBuild
 
 _LAYOUT = Layout("body", "fins", "tail")
 _FIN = Paint(translucency=0.5)

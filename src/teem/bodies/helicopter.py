@@ -16,7 +16,7 @@ from teem.bodies.clips import ease, phases
 from teem.bodies.painting import TEXEL, Canvas, Layout
 from teem.bodies.parts import Part, around, assemble, grid_triangles, hull, ovals, rod, vectors, yawed
 from teem.bodies.table import Coat, PoseTable
-from teem.simulation.body import Body
+from teem.species.body import Body
 
 CLIPS = ("flap", "glide", "idle")
 _ANGLES = 2 * np.pi * np.array([1, 1, 0])[:, None] * phases("flap")

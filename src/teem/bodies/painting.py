@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from teem.bodies.clips import ease
 from teem.bodies.table import Coat
-from teem.simulation.body_colors import Mark, rgb
+from teem.species.body_colors import Mark, rgb
 
 _TILE = 256
 _MARGIN = 16  # texels, so that a far animal's blurred tiles don't run into each other

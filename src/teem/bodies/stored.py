@@ -5,8 +5,8 @@ from typing import Any, Self
 import pydantic
 
 from teem.bodies.table import PoseTable
-from teem.simulation.body import Body
-from teem.simulation.body_sprite import Sprite
+from teem.species.body import Body
+from teem.species.body_sprite import Sprite
 
 
 class StoredBody(Body):

@@ -151,7 +151,7 @@ def render(
     """Draw a scene to a video or to pictures. It needs no display."""
     from teem.export.bake import timing
     from teem.render import record
-    from teem.render.overlays import checked_overlays
+    from teem.render.overlays.marks import checked_overlays
 
     pixels, chosen = size_from(size), camera_from(camera, follow)
     shown = checked_overlays(",".join(overlays or []))

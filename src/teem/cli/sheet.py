@@ -9,7 +9,7 @@ from teem.cli.commands import Plugins, _loaded, _running, app
 from teem.errors import TeemError, unknown
 
 if TYPE_CHECKING:
-    from teem.simulation.species import Species
+    from teem.species.species import Species
 
 
 @app.command()
@@ -54,9 +54,9 @@ def sheet(
 
 
 def _species(source: str, group: str | None, plugins: list[Path] | None) -> "Species":
-    from teem.simulation.body import looks
-    from teem.simulation.presets import built_in, plain_name
-    from teem.simulation.species import Species, read_species
+    from teem.species.body import looks
+    from teem.species.presets import built_in, plain_name
+    from teem.species.species import Species, read_species
 
     if group is not None:
         with _loaded(source, None, None, plugins) as world:

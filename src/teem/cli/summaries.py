@@ -8,11 +8,11 @@ from teem.behaviors.base import BEHAVIORS
 from teem.export.playback import Playback
 from teem.habitat.water_map import WaterMap
 from teem.routines.base import ROUTINES
-from teem.simulation.body import looks
 from teem.simulation.group import Group
-from teem.simulation.presets import built_in
-from teem.simulation.presets import summary as preset_summary
 from teem.simulation.world import World
+from teem.species.body import looks
+from teem.species.presets import built_in
+from teem.species.presets import summary as preset_summary
 
 _MOST_SOLIDS_LISTED, _MOST_NAMES_LISTED = 5, 12
 

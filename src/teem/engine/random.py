@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from teem.engine.compiler import compiled, inline
+from teem.engine.compile.compiler import compiled, inline
 from teem.engine.vectors import ONE, Vec, f32
 
 # The constants of SplitMix64.

@@ -9,7 +9,7 @@ import numpy as np
 from numba import types
 from numba.extending import overload
 
-from teem.engine.compiler import INLINE_OPTIONS, inline
+from teem.engine.compile.compiler import INLINE_OPTIONS, inline
 
 # Rules spell constants as `f32(0.5)`, since a bare literal would widen the sum to float64.
 f32: Any = np.float32

@@ -25,11 +25,11 @@ from teem.export.tracks import FORMAT, FORMAT_VERSION, Fields, Frame, Frames, Na
 from teem.files import PathLike, existing_file
 from teem.readers.npz import SIGNS_OF_DAMAGE, check_zip, read_header
 from teem.settings import MAX_COORDINATE_M, Settings, setting
-from teem.simulation.archive import Reader
-from teem.simulation.body import Body
-from teem.simulation.kinds import Kind
-from teem.simulation.species import Species
+from teem.simulation.storage.archive import Reader
 from teem.simulation.world import World
+from teem.species.body import Body
+from teem.species.kinds import Kind
+from teem.species.species import Species
 
 _FRAME_TOLERANCE = 1e-5  # a moment this near a frame is that frame
 MOST_UNPACKED_BYTES = 64 * 2**30

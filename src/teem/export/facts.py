@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from teem.export.tracks import NamedShape
-from teem.simulation.body import Body
-from teem.simulation.species import Species
 from teem.simulation.world import World
+from teem.species.body import Body
+from teem.species.species import Species
 
 Vector = tuple[float, float, float]
 

@@ -19,8 +19,8 @@ from teem.export.stored_bodies import body_arrays
 from teem.export.stored_stage import STAGE_FOLDER, write_solid_tracks, write_stage
 from teem.export.tracks import EVENT_FIELDS, FIELDS, FORMAT, FORMAT_VERSION, Fields, Frame, Frames
 from teem.files import whole_output
-from teem.simulation.archive import Writer
 from teem.simulation.frames import shown_time
+from teem.simulation.storage.archive import Writer
 from teem.simulation.view import AnyCamera, Camera, KeyframedCamera
 
 ROW_FIELDS: Fields = {"group": (np.int32, ())} | FIELDS
@@ -117,7 +117,7 @@ def _camera_arrays(camera: AnyCamera | None, times: np.ndarray) -> dict[str, Any
     if isinstance(camera, Camera):
         shots = [camera] * len(times)
     elif isinstance(camera, KeyframedCamera):
-        from teem.render.keyframes import KeyframedPath
+        from teem.render.camera.keyframes import KeyframedPath
 
         shots = list(map(KeyframedPath(camera).at, times))
     else:

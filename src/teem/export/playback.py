@@ -7,22 +7,22 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from teem.engine.table import read_only
+from teem.engine.runtime.table import read_only
 from teem.errors import TeemError, TeemWarning
 from teem.export.bake_file import BakeFile
 from teem.export.solids import show_solids
 from teem.export.tracks import Tracks
 from teem.files import PathLike
 from teem.settings import Settings, setting
-from teem.simulation.body import Body
 from teem.simulation.clock import TICK_TOLERANCE
 from teem.simulation.events import Batch, Events
 from teem.simulation.frames import shown_time
 from teem.simulation.group import Group
 from teem.simulation.poses import Poses
-from teem.simulation.snapshot import functions_by_name
-from teem.simulation.species import USUAL_MODE, Species
+from teem.simulation.storage.snapshot import functions_by_name
 from teem.simulation.world import World
+from teem.species.body import Body
+from teem.species.species import USUAL_MODE, Species
 from teem.typos import checks_keywords
 
 _POSE_FIELDS = (

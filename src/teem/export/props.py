@@ -17,8 +17,8 @@ from teem.habitat.shapes import Shape, rotation_matrix
 from teem.habitat.shapes.surface import Surface, surface_of
 from teem.habitat.terrain import Terrain
 from teem.readers.model import WHITE, Material, Part, unit_vectors
-from teem.render.plant_forms import mesh_of
-from teem.simulation.body import rgb
+from teem.render.plants.forms import mesh_of
+from teem.species.body import rgb
 
 # All of these count from the middle of the animals. Farther ground is coarser, and the rest is left out.
 _FINE_SAMPLES, _COARSE_SAMPLES = 512, 192  # along each side of a terrain

@@ -12,9 +12,9 @@ from teem.engine.vectors import UP
 from teem.errors import TeemError
 from teem.files import PathLike, whole_output
 from teem.locomotion.alighting import gait_of
-from teem.simulation.body import Body
 from teem.simulation.sources import check_model_textures
-from teem.simulation.species import Species
+from teem.species.body import Body
+from teem.species.species import Species
 from teem.sprites import sprite_sheet
 from teem.version import __version__
 

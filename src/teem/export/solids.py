@@ -7,7 +7,7 @@ import numpy as np
 
 from teem.export.tracks import Frames, NamedShape
 from teem.habitat.shapes import Shape, rotation_matrix
-from teem.simulation.handles import Solid
+from teem.simulation.inputs.handles import Solid
 from teem.simulation.world import World
 
 NEVER = 2**31 - 1

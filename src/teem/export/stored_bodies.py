@@ -7,9 +7,9 @@ import numpy as np
 
 from teem.bodies import Coat, PosedMesh, PoseTable, pose_table
 from teem.bodies.stored import StoredBody
-from teem.simulation.body import Body
-from teem.simulation.body_file import file_name
-from teem.simulation.body_sprite import Sprite
+from teem.species.body import Body
+from teem.species.body_file import file_name
+from teem.species.body_sprite import Sprite
 
 LEVELS = 4
 _MESH_FIELDS = [each.name for each in dataclasses.fields(PosedMesh)]

@@ -11,10 +11,10 @@ from teem.export.solids import SolidTrack
 from teem.habitat.habitat import Habitat
 from teem.habitat.shapes import shape_from_stored
 from teem.settings import MAX_COORDINATE_M
-from teem.simulation import stored_habitat
-from teem.simulation.archive import Reader, Writer
 from teem.simulation.core import Core, processor_for
-from teem.simulation.handles import Solid
+from teem.simulation.inputs.handles import Solid
+from teem.simulation.storage import stored_habitat
+from teem.simulation.storage.archive import Reader, Writer
 from teem.simulation.world import World
 from teem.simulation.world_settings import WorldSettings
 

@@ -6,7 +6,7 @@ numbers beside it are weights and thresholds in standard deviations, chosen by e
 
 from typing import Any, NamedTuple
 
-from teem.engine.compiler import shared
+from teem.engine.compile.compiler import shared
 from teem.engine.vectors import Vec
 from teem.generators.point_noise import mix, norm, octave, ramp, sloping_swell
 

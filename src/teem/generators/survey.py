@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from teem.engine.compiler import compiled, shared
+from teem.engine.compile.compiler import compiled, shared
 from teem.engine.random import stream
 from teem.generators.biomes import CITY, DESERT, MEADOW, threshold_for
 from teem.generators.lakes import APRON_M, RIM_M, Lake, lake_in, plot_of, with_basin

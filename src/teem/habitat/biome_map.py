@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compiler import inline
+from teem.engine.compile.compiler import inline
 from teem.generators.biomes import BIOMES
 from teem.habitat.ground import Grid, Ground, cell_value, grid_of, is_tiled, tile_biome
 from teem.habitat.layer import Layer

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from teem.engine.bvh import Bvh, Tree
+from teem.engine.spatial.bvh import Bvh, Tree
 from teem.habitat.perches import LEAST_GAP_M, Perches
 from teem.habitat.poses import Pose
 from teem.habitat.queries import nearest

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teem.engine.compiler import inline, shared
-from teem.engine.geometry import NO_HIT, Hit, earlier, sweep_triangle
-from teem.engine.intrinsics import array_at
-from teem.engine.table import read_only
+from teem.engine.compile.compiler import inline, shared
+from teem.engine.compile.intrinsics import array_at
+from teem.engine.runtime.table import read_only
+from teem.engine.spatial.geometry import NO_HIT, Hit, earlier, sweep_triangle
 from teem.engine.vectors import Vec, f32, i64
 from teem.habitat.layer import Layer
 from teem.habitat.terrain import Terrain

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.bvh import Bvh
-from teem.engine.bvh_queries import NO_PART, sweep
-from teem.engine.compiler import inline
+from teem.engine.compile.compiler import inline
+from teem.engine.spatial.bvh import Bvh
+from teem.engine.spatial.bvh_queries import NO_PART, sweep
 from teem.engine.vectors import Vec
 from teem.habitat import queries
 from teem.habitat.ground import Grid, grid_of

@@ -6,12 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.bvh import NO_ROOT, ROOT, SERIAL, Bvh, Tree
-from teem.engine.bvh_queries import Found, Probe, center_of, enter_part, exact, piece_at, tag_at, walker
-from teem.engine.compiler import inline
-from teem.engine.geometry import ORIGIN
-from teem.engine.rules import Rule
-from teem.engine.table import NO_ROW, Column, Table, read_only
+from teem.engine.compile.compiler import inline
+from teem.engine.runtime.rules import Rule
+from teem.engine.runtime.table import NO_ROW, Column, Table, read_only
+from teem.engine.spatial.bvh import NO_ROOT, ROOT, SERIAL, Bvh, Tree
+from teem.engine.spatial.bvh_queries import (
+    Found,
+    Probe,
+    center_of,
+    enter_part,
+    exact,
+    piece_at,
+    tag_at,
+    walker,
+)
+from teem.engine.spatial.geometry import ORIGIN
 from teem.engine.vectors import Vec, get, i64, length
 from teem.errors import TeemError
 

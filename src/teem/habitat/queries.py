@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teem.engine.bvh_queries import NO_PART, enclosing_part, nearest_surface, sweep
-from teem.engine.rules import Rule, available_threads
+from teem.engine.runtime.rules import Rule, available_threads
+from teem.engine.spatial.bvh_queries import NO_PART, enclosing_part, nearest_surface, sweep
 from teem.engine.vectors import Vec, get, put
 from teem.errors import TeemError
 from teem.habitat.ground import OPEN_WATER, Ground, sweep_surface, water_column

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from teem.engine.bvh_queries import flagged, sweep
-from teem.engine.compiler import inline, shared
+from teem.engine.compile.compiler import inline, shared
+from teem.engine.spatial.bvh_queries import flagged, sweep
 from teem.engine.vectors import Vec, dot, limited
 from teem.habitat.ground import levels
 from teem.habitat.solid_flags import FOLIAGE, THREAT_BODY

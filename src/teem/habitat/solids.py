@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.bvh import Bvh, Tree
+from teem.engine.spatial.bvh import Bvh, Tree
 from teem.errors import TeemError
 from teem.generators.plants import Stand, pieces_of
 from teem.habitat.poses import Motion, Pose

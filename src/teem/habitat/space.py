@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compiler import inline, shared
-from teem.engine.geometry import NO_HIT, Hit, earlier
+from teem.engine.compile.compiler import inline, shared
+from teem.engine.spatial.geometry import NO_HIT, Hit, earlier
 from teem.engine.vectors import NO_PERIOD, Vec, vec64
 from teem.errors import TeemError
 from teem.habitat.bounds import Bounds

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from teem.engine.compiler import compiled, inline
+from teem.engine.compile.compiler import compiled, inline
 
 MOST_TILES = 16_384
 

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from teem.engine.bvh import AddressOf, host_address
-from teem.engine.rules import Rule
-from teem.engine.table import read_only
+from teem.engine.runtime.rules import Rule
+from teem.engine.runtime.table import read_only
+from teem.engine.spatial.bvh import AddressOf, host_address
 from teem.errors import TeemError
 from teem.generators.biomes import WATER
 from teem.generators.landscape import Country

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compiler import inline
+from teem.engine.compile.compiler import inline
 from teem.engine.random import random_vec, smooth_noise, stream
 from teem.engine.vectors import NOTHING, ONE, UP, ZERO, Vec, dot, f32, length, ramp
 from teem.habitat.space import Space

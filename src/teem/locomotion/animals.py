@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compiler import inline
-from teem.engine.table import Column, Table
+from teem.engine.compile.compiler import inline
+from teem.engine.runtime.table import Column, Table
 from teem.engine.vectors import INFINITY, ZERO, Vec, get, length, narrow
 
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.rules import Rule, Task
-from teem.engine.table import Column, Table
+from teem.engine.runtime.rules import Rule, Task
+from teem.engine.runtime.table import Column, Table
 from teem.engine.vectors import ONE, ZERO, Vec, dot, f32, get, length, limited, put, ramp
 from teem.habitat.wind import Flow, flow_at
 from teem.locomotion.animals import Animals, distance_to_go, has_target

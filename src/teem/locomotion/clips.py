@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from teem.engine.compiler import inline
-from teem.engine.table import Column
+from teem.engine.compile.compiler import inline
+from teem.engine.runtime.table import Column
 from teem.locomotion.animals import PHASE, POSTURE_WIDTH
 
 CLIP_NAMES = ("flap", "glide", "climb", "idle", "take_off", "landing", "walk", "peck")

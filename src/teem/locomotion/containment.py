@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from teem.engine.bvh_queries import NO_PART, sweep
-from teem.engine.compiler import inline, shared
-from teem.engine.geometry import ORIGIN, Hit, earlier
-from teem.engine.rules import Rule, Task, WideRule
+from teem.engine.compile.compiler import inline, shared
+from teem.engine.runtime.rules import Rule, Task, WideRule
+from teem.engine.spatial.bvh_queries import NO_PART, sweep
+from teem.engine.spatial.geometry import ORIGIN, Hit, earlier
 from teem.engine.vectors import (
     INFINITY,
     ONE,

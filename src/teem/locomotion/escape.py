@@ -4,10 +4,10 @@ import itertools
 
 import numpy as np
 
-from teem.engine.bvh_queries import ENCLOSING_PARTS, NO_PART, is_enclosed, nearest_surface, sweep
-from teem.engine.compiler import inline, shared
-from teem.engine.geometry import ORIGIN, earlier
+from teem.engine.compile.compiler import inline, shared
 from teem.engine.random import random_vec, stream
+from teem.engine.spatial.bvh_queries import ENCLOSING_PARTS, NO_PART, is_enclosed, nearest_surface, sweep
+from teem.engine.spatial.geometry import ORIGIN, earlier
 from teem.engine.vectors import NOTHING, Vec, clamp, get, length, level, limited, put, unit, widen
 from teem.habitat.ground import AIR, has_surface, surface_height
 from teem.habitat.space import Space, is_inside, sweep_open_space, wrapped

@@ -6,9 +6,9 @@ from typing import NamedTuple, Self
 import numpy as np
 import pydantic
 
-from teem.engine.compiler import inline
-from teem.engine.rules import Rule, Task, WideRule
-from teem.engine.table import Table
+from teem.engine.compile.compiler import inline
+from teem.engine.runtime.rules import Rule, Task, WideRule
+from teem.engine.runtime.table import Table
 from teem.engine.vectors import (
     HALF,
     NOTHING,

@@ -10,10 +10,10 @@ from typing import Annotated, NamedTuple
 import numpy as np
 import pydantic
 
-from teem.engine.compiler import inline
+from teem.engine.compile.compiler import inline
 from teem.engine.random import random_vec, stream
-from teem.engine.rules import Rule, Task, WideRule
-from teem.engine.table import Column, Table
+from teem.engine.runtime.rules import Rule, Task, WideRule
+from teem.engine.runtime.table import Column, Table
 from teem.engine.vectors import (
     HALF,
     ONE,

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from teem.engine.compiler import inline
+from teem.engine.compile.compiler import inline
 from teem.engine.vectors import ZERO, Vec, dot, f32, get, length, limited, ramp, unit
 from teem.locomotion.animals import Animals, way_to_go
 

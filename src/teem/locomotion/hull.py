@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compiler import inline
+from teem.engine.compile.compiler import inline
 from teem.engine.vectors import ZERO, f32, get, length
 from teem.locomotion.animals import Animals, has_target, is_resting, way_to_go
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compiler import inline
-from teem.engine.rules import WideRule
-from teem.engine.table import Column, Table
+from teem.engine.compile.compiler import inline
+from teem.engine.runtime.rules import WideRule
+from teem.engine.runtime.table import Column, Table
 from teem.engine.vectors import (
     HALF,
     ONE,

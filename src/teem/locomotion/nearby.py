@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.bvh_queries import nearest_surface
-from teem.engine.compiler import inline
-from teem.engine.table import Column, Table
+from teem.engine.compile.compiler import inline
+from teem.engine.runtime.table import Column, Table
+from teem.engine.spatial.bvh_queries import nearest_surface
 from teem.engine.vectors import get, put
 from teem.locomotion.animals import ROUTE_COLUMNS, Animals
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compiler import inline
+from teem.engine.compile.compiler import inline
 from teem.engine.random import random_vec, stream
-from teem.engine.rules import Rule, Task
-from teem.engine.table import Table
+from teem.engine.runtime.rules import Rule, Task
+from teem.engine.runtime.table import Table
 from teem.engine.vectors import (
     HALF,
     ONE,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compiler import inline
+from teem.engine.compile.compiler import inline
 from teem.engine.vectors import (
     HALF,
     ONE,

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.bvh_queries import flagged, sweep
-from teem.engine.geometry import ORIGIN, earlier
-from teem.engine.rules import Rule
-from teem.engine.table import Column
+from teem.engine.runtime.rules import Rule
+from teem.engine.runtime.table import Column
+from teem.engine.spatial.bvh_queries import flagged, sweep
+from teem.engine.spatial.geometry import ORIGIN, earlier
 from teem.engine.vectors import dot, get, length, limited, put, ramp, widen
 from teem.habitat.ground import surface_height
 from teem.habitat.solid_flags import MOVING

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compiler import inline
-from teem.engine.rules import Rule, Task
-from teem.engine.table import Column, Table
+from teem.engine.compile.compiler import inline
+from teem.engine.runtime.rules import Rule, Task
+from teem.engine.runtime.table import Column, Table
 from teem.engine.vectors import Vec, clamp, dot, f32, get, length, level, limited, put, unit, widen
 from teem.locomotion import clips
 from teem.locomotion.animals import Animals, Posture, get_posture, heading, left_of, put_posture

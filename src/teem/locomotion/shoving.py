@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.bvh import SERIAL
-from teem.engine.bvh_queries import Frame, frame_at, sweep, sweep_part, to_local, to_world
-from teem.engine.compiler import inline, shared
-from teem.engine.geometry import ORIGIN, Hit, earlier
-from teem.engine.rules import Rule
+from teem.engine.compile.compiler import inline, shared
+from teem.engine.runtime.rules import Rule
+from teem.engine.spatial.bvh import SERIAL
+from teem.engine.spatial.bvh_queries import Frame, frame_at, sweep, sweep_part, to_local, to_world
+from teem.engine.spatial.geometry import ORIGIN, Hit, earlier
 from teem.engine.vectors import Vec, dot, get, length, level, put, unit
 from teem.habitat.ground import surface_height
 from teem.habitat.space import Space, sweep_open_space, wrapped

@@ -7,8 +7,8 @@ import numpy as np
 import pydantic
 
 from teem.engine.random import random_vec, stream
-from teem.engine.rules import Rule, Task
-from teem.engine.table import Table
+from teem.engine.runtime.rules import Rule, Task
+from teem.engine.runtime.table import Table
 from teem.engine.vectors import HALF, NOTHING, ONE, ZERO, clamp, f32, get, length, put, ramp
 from teem.locomotion.animals import Animals, Posture, get_posture, is_resting, put_posture
 from teem.locomotion.clips import mixed

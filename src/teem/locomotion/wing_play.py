@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.rules import Rule, Task
-from teem.engine.table import Table
+from teem.engine.runtime.rules import Rule, Task
+from teem.engine.runtime.table import Table
 from teem.engine.vectors import ONE, ZERO, Vec, clamp, f32, get, length
 from teem.locomotion.animals import Animals, Posture, distance_to_go, get_posture, is_resting, put_posture
 from teem.locomotion.clips import FLAP, IDLE, LANDING, TAKE_OFF, TOUCHDOWN_PHASE, start_act

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compiler import inline
-from teem.engine.rules import WideRule
+from teem.engine.compile.compiler import inline
+from teem.engine.runtime.rules import WideRule
 from teem.engine.vectors import INFINITY, NOTHING, ONE, TINY, ZERO, Vec, get, length, put
 
 

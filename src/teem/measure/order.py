@@ -5,9 +5,9 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from teem.engine.clusters import find_clusters
-from teem.engine.neighbors import Lists, Points, nearest
-from teem.engine.table import NO_ROW
+from teem.engine.runtime.table import NO_ROW
+from teem.engine.spatial.clusters import find_clusters
+from teem.engine.spatial.neighbors import Lists, Points, nearest
 from teem.engine.vectors import Vec, shortest_ways
 from teem.errors import TeemError
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.simulation.body import Body
 from teem.simulation.poses import Poses
 from teem.simulation.view import Sky
+from teem.species.body import Body
 
 FADE_VIEW_DISTANCES = 1.4
 """From an observer, where animals have faded out."""

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from teem.render.animal_finder import Animal, Casts
+from teem.render.camera.animal_finder import Animal, Casts
+from teem.render.camera.lens import Lens
 from teem.render.cast import FADE_VIEW_DISTANCES, Moment
-from teem.render.credit import Credit
 from teem.render.flat.stage import FlatStage
-from teem.render.label_sheet import LabelSheet
-from teem.render.labels import Labels, labels_from
-from teem.render.lens import Lens
-from teem.render.overlays import Overlays
+from teem.render.output.credit import Credit
+from teem.render.output.label_sheet import LabelSheet
+from teem.render.output.labels import Labels, labels_from
+from teem.render.overlays.marks import Overlays
+from teem.render.overlays.sketch_painter import SketchPainter
 from teem.render.quality import Quality
 from teem.render.scenery import Scenery
-from teem.render.sketch_painter import SketchPainter
 from teem.render.stage import Stage
 from teem.simulation.view import Camera
 from teem.simulation.world import World

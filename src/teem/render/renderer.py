@@ -6,14 +6,14 @@ from typing import Any, Self
 import numpy as np
 
 from teem.errors import TeemError
-from teem.render.animal_finder import Casts, casts_of
-from teem.render.camera_operator import CameraOperator
-from teem.render.context import close_context, current, open_context_aside
-from teem.render.credit import Credit
+from teem.render.camera.animal_finder import Casts, casts_of
+from teem.render.camera.operator import CameraOperator
 from teem.render.easel import Easel
+from teem.render.gl.context import close_context, current, open_context_aside
 from teem.render.heap import trim_heap
-from teem.render.labels import Labels
-from teem.render.overlays import Overlays, checked_overlays
+from teem.render.output.credit import Credit
+from teem.render.output.labels import Labels
+from teem.render.overlays.marks import Overlays, checked_overlays
 from teem.render.quality import DEFAULT_QUALITY, checked_quality
 from teem.render.scenery import Scenery
 from teem.simulation.view import AnyCamera, Camera, checked_camera

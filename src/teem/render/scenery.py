@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from teem.render.bounded_landscape import BoundedLandscape
-from teem.render.endless_landscape import EndlessLandscape
-from teem.render.landscape import Landscape
+from teem.render.terrain.bounded_landscape import BoundedLandscape
+from teem.render.terrain.endless_landscape import EndlessLandscape
+from teem.render.terrain.landscape import Landscape
 from teem.settings import MAX_COORDINATE_M
 from teem.simulation.world import World
 

@@ -6,23 +6,23 @@ from typing import Any
 import numpy as np
 
 from teem.render.backdrop import Backdrop
-from teem.render.cascades import Cascade, cascades_for, lookup_uniforms
+from teem.render.camera.lens import ALL_DEPTHS, Lens, Slab
 from teem.render.cast import FADE_VIEW_DISTANCES, Moment
 from teem.render.city import city_painter
-from teem.render.ground import Ground
-from teem.render.groves import Groves
-from teem.render.lens import ALL_DEPTHS, Lens, Slab
-from teem.render.light import ground_reach, indoors, light_uniforms, under_water
-from teem.render.patterns import noise_pattern, upload_pattern
-from teem.render.plants import Plants
-from teem.render.program import Uniforms
+from teem.render.gl.program import Uniforms
+from teem.render.lighting.cascades import Cascade, cascades_for, lookup_uniforms
+from teem.render.lighting.light import ground_reach, indoors, light_uniforms, under_water
+from teem.render.lighting.shadows import AnimalShadows, SolidShadows
+from teem.render.plants.groves import Groves
+from teem.render.plants.painter import Plants
 from teem.render.quality import Quality
 from teem.render.scenery import Scenery
-from teem.render.shade import Shade
-from teem.render.shadows import AnimalShadows, SolidShadows
 from teem.render.shapes import Shapes
-from teem.render.water import Water, ripple_uniforms
-from teem.render.waves import Waves
+from teem.render.terrain.ground import Ground
+from teem.render.terrain.patterns import noise_pattern, upload_pattern
+from teem.render.terrain.shade import Shade
+from teem.render.terrain.water import Water, ripple_uniforms
+from teem.render.terrain.waves import Waves
 
 _SHADOW_REACH_IN_PLANT_REACHES = 3.0  # so the last cascade but one ends with the plants
 _ANIMAL_SHADOW_CASCADES = 6  # farther off, even a flock's shade is lost in the haze

@@ -8,16 +8,16 @@ import numpy as np
 
 from teem.bodies import pose_table
 from teem.errors import TeemError
-from teem.render.animals import AnimalPrograms, Figure, Sighting
+from teem.render.animals.painter import AnimalPrograms, Figure, Sighting
 from teem.render.backdrop import backdrop_size
+from teem.render.camera.lens import SLABS, Lens, Slab
 from teem.render.cast import Cast, Moment
-from teem.render.label_sheet import Cover, LabelSheet
-from teem.render.lens import SLABS, Lens, Slab
-from teem.render.program import Uniforms
+from teem.render.gl.program import Uniforms
+from teem.render.output.label_sheet import Cover, LabelSheet
 from teem.render.quality import Quality
 from teem.render.scenery import Scenery
 from teem.render.scenery_painter import SceneryPainter
-from teem.simulation.body import Body
+from teem.species.body import Body
 
 
 def canvas(gl: Any, size: tuple[int, int], quality: Quality) -> tuple[Any, int]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.table import Table
+from teem.engine.runtime.table import Table
 from teem.locomotion.rotors import CIRCLE, CLIMB, CRUISE, DESCEND, HOVER
 
 # One that leaves its circle stops this far out, at the most.

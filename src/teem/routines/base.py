@@ -6,8 +6,8 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from teem.behaviors.base import Behavior, Context
-from teem.engine.rules import Task
-from teem.engine.table import Column, Table
+from teem.engine.runtime.rules import Task
+from teem.engine.runtime.table import Column, Table
 from teem.habitat.perches import NO_PERCH
 from teem.locomotion.animals import TARGET_COLUMNS
 from teem.locomotion.riding import RIDE

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.bvh_queries import flagged, glance, nearest_surface, sweep
-from teem.engine.compiler import inline, shared
-from teem.engine.geometry import earlier
-from teem.engine.neighbors import Lists
+from teem.engine.compile.compiler import inline, shared
 from teem.engine.random import random_vec
-from teem.engine.table import NO_ROW
+from teem.engine.runtime.table import NO_ROW
+from teem.engine.spatial.bvh_queries import flagged, glance, nearest_surface, sweep
+from teem.engine.spatial.geometry import earlier
+from teem.engine.spatial.neighbors import Lists
 from teem.engine.vectors import (
     NOTHING,
     Vec,

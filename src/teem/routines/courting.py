@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compiler import inline
-from teem.engine.neighbors import Lists
+from teem.engine.compile.compiler import inline
 from teem.engine.random import random_bits
-from teem.engine.table import NO_ROW
+from teem.engine.runtime.table import NO_ROW
+from teem.engine.spatial.neighbors import Lists
 from teem.engine.vectors import HALF, UP, Vec, f32, get, length, level, limited, offset, unit
 from teem.locomotion.animals import Animals, heading, left_of
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compiler import compiled, inline, shared
+from teem.engine.compile.compiler import compiled, inline, shared
 from teem.engine.random import random_vec
-from teem.engine.rules import Rule
+from teem.engine.runtime.rules import Rule
 from teem.engine.vectors import HALF, NOTHING, ONE, ZERO, Vec, f32, get, i64, length
 from teem.habitat.perches import NO_PERCH, NOBODY, Ledger, row_of
 from teem.locomotion import clips

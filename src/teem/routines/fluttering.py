@@ -7,11 +7,11 @@ import numpy as np
 
 from teem.behaviors.base import Context
 from teem.behaviors.directed import ERRAND
-from teem.engine.compiler import inline, shared
-from teem.engine.geometry import ORIGIN
+from teem.engine.compile.compiler import inline, shared
 from teem.engine.random import random_vec
-from teem.engine.rules import Pass, Rule, Task
-from teem.engine.table import NO_ROW, Column
+from teem.engine.runtime.rules import Pass, Rule, Task
+from teem.engine.runtime.table import NO_ROW, Column
+from teem.engine.spatial.geometry import ORIGIN
 from teem.engine.vectors import HALF, ONE, ZERO, Vec, f32, get, length, put, widen
 from teem.habitat.perches import ANY_KIND, NO_PERCH, Ledger, nearest_free
 from teem.locomotion.animals import Animals, distance_to_go, get_posture, is_due

@@ -10,7 +10,7 @@ from teem.behaviors.escape_predators import STRIKE
 from teem.behaviors.others import Sightings, in_sight, nearest_of
 from teem.behaviors.pursue import PURSUIT, Pursue
 from teem.engine.random import uniform
-from teem.engine.table import Column
+from teem.engine.runtime.table import Column
 from teem.engine.vectors import units
 from teem.routines.base import Decide, Report, Routine
 from teem.settings import setting

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from teem.engine.table import Column
+from teem.engine.runtime.table import Column
 
 NO_ORDER, SETTLE, WAIT, FREEZE = range(4)
 """Live as usual; find a perch and stay; keep to the air or the perch, whatever comes; and don't fidget."""

@@ -12,8 +12,8 @@ from teem.behaviors.avoid_threats import FRIGHT
 from teem.behaviors.base import Context
 from teem.behaviors.directed import ERRAND, ERRAND_DUE
 from teem.behaviors.stay_home import HOME, StayHome
-from teem.engine.rules import Pass, Task
-from teem.engine.table import Column
+from teem.engine.runtime.rules import Pass, Task
+from teem.engine.runtime.table import Column
 from teem.engine.vectors import (
     f32,
     vec64,

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compiler import inline
-from teem.engine.neighbors import Lists
+from teem.engine.compile.compiler import inline
 from teem.engine.random import random_vec
-from teem.engine.rules import Rule
-from teem.engine.table import NO_ROW
+from teem.engine.runtime.rules import Rule
+from teem.engine.runtime.table import NO_ROW
+from teem.engine.spatial.neighbors import Lists
 from teem.engine.vectors import NOTHING, ZERO, Vec, dot, f32, get, i64, length, level, narrow, put, unit
 from teem.habitat.perches import NO_PERCH, Ledger
 from teem.locomotion import clips

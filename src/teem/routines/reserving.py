@@ -8,9 +8,9 @@ import numpy as np
 
 from teem.behaviors.base import Context
 from teem.behaviors.directed import ERRAND
-from teem.engine.compiler import inline
-from teem.engine.rules import Pass, Rule, Task
-from teem.engine.table import NO_ROW, Table
+from teem.engine.compile.compiler import inline
+from teem.engine.runtime.rules import Pass, Rule, Task
+from teem.engine.runtime.table import NO_ROW, Table
 from teem.engine.vectors import Vec, put
 from teem.habitat.perches import NO_PERCH, NOBODY, Ledger, row_of
 from teem.routines.base import Decide, Report

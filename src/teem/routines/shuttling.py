@@ -7,10 +7,10 @@ import numpy as np
 import pydantic
 
 from teem.behaviors.base import Context
-from teem.engine.compiler import inline
+from teem.engine.compile.compiler import inline
 from teem.engine.random import random_vec
-from teem.engine.rules import Pass, Rule, Task
-from teem.engine.table import Column, Table
+from teem.engine.runtime.rules import Pass, Rule, Task
+from teem.engine.runtime.table import Column, Table
 from teem.engine.vectors import Vec, dot, get, length, limited, put, widen
 from teem.habitat.perches import NO_PERCH, Ledger
 from teem.locomotion import rotors

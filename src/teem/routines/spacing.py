@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compiler import compiled, inline
-from teem.engine.geometry import nearest_on_segment
-from teem.engine.table import Table
+from teem.engine.compile.compiler import compiled, inline
+from teem.engine.runtime.table import Table
+from teem.engine.spatial.geometry import nearest_on_segment
 from teem.engine.vectors import Vec, dot, get, i64, length
 
 # One that is within this many of its radii of its seat holds the rest of its way there too.

@@ -8,8 +8,8 @@ import numpy as np
 from teem.behaviors.avoid_threats import is_threatened
 from teem.behaviors.base import Context, Threats
 from teem.behaviors.wayfinding import open_share
-from teem.engine.bvh_queries import flagged, glance, is_enclosed, sweep
-from teem.engine.compiler import inline, shared
+from teem.engine.compile.compiler import inline, shared
+from teem.engine.spatial.bvh_queries import flagged, glance, is_enclosed, sweep
 from teem.engine.vectors import Vec, dot, unit
 from teem.habitat.biome_map import BiomeMap, is_suitable
 from teem.habitat.ground import cell_value, levels

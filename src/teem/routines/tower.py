@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from teem.behaviors.base import Context
-from teem.engine.bvh_queries import NO_PART, nearest_surface, sweep
-from teem.engine.compiler import inline
+from teem.engine.compile.compiler import inline
 from teem.engine.random import uniform
-from teem.engine.rules import Rule
-from teem.engine.table import Table
+from teem.engine.runtime.rules import Rule
+from teem.engine.runtime.table import Table
+from teem.engine.spatial.bvh_queries import NO_PART, nearest_surface, sweep
 from teem.engine.vectors import Vec, get
 from teem.habitat.ground import has_surface, surface_height
 from teem.habitat.perches import NOBODY, Ledger

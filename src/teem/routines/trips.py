@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.bvh_queries import NO_PART, flagged, glance, nearest_surface, sweep
-from teem.engine.compiler import inline, shared
-from teem.engine.geometry import ORIGIN
+from teem.engine.compile.compiler import inline, shared
+from teem.engine.spatial.bvh_queries import NO_PART, flagged, glance, nearest_surface, sweep
+from teem.engine.spatial.geometry import ORIGIN
 from teem.engine.vectors import NOTHING, ONE, ZERO, Vec, clamp, dot, f32, length, level, narrow, unit, widen
 from teem.habitat.ground import AIR, has_surface, is_in_element, is_loaded, is_tiled, surface_height
 from teem.habitat.level import is_underneath

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from teem.behaviors.avoid_threats import FRIGHT, first_threats_seen
 from teem.behaviors.base import Context
 from teem.behaviors.view import AnimalsView
-from teem.engine.table import Column, read_only
+from teem.engine.runtime.table import Column, read_only
 from teem.errors import TeemError, unknown
 from teem.habitat.perches import NO_PERCH, NOBODY
 from teem.routines.base import Report

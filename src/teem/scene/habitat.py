@@ -16,7 +16,7 @@ from teem.scene.stage import Stage
 from teem.scene.tables import numbered, single, within
 from teem.scene.terrain import terrain_from
 from teem.settings import SettingError, check_keys
-from teem.simulation.presets import plain_name
+from teem.species.presets import plain_name
 
 HABITAT_KEYS = ("terrain", "city", "water", "biomes", "plants", "reef", "mesh", "stage", "tilemap")
 

@@ -10,11 +10,15 @@ from teem.readers.toml import read_toml
 from teem.scene.habitat import HABITAT_KEYS, habitat_from, shape_from, stage_from
 from teem.scene.tables import numbered, within
 from teem.settings import SettingError, check_keys
-from teem.simulation.arrivals import check_group_count
 from teem.simulation.core import processor_for
 from teem.simulation.directing.cues import Promise
-from teem.simulation.presets import locate
-from teem.simulation.species import (
+from teem.simulation.inputs.threats import Danger
+from teem.simulation.inputs.triggers import Zone
+from teem.simulation.spawning.arrivals import check_group_count
+from teem.simulation.world import World, check_group_keys
+from teem.simulation.world_settings import WorldSettings
+from teem.species.presets import locate
+from teem.species.species import (
     CLUSTER_MODE,
     FILE_KEYS,
     Species,
@@ -22,10 +26,6 @@ from teem.simulation.species import (
     read_species,
     with_files_in_body,
 )
-from teem.simulation.threats import Danger
-from teem.simulation.triggers import Zone
-from teem.simulation.world import World, check_group_keys
-from teem.simulation.world_settings import WorldSettings
 from teem.typos import checks_keywords
 
 FORMAT_VERSION = 1

@@ -15,13 +15,13 @@ from teem.habitat.water import Water
 from teem.habitat.wind import Wind
 from teem.settings import Settings, unit_of
 from teem.simulation.day import Day
-from teem.simulation.markers import Spot
-from teem.simulation.spawning import Placement
-from teem.simulation.species import Species
-from teem.simulation.threats import Danger
-from teem.simulation.triggers import Zone
+from teem.simulation.inputs.markers import Spot
+from teem.simulation.inputs.threats import Danger
+from teem.simulation.inputs.triggers import Zone
+from teem.simulation.spawning.first_state import Placement
 from teem.simulation.view import Camera, Sky
 from teem.simulation.world_settings import WorldSettings
+from teem.species.species import Species
 
 _COMMENT_COLUMN = 30
 

@@ -11,7 +11,7 @@ from teem.habitat.terrain import Terrain
 from teem.habitat.terrain_settings import FileSettings, FlatSettings, HillsSettings, LandscapeSettings
 from teem.habitat.tiles import Tiles, TileSettings
 from teem.settings import SettingError, check_keys
-from teem.simulation.presets import plain_name
+from teem.species.presets import plain_name
 
 _GENERATORS: dict[str, tuple[Callable[..., Terrain | Tiles], set[str]]] = {
     "flat": (Terrain.flat, {"texture", *FlatSettings.model_fields}),

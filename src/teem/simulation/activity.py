@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from teem.engine.rules import Rule
+from teem.engine.runtime.rules import Rule
 from teem.engine.vectors import Vec, get, i64, length, offset, vec64
 
 if TYPE_CHECKING:

@@ -4,9 +4,9 @@ from typing import Any
 
 from teem.behaviors.avoid_threats import AvoidThreats
 from teem.routines.shuttling import Shuttling
-from teem.simulation.body import Body
-from teem.simulation.modes import Modes
-from teem.simulation.species import Species
+from teem.simulation.inputs.modes import Modes
+from teem.species.body import Body
+from teem.species.species import Species
 
 
 class Cohort:

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from teem.behaviors.others import Other
-from teem.engine.neighbors import Search
-from teem.engine.table import NO_ROW
+from teem.engine.runtime.table import NO_ROW
+from teem.engine.spatial.neighbors import Search
 from teem.simulation.herd import Herd
-from teem.simulation.species import Species
+from teem.species.species import Species
 
 if TYPE_CHECKING:
     from teem.simulation.core import Core

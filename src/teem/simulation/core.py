@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from teem.engine.processor import Processor
-from teem.engine.rules import available_threads
+from teem.engine.runtime.processor import Processor
+from teem.engine.runtime.rules import available_threads
 from teem.errors import TeemError
 from teem.habitat.bounds import Bounds
 from teem.habitat.ground import has_surface
@@ -24,16 +24,16 @@ from teem.simulation import activity, company, perching
 from teem.simulation.clock import Clock
 from teem.simulation.directing import Action, Cue, direct
 from teem.simulation.events import Batch, Events
-from teem.simulation.handles import Chunk, Perch, Solid
 from teem.simulation.herd import NEIGHBOR_COLUMNS, Herd
-from teem.simulation.markers import Marker, check_named
-from teem.simulation.movers import Glides, meet_movers
+from teem.simulation.inputs.handles import Chunk, Perch, Solid
+from teem.simulation.inputs.markers import Marker, check_named
+from teem.simulation.inputs.movers import Glides, meet_movers
+from teem.simulation.inputs.threats import Threat, flag_threat_bodies, no_threats, take_up_threats
+from teem.simulation.inputs.triggers import Trigger
 from teem.simulation.plan import Plan
-from teem.simulation.species import Species
 from teem.simulation.streaming import Streamer
-from teem.simulation.threats import Threat, flag_threat_bodies, no_threats, take_up_threats
-from teem.simulation.triggers import Trigger
 from teem.simulation.world_settings import PixelGrid, WorldSettings
+from teem.species.species import Species
 
 # Meshes are a level if they have a floor under this share of the default bounds, or of those that are given.
 _LEVEL_SHARES = 0.1, 0.3

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.table import read_only
+from teem.engine.runtime.table import read_only
 
 
 class Batch(NamedTuple):

@@ -7,22 +7,22 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from teem.engine.clusters import find_clusters
-from teem.engine.neighbors import Lists, Points
-from teem.engine.table import NO_ROW, read_only
+from teem.engine.runtime.table import NO_ROW, read_only
+from teem.engine.spatial.clusters import find_clusters
+from teem.engine.spatial.neighbors import Lists, Points
 from teem.errors import TeemError, unknown
 from teem.locomotion import clips, swimming
 from teem.simulation import inspection, perching, posing
 from teem.simulation.activity import ASLEEP
-from teem.simulation.arrivals import check_watched, spawn
-from teem.simulation.body import Body
 from teem.simulation.cohorts import cohort_species
 from teem.simulation.core import Core
 from teem.simulation.herd import Herd, check_room, check_runs_on
-from teem.simulation.markers import check_named
+from teem.simulation.inputs.markers import check_named
 from teem.simulation.poses import Poses
-from teem.simulation.spawning import Placement
-from teem.simulation.species import Species, check_sprites
+from teem.simulation.spawning.arrivals import check_watched, spawn
+from teem.simulation.spawning.first_state import Placement
+from teem.species.body import Body
+from teem.species.species import Species, check_sprites
 from teem.typos import Strict
 
 if TYPE_CHECKING:

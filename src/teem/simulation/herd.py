@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from teem.engine.lanes import LANES
-from teem.engine.neighbors import MOST_NEIGHBORS, UNSEARCHED
-from teem.engine.processor import Processor
+from teem.engine.compile.lanes import LANES
 from teem.engine.random import stream, uniform
-from teem.engine.table import NO_ROW, Column
+from teem.engine.runtime.processor import Processor
+from teem.engine.runtime.table import NO_ROW, Column
+from teem.engine.spatial.neighbors import MOST_NEIGHBORS, UNSEARCHED
 from teem.engine.vectors import f32
 from teem.errors import TeemError, unknown
 from teem.habitat.tiles import Key
@@ -23,9 +23,9 @@ from teem.routines.base import REST, Routine
 from teem.settings import SettingError
 from teem.simulation.activity import ASLEEP
 from teem.simulation.cohorts import Cohort, cohort_species, measures_of
-from teem.simulation.kinds import Kind, mix_of
-from teem.simulation.modes import Modes, Switch
-from teem.simulation.species import CLUSTER_MODE, USUAL_MODE, Species
+from teem.simulation.inputs.modes import Modes, Switch
+from teem.species.kinds import Kind, mix_of
+from teem.species.species import CLUSTER_MODE, USUAL_MODE, Species
 
 NEIGHBOR_COLUMNS = ("neighbors", "neighbor_count")
 MOST_NEIGHBOR_SLOTS = 500_000_000

@@ -3,7 +3,7 @@
 import numpy as np
 
 from teem.behaviors.flocking import tasks_of
-from teem.engine.rules import Pass
+from teem.engine.runtime.rules import Pass
 from teem.simulation.core import Core
 from teem.simulation.herd import Herd
 

@@ -3,13 +3,13 @@
 import numpy as np
 
 from teem.behaviors.base import Context
-from teem.engine.rules import Task
+from teem.engine.runtime.rules import Task
 from teem.locomotion.carrying import carrying_task
 from teem.locomotion.flight import flight_tasks
 from teem.locomotion.flutter import flutter_tasks
 from teem.locomotion.particle import particle_tasks
 from teem.locomotion.swimming import swim_tasks
-from teem.simulation.species import Species
+from teem.species.species import Species
 
 
 def motion_tasks(species: Species, context: Context) -> list[Task]:

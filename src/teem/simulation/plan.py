@@ -11,9 +11,9 @@ import numpy as np
 from teem.behaviors.base import Context, Steering
 from teem.behaviors.census import Census
 from teem.behaviors.flocking import tasks_of
-from teem.engine.neighbors import Lists, Points
 from teem.engine.random import stream
-from teem.engine.rules import Pass, Task, blocks_where, even_blocks
+from teem.engine.runtime.rules import Pass, Task, blocks_where, even_blocks
+from teem.engine.spatial.neighbors import Lists, Points
 from teem.engine.vectors import f32
 from teem.habitat.biome_map import biome_map
 from teem.habitat.wind import flow_of
@@ -27,9 +27,9 @@ from teem.simulation.activity import FIRST_FAR, NEAR, far_stride
 from teem.simulation.clock import TICK_TOLERANCE
 from teem.simulation.cohorts import Cohort
 from teem.simulation.herd import Herd
-from teem.simulation.markers import locate
+from teem.simulation.inputs.markers import locate
 from teem.simulation.motion import drifting_task, motion_tasks
-from teem.simulation.species import CLUSTER_MODE
+from teem.species.species import CLUSTER_MODE
 
 if TYPE_CHECKING:
     from teem.simulation.core import Core

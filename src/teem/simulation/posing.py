@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from teem.engine.table import read_only
+from teem.engine.runtime.table import read_only
 from teem.habitat.space import Box, wrap_points
 from teem.locomotion.animals import PHASE, Posture
 from teem.locomotion.clips import clips_of

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from teem.errors import TeemError
 from teem.files import sources_of
-from teem.simulation.body import Body
+from teem.species.body import Body
 
 if TYPE_CHECKING:
     from teem.simulation.world import World

@@ -12,9 +12,9 @@ from teem.habitat.solids import Solid, tree_of
 from teem.habitat.tile_directory import MOST_TILES
 from teem.habitat.tiled_terrain import TiledTerrain
 from teem.habitat.tiles import Key
-from teem.simulation import arrivals
 from teem.simulation.herd import Herd
-from teem.simulation.population import Sites
+from teem.simulation.spawning import arrivals
+from teem.simulation.spawning.population import Sites
 
 if TYPE_CHECKING:
     from teem.simulation.core import Core

@@ -18,25 +18,26 @@ from teem.habitat.solids import checked_shapes
 from teem.habitat.tiles import Key, Tiles
 from teem.habitat.wind import Wind
 from teem.settings import Point, Settings, setting
-from teem.simulation import arrivals, snapshot
-from teem.simulation.chunks import push_chunk
-from teem.simulation.clearing import Clearing, remove_perches
 from teem.simulation.core import STAGES, Core, processor_for
 from teem.simulation.day import Day
 from teem.simulation.directing import Action, Cue
 from teem.simulation.events import Events
-from teem.simulation.gpu_rehearsal import rehearse_on_gpu
+from teem.simulation.gpu_precompile import rehearse_on_gpu
 from teem.simulation.group import Group
-from teem.simulation.handles import Chunk, Perch, Solid, perch_places
-from teem.simulation.markers import Marker
-from teem.simulation.rehearsal import prepare_own, rehearse, rehearse_open_air
+from teem.simulation.inputs.chunks import push_chunk
+from teem.simulation.inputs.handles import Chunk, Perch, Solid, perch_places
+from teem.simulation.inputs.markers import Marker
+from teem.simulation.inputs.perch_removal import Clearing, remove_perches
+from teem.simulation.inputs.threats import MOST_THREATS, Danger, Threat, startle
+from teem.simulation.inputs.triggers import Trigger, Zone
+from teem.simulation.precompile import prepare_own, rehearse, rehearse_open_air
 from teem.simulation.sources import source_files
-from teem.simulation.spawning import Placement
-from teem.simulation.species import Species, SpeciesSource, check_species_keys, check_sprites, read_species
-from teem.simulation.threats import MOST_THREATS, Danger, Threat, startle
-from teem.simulation.triggers import Trigger, Zone
+from teem.simulation.spawning import arrivals
+from teem.simulation.spawning.first_state import Placement
+from teem.simulation.storage import snapshot
 from teem.simulation.view import AnyCamera, Sky, checked_camera
 from teem.simulation.world_settings import WorldSettings
+from teem.species.species import Species, SpeciesSource, check_species_keys, check_sprites, read_species
 from teem.typos import Strict, checks_keywords
 
 
@@ -91,7 +92,7 @@ class World(Strict):
 
     def _repr_png_(self) -> bytes | None:
         """A notebook shows a world as a picture, or as text where there is no OpenGL."""
-        from teem.render.notebook import still
+        from teem.render.output.notebook import still
 
         return still(self)
 

@@ -8,7 +8,7 @@ from numba.core import cgutils, types
 from numba.core.types.containers import UniTuple
 from numba.extending import intrinsic
 
-from teem.engine.compiler import inline
+from teem.engine.compile.compiler import inline
 
 LANES = 8
 FRACTION_BITS = 16

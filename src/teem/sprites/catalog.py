@@ -9,12 +9,12 @@ from PIL import Image
 
 from teem.bodies import pose_table
 from teem.colors import Color
-from teem.engine.keeping import kept
+from teem.engine.compile.disk_cache import kept
 from teem.errors import TeemError
 from teem.files import PathLike
 from teem.settings import Settings, setting
-from teem.simulation.body import Body, rgb
-from teem.simulation.species import Species, read_species
+from teem.species.body import Body, rgb
+from teem.species.species import Species, read_species
 from teem.sprites.frames import Sprites
 from teem.sprites.pictured import pictured
 from teem.sprites.rendered import rendered

@@ -6,8 +6,8 @@ import numpy as np
 from PIL import Image
 
 from teem.bodies.wave import CLIPS, swimming
-from teem.simulation.body import Body
-from teem.simulation.body_sprite import Sprite
+from teem.species.body import Body
+from teem.species.body_sprite import Sprite
 from teem.sprites.frames import Sprites
 
 _MOST_PIXELS = 256  # along the body, unless more are asked for

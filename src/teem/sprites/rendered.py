@@ -8,7 +8,7 @@ import numpy as np
 from teem.bodies.clips import PLAYED_ONCE, ease
 from teem.bodies.clips import phases as phases_of
 from teem.bodies.table import PoseTable
-from teem.engine.compiler import compiled, inline
+from teem.engine.compile.compiler import compiled, inline
 from teem.sprites.frames import Sprites
 
 # A little from above, so that wings and the swing of a tail show.

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compiler import compiled, inline
+from teem.engine.compile.compiler import compiled, inline
 from teem.sprites.blending import (
     FRACTION_BITS,
     LANES,

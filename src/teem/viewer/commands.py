@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from teem.render.overlays import OVERLAYS
+from teem.render.overlays.marks import OVERLAYS
 
 if TYPE_CHECKING:
     from teem.viewer.viewer import Viewer

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from teem.render.mp4 import mp4_writer
+from teem.render.output.mp4 import mp4_writer
 
 FPS = 30
 

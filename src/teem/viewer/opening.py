@@ -7,7 +7,7 @@ from typing import Any
 
 from teem.errors import TeemError
 from teem.files import PathLike
-from teem.render.overlays import checked_overlays
+from teem.render.overlays.marks import checked_overlays
 from teem.render.quality import checked_quality
 from teem.render.renderer import DEFAULT_SIZE, checked_size
 from teem.simulation.view import checked_camera

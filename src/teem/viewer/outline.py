@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, get_args, get_origin
 from pydantic.fields import FieldInfo
 
 from teem.settings import Settings, unit_of
-from teem.simulation.species import Species
+from teem.species.species import Species
 
 _FIRST = ("behaviors", "routine", "swim", "flight")
 

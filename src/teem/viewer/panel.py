@@ -9,8 +9,8 @@ from teem.export.playback import Playback
 from teem.render.quality import QUALITIES
 from teem.routines.base import ROUTINES
 from teem.simulation.group import Group
-from teem.simulation.species import USUAL_MODE, Species
 from teem.simulation.view import FollowCamera
+from teem.species.species import USUAL_MODE, Species
 from teem.viewer.commands import COMMANDS, OVERLAY_SWITCHES
 from teem.viewer.fields import Fields, tooltip
 from teem.viewer.outline import Entry, outline, species_outline

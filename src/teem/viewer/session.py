@@ -18,9 +18,9 @@ from teem.readers.text import decoded
 from teem.routines.base import REST
 from teem.scene.loading import load
 from teem.simulation.frames import warm_up
-from teem.simulation.presets import built_in, locate
-from teem.simulation.rehearsal import prepare_own
+from teem.simulation.precompile import prepare_own
 from teem.simulation.world import World, restore
+from teem.species.presets import built_in, locate
 from teem.viewer.job import Job
 from teem.viewer.saving import Place, nested, relative_to, with_edits
 from teem.viewer.takeoffs import HORIZON_S, LEAD_S, Takeoff, next_baked_takeoff, next_takeoff

@@ -10,10 +10,10 @@ from PIL import Image
 
 from teem.errors import TeemError
 from teem.files import whole_output
-from teem.render.animal_finder import Casts, casts_of, with_id
-from teem.render.camera_operator import observe_from
+from teem.render.camera.animal_finder import Casts, casts_of, with_id
+from teem.render.camera.operator import observe_from
 from teem.render.easel import Easel
-from teem.render.overlays import Overlays
+from teem.render.overlays.marks import Overlays
 from teem.render.quality import DEFAULT_QUALITY, QUALITIES
 from teem.render.renderer import LEAST_SIDE
 from teem.render.scenery import Scenery

@@ -20,10 +20,10 @@ from teem.adapters.panda3d.body_node import body_node, buffer_texture
 from teem.bodies import pose_table
 from teem.errors import TeemError
 from teem.settings import Settings, setting
-from teem.simulation.body import Body
 from teem.simulation.group import Group
 from teem.simulation.poses import Poses
 from teem.simulation.view import Place
+from teem.species.body import Body
 from teem.typos import checks_keywords
 
 FLOCK_TAG = "teem-flock"

@@ -5,10 +5,10 @@ import math
 import numpy as np
 import pygame
 
-from teem.simulation.body import Body
 from teem.simulation.group import Group
 from teem.simulation.poses import Poses
 from teem.simulation.world import World
+from teem.species.body import Body
 from teem.sprites import Facing, Sprites, sprites_of
 from teem.sprites.ink import Ink, ink_of
 from teem.sprites.stamping import Canvas, Drawer, Stamps, drawer_for, stamp

@@ -13,7 +13,7 @@ from teem.errors import TeemError
 from teem.habitat.shapes import TileMap
 from teem.settings import SettingError
 from teem.simulation.group import Group
-from teem.simulation.handles import Solid
+from teem.simulation.inputs.handles import Solid
 from teem.typos import Strict
 
 

@@ -11,8 +11,8 @@ from teem.behaviors.base import BEHAVIORS
 from teem.behaviors.separation import Separation
 from teem.routines.base import ROUTINES
 from teem.settings import SettingError, Settings, grows_with_scale, text_keys, unit_of
-from teem.simulation.presets import plain_name
-from teem.simulation.species import Species
+from teem.species.presets import plain_name
+from teem.species.species import Species
 
 # A body of one pixel cruises at this many pixels a second at the most. As in nature, that grows with the root
 # of its length: 140 at 12 pixels, and 230 at 32.

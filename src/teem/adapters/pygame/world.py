@@ -16,9 +16,9 @@ from teem.habitat.shapes import Circle, Polygon, Shape, TileMap
 from teem.habitat.water import Lake, Water
 from teem.settings import SettingError, Settings, setting
 from teem.simulation.group import Group
-from teem.simulation.species import FILE_KEYS, Species, read_species
 from teem.simulation.world import World, check_group_keys
 from teem.simulation.world_settings import WorldSettings
+from teem.species.species import FILE_KEYS, Species, read_species
 from teem.typos import Strict
 
 _USUAL_PIXELS_PER_METER = 100.0

@@ -9,7 +9,7 @@ from teem.bodies.bird.trunk import head, outline, tail, torso
 from teem.bodies.bird.wing import feathered_wing, least_wing, plain_wing
 from teem.bodies.parts import Part, assemble
 from teem.bodies.table import PoseTable
-from teem.simulation.body import Body
+from teem.species.body import Body
 
 
 class _Level(NamedTuple):

@@ -5,7 +5,7 @@ import numpy as np
 from teem.bodies.bird.motion import Posture
 from teem.bodies.bird.trunk import LAYOUT, carried
 from teem.bodies.parts import Part, pitched, rod, vectors
-from teem.simulation.body_builds import BirdBuild
+from teem.species.body_builds import BirdBuild
 
 _TOE_ANGLES = np.radians([-34, 0, 34, 180])
 _TOE_LENGTHS = np.array([0.9, 1, 0.9, 0.5])

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from teem.bodies.clips import LIFT_OFF_PHASE, TOUCHDOWN_PHASE, ease, landing_beats, phases, take_off_beats
-from teem.simulation.body_builds import BirdBuild
+from teem.species.body_builds import BirdBuild
 
 CLIPS = ("flap", "glide", "climb", "idle", "take_off", "landing", "walk", "peck")
 

@@ -7,7 +7,7 @@ from teem.bodies.bird.wing import FEATHER_COUNT, planform
 from teem.bodies.clips import ease
 from teem.bodies.painting import Canvas, shingles
 from teem.bodies.table import Coat
-from teem.simulation.body import Body
+from teem.species.body import Body
 
 _EYE_PLACE = (0.27, 0.39)
 _EYE_RADII = (0.07, 0.056)

@@ -17,7 +17,7 @@ from teem.bodies.parts import (
     vectors,
     yawed,
 )
-from teem.simulation.body_builds import BirdBuild
+from teem.species.body_builds import BirdBuild
 
 LAYOUT = Layout("head", "beak", "body", "tail", "wing", "underwing", "legs")
 FEATHERS = Paint(translucency=0.3)

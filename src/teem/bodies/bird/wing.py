@@ -10,8 +10,8 @@ from teem.bodies.bird.motion import Posture
 from teem.bodies.bird.trunk import FEATHERS, LAYOUT, carried, section
 from teem.bodies.clips import ease
 from teem.bodies.parts import Part, grid_triangles, vectors
-from teem.simulation.body import Body
-from teem.simulation.body_builds import BirdBuild
+from teem.species.body import Body
+from teem.species.body_builds import BirdBuild
 
 FEATHER_COUNT = 17
 

@@ -13,8 +13,8 @@ from teem.bodies.butterfly.wings import LAYOUT, Wing, pattern, wings
 from teem.bodies.clips import LIFT_OFF_PHASE, TOUCHDOWN_PHASE, ease, landing_beats, phases, take_off_beats
 from teem.bodies.parts import Paint, Part, around, assemble, bead, fan_triangles, rod, spindle, vectors
 from teem.bodies.table import PoseTable
-from teem.simulation.body import Body
-from teem.simulation.body_builds import ButterflyBuild
+from teem.species.body import Body
+from teem.species.body_builds import ButterflyBuild
 
 CLIPS = ("flap", "glide", "idle", "take_off", "landing")
 

@@ -11,8 +11,8 @@ import numpy as np
 from teem.bodies.clips import ease
 from teem.bodies.painting import TEXEL, Canvas, Layout
 from teem.bodies.table import Coat
-from teem.simulation.body import Body
-from teem.simulation.body_builds import ButterflyBuild
+from teem.species.body import Body
+from teem.species.body_builds import ButterflyBuild
 
 LAYOUT = Layout("wing upper", "wing under", "hindwing upper", "hindwing under", "body")
 

@@ -11,8 +11,8 @@ from teem.bodies.model.simplify import Faces, simplified
 from teem.bodies.parts import vertex_normals
 from teem.bodies.table import PosedMesh, PoseTable
 from teem.readers.rig import Rig
-from teem.simulation.body import Body
-from teem.simulation.body_model import Model
+from teem.species.body import Body
+from teem.species.body_model import Model
 
 LEVEL_TRIANGLES = (5000, 260, 90, 36)
 

@@ -9,8 +9,8 @@ from teem.bodies.clips import ease, phases
 from teem.bodies.control_points import bend
 from teem.bodies.parts import vectors
 from teem.errors import TeemWarning
-from teem.simulation.body import Body
-from teem.simulation.body_model import Model
+from teem.species.body import Body
+from teem.species.body_model import Model
 
 _EFFORTS = {"flap": 1.0, "glide": 0.03, "climb": 1.25}
 _RAISED = np.radians(8)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from teem.readers.gltf.animations import Animation, together
 from teem.readers.heading import words_of
-from teem.simulation.body_model import CLIPS
+from teem.species.body_model import CLIPS
 
 # In the order tried. An animation goes to the first clip that it suits, so "Fly_Land" is a landing.
 _WORDS = {

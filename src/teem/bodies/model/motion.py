@@ -9,8 +9,8 @@ from teem.bodies.parts import yawed
 from teem.readers.heading import heading_of, to_body_axes
 from teem.readers.model import check_positions
 from teem.readers.rig import Rig
-from teem.simulation.body import Body
-from teem.simulation.body_model import CLIPS, Model
+from teem.species.body import Body
+from teem.species.body_model import CLIPS, Model
 
 Clips = dict[str, np.ndarray]
 """(poses, vertices, 3) by name."""

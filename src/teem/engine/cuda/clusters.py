@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from teem.engine.clusters import SUM_UNIT, Clusters
 from teem.engine.cuda.device_array import DeviceArray
 from teem.engine.cuda.launching import Launcher
 from teem.engine.cuda.sorting import ROWS_A_RUN, gather
 from teem.engine.cuda.twins import atomic_add, compare_and_swap
-from teem.engine.point_tree import Lists, Points, distance_squared
+from teem.engine.spatial.clusters import SUM_UNIT, Clusters
+from teem.engine.spatial.point_tree import Lists, Points, distance_squared
 from teem.engine.vectors import f32, get, i64, offset, put
 
 

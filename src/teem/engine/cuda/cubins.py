@@ -8,7 +8,7 @@ from importlib import metadata
 from cuda.pathfinder import DynamicLibNotFoundError
 from numba.core import event
 
-from teem.engine.compiler import KERNEL_EVENT, cache_folder
+from teem.engine.compile.compiler import KERNEL_EVENT, cache_folder
 from teem.engine.cuda.card import INSTALLING
 from teem.engine.cuda.kernels import Kernel
 from teem.errors import TeemError

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teem.engine.compiler import source_digest
+from teem.engine.compile.compiler import source_digest
 
 # CUDA takes 4 kB of parameters.
 MOST_WORDS = 512

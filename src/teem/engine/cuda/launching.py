@@ -8,7 +8,7 @@ import numpy as np
 from teem.engine.cuda.device_array import DeviceArray
 from teem.engine.cuda.kernels import BLOCK_COUNT, BLOCKS_AT, packed
 from teem.engine.cuda.memory import Input, Memory, Shared
-from teem.engine.rules import Pass, even_blocks
+from teem.engine.runtime.rules import Pass, even_blocks
 
 Call = tuple[Callable[..., None], tuple[Any, ...]]
 """A rule's function, and its arguments."""

@@ -6,8 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from teem.engine.bvh import AddressOf
-from teem.engine.clusters import SUM_UNIT, Clusters
 from teem.engine.cuda import clusters
 from teem.engine.cuda.card import open_card
 from teem.engine.cuda.launching import Kernels, Launcher
@@ -15,10 +13,12 @@ from teem.engine.cuda.memory import Input, Memory
 from teem.engine.cuda.search import DeviceSearch
 from teem.engine.cuda.sorting import gather
 from teem.engine.cuda.table import DeviceTable
-from teem.engine.neighbors import Lists, Points, Search
-from teem.engine.processor import Processor
-from teem.engine.rules import Pass, Rule, Task, is_for_cpu
-from teem.engine.table import Table
+from teem.engine.runtime.processor import Processor
+from teem.engine.runtime.rules import Pass, Rule, Task, is_for_cpu
+from teem.engine.runtime.table import Table
+from teem.engine.spatial.bvh import AddressOf
+from teem.engine.spatial.clusters import SUM_UNIT, Clusters
+from teem.engine.spatial.neighbors import Lists, Points, Search
 
 
 class Gpu(Processor):

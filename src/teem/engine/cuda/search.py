@@ -8,10 +8,10 @@ import numpy as np
 
 from teem.engine.cuda.porting import with_globals
 from teem.engine.cuda.twins import atomic_add
-from teem.engine.neighbors import Search
-from teem.engine.point_tree import Lists, Points, Tree, find_nearest, is_due, renew, search
-from teem.engine.processor import Processor
-from teem.engine.rules import Pass, Rule, Task
+from teem.engine.runtime.processor import Processor
+from teem.engine.runtime.rules import Pass, Rule, Task
+from teem.engine.spatial.neighbors import Search
+from teem.engine.spatial.point_tree import Lists, Points, Tree, find_nearest, is_due, renew, search
 from teem.engine.vectors import f32, get, i64, put
 
 # A card sets a stack aside for every thread that it can hold. Room for the longest list would take gigabytes.

@@ -12,7 +12,7 @@ import numpy as np
 from numba import cuda
 from numba.cuda.simulator.kernelapi import FakeCUDAAtomic
 
-from teem.engine import intrinsics
+from teem.engine.compile import intrinsics
 from teem.engine.cuda import twins
 from teem.engine.cuda.card import Launch
 from teem.engine.cuda.kernels import BLOCK_COUNT, Kernel

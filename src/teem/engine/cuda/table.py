@@ -8,7 +8,7 @@ from teem.engine.cuda.device_array import DeviceArray
 from teem.engine.cuda.launching import Launcher
 from teem.engine.cuda.memory import Memory, Shared
 from teem.engine.cuda.sorting import gather, hilbert_order
-from teem.engine.table import NO_ROW, Table
+from teem.engine.runtime.table import NO_ROW, Table
 
 
 class _Storage(MutableMapping[str, np.ndarray]):

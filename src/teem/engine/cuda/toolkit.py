@@ -22,7 +22,7 @@ from numba.cuda.extending import intrinsic
 from numba.cuda.np.arrayobj import make_array, populate_array
 from numba.np.numpy_support import as_dtype
 
-from teem.engine import intrinsics
+from teem.engine.compile import intrinsics
 from teem.engine.cuda import twins
 from teem.engine.cuda.kernels import Kernel
 from teem.engine.cuda.porting import Porter, module_with

@@ -5,7 +5,7 @@ import random
 import numpy as np
 
 from teem.city_plan import CityPlan
-from teem.engine.steps import Steps, finished
+from teem.engine.runtime.steps import Steps, finished
 from teem.generators.city.block import Block
 from teem.generators.city.commons import heliport, park, plaza
 from teem.generators.city.downtown import offices

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from teem.city_plan import CityPlan, Rectangle
-from teem.engine.steps import Steps, finished
+from teem.engine.runtime.steps import Steps, finished
 from teem.generators import noise
 from teem.generators.biomes import CITY
 from teem.generators.city import building

@@ -1,7 +1,7 @@
 """A block of houses, in two rows that stand back to back."""
 
 from teem.city_plan import Building
-from teem.engine.steps import Steps
+from teem.engine.runtime.steps import Steps
 from teem.generators.city.block import Block, Side, sides_of
 
 _LOT_WIDTH_M = 21.0

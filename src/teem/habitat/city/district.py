@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from teem.city_plan import CityPlan
-from teem.engine.bvh import Bvh
-from teem.engine.steps import Steps
+from teem.engine.runtime.steps import Steps
+from teem.engine.spatial.bvh import Bvh
 from teem.generators.stand import perches_of
 from teem.habitat import queries
 from teem.habitat.city.barriers import Panels

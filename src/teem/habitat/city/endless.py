@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from teem.city_plan import CityPlan
-from teem.engine.steps import Steps
+from teem.engine.runtime.steps import Steps
 from teem.generators.biomes import CITY, MEADOW, WATER
 from teem.generators.city.block import Block
 from teem.generators.city.endless import Glance, Plot, glance_at, plots_of

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from teem.engine.bvh import Bvh
+from teem.engine.spatial.bvh import Bvh
 from teem.habitat.footholds.edges import along_edges, along_rods
 from teem.habitat.footholds.probing import Probes
 from teem.habitat.footholds.skin import KINDS, Spots, joined, skin_of

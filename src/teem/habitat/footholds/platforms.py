@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import shapely
 
-from teem.engine.bvh import Bvh
+from teem.engine.spatial.bvh import Bvh
 from teem.habitat import queries
 from teem.habitat.footholds import placed_pieces
 from teem.habitat.footholds.edges import strung

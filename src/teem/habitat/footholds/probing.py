@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from teem.engine.bvh import Bvh, Tree
+from teem.engine.spatial.bvh import Bvh, Tree
 from teem.habitat import queries
 from teem.habitat.footholds.skin import UP
 from teem.settings import MAX_COORDINATE_M

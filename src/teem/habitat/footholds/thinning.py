@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from teem.engine.compiler import compiled
+from teem.engine.compile.compiler import compiled
 
 
 def spaced(points: np.ndarray, gap: float) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import Unpack
 
 import numpy as np
 
-from teem.engine.keeping import kept
+from teem.engine.compile.disk_cache import kept
 from teem.errors import unknown
 from teem.generators import low_poly
 from teem.generators.decor import FORMS

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from teem.habitat.tiles import Key
-from teem.render.cascades import Cascade
+from teem.render.camera.lens import Lens, Slab
 from teem.render.city.faces import VERTEX
 from teem.render.city.paving import DRAPE_M
 from teem.render.city.quarters import LAYERS, Quarters
-from teem.render.groves import box_gaps
-from teem.render.lens import Lens, Slab
-from teem.render.program import Program, Uniforms
+from teem.render.gl.program import Program, Uniforms
+from teem.render.lighting.cascades import Cascade
+from teem.render.plants.groves import box_gaps
 
 _MOST_BYTES_KEPT = 192 * 2**20
 _BYTES_OF_A_BATCH = 2048  # besides its vertices

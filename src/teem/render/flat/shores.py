@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image, ImageFilter
 
 from teem.habitat.layer import Layer
-from teem.render.program import Uniforms
+from teem.render.gl.program import Uniforms
 
 _MOST_TEXELS = 1024
 # How far the outline is blurred for the bank and for the shallows, as shares of the root of the water's area.

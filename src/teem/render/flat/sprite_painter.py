@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from teem.render.camera.lens import Lens
 from teem.render.cast import Cast
-from teem.render.lens import Lens
-from teem.render.program import Program, Uniforms
-from teem.simulation.body import Body
+from teem.render.gl.program import Program, Uniforms
+from teem.species.body import Body
 from teem.sprites import Facing, Sprites, sprites_of
 
 _FAR_PIXELS, _NEAR_PIXELS = 96, 288  # along a rendered body

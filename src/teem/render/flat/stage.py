@@ -9,20 +9,20 @@ from typing import Any
 import numpy as np
 
 from teem.habitat.shapes import Shape
+from teem.render.camera.lens import ALL_DEPTHS, Lens
 from teem.render.cast import Moment
-from teem.render.filler import Filler, plain_texture
 from teem.render.flat.shores import Shores
 from teem.render.flat.sprite_painter import SpritePainter, Troupe
 from teem.render.flat.tile_pictures import TilePictures, is_pictured
-from teem.render.label_sheet import Cover, LabelSheet
-from teem.render.lens import ALL_DEPTHS, Lens
-from teem.render.patterns import noise_pattern, upload_pattern
-from teem.render.program import Uniforms
+from teem.render.gl.full_screen import Filler, plain_texture
+from teem.render.gl.program import Uniforms
+from teem.render.output.label_sheet import Cover, LabelSheet
 from teem.render.quality import Quality
 from teem.render.scenery import Scenery
 from teem.render.shapes import Shapes
 from teem.render.stage import canvas
-from teem.render.waves import Waves
+from teem.render.terrain.patterns import noise_pattern, upload_pattern
+from teem.render.terrain.waves import Waves
 
 _SHADOW_ROWS = 180
 _USUAL_FISH_M = 0.6  # ripples and pebbles grow and shrink with the fish, in whole powers of two

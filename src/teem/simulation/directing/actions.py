@@ -16,11 +16,11 @@ from teem.routines.orders import ORDER, SETTLE, WAIT
 from teem.settings import SettingError, Settings, setting
 from teem.simulation.directing import cast, landing
 from teem.simulation.directing.cast import Name
-from teem.simulation.handles import Handle, Movable, Perch, Solid
 from teem.simulation.herd import Herd
-from teem.simulation.markers import check_named
-from teem.simulation.presets import plain_name
-from teem.simulation.threats import Danger, frighten, startle
+from teem.simulation.inputs.handles import Handle, Movable, Perch, Solid
+from teem.simulation.inputs.markers import check_named
+from teem.simulation.inputs.threats import Danger, frighten, startle
+from teem.species.presets import plain_name
 
 if TYPE_CHECKING:
     from teem.simulation.core import Core

@@ -16,7 +16,7 @@ from teem.routines.orders import NO_ORDER, ORDER, WAIT
 from teem.settings import SettingError
 from teem.simulation import perching
 from teem.simulation.herd import Herd
-from teem.simulation.markers import locate
+from teem.simulation.inputs.markers import locate
 
 if TYPE_CHECKING:
     from teem.simulation.core import Core

@@ -8,7 +8,7 @@ import pydantic
 
 from teem.behaviors.anchor import Place
 from teem.behaviors.directed import ALONE, WITH_THE_OTHERS
-from teem.engine.table import NO_ROW
+from teem.engine.runtime.table import NO_ROW
 from teem.errors import TeemError, unknown
 from teem.habitat.perches import NOBODY
 from teem.locomotion.carrying import CARRIED
@@ -17,9 +17,9 @@ from teem.simulation import perching
 from teem.simulation.directing import cast, feasibility, guidance
 from teem.simulation.directing.cast import Name
 from teem.simulation.events import Batch
-from teem.simulation.handles import Handle
 from teem.simulation.herd import Herd
-from teem.simulation.markers import check_named
+from teem.simulation.inputs.handles import Handle
+from teem.simulation.inputs.markers import check_named
 
 if TYPE_CHECKING:
     from teem.simulation.core import Core

@@ -9,7 +9,7 @@ from teem.habitat.perches import NO_PERCH, NOBODY
 from teem.routines.errands import AT_ONCE
 from teem.simulation.directing import cast
 from teem.simulation.herd import Herd
-from teem.simulation.seating import SeatFinder, Seating
+from teem.simulation.spawning.seating import SeatFinder, Seating
 
 if TYPE_CHECKING:
     from teem.simulation.core import Core

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from teem.behaviors.directed import ALONE, WITH_THE_OTHERS
-from teem.engine.table import NO_ROW
+from teem.engine.runtime.table import NO_ROW
 from teem.engine.vectors import shortest_ways
 from teem.habitat.perches import NO_PERCH
 from teem.routines.errands import AT_ONCE

@@ -1,0 +1,1 @@
+"""Compiling rules with Numba, and keeping the results on disk."""

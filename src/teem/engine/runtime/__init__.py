@@ -1,0 +1,1 @@
+"""Tables of state, and running rules over their rows."""

@@ -1,0 +1,1 @@
+"""Searching space: neighbors among points, and queries against solids."""

@@ -1,0 +1,214 @@
+"""A bounding volume hierarchy of two levels, over rounded triangles.
+
+Each part has a tree of its own, built once, and a place. The small tree over the parts is built anew when
+one comes, goes or moves. It is always built from the parts in order of serial, so that ties between equally
+near surfaces fall the same way in a world that was restored.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from teem.engine.compile.compiler import compiled
+from teem.engine.compile.lanes import LANES, NODE_FLOATS
+from teem.engine.spatial.ordering import spatial_order
+
+PIECE_FLOATS = 10
+"""Three corners, and the radius."""
+FRAME_FLOATS = 12
+"""The origin, and the local X, Y and Z axes."""
+LINK_INTS = 8
+# A part's link: the addresses of its arrays, and facts about it. The hierarchy's own link has the same
+# layout, with the parts' frames for pieces and their links for tags.
+BOXES, CHILDREN, ROOT, PIECES, TAGS, SERIAL, HAS_TAGS, FRAME = range(LINK_INTS)
+FLAGS = FRAME
+"""A part's link has bits here, by which a sweep can pass over it."""
+NO_ROOT = -1
+
+# Boxes grow by more than float32's rounding, so that the tree never hides a piece.
+SLACK = 1e-6
+
+AddressOf = Callable[[np.ndarray], int]
+"""Where a processor finds an array that never changes."""
+
+
+def host_address(array: np.ndarray) -> int:
+    return array.ctypes.data
+
+
+class Tree:
+    """Pieces that never change: corners (n, 3, 3), radii (n,), and a number that each carries."""
+
+    def __init__(self, corners: np.ndarray, radii: np.ndarray, tags: np.ndarray) -> None:
+        low = np.minimum(np.minimum(corners[:, 0], corners[:, 1]), corners[:, 2]) - radii[:, None]
+        high = np.maximum(np.maximum(corners[:, 0], corners[:, 1]), corners[:, 2]) + radii[:, None]
+        self._nodes = _Nodes.over(low, high)
+        order = self._nodes.order
+        self._pieces = np.column_stack([(corners[order] - self._nodes.center).reshape(-1, 9), radii[order]])
+        self._tags = np.ascontiguousarray(tags[order], np.int64)
+        self._has_tags = bool(self._tags.any())
+
+    def __len__(self) -> int:
+        return len(self._pieces)
+
+    def link(self, serial: int, flags: int, address_of: AddressOf = host_address) -> tuple[int, ...]:
+        pieces, tags = address_of(self._pieces), address_of(self._tags)
+        return *self._nodes.link(address_of), pieces, tags, serial, self._has_tags, flags
+
+    @property
+    def center(self) -> np.ndarray:
+        """Of the box around its pieces, in their own frame."""
+        return self._nodes.center
+
+    @property
+    def reach(self) -> float:
+        """From that center to the box's corners."""
+        return float(np.linalg.norm(self._nodes.half))
+
+    def placed(self, origin: np.ndarray, rotation: np.ndarray) -> np.ndarray:
+        """The frame about the tree's center, then the low and high corners of a box around it."""
+        center, half = origin + rotation @ self._nodes.center, np.abs(rotation) @ self._nodes.half
+        return np.concatenate([center, rotation.T.ravel(), center - half, center + half])
+
+
+class Part(NamedTuple):
+    tree: Tree
+    link: tuple[int, ...]
+    place: np.ndarray
+
+    @property
+    def frame(self) -> np.ndarray:
+        return self.place[:FRAME_FLOATS]
+
+    @property
+    def box(self) -> np.ndarray:
+        return self.place[FRAME_FLOATS:].reshape(2, 3)
+
+    def link_for(self, address_of: AddressOf) -> tuple[int, ...]:
+        return self.tree.link(self.link[SERIAL], self.link[FLAGS], address_of)
+
+
+class Bvh:
+    def __init__(self) -> None:
+        self._parts: dict[int, Part] = {}
+        self._link = np.full(LINK_INTS, NO_ROOT, np.int64)
+        self._is_stale = False
+        self._box: np.ndarray | None = None
+        self._kept_alive: tuple[Any, ...] = ()
+        self.builds = 0
+
+    def __len__(self) -> int:
+        return len(self._parts)
+
+    def __contains__(self, serial: int) -> bool:
+        return serial in self._parts
+
+    def __getitem__(self, serial: int) -> Part:
+        return self._parts[serial]
+
+    def put(
+        self, serial: int, tree: Tree, origin: np.ndarray | None = None, rotation: np.ndarray | None = None
+    ) -> None:
+        """Add a part, or move one."""
+        place = tree.placed(
+            np.zeros(3) if origin is None else origin, np.eye(3) if rotation is None else rotation
+        )
+        flags = self._parts[serial].link[FLAGS] if serial in self._parts else 0
+        self._parts[serial] = Part(tree, tree.link(serial, flags), place)
+        self._is_stale = True
+
+    def set_flag(self, serial: int, flag: int, is_set: bool = True) -> None:
+        part = self._parts[serial]
+        flags = part.link[FLAGS] | flag if is_set else part.link[FLAGS] & ~flag
+        if flags != part.link[FLAGS]:
+            self._parts[serial], self._is_stale = part._replace(link=part.tree.link(serial, flags)), True
+
+    def remove(self, serial: int) -> None:
+        del self._parts[serial]
+        self._is_stale = True
+
+    def current(self) -> np.ndarray:
+        """What queries take. It is always the same array, so calling this brings bound rules up to date."""
+        if self._is_stale:
+            self._rebuild()
+            self._is_stale, self.builds = False, self.builds + 1
+        return self._link
+
+    def relocated(self, address_of: AddressOf) -> np.ndarray:
+        """What `current` holds, for a processor with memory of its own."""
+        if self.current()[ROOT] == NO_ROOT:
+            return self._link
+        parts, nodes, frames, _ = self._kept_alive
+        links = [parts[index].link_for(address_of) for index in nodes.order]
+        return np.array(_top_link(nodes, frames, np.array(links, np.int64), address_of), np.int64)
+
+    def box(self) -> np.ndarray | None:
+        """The low and high corners around all parts."""
+        self.current()
+        return self._box
+
+    def _rebuild(self) -> None:
+        parts = [self._parts[serial] for serial in sorted(self._parts)]
+        if not parts:
+            self._link[ROOT], self._kept_alive, self._box = NO_ROOT, (), None
+            return
+        places, links = (
+            np.array([part.place for part in parts]),
+            np.array([part.link for part in parts], np.int64),
+        )
+        nodes = _Nodes.over(places[:, FRAME_FLOATS:-3], places[:, -3:])
+        frames, links = np.ascontiguousarray(places[nodes.order, :FRAME_FLOATS]), links[nodes.order]
+        self._link[:] = _top_link(nodes, frames, links, host_address)
+        self._kept_alive = parts, nodes, frames, links
+        self._box = nodes.center + np.outer([-1, 1], nodes.half)
+
+
+class _Nodes(NamedTuple):
+    order: np.ndarray
+    center: np.ndarray
+    half: np.ndarray
+    boxes: np.ndarray
+    """Relative to the center."""
+    children: np.ndarray
+    """Each node's first child. That of a leaf is an item, and is stored with its bits inverted."""
+
+    @classmethod
+    def over(cls, low: np.ndarray, high: np.ndarray) -> "_Nodes":
+        least, most = low.min(axis=0), high.max(axis=0)
+        center, order = (least + most) / 2, spatial_order(low + high, threads=1)
+        return cls(order, center, (most - least) / 2, *_fit(low[order] - center, high[order] - center))
+
+    def link(self, address_of: AddressOf) -> tuple[int, int, int]:
+        return address_of(self.boxes), address_of(self.children), len(self.children) - 1
+
+
+def _top_link(nodes: _Nodes, frames: np.ndarray, links: np.ndarray, address_of: AddressOf) -> tuple[int, ...]:
+    return *nodes.link(address_of), address_of(frames), address_of(links), 0, 0, address_of(nodes.center)
+
+
+@compiled
+def _fit(low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Level by level from the leaves. Each node's own box overwrites the items that are done with."""
+    count, nodes = len(low), 0
+    while count > 1 or not nodes:
+        count = (count + LANES - 1) // LANES
+        nodes += count
+    boxes, children = np.full(nodes * NODE_FLOATS, np.nan, np.float32), np.empty(nodes, np.int32)
+    count, below, level = len(low), -1, 0
+    while level < nodes:
+        parents = (count + LANES - 1) // LANES
+        for parent in range(parents):
+            first, node = parent * LANES, level + parent
+            children[node] = ~first if below < 0 else below + first
+            for axis in range(3):
+                least, most = np.inf, -np.inf
+                for lane in range(min(LANES, count - first)):
+                    start, end = low[first + lane, axis], high[first + lane, axis]
+                    slot = node * NODE_FLOATS + axis * LANES + lane
+                    boxes[slot] = (start + end) / 2
+                    boxes[slot + 3 * LANES] = (end - start) / 2 + SLACK * (1 + abs(start) + abs(end))
+                    least, most = min(least, start), max(most, end)
+                low[parent, axis], high[parent, axis] = least, most
+        count, below, level = parents, level, level + parents
+    return boxes, children

@@ -1,0 +1,224 @@
+"""A 16-way tree of boxes over consecutive rows, and the exact search in it.
+
+The tree is quick when rows are in spatial order and right in any order. It has no cells, so a dense
+ball, a thin sheet and flocks far apart cost about the same. Equal distances go by id, so the result
+doesn't depend on the order of storage.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from teem.engine.compile.compiler import inline, shared
+from teem.engine.compile.intrinsics import lowest_bit, stack_array
+from teem.engine.compile.lanes import LANES, NODE_FLOATS, boxes_in_reach
+from teem.engine.runtime.rules import Rule, is_turn
+from teem.engine.runtime.table import NO_ROW
+from teem.engine.vectors import HALF, NOTHING, Vec, dot, f32, get, narrow, offset, put
+
+MOST_NEIGHBORS = 1024
+UNSEARCHED = -1
+"""The count of a row that must be searched at the next tick."""
+
+STACK_DEPTH = 8 * LANES
+# Boxes and reaches grow by more than float32's rounding, so that the tree never hides a neighbor.
+_BOX_SLACK = f32(1e-6)
+REACH_SLACK = f32(1.0001)
+
+
+class Lists(NamedTuple):
+    """Each row's neighbors, nearest first."""
+
+    rows: np.ndarray
+    """Flattened (n, width) int32, padded with `NO_ROW`."""
+    counts: np.ndarray
+    width: int
+
+
+class Points(NamedTuple):
+    positions: np.ndarray
+    """Flattened (n, 3) float64."""
+    ids: np.ndarray
+    period: Vec
+
+
+class Tree(NamedTuple):
+    """Nodes by level, leaves first. A leaf's children are points, held as boxes of no size."""
+
+    anchors: np.ndarray
+    boxes: np.ndarray
+    """Each node's children, relative to its anchor, as `boxes_in_reach` reads them."""
+    centers: np.ndarray
+    halves: np.ndarray
+    first_child: np.ndarray
+    """A row for a leaf, and a node otherwise."""
+    child_count: np.ndarray
+    leaves: int
+
+
+def empty_tree(count: int) -> tuple[Tree, list[tuple[int, int]]]:
+    first_child, child_count = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+    levels: list[tuple[int, int]] = []
+    start, stop, nodes = 0, count, 0
+    while stop - start > (1 if levels else 0):
+        first_child.append(np.arange(start, stop, LANES))
+        child_count.append(np.minimum(stop - first_child[-1], LANES))
+        start, stop = nodes, nodes + len(first_child[-1])
+        levels.append((start, stop))
+        nodes = stop
+    tree = Tree(
+        anchors=np.zeros(3 * nodes),
+        boxes=np.full(nodes * NODE_FLOATS, np.nan, np.float32),
+        centers=np.zeros(3 * nodes),
+        halves=np.zeros(3 * nodes, np.float32),
+        first_child=np.concatenate(first_child),
+        child_count=np.concatenate(child_count),
+        leaves=levels[0][1] if levels else 0,
+    )
+    return tree, levels
+
+
+@Rule
+def fit_node(node: int, points: Points, tree: Tree) -> None:
+    is_leaf = node < tree.leaves
+    centers = points.positions if is_leaf else tree.centers
+    first = tree.first_child[node]
+    anchor = get(centers, first)
+    low = high = NOTHING
+    for lane in range(tree.child_count[node]):
+        center = offset(anchor, get(centers, first + lane), points.period)
+        half = NOTHING if is_leaf else get(tree.halves, first + lane)
+        slack = (abs(center.x) + abs(center.y) + abs(center.z) + half.x + half.y + half.z) * _BOX_SLACK
+        half = half + Vec(slack, slack, slack)
+        for axis in range(3):
+            tree.boxes[np.uint64(node * NODE_FLOATS + axis * LANES + lane)] = center[axis]
+            tree.boxes[np.uint64(node * NODE_FLOATS + (3 + axis) * LANES + lane)] = half[axis]
+        below, above = center - half, center + half
+        low = Vec(min(low.x, below.x), min(low.y, below.y), min(low.z, below.z))
+        high = Vec(max(high.x, above.x), max(high.y, above.y), max(high.z, above.z))
+    put(tree.anchors, node, anchor)
+    put(tree.centers, node, anchor + (low + high) * HALF)
+    put(tree.halves, node, (high - low) * HALF)
+
+
+@inline
+def distance_squared(points: Points, here: Vec, other: int) -> float:
+    way = offset(here, get(points.positions, other), points.period)
+    return dot(way, way)
+
+
+@inline
+def _first_reach_squared(row: int, points: Points, lists: Lists) -> float:
+    """Any full list bounds the search. The last one is tight; failing that, the rows alongside serve."""
+    here = get(points.positions, row)
+    farthest = f32(0)
+    if lists.counts[row] == lists.width:
+        for slot in range(row * lists.width, (row + 1) * lists.width):
+            farthest = max(farthest, distance_squared(points, here, lists.rows[np.uint64(slot)]))
+    elif lists.width < len(points.ids):
+        first = max(0, min(row - lists.width // 2, len(points.ids) - lists.width - 1))
+        for other in range(first, first + lists.width + 1):
+            farthest = max(farthest, distance_squared(points, here, other))
+    else:
+        farthest = f32(math.inf)
+    return farthest
+
+
+@inline
+def _insert(
+    other: int, distance: float, best: np.ndarray, distances: np.ndarray, found: int, ids: np.ndarray
+) -> None:
+    """Sort `other` in among the first `found` entries, which become one more."""
+    slot = found
+    while slot > 0:
+        ahead = np.uint64(slot - 1)
+        if distances[ahead] < distance or (distances[ahead] == distance and ids[best[ahead]] < ids[other]):
+            break
+        best[np.uint64(slot)], distances[np.uint64(slot)] = best[ahead], distances[ahead]
+        slot -= 1
+    best[np.uint64(slot)], distances[np.uint64(slot)] = other, distance
+
+
+_LIST_ROOM = MOST_NEIGHBORS + 1
+
+
+@shared
+def search(row: int, points: Points, tree: Tree, lists: Lists, radius_squared: float) -> None:
+    best = stack_array(_LIST_ROOM, np.int32)
+    distances = stack_array(_LIST_ROOM, np.float32)
+    waiting = stack_array(STACK_DEPTH, np.int64)
+    here = get(points.positions, row)
+    period = narrow(points.period)
+    reach = min(radius_squared, _first_reach_squared(row, points, lists))
+    found = 0
+    waiting[0], depth = len(tree.first_child) - 1, 1
+    while depth > 0:
+        depth -= 1
+        node = waiting[np.uint64(depth)]
+        from_anchor = offset(get(tree.anchors, node), here, points.period)
+        near = boxes_in_reach(tree.boxes, node * NODE_FLOATS, from_anchor, period, reach * REACH_SLACK)
+        first = tree.first_child[np.uint64(node)]
+        while near:
+            child = first + lowest_bit(near)
+            near &= near - 1
+            if node >= tree.leaves:
+                waiting[np.uint64(depth)] = child
+                depth += 1
+                continue
+            distance = distance_squared(points, here, child)
+            if distance <= reach and child != row:
+                _insert(child, distance, best, distances, found, points.ids)
+                found = min(found + 1, lists.width)
+                if found == lists.width:
+                    reach = distances[np.uint64(found - 1)]
+    for slot in range(lists.width):
+        lists.rows[np.uint64(row * lists.width + slot)] = best[slot] if slot < found else NO_ROW
+    lists.counts[row] = found
+
+
+@Rule
+def find_nearest(
+    row: int, points: Points, tree: Tree, places: np.ndarray, reach: float, found: np.ndarray
+) -> None:
+    waiting, here, best = stack_array(STACK_DEPTH, np.int64), get(places, row), NO_ROW
+    waiting[0], depth = len(tree.first_child) - 1, 1
+    while depth > 0:
+        depth -= 1
+        node = waiting[np.uint64(depth)]
+        from_anchor = offset(get(tree.anchors, node), here, points.period)
+        near = boxes_in_reach(
+            tree.boxes, node * NODE_FLOATS, from_anchor, narrow(points.period), reach * REACH_SLACK
+        )
+        while near:
+            child = tree.first_child[np.uint64(node)] + lowest_bit(near)
+            near &= near - 1
+            if node >= tree.leaves:
+                waiting[np.uint64(depth)] = child
+                depth += 1
+                continue
+            distance = distance_squared(points, here, child)
+            if distance < reach or (
+                distance == reach and (best == NO_ROW or points.ids[child] < points.ids[best])
+            ):
+                best, reach = child, distance
+    found[row] = best
+
+
+@inline
+def is_due(row: int, points: Points, lists: Lists, interval: int, tick: np.ndarray) -> bool:
+    return (lists.counts[row] == UNSEARCHED) | is_turn(points.ids[row] + tick[0], interval)
+
+
+@Rule
+def renew(
+    row: int,
+    points: Points,
+    tree: Tree,
+    lists: Lists,
+    radius_squared: float,
+    interval: int,
+    tick: np.ndarray,
+) -> None:
+    if is_due(row, points, lists, interval, tick):
+        search(row, points, tree, lists, radius_squared)

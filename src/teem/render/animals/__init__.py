@@ -1,0 +1,1 @@
+"""Drawing animals and the shapes of their shadows."""

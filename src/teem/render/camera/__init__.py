@@ -1,0 +1,1 @@
+"""Where the camera stands, what it looks at, and its lens."""

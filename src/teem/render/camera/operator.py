@@ -1,0 +1,99 @@
+"""Working any kind of camera: where it stands, and what it looks at, right now."""
+
+import math
+
+import numpy as np
+
+from teem.render.camera.animal_finder import Animal, Casts
+from teem.render.camera.chase import Chase
+from teem.render.camera.director import Director
+from teem.render.camera.keyframes import KeyframedPath
+from teem.render.camera.lens import camera_at
+from teem.render.scenery import Scenery
+from teem.simulation.frames import shown_time
+from teem.simulation.view import AnyCamera, Camera, FollowCamera, KeyframedCamera, OrbitCamera
+from teem.simulation.world import World
+
+_GROUND_CLEARANCE = 0.04  # of the distance to the target
+
+
+def toward(bearing: float, elevation: float) -> np.ndarray:
+    """The unit vector at degrees clockwise from north, and above the level."""
+    across, up = math.radians(bearing), math.radians(elevation)
+    return np.array([math.sin(across) * math.cos(up), math.cos(across) * math.cos(up), math.sin(up)])
+
+
+def observe_from(world: World, camera: Camera) -> None:
+    """Only where tiles stream in. Elsewhere the camera must not change what the animals do."""
+    if world.habitat.tiles is not None:
+        world.observer = camera.position
+
+
+class CameraOperator:
+    def __init__(self, world: World, scenery: Scenery, size: tuple[int, int]) -> None:
+        self._world, self._scenery = world, scenery
+        self._chase: Chase | None = None
+        self._path: KeyframedPath | None = None
+        self.followed: Animal | None = None
+        """Whom the last shot followed."""
+        self.resize(size)
+
+    @property
+    def scenery(self) -> Scenery:
+        return self._scenery
+
+    def resize(self, size: tuple[int, int]) -> None:
+        self._director = Director(self._world, self._scenery, size)
+
+    def aim(self, camera: AnyCamera | None, casts: Casts) -> Camera:
+        """Move on to the world's present time. None is the automatic camera."""
+        self.followed = None
+        if not isinstance(camera, FollowCamera):
+            self._chase = None
+        match camera:
+            case Camera():
+                return camera
+            case OrbitCamera():
+                return self._orbit(camera, casts)
+            case FollowCamera():
+                return self._follow(camera, casts) or self._automatic(casts)
+            case KeyframedCamera():
+                if self._path is None or self._path.camera is not camera:
+                    self._path = KeyframedPath(camera)
+                return self._path.at(shown_time(self._world))
+        return self._automatic(casts)
+
+    def _automatic(self, casts: Casts) -> Camera:
+        return self._director.follow(list(casts.values()))
+
+    def _orbit(self, camera: OrbitCamera, casts: Casts) -> Camera:
+        target, distance = camera.target, camera.distance
+        if target is None or distance is None:
+            framing = self._automatic(casts)
+            widths = [math.tan(math.radians(each.field_of_view) / 2) for each in (framing, camera)]
+            target = target or framing.target
+            distance = distance or math.dist(framing.position, framing.target) * widths[0] / widths[1]
+        focus, bearing = np.array(target), camera.bearing + camera.speed * shown_time(self._world)
+        return camera_at(self.eye(focus, distance, bearing, camera.elevation), focus, camera.field_of_view)
+
+    def _follow(self, camera: FollowCamera, casts: Casts) -> Camera | None:
+        if self._chase is None or self._chase.wanted != camera.animal:
+            self._chase = Chase(self._world, self._scenery, camera.animal, casts)
+        chase = self._chase
+        framing = chase.follow(camera, casts, shown_time(self._world))
+        if framing is None:
+            return None
+        self.followed, (focus, distance) = chase.animal, framing
+        eye = self.eye(focus, distance, chase.heading + 180 + camera.bearing, camera.elevation)
+        return camera_at(chase.unobstructed(eye), focus, camera.field_of_view)
+
+    def eye(self, focus: np.ndarray, distance: float, bearing: float, elevation: float) -> np.ndarray:
+        """Above the ground, and on the same side of the water's surface as the focus."""
+        if self._world.dimensions == 2:
+            return focus + np.array([0, 0, distance])
+        eye = focus + distance * toward(bearing, elevation)
+        if self._scenery.is_under_water(focus):
+            return self._scenery.kept_in_water(eye, focus)
+        floor = float(self._scenery.floor(eye[None, :2], focus)[0])
+        eye[2] = max(eye[2], floor + _GROUND_CLEARANCE * distance)
+        return eye

@@ -1,0 +1,1 @@
+"""OpenGL contexts, shader programs, and passes that any painter may use."""

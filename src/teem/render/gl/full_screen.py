@@ -1,0 +1,32 @@
+"""Passes that run a fragment shader over the whole of the framebuffer in use."""
+
+from typing import Any
+
+from teem.render.gl.program import Program, Uniforms
+
+
+class Filler:
+    def __init__(self, gl: Any) -> None:
+        self._gl = gl
+        self._passes: dict[tuple[str, ...], tuple[Program, Any]] = {}
+
+    def fill(self, shader: str, uniforms: Uniforms, defines: tuple[str, ...] = (), test: str = "") -> None:
+        """With a `test`, such as "<", only where the uniform `pass_depth` compares so to the depth buffer."""
+        gl = self._gl
+        if (shader, *defines) not in self._passes:
+            program = Program(gl, "whole_picture.vert", shader, defines=defines)
+            self._passes[shader, *defines] = program, gl.vertex_array(program.handle, [])
+        program, triangle = self._passes[shader, *defines]
+        gl.enable_only(gl.DEPTH_TEST if test else gl.NOTHING)
+        gl.depth_func = test or "<"
+        program.set(uniforms)
+        triangle.render(vertices=3)
+        gl.depth_func = "<"
+
+
+def plain_texture(gl: Any, size: tuple[int, int], channels: int = 4, dtype: str = "f1") -> Any:
+    """For one pass to fill and the next to read, pixel by pixel."""
+    texture = gl.texture(size, channels, dtype=dtype)
+    texture.filter = (gl.NEAREST, gl.NEAREST)
+    texture.repeat_x = texture.repeat_y = False
+    return texture

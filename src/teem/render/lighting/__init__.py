@@ -1,0 +1,1 @@
+"""Sunlight, air and shadow maps."""

@@ -1,0 +1,1 @@
+"""Writing pictures as films, stills, clips and labels."""

@@ -1,0 +1,1 @@
+"""Marks over a picture that show why animals do what they do."""

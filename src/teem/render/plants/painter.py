@@ -1,0 +1,158 @@
+"""Drawing plants: a mesh for each near one, and one square for each far one."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from teem.generators.stand import VARIANTS
+from teem.render.camera.lens import Lens, Slab
+from teem.render.gl.program import Program, Uniforms
+from teem.render.gl.squares import Squares
+from teem.render.lighting.cascades import Cascade
+from teem.render.plants.forms import BULK, FORMS, HAS_MIDDLE_MESH, INTRICACY, mesh_of, sprite_table
+from teem.render.plants.groves import Grove, Groves, box_gaps
+from teem.render.quality import Quality
+from teem.render.terrain.patterns import crown_pattern, upload_pattern
+
+_PLANT_FORMAT = "4f 3f"
+_PLANT_NAMES = ("foot_and_height", "yaw_tint_form")
+_HEIGHT, _FORM = 3, 6  # columns
+_HALF_SIDE = slice(None), 8, 0  # in the table of sprites
+_LEAST_PIXELS = 1.6  # of its bulk, at which a plant has dwindled to nothing
+_HANDOVER = 1.3  # a sprite shrinks away inside its mesh while that grows by this factor
+_FINE_MESH_FACTOR = 2.5
+_SHADOW_MESH_TEXELS = 120.0
+_LONGEST_SHADOW_M = 250.0
+_MOST_MESHES_QUEUED = 300  # a software driver holds on to the triangles that it has yet to draw
+
+
+class _Planting(NamedTuple):
+    """Plants for one view, with their feet as offsets from its eye."""
+
+    meshes: np.ndarray
+    mesh_keys: np.ndarray
+    """Ascending: level × FORMS + form."""
+    sprites: np.ndarray
+    sprite_sides: np.ndarray
+    """In pixels."""
+    mesh_pixels: float
+
+
+class _Brushes:
+    """The programs for one kind of view, and the vertex arrays that go with them."""
+
+    def __init__(self, gl: Any, defines: tuple[str, ...]) -> None:
+        self.mesh = Program(gl, "plant.vert", "plant.frag", defines=defines)
+        self.sprites = Squares(gl, "plant_sprite", defines, _PLANT_FORMAT, _PLANT_NAMES)
+        self.meshes: dict[int, Any] = {}
+
+
+class Plants:
+    def __init__(self, gl: Any, groves: Groves, quality: Quality) -> None:
+        self._gl, self._groves, self._quality = gl, groves, quality
+        self._plants = gl.buffer(reserve=1, dynamic=True)
+        self._seen = _Brushes(gl, ())
+        self._casting = _Brushes(gl, ("CASTS_SHADOW",))
+        table = sprite_table()
+        forms = gl.texture(table.shape[1::-1], 4, table, dtype="f4")
+        forms.filter = (gl.NEAREST, gl.NEAREST)
+        self._constants = {
+            "plant_forms": forms,
+            "crowns": upload_pattern(gl, crown_pattern()),
+            "least_pixels": _LEAST_PIXELS,
+            "handover": _HANDOVER,
+        }
+
+    def aim(self, lens: Lens) -> None:
+        def sees(centers: np.ndarray, radii: np.ndarray) -> np.ndarray:
+            return lens.sees_spheres(centers - lens.eye, radii)
+
+        groves = self._groves.around(lens.eye, self._quality.plant_reach, sees)
+        self._groves.make_ahead(lens.eye, self._quality.plant_reach, sees)
+        self._lens, self._in_view = lens, _planting(groves, lens, self._quality.plant_mesh_pixels)
+
+    def draw(self, slab: Slab, uniforms: Uniforms) -> None:
+        meshes, keys, sprites, sides, mesh_pixels = self._in_view
+        forward = self._lens.axes[2].astype(np.float32)
+
+        def within(plants: np.ndarray) -> np.ndarray:
+            depths, margins = plants[:, :3] @ forward, 1.5 * plants[:, _HEIGHT]
+            return (depths + margins > slab.near) & (depths - margins < slab.far)
+
+        rows, far = within(meshes), within(sprites)
+        planting = _Planting(meshes[rows], keys[rows], sprites.compress(far, axis=0), sides[far], mesh_pixels)
+        self._draw(self._seen, planting, uniforms)
+
+    def cast_shadows(self, cascade: Cascade, eye: np.ndarray) -> None:
+        middle = cascade.eye
+        groves = self._groves.around(
+            eye,
+            self._quality.plant_reach,
+            lambda centers, radii: cascade.sees_spheres(centers - middle, radii, _LONGEST_SHADOW_M),
+        )
+        self._draw(self._casting, _planting(groves, cascade, _SHADOW_MESH_TEXELS), cascade.uniforms())
+
+    def _draw(self, brushes: _Brushes, planting: _Planting, uniforms: Uniforms) -> None:
+        gl = self._gl
+        uniforms = {**uniforms, **self._constants, "mesh_pixels": planting.mesh_pixels}
+        gl.enable_only(gl.DEPTH_TEST | gl.CULL_FACE)
+        brushes.mesh.set(uniforms)
+        keys, starts = np.unique(planting.mesh_keys, return_index=True)
+        queued = 0
+        for key, plants in zip(keys.tolist(), np.split(planting.meshes, starts[1:]), strict=False):
+            self._load(plants)
+            self._mesh(brushes, key).render(instances=len(plants))
+            if (queued := queued + len(plants)) > _MOST_MESHES_QUEUED:
+                gl.finish()
+                queued = 0
+        gl.enable_only(gl.DEPTH_TEST | gl.PROGRAM_POINT_SIZE)
+        brushes.sprites.draw(planting.sprites, planting.sprite_sides, uniforms)
+
+    def _load(self, plants: np.ndarray) -> None:
+        self._plants.orphan(plants.nbytes)
+        self._plants.write(plants)
+
+    def _mesh(self, brushes: _Brushes, key: int) -> Any:
+        if key not in brushes.meshes:
+            gl, (level, form) = self._gl, divmod(key, FORMS)
+            vertices, triangles = mesh_of(form, level)
+            content = [
+                (gl.buffer(vertices), "3f 3f 4f", "position", "normal", "color_and_leafiness"),
+                (self._plants, f"{_PLANT_FORMAT}/i", *_PLANT_NAMES),
+            ]
+            brushes.meshes[key] = gl.vertex_array(
+                brushes.mesh.handle, content, gl.buffer(triangles.tobytes()), skip_errors=True
+            )
+        return brushes.meshes[key]
+
+
+def _planting(groves: Sequence[Grove], view: Lens | Cascade, mesh_pixels: float) -> _Planting:
+    plants = _large_enough(groves, view)
+    heights, forms = plants[:, _HEIGHT], plants[:, _FORM].astype(np.intp)
+    kinds, middles = forms // VARIANTS, plants[:, :3].copy()
+    middles[:, 2] += heights / 2
+    pixels = heights * view.pixels_per_meter(np.sqrt(np.einsum("ij,ij->i", middles, middles)))
+    shows = (pixels * BULK[kinds] > _LEAST_PIXELS) & view.sees_spheres(middles, 1.3 * heights)
+    need = pixels * INTRICACY[kinds] / mesh_pixels
+    rows = np.flatnonzero(shows & (need > 1))
+    keys = forms[rows] + FORMS * (HAS_MIDDLE_MESH[kinds[rows]] & (need[rows] < _FINE_MESH_FACTOR))
+    # Near ones first, so that the depth test spares the shading of those behind.
+    order = np.lexsort((-need[rows], keys))
+    far = np.flatnonzero(shows & (need < _HANDOVER))
+    depths = middles[far] @ view.axes[2].astype(np.float32)
+    sides = 2 * sprite_table()[_HALF_SIDE][forms[far]] * heights[far] * view.pixels_per_meter(depths) + 1
+    return _Planting(plants[rows[order]], keys[order], plants[far], sides, mesh_pixels)
+
+
+def _large_enough(groves: Sequence[Grove], view: Lens | Cascade) -> np.ndarray:
+    """The plants that could show, from the nearest grove to the farthest."""
+    if not groves:
+        return np.empty((0, 7), np.float32)
+    offsets = np.array([grove.center for grove in groves]) - view.eye
+    gaps = box_gaps(offsets, np.array([grove.half_size for grove in groves]))
+    least_bulks, order = _LEAST_PIXELS / view.pixels_per_meter(gaps), np.argsort(gaps)
+    parts = [groves[index].plants[: groves[index].count_over(least_bulks[index])] for index in order]
+    plants = np.concatenate(parts)
+    plants[:, :3] += offsets[order].astype(np.float32).repeat([len(part) for part in parts], axis=0)
+    return plants

@@ -1,0 +1,1 @@
+"""Drawing the ground and the water."""

@@ -1,0 +1,1 @@
+"""What a game adds, moves and switches while a world runs."""

@@ -1,0 +1,201 @@
+"""Named things in a world that the host can move and remove: solids, perches and chunks."""
+
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from teem.engine.runtime.table import read_only
+from teem.errors import TeemError
+from teem.habitat.poses import Pose
+from teem.habitat.shapes import Shape
+from teem.habitat.tiles import Key
+from teem.settings import MAX_COORDINATE_M, SettingError
+from teem.simulation.spawning.first_state import rows_of
+from teem.typos import Strict
+
+if TYPE_CHECKING:
+    from teem.simulation.core import Core
+
+
+class Handle(Strict):
+    """Changes take effect from the next tick on."""
+
+    noun: ClassVar[str]
+
+    def __init__(self, core: "Core", name: str) -> None:
+        self._core, self._name = core, name
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.name!r}>"
+
+    def remove(self) -> None:
+        self._check_editable()
+        del self._core.handles[self.noun][self.name]
+        self._removed()
+
+    def _removed(self) -> None:
+        pass
+
+    def _facts(self) -> dict[str, Any]:
+        """What a snapshot keeps of it."""
+        raise NotImplementedError
+
+    def _check_editable(self) -> None:
+        self._core.check_idle()
+        if self._core.handles[self.noun].get(self.name) is not self:
+            raise TeemError(f"{self.noun} {self.name!r} has been removed from its world; add a new one")
+
+
+class Movable(Handle):
+    @property
+    def at(self) -> Any:
+        """Where it is. Setting this moves it."""
+        return self._where()
+
+    @at.setter
+    def at(self, at: ArrayLike) -> None:
+        self.move(at)
+
+    def move(self, at: ArrayLike) -> None:
+        raise NotImplementedError
+
+    def _where(self) -> Any:
+        raise NotImplementedError
+
+    def _not_settable(self, name: str) -> str:
+        return f"{super()._not_settable(name)} (to move it, set `at`)"
+
+
+class Solid(Movable):
+    """A shape in a world, made by `World.add_solid`."""
+
+    noun = "solid"
+
+    def __init__(self, core: "Core", name: str, serial: int) -> None:
+        super().__init__(core, name)
+        self._serial = serial
+        shape = core.habitat.solids.by_serial[serial]
+        assert isinstance(shape, Shape)
+        self._shape = shape
+
+    @property
+    def shape(self) -> Shape:
+        return self._shape
+
+    @property
+    def perch_ids(self) -> np.ndarray:
+        """Those of the perches found on it, as in `habitat.perches.ids`."""
+        habitat = self._core.habitat
+        prop = habitat.found.props.get(self._serial)
+        return np.empty(0, np.int64) if prop is None else habitat.perches.ids_in(prop[0])
+
+    def move(
+        self, at: ArrayLike | None = None, *, rotation: ArrayLike | None = None, teleport: bool = False
+    ) -> None:
+        """It glides there during the next frame's ticks, and shoves animals aside.
+
+        With `teleport`, or faster than 180 m/s and 3 m a tick, it jumps there and meets nobody on the way.
+        """
+        self._check_editable()
+        shape, habitat = self._shape.moved(at=at, rotation=rotation), self._core.habitat
+        if shape.settings == self._shape.settings:
+            return
+        self._shape = shape
+        habitat.solids.move(self._serial, shape, is_jump=teleport)
+        if habitat.found.is_tipped(self._serial):
+            habitat.found.remove_prop(self._serial)
+            self._find_perches()
+        habitat.found.move_prop(self._serial, Pose.of(shape))
+
+    def _find_perches(self) -> None:
+        habitat, own = self._core.habitat, self._core.handles[Perch.noun].values()
+        habitat.found.add_prop(self._serial, self._shape.rotation)
+        if own:
+            places = np.concatenate([perch._places for perch in own])
+            habitat.found.make_way(places, habitat.solids.bvh[self._serial].box)
+
+    def _where(self) -> tuple[float, ...]:
+        return self._shape.at
+
+    def _removed(self) -> None:
+        self._core.habitat.found.remove_prop(self._serial)
+        self._core.habitat.solids.remove(self._serial)
+
+    def _facts(self) -> dict[str, Any]:
+        return {"serial": self._serial}
+
+
+class Perch(Movable):
+    """One perch or several, made by `World.add_perch`. Whoever sits there goes along when it moves."""
+
+    noun = "perch"
+
+    def __init__(self, core: "Core", name: str, first: int) -> None:
+        super().__init__(core, name)
+        self._first = first
+        self._places = read_only(core.habitat.perches.batch(first)[0])
+
+    @property
+    def ids(self) -> np.ndarray:
+        """As in `habitat.perches.ids`."""
+        return self._first + np.arange(len(self._places))
+
+    def move(self, at: ArrayLike) -> None:
+        self._check_editable()
+        places, perches = (
+            read_only(perch_places(self._core, at, len(self._places))),
+            self._core.habitat.perches,
+        )
+        if not np.array_equal(places, self._places):
+            perches.moved_from.setdefault(self._first, self._places)
+            perches.move(self._first, places)
+            self._places = places
+
+    def _where(self) -> Any:
+        return tuple(self._places[0].tolist()) if len(self._places) == 1 else self._places
+
+    def _removed(self) -> None:
+        self._core.habitat.perches.remove(self._first)
+
+    def _facts(self) -> dict[str, Any]:
+        return {"first": self._first}
+
+
+class Chunk(Handle):
+    """A tile of the host's own, made by `World.add_chunk`. The animals over it are removed with it."""
+
+    noun = "chunk"
+
+    def __init__(self, core: "Core", name: str, key: Key) -> None:
+        super().__init__(core, name)
+        self._key = int(key[0]), int(key[1])
+
+    @property
+    def key(self) -> Key:
+        return self._key
+
+    def _removed(self) -> None:
+        assert self._core.streamer is not None
+        self._core.streamer.unload(self.key)
+
+    def _facts(self) -> dict[str, Any]:
+        return {"key": self.key}
+
+
+def perch_places(core: "Core", at: Any, count: int | None = None, name: str = "at") -> np.ndarray:
+    """(n, 3). With two numbers, a perch lies on the ground."""
+    places = rows_of(at, name, count, MAX_COORDINATE_M)
+    if not len(places):
+        raise SettingError("should hold at least one place", (name,))
+    if places.shape[1] == 3:
+        return places * (1, 1, not core.space.is_flat)
+    terrain = core.habitat.terrain
+    heights = np.zeros(len(places)) if terrain is None else terrain.height(places)
+    if np.isnan(heights).any():
+        raise SettingError("has no ground under it; give x, y and z", (name,))
+    return np.column_stack([places, heights])

@@ -1,0 +1,133 @@
+"""Zones that switch groups' modes as the player enters and leaves."""
+
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import pydantic
+from numpy.typing import ArrayLike
+
+from teem.behaviors.anchor import Place, place_setting
+from teem.errors import unknown
+from teem.settings import Point, SettingError, Settings, setting
+from teem.simulation.herd import Herd
+from teem.simulation.inputs.handles import Movable
+from teem.simulation.inputs.markers import OBSERVER, check_named
+from teem.simulation.inputs.threats import Threat
+from teem.species.species import CLUSTER_MODE, USUAL_MODE
+
+if TYPE_CHECKING:
+    from teem.simulation.core import Core
+
+# The zone is this much larger to leave than to enter, so that standing at its edge doesn't flicker.
+_LEAVING_SHARE = 1.05
+
+
+class Zone(Settings):
+    """A ball or a box that switches modes."""
+
+    at: Point = setting(about="Its center: x, y and z, or x and y for every height.", unit="m")
+    radius: float | None = setting(None, "A ball's.", unit="m", gt=0, le=1e9)
+    size: Point | None = setting(None, "A box's sides, instead.", unit="m")
+    mode: str | None = setting(None, "The mode while somebody is inside. Without one it only makes events.")
+    around: Place | None = place_setting("the group's own `circle.around`, or else the zone's center")
+    leave: str = setting(USUAL_MODE, "The mode once nobody is.")
+    blend: float = setting(1.0, "How long a switch takes.", unit="s", ge=0, le=1e6)
+    groups: tuple[str, ...] | None = setting(None, "By default, all that have the mode.")
+    by: str | None = setting(
+        None, 'Who sets it off: "observer" or a threat\'s name. By default, any of them.'
+    )
+
+    @pydantic.field_validator("groups", mode="before")
+    @classmethod
+    def _as_names(cls, groups: Any) -> Any:
+        listed = groups if isinstance(groups, list | tuple) else [groups]
+        return None if groups is None else [getattr(each, "name", each) for each in listed]
+
+    @pydantic.field_validator("by", mode="before")
+    @classmethod
+    def _as_name(cls, by: Any) -> Any:
+        return getattr(by, "name", by)
+
+    @pydantic.model_validator(mode="after")
+    def _has_one_shape(self) -> Self:
+        if (self.radius is None) == (self.size is None) or min(self.size or [1]) <= 0:
+            raise ValueError("give either a radius, or a size whose sides are above 0")
+        return self
+
+    def holds(self, place: tuple[float, ...], share: float) -> bool:
+        way = [here - center for here, center in zip(place, self.at, strict=False)]
+        if self.radius is not None:
+            return math.hypot(*way) <= self.radius * share
+        return all(abs(along) <= side / 2 * share for along, side in zip(way, self.size or (), strict=False))
+
+
+class Trigger(Movable):
+    """A zone that switches modes, made by `World.add_trigger`."""
+
+    noun = "trigger"
+
+    def __init__(self, core: "Core", name: str, *, is_entered: bool = False, **settings: Any) -> None:
+        super().__init__(core, name)
+        self._zone, self._is_entered = Zone(**settings), bool(is_entered)
+
+    @property
+    def is_entered(self) -> bool:
+        """Whether somebody was inside at the last tick."""
+        return self._is_entered
+
+    def move(self, at: ArrayLike) -> None:
+        self._check_editable()
+        self._zone = self._zone.changed(at=at)
+
+    def _check_names(self) -> None:
+        zone, herds = self._zone, self._core.herds
+        for name in set(zone.groups or ()) - herds.keys():
+            raise SettingError(f"{unknown('group', name, herds)} (add it first)", ("groups",))
+        visitors = [OBSERVER, *self._core.handles[Threat.noun]]
+        if zone.by is not None and zone.by not in visitors:
+            raise SettingError(f"{unknown('threat', zone.by, visitors)} (add it first)", ("by",))
+        check_named(self._core, zone.around, ("around",))
+        known = [set(herds[name].mode_names) for name in zone.groups or herds]
+        modes = set.intersection(*known) if zone.groups else {USUAL_MODE, CLUSTER_MODE}.union(*known)
+        for key, mode in (("mode", zone.mode), ("leave", zone.leave)):
+            if mode is not None and mode not in modes:
+                raise SettingError(
+                    f"{unknown('mode', mode, modes, lists=True)} (add it to the group)", (key,)
+                )
+
+    def _watch(self) -> None:
+        zone, core = self._zone, self._core
+        visitors = {name: threat.at for name, threat in core.handles[Threat.noun].items()} | {
+            OBSERVER: core.observer
+        }
+        places = visitors.values() if zone.by is None else [visitors.get(zone.by)]
+        share = _LEAVING_SHARE if self._is_entered else 1
+        if any(zone.holds(place, share) for place in places if place is not None) != self._is_entered:
+            self._switch(not self._is_entered)
+
+    def _switch(self, is_entered: bool) -> None:
+        zone, core = self._zone, self._core
+        self._is_entered = is_entered
+        core.report_crowd("entered" if is_entered else "left", self.name, np.array((*zone.at, 0)[:3]), 1)
+        for herd in self._herds():
+            mode = zone.mode if is_entered else zone.leave if zone.leave in herd.mode_names else USUAL_MODE
+            has_own_point = getattr(herd.behaviors.get("circle"), "around", None) is not None
+            around = zone.around or (zone.at if mode == CLUSTER_MODE and not has_own_point else None)
+            herd.set_mode(mode, core.clock.time, zone.blend, around if is_entered else None)
+
+    def _herds(self) -> Iterator[Herd]:
+        for name, herd in self._core.herds.items():
+            if self._zone.mode in herd.mode_names and name in (self._zone.groups or [name]):
+                yield herd
+
+    def _where(self) -> tuple[float, ...]:
+        return self._zone.at
+
+    def _removed(self) -> None:
+        if self._is_entered:
+            self._switch(False)
+
+    def _facts(self) -> dict[str, Any]:
+        return self._zone.model_dump(mode="json") | {"is_entered": self._is_entered}

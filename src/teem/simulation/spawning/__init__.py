@@ -1,0 +1,1 @@
+"""Bringing animals into a world: where they start, and in what state."""

@@ -1,0 +1,77 @@
+"""Refusing the settings that a species would take no notice of."""
+
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from teem.errors import TeemWarning
+from teem.routines.shuttling import Shuttling
+from teem.settings import SettingError
+from teem.species.presets import plain_name
+
+# The least and the greatest speed must bracket the cruising speed, so every species may set them.
+_SPEEDS = ("speed", "min_speed", "max_speed", "max_turn", "beat")
+_ROTOR_FLIGHT = (*_SPEEDS, "pace_spread", "max_climb", "max_dive")
+_PARTICLE_FLIGHT = (*_SPEEDS, "agility")
+_PLACING_BEHAVIORS = ("height_band", "separation")
+_BUILDS = ("bird", "butterfly", "fish", "helicopter")
+
+Address = tuple[str, ...]
+
+
+def check_heeded(
+    changes: Mapping[str, Any], before: Iterable[Any], after: Iterable[Any], *, is_stored: bool
+) -> None:
+    """`before` and `after` are the species of each kind. A change that one of them heeds is no fault.
+
+    A file that states its format's version must go on opening, so there it is a warning.
+    """
+    before, after = list(before), list(after)
+    for address in _addresses(changes):
+        reasons = [_why_ignored(species, address) for species in after]
+        if all(reasons) and [_value(each, address) for each in before] != [
+            _value(each, address) for each in after
+        ]:
+            error = SettingError(f"has no effect, since {reasons[0]}; leave it out", address)
+            if not is_stored:
+                raise error
+            warnings.warn(f"{after[0].name}: {error}", TeemWarning, stacklevel=2)
+
+
+def _addresses(changes: Mapping[str, Any]) -> Iterator[Address]:
+    for key, change in changes.items():
+        if key in ("flight", "body", "behaviors") and isinstance(change, Mapping):
+            yield from ((key, plain_name(str(each))) for each in change)
+        else:
+            yield (key,)
+
+
+def _value(species: Any, address: Address) -> Any:
+    for key in address:
+        species = species.get(key) if isinstance(species, Mapping) else getattr(species, key, None)
+    return species
+
+
+def _why_ignored(species: Any, address: Address) -> str | None:
+    table, key, routine = address[0], address[-1], species.routine
+    if not _value(species, address) and (table != "flight" or key == "pace_spread"):
+        return None
+    if table == "body" and key in _BUILDS and key != species.body.shape:
+        return f"its shape is {species.body.shape!r}"
+    if address == ("body", "colors") and species.body.shape == "bat":
+        return "a bat has only its main color"
+    if table == "active" and not routine.keeps_hours:
+        return f"the routine {routine.name!r} keeps no hours, as 'roosting' does"
+    if table in ("flutter", "particle", "swim") and routine.has_own_motion:
+        return f"the routine {routine.name!r} moves it in its own way"
+    if isinstance(routine, Shuttling):
+        is_steering = (
+            table == "behaviors" and key not in _PLACING_BEHAVIORS and _value(species, address).weight > 0
+        )
+        if is_steering or table in ("modes", "states"):
+            return "behaviors don't steer a helicopter"
+        if table == "flight" and key not in _ROTOR_FLIGHT:
+            return f"of `flight`, a helicopter uses only {', '.join(_ROTOR_FLIGHT)}"
+    elif table == "flight" and species.particle and key not in _PARTICLE_FLIGHT:
+        return f"of `flight`, a particle uses only {', '.join(_PARTICLE_FLIGHT)}"
+    return None

@@ -1,0 +1,48 @@
+"""Several species mixed in one group. They flock together, and each keeps its own body and settings."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from teem.settings import Settings, setting
+from teem.species.body import Body
+
+MOST_KINDS = 64
+
+
+class Kind(Settings):
+    """One of the species in a mix."""
+
+    weight: float = setting(1.0, "Its share, against the others' weights.", ge=0, le=1e9)
+    body: Body = setting(Body(), "Size and looks.")
+    pace: float = setting(1.0, "Its cruising speed, times the group's.", gt=0, le=100)
+    tempo: float = setting(1.0, "Its beat, times the group's.", ge=0, le=100)
+    settings: Mapping[str, Any] | None = setting(
+        None, "Its own `flight`, `behaviors`, `routine` and so on. By default, the group's."
+    )
+
+
+class Mix(NamedTuple):
+    """An entry for each kind. A plain species has one."""
+
+    names: tuple[str, ...]
+    bodies: tuple[Body, ...]
+    limits: np.ndarray
+    """Between the kinds, for a number from -1 to 1."""
+    sizes: np.ndarray
+    """Against the group's own body."""
+    paces: np.ndarray
+    tempos: np.ndarray
+
+
+def mix_of(kinds: dict[str, Kind], body: Body) -> Mix:
+    weights, sizes, paces, tempos = np.transpose(
+        [
+            (kind.weight, max(kind.body.length, kind.body.span), kind.pace, kind.tempo)
+            for kind in kinds.values()
+        ]
+    )
+    limits = 2 * np.cumsum(weights)[:-1] / weights.sum() - 1
+    bodies = tuple(kind.body for kind in kinds.values())
+    return Mix(tuple(kinds), bodies, limits, sizes / max(body.length, body.span), paces, tempos)

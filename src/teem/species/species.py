@@ -1,0 +1,461 @@
+"""A kind of animal, as data."""
+
+import itertools
+import math
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+import pydantic
+
+from teem.behaviors.base import BEHAVIORS, Behavior
+from teem.engine.spatial.neighbors import MOST_NEIGHBORS, nearest
+from teem.engine.vectors import Vec
+from teem.errors import TeemError, unknown
+from teem.files import PathLike
+from teem.generators.biomes import BIOMES
+from teem.locomotion.flight import Flight
+from teem.locomotion.flutter import Flutter
+from teem.locomotion.particle import Particle
+from teem.locomotion.swimming import Swim
+from teem.readers.toml import read_toml
+from teem.routines.base import Flocking, Routine
+from teem.settings import SettingError, Settings, check_keys, setting, text_keys
+from teem.species.body import Body
+from teem.species.body_model import with_model_in_body
+from teem.species.body_sprite import sprite_kinds, with_sprite_in_body
+from teem.species.ignored import check_heeded
+from teem.species.kinds import MOST_KINDS, Kind
+from teem.species.presets import locate, plain_name
+from teem.species.tables import (
+    changed_behaviors,
+    changed_kinds,
+    changed_routine,
+    changed_weights,
+    check_nesting,
+)
+
+FORMAT_VERSION = 1
+USUAL_MODE = "free"
+"""The mode in which the behaviors have their own weights."""
+FILE_KEYS = ("model", "sprite")
+"""Short for the same keys of the body."""
+CLUSTER_MODE = "cluster"
+"""A mode that every species has, in which it circles a point."""
+MOST_FILES = 1000
+_OF_THE_WHOLE_GROUP = ("name", "scale", "body", "kinds", "neighbors", *FILE_KEYS)
+"""The keys that a kind's own `settings` don't have. Its `scale` there is against the group's."""
+_LONGEST_ANCESTRY = 16
+_FIRST_LIST_WIDTH = 32
+# Without a cluster mode of its own, a species circles with this share of its agility, at a radius that takes
+# a quarter of that, and heeds none of these.
+_CLUSTERING_SHARE = 0.6
+_LEFT_TO_CLUSTER = ("stay_home", "roam", "seek", "arrive", "follow_path", "follow_leader", "flock_shape")
+
+SpeciesSource = PathLike | Mapping[str, float] | list[str] | tuple[str, ...]
+"""A preset's name, a file, a table of those by weight, or a list of them in equal shares."""
+_Hour = Annotated[float, pydantic.Field(ge=0, le=24)]
+Weights = Mapping[str, Mapping[str, Annotated[float, pydantic.Field(ge=0, le=1e6)]]]
+
+
+class Neighbors(Settings):
+    """Which others of its group an animal attends to."""
+
+    count: int | Literal["all"] = setting(7, 'The nearest so many, or "all" within the radius.')
+    radius: float = setting(50.0, "Nobody farther off is a neighbor.", unit="m", gt=0, le=1e6)
+    most: int | Literal["all"] = setting(128, 'With "all", the nearest so many at the most, or "all" again.')
+    link: float = setting(5.0, "Neighbors this near are in one sub-flock.", unit="m", gt=0, le=1e6)
+    renew: float = setting(
+        0.07, "A list is at most this old. 0 searches at every tick.", unit="s", ge=0, le=10
+    )
+
+    @pydantic.field_validator("count", "most", mode="before")
+    @classmethod
+    def _is_in_range(cls, count: Any) -> Any:
+        if count != "all" and not (isinstance(count, int | float) and 1 <= count <= MOST_NEIGHBORS):
+            raise ValueError(f'should be from 1 to {MOST_NEIGHBORS}, or "all", not {count!r}')
+        return count
+
+    @property
+    def width(self) -> int:
+        """Of the lists. Without a cap, that is only at first."""
+        most = self.most if self.count == "all" else self.count
+        return _FIRST_LIST_WIDTH if most == "all" else most
+
+    @property
+    def is_capped(self) -> bool:
+        return (self.count, self.most) != ("all", "all")
+
+    def among(self, positions: np.ndarray, ids: np.ndarray, period: Vec, threads: int) -> np.ndarray:
+        """(n, k) rows, nearest first, padded with -1."""
+        width = self.width
+        while True:
+            rows = nearest(positions, ids, period, width, self.radius, threads)
+            if self.is_capped or width >= MOST_NEIGHBORS or (rows[:, -1] < 0).all():
+                return rows
+            width *= 2
+
+
+class Spawn(Settings):
+    """Where it starts, when no place is given."""
+
+    biomes: tuple[str, ...] = setting(
+        tuple(each for each in BIOMES if each != "water"), "Those that suit it.", min_length=1
+    )
+    density: float = setting(
+        300.0, "How many live there, when no count is given.", unit="1/km²", gt=0, le=1e9
+    )
+    cluster: int = setting(1, "They start in clusters of this many.", ge=1, le=10_000_000)
+    cluster_radius: float | None = setting(
+        None, "A cluster's. By default, room enough.", unit="m", ge=0, le=1e6
+    )
+    together: bool = setting(True, "A given count starts as one flock, however large.")
+
+    @pydantic.field_validator("biomes", mode="before")
+    @classmethod
+    def _are_known(cls, biomes: Any) -> Any:
+        if not isinstance(biomes, str | list | tuple):
+            return biomes
+        names = tuple(plain_name(str(each)) for each in ((biomes,) if isinstance(biomes, str) else biomes))
+        for name in set(names) - set(BIOMES):
+            raise ValueError(unknown("biome", name, BIOMES))
+        return names
+
+
+class Species(Settings):
+    """A kind of animal. `Species.load("starling", scale=2)` starts from a preset or a file."""
+
+    name: str = setting("animal", "What its groups are called by default.", min_length=1)
+    scale: float = setting(
+        1.0, "Enlarges its body, spacing, speeds and reaction distances together.", ge=1e-3, le=1e3
+    )
+    body: Body = setting(Body(), "Size and looks.")
+    flight: Flight = setting(Flight(), "What the body can do.")
+    flutter: Flutter | None = setting(None, "With this table, it flies like a butterfly.")
+    swim: Swim | None = setting(None, "With this table, it is a fish, and `flight` follows from it.")
+    particle: Particle | None = setting(None, "With this table, it moves as in the classic models.")
+    neighbors: Neighbors = setting(Neighbors(), "Which others it attends to.")
+    behaviors: Mapping[str, pydantic.SerializeAsAny[Behavior]] = setting(
+        {}, "A table of settings for each behavior. A number is short for its weight, and false removes it."
+    )
+    active: tuple[_Hour, _Hour] | None = setting(
+        None, "The hours between which it is about, if the world has a day.", unit="h"
+    )
+    spawn: Spawn = setting(Spawn(), "Where it starts.")
+    routine: Routine = setting(Flocking(), "Its state machine: a name, or a table of `name` and settings.")
+    states: Weights = setting(
+        {}, "For some of the routine's states, the behaviors' weights that differ there."
+    )
+    modes: Weights = setting({}, "Named sets of behaviors' weights, to switch between.")
+    kinds: Mapping[str, Kind] = setting(
+        {}, "The species that are mixed in it, by name.", max_length=MOST_KINDS
+    )
+
+    def __init__(self, /, **values: Any) -> None:
+        values = with_files_in_body(values)
+        if (pictures := values.pop("sprite", None)) is not None:
+            body = Species(**values).body
+            values["kinds"] = {
+                name: {"weight": weight, "body": body.changed(sprite=sprite)}
+                for name, (sprite, weight) in sprite_kinds(pictures).items()
+            }
+        if "kinds" in values:
+            values = values | {"kinds": changed_kinds({}, values["kinds"])}
+        for key in values.keys() & {"states", "modes"}:
+            check_nesting(key, values[key])
+        behaviors = changed_behaviors({}, values.get("behaviors", {}))
+        super().__init__(
+            **values
+            | {"behaviors": behaviors, "routine": changed_routine(Flocking(), values.get("routine", {}))}
+        )
+        ways = [name for name in ("flutter", "swim", "particle") if getattr(self, name) is not None]
+        if len(ways) > 1:
+            raise SettingError(f"can't be used along with `{ways[0]}`; remove one", (ways[1],))
+        if self.swim is not None:
+            self.__dict__["flight"] = self.swim.in_meters(self.body.length)
+        if self.routine.needs_flutter and self.flutter is None:
+            raise SettingError(
+                f"{self.routine.name!r} is for butterflies; add flutter, or change routine",
+                ("routine",),
+            )
+        if self.kinds and not sum(kind.weight for kind in self.kinds.values()):
+            raise SettingError("every weight is 0; raise one", ("kinds",))
+        for state in self.states.keys() - set(self.routine.state_names):
+            raise SettingError(unknown("state", state, self.routine.state_names), ("states",))
+        # A routine's own table may name behaviors that this species does without.
+        for key, tables in (("states", self.states), ("modes", self.modes)):
+            for name, weights in tables.items():
+                for behavior in weights.keys() - self.all_behaviors.keys():
+                    fault = (
+                        f"add {behavior!r} to the behaviors first, with a weight of 0 if it is only for this"
+                    )
+                    raise SettingError(
+                        fault if behavior in BEHAVIORS else unknown("behavior", behavior, BEHAVIORS),
+                        (key, name),
+                    )
+
+    @pydantic.field_serializer("routine")
+    def _named(self, routine: Routine, info: pydantic.FieldSerializationInfo) -> dict[str, Any]:
+        return {"name": routine.name} | routine.model_dump(mode=info.mode)
+
+    @classmethod
+    def load(cls, species: SpeciesSource, /, **changes: Any) -> "Species":
+        """A preset by name, a species file, or a mix of those, with any settings changed."""
+        return read_species(species).tuned(changes)
+
+    def tuned(self, changes: Mapping[str, Any], *, is_stored: bool = False) -> Self:
+        """`changed`, for what a user has typed: a setting that it would ignore is refused."""
+        after = self.changed(**changes)
+        check_heeded(changes, self.by_kind().values(), after.by_kind().values(), is_stored=is_stored)
+        return after
+
+    def changed(self, /, **changes: Any) -> Self:
+        """A change to a mix is a change to each of its kinds."""
+        kinds = changes.pop("kinds", {})
+        after = self._changed_alone(**changes)
+        if changes.keys() - _OF_THE_WHOLE_GROUP:
+            own = {
+                name: {"settings": _settings_of(self._changed_kind(name, changes), self.scale)}
+                for name, kind in self.kinds.items()
+                if kind.settings is not None
+            }
+            after = after._changed_alone(kinds=own) if own else after
+        if kinds == {}:
+            return after
+        if isinstance(kinds, Mapping):
+            kinds = {name: after._with_whole_settings(str(name), change) for name, change in kinds.items()}
+        after = after._changed_alone(kinds=kinds)
+        after.by_kind()
+        return after
+
+    def by_kind(self) -> dict[str, "Species"]:
+        """Each of its kinds as a species by itself, or else itself alone."""
+        species = {name: self._kind(name) for name in self.kinds}
+        for name, each in species.items():
+            states = each.routine.state_names
+            fits = len(states) == 1 or states == self.routine.state_names[: len(states)]
+            if self.routine.acts_on_whole_group or each.routine.acts_on_whole_group:
+                fits = each.routine == self.routine
+            if not fits or (each.flutter is None, each.swim is None) != (
+                self.flutter is None,
+                self.swim is None,
+            ):
+                raise SettingError(
+                    f"{name} lives too differently from the rest of its mix; put them in two groups"
+                )
+        return species or {self.name: self}
+
+    def _kind(self, name: str) -> "Species":
+        kind = self.kinds.get(name, Kind(body=self.body))
+        settings = (
+            {key: value for key, value in self if key != "scale"} if kind.settings is None else kind.settings
+        )
+        scale = settings.get("scale", 1)
+        whole = {"name": name, "body": kind.body, "neighbors": self.neighbors, "kinds": {}}
+        try:
+            return Species(
+                **{
+                    **settings,
+                    **whole,
+                    "scale": self.scale * scale if isinstance(scale, int | float) else scale,
+                }
+            )
+        except SettingError as error:
+            raise error.within("kinds", name, "settings") from None
+
+    def _changed_kind(self, name: str, changes: Mapping[str, Any]) -> "Species":
+        """It takes what applies to it of the group's changes, and keeps its pace and tempo against theirs."""
+        kind, own = self.kinds[name], self._kind(name)
+        changes = {key: value for key, value in changes.items() if key not in _OF_THE_WHOLE_GROUP}
+        paces = {"flight": kind.pace, "swim": kind.pace * self.body.length / own.body.length}
+        for key, pace in paces.items():
+            if isinstance(changes.get(key), Mapping):
+                ratios = {"speed": pace, "beat": kind.tempo}
+                changes[key] = {
+                    each: value * ratios[each] if each in ratios and isinstance(value, int | float) else value
+                    for each, value in changes[key].items()
+                }
+        if isinstance(changes.get("routine"), Mapping) and "name" not in changes["routine"]:
+            changes["routine"] = _among(changes["routine"], type(own.routine).model_fields)
+        weights = {key: changes.pop(key) for key in ("modes", "states") if key in changes}
+        try:
+            own = own.changed(**changes)
+            if "states" in weights:
+                weights["states"] = _among(weights["states"], own.routine.state_names)
+            for key, tables in weights.items():
+                weights[key] = {
+                    each: table and _among(table, own.all_behaviors) for each, table in tables.items()
+                }
+            return own.changed(**weights) if weights else own
+        except SettingError as error:
+            raise error.within("kinds", name) from None
+
+    def _with_whole_settings(self, name: str, change: Any) -> Any:
+        """A change to one kind, with what its `settings` leave out taken from those that it has."""
+        if not isinstance(change, Mapping) or not isinstance(change.get("settings"), Mapping):
+            return change
+        settings = text_keys(change["settings"])
+        try:
+            for key in settings.keys() & set(_OF_THE_WHOLE_GROUP) - {"scale"}:
+                raise SettingError(
+                    "is the whole group's, or has its own key in the kind; move it there", (key,)
+                )
+            own = self._kind(name)
+            own = own.changed(**{"scale": own.scale / self.scale} | settings)
+        except SettingError as error:
+            raise error.within("kinds", name, "settings") from None
+        flight, before = own.flight, self._kind(name).flight
+        ratios = {"pace": flight.speed / self.flight.speed} if flight.speed != before.speed else {}
+        ratios |= {"tempo": flight.beat / (self.flight.beat or 1)} if flight.beat != before.beat else {}
+        return {**ratios, **change, "settings": _settings_of(own, 1)}
+
+    def _changed_alone(self, /, **changes: Any) -> Self:
+        changes = with_files_in_body(changes)
+        if "flight" in changes and changes.get("swim", self.swim):
+            raise SettingError("doesn't apply to a fish; use `swim`, in body lengths", ("flight",))
+        if "behaviors" in changes:
+            changes["behaviors"] = changed_behaviors(self.behaviors, changes["behaviors"])
+        if "routine" in changes:
+            changes["routine"] = changed_routine(self.routine, changes["routine"])
+        # A change to the body of a mix is a change to every kind's.
+        body = {"body": changes["body"]} if isinstance(changes.get("body"), Mapping) else {}
+        kinds = changed_kinds(self.kinds, dict.fromkeys(self.kinds, body))
+        changes["kinds"] = changed_kinds(kinds, changes.get("kinds", {}))
+        for key in changes.keys() & {"states", "modes"}:
+            changes[key] = changed_weights(getattr(self, key), changes[key])
+        check_species_keys(changes)
+        return super().changed(**changes)
+
+    def with_cluster_mode(self) -> Self:
+        own = {
+            name: {"settings": _settings_of(self._kind(name).with_cluster_mode(), self.scale)}
+            for name, kind in self.kinds.items()
+            if kind.settings is not None
+        }
+        if CLUSTER_MODE in self.modes:
+            return self._changed_alone(kinds=own)
+        weight = _CLUSTERING_SHARE * self.flight.agility
+        radius = max(
+            4 * self.flight.speed**2 / weight, 2 * self.flight.speed / math.radians(self.flight.max_turn)
+        )
+        circle = {} if "circle" in self.behaviors else {"circle": {"weight": 0, "radius": radius}}
+        weights = {name: 0.0 for name in _LEFT_TO_CLUSTER if name in self.behaviors} | {"circle": weight}
+        return self._changed_alone(behaviors=circle, modes={CLUSTER_MODE: weights}, kinds=own)
+
+    @property
+    def all_behaviors(self) -> dict[str, Behavior]:
+        """Its own, and those that every species has. Like all its settings, they are before `scale`."""
+        return {
+            name: kind()
+            for name, kind in sorted(BEHAVIORS.items())
+            if kind.is_innate or kind in self.routine.behaviors
+        } | dict(self.behaviors)
+
+    @property
+    def bodies(self) -> tuple[Body, ...]:
+        """One for each of its kinds."""
+        return tuple(kind.body for kind in self.kinds.values()) or (self.body,)
+
+    @property
+    def radius(self) -> float:
+        """The ball about its center that holds the body with its wings spread, before `scale`."""
+        return max(self.body.length, self.body.span) / 2
+
+
+def _settings_of(species: Species, group_scale: float) -> dict[str, Any]:
+    return species.model_dump(exclude=set(_OF_THE_WHOLE_GROUP)) | {"scale": species.scale / group_scale}
+
+
+def _among(table: Mapping[str, Any], keys: Iterable[str]) -> dict[str, Any]:
+    return {key: value for key, value in table.items() if key in keys}
+
+
+def with_files_in_body(species: Mapping[str, Any], folder: Path | None = None) -> dict[str, Any]:
+    return with_sprite_in_body(with_model_in_body(species, folder), folder)
+
+
+def check_sprites(species: Species, before: Species | None = None) -> None:
+    """Fail now if a picture that is new can't be drawn later."""
+    known = [body.sprite for body in before.bodies] if before else []
+    for body in species.bodies:
+        if body.sprite and body.sprite not in known:
+            body.sprite.check()
+
+
+def check_species_keys(keys: Iterable[str], more: Iterable[str] = ()) -> None:
+    """Refuse unknown keys, and say so where one belongs in a table further down."""
+    known = (*Species.model_fields, *FILE_KEYS, *more)
+    homes: dict[str, Mapping[str, Any]] = {"behaviors": BEHAVIORS}
+    homes |= {"flight": Flight.model_fields, "body": Body.model_fields, "spawn": Spawn.model_fields}
+    for key in keys:
+        for home in () if key in known else homes:
+            if key in homes[home]:
+                raise SettingError(f"unknown key {key!r}; did you mean '{home}.{key}'?")
+    check_keys(keys, known)
+
+
+def check_version(table: dict[str, Any], newest: int) -> bool:
+    """Take the format's version out of a file's top table, and say whether it had one."""
+    has_version, version = "version" in table, table.pop("version", 1)
+    if type(version) is not int or version < 1:
+        raise SettingError(f"should be a whole number such as {newest}, not {version!r}", ("version",))
+    if version > newest:
+        raise SettingError(f"is {version}, and this teem reads up to {newest}; upgrade teem", ("version",))
+    return has_version
+
+
+def read_species(species: SpeciesSource, folder: Path | None = None) -> Species:
+    return _read_species(species, folder, 0, itertools.count(1))
+
+
+def _read_species(species: SpeciesSource, folder: Path | None, depth: int, files: Iterator[int]) -> Species:
+    """`files` counts those that are read, since mixes that are based on mixes multiply."""
+    if isinstance(species, list | tuple):
+        if not all(isinstance(each, str | os.PathLike) for each in species):
+            raise SettingError("a mix should list presets' names or species files", ("species",))
+        species = Counter(map(os.fspath, species))
+    if isinstance(species, Mapping):
+        return _mixed(
+            {name: (_read_species(name, folder, depth, files), weight) for name, weight in species.items()}
+        )
+    if next(files) > MOST_FILES:
+        raise TeemError(f"a species is made of at most {MOST_FILES:,} files; mix fewer")
+    path = locate("species", species, folder)
+    table = read_toml(path)
+    try:
+        is_stored = check_version(table, FORMAT_VERSION)
+        if depth > _LONGEST_ANCESTRY:
+            raise SettingError(
+                "these files are based on each other in a circle; start from a preset", ("based_on",)
+            )
+        base = (
+            _read_species(table.pop("based_on"), path.parent, depth + 1, files)
+            if "based_on" in table
+            else Species()
+        )
+        # A file may give hours for a routine that its groups choose, as the starling's does.
+        hours = {"active": table.pop("active")} if "active" in table else {}
+        changes = {"name": path.stem} | with_files_in_body(table, path.parent)
+        return (base.changed(**hours) if hours else base).tuned(changes, is_stored=is_stored)
+    except SettingError as error:
+        raise TeemError(f"{path}: {error}") from None
+
+
+def _mixed(parts: dict[str, tuple[Species, Any]]) -> Species:
+    """It has the first one's name, and the settings of the one whose routine has the most states."""
+    if not parts:
+        raise SettingError("a mix should name at least one species, such as { monarch = 3, morpho = 1 }")
+    species = [each for each, _ in parts.values()]
+    lead, kinds = max(species, key=lambda each: len(each.routine.state_names)), {}
+    for each, weight in parts.values():
+        if (each.flutter is None, each.swim is None) != (lead.flutter is None, lead.swim is None):
+            raise SettingError(f"{each.name} and {lead.name} don't move alike; put them in two groups")
+        pace, tempo = each.flight.speed / lead.flight.speed, each.flight.beat / (lead.flight.beat or 1)
+        kinds[each.name] = {"weight": weight, "body": each.body, "pace": pace, "tempo": tempo}
+        kinds[each.name]["settings"] = _settings_of(each, lead.scale)
+    mix = lead._changed_alone(name=species[0].name, kinds=kinds)
+    mix.by_kind()
+    return mix
