@@ -32,10 +32,11 @@ class Strict:
     """Its public methods check their keywords, and it takes no new attributes. Users' subclasses are free."""
 
     def __init_subclass__(cls) -> None:
-        for name, method in list(vars(cls).items()) if _is_teems(cls) else ():
-            is_public = inspect.isfunction(method) and not name.startswith("_")
-            if is_public and not method.__code__.co_flags & inspect.CO_VARKEYWORDS:
-                setattr(cls, name, checks_keywords(method))
+        if _is_teems(cls):
+            for name, method in list(vars(cls).items()):
+                is_public = inspect.isfunction(method) and not name.startswith("_")
+                if is_public and not method.__code__.co_flags & inspect.CO_VARKEYWORDS:
+                    setattr(cls, name, checks_keywords(method))
 
     if not TYPE_CHECKING:  # which would then let any attribute pass
 

@@ -41,8 +41,9 @@ def packed_code(mentions: str, *, with_measures: bool) -> UserCode:
         for name, kind in sorted([*BEHAVIORS.items(), *ROUTINES.items()], key=lambda pair: pair[0])
         if hasattr(kind, "register_again") and hasattr(kind, "role") and name in mentions
     }
-    for name, function in sorted(custom.OWN_MEASURES.items()) if with_measures else ():
-        wanted[f"measure {name!r}"] = functools.partial(custom.register, function, name=name)
+    if with_measures:
+        for name, function in sorted(custom.OWN_MEASURES.items()):
+            wanted[f"measure {name!r}"] = functools.partial(custom.register, function, name=name)
     with _own_modules_by_value():
         try:
             registrations = _pickled(list(wanted.values()))

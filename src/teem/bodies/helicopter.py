@@ -189,11 +189,12 @@ def _rotors(frame: _Airframe, detail: _Detail) -> Iterator[Part]:
     for index in range(build.blades):
         angles = (_ANGLES + 2 * np.pi * (index + 0.5) / build.blades)[..., None, None]
         yield _spun(yawed(blade * frame.rotor, angles) + hub, _LAYOUT.uvs("blade", out, (0, 1)))
-        for reach, sweep in ((0.985, 0.8), (0.78, 0.55), (0.55, 0.4)) if detail.has_gear else ():
-            # A streak lies folded within its blade until the rotor turns fast.
-            arc = vectors(reach + 0.009 * (1 - 0.9 * behind) * (-1, 1), 0, _height(reach) - 0.002)
-            streak = yawed(arc * frame.rotor, angles - sweep * _SPEEDS * behind)
-            yield _spun(streak + hub, _LAYOUT.uvs("streak", behind, (0, 1)))
+        if detail.has_gear:
+            for reach, sweep in ((0.985, 0.8), (0.78, 0.55), (0.55, 0.4)):
+                # A streak lies folded within its blade until the rotor turns fast.
+                arc = vectors(reach + 0.009 * (1 - 0.9 * behind) * (-1, 1), 0, _height(reach) - 0.002)
+                streak = yawed(arc * frame.rotor, angles - sweep * _SPEEDS * behind)
+                yield _spun(streak + hub, _LAYOUT.uvs("streak", behind, (0, 1)))
     out = np.array([[0.0], [1.0]])
     blade = vectors(out, 0.2 * (0.5 - np.array([0, 1]) * (1 + 2 * _SMEAR * _SPEEDS * out)), 0)
     for index in range(_TAIL_BLADES):

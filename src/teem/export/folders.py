@@ -58,18 +58,19 @@ def _written_before(path: Path, given: Path) -> set[str]:
 def _carry_over(path: Path, draft: Path, given: Path) -> None:
     """The user's own files, as links where the disk allows, so the old folder is whole until it goes."""
     ours = _written_before(path, given)
-    for each in sorted(path.iterdir()) if path.exists() else ():
-        is_folder = each.is_dir() and not each.is_symlink()
-        if each.name in ours and not is_folder:
-            continue
-        if (draft / each.name).exists():
-            raise TeemError(
-                f"{given}: your own {each.name} has the name of a file that teem writes; rename it"
-            )
-        if is_folder:
-            shutil.copytree(each, draft / each.name, symlinks=True, copy_function=_link)
-        else:
-            _link(each, draft / each.name)
+    if path.exists():
+        for each in sorted(path.iterdir()):
+            is_folder = each.is_dir() and not each.is_symlink()
+            if each.name in ours and not is_folder:
+                continue
+            if (draft / each.name).exists():
+                raise TeemError(
+                    f"{given}: your own {each.name} has the name of a file that teem writes; rename it"
+                )
+            if is_folder:
+                shutil.copytree(each, draft / each.name, symlinks=True, copy_function=_link)
+            else:
+                _link(each, draft / each.name)
 
 
 def _link(source: Path | str, target: Path | str) -> None:

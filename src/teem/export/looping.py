@@ -120,8 +120,9 @@ def _run_lap(
         for runners, tracks, spool in zip(laps.runners, frame.groups, spools, strict=True):
             rows, is_here = counterparts(runners.ids, tracks["id"])
             records = np.zeros(len(runners.ids), RECORD)
-            for name in FIELDS if is_here.any() else ():
-                records[name] = tracks[name][rows]
+            if is_here.any():
+                for name in FIELDS:
+                    records[name] = tracks[name][rows]
             records["id"], records["is_here"] = runners.ids, is_here
             spool.write(number, records)
         events.append(frame.events)

@@ -89,12 +89,13 @@ def _ground(habitat: Habitat, focus: np.ndarray) -> Iterator[Prop]:
         yield from _water(Layer(np.array([[water.sea]]), low, high - low))
     if water.lakes is not None:
         yield from _water(water.lakes, above=water.sea)
-    for _, tile in sorted(habitat.tiles.tiles.items()) if habitat.tiles else ():
-        x, y = tile.corner[:, None] + tile.spacing * np.arange(len(tile.heights))
-        part = _sheet(x, y, tile.heights)._replace(colors=_BIOME_COLORS[tile.biomes.ravel()])
-        yield _prop("terrain", part._replace(material=Material(WHITE)))
-        corners = np.lib.stride_tricks.sliding_window_view(np.maximum(tile.water, water.sea), (2, 2))
-        yield from _water(Layer(corners.max(axis=(2, 3)), tile.corner.tolist(), (tile.spacing,) * 2))
+    if habitat.tiles:
+        for _, tile in sorted(habitat.tiles.tiles.items()):
+            x, y = tile.corner[:, None] + tile.spacing * np.arange(len(tile.heights))
+            part = _sheet(x, y, tile.heights)._replace(colors=_BIOME_COLORS[tile.biomes.ravel()])
+            yield _prop("terrain", part._replace(material=Material(WHITE)))
+            corners = np.lib.stride_tricks.sliding_window_view(np.maximum(tile.water, water.sea), (2, 2))
+            yield from _water(Layer(corners.max(axis=(2, 3)), tile.corner.tolist(), (tile.spacing,) * 2))
 
 
 def _terrain(terrain: Terrain, biomes: Layer | None, focus: np.ndarray) -> Part:

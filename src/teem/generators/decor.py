@@ -76,8 +76,10 @@ def _sea_fan(random: Random, color: np.ndarray) -> Part:
         end = start + length * np.array([math.sin(angle), random.normal(0, 0.1), math.cos(angle)])
         side = np.array([math.cos(angle), 0, -math.sin(angle)]) * (0.014 + 0.002 * forks)
         corners.extend((start - side, start + side, end + 0.25 * (end - start)))
-        for turn in (-0.3, 0.3) if forks else ():
-            grow(end, angle + turn + random.normal(0, 0.12), length * random.uniform(0.72, 0.92), forks - 1)
+        if forks:
+            for turn in (-0.3, 0.3):
+                lean = angle + turn + random.normal(0, 0.12)
+                grow(end, lean, length * random.uniform(0.72, 0.92), forks - 1)
 
     for angle in (-0.55, 0.0, 0.55):
         grow(np.zeros(3), angle, 0.22, 5)

@@ -67,9 +67,10 @@ class Biomes(Settings):
         if self.tree_line is not None and self.snow_line is not None and self.snow_line < self.tree_line:
             raise SettingError(f"should be at least the tree line, {self.tree_line:g} m", ("snow_line",))
         source = "mask" if self.mask is not None else self.everywhere and "everywhere"
-        for key in ("tree_line", "snow_line", "rock_slope", "forest", "patch_size") if source else ():
-            if getattr(self, key) != type(self).model_fields[key].default:
-                raise SettingError(f"means nothing with {source}; leave it out", (key,))
+        if source:
+            for key in ("tree_line", "snow_line", "rock_slope", "forest", "patch_size"):
+                if getattr(self, key) != type(self).model_fields[key].default:
+                    raise SettingError(f"means nothing with {source}; leave it out", (key,))
 
     @pydantic.field_validator("everywhere")
     @classmethod

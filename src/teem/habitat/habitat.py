@@ -129,8 +129,9 @@ class Habitat:
                 solids.add(shape)
         if len(self.land.stand):
             solids.add(self.land.stand)
-        for solid in self.land.site.district.solids if self.land.site else ():
-            solids.add(solid)
+        if self.land.site:
+            for solid in self.land.site.district.solids:
+                solids.add(solid)
         solids.changes.clear()
         return solids
 
@@ -183,9 +184,10 @@ class Habitat:
         if self.land.biomes is not None:
             return self.land.biomes.at(xy)
         indices = np.full(len(xy), len(BIOMES), np.uint8)
-        for key, rows in self.tiles.rows_by_tile(xy) if self.tiles else ():
-            if self.tiles and key in self.tiles.tiles:
-                indices[rows] = self.tiles.tiles[key].biome_layer.at(xy[rows])
+        if self.tiles:
+            for key, rows in self.tiles.rows_by_tile(xy):
+                if key in self.tiles.tiles:
+                    indices[rows] = self.tiles.tiles[key].biome_layer.at(xy[rows])
         return indices
 
     def biome_layers(self) -> list[Layer]:

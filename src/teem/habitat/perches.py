@@ -144,8 +144,9 @@ class Perches:
         codes = np.array([self._kind_names.index(name) for name in names], np.int64)[kind_of]
         start = int(np.searchsorted(table["id"], first))
         table.append({"id": first + np.arange(count), "position": positions, "kind": codes})
-        for column in table.columns if start + count < len(table) else ():
-            table[column][start:] = np.roll(table[column][start:], count, axis=0)
+        if start + count < len(table):
+            for column in table.columns:
+                table[column][start:] = np.roll(table[column][start:], count, axis=0)
         self._kind_counts += np.bincount(np.broadcast_to(codes, count), minlength=MOST_KINDS)
         self._counts[first] = count
         if count:

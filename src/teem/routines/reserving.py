@@ -93,8 +93,10 @@ def _refuse_the_crowded(context: Context, desk: Desk) -> np.ndarray:
 
 def report_in_order(table: Table, report: Report, event_names: Sequence[str], events: np.ndarray) -> None:
     rows = np.flatnonzero(events[: table.active])
+    if not len(rows):
+        return
     rows = rows[np.argsort(table["id"][rows])]
-    for code, kind in enumerate(event_names if len(rows) else (), start=1):
+    for code, kind in enumerate(event_names, start=1):
         report(kind, rows[events[rows] == code])
     events[rows] = 0
 

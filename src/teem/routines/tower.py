@@ -105,8 +105,9 @@ class Tower:
         for name, value in zip(("aim", "corner", "berth", "ring", "state"), (*route[:4], CLIMB), strict=True):
             table[name][row] = value
         table["offered_at"][row] = 0
-        for other, rows in self._others(row) if route.pad >= 0 else ():
-            other["offered_at"][rows[other["offered_at"][rows] > 0]] = now
+        if route.pad >= 0:
+            for other, rows in self._others(row):
+                other["offered_at"][rows[other["offered_at"][rows] > 0]] = now
 
     def hold(self, row: int) -> Route | None:
         """A circle to wait in, or the way to a place for one.

@@ -198,10 +198,9 @@ class Core:
 
     def check_named(self, species: Species, before: Species | None = None) -> None:
         for name, behavior in species.behaviors.items():
-            for thing in (
-                behavior.things_named() if before is None or before.behaviors.get(name) != behavior else ()
-            ):
-                check_named(self, thing, ("behaviors", name))
+            if before is None or before.behaviors.get(name) != behavior:
+                for thing in behavior.things_named():
+                    check_named(self, thing, ("behaviors", name))
 
     def flow_around(self, herd: Herd) -> Wind | None:
         return self.settings.wind if herd.species.swim is None else self.settings.current

@@ -123,9 +123,10 @@ class Herd:
             self.table.reset(column.name)
 
     def renew_traits(self) -> None:
-        for name, values in self.traits(self.table.peek("id")).items() if len(self.table) else ():
-            if name in self.table:
-                self.table[name][:] = values
+        if len(self.table):
+            for name, values in self.traits(self.table.peek("id")).items():
+                if name in self.table:
+                    self.table[name][:] = values
 
     @property
     def build(self) -> list[Any]:

@@ -391,9 +391,10 @@ def check_species_keys(keys: Iterable[str], more: Iterable[str] = ()) -> None:
     homes: dict[str, Mapping[str, Any]] = {"behaviors": BEHAVIORS}
     homes |= {"flight": Flight.model_fields, "body": Body.model_fields, "spawn": Spawn.model_fields}
     for key in keys:
-        for home in () if key in known else homes:
-            if key in homes[home]:
-                raise SettingError(f"unknown key {key!r}; did you mean '{home}.{key}'?")
+        if key not in known:
+            for home in homes:
+                if key in homes[home]:
+                    raise SettingError(f"unknown key {key!r}; did you mean '{home}.{key}'?")
     check_keys(keys, known)
 
 

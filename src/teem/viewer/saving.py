@@ -94,13 +94,14 @@ def _attempts(text: str, path: tuple[Any, ...], depth: int, value: Any, *, is_ne
     if is_new and depth == 0 and (len(path) > 1 or isinstance(value, dict)):
         lines = "".join(f"{key} = {toml_text(each)}\n" for key, each in nested(path[1:], value).items())
         yield f"{text.rstrip()}\n\n[{path[0]}]\n{lines}"
-    for header in range(depth, -1, -1) if is_new else ():
-        document = tomlkit.parse(text)
-        table = _descend(document, path[:header])
-        if isinstance(table, Table) and not table.is_super_table():
-            table[_PLACEHOLDER] = 0
-            yield _in_place_of_placeholder(document.as_string(), path[header:], value)
-            break
+    if is_new:
+        for header in range(depth, -1, -1):
+            document = tomlkit.parse(text)
+            table = _descend(document, path[:header])
+            if isinstance(table, Table) and not table.is_super_table():
+                table[_PLACEHOLDER] = 0
+                yield _in_place_of_placeholder(document.as_string(), path[header:], value)
+                break
     document = tomlkit.parse(text)
     try:
         table = _descend(document, path[:depth])

@@ -173,8 +173,9 @@ def _derived(clips: Clips, body: Body) -> Clips:
         straight = swim.mean(axis=0)
         derived["coast"] = straight + _COAST_MOTION * (swim - straight)
         nose, length = straight[:, 0].max(), np.ptp(straight[:, 0])
-        for clip in ("turn_left", "turn_right") if length else ():
-            derived[clip] = wave.turning((swim + straight) / 2, nose, length, clip)
+        if length:
+            for clip in ("turn_left", "turn_right"):
+                derived[clip] = wave.turning((swim + straight) / 2, nose, length, clip)
     if "flap" in clips:
         flap = clips["flap"]
         spread = flap[np.ptp(flap[..., 1], axis=1).argmax()]

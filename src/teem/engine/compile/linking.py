@@ -49,8 +49,9 @@ class _KernelLibrary(_Library):
 
         def visit(library: Any) -> None:
             if library not in callees_first:
-                for callee in library._linking_libraries if isinstance(library, _HelperLibrary) else ():
-                    visit(callee)
+                if isinstance(library, _HelperLibrary):
+                    for callee in library._linking_libraries:
+                        visit(callee)
                 callees_first[library] = None
 
         for library in self._linking_libraries:

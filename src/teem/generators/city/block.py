@@ -106,9 +106,10 @@ class Block:
         for y in (south, north):
             for x in (west + back, east - back):
                 self.pave("crossing", _CROSSING_WIDTH_M, (x, y - road / 2), (x, y + road / 2))
-        for x in (west, east) if self.style == "downtown" else ():
-            for y in (south + back, north - back):
-                self.pave("crossing", _CROSSING_WIDTH_M, (x - road / 2, y), (x + road / 2, y))
+        if self.style == "downtown":
+            for x in (west, east):
+                for y in (south + back, north - back):
+                    self.pave("crossing", _CROSSING_WIDTH_M, (x - road / 2, y), (x + road / 2, y))
 
     def furnish_sidewalks(self, has_power_line: bool) -> None:
         for index, side in enumerate(sides_of(self.curb)):

@@ -19,10 +19,11 @@ def block_sizes(data: bytes) -> Iterator[int]:
             header = dict(_fields(rest[4:start]))
             end = start + _number(header[3])[0]
             block, rest = _unpacked(dict(_fields(rest[start:end]))), rest[end:]
-            for field, table in _fields(block) if header[1] == b"OSMData" else ():
-                # osmium ends each tag with a zero, and reads past its memory if there is one too many.
-                if field == 1 and any(0 in bytes(text) for _, text in _fields(table)):
-                    raise ValueError
+            if header[1] == b"OSMData":
+                for field, table in _fields(block):
+                    # osmium ends each tag with a zero, and reads past its memory if there is one too many.
+                    if field == 1 and any(0 in bytes(text) for _, text in _fields(table)):
+                        raise ValueError
             yield len(block)
     except (LookupError, ValueError, zlib.error):
         raise TeemError("is not a whole OpenStreetMap file: a block is damaged; export it again") from None

@@ -108,8 +108,9 @@ class Puppet:
                 (str(self._nodes[node].get("name")), placements[node][:3, 3]) for node in sorted(bones)
             ]
             # So that a fault in any animation shows now, and is put down to the file.
-            for name in (None, *self.skeleton.animations) if self.parts else ():
-                self.skeleton.positions(name, np.zeros(1))
+            if self.parts:
+                for name in (None, *self.skeleton.animations):
+                    self.skeleton.positions(name, np.zeros(1))
 
     def _read_parts(self, document: Document, visible: list[int], placements: dict[int, np.ndarray]) -> None:
         looks, triangles = Looks(document, self.omissions), 0

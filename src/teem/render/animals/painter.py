@@ -169,11 +169,12 @@ class Figure:
     @cached_property
     def _coat(self) -> Uniforms:
         coat, textures = self._table.coat, {}
-        for name, pixels in (("coat", coat.colors), ("coat_dye", coat.dye)) if coat else ():
-            texture = self._gl.texture(pixels.shape[1::-1], pixels.shape[2], pixels.tobytes())
-            texture.build_mipmaps(max_level=_COAT_BLURRINGS)
-            texture.repeat_x = texture.repeat_y = False
-            textures[name] = self._kept(texture)
+        if coat:
+            for name, pixels in (("coat", coat.colors), ("coat_dye", coat.dye)):
+                texture = self._gl.texture(pixels.shape[1::-1], pixels.shape[2], pixels.tobytes())
+                texture.build_mipmaps(max_level=_COAT_BLURRINGS)
+                texture.repeat_x = texture.repeat_y = False
+                textures[name] = self._kept(texture)
         return textures
 
     def _upload_mesh(self, mesh: PosedMesh, coat: Uniforms) -> _Batch:

@@ -41,7 +41,9 @@ class FlockPicker:
         return main_crowd(flock, None)
 
     def _followed(self, casts: Sequence[Cast]) -> Sample | None:
-        for cast in casts if len(self._ids) else ():
+        if not len(self._ids):
+            return None
+        for cast in casts:
             rows = np.flatnonzero(np.isin(cast.poses.ids, self._ids, assume_unique=True))
             if len(rows) > _LEAST_KEPT_SHARE * len(self._ids):
                 flock = _everyone(cast).where(rows)

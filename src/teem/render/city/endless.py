@@ -52,8 +52,9 @@ class EndlessQuarters:
 
     def _heights(self, places: np.ndarray) -> np.ndarray:
         heights = np.empty(len(places))
-        for key, rows in self._terrain.rows_by_tile(places) if len(places) else ():
-            heights[rows] = self._tile(key).height(places[rows])
+        if len(places):
+            for key, rows in self._terrain.rows_by_tile(places):
+                heights[rows] = self._tile(key).height(places[rows])
         return heights
 
     def _surveyed(self, column: int, row: int) -> tuple[dict[Key, list[Plot]], np.ndarray]:

@@ -46,10 +46,11 @@ class Spotlight:
             pixels, depths = project(lens, animal.position[None])
             if len(chosen) < _MOST_CHOSEN and in_picture(lens, pixels, depths)[0]:
                 offer(animal, pixels[0], _ROOM_TO_STAY)
-        for animal, pixel in _nearest_in_view(casts, lens, prefers) if len(chosen) < _MOST_CHOSEN else ():
-            offer(animal, pixel, _ROOM_TO_JOIN)
-            if len(chosen) == _MOST_CHOSEN:
-                break
+        if len(chosen) < _MOST_CHOSEN:
+            for animal, pixel in _nearest_in_view(casts, lens, prefers):
+                offer(animal, pixel, _ROOM_TO_JOIN)
+                if len(chosen) == _MOST_CHOSEN:
+                    break
         self._ids = [animal.id for animal in chosen]
         return chosen
 

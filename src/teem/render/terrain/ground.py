@@ -123,9 +123,10 @@ class Ground:
         for chunk in chunks:
             if chunk in self._cache:
                 self._cache.move_to_end(chunk)
-        for chunk in list(self._cache) if missing else ():
-            if self._is_left_behind(chunk, eye):
-                self._drop(chunk)
+        if missing:
+            for chunk in list(self._cache):
+                if self._is_left_behind(chunk, eye):
+                    self._drop(chunk)
         while len(self._cache) + len(missing) > max(_MOST_CHUNKS_KEPT, len(chunks)):
             self._drop(next(iter(self._cache)))
         self._cache.update((chunk, self._upload(chunk)) for chunk in missing)

@@ -303,13 +303,14 @@ def run_timeline(core: "Core") -> None:
     )
     for step in itertools.takewhile(lambda step: cast.due_tick(core, step.time) <= core.clock.tick, steps):
         step.run(core, core.clock.tick - cast.due_tick(core, step.time))
-    for herd in cast.directed_herds(core) if steps else ():
-        if herd.species.routine.takes_orders:
-            _give_orders(
-                core,
-                herd,
-                [each for each in steps if isinstance(each, _Staggered) and each.group == herd.name],
-            )
+    if steps:
+        for herd in cast.directed_herds(core):
+            if herd.species.routine.takes_orders:
+                _give_orders(
+                    core,
+                    herd,
+                    [each for each in steps if isinstance(each, _Staggered) and each.group == herd.name],
+                )
 
 
 def _give_orders(core: "Core", herd: Herd, steps: list[_Staggered]) -> None:

@@ -281,6 +281,7 @@ def _perch_id(core: "Core", perch: int | str) -> int:
 def _vacate(core: "Core", perch: Any, heir: int | None) -> None:
     perches = core.habitat.perches
     holder = perches.holders[np.searchsorted(perches.ids, perch)]
-    for herd in core.herds.values() if holder not in (NOBODY, heir) else ():
-        rows = herd.table.find(np.array([holder]))
-        perching.take_off(core, herd, rows[rows != NO_ROW])
+    if holder not in (NOBODY, heir):
+        for herd in core.herds.values():
+            rows = herd.table.find(np.array([holder]))
+            perching.take_off(core, herd, rows[rows != NO_ROW])

@@ -41,14 +41,15 @@ class Glides:
         self._solids: dict[int, tuple[object, Motion]] = {}
         self._perches: dict[int, tuple[np.ndarray, np.ndarray]] = {}
         solids, perches = core.habitat.solids, core.habitat.perches
-        for serial in solids.changes if ticks > 1 else ():
-            motion = solids.motion_of(serial)
-            if motion and motion.distance <= self.longest_step * ticks:
-                self._solids[serial] = solids.by_serial[serial], motion
-        for first, start in perches.moved_from.items() if ticks > 1 else ():
-            end = perches.positions_in(first)
-            if np.linalg.norm(end - start, axis=1).max() <= self.longest_step * ticks:
-                self._perches[first] = start, end
+        if ticks > 1:
+            for serial in solids.changes:
+                motion = solids.motion_of(serial)
+                if motion and motion.distance <= self.longest_step * ticks:
+                    self._solids[serial] = solids.by_serial[serial], motion
+            for first, start in perches.moved_from.items():
+                end = perches.positions_in(first)
+                if np.linalg.norm(end - start, axis=1).max() <= self.longest_step * ticks:
+                    self._perches[first] = start, end
         perches.moved_from.clear()
 
     def advance(self, tick: int) -> None:
@@ -166,10 +167,11 @@ def _ride(core: "Core", herd: Herd, batches: list[tuple[int, int]], yaws: dict[i
     sitters = rows[herd.is_standing(rows)]
     if HOME in table:
         table[HOME][sitters] += ridden[sitters]
-    for first, count in set(batches) if not core.space.is_side_view else ():
-        if first in yaws:
-            held = table["perch"][sitters]
-            _turn(herd, sitters[(held >= first) & (held < first + count)], yaws[first])
+    if not core.space.is_side_view:
+        for first, count in set(batches):
+            if first in yaws:
+                held = table["perch"][sitters]
+                _turn(herd, sitters[(held >= first) & (held < first + count)], yaws[first])
     perching.take_off(core, herd, sitters[riders.is_thrown[sitters]])
     herd.is_riding = bool(table[RIDE.name].any())
     herd.edits += 1

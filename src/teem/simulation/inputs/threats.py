@@ -146,8 +146,9 @@ def _flush(core: "Core", herd: Herd, threats: list[Threat]) -> None:
     bvh, positions = core.habitat.solids.bvh.current(), herd.table.flat("position")
     seen = first_threats_seen(core.threats, core.space_for(herd), bvh, positions, is_asked)
     rows = np.flatnonzero(seen >= 0)
-    for index in np.unique(seen[rows]) if len(rows) else ():
-        frighten(core, herd, rows[seen[rows] == index], threats[index]._danger)
+    if len(rows):
+        for index in np.unique(seen[rows]):
+            frighten(core, herd, rows[seen[rows] == index], threats[index]._danger)
 
 
 def flag_threat_bodies(core: "Core") -> None:

@@ -1,6 +1,5 @@
 """Where helicopters start: on pads if there are enough, and always apart."""
 
-import itertools
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -44,13 +43,14 @@ def prepare(core: "Core", herd: Herd, columns: dict[str, np.ndarray], *, may_shi
     radii = herd.scaled.radius * columns["size"]
     airspace = Airspace(each.table for each in {*core.herds.values(), herd})
     radius = float(radii.max(initial=0))
-    for row, place in enumerate(places if may_shift else ()):
-        for lift in itertools.count(0, radius):
-            if place[2] + lift + radius > core.space.box.heights[1] and lift:
-                raise SettingError("there is no room to keep so many apart; widen the radius", ("count",))
-            if airspace.has_room(place + np.array([0, 0, lift]), places[:row], radius, routine.gap):
-                place[2] += lift
-                break
+    if may_shift:
+        for row, place in enumerate(places):
+            lift = 0.0
+            while not airspace.has_room(place + np.array([0, 0, lift]), places[:row], radius, routine.gap):
+                lift += radius
+                if place[2] + lift + radius > core.space.box.heights[1]:
+                    raise SettingError("there is no room to keep so many apart; widen the radius", ("count",))
+            place[2] += lift
     # Level, with the rotors where they are parked.
     columns["posture"][:, 2:5] = 0
     columns |= {"velocity": np.zeros_like(places), "aim": places, "rotor_radius": radii}

@@ -76,12 +76,13 @@ def warn_of_misspelled_kinds(core: "Core", species: Species) -> None:
     """A kind may be added later, so only one that is close to a known one is suspect."""
     for kind in sorted(set(species.routine.kinds_named()) - _BUILT_IN_KINDS):
         known = _BUILT_IN_KINDS | set(core.habitat.perches.kind_names)
-        for near in () if kind in known else difflib.get_close_matches(kind, sorted(known), n=1, cutoff=0.8):
-            warnings.warn(
-                f"routine: no perch is of the kind {kind!r}; did you mean {near!r}?",
-                TeemWarning,
-                stacklevel=4,
-            )
+        if kind not in known:
+            for near in difflib.get_close_matches(kind, sorted(known), n=1, cutoff=0.8):
+                warnings.warn(
+                    f"routine: no perch is of the kind {kind!r}; did you mean {near!r}?",
+                    TeemWarning,
+                    stacklevel=4,
+                )
 
 
 class Seats(NamedTuple):
@@ -109,13 +110,12 @@ def choose_seats(
             cure = "" if species.swim else 'give it routine = "perching", or '
             raise SettingError(f"a {species.name} never sits; {cure}leave this out", ("seated",))
     routine = herd.species.routine
-    for kind in (seating.kinds or ()) if helipads.flies_by_rotor(herd) else ():
-        if not routine.liking(kind):
-            pads = " or ".join(map(repr, routine.kinds_named()))
-            raise SettingError(
-                f"a {herd.species.name} stands only on {pads}; use that, or add {kind!r} to routine.kinds",
-                ("seated",),
-            )
+    if helipads.flies_by_rotor(herd):
+        for kind in seating.kinds or ():
+            if not routine.liking(kind):
+                pads = " or ".join(map(repr, routine.kinds_named()))
+                cure = f"use that, or add {kind!r} to routine.kinds"
+                raise SettingError(f"a {herd.species.name} stands only on {pads}; {cure}", ("seated",))
     known = core.habitat.perches.kind_names
     for kind in set(seating.kinds or ()) - {*known, GROUND, CEILING}:
         raise SettingError(unknown("kind of perch", kind, known), ("seated",))
