@@ -9,6 +9,7 @@ from teem.engine.spatial.geometry import ORIGIN, Hit, earlier
 from teem.engine.vectors import (
     INFINITY,
     ONE,
+    UP,
     ZERO,
     Vec,
     dot,
@@ -139,8 +140,11 @@ def _over_lake(end: Vec, water: float, radius: float) -> Vec:
 @inline
 def _turn_back(row: int, animals: Animals) -> None:
     """Before the underside of a level, and before an edge that wraps where the far one is dry or solid."""
-    face(animals, row, heading(animals, row) * -ONE)
-    put(animals.velocity, row, get(animals.velocity, row) * -ONE)
+    forward, velocity = heading(animals, row), get(animals.velocity, row)
+    # Not straight back, which in a corner may be barred too.
+    back = unit(forward + left_of(forward) * _UNWEDGING_TURN) * -ONE
+    face(animals, row, back)
+    put(animals.velocity, row, back * length(level(velocity)) - UP * velocity.z)
     put(animals.move, row, ORIGIN)
 
 
