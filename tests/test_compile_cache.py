@@ -1,8 +1,12 @@
-"""Two processes that fill one empty cache of compiled code at the same time, as a sweep's workers do."""
+"""The cache of compiled code: two processes that fill it at once, damage, and edits to the source."""
 
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
+
+import teem
 
 # Each compiles for another type. Their writes are interleaved in the worst way: both pick the same file, and
 # then the index is the first one's and the code is the second one's.
@@ -80,3 +84,16 @@ def test_a_body_is_the_same_when_made_when_kept_and_when_what_was_kept_is_damage
     kept.write_bytes(kept.read_bytes()[:1000])
     assert pose_digest(tmp_path) == made
     assert kept.stat().st_size > 1000
+
+
+def test_an_edit_to_a_module_that_is_imported_from_its_package_changes_the_key(tmp_path):
+    shutil.copytree(
+        Path(teem.__file__).parent, tmp_path / "teem", ignore=shutil.ignore_patterns("__pycache__")
+    )
+    (tmp_path / "teem/behaviors/user.py").write_text("from teem.behaviors import (\n    used,\n)\n")
+    script = "from teem.engine.compile.compiler import source_digest as d; print(d('teem.behaviors.user'))"
+    digests = set()
+    for number in (1, 2):
+        (tmp_path / "teem/behaviors/used.py").write_text(f"NUMBER = {number}")
+        digests.add(subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path))
+    assert len(digests) == 2

@@ -34,7 +34,7 @@ LIMITS = {
     "OBJ or glTF": "readers.model:MAX_FILE_BYTES MAX_TRIANGLES readers.companions:MAX_TEXTURE_BYTES",
     "glTF": "readers.gltf.nodes:MOST_COPIES readers.gltf.document:MOST_NUMBERS",
     "An animal's model": "readers.rig:MOST_TRIANGLES MOST_PARTS",
-    "A stage": "readers.gltf.staging:MOST_KEYS",
+    "A stage": "readers.gltf.staging:MOST_KEYS readers.gltf.moving_meshes:MOST_MOVERS",
     "Texture or biome mask": "pillow readers.texture:MAX_TEXTURE_SIDE habitat.layer:MAX_LAYER_SIDE",
     "Sprite, tileset or mask of solids": "readers.picture:MOST_PIXELS species.body_sprite:MOST_FRAMES",
     "Tiled map": "readers.tiled.document:MOST_BYTES readers.tiled.layers:MOST_CELLS readers.cells:MOST_RUNS "

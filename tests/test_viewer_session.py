@@ -93,6 +93,7 @@ def test_a_saved_scene_has_the_tuned_settings_and_all_its_comments(tmp_path, lay
     assert session.job is None, "its own save is no reason to start over"
 
 
+@pytest.mark.filterwarnings("ignore:.*where its head is")
 @pytest.mark.parametrize("key", ["model", "body.model"])
 def test_a_setting_of_a_model_is_saved_beside_its_file(tmp_path, key):
     (tmp_path / "dart.obj").write_text("v 0 0 1\nv 1 0 0\nv -1 0 0\nv 0 1 0\nf 1 2 3\nf 1 3 4\n")
@@ -105,6 +106,7 @@ def test_a_setting_of_a_model_is_saved_beside_its_file(tmp_path, key):
     assert all(toml_text(leaf.value) for leaf in species_outline(tuned).leaves() if leaf.value is not None)
 
 
+@pytest.mark.filterwarnings("ignore:.*where its head is")
 def test_a_file_that_is_chosen_is_saved_by_its_way_from_the_scene(tmp_path):
     (tmp_path / "dart.obj").write_text("v 0 0 1\nv 1 0 0\nv -1 0 0\nv 0 1 0\nf 1 2 3\nf 1 3 4\n")
     (tmp_path / "scene.toml").write_text(GROUP)

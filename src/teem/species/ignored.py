@@ -29,9 +29,8 @@ def check_heeded(
     before, after = list(before), list(after)
     for address in _addresses(changes):
         reasons = [_why_ignored(species, address) for species in after]
-        if all(reasons) and [_value(each, address) for each in before] != [
-            _value(each, address) for each in after
-        ]:
+        earlier = [_value(each, address) for each in before]
+        if all(reasons) and any(_value(each, address) not in earlier for each in after):
             error = SettingError(f"has no effect, since {reasons[0]}; leave it out", address)
             if not is_stored:
                 raise error
