@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 from birding import is_in
-from checker import Checker, terrain_triangles
+from checker import Checker, longest_stay_s, terrain_triangles
+from flocking import track
 from promises import Judge, bodies_of
 from scipy.spatial import cKDTree
 from scipy.spatial.transform import Rotation
@@ -190,6 +191,19 @@ def test_they_stay_over_a_level_of_meshes(species):
         off.append(np.mean((x > -15) & (y > -15)))
         assert (z > 0.5).all() and (np.maximum(abs(x), abs(y)) < 80).all()
     assert np.mean(off) < 0.05
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_nobody_sticks_where_a_levels_floor_ends_under_an_overhang(seed):
+    floor = [(-20, -15, 0), (20, 0, 0), (-20, 15, 0)]
+    roof = [[(20, 20, 8), (-20, 20, 8), (20, -20, 8)], [(-20, -20, 8), (20, -20, 8), (-20, 20, 8)]]
+    level = teem.Mesh(np.array([floor, *roof], float))
+    world = teem.World(teem.Habitat(solids=[level]), seed=seed, tick_rate=10, threads=1)
+    bats = world.add("bat", count=100, at=(-5, 0, 4), radius=3, behaviors={"keep_to_level": 0})
+    path = track(world, bats, 40)
+    assert longest_stay_s(path, bats.species.body.length, 0.1) < 5
+    x, y, z = path.reshape(-1, 3).T
+    assert ((abs(y) <= (20 - x) * 15 / 40 + 1e-3) | (z > 8)).all()
 
 
 def test_fliers_of_a_side_view_stay_out_of_a_lake():

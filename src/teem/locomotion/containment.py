@@ -3,6 +3,7 @@
 import numpy as np
 
 from teem.engine.compile.compiler import inline, shared
+from teem.engine.random import random_vec, stream
 from teem.engine.runtime.rules import Rule, Task, WideRule
 from teem.engine.spatial.bvh_queries import NO_PART, sweep
 from teem.engine.spatial.geometry import ORIGIN, Hit, earlier
@@ -49,6 +50,7 @@ _WALL_NORMAL_Z = 0.7
 _MEASURING_REACH = 8
 # A wedged animal swings round by the angle of this tangent at each tick, until it faces the way out.
 _UNWEDGING_TURN = f32(0.4)
+_TURNING_KEY = stream(0, "turn back")
 
 
 def containment_tasks(animals: Animals, space: Space, nearby: Nearby | None, hull: Hull) -> list[Task]:
@@ -141,8 +143,9 @@ def _over_lake(end: Vec, water: float, radius: float) -> Vec:
 def _turn_back(row: int, animals: Animals) -> None:
     """Before the underside of a level, and before an edge that wraps where the far one is dry or solid."""
     forward, velocity = heading(animals, row), get(animals.velocity, row)
-    # Not straight back, which in a corner may be barred too.
-    back = unit(forward + left_of(forward) * _UNWEDGING_TURN) * -ONE
+    # Straight back may be barred too, and a wall's mirroring would undo any fixed slant.
+    slant = random_vec(_TURNING_KEY, animals.ids[row], animals.tick[0]).x
+    back = unit(forward + left_of(forward) * slant) * -ONE
     face(animals, row, back)
     put(animals.velocity, row, back * length(level(velocity)) - UP * velocity.z)
     put(animals.move, row, ORIGIN)
