@@ -1,9 +1,9 @@
 """Validated, immutable settings whose numbers have units and ranges."""
 
 import reprlib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from types import UnionType
-from typing import Annotated, Any, Self, Union, get_args, get_origin
+from typing import Annotated, Any, Self, TypeVar, Union, get_args, get_origin
 
 import numpy as np
 import pydantic
@@ -90,6 +90,24 @@ class Settings(pydantic.BaseModel):
         return self.model_copy(
             update={key: _scaled(value, factor, grows_with_scale(fields[key])) for key, value in self}
         )
+
+
+_Extended = TypeVar("_Extended", bound=type[Settings])
+
+
+def with_settings(more: Mapping[str, tuple[Any, Any]]) -> Callable[[_Extended], _Extended]:
+    """A class decorator that adds settings, each given as its type and its `setting(…)`.
+
+    It is for tables that other modules own, so that the class needn't name them.
+    """
+
+    def extended(kind: _Extended) -> _Extended:
+        fields: dict[str, Any] = dict(more)
+        return pydantic.create_model(  # type: ignore[return-value]
+            kind.__name__, __base__=kind, __module__=kind.__module__, __doc__=kind.__doc__, **fields
+        )
+
+    return extended
 
 
 def check_keys(keys: Iterable[str], known: Collection[str]) -> None:
