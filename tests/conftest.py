@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from support.environment import skip_or_fail_in_ci
 
 from teem.engine.compile import pending
 
@@ -14,12 +15,6 @@ settings.load_profile("teem")
 pending._MOST_PROCESSES = 1
 
 SAMPLES = Path(os.environ.get("TEEM_SAMPLES", Path(__file__).resolve().parents[2] / "shared" / "samples"))
-
-
-def skip_or_fail_in_ci(reason):
-    if os.environ.get("CI"):
-        pytest.fail(reason)
-    pytest.skip(reason)
 
 
 @pytest.fixture(scope="session")
@@ -40,8 +35,8 @@ def forget_own_measures():
 
 @pytest.fixture
 def project(tmp_path, monkeypatch):
-    """The scene and the plugin of tests/batching.py. What the plugin imports is forgotten afterward."""
-    from batching import write_project
+    """A scene and a plugin, in a folder. What the plugin imports is forgotten afterward."""
+    from support.batch_project import write_project
 
     monkeypatch.setattr(sys, "path", list(sys.path))
     yield write_project(tmp_path / "project")

@@ -6,10 +6,10 @@ from pathlib import Path
 
 sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("tests", "tests/engines")]
 
-import desktop
 import programs
-from gaming import in_panda3d
 from PIL import Image
+from support import desktop
+from support.panda3d_scripts import in_panda3d
 
 import teem
 

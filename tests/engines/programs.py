@@ -14,8 +14,8 @@ import threading
 from pathlib import Path
 
 import numpy as np
-from baking import FPS, JUDGES, z_up
-from portraits import FIELD_OF_VIEW, PIXELS
+from support.bakes import FPS, JUDGES, z_up
+from support.portraits import FIELD_OF_VIEW, PIXELS
 
 HERE = Path(__file__).parent
 BPY_PYTHON = os.environ.get("TEEM_BPY_PYTHON") or JUDGES / "bpy" / "bin" / "python"

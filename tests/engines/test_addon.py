@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
-from baking import AWKWARD_NAME, FPS, assert_same_animals, comings_and_goings, edited, shown
 from engines.programs import with_addon
-from filming import project
-from flocking import only
 from PIL import Image
-from portraits import keep, misfit, portrait, seen_in
+from support.bakes import AWKWARD_NAME, FPS, assert_same_animals, comings_and_goings, edited, shown
+from support.filmed_worlds import project
+from support.flocks import only
+from support.portraits import keep, misfit, portrait, seen_in
 
 import teem
 from teem.render import Renderer

@@ -6,10 +6,19 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from baking import FPS, assert_same_animals, edited, ferry, shown, showpiece
 from engines import programs
-from flocking import only
-from portraits import HUES, PIXELS, PORTRAIT_FRAMES, assert_likenesses, keep, misfit, portrait, seen_in
+from support.bakes import FPS, assert_same_animals, edited, ferry, shown, showpiece
+from support.flocks import only
+from support.portraits import (
+    HUES,
+    PIXELS,
+    PORTRAIT_FRAMES,
+    assert_likenesses,
+    keep,
+    misfit,
+    portrait,
+    seen_in,
+)
 
 import teem
 

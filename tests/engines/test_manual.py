@@ -2,8 +2,9 @@
 
 import numpy as np
 from engines import programs
-from manual import ROOT, blocks
-from portraits import seen_in
+from support.environment import ROOT
+from support.manual import blocks
+from support.portraits import seen_in
 
 import teem
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 from engines import programs
-from gaming import in_panda3d
 from PIL import Image
-from portraits import PICTURES
+from support.panda3d_scripts import in_panda3d
+from support.portraits import PICTURES
 
 
 def test_the_gardens_butterflies_are_drawn_in_its_axes_and_mind_the_player(tmp_path):

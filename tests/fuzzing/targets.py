@@ -10,8 +10,8 @@ import zlib
 from pathlib import Path
 
 import numpy as np
-from gltf_rigs import Gltf
 from PIL import Image
+from support.gltf_rigs import Gltf
 
 import teem
 from fuzzing.mutations import as_glb, as_npy, as_toml, as_zip

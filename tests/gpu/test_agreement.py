@@ -4,8 +4,8 @@ import io
 
 import numpy as np
 import pytest
-from checker import Checker, count_violations
 from scipy.spatial import cKDTree
+from support.collision_checker import Checker, count_violations
 from worlds import WORLDS, over_hills
 
 import teem

@@ -5,7 +5,8 @@ import tarfile
 import zipfile
 
 import pytest
-from installing import PYTHONS, ROOT, UV, built, install, run, wheel
+from support.environment import ROOT
+from support.installs import PYTHONS, UV, built, install, run, wheel
 
 import teem
 

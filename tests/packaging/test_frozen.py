@@ -5,10 +5,11 @@ import subprocess
 import time
 
 import pytest
-from desktop import PATIENCE_S, virtual_display
 from fuzzing.targets import exr
-from installing import ROOT, environment, install, run, wheel
 from PIL import ImageColor, ImageGrab
+from support.desktop import PATIENCE_S, virtual_display
+from support.environment import ROOT
+from support.installs import environment, install, run, wheel
 
 import teem
 

@@ -4,11 +4,21 @@ import os
 import sys
 
 import pytest
-from installing import PYTHONS, ROOT, UV, install, run, wheel
+from support.environment import ROOT
+from support.installs import PYTHONS, UV, install, run, wheel
 
 TOUR = ROOT / "tests" / "packaging" / "tour.py"
 # Those that lean most on the versions of Python, NumPy and Numba.
-SUITE = ("world", "scene", "custom", "routines", "mistakes", "pygame_garden", "mesh_gltf", "terrain_geotiff")
+SUITE = (
+    "simulation/test_world.py",
+    "scene/test_scene.py",
+    "behaviors/test_custom.py",
+    "routines/test_custom.py",
+    "project/test_mistakes.py",
+    "adapters/test_pygame_garden.py",
+    "readers/test_mesh_gltf.py",
+    "readers/test_terrain_geotiff.py",
+)
 # Root writes anywhere, unless it gives up that right.
 AS_A_USER = ("setpriv", "--bounding-set=-dac_override", "--inh-caps=-all") if os.geteuid() == 0 else ()
 
@@ -56,7 +66,7 @@ def test_it_runs_with_no_home_or_cache_to_write_to(read_only, tmp_path):
 def test_the_other_pythons_pass_the_tour_and_part_of_the_suite(version, cache, tmp_path, tmp_path_factory):
     python = install(tmp_path, f"{wheel(tmp_path_factory)}[dev]", version=version)
     run(python, TOUR, folder=tmp_path, TEEM_CACHE_DIR=cache)
-    files = (f"tests/test_{name}.py" for name in SUITE)
+    files = (f"tests/{name}" for name in SUITE)
     options = "-q", "-p", "no:cacheprovider", "--basetemp", tmp_path / "suite"
     print(run(python, "-m", "pytest", *options, *files, folder=ROOT, TEEM_CACHE_DIR=cache))
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from butterflying import PRESETS, meadow_by_woods, study
+from support.butterflies import PRESETS, meadow_by_woods, study
 
 
 @pytest.mark.parametrize(("seed", "species"), list(enumerate(PRESETS, start=10)))

@@ -9,8 +9,8 @@ import time
 import numpy as np
 import psutil
 import pytest
-from batching import PUSH, contents, dask, wait_for
 from PIL import Image
+from support.batch_project import PUSH, contents, dask, wait_for
 
 import teem
 

@@ -1,7 +1,7 @@
 """The perches of whole cities, judged from their triangles."""
 
 import pytest
-from citying import assert_good_perches
+from support.city_checks import assert_good_perches
 
 import teem
 

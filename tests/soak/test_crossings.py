@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from checker import TOLERANCE_M, Checker, body_radii, longest_stay_s, terrain_triangles
-from flocking import over
+from support.collision_checker import TOLERANCE_M, Checker, body_radii, longest_stay_s, terrain_triangles
+from support.flocks import over
 
 import teem
 

@@ -12,8 +12,8 @@ from collections import defaultdict
 import numpy as np
 import psutil
 import pytest
-from birding import is_in
-from promises import STANDING, Judge, bodies_of, fixed_solids
+from support.invariants import STANDING, Judge, bodies_of, fixed_solids
+from support.perching_birds import is_in
 
 import teem
 from teem.species.presets import built_in

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from checker import Checker, count_violations, longest_stay_s, terrain_triangles
-from fishing import FISH, LAKE_LEVEL, shallow_lake
-from flocking import SEEDS, track
+from support.collision_checker import Checker, count_violations, longest_stay_s, terrain_triangles
+from support.fish_worlds import FISH, LAKE_LEVEL, shallow_lake
+from support.flocks import SEEDS, track
 
 
 @pytest.mark.parametrize("seed", SEEDS)

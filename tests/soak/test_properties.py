@@ -3,7 +3,7 @@
 import os
 
 from hypothesis import given, settings
-from random_worlds import calls, hold_promises, scenes
+from support.random_worlds import calls, hold_promises, scenes
 
 
 @settings(max_examples=int(os.environ.get("TEEM_SOAK_WORLDS", 400)))

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from checker import Checker, count_violations, terrain_triangles
-from flocking import SEEDS, largest_flock_share, over
+from support.collision_checker import Checker, count_violations, terrain_triangles
+from support.flocks import SEEDS, largest_flock_share, over
 
 import teem
 

@@ -4,7 +4,7 @@ import warnings
 
 import numpy as np
 import pytest
-from birding import PRESETS, is_in, study, town
+from support.perching_birds import PRESETS, is_in, study, town
 
 import teem
 

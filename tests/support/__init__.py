@@ -1,0 +1,1 @@
+"""Worlds, sample files and judges that several tests share."""

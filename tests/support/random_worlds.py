@@ -1,0 +1,366 @@
+"""Random valid worlds, and random calls on them.
+
+Hypothesis draws the kind of world and the list of calls. Each call draws its arguments from its own seed and
+the world's public state, so the same call can be made on a world and on its twin.
+"""
+
+import io
+import warnings
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+from hypothesis import strategies as st
+
+import teem
+from support.fish_worlds import FISH
+from support.invariants import Judge
+from teem.species.presets import built_in
+
+PRESETS = tuple(built_in("species"))
+FLAT_PLACES = ("plane", "side", "tilemap")
+PLACES = ("air", "flat", "hills", "sea", "lake", "forest", "town", "endless", "chunks", "room", *FLAT_PLACES)
+WIDTH_M, CHUNK_M = 120, 40
+
+
+class Scene(NamedTuple):
+    place: str
+    edge: str
+    tick_rate: float
+    origin: float
+    has_solids: bool
+    has_weather: bool
+    seed: int
+
+
+def scenes(places=PLACES):
+    return st.builds(
+        Scene,
+        place=st.sampled_from(places),
+        edge=st.sampled_from(["default", "turn", "wrap"]),
+        tick_rate=st.sampled_from([30, 60, 10, 2, 47.5, 144]),
+        origin=st.sampled_from([0, 3e4, -1e7]),
+        has_solids=st.booleans(),
+        has_weather=st.booleans(),
+        seed=st.integers(0, 2**32),
+    )
+
+
+def pick(rng, choices):
+    choices = list(choices)
+    if not choices:
+        raise teem.TeemError("there is none to pick")
+    return choices[rng.integers(len(choices))]
+
+
+def some(rng, **settings):
+    return {key: value for key, value in settings.items() if rng.random() < 0.3}
+
+
+def shape_at(rng, place, *, may_be_thin=False):
+    size = rng.uniform(0.3, 12, 3)
+    turn = rng.uniform(0, 360, 3) * pick(rng, [(0, 0, 0), (0, 0, 1), (1, 1, 1)])
+    shapes = [
+        lambda: teem.Box(size, at=place, rotation=turn),
+        lambda: teem.Sphere(size[0] / 2, at=place),
+        lambda: teem.Cylinder(size[0] / 2, size[1], at=place, rotation=turn),
+        lambda: teem.Capsule(-size, size, size[2] / 30, at=place, rotation=turn),
+        lambda: teem.Box(size * (0, 3, 3), at=place, rotation=turn),
+    ]
+    return pick(rng, shapes[: 4 + may_be_thin])()
+
+
+def build(scene, threads):
+    """The world, and the middle of where things happen."""
+    rng, place, seed = np.random.default_rng(scene.seed), scene.place, scene.seed % 5
+    is_flat, can_be_far = place in FLAT_PLACES, place in ("air", "plane", "room", "endless")
+    middle = np.array([scene.origin * can_be_far, -scene.origin * can_be_far, 0.0])
+    hills = {"seed": seed, "size": WIDTH_M, "height_range": (-10, 12)}
+    parts = {
+        "flat": lambda: {"terrain": teem.Terrain.flat(size=WIDTH_M)},
+        "hills": lambda: {"terrain": teem.Terrain.hills(**hills)},
+        "sea": lambda: {"terrain": teem.Terrain.flat(size=WIDTH_M), "water": teem.Water(level=12)},
+        "lake": lambda: {"terrain": teem.Terrain.hills(**hills), "water": teem.Water(level=3)},
+        "forest": lambda: {"terrain": teem.Terrain.hills(**hills), "plants": True},
+        "town": lambda: {"city": teem.City.generate(pick(rng, ["suburb", "downtown"]), seed=seed, size=300)},
+        "endless": lambda: {"terrain": teem.Tiles.from_function(rolling, tile_size=64, samples=9)},
+        "chunks": lambda: {"terrain": teem.Tiles.pushed(tile_size=CHUNK_M, samples=5)},
+        "room": lambda: {"solids": [teem.Box((60, 50, 30), at=middle, hollow=True)]},
+        "side": lambda: {"water": teem.Water(level=middle[1] + 10)},
+        "tilemap": lambda: {"tilemap": teem.TileMap(rng.random((20, 20)) < 0.15, tile_size=4)},
+    }.get(place, dict)()
+    middle += (40, 40, 0) if place == "tilemap" else 0
+    for _ in range(12 * scene.has_solids):
+        at = middle + rng.uniform((-40, -40, 0), (40, 40, 15 * (not is_flat)))
+        parts.setdefault("solids", []).append(shape_at(rng, at, may_be_thin=True))
+    settings = {"seed": scene.seed, "tick_rate": scene.tick_rate, "dimensions": 3 - is_flat}
+    settings |= {"view": "side" if place == "side" else "top", "view_distance": 60}
+    if scene.edge != "default" and place not in ("endless", "chunks"):
+        corners = middle + np.array([(-55, -55, -20), (55, 55, 90)])[:, :3]
+        low, high = corners[:, : 3 - is_flat]
+        settings["bounds"] = teem.Bounds(min=low, max=high, edge=scene.edge)
+    if scene.has_weather:
+        settings["wind"] = teem.Wind(speed=rng.uniform(0, 9), thermals=2)
+        settings["current"] = teem.Wind(speed=rng.uniform(0, 1))
+        settings["day"] = teem.Day(hour=rng.uniform(0, 24), length=60)
+    world = teem.World(teem.Habitat(**parts), threads=threads, **settings)
+    if place == "endless":
+        world.observer = middle
+    for key in [(0, 0), (-1, 0), (0, -1), (-1, -1)] * (place == "chunks"):
+        push_chunk(world, key)
+    return world, middle
+
+
+def rolling(xy):
+    return 4 * np.sin(xy[:, 0] / 17) + 3 * np.cos(xy[:, 1] / 11)
+
+
+def push_chunk(world, key):
+    x, y = np.meshgrid(key[0] + np.linspace(0, 1, 5), key[1] + np.linspace(1, 0, 5))
+    xy = np.column_stack([x.ravel(), y.ravel()]) * CHUNK_M
+    heights = rolling(xy)
+    world.add_chunk(key, heights.reshape(5, 5), perches=np.column_stack([xy, heights + 1]))
+
+
+class Calls:
+    """Each public method is something that a host may do. It may be refused."""
+
+    def __init__(self, world, middle, presets, seed):
+        self._world, self._middle, self._presets = world, middle, presets
+        self._rng = np.random.default_rng(seed)
+
+    def _group(self):
+        return pick(self._rng, self._world.groups.values())
+
+    def _place(self):
+        """Often that of an animal."""
+        rng, world = self._rng, self._world
+        places = [place for group in world.groups.values() for place in group.positions]
+        if places and rng.random() < 0.6:
+            return pick(rng, places) + rng.normal(0, 1, 3) * self._axes() * pick(rng, [0, 0.3, 3])
+        return self._middle + rng.uniform((-25, -25, -5), (25, 25, 20)) * self._axes()
+
+    def _axes(self):
+        return np.array([1, 1, self._world.dimensions == 3])
+
+    def _point(self):
+        return self._place()[: pick(self._rng, [2, 3])]
+
+    def _placement(self):
+        rng = self._rng
+        far = {"at": self._point()} if self._middle.any() else {}
+        count = int(pick(rng, [1, 2, 7, 7, 20, 40, 40, 300]))
+        return {"count": count} | far | some(rng, at=self._point(), radius=rng.uniform(1, 20), seated=True)
+
+    def _handle(self):
+        world = self._world
+        kinds = world.solids, world.perches, world.threats, world.markers, world.triggers
+        return pick(self._rng, [each for kind in kinds for _, each in sorted(kind.items())])
+
+    def add_group(self):
+        rng, world = self._rng, self._world
+        swims = rng.random() < (0.6 if world.habitat.has_water else 0.2 * (world.habitat.terrain is None))
+        species = pick(rng, [name for name in self._presets if (name in FISH) == swims])
+        settings = self._placement() | some(rng, scale=pick(rng, [0.3, 3]))
+        if world.habitat.tiles is not None and rng.random() < 0.5:
+            settings = {"spawn": {"density": 300, "cluster": 3}}
+        if species in ("koi", "monarch"):
+            species = {species: 1, "sardine" if swims else "morpho": 1} if rng.random() < 0.5 else species
+        if species == "helicopter":
+            settings |= {"count": int(rng.integers(1, 4)), "routine": {"rest": 1, "spin_up": 1}}
+        elif species in ("vicsek", "couzin"):
+            # Each heeds all the others.
+            settings["count"] = int(rng.integers(1, 20))
+        elif species in ("starling", "bat"):
+            settings |= some(rng, routine={"name": "roosting", "roam": 2, "wheel": 2, "rest": 3})
+        elif species in ("falcon", "shark"):
+            settings |= {"count": 2, "routine": {"removes": True, "rest": 1}}
+        elif species in ("pigeon", "sparrow", "crow", "gull"):
+            settings |= {"routine": {"rest": 1}}
+        world.add(species, name=f"group {rng.integers(12)}", **settings)
+
+    def remove_group(self):
+        self._world.remove(self._group())
+
+    def add_animals(self):
+        group = self._group()
+        group.add(**self._placement() | ({"count": 1} if group.species.name == "helicopter" else {}))
+
+    def remove_animals(self):
+        group, rng = self._group(), self._rng
+        stranger = [10**9] * (rng.random() < 0.1)
+        group.remove([*group.ids[rng.random(len(group)) < pick(rng, [0.1, 0.5, 1])], *stranger])
+
+    def retune(self):
+        rng, group = self._rng, self._group()
+        name = pick(rng, ["cohesion", "separation", "wander", "avoid_solids", "avoid_ground", "stay_home"])
+        changes = [
+            {"behaviors": {name: pick(rng, [0, 1, 30, False])}},
+            {"behaviors": {"seek": {"target": self._point()}}},
+            {"behaviors": {"tether": {"at": pick(rng, ["observer", *self._world.markers]), "radius": 10}}},
+            {"neighbors": {"count": int(rng.integers(1, 12))}},
+            {"swim" if group.species.swim else "flight": {"max_turn": rng.uniform(20, 900)}},
+            {"scale": pick(rng, [0.5, 1, 2])},
+            {
+                "routine": pick(
+                    rng, ["flocking", "perching", "roosting", "fluttering", "hunting", "schooling"]
+                )
+            },
+            {"body": {"size_spread": rng.uniform(0, 0.3)}},
+            {"scale": -1},
+        ]
+        group.set(**pick(rng, changes))
+
+    def set_mode(self):
+        group, rng = self._group(), self._rng
+        mode = pick(rng, ["free", "cluster", "cluster", "unheard of", *group.species.modes])
+        group.set_mode(mode, blend=pick(rng, [0, 1]), **some(rng, around=self._point()))
+
+    def add_solid(self):
+        self._world.add_solid(shape_at(self._rng, self._place()))
+
+    def add_perches(self):
+        rng = self._rng
+        places = self._place() + rng.uniform(-15, 15, (pick(rng, [1, 60, 60]), 3)) * (1, 1, 0)
+        self._world.add_perch(places[:, : pick(rng, [2, 3])], kind=pick(rng, ["perch", "flower", "helipad"]))
+
+    def swap_chunk(self):
+        key = tuple(self._rng.integers(-2, 2, 2).tolist())
+        self._world.chunks[key].remove() if key in self._world.chunks else push_chunk(self._world, key)
+
+    def remove_perches(self):
+        self._world.remove_perches(at=self._point(), radius=self._rng.uniform(0, 30))
+
+    def add_threat(self):
+        style = pick(self._rng, ["run_away", "run_around"])
+        self._world.add_threat(self._point(), self._rng.uniform(0.5, 30), style=style)
+
+    def add_marker(self):
+        self._world.add_marker(self._point())
+
+    def add_trigger(self):
+        groups = some(self._rng, groups=[self._group()])
+        self._world.add_trigger(self._point(), self._rng.uniform(1, 50), mode="cluster", **groups)
+
+    def move_thing(self):
+        thing = self._handle()
+        way = self._rng.normal(0, 1, 3) * self._axes() * pick(self._rng, [0.1, 1, 10])
+        thing.move(np.add(thing.at, way[: np.shape(thing.at)[-1]]))
+
+    def turn_solid(self):
+        pick(self._rng, self._world.solids.values()).move(rotation=self._rng.uniform(0, 30))
+
+    def remove_thing(self):
+        self._handle().remove()
+
+    def startle(self):
+        self._world.startle(self._point(), self._rng.uniform(1, 60))
+
+    def observe(self):
+        far = self._middle + self._rng.uniform(-150, 150, 3) * (1, 1, 0)
+        self._world.observer = pick(self._rng, [None, self._place(), far])
+
+    def change_weather(self):
+        self._world.wind = pick(self._rng, [None, teem.Wind(speed=self._rng.uniform(0, 12))])
+        self._world.hour = self._rng.uniform(0, 24)
+
+    def schedule(self):
+        rng, world = self._rng, self._world
+        path = [self._place(), self._place()]
+        actions = [
+            lambda: {"do": "mode", "group": self._group(), "mode": "cluster"},
+            lambda: {"do": "startle", "group": self._group()},
+            lambda: {"do": "land", "group": self._group(), "stagger": 1},
+            lambda: {"do": "release", "group": self._group(), **some(rng, path=path)},
+            lambda: {
+                "do": "move",
+                "thing": pick(rng, world.markers | world.threats),
+                "path": path,
+                "seconds": 2,
+            },
+        ]
+        world.schedule(world.time + rng.uniform(0, 2), **pick(rng, actions)())
+
+    def cue(self):
+        rng, world = self._rng, self._world
+        group, perches = self._group(), world.habitat.perches
+        place = pick(rng, group.positions) + rng.normal(0, 4, 3) * self._axes()
+        goal = {"at": place}
+        if "rest" in group.state_names and len(perches):
+            goal = {"perch": int(perches.ids[np.linalg.norm(perches.positions - place, axis=1).argmin()])}
+        world.add_cue(group, world.time + rng.uniform(3, 20), **goal)
+
+    def call_off(self):
+        pick(self._rng, [*self._world.timeline.values(), *self._world.cues.values()]).remove()
+
+
+EDITS = tuple(name for name in vars(Calls) if not name.startswith("_"))
+
+
+def calls(most):
+    names = st.sampled_from([*["run"] * 10, *["restore"] * 3, *["add_group", "cue", "retune"] * 2, *EDITS])
+    return st.lists(st.tuples(names, st.integers(0, 2**32)), min_size=most // 2, max_size=most)
+
+
+class Twins:
+    """One is judged tick by tick. Its twin has other threads, odd frames, snapshots, and no refusals."""
+
+    def __init__(self, scene, presets, most_ticks):
+        (self.world, self._middle), (self.twin, _) = build(scene, threads=1), build(scene, threads=2)
+        self._presets, self._most_ticks = presets, most_ticks
+        self._judge, self._kept = Judge(self.world), []
+
+    def call(self, name, seed):
+        if name == "run":
+            self._run(np.random.default_rng(seed))
+        elif name == "restore":
+            self.twin.save(file := io.BytesIO())
+            self.twin = teem.restore(io.BytesIO(file.getvalue()), functions=[rolling], threads=1 + seed % 3)
+        else:
+            self._edit(name, seed)
+        assert self.world.state_hash() == self.twin.state_hash()
+        assert np.array_equal(self.world.habitat.perches.holders, self.twin.habitat.perches.holders)
+        self._judge.look()
+        assert all(np.array_equal(array, copy, equal_nan=True) for array, copy in self._kept)
+        self._kept = [
+            (array, array.copy())
+            for group in self.world.groups.values()
+            for array in (group.ids, group.positions, group.velocities, group.states, group.poses().position)
+        ]
+
+    def _edit(self, name, seed):
+        try:
+            getattr(Calls(self.world, self._middle, self._presets, seed), name)()
+        except teem.TeemError:
+            if name in ("add_group", "add_animals") and self._tiles_in(self.world) != self._tiles_in(
+                self.twin
+            ):
+                # As the manual says, it has first loaded the tiles in view.
+                with pytest.raises(teem.TeemError):
+                    getattr(Calls(self.twin, self._middle, self._presets, seed), name)()
+            return
+        getattr(Calls(self.twin, self._middle, self._presets, seed), name)()
+
+    @staticmethod
+    def _tiles_in(world):
+        return set(world.habitat.tiles.tiles) if world.habitat.tiles else set()
+
+    def _run(self, rng):
+        world, twin = self.world, self.twin
+        self._judge.tick(pick(rng, [1, 2, self._most_ticks // 10, self._most_ticks]))
+        self._judge.check_perches()
+        # A frame spreads the moves made before it over its ticks, so the first is as long as the other's.
+        twin.run(1 / world.tick_rate)
+        while twin.tick < world.tick:
+            twin.step(min(rng.uniform(0, 0.3), (world.tick - twin.tick) / world.tick_rate))
+
+
+def hold_promises(scene, calls, presets=PRESETS, most_ticks=200):
+    with warnings.catch_warnings(action="ignore", category=teem.TeemWarning):
+        twins = Twins(scene, presets, most_ticks)
+        for name, seed in [
+            *((name, scene.seed) for name in ("add_perches", "add_group")),
+            *calls,
+            ("run", 0),
+        ]:
+            twins.call(name, seed)
