@@ -24,6 +24,7 @@ from teem.locomotion.flight import Flight
 from teem.locomotion.flutter import Flutter
 from teem.locomotion.particle import Particle
 from teem.locomotion.swimming import Swim
+from teem.meshes.coloring import Colors
 from teem.routines.base import ROUTINES
 from teem.scene.stage import StageSettings
 from teem.settings import Settings, unit_of
@@ -37,9 +38,7 @@ from teem.simulation.inputs.triggers import Zone
 from teem.simulation.spawning.first_state import Placement
 from teem.simulation.spawning.seating import Seating
 from teem.simulation.world_settings import WorldSettings
-from teem.species import body_builds
-from teem.species.body import Body
-from teem.species.body_colors import Colors, Mark
+from teem.species.body import BUILDS, Body, Mark
 from teem.species.body_model import Model
 from teem.species.body_sprite import Sprite
 from teem.species.kinds import Kind
@@ -127,8 +126,7 @@ def species_tables():
     nested = {"flight": Flight, "flutter": Flutter, "swim": Swim, "particle": Particle}
     nested |= {"neighbors": Neighbors, "spawn": Spawn, "kinds.NAME": Kind, "body": Body}
     nested |= {"body.model": Model, "body.sprite": Sprite, "body.colors": Colors, "body.marks": Mark}
-    for shape in ("bird", "butterfly", "fish", "helicopter"):
-        nested[f"body.{shape}"] = getattr(body_builds, f"{shape.title()}Build")
+    nested |= {f"body.{shape}": kind for shape, kind in BUILDS.items()}
     yield from (table(f"`{name}`", kind) for name, kind in nested.items())
 
 

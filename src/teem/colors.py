@@ -29,4 +29,10 @@ def hex_color(text: str, more_names: tuple[str, ...] = ()) -> str:
     raise ValueError(f'should be a color such as "#804020", not {text!r}{hint}')
 
 
+def rgb(color: str) -> tuple[float, float, float]:
+    """A color such as "#804020", as sRGB from 0 to 1."""
+    red, green, blue = bytes.fromhex(color[1:])
+    return red / 255, green / 255, blue / 255
+
+
 Color = Annotated[str, pydantic.AfterValidator(hex_color)]

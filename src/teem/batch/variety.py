@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from teem.colors import rgb
 from teem.render.camera.animal_finder import Casts
 from teem.render.camera.lens import camera_at, camera_axes
 from teem.render.renderer import Renderer
 from teem.simulation.view import STEEPEST_ELEVATION, AnyCamera, Camera
 from teem.simulation.world import World
-from teem.species.body import Body, rgb
+from teem.species.body import Body
 
 KINDS = ("light", "camera", "colors")
 

@@ -1,22 +1,16 @@
 """From a body's settings to its pose table."""
 
 import functools
+import importlib
 from pathlib import Path
 
-from teem.bodies.bat import bat
-from teem.bodies.bird import bird
-from teem.bodies.butterfly import butterfly
-from teem.bodies.fish import fish
-from teem.bodies.helicopter import helicopter
 from teem.bodies.model import baked
 from teem.bodies.stored import StoredBody
-from teem.bodies.table import PoseTable
 from teem.engine.compile.disk_cache import kept
 from teem.errors import TeemError
+from teem.meshes.table import PoseTable
 from teem.readers.rig import Rig
-from teem.species.body import Body
-
-_BUILDERS = {"bird": bird, "bat": bat, "butterfly": butterfly, "fish": fish, "helicopter": helicopter}
+from teem.species.body import Body, spec_of
 
 
 def pose_table(body: Body) -> PoseTable:
@@ -40,4 +34,4 @@ def _table(body: Body, rig: Rig | None) -> PoseTable:
 
 @kept
 def _built_in(body: Body) -> PoseTable:
-    return _BUILDERS[body.shape](body)
+    return importlib.import_module(f"teem.body_plans.{body.shape}.mesh").pose_table(spec_of(body))

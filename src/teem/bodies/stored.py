@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import pydantic
 
-from teem.bodies.table import PoseTable
+from teem.meshes.table import PoseTable
 from teem.species.body import Body
 from teem.species.body_sprite import Sprite
 

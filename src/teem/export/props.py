@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from teem.colors import rgb
 from teem.export.facts import Facts
 from teem.export.solids import SolidRecorder, SolidTrack
 from teem.export.tracks import Frames
@@ -18,7 +19,6 @@ from teem.habitat.shapes.surface import Surface, surface_of
 from teem.habitat.terrain import Terrain
 from teem.readers.model import WHITE, Material, Part, unit_vectors
 from teem.render.plants.forms import mesh_of
-from teem.species.body import rgb
 
 # All of these count from the middle of the animals. Farther ground is coarser, and the rest is left out.
 _FINE_SAMPLES, _COARSE_SAMPLES = 512, 192  # along each side of a terrain

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from teem.bodies.clips import PLAYED_ONCE
 from teem.engine.vectors import UP
 from teem.errors import TeemError
 from teem.files import PathLike, whole_output
 from teem.locomotion.alighting import gait_of
+from teem.meshes.clips import PLAYED_ONCE
 from teem.simulation.sources import check_model_textures
 from teem.species.body import Body
 from teem.species.species import Species

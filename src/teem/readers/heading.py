@@ -29,6 +29,19 @@ class Heading(NamedTuple):
     is_sure: bool
 
 
+class HeadingHints(NamedTuple):
+    """What is known of the shape of a kind of animal. The defaults suit a bird."""
+
+    is_slender: bool = False
+    """It is always longer than it is wide, even if it was modeled with a bend."""
+    is_widest_in_front: bool = False
+    """Its wings reach out farthest ahead of their middle, as a butterfly's do. No other sign then counts."""
+    has_rotor: bool = False
+    """What reaches out to the sides is neither wing nor trunk."""
+    narrows_before_tail: bool = False
+    holds_head_high: bool = True
+
+
 def words_of(name: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(name)]
 
@@ -38,8 +51,7 @@ def axis_vector(name: str) -> np.ndarray:
 
 
 @functools.lru_cache(maxsize=8)
-def heading_of(rig: Rig, up: str, shape: str) -> Heading:
-    """`shape` is the species' kind of body."""
+def heading_of(rig: Rig, up: str, hints: HeadingHints) -> Heading:
     if forward := _by_bones(rig.bones, axis_vector(up)):
         return Heading(forward, True)
     usual = "-y" if up[1] == "z" else "+z"
@@ -51,8 +63,7 @@ def heading_of(rig: Rig, up: str, shape: str) -> Heading:
     # An animal's left and right are alike, and its front and back are not.
     unlike = {name: _unlikeness(view) for name, view in views.items()}
     lengths = {name: np.ptp(view[:, 0]) for name, view in views.items()}
-    # A fish may be modeled with a bend, but it is always longer than it is wide.
-    is_slender = shape == "fish" and max(lengths.values()) > _SLENDER * min(lengths.values())
+    is_slender = hints.is_slender and max(lengths.values()) > _SLENDER * min(lengths.values())
     scores = lengths if is_slender else unlike
     name = other if scores[other] > _UNLIKE_RATIO * scores[usual] else usual
     if max(unlike.values()) < _ALIKE or not lengths[name]:
@@ -60,10 +71,10 @@ def heading_of(rig: Rig, up: str, shape: str) -> Heading:
         return Heading(name, _is_painted_alike(rig, name[1]))
     has_axis = max(scores.values()) > _UNLIKE_RATIO * min(scores.values())
     is_sketch = sum(len(part.faces) for part in rig.parts) < _FEWEST_FACES_OF_A_BODY
-    evidence = _signs_of_a_head(views[name], shape, is_sketch).sum()
+    evidence = _signs_of_a_head(views[name], hints, is_sketch).sum()
     if not has_axis and abs(evidence) > _CLEAR_EVIDENCE and lengths[other]:
         # It is lopsided, but may still look like an animal along one axis only.
-        has_axis = abs(_signs_of_a_head(views[other], shape, is_sketch).sum()) < _SOME_EVIDENCE
+        has_axis = abs(_signs_of_a_head(views[other], hints, is_sketch).sum()) < _SOME_EVIDENCE
     # Most files face the way that their format says, so it takes less to agree with that.
     if evidence < -_SOME_EVIDENCE * (name == usual):
         return Heading(("-" if name[0] == "+" else "+") + name[1], has_axis and evidence < -_CLEAR_EVIDENCE)
@@ -118,18 +129,15 @@ def _unlikeness(points: np.ndarray) -> float:
     return float(np.linalg.norm(np.einsum("ni,nj,nk->ijk", x[:, 1::2], y[:, :4], z[:, :2]) / len(points)))
 
 
-def _signs_of_a_head(points: np.ndarray, shape: str, is_sketch: bool) -> np.ndarray:
+def _signs_of_a_head(points: np.ndarray, hints: HeadingHints, is_sketch: bool) -> np.ndarray:
     """Each is from −1 to 1, and above 0 if the head seems to lie toward +X."""
     x, out = points[:, 0], np.abs(points[:, 1])
     length, half_span = np.ptp(x), out.max()
-    has_wings = shape != "helicopter" and half_span > max(0.35 * length, 0.6 * np.ptp(points[:, 2]))
+    has_wings = not hints.has_rotor and half_span > max(0.35 * length, 0.6 * np.ptp(points[:, 2]))
     sweep = _mean(x[out > 0.8 * half_span]) - _mean(x[out < 0.6 * half_span]) if has_wings else 0.0
-    if shape == "butterfly":
-        # Its forewings reach out the farthest.
+    if hints.is_widest_in_front:
         return np.clip([10 * sweep / length] * 2, -1, 1)
-    trunk = (
-        points[out < max(0.3 * half_span, 0.15 * length)] if has_wings or shape == "helicopter" else points
-    )
+    trunk = points[out < max(0.3 * half_span, 0.15 * length)] if has_wings or hints.has_rotor else points
     if len(trunk) < _POINTS / 100 or not np.ptp(trunk[:, 0]):
         trunk = points
     along = (trunk[:, 0] - trunk[:, 0].min()) / np.ptp(trunk[:, 0])
@@ -151,11 +159,11 @@ def _signs_of_a_head(points: np.ndarray, shape: str, is_sketch: bool) -> np.ndar
         # The bulk is in front, unless a bird's neck is long.
         has_bulk * (4 if has_wings else 8) * girths @ np.linspace(-0.5, 0.5, _SLICES) / (girths.sum() + 1e-6),
         # A fish narrows before its tail fin.
-        3 * (waists[:half].max() - waists[half:].max()) / (wide.max() + 1e-6) * (shape == "fish"),
+        3 * (waists[:half].max() - waists[half:].max()) / (wide.max() + 1e-6) * hints.narrows_before_tail,
         # Wings sweep back.
         -8 * sweep / length,
         # A bird holds its head higher than its tail.
-        3 * (_mean(front[:, 2]) - _mean(back[:, 2])) / length * (shape != "fish"),
+        3 * (_mean(front[:, 2]) - _mean(back[:, 2])) / length * hints.holds_head_high,
     ]
     return np.clip(signs, -1, 1)
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from teem.body_plans import BODY_PLANS
 from teem.simulation.poses import Poses
 from teem.simulation.view import Sky
 from teem.species.body import Body
@@ -53,5 +54,5 @@ class Moment(NamedTuple):
     @property
     def school(self) -> Cast | None:
         """The fish that are the most to see, if there are any."""
-        fish = [cast for cast in self.casts if cast.body.shape == "fish" and len(cast.poses)]
+        fish = [cast for cast in self.casts if BODY_PLANS[cast.body.shape].lives_in_water and len(cast.poses)]
         return max(fish, key=lambda cast: float(np.square(cast.sizes).sum()), default=None)

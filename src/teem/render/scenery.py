@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from teem.body_plans import BODY_PLANS
 from teem.render.terrain.bounded_landscape import BoundedLandscape
 from teem.render.terrain.endless_landscape import EndlessLandscape
 from teem.render.terrain.landscape import Landscape
@@ -98,8 +99,8 @@ class Scenery:
     def depth(self, position: np.ndarray) -> float:
         """Meters under water, and less than 0 in the air. For fish alone in open space, all is water."""
         if self.landscape is None and not self.is_flat and not self.habitat.has_water:
-            shapes = {group.species.body.shape for group in self._world.groups.values()}
-            return _OPEN_WATER_DEPTH_M if shapes == {"fish"} else -np.inf
+            plans = [BODY_PLANS[group.species.body.shape] for group in self._world.groups.values()]
+            return _OPEN_WATER_DEPTH_M if plans and all(plan.lives_in_water for plan in plans) else -np.inf
         return self.water_level(position) - float(position[2])
 
     def kept_in_water(self, eye: np.ndarray, focus: np.ndarray) -> np.ndarray:

@@ -7,34 +7,29 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
+from teem.body_plans import BODY_PLANS, DEFAULT_SHAPE
+from teem.body_plans.base import BodySpec
+from teem.colors import Color, rgb
 from teem.errors import unknown
+from teem.meshes import coloring
+from teem.meshes.coloring import COMMON_PARTS, Colors, Palette, Share
 from teem.readers.toml import read_toml
-from teem.settings import SettingError, Settings, setting, text_keys
-from teem.species.body_builds import BirdBuild, ButterflyBuild, FishBuild, HelicopterBuild
-from teem.species.body_colors import Color, Colors, Mark, Palette, Share, rgb
+from teem.settings import SettingError, Settings, setting, text_keys, with_settings
 from teem.species.body_model import Model, model_table
 from teem.species.body_sprite import Sprite
 from teem.species.presets import plain_name
-
-__all__ = ["Body", "Color", "looks", "rgb"]
 
 MOST_MARKS = 64
 
 _LOOKS_FOLDER = Path(__file__).parents[1] / "presets" / "looks"
 _FILES = ("model", "sprite")
 _WAYS_TO_COLOR = {"color", "palette", "grays"}
-_MARKED_PARTS = {
-    "bird": ("head", "beak", "body", "wing", "tail"),
-    "bat": (),
-    "butterfly": ("body", "wing", "hindwing"),
-    "fish": ("body", "fins", "tail"),
-    "helicopter": ("body", "fins", "tail"),
-}
-_BAT_FOOT_DEPTH = 0.2  # of the length
-_BAT_HANGING_DEPTH = 0.44
-_BUTTERFLY_FOOT_DEPTH = 0.27
-# The same for all builds, so that those in a mix stand at the right height.
-_HELICOPTER_FOOT_DEPTH = 0.13
+_PARTS = (*COMMON_PARTS, *(part for plan in BODY_PLANS.values() for part in plan.marked_parts))
+_Part: Any = Literal[_PARTS]
+_Shape: Any = Literal[tuple(BODY_PLANS)]
+
+BUILDS = {shape: plan.build for shape, plan in BODY_PLANS.items() if plan.build}
+"""The tables of proportions, such as `body.bird`, by name."""
 
 
 def looks() -> dict[str, Path]:
@@ -42,13 +37,20 @@ def looks() -> dict[str, Path]:
     return {path.stem: path for path in sorted(_LOOKS_FOLDER.glob("*.toml"))}
 
 
-class Body(Settings):
-    """Size and looks."""
+class Mark(coloring.Mark):
+    """An oval of color, or rows of them. Places on a part run from 0 to 1, along it and then across it."""
+
+    on: _Part = setting(..., "Which part.")
+
+
+@with_settings(
+    {shape: (kind, setting(kind(), BODY_PLANS[shape].about_build)) for shape, kind in BUILDS.items()}
+)
+class _BuiltInBody(Settings):
+    """The settings of a body that come from no file of the user's."""
 
     look: str | None = setting(None, 'A built-in look, such as "gull", which the other keys then change.')
-    shape: Literal["bird", "bat", "butterfly", "fish", "helicopter"] = setting(
-        "bird", "The built-in body to draw."
-    )
+    shape: _Shape = setting(DEFAULT_SHAPE, "The built-in body to draw.")
     length: float = setting(0.2, "From beak to tail.", unit="m", ge=0.001, le=100)
     span: float = setting(0.39, "From wing tip to wing tip.", unit="m", ge=0.001, le=100)
     size_spread: float = setting(0.08, "Each animal's size differs by up to this share.", ge=0, le=0.5)
@@ -59,10 +61,11 @@ class Body(Settings):
     gloss: float = setting(0.1, "From 0, matte, to 1, like a fish's scales.", ge=0, le=1)
     colors: Colors = setting(Colors(), "Each part's color.")
     marks: tuple[Mark, ...] = setting((), "Spots and bands, painted in order.", max_length=MOST_MARKS)
-    bird: BirdBuild = setting(BirdBuild(), "A bird's proportions.")
-    butterfly: ButterflyBuild = setting(ButterflyBuild(), "A butterfly's wings.")
-    fish: FishBuild = setting(FishBuild(), "A fish's proportions.")
-    helicopter: HelicopterBuild = setting(HelicopterBuild(), "A helicopter's proportions.")
+
+
+class Body(_BuiltInBody):
+    """Size and looks."""
+
     model: Model | None = setting(None, "A glTF or OBJ file, drawn in place of the built-in body.")
     sprite: Sprite | None = setting(None, "A picture, drawn in 2D in place of the body.")
 
@@ -75,7 +78,7 @@ class Body(Settings):
         super().__init__(**values | {key: model_table(values.get(key)) for key in _FILES})
         if self.palette and self.grays:
             raise SettingError("can't be used along with `palette`; remove one", ("grays",))
-        parts = _MARKED_PARTS[self.shape]
+        parts = BODY_PLANS[self.shape].marked_parts
         for number, mark in enumerate(self.marks, 1):
             if mark.on not in parts:
                 cure = f"choose among {', '.join(parts)}" if parts else "remove the marks"
@@ -103,24 +106,17 @@ class Body(Settings):
     @property
     def foot_depth(self) -> float:
         """How far below the body's center its feet are at rest, in meters. A model is placed to match."""
-        shares = {
-            "bird": self.bird.girth + self.bird.legs,
-            "bat": _BAT_FOOT_DEPTH,
-            "butterfly": _BUTTERFLY_FOOT_DEPTH,
-            "fish": self.fish.height / 2,
-            "helicopter": _HELICOPTER_FOOT_DEPTH,
-        }
-        return shares[self.shape] * self.length
+        return BODY_PLANS[self.shape].foot_depth(build_of(self)) * self.length
 
     @property
     def hanging_depth(self) -> float:
         """How far below a ceiling its center is when it hangs there, or 0 for a body that doesn't hang."""
-        return _BAT_HANGING_DEPTH * self.length * (self.shape == "bat")
+        return BODY_PLANS[self.shape].hanging_depth * self.length
 
     @property
     def sitting_radius(self) -> float:
-        """Of the circle that it takes up when it sits. Only a butterfly spreads its wings there."""
-        return max(self.length, self.span * (self.shape == "butterfly")) / 2
+        """The radius of the circle that the body takes up when it sits, in meters."""
+        return max(self.length, self.span * BODY_PLANS[self.shape].rests_with_open_wings) / 2
 
     def own_colors(self, choice: np.ndarray, brightness: np.ndarray) -> np.ndarray:
         """(n, 3) float32 sRGB main colors, from two random numbers from -1 to 1 for each animal."""
@@ -134,6 +130,17 @@ class Body(Settings):
         else:
             main = np.array(rgb(self.color))
         return np.clip(main * (1 + self.color_spread * brightness[:, None]), 0, 1).astype(np.float32)
+
+
+def build_of(body: Body) -> Any:
+    """The table of proportions of the body's own shape, or None if that shape has none."""
+    return getattr(body, body.shape) if body.shape in BUILDS else None
+
+
+def spec_of(body: Body) -> BodySpec:
+    return BodySpec(
+        build_of(body), body.length, body.span, body.foot_depth, body.gloss, body.colors, body.marks
+    )
 
 
 def _look_name(look: Any) -> str:

@@ -8,6 +8,8 @@ from typing import Annotated, Any, Literal, Self
 
 import pydantic
 
+from teem.body_plans import BODY_PLANS
+from teem.body_plans.base import Deformer
 from teem.errors import TeemError, TeemWarning, unknown
 from teem.files import existing_file
 from teem.readers.heading import heading_of
@@ -58,7 +60,7 @@ class Model(BodyFile):
     )
     up: _Axis = setting("+y", "The file's axis that points up.")
     clips: _ClipMap = setting((), 'The file\'s animation for each clip, such as {flap = "Fly"}.')
-    animate: Literal["hinge", "control_points", "wave", "still"] | None = setting(
+    animate: Deformer | None = setting(
         None, "Moves the mesh in place of the file's animations. A file with none gets what suits the shape."
     )
     hinge: float = setting(0.15, "Where the wings start, as a share of the half span.", ge=0, le=0.9)
@@ -108,7 +110,7 @@ class Model(BodyFile):
         except TeemError as error:
             raise SettingError(str(error), ("model",)) from None
         notes = self.missing_textures()[:_MOST_OMISSIONS_LISTED]
-        if not self.forward and not (heading := heading_of(rig, self.up, shape)).is_sure:
+        if not self.forward and not (heading := heading_of(rig, self.up, BODY_PLANS[shape].heading)).is_sure:
             notes.append(
                 f'its shape leaves in doubt where its head is; assumed forward = "{heading.forward}" '
                 "(set model.forward to the axis that it faces in the file)"

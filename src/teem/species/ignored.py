@@ -4,9 +4,11 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from teem.body_plans import BODY_PLANS
 from teem.errors import TeemWarning
 from teem.routines.shuttling import Shuttling
 from teem.settings import SettingError
+from teem.species.body import BUILDS
 from teem.species.presets import plain_name
 
 # The least and the greatest speed must bracket the cruising speed, so every species may set them.
@@ -14,7 +16,6 @@ _SPEEDS = ("speed", "min_speed", "max_speed", "max_turn", "beat")
 _ROTOR_FLIGHT = (*_SPEEDS, "pace_spread", "max_climb", "max_dive")
 _PARTICLE_FLIGHT = (*_SPEEDS, "agility")
 _PLACING_BEHAVIORS = ("height_band", "separation")
-_BUILDS = ("bird", "butterfly", "fish", "helicopter")
 
 Address = tuple[str, ...]
 
@@ -55,10 +56,10 @@ def _why_ignored(species: Any, address: Address) -> str | None:
     table, key, routine = address[0], address[-1], species.routine
     if not _value(species, address) and (table != "flight" or key == "pace_spread"):
         return None
-    if table == "body" and key in _BUILDS and key != species.body.shape:
+    if table == "body" and key in BUILDS and key != species.body.shape:
         return f"its shape is {species.body.shape!r}"
-    if address == ("body", "colors") and species.body.shape == "bat":
-        return "a bat has only its main color"
+    if address == ("body", "colors") and not BODY_PLANS[species.body.shape].has_part_colors:
+        return f"a {species.body.shape} has only its main color"
     if table == "active" and not routine.keeps_hours:
         return f"the routine {routine.name!r} keeps no hours, as 'roosting' does"
     if table in ("flutter", "particle", "swim") and routine.has_own_motion:

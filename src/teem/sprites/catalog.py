@@ -8,12 +8,13 @@ import numpy as np
 from PIL import Image
 
 from teem.bodies import pose_table
-from teem.colors import Color
+from teem.body_plans import BODY_PLANS
+from teem.colors import Color, rgb
 from teem.engine.compile.disk_cache import kept
 from teem.errors import TeemError
 from teem.files import PathLike
 from teem.settings import Settings, setting
-from teem.species.body import Body, rgb
+from teem.species.body import Body
 from teem.species.species import Species, read_species
 from teem.sprites.frames import Sprites
 from teem.sprites.pictured import pictured
@@ -58,7 +59,8 @@ def _built_in(body: Body, request: _Request) -> Sprites:
 
 def _rendered(body: Body, request: _Request) -> Sprites:
     pixel_size = max(body.length, body.span) / (request.pixels or _USUAL_PIXELS)
-    return rendered(pose_table(body), request.view, pixel_size, request.phases, is_fish=body.shape == "fish")
+    leans_tail = request.view == "top" and BODY_PLANS[body.shape].has_upright_tail
+    return rendered(pose_table(body), request.view, pixel_size, request.phases, leans_tail=leans_tail)
 
 
 @checks_keywords

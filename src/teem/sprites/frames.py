@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from teem.bodies.clips import PLAYED_ONCE, clip_index
+from teem.meshes.clips import PLAYED_ONCE, clip_index
 from teem.simulation.poses import Poses
 
 _STANDING = ("idle", "walk", "peck")

@@ -5,7 +5,8 @@ import math
 import numpy as np
 from PIL import Image
 
-from teem.bodies.wave import CLIPS, swimming
+from teem.body_plans import BODY_PLANS
+from teem.meshes.wave import CLIPS, swimming
 from teem.species.body import Body
 from teem.species.body_sprite import Sprite
 from teem.sprites.frames import Sprites
@@ -18,14 +19,16 @@ _SIDE_SWAY = 0.5  # a fish swings its tail from side to side, so less of that sh
 def pictured(body: Body, sprite: Sprite, view: str, pixels: int | None, phases: int) -> Sprites:
     frames = _cropped(_facing_right(sprite.read(), sprite.faces))
     rows, columns = frames.shape[1:3]
-    # A fish is measured from nose to tail, and anything else by its greater extent.
-    extent = max(columns, rows // 4) if body.shape == "fish" else max(columns, rows)
+    plan = BODY_PLANS[body.shape]
+    undulates = plan.deformer == "wave"
+    # A body that undulates is measured from nose to tail, and anything else by its greater extent.
+    extent = max(columns, rows // 4) if undulates else max(columns, rows)
     pixels = pixels or min(extent, _MOST_PIXELS)
     size = max(1, round(columns * pixels / extent)), max(1, round(rows * pixels / extent))
     blending = Image.Resampling.LANCZOS if sprite.smooth else Image.Resampling.NEAREST
     clips = np.array([[np.asarray(Image.fromarray(frame).resize(size, blending)) for frame in frames]])
-    names: tuple[str, ...] = ("swim" if body.shape == "fish" else "flap",)
-    if len(frames) == 1 and body.shape == "fish" and sprite.sway:
+    names: tuple[str, ...] = (plan.main_clip,)
+    if len(frames) == 1 and undulates and sprite.sway:
         names = CLIPS if view == "top" else CLIPS[:2]
         sway = sprite.sway * (1 if view == "top" else _SIDE_SWAY)
         spine = np.linspace((0, 0, 0), (1, 0, 0), size[0])

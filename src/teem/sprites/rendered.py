@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.bodies.clips import PLAYED_ONCE, ease
-from teem.bodies.clips import phases as phases_of
-from teem.bodies.table import PoseTable
 from teem.engine.compile.compiler import compiled, inline
+from teem.meshes.clips import PLAYED_ONCE, ease
+from teem.meshes.clips import phases as phases_of
+from teem.meshes.table import PoseTable
 from teem.sprites.frames import Sprites
 
 # A little from above, so that wings and the swing of a tail show.
@@ -48,11 +48,11 @@ class _Skin(NamedTuple):
     gloss: float
 
 
-def rendered(table: PoseTable, view: str, pixel_size: float, phases: int, *, is_fish: bool) -> Sprites:
+def rendered(table: PoseTable, view: str, pixel_size: float, phases: int, *, leans_tail: bool) -> Sprites:
     mesh, axes = table.levels[0], _AXES[view]
     places = _at_phases(table, mesh.positions, phases) @ axes.T / pixel_size
     normals = _at_phases(table, mesh.normals, phases) @ axes.T
-    if is_fish and view == "top":
+    if leans_tail:
         _lay_tail_over(places, normals)
     low = np.floor(places.min(axis=(0, 1, 2))) - 1
     columns, rows = (np.ceil(places.max(axis=(0, 1, 2))) + 1 - low)[:2].astype(int)

@@ -8,8 +8,9 @@ from teem.bodies.model.atlas import Painting, painting
 from teem.bodies.model.matching import matched, with_companions
 from teem.bodies.model.motion import Motion, clips_of
 from teem.bodies.model.simplify import Faces, simplified
-from teem.bodies.parts import vertex_normals
-from teem.bodies.table import PosedMesh, PoseTable
+from teem.body_plans import BODY_PLANS
+from teem.meshes.parts import vertex_normals
+from teem.meshes.table import PosedMesh, PoseTable
 from teem.readers.rig import Rig
 from teem.species.body import Body
 from teem.species.body_model import Model
@@ -23,7 +24,7 @@ _SHAPE_PHASES = np.array([0, 0.25, 0.5])
 
 
 def baked(body: Body, model: Model, rig: Rig) -> PoseTable:
-    main_clip = "swim" if body.shape == "fish" else "flap"
+    main_clip = BODY_PLANS[body.shape].main_clip
     animations = {} if model.animate else matched(rig.clip_seconds, model.clips, main_clip)
     if skeleton := rig.skeleton:
         whole = {

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from teem.bodies.parts import sampled
-from teem.bodies.table import Coat
+from teem.meshes.parts import sampled
+from teem.meshes.table import Coat
 from teem.readers.model import Material, Part
 
 _COAT_SIDE = 2048

@@ -4,32 +4,26 @@ import warnings
 
 import numpy as np
 
-from teem.bodies import wave
-from teem.bodies.clips import ease, phases
-from teem.bodies.control_points import bend
-from teem.bodies.parts import vectors
+from teem.body_plans import BODY_PLANS
 from teem.errors import TeemWarning
-from teem.species.body import Body
+from teem.meshes import wave
+from teem.meshes.clips import ease, phases
+from teem.meshes.control_points import bend
+from teem.meshes.parts import vectors
+from teem.species.body import Body, build_of
 from teem.species.body_model import Model
 
 _EFFORTS = {"flap": 1.0, "glide": 0.03, "climb": 1.25}
 _RAISED = np.radians(8)
 _HINGE_SOFTNESS = 0.12  # of the half span
 _TIP_LAG = 0.1  # of a beat
-_USUAL_WAYS = {
-    "bird": "hinge",
-    "butterfly": "hinge",
-    "bat": "control_points",
-    "fish": "wave",
-    "helicopter": "still",
-}
 _CONTROL_PLACES = np.array([0.0, 0.4, 1.0])  # shoulder, wrist and tip, from the hinge outward
 _CONTROL_SHARES = np.array([(0, -0.85, 0), (0.5, 0.3, 0.5), (1, 1, 1)])
 
 
 def warn_of_unused_settings(body: Body, model: Model, has_own_beat: bool) -> None:
     given = [name for name in ("hinge", "stroke") if getattr(model, name) != Model.model_fields[name].default]
-    if given and (has_own_beat or (model.animate or _USUAL_WAYS[body.shape]) in ("wave", "still")):
+    if given and (has_own_beat or (model.animate or BODY_PLANS[body.shape].deformer) in ("wave", "still")):
         warnings.warn(
             f'{model.file}: {" and ".join(given)} can\'t apply without animate = "hinge" or '
             '"control_points"; set that, or leave it out',
@@ -40,16 +34,12 @@ def warn_of_unused_settings(body: Body, model: Model, has_own_beat: bool) -> Non
 
 def deformed(still: np.ndarray, body: Body, model: Model, poses: int) -> dict[str, np.ndarray]:
     """Clips of (poses, vertices, 3)."""
-    way = model.animate or _USUAL_WAYS[body.shape]
+    plan = BODY_PLANS[body.shape]
+    way = model.animate or plan.deformer
     length, span, _ = np.ptp(still, axis=0)
     if way == "wave" and length > 0:
-        return dict(
-            zip(
-                wave.CLIPS,
-                wave.swimming(still, still[:, 0].max(), length, body.fish.sweep, poses),
-                strict=True,
-            )
-        )
+        swimming = wave.swimming(still, still[:, 0].max(), length, plan.tail_sweep(build_of(body)), poses)
+        return dict(zip(wave.CLIPS, swimming, strict=True))
     if way in ("wave", "still") or span == 0:
         return {"glide": np.tile(still, (poses, 1, 1))}
     beat = _hinged if way == "hinge" else _bent

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from teem.bodies import wave
-from teem.bodies.clips import LIFT_OFF_PHASE, PLAYED_ONCE, POSES_PER_CLIP, TOUCHDOWN_PHASE, ease, phases
 from teem.bodies.model.deformers import deformed, warn_of_unused_settings
-from teem.bodies.parts import yawed
+from teem.body_plans import BODY_PLANS
+from teem.meshes import wave
+from teem.meshes.clips import LIFT_OFF_PHASE, PLAYED_ONCE, POSES_PER_CLIP, TOUCHDOWN_PHASE, ease, phases
+from teem.meshes.parts import yawed
 from teem.readers.heading import heading_of, to_body_axes
 from teem.readers.model import check_positions
 from teem.readers.rig import Rig
@@ -35,7 +36,8 @@ class Motion:
 
     def __init__(self, rig: Rig, body: Body, model: Model, rows: np.ndarray) -> None:
         self._rig, self._rows = rig, rows
-        self._to_body = to_body_axes(model.forward or heading_of(rig, model.up, body.shape).forward, model.up)
+        forward = model.forward or heading_of(rig, model.up, BODY_PLANS[body.shape].heading).forward
+        self._to_body = to_body_axes(forward, model.up)
         # A file's clips may be long and hold several beats, so they get as many poses as memory allows.
         self.poses = POSES_PER_CLIP * min(
             max(_VERTICES_AT_FEWEST_POSES // len(rows), 1), _MOST_POSES // POSES_PER_CLIP
@@ -180,7 +182,7 @@ def _derived(clips: Clips, body: Body) -> Clips:
         flap = clips["flap"]
         spread = flap[np.ptp(flap[..., 1], axis=1).argmax()]
         derived["glide"] = spread + _GLIDE_MOTION * (flap - spread)
-        if body.shape == "butterfly":
+        if BODY_PLANS[body.shape].rests_with_open_wings:
             opening = _FANNING_END * np.sin(np.pi * phases("idle", len(flap))) ** 2 * len(flap)
             before = opening.astype(int)
             derived["idle"] = flap[before] + (opening % 1)[:, None, None] * (flap[before + 1] - flap[before])

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
+from teem.colors import rgb
 from teem.render.gl.program import Uniforms
 from teem.render.terrain.landscape import Landscape
 from teem.simulation.view import Sky
-from teem.species.body import rgb
 
 _SUN_ELEVATIONS = (-10, -3, 2, 7, 16, 40)  # degrees
 # Chosen by eye, one color for each of the elevations above.

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.bodies.parts import grid_triangles
 from teem.generators import biomes
+from teem.meshes.parts import grid_triangles
 from teem.render.terrain.chunks import CHUNK_CELLS, lost_by_halving
 
 _SIDE = CHUNK_CELLS + 3  # vertices, with a skirt all around

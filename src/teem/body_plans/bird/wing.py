@@ -6,12 +6,12 @@ from 0 at the front edge to 1 at the feather's end.
 
 import numpy as np
 
-from teem.bodies.bird.motion import Posture
-from teem.bodies.bird.trunk import FEATHERS, LAYOUT, carried, section
-from teem.bodies.clips import ease
-from teem.bodies.parts import Part, grid_triangles, vectors
-from teem.species.body import Body
-from teem.species.body_builds import BirdBuild
+from teem.body_plans.base import BodySpec
+from teem.body_plans.bird import BirdBuild
+from teem.body_plans.bird.motion import Posture
+from teem.body_plans.bird.trunk import FEATHERS, LAYOUT, carried, section
+from teem.meshes.clips import ease
+from teem.meshes.parts import Part, grid_triangles, vectors
 
 FEATHER_COUNT = 17
 
@@ -43,14 +43,14 @@ def planform(build: BirdBuild, feather: np.ndarray, chord: np.ndarray) -> tuple[
     return np.interp(out, (0, 1, ends[0].max()), (0, build.wrist, 1)), ahead
 
 
-def feathered_wing(body: Body, held: Posture) -> Part:
+def feathered_wing(body: BodySpec[BirdBuild], held: Posture) -> Part:
     rows = np.append((np.arange(FEATHER_COUNT)[:, None] + (0, 0.28, 0.72)).ravel(), FEATHER_COUNT)
     feather, chord = np.meshgrid(rows / FEATHER_COUNT, _CHORDS, indexing="ij")
-    chord[::3, -1] -= _NOTCH + _FINGER_NOTCH * body.bird.fingers * ease(0.58, 0.75, feather[::3, -1])
+    chord[::3, -1] -= _NOTCH + _FINGER_NOTCH * body.build.fingers * ease(0.58, 0.75, feather[::3, -1])
     return _wing(body, held, feather, chord, grid_triangles(*feather.shape))
 
 
-def plain_wing(body: Body, held: Posture, *, is_medium: bool) -> Part:
+def plain_wing(body: BodySpec[BirdBuild], held: Posture, *, is_medium: bool) -> Part:
     feathers, chords = (
         ((0, 0.42, 0.62, 0.82, 0.93, 1), (0, 0.2, 0.55, 1)) if is_medium else ((0, 0.52, 0.93), (-0.05, 1.04))
     )
@@ -58,12 +58,14 @@ def plain_wing(body: Body, held: Posture, *, is_medium: bool) -> Part:
     return _wing(body, held, feather, chord, grid_triangles(*feather.shape))
 
 
-def least_wing(body: Body, held: Posture) -> Part:
+def least_wing(body: BodySpec[BirdBuild], held: Posture) -> Part:
     # It starts a little ahead of and behind the true wing, to make up for the area of its corners.
     return _wing(body, held, np.array([0, 0.95, 0]), np.array([-0.45, 1, 1.3]), np.array([(0, 1, 2)]))
 
 
-def _wing(body: Body, held: Posture, feather: np.ndarray, chord: np.ndarray, triangles: np.ndarray) -> Part:
+def _wing(
+    body: BodySpec[BirdBuild], held: Posture, feather: np.ndarray, chord: np.ndarray, triangles: np.ndarray
+) -> Part:
     feather, chord = feather.ravel(), chord.ravel()
     spread, folded = _spread(body, held, feather, chord), _folded(body, feather, chord)
     positions = carried(spread + held.folded[..., None] * (folded - spread), held)
@@ -71,8 +73,8 @@ def _wing(body: Body, held: Posture, feather: np.ndarray, chord: np.ndarray, tri
     return Part(positions, triangles, FEATHERS, upper, under)
 
 
-def _spread(body: Body, held: Posture, feather: np.ndarray, chord: np.ndarray) -> np.ndarray:
-    build = body.bird
+def _spread(body: BodySpec[BirdBuild], held: Posture, feather: np.ndarray, chord: np.ndarray) -> np.ndarray:
+    build = body.build
     out, ahead = planform(build, feather, chord)
     ahead = ahead * build.wing_breadth
     shoulder_x, shoulder_y, shoulder_z = np.multiply(_SHOULDER, (build.torso, build.girth, build.girth))
@@ -93,9 +95,9 @@ def _spread(body: Body, held: Posture, feather: np.ndarray, chord: np.ndarray) -
     return vectors(forward, front_view.real, front_view.imag)
 
 
-def _folded(body: Body, feather: np.ndarray, chord: np.ndarray) -> np.ndarray:
+def _folded(body: BodySpec[BirdBuild], feather: np.ndarray, chord: np.ndarray) -> np.ndarray:
     """The feathers lie along the flank, the inner ones uppermost, and the tips meet over the tail."""
-    build, chord = body.bird, chord.clip(0, 1)
+    build, chord = body.build, chord.clip(0, 1)
     down = np.interp(feather, (0, 0.5, 0.75, 1), (0, 0.55, 0.62, 1))
     front = build.torso * (0.29 - 0.4 * (down - 0.6) ** 2)
     tips = -build.torso / 2 - min(build.tail * (0.25 + 0.55 * build.pointed), 0.3 * body.span / body.length)

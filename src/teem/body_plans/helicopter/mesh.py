@@ -12,11 +12,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from teem.bodies.clips import ease, phases
-from teem.bodies.painting import TEXEL, Canvas, Layout
-from teem.bodies.parts import Part, around, assemble, grid_triangles, hull, ovals, rod, vectors, yawed
-from teem.bodies.table import Coat, PoseTable
-from teem.species.body import Body
+from teem.body_plans.base import BodySpec
+from teem.body_plans.helicopter import HelicopterBuild
+from teem.meshes.clips import ease, phases
+from teem.meshes.painting import TEXEL, Canvas, Layout
+from teem.meshes.parts import Part, around, assemble, grid_triangles, hull, ovals, rod, vectors, yawed
+from teem.meshes.table import Coat, PoseTable
 
 CLIPS = ("flap", "glide", "idle")
 _ANGLES = 2 * np.pi * np.array([1, 1, 0])[:, None] * phases("flap")
@@ -46,8 +47,8 @@ _DETAILS = (
 
 
 class _Airframe:
-    def __init__(self, body: Body) -> None:
-        self.build = build = body.helicopter
+    def __init__(self, body: BodySpec[HelicopterBuild]) -> None:
+        self.build = build = body.build
         self.rotor = body.span / body.length / 2
         self.mast = max(0.5 - self.rotor, 0.0)
         self.ground = -body.foot_depth / body.length
@@ -60,7 +61,7 @@ class _Airframe:
         self.tail = vectors(-0.5 + self.tail_rotor, 0.016, self.boom + 0.075 * build.high_tail + 0.005)
 
 
-def helicopter(body: Body) -> PoseTable:
+def pose_table(body: BodySpec[HelicopterBuild]) -> PoseTable:
     frame, coat = _Airframe(body), _coat(body)
     levels = tuple(assemble(list(_parts(frame, each)), scale=body.length, coat=coat) for each in _DETAILS)
     return PoseTable(CLIPS, levels, body.foot_depth, coat, body.gloss)
@@ -233,8 +234,8 @@ def _pod(center: ArrayLike, radii: tuple[float, float, float], sides: int, paint
     return replace(part, positions=part.positions * radii + center)
 
 
-def _coat(body: Body) -> Coat:
-    colors, build = body.colors, body.helicopter
+def _coat(body: BodySpec[HelicopterBuild]) -> Coat:
+    colors, build = body.colors, body.build
     pigments = {"body": colors.back, "tail": colors.tail, "fins": colors.fins, "engine": colors.back}
     pigments |= {"blade": _BLADE, "metal": _METAL, "tire": "#1b1b1d", "streak": "#8d939b"}
     tiles = {name: Canvas(pigment) for name, pigment in pigments.items()}

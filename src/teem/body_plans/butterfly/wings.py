@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.bodies.clips import ease
-from teem.bodies.painting import TEXEL, Canvas, Layout
-from teem.bodies.table import Coat
-from teem.species.body import Body
-from teem.species.body_builds import ButterflyBuild
+from teem.body_plans.base import BodySpec
+from teem.body_plans.butterfly import ButterflyBuild
+from teem.meshes.clips import ease
+from teem.meshes.painting import TEXEL, Canvas, Layout
+from teem.meshes.table import Coat
 
 LAYOUT = Layout("wing upper", "wing under", "hindwing upper", "hindwing under", "body")
 
@@ -81,19 +81,19 @@ def wings(build: ButterflyBuild) -> tuple[Wing, Wing]:
     )
 
 
-def pattern(body: Body) -> Coat:
+def pattern(body: BodySpec[ButterflyBuild]) -> Coat:
     trunk = Canvas(body.colors.trunk)
     trunk.mark(body.marks, "body")
     tiles = {
         f"{wing.name} {side}": _painted(body, wing, side)
-        for wing in wings(body.butterfly)
+        for wing in wings(body.build)
         for side in ("upper", "under")
     }
     return LAYOUT.coat(tiles | {"body": trunk})
 
 
-def _painted(body: Body, wing: Wing, side: str) -> Canvas:
-    build, colors = body.butterfly, body.colors
+def _painted(body: BodySpec[ButterflyBuild], wing: Wing, side: str) -> Canvas:
+    build, colors = body.build, body.colors
     canvas = Canvas(colors.wing if side == "upper" else colors.underwing)
     corner, size = wing.box()
     places = corner + size * (canvas.along + 1j * canvas.across)

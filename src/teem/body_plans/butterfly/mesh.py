@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from teem.bodies.butterfly.wings import LAYOUT, Wing, pattern, wings
-from teem.bodies.clips import LIFT_OFF_PHASE, TOUCHDOWN_PHASE, ease, landing_beats, phases, take_off_beats
-from teem.bodies.parts import Paint, Part, around, assemble, bead, fan_triangles, rod, spindle, vectors
-from teem.bodies.table import PoseTable
-from teem.species.body import Body
-from teem.species.body_builds import ButterflyBuild
+from teem.body_plans.base import BodySpec
+from teem.body_plans.butterfly import ButterflyBuild
+from teem.body_plans.butterfly.wings import LAYOUT, Wing, pattern, wings
+from teem.meshes.clips import LIFT_OFF_PHASE, TOUCHDOWN_PHASE, ease, landing_beats, phases, take_off_beats
+from teem.meshes.parts import Paint, Part, around, assemble, bead, fan_triangles, rod, spindle, vectors
+from teem.meshes.table import PoseTable
 
 CLIPS = ("flap", "glide", "idle", "take_off", "landing")
 
@@ -52,8 +52,8 @@ _COARSE = _Detail(((0.05, 0.3, 0.5, 0.75, 1), (0, 0.3, 0.6, 1)), 1, (), 0)
 _LEAST = _Detail(((0.1, 0.45, 1), (0, 0.5, 1)), 1, (), 0)
 
 
-def butterfly(body: Body) -> PoseTable:
-    coat, (angles, legs_out) = pattern(body), _motion(body.butterfly)
+def pose_table(body: BodySpec[ButterflyBuild]) -> PoseTable:
+    coat, (angles, legs_out) = pattern(body), _motion(body.build)
     levels = []
     for detail in (_FINE, _MEDIUM, _COARSE, _LEAST):
         # With no body between them, the wings close the gap.
@@ -67,7 +67,7 @@ def butterfly(body: Body) -> PoseTable:
                 hinge,
                 max(body.span / 2 - hinge, hinge),
             )
-            for wing, spokes in zip(wings(body.butterfly), detail.spokes, strict=True)
+            for wing, spokes in zip(wings(body.build), detail.spokes, strict=True)
         ]
         if detail is _FINE:
             left += [part.moved_to(part.positions * body.length) for part in _limbs(body, legs_out)]
@@ -122,14 +122,14 @@ def _wing(wing: Wing, edge: np.ndarray, rings: int, angles: np.ndarray, hinge: f
     return Part(positions, fan_triangles(rings, len(edge)), _WING, *uvs)
 
 
-def _trunk(body: Body, detail: _Detail) -> Part:
+def _trunk(body: BodySpec[ButterflyBuild], detail: _Detail) -> Part:
     x, radius = _TRUNK[list(detail.trunk_rows)].T
     droop = -0.25 * np.minimum(x, 0) ** 2
     uvs = LAYOUT.uvs("body", _TRUNK[0, 0] - x[:, None], around(detail.trunk_sides))
     return spindle(np.column_stack([x, droop, radius, radius]) * body.length, detail.trunk_sides, uvs=uvs)
 
 
-def _limbs(body: Body, legs_out: np.ndarray) -> list[Part]:
+def _limbs(body: BodySpec[ButterflyBuild], legs_out: np.ndarray) -> list[Part]:
     """The left eye, antenna and legs, in body lengths."""
     skin, ground = LAYOUT.uvs("body", 0, 0), -body.foot_depth / body.length
     parts = [

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from teem.bodies.clips import POSES_PER_CLIP, phases
-from teem.bodies.parts import vectors
+from teem.meshes.clips import POSES_PER_CLIP, phases
+from teem.meshes.parts import vectors
 
 CLIPS = ("swim", "coast", "turn_left", "turn_right")
 

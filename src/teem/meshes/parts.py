@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from teem.bodies.table import Coat, PosedMesh
+from teem.meshes.table import Coat, PosedMesh
 
 _COAT_BLUR_TEXELS = (-6, 0, 6)
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from teem.bodies.bird.motion import Posture
-from teem.bodies.bird.trunk import LAYOUT, carried
-from teem.bodies.parts import Part, pitched, rod, vectors
-from teem.species.body_builds import BirdBuild
+from teem.body_plans.bird import BirdBuild
+from teem.body_plans.bird.motion import Posture
+from teem.body_plans.bird.trunk import LAYOUT, carried
+from teem.meshes.parts import Part, pitched, rod, vectors
 
 _TOE_ANGLES = np.radians([-34, 0, 34, 180])
 _TOE_LENGTHS = np.array([0.9, 1, 0.9, 0.5])

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from teem.bodies.clips import PLAYED_ONCE, clip_index
+from teem.meshes.clips import PLAYED_ONCE, clip_index
 
 
 class _ReadOnlyArrays:

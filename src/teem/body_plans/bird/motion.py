@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teem.bodies.clips import LIFT_OFF_PHASE, TOUCHDOWN_PHASE, ease, landing_beats, phases, take_off_beats
-from teem.species.body_builds import BirdBuild
+from teem.body_plans.bird import BirdBuild
+from teem.meshes.clips import LIFT_OFF_PHASE, TOUCHDOWN_PHASE, ease, landing_beats, phases, take_off_beats
 
 CLIPS = ("flap", "glide", "climb", "idle", "take_off", "landing", "walk", "peck")
 

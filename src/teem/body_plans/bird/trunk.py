@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from teem.bodies.bird.motion import Posture
-from teem.bodies.clips import ease
-from teem.bodies.painting import Layout
-from teem.bodies.parts import (
+from teem.body_plans.bird import BirdBuild
+from teem.body_plans.bird.motion import Posture
+from teem.meshes.clips import ease
+from teem.meshes.painting import Layout
+from teem.meshes.parts import (
     Paint,
     Part,
     around,
@@ -17,7 +18,6 @@ from teem.bodies.parts import (
     vectors,
     yawed,
 )
-from teem.species.body_builds import BirdBuild
 
 LAYOUT = Layout("head", "beak", "body", "tail", "wing", "underwing", "legs")
 FEATHERS = Paint(translucency=0.3)

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.bodies.clips import LIFT_OFF_PHASE, TOUCHDOWN_PHASE, ease, landing_beats, phases, take_off_beats
-from teem.bodies.control_points import bend
-from teem.bodies.parts import OWN_COLOR, Paint, Part, assemble, bead, fan_triangles, grid_triangles, spindle
-from teem.bodies.table import PosedMesh, PoseTable
-from teem.species.body import Body
+from teem.body_plans.base import BodySpec
+from teem.meshes.clips import LIFT_OFF_PHASE, TOUCHDOWN_PHASE, ease, landing_beats, phases, take_off_beats
+from teem.meshes.control_points import bend
+from teem.meshes.parts import OWN_COLOR, Paint, Part, assemble, bead, fan_triangles, grid_triangles, spindle
+from teem.meshes.table import PosedMesh, PoseTable
 
 CLIPS = ("flap", "glide", "climb", "idle", "take_off", "landing")
 
@@ -145,7 +145,7 @@ _FINE = _Detail(tuple(range(len(_TRUNK))), 10, 6, 6)
 _MEDIUM = _Detail((0, 3, 5, 6, 8, 10), 5, 1, 2)
 
 
-def bat(body: Body) -> PoseTable:
+def pose_table(body: BodySpec[None]) -> PoseTable:
     trunks = (_FINE, _MEDIUM, _Detail((0, 6, 10), 4, 0, 0), _Detail((0, 6, 10), 3, 0, 0))
     spread = _left_sides(body, lambda places: _flat(body, places))
     crouched = _left_sides(body, lambda places: np.array([_CROUCH[place] for place in places]) * body.length)
@@ -156,7 +156,7 @@ def bat(body: Body) -> PoseTable:
     return PoseTable(CLIPS, tuple(levels), body.foot_depth, gloss=body.gloss)
 
 
-def _left_sides(body: Body, place: _Placer) -> list[list[Part]]:
+def _left_sides(body: BodySpec[None], place: _Placer) -> list[list[Part]]:
     """At each level of detail."""
     eye = bead(np.multiply(_EYE_CENTER, body.length), _EYE_RADIUS * body.length, _EYE)
     bones = [_bone(place((start, end)), radius * body.length) for start, end, radius in _BONES]
@@ -169,7 +169,7 @@ def _left_sides(body: Body, place: _Placer) -> list[list[Part]]:
     ]
 
 
-def _level(body: Body, trunk: Part, spread: list[Part], crouched: list[Part]) -> PosedMesh:
+def _level(body: BodySpec[None], trunk: Part, spread: list[Part], crouched: list[Part]) -> PosedMesh:
     points, movements = _controls(body)
     loop, once = phases("idle"), phases("landing")
     shares = {"idle": 1, "take_off": ease(LIFT_OFF_PHASE, 0, once), "landing": ease(TOUCHDOWN_PHASE, 1, once)}
@@ -193,7 +193,7 @@ def _level(body: Body, trunk: Part, spread: list[Part], crouched: list[Part]) ->
     return assemble(list(map(posed, left, folded)))
 
 
-def _controls(body: Body) -> tuple[np.ndarray, np.ndarray]:
+def _controls(body: BodySpec[None]) -> tuple[np.ndarray, np.ndarray]:
     """The control points of both wings, and their (clips, poses, points, 3) movements."""
     lift, swing, upstroke_tuck = np.array([_STROKES[clip] for clip in CLIPS]).T[:, :, None, None]
     beats = {"take_off": take_off_beats(phases("take_off")), "landing": landing_beats(phases("landing"))}
@@ -210,17 +210,17 @@ def _controls(body: Body) -> tuple[np.ndarray, np.ndarray]:
     return np.vstack([points, points * mirror]), np.concatenate([movements, movements * mirror], axis=-2)
 
 
-def _flat(body: Body, places: Sequence[_Place]) -> np.ndarray:
+def _flat(body: BodySpec[None], places: Sequence[_Place]) -> np.ndarray:
     """Places on the outspread wing, in meters."""
     return np.pad(np.multiply(places, (body.length, body.span / 2)), ((0, 0), (0, 1)))
 
 
-def _trunk(body: Body, detail: _Detail) -> Part:
+def _trunk(body: BodySpec[None], detail: _Detail) -> Part:
     sections, paints = zip(*(_TRUNK[row] for row in detail.trunk_rows), strict=True)
     return spindle(np.multiply(sections, body.length), detail.trunk_sides, np.array(paints)[:, None])
 
 
-def _ear(body: Body) -> Part:
+def _ear(body: BodySpec[None]) -> Part:
     fan = np.array([(0, rim, rim + 1) for rim in range(1, len(_EAR) - 1)])
     return Part(np.multiply(_EAR, body.length), fan, _MEMBRANE)
 

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.bodies.clips import ease
-from teem.bodies.painting import Canvas, Layout, shingles
-from teem.bodies.parts import Paint, Part, around, assemble, grid_triangles, rod, spindle, vectors
-from teem.bodies.table import Coat, PoseTable
-from teem.bodies.wave import CLIPS, swimming
-from teem.species.body import Body
-from teem.species.body_builds import FishBuild
+from teem.body_plans.base import BodySpec
+from teem.body_plans.fish import FishBuild
+from teem.meshes.clips import ease
+from teem.meshes.painting import Canvas, Layout, shingles
+from teem.meshes.parts import Paint, Part, around, assemble, grid_triangles, rod, spindle, vectors
+from teem.meshes.table import Coat, PoseTable
+from teem.meshes.wave import CLIPS, swimming
 
 _LAYOUT = Layout("body", "fins", "tail")
 _FIN = Paint(translucency=0.5)
@@ -40,8 +40,8 @@ _DETAILS = (
 )
 
 
-def fish(body: Body) -> PoseTable:
-    build, coat = body.fish, _coat(body)
+def pose_table(body: BodySpec[FishBuild]) -> PoseTable:
+    build, coat = body.build, _coat(body)
     levels = []
     for detail in _DETAILS:
         parts = [_trunk(build, detail), *_fins(build, detail)[: detail.fins]]
@@ -146,14 +146,14 @@ def _barbel(build: FishBuild) -> Part:
     return rod(joints, (0.004, 0.003, 0.001), 3, _LAYOUT.uvs("body", 0.02, 0.8), across=(0, 0, 1))
 
 
-def _coat(body: Body) -> Coat:
+def _coat(body: BodySpec[FishBuild]) -> Coat:
     return _LAYOUT.coat(
         {"body": _skin(body), "fins": _fin_skin(body, "fins"), "tail": _fin_skin(body, "tail")}
     )
 
 
-def _skin(body: Body) -> Canvas:
-    build, canvas = body.fish, Canvas(body.colors.back)
+def _skin(body: BodySpec[FishBuild]) -> Canvas:
+    build, canvas = body.build, Canvas(body.colors.back)
     along, across = canvas.along, canvas.across
     canvas.paint(ease(0.36, 0.56, across) if build.rays else ease(0.55, 0.6, across), body.colors.belly)
     canvas.mark(body.marks, "body")
@@ -167,8 +167,8 @@ def _skin(body: Body) -> Canvas:
     return canvas
 
 
-def _fin_skin(body: Body, tile: str) -> Canvas:
+def _fin_skin(body: BodySpec[FishBuild], tile: str) -> Canvas:
     canvas = Canvas(body.colors.fins)
     canvas.mark(body.marks, tile)
-    canvas.shade(1 - 0.25 * body.fish.rays * canvas.along * np.sin(np.pi * _RAYS * canvas.across) ** 4)
+    canvas.shade(1 - 0.25 * body.build.rays * canvas.along * np.sin(np.pi * _RAYS * canvas.across) ** 4)
     return canvas

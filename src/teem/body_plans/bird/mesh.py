@@ -2,14 +2,15 @@
 
 from typing import NamedTuple
 
-from teem.bodies.bird.legs import legs
-from teem.bodies.bird.motion import CLIPS, Posture, postures
-from teem.bodies.bird.plumage import plumage
-from teem.bodies.bird.trunk import head, outline, tail, torso
-from teem.bodies.bird.wing import feathered_wing, least_wing, plain_wing
-from teem.bodies.parts import Part, assemble
-from teem.bodies.table import PoseTable
-from teem.species.body import Body
+from teem.body_plans.base import BodySpec
+from teem.body_plans.bird import BirdBuild
+from teem.body_plans.bird.legs import legs
+from teem.body_plans.bird.motion import CLIPS, Posture, postures
+from teem.body_plans.bird.plumage import plumage
+from teem.body_plans.bird.trunk import head, outline, tail, torso
+from teem.body_plans.bird.wing import feathered_wing, least_wing, plain_wing
+from teem.meshes.parts import Part, assemble
+from teem.meshes.table import PoseTable
 
 
 class _Level(NamedTuple):
@@ -17,8 +18,8 @@ class _Level(NamedTuple):
     left_wing: Part
 
 
-def bird(body: Body) -> PoseTable:
-    held, coat = postures(body.bird), plumage(body)
+def pose_table(body: BodySpec[BirdBuild]) -> PoseTable:
+    held, coat = postures(body.build), plumage(body)
     levels = tuple(
         assemble([*level.middle, *level.left_wing.with_mirror_image()], scale=body.length, coat=coat)
         for level in _levels(body, held)
@@ -26,8 +27,8 @@ def bird(body: Body) -> PoseTable:
     return PoseTable(CLIPS, levels, body.foot_depth, coat, body.gloss)
 
 
-def _levels(body: Body, held: Posture) -> tuple[_Level, ...]:
-    build = body.bird
+def _levels(body: BodySpec[BirdBuild], held: Posture) -> tuple[_Level, ...]:
+    build = body.build
     fine = [torso(build, held, is_fine=True), *head(build, held, is_fine=True), tail(build, held, 15)]
     medium = [torso(build, held, is_fine=False), *head(build, held, is_fine=False), tail(build, held, 3)]
     return (

@@ -11,6 +11,8 @@ from teem.settings import Settings, setting
 OWN_SHADES = ("main", "dark", "light")
 """Names for the animal's own color, and for two shades of it."""
 MOST_PALETTE_COLORS = 64
+COMMON_PARTS = ("head", "beak", "body", "wing", "hindwing", "tail", "fins")
+"""The usual names of the parts that take marks. A body plan may add its own."""
 
 
 def _pigment(text: str) -> str:
@@ -41,12 +43,6 @@ _Reach = Annotated[float, pydantic.Field(ge=0.001, le=10)]
 _Count = Annotated[int, pydantic.Field(ge=1, le=100)]
 
 
-def rgb(color: str) -> tuple[float, float, float]:
-    """sRGB from 0 to 1."""
-    red, green, blue = bytes.fromhex(color[1:])
-    return red / 255, green / 255, blue / 255
-
-
 class Colors(Settings):
     """Each part's color. "main" is the animal's own, and "dark" and "light" are shades of that."""
 
@@ -68,9 +64,9 @@ class Colors(Settings):
 
 
 class Mark(Settings):
-    """An oval of color, or rows of them. Places on a part run from 0 to 1, along it and then across it."""
+    """A mark as a painter reads it. The subclass in `species` limits `on` to the parts that bodies have."""
 
-    on: Literal["head", "beak", "body", "wing", "hindwing", "tail", "fins"] = setting(..., "Which part.")
+    on: str = setting(..., "Which part.")
     color: Pigment = setting(..., "Its color.")
     at: tuple[_Place, _Place] = setting(..., "Its center.")
     size: tuple[_Reach, _Reach] = setting(..., "Its two radii. A large one makes a band.")

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from teem.bodies.clips import ease
-from teem.bodies.table import Coat
-from teem.species.body_colors import Mark, rgb
+from teem.colors import rgb
+from teem.meshes.clips import ease
+from teem.meshes.coloring import Mark
+from teem.meshes.table import Coat
 
 _TILE = 256
 _MARGIN = 16  # texels, so that a far animal's blurred tiles don't run into each other

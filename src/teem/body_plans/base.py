@@ -1,0 +1,57 @@
+"""What a body plan tells the rest of teem, and what its mesh builder is given."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, Literal, NamedTuple, TypeVar
+
+from teem.meshes.coloring import Colors, Mark
+from teem.readers.heading import HeadingHints
+
+Build = TypeVar("Build")
+"""A plan's own table of proportions: a `Settings` class, or None."""
+
+Deformer = Literal["hinge", "control_points", "wave", "still"]
+
+
+class BodySpec(NamedTuple, Generic[Build]):
+    """The settings from which a mesh is built. Lengths are in meters."""
+
+    build: Build
+    length: float
+    span: float
+    foot_depth: float
+    gloss: float
+    colors: Colors
+    marks: tuple[Mark, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class BodyPlan(Generic[Build]):
+    """A kind of body, such as a bird's. Its folder's `__init__.py` holds it as `PLAN`."""
+
+    foot_depth: Callable[[Build], float]
+    """How far below the body's center the feet are at rest, in body lengths."""
+    build: type[Build] | None = None
+    """The table `body.<shape>`. Every setting in it needs a default."""
+    about_build: str = ""
+    """That table's line in the manual."""
+    marked_parts: tuple[str, ...] = ()
+    """The parts on which the builder paints `body.marks`."""
+    has_part_colors: bool = True
+    """Whether the builder reads `body.colors`."""
+    hanging_depth: float = 0.0
+    """How far below a ceiling the center hangs, in body lengths, or 0 for a body that doesn't hang."""
+    rests_with_open_wings: bool = False
+    """Whether it fans its wings when it sits, and so takes up a circle as wide as its span."""
+    lives_in_water: bool = False
+    """Whether pictures of it in a world with no ground are taken under water."""
+    has_upright_tail: bool = False
+    """Whether a sprite seen from above must lean the tail over to show it."""
+    main_clip: Literal["flap", "swim"] = "flap"
+    """The clip that a user's sprite plays, as does a model's animation whose name tells nothing."""
+    deformer: Deformer = "hinge"
+    """What moves a user's model that has no animation. A "wave" also sways a still sprite."""
+    tail_sweep: Callable[[Build], float] = lambda _: 0.2
+    """How far a "wave" swings a model's tail from side to side, in body lengths."""
+    heading: HeadingHints = HeadingHints()  # noqa: RUF009 (it is immutable)
+    """How to tell the head from the tail in a user's model."""
