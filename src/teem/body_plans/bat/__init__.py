@@ -1,10 +1,6 @@
 """The body plan of a bat."""
 
 from teem.body_plans.base import BodyPlan
-from teem.meshes.coloring import Share as Share
-from teem.readers.heading import HeadingHints as HeadingHints
-from teem.settings import Settings as Settings
-from teem.settings import setting as setting
 
 PLAN: BodyPlan[None] = BodyPlan(
     foot_depth=lambda _: 0.2,

@@ -5,7 +5,6 @@ from typing import Self
 import pydantic
 
 from teem.body_plans.base import BodyPlan
-from teem.readers.heading import HeadingHints as HeadingHints
 from teem.settings import Settings, setting
 
 _LEAST_TORSO = 0.25

@@ -1,7 +1,6 @@
 """The body plan of a helicopter."""
 
 from teem.body_plans.base import BodyPlan
-from teem.meshes.coloring import Share as Share
 from teem.readers.heading import HeadingHints
 from teem.settings import Settings, setting
 
