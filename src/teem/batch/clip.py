@@ -12,7 +12,7 @@ from PIL import Image
 from teem.batch.coco import numbers_text, run_length_codes, write_coco
 from teem.errors import TeemError
 from teem.files import plain_cell
-from teem.render.output.labels import NOBODY, Labels
+from teem.render.labels.labels import NOBODY, Labels
 from teem.simulation.frames import shown_time
 from teem.simulation.world import World
 

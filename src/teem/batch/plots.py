@@ -5,14 +5,11 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from teem.measure.plots import SHARES, new_figure, plain_label
-
-if TYPE_CHECKING:
-    from teem.batch.table import Table
 
 Row = dict[str, Any]
 
@@ -24,10 +21,13 @@ _LOG_RATIO = 50  # Values that span so much, and are mostly small, get a logarit
 _LONGEST_LABEL = 44  # characters
 
 
-def plot_table(path: Path, table: "Table", measures: Sequence[str]) -> None:
-    """A panel for each group and measure. Seeds, and settings past the second, are averaged."""
-    rows = [row for row in table.rows if row["error"] is None]
-    varied = [name for name in table.varied if len(_levels(table.rows, name)) > 1]
+def plot_sweep(
+    path: Path, all_rows: list[Row], settings: Sequence[str], measures: Sequence[str], *, is_sample: bool
+) -> None:
+    """A panel for each group and measure. Seeds, and varied `settings` past the second, are averaged."""
+    is_series = "time" in all_rows[0]
+    rows = [row for row in all_rows if row["error"] is None]
+    varied = [name for name in settings if len(_levels(all_rows, name)) > 1]
     by_group = _split(rows, lambda row: row["group"])
     panels = [(group, measure) for group in by_group for measure in measures]
     across = min(len(measures), _PANELS_ACROSS) if len(measures) > 1 else min(len(panels), _PANELS_ACROSS)
@@ -36,16 +36,16 @@ def plot_table(path: Path, table: "Table", measures: Sequence[str]) -> None:
     for number, (group, measure) in enumerate(panels, 1):
         axes, own = figure.add_subplot(down, across, number), by_group[group]
         axes.set_title(plain_label(f"{group}: " * (len(by_group) > 1) + measure.replace("_", " ")))
-        if "time" in table.columns:
+        if is_series:
             _lines(axes, own, "time", varied, measure)
         elif len(varied) < 2:
             _lines(axes, own, varied[0] if varied else "seed", [], measure)
-        elif table.is_sample:
+        elif is_sample:
             _dots(axes, own, *varied[:2], measure=measure)
         else:
-            _heat_map(axes, own, [_levels(table.rows, name) for name in varied[:2]], varied[:2], measure)
-    if len(varied) > 2 and "time" not in table.columns:
-        note = "Also varied: " if table.is_sample else "Averaged over "
+            _heat_map(axes, own, [_levels(all_rows, name) for name in varied[:2]], varied[:2], measure)
+    if len(varied) > 2 and not is_series:
+        note = "Also varied: " if is_sample else "Averaged over "
         figure.suptitle(plain_label(note + ", ".join(varied[2:])), fontsize="small", wrap=True)
     figure.savefig(path, dpi=100)
 

@@ -16,8 +16,8 @@ from teem.batch.table import TABLES, Table, check_output, checked_shown
 from teem.errors import TeemError
 from teem.files import PathLike, check_replaceable, noting_inputs
 from teem.measure.custom import OTHER_COLUMNS, OWN_MEASURES
+from teem.measure.measuring import Options, measure
 from teem.measure.order import MEASURES
-from teem.measure.report import Options, measure
 from teem.simulation.frames import warm_up
 from teem.simulation.world import World
 from teem.typos import checks_keywords

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from teem.batch.plots import plot_table
+from teem.batch.plots import plot_sweep
 from teem.errors import TeemError, unknown
 from teem.files import PathLike, noting_inputs, plain_cell, whole_output
 from teem.measure.plots import PICTURES, new_figure
@@ -63,7 +63,7 @@ class Table:
         kind, shown = check_output(output), checked_shown(show, self.measures)
         with noting_inputs(self._sources), whole_output(output) as draft:
             if kind in PICTURES:
-                plot_table(draft, self, shown)
+                plot_sweep(draft, self.rows, self.varied, shown, is_sample=self.is_sample)
             elif kind == ".parquet":
                 self._write_parquet(draft)
             else:

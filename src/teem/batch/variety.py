@@ -10,7 +10,7 @@ import numpy as np
 
 from teem.colors import rgb
 from teem.render.camera.animal_finder import Casts
-from teem.render.camera.lens import camera_at, camera_axes
+from teem.render.lens import camera_at, camera_axes
 from teem.render.renderer import Renderer
 from teem.simulation.view import STEEPEST_ELEVATION, AnyCamera, Camera
 from teem.simulation.world import World

@@ -266,34 +266,35 @@ def measure(
     plugins: Plugins = None,
 ) -> None:
     """Measure order, spacing and shape. Several sources are shown side by side."""
-    from teem.measure import report
+    from teem.measure import measuring, writing
+    from teem.measure.results import Measures, table
     from teem.readers.tracking.sightings import warn_unused
     from teem.scene.loading import load
 
     for output in outputs or ():
-        report.check_output(output)
+        writing.check_output(output)
     of_scenes: dict[str, Any] = {"warmup": warmup}
     of_tracks: dict[str, Any] = {"start": start, "fps": fps, "span": span, "columns": columns_from(columns)}
     of_tracks |= {"body_part": body_part, "likelihood": likelihood}
-    kinds = {report.is_track_file(source) for source in sources}
+    kinds = {measuring.is_track_file(source) for source in sources}
     if kinds == {True}:
         unused = {"seed": seed, "threads": threads, "device": None if device == "cpu" else device}
         warn_unused(sources[0], "it is a recording", **unused)
     warn_unused(sources[0], "there is no --output", series=(series and not outputs) or None)
-    results: list[report.Measures] = []
+    results: list[Measures] = []
     for source in sources:
-        is_recording = report.is_track_file(source)
+        is_recording = measuring.is_track_file(source)
         # Among sources of both kinds each gets its own options. Otherwise `measure` names the idle ones.
         own = of_scenes | of_tracks if len(kinds) == 1 else of_tracks if is_recording else of_scenes
         with _running(plugins if not results else None), progress("Measuring") as show:
             subject = source if is_recording else load(source, seed=seed, threads=threads, device=device)
-            result = report.measure(subject, seconds=seconds, every=every, link=link, progress=show, **own)
+            result = measuring.measure(subject, seconds=seconds, every=every, link=link, progress=show, **own)
         results.append(dataclasses.replace(result, source=Path(source).name))
-    print(report.table(*results))
+    print(table(*results))
     for output in outputs or ():
         check_replaceable(output)
     for output in outputs or ():
-        report.write(output, *results, series=series)
+        writing.write(output, *results, series=series)
         print(f"Wrote {output}")
 
 

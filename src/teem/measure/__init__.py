@@ -1,9 +1,11 @@
 """Measuring order and shape, in a scene, a bake or the tracks of an experiment."""
 
 from teem.measure.custom import register
+from teem.measure.measuring import measure
 from teem.measure.moments import Moment
 from teem.measure.order import correlation_length, polarization, rotation
-from teem.measure.report import Measures, measure, table, write
+from teem.measure.results import Measures, table
+from teem.measure.writing import write
 
 __all__ = [
     "Measures",

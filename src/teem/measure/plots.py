@@ -3,13 +3,11 @@
 import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from teem.errors import TeemError
 from teem.measure.order import MEASURES
-
-if TYPE_CHECKING:
-    from teem.measure.report import Measures
+from teem.measure.results import Measures
 
 PICTURES = (".png", ".svg", ".pdf")
 SHARES = ("polarization", "rotation", "largest_share")
@@ -32,7 +30,7 @@ def plain_label(text: str) -> str:
     return text.replace("$", r"\$")
 
 
-def plot(path: Path, results: Sequence["Measures"]) -> None:
+def plot(path: Path, results: Sequence[Measures]) -> None:
     lines = [
         (f"{result.source}: {group}", series) for result in results for group, series in result.series.items()
     ]

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from teem.render.camera.animal_finder import Animal, Casts
-from teem.render.camera.lens import Lens, camera_at, camera_axes
 from teem.render.camera.operator import CameraOperator, toward
+from teem.render.lens import Lens, camera_at, camera_axes
 from teem.render.overlays.sketch import in_picture, project
 from teem.render.scenery import Scenery
 from teem.simulation.view import (

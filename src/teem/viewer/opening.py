@@ -62,6 +62,7 @@ def view(
         )
     try:
         from teem.viewer.viewer import Viewer
+        from teem.viewer.viewport import Viewport
         from teem.viewer.window import Window
     except ImportError as error:
         raise TeemError(
@@ -69,7 +70,7 @@ def view(
             f"and on Debian or Ubuntu `sudo apt install libgl1 libx11-6`. {WITHOUT_A_WINDOW}"
         ) from None
     with Window(size, WITHOUT_A_WINDOW) as window:
-        Viewer(window, session, quality, camera, shown).run()
+        Viewer(Viewport(window, session, quality, camera, shown)).run()
     return session.world if session.is_loaded else None
 
 

@@ -1,6 +1,7 @@
 """The panel at the window's right: the clock, the cameras, the overlays and every setting."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any
 
 from imgui_bundle import imgui
 
@@ -17,9 +18,7 @@ from teem.viewer.outline import Entry, outline, species_outline
 from teem.viewer.saving import Place
 from teem.viewer.signs import MARGIN_EMS, box
 from teem.viewer.theme import ACCENT, CHOSEN, FAINT, em
-
-if TYPE_CHECKING:
-    from teem.viewer.viewer import Viewer
+from teem.viewer.viewport import Viewport
 
 WIDTH_EMS = 21.0
 _OVERLAY_COLUMNS = 3
@@ -27,10 +26,11 @@ _MOST_FOUND = 40
 
 
 class Panel:
-    def __init__(self, viewer: "Viewer") -> None:
-        self._viewer, self._session = viewer, viewer.session
+    def __init__(self, viewport: Viewport) -> None:
+        self._viewport, self._session = viewport, viewport.session
         self._group_name: str | None = None
         self._search = ""
+        self._actions: list[Callable[[], object]] = []
         self._outlined: tuple[Species, Entry] | None = None
         self._group_fields = Fields(
             lambda keys, value: self._tune(self._group_name, keys, value),
@@ -44,7 +44,7 @@ class Panel:
     def show(self) -> None:
         room, margin = imgui.get_io().display_size, em(MARGIN_EMS)
         size = (em(WIDTH_EMS), room.y - 2 * margin)
-        with box(self._viewer.window, "panel", (room.x - margin, margin), (1, 0), size):
+        with box(self._viewport.window, "panel", (room.x - margin, margin), (1, 0), size):
             self._controls()
             self._overlays()
             imgui.separator_text("Settings")
@@ -55,8 +55,13 @@ class Panel:
             imgui.end_child()
             self._footer()
 
+    def take_actions(self) -> list[Callable[[], object]]:
+        """What the user has asked for since the last call, to be done before the next picture."""
+        actions, self._actions = self._actions, []
+        return actions
+
     def _controls(self) -> None:
-        viewer, session = self._viewer, self._session
+        viewport, session = self._viewport, self._session
         imgui.text_colored(ACCENT, session.name)
         imgui.same_line()
         animals = sum(map(len, session.world.groups.values()))
@@ -65,20 +70,21 @@ class Panel:
         self._buttons(
             {"pause": pause, "step": "Step", "slower": "Slower", "faster": "Faster", "reset": "Reset"}
         )
-        record = "Stop" if viewer.film else "Record"
+        record = "Stop" if viewport.film else "Record"
         self._buttons(
-            {"screenshot": "Screenshot", "record": record, "help": "Keys"}, "record" * bool(viewer.film)
+            {"screenshot": "Screenshot", "record": record, "help": "Keys"}, "record" * bool(viewport.film)
         )
         width = _share_of_row(len(QUALITIES))
         for name in QUALITIES:
-            if _button(name.capitalize(), width, is_chosen=name == viewer.quality):
-                viewer.quality = name
+            if _button(name.capitalize(), width, is_chosen=name == viewport.quality):
+                viewport.quality = name
             tooltip("The picture's quality  [L]")
             imgui.same_line()
         imgui.new_line()
         imgui.separator_text("Camera")
         self._buttons(
-            {name: name.capitalize() for name in ("scene", "orbit", "fly", "follow")}, viewer.navigation.mode
+            {name: name.capitalize() for name in ("scene", "orbit", "fly", "follow")},
+            viewport.navigation.mode,
         )
         width = _share_of_row(2)
         self._command("takeoff", "Next take-off", width)
@@ -95,7 +101,7 @@ class Panel:
             if index % _OVERLAY_COLUMNS:
                 imgui.same_line()
             title = name.replace("_", " ").capitalize()
-            self._command(name, title, width, is_chosen=name in self._viewer.overlays.shown)
+            self._command(name, title, width, is_chosen=name in self._viewport.overlays.shown)
 
     def _settings(self) -> None:
         world = self._session.world
@@ -171,7 +177,7 @@ class Panel:
         imgui.end_disabled()
 
     def _keep_view(self) -> None:
-        navigation = self._viewer.navigation
+        navigation = self._viewport.navigation
         camera = navigation.camera or self._session.world.camera or navigation.shot
         if isinstance(camera, FollowCamera) and navigation.operator.followed:
             camera = camera.changed(animal=navigation.operator.followed.id)
@@ -183,7 +189,7 @@ class Panel:
         return self._outlined[1]
 
     def _tune(self, group: str | None, keys: tuple[str, ...], value: Any) -> None:
-        self._viewer.later(lambda: self._session.tune(Place(group, keys), value))
+        self._actions.append(lambda: self._session.tune(Place(group, keys), value))
 
     def _buttons(self, titles: dict[str, str], chosen: str = "") -> None:
         width = _share_of_row(len(titles))
@@ -195,7 +201,7 @@ class Panel:
     def _command(self, name: str, title: str, width: float, *, is_chosen: bool = False) -> None:
         command = COMMANDS[name]
         if _button(f"{title}###{name}", width, is_chosen=is_chosen):
-            self._viewer.later(lambda: command.run(self._viewer))
+            self._actions.append(lambda: command.run(self._viewport))
         tooltip(f"{command.about}  [{command.keys[0]}]")
 
 

@@ -1,15 +1,11 @@
-"""Measuring a source, and giving out the result."""
+"""Measuring a world, a scene, a bake or a file of tracks."""
 
-import csv
 import glob
-import json
 import math
 import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -17,15 +13,11 @@ from teem.errors import TeemError, unknown
 from teem.files import (
     PathLike,
     existing_file,
-    noting_inputs,
-    plain_cell,
-    sources_of,
-    whole_output,
 )
 from teem.measure import moments
 from teem.measure.custom import own_measures_of
-from teem.measure.order import OF_MANY, measures_of
-from teem.measure.plots import PICTURES, plot
+from teem.measure.order import measures_of
+from teem.measure.results import Measures
 from teem.readers.tracking.columns import ROLES
 from teem.readers.tracking.sightings import Reading, warn_unused
 from teem.readers.tracks import read_tracks
@@ -54,31 +46,6 @@ class _TrackOptions(Settings):
     columns: dict[str, str] | None = None
     body_part: str | None = None
     likelihood: float | None = setting(None, ge=0, le=1)
-
-
-@dataclass(frozen=True)
-class Measures:
-    """What `measure` found. All three are by group."""
-
-    source: str
-    series: Mapping[str, Mapping[str, np.ndarray]]
-    """`"time"` and each measure, with a number for each moment."""
-    states: Mapping[str, Mapping[str, float]]
-    """The share of all the animals' time that was spent in each state."""
-
-    _sources: Collection[Path] = field(default=(), repr=False, compare=False)
-
-    @property
-    def medians(self) -> dict[str, dict[str, float]]:
-        """Each measure's median over the moments, then each state's share as `time_in_…`."""
-        return {
-            group: {name: _median(series, name) for name in series if name != "time"}
-            | {f"time_in_{state}": share for state, share in self.states[group].items()}
-            for group, series in self.series.items()
-        }
-
-    def __repr__(self) -> str:
-        return table(self)
 
 
 @checks_keywords
@@ -161,40 +128,6 @@ def measure(
     return Measures(name, series, shares, files)
 
 
-def table(*results: Measures) -> str:
-    """The medians as text, with a column for each group of each source."""
-    columns = [
-        (result.source, group, medians) for result in results for group, medians in result.medians.items()
-    ]
-    names = dict.fromkeys(name for *_, medians in columns for name in medians)
-    rows = [["", *(column[0] for column in columns)], ["", *(column[1] for column in columns)]]
-    rows += [[name, *(_short(medians.get(name, math.nan)) for *_, medians in columns)] for name in names]
-    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip() for row in rows
-    )
-
-
-@checks_keywords
-def write(output: PathLike, *results: Measures, series: bool = False) -> None:
-    """Write medians, or with `series` every moment, as `.csv` or `.json`. A picture's name gives plots."""
-    kind = check_output(output)
-    with noting_inputs(sources_of(*results)), whole_output(output) as draft:
-        if kind in PICTURES:
-            plot(draft, results)
-            return
-        rows = [row for result in results for row in _rows(result, series)]
-        with draft.open("w", encoding="utf-8", newline="") as file:
-            if kind == ".json":
-                json.dump(rows, file, indent=1)
-            else:
-                names = list(dict.fromkeys(name for row in rows for name in row))
-                lines: list[list[Any]] = [names, *([row.get(name) for name in names] for row in rows)]
-                csv.writer(file).writerows(
-                    [plain_cell(cell) if isinstance(cell, str) else cell for cell in line] for line in lines
-                )
-
-
 def is_track_file(source: PathLike) -> bool:
     return isinstance(source, str | os.PathLike) and Path(source).suffix.lower() in _TRACK_FILES
 
@@ -205,41 +138,3 @@ def _track_files(source: PathLike) -> list[Path]:
         return [existing_file(source)]
     pattern = "*".join(map(glob.escape, str(Path(source).expanduser()).split("*")))
     return [existing_file(each) for each in sorted(glob.glob(pattern)) or [os.fspath(source)]]  # noqa: PTH207
-
-
-def check_output(output: PathLike) -> str:
-    kind = Path(output).suffix.lower()
-    if kind not in (".csv", ".json", *PICTURES):
-        raise TeemError(f"{output}: can't write that; use .csv, .json, {', '.join(PICTURES)}")
-    return kind
-
-
-def _rows(result: Measures, is_series: bool) -> list[dict[str, str | float | None]]:
-    rows: list[dict[str, str | float | None]] = []
-    for group, columns in result.series.items():
-        each_moment = (
-            dict(zip(columns, values, strict=True))
-            for values in np.column_stack([*columns.values()]).tolist()
-        )
-        for numbers in each_moment if is_series else [result.medians[group]]:
-            known = {name: None if math.isnan(number) else number for name, number in numbers.items()}
-            rows.append({"source": result.source, "group": group, **known})
-    return rows
-
-
-def _median(series: Mapping[str, np.ndarray], name: str) -> float:
-    known = series[name][~np.isnan(series[name])]
-    # The few moments that had enough animals don't speak for the rest.
-    if name in OF_MANY and 2 * len(known) < np.count_nonzero(series["count"]):
-        return math.nan
-    return float(np.median(known)) if len(known) else math.nan
-
-
-def _short(number: float) -> str:
-    return (
-        "-"
-        if math.isnan(number)
-        else f"{number:.0f}"
-        if number >= 1000 or number % 1 == 0
-        else f"{number:.3g}"
-    )

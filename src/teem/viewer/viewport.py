@@ -1,0 +1,178 @@
+"""The picture in the window: its camera, overlays and quality, and saving or recording it."""
+
+import gc
+import math
+import time
+
+from PIL import Image
+
+from teem.errors import TeemError
+from teem.files import whole_output
+from teem.render.camera.animal_finder import Casts, casts_of, with_id
+from teem.render.camera.operator import observe_from
+from teem.render.overlays.marks import Overlays
+from teem.render.pipeline.compositor import Easel
+from teem.render.quality import DEFAULT_QUALITY, QUALITIES
+from teem.render.renderer import LEAST_SIDE
+from teem.render.scenery import Scenery
+from teem.simulation.frames import shown_time
+from teem.simulation.view import AnyCamera
+from teem.simulation.world import World
+from teem.viewer.film import Film
+from teem.viewer.navigation import Navigation
+from teem.viewer.session import Session, unused_path
+from teem.viewer.window import Input, Window
+
+_NOTICE_S = 6.0
+_RESIZE_WAIT_S = 0.3  # A new size takes new shaders, so the old picture is stretched until it holds still.
+_LONGEST_MOVE_S = 0.25
+
+
+class Viewport:
+    """All that a key or a button can change."""
+
+    def __init__(
+        self,
+        window: Window,
+        session: Session,
+        quality: str | None,
+        camera: AnyCamera | None,
+        overlays: frozenset[str],
+    ) -> None:
+        self.window: Window = window
+        self.session: Session = session
+        self.quality = quality or ("low" if window.is_software else DEFAULT_QUALITY)
+        self.shows_panel, self.shows_help = True, False
+        self.film: Film | None = None
+        self.casts: Casts = {}
+        self.navigation: Navigation
+        self.overlays: Overlays
+        self.easel: Easel
+        self._scenery: Scenery
+        self._first_camera, self._first_overlays = camera, overlays
+        self._world: World | None = None
+        self._awaited: int | None = None
+        self._easel_quality = self.quality
+        self._pixels, self._resized_at = window.pixels, -math.inf
+        self._notice, self.is_alarming, self._noticed_at = "", False, -math.inf
+        self._painted: object = None
+        self.is_idle = False
+        """Whether the last picture was the same as the one before it."""
+
+    @property
+    def notice(self) -> str:
+        """The latest message for the user, until it has been shown for long enough."""
+        return self._notice if time.monotonic() - self._noticed_at < _NOTICE_S else ""
+
+    def toggle_overlay(self, name: str) -> None:
+        self.overlays.shown ^= {name}
+
+    def next_quality(self) -> None:
+        names = list(QUALITIES)
+        self.quality = names[(names.index(self.quality) + 1) % len(names)]
+
+    def follow_when_there(self, animal: int) -> None:
+        """Follow an animal as soon as it exists, since one that was foreseen may not be spawned yet."""
+        self._awaited = animal
+
+    def screenshot(self) -> None:
+        path = unused_path(self.session.name, ".png")
+        with whole_output(path) as draft:
+            Image.fromarray(self.easel.read()).save(draft, format="PNG")
+        self.say(f"Wrote {path}")
+
+    def toggle_film(self) -> None:
+        film, self.film = self.film, None
+        if film is None:
+            self.film = Film(unused_path(self.session.name, ".mp4"), self.easel.size)
+            self.film.add(self.easel.read())
+        else:
+            film.close()
+            self.say(f"Wrote {film.path}")
+
+    def steer(self, heard: Input, dt: float) -> None:
+        navigation = self.navigation
+        if heard.click is not None:
+            navigation.pick(self.casts, self.easel.size, heard.click)
+        if heard.turn.any():
+            navigation.turn(heard.turn)
+        if heard.pan.any():
+            navigation.pan(heard.pan)
+        if heard.wheel:
+            navigation.zoom(heard.wheel)
+        if heard.move.any():
+            navigation.move(heard.move, min(dt, _LONGEST_MOVE_S), is_hurried=heard.is_hurried)
+
+    def adopt_world(self) -> None:
+        """Switch to the new world after a load or a reset. The camera and the overlays carry over."""
+        world, is_first = self.session.world, self._world is None
+        if world is self._world:
+            return
+        camera = self._first_camera if is_first else self.navigation.camera
+        self._world, self._awaited = world, None
+        self._scenery = Scenery(world)
+        self.overlays = Overlays(world, self._first_overlays if is_first else self.overlays.shown)
+        self._make_easel(self._wanted_size() if is_first else self.easel.size)
+        self.navigation = Navigation(world, self._scenery, self.easel.size)
+        self.navigation.camera, self.casts = camera, casts_of(world)
+        if is_first:
+            self.navigation.aim(self.casts)
+        else:
+            self._aim()
+
+    def paint(self) -> None:
+        self._fit_easel()
+        session, navigation, world = self.session, self.navigation, self.session.world
+        moment = (shown_time(world), dict(session.edits), self.overlays.shown, self.easel)
+        self.is_idle = self._painted == (moment, navigation.camera)
+        if self.is_idle and self._awaited is None:
+            return
+        self.casts = casts_of(world)
+        if self._awaited is not None and with_id(self.casts, self._awaited):
+            navigation.follow(self._awaited)
+            self._awaited = None
+        self._aim()
+        if not session.is_looking_ahead:
+            observe_from(world, navigation.shot)
+        self.overlays.note(self.casts, navigation.shot)
+        self.easel.paint(world, navigation.shot, self.casts, self.overlays, navigation.operator.followed)
+        self._painted = (moment, navigation.camera)
+        if self.film:
+            self.film.add(self.easel.read())
+
+    def say(self, notice: str, *, is_alarming: bool = False) -> None:
+        if not is_alarming:
+            print(notice, flush=True)
+        self._notice, self.is_alarming, self._noticed_at = notice, is_alarming, time.monotonic()
+
+    def _aim(self) -> None:
+        """A camera may name an animal that isn't there. Then the scene's takes over, or the automatic one."""
+        navigation = self.navigation
+        try:
+            navigation.aim(self.casts)
+        except TeemError as error:
+            if navigation.camera is None:
+                self.session.world.camera = None
+                self.say(str(error), is_alarming=True)
+            navigation.to_scene()
+            self._aim()
+
+    def _fit_easel(self) -> None:
+        if self._pixels != self.window.pixels:
+            self._pixels, self._resized_at = self.window.pixels, time.monotonic()
+        keeps_size = (
+            self.film or time.monotonic() - self._resized_at < _RESIZE_WAIT_S or not all(self._pixels)
+        )
+        size = self.easel.size if keeps_size else self._wanted_size()
+        if size != self.easel.size:
+            self.navigation.operator.resize(size)
+        if (size, self.quality) != (self.easel.size, self._easel_quality):
+            self._make_easel(size)
+
+    def _wanted_size(self) -> tuple[int, int]:
+        return max(self._pixels[0], LEAST_SIDE), max(self._pixels[1], LEAST_SIDE)
+
+    def _make_easel(self, size: tuple[int, int]) -> None:
+        self.easel = Easel(self.window.gl, size, self._scenery, QUALITIES[self.quality])
+        self._easel_quality, self._painted = self.quality, None
+        gc.collect()  # The old one's parts refer to each other, and hold the graphics card's memory.
