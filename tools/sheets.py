@@ -16,12 +16,12 @@ from PIL import Image, ImageDraw, ImageFont
 
 from teem.bodies import pose_table
 from teem.errors import TeemError
-from teem.render.camera.lens import Lens
 from teem.render.cast import Cast, Moment
 from teem.render.gl.context import open_context
+from teem.render.lens import Lens
+from teem.render.pipeline.pipeline_3d import Stage
 from teem.render.quality import QUALITIES
 from teem.render.scenery import Scenery
-from teem.render.stage import Stage
 from teem.simulation.poses import Poses
 from teem.simulation.view import Camera, Sky
 from teem.simulation.world import World

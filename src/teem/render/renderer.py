@@ -8,12 +8,12 @@ import numpy as np
 from teem.errors import TeemError
 from teem.render.camera.animal_finder import Casts, casts_of
 from teem.render.camera.operator import CameraOperator
-from teem.render.easel import Easel
 from teem.render.gl.context import close_context, current, open_context_aside
 from teem.render.heap import trim_heap
-from teem.render.output.credit import Credit
-from teem.render.output.labels import Labels
+from teem.render.labels.labels import Labels
+from teem.render.overlays.credit import Credit
 from teem.render.overlays.marks import Overlays, checked_overlays
+from teem.render.pipeline.compositor import Easel
 from teem.render.quality import DEFAULT_QUALITY, checked_quality
 from teem.render.scenery import Scenery
 from teem.simulation.view import AnyCamera, Camera, checked_camera

@@ -8,8 +8,8 @@ import numpy as np
 
 from teem.bodies import PosedMesh, PoseTable
 from teem.render.animals.specks import blob_table, mean_paint
-from teem.render.camera.lens import Lens, Slab
 from teem.render.gl.program import Program, Uniforms
+from teem.render.lens import Lens, Slab
 from teem.simulation.poses import Poses
 
 # The least width on screen, in pixels, for the first levels of a pose table. Anything smaller is a speck.

@@ -1,1 +1,1 @@
-"""Where the camera stands, what it looks at, and its lens."""
+"""Where the camera stands, and what it looks at."""

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from teem.render.camera.flocks import FlockPicker
-from teem.render.camera.lens import camera_axes
 from teem.render.camera.subject import Sample, main_crowd, sample_animals
 from teem.render.camera.tripod import Tripod
 from teem.render.camera.vantage import Scout, Vantage, heading, turn_between
 from teem.render.cast import Cast
+from teem.render.lens import camera_axes
 from teem.render.lighting.light import sight_under_water
 from teem.render.scenery import Scenery
 from teem.render.terrain.bounded_landscape import BoundedLandscape

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from teem.render.camera.lens import camera_at
+from teem.render.lens import camera_at
 from teem.simulation.view import Camera, KeyframedCamera
 
 

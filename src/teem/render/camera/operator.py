@@ -8,7 +8,7 @@ from teem.render.camera.animal_finder import Animal, Casts
 from teem.render.camera.chase import Chase
 from teem.render.camera.director import Director
 from teem.render.camera.keyframes import KeyframedPath
-from teem.render.camera.lens import camera_at
+from teem.render.lens import camera_at
 from teem.render.scenery import Scenery
 from teem.simulation.frames import shown_time
 from teem.simulation.view import AnyCamera, Camera, FollowCamera, KeyframedCamera, OrbitCamera

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from teem.habitat.tiles import Key
-from teem.render.camera.lens import Lens, Slab
 from teem.render.city.faces import VERTEX
 from teem.render.city.paving import DRAPE_M
 from teem.render.city.quarters import LAYERS, Quarters
 from teem.render.gl.program import Program, Uniforms
+from teem.render.lens import Lens, Slab
 from teem.render.lighting.cascades import Cascade
 from teem.render.plants.groves import box_gaps
 

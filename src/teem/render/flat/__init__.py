@@ -1,1 +1,1 @@
-"""Drawing a 2D world, from above or from the side."""
+"""The painters of a 2D world, seen from above or from the side."""

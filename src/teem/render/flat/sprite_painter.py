@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teem.render.camera.lens import Lens
 from teem.render.cast import Cast
 from teem.render.gl.program import Program, Uniforms
+from teem.render.lens import Lens
 from teem.species.body import Body
 from teem.sprites import Facing, Sprites, sprites_of
 

@@ -7,8 +7,8 @@ from PIL import Image
 
 from teem.habitat.shapes import Shape, TileMap, rotation_matrix
 from teem.habitat.solids import Solids
-from teem.render.camera.lens import Lens
 from teem.render.gl.program import Program, Uniforms
+from teem.render.lens import Lens
 
 _LARGEST_SIDE = 8192  # pixels
 _QUAD = 4  # vertices

@@ -22,11 +22,3 @@ class Filler:
         program.set(uniforms)
         triangle.render(vertices=3)
         gl.depth_func = "<"
-
-
-def plain_texture(gl: Any, size: tuple[int, int], channels: int = 4, dtype: str = "f1") -> Any:
-    """For one pass to fill and the next to read, pixel by pixel."""
-    texture = gl.texture(size, channels, dtype=dtype)
-    texture.filter = (gl.NEAREST, gl.NEAREST)
-    texture.repeat_x = texture.repeat_y = False
-    return texture

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.render.camera.lens import Lens, camera_axes
 from teem.render.gl.program import Uniforms
+from teem.render.lens import Lens, camera_axes
 
 # shadows.glsl has these three too.
 CASCADES = 8

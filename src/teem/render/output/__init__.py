@@ -1,1 +1,1 @@
-"""Writing pictures as films, stills, clips and labels."""
+"""Writing pictures as films, stills and a notebook's clips."""

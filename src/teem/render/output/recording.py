@@ -12,8 +12,8 @@ from teem.files import PathLike, noting_inputs
 from teem.render.camera.operator import observe_from
 from teem.render.output.gif import gif_writer
 from teem.render.output.mp4 import mp4_writer
+from teem.render.output.precompile import compile_apart
 from teem.render.output.stills import is_numbered, numbered_writer, still_writer
-from teem.render.precompile import compile_apart
 from teem.render.quality import DEFAULT_QUALITY
 from teem.render.renderer import DEFAULT_SIZE, Renderer, checked_size
 from teem.simulation.frames import frame_count, frames, warm_up

@@ -1,1 +1,1 @@
-"""Marks over a picture that show why animals do what they do."""
+"""Marks and text over a picture, such as those that show why animals do what they do."""

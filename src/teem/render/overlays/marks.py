@@ -10,7 +10,7 @@ import numpy as np
 from teem.errors import TeemError, unknown
 from teem.habitat.perches import NOBODY
 from teem.render.camera.animal_finder import Animal, Casts
-from teem.render.camera.lens import Lens
+from teem.render.lens import Lens
 from teem.render.overlays.legend import Card, Row, add_legend
 from teem.render.overlays.sketch import WHITE, Color, Sketch, Style, in_picture, project
 from teem.render.overlays.spotlight import Spotlight

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import ImageFont
 
-from teem.render.camera.lens import ALL_DEPTHS, Lens
+from teem.render.lens import ALL_DEPTHS, Lens
 
 Color = tuple[float, float, float, float]
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from teem.render.camera.animal_finder import Animal, Casts, with_id
-from teem.render.camera.lens import Lens
+from teem.render.lens import Lens
 from teem.render.overlays.sketch import in_picture, project
 from teem.simulation.group import Group
 from teem.simulation.world import World

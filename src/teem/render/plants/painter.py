@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from teem.generators.stand import VARIANTS
-from teem.render.camera.lens import Lens, Slab
 from teem.render.gl.program import Program, Uniforms
 from teem.render.gl.squares import Squares
+from teem.render.lens import Lens, Slab
 from teem.render.lighting.cascades import Cascade
 from teem.render.plants.forms import BULK, FORMS, HAS_MIDDLE_MESH, INTRICACY, mesh_of, sprite_table
 from teem.render.plants.groves import Grove, Groves, box_gaps

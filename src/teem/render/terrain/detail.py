@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.render.camera.lens import Lens
+from teem.render.lens import Lens
 from teem.render.terrain.chunks import CHUNK_CELLS, Chunk
 from teem.render.terrain.landscape import Landscape
 

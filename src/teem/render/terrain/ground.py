@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teem.render.backdrop import Backdrop
-from teem.render.camera.lens import Lens, Slab
-from teem.render.gl.full_screen import plain_texture
+from teem.render.deferred.backdrop import Backdrop
 from teem.render.gl.program import Program, Uniforms
+from teem.render.gl.targets import plain_texture
+from teem.render.lens import Lens, Slab
 from teem.render.terrain.chunk_mesh import (
     STRIDES,
     chunk_plan,

@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 
 from teem.habitat.layer import Layer
-from teem.render.camera.lens import ALL_DEPTHS, Lens
+from teem.habitat.water_map import WaterMap
 from teem.render.gl.program import Program, Uniforms
-from teem.render.scenery import Scenery
+from teem.render.lens import ALL_DEPTHS, Lens
 from teem.render.terrain.bounded_landscape import BoundedLandscape
 from teem.render.terrain.chunk_mesh import level_runs
+from teem.render.terrain.landscape import Landscape
 from teem.render.terrain.patterns import PATTERN_SIZE
 
 # For each layer of ripples: the width of one repeat in meters, its turn in radians, and its drift in m/s.
@@ -22,7 +23,7 @@ _TRIANGLE_COLUMNS = [0, 1, 4, 2, 1, 4, 2, 3, 4, 0, 1, 4, 2, 3, 4, 0, 3, 4]
 
 
 class Water:
-    def __init__(self, gl: Any, size: tuple[int, int], scenery: Scenery) -> None:
+    def __init__(self, gl: Any, size: tuple[int, int], water: WaterMap, landscape: Landscape | None) -> None:
         self._gl = gl
         self.nearness = gl.texture(size, 1, dtype="f4")
         """One over the depth of the nearest water, whatever hides it, or 0."""
@@ -33,9 +34,8 @@ class Water:
         self._corners = gl.buffer(reserve=1, dynamic=True)
         self._sheets = gl.vertex_array(self._sheet.handle, [(self._corners, "3f", "corner")])
         self._sea_triangle = gl.vertex_array(self._sea.handle, [])
-        water = scenery.habitat.water
         self._sea_level = water.sea
-        self._lakes = np.empty((0, 5)) if water.lakes is None else _rectangles(water.lakes, scenery)
+        self._lakes = np.empty((0, 5)) if water.lakes is None else _rectangles(water.lakes, landscape)
 
     def draw(self, lens: Lens, rectangles: list[np.ndarray]) -> None:
         """`rectangles` have rows of west, south, east, north and level, besides the habitat's own water."""
@@ -69,13 +69,13 @@ def ripple_uniforms(eye: np.ndarray, time: float) -> Uniforms:
     }
 
 
-def _rectangles(lakes: Layer, scenery: Scenery) -> np.ndarray:
+def _rectangles(lakes: Layer, landscape: Landscape | None) -> np.ndarray:
     runs = level_runs(lakes.values)
     # The layer's edge cells go on without end.
     runs[:, :2][runs[:, :2] == 0] = -np.inf
     runs[:, 2:4][runs[:, 2:4] == lakes.values.shape[::-1]] = np.inf
     low, high = np.full(2, -_SEA_WIDTH_M), np.full(2, _SEA_WIDTH_M)
-    if isinstance(landscape := scenery.landscape, BoundedLandscape):
+    if isinstance(landscape, BoundedLandscape):
         low, high = landscape.origin + np.array([landscape.true_min, landscape.true_max])
     corners = lakes.origin + runs[:, :4].reshape(-1, 2, 2) * lakes.cell
     runs[:, :4] = corners.clip(low, high).reshape(-1, 4)

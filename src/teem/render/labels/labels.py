@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from teem.render.camera.lens import Lens
-from teem.render.output.label_sheet import NO_COVER, Cover
+from teem.render.labels.sheet import NO_COVER, Cover
+from teem.render.lens import Lens
 
 NOBODY = -1
 

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teem.render.camera.lens import ALL_DEPTHS, Lens
-from teem.render.gl.full_screen import plain_texture
 from teem.render.gl.program import Uniforms
+from teem.render.gl.targets import plain_texture
+from teem.render.lens import ALL_DEPTHS, Lens
 
 _RIM_PIXELS = 3  # for blur and jitter
 _AROUND = ((0, -1), (0, 1), (-1, 0), (1, 0), (-1, -1), (1, -1), (-1, 1), (1, 1))

@@ -10,10 +10,11 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from teem.render.camera.lens import ALL_DEPTHS, SLABS, Lens, Slab
-from teem.render.gl.full_screen import Filler, plain_texture
+from teem.render.deferred.shafts import Shafts
+from teem.render.gl.full_screen import Filler
 from teem.render.gl.program import Uniforms
-from teem.render.lighting.shafts import Shafts
+from teem.render.gl.targets import plain_texture
+from teem.render.lens import ALL_DEPTHS, SLABS, Lens, Slab
 
 _MOST_ENLARGED_PIXELS = 3840 * 2160 * 2
 # A software driver runs both sides of a branch, but skips what fails the depth test. So sorting.frag gives

@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 
 from teem.habitat.shapes import Shape
-from teem.render.camera.lens import ALL_DEPTHS, Lens
 from teem.render.cast import Moment
 from teem.render.flat.shores import Shores
 from teem.render.flat.sprite_painter import SpritePainter, Troupe
 from teem.render.flat.tile_pictures import TilePictures, is_pictured
-from teem.render.gl.full_screen import Filler, plain_texture
+from teem.render.gl.full_screen import Filler
 from teem.render.gl.program import Uniforms
-from teem.render.output.label_sheet import Cover, LabelSheet
+from teem.render.gl.targets import picture_framebuffer, plain_texture
+from teem.render.labels.sheet import Cover, LabelSheet
+from teem.render.lens import ALL_DEPTHS, Lens
 from teem.render.quality import Quality
 from teem.render.scenery import Scenery
-from teem.render.shapes import Shapes
-from teem.render.stage import canvas
+from teem.render.shapes.painter import Shapes
 from teem.render.terrain.patterns import noise_pattern, upload_pattern
 from teem.render.terrain.waves import Waves
 
@@ -36,10 +36,9 @@ class FlatStage:
 
     def __init__(self, gl: Any, size: tuple[int, int], scenery: Scenery, quality: Quality) -> None:
         self._gl, self._scenery = gl, scenery
-        self.framebuffer, _ = canvas(gl, size, quality)
+        self.framebuffer = picture_framebuffer(gl, size, quality.animal_samples)
         self.nearness = plain_texture(gl, (1, 1), 1, "f4")
-        self.nearness.write(bytes(4))  # Nothing hides an overlay.
-        """Nothing hides an overlay."""
+        """All zeros, since nothing hides an overlay in 2D."""
         self.nearness.write(bytes(4))
         self._backdrop = _sheet(gl, size, min(quality.backdrop_scale, 1))
         self._silhouettes, self._shadows = (

@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 
 from teem.render.camera.animal_finder import Animal, Casts
-from teem.render.camera.lens import Lens
 from teem.render.cast import FADE_VIEW_DISTANCES, Moment
-from teem.render.flat.stage import FlatStage
-from teem.render.output.credit import Credit
-from teem.render.output.label_sheet import LabelSheet
-from teem.render.output.labels import Labels, labels_from
+from teem.render.labels.labels import Labels, labels_from
+from teem.render.labels.sheet import LabelSheet
+from teem.render.lens import Lens
+from teem.render.overlays.credit import Credit
 from teem.render.overlays.marks import Overlays
 from teem.render.overlays.sketch_painter import SketchPainter
+from teem.render.pipeline.pipeline_2d import FlatStage
+from teem.render.pipeline.pipeline_3d import Stage
 from teem.render.quality import Quality
 from teem.render.scenery import Scenery
-from teem.render.stage import Stage
 from teem.simulation.view import Camera
 from teem.simulation.world import World
 

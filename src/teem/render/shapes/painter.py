@@ -9,10 +9,10 @@ from PIL import Image
 from teem.habitat.shapes import Shape, rotation_matrix
 from teem.habitat.shapes.surface import Surface
 from teem.habitat.solids import Solids
-from teem.render.camera.lens import Lens, Slab
 from teem.render.gl.program import Program, Uniforms
+from teem.render.lens import Lens, Slab
 from teem.render.lighting.cascades import Cascade
-from teem.render.shape_batches import Block, block_of, crowded_blocks, joined, vertices_of
+from teem.render.shapes.batches import Block, block_of, crowded_blocks, joined, vertices_of
 
 _VERTEX = ("3f 3f 4f 2f", "position", "normal", "color", "uv")
 _GLASS_SHADOW_ALPHA = 0.6  # clearer glass casts no shadow

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from teem.render.gl.full_screen import Filler, plain_texture
+from teem.render.gl.full_screen import Filler
 from teem.render.gl.program import Uniforms
+from teem.render.gl.targets import plain_texture
 
 _SHRINKING = 3  # along a side of the backdrop
 

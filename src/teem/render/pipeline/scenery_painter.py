@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from teem.render.backdrop import Backdrop
-from teem.render.camera.lens import ALL_DEPTHS, Lens, Slab
 from teem.render.cast import FADE_VIEW_DISTANCES, Moment
 from teem.render.city import city_painter
+from teem.render.deferred.backdrop import Backdrop
 from teem.render.gl.program import Uniforms
+from teem.render.lens import ALL_DEPTHS, Lens, Slab
 from teem.render.lighting.cascades import Cascade, cascades_for, lookup_uniforms
 from teem.render.lighting.light import ground_reach, indoors, light_uniforms, under_water
 from teem.render.lighting.shadows import AnimalShadows, SolidShadows
@@ -17,7 +17,7 @@ from teem.render.plants.groves import Groves
 from teem.render.plants.painter import Plants
 from teem.render.quality import Quality
 from teem.render.scenery import Scenery
-from teem.render.shapes import Shapes
+from teem.render.shapes.painter import Shapes
 from teem.render.terrain.ground import Ground
 from teem.render.terrain.patterns import noise_pattern, upload_pattern
 from teem.render.terrain.shade import Shade
@@ -87,7 +87,7 @@ class SceneryPainter:
 
     @functools.cached_property
     def _water(self) -> Water:
-        return Water(self._gl, self.backdrop.size, self._scenery)
+        return Water(self._gl, self.backdrop.size, self._scenery.habitat.water, self._scenery.landscape)
 
     @functools.cached_property
     def _waves(self) -> Waves:

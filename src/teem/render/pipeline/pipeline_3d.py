@@ -7,27 +7,17 @@ from typing import Any
 import numpy as np
 
 from teem.bodies import pose_table
-from teem.errors import TeemError
 from teem.render.animals.painter import AnimalPrograms, Figure, Sighting
-from teem.render.backdrop import backdrop_size
-from teem.render.camera.lens import SLABS, Lens, Slab
 from teem.render.cast import Cast, Moment
+from teem.render.deferred.backdrop import backdrop_size
 from teem.render.gl.program import Uniforms
-from teem.render.output.label_sheet import Cover, LabelSheet
+from teem.render.gl.targets import largest_side, picture_framebuffer
+from teem.render.labels.sheet import Cover, LabelSheet
+from teem.render.lens import SLABS, Lens, Slab
+from teem.render.pipeline.scenery_painter import SceneryPainter
 from teem.render.quality import Quality
 from teem.render.scenery import Scenery
-from teem.render.scenery_painter import SceneryPainter
 from teem.species.body import Body
-
-
-def canvas(gl: Any, size: tuple[int, int], quality: Quality) -> tuple[Any, int]:
-    """A framebuffer for the whole picture, and the most pixels a side that the driver allows."""
-    largest = min(gl.info["GL_MAX_RENDERBUFFER_SIZE"], *gl.info["GL_MAX_VIEWPORT_DIMS"])
-    if max(size) > largest:
-        raise TeemError(f"size: this graphics driver draws at most {largest} pixels a side, not {max(size)}")
-    samples = min(quality.animal_samples, gl.max_samples)
-    buffers = gl.renderbuffer(size, samples=samples), gl.depth_renderbuffer(size, samples=samples)
-    return gl.framebuffer(*buffers), largest
 
 
 class Stage:
@@ -42,11 +32,11 @@ class Stage:
     ) -> None:
         self._gl = gl
         self._landscape = scenery.landscape
-        self.framebuffer, largest = canvas(gl, size, quality)
+        self.framebuffer = picture_framebuffer(gl, size, quality.animal_samples)
         self._depth_only = gl.framebuffer(depth_attachment=self.framebuffer.depth_attachment)
         gl.front_face = "cw"  # the lens flips the picture
         self.painter = SceneryPainter(
-            gl, backdrop_size(size, quality.backdrop_scale, largest), scenery, quality
+            gl, backdrop_size(size, quality.backdrop_scale, largest_side(gl)), scenery, quality
         )
         self.nearness = self.painter.backdrop.nearness
         self._scenery = scenery

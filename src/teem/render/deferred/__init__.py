@@ -1,0 +1,1 @@
+"""Deferred shading: the scenery's G-buffer, and the passes that light it."""

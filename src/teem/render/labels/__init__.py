@@ -1,0 +1,1 @@
+"""Ground truth for a picture: which pixels show which animal."""

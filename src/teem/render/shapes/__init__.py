@@ -1,0 +1,1 @@
+"""Drawing shapes and the user's meshes."""
