@@ -91,7 +91,7 @@ def test_an_edit_to_a_module_that_is_imported_from_its_package_changes_the_key(t
         Path(teem.__file__).parent, tmp_path / "teem", ignore=shutil.ignore_patterns("__pycache__")
     )
     (tmp_path / "teem/behaviors/user.py").write_text("from teem.behaviors import (\n    used,\n)\n")
-    script = "from teem.engine.compile.compiler import source_digest as d; print(d('teem.behaviors.user'))"
+    script = "from teem.engine.compile.code_cache import source_digest as d; print(d('teem.behaviors.user'))"
     digests = set()
     for number in (1, 2):
         (tmp_path / "teem/behaviors/used.py").write_text(f"NUMBER = {number}")

@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 
 from teem.engine.compile.compiler import on_compile
-from teem.engine.cuda.card import open_card
 from teem.engine.cuda.launching import Launcher
-from teem.engine.cuda.processor import Gpu
+from teem.engine.cuda.processor import Gpu, open_card
 from teem.engine.cuda.sorting import hilbert_order
 from teem.engine.spatial import clusters
 from teem.engine.spatial.neighbors import Lists, Points, nearest

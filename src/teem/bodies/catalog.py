@@ -6,7 +6,7 @@ from pathlib import Path
 
 from teem.bodies.model import baked
 from teem.bodies.stored import StoredBody
-from teem.engine.compile.disk_cache import kept
+from teem.engine.compile.disk_cache import cached
 from teem.errors import TeemError
 from teem.meshes.table import PoseTable
 from teem.readers.rig import Rig
@@ -32,6 +32,6 @@ def _table(body: Body, rig: Rig | None) -> PoseTable:
     return baked(body, body.model, rig) if body.model and rig else _built_in(body)
 
 
-@kept
+@cached
 def _built_in(body: Body) -> PoseTable:
     return importlib.import_module(f"teem.body_plans.{body.shape}.mesh").pose_table(spec_of(body))

@@ -1,1 +1,1 @@
-"""What knows no animal: compiling and running rules, vectors, random numbers, neighbor search."""
+"""The parts that know no animal: compiling and running rules, vectors, random numbers and spatial search."""

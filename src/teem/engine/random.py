@@ -18,7 +18,7 @@ _THIRD_SCALE = f32(2 / (1 << 21))
 
 u32: Any = np.uint32
 # Multipliers that were found, by search, to mix 32 bits with little bias.
-_FIRST_STIRRER, _SECOND_STIRRER, _SHORT_STEP = u32(0x21F0AAAD), u32(0x735A2D97), u32(0x9E3779B9)
+_FIRST_MULTIPLIER_32, _SECOND_MULTIPLIER_32, _STEP_32 = u32(0x21F0AAAD), u32(0x735A2D97), u32(0x9E3779B9)
 _TENTH_MASK = u32((1 << 10) - 1)
 _MOST_KNOTS = 1 << 30
 
@@ -30,7 +30,7 @@ def stream(seed: int, purpose: str) -> np.uint64:
 
 
 @inline
-def _mix(bits: Any) -> Any:
+def _mix64(bits: Any) -> Any:
     bits = (bits ^ (bits >> np.uint64(30))) * _FIRST_MULTIPLIER
     bits = (bits ^ (bits >> np.uint64(27))) * _SECOND_MULTIPLIER
     return bits ^ (bits >> np.uint64(31))
@@ -38,7 +38,7 @@ def _mix(bits: Any) -> Any:
 
 @inline
 def random_bits(key: Any, identity: Any, counter: Any) -> Any:
-    return _mix(_mix(key + np.uint64(identity) * _STEP) + np.uint64(counter) * _STEP)
+    return _mix64(_mix64(key + np.uint64(identity) * _STEP) + np.uint64(counter) * _STEP)
 
 
 @inline
@@ -54,16 +54,16 @@ def random_vec(key: np.uint64, identity: int, counter: int) -> Vec:
 
 
 @inline
-def _stirred(bits: Any) -> Any:
-    bits = u32(u32(bits ^ (bits >> u32(16))) * _FIRST_STIRRER)
-    bits = u32(u32(bits ^ (bits >> u32(15))) * _SECOND_STIRRER)
+def _mix32(bits: Any) -> Any:
+    bits = u32(u32(bits ^ (bits >> u32(16))) * _FIRST_MULTIPLIER_32)
+    bits = u32(u32(bits ^ (bits >> u32(15))) * _SECOND_MULTIPLIER_32)
     return u32(bits ^ (bits >> u32(15)))
 
 
 @inline
 def rough_vec(key: Any, identity: int, counter: int) -> Vec:
-    """Like `random_vec`, with ten bits each, from 32-bit sums that run on eight rows at once."""
-    bits = _stirred(u32(_stirred(u32(u32(key) + u32(identity))) + u32(counter) * _SHORT_STEP))
+    """Three numbers from -1 to 1, of ten bits each, by 32-bit sums that run on eight rows at once."""
+    bits = _mix32(u32(_mix32(u32(u32(key) + u32(identity))) + u32(counter) * _STEP_32))
     tenths = Vec(
         f32(np.int32(bits & _TENTH_MASK)),
         f32(np.int32((bits >> u32(10)) & _TENTH_MASK)),
@@ -84,7 +84,7 @@ def smooth_noise(key: np.uint64, identity: int, moment: float) -> Vec:
 
 
 def uniform(key: np.uint64, ids: np.ndarray, counter: int = 0, width: int = 1) -> np.ndarray:
-    """(len(ids), width) float64 from 0 up to 1."""
+    """Random float64 from 0 up to 1, with the shape (len(ids), width)."""
     numbers = np.empty((len(ids), width))
     _fill_uniform(np.uint64(key), ids.astype(np.int64), int(counter), numbers)
     return numbers
@@ -95,4 +95,4 @@ def _fill_uniform(key: np.uint64, ids: np.ndarray, counter: int, numbers: np.nda
     for row in range(len(ids)):
         first = random_bits(key, ids[row], counter)
         for column in range(numbers.shape[1]):
-            numbers[row, column] = (_mix(first + np.uint64(column) * _STEP) >> np.uint64(11)) * 2.0**-53
+            numbers[row, column] = (_mix64(first + np.uint64(column) * _STEP) >> np.uint64(11)) * 2.0**-53

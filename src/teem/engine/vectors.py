@@ -1,15 +1,13 @@
-"""Vectors for rules. They live in registers and keep their precision: float32 stays float32."""
+"""Vectors for rules, which live in registers and keep their precision: float32 stays float32."""
 
 import math
-import operator
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import types
-from numba.extending import overload
 
-from teem.engine.compile.compiler import INLINE_OPTIONS, inline
+from teem.engine.compile.compiler import inline
+from teem.engine.compile.operators import overload_vector_operators
 
 # Rules spell constants as `f32(0.5)`, since a bare literal would widen the sum to float64.
 f32: Any = np.float32
@@ -36,31 +34,7 @@ class Vec(NamedTuple):
         return Vec(self.x * factor, self.y * factor, self.z * factor)
 
 
-def _is_vec(kind: Any) -> bool:
-    return isinstance(kind, types.NamedUniTuple) and kind.instance_class is Vec
-
-
-@overload(operator.add, jit_options=INLINE_OPTIONS, strict=False)
-def _add(self: Any, other: Any) -> Any:
-    return Vec.__add__ if _is_vec(self) and _is_vec(other) else None
-
-
-@overload(operator.sub, jit_options=INLINE_OPTIONS, strict=False)
-def _subtract(self: Any, other: Any) -> Any:
-    return Vec.__sub__ if _is_vec(self) and _is_vec(other) else None
-
-
-@overload(operator.mul, jit_options=INLINE_OPTIONS, strict=False)
-def _multiply(self: Any, factor: Any) -> Any:
-    if not (_is_vec(self) and isinstance(factor, types.Number)):
-        return None
-    same = self.dtype
-
-    def scale(self: Vec, factor: float) -> Vec:
-        return Vec(self.x * same(factor), self.y * same(factor), self.z * same(factor))
-
-    return scale
-
+overload_vector_operators(Vec)
 
 NOTHING = Vec(ZERO, ZERO, ZERO)
 UP = Vec(ZERO, ZERO, ONE)
@@ -73,11 +47,13 @@ def vec64(point: Sequence[float] | np.ndarray) -> Vec:
 
 @inline
 def narrow(v: Vec) -> Vec:
+    """`v` in float32."""
     return Vec(f32(v.x), f32(v.y), f32(v.z))
 
 
 @inline
 def widen(v: Vec) -> Vec:
+    """`v` in float64."""
     return Vec(np.float64(v.x), np.float64(v.y), np.float64(v.z))
 
 
@@ -109,6 +85,7 @@ def limited(v: Vec, longest: float) -> Vec:
 
 @inline
 def level(v: Vec) -> Vec:
+    """`v` without its vertical part."""
     return Vec(v.x, v.y, v.z * ZERO)
 
 
@@ -145,7 +122,7 @@ def _shortest(difference: float, period: float) -> float:
 
 @inline
 def offset(start: Vec, end: Vec, period: Vec | None) -> Vec:
-    """The shortest way between float64 points, in float32. A period may be infinite."""
+    """The shortest vector from `start` to `end`, which are float64, in float32. A period may be infinite."""
     way = end - start
     if period is not None:  # noqa: SIM102 - Numba drops this branch only when it stands alone
         if period.x != np.inf:
@@ -154,14 +131,14 @@ def offset(start: Vec, end: Vec, period: Vec | None) -> Vec:
 
 
 def shortest_ways(ways: np.ndarray, period: Vec) -> np.ndarray:
-    """`offset` for an array of differences, which it changes in place."""
+    """Wrap an array of differences in place, as `offset` wraps one."""
     for axis in np.flatnonzero(np.isfinite(period)):
         ways[..., axis] -= period[axis] * np.rint(ways[..., axis] / period[axis])
     return ways
 
 
 def units(ways: np.ndarray) -> np.ndarray:
-    """`unit` for an (n, 3) array."""
+    """Each row of an (n, 3) array at length 1. Zero rows stay zero."""
     return ways / (np.linalg.norm(ways, axis=1, keepdims=True) + 1e-9)
 
 

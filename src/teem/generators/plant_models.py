@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.disk_cache import kept
+from teem.engine.compile.disk_cache import cached
 from teem.engine.random import stream, uniform
 from teem.generators.low_poly import Part, globe, joined, lathe, part, vertex_normals
 from teem.generators.stand import KINDS, SHAPES, WIDTHS, Piece
@@ -48,7 +48,7 @@ class Model(NamedTuple):
 
 
 @functools.cache
-@kept
+@cached
 def plant_models() -> tuple[tuple[tuple[Model, ...], ...], ...]:
     """`plant_models()[kind][variant][level]`, where level 0 has the most detail and level 2 the least."""
     return tuple(

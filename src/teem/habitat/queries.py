@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teem.engine.runtime.rules import Rule, available_threads
+from teem.engine.compile.launcher import available_threads
+from teem.engine.runtime.rules import Rule
 from teem.engine.spatial.bvh_queries import NO_PART, enclosing_part, nearest_surface, sweep
 from teem.engine.vectors import Vec, get, put
 from teem.errors import TeemError

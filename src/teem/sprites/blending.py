@@ -1,130 +1,16 @@
-"""Laying texels over pixels. A texel is a uint64: premultiplied color, alpha, and dye."""
+"""Blending one texel over one pixel. `engine.compile.texel_lanes` has the formats, and blends eight."""
 
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba.core import cgutils, types
-from numba.core.types.containers import UniTuple
-from numba.extending import intrinsic
 
 from teem.engine.compile.compiler import inline
-
-LANES = 8
-FRACTION_BITS = 16
-
-
-def _vector(bits: int, count: int) -> ir.VectorType:
-    return ir.VectorType(ir.IntType(bits), count)
-
-
-def _shuffled(builder: Any, vector: Any, order: list[int]) -> Any:
-    return builder.shuffle_vector(vector, vector, _vector(32, len(order))(order))
-
-
-def _spread(builder: Any, number: Any) -> Any:
-    """In every lane, as 32 bits."""
-    one = builder.bitcast(builder.trunc(number, ir.IntType(32)), _vector(32, 1))
-    return _shuffled(builder, one, [0] * LANES)
-
-
-def _gathered(builder: Any, texels: Any, frame: Any, line: Any) -> Any:
-    first, columns, rows = (_spread(builder, builder.extract_value(frame, each)) for each in range(3))
-    u, v, du, dv = (_spread(builder, builder.extract_value(line, each)) for each in range(4))
-    steps, bits = (_vector(32, LANES)(each) for each in (list(range(LANES)), [FRACTION_BITS] * LANES))
-    column, row = (
-        builder.ashr(builder.add(at, builder.mul(by, steps)), bits) for at, by in ((u, du), (v, dv))
-    )
-    is_on = builder.and_(builder.icmp_unsigned("<", column, columns), builder.icmp_unsigned("<", row, rows))
-    places = builder.add(builder.add(first, column), builder.mul(row, columns))
-    places = builder.select(is_on, places, _vector(32, LANES)(None))
-    gathered = _vector(64, LANES)(None)
-    for lane in map(ir.IntType(32), range(LANES)):
-        place = builder.zext(builder.extract_element(places, lane), ir.IntType(64))
-        gathered = builder.insert_element(gathered, builder.load(builder.gep(texels, [place])), lane)
-    return gathered
-
-
-def _lay(builder: Any, place: Any, texels: Any, tint: Any) -> None:
-    whole, narrow, wide = _vector(32, LANES), _vector(8, 4 * LANES), _vector(16, 2 * LANES)
-    one, eight, full = (wide([number] * 2 * LANES) for number in (1, 8, 255))
-
-    def times(values: Any, even_shares: Any, odd_shares: Any) -> Any:
-        """Bytes times shares of 256. Even and odd bytes go apart, which needs no shuffling."""
-        values = builder.bitcast(values, wide)
-        even = builder.lshr(builder.mul(builder.and_(values, full), even_shares), eight)
-        odd = builder.and_(builder.mul(builder.lshr(values, eight), odd_shares), builder.not_(full))
-        return builder.bitcast(builder.or_(even, odd), narrow)
-
-    def plus(first: Any, second: Any) -> Any:
-        room = builder.not_(second)
-        return builder.add(builder.select(builder.icmp_unsigned("<", first, room), first, room), second)
-
-    halves = builder.bitcast(texels, _vector(32, 2 * LANES))
-    color, dye = (_shuffled(builder, halves, list(range(half, 2 * LANES, 2))) for half in (0, 1))
-    tint = builder.bitcast(_spread(builder, tint), wide)
-    dyed = times(dye, builder.add(builder.and_(tint, full), one), builder.add(builder.lshr(tint, eight), one))
-    clear = builder.sub(whole([256] * LANES), builder.lshr(color, whole([24] * LANES)))
-    clear = builder.bitcast(builder.or_(clear, builder.shl(clear, whole([16] * LANES))), wide)
-    place = builder.bitcast(place, whole.as_pointer())
-    under = times(builder.load(place, align=4, typ=whole), clear, clear)
-    total = plus(plus(builder.bitcast(color, narrow), dyed), under)
-    builder.store(builder.bitcast(total, whole), place, align=4)
-
-
-def _data(context: Any, builder: Any, signature: Any, arguments: Any, index: int) -> Any:
-    return context.make_array(signature.args[index])(context, builder, arguments[index]).data
-
-
-@intrinsic
-def blend_along(_: Any, pixels: Any, start: Any, tint: Any, texels: Any, frame: Any, line: Any) -> Any:
-    """Blend eight opaque pixels with a frame's texels along a `line`: u, v, and their steps."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        pixels, texels = (_data(context, builder, signature, arguments, index) for index in (0, 3))
-        found = _gathered(builder, texels, *arguments[4:])
-        _lay(builder, builder.gep(pixels, [arguments[1]]), found, arguments[2])
-
-    number = types.int64
-    return types.void(pixels, number, number, texels, UniTuple(number, 3), UniTuple(number, 4)), emit
-
-
-@intrinsic
-def blend_strip(_: Any, pixels: Any, start: Any, tint: Any, texels: Any, first: Any) -> Any:
-    """Blend eight opaque pixels with the texels from `first` on."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        pixels, texels = (_data(context, builder, signature, arguments, index) for index in (0, 3))
-        strip = _vector(64, LANES)
-        source = builder.bitcast(builder.gep(texels, [arguments[4]]), strip.as_pointer())
-        _lay(
-            builder,
-            builder.gep(pixels, [arguments[1]]),
-            builder.load(source, align=8, typ=strip),
-            arguments[2],
-        )
-
-    return types.void(pixels, types.int64, types.int64, texels, types.int64), emit
-
-
-@intrinsic
-def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Start to load an item of a contiguous array. It is only a hint, so any index is safe."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address, number = ir.IntType(8).as_pointer(), ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [address, number, number, number])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        place = builder.gep(_data(context, builder, signature, arguments, 0), [arguments[1]])
-        to_read, to_keep, as_data = number(0), number(3), number(1)
-        builder.call(function, [builder.bitcast(place, address), to_read, to_keep, as_data])
-
-    return types.void(array, types.int64), emit
+from teem.engine.compile.texel_lanes import FRACTION_BITS
 
 
 @inline
 def texel_at(texels: np.ndarray, frame: tuple[int, int, int], u: int, v: int) -> int:
-    """`frame` is its first texel, columns and rows. `u` and `v` are in fixed point."""
+    """The texel at fixed-point `u`, `v` in a `frame`, which is its first texel, its columns and its rows."""
     first, columns, rows = frame
     column, row = u >> FRACTION_BITS, v >> FRACTION_BITS
     return texels[first + row * columns + column if 0 <= column < columns and 0 <= row < rows else 0]
@@ -132,7 +18,7 @@ def texel_at(texels: np.ndarray, frame: tuple[int, int, int], u: int, v: int) ->
 
 @inline
 def blend_one(pixels: np.ndarray, place: int, tint: int, packed: int, has_alpha: bool) -> None:
-    """The slow way, which also blends a pixel that is partly clear."""
+    """Blend one texel over a pixel. Unlike the vector code, this handles a pixel that is partly clear."""
     pixel: Any = np.int64(pixels[place])
     texel: Any = np.int64(packed)
     alpha = texel >> 24 & 255

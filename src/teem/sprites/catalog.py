@@ -10,7 +10,7 @@ from PIL import Image
 from teem.bodies import pose_table
 from teem.body_plans import BODY_PLANS
 from teem.colors import Color, rgb
-from teem.engine.compile.disk_cache import kept
+from teem.engine.compile.disk_cache import cached
 from teem.errors import TeemError
 from teem.files import PathLike
 from teem.settings import Settings, setting
@@ -52,7 +52,7 @@ def sprites_of(body: Body, *, view: str = "top", pixels: int | None = None, phas
 
 
 @functools.lru_cache(maxsize=32)
-@kept
+@cached
 def _built_in(body: Body, request: _Request) -> Sprites:
     return _rendered(body, request)
 

@@ -10,15 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from teem.engine.compile.compiler import compiled, inline
-from teem.sprites.blending import (
-    FRACTION_BITS,
-    LANES,
-    blend_along,
-    blend_one,
-    blend_strip,
-    prefetch,
-    texel_at,
-)
+from teem.engine.compile.texel_lanes import FRACTION_BITS, LANES, blend_along, blend_strip, prefetch
+from teem.sprites.blending import blend_one, texel_at
 from teem.sprites.ink import Ink
 
 _ONE = 1 << FRACTION_BITS

@@ -23,7 +23,7 @@ class StandIn:
     def __init__(self):
         from cuda import pathfinder
 
-        from teem.engine.compile.compiler import cache_folder
+        from teem.engine.compile.code_cache import cache_folder
         from teem.engine.cuda import cubins
 
         self._folder, self.costs = cache_folder() / "stand-in", {}

@@ -1,1 +1,1 @@
-"""Compiling rules with Numba, and keeping the results on disk."""
+"""Compiling with Numba, and caching the results. No other folder touches Numba's internals."""

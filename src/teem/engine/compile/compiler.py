@@ -1,26 +1,18 @@
-"""How teem calls Numba: the options, and a disk cache that notices every source change.
+"""The decorators by which teem compiles functions, and their options.
 
 No `fastmath` flag is set. Strict IEEE arithmetic gives the same bits however LLVM inlines or
 vectorizes a rule, which is what makes fresh and cached code, and any share-out of rows, agree.
 """
 
 import contextlib
-import functools
-import hashlib
-import os
-import re
-import sys
 from collections.abc import Callable, Iterator
-from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Any, TypeVar
 
 import numba
-import platformdirs
-from numba.core import caching, event
-from numba.core.runtime import rtsys
+from numba.core import event
 
+from teem.engine.compile.code_cache import LazyCache
 from teem.engine.compile.linking import HelperCompiler, KernelCompiler, register_helper
-from teem.version import __version__
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -36,11 +28,7 @@ INLINE_OPTIONS: dict[str, Any] = {
     "no_cfunc_wrapper": True,
 }
 
-KERNEL_EVENT = "teem:compile"
-"""Lasts while a kernel is compiled for a GPU."""
-
-_SOURCE_ROOT = Path(__file__).parents[3]
-_TEEM_IMPORT = re.compile(rb"^from (teem[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
+_GPU_EVENT = "teem:compile"
 
 
 def inline(function: Function) -> Function:
@@ -50,7 +38,7 @@ def inline(function: Function) -> Function:
 
 
 def shared(function: Function) -> Function:
-    """Like `inline`, for a long function with several callers, which should exist once."""
+    """Let compiled code call `function`, without inlining it. This suits a long one with several callers."""
     register_helper(function, INLINE_OPTIONS | {"forceinline": False})
     return function
 
@@ -65,121 +53,19 @@ def compiled(function: Callable[..., Any], *, parallel: bool = False) -> Any:
         no_cfunc_wrapper=True,
         pipeline_class=KernelCompiler,
     )
-    dispatcher._cache = _CacheOnUse(function)
+    dispatcher._cache = LazyCache(function)
     return dispatcher
 
 
-def is_cached(kernel: Any, signature: tuple[Any, ...]) -> bool:
-    cache = kernel._cache
-    try:
-        return cache._index_key(signature, kernel.targetctx.codegen()) in cache._cache_file._load_index()
-    except Exception:
-        return False
+def name_after(closure: Callable[..., Any], function: Callable[..., Any], role: str) -> None:
+    """Name a closure after `function`, since Numba names symbols and cache files by qualified name."""
+    closure.__module__ = function.__module__
+    closure.__qualname__ = f"{function.__module__.rpartition('.')[2]}.{function.__qualname__}.{role}"
 
 
-def cache_folder() -> Path:
-    chosen = os.environ.get("TEEM_CACHE_DIR") or os.environ.get("NUMBA_CACHE_DIR")
-    return Path(chosen or platformdirs.user_cache_dir("teem", appauthor=False)) / f"kernels-{__version__}"
-
-
-@functools.cache
-def _source(module: str) -> bytes:
-    try:
-        return _SOURCE_ROOT.joinpath(*module.split(".")).with_suffix(".py").read_bytes()
-    except OSError:
-        # A program that was frozen without the sources has new ones when its executable changes.
-        lacks_sources = getattr(sys, "frozen", False) and not (_SOURCE_ROOT / "teem" / "version.py").exists()
-        return str(Path(sys.executable).stat().st_mtime_ns if lacks_sources else 0).encode()
-
-
-@functools.cache
-def _imports_of(module: str) -> list[str]:
-    """What is imported from a package may be a module too."""
-    found = []
-    for source, names in _TEEM_IMPORT.findall(_source(module)):
-        parent = source.decode()
-        found.append(parent)
-        if _SOURCE_ROOT.joinpath(*parent.split(".")).is_dir():
-            found += [f"{parent}.{name}" for name in re.findall(r"\w+", names.decode())]
-    return found
-
-
-@functools.cache
-def source_digest(module: str) -> str:
-    """A digest of a module and all of teem that it imports. Numba by itself watches only one file."""
-    found, waiting = set(), [module]
-    while waiting:
-        name = waiting.pop()
-        if name not in found:
-            found.add(name)
-            waiting += _imports_of(name)
-    sources = b"".join(_source(name) for name in sorted(found))
-    return hashlib.sha256(sources + numba.__version__.encode()).hexdigest()[:16]
-
-
-class _Locator(caching._CacheLocator):
-    def __init__(self, function: Callable[..., Any], file: str) -> None:
-        self._py_file = file
-        self._digest = source_digest(function.__module__)
-
-    @classmethod
-    def from_function(cls, function: Callable[..., Any], file: str) -> "_Locator":
-        return cls(function, file)
-
-    def get_cache_path(self) -> str:
-        return str(cache_folder())
-
-    def get_source_stamp(self) -> str:
-        return self._digest
-
-    def get_disambiguator(self) -> str:
-        return self._digest
-
-
-class _CacheFormat(caching.CompileResultCacheImpl):
-    _locator_classes: ClassVar = [_Locator]
-
-
-class _Cache(caching.FunctionCache):
-    """A cache that is never a reason to fail: a damaged or unwritable one only costs time."""
-
-    _impl_class = _CacheFormat
-
-    def _index_key(self, signature: Any, codegen: Any) -> tuple[Any, ...]:
-        return signature, codegen.magic_tuple()
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            # Numba's own way first imports all of its compiler, which loading doesn't need.
-            rtsys.initialize(context)
-            result = self._load_overload(signature, context)
-            # Two processes that save different signatures at once can pick the same file.
-            return result if result is None or tuple(result.signature.args) == tuple(signature) else None
-        except Exception:
-            with contextlib.suppress(OSError):
-                self.flush()
-            return None
-
-    def save_overload(self, signature: Any, result: Any) -> None:
-        with contextlib.suppress(OSError):
-            super().save_overload(signature, result)
-
-
-class _CacheOnUse:
-    """Setting a cache up reads sources, and a run uses few of the functions that it imports."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
-
-    @functools.cached_property
-    def _cache(self) -> Any:
-        try:
-            return _Cache(self._function)
-        except OSError:
-            return caching.NullCache()
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._cache, name)
+def compiling_for_gpu() -> contextlib.AbstractContextManager[None]:
+    """Mark a block as compiling a GPU's kernel, so that `on_compile` hears of it."""
+    return event.trigger_event(_GPU_EVENT)
 
 
 @contextlib.contextmanager
@@ -194,5 +80,5 @@ def on_compile(announce: Callable[[], None]) -> Iterator[None]:
             pass
 
     listener = Listener()
-    with event.install_listener("numba:compile", listener), event.install_listener(KERNEL_EVENT, listener):
+    with event.install_listener("numba:compile", listener), event.install_listener(_GPU_EVENT, listener):
         yield

@@ -1,6 +1,7 @@
-"""Keeping on disk what takes long to make and is always the same, such as a built-in body's poses.
+"""A disk cache for results that take long to make and never change, such as a built-in body's poses.
 
-It lies beside the compiled code and is trusted as that is. A damaged or unwritable cache only costs time.
+The files lie beside the compiled code and are trusted as it is. A damaged or unwritable cache only costs
+time.
 """
 
 import contextlib
@@ -15,39 +16,39 @@ from typing import ParamSpec, TypeVar
 
 import numpy as np
 
-from teem.engine.compile.compiler import cache_folder
+from teem.engine.compile.code_cache import cache_folder
 from teem.errors import TeemError
 from teem.files import whole_output
 
 Arguments = ParamSpec("Arguments")
-Made = TypeVar("Made")
+Result = TypeVar("Result")
 
 # Every look and size that a user tries adds a file.
 _MOST_FILES, _MOST_BYTES = 500, 512 * 2**20
 
 
-def kept(make: Callable[Arguments, Made]) -> Callable[Arguments, Made]:
-    """For a function whose result follows from the `repr` of its arguments alone."""
+def cached(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Cache a function's results on disk. They must follow from the `repr` of its arguments alone."""
 
-    @functools.wraps(make)
-    def fetch(*arguments: Arguments.args, **named: Arguments.kwargs) -> Made:
-        key = repr((_installation(), make.__module__, make.__qualname__, arguments, named))
+    @functools.wraps(function)
+    def fetch(*arguments: Arguments.args, **named: Arguments.kwargs) -> Result:
+        key = repr((_installation(), function.__module__, function.__qualname__, arguments, named))
         path = cache_folder() / "made" / hashlib.sha256(key.encode()).hexdigest()[:32]
         with contextlib.suppress(Exception):
             return pickle.loads(path.read_bytes())
-        made = make(*arguments, **named)
+        result = function(*arguments, **named)
         with contextlib.suppress(TeemError, OSError):
             with whole_output(path) as draft:
-                draft.write_bytes(pickle.dumps(made, protocol=5))
-            _forget_the_oldest(path.parent)
-        return made
+                draft.write_bytes(pickle.dumps(result, protocol=5))
+            _evict_oldest(path.parent)
+        return result
 
     return fetch
 
 
 @functools.cache
 def _installation() -> str:
-    """Changes with any of teem's files. A frozen program's change with its executable."""
+    """A digest that changes with any of teem's files, or with a frozen program's executable."""
     if getattr(sys, "frozen", False):
         files = [sys.executable]
     else:
@@ -57,7 +58,7 @@ def _installation() -> str:
     return hashlib.sha256(repr((stamps, np.__version__)).encode()).hexdigest()
 
 
-def _forget_the_oldest(folder: Path) -> None:
+def _evict_oldest(folder: Path) -> None:
     room = _MOST_BYTES
     files = sorted(((path.stat(), path) for path in folder.iterdir()), key=lambda each: -each[0].st_mtime)
     for number, (stat, path) in enumerate(files):

@@ -9,6 +9,7 @@ from numba.extending import intrinsic
 from numba.np.arrayobj import make_array, populate_array
 
 ARGUMENT_BYTES = 8192
+"""The size of the buffer into which `publish` packs a rule's arguments."""
 _ROWS_AT_ONCE = 8
 _MOST_ROWS = 2**40 - 1
 
@@ -61,6 +62,8 @@ def publish(typing: Any, step: Any, guard: Any, buffer: Any, arguments: Any, is_
 
 
 class _Distinct(ir.MDValue):
+    """A metadata node that LLVM never merges with an equal one, as a loop's identity must be."""
+
     def descr(self, buf: list[str]) -> None:
         buf.append("distinct ")
         super().descr(buf)

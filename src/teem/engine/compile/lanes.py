@@ -34,7 +34,7 @@ class _Node:
     def halves(self, axis: int) -> Any:
         return self.centers(3 + axis)
 
-    def spread(self, value: Any, axis: int | None = None) -> Any:
+    def broadcast(self, value: Any, axis: int | None = None) -> Any:
         scalar = value if axis is None else self._builder.extract_value(value, axis)
         one = self._builder.insert_element(_ZEROS, scalar, _INDEX(0))
         return self._builder.shuffle_vector(one, _ZEROS, ir.Constant(ir.VectorType(_INDEX, LANES), None))
@@ -44,7 +44,7 @@ class _Node:
         return self._builder.call(cgutils.get_or_insert_function(self._builder.module, kind, name), [values])
 
     def least(self, first: Any, second: Any) -> Any:
-        """A NaN in `second` stays."""
+        """The smaller of each pair of lanes. A NaN in `second` is passed on."""
         return self._builder.select(self._builder.fcmp_ordered("<", first, second), first, second)
 
     def most(self, first: Any, second: Any) -> Any:
@@ -57,19 +57,19 @@ class _Node:
 
 @intrinsic
 def boxes_in_reach(typing: Any, boxes: Any, first: Any, point: Any, period: Any, reach_squared: Any) -> Any:
-    """The boxes within reach of `point`. Each axis repeats with its `period`, if there is one."""
+    """A bit for each box within reach of `point`. Each axis wraps with its `period`, if there is one."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         node, total = _Node(context, builder, boxes, *values[:2]), None
         for axis in range(3):
-            direct = node.absolute(builder.fsub(node.centers(axis), node.spread(values[2], axis)))
+            direct = node.absolute(builder.fsub(node.centers(axis), node.broadcast(values[2], axis)))
             apart = direct
             if period != types.none:
-                apart = node.least(builder.fsub(node.spread(values[3], axis), direct), direct)
+                apart = node.least(builder.fsub(node.broadcast(values[3], axis), direct), direct)
             gap = node.most(_ZEROS, builder.fsub(apart, node.halves(axis)))
             squared = builder.fmul(gap, gap)
             total = squared if total is None else builder.fadd(total, squared)
-        return node.bits_at_most(total, node.spread(values[4]))
+        return node.bits_at_most(total, node.broadcast(values[4]))
 
     assert boxes.dtype == point.dtype == types.float32
     return types.int64(boxes, types.int64, point, period, types.float32), generate
@@ -79,17 +79,20 @@ def boxes_in_reach(typing: Any, boxes: Any, first: Any, point: Any, period: Any,
 def points_in_reach(
     typing: Any, boxes: Any, first: Any, point: Any, reach_squared: Any, distances: Any, start: Any
 ) -> Any:
-    """The centers within reach of `point`. The bits of all their squared distances go in `distances`."""
+    """A bit for each center within reach of `point`.
+
+    All sixteen squared distances are stored in `distances` from `start` on, as the bits of float32.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         node, total = _Node(context, builder, boxes, *values[:2]), None
         for axis in range(3):
-            apart = builder.fsub(node.centers(axis), node.spread(values[2], axis))
+            apart = builder.fsub(node.centers(axis), node.broadcast(values[2], axis))
             squared = builder.fmul(apart, apart)
             total = squared if total is None else builder.fadd(total, squared)
         address = builder.gep(make_array(distances)(context, builder, values[4]).data, [values[5]])
         builder.store(total, builder.bitcast(address, _FLOATS.as_pointer()), align=4)
-        return node.bits_at_most(total, node.spread(values[3]))
+        return node.bits_at_most(total, node.broadcast(values[3]))
 
     assert boxes.dtype == point.dtype == types.float32 and distances.dtype == types.int32
     return types.int64(boxes, types.int64, point, types.float32, distances, types.int64), generate
@@ -119,15 +122,20 @@ def sort_lanes(typing: Any, keys: Any) -> Any:
 
 @intrinsic
 def boxes_on_ray(typing: Any, boxes: Any, first: Any, start: Any, per_move: Any, pad: Any, share: Any) -> Any:
-    """The boxes, grown by `pad`, that the first `share` of a move meets. `per_move` is 1 over each axis."""
+    """A bit for each box, grown by `pad`, that the first `share` of a move meets.
+
+    `per_move` is the reciprocal of the move on each axis.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         node = _Node(context, builder, boxes, *values[:2])
-        entry, leaving = _ZEROS, node.spread(values[5])
+        entry, leaving = _ZEROS, node.broadcast(values[5])
         for axis in range(3):
-            rate = node.spread(values[3], axis)
-            middle = builder.fmul(builder.fsub(node.centers(axis), node.spread(values[2], axis)), rate)
-            half = builder.fmul(builder.fadd(node.halves(axis), node.spread(values[4])), node.absolute(rate))
+            rate = node.broadcast(values[3], axis)
+            middle = builder.fmul(builder.fsub(node.centers(axis), node.broadcast(values[2], axis)), rate)
+            half = builder.fmul(
+                builder.fadd(node.halves(axis), node.broadcast(values[4])), node.absolute(rate)
+            )
             entry = node.most(entry, builder.fsub(middle, half))
             leaving = node.least(leaving, builder.fadd(middle, half))
         return node.bits_at_most(entry, leaving)

@@ -1,6 +1,6 @@
 """Making Numba's compiler do no more than rules need.
 
-By itself it optimizes every function together with all that it calls, and makes machine code of each. For
+By default Numba optimizes every function together with all that it calls, and makes machine code of each. For
 helpers that only compiled code ever calls, that repeats the work at every level of calls and is then thrown
 away.
 """
@@ -18,7 +18,7 @@ from numba.core.typing import templates
 
 _CALLERS_OPTIONS = compiler.Flags()
 _WRAPPER_PREFIX = "_ZN7cpython"
-# They look for closures and array expressions, which helpers don't have.
+# These passes look for closures and array expressions, which helpers don't have.
 _IDLE_PASSES = (untyped_passes.InlineClosureLikes, typed_passes.NopythonRewrites)
 
 
@@ -32,7 +32,7 @@ class _Library(codegen.JITCodeLibrary):
         self.add_llvm_module(llvm.parse_assembly(cgutils.normalize_ir_text(str(module))))
 
     def _optimize_functions(self, module: Any) -> None:
-        """Only tidy up, since the whole is optimized once it is linked."""
+        """Run only cheap passes, since the whole kernel is optimized once it is linked."""
         module.data_layout = self._codegen._data_layout
         passes = llvm.create_new_module_pass_manager()
         passes.add_sroa_pass()
@@ -44,7 +44,7 @@ class _KernelLibrary(_Library):
     _linking_libraries: list[Any]
 
     def finalize(self) -> None:
-        """Callers are linked before what they call, as the linker drops what nothing has asked for yet."""
+        """Link callers before what they call, since the linker drops what nothing has asked for yet."""
         callees_first: dict[Any, None] = {}
 
         def visit(library: Any) -> None:
@@ -60,7 +60,7 @@ class _KernelLibrary(_Library):
         super().finalize()
 
     def serialize_using_object_code(self) -> tuple[Any, ...]:
-        """Numba would store, and parse at each start, the source for linking. Only its names are needed."""
+        """Store the object code and its functions' names. Numba would add all the IR, and parse it."""
         names = ir.Module()
         for function in self.get_defined_functions():
             if function.linkage == llvm.Linkage.external:
@@ -87,7 +87,7 @@ class _NoEnvironment:
 
 
 class _HelperLibrary(_Library):
-    """It holds one function, and is linked with what that calls only in a kernel."""
+    """The library of one helper, which is linked with what it calls only within a kernel."""
 
     @property
     def codegen(self) -> Any:
@@ -103,6 +103,8 @@ class _HelperLibrary(_Library):
 
 
 class HelperCompiler(compiler.Compiler):
+    """Compiles a function that only compiled code calls, to IR and no further."""
+
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _HelperLibrary(self.state.targetctx.codegen(), function.__qualname__)
         return super().compile_extra(function)
@@ -115,7 +117,7 @@ class HelperCompiler(compiler.Compiler):
 
 
 def register_helper(function: Callable[..., Any], options: dict[str, Any]) -> None:
-    """As Numba's `register_jitable`, which would compile it again for each caller with other options."""
+    """Do as Numba's `register_jitable`, but compile `function` once, whatever its callers' options."""
     kind: Any = templates.make_overload_template(function, lambda *_, **__: function, options, False, "never")
 
     def implementation(template: Any, *call: Any) -> Any:
@@ -128,7 +130,7 @@ def register_helper(function: Callable[..., Any], options: dict[str, Any]) -> No
 
 
 class KernelCompiler(compiler.Compiler):
-    """For what Python calls."""
+    """Compiles a function that Python calls, and links its helpers into it."""
 
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _KernelLibrary(self.state.targetctx.codegen(), function.__qualname__)
@@ -144,7 +146,7 @@ class KernelCompiler(compiler.Compiler):
 
 
 class _WholeTuple(models.TupleModel):
-    """Numba passes a tuple as its leaves, which for a rule's arguments are hundreds at every call."""
+    """Passes a tuple as one value. Numba would pass its leaves, which for a rule's arguments are hundreds."""
 
     def get_argument_type(self) -> Any:
         return self.get_value_type()
@@ -160,7 +162,7 @@ _usual_model = default_manager._handlers[NamedTuple]
 
 
 def _tuple_model(manager: Any, kind: Any) -> Any:
-    """The host's own tuples are left as they are."""
+    """Choose `_WholeTuple` for teem's named tuples, and leave those of the host program as they are."""
     is_ours = kind.instance_class.__module__.startswith("teem.")
     return (_WholeTuple if is_ours else _usual_model)(manager, kind)
 

@@ -15,11 +15,11 @@ from pathlib import Path
 from typing import Any
 
 from teem.children import can_start_python, start_python
-from teem.engine.compile.compiler import cache_folder, is_cached
+from teem.engine.compile.code_cache import cache_folder, is_cached
 
-# A process takes about as long to start as two rules to compile, and some 300 MB.
-_RULES_FOR_EACH, _MOST_PROCESSES = 5, 6
-_HELP = "import sys; from teem.engine.compile.pending import help_with; help_with(sys.argv[1])"
+# A process takes about as long to start as two rules take to compile, and needs some 300 MB.
+_RULES_PER_PROCESS, _MOST_PROCESSES = 5, 6
+_WORKER_CODE = "import sys; from teem.engine.compile.pending import run_worker; run_worker(sys.argv[1])"
 
 Name = tuple[str, str]
 """A kernel's module, and its name there."""
@@ -34,7 +34,7 @@ def register(kernel: Any) -> None:
 
 
 def postpone(kernel: Any, *arguments: Any) -> bool:
-    """Note a call that would have to be compiled, and say whether it is one."""
+    """Queue a call whose code is neither loaded nor cached. Returns whether it was queued."""
     if kernel.overloads:
         return False
     signature = tuple(map(kernel.typeof_pyval, arguments))
@@ -49,23 +49,24 @@ def is_waiting(kernel: Any) -> bool:
     return _name_of(kernel) in _waiting
 
 
-def clear(processes: int) -> None:
+def compile_all(processes: int) -> None:
+    """Compile all that is queued, in at most this many processes."""
     if not _waiting:
         return
     with _lock:
-        # Those that take the most are the slowest, and go first.
+        # The rules with the most arguments are the slowest to compile, so they go first.
         jobs = sorted(_waiting.copy().items(), key=lambda job: -len(str(job[1])))
-        helpers = min(processes, len(jobs) // _RULES_FOR_EACH, _MOST_PROCESSES) - 1
-        if helpers > 0 and can_start_python():
-            with contextlib.suppress(OSError), _helped(jobs, helpers) as claims:
+        count = min(processes, len(jobs) // _RULES_PER_PROCESS, _MOST_PROCESSES) - 1
+        if count > 0 and can_start_python():
+            with contextlib.suppress(OSError), _workers(jobs, count) as claims:
                 _work_through(jobs, claims)
         for name, signature in jobs:
             del _waiting[name]
             _kernels[name].compile(signature)
 
 
-def help_with(claims: str) -> None:
-    """What another process does. It is told the jobs by the one that started it."""
+def run_worker(claims: str) -> None:
+    """The main function of a worker process, which reads its jobs from stdin."""
     jobs = pickle.load(sys.stdin.buffer)
     for (module, _), _ in jobs:
         importlib.import_module(module)
@@ -73,6 +74,7 @@ def help_with(claims: str) -> None:
 
 
 def _work_through(jobs: list[tuple[Name, tuple[Any, ...]]], claims: Path) -> None:
+    """Compile each job that no other process has claimed. A claim is a folder in `claims`."""
     for number, (name, signature) in enumerate(jobs):
         with contextlib.suppress(FileExistsError):
             (claims / str(number)).mkdir()
@@ -80,21 +82,21 @@ def _work_through(jobs: list[tuple[Name, tuple[Any, ...]]], claims: Path) -> Non
 
 
 @contextlib.contextmanager
-def _helped(jobs: list[tuple[Name, tuple[Any, ...]]], count: int) -> Iterator[Path]:
+def _workers(jobs: list[tuple[Name, tuple[Any, ...]]], count: int) -> Iterator[Path]:
     cache_folder().mkdir(parents=True, exist_ok=True)
     with contextlib.ExitStack() as stack:
         claims = stack.enter_context(tempfile.TemporaryDirectory(dir=cache_folder()))
-        helpers = []
+        workers = []
         for _ in range(count):
-            with tempfile.TemporaryFile(dir=claims) as orders:
-                pickle.dump(jobs, orders)
-                orders.seek(0)
-                helper = start_python(_HELP, claims, stdin=orders)
-            helpers.append(stack.enter_context(helper))
-            stack.callback(helper.kill)
+            with tempfile.TemporaryFile(dir=claims) as job_file:
+                pickle.dump(jobs, job_file)
+                job_file.seek(0)
+                worker = start_python(_WORKER_CODE, claims, stdin=job_file)
+            workers.append(stack.enter_context(worker))
+            stack.callback(worker.kill)
         yield Path(claims)
-        for helper in helpers:
-            helper.wait()
+        for worker in workers:
+            worker.wait()
 
 
 def _name_of(kernel: Any) -> Name:

@@ -3,30 +3,30 @@
 import numpy as np
 
 from teem.engine.cuda.device_array import DeviceArray
+from teem.engine.cuda.device_functions import atomic_add, compare_and_swap
 from teem.engine.cuda.launching import Launcher
 from teem.engine.cuda.sorting import ROWS_A_RUN, gather
-from teem.engine.cuda.twins import atomic_add, compare_and_swap
 from teem.engine.spatial.clusters import SUM_UNIT, Clusters
 from teem.engine.spatial.point_tree import Lists, Points, distance_squared
 from teem.engine.vectors import f32, get, i64, offset, put
 
 
 def find_clusters(launcher: Launcher, points: Points, lists: Lists, link: float) -> Clusters:
-    """The labels stay on the card. Only what is known of each cluster comes to the host."""
+    """Find clusters. The labels stay on the card, and only their sizes and centers come to the host."""
     memory, rows, run = launcher.memory, len(points.ids), launcher.run
-    parents, heads, slots = (memory.empty(rows, np.int32) for _ in range(3))
-    ways, counter = memory.empty(3 * rows, np.float32), memory.copy_of(np.zeros(1, np.int64))
-    run(_follow_one, rows, points, lists, f32(link) ** 2, parents)
+    parents, roots, slots = (memory.empty(rows, np.int32) for _ in range(3))
+    offsets, counter = memory.empty(3 * rows, np.float32), memory.copy_of(np.zeros(1, np.int64))
+    run(_choose_parent, rows, points, lists, f32(link) ** 2, parents)
     run(_link, rows, points, lists, f32(link) ** 2, parents)
-    run(_find_head, rows, points, parents, heads, ways, slots, counter)
+    run(_find_root, rows, points, parents, roots, offsets, slots, counter)
     count = int(memory.download(counter)[0])
     ids, places = memory.empty(count, np.int64), memory.empty((count, 3), np.float64)
-    run(_describe_head, rows, points, heads, slots, ids, places.flat())
+    run(_describe_root, rows, points, roots, slots, ids, places.flat())
     # Slots were taken in no particular order. Sorting on the host makes up for that.
-    slots = gather(launcher, slots, heads, parents)
-    sums, sizes = sums_by_label(launcher, slots, count, ways)
+    slots = gather(launcher, slots, roots, parents)
+    sums, sizes = sums_by_label(launcher, slots, count, offsets)
     order = np.lexsort((memory.download(ids), -sizes))
-    labels = gather(launcher, memory.copy_of(np.argsort(order).astype(np.int32)), slots, heads)
+    labels = gather(launcher, memory.copy_of(np.argsort(order).astype(np.int32)), slots, roots)
     centers = memory.download(places) + sums * SUM_UNIT / sizes[:, None]
     return Clusters(labels, sizes[order], centers[order])
 
@@ -53,8 +53,8 @@ def subtract(row: int, values: np.ndarray, labels: np.ndarray, column: np.ndarra
         column[row * width + index] -= values[labels[row], index]
 
 
-def _follow_one(row: int, points: Points, lists: Lists, link_squared: float, parents: np.ndarray) -> None:
-    """A parent always has a lower id. Most rows find one here, with no race."""
+def _choose_parent(row: int, points: Points, lists: Lists, link_squared: float, parents: np.ndarray) -> None:
+    """Give a row its near neighbor of lowest id as a parent. This links most rows with no race."""
     parent, here = row, get(points.positions, row)
     for slot in range(row * lists.width, row * lists.width + lists.counts[row]):
         other = i64(lists.rows[slot])
@@ -64,7 +64,7 @@ def _follow_one(row: int, points: Points, lists: Lists, link_squared: float, par
 
 
 def _root(parents: np.ndarray, row: int) -> int:
-    """It halves the path. Whatever another thread has written meanwhile, or will, is an ancestor too."""
+    """Find a row's root, halving the path. Whatever another thread writes meanwhile is an ancestor too."""
     parent = i64(parents[row])
     while parent != row:
         grandparent = i64(parents[parent])
@@ -87,31 +87,31 @@ def _link(row: int, points: Points, lists: Lists, link_squared: float, parents: 
             theirs = own if parent == theirs else _root(parents, parent)
 
 
-def _find_head(
+def _find_root(
     row: int,
     points: Points,
     parents: np.ndarray,
-    heads: np.ndarray,
-    ways: np.ndarray,
+    roots: np.ndarray,
+    offsets: np.ndarray,
     slots: np.ndarray,
     counter: np.ndarray,
 ) -> None:
-    head = heads[row] = _root(parents, row)
-    put(ways, row, offset(get(points.positions, head), get(points.positions, row), points.period))
-    if head == row:
+    root = roots[row] = _root(parents, row)
+    put(offsets, row, offset(get(points.positions, root), get(points.positions, row), points.period))
+    if root == row:
         slots[row] = atomic_add(counter, 0, 1)
 
 
-def _describe_head(
-    row: int, points: Points, heads: np.ndarray, slots: np.ndarray, ids: np.ndarray, places: np.ndarray
+def _describe_root(
+    row: int, points: Points, roots: np.ndarray, slots: np.ndarray, ids: np.ndarray, places: np.ndarray
 ) -> None:
-    if heads[row] == row:
+    if roots[row] == row:
         ids[slots[row]] = points.ids[row]
         put(places, i64(slots[row]), get(points.positions, row))
 
 
 def _add_up(run: int, labels: np.ndarray, vectors: np.ndarray, totals: np.ndarray) -> None:
-    """Rows alongside each other mostly share a label, and are added in as one."""
+    """Add a run of rows to their labels' totals. Adjacent rows mostly share a label, and are added as one."""
     stop = min((run + 1) * ROWS_A_RUN, len(labels))
     x = y = z = count = 0
     for row in range(run * ROWS_A_RUN, stop):

@@ -1,4 +1,4 @@
-"""Kernels' machine code, kept on disk. A damaged or unwritable cache only costs time."""
+"""Kernels' machine code, cached on disk. A damaged or unwritable cache only costs time."""
 
 import contextlib
 import functools
@@ -6,9 +6,9 @@ import hashlib
 from importlib import metadata
 
 from cuda.pathfinder import DynamicLibNotFoundError
-from numba.core import event
 
-from teem.engine.compile.compiler import KERNEL_EVENT, cache_folder
+from teem.engine.compile.code_cache import cache_folder
+from teem.engine.compile.compiler import compiling_for_gpu
 from teem.engine.cuda.card import INSTALLING
 from teem.engine.cuda.kernels import Kernel
 from teem.errors import TeemError
@@ -18,7 +18,7 @@ _CHECK_BYTES = hashlib.sha256().digest_size
 
 
 def compiled(kernel: Kernel, capability: tuple[int, int]) -> tuple[bytes, str]:
-    """The code for one kind of card, and the kernel's name in it."""
+    """A kernel's machine code for one compute capability, and the kernel's name in that code."""
     name = "{}-{}-{}-sm{}{}.kernel".format(kernel.name, kernel.digest, _versions(), *capability)
     file = cache_folder() / name.replace("<", "").replace(">", "")
     with contextlib.suppress(OSError):
@@ -27,7 +27,7 @@ def compiled(kernel: Kernel, capability: tuple[int, int]) -> tuple[bytes, str]:
             entry, _, cubin = stored[_CHECK_BYTES:].partition(b"\0")
             return cubin, entry.decode()
     try:
-        with event.trigger_event(KERNEL_EVENT):
+        with compiling_for_gpu():
             # Loading the compiler takes a second, which a warm start is spared.
             from teem.engine.cuda import toolkit
 

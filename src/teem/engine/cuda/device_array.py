@@ -28,7 +28,7 @@ class DeviceArray:
     dtype: np.dtype
     card: int
     owner: object = dataclasses.field(repr=False)
-    """Keeps the memory from being reused."""
+    """The allocation, which is not reused while this array holds it."""
 
     def __len__(self) -> int:
         return self.shape[0]

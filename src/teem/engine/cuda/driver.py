@@ -1,6 +1,6 @@
 """A real card, through NVIDIA's driver.
 
-It shares the card's primary context and default stream with PyTorch and CuPy, and leaves a thread's current
+teem shares the card's primary context and default stream with PyTorch and CuPy, and leaves a thread's current
 context as it found it.
 """
 

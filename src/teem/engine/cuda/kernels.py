@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import source_digest
+from teem.engine.compile.code_cache import source_digest
 
 # CUDA takes 4 kB of parameters.
 MOST_WORDS = 512
 BLOCKS_AT, BLOCK_COUNT = range(2)
-"""The first words: where the starts and stops of the blocks of rows are, and how many blocks there are."""
+"""The first two words hold the address of the blocks' starts and stops, and the number of blocks."""
 
 # The mask tells the compiler that rows aren't negative, which lets it drop index checks.
 _SOURCE = """\
@@ -45,7 +45,7 @@ class Kernel(NamedTuple):
 
     @property
     def digest(self) -> str:
-        """It changes with any code that the kernel is made of."""
+        """A digest that changes with any code that the kernel is made of."""
         modules = {
             self.rule.__module__,
             "teem.engine.cuda.toolkit",
@@ -55,7 +55,10 @@ class Kernel(NamedTuple):
         return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
     def function(self, step: Any, device_array: Any, cuda: Any) -> Callable[..., None]:
-        """`step` is the ported rule, and `device_array` makes an array of an address, a shape and a type."""
+        """Build the kernel's Python function.
+
+        `step` is the ported rule, and `device_array` makes an array from an address, a shape and a type.
+        """
         names: dict[str, Any] = {f"Tuple{index}": kind for index, kind in enumerate(self.classes)}
         names |= {"__name__": __name__, "np": np, "cuda": cuda, "step": step, "device_array": device_array}
         # The source is made of types alone: no value and no text of a user's gets into it.
@@ -82,7 +85,7 @@ class _Packer:
         self.words, self.classes = [0, 0], list[type]()
 
     def add(self, value: Any) -> str:
-        """Returns the expression that unpacks it."""
+        """Pack a value, and return the expression that unpacks it."""
         if value is None:
             return "None"
         if isinstance(value, tuple):

@@ -7,7 +7,7 @@ import numpy as np
 
 from teem.engine.cuda.device_array import DeviceArray
 from teem.engine.cuda.kernels import BLOCK_COUNT, BLOCKS_AT, packed
-from teem.engine.cuda.memory import Input, Memory, Shared
+from teem.engine.cuda.memory import InputMirror, Memory, SharedMirror
 from teem.engine.runtime.rules import Pass, even_blocks
 
 Call = tuple[Callable[..., None], tuple[Any, ...]]
@@ -25,7 +25,7 @@ class Launcher:
         Kernels(self, [(rule, arguments)]).run_blocks(even_blocks(0, rows), 1)
 
     def blocks_on_card(self, blocks: np.ndarray) -> DeviceArray:
-        """The same few tables of blocks come at every tick, and never change."""
+        """The card's copy of a table of blocks. It is cached, since the same few come at every tick."""
         known = self._blocks.pop(id(blocks), None) or (blocks, self.memory.copy_of(blocks))
         self._blocks[id(blocks)] = known
         if len(self._blocks) > _MOST_BLOCK_TABLES:
@@ -34,11 +34,11 @@ class Launcher:
 
 
 class Kernels(Pass):
-    """A pass in which each task is a kernel, which has all rows before the next begins."""
+    """A pass in which each task is a kernel, which finishes all rows before the next begins."""
 
     def __init__(self, launcher: Launcher, calls: Iterable[Call]) -> None:
         self._launcher, self._kept_alive = launcher, list(calls)
-        self._mirrors = set[Shared | Input]()
+        self._mirrors = set[SharedMirror | InputMirror]()
         kernels = [packed(rule, arguments, self._address_of) for rule, arguments in self._kept_alive]
         self._words = [words for _, words in kernels]
         self._launches = [launcher.memory.card.bind(*each) for each in kernels]

@@ -23,22 +23,24 @@ _MOST_WATCHED_BYTES = 65_536
 
 
 class Memory:
-    """It keeps blocks for reuse, since freeing one waits for the card. The queue's order makes that safe."""
+    """An allocator that reuses blocks, since freeing one waits for the card. One queue makes reuse safe."""
 
     def __init__(self, card: Card) -> None:
         self.card = card
         self.bytes_downloaded = self.bytes_uploaded = 0
-        self._spare: defaultdict[int, list[int]] = defaultdict(list)
-        self._columns = weakref.WeakValueDictionary[int, Shared]()
-        self._inputs = weakref.WeakValueDictionary[tuple[int, int], Input]()
-        weakref.finalize(self, _free, card, self._spare).atexit = False
+        self._free_blocks: defaultdict[int, list[int]] = defaultdict(list)
+        self._columns = weakref.WeakValueDictionary[int, SharedMirror]()
+        self._inputs = weakref.WeakValueDictionary[tuple[int, int], InputMirror]()
+        weakref.finalize(self, _free, card, self._free_blocks).atexit = False
 
     def empty(self, shape: int | tuple[int, ...], dtype: Any) -> DeviceArray:
         shape = (shape,) if isinstance(shape, int) else shape
         needed = max(math.prod(shape) * np.dtype(dtype).itemsize, 1)
         step = max(1 << max(needed.bit_length() - _SIZE_BITS, 0), _ALIGNMENT)
         size = -(-needed // step) * step
-        block = _Block(self, size, self._spare[size].pop() if self._spare[size] else self._allocated(size))
+        block = _Block(
+            self, size, self._free_blocks[size].pop() if self._free_blocks[size] else self._allocated(size)
+        )
         return DeviceArray(block.address, shape, np.dtype(dtype), self.card.index, block)
 
     def copy_of(self, source: np.ndarray) -> DeviceArray:
@@ -60,28 +62,28 @@ class Memory:
             self.card.download(source.address, target)
         return target
 
-    def share(self, host: np.ndarray, *, is_written_by_rules: bool = True) -> "Shared":
-        """`host` owns its data. For as long as the result lives, any view of it is found on the card."""
+    def share(self, host: np.ndarray, *, is_written_by_rules: bool = True) -> "SharedMirror":
+        """Mirror an array that owns its data. While the result lives, any view of it is found on the card."""
         assert host.base is None
-        shared = self._columns[id(host)] = Shared(self, host, is_written_by_rules)
+        shared = self._columns[id(host)] = SharedMirror(self, host, is_written_by_rules)
         return shared
 
-    def mirror(self, host: np.ndarray) -> "Shared | Input":
-        """It lasts while somebody holds it."""
+    def mirror(self, host: np.ndarray) -> "SharedMirror | InputMirror":
+        """The mirror of a host's array, which lasts while somebody holds it."""
         if shared := self._columns.get(id(host if host.base is None else host.base)):
             return shared
         key = host.ctypes.data, host.nbytes
-        return self._inputs.get(key) or self._inputs.setdefault(key, Input(self, host))
+        return self._inputs.get(key) or self._inputs.setdefault(key, InputMirror(self, host))
 
-    def release_spare(self) -> None:
-        _free(self.card, self._spare)
+    def release_free_blocks(self) -> None:
+        _free(self.card, self._free_blocks)
 
-    def take_back(self, size: int, address: int) -> None:
-        self._spare[size].append(address)
+    def recycle(self, size: int, address: int) -> None:
+        self._free_blocks[size].append(address)
 
     def _allocated(self, size: int) -> int:
         if (address := self.card.allocate(size)) is None:
-            self.release_spare()
+            self.release_free_blocks()
             address = self.card.allocate(size)
         if address is None:
             raise TeemError(
@@ -98,15 +100,15 @@ def _free(card: Card, spare: dict[int, list[int]]) -> None:
 
 
 class _Block:
-    """Arrays hold it, and when the last has gone it is spare again."""
+    """An allocation. When the last array that holds it has gone, it is free for reuse."""
 
     def __init__(self, memory: Memory, size: int, address: int) -> None:
         self.address = address
-        weakref.finalize(self, memory.take_back, size, address).atexit = False
+        weakref.finalize(self, memory.recycle, size, address).atexit = False
 
 
-class Shared:
-    """An array that both sides write."""
+class SharedMirror:
+    """The mirror of an array that both the host and the card write, such as a table's column."""
 
     def __init__(self, memory: Memory, host: np.ndarray, is_written_by_rules: bool) -> None:
         self.host = host
@@ -115,33 +117,33 @@ class Shared:
         self.is_host_behind, self._is_card_behind = False, True
 
     def address_of(self, view: np.ndarray) -> int:
-        return self._room().address + (view.ctypes.data - self.host.ctypes.data if view.size else 0)
+        return self._device_array().address + (view.ctypes.data - self.host.ctypes.data if view.size else 0)
 
     def on_host(self, *, to_write: bool) -> np.ndarray:
         if self.is_host_behind:
-            self._memory.download(self._room(), self.host)
+            self._memory.download(self._device_array(), self.host)
         self.is_host_behind = False
         self._is_card_behind |= to_write
         return self.host
 
     def on_card(self, *, to_write: bool) -> DeviceArray:
         if self._is_card_behind:
-            self._memory.upload(self._room(), self.host)
+            self._memory.upload(self._device_array(), self.host)
         self._is_card_behind = False
         self.is_host_behind |= to_write
-        return self._room()
+        return self._device_array()
 
     def before_launch(self) -> None:
         self.on_card(to_write=self._is_written_by_rules)
 
-    def _room(self) -> DeviceArray:
+    def _device_array(self) -> DeviceArray:
         if self._array is None:
             self._array = self._memory.empty(self.host.shape, self.host.dtype)
         return self._array
 
 
-class Input:
-    """Any other array. A small one is sent again when the host changes it.
+class InputMirror:
+    """The mirror of an array that is not shared. A small one is sent again when the host changes it.
 
     A large one is sent once. It is a constant such as a terrain, or scratch that only rules touch.
     """
@@ -159,6 +161,6 @@ class Input:
             self._sent = now
 
     def replace(self, values: np.ndarray) -> None:
-        """From now on, the card has these in place of the host's."""
+        """Give the card these values in place of the host's, from now on."""
         self._memory.upload(self.array, values)
         self._sent = None

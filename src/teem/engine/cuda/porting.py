@@ -1,10 +1,10 @@
-"""Carrying a rule over to a card: the same code, in which the names of intrinsics mean their twins."""
+"""Porting a rule to a card: the same code, in which the names of intrinsics mean device functions."""
 
 from collections.abc import Callable, Mapping
 from types import CellType, FunctionType, ModuleType
 from typing import Any
 
-from teem.engine.cuda.twins import TWINS
+from teem.engine.cuda.device_functions import REPLACEMENTS
 
 
 def with_globals(function: Any, **changes: Any) -> Any:
@@ -25,10 +25,10 @@ class Porter:
         """`natives` replace what has no portable body, and `finish` makes a copy callable on the card."""
         self._finish = finish
         self._ported = {id(original): (original, native) for original, native in natives.items()}
-        self._twins = {id(original): twin for original, twin in TWINS.items()}
+        self._replacements = {id(original): replacement for original, replacement in REPLACEMENTS.items()}
 
     def ported(self, thing: Any) -> Any:
-        thing = self._twins.get(id(thing), thing)
+        thing = self._replacements.get(id(thing), thing)
         if id(thing) not in self._ported:
             if not (isinstance(thing, FunctionType) and thing.__module__.startswith("teem.")):
                 return thing

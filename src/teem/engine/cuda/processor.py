@@ -1,15 +1,18 @@
-"""A card as what a world runs on."""
+"""The processor of a world that runs on a card."""
 
 import contextlib
+import functools
 from collections.abc import Callable, Iterable, Iterator
+from importlib import metadata
 from typing import Any
 
 import numpy as np
 
+from teem.engine.compile import cuda_simulator
 from teem.engine.cuda import clusters
-from teem.engine.cuda.card import open_card
+from teem.engine.cuda.card import INSTALLING, Card
 from teem.engine.cuda.launching import Kernels, Launcher
-from teem.engine.cuda.memory import Input, Memory
+from teem.engine.cuda.memory import InputMirror, Memory
 from teem.engine.cuda.search import DeviceSearch
 from teem.engine.cuda.sorting import gather
 from teem.engine.cuda.table import DeviceTable
@@ -19,6 +22,29 @@ from teem.engine.runtime.table import Table
 from teem.engine.spatial.bvh import AddressOf
 from teem.engine.spatial.clusters import SUM_UNIT, Clusters
 from teem.engine.spatial.neighbors import Lists, Points, Search
+from teem.errors import TeemError
+
+# `toolkit` relies on the internals of this release of numba-cuda.
+_COMPILER_SERIES = "0.30"
+
+
+@functools.cache
+def open_card(index: int) -> Card:
+    if cuda_simulator.is_enabled():
+        from teem.engine.cuda.simulator import Simulator
+
+        return Simulator(index)
+    try:
+        version = metadata.version("numba-cuda")
+    except metadata.PackageNotFoundError:
+        raise TeemError(f"device: a GPU needs an NVIDIA card and the extra `cuda`; {INSTALLING}") from None
+    if not version.startswith(f"{_COMPILER_SERIES}."):
+        raise TeemError(
+            f"device: an NVIDIA card needs numba-cuda {_COMPILER_SERIES}, not {version}; {INSTALLING}"
+        )
+    from teem.engine.cuda.driver import Driver
+
+    return Driver(index)
 
 
 class Gpu(Processor):
@@ -28,7 +54,7 @@ class Gpu(Processor):
         super().__init__(threads)
         self.name, self.memory = f"cuda:{index}", Memory(open_card(index))
         self._launcher = Launcher(self.memory)
-        self._followed: dict[int, tuple[int, list[Input]]] = {}
+        self._followed: dict[int, tuple[int, list[InputMirror]]] = {}
 
     def table(self) -> Table:
         return DeviceTable(self._launcher)
@@ -54,7 +80,7 @@ class Gpu(Processor):
         self.memory.card.wait()
 
     def address_of(self, array: np.ndarray) -> int:
-        """For an array that a followed table points to, which keeps it on the card."""
+        """The card's address of an array that a followed table points to, and so keeps on the card."""
         return self._input(array).array.address
 
     def follow_addresses(
@@ -95,7 +121,7 @@ class Gpu(Processor):
     def subtract_by_label(self, values: np.ndarray, labels: Any, column: np.ndarray) -> None:
         self._launcher.run(clusters.subtract, len(labels), values, labels, column)
 
-    def _input(self, array: np.ndarray) -> Input:
+    def _input(self, array: np.ndarray) -> InputMirror:
         mirror = self.memory.mirror(array)
-        assert isinstance(mirror, Input)
+        assert isinstance(mirror, InputMirror)
         return mirror

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from teem.engine.cuda.device_functions import atomic_add
 from teem.engine.cuda.porting import with_globals
-from teem.engine.cuda.twins import atomic_add
 from teem.engine.runtime.processor import Processor
 from teem.engine.runtime.rules import Pass, Rule, Task
 from teem.engine.spatial.neighbors import Search
@@ -47,7 +47,7 @@ class DeviceSearch(Search):
         return self._gpu.pass_of([Task(self._renew, (*self._arguments, interval, tick))])
 
     def whole_renewal(self, interval: int, tick: np.ndarray) -> Callable[[int], None]:
-        """Threads move in step, 32 at a time, so the few rows that are due are first queued side by side."""
+        """Queue the few rows that are due side by side and then search, since threads move in warps of 32."""
         if self._renew is renew:
             return partial(self.renewal(interval, tick).run, self._rows)
         points, _, lists, _ = self._arguments

@@ -1,6 +1,6 @@
 """A card in Numba's CUDA simulator, which runs kernels as plain Python when NUMBA_ENABLE_CUDASIM is 1.
 
-Its addresses are none of the host's, and its arrays know their bounds, so a stray access is an error.
+The card's addresses are none of the host's, and its arrays know their bounds, so a stray access is an error.
 """
 
 import bisect
@@ -9,20 +9,18 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from numba import cuda
-from numba.cuda.simulator.kernelapi import FakeCUDAAtomic
 
-from teem.engine.compile import intrinsics
-from teem.engine.cuda import twins
+from teem.engine.compile import cuda_simulator, intrinsics
+from teem.engine.cuda import device_functions
 from teem.engine.cuda.card import Launch
 from teem.engine.cuda.kernels import BLOCK_COUNT, Kernel
 from teem.engine.cuda.porting import Porter, module_with
 
-# Each is a thread of Python's, so more would only be slower.
+# Each simulated thread is a Python thread, so more would only be slower.
 _THREADS_A_BLOCK = 2
 _FIRST_ADDRESS = 1 << 56
 _UNWRITTEN = 0xA5
-# Python's own raise errors where compiled code gives NaN, and widen float32.
+# The functions in `math` raise errors where compiled code gives NaN, and they widen float32.
 _QUIET_MATH = {"sqrt": np.sqrt, "sin": np.sin, "cos": np.cos, "copysign": np.copysign, "atan2": np.arctan2}
 
 
@@ -33,12 +31,12 @@ class Simulator:
         self._bytes: dict[int, np.ndarray] = {}
         self._next_address = _FIRST_ADDRESS
         self._functions: dict[Kernel, Any] = {}
-        atomic = FakeCUDAAtomic()
+        self._cuda, atomic = cuda_simulator.load()
         natives = {
-            twins.four_floats: lambda floats, first: tuple(floats[first : first + 4]),
-            twins.atomic_add: atomic.add,
-            twins.atomic_min: atomic.min,
-            twins.compare_and_swap: atomic.cas,
+            device_functions.four_floats: lambda floats, first: tuple(floats[first : first + 4]),
+            device_functions.atomic_add: atomic.add,
+            device_functions.atomic_min: atomic.min,
+            device_functions.compare_and_swap: atomic.cas,
             intrinsics.stack_array: np.empty,
             intrinsics.array_at: lambda address, dtype: self._from(address).view(dtype),
             intrinsics.lowest_bit: lambda mask: int(mask & -mask).bit_length() - 1,
@@ -63,7 +61,7 @@ class Simulator:
         return address
 
     def free(self, address: int) -> None:
-        # This may come at any moment, so the list of starts stays as it is.
+        # The garbage collector may call this at any moment, so the list of starts stays as it is.
         self._bytes[address] = np.empty(0, np.uint8)
 
     def upload(self, address: int, source: np.ndarray) -> None:
@@ -79,7 +77,7 @@ class Simulator:
         if kernel not in self._functions:
             # Hashes overflow on purpose, and unused lanes are NaN.
             step = np.errstate(all="ignore")(self._porter.ported(kernel.rule))
-            self._functions[kernel] = cuda.jit(kernel.function(step, self._array, cuda))
+            self._functions[kernel] = self._cuda.jit(kernel.function(step, self._array, self._cuda))
         function = self._functions[kernel]
         return lambda: function[int(words[BLOCK_COUNT]), _THREADS_A_BLOCK](tuple(words))
 

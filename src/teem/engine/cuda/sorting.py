@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from teem.engine.cuda.device_array import DeviceArray
+from teem.engine.cuda.device_functions import atomic_min
 from teem.engine.cuda.launching import Launcher
-from teem.engine.cuda.twins import atomic_min
 from teem.engine.vectors import get, i64
 
 ROWS_A_RUN = 32
@@ -16,7 +16,7 @@ _BITS_AN_AXIS = 21
 
 
 def hilbert_order(launcher: Launcher, places: DeviceArray) -> DeviceArray:
-    """The row numbers of (n, 3) float64 places, as int32. Equal places keep their order."""
+    """The row numbers of (n, 3) float64 places in Hilbert order, as int32. Equal places keep their order."""
     memory, count = launcher.memory, len(places)
     limits = memory.copy_of(np.full(6, np.iinfo(np.int64).max))
     launcher.run(_bound, -(-count // ROWS_A_RUN), places.flat(), limits)
@@ -29,7 +29,7 @@ def hilbert_order(launcher: Launcher, places: DeviceArray) -> DeviceArray:
 
 
 def gather(launcher: Launcher, source: DeviceArray, rows: DeviceArray, target: DeviceArray) -> DeviceArray:
-    """`target[:len(rows)] = source[rows]`, which it returns."""
+    """Set `target[:len(rows)] = source[rows]`, and return `target`."""
     row_bytes = math.prod(source.shape[1:]) * source.dtype.itemsize
     word = np.dtype(np.uint8 if row_bytes % 4 else np.uint32)
     width = row_bytes // word.itemsize
@@ -43,7 +43,7 @@ def _gather(index: int, source: np.ndarray, rows: np.ndarray, width: int, target
 
 
 def _bound(run: int, places: np.ndarray, limits: np.ndarray) -> None:
-    """`limits` gets the low corner in whole meters, and then the high corner, negated."""
+    """Grow `limits` around a run of places: the low corner in whole meters, then the high one, negated."""
     for axis in range(3):
         low, high = math.inf, -math.inf
         for index in range(3 * ROWS_A_RUN * run + axis, min(3 * ROWS_A_RUN * (run + 1), len(places)), 3):
@@ -71,7 +71,7 @@ def _along_curve(x: int, y: int, z: int) -> int:
     code = 0
     for level in range(_BITS_AN_AXIS - 1, -1, -1):
         code = code << 3 | (x >> level & 1) << 2 | (y >> level & 1) << 1 | z >> level & 1
-    # That is a Gray code.
+    # Decode the Gray code.
     for level in range(6):
         code ^= code >> (1 << level)
     return code

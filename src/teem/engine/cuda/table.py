@@ -6,24 +6,24 @@ import numpy as np
 
 from teem.engine.cuda.device_array import DeviceArray
 from teem.engine.cuda.launching import Launcher
-from teem.engine.cuda.memory import Memory, Shared
+from teem.engine.cuda.memory import Memory, SharedMirror
 from teem.engine.cuda.sorting import gather, hilbert_order
 from teem.engine.runtime.table import NO_ROW, Table
 
 
 class _Storage(MutableMapping[str, np.ndarray]):
-    """Whoever takes a column out gets it up to date, and is assumed to write to it before the next launch."""
+    """A table's arrays. One that is taken out is brought up to date, and is assumed to be written to."""
 
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
-        self.shared: dict[str, Shared] = {}
+        self.shared: dict[str, SharedMirror] = {}
 
     def __getitem__(self, name: str) -> np.ndarray:
         return self.shared[name].on_host(to_write=True)
 
     def __setitem__(self, name: str, array: np.ndarray) -> None:
         if name not in self.shared or self.shared[name].host is not array:
-            self._memory.release_spare()
+            self._memory.release_free_blocks()
             self.shared[name] = self._memory.share(array, is_written_by_rules=name != "id")
 
     def __delitem__(self, name: str) -> None:
@@ -60,7 +60,7 @@ class DeviceTable(Table):
 
     @rows_by_id.setter
     def rows_by_id(self, rows: np.ndarray) -> None:
-        self._rows_by_id = Shared(self._memory, rows, is_written_by_rules=False)
+        self._rows_by_id = SharedMirror(self._memory, rows, is_written_by_rules=False)
 
     def __len__(self) -> int:
         return len(self._rows_by_id.host)
@@ -73,14 +73,14 @@ class DeviceTable(Table):
         return len(self._arrays.shared["id"].host)
 
     def flat(self, name: str) -> np.ndarray:
-        """It stands for the column in a rule's arguments. Its own values may be stale."""
+        """The host's array that stands for a column in a rule's arguments. Its own values may be stale."""
         return self._arrays.shared[name].host.reshape(-1)
 
     def peek(self, name: str) -> np.ndarray:
         return self._arrays.shared[name].on_host(to_write=False)[: len(self)]
 
     def on_card(self, name: str) -> DeviceArray:
-        """A column in the order of storage, to read."""
+        """A column on the card, in the order of storage, for reading only."""
         return self._arrays.shared[name].on_card(to_write=False).first(len(self))
 
     def by_id(self, name: str) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Compiling kernels. This module alone knows that numba-cuda does it, and it needs no card."""
+"""Compiling kernels with numba-cuda, whose internals no other module touches. No card is needed."""
 
 import contextlib
 import math
@@ -23,7 +23,7 @@ from numba.cuda.np.arrayobj import make_array, populate_array
 from numba.np.numpy_support import as_dtype
 
 from teem.engine.compile import intrinsics
-from teem.engine.cuda import twins
+from teem.engine.cuda import device_functions
 from teem.engine.cuda.kernels import Kernel
 from teem.engine.cuda.porting import Porter, module_with
 
@@ -49,7 +49,7 @@ def ptx_of(kernel: Kernel, capability: Capability) -> tuple[str, str]:
 
 @contextlib.contextmanager
 def _as_if_on(capability: Capability) -> Iterator[None]:
-    """For each helper, numba-cuda would open the first card only to ask what kind it is."""
+    """Answer for the card, which numba-cuda would open for each helper only to ask its capability."""
     usual = dispatcher.get_current_device
     dispatcher.get_current_device = lambda: SimpleNamespace(compute_capability=capability)
     try:
@@ -59,7 +59,7 @@ def _as_if_on(capability: Capability) -> Iterator[None]:
 
 
 def cubin_of(ptx: str, capability: Capability) -> bytes:
-    """Machine code. A driver would refuse the PTX itself if the toolkit is newer than it."""
+    """Assemble PTX into machine code. A driver refuses PTX from a toolkit that is newer than itself."""
     linker, text = nvjitlink.create(1, ["-arch=sm_{}{}".format(*capability)]), ptx.encode() + b"\0"
     try:
         nvjitlink.add_data(linker, nvjitlink.InputType.PTX, text, len(text), "kernel")
@@ -81,7 +81,7 @@ def _array(context: Any, builder: Any, kind: Any, data: Any, shape: list[Any]) -
 
 
 def _global_array(context: Any, builder: Any, kind: Any, address: Any, shape: list[Any]) -> Any:
-    """Saying which memory it is in makes for quicker loads."""
+    """An array at an address in global memory. Naming the address space makes for quicker loads."""
     item = context.get_data_type(kind.dtype)
     data = builder.addrspacecast(
         builder.inttoptr(address, item.as_pointer(_GLOBAL_MEMORY)), item.as_pointer()
@@ -146,16 +146,20 @@ def _on_device(function: Any) -> Any:
 
 _PORTER = Porter(
     {
-        twins.four_floats: _four_floats,
-        twins.atomic_add: _on_device(lambda array, index, value: cuda.atomic.add(array, index, value)),
-        twins.atomic_min: _on_device(lambda array, index, value: cuda.atomic.min(array, index, value)),
-        twins.compare_and_swap: _on_device(
+        device_functions.four_floats: _four_floats,
+        device_functions.atomic_add: _on_device(
+            lambda array, index, value: cuda.atomic.add(array, index, value)
+        ),
+        device_functions.atomic_min: _on_device(
+            lambda array, index, value: cuda.atomic.min(array, index, value)
+        ),
+        device_functions.compare_and_swap: _on_device(
             lambda array, index, old, new: cuda.atomic.cas(array, index, old, new)
         ),
         intrinsics.stack_array: _stack_array,
         intrinsics.array_at: _array_at,
         intrinsics.lowest_bit: _on_device(lambda mask: np.int64(cuda.ffs(mask)) - 1),
-        # CUDA's own gives a float, where Python's gives a whole number.
+        # CUDA's `floor` gives a float, where Python's gives a whole number.
         math: module_with(math, floor=_on_device(lambda value: np.int64(math.floor(value)))),
         np: module_with(np, floor=math.floor, isnan=math.isnan, rint=libdevice.rint),
     },

@@ -1,4 +1,4 @@
-"""What a world runs on. This is the CPU, and `cuda.processor` has a GPU's version of each method."""
+"""The processor that a world runs on. This is the CPU, and `cuda.processor` has a GPU's subclass."""
 
 import contextlib
 from collections.abc import Callable, Iterable
@@ -29,11 +29,11 @@ class Processor:
         return Table()
 
     def binding(self) -> contextlib.AbstractContextManager[object]:
-        """Within this, rules are bound for this processor."""
+        """A context within which rules are bound for this processor."""
         return contextlib.nullcontext()
 
     def block_rows(self, rows: int) -> int:
-        """A GPU has a thread for each row of a usual block, so its blocks can't be longer."""
+        """How many rows a block has in a table of `rows`. A GPU's blocks can't be longer than usual."""
         return BLOCK_ROWS * (1 if self.is_gpu else min(max(rows // _ROWS_IN_CACHE, 1), _LONGEST_BLOCKS))
 
     def pass_of(self, tasks: Iterable[Task]) -> Pass:
@@ -58,11 +58,11 @@ class Processor:
         return Search(points, lists, radius)
 
     def sort(self, table: Table, places: str, kinds: str | None) -> None:
-        """Put the active rows in the spatial order of one column, and within a block in that of another."""
+        """Sort the active rows spatially by the column `places`, and within each block by `kinds`."""
         count = table.active
         order = spatial_order(table[places][:count], self.threads)
         if kinds:
-            # Rows of one kind take the same branches, which the processor then foresees.
+            # Rows of one kind take the same branches, which the processor then predicts.
             blocks = order[: count - count % BLOCK_ROWS].reshape(-1, BLOCK_ROWS)
             by_kind = table[kinds][blocks].argsort(axis=1, kind="stable")
             blocks[:] = np.take_along_axis(blocks, by_kind, axis=1)

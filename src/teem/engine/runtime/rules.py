@@ -6,28 +6,22 @@ other row writes, and writes only its own row, so rows may run in any order on a
 
 import contextvars
 import functools
-import os
-import threading
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, Self
 
-import numba
 import numpy as np
 
 from teem.engine.compile import pending
-from teem.engine.compile.compiler import compiled, inline
-from teem.engine.compile.intrinsics import ARGUMENT_BYTES, call_entry, publish
+from teem.engine.compile.compiler import compiled, inline, name_after
+from teem.engine.compile.intrinsics import ARGUMENT_BYTES, publish
+from teem.engine.compile.launcher import FEWEST_BLOCKS_TO_SHARE, available_threads, launch
 
 # What a block's rules touch stays in the second-level cache from one rule to the next.
 BLOCK_ROWS = 256
-# Below this many blocks, waking other threads costs more than it saves.
-_FEWEST_BLOCKS_TO_SHARE = 4
-# A thread takes this many blocks in a row at most, so that costly regions are shared out too.
-_BLOCKS_PER_TURN = 16
 _NO_BUFFER = np.empty(0, np.int64)
 
 is_for_cpu = contextvars.ContextVar("is_for_cpu", default=True)
-"""While it is false, binding a rule compiles nothing for the CPU."""
+"""Whether rules are being bound for the CPU. While this is false, binding compiles nothing."""
 
 
 class Task:
@@ -38,7 +32,7 @@ class Task:
         self._call: tuple[int, int] | None = None
 
     def call(self) -> tuple[int, int]:
-        """The addresses of its machine code and of its packed arguments."""
+        """The addresses of the rule's machine code and of its packed arguments."""
         if self._call is None:
             self._buffer = np.empty(ARGUMENT_BYTES // 8, np.int64)
             self._call = self.rule.publish(self._buffer, self.arguments), self._buffer.ctypes.data
@@ -75,23 +69,17 @@ class Rule:
         return task
 
     def run(self, rows: int, threads: int, *arguments: Any) -> None:
-        """Bind it and run it once."""
+        """Bind the rule and run it once, over rows 0 up to `rows`."""
         Pass([self.bind(*arguments)]).run(rows, threads)
 
 
 class WideRule(Rule):
     """A rule that runs on eight rows at once, with the same bits as on one.
 
-    It gains most if it has no loop of unknown length, and loads and stores outside its branches.
+    A rule gains most if it has no loop of unknown length, and loads and stores outside its branches.
     """
 
     is_wide = True
-
-
-def name_after(closure: Callable[..., Any], function: Callable[..., Any], role: str) -> None:
-    """Numba names symbols and cache files after a function, so each closure needs its own name."""
-    closure.__module__ = function.__module__
-    closure.__qualname__ = f"{function.__module__.rpartition('.')[2]}.{function.__qualname__}.{role}"
 
 
 class Pass:
@@ -104,7 +92,7 @@ class Pass:
     @property
     def _calls(self) -> np.ndarray:
         if self._known_calls is None:
-            # Until one is needed, the backlog may grow, and is then shared out better.
+            # Compiling waits until a rule is needed, since a longer queue is shared out better.
             if any(pending.is_waiting(task.rule.publish) for task in self._tasks):
                 compile_bound()
             self._known_calls = np.array([task.call() for task in self._tasks], np.int64).reshape(-1, 2)
@@ -114,16 +102,8 @@ class Pass:
         self.run_blocks(even_blocks(start, stop, block), threads)
 
     def run_blocks(self, blocks: np.ndarray, threads: int) -> None:
-        """`blocks` is (n, 2) int64: the start and stop of each."""
-        share = threads > 1 and len(blocks) >= _FEWEST_BLOCKS_TO_SHARE
-        # Numba's fallback thread pool aborts if entered twice. A world that finds it busy runs alone.
-        if share and _pool_lock.acquire(blocking=False):
-            try:
-                _share_out(self._calls, blocks, threads)
-            finally:
-                _pool_lock.release()
-        else:
-            _run_alone(self._calls, blocks)
+        """Run the tasks on `blocks`, which is (n, 2) int64: the start and stop of each."""
+        launch(self._calls, blocks, threads)
 
 
 @functools.lru_cache(maxsize=256)
@@ -142,17 +122,15 @@ def blocks_where(chosen: np.ndarray) -> np.ndarray:
     return np.column_stack([np.flatnonzero(starts), np.flatnonzero(lasts) + 1]).astype(np.int64)
 
 
-def available_threads() -> int:
-    return int(numba.config.NUMBA_NUM_THREADS)
-
-
 def compile_bound() -> None:
-    pending.clear(available_threads())
+    """Compile every rule that has been bound and is still waiting."""
+    pending.compile_all(available_threads())
 
 
 def prepare_launchers(threads: int) -> None:
+    """Compile the serial and the threaded launcher, so that the first tick doesn't."""
     Pass(()).run(0, 1)
-    Pass(()).run(_FEWEST_BLOCKS_TO_SHARE * BLOCK_ROWS, threads)
+    Pass(()).run(FEWEST_BLOCKS_TO_SHARE * BLOCK_ROWS, threads)
 
 
 @inline
@@ -161,51 +139,3 @@ def is_turn(count: int, interval: int) -> bool:
     if interval & (interval - 1) == 0:
         return count & (interval - 1) == 0
     return np.uint64(count) % np.uint64(interval) == 0
-
-
-@inline
-def _run_blocks(calls: np.ndarray, blocks: np.ndarray, first: int, stop: int) -> None:
-    for block in range(first, stop):
-        for call in range(len(calls)):
-            call_entry(calls[call, 0], blocks[block, 0], blocks[block, 1], calls[call, 1])
-
-
-def _alone(calls: np.ndarray, blocks: np.ndarray) -> None:
-    _run_blocks(calls, blocks, 0, len(blocks))
-
-
-def _shared(calls: np.ndarray, blocks: np.ndarray, threads: int) -> None:
-    turn = max(1, min(_BLOCKS_PER_TURN, len(blocks) // (threads * 8)))
-    for thread in numba.prange(threads):
-        for first in range(np.int64(thread) * turn, len(blocks), threads * turn):
-            _run_blocks(calls, blocks, first, min(first + turn, len(blocks)))
-
-
-_run_alone = compiled(_alone)
-_run_shared = compiled(_shared, parallel=True)
-_pool_lock = threading.Lock()
-
-
-def _share_out(calls: np.ndarray, blocks: np.ndarray, threads: int) -> None:
-    if threads >= available_threads():
-        _run_shared(calls, blocks, threads)
-        return
-    hosts_choice = numba.get_num_threads()
-    numba.set_num_threads(threads)
-    try:
-        _run_shared(calls, blocks, threads)
-    finally:
-        numba.set_num_threads(hosts_choice)
-
-
-def _retire_pool() -> None:
-    """GNU OpenMP's threads don't survive a fork, so the child keeps the pool locked for good."""
-    try:
-        numba.threading_layer()
-    except ValueError:
-        return
-    _pool_lock.acquire(blocking=False)
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_retire_pool)

@@ -8,6 +8,7 @@ Steps = Generator[None, None, Result]
 
 
 def finished(steps: Steps[Result]) -> Result:
+    """Run the steps to their end, and return their result."""
     while True:
         try:
             next(steps)

@@ -21,16 +21,16 @@ class Column:
     shape: tuple[int, ...] = ()
     fill: Any = 0
     holds_rows: bool = False
-    """Its values are `NO_ROW` or the numbers of active rows, and follow those rows when they move."""
+    """Whether the values are `NO_ROW` or numbers of active rows, which follow those rows as they move."""
 
     def filled(self, count: int) -> np.ndarray:
         return np.full((count, *self.shape), self.fill, self.dtype)
 
 
 class Table:
-    """The active rows are stored first, in any order. Whatever leaves the table leaves in id order.
+    """Columns of equal length. Active rows are stored first, in any order, and are read out in id order.
 
-    Its arrays have room to spare and change in place, so rules stay bound while rows come, go and move.
+    The arrays have room to spare and change in place, so rules stay bound while rows come, go and move.
     """
 
     def __init__(self, columns: Iterable[Column] = ()) -> None:
@@ -39,9 +39,9 @@ class Table:
         self.rows_by_id: np.ndarray = np.empty(0, np.intp)
         self.active = 0
         self.revision = 0
-        """Grows whenever rows come, go or move."""
+        """A counter that grows whenever rows come, go or move."""
         self.generation = 0
-        """Grows whenever arrays are replaced, which outdates tasks bound to them."""
+        """A counter that grows whenever arrays are replaced, which outdates the tasks bound to them."""
         self.declare(columns)
 
     def __len__(self) -> int:
@@ -101,7 +101,7 @@ class Table:
         self.revision += 1
 
     def remove(self, rows: np.ndarray) -> None:
-        """The last rows of each kind fill the holes."""
+        """Remove rows. The last active and the last inactive rows fill the holes."""
         stays, was_active = np.ones(len(self), bool), np.arange(len(self)) < self.active
         stays[rows] = False
         self._arrange(stays & was_active, stays & ~was_active)
@@ -154,12 +154,13 @@ class Table:
         self._follow(moved_to)
 
     def _unmoved(self) -> np.ndarray:
-        """The spare last entry is what `NO_ROW` indexes."""
+        """A map of each row to itself. The spare last entry is what `NO_ROW` indexes."""
         moved_to = np.arange(len(self) + 1, dtype=np.int32)
         moved_to[-1] = NO_ROW
         return moved_to
 
     def _follow(self, moved_to: np.ndarray) -> None:
+        """Update all that holds row numbers, after each row has gone to its entry in `moved_to`."""
         by_id = moved_to.take(self.rows_by_id)
         self.rows_by_id = by_id[by_id != NO_ROW].astype(np.intp)
         moved_to[moved_to >= self.active] = NO_ROW
@@ -187,7 +188,7 @@ class Table:
         return self.ranks(array) if self.columns[name].holds_rows else array
 
     def ranks(self, rows: np.ndarray) -> np.ndarray:
-        """Where stored rows come in id order."""
+        """The place of each of these stored rows in id order."""
         rank = np.full(len(self) + 1, NO_ROW, np.int32)
         rank[self.rows_by_id] = np.arange(len(self), dtype=np.int32)
         return rank[rows]

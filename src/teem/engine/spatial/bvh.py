@@ -15,22 +15,22 @@ from teem.engine.compile.lanes import LANES, NODE_FLOATS
 from teem.engine.spatial.ordering import spatial_order
 
 PIECE_FLOATS = 10
-"""Three corners, and the radius."""
+"""A piece is a rounded triangle, stored as three corners and a radius."""
 FRAME_FLOATS = 12
-"""The origin, and the local X, Y and Z axes."""
+"""A part's frame is stored as its origin and its local X, Y and Z axes."""
 LINK_INTS = 8
-# A part's link: the addresses of its arrays, and facts about it. The hierarchy's own link has the same
-# layout, with the parts' frames for pieces and their links for tags.
+# A link is the record by which rules reach a part: the addresses of its arrays, and facts about it. The
+# hierarchy's own link has the same layout, with the parts' frames for pieces and their links for tags.
 BOXES, CHILDREN, ROOT, PIECES, TAGS, SERIAL, HAS_TAGS, FRAME = range(LINK_INTS)
 FLAGS = FRAME
-"""A part's link has bits here, by which a sweep can pass over it."""
+"""The slot of a part's link that holds its flags, by which a sweep can pass over it."""
 NO_ROOT = -1
 
 # Boxes grow by more than float32's rounding, so that the tree never hides a piece.
 SLACK = 1e-6
 
 AddressOf = Callable[[np.ndarray], int]
-"""Where a processor finds an array that never changes."""
+"""Gives the address at which a processor finds an array that never changes."""
 
 
 def host_address(array: np.ndarray) -> int:
@@ -38,7 +38,7 @@ def host_address(array: np.ndarray) -> int:
 
 
 class Tree:
-    """Pieces that never change: corners (n, 3, 3), radii (n,), and a number that each carries."""
+    """A tree over pieces that never change: corners (n, 3, 3), radii (n,), and a number that tags each."""
 
     def __init__(self, corners: np.ndarray, radii: np.ndarray, tags: np.ndarray) -> None:
         low = np.minimum(np.minimum(corners[:, 0], corners[:, 1]), corners[:, 2]) - radii[:, None]
@@ -58,21 +58,23 @@ class Tree:
 
     @property
     def center(self) -> np.ndarray:
-        """Of the box around its pieces, in their own frame."""
+        """The center of the box around the pieces, in their own frame."""
         return self._nodes.center
 
     @property
     def reach(self) -> float:
-        """From that center to the box's corners."""
+        """The distance from the center to the box's corners, in m."""
         return float(np.linalg.norm(self._nodes.half))
 
     def placed(self, origin: np.ndarray, rotation: np.ndarray) -> np.ndarray:
-        """The frame about the tree's center, then the low and high corners of a box around it."""
+        """A placed tree as 18 floats: the frame at its center, then the low and high corners of its box."""
         center, half = origin + rotation @ self._nodes.center, np.abs(rotation) @ self._nodes.half
         return np.concatenate([center, rotation.T.ravel(), center - half, center + half])
 
 
 class Part(NamedTuple):
+    """A tree at a place in the world. `place` is what `Tree.placed` returns."""
+
     tree: Tree
     link: tuple[int, ...]
     place: np.ndarray
@@ -129,14 +131,14 @@ class Bvh:
         self._is_stale = True
 
     def current(self) -> np.ndarray:
-        """What queries take. It is always the same array, so calling this brings bound rules up to date."""
+        """The link that queries take. It is always the same array, so this call also updates bound rules."""
         if self._is_stale:
             self._rebuild()
             self._is_stale, self.builds = False, self.builds + 1
         return self._link
 
     def relocated(self, address_of: AddressOf) -> np.ndarray:
-        """What `current` holds, for a processor with memory of its own."""
+        """The link that `current` gives, with the addresses of a processor that has its own memory."""
         if self.current()[ROOT] == NO_ROOT:
             return self._link
         parts, nodes, frames, _ = self._kept_alive
@@ -169,9 +171,9 @@ class _Nodes(NamedTuple):
     center: np.ndarray
     half: np.ndarray
     boxes: np.ndarray
-    """Relative to the center."""
+    """Each node's sixteen child boxes, relative to `center`."""
     children: np.ndarray
-    """Each node's first child. That of a leaf is an item, and is stored with its bits inverted."""
+    """Each node's first child. A leaf's is an item, whose index is stored with its bits inverted."""
 
     @classmethod
     def over(cls, low: np.ndarray, high: np.ndarray) -> "_Nodes":
@@ -189,7 +191,7 @@ def _top_link(nodes: _Nodes, frames: np.ndarray, links: np.ndarray, address_of: 
 
 @compiled
 def _fit(low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Level by level from the leaves. Each node's own box overwrites the items that are done with."""
+    """Build the boxes and children, level by level from the leaves. `low` and `high` are overwritten."""
     count, nodes = len(low), 0
     while count > 1 or not nodes:
         count = (count + LANES - 1) // LANES

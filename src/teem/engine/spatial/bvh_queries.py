@@ -5,10 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline, shared
+from teem.engine.compile.compiler import inline, name_after, shared
 from teem.engine.compile.intrinsics import array_at, lowest_bit, stack_array
 from teem.engine.compile.lanes import LANES, NODE_FLOATS, boxes_in_reach, boxes_on_ray
-from teem.engine.runtime.rules import name_after
 from teem.engine.spatial.bvh import (
     BOXES,
     CHILDREN,
@@ -30,18 +29,20 @@ from teem.engine.vectors import INFINITY, Vec, cross, dot, f32, get, i64, length
 
 NO_PART = -1
 ENCLOSING_PARTS = -2
-"""In place of a serial: every part that the start lies inside."""
+"""A value for a sweep's `ignored` that stands for every part that the start lies inside."""
 
 _STACK_DEPTH = 8 * LANES
 _NO_WRAP = Vec(INFINITY, INFINITY, INFINITY)
 _LEAST_MOVE_M = 1e-20
-# A direction that no modeled edge is likely to lie along, and far enough to leave any part.
-_WAY_OUT = Vec(0.3127, 0.1931, 0.9301)
+# The ray that tests for insides runs where no modeled edge is likely to, and far enough to leave any part.
+_RAY = Vec(0.3127, 0.1931, 0.9301)
 _FAR_M = 1e7
 _GLANCE_LEEWAY = 0.06
 
 
 class Probe(NamedTuple):
+    """A query: a sphere of `radius` that moves from `start` by `move`."""
+
     start: Vec
     move: Vec
     radius: float
@@ -50,11 +51,12 @@ class Probe(NamedTuple):
     enough: float
     """A sweep may stop at any hit before this share."""
     extra: Any
-    """Whatever the query's own test needs."""
+    """Whatever else the query's own test needs, such as the part to ignore."""
 
 
 @inline
 def exact(start: Vec, move: Vec, radius: float, extra: Any) -> Probe:
+    """A probe that finds the very first hit."""
     return Probe(start, move, np.float64(radius), 0.0, 0.0, extra)
 
 
@@ -64,8 +66,10 @@ def _share_to_beat(probe: Probe, best: float) -> float:
 
 
 class Found(NamedTuple):
+    """The best answer to a query so far. `which` is usually a part's serial."""
+
     measure: float
-    """A distance, or a share of the move. Boxes that can't better it are passed over."""
+    """A distance in m, or a share of the move. Boxes that can't better it are passed over."""
     normal: Vec
     which: int
 
@@ -105,23 +109,23 @@ def tag_at(link: np.ndarray, index: int) -> int:
 
 
 @inline
-def _per(move: float) -> float:
+def _reciprocal(move: float) -> float:
     return f32(1 / (move if abs(move) > _LEAST_MOVE_M else _LEAST_MOVE_M))
 
 
 def walker(visit: Callable[..., Found], *, along_move: bool) -> Callable[..., Found]:
-    """A walk over one tree, which calls `visit(link, item, probe, best)` for what may better `best`."""
+    """Make a traversal of one tree, which calls `visit(link, item, probe, best)` on each candidate."""
 
     def walk(link: np.ndarray, center: Vec, probe: Probe, best: Found) -> Found:
         boxes, children = array_at(link[BOXES], np.float32), array_at(link[CHILDREN], np.int32)
         start, move = narrow(probe.start - center), probe.move
-        per_move = Vec(_per(move.x), _per(move.y), _per(move.z))
+        per_move = Vec(_reciprocal(move.x), _reciprocal(move.y), _reciprocal(move.z))
         slack = SLACK * (abs(start.x) + abs(start.y) + abs(start.z))
-        waiting = stack_array(_STACK_DEPTH, np.int64)
-        waiting[0], depth = link[ROOT], 1
+        stack = stack_array(_STACK_DEPTH, np.int64)
+        stack[0], depth = link[ROOT], 1
         while depth > 0:
             depth -= 1
-            node = waiting[np.uint64(depth)]
+            node = stack[np.uint64(depth)]
             if along_move:
                 pad, share = f32(probe.radius + slack), f32(_share_to_beat(probe, best.measure) + SLACK)
                 lanes = boxes_on_ray(boxes, node * NODE_FLOATS, start, per_move, pad, share)
@@ -135,7 +139,7 @@ def walker(visit: Callable[..., Found], *, along_move: bool) -> Callable[..., Fo
                 if first < 0:
                     best = visit(link, ~first + lane, probe, best)
                 else:
-                    waiting[np.uint64(depth)] = first + lane
+                    stack[np.uint64(depth)] = first + lane
                     depth += 1
         return best
 
@@ -145,6 +149,7 @@ def walker(visit: Callable[..., Found], *, along_move: bool) -> Callable[..., Fo
 
 @inline
 def enter_part(bvh: np.ndarray, index: int, probe: Probe) -> tuple[np.ndarray, Frame, Probe]:
+    """A part's link and frame, and the probe in that frame."""
     frame = frame_at(array_at(bvh[PIECES], np.float64), index)
     start, move = to_local(frame, probe.start - frame.origin), to_local(frame, probe.move)
     local = Probe(start, move, probe.radius, probe.leeway, probe.enough, probe.extra)
@@ -183,7 +188,7 @@ _nearest_part = walker(_nearer_part, along_move=False)
 
 @inline
 def nearest_surface(bvh: np.ndarray, point: Vec, reach: float) -> Found:
-    """Its distance, at most `reach` and negative in a ball, and the direction from it."""
+    """The nearest surface's distance, at most `reach` and negative in a ball, and the direction from it."""
     best = Found(np.float64(reach), ORIGIN, NO_PART)
     if bvh[ROOT] != NO_ROOT:
         best = _nearest_part(bvh, center_of(bvh), exact(point, ORIGIN, 0.0, i64(NO_PART)), best)
@@ -192,10 +197,14 @@ def nearest_surface(bvh: np.ndarray, point: Vec, reach: float) -> Found:
 
 @inline
 def _count_crossing(link: np.ndarray, index: int, probe: Probe, count: Found) -> Found:
-    """Leaving a closed shell counts one, and entering takes one away."""
+    """Add one to the count where the ray leaves a closed shell, and take one away where it enters."""
     a, b, c, _ = piece_at(link, index)
     a, b, c = a - probe.start, b - probe.start, c - probe.start
-    sides = dot(cross(a, b), _WAY_OUT), dot(cross(b, c), _WAY_OUT), dot(cross(c, a), _WAY_OUT)
+    sides = (
+        dot(cross(a, b), _RAY),
+        dot(cross(b, c), _RAY),
+        dot(cross(c, a), _RAY),
+    )
     volume = dot(cross(a, b), c)
     crossing = i64(min(sides) > 0 and volume > 0) - i64(max(sides) < 0 and volume < 0)
     return Found(count.measure, count.normal, count.which + crossing * tag_at(link, index))
@@ -206,7 +215,7 @@ _count_crossings = walker(_count_crossing, along_move=True)
 
 @shared
 def _is_within(link: np.ndarray, point: Vec) -> bool:
-    probe = exact(point, _WAY_OUT * _FAR_M, 0.0, i64(NO_PART))
+    probe = exact(point, _RAY * _FAR_M, 0.0, i64(NO_PART))
     if _nearest_piece(link, ORIGIN, probe, Found(0.0, ORIGIN, NO_PART)).measure < 0:
         return True
     return link[HAS_TAGS] != 0 and _count_crossings(link, ORIGIN, probe, Found(1.0, ORIGIN, 0)).which > 0
@@ -239,7 +248,7 @@ def is_enclosed(bvh: np.ndarray, point: Vec) -> bool:
 
 @inline
 def flagged(flags: int) -> int:
-    """In place of a serial: every part that has one of these flags."""
+    """A value for a sweep's `ignored` that stands for every part with one of these flags."""
     return -(flags << 2)
 
 
@@ -258,7 +267,7 @@ _first_piece = walker(_earlier_piece, along_move=True)
 
 @inline
 def sweep_part(link: np.ndarray, start: Vec, move: Vec, radius: float) -> Hit:
-    """As `sweep`, against one part and in its own frame."""
+    """Sweep a sphere against one part, in that part's own frame."""
     found = _first_piece(
         link, ORIGIN, exact(start, move, radius, i64(NO_PART)), Found(np.inf, ORIGIN, NO_PART)
     )

@@ -14,13 +14,13 @@ SUM_UNIT = 2.0**-12
 
 class Clusters(NamedTuple):
     labels: Any
-    """Each row's cluster. 0 is the largest, and equal sizes go by their lowest id. A GPU keeps them."""
+    """Each row's cluster, on the card for a GPU. 0 is the largest, and ties go by their lowest id."""
     sizes: np.ndarray
     centers: np.ndarray
 
 
 def find_clusters(points: Points, lists: Lists, link: float) -> Clusters:
-    """Two rows are in one cluster when either lists the other and they are at most `link` apart."""
+    """Find the clusters. Two rows are linked if either lists the other and they are at most `link` apart."""
     roots, sizes, sums = _link(points, lists, f32(link) ** 2)
     heads = np.flatnonzero(sizes)
     heads = heads[np.lexsort((points.ids[heads], -sizes[heads]))]
@@ -54,7 +54,7 @@ def _root(parents: np.ndarray, row: int) -> int:
 
 @compiled
 def _link(points: Points, lists: Lists, link_squared: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Union-find, in which a cluster's root is its row of lowest id."""
+    """Each row's root by union-find, and each root's size and sum of offsets. A root has the lowest id."""
     count = len(points.ids)
     parents = np.empty(count, np.int32)
     for row in range(count):

@@ -1,7 +1,7 @@
 """A quick way to renew short neighbor lists, a leaf of the tree at a time, with few branches.
 
-It ranks candidates by distances that are a little rough. Wherever that could change the list, it leaves the
-row to the exact search, so the lists are the same either way.
+Candidates are ranked by distances that are a little rough. Wherever that could change the list, the row is
+left to the exact search, so the lists are the same either way.
 """
 
 import math
@@ -26,7 +26,7 @@ from teem.engine.spatial.point_tree import (
 from teem.engine.vectors import HALF, INFINITY, ZERO, Vec, dot, f32, get, i64, length, narrow
 
 WIDEST = LANES // 2
-"""Of the lists that it serves."""
+"""The most neighbors in a list that this search can renew."""
 
 _MOST_BRANCHES, _MOST_LEAVES = 32, 64
 _ROOM_FOR_LEAVES = _MOST_LEAVES + LANES
@@ -38,8 +38,8 @@ _LEEWAY = f32(1.12)
 # Bounds on the error of a squared distance: by itself, and for each meter from a leaf's anchor.
 _ROUNDING, _ROUNDING_PER_M = f32(1e-5), f32(3e-6)
 _TOO_FEW, _TOO_MANY, _IN_DOUBT = f32(-1), f32(-2), f32(-3)
-# In a crush, old neighbors are soon far off. Past this many times the squared distance that served the row
-# before, it starts from that one instead, and widens or narrows it by steps.
+# In a crush, old neighbors are soon far off. Past this many times the squared distance that served the
+# previous row, the search starts from that distance instead, and widens or narrows it by steps.
 _STALE, _STEP, _TRIES = f32(2.5), f32(1.3), 6
 _BITS_AT_ONCE, _TOP_BIT = 4, -(2**63)
 _NO_KEY = np.int32(0x7F000000)
@@ -89,7 +89,7 @@ def _squared(keys: np.ndarray, slot: int) -> float:
 def _renewed(
     row: int, points: Points, tree: Tree, lists: Lists, reach: float, branches: np.ndarray, count: int
 ) -> float:
-    """The squared distance of the last in the new list, or why there is none."""
+    """Renew a row's list. Returns its last neighbor's squared distance, or a negative code for failure."""
     leaves, distances = stack_array(_ROOM_FOR_LEAVES, np.int64), stack_array(_DISTANCE_ROOM, np.int32)
     keys, spots = stack_array(LANES, np.int32), stack_array(_FOUND_ROOM, np.int32)
     here, leaf_count = get(points.positions, row), 0
@@ -122,7 +122,7 @@ def _renewed(
         keys[slot] = bits if slot < found else _NO_KEY
     sort_lanes(keys)
     doubt = reach * _ROUNDING + math.sqrt(reach) * farthest * _ROUNDING_PER_M
-    # The first is the row itself.
+    # The first key is that of the row itself.
     is_clear = _squared(keys, lists.width) + doubt < reach
     for slot in range(lists.width + 1):
         is_clear &= _squared(keys, slot + 1) - _squared(keys, slot) > doubt
@@ -135,7 +135,10 @@ def _renewed(
 
 @inline
 def _old_reach(row: int, points: Points, lists: Lists) -> float:
-    """Infinite without a list, and 0 for a short one, which the exact search serves better."""
+    """The squared distance to search within, from a row's old list.
+
+    It is infinite without a list, and 0 for a short list, which the exact search serves better.
+    """
     if lists.counts[row] != lists.width:
         return INFINITY if lists.counts[row] == UNSEARCHED else ZERO
     here, last = get(points.positions, row), (row + 1) * lists.width - 1
@@ -155,7 +158,7 @@ def renew_leaf(
     interval: int,
     tick: np.ndarray,
 ) -> None:
-    """For a tree of several leaves in a space that doesn't wrap."""
+    """Renew the lists of a leaf's rows that are due. The tree must have several leaves, and not wrap."""
     first, due, widest = leaf * LANES, 0, ZERO
     for lane in range(tree.child_count[leaf]):
         due |= i64(is_due(first + lane, points, lists, interval, tick)) << lane

@@ -44,7 +44,7 @@ class Search:
             self._fit.run(stop, threads, start=start, block=_NODES_PER_BLOCK)
 
     def leaf_size(self) -> float:
-        """The usual one when last fitted. It grows as rows fall out of order."""
+        """The median size of a leaf at the last fit, in m. It grows as rows fall out of spatial order."""
         tree = self._arguments[1]
         sizes = self._halves_of_every(max(1, tree.leaves // _LEAVES_SAMPLED), tree).sum(axis=1)
         return float(np.partition(sizes, len(sizes) // 2)[len(sizes) // 2])
@@ -53,7 +53,7 @@ class Search:
         return tree.halves.reshape(-1, 3)[: tree.leaves : stride]
 
     def nearest_to(self, places: np.ndarray, reach: float) -> np.ndarray:
-        """For (n, 3) places of any kind, the nearest row within reach, or `NO_ROW`."""
+        """For each of (n, 3) places, the nearest row within reach, or `NO_ROW`."""
         found = np.empty(len(places), np.int32)
         find_nearest.run(len(places), 1, *self._arguments[:2], places.reshape(-1), f32(reach) ** 2, found)
         return found
@@ -63,7 +63,7 @@ class Search:
         return Pass([renew.bind(*self._arguments, interval, tick)])
 
     def whole_renewal(self, interval: int, tick: np.ndarray) -> Callable[[int], None]:
-        """The same for all rows at once, and quicker. It takes the number of threads."""
+        """A quicker `renewal` for all rows at once, as a function of the number of threads."""
         points, tree, lists, _ = self._arguments
         if tree.leaves < 2 or lists.width > leaf_search.WIDEST or np.isfinite(points.period.x):
             return partial(self.renewal(interval, tick).run, len(points.ids))

@@ -14,7 +14,7 @@ def spatial_order(points: np.ndarray, threads: int) -> np.ndarray:
     order = np.arange(count, dtype=np.int32)
     near_first = (points - points[:1]).astype(np.float32).reshape(-1)
     if not np.isfinite(near_first).all():
-        # No pivot would ever split these off.
+        # No pivot would ever split off points that aren't finite.
         near_first[~np.isfinite(near_first)] = 0
     span = np.array([1 << max(count - 1, 1).bit_length()])
     halve = Pass([_halve.bind(near_first, order, span)])

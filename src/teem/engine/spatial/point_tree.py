@@ -19,7 +19,7 @@ from teem.engine.vectors import HALF, NOTHING, Vec, dot, f32, get, narrow, offse
 
 MOST_NEIGHBORS = 1024
 UNSEARCHED = -1
-"""The count of a row that must be searched at the next tick."""
+"""The count of neighbors that marks a row to be searched at the next tick."""
 
 STACK_DEPTH = 8 * LANES
 # Boxes and reaches grow by more than float32's rounding, so that the tree never hides a neighbor.
@@ -31,14 +31,14 @@ class Lists(NamedTuple):
     """Each row's neighbors, nearest first."""
 
     rows: np.ndarray
-    """Flattened (n, width) int32, padded with `NO_ROW`."""
+    """The neighbors' rows, as flattened (n, width) int32 padded with `NO_ROW`."""
     counts: np.ndarray
     width: int
 
 
 class Points(NamedTuple):
     positions: np.ndarray
-    """Flattened (n, 3) float64."""
+    """Positions in m, as flattened (n, 3) float64."""
     ids: np.ndarray
     period: Vec
 
@@ -52,12 +52,13 @@ class Tree(NamedTuple):
     centers: np.ndarray
     halves: np.ndarray
     first_child: np.ndarray
-    """A row for a leaf, and a node otherwise."""
+    """Each node's first child, which is a row for a leaf and a node otherwise."""
     child_count: np.ndarray
     leaves: int
 
 
 def empty_tree(count: int) -> tuple[Tree, list[tuple[int, int]]]:
+    """An unfitted tree for `count` rows, and the start and stop of each level's nodes."""
     first_child, child_count = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
     levels: list[tuple[int, int]] = []
     start, stop, nodes = 0, count, 0
@@ -110,7 +111,7 @@ def distance_squared(points: Points, here: Vec, other: int) -> float:
 
 @inline
 def _first_reach_squared(row: int, points: Points, lists: Lists) -> float:
-    """Any full list bounds the search. The last one is tight; failing that, the rows alongside serve."""
+    """A squared distance that bounds the search: that of the old list if full, else of adjacent rows."""
     here = get(points.positions, row)
     farthest = f32(0)
     if lists.counts[row] == lists.width:
@@ -147,15 +148,15 @@ _LIST_ROOM = MOST_NEIGHBORS + 1
 def search(row: int, points: Points, tree: Tree, lists: Lists, radius_squared: float) -> None:
     best = stack_array(_LIST_ROOM, np.int32)
     distances = stack_array(_LIST_ROOM, np.float32)
-    waiting = stack_array(STACK_DEPTH, np.int64)
+    stack = stack_array(STACK_DEPTH, np.int64)
     here = get(points.positions, row)
     period = narrow(points.period)
     reach = min(radius_squared, _first_reach_squared(row, points, lists))
     found = 0
-    waiting[0], depth = len(tree.first_child) - 1, 1
+    stack[0], depth = len(tree.first_child) - 1, 1
     while depth > 0:
         depth -= 1
-        node = waiting[np.uint64(depth)]
+        node = stack[np.uint64(depth)]
         from_anchor = offset(get(tree.anchors, node), here, points.period)
         near = boxes_in_reach(tree.boxes, node * NODE_FLOATS, from_anchor, period, reach * REACH_SLACK)
         first = tree.first_child[np.uint64(node)]
@@ -163,7 +164,7 @@ def search(row: int, points: Points, tree: Tree, lists: Lists, radius_squared: f
             child = first + lowest_bit(near)
             near &= near - 1
             if node >= tree.leaves:
-                waiting[np.uint64(depth)] = child
+                stack[np.uint64(depth)] = child
                 depth += 1
                 continue
             distance = distance_squared(points, here, child)
@@ -181,11 +182,11 @@ def search(row: int, points: Points, tree: Tree, lists: Lists, radius_squared: f
 def find_nearest(
     row: int, points: Points, tree: Tree, places: np.ndarray, reach: float, found: np.ndarray
 ) -> None:
-    waiting, here, best = stack_array(STACK_DEPTH, np.int64), get(places, row), NO_ROW
-    waiting[0], depth = len(tree.first_child) - 1, 1
+    stack, here, best = stack_array(STACK_DEPTH, np.int64), get(places, row), NO_ROW
+    stack[0], depth = len(tree.first_child) - 1, 1
     while depth > 0:
         depth -= 1
-        node = waiting[np.uint64(depth)]
+        node = stack[np.uint64(depth)]
         from_anchor = offset(get(tree.anchors, node), here, points.period)
         near = boxes_in_reach(
             tree.boxes, node * NODE_FLOATS, from_anchor, narrow(points.period), reach * REACH_SLACK
@@ -194,7 +195,7 @@ def find_nearest(
             child = tree.first_child[np.uint64(node)] + lowest_bit(near)
             near &= near - 1
             if node >= tree.leaves:
-                waiting[np.uint64(depth)] = child
+                stack[np.uint64(depth)] = child
                 depth += 1
                 continue
             distance = distance_squared(points, here, child)

@@ -5,7 +5,7 @@ from typing import Unpack
 
 import numpy as np
 
-from teem.engine.compile.disk_cache import kept
+from teem.engine.compile.disk_cache import cached
 from teem.errors import unknown
 from teem.generators import low_poly
 from teem.generators.decor import FORMS
@@ -20,7 +20,7 @@ _ROOT_RADIUS = 0.01  # of its size
 
 
 @lru_cache(maxsize=256)
-@kept
+@cached
 def _grown(name: str, seed: int, color: str | None) -> low_poly.Part:
     form, random = FORMS[name], np.random.default_rng(seed)
     usual = form.colors[random.integers(len(form.colors))]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from teem.engine.compile.disk_cache import kept
+from teem.engine.compile.disk_cache import cached
 
 PATTERN_SIZE = 512
 _SEED = 7
@@ -24,7 +24,7 @@ def fractal(size: int, *, longest: float, falloff: float, seed: int) -> np.ndarr
 
 
 @functools.cache
-@kept
+@cached
 def noise_pattern() -> np.ndarray:
     """Channels: a rough height, its slopes along x and y, and unrelated patches. All center on a half."""
     height = fractal(PATTERN_SIZE, longest=5, falloff=1.9, seed=0)
@@ -34,7 +34,7 @@ def noise_pattern() -> np.ndarray:
 
 
 @functools.cache
-@kept
+@cached
 def crown_pattern() -> np.ndarray:
     """A forest from above. Channels: the canopy's height, its slopes along x and y, and each tree's tone."""
     random = np.random.default_rng(_SEED)

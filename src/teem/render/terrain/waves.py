@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from teem.engine.compile.disk_cache import kept
+from teem.engine.compile.disk_cache import cached
 from teem.render.gl.program import Uniforms
 
 _TEXELS = 256
@@ -21,7 +21,7 @@ _SWELL_SHRINKING = 8  # as in waves.glsl
 
 
 @functools.cache
-@kept
+@cached
 def _pattern() -> np.ndarray:
     """Channels: where the waves gather light, their slopes along x and y, and their height."""
     side = _TEXELS * _RAYS_A_TEXEL

@@ -14,27 +14,29 @@ from teem.engine.vectors import ZERO, Vec
 
 
 def four_floats(floats: np.ndarray, first: int) -> tuple[float, ...]:
-    """In one load, so their address is a multiple of 16."""
+    """Read four floats in one load. Their address must be a multiple of 16."""
     raise NotImplementedError
 
 
 def atomic_add(array: np.ndarray, index: int, value: int) -> int:
-    """Like the next two, it is for whole numbers only, and returns what was there."""
+    """Add to a whole number atomically, and return what it was."""
     raise NotImplementedError
 
 
 def atomic_min(array: np.ndarray, index: int, value: int) -> int:
+    """Lower a whole number to `value` atomically, and return what it was."""
     raise NotImplementedError
 
 
 def compare_and_swap(array: np.ndarray, index: int, expected: Any, value: Any) -> int:
+    """Replace a whole number atomically if it equals `expected`, and return what it was."""
     raise NotImplementedError
 
 
 def _gap_squared(center: float, half: float, point: float, period: float) -> float:
     direct = abs(center - point)
     around = period - direct
-    # In each choice the NaN of an unused lane stays.
+    # Each comparison passes on the NaN of an unused lane.
     gap = (around if around < direct else direct) - half
     return ZERO if gap < ZERO else gap * gap
 
@@ -104,4 +106,5 @@ def boxes_on_ray(boxes: np.ndarray, first: int, start: Vec, per_move: Vec, pad: 
     return passed
 
 
-TWINS: dict[Any, Any] = {lanes.boxes_in_reach: boxes_in_reach, lanes.boxes_on_ray: boxes_on_ray}
+REPLACEMENTS: dict[Any, Any] = {lanes.boxes_in_reach: boxes_in_reach, lanes.boxes_on_ray: boxes_on_ray}
+"""For each of the CPU's intrinsics that has a portable body, the function that kernels call instead."""
