@@ -7,7 +7,7 @@ from timing import ms, print_table
 
 import teem
 from teem.render import Renderer
-from teem.render.camera.operator import observe_from
+from teem.render.camera.controller import observe_from
 from teem.render.gl.context import open_context
 from teem.render.quality import QUALITIES
 from teem.species.presets import built_in

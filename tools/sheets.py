@@ -16,10 +16,10 @@ from PIL import Image, ImageDraw, ImageFont
 
 from teem.bodies import pose_table
 from teem.errors import TeemError
-from teem.render.cast import Cast, Moment
+from teem.render.drawables import Drawable, FrameState
 from teem.render.gl.context import open_context
 from teem.render.lens import Lens
-from teem.render.pipeline.pipeline_3d import Stage
+from teem.render.pipeline.pipeline_3d import Pipeline3D
 from teem.render.quality import QUALITIES
 from teem.render.scenery import Scenery
 from teem.simulation.poses import Poses
@@ -49,7 +49,7 @@ class Studio:
     def __init__(self) -> None:
         self._gl = open_context()
         with self._gl:
-            self._stage = Stage(self._gl, (TILE, TILE), Scenery(World()), QUALITIES["medium"])
+            self._pipeline = Pipeline3D(self._gl, (TILE, TILE), Scenery(World()), QUALITIES["medium"])
             self._resolved = self._gl.framebuffer(self._gl.renderbuffer((TILE, TILE)))
 
     def picture(self, body: Body, shot: Shot) -> Image.Image:
@@ -73,10 +73,11 @@ class Studio:
             color=body.own_colors(np.array([-0.9]), np.zeros(1)),
         )
         with self._gl:
-            self._stage.draw(
-                Lens(camera, (TILE, TILE)), Moment([Cast(body, poses, [shot.clip])], SKY, 0, None, math.inf)
+            self._pipeline.draw(
+                Lens(camera, (TILE, TILE)),
+                FrameState([Drawable(body, poses, [shot.clip])], SKY, 0, None, math.inf),
             )
-            self._gl.copy_framebuffer(self._resolved, self._stage.framebuffer)
+            self._gl.copy_framebuffer(self._resolved, self._pipeline.framebuffer)
             return Image.frombytes("RGB", (TILE, TILE), self._resolved.read())
 
 

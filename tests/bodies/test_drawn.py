@@ -12,11 +12,11 @@ from support.gltf_rigs import Gltf
 import teem
 from teem.bodies import pose_table
 from teem.render import Renderer
-from teem.render.animals.painter import AnimalPrograms, Figure
-from teem.render.cast import Cast, Moment
+from teem.render.animals.painter import AnimalPrograms, InstancedBody
+from teem.render.drawables import Drawable, FrameState
 from teem.render.gl.context import open_context
 from teem.render.lens import Lens
-from teem.render.pipeline.pipeline_3d import Stage
+from teem.render.pipeline.pipeline_3d import Pipeline3D
 from teem.render.quality import QUALITIES
 from teem.render.scenery import Scenery
 from teem.simulation.poses import Poses
@@ -52,16 +52,16 @@ def lens_from(height):
 def draw():
     gl = open_context()
     with gl:
-        stage = Stage(gl, (SIDE, SIDE), Scenery(World()), QUALITIES["medium"])
+        pipeline = Pipeline3D(gl, (SIDE, SIDE), Scenery(World()), QUALITIES["medium"])
         resolved = gl.framebuffer(gl.renderbuffer((SIDE, SIDE)))
 
     def picture(body, pixels, clips=("glide", "glide"), at=(0, 0, 0), height=DISTANCE, **pose):
         """An animal so many pixels wide, from straight above or below."""
         size = pixels / PIXELS_PER_METER / max(body.length, body.span)
         with gl:
-            casts = [Cast(body, poses_at([at], size, **pose), clips)]
-            stage.draw(lens_from(height), Moment(casts, SKY, 0, None, np.inf))
-            gl.copy_framebuffer(resolved, stage.framebuffer)
+            drawables = [Drawable(body, poses_at([at], size, **pose), clips)]
+            pipeline.draw(lens_from(height), FrameState(drawables, SKY, 0, None, np.inf))
+            gl.copy_framebuffer(resolved, pipeline.framebuffer)
             return np.frombuffer(resolved.read(), np.uint8).reshape(SIDE, SIDE, 3).astype(float)
 
     yield picture
@@ -132,12 +132,12 @@ def test_detail_falls_with_distance_and_what_is_out_of_view_is_left_out():
     gl, table = open_context(), pose_table(Body(look="gull"))
     ahead = [(0, 0, -distance) for distance in (12, 70, 160, 300, 2000)]
     with gl:
-        figure = Figure(gl, AnimalPrograms.compiled(gl, ()), table)
-        sighting = figure.sight(
+        instanced = InstancedBody(gl, AnimalPrograms.compiled(gl, ()), table)
+        visible = instanced.cull(
             lens_from(1), poses_at([(0, 0, 9), (50, 0, -9), *ahead], 1.0), ("flap", "glide")
         )
     gl.release()
-    assert np.array_equal(sighting.positions, ahead) and sighting.levels.tolist() == [0, 1, 2, 3, 4]
+    assert np.array_equal(visible.positions, ahead) and visible.levels.tolist() == [0, 1, 2, 3, 4]
 
 
 def test_the_contact_sheet_tool_draws_a_row_for_each_clip(tmp_path):

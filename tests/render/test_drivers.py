@@ -12,7 +12,7 @@ from support.desktop import environment, virtual_display
 
 import teem
 from teem.render import Renderer
-from teem.render.gl import program, squares
+from teem.render.gl import point_sprites, program
 
 SHADERS = [
     file
@@ -67,10 +67,10 @@ def test_no_smoothstep_has_its_edges_reversed():
 def test_points_of_64_pixels_are_enough(monkeypatch):
     assert [file.name for file in SHADERS if "gl_PointSize" in file.read_text()] == ["square.glsl"]
     limited, source = drawn(world := wood()), program._source
-    monkeypatch.setattr(squares, "LARGEST_POINT", 0)
+    monkeypatch.setattr(point_sprites, "LARGEST_POINT", 0)
     assert (np.abs(drawn(world) - limited).max(axis=2) > 8).mean() < 0.002
     # The same with a limit that nothing reaches, which shows that the scene has squares that pass 64.
-    monkeypatch.setattr(squares, "LARGEST_POINT", 10**6)
+    monkeypatch.setattr(point_sprites, "LARGEST_POINT", 10**6)
     assert np.abs(drawn(world) - limited).max() > 8
     monkeypatch.setattr(
         program, "_source", lambda name: source(name).replace("POINT = 64.0", "POINT = 255.0")

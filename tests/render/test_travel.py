@@ -8,7 +8,7 @@ from support.pictures import place, waves
 
 import teem
 from teem.render import Renderer
-from teem.render.plants.groves import Grove
+from teem.render.plants.chunks import PlantChunk
 
 SIZE = (320, 180)
 
@@ -20,7 +20,7 @@ def eastward(x):
 def held():
     gc.collect()
     kinds = [type(each) for each in gc.get_objects()]
-    return np.array([kinds.count(kind) for kind in (Grove, moderngl.Buffer, moderngl.Texture)])
+    return np.array([kinds.count(kind) for kind in (PlantChunk, moderngl.Buffer, moderngl.Texture)])
 
 
 def test_ground_and_plants_that_are_left_behind_are_dropped():

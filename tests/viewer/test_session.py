@@ -8,7 +8,7 @@ import pytest
 from support.filmed_worlds import flock, posts
 
 import teem
-from teem.render.camera.animal_finder import casts_of
+from teem.render.camera.animal_finder import drawables_of
 from teem.render.scenery import Scenery
 from teem.scene.template import template
 from teem.species.presets import built_in
@@ -229,15 +229,15 @@ def test_every_setting_of_a_preset_can_be_shown(preset):
 def test_no_change_of_camera_makes_the_view_jump(dimensions):
     world = teem.World(dimensions=dimensions)
     world.add("starling", count=20, at=(0, 0))
-    navigation, casts = Navigation(world, Scenery(world), (320, 180)), casts_of(world)
-    navigation.aim(casts)
+    navigation, drawables = Navigation(world, Scenery(world), (320, 180)), drawables_of(world)
+    navigation.aim(drawables)
     first = navigation.shot
     for change in (navigation.to_orbit, navigation.to_fly, navigation.to_orbit):
         change()
-        navigation.aim(casts)
+        navigation.aim(drawables)
         assert navigation.shot.position == pytest.approx(first.position)
         assert navigation.shot.target == pytest.approx(first.target)
     navigation.pan(np.array([0.1, 0]))
-    navigation.aim(casts)
+    navigation.aim(drawables)
     shifts = np.subtract((navigation.shot.position, navigation.shot.target), (first.position, first.target))
     assert shifts[0] == pytest.approx(shifts[1]) and shifts[0].any()

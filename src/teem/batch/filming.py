@@ -11,7 +11,7 @@ import numpy as np
 from teem.batch.clip import Clip, truth_of
 from teem.batch.job import Report, Run
 from teem.batch.variety import SwungRenderer, vary_colors, vary_light
-from teem.render.camera.operator import observe_from
+from teem.render.camera.controller import observe_from
 from teem.render.renderer import Renderer
 from teem.simulation.frames import frames, warm_up
 from teem.simulation.sources import check_textures

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from teem.colors import rgb
-from teem.render.camera.animal_finder import Casts
+from teem.render.camera.animal_finder import Drawables
 from teem.render.lens import camera_at, camera_axes
 from teem.render.renderer import Renderer
 from teem.simulation.view import STEEPEST_ELEVATION, AnyCamera, Camera
@@ -80,8 +80,8 @@ class SwungRenderer(Renderer):
         self._zoom, self._pan = chance.uniform(*_ZOOMS), np.array([chance.uniform(*_PANS) for _ in range(2)])
         self._share = 1.0
 
-    def _aim(self, camera: AnyCamera | None, casts: Casts) -> Camera:
-        shot = super()._aim(camera, casts)
+    def _aim(self, camera: AnyCamera | None, drawables: Drawables) -> Camera:
+        shot = super()._aim(camera, drawables)
         eye, target = np.array(shot.position), np.array(shot.target)
         height = 2 * math.tan(math.radians(shot.field_of_view) / 2)
         if self.world.dimensions == 3:
@@ -97,8 +97,8 @@ class SwungRenderer(Renderer):
         bearing = math.degrees(math.atan2(east, north)) + self._bearing
         elevation = math.degrees(math.atan2(up, math.hypot(east, north))) + self._elevation
         elevation = max(-STEEPEST_ELEVATION, min(elevation, STEEPEST_ELEVATION))
-        way = self._operator.eye(target, math.dist(eye, target), bearing, elevation) - eye
-        scenery = self._operator.scenery
+        way = self._controller.eye(target, math.dist(eye, target), bearing, elevation) - eye
+        scenery = self._controller.scenery
         if scenery.has_obstacles and (length := float(np.linalg.norm(way))):
             # It stays short of a wall once it has met one, or it would jump at every tree.
             free = float(scenery.free_lengths(eye, eye + way))

@@ -169,26 +169,26 @@ def _city(habitat: Habitat, focus: np.ndarray) -> Iterator[Prop]:
     """Its shapes and plain colors. Windows, bricks and fences are the renderer's own patterns."""
     if habitat.land.site is None and habitat.endless_cities is None:
         return
-    from teem.render.city import quarters_of
+    from teem.render.city import city_chunks_of
+    from teem.render.city.chunks import LAYERS
     from teem.render.city.paving import DRAPE_M
-    from teem.render.city.quarters import LAYERS
 
-    quarters = quarters_of(habitat)
+    chunks = city_chunks_of(habitat)
     layers = [
         layer
         for layer in LAYERS
         if layer.scales[0] <= _CITY_PIXELS_PER_M < layer.scales[1]
         and layer.shader not in ("IS_WIRE", "IS_FENCE")
     ]
-    for key, box in zip(*quarters.near(focus, _CITY_REACH_M), strict=True):
+    for key, box in zip(*chunks.near(focus, _CITY_REACH_M), strict=True):
         if np.linalg.norm((focus.clip(*box) - focus)[:2]) > _CITY_REACH_M:
             continue
-        plan = quarters.plan(key)
-        pieces = [layer.build(plan, quarters)[:, :9].copy() for layer in layers]
+        plan = chunks.plan(key)
+        pieces = [layer.build(plan, chunks)[:, :9].copy() for layer in layers]
         for layer, rows in zip(layers, pieces, strict=True):
             if layer.shader == "IS_PAVING":
                 coats = np.cumsum(np.diff(rows[:, 6:], axis=0, prepend=-1).any(axis=1))
-                rows[:, 2] += _PAVING_COAT_M * coats + DRAPE_M * (not quarters.has_own_ground)
+                rows[:, 2] += _PAVING_COAT_M * coats + DRAPE_M * (not chunks.has_own_ground)
         if len(corners := np.vstack(pieces)):
             positions, normals, colors = np.split(corners, 3, axis=1)
             faces = np.arange(len(corners), dtype=np.int32).reshape(-1, 3)

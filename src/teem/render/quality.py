@@ -23,14 +23,14 @@ class Quality(NamedTuple):
     """The most in one shadow map, of those smaller than a texel. A few then stand for many."""
     shade_lag: float
     """Degrees by which the sun of a passing day moves before the hills' shade is worked out again."""
-    has_finery: bool
+    has_fine_detail: bool
     """Wider shadow edges, shade in corners, and the broadest patches of the ground."""
 
 
 QUALITIES = {
-    "low": Quality(0.5, 1.5, 0, 512, 1000.0, 50.0, 6, 10, 500, 4.0, has_finery=False),
-    "medium": Quality(1.0, 1.0, 4, 1024, 1900.0, 56.0, 14, 16, 3000, 1.0, has_finery=True),
-    "high": Quality(2.0, 1.5, 4, 1536, 2800.0, 70.0, 24, 20, 20_000, 0.0, has_finery=True),
+    "low": Quality(0.5, 1.5, 0, 512, 1000.0, 50.0, 6, 10, 500, 4.0, has_fine_detail=False),
+    "medium": Quality(1.0, 1.0, 4, 1024, 1900.0, 56.0, 14, 16, 3000, 1.0, has_fine_detail=True),
+    "high": Quality(2.0, 1.5, 4, 1536, 2800.0, 70.0, 24, 20, 20_000, 0.0, has_fine_detail=True),
 }
 DEFAULT_QUALITY = "medium"
 

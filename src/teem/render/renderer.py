@@ -6,14 +6,14 @@ from typing import Any, Self
 import numpy as np
 
 from teem.errors import TeemError
-from teem.render.camera.animal_finder import Casts, casts_of
-from teem.render.camera.operator import CameraOperator
+from teem.render.camera.animal_finder import Drawables, drawables_of
+from teem.render.camera.controller import CameraController
 from teem.render.gl.context import close_context, current, open_context_aside
-from teem.render.heap import trim_heap
 from teem.render.labels.labels import Labels
+from teem.render.memory import release_freed_memory
 from teem.render.overlays.credit import Credit
 from teem.render.overlays.marks import Overlays, checked_overlays
-from teem.render.pipeline.compositor import Easel
+from teem.render.pipeline.compositor import Compositor
 from teem.render.quality import DEFAULT_QUALITY, checked_quality
 from teem.render.scenery import Scenery
 from teem.simulation.view import AnyCamera, Camera, checked_camera
@@ -79,10 +79,10 @@ class Renderer:
         self._gl = open_context_aside()
         try:
             scenery = Scenery(world)
-            self._operator = CameraOperator(world, scenery, self.size)
+            self._controller = CameraController(world, scenery, self.size)
             with current(self._gl):
-                self._easel = Easel(self._gl, self.size, scenery, effort)
-            self._easel.credit = caption or self._easel.credit
+                self._compositor = Compositor(self._gl, self.size, scenery, effort)
+            self._compositor.credit = caption or self._compositor.credit
         except BaseException:
             self.close()
             raise
@@ -101,14 +101,14 @@ class Renderer:
         """
         if self._gl is None:
             raise TeemError("this Renderer is closed; draw inside its `with` block, or make a new one")
-        casts = casts_of(self.world)
-        shot = self._aim(checked_camera(camera), casts)
+        drawables = drawables_of(self.world)
+        shot = self._aim(checked_camera(camera), drawables)
         with current(self._gl):
-            self._easel.paint(self.world, shot, casts, self._overlays, self._operator.followed)
-            picture = self._easel.read()
+            self._compositor.paint(self.world, shot, drawables, self._overlays, self._controller.followed)
+            picture = self._compositor.read()
         if not self._has_drawn:
             self._has_drawn = True
-            trim_heap()
+            release_freed_memory()
         return picture
 
     def labels(self) -> Labels:
@@ -116,19 +116,19 @@ class Renderer:
         if self._gl is None or not self._has_drawn:
             raise TeemError("there is no picture to label; call draw() first, before the Renderer is closed")
         with current(self._gl):
-            return self._easel.labels()
+            return self._compositor.labels()
 
     def follow(self) -> Camera:
         """Where `draw()` would look from now. Call it for skipped frames, to keep the camera's path."""
-        return self._aim(None, casts_of(self.world))
+        return self._aim(None, drawables_of(self.world))
 
     def close(self) -> None:
         if self._gl is not None:
             close_context(self._gl)
             self._gl = None
-            trim_heap()
+            release_freed_memory()
 
-    def _aim(self, camera: AnyCamera | None, casts: Casts) -> Camera:
-        shot = self._operator.aim(camera or self._camera or self.world.camera, casts)
-        self._overlays.note(casts, shot)
+    def _aim(self, camera: AnyCamera | None, drawables: Drawables) -> Camera:
+        shot = self._controller.aim(camera or self._camera or self.world.camera, drawables)
+        self._overlays.note(drawables, shot)
         return shot

@@ -21,7 +21,7 @@ def _pause(viewport: Viewport) -> None:
 
 
 def _follow_middle(viewport: Viewport) -> None:
-    viewport.navigation.pick(viewport.casts, viewport.easel.size, np.full(2, 0.5), reach=math.inf)
+    viewport.navigation.pick(viewport.drawables, viewport.compositor.size, np.full(2, 0.5), reach=math.inf)
 
 
 def _next_takeoff(viewport: Viewport) -> None:

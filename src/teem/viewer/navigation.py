@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from teem.render.camera.animal_finder import Animal, Casts
-from teem.render.camera.operator import CameraOperator, toward
+from teem.render.camera.animal_finder import Animal, Drawables
+from teem.render.camera.controller import CameraController, toward
 from teem.render.lens import Lens, camera_at, camera_axes
 from teem.render.overlays.sketch import in_picture, project
 from teem.render.scenery import Scenery
@@ -31,7 +31,7 @@ _CLICK_REACH = 0.035  # of the picture's height
 class Navigation:
     def __init__(self, world: World, scenery: Scenery, size: tuple[int, int]) -> None:
         self._world = world
-        self.operator = CameraOperator(world, scenery, size)
+        self.controller = CameraController(world, scenery, size)
         self.camera: AnyCamera | None = None
         """None leaves it to the scene."""
         self.shot: Camera
@@ -43,8 +43,8 @@ class Navigation:
             return "scene"
         return "fly" if isinstance(self.camera, Camera) else self.camera.kind
 
-    def aim(self, casts: Casts) -> None:
-        self.shot = self.operator.aim(self.camera or self._world.camera, casts)
+    def aim(self, drawables: Drawables) -> None:
+        self.shot = self.controller.aim(self.camera or self._world.camera, drawables)
 
     def to_scene(self) -> None:
         self.camera = None
@@ -120,19 +120,19 @@ class Navigation:
         self._fly_to(eye + shift, target + shift)
 
     def pick(
-        self, casts: Casts, size: tuple[int, int], share: np.ndarray, reach: float = _CLICK_REACH
+        self, drawables: Drawables, size: tuple[int, int], share: np.ndarray, reach: float = _CLICK_REACH
     ) -> None:
         """Follow the animal at a share of the picture's width and height, if one is within reach."""
         lens, best, least = Lens(self.shot, size), None, math.inf
-        for group, cast in casts.items():
-            pixels, depths = project(lens, cast.poses.position)
-            radii = cast.sizes / 2 * lens.pixels_per_meter(depths)
+        for group, drawable in drawables.items():
+            pixels, depths = project(lens, drawable.poses.position)
+            radii = drawable.sizes / 2 * lens.pixels_per_meter(depths)
             misses = np.linalg.norm(pixels - share * size, axis=1) - radii
             # Any that is hit counts before all that are missed, and of those the nearest to the eye.
             costs = np.where(misses > 0, misses, -lens.pixels_per_meter(depths))
             costs[~in_picture(lens, pixels, depths, radii) | (misses > reach * size[1])] = math.inf
             if costs.min() < least:
-                best, least = Animal(group, cast, int(costs.argmin())), costs.min()
+                best, least = Animal(group, drawable, int(costs.argmin())), costs.min()
         if best is not None:
             self.follow(best.id)
 

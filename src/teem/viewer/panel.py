@@ -179,8 +179,8 @@ class Panel:
     def _keep_view(self) -> None:
         navigation = self._viewport.navigation
         camera = navigation.camera or self._session.world.camera or navigation.shot
-        if isinstance(camera, FollowCamera) and navigation.operator.followed:
-            camera = camera.changed(animal=navigation.operator.followed.id)
+        if isinstance(camera, FollowCamera) and navigation.controller.followed:
+            camera = camera.changed(animal=navigation.controller.followed.id)
         self._tune(None, ("camera",), camera)
 
     def _outline_of(self, species: Species) -> Entry:

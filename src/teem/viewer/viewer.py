@@ -71,7 +71,7 @@ class Viewer:
             self._session.notice = None
             viewport.say(notice)
         self._frame_time = dt + _FRAME_TIME_MEMORY * ((self._frame_time or dt) - dt)
-        with self._window.frame(dt, viewport.easel.texture):
+        with self._window.frame(dt, viewport.compositor.texture):
             self._show_widgets()
         self._window.name(self._title())
 
@@ -98,7 +98,7 @@ class Viewer:
 
     def _facts(self) -> list[str]:
         viewport, session = self._viewport, self._session
-        followed = viewport.navigation.operator.followed
+        followed = viewport.navigation.controller.followed
         facts = [
             "paused" * session.is_paused,
             f"speed × {session.speed:g}" * (session.speed != 1),

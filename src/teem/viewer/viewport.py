@@ -8,10 +8,10 @@ from PIL import Image
 
 from teem.errors import TeemError
 from teem.files import whole_output
-from teem.render.camera.animal_finder import Casts, casts_of, with_id
-from teem.render.camera.operator import observe_from
+from teem.render.camera.animal_finder import Drawables, drawables_of, with_id
+from teem.render.camera.controller import observe_from
 from teem.render.overlays.marks import Overlays
-from teem.render.pipeline.compositor import Easel
+from teem.render.pipeline.compositor import Compositor
 from teem.render.quality import DEFAULT_QUALITY, QUALITIES
 from teem.render.renderer import LEAST_SIDE
 from teem.render.scenery import Scenery
@@ -44,15 +44,15 @@ class Viewport:
         self.quality = quality or ("low" if window.is_software else DEFAULT_QUALITY)
         self.shows_panel, self.shows_help = True, False
         self.film: Film | None = None
-        self.casts: Casts = {}
+        self.drawables: Drawables = {}
         self.navigation: Navigation
         self.overlays: Overlays
-        self.easel: Easel
+        self.compositor: Compositor
         self._scenery: Scenery
         self._first_camera, self._first_overlays = camera, overlays
         self._world: World | None = None
         self._awaited: int | None = None
-        self._easel_quality = self.quality
+        self._compositor_quality = self.quality
         self._pixels, self._resized_at = window.pixels, -math.inf
         self._notice, self.is_alarming, self._noticed_at = "", False, -math.inf
         self._painted: object = None
@@ -78,14 +78,14 @@ class Viewport:
     def screenshot(self) -> None:
         path = unused_path(self.session.name, ".png")
         with whole_output(path) as draft:
-            Image.fromarray(self.easel.read()).save(draft, format="PNG")
+            Image.fromarray(self.compositor.read()).save(draft, format="PNG")
         self.say(f"Wrote {path}")
 
     def toggle_film(self) -> None:
         film, self.film = self.film, None
         if film is None:
-            self.film = Film(unused_path(self.session.name, ".mp4"), self.easel.size)
-            self.film.add(self.easel.read())
+            self.film = Film(unused_path(self.session.name, ".mp4"), self.compositor.size)
+            self.film.add(self.compositor.read())
         else:
             film.close()
             self.say(f"Wrote {film.path}")
@@ -93,7 +93,7 @@ class Viewport:
     def steer(self, heard: Input, dt: float) -> None:
         navigation = self.navigation
         if heard.click is not None:
-            navigation.pick(self.casts, self.easel.size, heard.click)
+            navigation.pick(self.drawables, self.compositor.size, heard.click)
         if heard.turn.any():
             navigation.turn(heard.turn)
         if heard.pan.any():
@@ -112,33 +112,35 @@ class Viewport:
         self._world, self._awaited = world, None
         self._scenery = Scenery(world)
         self.overlays = Overlays(world, self._first_overlays if is_first else self.overlays.shown)
-        self._make_easel(self._wanted_size() if is_first else self.easel.size)
-        self.navigation = Navigation(world, self._scenery, self.easel.size)
-        self.navigation.camera, self.casts = camera, casts_of(world)
+        self._make_compositor(self._wanted_size() if is_first else self.compositor.size)
+        self.navigation = Navigation(world, self._scenery, self.compositor.size)
+        self.navigation.camera, self.drawables = camera, drawables_of(world)
         if is_first:
-            self.navigation.aim(self.casts)
+            self.navigation.aim(self.drawables)
         else:
             self._aim()
 
     def paint(self) -> None:
-        self._fit_easel()
+        self._fit_compositor()
         session, navigation, world = self.session, self.navigation, self.session.world
-        moment = (shown_time(world), dict(session.edits), self.overlays.shown, self.easel)
+        moment = (shown_time(world), dict(session.edits), self.overlays.shown, self.compositor)
         self.is_idle = self._painted == (moment, navigation.camera)
         if self.is_idle and self._awaited is None:
             return
-        self.casts = casts_of(world)
-        if self._awaited is not None and with_id(self.casts, self._awaited):
+        self.drawables = drawables_of(world)
+        if self._awaited is not None and with_id(self.drawables, self._awaited):
             navigation.follow(self._awaited)
             self._awaited = None
         self._aim()
         if not session.is_looking_ahead:
             observe_from(world, navigation.shot)
-        self.overlays.note(self.casts, navigation.shot)
-        self.easel.paint(world, navigation.shot, self.casts, self.overlays, navigation.operator.followed)
+        self.overlays.note(self.drawables, navigation.shot)
+        self.compositor.paint(
+            world, navigation.shot, self.drawables, self.overlays, navigation.controller.followed
+        )
         self._painted = (moment, navigation.camera)
         if self.film:
-            self.film.add(self.easel.read())
+            self.film.add(self.compositor.read())
 
     def say(self, notice: str, *, is_alarming: bool = False) -> None:
         if not is_alarming:
@@ -149,7 +151,7 @@ class Viewport:
         """A camera may name an animal that isn't there. Then the scene's takes over, or the automatic one."""
         navigation = self.navigation
         try:
-            navigation.aim(self.casts)
+            navigation.aim(self.drawables)
         except TeemError as error:
             if navigation.camera is None:
                 self.session.world.camera = None
@@ -157,22 +159,22 @@ class Viewport:
             navigation.to_scene()
             self._aim()
 
-    def _fit_easel(self) -> None:
+    def _fit_compositor(self) -> None:
         if self._pixels != self.window.pixels:
             self._pixels, self._resized_at = self.window.pixels, time.monotonic()
         keeps_size = (
             self.film or time.monotonic() - self._resized_at < _RESIZE_WAIT_S or not all(self._pixels)
         )
-        size = self.easel.size if keeps_size else self._wanted_size()
-        if size != self.easel.size:
-            self.navigation.operator.resize(size)
-        if (size, self.quality) != (self.easel.size, self._easel_quality):
-            self._make_easel(size)
+        size = self.compositor.size if keeps_size else self._wanted_size()
+        if size != self.compositor.size:
+            self.navigation.controller.resize(size)
+        if (size, self.quality) != (self.compositor.size, self._compositor_quality):
+            self._make_compositor(size)
 
     def _wanted_size(self) -> tuple[int, int]:
         return max(self._pixels[0], LEAST_SIDE), max(self._pixels[1], LEAST_SIDE)
 
-    def _make_easel(self, size: tuple[int, int]) -> None:
-        self.easel = Easel(self.window.gl, size, self._scenery, QUALITIES[self.quality])
-        self._easel_quality, self._painted = self.quality, None
+    def _make_compositor(self, size: tuple[int, int]) -> None:
+        self.compositor = Compositor(self.window.gl, size, self._scenery, QUALITIES[self.quality])
+        self._compositor_quality, self._painted = self.quality, None
         gc.collect()  # The old one's parts refer to each other, and hold the graphics card's memory.

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from teem.bodies import PosedMesh, PoseTable
-from teem.render.animals.specks import blob_table, mean_paint
+from teem.render.animals.impostors import blob_table, mean_paint
 from teem.render.gl.program import Program, Uniforms
 from teem.render.lens import Lens, Slab
 from teem.simulation.poses import Poses
 
-# The least width on screen, in pixels, for the first levels of a pose table. Anything smaller is a speck.
+# The least width on screen, in pixels, for the first levels of a pose table. Anything smaller is an impostor.
 _LEVEL_PIXELS = np.array([140.0, 34.0, 17.0, 10.0])
 # Each animal has its own thresholds, so that a flock changes level bit by bit and shows no border.
 _THRESHOLD_SPREAD = 0.3
@@ -28,7 +28,7 @@ _INSTANCE_FORMAT = "4f 4f 3f 3f"
 _INSTANCE_NAMES = ("offset_and_size", "orientation", "animation", "own_color")
 
 
-class Sighting(NamedTuple):
+class VisibleAnimals(NamedTuple):
     """The animals of one group that are in view."""
 
     positions: np.ndarray
@@ -39,7 +39,7 @@ class Sighting(NamedTuple):
     ids: np.ndarray
 
     def rows_in(self, slab: Slab) -> np.ndarray:
-        # A mesh may be cut between two slabs. A speck is translucent, and must be drawn only once.
+        # A mesh may be cut between two slabs. An impostor is translucent, and must be drawn only once.
         margin = self.radii * (self.levels < len(_LEVEL_PIXELS))
         return (self.depths + margin >= slab.near) & (self.depths - margin < slab.far)
 
@@ -47,11 +47,11 @@ class Sighting(NamedTuple):
 class AnimalPrograms(NamedTuple):
     mesh: Program
     coated_mesh: Program
-    speck: Program
+    impostor: Program
 
     @classmethod
     def compiled(cls, gl: Any, defines: tuple[str, ...]) -> "AnimalPrograms":
-        kinds = (("body", ()), ("body", ("HAS_COAT",)), ("speck", ()))
+        kinds = (("body", ()), ("body", ("HAS_COAT",)), ("impostor", ()))
         return cls(
             *(Program(gl, f"{name}.vert", f"{name}.frag", defines=defines + more) for name, more in kinds)
         )
@@ -84,7 +84,7 @@ def uploaded_poses(gl: Any, table: np.ndarray) -> dict[str, Any]:
     return {"poses": texture, "poses_per_clip": table.shape[1], "texels_per_pose": table.shape[2]}
 
 
-class Figure:
+class InstancedBody:
     """One body, uploaded."""
 
     def __init__(self, gl: Any, programs: AnimalPrograms, table: PoseTable) -> None:
@@ -97,7 +97,7 @@ class Figure:
         # A first picture shows few of the bodies, at few of their levels, so each is uploaded on use.
         self._meshes: dict[int, _Batch] = {}
 
-    def sight(self, lens: Lens, poses: Poses, clip_names: Sequence[str]) -> Sighting:
+    def cull(self, lens: Lens, poses: Poses, clip_names: Sequence[str]) -> VisibleAnimals:
         offsets, radii = poses.position - lens.eye, poses.size * self._radius
         depths = offsets @ lens.axes[2]
         rows = np.flatnonzero(
@@ -115,31 +115,31 @@ class Figure:
         columns = (offsets, poses.size[rows], poses.orientation[rows], *animation, poses.color[rows])
         instances = np.column_stack([column.astype(np.float32) for column in columns])
         levels = np.digitize(pixels, _LEVEL_PIXELS)
-        return Sighting(poses.position[rows], radii, depths, levels, instances, poses.ids[rows])
+        return VisibleAnimals(poses.position[rows], radii, depths, levels, instances, poses.ids[rows])
 
-    def draw_meshes(self, sighting: Sighting, slab: Slab, uniforms: Uniforms) -> None:
+    def draw_meshes(self, visible: VisibleAnimals, slab: Slab, uniforms: Uniforms) -> None:
         self._gl.enable_only(self._gl.DEPTH_TEST)
-        in_slab = sighting.rows_in(slab)
+        in_slab = visible.rows_in(slab)
         for level in range(len(self._table.levels)):
-            if count := self._load(sighting.instances[in_slab & (sighting.levels == level)]):
+            if count := self._load(visible.instances[in_slab & (visible.levels == level)]):
                 batch = self._mesh(level)
                 batch.program.set({**uniforms, **batch.uniforms})
                 batch.vertex_array.render(instances=count)
 
-    def draw_specks(self, sighting: Sighting, slab: Slab, uniforms: Uniforms) -> None:
+    def draw_impostors(self, visible: VisibleAnimals, slab: Slab, uniforms: Uniforms) -> None:
         gl = self._gl
         if count := self._load(
-            sighting.instances[sighting.rows_in(slab) & (sighting.levels == len(_LEVEL_PIXELS))]
+            visible.instances[visible.rows_in(slab) & (visible.levels == len(_LEVEL_PIXELS))]
         ):
             gl.enable_only(gl.DEPTH_TEST | gl.BLEND | gl.PROGRAM_POINT_SIZE)
-            self._specks.program.set({**uniforms, **self._specks.uniforms})
-            self._specks.vertex_array.render(vertices=count)
+            self._impostors.program.set({**uniforms, **self._impostors.uniforms})
+            self._impostors.vertex_array.render(vertices=count)
 
     def draw_labels(
-        self, sighting: Sighting, rows: np.ndarray, cells: np.ndarray, uniforms: Uniforms, samples: int
+        self, visible: VisibleAnimals, rows: np.ndarray, cells: np.ndarray, uniforms: Uniforms, samples: int
     ) -> None:
         """With programs for labels. A mesh covers a pixel if it meets any of the picture's samples."""
-        instances, levels = sighting.instances[rows], sighting.levels[rows]
+        instances, levels = visible.instances[rows], visible.levels[rows]
         instances[:, -3:] = cells
         for level in range(len(self._table.levels)):
             if count := self._load(instances[levels == level]):
@@ -148,8 +148,8 @@ class Figure:
                     batch.program.set({**uniforms, **batch.uniforms, "jitter": jitter})
                     batch.vertex_array.render(instances=count)
         if count := self._load(instances[levels == len(_LEVEL_PIXELS)]):
-            self._specks.program.set({**uniforms, **self._specks.uniforms})
-            self._specks.vertex_array.render(vertices=count)
+            self._impostors.program.set({**uniforms, **self._impostors.uniforms})
+            self._impostors.vertex_array.render(vertices=count)
 
     def release(self) -> None:
         for resource in self._resources:
@@ -194,8 +194,8 @@ class Figure:
         return _Batch(program, vertex_array, {**poses, **coat})
 
     @cached_property
-    def _specks(self) -> _Batch:
-        gl, program = self._gl, self._programs.speck
+    def _impostors(self) -> _Batch:
+        gl, program = self._gl, self._programs.impostor
         content = [(self._instances, _INSTANCE_FORMAT, *_INSTANCE_NAMES)]
         vertex_array = self._kept(gl.vertex_array(program.handle, content, mode=gl.POINTS, skip_errors=True))
         finest, medium, *_ = self._table.levels

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.render.cast import Cast
+from teem.render.drawables import Drawable
 from teem.simulation.group import Group
 from teem.simulation.world import World
 
-Casts = Mapping[Group, Cast]
+Drawables = Mapping[Group, Drawable]
 """The groups that have animals."""
 
 
@@ -17,30 +17,30 @@ class Animal(NamedTuple):
     """One animal, in one picture."""
 
     group: Group
-    cast: Cast
+    drawable: Drawable
     row: int
 
     @property
     def id(self) -> int:
-        return int(self.cast.poses.ids[self.row])
+        return int(self.drawable.poses.ids[self.row])
 
     @property
     def position(self) -> np.ndarray:
-        return self.cast.poses.position[self.row]
+        return self.drawable.poses.position[self.row]
 
     @property
     def size(self) -> float:
         """Its span or its length in meters, whichever is greater."""
-        return float(self.cast.sizes[self.row])
+        return float(self.drawable.sizes[self.row])
 
     @property
     def state(self) -> str:
         return self.group.state_names[self.group.states[self.row]]
 
 
-def casts_of(world: World) -> Casts:
+def drawables_of(world: World) -> Drawables:
     return {
-        group: Cast(
+        group: Drawable(
             group.species.body,
             group.poses(),
             group.clip_names,
@@ -51,17 +51,17 @@ def casts_of(world: World) -> Casts:
     }
 
 
-def with_id(casts: Casts, wanted: int) -> Animal | None:
-    for group, cast in casts.items():
-        ids = cast.poses.ids
+def with_id(drawables: Drawables, wanted: int) -> Animal | None:
+    for group, drawable in drawables.items():
+        ids = drawable.poses.ids
         if ids[0] <= wanted <= ids[-1] and ids[row := int(np.searchsorted(ids, wanted))] == wanted:
-            return Animal(group, cast, row)
+            return Animal(group, drawable, row)
     return None
 
 
-def nearest_to(casts: Casts, place: np.ndarray) -> Animal | None:
+def nearest_to(drawables: Drawables, place: np.ndarray) -> Animal | None:
     each_nearest = (
-        Animal(group, cast, int(np.linalg.norm(cast.poses.position - place, axis=1).argmin()))
-        for group, cast in casts.items()
+        Animal(group, drawable, int(np.linalg.norm(drawable.poses.position - place, axis=1).argmin()))
+        for group, drawable in drawables.items()
     )
     return min(each_nearest, key=lambda animal: float(np.linalg.norm(animal.position - place)), default=None)

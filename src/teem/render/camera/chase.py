@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from teem.errors import unknown
-from teem.render.camera.animal_finder import Animal, Casts, nearest_to, with_id
+from teem.render.camera.animal_finder import Animal, Drawables, nearest_to, with_id
 from teem.render.lighting.light import sight_under_water
 from teem.render.scenery import Scenery
 from teem.settings import SettingError
@@ -23,20 +23,24 @@ _RETREAT_S = 0.8
 
 
 class Chase:
-    def __init__(self, world: World, scenery: Scenery, wanted: int | str | None, casts: Casts) -> None:
+    def __init__(
+        self, world: World, scenery: Scenery, wanted: int | str | None, drawables: Drawables
+    ) -> None:
         self.wanted = wanted
         self._world, self._scenery = world, scenery
-        self.animal = _first_choice(world, wanted, casts)
+        self.animal = _first_choice(world, wanted, drawables)
         self._time = -math.inf
         self._focus, self._drift = np.zeros(3), np.zeros(3)
         self.heading = 0.0
         """The animal's, eased, in degrees clockwise from north."""
         self._room, self._dt = 1.0, 0.0
 
-    def follow(self, camera: FollowCamera, casts: Casts, time: float) -> tuple[np.ndarray, float] | None:
+    def follow(
+        self, camera: FollowCamera, drawables: Drawables, time: float
+    ) -> tuple[np.ndarray, float] | None:
         """The point to look at and the distance from it. None while there is nobody to follow."""
         before = self.animal
-        self.animal = animal = self._find(casts)
+        self.animal = animal = self._find(drawables)
         if animal is None:
             return None
         half_view = math.tan(math.radians(camera.field_of_view) / 2)
@@ -73,30 +77,32 @@ class Chase:
         self._room = min(room, self._room + (room - self._room) * eased)
         return self._focus + self._room * way
 
-    def _find(self, casts: Casts) -> Animal | None:
+    def _find(self, drawables: Drawables) -> Animal | None:
         """When an animal goes, the nearest of its group takes over."""
         if self.animal is None:
-            return _first_choice(self._world, self.wanted if isinstance(self.wanted, str) else None, casts)
+            return _first_choice(
+                self._world, self.wanted if isinstance(self.wanted, str) else None, drawables
+            )
         group = self.animal.group
-        kin = {group: casts[group]} if group in casts else casts
+        kin = {group: drawables[group]} if group in drawables else drawables
         return with_id(kin, self.animal.id) or nearest_to(kin, self.animal.position)
 
 
-def _first_choice(world: World, wanted: int | str | None, casts: Casts) -> Animal | None:
+def _first_choice(world: World, wanted: int | str | None, drawables: Drawables) -> Animal | None:
     if isinstance(wanted, int):
-        if animal := with_id(casts, wanted):
+        if animal := with_id(drawables, wanted):
             return animal
-        known = "".join(f"; {group.name} has {group.ids[0]} to {group.ids[-1]}" for group in casts)
+        known = "".join(f"; {group.name} has {group.ids[0]} to {group.ids[-1]}" for group in drawables)
         raise SettingError(f"no animal has the id {wanted}{known}", ("camera", "animal"))
     if wanted is not None and wanted not in world.groups:
         raise SettingError(unknown("group", wanted, world.groups), ("camera", "animal"))
-    for group, cast in casts.items():
+    for group, drawable in drawables.items():
         if wanted in (None, group.name):
-            return nearest_to({group: cast}, np.median(cast.poses.position, axis=0))
+            return nearest_to({group: drawable}, np.median(drawable.poses.position, axis=0))
     return None
 
 
 def _heading_of(animal: Animal) -> float:
-    x, y, z, w = animal.cast.poses.orientation[animal.row].tolist()
+    x, y, z, w = animal.drawable.poses.orientation[animal.row].tolist()
     east, north = 1 - 2 * (y * y + z * z), 2 * (x * y + z * w)
     return math.degrees(math.atan2(east, north))

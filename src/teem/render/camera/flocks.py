@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from teem.render.camera.subject import Sample, main_crowd
-from teem.render.cast import Cast
+from teem.render.drawables import Drawable
 from teem.simulation.world import World
 
 _WIDEST_CROWD_IN_SPANS = 700.0  # in a picture of anything wider, an animal is under two pixels
@@ -22,31 +22,33 @@ class FlockPicker:
         self._world = world
         self._ids = np.empty(0, np.int64)
 
-    def followed(self, casts: Sequence[Cast]) -> Sample | None:
+    def followed(self, drawables: Sequence[Drawable]) -> Sample | None:
         """The flock that is being filmed, while it holds together and stays in view."""
-        flock = self._followed(casts)
+        flock = self._followed(drawables)
         return flock and main_crowd(flock, None)
 
-    def pick(self, casts: Sequence[Cast], crowd: Sample) -> Sample | None:
+    def pick(self, drawables: Sequence[Drawable], crowd: Sample) -> Sample | None:
         """A new flock to film. None if the main crowd will do."""
         is_scattered = np.ptp(crowd.positions, axis=0).max() > _WIDEST_CROWD_IN_SPANS * crowd.spans.mean()
         is_lost = self._is_out_of_view(crowd)
         if not (is_scattered or is_lost):
             return None
-        flock = self._best(casts)
-        if not is_lost and len(flock.ids) > _MOST_FLOCK_SHARE * sum(len(cast.poses) for cast in casts):
+        flock = self._best(drawables)
+        if not is_lost and len(flock.ids) > _MOST_FLOCK_SHARE * sum(
+            len(drawable.poses) for drawable in drawables
+        ):
             return None
         flock = flock.where(np.arange(0, len(flock.ids), 1 + len(flock.ids) // _MOST_MEMBERS))
         self._ids = flock.ids
         return main_crowd(flock, None)
 
-    def _followed(self, casts: Sequence[Cast]) -> Sample | None:
+    def _followed(self, drawables: Sequence[Drawable]) -> Sample | None:
         if not len(self._ids):
             return None
-        for cast in casts:
-            rows = np.flatnonzero(np.isin(cast.poses.ids, self._ids, assume_unique=True))
+        for drawable in drawables:
+            rows = np.flatnonzero(np.isin(drawable.poses.ids, self._ids, assume_unique=True))
             if len(rows) > _LEAST_KEPT_SHARE * len(self._ids):
-                flock = _everyone(cast).where(rows)
+                flock = _everyone(drawable).where(rows)
                 flock = _around(flock, np.median(flock.positions, axis=0), radii=1.5)
                 if len(flock.ids) > _LEAST_KEPT_SHARE * len(self._ids) and not self._is_out_of_view(flock):
                     return flock
@@ -58,9 +60,9 @@ class FlockPicker:
         middle = np.median(crowd.positions, axis=0)
         return observer is not None and bool(np.linalg.norm(middle - observer) > self._world.view_distance)
 
-    def _best(self, casts: Sequence[Cast]) -> Sample:
+    def _best(self, drawables: Sequence[Drawable]) -> Sample:
         """Large, tight, and near the observer or the origin."""
-        flocks = [self._best_of(_everyone(cast)) for cast in casts]
+        flocks = [self._best_of(_everyone(drawable)) for drawable in drawables]
         return max(flocks, key=lambda rated: rated[0])[1]
 
     def _best_of(self, animals: Sample) -> tuple[float, Sample]:
@@ -69,14 +71,14 @@ class FlockPicker:
         nearest = np.argsort(ranges, kind="stable")[:_MOST_COUNTED]
         rows = nearest[:: 1 + len(nearest) // _CANDIDATES]
         gaps = np.linalg.norm(animals.positions[rows, None] - animals.positions[nearest], axis=-1)
-        company = np.maximum(1 - gaps / (_FLOCK_RADIUS_IN_SPANS * animals.spans.mean()), 0).sum(axis=1)
+        neighbors = np.maximum(1 - gaps / (_FLOCK_RADIUS_IN_SPANS * animals.spans.mean()), 0).sum(axis=1)
         # A flock should be well within an observer's view, or it would soon fade.
-        merits = company / (1 + (ranges[rows] / (1.5 if self._world.observer is None else 0.7)) ** 6)
+        merits = neighbors / (1 + (ranges[rows] / (1.5 if self._world.observer is None else 0.7)) ** 6)
         return float(merits.max()), _around(animals, animals.positions[rows[merits.argmax()]], radii=1.0)
 
 
-def _everyone(cast: Cast) -> Sample:
-    body, poses = cast.body, cast.poses
+def _everyone(drawable: Drawable) -> Sample:
+    body, poses = drawable.body, drawable.poses
     return Sample(poses.ids, poses.position, poses.size * max(body.span, body.length))
 
 

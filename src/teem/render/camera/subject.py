@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.render.cast import Cast
+from teem.render.drawables import Drawable
 
 _SAMPLE_SIZE = 600
 _SEED_CANDIDATES = 48
@@ -27,15 +27,15 @@ class Sample(NamedTuple):
         return Sample(*(column[rows] for column in self))
 
 
-def sample_animals(casts: Sequence[Cast]) -> Sample | None:
+def sample_animals(drawables: Sequence[Drawable]) -> Sample | None:
     """A few hundred animals, mostly the same ones from frame to frame. None if there are no animals."""
-    total = sum(len(cast.poses) for cast in casts)
+    total = sum(len(drawable.poses) for drawable in drawables)
     if total == 0:
         return None
     every = slice(None, None, max(1, total // _SAMPLE_SIZE))
     columns = [
         (poses.ids[every], poses.position[every], poses.size[every] * max(body.span, body.length))
-        for body, poses, *_ in casts
+        for body, poses, *_ in drawables
     ]
     return Sample(*(np.concatenate(column) for column in zip(*columns, strict=True)))
 

@@ -6,8 +6,8 @@ from teem.habitat.habitat import Habitat
 from teem.render.quality import Quality
 
 if TYPE_CHECKING:
+    from teem.render.city.chunks import CityChunks
     from teem.render.city.painter import CityPainter
-    from teem.render.city.quarters import Quarters
 
 _REACH_IN_PLANT_REACHES = 2.5
 
@@ -18,16 +18,16 @@ def city_painter(gl: Any, habitat: Habitat, quality: Quality) -> "CityPainter | 
         return None
     from teem.render.city.painter import CityPainter
 
-    defines = ("HAS_FINERY",) * quality.has_finery
-    return CityPainter(gl, quarters_of(habitat), _REACH_IN_PLANT_REACHES * quality.plant_reach, defines)
+    defines = ("HAS_FINE_DETAIL",) * quality.has_fine_detail
+    return CityPainter(gl, city_chunks_of(habitat), _REACH_IN_PLANT_REACHES * quality.plant_reach, defines)
 
 
-def quarters_of(habitat: Habitat) -> "Quarters":
-    from teem.render.city.endless import EndlessQuarters
-    from teem.render.city.quarters import BoundedQuarters
+def city_chunks_of(habitat: Habitat) -> "CityChunks":
+    from teem.render.city.chunks import BoundedCityChunks
+    from teem.render.city.endless import EndlessCityChunks
 
     site, terrain = habitat.land.site, habitat.land.terrain
     if site and terrain:
-        return BoundedQuarters(site, terrain)
+        return BoundedCityChunks(site, terrain)
     assert habitat.endless_cities is not None and habitat.tiles is not None
-    return EndlessQuarters(habitat.endless_cities, habitat.tiles)
+    return EndlessCityChunks(habitat.endless_cities, habitat.tiles)

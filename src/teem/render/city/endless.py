@@ -12,8 +12,8 @@ from teem.habitat.city.endless import EndlessCities
 from teem.habitat.city.geometry import HeightsAt
 from teem.habitat.tiled_terrain import TiledTerrain
 from teem.habitat.tiles import Key
+from teem.render.city.chunks import WIDTH_M, square_of
 from teem.render.city.faces import NO_FACES
-from teem.render.city.quarters import WIDTH_M, square_of
 
 _REGION_SQUARES = 8
 _REGION_M = _REGION_SQUARES * WIDTH_M
@@ -23,7 +23,7 @@ _ROWS_A_SQUARE = round(WIDTH_M / BLOCK_M[1])
 _DEPTH_M, _SUBURB_HEIGHT_M, _DOWNTOWN_HEIGHT_M = 25.0, 40.0, 185.0
 
 
-class EndlessQuarters:
+class EndlessCityChunks:
     has_own_ground = False
     foundation = NO_FACES
 

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from teem.habitat.tiles import Key
+from teem.render.city.chunks import LAYERS, CityChunks
 from teem.render.city.faces import VERTEX
 from teem.render.city.paving import DRAPE_M
-from teem.render.city.quarters import LAYERS, Quarters
 from teem.render.gl.program import Program, Uniforms
 from teem.render.lens import Lens, Slab
 from teem.render.lighting.cascades import Cascade
-from teem.render.plants.groves import box_gaps
+from teem.render.plants.chunks import box_gaps
 
 _MOST_BYTES_KEPT = 192 * 2**20
 _BYTES_OF_A_BATCH = 2048  # besides its vertices
@@ -41,13 +41,13 @@ class _Batch(NamedTuple):
 
 
 class CityPainter:
-    def __init__(self, gl: Any, quarters: Quarters, reach: float, defines: tuple[str, ...]) -> None:
-        self._gl, self._quarters, self._reach, self._defines = gl, quarters, reach, defines
+    def __init__(self, gl: Any, chunks: CityChunks, reach: float, defines: tuple[str, ...]) -> None:
+        self._gl, self._chunks, self._reach, self._defines = gl, chunks, reach, defines
         self._programs: dict[tuple[str, ...], Program] = {}
         self._batches: OrderedDict[tuple[Key, int], _Batch] = OrderedDict()
         self._bytes = 0
         self._keys: list[Key] = []
-        self._foundation = self._uploaded(quarters.foundation)
+        self._foundation = self._uploaded(chunks.foundation)
         self._in_view: list[list[tuple[_Batch, float]]] = []
 
     def aim(self, lens: Lens) -> bool:
@@ -57,7 +57,7 @@ class CityPainter:
             batch = self._batches.popitem(last=False)[1]
             self._bytes -= batch.size
             batch.release()
-        self._lens, (self._keys, boxes) = lens, self._quarters.near(lens.eye, self._reach)
+        self._lens, (self._keys, boxes) = lens, self._chunks.near(lens.eye, self._reach)
         self._centers, self._half_sizes = boxes.mean(axis=1), np.diff(boxes, axis=1)[:, 0] / 2
         self._gaps = box_gaps(self._centers - lens.eye, self._half_sizes)
         self._in_view = self._chosen(lens, lens.pixels_per_meter(self._gaps), ())
@@ -121,7 +121,7 @@ class CityPainter:
         if (key, layer) in self._batches:
             self._batches.move_to_end((key, layer))
             return self._batches[key, layer]
-        batch = self._uploaded(LAYERS[layer].build(self._quarters.plan(key), self._quarters))
+        batch = self._uploaded(LAYERS[layer].build(self._chunks.plan(key), self._chunks))
         self._batches[key, layer] = batch
         self._bytes += batch.size
         return batch
@@ -155,7 +155,7 @@ class CityPainter:
         for batch, gap in batches:
             lift = 1.5 * DRAPE_M + _TERRAIN_ERROR_PIXELS * self._lens.pixel_angle * gap
             program.set(
-                {"origin": batch.center - eye, "lift": 0.005 if self._quarters.has_own_ground else lift}
+                {"origin": batch.center - eye, "lift": 0.005 if self._chunks.has_own_ground else lift}
             )
             if program not in batch.vertex_arrays:
                 mode = gl.LINES if "IS_WIRE" in defines else gl.TRIANGLES

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import Any
 
 from teem.render.deferred.shafts import Shafts
-from teem.render.gl.full_screen import Filler
+from teem.render.gl.full_screen import FullScreenPass
 from teem.render.gl.program import Uniforms
 from teem.render.gl.targets import plain_texture
 from teem.render.lens import ALL_DEPTHS, SLABS, Lens, Slab
@@ -33,18 +33,18 @@ def backdrop_size(size: tuple[int, int], scale: float, largest_side: int) -> tup
 class Backdrop:
     def __init__(self, gl: Any, size: tuple[int, int]) -> None:
         self._gl, self.size = gl, size
-        self._paints, self._facings, self.colors = (plain_texture(gl, size) for _ in range(3))
+        self._albedo, self._normals, self.colors = (plain_texture(gl, size) for _ in range(3))
         self.nearness = plain_texture(gl, size, 1, "f4")
         """One over each pixel's depth in meters, and so 0 for the sky."""
         depth = self._depth = gl.depth_renderbuffer(size)
-        self._surfaces = gl.framebuffer([self._paints, self._facings, self.nearness], depth)
+        self._surfaces = gl.framebuffer([self._albedo, self._normals, self.nearness], depth)
         self._nearness_only = gl.framebuffer(self.nearness)
         self._depth_only = gl.framebuffer(depth_attachment=depth)
         self._lit = gl.framebuffer(self.colors, depth)
-        self._covered = gl.framebuffer([self._paints, self._facings], depth)
+        self._covered = gl.framebuffer([self._albedo, self._normals], depth)
         self._lit.depth_mask = self._covered.depth_mask = False
         self._smoothed: Any = None
-        self._fill = Filler(gl).fill
+        self._full_screen = FullScreenPass(gl).draw
 
     def framebuffer_with(self, textures: list[Any]) -> Any:
         """For a surface that leaves only its nearness and textures of its own, and is then covered."""
@@ -53,7 +53,7 @@ class Backdrop:
     def cover(self, shader: str, uniforms: Uniforms, defines: tuple[str, ...]) -> None:
         """Give a paint and a facing to all that has been drawn in this slab."""
         self._covered.use()
-        self._fill(shader, {**uniforms, "pass_depth": _FARTHEST_DEPTH}, defines, ">")
+        self._full_screen(shader, {**uniforms, "pass_depth": _FARTHEST_DEPTH}, defines, ">")
         self._surfaces.use()
 
     def gather(self, draw: Callable[[Slab], None]) -> None:
@@ -66,31 +66,35 @@ class Backdrop:
 
     def light(self, lens: Lens, uniforms: Uniforms, defines: tuple[str, ...], has_water: bool) -> None:
         """Afterward the lit picture is in use, for anything to be blended over it."""
-        surfaces = {"paints": self._paints, "facings": self._facings, "nearness": self.nearness}
+        surfaces = {
+            "gbuffer_albedo": self._albedo,
+            "gbuffer_normals": self._normals,
+            "nearness": self.nearness,
+        }
         uniforms = {**uniforms, **lens.uniforms(ALL_DEPTHS), **surfaces}
         if "HAS_SHAFTS" in defines:
             self._shafts.draw(uniforms, defines)
             uniforms["shafts"] = self._shafts.texture
         self._depth_only.use()
-        self._fill("sorting.frag", uniforms, test=_ALWAYS)
+        self._full_screen("sorting.frag", uniforms, test=_ALWAYS)
         self._lit.use()
         for kind, depth, test in _LIGHTING_PASSES[: 2 + has_water]:
-            self._fill("lighting.frag", {**uniforms, "pass_depth": depth}, (kind, *defines), test)
+            self._full_screen("lighting.frag", {**uniforms, "pass_depth": depth}, (kind, *defines), test)
 
     def paste(self, framebuffer: Any) -> None:
         gl, sources = self._gl, {"backdrop": self.colors, "nearness": self.nearness}
         if framebuffer.size == self.size:
             framebuffer.use()
-            self._fill("paste.frag", sources)
+            self._full_screen("paste.frag", sources)
             return
         if self._smoothed is None:
             texture = gl.texture(self.size, 4)
             texture.repeat_x = texture.repeat_y = False
             self._smoothed = gl.framebuffer(texture)
         self._smoothed.use()
-        self._fill("paste.frag", sources)
+        self._full_screen("paste.frag", sources)
         framebuffer.use()
-        self._fill("resize.frag", {"backdrop": self._smoothed.color_attachments[0]})
+        self._full_screen("resize.frag", {"backdrop": self._smoothed.color_attachments[0]})
 
     @functools.cached_property
     def _shafts(self) -> Shafts:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teem.render.cast import Cast
+from teem.render.drawables import Drawable
 from teem.render.gl.program import Program, Uniforms
 from teem.render.lens import Lens
 from teem.species.body import Body
@@ -58,7 +58,7 @@ class _Atlas:
         }
 
 
-class Troupe(NamedTuple):
+class SpriteBatch(NamedTuple):
     """The sprites of one body that are in view."""
 
     atlas: _Atlas
@@ -81,28 +81,30 @@ class SpritePainter:
         self._instances = gl.buffer(reserve=1, dynamic=True)
         self._passes: dict[tuple[str, ...], tuple[Program, Any]] = {}
 
-    def sight(self, lens: Lens, casts: Sequence[Cast]) -> list[Troupe]:
-        before, self._facings, seen, troupes = self._facings, {}, Counter[Body](), []
-        for cast in casts:
-            key = cast.body, seen[cast.body]
-            seen[cast.body] += 1
+    def cull(self, lens: Lens, drawables: Sequence[Drawable]) -> list[SpriteBatch]:
+        before, self._facings, seen, batches = self._facings, {}, Counter[Body](), []
+        for drawable in drawables:
+            key = drawable.body, seen[drawable.body]
+            seen[drawable.body] += 1
             self._facings[key] = before.get(key) or Facing(self._view)
-            if len(cast.poses):
-                troupes.append(self._troupe(lens, cast, self._facings[key]))
+            if len(drawable.poses):
+                batches.append(self._batch(lens, drawable, self._facings[key]))
         for gone in [key for key in self._atlases if key[0] not in seen]:
             for texture in self._atlases.pop(gone).textures:
                 texture.release()
-        return [troupe for troupe in troupes if len(troupe.instances)]
+        return [batch for batch in batches if len(batch.instances)]
 
-    def draw(self, troupes: list[Troupe], uniforms: Uniforms, *, is_shadow: bool = False) -> None:
+    def draw(self, batches: list[SpriteBatch], uniforms: Uniforms, *, is_shadow: bool = False) -> None:
         """With the blending that is in force."""
-        for troupe in troupes:
-            self._draw(troupe.atlas, troupe.instances, uniforms, ("IS_SILHOUETTE",) * is_shadow)
+        for batch in batches:
+            self._draw(batch.atlas, batch.instances, uniforms, ("IS_SILHOUETTE",) * is_shadow)
 
-    def draw_labels(self, troupe: Troupe, rows: np.ndarray, cells: np.ndarray, uniforms: Uniforms) -> None:
-        instances = troupe.instances[rows]
+    def draw_labels(
+        self, batch: SpriteBatch, rows: np.ndarray, cells: np.ndarray, uniforms: Uniforms
+    ) -> None:
+        instances = batch.instances[rows]
         instances[:, _OWN_COLOR] = cells
-        self._draw(troupe.atlas, instances, {**uniforms, "shift": np.zeros(2)}, ("IS_LABEL",))
+        self._draw(batch.atlas, instances, {**uniforms, "shift": np.zeros(2)}, ("IS_LABEL",))
 
     def _draw(
         self, atlas: _Atlas, instances: np.ndarray, uniforms: Uniforms, defines: tuple[str, ...]
@@ -117,8 +119,8 @@ class SpritePainter:
         program.set({**uniforms, **atlas.uniforms})
         quads.render(self._gl.TRIANGLE_STRIP, vertices=_QUAD, instances=len(instances))
 
-    def _troupe(self, lens: Lens, cast: Cast, facing: Facing) -> Troupe:
-        poses, sizes = cast.poses, cast.sizes
+    def _batch(self, lens: Lens, drawable: Drawable, facing: Facing) -> SpriteBatch:
+        poses, sizes = drawable.poses, drawable.sizes
         angles, is_mirrored = facing(poses)
         offsets = poses.position - lens.eye
         pixels = sizes * lens.pixels_per_meter(offsets @ lens.axes[2])
@@ -127,14 +129,14 @@ class SpritePainter:
         sinking = poses.ids * _GOLDEN_RATIO % 1
         rows = np.flatnonzero(lens.sees_spheres(offsets, 2 * sizes * boost))
         rows = rows[np.argsort(-sinking[rows])]
-        atlas = self._atlas(cast.body, is_near=pixels[rows].max(initial=0) > 1.2 * _FAR_PIXELS)
-        clips, phases = atlas.sprites.frames_for(poses, cast.clip_names)
+        atlas = self._atlas(drawable.body, is_near=pixels[rows].max(initial=0) > 1.2 * _FAR_PIXELS)
+        clips, phases = atlas.sprites.frames_for(poses, drawable.clip_names)
         row, column = np.divmod(clips * atlas.sprites.colors.shape[1] + phases, atlas.columns)
         along = np.exp(1j * angles) * poses.size * boost * atlas.sprites.pixel_size
         across, mirror = -1j * along, np.where(is_mirrored, -1, 1)
         axes = along.real * mirror, along.imag, across.real * mirror, across.imag
         columns = offsets, *axes, column * atlas.cell[0], row * atlas.cell[1], poses.color, sinking
-        return Troupe(atlas, np.column_stack(columns)[rows].astype(np.float32), poses.ids[rows])
+        return SpriteBatch(atlas, np.column_stack(columns)[rows].astype(np.float32), poses.ids[rows])
 
     def _atlas(self, body: Body, *, is_near: bool) -> _Atlas:
         pixels = None if body.sprite else _NEAR_PIXELS if is_near else _FAR_PIXELS

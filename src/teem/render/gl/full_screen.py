@@ -5,12 +5,12 @@ from typing import Any
 from teem.render.gl.program import Program, Uniforms
 
 
-class Filler:
+class FullScreenPass:
     def __init__(self, gl: Any) -> None:
         self._gl = gl
         self._passes: dict[tuple[str, ...], tuple[Program, Any]] = {}
 
-    def fill(self, shader: str, uniforms: Uniforms, defines: tuple[str, ...] = (), test: str = "") -> None:
+    def draw(self, shader: str, uniforms: Uniforms, defines: tuple[str, ...] = (), test: str = "") -> None:
         """With a `test`, such as "<", only where the uniform `pass_depth` compares so to the depth buffer."""
         gl = self._gl
         if (shader, *defines) not in self._passes:

@@ -42,7 +42,7 @@ class Program:
 _TEXTURE_UNITS = (
     *("noise", "crowns", "relief", "cover", "photo", "plant_forms", "skin"),
     *("shade", "solid_shadows", "animal_shadows"),
-    *("paints", "facings", "nearness", "water_nearness", "backdrop", "shafts"),
+    *("gbuffer_albedo", "gbuffer_normals", "nearness", "water_nearness", "backdrop", "shafts"),
     *("poses", "coat", "coat_dye", "ground_nearness", "waves"),
 )
 

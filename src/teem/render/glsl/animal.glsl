@@ -1,4 +1,4 @@
-// What a mesh and a speck share: the animal's pose, its color, and the light on it.
+// What a mesh and an impostor share: the animal's pose, its color, and the light on it.
 #include "shadows.glsl"
 #include "poses.glsl"
 

@@ -1,4 +1,4 @@
-// An animal as the sun sees it: the three blobs of its pose, as for a speck.
+// An animal as the sun sees it: the three blobs of its pose, as for an impostor.
 #include "lens.glsl"
 #include "square.glsl"
 #include "shadows.glsl"

@@ -39,7 +39,7 @@ Cover pasture(Spot spot, float steepness) {
     color = mix(color, EARTH, 0.7 * smoothstep(0.5, 0.8, steepness + 0.2 * spot.fine.r));
     vec2 slope = 0.08 * spot.broad.gb + 0.12 * spot.fine.gb + 0.3 * spot.tiny.gb;
     float tone = 1.0 + 0.12 * spot.tiny.a;
-#ifdef HAS_FINERY
+#ifdef HAS_FINE_DETAIL
     // Tufts, for a camera down among the butterflies. A whole number of repeats leaves no seam.
     vec2 turn = to_detail[3];
     vec2 place = TUFT_REPEATS * (eye_in_detail[3] + mat2(turn.x, turn.y, -turn.y, turn.x) * spot.offset.xy);

@@ -76,7 +76,7 @@ vec3 masonry(vec2 place, vec2 blur) {
 #else
     float speckle = 1.5 * (textureLod(noise, place / 12.0, level - log2(12.0)).a - 0.5);
 #endif
-#ifdef HAS_FINERY
+#ifdef HAS_FINE_DETAIL
     vec4 fine = textureLod(noise, place / 4.0, level - 2.0);
     speckle += 0.8 * (fine.g + fine.b - 1.0);
 #endif

@@ -34,7 +34,7 @@ vec3 seen_through_water(vec3 light, vec3 offset) {
     return light * kept + water_color(offset / range) * (1.0 - exp(-thickness * (0.3 + 1.1 * thickness)));
 }
 
-#ifdef HAS_FINERY
+#ifdef HAS_FINE_DETAIL
 const int CURTAINS = 3;
 #else
 const int CURTAINS = 1;

@@ -33,7 +33,7 @@ Spot spot_at(vec3 offset, vec3 normal, float hollow) {
     float footprint = log2(range * pixel_angle) - 0.6 * log2(slant);
     return Spot(
         offset, normal, hollow, footprint,
-#if defined(HAS_BIOMES) && !defined(HAS_FINERY)
+#if defined(HAS_BIOMES) && !defined(HAS_FINE_DETAIL)
         vec4(0.0),
 #else
         layer(noise, 0, offset.xy, footprint),

@@ -11,7 +11,7 @@ float scatter() {
 float ambient_share(Surface surface) {
     // Indoors, walls that face the eye are brighter, as if light came in behind it.
     float share = mix(1.0, 0.65 + 0.6 * abs(dot(surface.normal, normalize(surface.offset))), indoors);
-#ifdef HAS_FINERY
+#ifdef HAS_FINE_DETAIL
     // Nearness is linear across a plane, so two opposite taps that add up to more have a corner between.
     vec2 middle = gl_FragCoord.xy / picture_size;
     float here = textureLod(nearness, middle, 0.0).r, jitter = scatter(), shut = 0.0;

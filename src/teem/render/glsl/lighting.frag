@@ -4,7 +4,7 @@
 #include "sky.glsl"
 #include "shadows.glsl"
 
-uniform sampler2D paints, facings, nearness, water_nearness;
+uniform sampler2D gbuffer_albedo, gbuffer_normals, nearness, water_nearness;
 uniform sampler2D animal_shadows;
 uniform float reach;
 uniform float indoors;
@@ -23,7 +23,7 @@ struct Surface {
 };
 
 Surface surface_at(vec2 place) {
-    vec4 paint = textureLod(paints, place, 0.0), facing = textureLod(facings, place, 0.0);
+    vec4 paint = textureLod(gbuffer_albedo, place, 0.0), facing = textureLod(gbuffer_normals, place, 0.0);
     vec3 ray = to_ray * vec3(2.0 * place - 1.0, 1.0);
     vec3 offset = ray / max(textureLod(nearness, place, 0.0).r, LEAST_NEARNESS);
     return Surface(offset, to_light(paint.rgb), 2.0 * facing.xyz - 1.0, 2.0 * paint.a, facing.a);
@@ -38,7 +38,7 @@ float sunshine_in_cascade(int index, vec3 offset, vec3 lift) {
     if (index >= CASCADES) return 1.0;
     vec3 place = in_cascade(index, offset, LIFT_TEXELS * lift);
     float sunny = 1.0;
-#if defined(HAS_SHADOWS) && defined(HAS_FINERY)
+#if defined(HAS_SHADOWS) && defined(HAS_FINE_DETAIL)
     vec3 tap = vec3(vec2(0.9, 0.4) * shadow_texel / ATLAS, 0.0);
     vec3 other = vec3(vec2(-0.4, 0.9) * shadow_texel / ATLAS, 0.0);
     sunny = textureLod(solid_shadows, place + tap, 0.0) + textureLod(solid_shadows, place - tap, 0.0);
@@ -58,7 +58,7 @@ float sunshine_on(vec3 offset, vec3 lift) {
 #if defined(HAS_SHADOWS) || defined(HAS_ANIMAL_SHADOWS)
     float cascade = cascade_at(length(offset));
     sunny = sunshine_in_cascade(int(cascade), offset, lift);
-#if defined(HAS_FINERY) || defined(HAS_SHAFTS)  // indoors, a thin streak of sun would show the seam
+#if defined(HAS_FINE_DETAIL) || defined(HAS_SHAFTS)  // indoors, a thin streak of sun would show the seam
     float next = (fract(cascade) - CASCADE_BLEND) / (1.0 - CASCADE_BLEND);
     if (next > 0.0) sunny = mix(sunny, sunshine_in_cascade(int(cascade) + 1, offset, lift), next);
 #endif

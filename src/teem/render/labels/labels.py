@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from teem.render.labels.sheet import NO_COVER, Cover
+from teem.render.labels.sheet import NO_COVERAGE, Coverage
 from teem.render.lens import Lens
 
 NOBODY = -1
@@ -35,8 +35,8 @@ class Labels:
     """(3, 4): from the world to the camera's axes, in meters."""
 
 
-def labels_from(covers: Iterable[Cover], lens: Lens) -> Labels:
-    cover = Cover(*map(np.concatenate, zip(NO_COVER, *covers, strict=True)))
+def labels_from(coverage: Iterable[Coverage], lens: Lens) -> Labels:
+    cover = Coverage(*map(np.concatenate, zip(NO_COVERAGE, *coverage, strict=True)))
     (width, height), (ids, owners) = lens.size, np.unique(cover.ids, return_inverse=True)
     is_inside = (cover.x >= 0) & (cover.x < width) & (cover.y >= 0) & (cover.y < height)
 

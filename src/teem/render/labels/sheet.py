@@ -23,7 +23,7 @@ Draw = Callable[[np.ndarray, np.ndarray, Uniforms], None]
 """Takes some animals' rows, their (n, 3) cells as in cell.glsl, and the uniforms that go with those."""
 
 
-class Cover(NamedTuple):
+class Coverage(NamedTuple):
     """A row for each pixel of each animal. Pixels may lie outside the picture."""
 
     ids: np.ndarray
@@ -33,7 +33,9 @@ class Cover(NamedTuple):
     """The nearest animal shows. It is 0 where scenery hides this one, or it has faded."""
 
 
-NO_COVER = Cover(np.empty(0, np.int64), np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.float32))
+NO_COVERAGE = Coverage(
+    np.empty(0, np.int64), np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.float32)
+)
 
 
 class LabelSheet:
@@ -44,9 +46,9 @@ class LabelSheet:
         width, height = (max(side + 2 * self._overhang, _LEAST_SHEET_SIDE) for side in picture_size)
         self._sheet = gl.framebuffer(plain_texture(gl, (width, height), 2, "f4"))
 
-    def covers(
+    def coverage(
         self, lens: Lens, ids: np.ndarray, offsets: np.ndarray, radii: np.ndarray, draw: Draw
-    ) -> Iterator[Cover]:
+    ) -> Iterator[Coverage]:
         """Of animals that stay within `radii` of their offsets from the eye."""
         gl, (low, high) = self._gl, _reach(lens, offsets, radii)
         limits = -self._overhang, np.add(lens.size, self._overhang)
@@ -68,7 +70,7 @@ class LabelSheet:
             y, x = np.nonzero(texels[..., 0] > 0)
             numbers, nearness = texels[y, x].T
             owners = numbers.astype(np.intp) - 1
-            yield Cover(ids[rows][owners], x - shifts[owners, 0], y - shifts[owners, 1], nearness)
+            yield Coverage(ids[rows][owners], x - shifts[owners, 0], y - shifts[owners, 1], nearness)
 
     def _pages(
         self, sizes: np.ndarray, is_cut: np.ndarray

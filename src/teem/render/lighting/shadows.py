@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from teem.bodies import PoseTable, pose_table
+from teem.render.animals.impostors import blob_table
 from teem.render.animals.painter import pose_places, uploaded_poses
 from teem.render.animals.silhouettes import Silhouette
-from teem.render.animals.specks import blob_table
-from teem.render.cast import Cast
+from teem.render.drawables import Drawable
+from teem.render.gl.point_sprites import PointSprites
 from teem.render.gl.program import Program, Uniforms
-from teem.render.gl.squares import Squares
 from teem.render.lighting.cascades import Cascade, atlas_size
 from teem.render.quality import Quality
 from teem.render.terrain.landscape import Landscape
@@ -71,7 +71,7 @@ class AnimalShadows:
         self.texture = gl.texture(atlas_size(quality.shadow_texels), 1, dtype="f2")
         self._framebuffer = gl.framebuffer(self.texture)
         _clear_whole(self._framebuffer)
-        self._squares = Squares(gl, "animal_shadow", defines, _BLOB_FORMAT, _BLOB_NAMES)
+        self._sprites = PointSprites(gl, "animal_shadow", defines, _BLOB_FORMAT, _BLOB_NAMES)
         self._defines, self._has_ground = defines, "HAS_GROUND" in defines
         self._is_clear = True
         self._bodies: dict[Body, Caster] = {}
@@ -115,7 +115,7 @@ class AnimalShadows:
             caster.silhouette.draw(self._outlining, outlines, (_BLOB_FORMAT, *_BLOB_NAMES), uniforms)
             rows[:, _COUNT] *= 1 - shares
             rows = rows.compress(shares < 1, axis=0)
-        self._squares.draw(
+        self._sprites.draw(
             rows, 2 * (2 * rows[:, _WIDTH] / texel + _BLUR_TEXELS), {**uniforms, **caster.blobs}
         )
 
@@ -129,29 +129,29 @@ class AnimalShadows:
         return blobs.compress(cascade.sees_spheres(blobs[:, _OFFSET] + shift, radii, falls), axis=0)
 
     def blobs_of(
-        self, casts: Sequence[Cast], eye: np.ndarray, sun: np.ndarray, landscape: Landscape | None
+        self, drawables: Sequence[Drawable], eye: np.ndarray, sun: np.ndarray, landscape: Landscape | None
     ) -> list[tuple[Caster, np.ndarray]]:
         """For each body its caster, and rows in `_BLOB_FORMAT`, whose count is at first a lot drawn by id."""
-        for gone in self._bodies.keys() - {cast.body for cast in casts}:
+        for gone in self._bodies.keys() - {drawable.body for drawable in drawables}:
             self._bodies[gone].blobs["poses"].release()
             self._bodies.pop(gone).silhouette.release()
         bodies: list[tuple[Caster, np.ndarray]] = []
-        for cast in (cast for cast in casts if len(cast.poses)):
-            if cast.body not in self._bodies:
-                table = pose_table(cast.body)
+        for drawable in (drawable for drawable in drawables if len(drawable.poses)):
+            if drawable.body not in self._bodies:
+                table = pose_table(drawable.body)
                 blobs = uploaded_poses(self._gl, blob_table(table.levels[1]))
-                self._bodies[cast.body] = Caster(table, blobs, Silhouette(self._gl, table))
-            caster, poses = self._bodies[cast.body], cast.poses
+                self._bodies[drawable.body] = Caster(table, blobs, Silhouette(self._gl, table))
+            caster, poses = self._bodies[drawable.body], drawable.poses
             heights = np.zeros(len(poses))
             if landscape is not None:
                 heights = np.maximum(poses.position[:, 2] - landscape.height_under(poses.position), 0)
             clips = (
-                pose_places(caster.table, each, poses.phase, cast.clip_names)
+                pose_places(caster.table, each, poses.phase, drawable.clip_names)
                 for each in (poses.clip, poses.blend_clip)
             )
             columns = (
                 *(poses.position - eye, poses.size, poses.orientation, *clips, poses.blend),
-                *(heights / max(sun[2], _LOWEST_SUN_SINE), poses.ids % _MOST_STOOD_FOR, cast.sizes),
+                *(heights / max(sun[2], _LOWEST_SUN_SINE), poses.ids % _MOST_STOOD_FOR, drawable.sizes),
             )
             bodies.append((caster, np.column_stack([column.astype(np.float32) for column in columns])))
         return bodies

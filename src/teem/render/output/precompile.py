@@ -10,7 +10,7 @@ _LARGE_TERRAIN_BYTES = 128 * 2**20
 _COMPILE = "import teem; teem.World().prepare()"
 
 
-def compile_apart(world: World) -> None:
+def compile_in_subprocess(world: World) -> None:
     """Fill the cache from another process. If that can't be done, this one compiles as usual."""
     terrain = world.habitat.land.terrain
     if terrain is not None and terrain.grid.nbytes > _LARGE_TERRAIN_BYTES and can_start_python():

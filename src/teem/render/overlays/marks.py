@@ -9,11 +9,11 @@ import numpy as np
 
 from teem.errors import TeemError, unknown
 from teem.habitat.perches import NOBODY
-from teem.render.camera.animal_finder import Animal, Casts
+from teem.render.camera.animal_finder import Animal, Drawables
 from teem.render.lens import Lens
 from teem.render.overlays.legend import Card, Row, add_legend
+from teem.render.overlays.selection import Selection
 from teem.render.overlays.sketch import WHITE, Color, Sketch, Style, in_picture, project
-from teem.render.overlays.spotlight import Spotlight
 from teem.render.overlays.trails import TRAIL_S, Trails
 from teem.routines.base import REST
 from teem.simulation.frames import shown_time
@@ -77,24 +77,24 @@ class Overlays:
         self.shown = shown
         self._world = world
         self._trails = Trails()
-        self._spotlight = Spotlight(world)
+        self._selection = Selection(world)
         self._timed: collections.deque[list[float]] = collections.deque(maxlen=_TIMED_PICTURES)
 
-    def note(self, casts: Casts, camera: Camera) -> None:
+    def note(self, drawables: Drawables, camera: Camera) -> None:
         """Call it at every frame, whether or not it is drawn."""
         if "path" in self.shown:
-            self._trails.note(casts, shown_time(self._world), np.array(camera.position))
+            self._trails.note(drawables, shown_time(self._world), np.array(camera.position))
 
-    def sketch(self, lens: Lens, casts: Casts, followed: Animal | None, draw_time: float) -> Sketch:
+    def sketch(self, lens: Lens, drawables: Drawables, followed: Animal | None, draw_time: float) -> Sketch:
         sketch, shown, cards = Sketch(lens), self.shown, []
         if "highlight" in shown:
-            _highlight(sketch, casts)
+            _highlight(sketch, drawables)
         if "perches" in shown:
             cards.append(_perches(sketch, self._world))
         chosen = []
         if shown & {"path", "destination", "forces", "neighbors", "labels"}:
-            chosen = self._spotlight.choose(
-                casts, lens, followed, _is_bound if "destination" in shown else None
+            chosen = self._selection.choose(
+                drawables, lens, followed, _is_bound if "destination" in shown else None
             )
         leading = [followed] if followed else chosen
         if "path" in shown:
@@ -154,9 +154,9 @@ def _meters_per_pen(sketch: Sketch, animal: Animal) -> float:
     return sketch.pen / float(sketch.lens.pixels_per_meter(depth)[0])
 
 
-def _highlight(sketch: Sketch, casts: Casts) -> None:
-    for cast in casts.values():
-        places, radii = cast.poses.position, 0.6 * cast.sizes
+def _highlight(sketch: Sketch, drawables: Drawables) -> None:
+    for drawable in drawables.values():
+        places, radii = drawable.poses.position, 0.6 * drawable.sizes
         pixels = radii * sketch.lens.pixels_per_meter(project(sketch.lens, places)[1])
         is_small = pixels < _LEAST_RING * sketch.pen
         sketch.dots(
@@ -183,7 +183,7 @@ def _perches(sketch: Sketch, world: World) -> Card:
 
 def _neighbors(sketch: Sketch, animal: Animal) -> None:
     rows = animal.group.neighbors[animal.row, :_MOST_NEIGHBORS_SHOWN]
-    places = animal.cast.poses.position[rows[rows >= 0]]
+    places = animal.drawable.poses.position[rows[rows >= 0]]
     # One that is a neighbor across a wrapped box's seam would get a line across the whole box.
     reach = animal.group.species.neighbors.radius * animal.group.species.scale + animal.size
     places = places[np.linalg.norm(places - animal.position, axis=1) <= reach]

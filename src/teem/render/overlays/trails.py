@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.render.camera.animal_finder import Casts
+from teem.render.camera.animal_finder import Drawables
 
 TRAIL_S = 6.0
 _LEAST_INTERVAL_S = 1 / 32
@@ -27,17 +27,17 @@ class Trails:
     def __init__(self) -> None:
         self._samples: collections.deque[_Sample] = collections.deque()
 
-    def note(self, casts: Casts, time: float, eye: np.ndarray) -> None:
+    def note(self, drawables: Drawables, time: float, eye: np.ndarray) -> None:
         samples = self._samples
         wait = time - samples[-1].time if samples else math.inf
         if not 0 <= wait <= _LONGEST_GAP_S:
             samples.clear()
         elif wait < _LEAST_INTERVAL_S:
             return
-        if not casts:
+        if not drawables:
             return
-        ids = np.concatenate([cast.poses.ids for cast in casts.values()])
-        positions = np.concatenate([cast.poses.position for cast in casts.values()])
+        ids = np.concatenate([drawable.poses.ids for drawable in drawables.values()])
+        positions = np.concatenate([drawable.poses.position for drawable in drawables.values()])
         rows = np.arange(len(ids))
         if len(ids) > _MOST_REMEMBERED:
             rows = np.argpartition(np.linalg.norm(positions - eye, axis=1), _MOST_REMEMBERED)

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from teem.habitat.shapes import Shape
-from teem.render.cast import Moment
+from teem.render.drawables import FrameState
 from teem.render.flat.shores import Shores
-from teem.render.flat.sprite_painter import SpritePainter, Troupe
+from teem.render.flat.sprite_painter import SpriteBatch, SpritePainter
 from teem.render.flat.tile_pictures import TilePictures, is_pictured
-from teem.render.gl.full_screen import Filler
+from teem.render.gl.full_screen import FullScreenPass
 from teem.render.gl.program import Uniforms
 from teem.render.gl.targets import picture_framebuffer, plain_texture
-from teem.render.labels.sheet import Cover, LabelSheet
+from teem.render.labels.sheet import Coverage, LabelSheet
 from teem.render.lens import ALL_DEPTHS, Lens
 from teem.render.quality import Quality
 from teem.render.scenery import Scenery
@@ -31,7 +31,7 @@ _GRAIN_REPEAT_M = 64.0  # as in flat_backdrop.frag
 _NO_EDGE_M = 1e9
 
 
-class FlatStage:
+class Pipeline2D:
     """Draws into `framebuffer`, in a context that the caller owns and has made current."""
 
     def __init__(self, gl: Any, size: tuple[int, int], scenery: Scenery, quality: Quality) -> None:
@@ -40,11 +40,11 @@ class FlatStage:
         self.nearness = plain_texture(gl, (1, 1), 1, "f4")
         """All zeros, since nothing hides an overlay in 2D."""
         self.nearness.write(bytes(4))
-        self._backdrop = _sheet(gl, size, min(quality.backdrop_scale, 1))
+        self._backdrop = _scaled_framebuffer(gl, size, min(quality.backdrop_scale, 1))
         self._silhouettes, self._shadows = (
-            _sheet(gl, size, min(_SHADOW_ROWS / size[1], 1)) for _ in range(2)
+            _scaled_framebuffer(gl, size, min(_SHADOW_ROWS / size[1], 1)) for _ in range(2)
         )
-        self._fill = Filler(gl).fill
+        self._full_screen = FullScreenPass(gl).draw
         self._noise = upload_pattern(gl, noise_pattern())
         self._sprites = SpritePainter(gl, scenery.view)
         solids, lakes = scenery.habitat.solids, scenery.habitat.water.lakes
@@ -56,38 +56,40 @@ class FlatStage:
         self._shores = lakes and Shores(gl, lakes)
         self._scale, self._has_fish = 1.0, False
 
-    def draw(self, lens: Lens, moment: Moment) -> None:
+    def draw(self, lens: Lens, frame: FrameState) -> None:
         gl = self._gl
         self._solids.refresh()
         self._overhead.refresh()
-        uniforms, defines = self._setting(lens, moment)
-        troupes = self._sprites.sight(lens, moment.casts)
+        uniforms, defines = self._backdrop_inputs(lens, frame)
+        batches = self._sprites.cull(lens, frame.drawables)
         if "IS_WET" in defines and "FROM_SIDE" not in defines:
-            self._cast_shadows(lens, troupes, uniforms)
+            self._cast_shadows(lens, batches, uniforms)
         self._backdrop.use()
-        self._fill("flat_backdrop.frag", {**uniforms, "shade": self._shadows.color_attachments[0]}, defines)
+        self._full_screen(
+            "flat_backdrop.frag", {**uniforms, "shade": self._shadows.color_attachments[0]}, defines
+        )
         self.framebuffer.use()
         self.framebuffer.clear()
-        self._fill("resize.frag", {"backdrop": self._backdrop.color_attachments[0]})
+        self._full_screen("resize.frag", {"backdrop": self._backdrop.color_attachments[0]})
         with _premultiplied(gl):
             self._tiles.draw(lens, uniforms)
         self._solids.draw_flat(lens, uniforms)
         with _premultiplied(gl):
-            self._sprites.draw(troupes, uniforms)
+            self._sprites.draw(batches, uniforms)
         self._overhead.draw_flat(lens, uniforms)
-        self._drawn = troupes, uniforms
+        self._drawn = batches, uniforms
 
-    def covers(self, lens: Lens, sheet: LabelSheet) -> Iterator[Cover]:
+    def coverage(self, lens: Lens, sheet: LabelSheet) -> Iterator[Coverage]:
         """Of the animals that were last drawn. Each is nearer than those that were drawn before it."""
-        (troupes, uniforms), before = self._drawn, 0
+        (batches, uniforms), before = self._drawn, 0
         is_overhung = self._overhung(lens, uniforms)
-        for troupe in troupes:
-            draw, rows = functools.partial(self._sprites.draw_labels, troupe), np.arange(len(troupe.ids))
-            for own, x, y, is_drawn in sheet.covers(lens, rows, troupe.instances[:, :3], troupe.radii, draw):
+        for batch in batches:
+            draw, rows = functools.partial(self._sprites.draw_labels, batch), np.arange(len(batch.ids))
+            for own, x, y, is_drawn in sheet.coverage(lens, rows, batch.instances[:, :3], batch.radii, draw):
                 is_hidden = is_overhung[y.clip(0, lens.size[1] - 1), x.clip(0, lens.size[0] - 1)]
                 is_hidden |= is_drawn == 0
-                yield Cover(
-                    troupe.ids[own], x, y, np.where(is_hidden, 0, before + own + 1).astype(np.float32)
+                yield Coverage(
+                    batch.ids[own], x, y, np.where(is_hidden, 0, before + own + 1).astype(np.float32)
                 )
             before += len(rows)
 
@@ -100,16 +102,16 @@ class FlatStage:
 
     @functools.cached_property
     def _overhangs(self) -> Any:
-        return _sheet(self._gl, self.framebuffer.size, 1)
+        return _scaled_framebuffer(self._gl, self.framebuffer.size, 1)
 
     @functools.cached_property
     def _waves(self) -> Waves:
         return Waves(self._gl)
 
-    def _setting(self, lens: Lens, moment: Moment) -> tuple[Uniforms, tuple[str, ...]]:
+    def _backdrop_inputs(self, lens: Lens, frame: FrameState) -> tuple[Uniforms, tuple[str, ...]]:
         """Once it has shown fish it stays water, so that the last one may go."""
         scenery, eye = self._scenery, lens.eye
-        if not self._has_fish and (school := moment.school) is not None:
+        if not self._has_fish and (school := frame.school) is not None:
             self._has_fish = True
             self._scale = 2.0 ** max(round(math.log2(school.sizes.mean() / _USUAL_FISH_M)), -1)
         sea, bounds, is_side = scenery.habitat.water.sea, scenery.bounds, scenery.view == "side"
@@ -120,7 +122,7 @@ class FlatStage:
         has_shores = self._shores is not None and not np.isfinite(sea)
         uniforms = {
             **lens.uniforms(ALL_DEPTHS),
-            **(self._waves.uniforms(eye, moment.time, self._scale) if is_wet else {}),
+            **(self._waves.uniforms(eye, frame.time, self._scale) if is_wet else {}),
             **(self._shores.uniforms(eye) if self._shores else {}),
             "noise": self._noise,
             "scale": self._scale,
@@ -140,14 +142,14 @@ class FlatStage:
         }
         return uniforms, tuple(name for name, is_on in switches.items() if is_on)
 
-    def _cast_shadows(self, lens: Lens, troupes: list[Troupe], uniforms: Uniforms) -> None:
+    def _cast_shadows(self, lens: Lens, batches: list[SpriteBatch], uniforms: Uniforms) -> None:
         """Red is shade on the bed, and green is where solids stand."""
         gl, fall = self._gl, self._scale * _SHADOW_FALL * np.array([0.6, -0.8])
         self._silhouettes.use()
         self._silhouettes.clear()
         gl.enable_only(gl.BLEND)
         gl.blend_equation = gl.MAX
-        self._sprites.draw(troupes, {**uniforms, "shift": fall}, is_shadow=True)
+        self._sprites.draw(batches, {**uniforms, "shift": fall}, is_shadow=True)
         layers = (
             (self._solids, 0.0, (0, 1, 0)),
             (self._solids, 0.5, (1, 0, 0)),
@@ -157,7 +159,7 @@ class FlatStage:
             shapes.draw_silhouettes(lens, {**uniforms, "shift": share * fall, "ink": ink})
         gl.blend_equation = gl.FUNC_ADD
         self._shadows.use()
-        self._fill("blur.frag", {"backdrop": self._silhouettes.color_attachments[0]})
+        self._full_screen("blur.frag", {"backdrop": self._silhouettes.color_attachments[0]})
 
 
 @contextlib.contextmanager
@@ -168,7 +170,7 @@ def _premultiplied(gl: Any) -> Iterator[None]:
     gl.blend_func = gl.DEFAULT_BLENDING
 
 
-def _sheet(gl: Any, size: tuple[int, int], scale: float) -> Any:
+def _scaled_framebuffer(gl: Any, size: tuple[int, int], scale: float) -> Any:
     texture = gl.texture([max(round(side * scale), 1) for side in size], 4)
     texture.repeat_x = texture.repeat_y = False
     return gl.framebuffer(texture)

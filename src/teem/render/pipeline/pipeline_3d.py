@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from teem.bodies import pose_table
-from teem.render.animals.painter import AnimalPrograms, Figure, Sighting
-from teem.render.cast import Cast, Moment
+from teem.render.animals.painter import AnimalPrograms, InstancedBody, VisibleAnimals
 from teem.render.deferred.backdrop import backdrop_size
+from teem.render.drawables import Drawable, FrameState
 from teem.render.gl.program import Uniforms
 from teem.render.gl.targets import largest_side, picture_framebuffer
-from teem.render.labels.sheet import Cover, LabelSheet
+from teem.render.labels.sheet import Coverage, LabelSheet
 from teem.render.lens import SLABS, Lens, Slab
 from teem.render.pipeline.scenery_painter import SceneryPainter
 from teem.render.quality import Quality
@@ -20,7 +20,7 @@ from teem.render.scenery import Scenery
 from teem.species.body import Body
 
 
-class Stage:
+class Pipeline3D:
     """Draws into `framebuffer`, in a context that the caller owns and has made current."""
 
     def __init__(
@@ -42,69 +42,75 @@ class Stage:
         self._scenery = scenery
         # Both go by what the animals' shaders define besides.
         self._animal_programs: dict[tuple[str, ...], AnimalPrograms] = {}
-        self._figures: dict[tuple[str, ...], dict[Body, Figure]] = {}
+        self._instanced_bodies: dict[tuple[str, ...], dict[Body, InstancedBody]] = {}
 
-    def draw(self, lens: Lens, moment: Moment) -> None:
-        sightings = self._sight(lens, moment.casts)
-        shared = self.painter.draw(lens, moment, self._clearances([sighting for _, sighting in sightings]))
+    def draw(self, lens: Lens, frame: FrameState) -> None:
+        visible_sets = self._cull(lens, frame.drawables)
+        shared = self.painter.draw(lens, frame, self._clearances([visible for _, visible in visible_sets]))
         self.painter.backdrop.paste(self.framebuffer)
         for slab in SLABS:
-            if any(sighting.rows_in(slab).any() for _, sighting in sightings):
-                self._draw_animals(slab, sightings, {**shared, **lens.uniforms(slab)})
-        self._drawn = moment.casts, [sighting for _, sighting in sightings], shared
+            if any(visible.rows_in(slab).any() for _, visible in visible_sets):
+                self._draw_animals(slab, visible_sets, {**shared, **lens.uniforms(slab)})
+        self._drawn = frame.drawables, [visible for _, visible in visible_sets], shared
 
-    def covers(self, lens: Lens, sheet: LabelSheet) -> Iterator[Cover]:
+    def coverage(self, lens: Lens, sheet: LabelSheet) -> Iterator[Coverage]:
         """Of the animals that were last drawn."""
-        casts, sightings, shared = self._drawn
-        for figure, sighting in zip(self._figures_of(casts, lens, "IS_LABEL"), sightings, strict=True):
-            draw = functools.partial(self._draw_labels, figure, sighting, shared)
-            yield from sheet.covers(lens, sighting.ids, sighting.positions - lens.eye, sighting.radii, draw)
+        drawables, visible_sets, shared = self._drawn
+        for instanced, visible in zip(
+            self._instanced_bodies_of(drawables, lens, "IS_LABEL"), visible_sets, strict=True
+        ):
+            draw = functools.partial(self._draw_labels, instanced, visible, shared)
+            yield from sheet.coverage(lens, visible.ids, visible.positions - lens.eye, visible.radii, draw)
 
     def _draw_labels(
         self,
-        figure: Figure,
-        sighting: Sighting,
+        instanced: InstancedBody,
+        visible: VisibleAnimals,
         shared: Uniforms,
         rows: np.ndarray,
         cells: np.ndarray,
         uniforms: Uniforms,
     ) -> None:
-        figure.draw_labels(sighting, rows, cells, {**shared, **uniforms}, self.framebuffer.samples)
+        instanced.draw_labels(visible, rows, cells, {**shared, **uniforms}, self.framebuffer.samples)
 
-    def _draw_animals(self, slab: Slab, sightings: list[tuple[Figure, Sighting]], uniforms: Uniforms) -> None:
+    def _draw_animals(
+        self, slab: Slab, visible_sets: list[tuple[InstancedBody, VisibleAnimals]], uniforms: Uniforms
+    ) -> None:
         self._depth_only.clear()
         self.framebuffer.use()
-        for figure, sighting in sightings:
-            figure.draw_meshes(sighting, slab, uniforms)
-        # Specks are translucent: they go last, and don't hide each other.
+        for instanced, visible in visible_sets:
+            instanced.draw_meshes(visible, slab, uniforms)
+        # Impostors are translucent: they go last, and don't hide each other.
         self.framebuffer.depth_mask = False
-        for figure, sighting in sightings:
-            figure.draw_specks(sighting, slab, uniforms)
+        for instanced, visible in visible_sets:
+            instanced.draw_impostors(visible, slab, uniforms)
         self.framebuffer.depth_mask = True
 
-    def _figures_of(self, casts: Sequence[Cast], lens: Lens, *more: str) -> list[Figure]:
-        bodies = {cast.body for cast in casts}
+    def _instanced_bodies_of(
+        self, drawables: Sequence[Drawable], lens: Lens, *more: str
+    ) -> list[InstancedBody]:
+        bodies = {drawable.body for drawable in drawables}
         defines = ("IS_SUBMERGED",) * (self._scenery.depth(lens.eye) > 0) + more
         if defines not in self._animal_programs:
             self._animal_programs[defines] = AnimalPrograms.compiled(self._gl, self.painter.defines + defines)
-        known = self._figures.setdefault(defines, {})
+        known = self._instanced_bodies.setdefault(defines, {})
         for body in known.keys() - bodies:
             known.pop(body).release()
         for body in bodies - known.keys():
-            known[body] = Figure(self._gl, self._animal_programs[defines], pose_table(body))
-        return [known[cast.body] for cast in casts]
+            known[body] = InstancedBody(self._gl, self._animal_programs[defines], pose_table(body))
+        return [known[drawable.body] for drawable in drawables]
 
-    def _sight(self, lens: Lens, casts: Sequence[Cast]) -> list[tuple[Figure, Sighting]]:
-        figures = self._figures_of(casts, lens)
+    def _cull(self, lens: Lens, drawables: Sequence[Drawable]) -> list[tuple[InstancedBody, VisibleAnimals]]:
+        instanced_bodies = self._instanced_bodies_of(drawables, lens)
         return [
-            (figure, figure.sight(lens, cast.poses, cast.clip_names))
-            for figure, cast in zip(figures, casts, strict=True)
+            (instanced, instanced.cull(lens, drawable.poses, drawable.clip_names))
+            for instanced, drawable in zip(instanced_bodies, drawables, strict=True)
         ]
 
-    def _clearances(self, sightings: list[Sighting]) -> np.ndarray:
+    def _clearances(self, visible_sets: list[VisibleAnimals]) -> np.ndarray:
         """Rows of x, y and the height of each animal's lowest reach above the ground."""
         rows = [np.empty((0, 3))]
-        for positions, radii, *_ in sightings:
+        for positions, radii, *_ in visible_sets:
             if self._landscape and len(positions):
                 clearance = positions[:, 2] - radii - self._landscape.height_under(positions)
                 rows.append(np.column_stack([positions[:, :2], clearance]))

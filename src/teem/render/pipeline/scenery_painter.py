@@ -5,22 +5,22 @@ from typing import Any
 
 import numpy as np
 
-from teem.render.cast import FADE_VIEW_DISTANCES, Moment
 from teem.render.city import city_painter
 from teem.render.deferred.backdrop import Backdrop
+from teem.render.drawables import FADE_VIEW_DISTANCES, FrameState
 from teem.render.gl.program import Uniforms
 from teem.render.lens import ALL_DEPTHS, Lens, Slab
 from teem.render.lighting.cascades import Cascade, cascades_for, lookup_uniforms
 from teem.render.lighting.light import ground_reach, indoors, light_uniforms, under_water
 from teem.render.lighting.shadows import AnimalShadows, SolidShadows
-from teem.render.plants.groves import Groves
+from teem.render.plants.chunks import PlantChunks
 from teem.render.plants.painter import Plants
 from teem.render.quality import Quality
 from teem.render.scenery import Scenery
 from teem.render.shapes.painter import Shapes
 from teem.render.terrain.ground import Ground
 from teem.render.terrain.patterns import noise_pattern, upload_pattern
-from teem.render.terrain.shade import Shade
+from teem.render.terrain.shade import TerrainShadows
 from teem.render.terrain.water import Water, ripple_uniforms
 from teem.render.terrain.waves import Waves
 
@@ -37,35 +37,35 @@ class SceneryPainter:
         self._gl, self._scenery, self._quality = gl, scenery, quality
         landscape = scenery.landscape
         self.defines = ("HAS_GROUND",) * (landscape is not None)
-        finery = self._finery = ("HAS_FINERY",) * quality.has_finery
+        fine_detail = self._fine_detail = ("HAS_FINE_DETAIL",) * quality.has_fine_detail
         self.backdrop = Backdrop(gl, size)
         self._noise = upload_pattern(gl, noise_pattern())
         self._no_water = gl.texture((1, 1), 1, bytes(4), dtype="f4")
-        self._ground = Ground(gl, landscape, self.backdrop, finery) if landscape else None
-        self._groves = Groves(scenery)
+        self._ground = Ground(gl, landscape, self.backdrop, fine_detail) if landscape else None
+        self._plant_chunks = PlantChunks(scenery)
         self._shapes = Shapes(gl, scenery.habitat.solids, self.defines)
         self._city = city_painter(gl, scenery.habitat, quality)
         self._solid_shadows = SolidShadows(gl)
-        self._shade: Shade | None = None
+        self._shade: TerrainShadows | None = None
         self._has_plants = self._has_shapes = False
 
-    def draw(self, lens: Lens, moment: Moment, clearances: np.ndarray) -> Uniforms:
+    def draw(self, lens: Lens, frame: FrameState, clearances: np.ndarray) -> Uniforms:
         """Make the backdrop, and return the uniforms that light animals and set them into it.
 
         Among them, "medium" is what the animals' shaders should define.
         `clearances` has rows of x, y and height above the ground, for the animals in view.
         """
         lens, landscape = lens.scaled(self.backdrop.size), self._scenery.landscape
-        self._catch_up(moment, lens.eye)
+        self._catch_up(frame, lens.eye)
         if self._city and self._city.aim(lens):
             self._has_shapes = True
-        uniforms = {**self._air(moment, lens.eye), **_fading(moment, lens.eye)}
-        defines = self.defines + uniforms["medium"] + self._cast_shadows(lens, moment, uniforms)
+        uniforms = {**self._light_and_haze(frame, lens.eye), **_fading(frame, lens.eye)}
+        defines = self.defines + uniforms["medium"] + self._cast_shadows(lens, frame, uniforms)
         uniforms["reach"] = ground_reach(landscape, lens.eye) if landscape else _ENDLESS_M
         if uniforms["medium"]:
             uniforms["reach"] = min(uniforms["reach"], _REACH_IN_SIGHTS / uniforms["murk"])
         uniforms["plant_reach"] = self._quality.plant_reach if self._has_plants else 0.0
-        uniforms["planted_area"] = self._groves.planted_area - lens.eye[:2]
+        uniforms["planted_area"] = self._plant_chunks.planted_area - lens.eye[:2]
         if self._ground:
             self._ground.aim(lens, uniforms["reach"], clearances, self._quality.ground_coarseness)
         if self._has_plants:
@@ -73,8 +73,8 @@ class SceneryPainter:
         self.backdrop.gather(
             lambda slab: self._draw_surfaces(lens, slab, {**uniforms, **lens.uniforms(slab)})
         )
-        has_water = self._find_water(lens, moment, uniforms)
-        defines += ("HAS_SHAPES",) * self._has_shapes + self._finery
+        has_water = self._find_water(lens, frame, uniforms)
+        defines += ("HAS_SHAPES",) * self._has_shapes + self._fine_detail
         defines += ("HAS_SHAFTS",) * (uniforms["indoors"] > 0 and uniforms["has_solid_shadows"])
         self.backdrop.light(lens, uniforms, defines, has_water)
         uniforms["nearness"] = self.backdrop.nearness
@@ -83,7 +83,7 @@ class SceneryPainter:
 
     @functools.cached_property
     def _plants(self) -> Plants:
-        return Plants(self._gl, self._groves, self._quality)
+        return Plants(self._gl, self._plant_chunks, self._quality)
 
     @functools.cached_property
     def _water(self) -> Water:
@@ -97,8 +97,8 @@ class SceneryPainter:
     def _animal_shadows(self) -> AnimalShadows:
         return AnimalShadows(self._gl, self._quality, self.defines)
 
-    def _catch_up(self, moment: Moment, eye: np.ndarray) -> None:
-        self._has_plants = moment.shows_plants and self._groves.refresh()
+    def _catch_up(self, frame: FrameState, eye: np.ndarray) -> None:
+        self._has_plants = frame.shows_plants and self._plant_chunks.refresh()
         self._has_shapes = self._shapes.refresh()
         landscape = self._scenery.landscape
         if landscape is None or self._ground is None:
@@ -107,17 +107,17 @@ class SceneryPainter:
         for rectangle in changes:
             self._ground.forget(rectangle)
         lag = self._quality.shade_lag * self._scenery.has_day
-        if self._shade is None or changes or not self._shade.serves(moment.sky, eye, lag):
+        if self._shade is None or changes or not self._shade.serves(frame.sky, eye, lag):
             if self._shade is not None:
                 self._shade.texture.release()
-            self._shade = Shade(self._gl, landscape, moment.sky, eye)
+            self._shade = TerrainShadows(self._gl, landscape, frame.sky, eye)
 
-    def _air(self, moment: Moment, eye: np.ndarray) -> Uniforms:
-        light = light_uniforms(moment.sky, self._scenery.landscape)
+    def _light_and_haze(self, frame: FrameState, eye: np.ndarray) -> Uniforms:
+        light = light_uniforms(frame.sky, self._scenery.landscape)
         inside = float(np.interp(self._scenery.enclosure(eye[None]), _INDOOR_ENCLOSURES, (0, 1)))
         if (depth := self._scenery.depth(eye)) > 0:
             light, inside = (
-                {**under_water(light, moment.sky, depth), **self._waves.uniforms(eye, moment.time)},
+                {**under_water(light, frame.sky, depth), **self._waves.uniforms(eye, frame.time)},
                 0.0,
             )
         return {
@@ -130,7 +130,7 @@ class SceneryPainter:
             "sea_level": max(self._scenery.habitat.water.sea, -_ENDLESS_M),
         }
 
-    def _cast_shadows(self, lens: Lens, moment: Moment, uniforms: dict[str, Any]) -> tuple[str, ...]:
+    def _cast_shadows(self, lens: Lens, frame: FrameState, uniforms: dict[str, Any]) -> tuple[str, ...]:
         """Adds to `uniforms`, and returns what the lighting should define."""
         sun, quality = uniforms["sun"], self._quality
         is_sunny = uniforms["sunlight"].any()
@@ -139,13 +139,13 @@ class SceneryPainter:
             lens, sun, _SHADOW_REACH_IN_PLANT_REACHES * quality.plant_reach, quality.shadow_texels
         )
         if has_solids:
-            revision = (self._shapes.revision, self._has_plants and self._groves.revision)
+            revision = (self._shapes.revision, self._has_plants and self._plant_chunks.revision)
             self._solid_shadows.update(cascades, revision, lambda each: self._draw_casters(each, lens.eye))
         uniforms |= lookup_uniforms(cascades, lens.eye)
         uniforms |= {"solid_shadows": self._solid_shadows.texture, "has_solid_shadows": has_solids}
-        if not (is_sunny and moment.casts and (self._ground or self._has_shapes)):
+        if not (is_sunny and frame.drawables and (self._ground or self._has_shapes)):
             return ("HAS_SHADOWS",) * has_solids
-        blobs = self._animal_shadows.blobs_of(moment.casts, lens.eye, sun, self._scenery.landscape)
+        blobs = self._animal_shadows.blobs_of(frame.drawables, lens.eye, sun, self._scenery.landscape)
         clearance = 0.0 if has_solids else self._scenery.clearance(lens.eye)
         self._animal_shadows.update(
             cascades[: _FISH_SHADOW_CASCADES if uniforms["medium"] else _ANIMAL_SHADOW_CASCADES],
@@ -174,14 +174,14 @@ class SceneryPainter:
         if self._has_plants:
             self._plants.draw(slab, uniforms)
 
-    def _find_water(self, lens: Lens, moment: Moment, uniforms: dict[str, Any]) -> bool:
+    def _find_water(self, lens: Lens, frame: FrameState, uniforms: dict[str, Any]) -> bool:
         """Adds to `uniforms`, and tells whether there is any."""
         own, brought = self._scenery.habitat.water, self._ground.water() if self._ground else []
         uniforms["water_nearness"] = self._no_water
         if not (brought or own.lakes or np.isfinite(own.sea)):
             return False
         self._water.draw(lens, brought)
-        uniforms |= ripple_uniforms(lens.eye, moment.time)
+        uniforms |= ripple_uniforms(lens.eye, frame.time)
         uniforms |= {
             "water_nearness": self._water.nearness,
             "reflection_steps": self._quality.reflection_steps,
@@ -189,8 +189,8 @@ class SceneryPainter:
         return True
 
 
-def _fading(moment: Moment, eye: np.ndarray) -> Uniforms:
-    if moment.observer is None:
+def _fading(frame: FrameState, eye: np.ndarray) -> Uniforms:
+    if frame.observer is None:
         return {"observer": np.zeros(3), "fade_ranges": (_ENDLESS_M, 2 * _ENDLESS_M)}
-    ranges = (moment.view_distance, FADE_VIEW_DISTANCES * moment.view_distance)
-    return {"observer": np.subtract(moment.observer, eye), "fade_ranges": ranges}
+    ranges = (frame.view_distance, FADE_VIEW_DISTANCES * frame.view_distance)
+    return {"observer": np.subtract(frame.observer, eye), "fade_ranges": ranges}

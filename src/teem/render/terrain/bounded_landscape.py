@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from teem.habitat.land import Land
 from teem.habitat.layer import Layer, grid_points
 from teem.render.terrain.chunk_mesh import Patch, relief_texels, water_rectangles
-from teem.render.terrain.chunks import CHUNK_CELLS, Chunk, Survey, errors_by_level, lost_by_halving
+from teem.render.terrain.chunks import CHUNK_CELLS, Chunk, ChunkBounds, errors_by_level, lost_by_halving
 from teem.render.terrain.landscape import HeightsAt, Landscape
 from teem.render.terrain.patterns import fractal
 from teem.render.terrain.surroundings import HILL_PATTERN_SIZE, Surroundings, folded
@@ -25,7 +25,7 @@ _HOLLOW_RADIUS = 0.005  # of the landscape's width
 _LEAST_HOLLOW_RADIUS_CELLS = 2.0
 _SHADE_DIAGONALS = 1.5  # of the true ground
 _SHADE_TEXELS = 768
-_MOST_SURVEYS_KEPT = 20_000
+_MOST_BOUNDS_KEPT = 20_000
 
 
 class BoundedLandscape(Landscape):
@@ -78,7 +78,7 @@ class BoundedLandscape(Landscape):
             coast_height=max(_COAST_RELIEFS * self.relief, 1.0),
         )
         self._grid_errors = errors_by_level(terrain.grid)
-        self._surveyed = functools.lru_cache(_MOST_SURVEYS_KEPT)(self._survey)
+        self._cached_bounds = functools.lru_cache(_MOST_BOUNDS_KEPT)(self._bounds)
         self.shade_width = _SHADE_DIAGONALS * math.dist(self.true_min, self.true_max)
         self.shade_texels = _SHADE_TEXELS
 
@@ -106,16 +106,16 @@ class BoundedLandscape(Landscape):
     def rough_heights(self, middle: np.ndarray) -> HeightsAt:
         return self.height_under
 
-    def survey(self, chunk: Chunk) -> Survey:
-        return self._surveyed(chunk)
+    def bounds(self, chunk: Chunk) -> ChunkBounds:
+        return self._cached_bounds(chunk)
 
     def patch(self, chunk: Chunk) -> Patch:
         heights = self.height(*chunk.lattice(self.spacing))
         return Patch(heights, self._relief(chunk), None, self._mirrored_lakes(chunk, heights))
 
-    def _survey(self, chunk: Chunk) -> Survey:
+    def _bounds(self, chunk: Chunk) -> ChunkBounds:
         heights = self.height(*chunk.lattice(self.spacing, per_cell=2))
-        return Survey.of(chunk, self.origin, self.spacing, heights, self._error(chunk, heights))
+        return ChunkBounds.of(chunk, self.origin, self.spacing, heights, self._error(chunk, heights))
 
     def _error(self, chunk: Chunk, heights: np.ndarray) -> float:
         level, column, row = chunk
@@ -129,7 +129,7 @@ class BoundedLandscape(Landscape):
         first = np.array([column, row]) * (CHUNK_CELLS << level)
         last = first + (CHUNK_CELLS << level)
         if (last >= 0).all() and (first < self.terrain.grid.shape[::-1]).all():
-            return lost + max(self.survey(child).error for child in chunk.children())
+            return lost + max(self.bounds(child).error for child in chunk.children())
         return lost * _SCENERY_ERROR_FACTOR
 
     def _relief(self, chunk: Chunk) -> np.ndarray:

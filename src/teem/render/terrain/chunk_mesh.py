@@ -38,7 +38,7 @@ class Patch(NamedTuple):
     """For each cell, if some have none."""
 
 
-def chunk_plan() -> np.ndarray:
+def shared_vertices() -> np.ndarray:
     """The vertices that all chunks share, as (x, y) from 0 to 1 and a skirt flag.
 
     The skirt hangs from the rim, and hides the gap to a neighbor of another level.
@@ -50,7 +50,7 @@ def chunk_plan() -> np.ndarray:
     return vertices.astype(np.float32)
 
 
-def plan_triangles(stride: int) -> np.ndarray:
+def shared_triangles(stride: int) -> np.ndarray:
     """They share the terrain's diagonal, and are reversed to face up."""
     kept = np.array([0, *range(1, _SIDE - 1, stride), _SIDE - 1])
     vertices = (kept[:, None] * _SIDE + kept).ravel()
@@ -65,7 +65,7 @@ def stride_errors(heights: np.ndarray) -> list[float]:
 
 def triangles_over(has_ground: np.ndarray) -> np.ndarray:
     """The plan's triangles for some of its cells."""
-    return plan_triangles(1)[np.pad(has_ground, 1, mode="edge").ravel().repeat(2)]
+    return shared_triangles(1)[np.pad(has_ground, 1, mode="edge").ravel().repeat(2)]
 
 
 def vertex_heights(heights: np.ndarray) -> np.ndarray:

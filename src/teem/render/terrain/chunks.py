@@ -32,7 +32,7 @@ class Chunk(NamedTuple):
         return [x, y[:, None]]
 
 
-class Survey(NamedTuple):
+class ChunkBounds(NamedTuple):
     center: np.ndarray
     """Of a box around both the chunk and the true surface, in the world's coordinates."""
     half_size: np.ndarray
@@ -42,7 +42,7 @@ class Survey(NamedTuple):
     @classmethod
     def of(
         cls, chunk: Chunk, origin: np.ndarray, spacing: np.ndarray, heights: np.ndarray, error: float
-    ) -> "Survey":
+    ) -> "ChunkBounds":
         size = chunk.cell_size(spacing) * CHUNK_CELLS
         middle = origin + chunk.corner(spacing) + size / 2
         low, high = float(heights.min()) - error, float(heights.max()) + error

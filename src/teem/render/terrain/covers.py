@@ -21,7 +21,7 @@ _FEWEST_BIOME_TEXELS = 256
 _STRIP_ROWS = 128
 
 
-class Cover:
+class GroundCover:
     def __init__(self, gl: Any, landscape: Landscape) -> None:
         self._gl = gl
         self.defines: tuple[str, ...] = ("HAS_BIOMES",)

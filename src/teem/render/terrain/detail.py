@@ -71,10 +71,10 @@ class DetailChooser:
 
     def _sort_out(self, pending: _Pending, lens: Lens, reach: float, choices: list[Choice]) -> _Pending:
         """Add those that are fine enough to `choices`, and return the children of the rest."""
-        surveyed = [(each, survey) for each in pending if (survey := self._landscape.survey(each[0]))]
-        if not surveyed:
+        bounded = [(each, bounds) for each in pending if (bounds := self._landscape.bounds(each[0]))]
+        if not bounded:
             return []
-        centers, half_sizes = np.array([survey[:2] for _, survey in surveyed]).swapaxes(0, 1)
+        centers, half_sizes = np.array([bounds[:2] for _, bounds in bounded]).swapaxes(0, 1)
         offsets = centers - lens.eye
         gaps = np.maximum(np.abs(offsets) - half_sizes, 0)
         is_seen = (np.hypot(gaps[:, 0], gaps[:, 1]) <= reach) & lens.sees_boxes(offsets, half_sizes)
@@ -82,7 +82,7 @@ class DetailChooser:
         cell = 2 * float(half_sizes[0, :2].max()) / CHUNK_CELLS
         children: _Pending = []
         for row in np.flatnonzero(is_seen).tolist():
-            (chunk, animals), (center, half_size, error) = surveyed[row]
+            (chunk, animals), (center, half_size, error) = bounded[row]
             distance, nearest, farthest = ranges[row].tolist()
             if len(animals):
                 across, along = np.abs(animals[:, :2] - center[:2]).T

@@ -11,7 +11,7 @@ from teem.habitat.tiled_terrain import Tile, TiledTerrain
 from teem.habitat.tiles import Key
 from teem.habitat.water_map import WaterMap
 from teem.render.terrain.chunk_mesh import Patch, cover_texels, relief_texels, water_rectangles
-from teem.render.terrain.chunks import CHUNK_CELLS, Chunk, Survey, lost_by_halving
+from teem.render.terrain.chunks import CHUNK_CELLS, Chunk, ChunkBounds, lost_by_halving
 from teem.render.terrain.landscape import HeightsAt, Landscape
 
 _WIDTH_M = 5000.0
@@ -23,7 +23,7 @@ _SHADE_TEXELS = 512
 _OVERVIEW_CELLS = 384  # across one and a half widths of the shade
 _OVERVIEW_STRIDE_CELLS = 32
 _NO_GROUND_M = -1e5
-_MOST_SURVEYS_KEPT = 4000  # of 0.6 kB each
+_MOST_BOUNDS_KEPT = 4000  # of 0.6 kB each
 
 
 class EndlessLandscape(Landscape):
@@ -34,7 +34,7 @@ class EndlessLandscape(Landscape):
         self.shade_width = _PUSHED_SHADE_WIDTH_M if tiles.source.is_pushed else _SHADE_WIDTH_M
         self.shade_texels = _SHADE_TEXELS
         self._overview_cell = 1.5 * self.shade_width / _OVERVIEW_CELLS
-        self._surveyed = functools.lru_cache(_MOST_SURVEYS_KEPT)(self._survey)
+        self._cached_bounds = functools.lru_cache(_MOST_BOUNDS_KEPT)(self._bounds)
         self._overview = functools.lru_cache(3)(self._overview_at)
         self._last_overview: tuple[int, int, np.ndarray] | None = None
         self._pushed: dict[Key, Tile] = {}
@@ -76,8 +76,8 @@ class EndlessLandscape(Landscape):
 
         return heights_at
 
-    def survey(self, chunk: Chunk) -> Survey | None:
-        return self._surveyed(chunk)
+    def bounds(self, chunk: Chunk) -> ChunkBounds | None:
+        return self._cached_bounds(chunk)
 
     def patch(self, chunk: Chunk) -> Patch:
         per_cell = 2 if chunk.level > 0 else 1
@@ -95,12 +95,12 @@ class EndlessLandscape(Landscape):
             return []
         changed = set(self._pushed.values()) ^ set(self.tiles.tiles.values())
         self._pushed = dict(self.tiles.tiles)
-        self._surveyed.cache_clear()
+        self._cached_bounds.cache_clear()
         self._overview.cache_clear()
         self._last_overview = None
         return [tile.rectangle for tile in changed]
 
-    def _survey(self, chunk: Chunk) -> Survey | None:
+    def _bounds(self, chunk: Chunk) -> ChunkBounds | None:
         x, y = chunk.lattice(self.spacing)
         cell = float(chunk.cell_size(self.spacing)[0])
         if self.tiles.source.is_pushed:
@@ -110,11 +110,11 @@ class EndlessLandscape(Landscape):
             if not tiles:
                 return None
             extremes = np.array([(tile.heights.min(), tile.heights.max()) for tile in tiles])
-            return Survey.of(chunk, self.origin, self.spacing, extremes, cell * (chunk.level > 0))
+            return ChunkBounds.of(chunk, self.origin, self.spacing, extremes, cell * (chunk.level > 0))
         heights, water, _ = self._country(x, y[:, 0])
         error = max(float(lost_by_halving(heights).max()), _LEAST_ERROR_CELLS * cell) * (chunk.level > 0)
         extremes = np.array([heights.min(), heights.max(), np.maximum(heights, water).max()])
-        return Survey.of(chunk, self.origin, self.spacing, extremes, error)
+        return ChunkBounds.of(chunk, self.origin, self.spacing, extremes, error)
 
     def _has_ground(self, chunk: Chunk) -> np.ndarray | None:
         if not self.tiles.source.is_pushed:

@@ -14,14 +14,14 @@ from teem.render.gl.targets import plain_texture
 from teem.render.lens import Lens, Slab
 from teem.render.terrain.chunk_mesh import (
     STRIDES,
-    chunk_plan,
-    plan_triangles,
+    shared_triangles,
+    shared_vertices,
     stride_errors,
     triangles_over,
     vertex_heights,
 )
 from teem.render.terrain.chunks import CHUNK_CELLS, Chunk
-from teem.render.terrain.covers import Cover
+from teem.render.terrain.covers import GroundCover
 from teem.render.terrain.detail import LEAST_CELL_PIXELS, Choice, DetailChooser
 from teem.render.terrain.landscape import Landscape
 from teem.render.terrain.patterns import PATTERN_SIZE
@@ -59,12 +59,12 @@ class Ground:
         self._landscape = landscape
         self._chooser = DetailChooser(landscape)
         self._cache: OrderedDict[Chunk, _Uploaded] = OrderedDict()
-        meshes = [plan_triangles(stride).ravel() for stride in STRIDES]
+        meshes = [shared_triangles(stride).ravel() for stride in STRIDES]
         self._drawn_from: dict[Chunk, list[float]] = {}
         """Where the eye was when each cached chunk was last drawn."""
-        self._plan, self._triangles = gl.buffer(chunk_plan()), gl.buffer(np.concatenate(meshes))
+        self._vertices, self._triangles = gl.buffer(shared_vertices()), gl.buffer(np.concatenate(meshes))
         self._stride_starts = np.cumsum([0, *map(len, meshes)]).tolist()
-        self._cover = Cover(gl, landscape)
+        self._cover = GroundCover(gl, landscape)
         self._defines = self._cover.defines + defines
         self._program = Program(gl, "ground.vert", "ground.frag", defines=self._defines)
         names = ("relief",) + ("cover",) * self._cover.is_by_chunk
@@ -84,7 +84,7 @@ class Ground:
         self._eye = lens.eye
         coarse_lens = lens.scaled(tuple(max(1, round(side / coarseness)) for side in lens.size))
         self._choices = self._chooser.choose(coarse_lens, reach, animals)
-        self._stock([choice.chunk for choice in self._choices], lens.eye[:2].tolist())
+        self._fill_cache([choice.chunk for choice in self._choices], lens.eye[:2].tolist())
         # As complex numbers, which turn and scale a place when multiplied by it.
         to_detail = np.exp(1j * _DETAIL_TURNS) / _DETAIL_WIDTHS_M
         eye_in_detail = complex(*(lens.eye[:2] - self._landscape.origin)) * to_detail
@@ -116,7 +116,7 @@ class Ground:
             bare = {**self._bare, "ground_nearness": self._backdrop.nearness}
             self._backdrop.cover("ground_cover.frag", uniforms | bare, self._defines + uniforms["medium"])
 
-    def _stock(self, chunks: list[Chunk], eye: list[float]) -> None:
+    def _fill_cache(self, chunks: list[Chunk], eye: list[float]) -> None:
         """Upload those that are missing, in place of any that the eye has left behind."""
         self._drawn_from.update(dict.fromkeys(chunks, eye))
         missing = [chunk for chunk in chunks if chunk not in self._cache]
@@ -179,7 +179,7 @@ class Ground:
             # A buffer can't be empty, so it ends with a triangle that has no area.
             triangles = gl.buffer(np.pad(triangles_over(patch.has_ground), ((0, 1), (0, 0))))
             buffers.append(triangles)
-        content = [(self._plan, "2f 1f", "place", "is_skirt"), (buffers[0], "1f", "height")]
+        content = [(self._vertices, "2f 1f", "place", "is_skirt"), (buffers[0], "1f", "height")]
         vertex_array = gl.vertex_array(self._program.handle, content, triangles, index_element_size=2)
         corner, size = self._square(chunk)
         if patch.water is not None:

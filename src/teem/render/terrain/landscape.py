@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from teem.render.terrain.chunk_mesh import Patch
-from teem.render.terrain.chunks import Chunk, Survey
+from teem.render.terrain.chunks import Chunk, ChunkBounds
 
 HeightsAt = Callable[[np.ndarray], np.ndarray]
 
@@ -44,7 +44,7 @@ class Landscape(ABC):
         """Good enough for the shadows of hills, within `shade_width` about a place."""
 
     @abstractmethod
-    def survey(self, chunk: Chunk) -> Survey | None:
+    def bounds(self, chunk: Chunk) -> ChunkBounds | None:
         """None where there is no ground."""
 
     @abstractmethod

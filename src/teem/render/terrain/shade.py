@@ -16,7 +16,7 @@ _FARTHEST_DRIFT = 0.1  # of the map's width
 _STRIPS = 12  # which keep the temporary arrays small
 
 
-class Shade:
+class TerrainShadows:
     """A map, turned to face the sun, of the height up to which each place lies in shadow."""
 
     def __init__(self, gl: Any, landscape: Landscape, sky: Sky, eye: np.ndarray) -> None:

@@ -8,7 +8,7 @@ flat in vec3 peak;
 flat in vec4 speck_color;
 out vec4 pixel;
 
-// A speck is blurred wider than its animal, and the rim would sink into a slope that the animal clears.
+// An impostor is blurred wider than its animal, and the rim would sink into a slope that the animal clears.
 const float LEEWAY_PIXELS = 2.0;
 
 void main() {

@@ -16,10 +16,10 @@ from teem.render.plants.forms import BULK
 from teem.render.scenery import Scenery
 from teem.render.terrain.bounded_landscape import BoundedLandscape
 
-GROVE_WIDTH_M = 256.0
-# Far groves are made this many widths before they come into reach or view, and dropped well behind.
+CHUNK_WIDTH_M = 256.0
+# Far chunks are made this many widths before they come into reach or view, and dropped well behind.
 _LEAD_WIDTHS = 1.0
-_PICTURES_A_GROVE = 3  # when making them ahead, since each takes about 15 ms
+_PICTURES_A_CHUNK = 3  # when making them ahead, since each takes about 15 ms
 # Plants are scattered 128 m at a time, so smaller tiles would repeat that work many times over.
 _SMALLEST_FAR_TILE_M = 64.0
 _LARGEST_FAR_TILE_M = 512.0
@@ -27,7 +27,7 @@ _EVERYWHERE = np.array([[-1e12, -1e12], [1e12, 1e12]])
 
 
 @dataclass(frozen=True, eq=False)
-class Grove:
+class PlantChunk:
     center: np.ndarray
     half_size: np.ndarray
     """Of the box around its plants."""
@@ -37,7 +37,7 @@ class Grove:
     """Meters, negated so that they ascend."""
 
     @classmethod
-    def of(cls, stand: Stand) -> "Grove":
+    def of(cls, stand: Stand) -> "PlantChunk":
         bulks = stand.height * BULK[stand.kind]
         order = np.argsort(-bulks, kind="stable")
         spread = float(stand.width.max()) / 2
@@ -52,8 +52,8 @@ class Grove:
         return int(np.searchsorted(self.negative_bulks, -bulk))
 
 
-class _Plots(NamedTuple):
-    """The squares for far groves around the one that the eye is in."""
+class _Grid(NamedTuple):
+    """The squares for far chunks around the one that the eye is in."""
 
     home: Key
     reach: float
@@ -61,17 +61,17 @@ class _Plots(NamedTuple):
     centers: np.ndarray
 
 
-class Groves:
+class PlantChunks:
     def __init__(self, scenery: Scenery) -> None:
         self._habitat, self._landscape = scenery.habitat, scenery.landscape
-        self._own: dict[int, list[Grove]] = {}
+        self._own: dict[int, list[PlantChunk]] = {}
         self._solids_revision = -1
-        self._far: Callable[[int, int], Grove | None] | None = None
-        self._made: dict[Key, Grove | None] = {}
-        self._pictures_at_ease = 0
-        """Since a far grove was last made."""
-        self._plots: _Plots | None = None
-        self._far_width = GROVE_WIDTH_M
+        self._far: Callable[[int, int], PlantChunk | None] | None = None
+        self._made: dict[Key, PlantChunk | None] = {}
+        self._idle_pictures = 0
+        """Since a far chunk was last made."""
+        self._grid: _Grid | None = None
+        self._far_width = CHUNK_WIDTH_M
         self._far_are_all = False
         self.revision: Hashable = ()
         self.planted_area = _EVERYWHERE
@@ -80,7 +80,7 @@ class Groves:
         if tiles is not None and land.planting is not None and not tiles.source.is_pushed:
             size = tiles.source.tile_size
             if _SMALLEST_FAR_TILE_M <= size <= _LARGEST_FAR_TILE_M:
-                self._far_width, self._far_are_all = size * max(1, round(GROVE_WIDTH_M / size)), True
+                self._far_width, self._far_are_all = size * max(1, round(CHUNK_WIDTH_M / size)), True
                 self._far = self._on_tiles
         elif isinstance(self._landscape, BoundedLandscape) and len(land.stand):
             is_wholly_planted = np.ptp(self._landscape.terrain.bounds[:, :2], axis=0).max() <= PLANTED_WIDTH_M
@@ -99,41 +99,41 @@ class Groves:
             self.revision = tuple(self._own)
         return bool(self._far or self._own)
 
-    def around(self, eye: np.ndarray, reach: float, sees: Callable[..., np.ndarray]) -> list[Grove]:
+    def around(self, eye: np.ndarray, reach: float, sees: Callable[..., np.ndarray]) -> list[PlantChunk]:
         """Those that may be within `reach` of the eye. `sees(centers, radii)` culls them."""
-        groves = [grove for split in self._own.values() for grove in split]
+        chunks = [chunk for split in self._own.values() for chunk in split]
         if self._far is not None:
-            groves += filter(None, map(self._far_grove, self._wanted(eye, reach, sees, lead=0.0)))
-        if not groves:
+            chunks += filter(None, map(self._far_chunk, self._wanted(eye, reach, sees, lead=0.0)))
+        if not chunks:
             return []
-        centers, half_sizes = np.array([(grove.center, grove.half_size) for grove in groves]).swapaxes(0, 1)
+        centers, half_sizes = np.array([(chunk.center, chunk.half_size) for chunk in chunks]).swapaxes(0, 1)
         is_near = box_gaps(centers - eye, half_sizes) < reach
-        return list(itertools.compress(groves, is_near & sees(centers, np.linalg.norm(half_sizes, axis=1))))
+        return list(itertools.compress(chunks, is_near & sees(centers, np.linalg.norm(half_sizes, axis=1))))
 
     def make_ahead(self, eye: np.ndarray, reach: float, sees: Callable[..., np.ndarray]) -> None:
-        """Call it for each picture, so that no one picture has to make a whole row of far groves."""
-        self._pictures_at_ease += 1
-        if self._far is not None and self._pictures_at_ease >= _PICTURES_A_GROVE:
-            self._pictures_at_ease = 0
+        """Call it for each picture, so that no one picture has to make a whole row of far chunks."""
+        self._idle_pictures += 1
+        if self._far is not None and self._idle_pictures >= _PICTURES_A_CHUNK:
+            self._idle_pictures = 0
             wanted = self._wanted(eye, reach, sees, _LEAD_WIDTHS * self._far_width)
             if missing := next((key for key in wanted if key not in self._made), None):
-                self._far_grove(missing)
+                self._far_chunk(missing)
 
     def _wanted(
         self, eye: np.ndarray, reach: float, sees: Callable[..., np.ndarray], lead: float
     ) -> list[Key]:
         """The nearest come first."""
-        width, (*_, keys, centers) = self._far_width, self._plots_around(eye, reach)
+        width, (*_, keys, centers) = self._far_width, self._grid_around(eye, reach)
         # Wide enough for a steep square, since its heights aren't known until it is made.
         radii = np.full(len(keys), 0.9 * width + lead)
         is_near = np.linalg.norm(centers - eye, axis=1) < reach + 0.5 * width + lead
         return [(column, row) for column, row in keys[is_near & sees(centers, radii)].tolist()]
 
-    def _plots_around(self, eye: np.ndarray, reach: float) -> _Plots:
-        """Groves that the eye has left behind are dropped."""
+    def _grid_around(self, eye: np.ndarray, reach: float) -> _Grid:
+        """Chunks that the eye has left behind are dropped."""
         width = self._far_width
         home = math.floor(eye[0] / width), math.floor(eye[1] / width)
-        if self._plots is None or self._plots[:2] != (home, reach):
+        if self._grid is None or self._grid[:2] != (home, reach):
             assert self._landscape is not None
             most = math.ceil(reach / width + _LEAD_WIDTHS)
             steps = sorted(
@@ -142,31 +142,31 @@ class Groves:
             keys = np.add(home, steps)
             middles = (keys + 0.5) * width
             centers = np.column_stack([middles, self._landscape.height_under(middles)])
-            self._plots = _Plots(home, reach, keys, centers)
+            self._grid = _Grid(home, reach, keys, centers)
             kept = most + 2 * _LEAD_WIDTHS
-            self._made = {key: grove for key, grove in self._made.items() if math.dist(key, home) <= kept}
-        return self._plots
+            self._made = {key: chunk for key, chunk in self._made.items() if math.dist(key, home) <= kept}
+        return self._grid
 
-    def _far_grove(self, key: Key) -> Grove | None:
+    def _far_chunk(self, key: Key) -> PlantChunk | None:
         if key not in self._made:
             assert self._far is not None
-            self._made[key], self._pictures_at_ease = self._far(*key), 0
+            self._made[key], self._idle_pictures = self._far(*key), 0
         return self._made[key]
 
-    def _on_tiles(self, column: int, row: int) -> Grove | None:
+    def _on_tiles(self, column: int, row: int) -> PlantChunk | None:
         """Plants are a pure function of the tile, so these are the very ones that it has once loaded."""
         tiles = self._habitat.tiles
         assert tiles is not None
         across = round(self._far_width / tiles.source.tile_size)
         keys = ((column * across + east, row * across + north) for east, north in np.ndindex(across, across))
         stand = Stand.joined([self._habitat.plants_on(tiles.generated(key)) for key in keys])
-        return Grove.of(stand) if len(stand) else None
+        return PlantChunk.of(stand) if len(stand) else None
 
-    def _on_scenery(self, column: int, row: int) -> Grove | None:
+    def _on_scenery(self, column: int, row: int) -> PlantChunk | None:
         """Only where no animal can go, since these aren't solid."""
         landscape, land = self._landscape, self._habitat.land
         assert isinstance(landscape, BoundedLandscape) and land.planting is not None
-        biomes, square = land.biomes, (np.array([column, row]) + np.array([[0], [1]])) * GROVE_WIDTH_M
+        biomes, square = land.biomes, (np.array([column, row]) + np.array([[0], [1]])) * CHUNK_WIDTH_M
         low, high = landscape.origin + np.array([landscape.true_min, landscape.true_max])
         if biomes is None or ((square[0] >= low) & (square[1] <= high)).all():
             return None
@@ -179,16 +179,16 @@ class Groves:
             lambda places: biomes.at(landscape.mirrored(places)),
         )
         stand = stand[((stand.position[:, :2] < low) | (stand.position[:, :2] > high)).any(axis=1)]
-        return Grove.of(stand) if len(stand) else None
+        return PlantChunk.of(stand) if len(stand) else None
 
 
 def box_gaps(offsets: np.ndarray, half_sizes: np.ndarray) -> np.ndarray:
     return np.linalg.norm(np.maximum(np.abs(offsets) - half_sizes, 0), axis=-1)
 
 
-def _split(stand: Stand) -> list[Grove]:
-    column, row = np.floor(stand.position[:, :2] / GROVE_WIDTH_M).astype(np.int64).T
+def _split(stand: Stand) -> list[PlantChunk]:
+    column, row = np.floor(stand.position[:, :2] / CHUNK_WIDTH_M).astype(np.int64).T
     squares = (column << 32) + row
     order = np.argsort(squares, kind="stable")
     parts = np.split(order, np.flatnonzero(np.diff(squares[order])) + 1)
-    return [Grove.of(stand[rows]) for rows in parts if len(rows)]
+    return [PlantChunk.of(stand[rows]) for rows in parts if len(rows)]

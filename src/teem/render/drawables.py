@@ -14,7 +14,7 @@ FADE_VIEW_DISTANCES = 1.4
 """From an observer, where animals have faded out."""
 
 
-class Cast(NamedTuple):
+class Drawable(NamedTuple):
     """What is drawn of a group."""
 
     body: Body
@@ -29,21 +29,21 @@ class Cast(NamedTuple):
         usual = np.array([max(body.span, body.length) for body in self.mix or [self.body]])
         return self.poses.size * usual[self.poses.kind if self.mix else 0]
 
-    def within(self, place: Sequence[float], meters: float) -> "Cast":
+    def within(self, place: Sequence[float], meters: float) -> "Drawable":
         offsets = self.poses.position - place
         return self._replace(
             poses=self.poses[np.flatnonzero(np.einsum("ij,ij->i", offsets, offsets) < meters**2)]
         )
 
-    def by_body(self) -> list["Cast"]:
+    def by_body(self) -> list["Drawable"]:
         if not self.mix:
             return [self]
         parts = (self.poses[np.flatnonzero(self.poses.kind == kind)] for kind in range(len(self.mix)))
-        return [Cast(body, part, self.clip_names) for body, part in zip(self.mix, parts, strict=True)]
+        return [Drawable(body, part, self.clip_names) for body, part in zip(self.mix, parts, strict=True)]
 
 
-class Moment(NamedTuple):
-    casts: Sequence[Cast]
+class FrameState(NamedTuple):
+    drawables: Sequence[Drawable]
     sky: Sky
     time: float = 0.0
     observer: Sequence[float] | None = None
@@ -52,7 +52,11 @@ class Moment(NamedTuple):
     shows_plants: bool = True
 
     @property
-    def school(self) -> Cast | None:
+    def school(self) -> Drawable | None:
         """The fish that are the most to see, if there are any."""
-        fish = [cast for cast in self.casts if BODY_PLANS[cast.body.shape].lives_in_water and len(cast.poses)]
-        return max(fish, key=lambda cast: float(np.square(cast.sizes).sum()), default=None)
+        fish = [
+            drawable
+            for drawable in self.drawables
+            if BODY_PLANS[drawable.body.shape].lives_in_water and len(drawable.poses)
+        ]
+        return max(fish, key=lambda drawable: float(np.square(drawable.sizes).sum()), default=None)

@@ -30,7 +30,7 @@ STREET_REACH_M = 21.0
 _TALLEST_FURNITURE_M = 25.0
 
 
-class Quarters(Protocol):
+class CityChunks(Protocol):
     ground: HeightsAt
     has_own_ground: bool
     foundation: np.ndarray
@@ -46,37 +46,35 @@ class Quarters(Protocol):
 class Layer(NamedTuple):
     """One kind of thing that a square can show."""
 
-    build: Callable[[CityPlan, Quarters], np.ndarray]
+    build: Callable[[CityPlan, CityChunks], np.ndarray]
     shader: str
     scales: tuple[float, float] = (0.0, np.inf)
     """It shows where a meter has from the first to the second number of pixels."""
 
 
-def _roofs(plan: CityPlan, quarters: Quarters) -> np.ndarray:
-    pads = placings_of(CityPlan(plan.extent, helipads=plan.helipads), quarters.ground)
-    return np.concatenate(
-        [buildings.roofs(Shells(plan.buildings, quarters.ground)), furniture.furniture(pads)]
-    )
+def _roofs(plan: CityPlan, chunks: CityChunks) -> np.ndarray:
+    pads = placings_of(CityPlan(plan.extent, helipads=plan.helipads), chunks.ground)
+    return np.concatenate([buildings.roofs(Shells(plan.buildings, chunks.ground)), furniture.furniture(pads)])
 
 
-def _trim(plan: CityPlan, quarters: Quarters) -> np.ndarray:
-    shells, panels = Shells(plan.buildings, quarters.ground), Panels(plan.barriers, quarters.ground)
+def _trim(plan: CityPlan, chunks: CityChunks) -> np.ndarray:
+    shells, panels = Shells(plan.buildings, chunks.ground), Panels(plan.barriers, chunks.ground)
     return np.concatenate([buildings.trim(shells), buildings.hedges_and_walls(panels)])
 
 
-def _furniture(plan: CityPlan, quarters: Quarters, is_fine: bool) -> np.ndarray:
-    placings = (each for each in placings_of(plan, quarters.ground) if each.name != "helipad")
+def _furniture(plan: CityPlan, chunks: CityChunks, is_fine: bool) -> np.ndarray:
+    placings = (each for each in placings_of(plan, chunks.ground) if each.name != "helipad")
     return furniture.furniture(placings, is_fine)
 
 
-def _paving(plan: CityPlan, quarters: Quarters, is_fine: bool) -> np.ndarray:
-    return paving(plan, quarters.ground, quarters.has_own_ground, is_fine)
+def _paving(plan: CityPlan, chunks: CityChunks, is_fine: bool) -> np.ndarray:
+    return paving(plan, chunks.ground, chunks.has_own_ground, is_fine)
 
 
 _FINE_PAVING_SCALE, _FINE_FURNITURE_SCALE = 2.0, 12.0
 # In the order of drawing. What hides the most comes first, and paving last, since it leaves no depth.
 LAYERS = (
-    Layer(lambda plan, quarters: buildings.facades(Shells(plan.buildings, quarters.ground)), "IS_FACADE"),
+    Layer(lambda plan, chunks: buildings.facades(Shells(plan.buildings, chunks.ground)), "IS_FACADE"),
     Layer(_roofs, "IS_MASONRY"),
     Layer(lambda plan, at: bridges(Blocks(plan.decks, at.ground)), "IS_MASONRY"),
     Layer(_trim, "IS_MASONRY", (1.0, np.inf)),
@@ -98,7 +96,7 @@ def square_of(key: Key) -> Rectangle:
     return key[0] * WIDTH_M, key[1] * WIDTH_M, (key[0] + 1) * WIDTH_M, (key[1] + 1) * WIDTH_M
 
 
-class BoundedQuarters:
+class BoundedCityChunks:
     def __init__(self, site: Site, terrain: Terrain) -> None:
         self.has_own_ground = site.has_own_ground
         self.ground: HeightsAt = level_ground if site.has_own_ground else terrain.height

@@ -14,7 +14,7 @@ LARGEST_POINT = 64
 """Pixels. It is Apple's limit, and square.glsl has it too."""
 
 
-class Squares:
+class PointSprites:
     def __init__(
         self, gl: Any, shader: str, defines: tuple[str, ...], layout: str, names: Sequence[str]
     ) -> None:

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from teem.render.camera.animal_finder import Animal, Casts
+from teem.render.camera.animal_finder import Animal, Drawables
+from teem.render.camera.automatic import AutomaticCamera
 from teem.render.camera.chase import Chase
-from teem.render.camera.director import Director
 from teem.render.camera.keyframes import KeyframedPath
 from teem.render.lens import camera_at
 from teem.render.scenery import Scenery
@@ -29,7 +29,7 @@ def observe_from(world: World, camera: Camera) -> None:
         world.observer = camera.position
 
 
-class CameraOperator:
+class CameraController:
     def __init__(self, world: World, scenery: Scenery, size: tuple[int, int]) -> None:
         self._world, self._scenery = world, scenery
         self._chase: Chase | None = None
@@ -43,9 +43,9 @@ class CameraOperator:
         return self._scenery
 
     def resize(self, size: tuple[int, int]) -> None:
-        self._director = Director(self._world, self._scenery, size)
+        self._automatic_camera = AutomaticCamera(self._world, self._scenery, size)
 
-    def aim(self, camera: AnyCamera | None, casts: Casts) -> Camera:
+    def aim(self, camera: AnyCamera | None, drawables: Drawables) -> Camera:
         """Move on to the world's present time. None is the automatic camera."""
         self.followed = None
         if not isinstance(camera, FollowCamera):
@@ -54,33 +54,33 @@ class CameraOperator:
             case Camera():
                 return camera
             case OrbitCamera():
-                return self._orbit(camera, casts)
+                return self._orbit(camera, drawables)
             case FollowCamera():
-                return self._follow(camera, casts) or self._automatic(casts)
+                return self._follow(camera, drawables) or self._automatic(drawables)
             case KeyframedCamera():
                 if self._path is None or self._path.camera is not camera:
                     self._path = KeyframedPath(camera)
                 return self._path.at(shown_time(self._world))
-        return self._automatic(casts)
+        return self._automatic(drawables)
 
-    def _automatic(self, casts: Casts) -> Camera:
-        return self._director.follow(list(casts.values()))
+    def _automatic(self, drawables: Drawables) -> Camera:
+        return self._automatic_camera.follow(list(drawables.values()))
 
-    def _orbit(self, camera: OrbitCamera, casts: Casts) -> Camera:
+    def _orbit(self, camera: OrbitCamera, drawables: Drawables) -> Camera:
         target, distance = camera.target, camera.distance
         if target is None or distance is None:
-            framing = self._automatic(casts)
+            framing = self._automatic(drawables)
             widths = [math.tan(math.radians(each.field_of_view) / 2) for each in (framing, camera)]
             target = target or framing.target
             distance = distance or math.dist(framing.position, framing.target) * widths[0] / widths[1]
         focus, bearing = np.array(target), camera.bearing + camera.speed * shown_time(self._world)
         return camera_at(self.eye(focus, distance, bearing, camera.elevation), focus, camera.field_of_view)
 
-    def _follow(self, camera: FollowCamera, casts: Casts) -> Camera | None:
+    def _follow(self, camera: FollowCamera, drawables: Drawables) -> Camera | None:
         if self._chase is None or self._chase.wanted != camera.animal:
-            self._chase = Chase(self._world, self._scenery, camera.animal, casts)
+            self._chase = Chase(self._world, self._scenery, camera.animal, drawables)
         chase = self._chase
-        framing = chase.follow(camera, casts, shown_time(self._world))
+        framing = chase.follow(camera, drawables, shown_time(self._world))
         if framing is None:
             return None
         self.followed, (focus, distance) = chase.animal, framing

@@ -39,12 +39,12 @@ _CLEAR_VIEW_WEIGHT = 3.0
 _CLIMBS = np.radians([0, 5, 11, 20, 34, 55])
 _CLIMB_COST = 2.2
 _STEEPEST_DIVE = math.radians(-80)
-_WITNESSES = 4  # animals that stand for the crowd
+_PROBES = 4  # animals that stand for the crowd
 # Nothing should loom within this radius of the start of the line of sight. Both are shares of its length.
 _FOREGROUND_RADIUS, _FOREGROUND_LENGTH = 0.09, 0.55
 
 
-class Vantage(NamedTuple):
+class ViewAngle(NamedTuple):
     bearing: float
     pitch: float
 
@@ -57,14 +57,14 @@ def turn_between(start: float, end: float | np.ndarray) -> np.ndarray:
     return (np.subtract(end, start) + math.pi) % math.tau - math.pi
 
 
-class Scout:
+class AngleChooser:
     def __init__(self, scenery: Scenery) -> None:
         self._scenery, self._landscape = scenery, scenery.landscape
         self.is_scenic = False
 
     def best(
         self, focus: np.ndarray, offsets: np.ndarray, distance: float, sky: Sky, bearing_now: float | None
-    ) -> Vantage:
+    ) -> ViewAngle:
         """For a crowd at `focus + offsets`, seen from about `distance` meters."""
         near_skyline, far_skyline = self._skylines(focus, distance)
         pitches = np.maximum(near_skyline + _NEAR_SKYLINE_BELOW_CROWD, far_skyline + _FAR_SKYLINE_BELOW_CROWD)
@@ -90,7 +90,7 @@ class Scout:
         if bearing_now is not None:
             scores -= _TURN_WEIGHT * turn_between(bearing_now, _BEARINGS) ** 2
         best = scores.argmax()
-        return Vantage(float(_BEARINGS[best]), float(pitches[best]))
+        return ViewAngle(float(_BEARINGS[best]), float(pitches[best]))
 
     def steepest_clear_pitch(self, focus: np.ndarray, bearings: np.ndarray, distance: float) -> np.ndarray:
         """Looking up more steeply than this, the eye would be in or behind the ground, or under water."""
@@ -107,9 +107,7 @@ class Scout:
         levels = np.broadcast_to(heading(_BEARINGS)[:, None], (*slopes.shape[:2], 2))
         ways = distance * np.concatenate([levels, slopes], axis=-1)
         eyes = focus - ways
-        seen = self._scenery.sight(eyes, focus + offsets[:: math.ceil(len(offsets) / _WITNESSES)]).mean(
-            axis=-1
-        )
+        seen = self._scenery.sight(eyes, focus + offsets[:: math.ceil(len(offsets) / _PROBES)]).mean(axis=-1)
         looming = self._scenery.free_lengths(
             eyes, eyes + _FOREGROUND_LENGTH * ways, _FOREGROUND_RADIUS * distance
         )

@@ -20,7 +20,7 @@ flat out vec3 cell;  // which comes in place of the color
 #endif
 
 const float PI = 3.14159265;
-const float BLUR = 0.20;        // pixels², the least that keeps a speck equally dark between two pixels
+const float BLUR = 0.20;        // pixels², the least that keeps an impostor equally dark between two pixels
 const float FAINTEST = 0.02;    // the coverage at which a blob is cut off
 // In pixels²: however far, an animal stays a faint dot, and one of a pixel or two is drawn bolder than life.
 const vec2 LEAST_AREAS = vec2(0.9, 2.0);

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from teem.render.camera.animal_finder import Animal, Casts, with_id
+from teem.render.camera.animal_finder import Animal, Drawables, with_id
 from teem.render.lens import Lens
 from teem.render.overlays.sketch import in_picture, project
 from teem.simulation.group import Group
@@ -23,13 +23,13 @@ _EDGE = 0.08
 _OFF_CENTER_COST = 4.0  # One near the middle stays in the picture for longer, and so does its path.
 
 
-class Spotlight:
+class Selection:
     def __init__(self, world: World) -> None:
         self._world = world
         self._ids: list[int] = []
 
     def choose(
-        self, casts: Casts, lens: Lens, followed: Animal | None, prefers: Preference | None
+        self, drawables: Drawables, lens: Lens, followed: Animal | None, prefers: Preference | None
     ) -> list[Animal]:
         """The followed one, then those chosen before, then the nearest: all in view, and well apart."""
         chosen = [followed] if followed else []
@@ -42,12 +42,12 @@ class Spotlight:
                 chosen.append(animal)
                 taken.append(pixel)
 
-        for animal in filter(None, (with_id(casts, each) for each in self._ids)):
+        for animal in filter(None, (with_id(drawables, each) for each in self._ids)):
             pixels, depths = project(lens, animal.position[None])
             if len(chosen) < _MOST_CHOSEN and in_picture(lens, pixels, depths)[0]:
                 offer(animal, pixels[0], _ROOM_TO_STAY)
         if len(chosen) < _MOST_CHOSEN:
-            for animal, pixel in _nearest_in_view(casts, lens, prefers):
+            for animal, pixel in _nearest_in_view(drawables, lens, prefers):
                 offer(animal, pixel, _ROOM_TO_JOIN)
                 if len(chosen) == _MOST_CHOSEN:
                     break
@@ -55,14 +55,16 @@ class Spotlight:
         return chosen
 
 
-def _nearest_in_view(casts: Casts, lens: Lens, prefers: Preference | None) -> list[tuple[Animal, np.ndarray]]:
+def _nearest_in_view(
+    drawables: Drawables, lens: Lens, prefers: Preference | None
+) -> list[tuple[Animal, np.ndarray]]:
     found = []
-    for group, cast in casts.items():
-        pixels, depths = project(lens, cast.poses.position)
+    for group, drawable in drawables.items():
+        pixels, depths = project(lens, drawable.poses.position)
         rows = np.flatnonzero(in_picture(lens, pixels, depths, -_EDGE * lens.size[1]))
         costs = depths * (1 + _OFF_CENTER_COST * ((pixels / lens.size - 0.5) ** 2).sum(axis=1))
         if prefers:
             costs *= np.where(prefers(group), 1, _DULLNESS_COST)
         for row in rows[np.argsort(costs[rows], kind="stable")[:_CANDIDATES]].tolist():
-            found.append((costs[row], Animal(group, cast, row), pixels[row]))
+            found.append((costs[row], Animal(group, drawable, row), pixels[row]))
     return [(animal, pixel) for _, animal, pixel in sorted(found, key=lambda each: each[0])]

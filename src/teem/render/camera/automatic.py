@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from teem.render.camera.flocks import FlockPicker
+from teem.render.camera.indoors import IndoorCamera
 from teem.render.camera.subject import Sample, main_crowd, sample_animals
-from teem.render.camera.tripod import Tripod
-from teem.render.camera.vantage import Scout, Vantage, heading, turn_between
-from teem.render.cast import Cast
+from teem.render.camera.view_angle import AngleChooser, ViewAngle, heading, turn_between
+from teem.render.drawables import Drawable
 from teem.render.lens import camera_axes
 from teem.render.lighting.light import sight_under_water
 from teem.render.scenery import Scenery
@@ -28,7 +28,7 @@ _EMPTY_VIEW_M = 100.0
 _SCENIC_FILL = 0.66  # for one flock of many, which leaves room for its country
 # The share of the crowd's sky that solids hide when the camera goes in with it, and when it comes out.
 _ENTERING_ENCLOSURE, _LEAVING_ENCLOSURE = 0.8, 0.55
-_WITNESSES = 12  # animals that stand for the crowd
+_PROBES = 12  # animals that stand for the crowd
 _LEAST_SEEN_SHARE = 0.2
 _LEAST_EYE_ROOM = 0.01  # of the distance to the crowd
 
@@ -38,7 +38,7 @@ _RETREAT_LAG = 0.5
 _APPROACH_LAG = 1.6
 _PITCH_LAG = 1.5
 _BEARING_LAG = 3.5
-_SCOUTING_GAP_S = 0.35  # the springs are far slower, and hide the steps
+_CHOOSING_GAP_S = 0.35  # the springs are far slower, and hide the steps
 # After a longer wait, or if the crowd is farther off than this many camera distances, it cuts to a new shot.
 _LONGEST_GAP_S = 1.5
 _FARTHEST_JUMP = 1.0
@@ -70,8 +70,8 @@ class _Shot:
     log_distance: _Eased
     bearing: _Eased
     pitch: _Eased
-    goal: Vantage
-    scouted: float
+    goal: ViewAngle
+    chosen_at: float
     """The time at which the goal was chosen."""
 
     @property
@@ -79,23 +79,23 @@ class _Shot:
         return math.exp(self.log_distance.value)
 
 
-class Director:
+class AutomaticCamera:
     def __init__(self, world: World, scenery: Scenery, size: tuple[int, int]) -> None:
         self._world = world
         self._scenery = scenery
-        self._scout = Scout(scenery)
+        self._angles = AngleChooser(scenery)
         self._picker = FlockPicker(world)
-        self._tripod: Tripod | None = None
+        self._indoors: IndoorCamera | None = None
         self._size = size
         self._half_view = math.tan(math.radians(_FIELD_OF_VIEW) / 2) * np.array([size[0] / size[1], 1])
         self._shot: _Shot | None = None
         self._crowd: Sample | None = None
         self._time = world.time
 
-    def follow(self, casts: Sequence[Cast]) -> Camera:
+    def follow(self, drawables: Sequence[Drawable]) -> Camera:
         """Move on to the world's present time."""
         dt, self._time = self._world.time - self._time, self._world.time
-        crowd = self._subject(casts)
+        crowd = self._subject(drawables)
         if crowd is not None:
             if self._shot is None or self._crowd is None or not 0 <= dt <= _LONGEST_GAP_S:
                 self._shot = self._cut_to(crowd)
@@ -103,45 +103,45 @@ class Director:
                 self._shot.focus.value = self._shot.focus.value + _travel(self._crowd, crowd)
                 self._shot = self._eased_toward(self._shot, crowd, dt)
         self._crowd = crowd
-        self._shot = self._shot or self._cut_to(self._empty_stage())
-        if crowd is not None and self._needs_tripod(self._shot, crowd):
+        self._shot = self._shot or self._cut_to(self._empty_scene())
+        if crowd is not None and self._needs_indoor_camera(self._shot, crowd):
             return self._from_within(self._shot, crowd)
         if crowd is not None:
-            self._tripod = None
-        return self._tripod.camera if self._tripod else self._camera(self._shot)
+            self._indoors = None
+        return self._indoors.camera if self._indoors else self._camera(self._shot)
 
-    def _needs_tripod(self, shot: _Shot, crowd: Sample) -> bool:
+    def _needs_indoor_camera(self, shot: _Shot, crowd: Sample) -> bool:
         """Indoors, or where no view from outside is clear. It may cut to another shot to find one."""
         if not self._scenery.has_obstacles:
             return False
-        witnesses = crowd.positions[:: math.ceil(len(crowd.positions) / _WITNESSES)]
-        enclosure = self._scenery.enclosure(witnesses)
-        if self._tripod is not None:
-            stays = self._tripod.is_fresh(self._time) or enclosure > _LEAVING_ENCLOSURE
-            return stays or self._is_blocked(shot, witnesses)
+        probes = crowd.positions[:: math.ceil(len(crowd.positions) / _PROBES)]
+        enclosure = self._scenery.enclosure(probes)
+        if self._indoors is not None:
+            stays = self._indoors.is_fresh(self._time) or enclosure > _LEAVING_ENCLOSURE
+            return stays or self._is_blocked(shot, probes)
         if enclosure > _ENTERING_ENCLOSURE:
             return True
-        if not self._is_blocked(shot, witnesses):
+        if not self._is_blocked(shot, probes):
             return False
         self._shot = self._cut_to(crowd)
-        return self._is_blocked(self._shot, witnesses)
+        return self._is_blocked(self._shot, probes)
 
-    def _is_blocked(self, shot: _Shot, witnesses: np.ndarray) -> bool:
+    def _is_blocked(self, shot: _Shot, probes: np.ndarray) -> bool:
         eye = np.array(self._camera(shot).position)
         is_cramped = np.isfinite(
             self._world.habitat.nearest(eye, _LEAST_EYE_ROOM * shot.distance).distance[0]
         )
-        return bool(is_cramped or self._scenery.sight(eye, witnesses).mean() < _LEAST_SEEN_SHARE)
+        return bool(is_cramped or self._scenery.sight(eye, probes).mean() < _LEAST_SEEN_SHARE)
 
     def _from_within(self, shot: _Shot, crowd: Sample) -> Camera:
-        if self._tripod is None or not self._tripod.follow(shot.focus.value, crowd.positions, self._time):
-            self._tripod = Tripod(
+        if self._indoors is None or not self._indoors.follow(shot.focus.value, crowd.positions, self._time):
+            self._indoors = IndoorCamera(
                 self._scenery, self._size, shot.focus.value, crowd.positions, shot.distance, self._time
             )
-        return self._tripod.camera
+        return self._indoors.camera
 
-    def _subject(self, casts: Sequence[Cast]) -> Sample | None:
-        sample = sample_animals(casts)
+    def _subject(self, drawables: Sequence[Drawable]) -> Sample | None:
+        sample = sample_animals(drawables)
         if sample is None:
             return None
         bounds = self._world.bounds
@@ -155,14 +155,14 @@ class Director:
             and np.ptp(outline, axis=0).max() < _LARGEST_POND_IN_SPANS * sample.spans.mean()
         ):
             return _box_corners(outline[0], outline[1], is_flat=True)
-        if flock := self._picker.followed(casts):
+        if flock := self._picker.followed(drawables):
             return flock
         crowd = main_crowd(sample, self._shot.focus.value if self._shot else None)
-        flock = self._picker.pick(casts, crowd)
-        self._scout.is_scenic = flock is not None
+        flock = self._picker.pick(drawables, crowd)
+        self._angles.is_scenic = flock is not None
         return flock or crowd
 
-    def _empty_stage(self) -> Sample:
+    def _empty_scene(self) -> Sample:
         middle, width = np.zeros(3), _EMPTY_VIEW_M
         landscape = self._scenery.landscape
         if isinstance(landscape, BoundedLandscape):
@@ -180,7 +180,7 @@ class Director:
     def _cut_to(self, crowd: Sample) -> _Shot:
         focus = _middle(crowd.positions)
         rough = self._fitting_distance(crowd, focus, 0.0, 0.0)
-        best = self._scout.best(focus, crowd.positions - focus, rough, self._world.sky, None)
+        best = self._angles.best(focus, crowd.positions - focus, rough, self._world.sky, None)
         log_distance = math.log(self._fitting_distance(crowd, focus, *best))
         eased = [_Eased(np.asarray(value)) for value in (focus, log_distance, *best)]
         return _Shot(eased[0], eased[1], eased[2], eased[3], best, -math.inf)
@@ -190,9 +190,9 @@ class Director:
         if np.linalg.norm(focus - shot.focus.value) > _FARTHEST_JUMP * shot.distance:
             return self._cut_to(crowd)
         bearing = float(shot.bearing.value)
-        if self._time - shot.scouted >= _SCOUTING_GAP_S:
-            offsets, shot.scouted = crowd.positions - focus, self._time
-            shot.goal = self._scout.best(focus, offsets, shot.distance, self._world.sky, bearing)
+        if self._time - shot.chosen_at >= _CHOOSING_GAP_S:
+            offsets, shot.chosen_at = crowd.positions - focus, self._time
+            shot.goal = self._angles.best(focus, offsets, shot.distance, self._world.sky, bearing)
         shot.focus.pull(focus, _FOCUS_LAG, dt)
         shot.bearing.pull(bearing + turn_between(bearing, shot.goal.bearing), _BEARING_LAG, dt)
         shot.pitch.pull(shot.goal.pitch, _PITCH_LAG, dt)
@@ -204,7 +204,7 @@ class Director:
     def _fitting_distance(self, crowd: Sample, focus: np.ndarray, bearing: float, pitch: float) -> float:
         forward = self._forward(bearing, pitch)
         local = (crowd.positions - focus) @ camera_axes(forward).T
-        fill = _FILL * (_SCENIC_FILL if self._scout.is_scenic else 1)
+        fill = _FILL * (_SCENIC_FILL if self._angles.is_scenic else 1)
         needed = (np.abs(local[:, :2]) / (fill * self._half_view)).max(axis=1) - local[:, 2]
         fitting = float(np.quantile(needed, _FRAMED_SHARE, method="higher")) / float(np.linalg.norm(forward))
         if self._scenery.depth(focus) > 0:
@@ -220,7 +220,7 @@ class Director:
     def _camera(self, shot: _Shot) -> Camera:
         focus, bearing = shot.focus.value, float(shot.bearing.value)
         # Easing may lag behind rising ground, so this limit is hard.
-        steepest = self._scout.steepest_clear_pitch(focus, np.array([bearing]), shot.distance)[0]
+        steepest = self._angles.steepest_clear_pitch(focus, np.array([bearing]), shot.distance)[0]
         eye = focus - shot.distance * self._forward(bearing, min(float(shot.pitch.value), steepest))
         if self._scenery.is_under_water(focus):
             eye = self._scenery.kept_in_water(eye, focus)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from teem.render.camera.vantage import heading
+from teem.render.camera.view_angle import heading
 from teem.render.scenery import Scenery
 from teem.simulation.view import Camera
 
@@ -14,7 +14,7 @@ _GOLDEN_RATIO = 0.6180339887
 _LOWEST_SLOPE, _HIGHEST_SLOPE = -0.3, 0.2  # from an animal to a spot
 _SHORT_OF_WALLS = 0.88  # of the way to them
 _DISTANCE_SHARE = 0.95  # of an outdoor shot's, which with this wider lens leaves room to wander
-_WITNESSES = 32  # animals that stand for the crowd
+_PROBES = 32  # animals that stand for the crowd
 _GROUND_CLEARANCE = 0.03  # of the distance
 _FINALISTS = 12
 _OUTDOORS_COST = 1.5
@@ -22,7 +22,7 @@ _LEAST_KEPT_SHARE = 0.5  # of the animals that it saw at first
 _SHORTEST_SHOT_S = 2.5
 
 
-class Tripod:
+class IndoorCamera:
     def __init__(
         self,
         scenery: Scenery,
@@ -73,11 +73,11 @@ class Tripod:
         return spots[spots[:, 2] > floor] if (spots[:, 2] > floor).any() else starts
 
     def _shown_shares(self, eyes: np.ndarray, focus: np.ndarray, crowd: np.ndarray) -> np.ndarray:
-        witnesses = crowd[:: math.ceil(len(crowd) / _WITNESSES)]
-        ways, forward = witnesses - eyes[:, None], (focus - eyes)[:, None]
+        probes = crowd[:: math.ceil(len(crowd) / _PROBES)]
+        ways, forward = probes - eyes[:, None], (focus - eyes)[:, None]
         lengths = np.linalg.norm(ways, axis=-1) * np.linalg.norm(forward, axis=-1)
         is_framed = (ways * forward).sum(axis=-1) >= self._least_cosine * lengths
-        return (is_framed & self._scenery.sight(eyes, witnesses)).mean(axis=1)
+        return (is_framed & self._scenery.sight(eyes, probes)).mean(axis=1)
 
     def _aimed_at(self, focus: np.ndarray) -> Camera:
         target = focus if math.dist(focus, self._eye) > 1e-3 else focus + np.array([0, 1, 0])
