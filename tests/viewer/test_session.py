@@ -58,16 +58,16 @@ def opened(scene):
 
 
 def settled(session):
-    while session.job:
-        session.attend()
+    while session.task:
+        session.poll()
     return session
 
 
 def reloaded(session, text):
     session.file.write_text(text)
-    session.attend()
-    session.attend()
-    assert session.job
+    session.poll()
+    session.poll()
+    assert session.task
     return settled(session)
 
 
@@ -88,9 +88,9 @@ def test_a_saved_scene_has_the_tuned_settings_and_all_its_comments(tmp_path, lay
     assert ("\r\n" in new) == (layout == "windows") and not session.unsaved
     if OTHER_GROUP in old:
         assert OTHER_GROUP in new
-    session.attend()
-    session.attend()
-    assert session.job is None, "its own save is no reason to start over"
+    session.poll()
+    session.poll()
+    assert session.task is None, "its own save is no reason to start over"
 
 
 @pytest.mark.filterwarnings("ignore:.*where its head is")

@@ -60,7 +60,7 @@ CAMERAS = {
 }
 WINDOW = {
     "screenshot": Command(("P",), "Save a picture", lambda viewport: viewport.screenshot()),
-    "record": Command(("M",), "Start or stop a video", lambda viewport: viewport.toggle_film()),
+    "record": Command(("M",), "Start or stop a video", lambda viewport: viewport.toggle_recording()),
     "quality": Command(("L",), "Low, medium or high quality", lambda viewport: viewport.next_quality()),
     "save": Command(("Ctrl+S",), "Save the scene", lambda viewport: viewport.session.save()),
     "panel": Command(("Tab",), "Show or hide the panel", _toggle("shows_panel")),

@@ -14,9 +14,9 @@ from teem.simulation.view import FollowCamera
 from teem.species.species import USUAL_MODE, Species
 from teem.viewer.commands import COMMANDS, OVERLAY_SWITCHES
 from teem.viewer.fields import Fields, tooltip
+from teem.viewer.hud import MARGIN_EMS, box
 from teem.viewer.outline import Entry, outline, species_outline
 from teem.viewer.saving import Place
-from teem.viewer.signs import MARGIN_EMS, box
 from teem.viewer.theme import ACCENT, CHOSEN, FAINT, em
 from teem.viewer.viewport import Viewport
 
@@ -70,9 +70,9 @@ class Panel:
         self._buttons(
             {"pause": pause, "step": "Step", "slower": "Slower", "faster": "Faster", "reset": "Reset"}
         )
-        record = "Stop" if viewport.film else "Record"
+        record = "Stop" if viewport.recorder else "Record"
         self._buttons(
-            {"screenshot": "Screenshot", "record": record, "help": "Keys"}, "record" * bool(viewport.film)
+            {"screenshot": "Screenshot", "record": record, "help": "Keys"}, "record" * bool(viewport.recorder)
         )
         width = _share_of_row(len(QUALITIES))
         for name in QUALITIES:

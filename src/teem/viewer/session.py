@@ -21,7 +21,7 @@ from teem.simulation.frames import warm_up
 from teem.simulation.precompile import prepare_own
 from teem.simulation.world import World, restore
 from teem.species.presets import built_in, locate
-from teem.viewer.job import Job
+from teem.viewer.background import BackgroundTask
 from teem.viewer.saving import Place, nested, relative_to, with_edits
 from teem.viewer.takeoffs import HORIZON_S, LEAD_S, Takeoff, next_baked_takeoff, next_takeoff
 
@@ -56,7 +56,7 @@ class Session:
         self.world: World
         self.is_loaded = self.is_paused = False
         self.speed = 1.0
-        self.job: Job | None = None
+        self.task: BackgroundTask | None = None
         self.error: str | None = None
         """What is wrong with the scene file, until it is mended."""
         self.notice: str | None = None
@@ -81,20 +81,20 @@ class Session:
     def load(self) -> None:
         """The old world, if there is one, runs on until the new one is ready."""
         self._stamp = self._file_stamp()
-        self.job = Job(f"Loading {self.name}", lambda _: self._built(), self._adopt)
+        self.task = BackgroundTask(f"Loading {self.name}", lambda _: self._built(), self._adopt)
 
-    def attend(self) -> None:
+    def poll(self) -> None:
         """Finish a job that is done, and notice a scene file that has been saved."""
-        if self.job is None:
+        if self.task is None:
             # An editor may empty the file before it writes, so a change must first hold still.
             stamp, last = self._file_stamp(), self._last_stamp
             self._last_stamp = stamp
             if stamp == last != self._stamp:
                 self.load()
-        elif self.job.is_done:
-            job, self.job, self._is_held = self.job, None, False
+        elif self.task.is_done:
+            task, self.task, self._is_held = self.task, None, False
             try:
-                job.finish()
+                task.finish()
             except TeemError as error:
                 if not self.is_loaded:
                     raise
@@ -165,7 +165,7 @@ class Session:
 
     def find_takeoff(self, near: np.ndarray, follow: Callable[[int], None]) -> None:
         """Call `follow` with the id of the next to take off, and skip to just before it does."""
-        if self.job is not None:
+        if self.task is not None:
             return
         if not any(REST in group.state_names for group in self.world.groups.values()):
             raise TeemError("no animal in this scene ever rests, so none takes off")
@@ -183,16 +183,16 @@ class Session:
             found(next_baked_takeoff(playback, near))
             return
         self._is_held = True
-        self.job = Job(
+        self.task = BackgroundTask(
             "Looking for the next take-off",
-            lambda job: next_takeoff(self._restored(now), near, lambda: job.is_cancelled),
+            lambda task: next_takeoff(self._restored(now), near, lambda: task.is_cancelled),
             found,
         )
 
     def stop_looking_ahead(self) -> None:
-        if self._is_held and self.job:
-            self.job.is_cancelled = True
-            self.job, self._is_held = None, False
+        if self._is_held and self.task:
+            self.task.is_cancelled = True
+            self.task, self._is_held = None, False
         self._skip_to = -math.inf
 
     def _built(self) -> tuple[World, bytes]:
@@ -238,10 +238,10 @@ class Session:
 
     def _file_stamp(self) -> tuple[int, int] | None:
         try:
-            facts = self.file.stat() if self.file else None
+            stat = self.file.stat() if self.file else None
         except OSError:
             return None
-        return facts and (facts.st_mtime_ns, facts.st_size)
+        return stat and (stat.st_mtime_ns, stat.st_size)
 
 
 def _snapshot(world: World) -> bytes:

@@ -18,8 +18,8 @@ from teem.render.scenery import Scenery
 from teem.simulation.frames import shown_time
 from teem.simulation.view import AnyCamera
 from teem.simulation.world import World
-from teem.viewer.film import Film
 from teem.viewer.navigation import Navigation
+from teem.viewer.recorder import ScreenRecorder
 from teem.viewer.session import Session, unused_path
 from teem.viewer.window import Input, Window
 
@@ -43,7 +43,7 @@ class Viewport:
         self.session: Session = session
         self.quality = quality or ("low" if window.is_software else DEFAULT_QUALITY)
         self.shows_panel, self.shows_help = True, False
-        self.film: Film | None = None
+        self.recorder: ScreenRecorder | None = None
         self.drawables: Drawables = {}
         self.navigation: Navigation
         self.overlays: Overlays
@@ -79,29 +79,29 @@ class Viewport:
         path = unused_path(self.session.name, ".png")
         with whole_output(path) as draft:
             Image.fromarray(self.compositor.read()).save(draft, format="PNG")
-        self.say(f"Wrote {path}")
+        self.notify(f"Wrote {path}")
 
-    def toggle_film(self) -> None:
-        film, self.film = self.film, None
-        if film is None:
-            self.film = Film(unused_path(self.session.name, ".mp4"), self.compositor.size)
-            self.film.add(self.compositor.read())
+    def toggle_recording(self) -> None:
+        recorder, self.recorder = self.recorder, None
+        if recorder is None:
+            self.recorder = ScreenRecorder(unused_path(self.session.name, ".mp4"), self.compositor.size)
+            self.recorder.add(self.compositor.read())
         else:
-            film.close()
-            self.say(f"Wrote {film.path}")
+            recorder.close()
+            self.notify(f"Wrote {recorder.path}")
 
-    def steer(self, heard: Input, dt: float) -> None:
+    def steer(self, inputs: Input, dt: float) -> None:
         navigation = self.navigation
-        if heard.click is not None:
-            navigation.pick(self.drawables, self.compositor.size, heard.click)
-        if heard.turn.any():
-            navigation.turn(heard.turn)
-        if heard.pan.any():
-            navigation.pan(heard.pan)
-        if heard.wheel:
-            navigation.zoom(heard.wheel)
-        if heard.move.any():
-            navigation.move(heard.move, min(dt, _LONGEST_MOVE_S), is_hurried=heard.is_hurried)
+        if inputs.click is not None:
+            navigation.pick(self.drawables, self.compositor.size, inputs.click)
+        if inputs.turn.any():
+            navigation.turn(inputs.turn)
+        if inputs.pan.any():
+            navigation.pan(inputs.pan)
+        if inputs.wheel:
+            navigation.zoom(inputs.wheel)
+        if inputs.move.any():
+            navigation.move(inputs.move, min(dt, _LONGEST_MOVE_S), is_hurried=inputs.is_hurried)
 
     def adopt_world(self) -> None:
         """Switch to the new world after a load or a reset. The camera and the overlays carry over."""
@@ -139,10 +139,10 @@ class Viewport:
             world, navigation.shot, self.drawables, self.overlays, navigation.controller.followed
         )
         self._painted = (moment, navigation.camera)
-        if self.film:
-            self.film.add(self.compositor.read())
+        if self.recorder:
+            self.recorder.add(self.compositor.read())
 
-    def say(self, notice: str, *, is_alarming: bool = False) -> None:
+    def notify(self, notice: str, *, is_alarming: bool = False) -> None:
         if not is_alarming:
             print(notice, flush=True)
         self._notice, self.is_alarming, self._noticed_at = notice, is_alarming, time.monotonic()
@@ -155,7 +155,7 @@ class Viewport:
         except TeemError as error:
             if navigation.camera is None:
                 self.session.world.camera = None
-                self.say(str(error), is_alarming=True)
+                self.notify(str(error), is_alarming=True)
             navigation.to_scene()
             self._aim()
 
@@ -163,7 +163,7 @@ class Viewport:
         if self._pixels != self.window.pixels:
             self._pixels, self._resized_at = self.window.pixels, time.monotonic()
         keeps_size = (
-            self.film or time.monotonic() - self._resized_at < _RESIZE_WAIT_S or not all(self._pixels)
+            self.recorder or time.monotonic() - self._resized_at < _RESIZE_WAIT_S or not all(self._pixels)
         )
         size = self.compositor.size if keeps_size else self._wanted_size()
         if size != self.compositor.size:

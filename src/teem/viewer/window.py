@@ -111,7 +111,7 @@ class Window:
             self._title = title
             glfw.set_window_title(self._handle, title)
 
-    def listen(self, wait: float = 0.0) -> Input:
+    def poll_input(self, wait: float = 0.0) -> Input:
         """`wait` is the longest that it sleeps until something happens, in seconds."""
         if glfw.get_window_attrib(self._handle, glfw.ICONIFIED):
             wait = _MINIMIZED_WAIT_S
@@ -119,13 +119,13 @@ class Window:
             glfw.wait_events_timeout(wait)
         else:
             glfw.poll_events()
-        heard, self._input = self._input, Input()
+        inputs, self._input = self._input, Input()
         # A tap that was over within the frame still counts once.
         for key in self._moving:
-            heard.move += _MOVES[key]
+            inputs.move += _MOVES[key]
         self._moving = set(filter(self._is_down, self._moving))
-        heard.is_hurried = self._is_down(*_MODIFIERS[imgui.Key.mod_shift])
-        return heard
+        inputs.is_hurried = self._is_down(*_MODIFIERS[imgui.Key.mod_shift])
+        return inputs
 
     @contextmanager
     def frame(self, dt: float, picture: Any) -> Iterator[None]:

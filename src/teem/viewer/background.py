@@ -8,10 +8,12 @@ from typing import Any
 from teem.engine.compile.compiler import on_compile
 
 
-class Job:
-    def __init__(self, doing: str, work: Callable[["Job"], Any], then: Callable[[Any], None]) -> None:
+class BackgroundTask:
+    def __init__(
+        self, title: str, work: Callable[["BackgroundTask"], Any], then: Callable[[Any], None]
+    ) -> None:
         """`then` gets what `work` returns, on the thread that calls `finish`."""
-        self.doing = doing
+        self.title = title
         self.is_compiling = False
         self.is_cancelled = False
         """Long work should look at it now and then."""

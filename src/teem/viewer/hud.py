@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from imgui_bundle import imgui
 
+from teem.viewer.background import BackgroundTask
 from teem.viewer.commands import CAMERAS, GESTURES, OVERLAY_SWITCHES, TIME, WINDOW, Command
-from teem.viewer.job import Job
 from teem.viewer.theme import ACCENT, ALARM, ALARM_GROUND, FAINT, TEXT, em
 from teem.viewer.window import Window
 
@@ -59,13 +59,13 @@ def show_error(window: Window, error: str, width: float) -> None:
     imgui.pop_style_color()
 
 
-def show_progress(window: Window, job: Job, width: float) -> None:
+def show_progress(window: Window, task: BackgroundTask, width: float) -> None:
     with box(window, "progress", (width / 2, imgui.get_io().display_size.y / 2), (0.5, 0.5)):
-        imgui.text(f"{job.doing}…")
+        imgui.text(f"{task.title}…")
         # A negative share is ImGui's bar for work of unknown length.
         imgui.progress_bar(-imgui.get_time() / 2, imgui.ImVec2(em(_PROGRESS_EMS), em(0.4)), "")
-        if job.is_compiling:
-            imgui.text_colored(FAINT, f"Compiling for this machine, which happens once: {job.seconds:.0f} s")
+        if task.is_compiling:
+            imgui.text_colored(FAINT, f"Compiling for this machine, which happens once: {task.seconds:.0f} s")
 
 
 def show_help(window: Window, width: float) -> None:

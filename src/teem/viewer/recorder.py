@@ -10,7 +10,7 @@ from teem.render.output.mp4 import mp4_writer
 FPS = 30
 
 
-class Film:
+class ScreenRecorder:
     """The world moves on by one frame's time for each picture, so the film is smooth on any machine."""
 
     def __init__(self, path: Path, size: tuple[int, int]) -> None:
