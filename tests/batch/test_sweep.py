@@ -14,7 +14,7 @@ from support.batch_project import GROUND, PUSH
 
 import teem
 from teem.batch.addresses import with_changes
-from teem.batch.plan import Plan
+from teem.batch.job_spec import JobSpec
 from teem.batch.table import Table
 from teem.measure import measure
 
@@ -24,7 +24,9 @@ class Interrupted(Exception):
 
 
 def plan_of(scene, vary, derive=None, sample=None, seed=None):
-    return Plan(scene, vary=vary, derive=derive, sample=sample, seeds=1, seed=seed, warmup=None, plugins=())
+    return JobSpec(
+        scene, vary=vary, derive=derive, sample=sample, seeds=1, seed=seed, warmup=None, plugins=()
+    )
 
 
 def test_rows_hold_what_a_world_built_by_hand_measures_and_failures_stop_nothing(project, tmp_path):
@@ -174,14 +176,14 @@ def test_a_function_that_cannot_travel_is_named():
 
 def test_a_bad_combination_is_left_for_its_own_run():
     band = "group.couzin.behaviors.height_band"
-    plan = plan_of("couzin", {f"{band}.min": [0, 50], f"{band}.max": [20, 30], "group.1.count": 3})
+    spec = plan_of("couzin", {f"{band}.min": [0, 50], f"{band}.max": [20, 30], "group.1.count": 3})
     with pytest.raises(teem.TeemError, match="min=50"):
-        plan.job(print, {}, 1, with_measures=False)
-    plan = plan_of("couzin", {f"{band}.min": [30, 50], f"{band}.max": [20, 40, 60], "group.1.count": 3})
+        spec.job(print, {}, 1, with_measures=False)
+    spec = plan_of("couzin", {f"{band}.min": [30, 50], f"{band}.max": [20, 40, 60], "group.1.count": 3})
     with pytest.raises(teem.TeemError, match="max=20"):
-        plan.job(print, {}, 1, with_measures=False)
-    plan = plan_of("couzin", {f"{band}.min": [0, 50, 70], f"{band}.max": [20, 60, 80], "group.1.count": 3})
-    plan.job(print, {}, 1, with_measures=False)
+        spec.job(print, {}, 1, with_measures=False)
+    spec = plan_of("couzin", {f"{band}.min": [0, 50, 70], f"{band}.max": [20, 60, 80], "group.1.count": 3})
+    spec.job(print, {}, 1, with_measures=False)
 
 
 @pytest.mark.parametrize(
@@ -230,10 +232,10 @@ def test_a_name_reaches_into_lists_and_short_forms(tmp_path):
         "n": 9,
     }
     derive = {"wind.speed": "sqrt(n) + 2 ** -1", "group.2.at": "[-n, round(n / 2.5)]"}
-    plan = plan_of(tmp_path / "scene.toml", vary, derive)
+    spec = plan_of(tmp_path / "scene.toml", vary, derive)
     behaviors = {"Wander": {"weight": 3, "priority": 1}, "cohesion": {"radius": 9, "weight": 5}}
     model = {"file": "bat.glb", "up": "z"}
-    assert with_changes(plan._scene, plan.runs[0].changes) == {
+    assert with_changes(spec._scene, spec.runs[0].changes) == {
         "threat": [{"name": "a.b", "at": [1, 7]}],
         "wind": {"speed": 3.5},
         "group": [

@@ -124,11 +124,11 @@ def use_size(path):
 
 def use_sweep(path):
     """As far as the list of runs, which is where the text has been read."""
-    from teem.batch.plan import Plan
+    from teem.batch.job_spec import JobSpec
 
     pairs = [line.partition("=")[::2] for line in _lines(path)]
     vary, derive = dict(pairs[:-2]), dict(pairs[-2:])
-    Plan("couzin", vary=vary, derive=derive, sample=4, seeds=1, seed=None, warmup=None, plugins=())
+    JobSpec("couzin", vary=vary, derive=derive, sample=4, seeds=1, seed=None, warmup=None, plugins=())
 
 
 def _lines(path):

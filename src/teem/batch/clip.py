@@ -26,7 +26,7 @@ _SAVING: dict[str, dict[str, Any]] = {"jpg": {"quality": 95, "subsampling": 0}, 
 _ANIMAL_COLUMNS = "frame id group species state visibility x y z vx vy vz qx qy qz qw u v depth"
 
 
-class Truth(NamedTuple):
+class GroundTruth(NamedTuple):
     """Every animal at one frame, in id order."""
 
     time: float
@@ -37,7 +37,7 @@ class Truth(NamedTuple):
     """(n, 10): its position, velocity and orientation."""
 
 
-def truth_of(world: World) -> Truth:
+def ground_truth_of(world: World) -> GroundTruth:
     ids, names, motion = [np.empty(0, np.int64)], [np.empty((0, 3), object)], [np.empty((0, 10))]
     for name, group in world.groups.items():
         poses = group.poses()
@@ -49,7 +49,7 @@ def truth_of(world: World) -> Truth:
         )
         motion.append(np.column_stack([poses.position, group.velocities, poses.orientation]))
     order = np.argsort(np.concatenate(ids))
-    return Truth(shown_time(world), *(np.concatenate(parts)[order] for parts in (ids, names, motion)))
+    return GroundTruth(shown_time(world), *(np.concatenate(parts)[order] for parts in (ids, names, motion)))
 
 
 class Clip:
@@ -70,7 +70,7 @@ class Clip:
         self._categories: dict[str, int] = {}
         self._count = 0
 
-    def add(self, picture: np.ndarray, labels: Labels, truth: Truth) -> None:
+    def add(self, picture: np.ndarray, labels: Labels, truth: GroundTruth) -> None:
         frame, self._size = len(self._cameras) + 1, picture.shape[1::-1]
         Image.fromarray(picture).save(self._folder / self._image_name(frame), **_SAVING[self._images])
         _mask_image(labels).save(self._folder / "masks" / f"{frame:06}.png", **_SAVING["png"])

@@ -10,9 +10,9 @@ from collections.abc import Generator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import Any
 
-from teem.batch import hosting
+from teem.batch import dask_worker
 from teem.batch.job import Job, Outcome, Run, versions
-from teem.batch.local import PATIENCE_S, Event
+from teem.batch.local import POLL_INTERVAL_S, Event
 from teem.errors import TeemError, TeemWarning
 
 _ANSWER_S = 4
@@ -21,7 +21,7 @@ _IMPORT_S = 60
 _QUIET_S = 15
 
 
-class Cluster:
+class ClusterExecutor:
     """`scheduler` is an address, or a `Client`, which stays open."""
 
     def __init__(self, scheduler: Any, threads: int | None) -> None:
@@ -37,24 +37,26 @@ class Cluster:
     def events(self, job: Job, runs: Sequence[Run]) -> Generator[Event, None, None]:
         self._check_versions()
         client = self._client
-        news: queue.SimpleQueue[tuple[int, Any]] = queue.SimpleQueue()
+        inbox: queue.SimpleQueue[tuple[int, Any]] = queue.SimpleQueue()
 
         def tell(index: int, what: Any) -> None:
-            news.put((index, what))
+            inbox.put((index, what))
 
-        client.subscribe_topic(hosting.topic(job), lambda event: tell(*event[1]))
+        client.subscribe_topic(dask_worker.topic(job), lambda event: tell(*event[1]))
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            held = client.submit(hosting.hold, job, key=f"job-{job.key}")
+            held = client.submit(dask_worker.hold, job, key=f"job-{job.key}")
         keys = [f"run-{job.key}-{index}" for index in range(len(runs))]
         # Dask would look inside a plain tuple or dict, and take any text in it for the key of a task.
-        tasks = [functools.partial(hosting.host, index=index, run=run) for index, run in enumerate(runs)]
-        waiting = dict(enumerate(client.map(hosting.call, tasks, [held] * len(runs), key=keys)))
+        tasks = [
+            functools.partial(dask_worker.run_in_pool, index=index, run=run) for index, run in enumerate(runs)
+        ]
+        waiting = dict(enumerate(client.map(dask_worker.call, tasks, [held] * len(runs), key=keys)))
         try:
             for index, future in waiting.items():
                 future.add_done_callback(functools.partial(tell, index))
             while waiting:
-                index, what = self._next(news)
+                index, what = self._next(inbox)
                 if isinstance(what, int):
                     yield index, what
                 else:
@@ -64,19 +66,19 @@ class Cluster:
             with contextlib.suppress(Exception):
                 if client.status == "running":
                     client.cancel([held, *waiting.values()])
-                    client.unsubscribe_topic(hosting.topic(job))
-                    client.run(hosting.dismiss, job.key, on_error="ignore", callback_timeout=_ANSWER_S)
+                    client.unsubscribe_topic(dask_worker.topic(job))
+                    client.run(dask_worker.close_pool, job.key, on_error="ignore", callback_timeout=_ANSWER_S)
 
     def close(self) -> None:
         if self._is_own:
             with contextlib.suppress(OSError):
                 self._client.close(timeout=_ANSWER_S)
 
-    def _next(self, news: queue.SimpleQueue[tuple[int, Any]]) -> tuple[int, Any]:
+    def _next(self, inbox: queue.SimpleQueue[tuple[int, Any]]) -> tuple[int, Any]:
         start, has_asked = time.monotonic(), False
         while self._client.status == "running":
             with contextlib.suppress(queue.Empty):
-                return news.get(timeout=PATIENCE_S)
+                return inbox.get(timeout=POLL_INTERVAL_S)
             if not has_asked and time.monotonic() - start > _QUIET_S:
                 has_asked = True
                 with contextlib.suppress(OSError):

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, Literal
 
 from teem.batch.dataset_folder import INDEX_FILE, DatasetFolder, check_folder
-from teem.batch.filming import Shoot, film
-from teem.batch.plan import Plan
-from teem.batch.running import Progress, check_progress, open_pool, outcomes, report_failures
-from teem.batch.variety import KINDS
+from teem.batch.filming import FilmSettings, film
+from teem.batch.job_spec import JobSpec
+from teem.batch.randomization import KINDS
+from teem.batch.running import Progress, check_progress, open_executor, outcomes, report_failures
 from teem.errors import TeemError, unknown
 from teem.files import PathLike, noting_inputs
 from teem.render.gl.context import close_context, open_context_aside
@@ -80,7 +80,7 @@ def dataset(
     checked_quality(quality)
     shots, kinds, frames = _camera_tables(cameras), _kinds(randomize), frame_count(seconds, fps)
     timing = float(seconds), asked.warmup, float(fps)
-    shoot = Shoot(shots, kinds, *timing, checked_size(size), quality, asked.images)
+    filming = FilmSettings(shots, kinds, *timing, checked_size(size), quality, asked.images)
     if (pictures := frames * len(shots)) > MOST_PICTURES_IN_A_RUN:
         raise TeemError(
             f"each run would have {pictures:,} pictures, over {MOST_PICTURES_IN_A_RUN:,}; "
@@ -88,37 +88,37 @@ def dataset(
         )
     check_progress(progress)
     check_folder(folder)
-    plan = Plan(
+    spec = JobSpec(
         scene, vary=vary, derive=derive, sample=sample, seeds=seeds, seed=seed, warmup=warmup, plugins=plugins
     )
     if scheduler is None:
         close_context(open_context_aside())
 
     errors: dict[str, str] = {}
-    with open_pool(plan, scheduler, workers, threads) as pool, noting_inputs() as inputs:
-        task = functools.partial(film, shoot)
-        job, fingerprint = plan.job(task, shoot._asdict(), pool.threads, with_measures=False)
-        inputs |= plan.sources
+    with open_executor(spec, scheduler, workers, threads) as executor, noting_inputs() as inputs:
+        task = functools.partial(film, filming)
+        job, fingerprint = spec.job(task, filming._asdict(), executor.threads, with_measures=False)
+        inputs |= spec.sources
         store = DatasetFolder(folder, fingerprint, restart=restart)
-        looks = {run.name: store.notes_of(run.name, shoot.clip_names(run)) for run in plan.runs}
-        left = [run for run in plan.runs if looks[run.name] is None]
-        with outcomes(pool, job, plan, left, progress, pictures) as ended:
+        looks = {run.name: store.notes_of(run.name, filming.clip_names(run)) for run in spec.runs}
+        left = [run for run in spec.runs if looks[run.name] is None]
+        with outcomes(executor, job, spec, left, progress, pictures) as ended:
             for run, outcome in ended:
                 if outcome.error is None:
-                    store.add(run.name, shoot.clip_names(run), *outcome.result)
+                    store.add(run.name, filming.clip_names(run), *outcome.result)
                     looks[run.name] = outcome.result[1]
                 else:
                     errors[run.name] = outcome.error
 
     runs: list[dict[str, Any]] = [
-        plan.without_folders({"seed": run.seed, "settings": run.settings, "error": errors.get(run.name)})
-        | {"clips": [] if run.name in errors else shoot.clip_names(run), **(looks[run.name] or {})}
-        for run in plan.runs
+        spec.without_folders({"seed": run.seed, "settings": run.settings, "error": errors.get(run.name)})
+        | {"clips": [] if run.name in errors else filming.clip_names(run), **(looks[run.name] or {})}
+        for run in spec.runs
     ]
     clips = [clip for run in runs for clip in run["clips"]]
-    index = {"teem_version": __version__, "scene": plan.path.name, **shoot._asdict(), "runs": runs}
+    index = {"teem_version": __version__, "scene": spec.path.name, **filming._asdict(), "runs": runs}
     store.write_lists(clips, index)
-    report_failures(plan, errors, str(folder / INDEX_FILE), is_fatal=True)
+    report_failures(spec, errors, str(folder / INDEX_FILE), is_fatal=True)
     return [store.clips / clip for clip in clips]
 
 

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teem.batch.clip import Clip, truth_of
+from teem.batch.clip import Clip, ground_truth_of
 from teem.batch.job import Report, Run
-from teem.batch.variety import SwungRenderer, vary_colors, vary_light
+from teem.batch.randomization import JitteredRenderer, vary_colors, vary_light
 from teem.render.camera.controller import observe_from
 from teem.render.renderer import Renderer
 from teem.simulation.frames import frames, warm_up
@@ -21,7 +21,7 @@ from teem.simulation.world import World
 _PACKED_ALREADY = (".jpg", ".png")
 
 
-class Shoot(NamedTuple):
+class FilmSettings(NamedTuple):
     cameras: list[dict[str, Any] | None]
     """As tables. None is the scene's own."""
     randomize: list[str]
@@ -36,36 +36,40 @@ class Shoot(NamedTuple):
         return [f"{run.name}-cam{number}" for number in range(1, len(self.cameras) + 1)]
 
 
-def film(shoot: Shoot, world: World, run: Run, scratch: Path, report: Report) -> tuple[bytes, dict[str, Any]]:
+def film(
+    filming: FilmSettings, world: World, run: Run, scratch: Path, report: Report
+) -> tuple[bytes, dict[str, Any]]:
     """A ZIP of the clips' folders, and what to note about their looks."""
     check_textures(world)
     gains = np.ones(3)
-    if "light" in shoot.randomize:
+    if "light" in filming.randomize:
         gains = vary_light(world, fixed=[address[-1] for address, _ in run.changes if address[0] == "sky"])
-    if "colors" in shoot.randomize:
+    if "colors" in filming.randomize:
         vary_colors(world)
     warm_up(world)
     looks = {"sky": world.sky.model_dump(), "gains": gains.tolist()}
     with contextlib.ExitStack() as opened:
-        renderers = [opened.enter_context(_renderer(shoot, world, row)) for row in range(len(shoot.cameras))]
-        clips = [Clip(scratch / name, shoot.images, opened) for name in shoot.clip_names(run)]
-        for frame in frames(world, shoot.seconds, shoot.fps):
+        renderers = [
+            opened.enter_context(_renderer(filming, world, row)) for row in range(len(filming.cameras))
+        ]
+        clips = [Clip(scratch / name, filming.images, opened) for name in filming.clip_names(run)]
+        for frame in frames(world, filming.seconds, filming.fps):
             if world.habitat.tiles is not None:
                 observe_from(world, renderers[0].follow())
-            truth = truth_of(world)
+            truth = ground_truth_of(world)
             for renderer, clip in zip(renderers, clips, strict=True):
                 clip.add(_exposed(renderer.draw(), gains), renderer.labels(), truth)
             report((frame + 1) * len(clips))
         for clip in clips:
-            clip.finish(shoot.fps)
+            clip.finish(filming.fps)
     return _zipped(scratch), looks
 
 
-def _renderer(shoot: Shoot, world: World, row: int) -> Renderer:
-    options: dict[str, Any] = {"quality": shoot.quality, "camera": checked_camera(shoot.cameras[row])}
-    if "camera" in shoot.randomize:
-        return SwungRenderer(world, shoot.size, row, **options)
-    return Renderer(world, shoot.size, **options)
+def _renderer(filming: FilmSettings, world: World, row: int) -> Renderer:
+    options: dict[str, Any] = {"quality": filming.quality, "camera": checked_camera(filming.cameras[row])}
+    if "camera" in filming.randomize:
+        return JitteredRenderer(world, filming.size, row, **options)
+    return Renderer(world, filming.size, **options)
 
 
 def _exposed(picture: np.ndarray, gains: np.ndarray) -> np.ndarray:

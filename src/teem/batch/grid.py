@@ -56,29 +56,27 @@ class Grid:
             raise TeemError(f"the grid has {size:,} points, over {MOST_RUNS:,}; thin it, or use --sample")
         return self._named(itertools.product(*lists))
 
-    def _sample(self, count: int, chance: random.Random) -> list[Point]:
+    def _sample(self, count: int, rng: random.Random) -> list[Point]:
         if not self.axes:
             raise TeemError("sample: there is nothing to sample; vary a setting, or ask for more seeds")
         lists = [axis for axis in self.axes.values() if isinstance(axis, list)]
         if len(lists) < len(self.axes):
-            columns = [_strata(axis, count, chance) for axis in self.axes.values()]
+            columns = [_strata(axis, count, rng) for axis in self.axes.values()]
             return self._named(zip(*columns, strict=True))
         if count >= math.prod(map(len, lists)):
             return self._all()
         picks: set[tuple[int, ...]] = set()
         while len(picks) < count:
-            picks.add(tuple(int(chance.random() * len(values)) for values in lists))
+            picks.add(tuple(int(rng.random() * len(values)) for values in lists))
         return self._named(map(list.__getitem__, lists, pick) for pick in sorted(picks))
 
     def _named(self, combinations: Iterable[Iterable[Any]]) -> list[Point]:
         return [dict(zip(self.axes, values, strict=True)) for values in combinations]
 
 
-def _strata(axis: list[Any] | Between, count: int, chance: random.Random) -> list[Any]:
+def _strata(axis: list[Any] | Between, count: int, rng: random.Random) -> list[Any]:
     """One value from each of `count` equal parts, in a random order: a side of a Latin hypercube."""
-    shares = sorted(
-        ((part + chance.random()) / count for part in range(count)), key=lambda _: chance.random()
-    )
+    shares = sorted(((part + rng.random()) / count for part in range(count)), key=lambda _: rng.random())
     if isinstance(axis, Between):
         return [axis.at(share) for share in shares]
     return [axis[min(int(share * len(axis)), len(axis) - 1)] for share in shares]

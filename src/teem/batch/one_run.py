@@ -38,8 +38,8 @@ def outcome_of(job: Job, run: Run, folder: Path, report: Report) -> Outcome:
             with tempfile.TemporaryDirectory(dir=folder) as scratch:
                 result = job.task(world, run, Path(scratch), report)
         except (Exception, SystemExit) as fault:
-            error = files.as_at_home(_described(fault))
-    notes = dict.fromkeys(files.as_at_home(str(each.message)) for each in caught)
+            error = files.with_original_paths(_described(fault))
+    notes = dict.fromkeys(files.with_original_paths(str(each.message)) for each in caught)
     return Outcome(result, error, tuple(notes))
 
 

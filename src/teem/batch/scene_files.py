@@ -66,18 +66,20 @@ class Replayer:
         self._manifest, self._root = manifest, root
         self.folder = root / _SCENE_FOLDER
         self._copies = [manifest.place(number, root) for number in range(len(manifest.files))]
-        self._homes = {
+        self._original_folders = {
             copy.parent: home for copy, (_, home, _) in zip(self._copies, manifest.files, strict=True)
         }
-        self._homes[self.folder] = manifest.folder
+        self._original_folders[self.folder] = manifest.folder
 
     def __call__(self, name: str, folder: Path | None, search: Callable[[], Path | None]) -> Path | None:
         if Path(name) in self._copies:
             return Path(name)
-        number = self._manifest.answers.get((name, self._homes.get(folder, "") if folder else None))
+        number = self._manifest.answers.get(
+            (name, self._original_folders.get(folder, "") if folder else None)
+        )
         return None if number is None else self._copies[number]
 
-    def as_at_home(self, message: str) -> str:
+    def with_original_paths(self, message: str) -> str:
         """With the user's own paths in place of the copies'."""
         for copy, (path, _, _) in zip(self._copies, self._manifest.files, strict=True):
             message = message.replace(str(copy), path)

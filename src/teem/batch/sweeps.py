@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from teem.batch.job import Report, Run
+from teem.batch.job_spec import JobSpec
 from teem.batch.journal import Journal
-from teem.batch.plan import Plan
-from teem.batch.running import Progress, check_progress, open_pool, outcomes, report_failures
+from teem.batch.running import Progress, check_progress, open_executor, outcomes, report_failures
 from teem.batch.table import TABLES, Table, check_output, checked_shown
 from teem.errors import TeemError
 from teem.files import PathLike, check_replaceable, noting_inputs
@@ -23,7 +23,7 @@ from teem.simulation.world import World
 from teem.typos import checks_keywords
 from teem.version import __version__
 
-Findings = list[dict[str, Any]]
+Rows = list[dict[str, Any]]
 """One run's rows: the group and the measures."""
 
 _STATE_PREFIX = "time_in_"
@@ -82,28 +82,30 @@ def sweep(
     # The journal goes by the table's name, so that a plot can be added or dropped on resuming.
     outputs.sort(key=lambda path: check_output(path) not in TABLES)
     check_progress(progress)
-    plan = Plan(
+    spec = JobSpec(
         scene, vary=vary, derive=derive, sample=sample, seeds=seeds, seed=seed, warmup=warmup, plugins=plugins
     )
     measures = (*MEASURES, *sorted(OWN_MEASURES))
     shown = checked_shown(show, measures)
-    for name in plan.grid.rows[0].keys() & {*measures, *OTHER_COLUMNS}:
+    for name in spec.grid.rows[0].keys() & {*measures, *OTHER_COLUMNS}:
         raise TeemError(f"vary {name}: the table has a column of that name already; choose another")
 
-    found: dict[str, Findings] = {}
+    found: dict[str, Rows] = {}
     errors: dict[str, str] = {}
-    with open_pool(plan, scheduler, workers, threads) as pool, contextlib.ExitStack() as afterward:
+    with open_executor(spec, scheduler, workers, threads) as executor, contextlib.ExitStack() as afterward:
         task = functools.partial(_measured, **options)
-        job, fingerprint = plan.job(task, options | {"warmup": plan.warmup}, pool.threads, with_measures=True)
-        with noting_inputs(plan.sources):
+        job, fingerprint = spec.job(
+            task, options | {"warmup": spec.warmup}, executor.threads, with_measures=True
+        )
+        with noting_inputs(spec.sources):
             for path in outputs:
                 check_replaceable(path)
         journal = Journal(Path(f"{outputs[0]}.partial"), fingerprint, restart=restart) if outputs else None
         if journal:
             afterward.callback(journal.remove_if_empty)
-            found = {run.name: rows for run in plan.runs if _is_sound(rows := journal.read(run.name))}
-        left = [run for run in plan.runs if run.name not in found]
-        for run, outcome in afterward.enter_context(outcomes(pool, job, plan, left, progress)):
+            found = {run.name: rows for run in spec.runs if _is_sound(rows := journal.read(run.name))}
+        left = [run for run in spec.runs if run.name not in found]
+        for run, outcome in afterward.enter_context(outcomes(executor, job, spec, left, progress)):
             if outcome.error is not None:
                 errors[run.name] = outcome.error
                 continue
@@ -111,18 +113,16 @@ def sweep(
             if journal:
                 journal.write(run.name, outcome.result)
 
-    table = _table(plan, found, errors, measures, is_series=bool(series))
+    table = _table(spec, found, errors, measures, is_series=bool(series))
     for path in outputs:
         table.write(path, show=shown)
     if journal and not errors:
         journal.remove()
-    report_failures(plan, errors, "the column `error`")
+    report_failures(spec, errors, "the column `error`")
     return table
 
 
-def _measured(
-    world: World, run: Run, scratch: Path, report: Report, *, series: bool, **options: Any
-) -> Findings:
+def _measured(world: World, run: Run, scratch: Path, report: Report, *, series: bool, **options: Any) -> Rows:
     warm_up(world)
     result = measure(world, **options)
     if series:
@@ -147,8 +147,8 @@ def _is_sound(rows: Any) -> bool:
 
 
 def _table(
-    plan: Plan,
-    found: dict[str, Findings],
+    spec: JobSpec,
+    found: dict[str, Rows],
     errors: dict[str, str],
     measures: tuple[str, ...],
     *,
@@ -159,11 +159,11 @@ def _table(
     states = sorted(name for name in names if name.startswith(_STATE_PREFIX))
     blank = dict.fromkeys(("group", *["time"] * is_series, *measures, *states))
     rows = []
-    for number, run in enumerate(plan.runs, 1):
-        start = {"run": number, **plan.without_folders(run.settings), "seed": run.seed, **blank}
-        end = {"teem_version": __version__, "error": plan.without_folders(errors.get(run.name))}
+    for number, run in enumerate(spec.runs, 1):
+        start = {"run": number, **spec.without_folders(run.settings), "seed": run.seed, **blank}
+        end = {"teem_version": __version__, "error": spec.without_folders(errors.get(run.name))}
         if run.name in errors:
             rows.append(start | end)
         else:
             rows += [start | dict.fromkeys(states, 0.0) | row | end for row in found[run.name]]
-    return Table(rows, tuple(plan.grid.axes), (*measures, *states), plan.grid.is_sample, plan.sources)
+    return Table(rows, tuple(spec.grid.axes), (*measures, *states), spec.grid.is_sample, spec.sources)

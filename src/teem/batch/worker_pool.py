@@ -69,7 +69,7 @@ class _Worker:
         return int(self._process.returncode)
 
 
-class Crew:
+class WorkerPool:
     """Any number of threads may call `run`, and each gets a process."""
 
     def __init__(self, threads: int, scratch: str | None = None) -> None:
@@ -96,7 +96,7 @@ class Crew:
         """Ahead of the job, to save time."""
         self._idle += [_Worker(self._folder, self._threads) for _ in range(count)]
 
-    def take(self, job: Job) -> None:
+    def load_job(self, job: Job) -> None:
         for place, data in job.files.items():
             (self._folder / place).parent.mkdir(parents=True, exist_ok=True)
             (self._folder / place).write_bytes(data)

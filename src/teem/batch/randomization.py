@@ -30,32 +30,32 @@ _SHORT_OF_SOLIDS = 0.7
 _DYE_SHARES, _DYE_SATURATIONS, _DYE_VALUES = (0.2, 0.8), (0.0, 0.8), (0.1, 0.95)
 
 
-def _chance(seed: int, purpose: str) -> random.Random:
+def _rng(seed: int, purpose: str) -> random.Random:
     return random.Random(f"{purpose} {seed}")
 
 
 def vary_light(world: World, fixed: Collection[Any]) -> np.ndarray:
     """Change the sky but for its `fixed` keys, and return gains for the pictures' red, green and blue."""
-    chance = _chance(world.seed, "light")
-    sky = {key: chance.uniform(*ends) for key, ends in _SKY.items()}
-    sky["haze"] = min(world.sky.haze * chance.uniform(*_HAZE_FACTORS), 100)
+    rng = _rng(world.seed, "light")
+    sky = {key: rng.uniform(*ends) for key, ends in _SKY.items()}
+    sky["haze"] = min(world.sky.haze * rng.uniform(*_HAZE_FACTORS), 100)
     world.sky = world.sky.changed(**{key: value for key, value in sky.items() if key not in fixed})
-    return chance.uniform(*_EXPOSURES) * (1 + chance.uniform(*_WARMTHS) * np.array([1, 0, -1]))
+    return rng.uniform(*_EXPOSURES) * (1 + rng.uniform(*_WARMTHS) * np.array([1, 0, -1]))
 
 
 def vary_colors(world: World) -> None:
     for name, group in world.groups.items():
-        chance = _chance(world.seed, f"colors {name}")
+        rng = _rng(world.seed, f"colors {name}")
         if kinds := group.species.kinds:
-            group.set(kinds={key: {"body": _dyed(kind.body, chance)} for key, kind in kinds.items()})
+            group.set(kinds={key: {"body": _dyed(kind.body, rng)} for key, kind in kinds.items()})
         else:
-            group.set(body=_dyed(group.species.body, chance))
+            group.set(body=_dyed(group.species.body, rng))
 
 
-def _dyed(body: Body, chance: random.Random) -> dict[str, Any]:
+def _dyed(body: Body, rng: random.Random) -> dict[str, Any]:
     """Its main colors, part of the way to one random color. The markings stay."""
-    hsv = chance.random(), chance.uniform(*_DYE_SATURATIONS), chance.uniform(*_DYE_VALUES)
-    dye, share = np.array(colorsys.hsv_to_rgb(*hsv)), chance.uniform(*_DYE_SHARES)
+    hsv = rng.random(), rng.uniform(*_DYE_SATURATIONS), rng.uniform(*_DYE_VALUES)
+    dye, share = np.array(colorsys.hsv_to_rgb(*hsv)), rng.uniform(*_DYE_SHARES)
     if body.model or body.sprite:
         files = (key for key in ("model", "sprite") if getattr(body, key))
         return {"color": _hex(dye / dye.max()), **{key: {"tint": share} for key in files}}
@@ -70,14 +70,14 @@ def _hex(color: np.ndarray) -> str:
     return f"#{bytes(np.rint(255 * color).astype(np.uint8)).hex()}"
 
 
-class SwungRenderer(Renderer):
+class JitteredRenderer(Renderer):
     """Its camera, of whatever kind, is swung about its target, zoomed and aimed a little aside."""
 
     def __init__(self, world: World, size: tuple[int, int], number: int, **options: Any) -> None:
         super().__init__(world, size, **options)
-        chance = _chance(world.seed, f"camera {number}")
-        self._bearing, self._elevation = chance.uniform(*_BEARINGS), chance.uniform(*_ELEVATIONS)
-        self._zoom, self._pan = chance.uniform(*_ZOOMS), np.array([chance.uniform(*_PANS) for _ in range(2)])
+        rng = _rng(world.seed, f"camera {number}")
+        self._bearing, self._elevation = rng.uniform(*_BEARINGS), rng.uniform(*_ELEVATIONS)
+        self._zoom, self._pan = rng.uniform(*_ZOOMS), np.array([rng.uniform(*_PANS) for _ in range(2)])
         self._share = 1.0
 
     def _aim(self, camera: AnyCamera | None, drawables: Drawables) -> Camera:
@@ -85,14 +85,14 @@ class SwungRenderer(Renderer):
         eye, target = np.array(shot.position), np.array(shot.target)
         height = 2 * math.tan(math.radians(shot.field_of_view) / 2)
         if self.world.dimensions == 3:
-            eye = self._swung(eye, target)
+            eye = self._jittered(eye, target)
         aside = height * math.dist(eye, target) * self._pan @ camera_axes(target - eye)[:2]
         if self.world.dimensions == 2:
             eye += aside  # so that it still looks straight down
         field = np.clip(math.degrees(2 * math.atan(height / 2 / self._zoom)), *_FIELDS_OF_VIEW)
         return camera_at(eye, target + aside, float(field)).changed(roll=shot.roll, shift=shot.shift)
 
-    def _swung(self, eye: np.ndarray, target: np.ndarray) -> np.ndarray:
+    def _jittered(self, eye: np.ndarray, target: np.ndarray) -> np.ndarray:
         east, north, up = eye - target
         bearing = math.degrees(math.atan2(east, north)) + self._bearing
         elevation = math.degrees(math.atan2(up, math.hypot(east, north))) + self._elevation

@@ -14,8 +14,8 @@ import numpy as np
 from teem.batch.addresses import Change, addresses_of, with_changes
 from teem.batch.grid import Grid, Point
 from teem.batch.job import MODULES_FOLDER, Job, Run, Task
+from teem.batch.preflight import check_values, open_late_files
 from teem.batch.scene_files import Recorder, digests
-from teem.batch.trial import open_late_files, try_out
 from teem.batch.user_code import packed_code
 from teem.batch.values import MOST_RUNS
 from teem.errors import TeemError
@@ -37,7 +37,7 @@ class _Counts(Settings):
     seeds: int = setting(1, ge=1, le=MOST_RUNS)
 
 
-class Plan:
+class JobSpec:
     def __init__(
         self,
         scene: PathLike,
@@ -137,7 +137,7 @@ class Plan:
         faults: list[str] = []
         for seed in self._seeds[:_MOST_SEEDS_TRIED]:
             try:
-                try_out(self.grid, functools.partial(self._try, seed, names))
+                check_values(self.grid, functools.partial(self._try, seed, names))
                 return names
             except TeemError as error:
                 faults.append(str(error))

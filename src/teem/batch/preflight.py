@@ -13,7 +13,7 @@ from teem.simulation.world import World
 _MOST_RETRIES = 12
 
 
-def try_out(grid: Grid, load: Callable[[Point], None]) -> None:
+def check_values(grid: Grid, load: Callable[[Point], None]) -> None:
     """Load each value, or of numbers the least and the greatest. Refuse one that always fails."""
     probes = {name: _probes([point[name] for point in grid.points]) for name in grid.axes}
     passed: set[str] = set()

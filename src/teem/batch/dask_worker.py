@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from teem.batch.crew import Crew
 from teem.batch.job import Job, Outcome, Run
+from teem.batch.worker_pool import WorkerPool
 
 # A crew goes by itself when it has had no work for so long, in case its client has died.
 _IDLE_S = 30.0
@@ -14,13 +14,13 @@ _REPORT_INTERVAL_S = 1.0
 
 
 @dataclass
-class _Hosted:
-    crew: Crew
+class _SharedPool:
+    pool: WorkerPool
     runs: int = 0
     timer: threading.Timer | None = None
 
 
-_hosted: dict[str, _Hosted] = {}
+_pools: dict[str, _SharedPool] = {}
 _lock = threading.Lock()
 
 
@@ -29,7 +29,7 @@ def hold(job: Job) -> Job:
     return job
 
 
-def host(job: Job, index: int, run: Run) -> Outcome:
+def run_in_pool(job: Job, index: int, run: Run) -> Outcome:
     from distributed import get_worker
 
     worker, last = get_worker(), time.monotonic()
@@ -41,29 +41,29 @@ def host(job: Job, index: int, run: Run) -> Outcome:
             worker.log_event(topic(job), [index, steps])
 
     with _lock:
-        if job.key not in _hosted:
-            crew = Crew(job.threads, worker.local_directory)
-            crew.take(job)
-            _hosted[job.key] = _Hosted(crew)
-        hosted = _hosted[job.key]
-        hosted.runs += 1
-        if hosted.timer:
-            hosted.timer.cancel()
+        if job.key not in _pools:
+            pool = WorkerPool(job.threads, worker.local_directory)
+            pool.load_job(job)
+            _pools[job.key] = _SharedPool(pool)
+        shared = _pools[job.key]
+        shared.runs += 1
+        if shared.timer:
+            shared.timer.cancel()
     try:
-        return hosted.crew.run(run, report)
+        return shared.pool.run(run, report)
     finally:
         with _lock:
-            hosted.runs -= 1
-            if not hosted.runs:
-                hosted.timer = threading.Timer(_IDLE_S, dismiss, [job.key], {"only_if_idle": True})
-                hosted.timer.daemon = True
-                hosted.timer.start()
+            shared.runs -= 1
+            if not shared.runs:
+                shared.timer = threading.Timer(_IDLE_S, close_pool, [job.key], {"only_if_idle": True})
+                shared.timer.daemon = True
+                shared.timer.start()
 
 
-def dismiss(key: str, *, only_if_idle: bool = False) -> None:
+def close_pool(key: str, *, only_if_idle: bool = False) -> None:
     with _lock:
-        if key in _hosted and not (only_if_idle and _hosted[key].runs):
-            _hosted.pop(key).crew.close()
+        if key in _pools and not (only_if_idle and _pools[key].runs):
+            _pools.pop(key).pool.close()
 
 
 def topic(job: Job) -> str:
