@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 
 from teem.errors import TeemError
 from teem.export.bake_file import BakeFile
-from teem.export.facts import Facts
 from teem.export.formats import format_of
-from teem.export.live import live_facts, live_frames
+from teem.export.info import BakeInfo
+from teem.export.live import live_frames, live_info
 from teem.export.looping import check_loop, looped_frames, shortest_loop
 from teem.export.playback import Playback, is_bake
 from teem.export.stored_bodies import LEVELS
@@ -80,7 +80,7 @@ def bake(
             if options.loop:
                 check_loop(source, seconds, fps, each_frame)
             warm_up(source)
-            facts = dataclasses.replace(live_facts(source, fps), loop=options.loop)
+            info = dataclasses.replace(live_info(source, fps), loop=options.loop)
             if options.loop:
                 frames, progress = looped_frames(source, seconds, fps, progress), None
             else:
@@ -88,15 +88,13 @@ def bake(
         elif each_frame is not None:
             raise TeemError("each_frame: a bake can't be changed as it is converted; leave it out")
         else:
-            total, facts, frames = _from_file(_opened(source, stack), seconds, fps)
-            if options.loop and not facts.loop:
+            total, info, frames = _from_file(_opened(source, stack), seconds, fps)
+            if options.loop and not info.loop:
                 raise TeemError("loop: a bake can't be made into one; bake its scene with loop instead")
-        facts = kind.fitted(
-            dataclasses.replace(facts, detail=options.detail), options.habitat, options.origin
-        )
+        info = kind.fitted(dataclasses.replace(info, detail=options.detail), options.habitat, options.origin)
         if kind.name != "csv":
-            frames = _textured(frames, facts, source)
-        kind.write(Path(output), facts, unflipped(_reported(frames, total, progress)))
+            frames = _textured(frames, info, source)
+        kind.write(Path(output), info, unflipped(_reported(frames, total, progress)))
 
 
 def timing(
@@ -120,25 +118,25 @@ def _opened(source: object, stack: contextlib.ExitStack) -> BakeFile:
     return file
 
 
-def _from_file(file: BakeFile, seconds: float | None, fps: float | None) -> tuple[int, Facts, Frames]:
+def _from_file(file: BakeFile, seconds: float | None, fps: float | None) -> tuple[int, BakeInfo, Frames]:
     seconds, fps = timing(file, seconds, fps)
     total, one_round = frame_count(seconds, fps), frame_count(file.duration, fps)
-    if total > one_round and not file.facts.loop:
+    if total > one_round and not file.info.loop:
         raise TeemError(f"seconds: {file.path} lasts {file.duration:g} s, not {seconds:g}; ask for no more")
-    loop = file.facts.loop and total % one_round == 0
+    loop = file.info.loop and total % one_round == 0
     # A loop must take a whole number of frames, so it is stretched by less than half of one.
     pace = one_round / file.duration if loop else fps
     frames = (frame._replace(time=number / fps) for number, frame in enumerate(file.frames(total, pace)))
-    return total, dataclasses.replace(file.facts, fps=float(fps), loop=loop), frames
+    return total, dataclasses.replace(file.info, fps=float(fps), loop=loop), frames
 
 
-def _textured(frames: Frames, facts: Facts, source: World | PathLike) -> Frames:
+def _textured(frames: Frames, info: BakeInfo, source: World | PathLike) -> Frames:
     """Checked at both ends, since `each_frame` may add solids."""
-    if isinstance(source, World) or facts.with_habitat:
-        world = source if isinstance(source, World) else facts.stage()
-        check_textures(world, habitat=facts.with_habitat)
+    if isinstance(source, World) or info.with_habitat:
+        world = source if isinstance(source, World) else info.stage()
+        check_textures(world, habitat=info.with_habitat)
         yield from frames
-        check_textures(world, habitat=facts.with_habitat)
+        check_textures(world, habitat=info.with_habitat)
     else:
         yield from frames
 

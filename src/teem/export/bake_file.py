@@ -16,7 +16,7 @@ import numpy as np
 
 from teem.errors import TeemError
 from teem.export.between import between
-from teem.export.facts import Facts, GroupFacts, Vector
+from teem.export.info import BakeInfo, GroupInfo, Vector
 from teem.export.npz import EVENT_ROW_FIELDS, EVENT_TEXTS, ROW_FIELDS
 from teem.export.solids import show_solids, solids_at
 from teem.export.stored_bodies import read_body
@@ -97,7 +97,7 @@ class BakeFile:
             header = _Header(**{name: reader.array(name).tolist() for name in _Header.model_fields})
             stage = functools.partial(_stage_of, weakref.proxy(self))
             self.solid_tracks = read_solid_tracks(reader)
-            self.facts = Facts(
+            self.info = BakeInfo(
                 groups=self._groups(), stage=stage, solids=solids_at(self.solid_tracks, 0), **dict(header)
             )
 
@@ -106,18 +106,18 @@ class BakeFile:
 
     @property
     def fps(self) -> float:
-        return self.facts.fps
+        return self.info.fps
 
     @property
     def duration(self) -> float:
-        return len(self) / self.facts.fps
+        return len(self) / self.info.fps
 
     def set_up(self, world: World) -> None:
         """Make `world` the bake's without the animals, at the first frame."""
         with self._blamed():
             core, fault = read_stage(Reader(self._archive, STAGE_FOLDER), self._functions)
         world._adopt(core)
-        show_solids(world, self.solid_tracks, self.facts.solids)
+        show_solids(world, self.solid_tracks, self.info.solids)
         solids = core.habitat.solids
         solids.next_serial = max([solids.next_serial, *(track.serial + 1 for track in self.solid_tracks)])
         world._sources = [self.path.absolute()]
@@ -131,30 +131,30 @@ class BakeFile:
             yield Frame(time, self.at(time), events, self.solids_at(time))
 
     def solids_at(self, time: float) -> dict[int, NamedShape]:
-        frame = time * self.facts.fps
+        frame = time * self.info.fps
         return solids_at(
             self.solid_tracks, round(frame) if abs(frame - round(frame)) < _FRAME_TOLERANCE else frame
         )
 
     def at(self, time: float) -> list[Tracks]:
         """Each group's animals. A loop goes round, and any other bake holds its last frame."""
-        number, share = divmod(time * self.facts.fps + _FRAME_TOLERANCE, 1)
+        number, share = divmod(time * self.info.fps + _FRAME_TOLERANCE, 1)
         before, after = (
-            int(each) % len(self) if self.facts.loop else min(int(each), len(self) - 1)
+            int(each) % len(self) if self.info.loop else min(int(each), len(self) - 1)
             for each in (number, number + 1)
         )
         if share < 2 * _FRAME_TOLERANCE or before == after:
             return self._frame(before)
         pairs = zip(self._frame(before), self._frame(after), strict=True)
-        return [between(old, new, share - _FRAME_TOLERANCE, self.facts) for old, new in pairs]
+        return [between(old, new, share - _FRAME_TOLERANCE, self.info) for old, new in pairs]
 
     def events(self, since: float, until: float) -> Tracks:
         """Those of the frames after one time, up to and including another."""
         first, stop = (
-            max(math.floor(max(time, -self.duration) * self.facts.fps + _FRAME_TOLERANCE) + 1, 0)
+            max(math.floor(max(time, -self.duration) * self.info.fps + _FRAME_TOLERANCE) + 1, 0)
             for time in (since, until)
         )
-        rounds = range(first // len(self), stop // len(self) + 1) if self.facts.loop else [0]
+        rounds = range(first // len(self), stop // len(self) + 1) if self.info.loop else [0]
         parts = [self._events_of_round(first, stop, each) for each in rounds]
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
@@ -176,9 +176,9 @@ class BakeFile:
             name: each.read(*self._starts[number : number + 2].tolist()) for name, each in self._rows.items()
         }
         of_group, groups = rows.pop("group"), []
-        if (np.diff(of_group, prepend=0, append=len(self.facts.groups) - 1) < 0).any() and len(of_group):
+        if (np.diff(of_group, prepend=0, append=len(self.info.groups) - 1) < 0).any() and len(of_group):
             raise ValueError(f"frame {number} is not in order of group")
-        for index, group in enumerate(self.facts.groups):
+        for index, group in enumerate(self.info.groups):
             tracks = some_rows(rows, slice(*np.searchsorted(of_group, [index, index + 1])))
             limits = {"state": group.state_names, "kind": group.bodies}
             limits |= dict.fromkeys(("clip", "blend_clip"), group.clip_names)
@@ -215,7 +215,7 @@ class BakeFile:
         unpacked.seek(0)
         return unpacked
 
-    def _groups(self) -> tuple[GroupFacts, ...]:
+    def _groups(self) -> tuple[GroupInfo, ...]:
         reader = self._reader
 
         @functools.cache
@@ -235,7 +235,7 @@ class BakeFile:
                 update={"body": next(iter(bodies.values())), "kinds": kinds if len(kinds) > 1 else {}}
             )
             groups.append(
-                GroupFacts(name, species, names("state_names", index), names("clip_names", index), bodies)
+                GroupInfo(name, species, names("state_names", index), names("clip_names", index), bodies)
             )
         return tuple(groups)
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.export.facts import Facts
+from teem.export.info import BakeInfo
 from teem.export.tracks import Tracks, counterparts, some_rows
 
 
@@ -19,32 +19,32 @@ class Links(NamedTuple):
     """How far the phase goes, whole beats included."""
 
 
-def links(before: Tracks, after: Tracks, facts: Facts) -> Links:
+def links(before: Tracks, after: Tracks, info: BakeInfo) -> Links:
     travels = np.ones(len(before["id"]), bool)
-    for axis in np.flatnonzero(facts.wrap):
-        travels &= np.abs(after["position"][:, axis] - before["position"][:, axis]) < facts.wrap[axis] / 2
+    for axis in np.flatnonzero(info.wrap):
+        travels &= np.abs(after["position"][:, axis] - before["position"][:, axis]) < info.wrap[axis] / 2
     plays_on = (before["clip"] == after["clip"]) | _have_swapped(before, after)
     change = after["phase"] - before["phase"]
-    expected = (before["beat"] + after["beat"]) * np.float32(0.5 / facts.fps)
+    expected = (before["beat"] + after["beat"]) * np.float32(0.5 / info.fps)
     return Links(travels, plays_on, change + np.rint(expected - change))
 
 
-def between(before: Tracks, after: Tracks, share: float, facts: Facts) -> Tracks:
+def between(before: Tracks, after: Tracks, share: float, info: BakeInfo) -> Tracks:
     """The animals of `before`, `share` of the way to `after`. Those that are gone by then stay put."""
     rows, stays = counterparts(before["id"], after["id"])
     if not share or not stays.any():
         return before
     after = some_rows(after, rows)
-    moves = stays & links(before, after, facts).travels
-    mixed = mixed_rows(before, after, np.float32(share), facts)
+    moves = stays & links(before, after, info).travels
+    mixed = mixed_rows(before, after, np.float32(share), info)
     if moves.all():
         return mixed
     return {name: np.where(moves, mixed[name].T, before[name].T).T for name in before}
 
 
-def mixed_rows(before: Tracks, after: Tracks, share: np.float32, facts: Facts) -> Tracks:
+def mixed_rows(before: Tracks, after: Tracks, share: np.float32, info: BakeInfo) -> Tracks:
     """As `between`, for rows that are paired already."""
-    link, nearer = links(before, after, facts), before if share < 0.5 else after
+    link, nearer = links(before, after, info), before if share < 0.5 else after
     mixed = before | {
         name: before[name] + share * (after[name] - before[name]) for name in ("position", "velocity", "beat")
     }

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from teem.export.facts import Facts, GroupFacts
+from teem.export.info import BakeInfo, GroupInfo
 from teem.export.tracks import FORMAT_VERSION, Frames, Tracks, some_rows
 from teem.files import plain_cell, whole_output
 
@@ -23,7 +23,7 @@ _EVENT_ROW = f"%d,%.6f,%s,%s,%d,%.4f,%.4f,%.4f,%d,{FORMAT_VERSION}\n"
 _ROWS_AT_ONCE = 20_000
 
 
-def write_csv(path: Path, facts: Facts, frames: Frames) -> None:
+def write_csv(path: Path, info: BakeInfo, frames: Frames) -> None:
     with (
         whole_output(path) as draft,
         whole_output(path.with_suffix(f".events{path.suffix}"), _has_our_events) as event_draft,
@@ -33,7 +33,7 @@ def write_csv(path: Path, facts: Facts, frames: Frames) -> None:
         file.write(_HEADER)
         event_file.write(_EVENT_HEADER)
         for number, (time, groups, events, _) in enumerate(frames):
-            for group, tracks in zip(facts.groups, groups, strict=True):
+            for group, tracks in zip(info.groups, groups, strict=True):
                 for first in range(0, len(tracks["id"]), _ROWS_AT_ONCE):
                     some = some_rows(tracks, slice(first, first + _ROWS_AT_ONCE))
                     file.write(_track_lines(number, time, group, some))
@@ -45,7 +45,7 @@ def _has_our_events(path: Path) -> bool:
         return file.readline(len(_EVENT_HEADER)) == _EVENT_HEADER
 
 
-def _track_lines(frame: int, time: float, group: GroupFacts, tracks: Tracks) -> str:
+def _track_lines(frame: int, time: float, group: GroupInfo, tracks: Tracks) -> str:
     states, clips, kinds = map(_cells, (group.state_names, group.clip_names, group.bodies))
     columns = (
         *(frame, time, _cells([group.name]), tracks["id"]),

@@ -10,7 +10,7 @@ from teem.errors import TeemError, TeemWarning
 from teem.files import PathLike
 
 if TYPE_CHECKING:
-    from teem.export.facts import Facts, Vector
+    from teem.export.info import BakeInfo, Vector
     from teem.export.tracks import Frames
 
 
@@ -19,12 +19,12 @@ class Format(NamedTuple):
     """The module `teem.export.NAME` has the writer, `write_NAME`. It makes its output whole or not at all."""
     is_for_engines: bool = True
 
-    def fitted(self, facts: "Facts", habitat: bool | None, origin: "Vector | None") -> "Facts":
+    def fitted(self, info: "BakeInfo", habitat: bool | None, origin: "Vector | None") -> "BakeInfo":
         """The facts with the user's choices, or else with this format's own."""
         if habitat and self.name == "csv":
             raise TeemError("habitat: a CSV holds only tracks; leave it out, or bake to .npz")
-        if origin is None and self.is_for_engines and any(facts.origin):
-            place = ",".join(f"{each:.0f}" for each in facts.origin)
+        if origin is None and self.is_for_engines and any(info.origin):
+            place = ",".join(f"{each:.0f}" for each in info.origin)
             warnings.warn(
                 f"the animals are far out, so the export's origin is {place}; choose another with --origin",
                 TeemWarning,
@@ -32,13 +32,11 @@ class Format(NamedTuple):
             )
         with_habitat = not self.is_for_engines if habitat is None else habitat
         return dataclasses.replace(
-            facts, with_habitat=with_habitat, with_meshes=bool(habitat), origin=origin or facts.origin
+            info, with_habitat=with_habitat, with_meshes=bool(habitat), origin=origin or info.origin
         )
 
-    def write(self, path: Path, facts: "Facts", frames: "Frames") -> None:
-        getattr(importlib.import_module(f"teem.export.{self.name}"), f"write_{self.name}")(
-            path, facts, frames
-        )
+    def write(self, path: Path, info: "BakeInfo", frames: "Frames") -> None:
+        getattr(importlib.import_module(f"teem.export.{self.name}"), f"write_{self.name}")(path, info, frames)
 
 
 FORMATS = {

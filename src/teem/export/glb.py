@@ -11,14 +11,21 @@ import numpy as np
 from teem.errors import TeemError
 from teem.export import axes
 from teem.export.between import links, mixed_rows
-from teem.export.facts import Facts
 from teem.export.gltf import HIDDEN_SIZE, Gltf, Table
+from teem.export.info import BakeInfo
+from teem.export.instance_sets import (
+    Recording,
+    columns_of,
+    instance_sets_of,
+    keyframes,
+    nearest_colors,
+    suitable_detail,
+)
 from teem.export.key_poses import key_poses
 from teem.export.props import Props, tracks_of
 from teem.export.skins import has_holes, most_colors, roughness, skin_of
 from teem.export.solids import NEVER, SolidTrack
 from teem.export.tracks import FORMAT_VERSION, Frames, Tracks, some_rows
-from teem.export.troupes import Reel, columns_of, keyframes, nearest_colors, suitable_detail, troupes_of
 from teem.files import whole_output
 
 MOST_ANIMALS = 1200
@@ -31,42 +38,45 @@ _MOST_KEYS_A_SECOND = 120
 _JUMP_FRAMES = 0.02  # how long an animal takes to cross a wrapped box
 
 
-def write_glb(path: Path, facts: Facts, frames: Frames) -> None:
+def write_glb(path: Path, info: BakeInfo, frames: Frames) -> None:
     with whole_output(path) as draft, contextlib.ExitStack() as stack:
         gltf = Gltf(stack.enter_context(tempfile.TemporaryFile(dir=path.parent)))
-        reels = [Reel(troupe, path.parent, stack) for troupe in troupes_of(facts)]
-        props = Props(facts)
-        for frame in keyframes(facts, props.watch(frames)):
-            for reel in reels:
-                reel.add(frame.groups)
-            if (count := sum(len(reel.ids) for reel in reels)) > MOST_ANIMALS:
+        recordings = [Recording(instances, path.parent, stack) for instances in instance_sets_of(info)]
+        props = Props(info)
+        for frame in keyframes(info, props.watch(frames)):
+            for recording in recordings:
+                recording.add(frame.groups)
+            if (count := sum(len(recording.ids) for recording in recordings)) > MOST_ANIMALS:
                 raise TeemError(
                     f"{path}: a GLB has a node for each animal, and takes {MOST_ANIMALS:,}, not {count:,}; "
                     f"bake to {path.stem}.godot or {path.stem}.three, which take far more, or to .usdc"
                 )
-        reels = [reel for reel in reels if len(reel.ids)]
-        animation, roots = _Animation(gltf, facts), []
-        levels = suitable_detail([reel.troupe for reel in reels], facts, _MOST_TRIANGLES)
-        for reel, level in zip(reels, levels, strict=True):
+        recordings = [recording for recording in recordings if len(recording.ids)]
+        animation, roots = _Animation(gltf, info), []
+        levels = suitable_detail([recording.instances for recording in recordings], info, _MOST_TRIANGLES)
+        for recording, level in zip(recordings, levels, strict=True):
             roots.append(
-                gltf.add("nodes", {"name": reel.troupe.name, "children": _nodes(animation, reel, level)})
+                gltf.add(
+                    "nodes",
+                    {"name": recording.instances.name, "children": _nodes(animation, recording, level)},
+                )
             )
-        roots += gltf.habitat(shown := props.all(), facts.origin)
+        roots += gltf.habitat(shown := props.all(), info.origin)
         for track in tracks_of(shown):
             _animate_solid(animation, gltf.solid_nodes[track.serial], track)
         if animation.table["channels"]:
             gltf.add("animations", animation.table)
         extras = {
-            "teem": {"version": FORMAT_VERSION, "fps": facts.fps, "loop": facts.loop, "origin": facts.origin}
+            "teem": {"version": FORMAT_VERSION, "fps": info.fps, "loop": info.loop, "origin": info.origin}
         }
         gltf.save(draft, roots, extras)
 
 
 class _Animation:
-    def __init__(self, gltf: Gltf, facts: Facts) -> None:
-        self.gltf, self.facts = gltf, facts
+    def __init__(self, gltf: Gltf, info: BakeInfo) -> None:
+        self.gltf, self.info = gltf, info
         # Godot loops an animation whose name ends so.
-        self.table: Table = {"name": "flock-loop" if facts.loop else "flock", "channels": [], "samplers": []}
+        self.table: Table = {"name": "flock-loop" if info.loop else "flock", "channels": [], "samplers": []}
         self._shared_times: dict[bytes, int] = {}
 
     def add_steps(self, node: int, sizes: np.ndarray) -> None:
@@ -81,7 +91,7 @@ class _Animation:
         self.table["channels"].append(last | {"target": last["target"] | {"node": node}})
 
     def add(self, node: int, path: str, frames: np.ndarray, values: np.ndarray, how: str = "LINEAR") -> None:
-        times = (frames / self.facts.fps).astype(np.float32)
+        times = (frames / self.info.fps).astype(np.float32)
         is_distinct = np.diff(times, append=np.inf) > 0
         times, values = times[is_distinct], values[is_distinct]
         key = times.tobytes()
@@ -96,13 +106,16 @@ class _Animation:
         )
 
 
-class _Wardrobe:
+class _ColorVariants:
     """A troupe's meshes, one for each color, which share all their arrays of shape."""
 
-    def __init__(self, gltf: Gltf, reel: Reel, level: int) -> None:
-        self._gltf, self._troupe = gltf, reel.troupe
-        self._skin = skin = skin_of(reel.troupe, level)
-        self._palette, self._meshes = reel.palette(most_colors(reel.troupe.table)), dict[int, int]()
+    def __init__(self, gltf: Gltf, recording: Recording, level: int) -> None:
+        self._gltf, self._instances = gltf, recording.instances
+        self._skin = skin = skin_of(recording.instances, level)
+        self._palette, self._meshes = (
+            recording.palette(most_colors(recording.instances.table)),
+            dict[int, int](),
+        )
         rows, weights = key_poses(skin.positions)
         self.weights = weights[..., 1:]
         positions, normals = (
@@ -123,11 +136,11 @@ class _Wardrobe:
 
     def mesh_for(self, shade: int) -> int:
         if shade not in self._meshes:
-            self._meshes[shade] = self._mesh(f"{self._troupe.name} {shade + 1}", self._palette[shade])
+            self._meshes[shade] = self._mesh(f"{self._instances.name} {shade + 1}", self._palette[shade])
         return self._meshes[shade]
 
     def _mesh(self, name: str, color: np.ndarray) -> int:
-        gltf, table, attributes = self._gltf, self._troupe.table, self._attributes
+        gltf, table, attributes = self._gltf, self._instances.table, self._attributes
         paint: Table = {"metallicFactor": 0, "roughnessFactor": roughness(table)}
         if table.coat:
             paint["baseColorTexture"] = gltf.texture(gltf.image(table.coat.colored(color)))
@@ -149,14 +162,14 @@ class _Wardrobe:
         return gltf.add("meshes", {"name": name, "primitives": primitives})
 
 
-def _nodes(animation: _Animation, reel: Reel, level: int) -> list[int]:
-    gltf, facts, nodes = animation.gltf, animation.facts, []
-    wardrobe, frame_count = _Wardrobe(gltf, reel, level), len(reel.tape.counts)
-    for frames, tracks in _each_animal(reel):
+def _nodes(animation: _Animation, recording: Recording, level: int) -> list[int]:
+    gltf, info, nodes = animation.gltf, animation.info, []
+    variants, frame_count = _ColorVariants(gltf, recording, level), len(recording.tape.counts)
+    for frames, tracks in _each_animal(recording):
         # The row that each one moves on to. One that goes, or jumps, stays as it is until the next frame.
         rows = np.arange(len(frames))
         onward = np.minimum(rows + 1, len(frames) - 1)
-        travels = (frames[onward] == frames + 1) & links(tracks, some_rows(tracks, onward), facts).travels
+        travels = (frames[onward] == frames + 1) & links(tracks, some_rows(tracks, onward), info).travels
         onward, waits = np.where(travels, onward, rows), rows[~travels & (frames < frame_count - 1)]
         keys, key_frames = (
             np.insert(rows, waits + 1, waits),
@@ -164,18 +177,18 @@ def _nodes(animation: _Animation, reel: Reel, level: int) -> list[int]:
         )
 
         places, turns = (
-            axes.world_points(tracks["position"], facts.origin),
+            axes.world_points(tracks["position"], info.origin),
             axes.orientations(tracks["orientation"]),
         )
         sizes = np.full((frame_count, 3), HIDDEN_SIZE, np.float32)
         sizes[frames] = tracks["size"][:, None]
-        wing_frames, weights = _wings(reel, wardrobe, frames, tracks, some_rows(tracks, onward), facts)
-        shades = wardrobe.shades(tracks["color"])
+        wing_frames, weights = _wings(recording, variants, frames, tracks, some_rows(tracks, onward), info)
+        shades = variants.shades(tracks["color"])
         bodies = {
-            shade: {"mesh": wardrobe.mesh_for(shade), "weights": (weights[0] / 255).round(4).tolist()}
+            shade: {"mesh": variants.mesh_for(shade), "weights": (weights[0] / 255).round(4).tolist()}
             for shade in dict.fromkeys(shades.tolist())
         }
-        name = f"{reel.troupe.group.name} {tracks['id'][0]}"
+        name = f"{recording.instances.group.name} {tracks['id'][0]}"
         children = _in_turn(animation, name, bodies, frames, shades) if len(bodies) > 1 else []
         node = gltf.add(
             "nodes",
@@ -214,7 +227,7 @@ def _in_turn(
 
 def _animate_solid(animation: _Animation, node: int, track: SolidTrack) -> None:
     animation.add(
-        node, "translation", track.frames, axes.world_points(track.positions, animation.facts.origin)
+        node, "translation", track.frames, axes.world_points(track.positions, animation.info.origin)
     )
     animation.add(node, "rotation", track.frames, axes.world_turns(track.orientations))
     if track.comes_or_goes:
@@ -227,14 +240,22 @@ def _animate_solid(animation: _Animation, node: int, track: SolidTrack) -> None:
 
 
 def _wings(
-    reel: Reel, wardrobe: _Wardrobe, frames: np.ndarray, tracks: Tracks, onward: Tracks, facts: Facts
+    recording: Recording,
+    variants: _ColorVariants,
+    frames: np.ndarray,
+    tracks: Tracks,
+    onward: Tracks,
+    info: BakeInfo,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The frames of one animal's keys, which may lie between the bake's, and their weights as bytes."""
     wanted = min(_KEYS_A_BEAT * float(np.quantile(tracks["beat"], 0.9)), _MOST_KEYS_A_SECOND)
-    steps = max(math.ceil(wanted / facts.fps), 1)
+    steps = max(math.ceil(wanted / info.fps), 1)
     shares = np.arange(steps, dtype=np.float32) / steps
     weights = np.stack(
-        [reel.troupe.posed(wardrobe.weights, mixed_rows(tracks, onward, share, facts)) for share in shares],
+        [
+            recording.instances.posed(variants.weights, mixed_rows(tracks, onward, share, info))
+            for share in shares
+        ],
         axis=1,
     )
     count = (len(frames) - 1) * steps + 1
@@ -242,13 +263,13 @@ def _wings(
     return (frames[:, None] + shares).ravel()[:count], weights
 
 
-def _each_animal(reel: Reel) -> Iterator[tuple[np.ndarray, Tracks]]:
+def _each_animal(recording: Recording) -> Iterator[tuple[np.ndarray, Tracks]]:
     """Each one's frames and rows. The tape is read once for as many as fit in memory."""
-    at_once = max(_ROWS_AT_ONCE // len(reel.tape.counts), 1)
-    for first in range(0, len(reel.ids), at_once):
-        ids = reel.ids[first : first + at_once]
+    at_once = max(_ROWS_AT_ONCE // len(recording.tape.counts), 1)
+    for first in range(0, len(recording.ids), at_once):
+        ids = recording.ids[first : first + at_once]
         parts = [
-            rows[slice(*np.searchsorted(rows["id"], [ids[0], ids[-1] + 1]))].copy() for rows in reel.tape
+            rows[slice(*np.searchsorted(rows["id"], [ids[0], ids[-1] + 1]))].copy() for rows in recording.tape
         ]
         frames, rows = np.repeat(np.arange(len(parts)), [*map(len, parts)]), np.concatenate(parts)
         order = np.argsort(rows["id"], kind="stable")

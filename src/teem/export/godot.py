@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from teem.export.facts import Facts
+from teem.export.info import BakeInfo
 from teem.export.package import Engine, write_package
 from teem.export.tracks import Frames
 
@@ -21,8 +21,8 @@ _BOOL, _INT, _STRING, _DICTIONARY, _BYTES = 2, 3, 5, 26, 31
 _IMAGE_FORMATS = {"uint8": "RGBA8", "float16": "RGBAHalf", "float32": "RGBAFloat"}
 
 
-def write_godot(path: Path, facts: Facts, frames: Frames) -> None:
-    write_package(path, facts, frames, Engine("godot", "animal.gdshaderinc", _write_image))
+def write_godot(path: Path, info: BakeInfo, frames: Frames) -> None:
+    write_package(path, info, frames, Engine("godot", "animal.gdshaderinc", _write_image))
 
 
 def _write_image(stem: Path, texels: np.ndarray) -> str:

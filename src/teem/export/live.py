@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from teem.errors import TeemError
-from teem.export.facts import Facts, GroupFacts, Vector
+from teem.export.info import BakeInfo, GroupInfo, Vector
 from teem.export.solids import solids_of
 from teem.export.tracks import EVENT_FIELDS, FIELDS, Frame, Frames, Tracks, no_rows
 from teem.simulation.frames import frames
@@ -19,12 +19,12 @@ _ORIGIN_STEP_M = 1000.0
 _IN_ROWS = {"color", "palette", "grays", "color_spread", "size_spread"}
 
 
-def live_facts(world: World, fps: float) -> Facts:
+def live_info(world: World, fps: float) -> BakeInfo:
     groups = tuple(
-        GroupFacts(group.name, group.species, group.state_names, group.clip_names, group.bodies)
+        GroupInfo(group.name, group.species, group.state_names, group.clip_names, group.bodies)
         for group in world.groups.values()
     )
-    return Facts(float(fps), groups, lambda: world, _origin(world), _wrap(world), solids_of(world))
+    return BakeInfo(float(fps), groups, lambda: world, _origin(world), _wrap(world), solids_of(world))
 
 
 def live_frames(

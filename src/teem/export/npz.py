@@ -13,7 +13,7 @@ from typing import IO, Any
 import numpy as np
 
 from teem.bodies import pose_table
-from teem.export.facts import Facts
+from teem.export.info import BakeInfo
 from teem.export.solids import SolidRecorder
 from teem.export.stored_bodies import body_arrays
 from teem.export.stored_stage import STAGE_FOLDER, write_solid_tracks, write_stage
@@ -56,21 +56,21 @@ class _Columns:
                 shutil.copyfileobj(spool, member, _COPY_BYTES)
 
 
-def write_npz(path: Path, facts: Facts, frames: Frames) -> None:
+def write_npz(path: Path, info: BakeInfo, frames: Frames) -> None:
     with whole_output(path) as draft, zipfile.ZipFile(draft, "w") as archive, contextlib.ExitStack() as stack:
-        _put(archive, _fact_arrays(facts))
-        write_stage(facts.stage(), Writer(archive, STAGE_FOLDER), with_habitat=facts.with_habitat)
-        camera, start = facts.stage().camera, shown_time(facts.stage())
-        solids = SolidRecorder(facts.solids)
-        if facts.with_habitat:
+        _put(archive, _fact_arrays(info))
+        write_stage(info.stage(), Writer(archive, STAGE_FOLDER), with_habitat=info.with_habitat)
+        camera, start = info.stage().camera, shown_time(info.stage())
+        solids = SolidRecorder(info.solids)
+        if info.with_habitat:
             frames = solids.watch(frames)
-        if facts.with_meshes:
-            frames = _write_meshes(draft.with_name(_MESHES), facts, frames)
+        if info.with_meshes:
+            frames = _write_meshes(draft.with_name(_MESHES), info, frames)
 
         rows, events = (_Columns(fields, path.parent, stack) for fields in (ROW_FIELDS, EVENT_ROW_FIELDS))
         names: dict[str, dict[str, int]] = {
             "kind": {},
-            "group": {group.name: index for index, group in enumerate(facts.groups)},
+            "group": {group.name: index for index, group in enumerate(info.groups)},
         }
         times, starts, event_starts = [], [0], [0]
 
@@ -84,32 +84,32 @@ def write_npz(path: Path, facts: Facts, frames: Frames) -> None:
             event_starts.append(events.rows)
 
         # The disk takes one frame while the next is simulated.
-        with ThreadPoolExecutor(1) as scribe:
-            writing = scribe.submit(_put_bodies, archive, facts)
+        with ThreadPoolExecutor(1) as writer:
+            writing = writer.submit(_put_bodies, archive, info)
             for frame in frames:
                 writing.result()
-                writing = scribe.submit(append, frame)
+                writing = writer.submit(append, frame)
             writing.result()
         _put(archive, {"time": times, "frame_start": starts, "event_start": event_starts})
         _put(archive, {f"event_{name}_names": np.array(list(known), str) for name, known in names.items()})
         _put(archive, _camera_arrays(camera, np.add(start, times)))
         write_solid_tracks(solids.tracks(), Writer(archive))
-        if facts.with_meshes:
+        if info.with_meshes:
             _put(archive, {"habitat_glb": np.fromfile(draft.with_name(_MESHES), np.uint8)})
         rows.move_to(archive)
         events.move_to(archive)
 
 
-def _write_meshes(path: Path, facts: Facts, frames: Frames) -> Frames:
+def _write_meshes(path: Path, info: BakeInfo, frames: Frames) -> Frames:
     """Once the frames have passed through."""
     from teem.export.gltf import Gltf
     from teem.export.props import Props
 
-    props = Props(facts)
+    props = Props(info)
     yield from props.watch(frames)
     with tempfile.TemporaryFile(dir=path.parent) as spool:
         gltf = Gltf(spool)
-        gltf.save(path, gltf.habitat(props.all(), facts.origin), {})
+        gltf.save(path, gltf.habitat(props.all(), info.origin), {})
 
 
 def _camera_arrays(camera: AnyCamera | None, times: np.ndarray) -> dict[str, Any]:
@@ -147,16 +147,16 @@ def _put(archive: zipfile.ZipFile, arrays: Mapping[str, Any]) -> None:
             np.lib.format.write_array(member, array, allow_pickle=False)
 
 
-def _fact_arrays(facts: Facts) -> dict[str, Any]:
-    groups = facts.groups
+def _fact_arrays(info: BakeInfo) -> dict[str, Any]:
+    groups = info.groups
     species = [group.species.model_dump(mode="json", include=KEPT_OF_SPECIES) for group in groups]
     return {
         "format": FORMAT,
         "version": FORMAT_VERSION,
-        "fps": float(facts.fps),
-        "loop": facts.loop,
-        "origin": np.array(facts.origin, float),
-        "wrap": np.array(facts.wrap, float),
+        "fps": float(info.fps),
+        "loop": info.loop,
+        "origin": np.array(info.origin, float),
+        "wrap": np.array(info.wrap, float),
         "group_names": np.array([group.name for group in groups], str),
         "species_names": np.array([group.species.name for group in groups], str),
         "kind_names": _padded([tuple(group.bodies) for group in groups], ""),
@@ -166,13 +166,13 @@ def _fact_arrays(facts: Facts) -> dict[str, Any]:
     }
 
 
-def _put_bodies(archive: zipfile.ZipFile, facts: Facts) -> None:
-    bodies = list(dict.fromkeys(body for group in facts.groups for body in group.bodies.values()))
+def _put_bodies(archive: zipfile.ZipFile, info: BakeInfo) -> None:
+    bodies = list(dict.fromkeys(body for group in info.groups for body in group.bodies.values()))
     for index, body in enumerate(bodies):
         _put(archive, {f"bodies/{index}/{name}": array for name, array in body_arrays(body).items()})
-    of_kinds = _padded([[bodies.index(body) for body in group.bodies.values()] for group in facts.groups], -1)
-    clips = np.zeros((*of_kinds.shape, max((len(group.clip_names) for group in facts.groups), default=0)))
-    for index, group in enumerate(facts.groups):
+    of_kinds = _padded([[bodies.index(body) for body in group.bodies.values()] for group in info.groups], -1)
+    clips = np.zeros((*of_kinds.shape, max((len(group.clip_names) for group in info.groups), default=0)))
+    for index, group in enumerate(info.groups):
         for kind, body in enumerate(group.bodies.values()):
             clips[index, kind, : len(group.clip_names)] = [
                 *map(pose_table(body).clip_index, group.clip_names)

@@ -12,12 +12,12 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 
 from teem.export import axes
-from teem.export.facts import Facts
 from teem.export.folders import whole_folder
+from teem.export.info import BakeInfo
+from teem.export.instance_sets import InstanceSet, instance_sets_of, keyframes, suitable_detail
 from teem.export.packing import SLOT, TEXELS, Packer
 from teem.export.skins import roughness
 from teem.export.tracks import FORMAT_VERSION, Frames, Tracks, some_rows
-from teem.export.troupes import Troupe, keyframes, suitable_detail, troupes_of
 
 PLAYERS = Path(__file__).parent / "players"
 
@@ -38,35 +38,35 @@ class Engine(NamedTuple):
     """Saves (rows, columns, 4) under a name, to which it adds a suffix, and returns the file's name."""
 
 
-def write_package(path: Path, facts: Facts, frames: Frames, engine: Engine) -> None:
+def write_package(path: Path, info: BakeInfo, frames: Frames, engine: Engine) -> None:
     with whole_folder(path) as draft, contextlib.ExitStack() as stack:
-        packers = [Packer(troupe, facts, draft, stack) for troupe in troupes_of(facts)]
+        packers = [Packer(instances, info, draft, stack) for instances in instance_sets_of(info)]
         solids: list[dict[str, Any]] = []
-        if facts.with_habitat:
-            frames = _write_habitat(draft / _HABITAT, facts, frames, solids)
+        if info.with_habitat:
+            frames = _write_habitat(draft / _HABITAT, info, frames, solids)
         key_count = 0
         with (draft / "events.json").open("w", encoding="ascii") as events:
             events.write("[")
-            for frame in keyframes(facts, frames):
+            for frame in keyframes(info, frames):
                 key_count += 1
-                _write_events(events, frame.events, facts)
+                _write_events(events, frame.events, info)
                 for packer in packers:
                     packer.add(frame.groups)
             events.write("]\n")
-        packers = [packer for packer in packers if packer.troupe.most]
-        levels = suitable_detail([packer.troupe for packer in packers], facts, _MOST_TRIANGLES)
+        packers = [packer for packer in packers if packer.instances.most]
+        levels = suitable_detail([packer.instances for packer in packers], info, _MOST_TRIANGLES)
         description = {
             "format": "teem package",
             "version": FORMAT_VERSION,
-            "fps": facts.fps,
-            "frames": key_count - facts.loop,
-            "loop": facts.loop,
-            "origin": facts.origin,
+            "fps": info.fps,
+            "frames": key_count - info.loop,
+            "loop": info.loop,
+            "origin": info.origin,
             "habitat": _HABITAT if (draft / _HABITAT).exists() else None,
             "solids": solids,
             "troupes": [
-                {"name": packer.troupe.name, "group": packer.troupe.group.name, "detail": level}
-                | _write_body(packer.troupe, draft / f"troupe{index}", engine)
+                {"name": packer.instances.name, "group": packer.instances.group.name, "detail": level}
+                | _write_body(packer.instances, draft / f"troupe{index}", engine)
                 | _write_frames(packer, draft / f"troupe{index}", engine)
                 for index, (packer, level) in enumerate(zip(packers, levels, strict=True))
             ],
@@ -77,20 +77,20 @@ def write_package(path: Path, facts: Facts, frames: Frames, engine: Engine) -> N
             (draft / file.name).write_bytes(file.read_bytes())
 
 
-def _write_habitat(path: Path, facts: Facts, frames: Frames, solids: list[dict[str, Any]]) -> Frames:
+def _write_habitat(path: Path, info: BakeInfo, frames: Frames, solids: list[dict[str, Any]]) -> Frames:
     """Once the frames have passed through. `solids` gains the keys of those that the player has to move."""
     from teem.export.gltf import Gltf, solid_node_name  # which loads much of the renderer
     from teem.export.props import Props, tracks_of
 
-    props = Props(facts)
+    props = Props(info)
     yield from props.watch(frames)
     if shown := props.all():
         with tempfile.TemporaryFile(dir=path.parent) as spool:
             gltf = Gltf(spool)
-            gltf.save(path, gltf.habitat(shown, facts.origin), {})
+            gltf.save(path, gltf.habitat(shown, info.origin), {})
     for track in tracks_of(shown):
         poses = np.hstack(
-            [axes.world_points(track.positions, facts.origin), axes.world_turns(track.orientations)]
+            [axes.world_points(track.positions, info.origin), axes.world_turns(track.orientations)]
         )
         keys = {"frames": track.frames.tolist(), "poses": poses.astype(float).round(6).tolist()}
         solids.append({"name": track.name, "node": solid_node_name(track), "stop": track.stop} | keys)
@@ -101,10 +101,10 @@ def _write_json(path: Path, data: Any) -> str:
     return path.name
 
 
-def _write_events(file: IO[str], events: Tracks, facts: Facts) -> None:
+def _write_events(file: IO[str], events: Tracks, info: BakeInfo) -> None:
     """Those who are there from the start are no news."""
     events = some_rows(events, (events["kind"] != "spawned") | (events["time"] > 0))
-    places = axes.world_points(events["position"], facts.origin).astype(float).round(3)
+    places = axes.world_points(events["position"], info.origin).astype(float).round(3)
     columns = (
         events["time"].round(5),
         events["kind"],
@@ -118,11 +118,11 @@ def _write_events(file: IO[str], events: Tracks, facts: Facts) -> None:
         file.write(",\n" * (file.tell() > 1) + json.dumps(rows, separators=(",", ":"))[1:-1])
 
 
-def _write_body(troupe: Troupe, stem: Path, engine: Engine) -> dict[str, Any]:
-    table, levels = troupe.table, []
+def _write_body(instances: InstanceSet, stem: Path, engine: Engine) -> dict[str, Any]:
+    table, levels = instances.table, []
     for level, mesh in enumerate(table.levels):
         poses = axes.body_vectors(
-            np.stack([mesh.positions[troupe.clips], mesh.normals[troupe.clips]], axis=3)
+            np.stack([mesh.positions[instances.clips], mesh.normals[instances.clips]], axis=3)
         )
         texels: np.ndarray = poses.reshape(-1, 3).astype(np.float16)
         width = _TEXTURE_SIDE * (1 + (len(texels) > _TEXTURE_SIDE**2))
@@ -152,8 +152,8 @@ def _write_body(troupe: Troupe, stem: Path, engine: Engine) -> dict[str, Any]:
     return {
         "reach": table.radius,
         "roughness": roughness(table),
-        "clips": [table.clip_names[row] for row in troupe.clips],
-        "played_once": sum(1 << clip for clip in np.flatnonzero(troupe.plays_once).tolist()),
+        "clips": [table.clip_names[row] for row in instances.clips],
+        "played_once": sum(1 << clip for clip in np.flatnonzero(instances.plays_once).tolist()),
         "poses_per_clip": table.levels[0].positions.shape[1],
         "coat": coat,
         "levels": levels,
@@ -162,7 +162,7 @@ def _write_body(troupe: Troupe, stem: Path, engine: Engine) -> dict[str, Any]:
 
 def _write_frames(packer: Packer, stem: Path, engine: Engine) -> dict[str, Any]:
     """In pages, each of which is a texture with so many rows for each of its frames."""
-    slots = packer.troupe.most
+    slots = packer.instances.most
     rows = math.ceil(slots * TEXELS / _TEXTURE_SIDE)
     across = math.ceil(slots / rows)
     per_page = max(min(_PAGE_BYTES // (rows * across * SLOT.itemsize), _TEXTURE_SIDE // rows), 1)

@@ -10,9 +10,9 @@ import numpy as np
 
 from teem.export import axes
 from teem.export.between import links
-from teem.export.facts import Facts
+from teem.export.info import BakeInfo
+from teem.export.instance_sets import InstanceSet, color_bytes
 from teem.export.tracks import FIELDS, Tracks, counterparts, no_rows, some_rows
-from teem.export.troupes import Troupe, color_bytes
 from teem.spool import Tape
 
 TEXELS = 2
@@ -27,8 +27,10 @@ _PHASE_STEPS, _BLEND_STEPS = 1024, 126
 class Packer:
     """Gives each animal of a troupe a slot for as long as it lives. Slots are used again."""
 
-    def __init__(self, troupe: Troupe, facts: Facts, folder: Path, stack: contextlib.ExitStack) -> None:
-        self.troupe, self._facts, self.tape = troupe, facts, Tape(SLOT, folder, stack)
+    def __init__(
+        self, instances: InstanceSet, info: BakeInfo, folder: Path, stack: contextlib.ExitStack
+    ) -> None:
+        self.instances, self._info, self.tape = instances, info, Tape(SLOT, folder, stack)
         self.box = np.array([[np.inf] * 3, [-np.inf] * 3])
         self._largest = 0.0
         self._before = no_rows(FIELDS)
@@ -39,19 +41,19 @@ class Packer:
 
     @property
     def bounds(self) -> np.ndarray:
-        return self.box + np.array([[-1], [1]]) * self._largest * self.troupe.table.radius
+        return self.box + np.array([[-1], [1]]) * self._largest * self.instances.table.radius
 
     def lives(self) -> np.ndarray:
         """Rows of an id, its slot, its first frame and its last."""
         return np.vstack([*self._past, self._lives(slice(None))])
 
     def add(self, groups: list[Tracks]) -> None:
-        tracks = self.troupe.take(groups)
+        tracks = self.instances.take(groups)
         rows, was_there = counterparts(tracks["id"], self._before["id"])
         link = np.full(len(was_there), _ARRIVES, np.int32)
         if was_there.any():
             before = some_rows(self._before, rows)
-            travels, plays_on, advance = links(before, tracks, self._facts)
+            travels, plays_on, advance = links(before, tracks, self._info)
             beats = np.rint(advance - (tracks["phase"] - before["phase"])).astype(np.int32)
             link = np.where(plays_on, (_NO_WHOLE_BEAT + beats).clip(_NO_WHOLE_BEAT - 1, 255), _RESTARTS)
             link *= was_there & travels
@@ -68,17 +70,17 @@ class Packer:
         self._past.append(self._lives(~counterparts(self._before["id"], ids)[1]))
         slots, births = np.empty(len(ids), np.int64), np.full(len(ids), len(self.tape.counts))
         slots[was_there], births[was_there] = self._slots[rows[was_there]], self._births[rows[was_there]]
-        is_free = np.ones(self.troupe.most, bool)
+        is_free = np.ones(self.instances.most, bool)
         is_free[slots[was_there]] = False
         slots[~was_there] = np.flatnonzero(is_free)[: np.count_nonzero(~was_there)]
-        self._slots, self._births, self._occupants = slots, births, np.full(self.troupe.most, -1)
+        self._slots, self._births, self._occupants = slots, births, np.full(self.instances.most, -1)
         self._occupants[slots] = np.arange(len(slots))
 
     def _packed(self, tracks: Tracks, link: np.ndarray) -> np.ndarray:
         """A row for each animal, and then one for an empty slot."""
         columns = np.zeros((4 * TEXELS, len(link) + 1), np.float32)
         floats = columns[:, :-1]
-        floats[:3] = axes.world_points(tracks["position"], self._facts.origin).T
+        floats[:3] = axes.world_points(tracks["position"], self._info.origin).T
         size = np.rint((np.log2(tracks["size"]) + _SIZE_OCTAVES) * _SIZE_STEPS_AN_OCTAVE).clip(1, 2**16 - 1)
         floats[3] = link << 16 | size.astype(np.int32)
         x, y, z, w = np.rint(_TURN_STEPS * (axes.orientations(tracks["orientation"]).T + 1)).astype(np.int32)

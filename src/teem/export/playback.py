@@ -70,7 +70,7 @@ class Playback(World):
         self._first_tick = self.tick
         self.seek(0)
         self._shown: tuple[float, list[Tracks]] = (0.0, file.at(0))
-        self._groups = {each.name: _PlayedGroup(self, index) for index, each in enumerate(file.facts.groups)}
+        self._groups = {each.name: _PlayedGroup(self, index) for index, each in enumerate(file.info.groups)}
 
     @property
     def duration(self) -> float:
@@ -79,11 +79,11 @@ class Playback(World):
 
     @property
     def fps(self) -> float:
-        return self._file.facts.fps
+        return self._file.info.fps
 
     @property
     def loop(self) -> bool:
-        return self._file.facts.loop
+        return self._file.info.loop
 
     @property
     def elapsed(self) -> float:
@@ -162,30 +162,30 @@ class _PlayedGroup(Group):
     """All its arrays show the same moment as its poses."""
 
     def __init__(self, playback: Playback, index: int) -> None:
-        self._playback, self._index, self._facts = playback, index, playback._file.facts.groups[index]
+        self._playback, self._index, self._info = playback, index, playback._file.info.groups[index]
 
     def __len__(self) -> int:
         return len(self.ids)
 
     @property
     def name(self) -> str:
-        return self._facts.name
+        return self._info.name
 
     @property
     def species(self) -> Species:
-        return self._facts.species
+        return self._info.species
 
     @property
     def state_names(self) -> tuple[str, ...]:
-        return self._facts.state_names
+        return self._info.state_names
 
     @property
     def clip_names(self) -> tuple[str, ...]:
-        return self._facts.clip_names
+        return self._info.clip_names
 
     @property
     def bodies(self) -> Mapping[str, Body]:
-        return dict(self._facts.bodies)
+        return dict(self._info.bodies)
 
     @property
     def mode(self) -> str:

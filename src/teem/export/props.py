@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from teem.colors import rgb
-from teem.export.facts import Facts
+from teem.export.info import BakeInfo
 from teem.export.solids import SolidRecorder, SolidTrack
 from teem.export.tracks import Frames
 from teem.generators.biomes import BIOMES
@@ -45,18 +45,18 @@ class Prop(NamedTuple):
 class Props:
     """The habitat at the first frame, if it is wanted, and the solids that change after that."""
 
-    def __init__(self, facts: Facts) -> None:
-        self._facts, self._solids = facts, SolidRecorder(facts.solids)
+    def __init__(self, info: BakeInfo) -> None:
+        self._info, self._solids = info, SolidRecorder(info.solids)
         self._scenery: list[Prop] = []
         self._shapes: dict[int, Shape] = {}
 
     def watch(self, frames: Frames) -> Frames:
         """Pass all the frames through this, before asking for the props."""
-        if not self._facts.with_habitat:
+        if not self._info.with_habitat:
             return frames
-        habitat, first = self._facts.stage().habitat, next(frames)
+        habitat, first = self._info.stage().habitat, next(frames)
         positions = np.vstack([np.empty((0, 3)), *(tracks["position"] for tracks in first.groups)])
-        focus = np.median(positions, axis=0) if len(positions) else np.array(self._facts.origin)
+        focus = np.median(positions, axis=0) if len(positions) else np.array(self._info.origin)
         self._scenery = [*_ground(habitat, focus), *_plants(habitat, focus), *_city(habitat, focus)]
         self._shapes = dict(habitat.solids.shapes())
         return self._solids.watch(itertools.chain([first], frames))

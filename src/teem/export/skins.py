@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from teem.bodies import PosedMesh, PoseTable
-from teem.export.troupes import Troupe
+from teem.export.instance_sets import InstanceSet
 
 # Of the body's reach. Ray tracers shade two sheets in the same place black.
 _SHEET_THICKNESS = 0.002
@@ -35,17 +35,17 @@ class Skin(NamedTuple):
         return linear(self.mesh.colored(color)[self.sources])
 
 
-def skin_of(troupe: Troupe, level: int) -> Skin:
-    mesh = troupe.table.levels[level]
+def skin_of(instances: InstanceSet, level: int) -> Skin:
+    mesh = instances.table.levels[level]
     is_sheet = (mesh.uvs != mesh.back_uvs).any(axis=1)[mesh.triangles].any(axis=1)
     fronts, places = np.unique(mesh.triangles[is_sheet], return_inverse=True)
     count = len(mesh.uvs)
     sources = np.append(np.arange(count), fronts).astype(int)
-    positions, normals = (each[troupe.clips][:, :, sources] for each in (mesh.positions, mesh.normals))
+    positions, normals = (each[instances.clips][:, :, sources] for each in (mesh.positions, mesh.normals))
     lengths = np.linalg.norm(normals, axis=-1, keepdims=True)
     normals = np.where(lengths > 0.5, normals / np.maximum(lengths, 0.5), np.array([0, 0, 1], np.float32))
     normals[:, :, count:] *= -1
-    positions[:, :, count:] += np.float32(_SHEET_THICKNESS * troupe.table.radius) * normals[:, :, count:]
+    positions[:, :, count:] += np.float32(_SHEET_THICKNESS * instances.table.radius) * normals[:, :, count:]
     one_sided = np.vstack([mesh.triangles[is_sheet], count + places.reshape(-1, 3)[:, ::-1]])
     uvs = np.vstack([mesh.uvs, mesh.back_uvs[fronts]])
     return Skin(positions, normals, uvs, sources, mesh, mesh.triangles[~is_sheet], one_sided)

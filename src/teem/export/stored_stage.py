@@ -55,8 +55,8 @@ def read_stage(reader: Reader, functions: Mapping[str, Callable[..., Any]]) -> t
 
 def write_solid_tracks(tracks: list[SolidTrack], writer: Writer) -> None:
     for number, track in enumerate(tracks):
-        facts, arrays = track.shape.to_stored()
-        shape = {"facts": facts, "arrays": writer.arrays(f"solids/{number}/shape", arrays)}
+        info, arrays = track.shape.to_stored()
+        shape = {"facts": info, "arrays": writer.arrays(f"solids/{number}/shape", arrays)}
         fields = track._asdict() | {"shape": json.dumps(shape).encode()}
         writer.arrays(f"solids/{number}", {name: np.asarray(value) for name, value in fields.items()})
 
@@ -67,8 +67,8 @@ def read_solid_tracks(reader: Reader) -> list[SolidTrack]:
         serial, name, stored, frames, positions, turns, stop = reader.arrays(
             folder, SolidTrack._fields
         ).values()
-        facts, count = json.loads(stored.item()), len(frames)
-        shape = shape_from_stored(facts["facts"], reader.arrays(f"{folder}/shape", facts["arrays"]))
+        info, count = json.loads(stored.item()), len(frames)
+        shape = shape_from_stored(info["facts"], reader.arrays(f"{folder}/shape", info["arrays"]))
         if not (
             (frames.shape, positions.shape, turns.shape) == ((count,), (count, 3), (count, 4))
             and frames.dtype.kind == "i"

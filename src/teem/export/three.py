@@ -4,14 +4,14 @@ from pathlib import Path
 
 import numpy as np
 
-from teem.export.facts import Facts
+from teem.export.info import BakeInfo
 from teem.export.package import Engine, write_package
 from teem.export.skins import png
 from teem.export.tracks import Frames
 
 
-def write_three(path: Path, facts: Facts, frames: Frames) -> None:
-    write_package(path, facts, frames, Engine("three", "animal.glsl", _write_texture))
+def write_three(path: Path, info: BakeInfo, frames: Frames) -> None:
+    write_package(path, info, frames, Engine("three", "animal.glsl", _write_texture))
 
 
 def _write_texture(stem: Path, texels: np.ndarray) -> str:

@@ -10,14 +10,21 @@ import numpy as np
 
 from teem.errors import TeemError
 from teem.export.between import links
-from teem.export.facts import Facts
 from teem.export.folders import whole_folder
 from teem.export.gltf import HIDDEN_SIZE
+from teem.export.info import BakeInfo
+from teem.export.instance_sets import (
+    Recording,
+    columns_of,
+    instance_sets_of,
+    keyframes,
+    nearest_colors,
+    suitable_detail,
+)
 from teem.export.props import Prop, Props, tracks_of
 from teem.export.skins import has_holes, linear, most_colors, png, roughness, skin_of
 from teem.export.solids import NEVER, SolidTrack
 from teem.export.tracks import FORMAT_VERSION, Frames, Tracks, counterparts, some_rows
-from teem.export.troupes import Reel, columns_of, keyframes, nearest_colors, suitable_detail, troupes_of
 from teem.files import whole_output
 from teem.habitat.shapes.surface import Surface
 
@@ -35,20 +42,25 @@ _JUMP_FRAMES = 0.02
 _TYPES = Sdf.ValueTypeNames
 
 
-def write_usd(path: Path, facts: Facts, frames: Frames) -> None:
+def write_usd(path: Path, info: BakeInfo, frames: Frames) -> None:
     with whole_output(path) as draft, contextlib.ExitStack() as stack:
-        reels = [Reel(troupe, path.parent, stack) for troupe in troupes_of(facts)]
-        props = Props(facts)
+        recordings = [Recording(instances, path.parent, stack) for instances in instance_sets_of(info)]
+        props = Props(info)
         binary = draft.with_suffix(".part.usdc")
         textures = _Textures(path, stack)
         key_count = 0
-        for frame in keyframes(facts, props.watch(frames)):
+        for frame in keyframes(info, props.watch(frames)):
             key_count += 1
-            for reel in reels:
-                reel.add(frame.groups)
+            for recording in recordings:
+                recording.add(frame.groups)
         try:
             _compose(
-                binary, facts, key_count, [reel for reel in reels if len(reel.ids)], props.all(), textures
+                binary,
+                info,
+                key_count,
+                [recording for recording in recordings if len(recording.ids)],
+                props.all(),
+                textures,
             )
             if path.suffix.lower() != ".usda":
                 binary.replace(draft)
@@ -74,29 +86,34 @@ class _Textures:
 
 
 def _compose(
-    path: Path, facts: Facts, key_count: int, reels: list[Reel], props: list[Prop], textures: _Textures
+    path: Path,
+    info: BakeInfo,
+    key_count: int,
+    recordings: list[Recording],
+    props: list[Prop],
+    textures: _Textures,
 ) -> None:
     stage = Usd.Stage.CreateNew(str(path))
     UsdGeom.SetStageUpAxis(stage, UsdGeom.Tokens.z)
     UsdGeom.SetStageMetersPerUnit(stage, 1)
-    stage.SetFramesPerSecond(facts.fps)
-    stage.SetTimeCodesPerSecond(facts.fps)
+    stage.SetFramesPerSecond(info.fps)
+    stage.SetTimeCodesPerSecond(info.fps)
     stage.SetStartTimeCode(0)
     stage.SetEndTimeCode(key_count - 1)
-    about = {"version": FORMAT_VERSION, "loop": facts.loop, "origin": Gf.Vec3d(*facts.origin)}
+    about = {"version": FORMAT_VERSION, "loop": info.loop, "origin": Gf.Vec3d(*info.origin)}
     stage.GetRootLayer().customLayerData = {"teem": about}
     root = UsdGeom.Xform.Define(stage, "/flock").GetPrim()
     stage.SetDefaultPrim(root)
-    levels = suitable_detail([reel.troupe for reel in reels], facts, _MOST_TRIANGLES)
-    for reel, level in zip(reels, levels, strict=True):
-        instancer = UsdGeom.PointInstancer.Define(stage, _free_path(root, reel.troupe.name))
-        instancer.GetPrim().SetCustomDataByKey("teem:group", reel.troupe.group.name)
-        palette = reel.palette(min(most_colors(reel.troupe.table), _MOST_COLORS))
-        looks = _animate(instancer, reel, palette, facts)
-        _define_prototypes(instancer, reel, level, palette, looks, textures)
+    levels = suitable_detail([recording.instances for recording in recordings], info, _MOST_TRIANGLES)
+    for recording, level in zip(recordings, levels, strict=True):
+        instancer = UsdGeom.PointInstancer.Define(stage, _free_path(root, recording.instances.name))
+        instancer.GetPrim().SetCustomDataByKey("teem:group", recording.instances.group.name)
+        palette = recording.palette(min(most_colors(recording.instances.table), _MOST_COLORS))
+        looks = _animate(instancer, recording, palette, info)
+        _define_prototypes(instancer, recording, level, palette, looks, textures)
     if props:
         _define_habitat(
-            UsdGeom.Xform.Define(stage, _free_path(root, "habitat")).GetPrim(), props, facts, textures
+            UsdGeom.Xform.Define(stage, _free_path(root, "habitat")).GetPrim(), props, info, textures
         )
     _save(stage)
 
@@ -112,18 +129,18 @@ def _free_path(parent: Any, text: str) -> Any:
     return parent.GetPath().AppendChild(next(each for each in names if not parent.GetChild(each)))
 
 
-def _animate(instancer: Any, reel: Reel, palette: np.ndarray, facts: Facts) -> list[int]:
+def _animate(instancer: Any, recording: Recording, palette: np.ndarray, info: BakeInfo) -> list[int]:
     """Returns the codes of the looks that were used, in the order of the prototypes."""
-    looks, unsaved, radius = dict[int, int](), 0, reel.troupe.table.radius
-    frames = map(columns_of, reel.tape)
+    looks, unsaved, radius = dict[int, int](), 0, recording.instances.table.radius
+    frames = map(columns_of, recording.tape)
     for time, (tracks, following) in enumerate(itertools.pairwise(itertools.chain(frames, [None]))):
         assert tracks is not None
-        codes, places = np.unique(_look_codes(reel, tracks, palette), return_inverse=True)
+        codes, places = np.unique(_look_codes(recording, tracks, palette), return_inverse=True)
         numbers = np.array([looks.setdefault(code, len(looks)) for code in codes.tolist()], np.int32)
-        positions = (tracks["position"] - facts.origin).astype(np.float32)
-        velocities, spins = _motion(tracks, following or tracks, facts)
+        positions = (tracks["position"] - info.origin).astype(np.float32)
+        velocities, spins = _motion(tracks, following or tracks, info)
         reach = radius * tracks["size"].max(initial=0)
-        reach += np.abs(velocities).max(initial=0) / facts.fps
+        reach += np.abs(velocities).max(initial=0) / info.fps
         corners = (
             [positions.min(axis=0) - reach, positions.max(axis=0) + reach]
             if len(positions)
@@ -149,11 +166,11 @@ def _animate(instancer: Any, reel: Reel, palette: np.ndarray, facts: Facts) -> l
     return list(looks)
 
 
-def _motion(tracks: Tracks, following: Tracks, facts: Facts) -> tuple[np.ndarray, np.ndarray]:
+def _motion(tracks: Tracks, following: Tracks, info: BakeInfo) -> tuple[np.ndarray, np.ndarray]:
     """Meters and degrees a second up to the next frame. With these USD mixes no rows of different animals."""
     rows, stays = counterparts(tracks["id"], following["id"])
     after = some_rows(following, rows) if stays.any() else tracks
-    rate = facts.fps * (stays & links(tracks, after, facts).travels)[:, None]
+    rate = info.fps * (stays & links(tracks, after, info).travels)[:, None]
     old, new = tracks["orientation"], after["orientation"]
     # The turn from one to the other, about the world's axes.
     axis = old[:, 3:] * new[:, :3] - new[:, 3:] * old[:, :3] - np.cross(new[:, :3], old[:, :3])
@@ -162,23 +179,28 @@ def _motion(tracks: Tracks, following: Tracks, facts: Facts) -> tuple[np.ndarray
     return (after["position"] - tracks["position"]) * rate, axis / np.maximum(sine, 1e-12) * degrees * rate
 
 
-def _look_shape(reel: Reel, palette: np.ndarray) -> tuple[int, ...]:
+def _look_shape(recording: Recording, palette: np.ndarray) -> tuple[int, ...]:
     """A look is a clip, another that is half mixed in or else the same, a pose and a color."""
-    return len(reel.troupe.clips), len(reel.troupe.clips), _POSES, len(palette)
+    return len(recording.instances.clips), len(recording.instances.clips), _POSES, len(palette)
 
 
-def _look_codes(reel: Reel, tracks: Tracks, palette: np.ndarray) -> np.ndarray:
+def _look_codes(recording: Recording, tracks: Tracks, palette: np.ndarray) -> np.ndarray:
     clip, other = tracks["clip"], np.where(tracks["blend"] > 0.25, tracks["blend_clip"], tracks["clip"])
-    pose = np.rint(tracks["phase"] * (_POSES - reel.troupe.plays_once[clip])).astype(int) % _POSES
+    pose = np.rint(tracks["phase"] * (_POSES - recording.instances.plays_once[clip])).astype(int) % _POSES
     look = np.minimum(clip, other), np.maximum(clip, other), pose, nearest_colors(tracks["color"], palette)
-    return np.ravel_multi_index(look, _look_shape(reel, palette))
+    return np.ravel_multi_index(look, _look_shape(recording, palette))
 
 
 def _define_prototypes(
-    instancer: Any, reel: Reel, level: int, palette: np.ndarray, looks: list[int], textures: _Textures
+    instancer: Any,
+    recording: Recording,
+    level: int,
+    palette: np.ndarray,
+    looks: list[int],
+    textures: _Textures,
 ) -> None:
-    troupe, stage, home = reel.troupe, instancer.GetPrim().GetStage(), instancer.GetPath()
-    table, skin = troupe.table, skin_of(troupe, level)
+    instances, stage, home = recording.instances, instancer.GetPrim().GetStage(), instancer.GetPath()
+    table, skin = instances.table, skin_of(instances, level)
     triangles = np.vstack([skin.two_sided, skin.one_sided])
     materials = [
         _material(
@@ -195,13 +217,15 @@ def _define_prototypes(
     UsdGeom.Scope.Define(stage, home.AppendChild("prototypes"))
     paths = []
     # A binary layer stores equal arrays once, so each prototype can be whole in itself.
-    for clip, other, pose, shade in zip(*np.unravel_index(looks, _look_shape(reel, palette)), strict=True):
-        phase = min(pose / (_POSES - troupe.plays_once[clip]), 1)
+    for clip, other, pose, shade in zip(
+        *np.unravel_index(looks, _look_shape(recording, palette)), strict=True
+    ):
+        phase = min(pose / (_POSES - instances.plays_once[clip]), 1)
         moment = {"clip": clip, "blend_clip": other, "blend": np.float32(0.5), "phase": np.float32(phase)}
         tracks = {name: np.array([value]) for name, value in moment.items()}
-        positions, normals = (troupe.posed(each, tracks)[0] for each in (skin.positions, skin.normals))
+        positions, normals = (instances.posed(each, tracks)[0] for each in (skin.positions, skin.normals))
         normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-6)
-        name = "_".join(dict.fromkeys(table.clip_names[troupe.clips[each]] for each in (clip, other)))
+        name = "_".join(dict.fromkeys(table.clip_names[instances.clips[each]] for each in (clip, other)))
         paths.append(home.AppendPath(f"prototypes/{Tf.MakeValidIdentifier(name)}_{pose}_color_{shade}"))
         uvs = skin.uvs if table.coat else None
         mesh = _mesh(stage, paths[-1], positions, normals, triangles, uvs, skin.colored(palette[shade]))
@@ -209,13 +233,13 @@ def _define_prototypes(
     instancer.CreatePrototypesRel().SetTargets(paths)
 
 
-def _define_habitat(parent: Any, props: list[Prop], facts: Facts, textures: _Textures) -> None:
+def _define_habitat(parent: Any, props: list[Prop], info: BakeInfo, textures: _Textures) -> None:
     stage = parent.GetStage()
-    solids = {track.serial: _define_solid(parent, track, facts) for track in tracks_of(props)}
+    solids = {track.serial: _define_solid(parent, track, info) for track in tracks_of(props)}
     for number, (name, surface, placings, track) in enumerate(props):
         home = (solids[track.serial] if track else parent).GetPath().AppendChild(f"{name}_{number}")
         placings = placings.copy()
-        placings[:, :3, 3] -= 0 if track else facts.origin
+        placings[:, :3, 3] -= 0 if track else info.origin
         if len(placings) == 1:
             UsdGeom.Xform.Define(stage, home).AddTransformOp().Set(Gf.Matrix4d(placings[0].T.tolist()))
         else:
@@ -253,11 +277,11 @@ def _alphas(surface: Surface) -> np.ndarray:
     return alphas if np.ptp(alphas) else alphas[:1]
 
 
-def _define_solid(parent: Any, track: SolidTrack, facts: Facts) -> Any:
+def _define_solid(parent: Any, track: SolidTrack, info: BakeInfo) -> Any:
     solid = UsdGeom.Xform.Define(parent.GetStage(), _free_path(parent, f"solid_{track.serial}"))
     solid.GetPrim().SetCustomDataByKey("teem:name", track.name)
     place, turn = solid.AddTranslateOp(), solid.AddOrientOp()
-    keys = track.frames.tolist(), (track.positions - facts.origin).tolist(), track.orientations.tolist()
+    keys = track.frames.tolist(), (track.positions - info.origin).tolist(), track.orientations.tolist()
     for frame, position, (*axis, w) in zip(*keys, strict=True):
         place.Set(Gf.Vec3d(*position), frame)
         turn.Set(Gf.Quatf(w, *axis), frame)

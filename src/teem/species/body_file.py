@@ -46,8 +46,8 @@ class Contents:
 
     @functools.cached_property
     def digest(self) -> str:
-        facts, arrays = self.to_stored()
-        hashed = hashlib.blake2b(json.dumps(facts).encode(), digest_size=16)
+        header, arrays = self.to_stored()
+        hashed = hashlib.blake2b(json.dumps(header).encode(), digest_size=16)
         for array in arrays.values():
             hashed.update(repr(array.shape).encode() + array.tobytes())
         return hashed.hexdigest()
@@ -119,5 +119,5 @@ class BodyFile(Settings):
         raise NotImplementedError
 
     @staticmethod
-    def _from_stored(facts: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Any:
+    def _from_stored(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Any:
         raise NotImplementedError

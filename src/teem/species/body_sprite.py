@@ -52,7 +52,7 @@ class Sprite(BodyFile):
         return {}, {"frames": value}
 
     @staticmethod
-    def _from_stored(facts: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> np.ndarray:
+    def _from_stored(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> np.ndarray:
         frames = arrays["frames"]
         if (frames.dtype, frames.ndim, frames.shape[-1]) != (np.uint8, 4, 4) or not frames[..., 3].any():
             raise ValueError("a sprite has the wrong shape")

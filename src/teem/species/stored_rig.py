@@ -18,47 +18,47 @@ _BINDING_ARRAYS = ("inverse_binds", "joints", "weights", "morphs", "morph_weight
 
 def rig_to_stored(rig: Rig, /) -> Stored:
     parts, arrays = parts_to_stored([locked(part) for part in rig.parts])
-    facts: dict[str, Any] = {
+    header: dict[str, Any] = {
         "parts": parts,
         "omissions": [without_folders(note) for note in rig.omissions],
         "bones": [name for name, _ in rig.bones],
     }
     arrays["bones"] = np.array([place for _, place in rig.bones], float).reshape(-1, 3)
     if skeleton := rig.skeleton:
-        facts["nodes"] = [
+        header["nodes"] = [
             [index, skeleton.parents.get(index), {key: node[key] for key in _NODE_KEYS if node.get(key)}]
             for index, node in skeleton.nodes.items()
         ]
-        facts["bindings"] = [[each.node, each.joint_nodes] for each in skeleton.bindings]
+        header["bindings"] = [[each.node, each.joint_nodes] for each in skeleton.bindings]
         for part, binding in enumerate(skeleton.bindings):
             arrays |= {f"{name}{part}": getattr(binding, name) for name in _BINDING_ARRAYS}
-        facts["animations"] = []
+        header["animations"] = []
         for number, (name, (start, seconds, channels)) in enumerate(skeleton.animations.items()):
             # Each channel's keys follow the last one's, since a rig has thousands of small channels.
             keys = [np.append(each.times, each.values) for each in channels.values()]
             arrays[f"keys{number}"] = np.concatenate(keys)
             layouts = [[*key, each.interpolation, each.values.shape] for key, each in channels.items()]
-            facts["animations"].append([name, start, seconds, layouts])
-    return facts, arrays
+            header["animations"].append([name, start, seconds, layouts])
+    return header, arrays
 
 
-def rig_from_stored(facts: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Rig:
+def rig_from_stored(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Rig:
     """Every animation is played once, so that damage shows now."""
-    parts, skeleton = parts_from_stored(facts["parts"], arrays), None
-    if "nodes" in facts:
+    parts, skeleton = parts_from_stored(header["parts"], arrays), None
+    if "nodes" in header:
         bindings = [
             Binding(node, part.positions, joints, *(arrays[f"{name}{number}"] for name in _BINDING_ARRAYS))
-            for number, (part, (node, joints)) in enumerate(zip(parts, facts["bindings"], strict=True))
+            for number, (part, (node, joints)) in enumerate(zip(parts, header["bindings"], strict=True))
         ]
         animations = {
             str(name): Animation(float(start), float(seconds), _channels(layouts, arrays[f"keys{number}"]))
-            for number, (name, start, seconds, layouts) in enumerate(facts["animations"])
+            for number, (name, start, seconds, layouts) in enumerate(header["animations"])
         }
-        nodes = {index: node for index, _, node in facts["nodes"]}
-        parents = {index: parent for index, parent, _ in facts["nodes"] if parent is not None}
+        nodes = {index: node for index, _, node in header["nodes"]}
+        parents = {index: parent for index, parent, _ in header["nodes"] if parent is not None}
         skeleton = Skeleton(nodes, parents, animations, bindings)
-    bones = list(zip(map(str, facts["bones"]), arrays["bones"].reshape(-1, 3), strict=True))
-    return checked_rig(Rig(parts, list(map(str, facts["omissions"])), bones, skeleton))
+    bones = list(zip(map(str, header["bones"]), arrays["bones"].reshape(-1, 3), strict=True))
+    return checked_rig(Rig(parts, list(map(str, header["omissions"])), bones, skeleton))
 
 
 def _channels(layouts: list[Any], keys: np.ndarray) -> dict[tuple[int, str], Channel]:

@@ -36,7 +36,7 @@ class UserError(Exception):
     """A fault in what the user gave. Its text says what to do."""
 
 
-class Troupe(NamedTuple):
+class InstanceSet(NamedTuple):
     """The animals of one group that wear one body."""
 
     group: str
@@ -65,7 +65,7 @@ class Bake(NamedTuple):
     loop: bool
     origin: np.ndarray
     wrap: np.ndarray
-    troupes: list[Troupe]
+    instance_sets: list[InstanceSet]
     sky: dict[str, Any]
     camera: np.ndarray | None
     """(frames, 10): the position, the target, the field of view, the roll and the lens shift."""
@@ -114,7 +114,7 @@ def _bake(path: Path, arrays: Any, detail: int) -> Bake:
         bool(arrays["loop"]),
         origin,
         arrays["wrap"].reshape(3),
-        list(_troupes(arrays, starts, origin, detail)),
+        list(_instance_sets(arrays, starts, origin, detail)),
         json.loads(arrays["stage/document"].item())["settings"]["sky"],
         camera,
         arrays["habitat_glb"].tobytes() if "habitat_glb" in arrays else None,
@@ -133,7 +133,7 @@ def _solids(arrays: Any, origin: np.ndarray) -> dict[int, Solid]:
     return solids
 
 
-def _troupes(arrays: Any, starts: np.ndarray, origin: np.ndarray, detail: int) -> Iterator[Troupe]:
+def _instance_sets(arrays: Any, starts: np.ndarray, origin: np.ndarray, detail: int) -> Iterator[InstanceSet]:
     columns = {name: _checked(arrays, name, (starts[-1], *width)) for name, width in _ROW_WIDTHS.items()}
     columns["position"] = (columns["position"] - origin).astype(np.float32)
     groups, kinds = columns.pop("group"), columns.pop("kind")
@@ -147,7 +147,7 @@ def _troupes(arrays: Any, starts: np.ndarray, origin: np.ndarray, detail: int) -
             clips = _indices(arrays["body_clip"][group, kind], len(body["positions"])).astype(np.int8)
             rows |= {key: clips[rows[key]] for key in ("clip", "blend_clip")}
             title = name if len(bodies) == 1 else f"{name} {kind_name}"
-            yield Troupe(name, kind_name, title, body, rows, np.searchsorted(chosen, starts))
+            yield InstanceSet(name, kind_name, title, body, rows, np.searchsorted(chosen, starts))
 
 
 def _body(arrays: Any, number: int, detail: int) -> Arrays:

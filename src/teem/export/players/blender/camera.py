@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from mathutils import Euler, Quaternion, Vector
 
-from .bake import Bake, Troupe
+from .bake import Bake, InstanceSet
 from .keys import drive_by_keys
 
 _SENSOR_MM = 24.0  # from the picture's bottom to its top
@@ -56,21 +56,21 @@ def _facing(forward: np.ndarray) -> Any:
     return Euler(Vector((np.arctan2(np.hypot(*forward[:2]), -forward[2]), 0, bearing))).to_quaternion()
 
 
-def _shown(troupe: Troupe) -> tuple[list[np.ndarray], float]:
+def _shown(instances: InstanceSet) -> tuple[list[np.ndarray], float]:
     """The places of those to frame at each frame, and the farthest that the picture need reach."""
-    crowds, ids = (np.split(troupe.rows[name], troupe.starts[1:-1]) for name in ("position", "id"))
+    crowds, ids = (np.split(instances.rows[name], instances.starts[1:-1]) for name in ("position", "id"))
     middle = len(crowds) // 2
     crowd = crowds[middle]
-    if not len(crowd) or len(crowd) * _body(troupe) ** 2 >= _LEAST_COVER * _reach(crowd) ** 2:
+    if not len(crowd) or len(crowd) * _body(instances) ** 2 >= _LEAST_COVER * _reach(crowd) ** 2:
         return crowds, np.inf
-    radius = _KNOT_BODIES * _body(troupe)
+    radius = _KNOT_BODIES * _body(instances)
     sample = crowd[:: 1 + len(crowd) // _MOST_SAMPLED]
     knot = max((np.flatnonzero(np.linalg.norm(crowd - each, axis=1) < radius) for each in sample), key=len)
     return [each[np.isin(own, ids[middle][knot])] for each, own in zip(crowds, ids, strict=True)], radius
 
 
-def _body(troupe: Troupe) -> float:
-    return float(troupe.rows["size"][0] * max(troupe.body["length"], troupe.body["span"]))
+def _body(instances: InstanceSet) -> float:
+    return float(instances.rows["size"][0] * max(instances.body["length"], instances.body["span"]))
 
 
 def _reach(crowd: np.ndarray) -> float:
@@ -94,13 +94,13 @@ def _clearest(eyes: list[np.ndarray], places: np.ndarray, root: Any) -> np.ndarr
 def _pan(bake: Bake, root: Any) -> np.ndarray:
     """From one place, after the largest troupe. For a loop it stands still."""
     middles, reaches, frames = [], [], []
-    troupe = max(bake.troupes, key=lambda each: len(each.rows["id"]), default=None)
-    crowds, most_reach = _shown(troupe) if troupe else ([], np.inf)
+    instances = max(bake.instance_sets, key=lambda each: len(each.rows["id"]), default=None)
+    crowds, most_reach = _shown(instances) if instances else ([], np.inf)
     for frame, crowd in enumerate(crowds):
-        if troupe and len(crowd):
+        if instances and len(crowd):
             frames.append(frame)
             middles.append(np.median(crowd, axis=0))
-            reaches.append(min(_reach(crowd), most_reach) + _body(troupe))
+            reaches.append(min(_reach(crowd), most_reach) + _body(instances))
     if not frames:
         frames, middles, reaches = [0], [np.zeros(3)], [10.0]
     path = np.column_stack([np.interp(range(bake.frames), frames, each) for each in np.transpose(middles)])

@@ -8,7 +8,7 @@ from typing import Any
 
 import bpy
 
-from . import camera, habitat, troupes
+from . import camera, habitat, instancers
 from .bake import Bake, UserError
 from .player import SETTINGS
 
@@ -52,13 +52,15 @@ def refresh(root: Any, bake: Bake, scene: Any) -> list[str]:
         root.users_collection[0].objects.link(member)
         return [member]
 
-    for troupe in bake.troupes:
-        key = json.dumps([troupe.group, troupe.kind])
-        for cast in parts.pop(key, None) or made(key, troupe.name, bpy.data.meshes.new(troupe.name)):
-            cast["teem_group"] = troupe.group
-            troupes.refresh(cast, root, bake, troupe, notes)
-    for cast in (each for leftover in parts.values() for each in leftover):
-        troupes.empty(cast)
+    for instances in bake.instance_sets:
+        key = json.dumps([instances.group, instances.kind])
+        for instancer in parts.pop(key, None) or made(
+            key, instances.name, bpy.data.meshes.new(instances.name)
+        ):
+            instancer["teem_group"] = instances.group
+            instancers.refresh(instancer, root, bake, instances, notes)
+    for instancer in (each for leftover in parts.values() for each in leftover):
+        instancers.empty(instancer)
     hide(root, root.get("teem_hidden", ""))
 
     if root["teem_habitat"] and bake.habitat is None:
@@ -104,17 +106,17 @@ def hide(root: Any, text: str) -> None:
             raise UserError(f"{word!r} is not an id; list them like this: 3, 7, 10-20")
         first, last = sorted((int(match[1]), int(match[2] or match[1])))
         ranges.append((first, last))
-    for cast in members(root):
-        troupes.hide(cast, ranges)
+    for instancer in members(root):
+        instancers.hide(instancer, ranges)
     root["teem_hidden"] = text
 
 
 def nearest_animal(root: Any, point: Any, depsgraph: Any) -> int | None:
-    casts = {each for each in members(root) if troupes.modifier_of(each)}
+    parents = {each for each in members(root) if instancers.modifier_of(each)}
     # An instance's own id follows the number of its mesh within it.
     found = [
         ((each.matrix_world.translation - point).length, each.persistent_id[1])
         for each in depsgraph.object_instances
-        if each.is_instance and each.parent.original in casts
+        if each.is_instance and each.parent.original in parents
     ]
     return min(found)[1] if found else None

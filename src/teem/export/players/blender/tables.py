@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from .bake import Arrays, Bake, Troupe
+from .bake import Arrays, Bake, InstanceSet
 
 _TYPES = {"float32": "FLOAT", "int32": "INT", "int8": "INT8", "bool": "BOOLEAN"}
 _WIDE_TYPES = {2: ("FLOAT2", "vector"), 3: ("FLOAT_VECTOR", "vector"), 4: ("FLOAT_COLOR", "color")}
@@ -29,23 +29,26 @@ def table(name: str, columns: Arrays) -> Any:
     return bpy.data.objects.new(name, mesh)
 
 
-def frame_columns(bake: Bake, troupe: Troupe, vertices: int) -> Arrays:
+def frame_columns(bake: Bake, instances: InstanceSet, vertices: int) -> Arrays:
     """Each frame's rows, and what holds for all frames."""
-    facts = {
+    constants = {
         "fps": np.float32(bake.fps),
         "loop": np.bool_(bake.loop),
         "vertices": np.int32(vertices),
-        "poses": np.int32(troupe.body["positions"].shape[1]),
-        "played_once": np.int32(sum(2**clip for clip in np.flatnonzero(troupe.body["plays_once"]))),
+        "poses": np.int32(instances.body["positions"].shape[1]),
+        "played_once": np.int32(sum(2**clip for clip in np.flatnonzero(instances.body["plays_once"]))),
     }
-    rows = {"start": troupe.starts[:-1].astype(np.int32), "count": np.diff(troupe.starts).astype(np.int32)}
-    return rows | {name: np.full(bake.frames, value) for name, value in facts.items()}
+    rows = {
+        "start": instances.starts[:-1].astype(np.int32),
+        "count": np.diff(instances.starts).astype(np.int32),
+    }
+    return rows | {name: np.full(bake.frames, value) for name, value in constants.items()}
 
 
-def track_columns(bake: Bake, troupe: Troupe) -> Arrays:
+def track_columns(bake: Bake, instances: InstanceSet) -> Arrays:
     """A row for each animal at each frame, with how it gets to the next frame."""
-    rows = troupe.rows
-    onward = _onward_rows(bake, troupe)
+    rows = instances.rows
+    onward = _onward_rows(bake, instances)
     clip, other, blend = rows["clip"], rows["blend_clip"], rows["blend"]
     have_swapped = (clip == other[onward]) & (other == clip[onward]) & (clip != clip[onward])
     plays_on = (clip == clip[onward]) | have_swapped
@@ -67,9 +70,9 @@ def track_columns(bake: Bake, troupe: Troupe) -> Arrays:
     } | {name: rows[name] for name in ("size", "phase", "clip", "blend_clip", "blend")}
 
 
-def _onward_rows(bake: Bake, troupe: Troupe) -> np.ndarray:
+def _onward_rows(bake: Bake, instances: InstanceSet) -> np.ndarray:
     """Each animal's row in the next frame. One that goes, or crosses a wrapped box, stays at its own."""
-    ids, positions, starts = troupe.rows["id"], troupe.rows["position"], troupe.starts
+    ids, positions, starts = instances.rows["id"], instances.rows["position"], instances.starts
     own = np.arange(len(ids), dtype=np.int32)
     onward = own.copy()
     for frame in range(bake.frames - (not bake.loop)):

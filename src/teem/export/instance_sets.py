@@ -7,15 +7,15 @@ import numpy as np
 from PIL import Image
 
 from teem.bodies import PosedMesh, pose_table
-from teem.export.facts import Facts, GroupFacts
+from teem.export.info import BakeInfo, GroupInfo
 from teem.export.tracks import FIELDS, Frames, Tracks, closed, some_rows
 from teem.spool import Tape
 
 ROW = np.dtype([(name, dtype, shape) for name, (dtype, shape) in FIELDS.items()])
 
 
-class Troupe:
-    def __init__(self, group: GroupFacts, group_index: int, kind: int) -> None:
+class InstanceSet:
+    def __init__(self, group: GroupInfo, group_index: int, kind: int) -> None:
         self.group, self._group_index, self._kind = group, group_index, kind
         self.kind_name, self.body = list(group.bodies.items())[kind]
         self.table = pose_table(self.body)
@@ -57,18 +57,18 @@ class Troupe:
         return mixed[0] + tracks["blend"][across] * (mixed[1] - mixed[0])
 
 
-class Reel:
+class Recording:
     """A troupe's whole run, for formats that must know all of it before they can write any."""
 
-    def __init__(self, troupe: Troupe, folder: Path, stack: contextlib.ExitStack) -> None:
-        self.troupe, self.tape = troupe, Tape(ROW, folder, stack)
+    def __init__(self, instances: InstanceSet, folder: Path, stack: contextlib.ExitStack) -> None:
+        self.instances, self.tape = instances, Tape(ROW, folder, stack)
         self.ids = np.empty(0, np.int64)
         """Of all that ever were."""
         self._colors = np.empty((0, 3), np.uint8)
         self._last: Tracks = {"id": self.ids, "color": self._colors}
 
     def add(self, groups: list[Tracks]) -> None:
-        tracks = self.troupe.take(groups)
+        tracks = self.instances.take(groups)
         if not all(np.array_equal(tracks[name], self._last[name]) for name in ("id", "color")):
             self.ids = np.union1d(self.ids, tracks["id"])
             self._colors = np.unique(np.vstack([self._colors, color_bytes(tracks["color"])]), axis=0)
@@ -79,7 +79,7 @@ class Reel:
 
     def palette(self, most: int) -> np.ndarray:
         """A few sRGB colors that stand for all, where each color takes a material of its own."""
-        table = self.troupe.table
+        table = self.instances.table
         is_dyed = (table.coat.dye if table.coat else table.levels[0].dye).any()
         colors = self._colors if is_dyed else self._colors[:1]
         if len(colors) > most:
@@ -88,16 +88,16 @@ class Reel:
         return colors.astype(np.float32) / 255
 
 
-def troupes_of(facts: Facts) -> list[Troupe]:
+def instance_sets_of(info: BakeInfo) -> list[InstanceSet]:
     return [
-        Troupe(group, index, kind)
-        for index, group in enumerate(facts.groups)
+        InstanceSet(group, index, kind)
+        for index, group in enumerate(info.groups)
         for kind in range(len(group.bodies))
     ]
 
 
-def keyframes(facts: Facts, frames: Frames) -> Frames:
-    return closed(frames, facts.fps) if facts.loop else frames
+def keyframes(info: BakeInfo, frames: Frames) -> Frames:
+    return closed(frames, info.fps) if info.loop else frames
 
 
 def columns_of(rows: np.ndarray) -> Tracks:
@@ -112,18 +112,20 @@ def nearest_colors(colors: np.ndarray, palette: np.ndarray) -> np.ndarray:
     return (np.square(palette).sum(axis=1) - 2 * colors @ palette.T).argmin(axis=1)
 
 
-def suitable_detail(troupes: list[Troupe], facts: Facts, most_triangles: int) -> list[int]:
+def suitable_detail(instance_sets: list[InstanceSet], info: BakeInfo, most_triangles: int) -> list[int]:
     """For each troupe a level of detail. Those with the most triangles give way first, until all fit."""
-    if facts.detail is not None:
-        return [facts.detail] * len(troupes)
-    levels = [0] * len(troupes)
+    if info.detail is not None:
+        return [info.detail] * len(instance_sets)
+    levels = [0] * len(instance_sets)
 
     def triangles(index: int) -> int:
-        mesh: PosedMesh = troupes[index].table.levels[levels[index]]
-        return troupes[index].most * len(mesh.triangles)
+        mesh: PosedMesh = instance_sets[index].table.levels[levels[index]]
+        return instance_sets[index].most * len(mesh.triangles)
 
-    while sum(map(triangles, range(len(troupes)))) > most_triangles:
-        finer = [index for index, each in enumerate(troupes) if levels[index] + 1 < len(each.table.levels)]
+    while sum(map(triangles, range(len(instance_sets)))) > most_triangles:
+        finer = [
+            index for index, each in enumerate(instance_sets) if levels[index] + 1 < len(each.table.levels)
+        ]
         if not finer:
             break
         levels[max(finer, key=triangles)] += 1

@@ -12,7 +12,7 @@ Vector = tuple[float, float, float]
 
 
 @dataclass(frozen=True)
-class GroupFacts:
+class GroupInfo:
     name: str
     species: Species
     state_names: tuple[str, ...]
@@ -22,9 +22,9 @@ class GroupFacts:
 
 
 @dataclass(frozen=True)
-class Facts:
+class BakeInfo:
     fps: float
-    groups: tuple[GroupFacts, ...]
+    groups: tuple[GroupInfo, ...]
     stage: Callable[[], World]
     """A world with the habitat, the sky and the camera. Ask for it before the first frame."""
     origin: Vector
