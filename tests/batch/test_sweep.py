@@ -23,7 +23,7 @@ class Interrupted(Exception):
     pass
 
 
-def plan_of(scene, vary, derive=None, sample=None, seed=None):
+def spec_of(scene, vary, derive=None, sample=None, seed=None):
     return JobSpec(
         scene, vary=vary, derive=derive, sample=sample, seeds=1, seed=seed, warmup=None, plugins=()
     )
@@ -176,13 +176,13 @@ def test_a_function_that_cannot_travel_is_named():
 
 def test_a_bad_combination_is_left_for_its_own_run():
     band = "group.couzin.behaviors.height_band"
-    spec = plan_of("couzin", {f"{band}.min": [0, 50], f"{band}.max": [20, 30], "group.1.count": 3})
+    spec = spec_of("couzin", {f"{band}.min": [0, 50], f"{band}.max": [20, 30], "group.1.count": 3})
     with pytest.raises(teem.TeemError, match="min=50"):
         spec.job(print, {}, 1, with_measures=False)
-    spec = plan_of("couzin", {f"{band}.min": [30, 50], f"{band}.max": [20, 40, 60], "group.1.count": 3})
+    spec = spec_of("couzin", {f"{band}.min": [30, 50], f"{band}.max": [20, 40, 60], "group.1.count": 3})
     with pytest.raises(teem.TeemError, match="max=20"):
         spec.job(print, {}, 1, with_measures=False)
-    spec = plan_of("couzin", {f"{band}.min": [0, 50, 70], f"{band}.max": [20, 60, 80], "group.1.count": 3})
+    spec = spec_of("couzin", {f"{band}.min": [0, 50, 70], f"{band}.max": [20, 60, 80], "group.1.count": 3})
     spec.job(print, {}, 1, with_measures=False)
 
 
@@ -198,21 +198,21 @@ def test_a_bad_combination_is_left_for_its_own_run():
     ],
 )  # fmt: skip
 def test_values_are_read_from_text(text, values):
-    assert json.dumps(plan_of("couzin", {"sky.haze": text}).grid.axes["sky.haze"]) == json.dumps(values)
+    assert json.dumps(spec_of("couzin", {"sky.haze": text}).grid.axes["sky.haze"]) == json.dumps(values)
 
 
 def test_a_sample_repeats_spreads_evenly_and_takes_no_point_twice():
     vary = {"sky.haze": "log:0.01..100", "sky.clouds": teem.Between(0, 1), "tick_rate": [10, 20]}
-    points = plan_of("couzin", vary, sample=20).grid.points
+    points = spec_of("couzin", vary, sample=20).grid.points
     assert (
         points
-        == plan_of("couzin", vary, sample=20).grid.points
-        != plan_of("couzin", vary, sample=20, seed=2).grid.points
+        == spec_of("couzin", vary, sample=20).grid.points
+        != spec_of("couzin", vary, sample=20, seed=2).grid.points
     )
     haze, clouds, rates = np.array([list(point.values()) for point in points]).T
     assert sorted((20 * clouds).astype(int)) == list(range(20)) and (rates == 10).sum() == 10
     assert np.histogram(np.log10(haze), 4, (-2, 2))[0].tolist() == [5] * 4
-    points = plan_of("couzin", {"sky.haze": "0:3", "tick_rate": "10:13"}, sample=15).grid.points
+    points = spec_of("couzin", {"sky.haze": "0:3", "tick_rate": "10:13"}, sample=15).grid.points
     assert len({tuple(point.values()) for point in points}) == len(points) == 15
 
 
@@ -232,7 +232,7 @@ def test_a_name_reaches_into_lists_and_short_forms(tmp_path):
         "n": 9,
     }
     derive = {"wind.speed": "sqrt(n) + 2 ** -1", "group.2.at": "[-n, round(n / 2.5)]"}
-    spec = plan_of(tmp_path / "scene.toml", vary, derive)
+    spec = spec_of(tmp_path / "scene.toml", vary, derive)
     behaviors = {"Wander": {"weight": 3, "priority": 1}, "cohesion": {"radius": 9, "weight": 5}}
     model = {"file": "bat.glb", "up": "z"}
     assert with_changes(spec._scene, spec.runs[0].changes) == {
