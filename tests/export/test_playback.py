@@ -144,8 +144,8 @@ def test_the_viewer_plays_it_over_and_over(tmp_path):
     teem.bake(pigeons(), tmp_path / "run.npz", seconds=0.5)
     session = Session(tmp_path / "run.npz", None, None)
     session.load()
-    while session.job:
-        session.attend()
+    while session.task:
+        session.poll()
     times = []
     for _ in range(7):
         session.advance(0.11)

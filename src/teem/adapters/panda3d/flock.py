@@ -90,7 +90,7 @@ class Flock:
                 np.bincount(poses.kind, minlength=kinds).tolist(),
                 poses[poses.kind.argsort(kind="stable")],
             )
-        self._dress(counts)
+        self._rebuild_meshes(counts)
         self._fill(poses)
         state, first = self.node.get_net_state(), 0
         self._turned.set_shader_inputs(**_fog_inputs(state))
@@ -116,7 +116,7 @@ class Flock:
         back.transpose_in_place()
         return TransformState.make_mat(back * facing * matrix * self._axes)
 
-    def _dress(self, counts: list[int]) -> None:
+    def _rebuild_meshes(self, counts: list[int]) -> None:
         """Make the meshes anew if the bodies or their level of detail have changed."""
         if self._group.species is not self._species or not self._bodies:
             self._species, bodies = self._group.species, tuple(self._group.bodies.values())

@@ -7,8 +7,8 @@ import pygame
 
 from teem.adapters.pygame.painter import Painter
 from teem.adapters.pygame.ruler import Ruler, corners, listed_rects, pairs, vector
-from teem.adapters.pygame.things import PixelEvent, PixelGroup, PixelHandle, in_meters
 from teem.adapters.pygame.tuning import fitted, in_world_units
+from teem.adapters.pygame.wrappers import PixelEvent, PixelGroup, PixelHandle, in_meters
 from teem.errors import TeemError, unknown
 from teem.files import PathLike
 from teem.habitat.habitat import Habitat

@@ -1,7 +1,7 @@
 """Drawing thousands of sprites straight into a picture's pixels, each at its own angle, size and color.
 
 A few are drawn exactly. In a crowd, angles, sizes and places are rounded, so that each turned frame is
-worked out once and then copied from a `Drawer`.
+worked out once and then copied from a `RotationCache`.
 """
 
 import math
@@ -11,8 +11,8 @@ import numpy as np
 
 from teem.engine.compile.compiler import compiled, inline
 from teem.engine.compile.texel_lanes import FRACTION_BITS, LANES, blend_along, blend_strip, prefetch
+from teem.sprites.atlas import Atlas
 from teem.sprites.blending import blend_one, texel_at
-from teem.sprites.ink import Ink
 
 _ONE = 1 << FRACTION_BITS
 _LEAST_SLOPE = 1e-5
@@ -33,7 +33,7 @@ class Canvas(NamedTuple):
     has_alpha: bool
 
 
-class Stamps(NamedTuple):
+class Blits(NamedTuple):
     """A row a sprite, from back to front."""
 
     frame: np.ndarray
@@ -48,7 +48,7 @@ class Stamps(NamedTuple):
     """(n, 3) from 0 to 1."""
 
 
-class Drawer(NamedTuple):
+class RotationCache(NamedTuple):
     """One ink's turned frames, each as the strips of eight pixels that show."""
 
     spans: np.ndarray
@@ -59,55 +59,55 @@ class Drawer(NamedTuple):
     in_use: np.ndarray
 
 
-def drawer_for(ink: Ink) -> Drawer:
-    spans = np.zeros((len(ink.frames), _SIZES, 2, _ANGLES, 2), np.int32)
+def cache_for(atlas: Atlas) -> RotationCache:
+    spans = np.zeros((len(atlas.frames), _SIZES, 2, _ANGLES, 2), np.int32)
     texels, offsets = np.empty(_MOST_STRIPS * LANES, np.uint64), np.empty((_MOST_STRIPS, 2), np.int16)
-    return Drawer(spans, texels, offsets, np.ones(1, np.int64))
+    return RotationCache(spans, texels, offsets, np.ones(1, np.int64))
 
 
-def stamp(canvas: Canvas, ink: Ink, stamps: Stamps, drawer: Drawer, *, is_crowd: bool) -> None:
-    sizes = np.rint((1 - np.log2(stamps.size)) * _SIZES_AN_OCTAVE).astype(np.int64)
-    _stamp_all(canvas, ink, stamps, drawer, sizes if is_crowd else np.full_like(sizes, -1))
+def blit(canvas: Canvas, atlas: Atlas, blits: Blits, cache: RotationCache, *, is_crowd: bool) -> None:
+    sizes = np.rint((1 - np.log2(blits.size)) * _SIZES_AN_OCTAVE).astype(np.int64)
+    _blit_all(canvas, atlas, blits, cache, sizes if is_crowd else np.full_like(sizes, -1))
 
 
 @compiled
-def _stamp_all(canvas: Canvas, ink: Ink, stamps: Stamps, drawer: Drawer, sizes: np.ndarray) -> None:
+def _blit_all(canvas: Canvas, atlas: Atlas, blits: Blits, cache: RotationCache, sizes: np.ndarray) -> None:
     left, top, right, bottom = canvas.window
     # Looked up in a pass of their own, in which the waits for memory overlap.
     angles, spans = np.empty(len(sizes), np.int64), np.zeros((len(sizes) + _LOOK_AHEAD, 2), np.int32)
     for row, size in enumerate(sizes):
-        angles[row] = math.floor(stamps.angle[row] * (_ANGLES / math.tau) + 0.5) % _ANGLES
+        angles[row] = math.floor(blits.angle[row] * (_ANGLES / math.tau) + 0.5) % _ANGLES
         if 0 <= size < _SIZES:
-            known = drawer.spans[stamps.frame[row], size, int(stamps.is_mirrored[row]), angles[row]]
+            known = cache.spans[blits.frame[row], size, int(blits.is_mirrored[row]), angles[row]]
             spans[row, 0], spans[row, 1] = known[0], known[1]
     for row, size in enumerate(sizes):
-        index, x, y, is_mirrored = stamps.frame[row], stamps.x[row], stamps.y[row], stamps.is_mirrored[row]
+        index, x, y, is_mirrored = blits.frame[row], blits.x[row], blits.y[row], blits.is_mirrored[row]
         extent = (
-            abs(ink.pivots[index, 0])
-            + abs(ink.pivots[index, 1])
-            + ink.frames[index, 1]
-            + ink.frames[index, 2]
+            abs(atlas.pivots[index, 0])
+            + abs(atlas.pivots[index, 1])
+            + atlas.frames[index, 1]
+            + atlas.frames[index, 2]
         )
-        reach = extent * stamps.size[row]
+        reach = extent * blits.size[row]
         if not (left - reach < x < right + reach and top - reach < y < bottom + reach):
             continue
         tint, span = 0, spans[row]
         for channel in range(3):
-            byte = 2 - channel if ink.is_blue_first else channel
-            tint |= int(255 * stamps.color[row, channel] + 0.5) << 8 * byte
+            byte = 2 - channel if atlas.is_blue_first else channel
+            tint |= int(255 * blits.color[row, channel] + 0.5) << 8 * byte
         if not span[0] and 0 <= size < _SIZES:
-            span = drawer.spans[index, size, int(is_mirrored), angles[row]]
+            span = cache.spans[index, size, int(is_mirrored), angles[row]]
             if not span[0]:
                 turn = angles[row] * math.tau / _ANGLES, 2 ** (1 - size / _SIZES_AN_OCTAVE), is_mirrored
-                span[0], span[1] = _keep(drawer, ink.texels, _placed(ink, index, 0.0, 0.0, turn))
+                span[0], span[1] = _keep(cache, atlas.texels, _placed(atlas, index, 0.0, 0.0, turn))
         if span[0]:
             pivot, coming = (math.floor(x + 0.5), math.floor(y + 0.5)), spans[row + _LOOK_AHEAD, 0]
             if row + 1 < len(sizes):
-                _fetch_under(canvas, drawer, spans[row + 1], stamps.x[row + 1], stamps.y[row + 1])
-            _copy(canvas, drawer, (span[0], span[1], coming), pivot, tint)
+                _fetch_under(canvas, cache, spans[row + 1], blits.x[row + 1], blits.y[row + 1])
+            _copy(canvas, cache, (span[0], span[1], coming), pivot, tint)
         else:
-            turn = np.float64(stamps.angle[row]), np.float64(stamps.size[row]), is_mirrored
-            _draw(canvas, ink.texels, _placed(ink, index, x, y, turn), tint)
+            turn = np.float64(blits.angle[row]), np.float64(blits.size[row]), is_mirrored
+            _draw(canvas, atlas.texels, _placed(atlas, index, x, y, turn), tint)
 
 
 class _Axis(NamedTuple):
@@ -143,11 +143,11 @@ class _Placed(NamedTuple):
 
 
 @inline
-def _placed(ink: Ink, index: int, x: float, y: float, turn: tuple[float, float, bool]) -> _Placed:
+def _placed(atlas: Atlas, index: int, x: float, y: float, turn: tuple[float, float, bool]) -> _Placed:
     angle, size, is_mirrored = turn
-    first, columns, rows = ink.frames[index, 0], ink.frames[index, 1], ink.frames[index, 2]
+    first, columns, rows = atlas.frames[index, 0], atlas.frames[index, 1], atlas.frames[index, 2]
     cos, sin, mirror = math.cos(angle), math.sin(angle), -1.0 if is_mirrored else 1.0
-    along, down = (columns / 2 - ink.pivots[index, 0]) * size, (rows / 2 - ink.pivots[index, 1]) * size
+    along, down = (columns / 2 - atlas.pivots[index, 0]) * size, (rows / 2 - atlas.pivots[index, 1]) * size
     x, y = x + mirror * (cos * along + sin * down), y - sin * along + cos * down
     half = (abs(sin) * columns + abs(cos) * rows) * size / 2
     u = _axis(columns, mirror * cos / size, -sin / size, x, y)
@@ -192,9 +192,9 @@ def _draw(canvas: Canvas, texels: np.ndarray, placed: _Placed, tint: int) -> Non
 
 
 @inline
-def _keep(drawer: Drawer, texels: np.ndarray, placed: _Placed) -> tuple[int, int]:
+def _keep(cache: RotationCache, texels: np.ndarray, placed: _Placed) -> tuple[int, int]:
     """The new strips, or 0 and 0 if the drawer is full."""
-    first = strip = drawer.in_use[0]
+    first = strip = cache.in_use[0]
     for row in range(placed.top, placed.bottom):
         column, end = _columns(placed, row)
         while column < end:
@@ -202,44 +202,44 @@ def _keep(drawer: Drawer, texels: np.ndarray, placed: _Placed) -> tuple[int, int
                 column += 1
                 continue
             if strip == _MOST_STRIPS:
-                drawer.in_use[0] = strip
+                cache.in_use[0] = strip
                 return 0, 0
-            drawer.offsets[strip, 0], drawer.offsets[strip, 1] = column, row
+            cache.offsets[strip, 0], cache.offsets[strip, 1] = column, row
             for lane in range(LANES):
-                drawer.texels[strip * LANES + lane] = _texel(texels, placed, column + lane, row)
+                cache.texels[strip * LANES + lane] = _texel(texels, placed, column + lane, row)
             strip, column = strip + 1, column + LANES
-    drawer.in_use[0] = strip
+    cache.in_use[0] = strip
     return first, strip
 
 
 @inline
-def _fetch_under(canvas: Canvas, drawer: Drawer, span: np.ndarray, x: float, y: float) -> None:
+def _fetch_under(canvas: Canvas, cache: RotationCache, span: np.ndarray, x: float, y: float) -> None:
     middle = int(y + 0.5) * canvas.pitch + int(x) + LANES // 2
     for strip in range(np.uint64(span[0]), np.uint64(span[1])):
-        prefetch(canvas.pixels, middle + drawer.offsets[strip, 1] * canvas.pitch + drawer.offsets[strip, 0])
+        prefetch(canvas.pixels, middle + cache.offsets[strip, 1] * canvas.pitch + cache.offsets[strip, 0])
 
 
 @inline
 def _copy(
-    canvas: Canvas, drawer: Drawer, strips: tuple[int, int, int], pivot: tuple[int, int], tint: int
+    canvas: Canvas, cache: RotationCache, strips: tuple[int, int, int], pivot: tuple[int, int], tint: int
 ) -> None:
     """`strips` are the first, the one past the last, and the first of a sprite that comes soon."""
     first, stop, coming = strips
     for line in range(3):
-        prefetch(drawer.offsets, 2 * coming + 32 * line)
+        prefetch(cache.offsets, 2 * coming + 32 * line)
     pixels, pitch, (left, top, right, bottom), has_alpha = canvas
     for strip in range(first, stop):
-        prefetch(drawer.texels, (coming + strip - first) * LANES)
+        prefetch(cache.texels, (coming + strip - first) * LANES)
         column, row = (
-            pivot[0] + drawer.offsets[np.uint64(strip), 0],
-            pivot[1] + drawer.offsets[np.uint64(strip), 1],
+            pivot[0] + cache.offsets[np.uint64(strip), 0],
+            pivot[1] + cache.offsets[np.uint64(strip), 1],
         )
         if not top <= row < bottom:
             continue
         if left <= column <= right - LANES and not has_alpha:
-            blend_strip(pixels, row * pitch + column, tint, drawer.texels, strip * LANES)
+            blend_strip(pixels, row * pitch + column, tint, cache.texels, strip * LANES)
             continue
         for lane in range(max(left - column, 0), min(right - column, LANES)):
             blend_one(
-                pixels, row * pitch + column + lane, tint, drawer.texels[strip * LANES + lane], has_alpha
+                pixels, row * pitch + column + lane, tint, cache.texels[strip * LANES + lane], has_alpha
             )

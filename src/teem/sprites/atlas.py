@@ -11,7 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from teem.sprites.frames import Sprites
 
 
-class Ink(NamedTuple):
+class Atlas(NamedTuple):
     """The frames of several bodies, ready to stamp."""
 
     texels: np.ndarray
@@ -24,7 +24,7 @@ class Ink(NamedTuple):
     """The order of a pixel's bytes."""
 
 
-def ink_of(bodies: list[tuple[Sprites, int]], is_blue_first: bool) -> Ink:
+def atlas_of(bodies: list[tuple[Sprites, int]], is_blue_first: bool) -> Atlas:
     """Each body comes with its texels to a pixel. Frames count by body, then clip, then phase."""
     texels, frames, pivots, first = [np.zeros(1, np.uint64)], [], [], 1
     order = [2, 1, 0, 3, 6, 5, 4, 3] if is_blue_first else [0, 1, 2, 3, 4, 5, 6, 3]
@@ -36,7 +36,7 @@ def ink_of(bodies: list[tuple[Sprites, int]], is_blue_first: bool) -> Ink:
             pivots.append(sprites.pivot - corner)
             texels.append(np.ascontiguousarray(frame).view(np.uint64).ravel())
             first += len(texels[-1])
-    return Ink(np.concatenate(texels), np.array(frames, np.int64), np.array(pivots), is_blue_first)
+    return Atlas(np.concatenate(texels), np.array(frames, np.int64), np.array(pivots), is_blue_first)
 
 
 def _blurred(frame: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
