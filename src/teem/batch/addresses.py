@@ -20,7 +20,7 @@ _EVERY = "*"
 
 
 def addresses_of(name: str, scene: dict[str, Any], folder: Path) -> list[Address]:
-    """One, or with `*` several. Whether the keys exist is for the scene's loader to say."""
+    """The address of a setting, or several for a name with `*`. The scene's loader checks the keys."""
     if not re.fullmatch(rf"(?:{_STEP})(?:\.(?:{_STEP}))*", name):
         raise TeemError("should be keys with dots between, such as group.starling.count")
     steps = [step.strip().strip('"') for step in re.findall(_STEP, name)]
@@ -73,7 +73,7 @@ def _find(node: Any, steps: list[str], address: Address, folder: Path) -> Iterat
 
 
 def _rows(items: list[Any], step: str, address: Address, folder: Path) -> list[int]:
-    """By name, by number from 1, or as a coordinate."""
+    """The rows of a list that a step picks: by name, by number from 1, or as a coordinate."""
     names = [_name(item, row, folder) for row, item in enumerate(items)]
     if step in names:
         return [names.index(step)]

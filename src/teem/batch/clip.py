@@ -53,7 +53,7 @@ def ground_truth_of(world: World) -> GroundTruth:
 
 
 class Clip:
-    """Call `add` for each frame, and then `finish`."""
+    """Writes one clip's files. Call `add` for each frame, and then `finish`."""
 
     def __init__(self, folder: Path, images: str, files: contextlib.ExitStack) -> None:
         self._folder, self._images = folder, images

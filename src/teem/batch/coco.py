@@ -44,7 +44,7 @@ def write_coco(
 
 
 def join_coco(file: Path, parts: Sequence[Path]) -> None:
-    """Each part has one video."""
+    """Join annotation files, each of which has one video."""
     heads = [_head(part) for part in parts]
     categories = sorted({category["name"] for head in heads for category in head["categories"]})
     firsts = [0, *itertools.accumulate(len(head["images"]) for head in heads)]

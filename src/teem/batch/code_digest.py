@@ -100,7 +100,7 @@ class CodeDigest:
 
 
 def _members(owner: Any) -> list[tuple[str, Any]]:
-    """Without what Python and libraries keep there for themselves."""
+    """An object's attributes, without those that Python and libraries keep there for themselves."""
     return [
         (name, member)
         for name, member in vars(owner).items()

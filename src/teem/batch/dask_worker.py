@@ -1,4 +1,4 @@
-"""What a Dask worker does: hand each run to the job's crew on its machine."""
+"""What a Dask worker does: hand each run to the job's pool of processes on its machine."""
 
 import threading
 import time
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from teem.batch.job import Job, Outcome, Run
 from teem.batch.worker_pool import WorkerPool
 
-# A crew goes by itself when it has had no work for so long, in case its client has died.
+# A pool closes by itself when it has had no work for so long, in case its client has died.
 _IDLE_S = 30.0
 _REPORT_INTERVAL_S = 1.0
 

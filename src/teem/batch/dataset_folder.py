@@ -29,7 +29,7 @@ _SYSTEM_FILES = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
 def check_folder(folder: Path) -> None:
-    """Only a folder that teem has started is ever written over."""
+    """Refuse a folder that holds other files. Only one that teem has started is ever written over."""
     with _writing(folder):
         if folder.is_file():
             raise TeemError(f"{folder}: this is a file; name a folder for the dataset")
@@ -43,8 +43,9 @@ class DatasetFolder:
 
     def __init__(self, folder: Path, fingerprint: Mapping[str, str], *, restart: bool) -> None:
         self._folder, self.clips, self._fingerprint = folder, folder / SPLIT, fingerprint
-        for file in self._our_files("*") if restart else []:
-            check_replaceable(file)
+        if restart:
+            for file in self._our_files("*"):
+                check_replaceable(file)
         self._journal = None if restart else self._opened(restart=False)
 
     def _opened(self, *, restart: bool) -> Journal:
@@ -73,7 +74,7 @@ class DatasetFolder:
                 folder.rmdir()
 
     def notes_of(self, run: str, clips: Sequence[str]) -> dict[str, Any] | None:
-        """None if the run has to be filmed."""
+        """What was noted about a finished run, or None if the run has to be filmed."""
         notes = self._journal and self._journal.read(run)
         is_there = all((self.clips / clip / COCO_FILE).is_file() for clip in clips)
         return notes if is_there and isinstance(notes, dict) else None

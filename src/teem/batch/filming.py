@@ -23,7 +23,7 @@ _PACKED_ALREADY = (".jpg", ".png")
 
 class FilmSettings(NamedTuple):
     cameras: list[dict[str, Any] | None]
-    """As tables. None is the scene's own."""
+    """Each camera's settings as a table, or None for the scene's own camera."""
     randomize: list[str]
     seconds: float
     warmup: float | None

@@ -29,7 +29,7 @@ class Formula:
             raise TeemError(f"should be a formula of at most {_MOST_CHARACTERS} characters, such as '2 * x'")
         self._text = text
         self.names: set[str] = set()
-        """Those that it has used."""
+        """The names that the formula has used."""
         try:
             self._tree = ast.parse(text.strip(), mode="eval").body
         except (SyntaxError, ValueError):

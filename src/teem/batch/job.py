@@ -27,7 +27,7 @@ def versions() -> str:
 
 class Run(NamedTuple):
     name: str
-    """Unique in the job, and fit for a file."""
+    """A name that is unique in the job, and fit for a file."""
     settings: dict[str, Any]
     seed: int
     changes: "list[Change]"
@@ -53,5 +53,5 @@ class Job:
     manifest: Manifest
     registrations: bytes
     files: dict[str, bytes]
-    """To unpack, by their paths."""
+    """The contents of the files to unpack on each machine, by their paths."""
     key: str = field(default_factory=lambda: secrets.token_hex(8))

@@ -1,4 +1,4 @@
-"""From a scene and what to vary, to a list of runs and a job that has been checked."""
+"""A job's specification: from a scene and what to vary, to a checked job and its list of runs."""
 
 import functools
 import hashlib
@@ -81,7 +81,7 @@ class JobSpec:
         ]
         self.warned: set[str] = set()
         self.sources = {file.absolute() for file in (self.path, *self._plugins)}
-        """Its input files, which are all known once the job is made."""
+        """The input files, which are all known once the job is made."""
 
     def job(
         self, task: Task, options: Mapping[str, Any], threads: int, *, with_measures: bool
@@ -116,8 +116,9 @@ class JobSpec:
             return {self.without_folders(key): self.without_folders(each) for key, each in value.items()}
         if isinstance(value, list):
             return [self.without_folders(each) for each in value]
-        for folder in self._folders if isinstance(value, str) else []:
-            value = value.replace(folder, "")
+        if isinstance(value, str):
+            for folder in self._folders:
+                value = value.replace(folder, "")
         return value
 
     @functools.cached_property

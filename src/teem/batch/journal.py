@@ -33,7 +33,7 @@ class Journal:
             _write(draft, {"version": FORMAT_VERSION, "fingerprint": fingerprint})
 
     def read(self, name: str) -> Any:
-        """None if the run has to be done."""
+        """A finished run's result, or None if the run has to be done."""
         return _read(self._folder / _RECORDS.replace("*", name))
 
     def write(self, name: str, result: Any) -> None:
@@ -44,7 +44,7 @@ class Journal:
             raise unwritable(file, error) from error
 
     def remove(self) -> None:
-        """Only what a journal holds."""
+        """Delete the journal's own files, and its folder if that is then empty."""
         with contextlib.suppress(OSError):
             self._delete(_RECORDS, _HEAD)
             self._folder.rmdir()

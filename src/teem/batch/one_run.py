@@ -44,7 +44,7 @@ def outcome_of(job: Job, run: Run, folder: Path, report: Report) -> Outcome:
 
 
 def _described(error: BaseException) -> str:
-    """On one line, with the last place in the user's own code."""
+    """The error on one line, with the last place in the user's own code."""
     text = str(error) if isinstance(error, TeemError) else f"{type(error).__name__}: {error}"
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
         # Code that has traveled has lost its file's name, but its globals have not.

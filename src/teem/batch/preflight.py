@@ -41,7 +41,7 @@ def check_values(grid: Grid, load: Callable[[Point], None]) -> None:
 
 
 def open_late_files(world: World) -> None:
-    """Those that are otherwise first read for a picture."""
+    """Read the files that are otherwise first read for a picture."""
     for group in world.groups.values():
         for body in group.species.bodies:
             if body.model:

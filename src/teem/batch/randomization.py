@@ -53,7 +53,7 @@ def vary_colors(world: World) -> None:
 
 
 def _dyed(body: Body, rng: random.Random) -> dict[str, Any]:
-    """Its main colors, part of the way to one random color. The markings stay."""
+    """The body's main colors, moved part of the way to one random color. The markings stay."""
     hsv = rng.random(), rng.uniform(*_DYE_SATURATIONS), rng.uniform(*_DYE_VALUES)
     dye, share = np.array(colorsys.hsv_to_rgb(*hsv)), rng.uniform(*_DYE_SHARES)
     if body.model or body.sprite:
@@ -71,7 +71,7 @@ def _hex(color: np.ndarray) -> str:
 
 
 class JitteredRenderer(Renderer):
-    """Its camera, of whatever kind, is swung about its target, zoomed and aimed a little aside."""
+    """A renderer whose camera is swung about its target, zoomed and aimed a little aside."""
 
     def __init__(self, world: World, size: tuple[int, int], number: int, **options: Any) -> None:
         super().__init__(world, size, **options)

@@ -42,7 +42,7 @@ def outcomes(
     progress: Progress | None,
     steps: int = 1,
 ) -> contextlib.AbstractContextManager[Iterator[tuple[Run, Outcome]]]:
-    """Those of `runs`, as they end. The plan's other runs count as done, and each run has `steps` steps.
+    """The outcomes of `runs`, as they end. The job's other runs count as done. Each has `steps` steps.
 
     Leaving the block calls off the rest.
     """

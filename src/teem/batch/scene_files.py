@@ -18,12 +18,12 @@ _SCENE_FOLDER = "scene"
 
 @dataclass(frozen=True)
 class Manifest:
-    """Paths are text, since a worker may have another kind."""
+    """The files that a job takes along. Paths are text, since a worker may have another kind."""
 
     folder: str
-    """The scene's."""
+    """The scene's folder."""
     files: list[tuple[str, str, str]]
-    """Each one's path, folder and name."""
+    """Each file's path, folder and name."""
     answers: dict[tuple[str, str | None], int]
     """The file that a name means, from a folder."""
 
@@ -80,7 +80,7 @@ class Replayer:
         return None if number is None else self._copies[number]
 
     def with_original_paths(self, message: str) -> str:
-        """With the user's own paths in place of the copies'."""
+        """The message with the user's own paths in place of the copies'."""
         for copy, (path, _, _) in zip(self._copies, self._manifest.files, strict=True):
             message = message.replace(str(copy), path)
         return message

@@ -154,7 +154,7 @@ def _table(
     *,
     is_series: bool,
 ) -> Table:
-    """In the plan's order, whatever the order in which the runs ended."""
+    """The results in the order of `spec.runs`, whatever the order in which the runs ended."""
     names = {name for rows in found.values() for row in rows for name in row}
     states = sorted(name for name in names if name.startswith(_STATE_PREFIX))
     blank = dict.fromkeys(("group", *["time"] * is_series, *measures, *states))

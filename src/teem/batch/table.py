@@ -91,7 +91,7 @@ class Table:
 
 
 def check_output(output: PathLike) -> str:
-    """Its kind, if all that it takes to write it is installed."""
+    """The output's suffix, once it is known that all that it takes to write it is installed."""
     kind = Path(output).suffix.lower()
     if kind not in (*TABLES, *PICTURES):
         raise TeemError(f"{output}: can't write that; use {', '.join((*TABLES, *PICTURES))}")

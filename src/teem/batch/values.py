@@ -46,7 +46,7 @@ class Between:
 
 
 def checked_values(given: Any) -> list[Any] | Between:
-    """Different values, as plain data. Text is read as on the command line."""
+    """The distinct values of a setting, as plain data. Text is read as on the command line."""
     if isinstance(given, str) and (between := _BETWEEN.fullmatch(given)):
         return Between(float(between[2]), float(between[3]), log=bool(between[1]))
     if isinstance(given, Between):
@@ -97,7 +97,7 @@ def _read(item: str) -> Iterable[Any]:
 
 
 def _stepped(*texts: str) -> Iterator[int | float]:
-    """In decimals, so that 0:1:0.1 has 0.3 and ends at 1."""
+    """The values of a range, counted in decimals so that 0:1:0.1 has 0.3 and ends at 1."""
     start, stop, step = map(Decimal, texts)
     if not step or (stop - start) / step < 0:
         raise TeemError(f"{':'.join(texts)} has no values; write START:STOP:STEP, such as 0:10:2")

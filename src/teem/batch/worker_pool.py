@@ -93,7 +93,7 @@ class WorkerPool:
         self.close()
 
     def start(self, count: int) -> None:
-        """Ahead of the job, to save time."""
+        """Start processes before the job is ready, to save time."""
         self._idle += [_Worker(self._folder, self._threads) for _ in range(count)]
 
     def load_job(self, job: Job) -> None:

@@ -10,7 +10,7 @@ from teem.species.body_sprite import Sprite
 
 
 class StoredBody(Body):
-    """Its settings say little of how it looks, so it equals only itself."""
+    """A body from a bake. Its settings say little of how it looks, so it equals only itself."""
 
     _table: PoseTable = pydantic.PrivateAttr()
 

@@ -34,7 +34,7 @@ class BodyPlan(Generic[Build]):
     build: type[Build] | None = None
     """The table `body.<shape>`. Every setting in it needs a default."""
     about_build: str = ""
-    """That table's line in the manual."""
+    """The line about that table in the manual."""
     marked_parts: tuple[str, ...] = ()
     """The parts on which the builder paints `body.marks`."""
     has_part_colors: bool = True

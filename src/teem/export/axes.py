@@ -15,7 +15,7 @@ def world_points(points: np.ndarray, origin: tuple[float, ...]) -> np.ndarray:
 
 
 def world_turns(quaternions: np.ndarray) -> np.ndarray:
-    """Of things whose own axes turn as the world's do."""
+    """The orientations of things whose own axes turn as the world's do."""
     return (quaternions[:, [0, 2, 1, 3]] * (1, 1, -1, 1)).astype(np.float32)
 
 

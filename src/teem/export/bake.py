@@ -100,7 +100,7 @@ def bake(
 def timing(
     source: World | BakeFile, seconds: float | None, fps: float | None, *, loop: bool = False
 ) -> tuple[float, float]:
-    """Those given, or else a bake's own, or else the usual ones."""
+    """The seconds and the frame rate: those given, or else a bake's own, or else the usual ones."""
     if isinstance(source, Playback | BakeFile):
         own = source.duration, source.fps
     else:
@@ -131,7 +131,7 @@ def _from_file(file: BakeFile, seconds: float | None, fps: float | None) -> tupl
 
 
 def _textured(frames: Frames, info: BakeInfo, source: World | PathLike) -> Frames:
-    """Checked at both ends, since `each_frame` may add solids."""
+    """The frames, with a check of the textures at both ends, since `each_frame` may add solids."""
     if isinstance(source, World) or info.with_habitat:
         world = source if isinstance(source, World) else info.stage()
         check_textures(world, habitat=info.with_habitat)

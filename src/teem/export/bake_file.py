@@ -33,7 +33,7 @@ from teem.species.species import Species
 
 _FRAME_TOLERANCE = 1e-5  # a moment this near a frame is that frame
 MOST_UNPACKED_BYTES = 64 * 2**30
-"""Of a bake that was saved again compressed, which is unpacked to the disk."""
+"""The limit for a bake that was saved again compressed, which is unpacked to the disk."""
 _LOCAL_HEADER = struct.Struct("<26xHH")  # of a zip's member, down to the lengths of its name and its extras
 
 
@@ -67,7 +67,7 @@ class _Column:
 
 
 class BakeFile:
-    """It holds its file open, so it plays on when a new bake takes the file's name."""
+    """An open bake. It holds its file, so it plays on when a new bake takes the file's name."""
 
     def __init__(self, file: PathLike, functions: Mapping[str, Callable[..., Any]] | None = None) -> None:
         self.path, self._functions = existing_file(file), functions or {}
@@ -149,7 +149,7 @@ class BakeFile:
         return [between(old, new, share - _FRAME_TOLERANCE, self.info) for old, new in pairs]
 
     def events(self, since: float, until: float) -> Tracks:
-        """Those of the frames after one time, up to and including another."""
+        """The events of the frames after one time, up to and including another."""
         first, stop = (
             max(math.floor(max(time, -self.duration) * self.info.fps + _FRAME_TOLERANCE) + 1, 0)
             for time in (since, until)

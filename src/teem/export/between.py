@@ -9,7 +9,7 @@ from teem.export.tracks import Tracks, counterparts, some_rows
 
 
 class Links(NamedTuple):
-    """For pairs of rows, each of one animal at two frames running."""
+    """How each animal gets from one frame to the next."""
 
     travels: np.ndarray
     """False where it jumps across a wrapped box, and so waits for the later frame."""

@@ -20,7 +20,7 @@ class Format(NamedTuple):
     is_for_engines: bool = True
 
     def fitted(self, info: "BakeInfo", habitat: bool | None, origin: "Vector | None") -> "BakeInfo":
-        """The facts with the user's choices, or else with this format's own."""
+        """The bake's info with the user's choices, or else with this format's own."""
         if habitat and self.name == "csv":
             raise TeemError("habitat: a CSV holds only tracks; leave it out, or bake to .npz")
         if origin is None and self.is_for_engines and any(info.origin):

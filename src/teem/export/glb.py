@@ -107,7 +107,7 @@ class _Animation:
 
 
 class _ColorVariants:
-    """A troupe's meshes, one for each color, which share all their arrays of shape."""
+    """An instance set's meshes, one for each color, which share all their arrays of shape."""
 
     def __init__(self, gltf: Gltf, recording: Recording, level: int) -> None:
         self._gltf, self._instances = gltf, recording.instances
@@ -264,7 +264,7 @@ def _wings(
 
 
 def _each_animal(recording: Recording) -> Iterator[tuple[np.ndarray, Tracks]]:
-    """Each one's frames and rows. The tape is read once for as many as fit in memory."""
+    """Each animal's frames and rows. The tape is read once for as many as fit in memory."""
     at_once = max(_ROWS_AT_ONCE // len(recording.tape.counts), 1)
     for first in range(0, len(recording.ids), at_once):
         ids = recording.ids[first : first + at_once]

@@ -32,7 +32,7 @@ _HABITAT_ROUGHNESS = 0.9
 
 
 def solid_node_name(track: SolidTrack) -> str:
-    """One that no importer changes, so that players can find it."""
+    """A name for a solid's node that no importer changes, so that players can find the node."""
     return f"solid_{track.serial}"
 
 

@@ -1,4 +1,4 @@
-"""What a writer is told besides the frames."""
+"""What a writer is told about a bake, besides its frames."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ class GroupInfo:
     state_names: tuple[str, ...]
     clip_names: tuple[str, ...]
     bodies: Mapping[str, Body]
-    """By the name of each kind."""
+    """The bodies, by the name of each kind."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class BakeInfo:
     wrap: Vector = (0.0, 0.0, 0.0)
     """The size of the box along each axis on which animals wrap around, and else 0."""
     solids: Mapping[int, NamedShape] = field(default_factory=dict)
-    """Those of the stage that frames tell of, by serial."""
+    """The solids of the stage that frames tell of, by serial."""
     loop: bool = False
     """Whether the frame after the last is frame 0."""
     with_habitat: bool = True

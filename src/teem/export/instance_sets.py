@@ -15,6 +15,8 @@ ROW = np.dtype([(name, dtype, shape) for name, (dtype, shape) in FIELDS.items()]
 
 
 class InstanceSet:
+    """A package's `flock.json` and its players call this a troupe."""
+
     def __init__(self, group: GroupInfo, group_index: int, kind: int) -> None:
         self.group, self._group_index, self._kind = group, group_index, kind
         self.kind_name, self.body = list(group.bodies.items())[kind]
@@ -35,7 +37,7 @@ class InstanceSet:
         return np.array(self.table.plays_once)[self.clips]
 
     def take(self, groups: list[Tracks]) -> Tracks:
-        """Its own animals, whose clips now count among `clips`."""
+        """This set's animals in one frame, with their clips numbered as in `clips`."""
         tracks = groups[self._group_index]
         if len(self.group.bodies) > 1:
             tracks = some_rows(tracks, np.flatnonzero(tracks["kind"] == self._kind))
@@ -47,7 +49,7 @@ class InstanceSet:
         return tracks | {name: self._numbers[tracks[name]] for name in ("clip", "blend_clip")}
 
     def posed(self, poses: np.ndarray, tracks: Tracks) -> np.ndarray:
-        """From anything that is (clips, poses, …), its value for each animal, as the renderer mixes it."""
+        """Each animal's value of anything that is (clips, poses, …), mixed as the renderer mixes it."""
         count, across = poses.shape[1], (slice(None), *[None] * (poses.ndim - 2))
         mixed = []
         for clip in (tracks["clip"], tracks["blend_clip"]):
@@ -58,12 +60,12 @@ class InstanceSet:
 
 
 class Recording:
-    """A troupe's whole run, for formats that must know all of it before they can write any."""
+    """An instance set's whole run, for formats that must know all of it before they can write any."""
 
     def __init__(self, instances: InstanceSet, folder: Path, stack: contextlib.ExitStack) -> None:
         self.instances, self.tape = instances, Tape(ROW, folder, stack)
         self.ids = np.empty(0, np.int64)
-        """Of all that ever were."""
+        """The ids of all animals that were ever in the set."""
         self._colors = np.empty((0, 3), np.uint8)
         self._last: Tracks = {"id": self.ids, "color": self._colors}
 
@@ -113,7 +115,7 @@ def nearest_colors(colors: np.ndarray, palette: np.ndarray) -> np.ndarray:
 
 
 def suitable_detail(instance_sets: list[InstanceSet], info: BakeInfo, most_triangles: int) -> list[int]:
-    """For each troupe a level of detail. Those with the most triangles give way first, until all fit."""
+    """A level of detail for each set. Those with the most triangles give way first, until all fit."""
     if info.detail is not None:
         return [info.detail] * len(instance_sets)
     levels = [0] * len(instance_sets)

@@ -16,13 +16,13 @@ _STEPS = 80
 
 class KeyPoses(NamedTuple):
     rows: list[int]
-    """Among all poses, clip after clip. The first is the table's first."""
+    """Each key's index among all poses, clip after clip. The first key is the table's first pose."""
     weights: np.ndarray
     """(clips, poses, keys), each of which sums to 1."""
 
 
 def key_poses(positions: np.ndarray) -> KeyPoses:
-    """From (clips, poses, vertices, 3). The pose that fits worst becomes a key, until all fit."""
+    """Choose keys among (clips, poses, vertices, 3). The pose that fits worst is added until all fit."""
     poses = positions.reshape(-1, positions.shape[2] * 3)
     poses = (poses - poses.mean(axis=0)) / np.linalg.norm(positions, axis=-1).max()
     products = (poses @ poses.T).astype(np.float64)

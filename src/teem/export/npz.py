@@ -101,7 +101,7 @@ def write_npz(path: Path, info: BakeInfo, frames: Frames) -> None:
 
 
 def _write_meshes(path: Path, info: BakeInfo, frames: Frames) -> Frames:
-    """Once the frames have passed through."""
+    """Pass the frames through, and then write the habitat's meshes."""
     from teem.export.gltf import Gltf
     from teem.export.props import Props
 

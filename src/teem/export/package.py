@@ -31,7 +31,7 @@ _PAGE_BYTES = 8 * 2**20
 
 class Engine(NamedTuple):
     name: str
-    """Of the player's folder."""
+    """The name of the player's folder."""
     shared_shader: str
     """What `animal.glsl` is called there."""
     write_texture: Callable[[Path, np.ndarray], str]
@@ -78,7 +78,7 @@ def write_package(path: Path, info: BakeInfo, frames: Frames, engine: Engine) ->
 
 
 def _write_habitat(path: Path, info: BakeInfo, frames: Frames, solids: list[dict[str, Any]]) -> Frames:
-    """Once the frames have passed through. `solids` gains the keys of those that the player has to move."""
+    """Pass the frames through, then write the habitat. `solids` gains the keys of those that move."""
     from teem.export.gltf import Gltf, solid_node_name  # which loads much of the renderer
     from teem.export.props import Props, tracks_of
 
@@ -102,7 +102,7 @@ def _write_json(path: Path, data: Any) -> str:
 
 
 def _write_events(file: IO[str], events: Tracks, info: BakeInfo) -> None:
-    """Those who are there from the start are no news."""
+    """Append a frame's events, without the spawning of the animals that are there from the start."""
     events = some_rows(events, (events["kind"] != "spawned") | (events["time"] > 0))
     places = axes.world_points(events["position"], info.origin).astype(float).round(3)
     columns = (
@@ -161,7 +161,7 @@ def _write_body(instances: InstanceSet, stem: Path, engine: Engine) -> dict[str,
 
 
 def _write_frames(packer: Packer, stem: Path, engine: Engine) -> dict[str, Any]:
-    """In pages, each of which is a texture with so many rows for each of its frames."""
+    """Write the frames in pages. Each page is a texture with a fixed number of rows for each frame."""
     slots = packer.instances.most
     rows = math.ceil(slots * TEXELS / _TEXTURE_SIDE)
     across = math.ceil(slots / rows)

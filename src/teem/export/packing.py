@@ -25,7 +25,7 @@ _PHASE_STEPS, _BLEND_STEPS = 1024, 126
 
 
 class Packer:
-    """Gives each animal of a troupe a slot for as long as it lives. Slots are used again."""
+    """Gives each animal of an instance set a slot while it lives. Slots are used again."""
 
     def __init__(
         self, instances: InstanceSet, info: BakeInfo, folder: Path, stack: contextlib.ExitStack

@@ -39,7 +39,7 @@ class Prop(NamedTuple):
     placings: np.ndarray
     """(n, 4, 4): where its copies are in the world. They include the surface's `origin`."""
     track: SolidTrack | None = None
-    """That of a solid that moves, comes or goes. Its placings are then within the solid."""
+    """The track of a solid that moves, comes or goes. Its placings are then within the solid."""
 
 
 class Props:
@@ -117,7 +117,7 @@ def _terrain(terrain: Terrain, biomes: Layer | None, focus: np.ndarray) -> Part:
 
 
 def _sheet(x: np.ndarray, y: np.ndarray, heights: np.ndarray) -> Part:
-    """Each cell is split from south-west to north-east, as the ground that the animals feel is."""
+    """A mesh whose cells are split from south-west to north-east, as the animals' ground is."""
     positions = np.dstack([*np.meshgrid(x, y), heights]).reshape(-1, 3)
     north, east = np.gradient(heights.astype(np.float64), y, x)
     normals = unit_vectors(np.dstack([-east, -north, np.ones_like(east)]).reshape(-1, 3))
@@ -166,7 +166,7 @@ def _plants(habitat: Habitat, focus: np.ndarray) -> Iterator[Prop]:
 
 
 def _city(habitat: Habitat, focus: np.ndarray) -> Iterator[Prop]:
-    """Its shapes and plain colors. Windows, bricks and fences are the renderer's own patterns."""
+    """A city's shapes and plain colors. Windows, bricks and fences are the renderer's own patterns."""
     if habitat.land.site is None and habitat.endless_cities is None:
         return
     from teem.render.city import city_chunks_of

@@ -57,7 +57,7 @@ def _bled(pixels: np.ndarray) -> np.ndarray:
 
 
 def _described(sheet: Image.Image, image: str, species: Species) -> dict[str, Any]:
-    """As Aseprite's and TexturePacker's "JSON hash" formats have it, so that readers of either will do."""
+    """The sheet's description, in the "JSON hash" format that Aseprite and TexturePacker share."""
     (width, height), (left, top), clips = (sheet.info[key] for key in ("frame", "pivot", "clips"))
     count, size = sheet.width // width, {"w": width, "h": height}
     pivot = {"x": round(left / width, 5), "y": round(top / height, 5)}

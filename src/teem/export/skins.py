@@ -20,7 +20,7 @@ class Skin(NamedTuple):
     """Where the back of a sheet has its own pattern, it has its own triangles too."""
 
     positions: np.ndarray
-    """(clips, poses, vertices, 3), of the troupe's clips."""
+    """(clips, poses, vertices, 3), of the instance set's clips."""
     normals: np.ndarray
     uvs: np.ndarray
     sources: np.ndarray
@@ -28,7 +28,7 @@ class Skin(NamedTuple):
     mesh: PosedMesh
     two_sided: np.ndarray
     one_sided: np.ndarray
-    """Both are (n, 3) triangles."""
+    """Like `two_sided`, (n, 3) triangles."""
 
     def colored(self, color: np.ndarray) -> np.ndarray:
         """(vertices, 3) in linear light."""
@@ -65,7 +65,7 @@ def roughness(table: PoseTable) -> float:
 
 
 def linear(colors: np.ndarray) -> np.ndarray:
-    """From sRGB. A fourth channel is alpha, and stays as it is."""
+    """Convert sRGB to linear light. A fourth channel is alpha, and stays as it is."""
     light = np.array(colors, np.float32).clip(0, 1)
     shown = light[..., :3]
     light[..., :3] = np.where(shown <= 0.04045, shown / 12.92, ((shown + 0.055) / 1.055) ** 2.4)

@@ -43,7 +43,7 @@ class SolidTrack(NamedTuple):
 
 
 def solids_of(world: World) -> dict[int, NamedShape]:
-    """By serial, as the renderer sees them."""
+    """The world's solids by serial, as the renderer sees them."""
     solids = world.habitat.solids.by_serial
     shapes = ((each._serial, name, solids[each._serial]) for name, each in world.solids.items())
     return {serial: NamedShape(name, shape) for serial, name, shape in shapes if isinstance(shape, Shape)}
@@ -87,7 +87,7 @@ class SolidRecorder:
             yield frame
 
     def tracks(self) -> list[SolidTrack]:
-        """Of those that aren't as they were staged from first to last."""
+        """The tracks of the solids that don't stay as they were staged from first to last."""
         tracks = []
         for serial, keys in self._keys.items():
             name, shape = self._first[serial]
@@ -117,7 +117,7 @@ class SolidRecorder:
 
 
 def _pose(shape: Shape) -> tuple[float, ...]:
-    """Its place, and its rotation as a quaternion."""
+    """The shape's place, and its rotation as a quaternion."""
     matrix = rotation_matrix(shape.rotation)
     # Each row is a multiple of the quaternion, and the largest is the most exact.
     trace, skew = np.trace(matrix), (matrix - matrix.T)[[2, 0, 1], [1, 2, 0]]

@@ -43,7 +43,7 @@ def body_arrays(body: Body) -> dict[str, np.ndarray]:
 
 
 def read_body(array: Callable[[str], np.ndarray], has: Callable[[str], bool]) -> Body:
-    """Checked, since shaders and compiled code trust it. What doesn't fit raises ValueError."""
+    """Read a body, and raise ValueError for what doesn't fit, since shaders and compiled code trust it."""
     clip_names, material_names = (tuple(map(str, array(name))) for name in ("clip_names", "material_names"))
     coat = None
     if has("coat_colors"):

@@ -61,7 +61,7 @@ class Frame(NamedTuple):
     events: Tracks = no_rows(EVENT_FIELDS)
     """The `EVENT_FIELDS` of what happened since the frame before."""
     solids: Mapping[int, NamedShape] = {}
-    """Those that may move, come or go, by serial."""
+    """The solids that may move, come or go, by serial."""
 
 
 Frames = Iterator[Frame]
@@ -76,7 +76,7 @@ def counterparts(ids: np.ndarray, among: np.ndarray) -> tuple[np.ndarray | slice
 
 
 def unflipped(frames: Frames) -> Frames:
-    """Each quaternion on the side of the one before.
+    """The frames, with each quaternion on the side of the one before.
 
     q and -q are one orientation, but a program that interpolates between keys would spin the long way round.
     """

@@ -1,4 +1,4 @@
-"""A bake as USD: a PointInstancer for each troupe, whose prototypes are its poses in each of a few colors."""
+"""A bake as USD: a PointInstancer for each instance set, whose prototypes are its poses in a few colors."""
 
 import contextlib
 import hashlib
@@ -130,7 +130,7 @@ def _free_path(parent: Any, text: str) -> Any:
 
 
 def _animate(instancer: Any, recording: Recording, palette: np.ndarray, info: BakeInfo) -> list[int]:
-    """Returns the codes of the looks that were used, in the order of the prototypes."""
+    """Key the instancer, and return the codes of the looks that were used, in the prototypes' order."""
     looks, unsaved, radius = dict[int, int](), 0, recording.instances.table.radius
     frames = map(columns_of, recording.tape)
     for time, (tracks, following) in enumerate(itertools.pairwise(itertools.chain(frames, [None]))):
@@ -167,7 +167,7 @@ def _animate(instancer: Any, recording: Recording, palette: np.ndarray, info: Ba
 
 
 def _motion(tracks: Tracks, following: Tracks, info: BakeInfo) -> tuple[np.ndarray, np.ndarray]:
-    """Meters and degrees a second up to the next frame. With these USD mixes no rows of different animals."""
+    """Velocities in m/s and °/s up to the next frame. With these USD mixes no rows of different animals."""
     rows, stays = counterparts(tracks["id"], following["id"])
     after = some_rows(following, rows) if stays.any() else tracks
     rate = info.fps * (stays & links(tracks, after, info).travels)[:, None]
@@ -299,7 +299,7 @@ def _define_solid(parent: Any, track: SolidTrack, info: BakeInfo) -> Any:
 
 
 def _scatter(instancer: Any, placings: np.ndarray) -> None:
-    """Plants, which are only turned about Z and scaled."""
+    """Place the copies of a plant, which are only turned about Z and scaled."""
     halves = np.arctan2(placings[:, 1, 0], placings[:, 0, 0]) / 2
     turns = np.column_stack([0 * halves, 0 * halves, np.sin(halves), np.cos(halves)])
     instancer.CreatePrototypesRel().SetTargets([instancer.GetPath().AppendChild("mesh")])
@@ -349,7 +349,7 @@ def _material(
     tint: tuple[float, ...] = (1.0, 1.0, 1.0, 1.0),
     wrap: tuple[str, str] = ("clamp", "clamp"),
 ) -> Any:
-    """It shows its texture times the tint, or else the mesh's own colors."""
+    """A material that shows its texture times the tint, or else the mesh's own colors."""
 
     def shader(name: str, kind: str, **inputs: tuple[Any, Any]) -> Any:
         node = UsdShade.Shader.Define(stage, path.AppendChild(name))

@@ -46,7 +46,7 @@ class Resampler:
     def if_needed(
         cls, tracks: Tracks, times: np.ndarray, frames: np.ndarray, animals: np.ndarray, span: int
     ) -> Self | None:
-        """None if all share a clock, even one with gaps."""
+        """A resampler, or None if all animals share a clock, even one with gaps."""
         resampler = cls(tracks, times, frames, animals)
         if not resampler._has_own_clocks():
             return None
@@ -72,7 +72,7 @@ class Resampler:
         return np.flatnonzero(is_whole if is_whole.any() else is_taken).tolist()
 
     def at(self, frame: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """For those that are there: the row of the nearest fix, the position and the velocity."""
+        """For each animal that is there: the row of the nearest fix, the position and the velocity."""
         time = self._times[frame]
         runs = np.flatnonzero((self._starts <= time) & (time <= self._ends))
         firsts, lasts = self._firsts[runs], self._lasts[runs]
@@ -86,7 +86,7 @@ class Resampler:
         return self._rows[np.where(shares[:, 0] > 0.5, after, before)], places, speeds
 
     def _quantile(self, share: float) -> np.ndarray:
-        """Of each animal's steps, or 0 if it has none."""
+        """A quantile of each animal's steps of time, or 0 if it has none."""
         counts = np.bincount(self._animals)
         ordered = self._steps[np.lexsort((self._steps, self._animals))]
         steps = ordered[np.cumsum(counts) - counts + (share * np.maximum(counts - 2, 0)).astype(np.intp)]
@@ -108,7 +108,7 @@ class Resampler:
         return bool(((counts >= _FEWEST_STEPS_OF_A_RATE) & (splits > 0.75 * counts)).any())
 
     def _differences(self, span: int) -> np.ndarray:
-        """Over `span` of an animal's own fixes each way, or as many as its run has."""
+        """Velocities over `span` of an animal's own fixes each way, or as many as its run has."""
         fixes, sizes = np.arange(len(self._when)), self._lasts - self._firsts + 1
         before = np.maximum(fixes - span, self._firsts.repeat(sizes))
         after = np.minimum(fixes + span, self._lasts.repeat(sizes))

@@ -47,7 +47,7 @@ def own_measures_of(moment: Moment) -> dict[str, float]:
 
 
 def _protected(array: np.ndarray) -> np.ndarray:
-    """So that one measure can't change what the next sees."""
+    """A read-only array, so that one measure can't change what the next sees."""
     view = array.view()
     view.flags.writeable = False
     return view

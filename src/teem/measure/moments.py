@@ -24,11 +24,11 @@ class Moment(NamedTuple):
     """Indices into `state_names`, or None for tracks that have no states."""
     state_names: tuple[str, ...]
     world: World | None = None
-    """None for tracks."""
+    """The running world, or None for tracks."""
 
     @property
     def memory(self) -> dict[str, np.ndarray]:
-        """As `Group.memory`. Tracks have none."""
+        """What `Group.memory` holds. Tracks have no memory."""
         return {} if self.world is None else self.world.groups[self.group].memory
 
 
@@ -59,7 +59,7 @@ def of_world(
 
 
 def of_tracks(tracks: Tracks, span: int, first: float, last: float, every: float) -> Iterator[Moment]:
-    """Between two times from the start."""
+    """The moments of a recording between two times, in seconds from its start."""
     times, frames = np.unique(tracks.times, return_inverse=True)
     animals = np.unique(tracks.ids * len(tracks.group_names) + tracks.groups, return_inverse=True)[1]
     resampler = None if tracks.has_one_clock else Resampler.if_needed(tracks, times, frames, animals, span)
@@ -86,7 +86,7 @@ def of_tracks(tracks: Tracks, span: int, first: float, last: float, every: float
 
 
 def _differences(tracks: Tracks, keys: np.ndarray, span: int) -> np.ndarray:
-    """Centered over `span` frames each way, and NaN where the animal wasn't seen at both ends.
+    """Velocities over `span` frames each way, and NaN where the animal wasn't seen at both ends.
 
     `keys` count each animal's frames, and lie far apart for different animals.
     """

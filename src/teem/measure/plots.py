@@ -17,7 +17,7 @@ _COLUMNS = 4
 
 
 def new_figure(width: float, height: float) -> Any:
-    """In inches."""
+    """A Matplotlib figure, whose size is in inches."""
     try:
         from matplotlib.figure import Figure
     except ImportError:

@@ -98,7 +98,7 @@ class Layout:
 
 
 def shingles(along: np.ndarray, across: np.ndarray) -> np.ndarray:
-    """From 0 at the root to 1 at the round rim of each scale or feather. Both count in whole ones."""
+    """A pattern of scales or feathers, from 0 at each root to 1 at its rim. Places count in whole scales."""
     row = np.floor(along)
     rims = [along - row + shift + 2.4 * ((across + (row - shift) / 2) % 1 - 0.5) ** 2 for shift in (0, -1)]
     return np.where(rims[0] < 1, rims[0], rims[1]).clip(0, 1)

@@ -52,13 +52,13 @@ def vectors(x: ArrayLike, y: ArrayLike, z: ArrayLike) -> np.ndarray:
 
 
 def pitched(points: np.ndarray, angle: ArrayLike) -> np.ndarray:
-    """Turned about Y, with the nose up for an angle above 0."""
+    """The points turned about Y by radians, with the nose up for an angle above 0."""
     side_view = (points[..., 0] + 1j * points[..., 2]) * np.exp(1j * np.asarray(angle))
     return vectors(side_view.real, points[..., 1], side_view.imag)
 
 
 def yawed(points: np.ndarray, angle: ArrayLike) -> np.ndarray:
-    """Turned about Z, to the left for an angle above 0."""
+    """The points turned about Z by radians, to the left for an angle above 0."""
     top_view = (points[..., 0] + 1j * points[..., 1]) * np.exp(1j * np.asarray(angle))
     return vectors(top_view.real, top_view.imag, points[..., 2])
 

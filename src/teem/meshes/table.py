@@ -45,13 +45,13 @@ class PosedMesh(_ReadOnlyArrays):
     colors: np.ndarray
     """(vertices, 3) float32 sRGB, as in `Coat`. Where the table has a coat, this and `dye` only sum it up."""
     dye: np.ndarray
-    """(vertices, 3) float32."""
+    """(vertices, 3) float32: how much of the animal's own color is added."""
     translucency: np.ndarray
     """(vertices,) float32: the share of light from behind that shines through."""
     uvs: np.ndarray
     """(vertices, 2) float32: places on the table's coat, with (0, 0) at its top left."""
     back_uvs: np.ndarray
-    """The same for the back of each triangle, since a wing's lower side has its own pattern."""
+    """Places on the coat for the back of each triangle, since a wing's lower side has its own pattern."""
     material: np.ndarray | None = None
     """For a model, (vertices,) int32 indices into the table's `material_names`."""
     source_uvs: np.ndarray | None = None
@@ -71,7 +71,7 @@ class PoseTable:
 
     clip_names: tuple[str, ...]
     levels: tuple[PosedMesh, ...]
-    """From the finest to the coarsest."""
+    """The levels of detail, from the finest to the coarsest."""
     foot_depth: float
     """How far below the body's center the feet are in `idle`, in meters."""
     coat: Coat | None = None

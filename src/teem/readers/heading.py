@@ -33,9 +33,9 @@ class HeadingHints(NamedTuple):
     """What is known of the shape of a kind of animal. The defaults suit a bird."""
 
     is_slender: bool = False
-    """It is always longer than it is wide, even if it was modeled with a bend."""
+    """The animal is always longer than it is wide, even if it was modeled with a bend."""
     is_widest_in_front: bool = False
-    """Its wings reach out farthest ahead of their middle, as a butterfly's do. No other sign then counts."""
+    """The wings are widest ahead of their middle, as a butterfly's are. No other sign then counts."""
     has_rotor: bool = False
     """What reaches out to the sides is neither wing nor trunk."""
     narrows_before_tail: bool = False
@@ -99,7 +99,7 @@ def _by_bones(bones: list[tuple[str, np.ndarray]], up: np.ndarray) -> str | None
 
 
 def _is_painted_alike(rig: Rig, axis: str) -> bool:
-    """At both ends: it has no pictures or vertex colors, and no material lies nearer to one end."""
+    """Whether both ends look alike: no pictures or vertex colors, and no material nearer to one end."""
     if any(part.material.texture is not None or part.colors is not None for part in rig.parts):
         return False
     along = rig.positions(None, np.zeros(1), None)[0, :, "xyz".index(axis)]
@@ -123,14 +123,14 @@ def _surface_points(rig: Rig) -> np.ndarray | None:
 
 
 def _unlikeness(points: np.ndarray) -> float:
-    """Of its front and back: the strength of the slow waves in it that change sign in a mirror."""
+    """How unlike front and back are: the strength of the slow waves that change sign in a mirror."""
     shares = 0.5 + points / np.maximum(np.ptp(points, axis=0), _THIN)
     x, y, z = np.cos(np.pi * shares.T[..., None] * np.arange(6))
     return float(np.linalg.norm(np.einsum("ni,nj,nk->ijk", x[:, 1::2], y[:, :4], z[:, :2]) / len(points)))
 
 
 def _signs_of_a_head(points: np.ndarray, hints: HeadingHints, is_sketch: bool) -> np.ndarray:
-    """Each is from −1 to 1, and above 0 if the head seems to lie toward +X."""
+    """Several signs, each from −1 to 1, and above 0 if the head seems to lie toward +X."""
     x, out = points[:, 0], np.abs(points[:, 1])
     length, half_span = np.ptp(x), out.max()
     has_wings = not hints.has_rotor and half_span > max(0.35 * length, 0.6 * np.ptp(points[:, 2]))
@@ -174,7 +174,7 @@ def _breadths(points: np.ndarray) -> np.ndarray:
 
 
 def _thickness(points: np.ndarray) -> tuple[float, float]:
-    """Their least spread in any direction, and its share of the next: 0 for a sheet, however it is tilted."""
+    """The points' least spread in any direction, and its share of the next: 0 for any sheet."""
     if len(points) < 2:
         return 0.0, 0.0
     least, middle, _ = np.sqrt(np.abs(np.linalg.eigvalsh(np.cov(points.T))))

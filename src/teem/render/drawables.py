@@ -11,7 +11,7 @@ from teem.simulation.view import Sky
 from teem.species.body import Body
 
 FADE_VIEW_DISTANCES = 1.4
-"""From an observer, where animals have faded out."""
+"""How far from an observer animals have faded out, in view distances."""
 
 
 class Drawable(NamedTuple):

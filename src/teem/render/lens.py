@@ -23,7 +23,7 @@ class Slab(NamedTuple):
 # depth to 0.012% at worst, which is a quarter of a pixel's width. Listed from far to near.
 SLABS = tuple(Slab(near, far) for far, near in itertools.pairwise(0.01 * 2000.0 ** np.arange(3, -1, -1)))
 ALL_DEPTHS = Slab(SLABS[-1].near, SLABS[0].far)
-"""For what is drawn without the depth buffer."""
+"""The slab for what is drawn without the depth buffer."""
 _SLAB_OVERLAP = 1.03  # float32 places a far plane only to a percent or so, and no seam may show
 _STRAIGHT_DOWN = 1e-9
 _LEAST_SIGHT_M = 1e-3
@@ -59,7 +59,7 @@ class Lens:
         self._middle = np.multiply(camera.shift, 2 * self._half_view[1])
         """How far right and up the picture's middle is, one meter from the eye."""
         self.half_angle = math.atan(math.hypot(*self._half_view + np.abs(self._middle)))
-        """In radians, from the line of sight to the farthest corner."""
+        """The angle from the line of sight to the farthest corner, in radians."""
         right, up, forward = self.axes
         sides = [
             forward * (half - sign * middle) + sign * axis

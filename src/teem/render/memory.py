@@ -5,6 +5,6 @@ import sys
 
 
 def release_freed_memory() -> None:
-    """glibc keeps what setting up and a software driver have freed, which can be 100 MB."""
+    """Ask glibc to give back what setting up and a software driver have freed, which can be 100 MB."""
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)

@@ -12,9 +12,9 @@ class Quality(NamedTuple):
     """A factor on the size of the ground's triangles, in the backdrop's pixels."""
     animal_samples: int
     shadow_texels: int
-    """Along a side of each shadow map."""
+    """The texels along a side of each shadow map."""
     plant_reach: float
-    """Meters. Farther forest is only paint."""
+    """How far off plants are drawn, in meters. Farther forest is only paint."""
     plant_mesh_pixels: float
     """A plant that is shorter than this in the backdrop is a sprite."""
     reflection_steps: int

@@ -73,7 +73,7 @@ class Scenery:
         )
 
     def clearance(self, eye: np.ndarray) -> float:
-        """Less than the distance to the ground, unless it has cliffs."""
+        """A distance in meters that is less than the eye's from the ground, unless that has cliffs."""
         return (
             np.inf
             if self.landscape is None

@@ -17,16 +17,16 @@ from teem.files import existing_file, noting_inputs
 from teem.settings import Settings
 
 Stored = tuple[dict[str, Any], dict[str, np.ndarray]]
-"""Facts that JSON can hold, and named arrays."""
+"""A header that JSON can hold, and named arrays."""
 
 
 def file_name(path: str) -> str:
-    """Without its folders, whichever system wrote it."""
+    """A path without its folders, whichever system wrote it."""
     return PureWindowsPath(path).name
 
 
 def _absolute(file: Any) -> Any:
-    """So that the path holds when the program changes its folder."""
+    """An absolute path, which holds when the program changes its folder."""
     if not isinstance(file, str | os.PathLike):
         return file
     return str(Path(os.path.expanduser(file)).absolute())  # noqa: PTH111 (Path's raises for an unknown user)
@@ -84,7 +84,7 @@ class BodyFile(Settings):
         return twin
 
     def __eq__(self, other: object) -> bool:
-        """One from a snapshot equals the one that was saved."""
+        """A file from a snapshot equals the one that was saved."""
         if not isinstance(other, BodyFile) or self._portable != other._portable:
             return False
         if self._is_from_disk and other._is_from_disk:

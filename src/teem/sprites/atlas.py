@@ -1,4 +1,4 @@
-"""Frames that are finer than the screen, and blurred to one of its pixels.
+"""An atlas of frames that are finer than the screen, and blurred to one of its pixels.
 
 The nearest texel is then as good as a filtered one, and animals glide between pixels.
 """
@@ -12,14 +12,14 @@ from teem.sprites.frames import Sprites
 
 
 class Atlas(NamedTuple):
-    """The frames of several bodies, ready to stamp."""
+    """The frames of several bodies, ready to blit."""
 
     texels: np.ndarray
     """uint64: premultiplied color and alpha, then dye. The first is clear."""
     frames: np.ndarray
     """(frames, 3) int64: the first texel, the columns and the rows."""
     pivots: np.ndarray
-    """(frames, 2), in texels."""
+    """(frames, 2): where the body's center is in each frame, in texels."""
     is_blue_first: bool
     """The order of a pixel's bytes."""
 
@@ -40,7 +40,7 @@ def atlas_of(bodies: list[tuple[Sprites, int]], is_blue_first: bool) -> Atlas:
 
 
 def _blurred(frame: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
-    """Premultiplied, and cropped to what shows, with the place of its corner."""
+    """The frame blurred, premultiplied and cropped to what shows, with the place of its corner."""
     rows, columns = np.nonzero(frame[..., 3]) if frame[..., 3].any() else np.zeros((2, 1), int)
     frame = frame[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
     covered = frame * (frame[..., 3:4] / 255)

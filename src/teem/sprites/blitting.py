@@ -25,9 +25,9 @@ _FAINT = 6  # alpha
 
 class Canvas(NamedTuple):
     pixels: np.ndarray
-    """Flat uint32, with alpha in the highest byte."""
+    """The pixels as flat uint32, with alpha in the highest byte."""
     pitch: int
-    """From one row to the next."""
+    """The pixels from one row to the next."""
     window: tuple[int, int, int, int]
     """Left, top, right and bottom of what may be drawn on."""
     has_alpha: bool
@@ -49,10 +49,10 @@ class Blits(NamedTuple):
 
 
 class RotationCache(NamedTuple):
-    """One ink's turned frames, each as the strips of eight pixels that show."""
+    """One atlas's turned frames, each as the strips of eight pixels that show."""
 
     spans: np.ndarray
-    """By frame, size, mirror and angle: its first strip and the one past its last, or 0 and 0."""
+    """Each turned frame's first strip and the one past its last, or zeros, by frame, size, mirror, angle."""
     texels: np.ndarray
     offsets: np.ndarray
     """(strips, 2): right of and below the pivot."""
@@ -111,7 +111,7 @@ def _blit_all(canvas: Canvas, atlas: Atlas, blits: Blits, cache: RotationCache, 
 
 
 class _Axis(NamedTuple):
-    """One of a frame's two, as the canvas sees it, in fixed point. All but the steps are for row 0."""
+    """One of a frame's two axes on the canvas, in fixed point. All but the steps are for row 0."""
 
     start: int
     """The place along it of column 0."""
@@ -121,7 +121,7 @@ class _Axis(NamedTuple):
     """The column at which the frame begins."""
     leave: int
     drift: int
-    """Of those two, from row to row."""
+    """How far `enter` and `leave` move from row to row."""
 
 
 @inline
@@ -193,7 +193,7 @@ def _draw(canvas: Canvas, texels: np.ndarray, placed: _Placed, tint: int) -> Non
 
 @inline
 def _keep(cache: RotationCache, texels: np.ndarray, placed: _Placed) -> tuple[int, int]:
-    """The new strips, or 0 and 0 if the drawer is full."""
+    """Cache a turned frame. Returns its strips, or 0 and 0 if the cache is full."""
     first = strip = cache.in_use[0]
     for row in range(placed.top, placed.bottom):
         column, end = _columns(placed, row)

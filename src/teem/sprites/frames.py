@@ -27,7 +27,7 @@ class Sprites:
     pivot: tuple[float, float]
     """Where the body's center is, in pixels to the right of and below a frame's top left corner."""
     pixel_size: float
-    """In meters, for a pose's `size` of 1."""
+    """A pixel's side in meters, for a pose's `size` of 1."""
     is_smooth: bool = True
     """False for pixel art, which is scaled and turned without blending."""
 

@@ -1,4 +1,4 @@
-"""What the window says: its status, news, errors, progress and the keys."""
+"""The text over the picture: the status, notices, errors, progress and the keys."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager

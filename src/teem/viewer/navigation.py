@@ -33,7 +33,7 @@ class Navigation:
         self._world = world
         self.controller = CameraController(world, scenery, size)
         self.camera: AnyCamera | None = None
-        """None leaves it to the scene."""
+        """The user's own camera, or None to leave it to the scene."""
         self.shot: Camera
         """Where the last picture was taken from."""
 
@@ -53,7 +53,7 @@ class Navigation:
         self.camera = self.shot
 
     def to_orbit(self) -> None:
-        """From the present view. If that tracks the crowd, so does the orbit."""
+        """Orbit from the present view. If that view tracks the crowd, so does the orbit."""
         bearing, elevation, distance = self._stand()
         working = self.camera or self._world.camera
         is_tracking = working is None or (isinstance(working, OrbitCamera) and working.target is None)
@@ -100,7 +100,7 @@ class Navigation:
             self.to_orbit()
 
     def zoom(self, notches: float) -> None:
-        """Flying, it also sets the pace, which follows the distance to the target."""
+        """Go nearer or farther. In flight this sets the pace, which follows the distance to the target."""
         eye, target = np.array(self.shot.position), np.array(self.shot.target)
         if self.mode == "fly":
             distance = math.dist(eye, target)
@@ -144,7 +144,7 @@ class Navigation:
         return self._circling()
 
     def _fly_to(self, eye: np.ndarray, target: np.ndarray) -> None:
-        """It may dive into water, but not into the ground."""
+        """Move the eye, which may dive into water but not into the ground."""
         terrain, floor = self._world.habitat.terrain, _GROUND_CLEARANCE_M
         if self._world.dimensions == 3:
             floor += -math.inf if terrain is None else float(terrain.height(eye[None, :2])[0])

@@ -38,13 +38,13 @@ def view(
         scene: A built-in scene's name, a scene file, an NPZ bake, or a world, which runs on in place.
         size: The window's width and height.
         quality: "low", "medium" or "high". By default, low with a software driver and else medium.
-        camera: The one to start with, in place of the scene's.
-        overlays: The names of those to start with.
+        camera: The camera to start with, in place of the scene's.
+        overlays: The names of the overlays to start with.
         paused: Whether to start paused.
-        seed: Replaces a scene's.
-        warmup: Likewise.
+        seed: Replaces a scene's seed.
+        warmup: Replaces a scene's warm-up, in seconds.
         threads: As for `World`.
-        device: Likewise. A world stays on its own.
+        device: As for `World`. A world that is given stays on its own device.
 
     Returns:
         The world that was last shown, which is a new one after a reset or a reload.

@@ -18,10 +18,10 @@ _SHORT_FOR = {"routine": "name", "model": "file", "sprite": "file"}
 
 
 class Place(NamedTuple):
-    """Of a setting."""
+    """The address of a setting."""
 
     group: str | None
-    """None for the world's own."""
+    """The group's name, or None for the world's own settings."""
     keys: tuple[str, ...]
 
 

@@ -31,7 +31,7 @@ _LONGEST_STRIDE_S = 1.0  # of the world's time in one frame, after which cameras
 
 
 def unused_path(stem: str, suffix: str) -> Path:
-    """In the current folder."""
+    """A path in the current folder that no file has yet."""
     names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
     return next(path for name in names if not (path := Path(name + suffix)).exists())
 
@@ -62,7 +62,7 @@ class Session:
         self.notice: str | None = None
         """News for the user, which whoever shows it takes away."""
         self.edits: dict[Place, Any] = {}
-        """Since the scene was loaded, in the order made."""
+        """The changes since the scene was loaded, in the order made."""
         self.unsaved: dict[Place, Any] = {}
         self._start = b""
         self._stamp = self._last_stamp = self._file_stamp()
@@ -75,7 +75,7 @@ class Session:
 
     @property
     def is_looking_ahead(self) -> bool:
-        """Meanwhile nothing may change the world, or what was foreseen would not come to pass."""
+        """Whether a take-off is being sought or skipped to. Meanwhile nothing may change the world."""
         return self._is_held or self.world.time < self._skip_to
 
     def load(self) -> None:

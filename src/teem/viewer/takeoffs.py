@@ -22,7 +22,7 @@ class Takeoff(NamedTuple):
 
 
 def next_takeoff(copy: World, near: np.ndarray, is_cancelled: Callable[[], bool]) -> Takeoff | None:
-    """Of those that leave within a second of the first, the nearest. It runs `copy` on."""
+    """The nearest of the animals that leave within a second of the first. It runs `copy` on."""
     end = copy.time + HORIZON_S
     copy.run(_LEAST_NOTICE_S)
     while copy.time < end and not is_cancelled():
@@ -33,7 +33,7 @@ def next_takeoff(copy: World, near: np.ndarray, is_cancelled: Callable[[], bool]
 
 
 def next_baked_takeoff(playback: Playback, near: np.ndarray) -> Takeoff | None:
-    """The same, from a bake's events."""
+    """As `next_takeoff`, from a bake's events."""
     starts = playback.elapsed + np.arange(_LEAST_NOTICE_S, HORIZON_S, _STRIDE_S)
     found = (_nearest(playback.events_between(start, start + _STRIDE_S), near) for start in starts)
     return next(filter(None, found), None)

@@ -50,7 +50,7 @@ class Input:
     pan: np.ndarray = field(default_factory=lambda: np.zeros(2))
     wheel: float = 0.0
     click: np.ndarray | None = None
-    """In shares of the width and the height, from the top left."""
+    """Where the click was, in shares of the width and the height from the top left."""
     move: np.ndarray = field(default_factory=lambda: np.zeros(3))
     is_hurried: bool = False
 
@@ -150,7 +150,7 @@ class Window:
         self._free_the_unused()
 
     def _free_the_unused(self) -> None:
-        """As `gl.gc()`, which trips over anything that was also released by hand."""
+        """Free unused objects as `gl.gc()` does, without tripping over those also released by hand."""
         while self.gl.objects:
             if not isinstance(unused := self.gl.objects.popleft(), moderngl.InvalidObject):
                 unused.release()
@@ -261,7 +261,7 @@ def _context() -> Any:
 
 
 def _first(faults: list[warnings.WarningMessage]) -> str:
-    """They read as `(65550) b'X11: Failed to open display :9'`."""
+    """The text of the first fault. Each reads as `(65550) b'X11: Failed to open display :9'`."""
     return str(faults[0].message).partition(" b")[2].strip("'\"") if faults else "no reason was given"
 
 

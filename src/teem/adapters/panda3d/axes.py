@@ -10,12 +10,12 @@ from teem.errors import TeemError
 
 
 def engine_from_teem() -> LMatrix4:
-    """By the `coordinate-system` setting, which Ursina changes as it is imported."""
+    """The matrix between the axes. It follows `coordinate-system`, which Ursina changes on import."""
     return LMatrix4(LMatrix4.convert_mat(CS_zup_right, CS_default))
 
 
 def to_engine(vectors: ArrayLike) -> Any:
-    """One point or direction as a `Vec3`, or (n, 3) of them as an array."""
+    """From teem's axes to the engine's: one point or direction as a `Vec3`, or (n, 3) as an array."""
     turned = _checked(vectors) @ np.array(engine_from_teem())[:3, :3]
     return LVector3(*turned) if turned.ndim == 1 else turned
 

@@ -88,7 +88,7 @@ def _geom(mesh: PosedMesh, *, has_coat: bool) -> Geom:
 
 
 def _picture(pixels: np.ndarray) -> Texture:
-    """Its top row is at v = 0, as the bodies' UVs expect."""
+    """A texture whose top row is at v = 0, as the bodies' UVs expect."""
     (rows, columns, channels), texture = pixels.shape, Texture("coat")
     texture.setup_2d_texture(
         columns, rows, Texture.T_unsigned_byte, Texture.F_rgba8 if channels == 4 else Texture.F_rgb8

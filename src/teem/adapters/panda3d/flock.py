@@ -102,7 +102,7 @@ class Flock:
             first += count
 
     def transform_of(self, animal: int) -> TransformState:
-        """For `set_transform` on a child of `node`, which then sits on this animal and faces as it does."""
+        """The transform that puts a child of `node` on this animal, facing as the animal does."""
         row = int(np.searchsorted(self._poses.ids, animal))
         if row == len(self._poses) or self._poses.ids[row] != animal:
             raise TeemError(f"group {self._group.name!r} has no animal {animal!r}; see its `ids`")
@@ -173,7 +173,7 @@ class Flock:
 
 
 def _light_count(state: RenderState) -> int:
-    """Of those that aren't ambient, or −1 where there are none at all."""
+    """The number of lights that aren't ambient, or −1 where there are no lights at all."""
     lights = state.get_attrib(LightAttrib)
     if lights is None or not lights.has_any_on_light():
         return -1

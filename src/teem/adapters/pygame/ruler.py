@@ -58,7 +58,7 @@ def vector(pixels: Any, name: str) -> pygame.Vector2:
 
 
 def listed_rects(rects: Any) -> list[Any]:
-    """One `Rect` or the like, or several."""
+    """A list of rectangles, from one `Rect` or the like, or from several."""
     listed = list(rects) if isinstance(rects, Iterable) else [rects]
     return [listed] if listed and all(map(np.isscalar, listed)) else listed
 

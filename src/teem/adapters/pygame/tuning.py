@@ -24,7 +24,7 @@ _UNITS = {"m": "pixels", "m/s": "pixels a second", "m/s²": "pixels a second squ
 
 
 def fitted(species: Species, ruler: Ruler, length: Any, settings: Mapping[str, Any]) -> Species:
-    """With the `settings`, a body of `length` pixels, and a `scale` that keeps it from racing.
+    """The species with its `settings`, a body of `length` pixels, and a `scale` that keeps it from racing.
 
     An insect that is enlarged to be seen would cross a screen in a second if its speed grew with it.
     """
@@ -75,7 +75,7 @@ def in_world_units(kind: type[Settings], ruler: Ruler, settings: Mapping[str, An
 
 
 def _enlarged(species: Species, factor: float) -> Species:
-    """Its bodies alone, and the room that they keep."""
+    """The species with larger bodies and more room between them, and nothing else changed."""
 
     def measures(body: Any) -> dict[str, float]:
         return {"length": body.length * factor, "span": body.span * factor}
@@ -96,7 +96,7 @@ def _enlarged(species: Species, factor: float) -> Species:
 
 
 class _Converter:
-    """Each setting's unit says whether it is converted. Tables that are objects already are in meters."""
+    """Converts settings from pixels by their units. Tables that are objects already are in meters."""
 
     def __init__(self, ruler: Ruler, scale: float) -> None:
         self._ruler, self._scale = ruler, scale

@@ -131,7 +131,7 @@ class PixelWorld(Strict):
 
     @property
     def world(self) -> World:
-        """The same, in meters."""
+        """The underlying `World`, which works in meters."""
         return self._world
 
     @property
@@ -170,7 +170,7 @@ class PixelWorld(Strict):
         return (vector(at, "at") - self.camera) * self.zoom
 
     def to_level(self, at: Any) -> pygame.Vector2:
-        """From a point of the screen, such as the mouse's."""
+        """The level's pixel at a point of the screen, such as the mouse's."""
         return vector(at, "at") / self.zoom + self.camera
 
     def to_meters(self, pixels: Any) -> np.ndarray:
@@ -254,7 +254,7 @@ class PixelWorld(Strict):
         return self._added(Circle(self._ruler.length(radius), at=self._ruler.meters(at)), name)
 
     def add_polygon(self, points: Any, *, name: str | None = None) -> PixelHandle:
-        """Its `at` is the middle of the box around the points."""
+        """Add a solid polygon, whose `at` is the middle of the box around the points."""
         meters = self._ruler.meters(points, "points").reshape(-1, 2)
         middle = (meters.min(axis=0) + meters.max(axis=0)) / 2
         return self._added(Polygon(meters - middle, at=middle), name)

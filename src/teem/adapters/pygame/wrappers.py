@@ -18,7 +18,7 @@ from teem.typos import Strict
 
 
 class PixelEvent(NamedTuple):
-    """As a row of `World.events`."""
+    """One row of `World.events`, with its position in pixels."""
 
     kind: str
     group: str
@@ -75,7 +75,7 @@ class PixelGroup(Strict):
 
     @property
     def group(self) -> Group:
-        """The same, in meters."""
+        """The underlying `Group`, which works in meters."""
         return self._group
 
     @property

@@ -49,7 +49,7 @@ class Motion:
         return positions @ self._to_body
 
     def clip(self, clip: str, name: str) -> tuple[np.ndarray, float]:
-        """Its poses, which still have the file's root motion, and its length in seconds."""
+        """A clip's poses, which still have the file's root motion, and its length in seconds."""
         seconds = self._rig.clip_seconds[name]
         if clip in PLAYED_ONCE:
             times = np.interp(phases(clip, self.poses), *self._timing(name, clip))

@@ -23,7 +23,7 @@ class Faces(NamedTuple):
 
 
 def simplified(faces: Faces, poses: np.ndarray, most: int) -> Faces:
-    """At most `most` triangles. `poses` is (a few, vertices, 3)."""
+    """The mesh reduced to at most `most` triangles. `poses` is (a few, vertices, 3)."""
     if len(faces.places) <= most:
         return faces
     points = np.dstack([poses - poses.mean(axis=1, keepdims=True), np.ones(poses.shape[:2])]).swapaxes(0, 1)

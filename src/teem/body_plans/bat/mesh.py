@@ -157,7 +157,7 @@ def pose_table(body: BodySpec[None]) -> PoseTable:
 
 
 def _left_sides(body: BodySpec[None], place: _Placer) -> list[list[Part]]:
-    """At each level of detail."""
+    """The parts of the left side, at each level of detail."""
     eye = bead(np.multiply(_EYE_CENTER, body.length), _EYE_RADIUS * body.length, _EYE)
     bones = [_bone(place((start, end)), radius * body.length) for start, end, radius in _BONES]
     outline = place((_NECK, _WRIST, _WING_TIP, _FIFTH_FINGER, _TAIL_TIP))

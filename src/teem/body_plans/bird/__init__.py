@@ -14,8 +14,8 @@ class BirdBuild(Settings):
     """A bird's proportions. Sizes are shares of its length."""
 
     beak: float = setting(0.09, "The beak's length.", ge=0.02, le=0.3)
-    beak_depth: float = setting(0.35, "Its thickness at the base, as a share of the head's.", ge=0.1, le=0.8)
-    hook: float = setting(0.1, "How far its tip curves down.", ge=0, le=1)
+    beak_depth: float = setting(0.35, "The beak's thickness, as a share of the head's.", ge=0.1, le=0.8)
+    hook: float = setting(0.1, "How far the beak's tip curves down.", ge=0, le=1)
     head: float = setting(0.068, "The head's radius.", ge=0.02, le=0.15)
     neck: float = setting(0.02, "The neck's length.", ge=0, le=0.4)
     girth: float = setting(0.125, "The torso's radius.", ge=0.05, le=0.25)

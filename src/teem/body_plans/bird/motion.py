@@ -16,7 +16,7 @@ _TAIL_CLEARANCE = 0.9  # the share of the way to the ground that a standing bird
 
 
 class Posture(NamedTuple):
-    """Each is a number, or an array over poses. Angles are in degrees, and are positive up and back."""
+    """How a bird holds itself, as numbers or arrays over poses. Angles are degrees, positive up and back."""
 
     arm: Any = 0.0
     hand: Any = 0.0
@@ -42,7 +42,7 @@ class Posture(NamedTuple):
 
 
 def postures(build: BirdBuild) -> Posture:
-    """Each field is (clips, poses, 1), which broadcasts over vertices."""
+    """The posture in every pose. Each field is (clips, poses, 1), which broadcasts over vertices."""
     makers = (_flap, _glide, _climb, _idle, _take_off, _landing, _walk, _peck)
     clips = [
         np.broadcast_arrays(phases(clip), *make(build, phases(clip)))[1:]
@@ -82,7 +82,7 @@ def _standing(build: BirdBuild) -> Posture:
 
 
 def _idle(build: BirdBuild, phase: np.ndarray) -> Posture:
-    """It breathes, looks to one side and then the other, and flicks its tail."""
+    """The bird breathes, looks to one side and then the other, and flicks its tail."""
     look = ease(0.12, 0.19, phase) - 1.8 * ease(0.42, 0.52, phase) + 0.8 * ease(0.78, 0.85, phase)
     flick = ease(0.58, 0.63, phase) * ease(0.72, 0.63, phase)
     breath = 0.003 * np.sin(4 * np.pi * phase)
@@ -109,7 +109,7 @@ def _peck(build: BirdBuild, phase: np.ndarray) -> Posture:
 
 
 def _take_off(build: BirdBuild, phase: np.ndarray) -> Posture:
-    """It crouches while the wings open, springs, and draws its legs up."""
+    """The bird crouches while the wings open, springs, and draws its legs up."""
     standing, trailing = _standing(build), ease(LIFT_OFF_PHASE, 0.65, phase) * ease(1, 0.75, phase)
     held = standing.toward(_climb(build, take_off_beats(phase)), ease(0, LIFT_OFF_PHASE, phase))
     crouch = np.sin(np.pi * np.minimum(phase / LIFT_OFF_PHASE, 1)) ** 2
@@ -123,7 +123,7 @@ def _take_off(build: BirdBuild, phase: np.ndarray) -> Posture:
 
 
 def _landing(build: BirdBuild, phase: np.ndarray) -> Posture:
-    """It rears up with its tail fanned and its feet ahead, touches down, and folds its wings."""
+    """The bird rears up with its tail fanned and its feet ahead, touches down, and folds its wings."""
     standing, beats = _standing(build), landing_beats(phase)
     flare = ease(0, 0.35, phase) * ease(TOUCHDOWN_PHASE, 0.45, phase)
     flying = _flap(build, beats).toward(_climb(build, beats), flare)

@@ -59,7 +59,7 @@ def carried(points: np.ndarray, held: Posture) -> np.ndarray:
 
 
 def torso(build: BirdBuild, held: Posture, *, is_fine: bool) -> Part:
-    """With the neck, whose end is hidden in the head."""
+    """The torso and the neck, whose end is hidden in the head."""
     rows, sides = (slice(None), 14) if is_fine else ([0, 1, 4, 7, 9, 12, 14], 6)
     rings, along = _rings(build, held, sides)
     return hull(rings[..., rows, :, :], uvs=LAYOUT.uvs("body", along[rows, None], around(sides)))
@@ -135,7 +135,7 @@ def _rings(build: BirdBuild, held: Posture, sides: int) -> tuple[np.ndarray, np.
 
 
 def _head_center(build: BirdBuild, held: Posture) -> np.ndarray:
-    """As x + iz."""
+    """The head's center in the side view, as x + iz."""
     axis = np.exp(1j * np.radians(held.pitch))
     flying = (build.torso / 2 + build.neck + 0.9 * build.head + 0.22j * build.girth) * axis
     neck = 0.55 * build.girth + 0.95 * build.neck + 0.75 * build.head

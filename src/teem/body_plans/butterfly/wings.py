@@ -46,7 +46,7 @@ class Wing(NamedTuple):
     name: str
     degrees: np.ndarray
     reach: np.ndarray
-    """Of the edge in each direction, without scallops and tails."""
+    """The distance to the edge in each direction, in wing lengths, without scallops and tails."""
     extras: np.ndarray
     """What scallops and tails add to that."""
 

@@ -24,18 +24,20 @@ _Fin = Annotated[tuple[Share, Share, Share], pydantic.AfterValidator(_has_base)]
 class FishBuild(Settings):
     """A fish's proportions. Sizes are shares of its length."""
 
-    height: float = setting(0.2, "From back to belly.", ge=0.04, le=0.8)
-    width: float = setting(0.11, "From side to side.", ge=0.03, le=0.5)
+    height: float = setting(0.2, "The height from back to belly.", ge=0.04, le=0.8)
+    width: float = setting(0.11, "The width from side to side.", ge=0.03, le=0.5)
     snout: float = setting(0.5, "From 0, blunt, to 1, pointed.", ge=0, le=1)
     eye: float = setting(0.02, "The eye's radius.", ge=0.002, le=0.06)
     waist: float = setting(0.3, "The height just before the tail, as a share of the greatest.", ge=0.1, le=1)
     tail: float = setting(0.18, "The tail fin's length.", ge=0.05, le=0.45)
-    tail_height: float = setting(0.24, "Its height.", ge=0.05, le=0.8)
+    tail_height: float = setting(0.24, "The tail fin's height.", ge=0.05, le=0.8)
     tail_fork: float = setting(0.6, "From -1, a round fan, to 1, a deep fork.", ge=-1, le=1)
-    upper_lobe: float = setting(0.0, "How much longer its upper half is, as a shark's is.", ge=0, le=1)
+    upper_lobe: float = setting(0.0, "How much longer the tail's upper half is, as a shark's is.", ge=0, le=1)
     dorsal: _Fin = setting((0.36, 0.54, 0.08), "The back fin's start and end along the body, and its height.")
-    second_dorsal: _Fin = setting((0.75, 0.85, 0.0), "Likewise for a second. A height of 0 leaves it out.")
-    anal: _Fin = setting((0.72, 0.88, 0.04), "Likewise for the fin under the tail.")
+    second_dorsal: _Fin = setting(
+        (0.75, 0.85, 0.0), "A second back fin, as `dorsal`. A height of 0 omits it."
+    )
+    anal: _Fin = setting((0.72, 0.88, 0.04), "The fin under the tail, given as `dorsal` is.")
     pectoral: float = setting(0.11, "The length of the side fins.", ge=0.02, le=0.4)
     round_fins: float = setting(0.0, "From 0, swept to a point, to 1, round.", ge=0, le=1)
     rays: float = setting(0.6, "How clearly scales and fin rays show.", ge=0, le=1)

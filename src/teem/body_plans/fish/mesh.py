@@ -74,7 +74,7 @@ def _trunk(build: FishBuild, detail: _Detail) -> Part:
 
 
 def _fins(build: FishBuild, detail: _Detail) -> list[Part]:
-    """Those that show from farthest come first."""
+    """All fins, starting with those that show from farthest."""
 
     def upright(fin: tuple[float, float, float], side: int) -> list[Part]:
         return [_upright_fin(build, detail, fin, side)] if fin[2] else []
@@ -112,7 +112,7 @@ def _tail_fin(build: FishBuild, detail: _Detail) -> Part:
 
 
 def _ray_lengths(build: FishBuild, share: np.ndarray) -> np.ndarray:
-    """From the first ray to the last, as shares of the longest."""
+    """The lengths of a fin's rays from the first to the last, as shares of the longest."""
     swept = 0.12 + 0.88 * (1 - share) ** 2.2
     rounded = 0.3 + 0.7 * np.sin(np.pi * (0.04 + 0.92 * share)) ** 0.6
     return swept + build.round_fins * (rounded - swept)

@@ -209,7 +209,7 @@ def _height(out: np.ndarray | float) -> np.ndarray:
 
 
 def _spun(grid: np.ndarray, uvs: np.ndarray) -> Part:
-    """From (clips, poses, rows, 2, 3)."""
+    """A turning blade or streak, from a grid of (clips, poses, rows, 2, 3)."""
     return Part(
         grid.reshape(*grid.shape[:2], -1, 3), grid_triangles(grid.shape[2], 2), uvs=uvs.reshape(-1, 2)
     )

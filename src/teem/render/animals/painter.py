@@ -85,7 +85,7 @@ def uploaded_poses(gl: Any, table: np.ndarray) -> dict[str, Any]:
 
 
 class InstancedBody:
-    """One body, uploaded."""
+    """One body on the graphics card, which draws all animals that wear it."""
 
     def __init__(self, gl: Any, programs: AnimalPrograms, table: PoseTable) -> None:
         self._gl = gl
@@ -138,7 +138,7 @@ class InstancedBody:
     def draw_labels(
         self, visible: VisibleAnimals, rows: np.ndarray, cells: np.ndarray, uniforms: Uniforms, samples: int
     ) -> None:
-        """With programs for labels. A mesh covers a pixel if it meets any of the picture's samples."""
+        """Draw animals into a label sheet. A mesh covers a pixel if it meets any of its samples."""
         instances, levels = visible.instances[rows], visible.levels[rows]
         instances[:, -3:] = cells
         for level in range(len(self._table.levels)):

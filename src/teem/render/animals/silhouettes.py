@@ -16,7 +16,7 @@ _JITTERS = ((0.2, 0.6), (-0.6, 0.2), (0.6, -0.2), (-0.2, -0.6))
 
 
 class Silhouette:
-    """One body, which is uploaded when it first comes near."""
+    """One body's outline, which is uploaded when it first comes near."""
 
     def __init__(self, gl: Any, table: PoseTable) -> None:
         self._gl, self._mesh = gl, table.levels[1]

@@ -30,7 +30,7 @@ class Animal(NamedTuple):
 
     @property
     def size(self) -> float:
-        """Its span or its length in meters, whichever is greater."""
+        """The animal's span or length in meters, whichever is greater."""
         return float(self.drawable.sizes[self.row])
 
     @property

@@ -111,7 +111,7 @@ class AutomaticCamera:
         return self._indoors.camera if self._indoors else self._camera(self._shot)
 
     def _needs_indoor_camera(self, shot: _Shot, crowd: Sample) -> bool:
-        """Indoors, or where no view from outside is clear. It may cut to another shot to find one."""
+        """Whether the crowd is indoors or hidden from all sides. It may cut to another shot for a view."""
         if not self._scenery.has_obstacles:
             return False
         probes = crowd.positions[:: math.ceil(len(crowd.positions) / _PROBES)]
@@ -212,7 +212,7 @@ class AutomaticCamera:
         return max(fitting, _LEAST_DISTANCE_IN_SPANS * float(crowd.spans.max()))
 
     def _forward(self, bearing: float, pitch: float) -> np.ndarray:
-        """From the eye to the focus, for each meter of the shot's distance."""
+        """The vector from the eye to the focus, for each meter of the shot's distance."""
         if self._world.dimensions == 2:
             return np.array([0.0, 0.0, -1.0])
         return np.array([*heading(bearing), math.tan(pitch)])

@@ -1,4 +1,4 @@
-"""Working any kind of camera: where it stands, and what it looks at, right now."""
+"""Resolving any kind of camera: where it stands, and what it looks at, right now."""
 
 import math
 
@@ -24,26 +24,22 @@ def toward(bearing: float, elevation: float) -> np.ndarray:
 
 
 def observe_from(world: World, camera: Camera) -> None:
-    """Only where tiles stream in. Elsewhere the camera must not change what the animals do."""
+    """Make the camera the observer, if tiles stream in. Elsewhere it must not change what animals do."""
     if world.habitat.tiles is not None:
         world.observer = camera.position
 
 
 class CameraController:
     def __init__(self, world: World, scenery: Scenery, size: tuple[int, int]) -> None:
-        self._world, self._scenery = world, scenery
+        self._world, self.scenery = world, scenery
         self._chase: Chase | None = None
         self._path: KeyframedPath | None = None
         self.followed: Animal | None = None
-        """Whom the last shot followed."""
+        """The animal that the last shot followed."""
         self.resize(size)
 
-    @property
-    def scenery(self) -> Scenery:
-        return self._scenery
-
     def resize(self, size: tuple[int, int]) -> None:
-        self._automatic_camera = AutomaticCamera(self._world, self._scenery, size)
+        self._automatic_camera = AutomaticCamera(self._world, self.scenery, size)
 
     def aim(self, camera: AnyCamera | None, drawables: Drawables) -> Camera:
         """Move on to the world's present time. None is the automatic camera."""
@@ -78,7 +74,7 @@ class CameraController:
 
     def _follow(self, camera: FollowCamera, drawables: Drawables) -> Camera | None:
         if self._chase is None or self._chase.wanted != camera.animal:
-            self._chase = Chase(self._world, self._scenery, camera.animal, drawables)
+            self._chase = Chase(self._world, self.scenery, camera.animal, drawables)
         chase = self._chase
         framing = chase.follow(camera, drawables, shown_time(self._world))
         if framing is None:
@@ -88,12 +84,12 @@ class CameraController:
         return camera_at(chase.unobstructed(eye), focus, camera.field_of_view)
 
     def eye(self, focus: np.ndarray, distance: float, bearing: float, elevation: float) -> np.ndarray:
-        """Above the ground, and on the same side of the water's surface as the focus."""
+        """The eye's place, kept above the ground and on the focus's side of the water's surface."""
         if self._world.dimensions == 2:
             return focus + np.array([0, 0, distance])
         eye = focus + distance * toward(bearing, elevation)
-        if self._scenery.is_under_water(focus):
-            return self._scenery.kept_in_water(eye, focus)
-        floor = float(self._scenery.floor(eye[None, :2], focus)[0])
+        if self.scenery.is_under_water(focus):
+            return self.scenery.kept_in_water(eye, focus)
+        floor = float(self.scenery.floor(eye[None, :2], focus)[0])
         eye[2] = max(eye[2], floor + _GROUND_CLEARANCE * distance)
         return eye

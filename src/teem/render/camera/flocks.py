@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from teem.render.camera.subject import Sample, main_crowd
+from teem.render.camera.subject import Sample, main_crowd, sample_of
 from teem.render.drawables import Drawable
 from teem.simulation.world import World
 
@@ -48,7 +48,7 @@ class FlockPicker:
         for drawable in drawables:
             rows = np.flatnonzero(np.isin(drawable.poses.ids, self._ids, assume_unique=True))
             if len(rows) > _LEAST_KEPT_SHARE * len(self._ids):
-                flock = _everyone(drawable).where(rows)
+                flock = sample_of(drawable).where(rows)
                 flock = _around(flock, np.median(flock.positions, axis=0), radii=1.5)
                 if len(flock.ids) > _LEAST_KEPT_SHARE * len(self._ids) and not self._is_out_of_view(flock):
                     return flock
@@ -61,8 +61,8 @@ class FlockPicker:
         return observer is not None and bool(np.linalg.norm(middle - observer) > self._world.view_distance)
 
     def _best(self, drawables: Sequence[Drawable]) -> Sample:
-        """Large, tight, and near the observer or the origin."""
-        flocks = [self._best_of(_everyone(drawable)) for drawable in drawables]
+        """The flock that is the largest, tightest, and nearest to the observer or the origin."""
+        flocks = [self._best_of(sample_of(drawable)) for drawable in drawables]
         return max(flocks, key=lambda rated: rated[0])[1]
 
     def _best_of(self, animals: Sample) -> tuple[float, Sample]:
@@ -75,11 +75,6 @@ class FlockPicker:
         # A flock should be well within an observer's view, or it would soon fade.
         merits = neighbors / (1 + (ranges[rows] / (1.5 if self._world.observer is None else 0.7)) ** 6)
         return float(merits.max()), _around(animals, animals.positions[rows[merits.argmax()]], radii=1.0)
-
-
-def _everyone(drawable: Drawable) -> Sample:
-    body, poses = drawable.body, drawable.poses
-    return Sample(poses.ids, poses.position, poses.size * max(body.span, body.length))
 
 
 def _around(animals: Sample, place: np.ndarray, radii: float) -> Sample:

@@ -60,7 +60,7 @@ class IndoorCamera:
         return bool(share > 0 and (self.is_fresh(time) or share >= _LEAST_KEPT_SHARE * self._first_share))
 
     def _spots(self, focus: np.ndarray, crowd: np.ndarray, distance: float) -> np.ndarray:
-        """Each can be reached from an animal in a straight line, and so lies in the same air."""
+        """Places for the eye. Each is in a straight line from an animal, and so lies in the same air."""
         steps = np.arange(_SPOTS)
         slopes = np.interp(steps * _GOLDEN_RATIO % 1, (0, 1), (_LOWEST_SLOPE, _HIGHEST_SLOPE))
         ways = np.column_stack([heading(steps * math.tau / _SPOTS), slopes])

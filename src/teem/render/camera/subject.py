@@ -27,16 +27,18 @@ class Sample(NamedTuple):
         return Sample(*(column[rows] for column in self))
 
 
+def sample_of(drawable: Drawable, rows: slice = slice(None)) -> Sample:
+    body, poses = drawable.body, drawable.poses
+    return Sample(poses.ids[rows], poses.position[rows], poses.size[rows] * max(body.span, body.length))
+
+
 def sample_animals(drawables: Sequence[Drawable]) -> Sample | None:
     """A few hundred animals, mostly the same ones from frame to frame. None if there are no animals."""
     total = sum(len(drawable.poses) for drawable in drawables)
     if total == 0:
         return None
     every = slice(None, None, max(1, total // _SAMPLE_SIZE))
-    columns = [
-        (poses.ids[every], poses.position[every], poses.size[every] * max(body.span, body.length))
-        for body, poses, *_ in drawables
-    ]
+    columns = [sample_of(drawable, every) for drawable in drawables]
     return Sample(*(np.concatenate(column) for column in zip(*columns, strict=True)))
 
 

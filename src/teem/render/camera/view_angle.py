@@ -65,7 +65,7 @@ class AngleChooser:
     def best(
         self, focus: np.ndarray, offsets: np.ndarray, distance: float, sky: Sky, bearing_now: float | None
     ) -> ViewAngle:
-        """For a crowd at `focus + offsets`, seen from about `distance` meters."""
+        """The best angle for a crowd at `focus + offsets`, seen from about `distance` meters."""
         near_skyline, far_skyline = self._skylines(focus, distance)
         pitches = np.maximum(near_skyline + _NEAR_SKYLINE_BELOW_CROWD, far_skyline + _FAR_SKYLINE_BELOW_CROWD)
         pitches = np.minimum(pitches, _SCENIC_PITCH if self.is_scenic else _STEEPEST_PITCH)

@@ -1,4 +1,4 @@
-"""Drawing cities, a square of the map at a time."""
+"""Drawing cities, a chunk of the map at a time."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,7 @@ _REACH_IN_PLANT_REACHES = 2.5
 
 
 def city_painter(gl: Any, habitat: Habitat, quality: Quality) -> "CityPainter | None":
-    """None for a world without cities, which then doesn't load their geometry library."""
+    """A painter, or None for a world without cities, which then doesn't load their geometry library."""
     if habitat.land.site is None and habitat.endless_cities is None:
         return None
     from teem.render.city.painter import CityPainter

@@ -14,9 +14,9 @@ class _Facade(NamedTuple):
     bay: float
     story: float
     cornice: float
-    """These three are meters, which each wall adjusts to have whole bays and stories."""
+    """Bay, story and cornice are in meters. Each wall adjusts them to have whole bays and stories."""
     window: tuple[float, float, float]
-    """Its width in bays, and its sill and lintel in stories."""
+    """A window's width in bays, and its sill and lintel in stories."""
     has_shops: bool = False
     is_glass: bool = False
 

@@ -1,4 +1,4 @@
-"""A city cut into squares, each of which is drawn or left out as a whole."""
+"""A city cut into square chunks, each of which is drawn or left out as a whole."""
 
 import functools
 from collections import defaultdict
@@ -49,7 +49,7 @@ class Layer(NamedTuple):
     build: Callable[[CityPlan, CityChunks], np.ndarray]
     shader: str
     scales: tuple[float, float] = (0.0, np.inf)
-    """It shows where a meter has from the first to the second number of pixels."""
+    """The range of pixels to a meter in which the layer shows."""
 
 
 def _roofs(plan: CityPlan, chunks: CityChunks) -> np.ndarray:

@@ -61,7 +61,7 @@ def faces(
 
 
 def map_places(triangles: np.ndarray) -> np.ndarray:
-    """For a pattern that is laid from above."""
+    """The places of a pattern that is laid from above."""
     return triangles[..., :2] - np.floor(triangles[:1, :1, :2] / _PERIOD_M) * _PERIOD_M
 
 

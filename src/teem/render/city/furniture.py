@@ -82,7 +82,7 @@ def _turned(
     axis: Point = (0, 0, 1),
     sides: int = 8,
 ) -> Piece:
-    """As on a lathe, from pairs of a distance along the axis and a radius."""
+    """A piece made as on a lathe, from pairs of a distance along the axis and a radius."""
     angles = (np.arange(sides) + 0.5) * (2 * np.pi / sides)
     rings = np.array(
         [np.column_stack([r * np.cos(angles), r * np.sin(angles), z + 0 * angles]) for z, r in profile]
@@ -255,7 +255,7 @@ _LOOKS: dict[str, Callable[[], list[Piece]]] = {
 
 @cache
 def _model(name: str, is_fine: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Its triangles, their colors, and which of them have a color for each copy instead."""
+    """A model's triangles, their colors, and which of them have a color for each copy instead."""
     pieces = _LOOKS[name]()
     if not is_fine:
         pieces = [(triangles[_areas(triangles) > _LEAST_FAR_AREA_M2], color) for triangles, color in pieces]

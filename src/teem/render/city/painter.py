@@ -26,7 +26,7 @@ _SHADOWLESS = ("IS_PAVING", "IS_WIRE")
 
 class _Batch(NamedTuple):
     buffer: Any
-    """None if it is empty."""
+    """The vertex buffer, or None if the batch is empty."""
     center: np.ndarray
     half_size: np.ndarray
     vertex_arrays: dict[Program, Any]

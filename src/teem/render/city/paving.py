@@ -36,7 +36,7 @@ _PROBES = 24  # along each side of a square
 
 
 def paving(plan: CityPlan, ground: HeightsAt, has_own_ground: bool, is_fine: bool) -> np.ndarray:
-    """Within the plan's extent. A city's own ground has beds for its water, which are left unpaved."""
+    """The paving within the plan's extent. The beds of a city's own water are left unpaved."""
     frame = shapely.box(*plan.extent)
     is_wet = has_own_ground and plan.outlines("water")
     dry = frame - shapely.union_all(plan.outlines("water")) if is_wet else frame
@@ -119,7 +119,7 @@ def _markings(plan: CityPlan) -> list[tuple[np.ndarray, str]]:
 
 
 def _longest_edge(extent: Rectangle, ground: HeightsAt, tolerance: float) -> float:
-    """That lies on the ground here, to within the tolerance."""
+    """The longest edge that lies on the ground here to within the tolerance, in meters."""
     places = np.stack(np.meshgrid(*np.linspace(extent[:2], extent[2:], _PROBES).T), axis=-1).reshape(-1, 2)
     heights = ground(places)
     for length in _EDGES_M[:-1]:

@@ -1,8 +1,8 @@
 """The scenery's picture, made first and apart from the animals.
 
-Surfaces leave only their color, normal and depth, and one pass then lights each pixel once, however many
-trees stand behind it. Multisampling makes Mesa's software driver shade every hidden triangle, so the backdrop
-has one sample a pixel, and its outlines are smoothed afterward.
+Surfaces leave only their color, normal and depth in a G-buffer, and one pass then lights each pixel once,
+however many trees stand behind it. Multisampling makes Mesa's software driver shade every hidden triangle, so
+the backdrop has one sample a pixel, and its outlines are smoothed afterward.
 """
 
 import functools
@@ -47,11 +47,11 @@ class Backdrop:
         self._full_screen = FullScreenPass(gl).draw
 
     def framebuffer_with(self, textures: list[Any]) -> Any:
-        """For a surface that leaves only its nearness and textures of its own, and is then covered."""
+        """A framebuffer for a surface that leaves only nearness and its own textures, and is then covered."""
         return self._gl.framebuffer([self.nearness, *textures], self._depth)
 
     def cover(self, shader: str, uniforms: Uniforms, defines: tuple[str, ...]) -> None:
-        """Give a paint and a facing to all that has been drawn in this slab."""
+        """Give a color and a normal to all that has been drawn in this slab."""
         self._covered.use()
         self._full_screen(shader, {**uniforms, "pass_depth": _FARTHEST_DEPTH}, defines, ">")
         self._surfaces.use()
@@ -65,7 +65,7 @@ class Backdrop:
             draw(slab)
 
     def light(self, lens: Lens, uniforms: Uniforms, defines: tuple[str, ...], has_water: bool) -> None:
-        """Afterward the lit picture is in use, for anything to be blended over it."""
+        """Light the G-buffer. Afterward the lit picture is in use, for anything to be blended over it."""
         surfaces = {
             "gbuffer_albedo": self._albedo,
             "gbuffer_normals": self._normals,

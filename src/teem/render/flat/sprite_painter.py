@@ -67,7 +67,7 @@ class SpriteBatch(NamedTuple):
 
     @property
     def radii(self) -> np.ndarray:
-        """Meters from each one's place to its frame's farthest corner."""
+        """Meters from each sprite's place to its frame's farthest corner."""
         box, pivot = self.atlas.uniforms["frame_box"], self.atlas.uniforms["pivot"]
         texels = np.hypot(*np.maximum(pivot - box[:2], box[2:] - pivot) + _MOST_MARGIN)
         return texels * np.hypot(self.instances[:, 3], self.instances[:, 4])
@@ -95,7 +95,7 @@ class SpritePainter:
         return [batch for batch in batches if len(batch.instances)]
 
     def draw(self, batches: list[SpriteBatch], uniforms: Uniforms, *, is_shadow: bool = False) -> None:
-        """With the blending that is in force."""
+        """Draw the sprites with the blending that is in force."""
         for batch in batches:
             self._draw(batch.atlas, batch.instances, uniforms, ("IS_SILHOUETTE",) * is_shadow)
 

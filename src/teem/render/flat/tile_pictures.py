@@ -27,7 +27,7 @@ class TilePictures:
         self._textures: dict[int, Any] = {}
 
     def draw(self, lens: Lens, uniforms: Uniforms) -> None:
-        """With the blending that is in force. Alpha is premultiplied."""
+        """Draw the maps with the blending that is in force. Alpha is premultiplied."""
         self._catch_up()
         for serial, tilemap in self._maps.items():
             sides = rotation_matrix(tilemap.rotation)[:2, :2] * tilemap.settings.size

@@ -57,7 +57,7 @@ def current(gl: Any) -> Iterator[None]:
 
 
 def close_context(gl: Any) -> None:
-    """This frees all that was uploaded."""
+    """Close a context, which frees all that was uploaded to it."""
     with host_context_kept():
         gl.release()
 

@@ -11,7 +11,7 @@ class FullScreenPass:
         self._passes: dict[tuple[str, ...], tuple[Program, Any]] = {}
 
     def draw(self, shader: str, uniforms: Uniforms, defines: tuple[str, ...] = (), test: str = "") -> None:
-        """With a `test`, such as "<", only where the uniform `pass_depth` compares so to the depth buffer."""
+        """Run a shader. With a `test` such as "<", run it only where the uniform `pass_depth` passes that."""
         gl = self._gl
         if (shader, *defines) not in self._passes:
             program = Program(gl, "whole_picture.vert", shader, defines=defines)

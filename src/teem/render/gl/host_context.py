@@ -59,7 +59,7 @@ def _keep_egl(afterward: Steps) -> None:
 
 
 def _loaded(library: str) -> ctypes.CDLL | None:
-    """One that nobody has loaded has no context."""
+    """A library that is loaded already, or None, since one that nobody has loaded has no context."""
     try:
         return ctypes.CDLL(library, getattr(os, "RTLD_NOLOAD", 0))
     except OSError:

@@ -11,7 +11,7 @@ import numpy as np
 from teem.render.gl.program import Program, Uniforms
 
 LARGEST_POINT = 64
-"""Pixels. It is Apple's limit, and square.glsl has it too."""
+"""The side of the largest point, in pixels. It is Apple's limit, and square.glsl has it too."""
 
 
 class PointSprites:

@@ -34,7 +34,7 @@ vec2 veil() {
     return vec2(visibility(offset, immersion), immersion);
 }
 
-// For an opaque fragment, which can't blend.
+// The veiled color of an opaque fragment, which can't blend.
 vec3 veiled(vec3 color) {
     vec2 seen = veil();
     return mix(behind(backdrop).rgb, tinted(color, seen.y), seen.x);

@@ -14,7 +14,7 @@ uniform float first_shadow_reach;
 uniform float shadow_texel;  // of a cascade's width
 uniform float shadow_depth_scale;
 
-// Its whole part is the cascade that serves a range.
+// A number whose whole part is the cascade that serves a range.
 float cascade_at(float range) {
     return log2(max(CASCADE_RATIO * range / first_shadow_reach, 1.0)) / log2(CASCADE_RATIO);
 }
@@ -29,7 +29,7 @@ vec3 in_cascade(int index, vec3 offset, vec3 lift) {
     return vec3((slot + place) / ATLAS, 0.5 + (seen.z - BIAS_TEXELS * texel) * shadow_depth_scale);
 }
 
-// For a point in the air.
+// The share of the sun that reaches a point in the air.
 float sunshine_past_solids(vec3 offset) {
     float sunny = 1.0;
     if (has_solid_shadows) {

@@ -8,7 +8,7 @@ const vec3 DEEP_WATER = vec3(0.010, 0.050, 0.075);
 const vec3 MURK = vec3(0.62, 0.25, 0.24);  // per meter
 const float REFRACTION = 0.75;
 
-// Its slopes, and unrelated patches.
+// One layer of ripples: its slopes, and unrelated patches.
 vec3 ripples(int index, vec2 place, float footprint) {
     vec2 turn = to_ripples[index];
     mat2 to_pattern = mat2(turn.x, turn.y, -turn.y, turn.x);

@@ -22,11 +22,11 @@ class Labels:
     """(height, width) int64: the id of the animal that shows in each pixel, or -1."""
     ids: np.ndarray
     areas: np.ndarray
-    """The pixels that show."""
+    """The number of pixels that show."""
     boxes: np.ndarray
     """(n, 4): left, top, width and height of those pixels, or zeros."""
     full_boxes: np.ndarray
-    """The same for the whole animal, with what is hidden or out of the frame."""
+    """The box of the whole animal, with what is hidden or out of the frame."""
     visibility: np.ndarray
     """The share of the whole animal's pixels that show."""
     intrinsics: np.ndarray

@@ -49,7 +49,7 @@ class LabelSheet:
     def coverage(
         self, lens: Lens, ids: np.ndarray, offsets: np.ndarray, radii: np.ndarray, draw: Draw
     ) -> Iterator[Coverage]:
-        """Of animals that stay within `radii` of their offsets from the eye."""
+        """The pixels that animals cover. Each stays within `radii` of its offset from the eye."""
         gl, (low, high) = self._gl, _reach(lens, offsets, radii)
         limits = -self._overhang, np.add(lens.size, self._overhang)
         is_cut = np.asarray(((low < limits[0]) | (high > limits[1])).any(axis=1))

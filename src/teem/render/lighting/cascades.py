@@ -19,7 +19,7 @@ _BLUR_ROOM = 1.04
 
 
 class Cascade(NamedTuple):
-    """Like a lens, it places things relative to its `eye`, which is the middle of its square."""
+    """One shadow map's view. Like a lens, it places things relative to its `eye`, its square's middle."""
 
     slot: int
     steps: tuple[int, ...]
@@ -28,7 +28,7 @@ class Cascade(NamedTuple):
     axes: np.ndarray
     """Rows: across, down and away from the sun."""
     reach: float
-    """It serves what is nearer the camera than this."""
+    """The cascade serves what is nearer the camera than this many meters."""
 
     @property
     def eye(self) -> np.ndarray:

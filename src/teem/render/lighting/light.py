@@ -50,7 +50,7 @@ def toward_sun(sky: Sky) -> np.ndarray:
 
 
 def haze_distance(landscape: Landscape | None) -> float:
-    """In meters, on a fair day."""
+    """The distance at which haze hides 63% of the ground on a fair day, in meters."""
     if landscape is None:
         return _OPEN_AIR_HAZE_DISTANCE_M
     return max(_HAZE_DISTANCE_AT_ONE_METER * math.sqrt(landscape.width), landscape.width / 2)

@@ -36,7 +36,7 @@ class SolidShadows:
         self._framebuffer: Any = None
         self._drawn: dict[int, object] = {}
         self.texture = gl.depth_texture((1, 1), np.ones(1, np.float32))
-        """Until there is something to cast a shadow, this only fills the sampler."""
+        """The atlas. Until there is something to cast a shadow, it only fills the sampler."""
 
     def update(self, cascades: list[Cascade], revision: object, draw: Callable[[Cascade], None]) -> None:
         if self._framebuffer is None:

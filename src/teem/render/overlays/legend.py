@@ -16,9 +16,9 @@ class Row(NamedTuple):
     value: str
     color: Color
     last_color: Color | None = None
-    """Its swatch runs from `color` to this."""
+    """The color at the end of the swatch, which starts with `color`."""
     share: float = 1.0
-    """Of the swatch's full length."""
+    """The swatch's length, as a share of its full length."""
 
 
 class Card(NamedTuple):

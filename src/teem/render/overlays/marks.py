@@ -61,7 +61,7 @@ _TIMED_PICTURES = 30
 
 
 def checked_overlays(names: object) -> frozenset[str]:
-    """From a list of names, or from one text with commas between them."""
+    """The overlays' names, from a list or from one text with commas between them."""
     if isinstance(names, str):
         names = [name for name in names.split(",") if name.strip()]
     if not isinstance(names, Iterable):
@@ -81,7 +81,7 @@ class Overlays:
         self._timed: collections.deque[list[float]] = collections.deque(maxlen=_TIMED_PICTURES)
 
     def note(self, drawables: Drawables, camera: Camera) -> None:
-        """Call it at every frame, whether or not it is drawn."""
+        """Remember where the animals are. Call it at every frame, whether or not that is drawn."""
         if "path" in self.shown:
             self._trails.note(drawables, shown_time(self._world), np.array(camera.position))
 

@@ -34,7 +34,7 @@ _NEVER_HIDDEN = 1e9
 
 
 class Style(IntEnum):
-    """As in mark.frag."""
+    """The kinds of mark, numbered as in mark.frag."""
 
     STROKE = 0
     BALL = 1
@@ -72,7 +72,7 @@ class Sketch:
     def __init__(self, lens: Lens) -> None:
         self.lens = lens
         self.pen = max(lens.size[1] / _PENS_IN_HEIGHT, _LEAST_PEN)
-        """In pixels."""
+        """The unit of marks' sizes, in pixels. It is one pixel in a picture 720 high."""
         self.font = _font(round(_TEXT_PENS * self.pen * TEXT_OVERSAMPLING))
         self.marks: list[np.ndarray] = []
         self.words: list[Words] = []
@@ -88,7 +88,7 @@ class Sketch:
         pens: tuple[float, float],
         hides: bool = True,
     ) -> None:
-        """Their radius is `meters`, kept between the least and the most `pens`."""
+        """Add round marks, whose radius is `meters`, kept between the least and the most `pens`."""
         pixels, depths = project(self.lens, points)
         radii = np.clip(self.lens.pixels_per_meter(depths) * np.asarray(meters), *np.multiply(pens, self.pen))
         rows = np.flatnonzero(in_picture(self.lens, pixels, depths, radii))

@@ -25,7 +25,7 @@ class SketchPainter:
         """The last picture's texts, as textures."""
 
     def draw(self, sketch: Sketch, nearness: Any) -> None:
-        """Into the framebuffer in use. Marks are faint where the scenery's `nearness` hides them."""
+        """Draw into the framebuffer in use. Marks are faint where the scenery's `nearness` hides them."""
         gl, size = self._gl, sketch.lens.size
         gl.enable_only(gl.BLEND)
         gl.blend_func = gl.ONE, gl.ONE_MINUS_SRC_ALPHA

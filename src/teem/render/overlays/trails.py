@@ -22,7 +22,7 @@ class _Sample(NamedTuple):
 
 
 class Trails:
-    """It remembers more animals than are shown, so that a newly chosen one has its whole path at once."""
+    """Recent positions of more animals than are shown, so a newly chosen one has its whole path at once."""
 
     def __init__(self) -> None:
         self._samples: collections.deque[_Sample] = collections.deque()

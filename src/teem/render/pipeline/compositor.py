@@ -1,4 +1,4 @@
-"""A whole picture, overlays included, in a context that the caller owns: a window's, or one with none."""
+"""A whole picture, overlays included, in an OpenGL context that the caller owns."""
 
 import functools
 import time
@@ -33,7 +33,7 @@ class Compositor:
         self._resolved = gl.framebuffer(self.texture)
         city = scenery.habitat.city
         self.credit = Credit(city.credit, size) if city and city.credit else None
-        """It goes on every picture that is read."""
+        """The line of text that goes on every picture that is read."""
         self._sketch_painter: SketchPainter | None = None
 
     def paint(
@@ -67,7 +67,7 @@ class Compositor:
             self._sketch_painter.draw(sketch, self._pipeline.nearness)
 
     def labels(self) -> Labels:
-        """Of the last picture."""
+        """The labels of the last picture."""
         return labels_from(self._pipeline.coverage(self._lens, self._label_sheet), self._lens)
 
     @functools.cached_property

@@ -80,7 +80,7 @@ class Pipeline2D:
         self._drawn = batches, uniforms
 
     def coverage(self, lens: Lens, sheet: LabelSheet) -> Iterator[Coverage]:
-        """Of the animals that were last drawn. Each is nearer than those that were drawn before it."""
+        """The pixels of the animals that were last drawn. Each is nearer than those drawn before it."""
         (batches, uniforms), before = self._drawn, 0
         is_overhung = self._overhung(lens, uniforms)
         for batch in batches:
@@ -109,7 +109,7 @@ class Pipeline2D:
         return Waves(self._gl)
 
     def _backdrop_inputs(self, lens: Lens, frame: FrameState) -> tuple[Uniforms, tuple[str, ...]]:
-        """Once it has shown fish it stays water, so that the last one may go."""
+        """Uniforms and defines. Once fish have shown the scene stays water, so that the last one may go."""
         scenery, eye = self._scenery, lens.eye
         if not self._has_fish and (school := frame.school) is not None:
             self._has_fish = True

@@ -1,4 +1,4 @@
-"""Everything on the graphics card, and the order in which a picture is drawn."""
+"""The order in which a 3D picture is drawn: the lit backdrop, then animals as meshes and as impostors."""
 
 import functools
 from collections.abc import Iterator, Sequence
@@ -40,7 +40,7 @@ class Pipeline3D:
         )
         self.nearness = self.painter.backdrop.nearness
         self._scenery = scenery
-        # Both go by what the animals' shaders define besides.
+        # The keys of both are the further defines of the animals' shaders.
         self._animal_programs: dict[tuple[str, ...], AnimalPrograms] = {}
         self._instanced_bodies: dict[tuple[str, ...], dict[Body, InstancedBody]] = {}
 
@@ -54,7 +54,7 @@ class Pipeline3D:
         self._drawn = frame.drawables, [visible for _, visible in visible_sets], shared
 
     def coverage(self, lens: Lens, sheet: LabelSheet) -> Iterator[Coverage]:
-        """Of the animals that were last drawn."""
+        """The pixels of the animals that were last drawn."""
         drawables, visible_sets, shared = self._drawn
         for instanced, visible in zip(
             self._instanced_bodies_of(drawables, lens, "IS_LABEL"), visible_sets, strict=True

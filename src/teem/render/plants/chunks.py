@@ -1,4 +1,4 @@
-"""Plants, sorted into squares. Besides the world's own, there are those that dress the far country."""
+"""Plants, sorted into square chunks: the world's own, and those that only dress the far country."""
 
 import itertools
 import math
@@ -30,11 +30,11 @@ _EVERYWHERE = np.array([[-1e12, -1e12], [1e12, 1e12]])
 class PlantChunk:
     center: np.ndarray
     half_size: np.ndarray
-    """Of the box around its plants."""
+    """Half the size of the box around the plants, in meters."""
     plants: np.ndarray
     """float32 rows of x, y and z from the center, height, yaw, tint and form. The bulkiest come first."""
     negative_bulks: np.ndarray
-    """Meters, negated so that they ascend."""
+    """The plants' bulks in meters, negated so that they ascend."""
 
     @classmethod
     def of(cls, stand: Stand) -> "PlantChunk":
@@ -69,7 +69,7 @@ class PlantChunks:
         self._far: Callable[[int, int], PlantChunk | None] | None = None
         self._made: dict[Key, PlantChunk | None] = {}
         self._idle_pictures = 0
-        """Since a far chunk was last made."""
+        """The number of pictures since a far chunk was last made."""
         self._grid: _Grid | None = None
         self._far_width = CHUNK_WIDTH_M
         self._far_are_all = False
@@ -100,7 +100,7 @@ class PlantChunks:
         return bool(self._far or self._own)
 
     def around(self, eye: np.ndarray, reach: float, sees: Callable[..., np.ndarray]) -> list[PlantChunk]:
-        """Those that may be within `reach` of the eye. `sees(centers, radii)` culls them."""
+        """The chunks that may be within `reach` of the eye. `sees(centers, radii)` culls them."""
         chunks = [chunk for split in self._own.values() for chunk in split]
         if self._far is not None:
             chunks += filter(None, map(self._far_chunk, self._wanted(eye, reach, sees, lead=0.0)))
@@ -111,7 +111,7 @@ class PlantChunks:
         return list(itertools.compress(chunks, is_near & sees(centers, np.linalg.norm(half_sizes, axis=1))))
 
     def make_ahead(self, eye: np.ndarray, reach: float, sees: Callable[..., np.ndarray]) -> None:
-        """Call it for each picture, so that no one picture has to make a whole row of far chunks."""
+        """Make a far chunk before it is needed. Call it for each picture, so that none has to make a row."""
         self._idle_pictures += 1
         if self._far is not None and self._idle_pictures >= _PICTURES_A_CHUNK:
             self._idle_pictures = 0
@@ -122,7 +122,7 @@ class PlantChunks:
     def _wanted(
         self, eye: np.ndarray, reach: float, sees: Callable[..., np.ndarray], lead: float
     ) -> list[Key]:
-        """The nearest come first."""
+        """The keys of the far chunks that may show, nearest first."""
         width, (*_, keys, centers) = self._far_width, self._grid_around(eye, reach)
         # Wide enough for a steep square, since its heights aren't known until it is made.
         radii = np.full(len(keys), 0.9 * width + lead)
@@ -154,7 +154,7 @@ class PlantChunks:
         return self._made[key]
 
     def _on_tiles(self, column: int, row: int) -> PlantChunk | None:
-        """Plants are a pure function of the tile, so these are the very ones that it has once loaded."""
+        """A chunk of endless ground. Its plants are the very ones that its tiles have once loaded."""
         tiles = self._habitat.tiles
         assert tiles is not None
         across = round(self._far_width / tiles.source.tile_size)
@@ -163,7 +163,7 @@ class PlantChunks:
         return PlantChunk.of(stand) if len(stand) else None
 
     def _on_scenery(self, column: int, row: int) -> PlantChunk | None:
-        """Only where no animal can go, since these aren't solid."""
+        """A chunk beyond the terrain. Its plants aren't solid, so they stand only where no animal can go."""
         landscape, land = self._landscape, self._habitat.land
         assert isinstance(landscape, BoundedLandscape) and land.planting is not None
         biomes, square = land.biomes, (np.array([column, row]) + np.array([[0], [1]])) * CHUNK_WIDTH_M

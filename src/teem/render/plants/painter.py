@@ -32,10 +32,10 @@ class _VisiblePlants(NamedTuple):
 
     meshes: np.ndarray
     mesh_keys: np.ndarray
-    """Ascending: level × FORMS + form."""
+    """Each mesh's level × FORMS + form, in ascending order."""
     sprites: np.ndarray
     sprite_sides: np.ndarray
-    """In pixels."""
+    """The sprites' sides, in pixels."""
     mesh_pixels: float
 
 

@@ -74,7 +74,7 @@ def crowded_blocks(
 
 
 def joined(block: Block, shapes: Iterable[Shape]) -> Surface:
-    """One surface, in the world's frame."""
+    """The shapes as one surface, in the world's frame."""
     origin, vertices, faces, count = np.multiply(block[:3], _BLOCK_WIDTH_M), [], [], 0
     for shape in shapes:
         turn = rotation_matrix(shape.rotation).T

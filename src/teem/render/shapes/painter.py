@@ -40,7 +40,7 @@ class _Placed(NamedTuple):
 
 
 class Shapes:
-    """Both sides of every triangle are drawn, since both stop an animal. Corals are too many for that."""
+    """Draws both sides of every triangle, since both stop an animal. Corals are too many for that."""
 
     def __init__(
         self, gl: Any, solids: Solids, defines: tuple[str, ...], keeps: Callable[[Shape], bool] | None = None
@@ -86,7 +86,7 @@ class Shapes:
         self._draw(self._in_view(lens, self._is_glass)[0][::-1], lens.eye, uniforms, ("IS_GLASS", *defines))
 
     def draw_flat(self, lens: Lens, uniforms: Uniforms) -> None:
-        """As a 2D world shows them, in their own colors."""
+        """Draw the shapes as a 2D world shows them, in their own colors."""
         self._gl.enable_only(self._gl.DEPTH_TEST)
         self._draw(self._in_view(lens, ~self._is_glass)[0], lens.eye, uniforms, ())
         self.draw_glass(lens, uniforms)

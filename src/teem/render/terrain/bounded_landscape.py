@@ -153,7 +153,7 @@ class BoundedLandscape(Landscape):
         return [self.height(*place) for place in ((x - dx, y), (x + dx, y), (x, y - dy), (x, y + dy))]
 
     def _mirrored_lakes(self, chunk: Chunk, heights: np.ndarray) -> np.ndarray | None:
-        """Those on the true ground are drawn from their own layer, which may be far finer than a chunk."""
+        """The mirror images of lakes. The true ones come from their own layer, which may be far finer."""
         if self.water.lakes is None or not self._has_far_lakes:
             return None
         x, y = chunk.lattice(self.spacing)

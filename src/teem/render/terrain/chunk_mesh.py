@@ -28,14 +28,14 @@ _COVERS = {
 
 class Patch(NamedTuple):
     heights: np.ndarray
-    """At the chunk's lattice. NaN where there is no ground."""
+    """The heights at the chunk's lattice, or NaN where there is no ground."""
     relief: np.ndarray
     cover: np.ndarray | None
     """Texels like the relief's, unless one texture serves the whole landscape."""
     water: np.ndarray | None
     """Rectangles, in the chunk's cells."""
     has_ground: np.ndarray | None = None
-    """For each cell, if some have none."""
+    """Whether each cell has ground, or None if all have."""
 
 
 def shared_vertices() -> np.ndarray:
@@ -51,7 +51,7 @@ def shared_vertices() -> np.ndarray:
 
 
 def shared_triangles(stride: int) -> np.ndarray:
-    """They share the terrain's diagonal, and are reversed to face up."""
+    """The triangles that all chunks share. They keep the terrain's diagonal, and are reversed to face up."""
     kept = np.array([0, *range(1, _SIDE - 1, stride), _SIDE - 1])
     vertices = (kept[:, None] * _SIDE + kept).ravel()
     return vertices[grid_triangles(len(kept), len(kept))[:, ::-1]].astype(np.uint16, order="C")
@@ -64,12 +64,12 @@ def stride_errors(heights: np.ndarray) -> list[float]:
 
 
 def triangles_over(has_ground: np.ndarray) -> np.ndarray:
-    """The plan's triangles for some of its cells."""
+    """The shared triangles of some of a chunk's cells."""
     return shared_triangles(1)[np.pad(has_ground, 1, mode="edge").ravel().repeat(2)]
 
 
 def vertex_heights(heights: np.ndarray) -> np.ndarray:
-    """A height for each vertex of the plan."""
+    """A height for each of the shared vertices."""
     return np.pad(np.nan_to_num(heights), 1, mode="edge").astype(np.float32)
 
 
@@ -95,7 +95,7 @@ def cover_texels(indices: np.ndarray) -> np.ndarray:
 
 
 def water_rectangles(levels: np.ndarray, heights: np.ndarray) -> np.ndarray | None:
-    """Over the cells of a lattice that have a corner under water."""
+    """Rectangles over the cells of a lattice that have a corner under water."""
     wet = np.where(heights < levels, levels, -np.inf)
     runs = level_runs(np.maximum.reduce([wet[:-1, :-1], wet[:-1, 1:], wet[1:, :-1], wet[1:, 1:]]))
     return runs if len(runs) else None

@@ -8,7 +8,7 @@ CHUNK_CELLS = 32
 
 
 class Chunk(NamedTuple):
-    """Its cells are `2 ** level` of the terrain's cells wide, so at level 0 and below it is exact."""
+    """A square of ground. Its cells are `2 ** level` of the terrain's wide, so up to level 0 it is exact."""
 
     level: int
     column: int
@@ -22,7 +22,7 @@ class Chunk(NamedTuple):
         return spacing * 2.0**self.level
 
     def corner(self, spacing: np.ndarray) -> np.ndarray:
-        """Its south-west corner, in the landscape's coordinates."""
+        """The chunk's south-west corner, in the landscape's coordinates."""
         return self.cell_size(spacing) * CHUNK_CELLS * (self.column, self.row)
 
     def lattice(self, spacing: np.ndarray, *, per_cell: int = 1, margin: int = 0) -> list[np.ndarray]:
@@ -34,7 +34,7 @@ class Chunk(NamedTuple):
 
 class ChunkBounds(NamedTuple):
     center: np.ndarray
-    """Of a box around both the chunk and the true surface, in the world's coordinates."""
+    """The center of a box around both the chunk and the true surface, in the world's coordinates."""
     half_size: np.ndarray
     error: float
     """The most that the chunk lies above or below the true surface, in meters. Over scenery, an estimate."""

@@ -45,7 +45,7 @@ class _Uploaded(NamedTuple):
     water: np.ndarray | None
     """Rows of west, south, east, north and level, in the world's coordinates."""
     stride_errors: list[float]
-    """Empty if it has triangles of its own."""
+    """The meters of error that each stride adds, or none if the chunk has triangles of its own."""
     middle_and_width: tuple[list[float], float]
 
     def release(self) -> None:

@@ -18,11 +18,11 @@ class Landscape(ABC):
     spacing: np.ndarray
     """Meters between the samples that animals collide with."""
     width: float
-    """Meters. It sets the scale of the haze."""
+    """The width in meters, which sets the scale of the haze."""
     lowest: float
     relief: float
     shade_width: float
-    """Of the square in which hills cast shadows, in meters."""
+    """The side of the square in which hills cast shadows, in meters."""
     shade_texels: int
 
     @abstractmethod
@@ -41,11 +41,11 @@ class Landscape(ABC):
 
     @abstractmethod
     def rough_heights(self, middle: np.ndarray) -> HeightsAt:
-        """Good enough for the shadows of hills, within `shade_width` about a place."""
+        """Heights that are good enough for the shadows of hills, within `shade_width` about a place."""
 
     @abstractmethod
     def bounds(self, chunk: Chunk) -> ChunkBounds | None:
-        """None where there is no ground."""
+        """A chunk's box and error, or None where there is no ground."""
 
     @abstractmethod
     def patch(self, chunk: Chunk) -> Patch: ...

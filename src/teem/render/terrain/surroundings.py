@@ -14,7 +14,7 @@ _HILL_PATTERN_WIDTHS = 14.0  # terrain widths before the hills repeat
 
 
 class Surroundings(NamedTuple):
-    """Places are meters east and north of the terrain's first sample."""
+    """What makes the heights. Places are meters east and north of the terrain's first sample."""
 
     grid: np.ndarray
     spacing: tuple[float, ...]
@@ -27,7 +27,7 @@ class Surroundings(NamedTuple):
     """Mirrored lakes need their rims, mirrored snow its peaks, and a mirrored sea its bed: hills only add."""
     sea: float
     coast_height: float
-    """Above the sea, over which hills begin to rise from covered ground."""
+    """The meters above the sea over which hills begin to rise from covered ground."""
 
     def heights(self, x: ArrayLike, y: ArrayLike) -> np.ndarray:
         places = np.stack(np.broadcast_arrays(x, y), axis=-1, dtype=float)

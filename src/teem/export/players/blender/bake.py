@@ -44,7 +44,7 @@ class InstanceSet(NamedTuple):
     name: str
     body: Arrays
     rows: Arrays
-    """By frame and then by id. Positions count from the bake's origin, and clips are the body's."""
+    """The tracks by frame and id. Positions count from the bake's origin, and clips are the body's."""
     starts: np.ndarray
     """Each frame's first row, and then the number of rows."""
 
@@ -70,9 +70,9 @@ class Bake(NamedTuple):
     camera: np.ndarray | None
     """(frames, 10): the position, the target, the field of view, the roll and the lens shift."""
     habitat: bytes | None
-    """A GLB."""
+    """The habitat as a GLB file."""
     solids: dict[int, Solid]
-    """Those of its nodes that move, come or go, by serial."""
+    """The habitat's nodes that move, come or go, by serial."""
 
 
 def read_bake(path: Path, detail: int) -> Bake:

@@ -18,7 +18,7 @@ _SAMPLED_POSES = slice(None, None, 7)
 
 class Shape(NamedTuple):
     poses: np.ndarray
-    """(clips, poses, vertices, 3)."""
+    """The vertices' positions, as (clips, poses, vertices, 3)."""
     faces: np.ndarray
     corners: Arrays
     """Attributes, with a row for each corner of each face."""
@@ -26,7 +26,7 @@ class Shape(NamedTuple):
     """Each face's index into the body's `material_names`."""
 
     def digest(self) -> str:
-        """Of all that goes into the mesh."""
+        """A digest of all that goes into the mesh."""
         arrays = (self.poses[0, 0], self.faces, self.materials, *self.corners.values())
         return hashlib.sha256(b"".join(each.tobytes() for each in arrays)).hexdigest()
 

@@ -51,7 +51,7 @@ def animate(camera: Any, root: Any, bake: Bake) -> None:
 
 
 def _facing(forward: np.ndarray) -> Any:
-    """Level, or with north up if it looks straight down."""
+    """A camera's rotation that is level, or has north up if it looks straight down."""
     bearing = np.arctan2(-forward[0], forward[1]) if forward[:2].any() else 0
     return Euler(Vector((np.arctan2(np.hypot(*forward[:2]), -forward[2]), 0, bearing))).to_quaternion()
 
@@ -92,7 +92,7 @@ def _clearest(eyes: list[np.ndarray], places: np.ndarray, root: Any) -> np.ndarr
 
 
 def _pan(bake: Bake, root: Any) -> np.ndarray:
-    """From one place, after the largest troupe. For a loop it stands still."""
+    """A camera that pans from one place after the largest set. For a loop it stands still."""
     middles, reaches, frames = [], [], []
     instances = max(bake.instance_sets, key=lambda each: len(each.rows["id"]), default=None)
     crowds, most_reach = _shown(instances) if instances else ([], np.inf)

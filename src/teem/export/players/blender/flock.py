@@ -99,7 +99,7 @@ def fit_scene(root: Any, scene: Any) -> None:
 
 
 def hide(root: Any, text: str) -> None:
-    """Just the animals that a text such as "3, 7, 10-20" names."""
+    """Hide just the animals that a text such as "3, 7, 10-20" names."""
     ranges = []
     for word in re.sub(r"\s*[-–]\s*", "-", text).replace(",", " ").split():
         if not (match := _RANGE.fullmatch(word)):

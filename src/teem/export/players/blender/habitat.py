@@ -58,10 +58,12 @@ def animate_solids(holder: Any, root: Any, bake: Bake) -> None:
             for column, values in enumerate(solid.poses.T):
                 path, index = ("location", column) if column < 3 else ("rotation_quaternion", column - 3)
                 drive_by_keys(node, path, index, root, bake, solid.frames, values)
+            if not solid.frames[0] and solid.stop >= bake.frames:
+                continue
             is_hidden = {0: True, int(solid.frames[0]): False, solid.stop: True}
             # A little early, since the frame that a driver works out may be rounded down.
             frames, values = [each - _EARLY_FRAMES for each in is_hidden], [*is_hidden.values()]
-            for part in node.children if solid.frames[0] or solid.stop < bake.frames else []:
+            for part in node.children:
                 for path in ("hide_viewport", "hide_render"):
                     drive_by_keys(part, path, -1, root, bake, frames, values, "CONSTANT")
 

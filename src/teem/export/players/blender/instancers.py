@@ -1,4 +1,4 @@
-"""One object for each troupe. Its mesh is one animal, and its modifier makes the rest."""
+"""One object for each instance set. Its mesh is one animal, and its modifier makes the rest."""
 
 import json
 from typing import Any
@@ -40,7 +40,7 @@ def refresh(instancer: Any, root: Any, bake: Bake, instances: InstanceSet, notes
 
 
 def empty(instancer: Any) -> None:
-    """It shows no animals, and keeps all else for a later bake that has them again."""
+    """Make an object show no animals, and keep all else for a later bake that has them again."""
     if modifier := modifier_of(instancer):
         for key in (input_key(modifier, name) for name in TABLES):
             old, modifier[key] = modifier.get(key), None

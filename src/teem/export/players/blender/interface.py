@@ -36,7 +36,7 @@ class _Operator(bpy.types.Operator):
         return {"FINISHED"}
 
     def work(self, context: Any) -> list[str]:
-        """Returns what the artist should know."""
+        """Do the operator's work, and return what the artist should know."""
         raise NotImplementedError
 
 

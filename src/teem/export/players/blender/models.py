@@ -18,7 +18,7 @@ _LEAST_TINT = 0.01
 
 
 def model_materials(body: Arrays, names: list[str], folder: Path, notes: list[str]) -> dict[str, Any]:
-    """By name: this file's own material of that name, or else the one in the model's file.
+    """The material for each name: this file's own of that name, or else the one in the model's file.
 
     A material that reads vertex colors is left out, since a bake keeps only their product with its color.
     """

@@ -1,4 +1,4 @@
-"""The Geometry Nodes that play a troupe's tables, by the rules that teem follows between frames.
+"""The Geometry Nodes that play an instance set's tables, by teem's rules for the time between frames.
 
 Each animal is an instance with its own id, by which Blender follows it for motion blur. Its mesh is the
 modified object's own, bent to its pose. In a crowd, animals in nearly the same pose share one mesh.
@@ -160,7 +160,7 @@ class _Player(Wiring):
         return self.out("FunctionNodeQuaternionToRotation", dict(enumerate(parts)))
 
     def color(self, row: Any) -> Any:
-        """In linear light, as materials expect."""
+        """The animal's color in linear light, as materials expect."""
         rgb, channels = self.cell("Tracks", "rgb", "INT", row), []
         for shift in (16, 8, 0):
             byte = self.whole("MODULO", self.whole("DIVIDE", rgb, 2**shift), 256)

@@ -1,4 +1,4 @@
-"""A troupe's motion as meshes of loose vertices, which is how Geometry Nodes read a table."""
+"""An instance set's motion as meshes of loose vertices, which is how Geometry Nodes read a table."""
 
 from typing import Any
 
@@ -86,7 +86,7 @@ def _onward_rows(bake: Bake, instances: InstanceSet) -> np.ndarray:
 
 
 def hide(tracks: Any, ranges: list[tuple[int, int]]) -> None:
-    """Just those whose ids lie in these ranges, with both ends."""
+    """Hide just the animals whose ids lie in these ranges, which include both ends."""
     mesh = tracks.data
     if len(mesh.vertices):
         ids = np.empty(len(mesh.vertices), np.int32)

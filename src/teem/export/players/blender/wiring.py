@@ -6,7 +6,7 @@ _COLUMN_WIDTH, _ROW_HEIGHT = 220, 240
 
 
 class Wiring:
-    """Each argument of a node is a socket to link, or a constant."""
+    """Builds a node tree. Each argument of a node is a socket to link, or a constant."""
 
     def __init__(self, tree: Any) -> None:
         self.tree = tree
@@ -39,7 +39,7 @@ class Wiring:
         return self.out("ShaderNodeVectorMath", dict(enumerate(values)), operation=operation)
 
     def between(self, first: Any, second: Any, share: Any) -> Any:
-        """Of vectors. Far from the origin this rounds less than a Mix node."""
+        """Interpolate two vectors. Far from the origin this rounds less than a Mix node."""
         return self.vector("MULTIPLY_ADD", self.vector("SUBTRACT", second, first), share, first)
 
     def either(self, kind: str, condition: Any, then: Any, otherwise: Any) -> Any:
@@ -47,7 +47,7 @@ class Wiring:
         return self.out("GeometryNodeSwitch", inputs, input_type=kind)
 
     def lay_out(self) -> None:
-        """In columns, so that each node stands left of those that it feeds."""
+        """Arrange the nodes in columns, so that each stands left of those that it feeds."""
         depths = dict.fromkeys((node.name for node in self.tree.nodes), 0)
         links = [(link.from_node.name, link.to_node.name) for link in self.tree.links]
         while late := [(source, sink) for source, sink in links if depths[source] <= depths[sink]]:
@@ -60,7 +60,7 @@ class Wiring:
 
 
 def drive(owner: Any, path: str, index: int, expression: str, root: Any = None, **names: str) -> Any:
-    """Each name stands for a path in the scene, or for a custom property of `root` such as `["speed"]`.
+    """Add a driver. Each name is a path in the scene, or a custom property of `root` such as `["speed"]`.
 
     Blender works out plain arithmetic by itself, so these run with scripts turned off.
     """
