@@ -8,6 +8,7 @@ import numpy as np
 
 from teem.bodies import PosedMesh, PoseTable
 from teem.render.animals.impostors import blob_table, mean_paint
+from teem.render.gl.drawing import stream
 from teem.render.gl.program import Program, Uniforms
 from teem.render.lens import Lens, Slab
 from teem.simulation.poses import Poses
@@ -157,8 +158,7 @@ class InstancedBody:
 
     def _load(self, instances: np.ndarray) -> int:
         if len(instances):
-            self._instances.orphan(instances.nbytes)
-            self._instances.write(instances)
+            stream(self._instances, instances)
         return len(instances)
 
     def _mesh(self, level: int) -> _Batch:

@@ -6,6 +6,7 @@ import numpy as np
 
 from teem.bodies import PoseTable
 from teem.render.animals.painter import uploaded_poses
+from teem.render.gl.drawing import stream
 from teem.render.gl.program import Program, Uniforms
 
 # Its width in texels, or in penumbras if those are wider, over which the outline takes over from the blobs.
@@ -39,8 +40,7 @@ class Silhouette:
             vertex_array = gl.vertex_array(program.handle, content, buffers[1])
             self._resources = [vertex_array, *buffers, self._poses["poses"]]
         vertex_array, instances, *_ = self._resources
-        instances.orphan(rows.nbytes)
-        instances.write(rows)
+        stream(instances, rows)
         for jitter in _JITTERS:
             program.set({**uniforms, **self._poses, "jitter": jitter, "passes": len(_JITTERS)})
             vertex_array.render(instances=len(rows))

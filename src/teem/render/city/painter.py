@@ -9,6 +9,7 @@ from teem.habitat.tiles import Key
 from teem.render.city.chunks import LAYERS, CityChunks
 from teem.render.city.faces import VERTEX
 from teem.render.city.paving import DRAPE_M
+from teem.render.gl.drawing import DEPTH_ALWAYS
 from teem.render.gl.program import Program, Uniforms
 from teem.render.lens import Lens, Slab
 from teem.render.lighting.cascades import Cascade
@@ -20,7 +21,6 @@ _BYTES_OF_A_BATCH = 2048  # besides its vertices
 _TERRAIN_ERROR_PIXELS = 2.0
 # Paving is drawn up to this much nearer than it is: see city.vert.
 _MOST_PULL = 0.8
-_ALWAYS = "1"  # as moderngl spells it
 _SHADOWLESS = ("IS_PAVING", "IS_WIRE")
 
 
@@ -67,7 +67,7 @@ class CityPainter:
         """Make the terrain under level paving count as not drawn."""
         gl = self._gl
         gl.enable_only(gl.DEPTH_TEST | gl.CULL_FACE)
-        gl.depth_func = _ALWAYS
+        gl.depth_func = DEPTH_ALWAYS
         self._draw_foundation(("IS_CLEARING",), uniforms)
         gl.depth_func = "<"
 

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from typing import Any
 
 from teem.render.deferred.shafts import Shafts
+from teem.render.gl.drawing import DEPTH_ALWAYS
 from teem.render.gl.full_screen import FullScreenPass
 from teem.render.gl.program import Uniforms
 from teem.render.gl.targets import plain_texture
@@ -21,7 +22,6 @@ _MOST_ENLARGED_PIXELS = 3840 * 2160 * 2
 # each kind of pixel a depth, and each pass has a depth and a test that pick its own.
 _LIGHTING_PASSES = (("IS_SKY", 0.3, ">"), ("IS_SURFACE", 0.3, "<"), ("IS_WATER", 0.7, "<"))
 _FARTHEST_DEPTH = 1.0
-_ALWAYS = "1"  # as moderngl spells it
 
 
 def backdrop_size(size: tuple[int, int], scale: float, largest_side: int) -> tuple[int, int]:
@@ -76,7 +76,7 @@ class Backdrop:
             self._shafts.draw(uniforms, defines)
             uniforms["shafts"] = self._shafts.texture
         self._depth_only.use()
-        self._full_screen("sorting.frag", uniforms, test=_ALWAYS)
+        self._full_screen("sorting.frag", uniforms, test=DEPTH_ALWAYS)
         self._lit.use()
         for kind, depth, test in _LIGHTING_PASSES[: 2 + has_water]:
             self._full_screen("lighting.frag", {**uniforms, "pass_depth": depth}, (kind, *defines), test)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from teem.render.drawables import Drawable
+from teem.render.gl.drawing import draw_quads, stream
 from teem.render.gl.program import Program, Uniforms
 from teem.render.lens import Lens
 from teem.species.body import Body
@@ -21,7 +22,6 @@ _GOLDEN_RATIO = 0.6180339887
 _INSTANCE = ("3f 2f 2f 2f 3f 1f/i", "offset", "along", "across", "cell", "own_color", "sinking")
 _OWN_COLOR = slice(9, 12)  # in an instance
 _MOST_MARGIN = 8  # texels, as in sprite.vert
-_QUAD = 4  # vertices
 
 
 class _Atlas:
@@ -114,10 +114,9 @@ class SpritePainter:
             quads = self._gl.vertex_array(program.handle, [(self._instances, *_INSTANCE)], skip_errors=True)
             self._passes[defines] = program, quads
         program, quads = self._passes[defines]
-        self._instances.orphan(instances.nbytes)
-        self._instances.write(instances)
+        stream(self._instances, instances)
         program.set({**uniforms, **atlas.uniforms})
-        quads.render(self._gl.TRIANGLE_STRIP, vertices=_QUAD, instances=len(instances))
+        draw_quads(quads, len(instances))
 
     def _batch(self, lens: Lens, drawable: Drawable, facing: Facing) -> SpriteBatch:
         poses, sizes = drawable.poses, drawable.sizes

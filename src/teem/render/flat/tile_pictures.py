@@ -7,11 +7,11 @@ from PIL import Image
 
 from teem.habitat.shapes import Shape, TileMap, rotation_matrix
 from teem.habitat.solids import Solids
+from teem.render.gl.drawing import draw_quads
 from teem.render.gl.program import Program, Uniforms
 from teem.render.lens import Lens
 
 _LARGEST_SIDE = 8192  # pixels
-_QUAD = 4  # vertices
 
 
 def is_pictured(shape: Shape) -> bool:
@@ -33,7 +33,7 @@ class TilePictures:
             sides = rotation_matrix(tilemap.rotation)[:2, :2] * tilemap.settings.size
             corner = np.array([*tilemap.at[:2], 0]) - lens.eye
             self._program.set({**uniforms, "skin": self._textures[serial], "corner": corner, "sides": sides})
-            self._quad.render(self._gl.TRIANGLE_STRIP, vertices=_QUAD)
+            draw_quads(self._quad)
 
     def _catch_up(self) -> None:
         if self._revision == self._solids.revision:

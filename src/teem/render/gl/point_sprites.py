@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from teem.render.gl.drawing import stream
 from teem.render.gl.program import Program, Uniforms
 
 LARGEST_POINT = 64
@@ -28,8 +29,7 @@ class PointSprites:
             if len(some := rows.compress((sides > LARGEST_POINT) == is_large, axis=0)):
                 program, vertex_array = self._kind(is_large)
                 program.set(uniforms)
-                self._rows.orphan(some.nbytes)
-                self._rows.write(some)
+                stream(self._rows, some)
                 vertex_array.render(
                     vertices=4 if is_large else len(some), instances=len(some) if is_large else 1
                 )

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw
 
+from teem.render.gl.drawing import draw_quads, stream
 from teem.render.gl.program import Program
 from teem.render.overlays.sketch import MARK, TEXT_OVERSAMPLING, Sketch
 
 _LINE_HEIGHT = 20  # pens
-_QUAD = 4  # vertices
 
 
 class SketchPainter:
@@ -31,10 +31,9 @@ class SketchPainter:
         gl.blend_func = gl.ONE, gl.ONE_MINUS_SRC_ALPHA
         marks = np.concatenate([np.empty(0, MARK), *sketch.marks])
         if len(marks):
-            self._buffer.orphan(marks.nbytes)
-            self._buffer.write(marks.tobytes())
+            stream(self._buffer, marks)
             self._marking.set({"picture_size": size, "pen": sketch.pen, "nearness": nearness})
-            self._marks.render(gl.TRIANGLE_STRIP, vertices=_QUAD, instances=len(marks))
+            draw_quads(self._marks, len(marks))
         old, self._lettered = self._lettered, {}
         for text, left, middle, color in sketch.words:
             if text not in self._lettered:
@@ -42,7 +41,7 @@ class SketchPainter:
             letters = self._lettered[text]
             box = (round(left), round(middle - letters.height / 2), *letters.size)
             self._lettering.set({"picture_size": size, "box": box, "color": color, "skin": letters})
-            self._quad.render(gl.TRIANGLE_STRIP, vertices=_QUAD)
+            draw_quads(self._quad)
         for letters in old.values():
             letters.release()
         gl.blend_func = gl.DEFAULT_BLENDING

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from teem.generators.stand import VARIANTS
+from teem.render.gl.drawing import stream
 from teem.render.gl.point_sprites import PointSprites
 from teem.render.gl.program import Program, Uniforms
 from teem.render.lens import Lens, Slab
@@ -103,17 +104,13 @@ class Plants:
         keys, starts = np.unique(visible.mesh_keys, return_index=True)
         queued = 0
         for key, plants in zip(keys.tolist(), np.split(visible.meshes, starts[1:]), strict=False):
-            self._load(plants)
+            stream(self._plants, plants)
             self._mesh(programs, key).render(instances=len(plants))
             if (queued := queued + len(plants)) > _MOST_MESHES_QUEUED:
                 gl.finish()
                 queued = 0
         gl.enable_only(gl.DEPTH_TEST | gl.PROGRAM_POINT_SIZE)
         programs.sprites.draw(visible.sprites, visible.sprite_sides, uniforms)
-
-    def _load(self, plants: np.ndarray) -> None:
-        self._plants.orphan(plants.nbytes)
-        self._plants.write(plants)
 
     def _mesh(self, programs: _Programs, key: int) -> Any:
         if key not in programs.meshes:

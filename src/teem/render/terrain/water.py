@@ -6,6 +6,7 @@ import numpy as np
 
 from teem.habitat.layer import Layer
 from teem.habitat.water_map import WaterMap
+from teem.render.gl.drawing import stream
 from teem.render.gl.program import Program, Uniforms
 from teem.render.lens import ALL_DEPTHS, Lens
 from teem.render.terrain.bounded_landscape import BoundedLandscape
@@ -49,9 +50,7 @@ class Water:
             self._framebuffer.clear()
         offsets = np.vstack([self._lakes, *rectangles]) - lens.eye[[0, 1, 0, 1, 2]]
         if len(offsets):
-            corners = offsets.astype(np.float32)[:, _TRIANGLE_COLUMNS].tobytes()
-            self._corners.orphan(len(corners))
-            self._corners.write(corners)
+            stream(self._corners, offsets.astype(np.float32).take(_TRIANGLE_COLUMNS, axis=1))
             gl.enable_only(gl.BLEND)
             gl.blend_equation = gl.MAX
             self._sheet.set(uniforms)
