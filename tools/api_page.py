@@ -45,7 +45,6 @@ ONLY = {
     "TileMap": "from_file from_mask bounds outlines picture",
     "Species": "load bodies radius",
     "Stage": "from_file add_to solid camera points perch_names",
-    "Between": "low high log",
     "Reef": "on",
 }
 """These classes have more members, for teem's own use."""

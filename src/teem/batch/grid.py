@@ -78,7 +78,8 @@ def _strata(axis: list[Any] | Between, count: int, rng: random.Random) -> list[A
     """One value from each of `count` equal parts, in a random order: a side of a Latin hypercube."""
     shares = sorted(((part + rng.random()) / count for part in range(count)), key=lambda _: rng.random())
     if isinstance(axis, Between):
-        return [axis.at(share) for share in shares]
+        low, high = float(axis.low), float(axis.high)
+        return [low * (high / low) ** share if axis.log else low + (high - low) * share for share in shares]
     return [axis[min(int(share * len(axis)), len(axis) - 1)] for share in shares]
 
 

@@ -40,10 +40,6 @@ class Between:
             cure = "put the lower end first" + ", and above 0" * self.log
             raise TeemError(f"there is nothing from {self.low:g} to {self.high:g}; {cure}")
 
-    def at(self, share: float) -> float:
-        low, high = float(self.low), float(self.high)
-        return low * (high / low) ** share if self.log else low + (high - low) * share
-
 
 def checked_values(given: Any) -> list[Any] | Between:
     """The distinct values of a setting, as plain data. Text is read as on the command line."""
