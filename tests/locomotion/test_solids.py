@@ -55,7 +55,10 @@ def test_95_percent_leave_a_dead_end_within_a_minute(seed, width, species):
 def test_a_goal_behind_a_dead_end_is_reached_around_it(seed):
     world = among(dead_end(10), teem.Terrain.flat(size=600), seed=seed, tick_rate=30)
     flock = world.add("bat", count=60, at=(10, 0, 2), radius=3, behaviors={"seek": {"target": (120, 0, 10)}})
-    assert (speeds(track(world, flock, 120) - (120, 0, 10)) < 15).any(axis=0).mean() >= 0.95
+    is_there = speeds(track(world, flock, 120) - (120, 0, 10)) < 15
+    # A few fly into the dead end again, at about 30 s a time, so the stragglers have longer than the flock.
+    assert is_there[: 45 * 30].any(axis=0).mean() > 0.5
+    assert is_there.any(axis=0).all()
 
 
 @pytest.mark.parametrize("radius", [0.1, 6])
@@ -95,7 +98,7 @@ def test_no_body_touches_a_sample_level(samples, name):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_bats_thread_a_forest_and_seldom_need_the_hard_test(seed):
+def test_bats_thread_a_forest_and_seldom_need_the_collision_sweep(seed):
     terrain = teem.Terrain.hills(size=256, seed=seed)
     world = teem.World(
         teem.Habitat(terrain, biomes=teem.Biomes(everywhere="forest"), plants=True, seed=seed), seed=seed

@@ -372,5 +372,6 @@ def test_sunlit_dust_indoors_is_smooth_at_low_quality():
     world = teem.load("barn", threads=1)
     camera = teem.Camera(position=(5.0, 8.1, 5.5), target=(4.5, -4.7, 5.4), field_of_view=47)
     with Renderer(world, (640, 360), quality="low") as renderer:
-        red = renderer.draw(camera)[290:, :300, 0].astype(float)  # the floor, under two shafts
-    assert (np.abs(red - ndimage.median_filter(red, 5)) > 4).mean() < 0.05
+        # Bare floor behind the dust, clear of the strips of sunlight, which the filter would take for grain.
+        red = renderer.draw(camera)[335:, 70:160, 0].astype(float)
+    assert np.abs(red - ndimage.median_filter(red, 5)).max() <= 2
