@@ -97,7 +97,9 @@ def place_tables():
     )
     for name, shape in SHAPES.items():
         if name not in ("mesh", "tilemap"):
-            yield table(f'`[[solid]]` with `shape = "{name}"`', shape.settings_type, "", beyond=ShapeSettings)
+            yield table(
+                f'`[[solid]]` with `shape = "{name}"`', shape._settings_type, "", beyond=ShapeSettings
+            )
     yield table("`[wind]` and `[current]`", Wind)
     yield table("`[day]`", Day)
 

@@ -9,7 +9,7 @@ from typing import Any
 
 
 def can_start_python() -> bool:
-    """A frozen program, or one that embeds Python, gives itself as the executable, and would start again."""
+    """Whether the executable is a Python. A frozen or embedding program would start itself again."""
     is_python = Path(sys.executable or "").name.lower().startswith("python")
     return is_python and not getattr(sys, "frozen", False)
 
@@ -17,7 +17,7 @@ def can_start_python() -> bool:
 def start_python(
     code: str, *arguments: str, environment: Mapping[str, str] | None = None, **streams: Any
 ) -> subprocess.Popen[bytes]:
-    """Its standard streams lead nowhere, but for those that are given."""
+    """Run `code` in a new Python, whose standard streams lead nowhere, but for those that are given."""
     paths = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL) | streams
     return subprocess.Popen(

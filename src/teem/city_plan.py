@@ -20,17 +20,17 @@ class Building(NamedTuple):
     """An upright solid. A building of several parts is several of these with one `site`."""
 
     outline: shapely.Polygon
-    """Its holes are courtyards."""
+    """The footprint, whose holes are courtyards."""
     site: Place
-    """Its heights count from the ground here."""
+    """The place on the ground from which the building's heights count."""
     top: float
     base: float = 0.0
     roof: str = "flat"
-    """Or "gabled" or "hipped" on a rectangle, or "pyramidal" or "dome"."""
+    """The roof's form: "flat", "gabled" or "hipped" on a rectangle, "pyramidal" or "dome"."""
     roof_height: float = 0.0
     """The part of `top` that is above the eaves."""
     facade: str = "masonry"
-    """Or "glass", "ribbon", "house", "garage" or "plain"."""
+    """The walls' look: "masonry", "glass", "ribbon", "house", "garage" or "plain"."""
     color: str = "#c9bfae"
     roof_color: str = "#77777a"
 
@@ -55,7 +55,7 @@ class Bridge(NamedTuple):
     line: shapely.LineString
     width: float
     clearance: float
-    """The room that it needs beneath it."""
+    """The room that the bridge needs beneath it, in m."""
 
 
 class Deck(NamedTuple):
@@ -65,11 +65,11 @@ class Deck(NamedTuple):
     line: shapely.LineString
     width: float
     heights: np.ndarray
-    """Of its top at each corner of the line."""
+    """The height of the deck's top at each corner of the line, in m."""
     piers: tuple[int, ...] = ()
-    """The corners that have one."""
+    """The corners of the line that have a pier."""
     parapets: np.ndarray | None = None
-    """(2, edges): which have one on the right, and on the left. None for a ramp, which is solid below."""
+    """Which edges have a parapet on the right and on the left, as (2, edges). None for a solid ramp."""
 
     @property
     def top(self) -> float:
@@ -93,7 +93,7 @@ class PowerLine(NamedTuple):
 
 class Prop(NamedTuple):
     kind: str
-    """Its name in `habitat.city.furniture`."""
+    """The name of the prop's model in `habitat.city.furniture`."""
     at: Place
     yaw: float = 0.0
     """The way that it faces, in radians counterclockwise from east."""
@@ -102,7 +102,7 @@ class Prop(NamedTuple):
 class Helipad(NamedTuple):
     at: Place
     site: Place
-    """That of the building under it, or else `at`."""
+    """The site of the building under the pad, or else `at`."""
     height: float = 0.0
 
 
@@ -141,11 +141,11 @@ class CityPlan:
     credit: str | None = None
     bridges: list[Bridge] = field(default_factory=list)
     decks: list[Deck] = field(default_factory=list)
-    """Made from the bridges for one terrain, and so neither stored nor mapped."""
+    """The decks, which are made from the bridges for one terrain, and so are neither stored nor mapped."""
 
     @classmethod
     def joined(cls, extent: Rectangle, plans: Iterable["CityPlan"]) -> "CityPlan":
-        """A street that two of the plans have is kept once."""
+        """One plan with all that these have. A street that two of them have is kept once."""
         whole = cls(extent)
         for plan in plans:
             for name in _LISTS:
@@ -184,7 +184,7 @@ class CityPlan:
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "CityPlan":
-        """Damaged text raises one of Python's usual errors."""
+        """Undo `to_json`. Damaged text raises one of Python's usual errors."""
         stored = {"bridges": []} | json.loads(text)  # the first release had none
         west, south, east, north = map(float, stored["extent"])
         plan = cls((west, south, east, north), credit=stored["credit"])

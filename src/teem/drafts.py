@@ -35,7 +35,7 @@ def draft_folder(parent: Path, mode: int = 0o777) -> Iterator[Path]:
 
 
 def _take(lock: IO[bytes]) -> None:
-    """Until it is closed or its process dies. Raises OSError if another has it."""
+    """Lock a file until it is closed or this process dies. Raises OSError if another has the lock."""
     if sys.platform == "win32":
         import msvcrt
 

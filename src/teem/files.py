@@ -14,7 +14,7 @@ from teem.errors import TeemError
 
 PathLike = str | os.PathLike[str]
 Finder = Callable[[str, Path | None, Callable[[], Path | None]], Path | None]
-"""Takes a file's name, the folder that it starts at and the usual search, and returns the file or None."""
+"""A function of a file's name, its starting folder and the usual search, which returns the file or None."""
 
 _finder: ContextVar[Finder | None] = ContextVar("finder", default=None)
 _inputs: ContextVar[tuple[set[Path], ...]] = ContextVar("inputs", default=())
@@ -61,7 +61,7 @@ def existing_file(file: PathLike, folder: Path | None = None) -> Path:
 
 
 def look_up(name: str, folder: Path | None, search: Callable[[], Path | None]) -> Path | None:
-    """Every input file is found through here, so that a scene's files can be listed and taken elsewhere."""
+    """Find an input file. All are found here, so that a scene's files can be listed and taken elsewhere."""
     finder = current_finder()
     found = finder(name, folder, search) if finder else search()
     note_inputs([found.absolute()] if found else [])
@@ -85,7 +85,7 @@ def noting_inputs(files: Iterable[Path] = ()) -> Iterator[set[Path]]:
 
 
 def keeps_sources(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
-    """What it returns, or else its `self`, remembers the files that it read and those of its arguments."""
+    """Have a function's result, or else its `self`, remember the files that it read and its arguments'."""
 
     @functools.wraps(function)
     def noting(*given: Parameters.args, **keywords: Parameters.kwargs) -> Result:
@@ -103,7 +103,7 @@ def sources_of(*things: object) -> set[Path]:
 
 
 def current_finder() -> Finder | None:
-    """Part of the key of any cache of what files hold, so that each finder is asked for their companions."""
+    """The finder in force. Caches of what files hold must key on it, so that it is asked for companions."""
     return _finder.get()
 
 

@@ -12,7 +12,7 @@ Result = TypeVar("Result")
 
 
 def checks_keywords(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
-    """For a function without `**settings`, which would check its own."""
+    """Refuse unknown keywords with a hint. A function that takes `**settings` checks its own."""
     code = function.__code__
     known = set(code.co_varnames[code.co_posonlyargcount : code.co_argcount + code.co_kwonlyargcount])
     known -= {"self", "cls"}
@@ -29,7 +29,10 @@ def checks_keywords(function: Callable[Parameters, Result]) -> Callable[Paramete
 
 
 class Strict:
-    """Its public methods check their keywords, and it takes no new attributes. Users' subclasses are free."""
+    """A base for classes whose public methods check their keywords, and that take no new attributes.
+
+    Users' subclasses are free of both checks.
+    """
 
     def __init_subclass__(cls) -> None:
         if _is_teems(cls):

@@ -8,9 +8,10 @@ from scipy import ndimage
 from teem.errors import TeemError
 from teem.generators.biomes import BIOMES, CITY, DESERT, FOREST, MEADOW, ROCK, SNOW, WATER
 from teem.habitat.biome_mask import MASK_COLORS
-from teem.habitat.biomes import Biomes
+from teem.habitat.biomes import Biomes, biome_layer_of
 from teem.habitat.terrain import Terrain
-from teem.habitat.water import Lake, Water, WaterMap
+from teem.habitat.water import Lake, Water, water_map_of
+from teem.habitat.water_map import WaterMap
 
 DRY = WaterMap()
 
@@ -27,7 +28,7 @@ def test_the_biomes_keep_their_numbers():
 @pytest.mark.parametrize("seed", range(3))
 def test_biomes_follow_one_another_up_a_mountain(seed):
     terrain = ramp(-200, 2000, 10_000)
-    layer = Biomes(tree_line=900, snow_line=1500).over(terrain, WaterMap(sea=0), seed)
+    layer = biome_layer_of(Biomes(tree_line=900, snow_line=1500), terrain, WaterMap(sea=0), seed)
     columns = layer.values.shape[1]
     heights = np.broadcast_to(-200 + 2200 * (np.arange(columns) + 0.5) / columns, layer.values.shape)
     assert np.array_equal(layer.values == WATER, heights < 0)
@@ -39,14 +40,14 @@ def test_biomes_follow_one_another_up_a_mountain(seed):
 
 def test_steep_ground_is_rock():
     slope_of_35_degrees = ramp(0, 70, 100)
-    assert (Biomes(rock_slope=33).over(slope_of_35_degrees, DRY, 0).values[:, 1:-1] == ROCK).all()
-    assert (Biomes(rock_slope=37).over(slope_of_35_degrees, DRY, 0).values != ROCK).all()
+    assert (biome_layer_of(Biomes(rock_slope=33), slope_of_35_degrees, DRY, 0).values[:, 1:-1] == ROCK).all()
+    assert (biome_layer_of(Biomes(rock_slope=37), slope_of_35_degrees, DRY, 0).values != ROCK).all()
 
 
 @pytest.mark.parametrize("share", [0, 0.2, 0.45, 0.8, 1])
 def test_woods_take_their_share_in_patches(share):
     biomes, flat = Biomes(forest=share, patch_size=90), Terrain.flat(size=1500)
-    woods = [biomes.over(flat, DRY, seed).values == FOREST for seed in (1, 2, 1)]
+    woods = [biome_layer_of(biomes, flat, DRY, seed).values == FOREST for seed in (1, 2, 1)]
     assert np.mean(woods) == pytest.approx(share, abs=0.05 if 0 < share < 1 else 0)
     assert np.array_equal(woods[0], woods[2])
     assert np.array_equal(woods[0], woods[1]) == (share in (0, 1))
@@ -55,11 +56,14 @@ def test_woods_take_their_share_in_patches(share):
 
 def test_the_defaults_suit_the_alps_and_low_country(samples):
     alps = Terrain.from_file(samples / "heightmap/alps-montblanc.png", size=60_000, height_range=(454, 4810))
-    values = Biomes().over(alps, DRY, 0).values
+    values = biome_layer_of(Biomes(), alps, DRY, 0).values
     assert values.dtype == np.uint8 and max(values.shape) <= 2048
     meadow, forest, _, rock, snow = np.bincount(values.ravel()) / values.size
     assert meadow > 0.25 and forest > 0.15 and 0.1 < rock < 0.35 and 0.03 < snow < 0.15
-    assert set(np.unique(Biomes().over(Terrain.hills(size=600), DRY, 0).values)) == {MEADOW, FOREST}
+    assert set(np.unique(biome_layer_of(Biomes(), Terrain.hills(size=600), DRY, 0).values)) == {
+        MEADOW,
+        FOREST,
+    }
 
 
 @pytest.mark.parametrize("form", ["path", "array", "fractions", "image", "palette"])
@@ -77,7 +81,7 @@ def test_a_mask_lies_with_its_top_to_the_north_and_the_nearest_color_wins(form, 
         "image": Image.fromarray(pixels),
         "palette": Image.fromarray(pixels).quantize(),
     }[form]
-    layer = Biomes(mask=mask).over(Terrain.flat(size=(400, 100)), DRY, 0)
+    layer = biome_layer_of(Biomes(mask=mask), Terrain.flat(size=(400, 100)), DRY, 0)
     found = [[BIOMES[layer.at((x, y))] for x in (-150, -50, 50, 150)] for y in (25, -25)]
     assert found == names
 
@@ -86,16 +90,19 @@ def test_a_legend_replaces_the_usual_colors_and_shrinking_blends_nothing():
     stripes = np.zeros((3, 5001, 3), np.uint8)
     stripes[:, ::2] = 255
     colors = {"City": "#000", "desert": [255, 255, 255], "rock": "gray"}
-    values = Biomes(mask=stripes, colors=colors).over(Terrain.flat(), DRY, 0).values
+    values = biome_layer_of(Biomes(mask=stripes, colors=colors), Terrain.flat(), DRY, 0).values
     assert values.shape == (3, 2048) and set(np.unique(values)) == {CITY, DESERT}
 
 
 def test_water_overrules_one_biome_everywhere():
     terrain, desert = ramp(-10, 10, 200), Biomes(everywhere="desert")
-    assert desert.over(terrain, DRY, 0).at([[-9, 0], [9, 0]]).tolist() == [DESERT, DESERT]
-    assert desert.over(terrain, WaterMap(sea=0), 0).at([[-9, 0], [9, 0]]).tolist() == [WATER, DESERT]
-    pond = Water(lakes=[Lake(1, area=[[0, 0], [9, 0], [0, 9]])]).over(None)
-    assert desert.over(None, pond, 0).at([[2, 2], [8, 8]]).tolist() == [WATER, DESERT]
+    assert biome_layer_of(desert, terrain, DRY, 0).at([[-9, 0], [9, 0]]).tolist() == [DESERT, DESERT]
+    assert biome_layer_of(desert, terrain, WaterMap(sea=0), 0).at([[-9, 0], [9, 0]]).tolist() == [
+        WATER,
+        DESERT,
+    ]
+    pond = water_map_of(Water(lakes=[Lake(1, area=[[0, 0], [9, 0], [0, 9]])]), None)
+    assert biome_layer_of(desert, None, pond, 0).at([[2, 2], [8, 8]]).tolist() == [WATER, DESERT]
 
 
 @pytest.mark.parametrize(
@@ -117,4 +124,4 @@ def test_water_overrules_one_biome_everywhere():
 )
 def test_bad_settings_are_explained(settings, message):
     with pytest.raises(TeemError, match=message):
-        Biomes(**settings).over(Terrain.flat(size=10), DRY, 0)
+        biome_layer_of(Biomes(**settings), Terrain.flat(size=10), DRY, 0)

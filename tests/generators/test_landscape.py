@@ -151,18 +151,18 @@ def test_a_terrain_is_a_piece_of_the_landscape(seed):
     heights, water, biomes = Landscape(seed=seed).sample(x + 40, y - 20)
     points = np.stack(np.meshgrid(x, y), axis=-1)
     assert np.array_equal(terrain.grid, heights)
-    assert np.array_equal(terrain.biomes.at(points), biomes)
-    assert np.array_equal(terrain.water.level(points), water)
+    assert np.array_equal(terrain._biomes.at(points), biomes)
+    assert np.array_equal(terrain._water.level(points), water)
 
 
 def test_a_terrain_keeps_its_water_and_biomes_when_stored():
     terrain = Terrain.landscape(size=(3000, 240), seed=1, feature_size=250, sea=0.6, lakes=1)
-    assert terrain.water.sea == 0 and terrain.water.lakes is not None
+    assert terrain._water.sea == 0 and terrain._water.lakes is not None
     facts, arrays = terrain.to_stored()
     again = Terrain.from_stored(json.loads(json.dumps(facts, allow_nan=False)), arrays)
     points = np.random.default_rng(0).uniform(-1, 1, (5000, 2)) * (1600, 130)
-    assert np.array_equal(again.water.level(points), terrain.water.level(points))
-    assert np.array_equal(again.biomes.at(points), terrain.biomes.at(points))
+    assert np.array_equal(again._water.level(points), terrain._water.level(points))
+    assert np.array_equal(again._biomes.at(points), terrain._biomes.at(points))
     for damaged in ({"grid": arrays["grid"]}, arrays | {"biomes_values": arrays["biomes_values"] + 7}):
         with pytest.raises(TeemError, match="damaged"):
             Terrain.from_stored(facts, damaged)
@@ -170,7 +170,7 @@ def test_a_terrain_keeps_its_water_and_biomes_when_stored():
 
 def test_other_terrains_have_no_water_or_biomes():
     terrain = Terrain.from_stored(*Terrain.flat().to_stored())
-    assert terrain.water is None and terrain.biomes is None
+    assert terrain._water is None and terrain._biomes is None
 
 
 @pytest.mark.parametrize(

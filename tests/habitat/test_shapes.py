@@ -62,7 +62,7 @@ def test_a_box_with_one_size_0_is_a_sheet(size):
     sheet = judged(wall.triangles())
     assert len(sheet.faces) == 2 and sheet.area == pytest.approx(6)
     assert sheet.extents.tolist() == list(size)
-    assert not wall.pieces.encloses.any() and wall.surfaces[0].double_sided
+    assert not wall.pieces.encloses.any() and wall._surfaces[0].double_sided
 
 
 @pytest.mark.parametrize("radius", [0.01, 1, 30, 100])
@@ -86,7 +86,7 @@ def test_a_hollow_shape_is_only_a_skin(kind):
     shape = SHAPES[kind](**EXAMPLES[kind], hollow=True)
     assert not shape.pieces.encloses.any() and not shape.pieces.radii.any()
     assert judged(shape.triangles()).is_watertight
-    assert all(surface.double_sided for surface in shape.surfaces)
+    assert all(surface.double_sided for surface in shape._surfaces)
 
 
 @pytest.mark.parametrize(
@@ -151,7 +151,7 @@ def test_rotations_agree_with_scipy(angles):
 @pytest.mark.parametrize("kind", EXAMPLES)
 def test_surfaces_face_outward_and_have_the_color(kind):
     shape = SHAPES[kind](**EXAMPLES[kind], color="#FF8000", at=(9, 9, 9))
-    (surface,) = shape.surfaces
+    (surface,) = shape._surfaces
     drawn = judged(surface.positions[surface.faces])
     assert drawn.is_volume and drawn.volume >= 0.999 * judged(shape.triangles()).volume
     assert np.linalg.norm(surface.normals, axis=1) == pytest.approx(1)
@@ -163,7 +163,7 @@ def test_surfaces_face_outward_and_have_the_color(kind):
 
 def test_a_surveyed_mesh_is_drawn_as_precisely_as_it_collides():
     triangles = trimesh.creation.box((0.1, 0.2, 0.3)).triangles + np.array([559_705.12, 4_380_220.34, 1700])
-    (surface,) = Mesh(triangles).surfaces
+    (surface,) = Mesh(triangles)._surfaces
     assert np.abs(surface.positions[surface.faces] + surface.origin - triangles).max() < 1e-6
 
 
@@ -172,7 +172,7 @@ def test_a_shape_never_changes():
     mesh = Mesh(triangles)
     triangles[:] = 0
     assert mesh.pieces.corners.any() and mesh.pieces is mesh.pieces
-    assert not any(array.flags.writeable for array in (*mesh.pieces, mesh.surfaces[0].positions))
+    assert not any(array.flags.writeable for array in (*mesh.pieces, mesh._surfaces[0].positions))
     with pytest.raises(AttributeError):
         mesh.at = (1, 2, 3)
     moved = mesh.moved(at=(1, 2))
@@ -187,7 +187,7 @@ def test_a_stored_shape_comes_back_bit_for_bit(kind):
     back = shape_from_stored(json.loads(json.dumps(facts)), {name: a.copy() for name, a in arrays.items()})
     assert type(back) is type(shape) and kind in shape.describe() and back.describe() == shape.describe()
     assert np.array_equal(back.triangles(), shape.triangles())
-    assert back.surfaces[0].color == shape.surfaces[0].color
+    assert back._surfaces[0].color == shape._surfaces[0].color
 
 
 @pytest.mark.parametrize(

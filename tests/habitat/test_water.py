@@ -9,7 +9,8 @@ from scipy import ndimage, spatial
 from teem.errors import TeemError
 from teem.habitat.layer import Layer
 from teem.habitat.terrain import Terrain
-from teem.habitat.water import Lake, Water, WaterMap
+from teem.habitat.water import Lake, Water, water_map_of
+from teem.habitat.water_map import WaterMap
 
 SQUARE = [[0, 0], [10, 0], [10, 10], [0, 10]]
 # With row 0 south, the neighbors along the triangles' edges.
@@ -35,8 +36,8 @@ def test_a_layer_gives_the_containing_cell_and_clamps():
 
 
 def test_the_sea_is_everywhere_or_nowhere():
-    assert Water(level=3).over(None).level([[0, 0], [1e6, 5]]).tolist() == [3, 3]
-    dry = Water().over(Terrain.flat())
+    assert water_map_of(Water(level=3), None).level([[0, 0], [1e6, 5]]).tolist() == [3, 3]
+    dry = water_map_of(Water(), Terrain.flat())
     assert dry.lakes is None and dry.sea == dry.level((0, 0)) == -np.inf
 
 
@@ -45,7 +46,7 @@ def test_the_sea_is_everywhere_or_nowhere():
 def test_a_lake_fills_its_area(seed, terrain):
     random = np.random.default_rng(seed)
     hull = spatial.ConvexHull(random.uniform(-40, 40, (9, 2)))
-    water = Water(lakes=[Lake(2, area=hull.points[hull.vertices])]).over(terrain)
+    water = water_map_of(Water(lakes=[Lake(2, area=hull.points[hull.vertices])]), terrain)
     points = random.uniform(-80, 80, (5000, 2))
     outside_by = (points @ hull.equations[:, :2].T + hull.equations[:, 2]).max(axis=1)
     assert (water.level(points[outside_by < -0.3]) == 2).all()
@@ -55,15 +56,18 @@ def test_a_lake_fills_its_area(seed, terrain):
 def test_an_area_can_be_concave_and_the_higher_water_counts():
     horseshoe = [[0, 0], [30, 0], [30, 30], [20, 30], [20, 10], [10, 10], [10, 30], [0, 30]]
     lakes = [{"level": 7, "area": SQUARE}, Lake(5, area=horseshoe)]
-    water = Water(level=1, lakes=lakes).over(None)
+    water = water_map_of(Water(level=1, lakes=lakes), None)
     assert water.level([[5, 5], [5, 20], [15, 20], [25, 20], [-9, 5]]).tolist() == [7, 5, 1, 5, 1]
 
 
 def test_a_flood_stays_in_its_basin_until_it_spills():
     terrain, centers = two_bowls(), [[-50, 0], [50, 0]]
-    assert Water(lakes=[Lake(20, at=(-45, 3))]).over(terrain).level(centers).tolist() == [20, -np.inf]
-    assert Water(lakes=[Lake(26, at=(-45, 3))]).over(terrain).level(centers).tolist() == [26, 26]
-    both = Water(lakes=[Lake(20, at=(-45, 3)), Lake(8, at=(50, 0))]).over(terrain)
+    assert water_map_of(Water(lakes=[Lake(20, at=(-45, 3))]), terrain).level(centers).tolist() == [
+        20,
+        -np.inf,
+    ]
+    assert water_map_of(Water(lakes=[Lake(26, at=(-45, 3))]), terrain).level(centers).tolist() == [26, 26]
+    both = water_map_of(Water(lakes=[Lake(20, at=(-45, 3)), Lake(8, at=(50, 0))]), terrain)
     assert both.level(centers).tolist() == [20, 8]
 
 
@@ -73,7 +77,7 @@ def test_a_flood_wets_what_scipy_finds_connected_and_shows_no_wall(seed):
     terrain = Terrain(ndimage.gaussian_filter(random.normal(0, 50, (90, 120)), 3), size=(600, 300))
     points, level = sample_points(terrain), -1.0
     deepest = np.unravel_index(terrain.grid.argmin(), terrain.grid.shape)
-    water = Water(lakes=[Lake(level, at=points[deepest].round(6))]).over(terrain)
+    water = water_map_of(Water(lakes=[Lake(level, at=points[deepest].round(6))]), terrain)
     pools, _ = ndimage.label(terrain.grid < level, MESH_EDGES)
     basin = pools == pools[deepest]
     is_wet = terrain.grid < water.level(points)
@@ -86,7 +90,7 @@ def test_a_flood_wets_what_scipy_finds_connected_and_shows_no_wall(seed):
 
 def test_the_lakes_layer_is_bounded():
     terrain = Terrain(np.zeros((40, 6000), np.float32), size=(60_000, 400))
-    water = Water(lakes=[Lake(1, at=(0, 0))]).over(terrain)
+    water = water_map_of(Water(lakes=[Lake(1, at=(0, 0))]), terrain)
     assert max(water.lakes.values.shape) <= 2048
     assert (water.level(sample_points(terrain)) == 1).all()
 
@@ -97,14 +101,14 @@ def test_a_valley_of_the_alps_floods(samples):
     )
     points = sample_points(terrain)
     lowest = np.unravel_index(terrain.grid.argmin(), terrain.grid.shape)
-    water = Water(lakes=[Lake(1000, at=points[lowest].round(6))]).over(terrain)
+    water = water_map_of(Water(lakes=[Lake(1000, at=points[lowest].round(6))]), terrain)
     is_wet = terrain.grid < water.level(points)
     assert 0.005 * is_wet.size < is_wet.sum() < (terrain.grid < 1000).sum()
 
 
 @pytest.mark.parametrize("water", [Water(), Water(level=-2), Water(lakes=[Lake(4, area=SQUARE)])])
 def test_a_water_map_survives_storing(water):
-    before = water.over(None)
+    before = water_map_of(water, None)
     facts, arrays = before.to_stored()
     after = WaterMap.from_stored(json.loads(json.dumps(facts, allow_nan=False)), arrays)
     points = np.random.default_rng(0).uniform(-5, 15, (200, 2))
@@ -126,15 +130,18 @@ FAR_APART = [Lake(1, area=SQUARE), Lake(1, area=np.add(SQUARE, 1e7))]
         (lambda: Water(level=np.nan), "level"),
         (lambda: Water(lakes={"level": 1, "at": [0, 0]}), "should be a list"),
         (lambda: Water(lakes=[{"levl": 1}]), r"lakes\[0\]: unknown key 'levl'; did you mean 'level'"),
-        (lambda: Water(lakes=[Lake(3, at=(0, 0))]).over(None), "needs a terrain"),
+        (lambda: water_map_of(Water(lakes=[Lake(3, at=(0, 0))]), None), "needs a terrain"),
         (
-            lambda: Water(lakes=[Lake(3, at=(0, 0))]).over(two_bowls()),
+            lambda: water_map_of(Water(lakes=[Lake(3, at=(0, 0))]), two_bowls()),
             r"lakes\[0\].at: the ground there is at 25",
         ),
-        (lambda: Water(lakes=[Lake(3, at=(0, 99))]).over(two_bowls()), "off the terrain"),
-        (lambda: Water(lakes=[Lake(0, area=SQUARE)]).over(Terrain.flat()), "raise the level above 0 m"),
-        (lambda: Water(lakes=FAR_APART).over(None), "closer together"),
-        (lambda: Water().over(None).level([[np.nan, 0]]), "NaN"),
+        (lambda: water_map_of(Water(lakes=[Lake(3, at=(0, 99))]), two_bowls()), "off the terrain"),
+        (
+            lambda: water_map_of(Water(lakes=[Lake(0, area=SQUARE)]), Terrain.flat()),
+            "raise the level above 0 m",
+        ),
+        (lambda: water_map_of(Water(lakes=FAR_APART), None), "closer together"),
+        (lambda: water_map_of(Water(), None).level([[np.nan, 0]]), "NaN"),
         (lambda: Layer(np.zeros(3), (0, 0), (1, 1)), "values"),
         (lambda: Layer(np.zeros((1, 1)), (0, 0), (1, 0)), "cell"),
         (lambda: Layer.from_stored({"origin": [0, 0]}, {"values": np.zeros((1, 1))}), "damaged"),

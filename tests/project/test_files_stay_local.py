@@ -84,7 +84,7 @@ def test_a_raster_opens_nothing_that_it_names(tmp_path):
 PLACE_A_CITY = """
 import sys, teem
 city = teem.City.from_file(sys.argv[1])
-print(len(city.plan_on(teem.Terrain.from_file(sys.argv[2])).buildings))
+print(len(city._plan_on(teem.Terrain.from_file(sys.argv[2])).buildings))
 """
 
 

@@ -100,7 +100,7 @@ def test_a_courtyard_is_open_and_ways_with_missing_nodes_are_counted(read):
         with pytest.warns(teem.TeemWarning, match="skipped 1 with missing nodes"):
             city = read(content, name=name)
         habitat = teem.Habitat(city=city)
-        assert dict(city.skipped) == {"with missing nodes": 1}
+        assert dict(city._skipped) == {"with missing nodes": 1}
         assert [top_at(habitat.triangles(), (x, 0)) for x in (0, 14)] == pytest.approx([0, 12])
         assert habitat.inside([(0, 0, 5), (14, 0, 5)]).tolist() == [False, True]
         assert (np.abs(of_kind(habitat, "roof")[:, :2]).max(axis=1) < 9).sum() > 60
@@ -264,7 +264,7 @@ def test_plain_footprints_a_named_projection_and_broken_shapes(read):
     with pytest.warns(teem.TeemWarning, match="skipped 3 with broken shapes"):
         city = read(footprint, *broken, crs={"properties": {"name": "urn:ogc:def:crs:EPSG::32635"}})
     assert np.allclose(triangles_of(city).max(axis=(0, 1)), (10, 10, 7), atol=0.01)
-    assert city.credit is None
+    assert city._plan.credit is None
 
 
 @pytest.mark.parametrize(
@@ -351,7 +351,7 @@ def test_the_credit_is_on_recordings(read, tmp_path):
 )
 def test_samples(samples, name, tallest, benches):
     habitat = teem.Habitat(city=quietly(samples / "city" / name))
-    assert habitat.city.credit == "© OpenStreetMap contributors"
+    assert habitat.city._plan.credit == "© OpenStreetMap contributors"
     assert habitat.solids.box()[1, 2] == pytest.approx(tallest)
     assert len(of_kind(habitat, "bench")) >= 2.3 * benches
     assert 50_000 < len(habitat.perches) < 200_000 or "helsinki" not in name.lower()
@@ -361,7 +361,7 @@ def test_samples(samples, name, tallest, benches):
 
 def test_helsinki_has_its_roofs_and_courtyards_where_another_export_has_them(samples):
     city = quietly(samples / "city" / "Helsinki.osm.pbf")
-    habitat, (lon, lat) = teem.Habitat(city=city), city.georeference.center
+    habitat, (lon, lat) = teem.Habitat(city=city), city._georeference.center
     project = pyproj.Proj(proj="aeqd", lon_0=lon, lat_0=lat, ellps="WGS84")
     entries = json.loads((samples / "city" / "DERIVED_helsinki.geojson").read_text(encoding="utf-8"))[
         "features"

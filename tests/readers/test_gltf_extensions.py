@@ -28,7 +28,7 @@ def test_meshopt(tmp_path, name):
 def test_draco_keeps_each_vertexs_attributes(tmp_path):
     gltf = cube().with_draco(CUBE.vertices, CUBE.faces, COLOR_0=np.uint8(255 * CUBE.vertices))
     assert solid(gltf, tmp_path).volume == pytest.approx(1)
-    (surface,) = teem.Mesh.from_file(tmp_path / "a.gltf", up="z").surfaces
+    (surface,) = teem.Mesh.from_file(tmp_path / "a.gltf", up="z")._surfaces
     assert surface.colors == pytest.approx(surface.positions, abs=1e-6)
 
 

@@ -105,7 +105,7 @@ def test_nested_scaled_and_mirrored_nodes_agree_with_trimesh(tmp_path):
     assert len(ours.faces) == 3 * len(ball.faces) and mesh.pieces.encloses.all()
     assert ours.volume == pytest.approx(judge.volume)
     assert np.sort(ours.triangles_center, axis=0) == pytest.approx(np.sort(judge.triangles_center, axis=0))
-    (surface,) = mesh.surfaces
+    (surface,) = mesh._surfaces
     scene, misses = trimesh.load_scene(file.glb()), []
     for node in scene.graph.nodes_geometry:
         matrix = scene.graph[node][0]
@@ -169,7 +169,7 @@ def test_linear_colors_become_srgb(tmp_path):
     base = {"baseColorFactor": [0.2158605, 0, 1, 0.5]}
     file.json["materials"] = [{"pbrMetallicRoughness": base, "doubleSided": True, "alphaMode": "BLEND"}]
     file.primitive["material"] = 0
-    (surface,) = file.read().surfaces
+    (surface,) = file.read()._surfaces
     assert surface.color == pytest.approx((128 / 255, 0, 1, 0.5))
     assert surface.colors[0] == pytest.approx((128 / 255, 0, 1, 0.2), abs=1e-3)
     assert surface.double_sided and surface.alpha_mode == "blend"
@@ -186,7 +186,7 @@ def test_textures(tmp_path, where):
     }
     file.texture(images[where])
     file.json.update(samplers=[{"wrapS": 33071}], textures=[{"source": 0, "sampler": 0}])
-    (surface,) = file.read().surfaces
+    (surface,) = file.read()._surfaces
     assert np.array_equal(surface.texture, PIXELS) and surface.wrap == ("clamp", "repeat")
     assert np.array_equal(surface.uvs[surface.faces[0]], TRIANGLE[:, :2])
 
@@ -196,7 +196,7 @@ def test_a_texture_transform_scales_turns_and_moves_its_own_coordinates(tmp_path
     transform = {"offset": [0, 1], "rotation": math.pi / 2, "scale": [0.5, 0.25], "texCoord": 1}
     file.texture({"uri": data_uri(png())}, extensions={"KHR_texture_transform": transform})
     file.attribute("TEXCOORD_1", 2 * TRIANGLE[:, :2])
-    (surface,) = file.read().surfaces
+    (surface,) = file.read()._surfaces
     assert surface.uvs[surface.faces[0]] == pytest.approx(np.array([(0, 1), (0, 0), (0.5, 1)]))
 
 
@@ -207,7 +207,7 @@ def test_a_texture_that_cannot_be_had_is_a_warning(tmp_path, uri, message):
     file = Gltf(tmp_path)
     file.texture({"uri": uri})
     with pytest.warns(TeemWarning, match=f"level.glb: the texture .* {message}"):
-        assert file.read().surfaces[0].texture is None
+        assert file.read()._surfaces[0].texture is None
 
 
 def test_a_url_is_never_opened(tmp_path):
@@ -305,5 +305,5 @@ def test_junk_anywhere_gives_a_sound_mesh_or_a_teem_error(tmp_path_factory, junk
         except TeemError as error:
             assert "level.glb" in str(error)
         else:
-            assert np.isfinite(mesh.triangles()).all() and mesh.surfaces and mesh.to_stored()
+            assert np.isfinite(mesh.triangles()).all() and mesh._surfaces and mesh.to_stored()
         table[key] = sound

@@ -49,7 +49,7 @@ def read(tmp_path):
 def test_the_ways_to_write_one_triangle(read, content):
     mesh = read(content)
     assert mesh.triangles().tolist() == TRIANGLE
-    assert np.linalg.norm(mesh.surfaces[0].normals, axis=1) == pytest.approx(1)
+    assert np.linalg.norm(mesh._surfaces[0].normals, axis=1) == pytest.approx(1)
 
 
 def test_y_is_up_by_default_and_scale_comes_before_rotation_and_place(read, tmp_path):
@@ -79,7 +79,7 @@ def test_concave_polygons_cover_just_their_outline(read, outline, direction):
 
 @pytest.mark.parametrize("white", [1, 255])
 def test_vertex_colors(read, white):
-    (surface,) = read(f"v 0 0 0 {white} 0 0\nv 1 0 0 0 {white / 2} 0\nv 0 1 0\nf 1 2 3").surfaces
+    (surface,) = read(f"v 0 0 0 {white} 0 0\nv 1 0 0 0 {white / 2} 0\nv 0 1 0\nf 1 2 3")._surfaces
     assert surface.colors[surface.faces[0]].tolist() == [[1, 0, 0], [0, 0.5, 0], [1, 1, 1]]
     assert surface.color == (1, 1, 1, 1)
 
@@ -88,7 +88,7 @@ def test_each_material_is_a_surface_and_one_shell_may_have_several(read):
     vertices = "mtllib look.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\n"
     faces = "usemtl red\nf 1 3 2\nusemtl glass\nf 1 2 4\nusemtl red\nf 2 3 4\nf 1 4 3"
     mesh = read(vertices + faces, "newmtl red\nKd 1 0 0\nd 1\nTr 1\nnewmtl glass\n\tKd 0.5\nTr 0.75")
-    assert [(len(each.faces), each.color, each.alpha_mode) for each in mesh.surfaces] == [
+    assert [(len(each.faces), each.color, each.alpha_mode) for each in mesh._surfaces] == [
         (3, (1, 0, 0, 1), "opaque"),
         (1, (0.5, 0.5, 0.5, 0.25), "blend"),
     ]
@@ -96,7 +96,7 @@ def test_each_material_is_a_surface_and_one_shell_may_have_several(read):
 
 
 def test_blender_writes_linear_colors(read):
-    (surface,) = read(TEXTURED, "# Blender 4.2 MTL File\nnewmtl old wood\nKd 0.2158605 0 1").surfaces
+    (surface,) = read(TEXTURED, "# Blender 4.2 MTL File\nnewmtl old wood\nKd 0.2158605 0 1")._surfaces
     assert surface.color == pytest.approx((128 / 255, 0, 1, 1))
 
 
@@ -113,7 +113,7 @@ def test_blender_writes_linear_colors(read):
 def test_textures_are_found_and_not_mirrored(read, tmp_path, name):
     (tmp_path / "Textures").mkdir()
     Image.fromarray(PIXELS).save(tmp_path / "Textures" / "old wood.png")
-    (surface,) = read(TEXTURED, f"newmtl old wood\nKd 0 0 0\nmap_Kd {name}").surfaces
+    (surface,) = read(TEXTURED, f"newmtl old wood\nKd 0 0 0\nmap_Kd {name}")._surfaces
     assert np.array_equal(surface.texture, PIXELS) and surface.color == (1, 1, 1, 1)
     assert surface.uvs[surface.faces[0]].tolist() == [[0, 1], [1, 1], [0, 0]]
 
@@ -122,7 +122,7 @@ def test_a_texture_keeps_its_scale_offset_and_alpha_through_a_snapshot(read, tmp
     leaf = np.dstack([PIXELS, np.eye(2, dtype=np.uint8) * 255])
     Image.fromarray(leaf).save(tmp_path / "1.png")
     mesh = read(TEXTURED, "newmtl old wood\nmap_Kd -s 2 3 -o 0.5 1.png")
-    (surface,) = shape_from_stored(*mesh.to_stored()).surfaces
+    (surface,) = shape_from_stored(*mesh.to_stored())._surfaces
     assert surface.uvs[surface.faces[0]].tolist() == [[0.5, 1], [2.5, 1], [0.5, -2]]
     assert np.array_equal(surface.texture, leaf) and surface.alpha_mode == "mask"
 
@@ -141,7 +141,7 @@ def test_missing_looks_warn_once_and_leave_the_shape(read, mtl, message):
     with pytest.warns(TeemWarning, match=f"level.obj: .*{message}") as caught:
         mesh = read(TEXTURED, mtl)
     assert len(caught) == 1 and mesh.triangles().tolist() == TRIANGLE
-    assert mesh.surfaces[0].texture is None and mesh.surfaces[0].uvs is None
+    assert mesh._surfaces[0].texture is None and mesh._surfaces[0].uvs is None
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,7 @@ def test_a_sample_has_its_manifests_facts(samples, name):
     count, bounds = FACTS[name]
     mesh = read(samples, name)
     y_up = mesh.triangles()[..., [0, 2, 1]] * (1, 1, -1)
-    assert len(y_up) == count == sum(len(surface.faces) for surface in mesh.surfaces)
+    assert len(y_up) == count == sum(len(surface.faces) for surface in mesh._surfaces)
     if name.startswith("animal"):  # The manifest leaves their skins out.
         posed = slowly_skinned(samples / name, None, 0)
         bounds = [posed.min(axis=0), posed.max(axis=0)]
@@ -57,7 +57,7 @@ def test_a_samples_enclosing_triangles_leave_no_gap(samples, name):
 
 @pytest.mark.parametrize("name", ["level/kaykit/building_A.gltf", "level/kaykit/bench.obj"])
 def test_a_samples_texture_lies_as_trimesh_has_it(samples, name):
-    (surface,) = read(samples, name).surfaces
+    (surface,) = read(samples, name)._surfaces
     picture = Image.open(samples / "level/kaykit/citybits_texture.png").convert("RGB")
     assert np.array_equal(surface.texture[..., :3], picture)
     judged = trimesh.load_mesh(samples / name, process=False).visual.uv * (1, -1) + (0, 1)

@@ -243,7 +243,7 @@ def test_they_start_in_clusters_in_their_biomes_and_stay_near(seed):
     group = world.add("common_blue", spawn={"density": 1500})
     assert len(set(world.habitat.biome(np.random.default_rng(0).uniform(-750, 750, (2000, 2))))) >= 4
     assert set(world.habitat.biome(group.positions)) <= {"meadow", "forest"}
-    assert (terrain.height(group.positions) > terrain.water.level(group.positions)).all()
+    assert (terrain.height(group.positions) > terrain._water.level(group.positions)).all()
     world.run(45)
     assert np.isin(world.habitat.biome(group.positions), ["meadow", "forest"]).mean() > 0.99
     assert speeds((group.positions - group.memory["stay_home.place"])[:, :2]).max() < 30

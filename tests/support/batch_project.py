@@ -47,7 +47,7 @@ def leftovers(animals):
 @teem.measure.register
 def ground(animals):
     habitat = animals.world.habitat
-    textures = [each.texture for _, shape in habitat.solids.shapes() for each in shape.surfaces]
+    textures = [each.texture for _, shape in habitat.solids.shapes() for each in shape._surfaces]
     return habitat.terrain.bounds[1, 0] + sum(int(each[0, 0, 0]) for each in textures)
 """
 

@@ -142,10 +142,10 @@ def _water(layer: Layer, above: float = -np.inf) -> Iterator[Prop]:
 
 def _surfaces(shape: Shape, track: SolidTrack | None = None) -> Iterator[Prop]:
     turn, place = (np.eye(3), (0.0,) * 3) if track else (rotation_matrix(shape.rotation), shape.at)
-    for surface in shape.surfaces:
+    for surface in shape._surfaces:
         placing = np.eye(4)
         placing[:3, :3], placing[:3, 3] = turn, place + turn @ surface.origin
-        yield Prop(shape.kind, surface, placing[None], track)
+        yield Prop(shape._kind, surface, placing[None], track)
 
 
 def _plants(habitat: Habitat, focus: np.ndarray) -> Iterator[Prop]:

@@ -38,7 +38,7 @@ class SolidTrack(NamedTuple):
         keys = np.hstack([self.positions[near][:2], self.orientations[near][:2]])
         pose = [np.interp(frame, self.frames[near][:2], column) for column in keys.T]
         # A moved copy shares only those of a shape's meshes that have been made.
-        _ = self.shape.pieces, self.shape.surfaces
+        _ = self.shape.pieces, self.shape._surfaces
         return self.shape.moved(at=pose[:3], rotation=pose[3:])
 
 

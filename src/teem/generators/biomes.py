@@ -14,7 +14,7 @@ MEADOW, FOREST, DESERT, ROCK, SNOW, WATER, CITY = range(len(BIOMES))
 _MOISTURE_LAYERS = ((1.0, 2.05), (2.3, 1.1), (5.9, 0.5))
 _FIRST_MOISTURE_LAYER = 100
 _BEYOND_ALL_NOISE = 9.0
-# These are shares of the height from the tree line to the snow line.
+# The next three are shares of the height from the tree line to the snow line.
 _RAGGEDNESS = 0.1
 _THINNING_WOODS = 0.5
 _ALPINE_MEADOW = 0.45
@@ -57,9 +57,10 @@ def moisture(x: np.ndarray, y: np.ndarray, *, seed: int, patch_size: float) -> n
 def classify(
     heights: np.ndarray, slopes: np.ndarray, water: np.ndarray, moisture: np.ndarray, zones: Zones
 ) -> np.ndarray:
-    """uint8 biomes from arrays of one shape. `water` holds levels, and `slopes` rise over run."""
+    """The uint8 biomes for arrays of one shape. `water` holds levels, and `slopes` rise over run."""
     belt = max(zones.snow_line - zones.tree_line, 1.0)
-    # 0 at the tree line and 1 at the snow line. Woods climb higher where it is moist, and snow lies lower.
+    # Altitude is 0 at the tree line and 1 at the snow line. Where it is moist, woods climb and snow lies
+    # lower.
     altitude = (heights - zones.tree_line) / belt
     steepness = slopes / zones.rock_slope
     shift = _RAGGEDNESS * moisture

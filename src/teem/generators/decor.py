@@ -18,7 +18,7 @@ _PALE = np.array([1.0, 0.97, 0.9])
 class Form(NamedTuple):
     build: Callable[[Random, np.ndarray], Part]
     colors: tuple[str, ...]
-    """The seed picks one."""
+    """The usual colors, of which the seed picks one."""
     solid: str
     """What animals meet: its own "skin", a "ball" around it, or only its "root"."""
     is_sheet: bool = False
@@ -183,7 +183,7 @@ def _lumps(random: Random, points: np.ndarray, frequency: float) -> np.ndarray:
 
 
 def _shaded(model: Part, lowest: float) -> Part:
-    """Darker toward the foot, where little light reaches."""
+    """The model, darkened toward its foot, where little light reaches."""
     heights = model.positions[:, 2:]
     return model._replace(colors=model.colors * np.interp(heights, (-0.1, heights.max()), (lowest, 1.05)))
 

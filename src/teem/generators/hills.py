@@ -25,8 +25,8 @@ _ROWS_AT_ONCE = 64
 _SWELLS = ((0.47, 0.25), (1.0, 0.36), (2.13, 0.14), (4.41, 0.025))
 # Each layer's furrows per hill width, and the slope of their sides as a share of the slope they cut.
 _FURROWS = ((2.9, 0.8), (6.1, 0.55), (13.3, 0.26), (29.1, 0.1))
-# In heights per hill width. Furrows fade out on gentle ground, where downhill has no clear direction,
-# and stop deepening on steep ground, where they would end in pits.
+# These slopes are in heights per hill width. Furrows fade out on gentle ground, where downhill has no clear
+# direction, and stop deepening on steep ground, where they would end in pits.
 _LEVEL_SLOPE, _GENTLE_SLOPE, _STEEP_SLOPE = 1e-6, 0.75, 2.4
 _BED_ROUNDING = 0.06
 _VALLEY_LAYER = len(_SWELLS) + len(_FURROWS)
@@ -41,7 +41,7 @@ _SLOPE_STEP = 1e-2
 
 
 def usual_relief(extent: tuple[float, float]) -> float:
-    """Meters from the lowest ground to the highest that suit a map of this size."""
+    """The height from the lowest ground to the highest that suits a map of this size, in m."""
     return min(_USUAL_RELIEF_M, _MOST_RELIEF_PER_WIDTH * max(extent))
 
 

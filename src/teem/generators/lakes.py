@@ -39,7 +39,7 @@ class Lake(NamedTuple):
     x: float
     y: float
     radius: float
-    """0 where the plot has no lake."""
+    """The lake's radius, which is 0 where the plot has no lake."""
     level: float
     axis_x: float
     axis_y: float
@@ -47,7 +47,7 @@ class Lake(NamedTuple):
 
 @shared
 def plot_of(coordinate: float) -> int:
-    """The origin is in the middle of plot 0."""
+    """The column or row of the plot at a coordinate. The origin is in the middle of plot 0."""
     return math.floor(coordinate / PLOT_M + 0.5)
 
 

@@ -39,7 +39,7 @@ class Plan(NamedTuple):
 
     key: Any
     sea: float
-    """This and the next four are the values that their noise must exceed."""
+    """The threshold that the sea's noise must exceed. `mountains` to `forest` are such thresholds too."""
     mountains: float
     desert: float
     city: float
@@ -47,7 +47,7 @@ class Plan(NamedTuple):
     lakes: float
     """The chance that a suitable hollow holds a lake."""
     toward_x: float
-    """A unit vector from the origin toward its mountains. The wind that shapes dunes blows this way too."""
+    """With `toward_y`, the unit vector from the origin toward its mountains, and of the dunes' wind."""
     toward_y: float
     meter: float
     """The length of a true meter."""
@@ -60,11 +60,11 @@ class Relief(NamedTuple):
     cutting: float
     """The slope that gullies' sides will have."""
     rugged: float
-    """0 in the lowlands, and 1 in the heart of a range."""
+    """How mountainous the place is: 0 in the lowlands, and 1 in the heart of a range."""
     crest: float
-    """0 on a valley's floor, and 1 on a summit."""
+    """How high the place is among its hills: 0 on a valley's floor, and 1 on a summit."""
     land: float
-    """0 at the coast, and 1 inland."""
+    """How far the place is from the sea: 0 at the coast, and 1 inland."""
     city: float
 
 
@@ -125,7 +125,7 @@ def _relief(plan: Plan, trends: _Trends, x: float, y: float, step: tuple[float, 
     home, from_range = home_share(x, y), _from_landmark(plan, x, y, _HOME_RANGE_AT_M)
     near_range = ramp(from_range, _HOME_RANGE_REACH_M, 0.3 * _HOME_RANGE_REACH_M)
 
-    # 0 at the coast, about 1 a kilometer or two inland, and below 0 at sea.
+    # This is 0 at the coast, about 1 a kilometer or two inland, and below 0 at sea.
     inland = min(max(plan.sea - _beside(trends.coast, step), -0.9), 3.0)
     if plan.sea < RULED_OUT:
         near_bay = ramp(_from_landmark(plan, x, y, _HOME_BAY_AT_M), _HOME_BAY_REACH_M, 0.0)
@@ -163,7 +163,7 @@ def _relief(plan: Plan, trends: _Trends, x: float, y: float, step: tuple[float, 
 
 @shared
 def _peak(from_glen: float, from_ridge: float, near_range: float) -> float:
-    """From 0 in a glen to about 1 on a ridge. The origin's range has shallow glens, so it stands tall."""
+    """A mountain's height, from 0 in a glen to about 1 on a ridge. The origin's range has shallow glens."""
     massif = norm(from_glen + 0.2 * from_ridge, 0.16) - 0.16
     massif = mix(massif / (0.8 + 0.55 * massif), 1.0, 0.55 * near_range)
     return massif * (0.5 + 0.74 / (0.8 + norm(from_ridge, 0.5)))

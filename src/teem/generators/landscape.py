@@ -22,14 +22,14 @@ _TREE_LINE_M, _SNOW_LINE_M = 500.0, 730.0
 
 
 class Country(NamedTuple):
-    """Arrays of (rows, columns), with row 0 south."""
+    """A piece of country, as arrays of (rows, columns) with row 0 south."""
 
     heights: np.ndarray
-    """float32."""
+    """The ground's float32 heights, in m."""
     water: np.ndarray
     """The float32 level of the sea or lake that claims each place, or −inf. Lower ground is under water."""
     biomes: np.ndarray
-    """uint8 indices into `BIOMES`."""
+    """The biomes, as uint8 indices into `BIOMES`."""
 
 
 class Landscape(Settings):

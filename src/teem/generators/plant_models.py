@@ -38,19 +38,19 @@ class Model(NamedTuple):
     """
 
     positions: np.ndarray
-    """(vertices, 3) float32."""
+    """The vertices as (vertices, 3) float32."""
     normals: np.ndarray
-    """(vertices, 3) float32."""
+    """The unit normals as (vertices, 3) float32."""
     colors: np.ndarray
-    """(vertices, 3) float32, sRGB from 0 to 1."""
+    """The vertices' colors as (vertices, 3) float32, in sRGB from 0 to 1."""
     triangles: np.ndarray
-    """(n, 3) uint32, counterclockwise from outside. Thin parts have both faces, so culling is safe."""
+    """The triangles as (n, 3) uint32, counterclockwise from outside. Thin parts have both faces."""
 
 
 @functools.cache
 @cached
 def plant_models() -> tuple[tuple[tuple[Model, ...], ...], ...]:
-    """`plant_models()[kind][variant][level]`, where level 0 has the most detail and level 2 the least."""
+    """The models, indexed by kind, variant and level. Level 0 has the most detail, and level 2 the least."""
     return tuple(
         tuple(
             tuple(_model(_BUILDERS[name](pieces, variant, level), WIDTHS[kind, variant]) for level in LEVELS)

@@ -22,21 +22,21 @@ _DARTS = 6000
 _MOST_NEIGHBORS = 7
 _EDGE_MARGIN_M = 0.01
 _SLOPE_STEP_M = 1.5
-_LOOKOUT_M = 9.0
+_EDGE_PROBE_M = 9.0
 
 
 class Sites(NamedTuple):
-    """Places are meters from the tile's south-west corner, and all are within the tile."""
+    """A tile's sites. Places are in meters from its south-west corner, and all are within it."""
 
     places: np.ndarray
     steps: np.ndarray
-    """(n, 2) meters east and north, toward the middle of the tile, over which slopes are measured."""
-    lookouts: np.ndarray
+    """The (n, 2) offsets over which slopes are measured, in m, toward the middle of the tile."""
+    edge_probes: np.ndarray
     """A place near each site. Where its biome differs, the site is at an edge."""
     neighbors: np.ndarray
     """The sites whose crowns could cover a site's open spread, padded with the site's own index."""
     borders: np.ndarray
-    """Whether a site of the next tile is one of those."""
+    """Whether a site of the next tile could cover each site's open spread too."""
 
 
 @functools.lru_cache(maxsize=8)
@@ -57,8 +57,10 @@ def sites_for(seed: int) -> Sites:
     return Sites(
         places=places,
         steps=np.where(places < TILE_M / 2, _SLOPE_STEP_M, -_SLOPE_STEP_M),
-        lookouts=np.clip(
-            places + (2 * draws[: len(places), 2:] - 1) * _LOOKOUT_M, _EDGE_MARGIN_M, TILE_M - _EDGE_MARGIN_M
+        edge_probes=np.clip(
+            places + (2 * draws[: len(places), 2:] - 1) * _EDGE_PROBE_M,
+            _EDGE_MARGIN_M,
+            TILE_M - _EDGE_MARGIN_M,
         ),
         neighbors=np.where(is_near[own, nearest], nearest, own),
         borders=(is_near & (np.abs(offsets).max(axis=0) > TILE_M / 2)).any(axis=1),
@@ -66,6 +68,6 @@ def sites_for(seed: int) -> Sites:
 
 
 def _squared_gaps(offsets: np.ndarray) -> np.ndarray:
-    """From (2, …) offsets, by the shortest way among repeating tiles."""
+    """The squared lengths of (2, …) offsets, by the shortest way among repeating tiles."""
     east, north = np.minimum(np.abs(offsets), TILE_M - np.abs(offsets))
     return east * east + north * north

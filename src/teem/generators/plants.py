@@ -179,7 +179,7 @@ def _grown(tile: _Tile, settings: Planting, land: _Land) -> Stand:
     slopes = np.hypot(east - heights, north - heights) / abs(sites.steps[0, 0])
     freeboard = heights - land.water_at(places)
     biome, nearby = np.reshape(
-        land.biomes_at(np.concatenate([places, tile.corner + sites.lookouts])), (2, -1)
+        land.biomes_at(np.concatenate([places, tile.corner + sites.edge_probes])), (2, -1)
     )
     chances = _CHANCES[_ground_kinds(biome, nearby, freeboard)].T * (freeboard > _FREEBOARD_M)
 
@@ -217,7 +217,7 @@ def _is_green(biome: np.ndarray) -> np.ndarray:
 def _chosen_kinds(
     chances: np.ndarray, conifers: np.ndarray, slopes: np.ndarray, choice: np.ndarray, settings: Planting
 ) -> np.ndarray:
-    """What stands on each site, flowers aside. `conifers` is their share of the trees."""
+    """The kind of plant on each site, flowers aside. `conifers` is their share of the trees."""
     tree, bush, rock, cactus, _ = chances
     odds = np.array([tree * (1 - conifers), tree * conifers, bush, np.zeros_like(tree), rock, cactus])
     multipliers = np.array([[settings.density * getattr(settings, kind)] for kind in KINDS])
@@ -234,9 +234,9 @@ def _flowers(
     land: _Land,
     most: int,
 ) -> Stand:
-    """Drifts, each mostly of one color, with a few strays between them."""
+    """A tile's flowers: drifts, each mostly of one color, with a few strays between them."""
     # Asking a little to one side frays the drifts, which would otherwise show the noise's lattice.
-    drifts, colors = tile.patches("drifts", _DRIFT_WIDTH_M, (sites.places + sites.lookouts) / 2)
+    drifts, colors = tile.patches("drifts", _DRIFT_WIDTH_M, (sites.places + sites.edge_probes) / 2)
     fullness = np.clip((drifts - _DRIFT_EDGE) / (_DRIFT_HEART - _DRIFT_EDGE), 0, 1)
     wanted = fertility * (_STRAY_FLOWERS + _FLOWERS_A_SITE * fullness)
     # Some sites round up and some down, so that the numbers come out right on the whole.

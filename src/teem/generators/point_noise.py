@@ -18,7 +18,7 @@ _NORTH_STEP = np.uint64(0x165667B19E3779F9)
 _MULTIPLIER = np.uint64(0xD6E8FEB86659FD93)
 _HALF_WORD = np.uint64(32)
 _BYTE = np.uint64(8)
-# Brings gradient noise to a standard deviation of 1.
+# This gain brings gradient noise to a standard deviation of 1.
 _GAIN = 4.65
 _STRIPES_PER_CELL = 0.8
 # Stripes weaker than this, where neighboring cells disagree, are left weak instead of being made to swirl.
@@ -32,7 +32,7 @@ class Octave(NamedTuple):
     width: float
     """The distance between lattice points, or between stripes."""
     cosine: float
-    """Each lattice is turned its own way, so that no direction stands out."""
+    """With `sine`, the lattice's rotation. Each has its own, so that no direction stands out."""
     sine: float
 
 
@@ -82,7 +82,7 @@ def random_pair(key: Any, layer: int, column: int, row: int) -> tuple[float, flo
 
 @inline
 def wave(turns: float) -> float:
-    """Within 0.002 of the cosine of so many whole turns."""
+    """The cosine of an angle in whole turns, to within 0.002."""
     from_trough = 0.25 - abs(turns - np.floor(turns + 0.5))
     parabola = from_trough * (8 - 16 * abs(from_trough))
     return parabola * (0.775 + 0.225 * abs(parabola))
@@ -97,7 +97,7 @@ def _eased(fraction: float) -> tuple[float, float]:
 
 @inline
 def sloping_swell(key: Any, noise: Octave, x: float, y: float) -> Vec:
-    """`swell` as z, with its rise to the east and the north as x and y."""
+    """The value of `swell` as z, with its rise to the east and the north as x and y."""
     layer, width, cosine, sine = noise
     east_x, east_y = cosine * (1 / width), sine * (1 / width)
     # Noise is zero on its lattice. Unshifted, every octave would be zero at the origin.

@@ -22,22 +22,22 @@ Spot = tuple[float, float, float]
 
 @dataclass(frozen=True, eq=False)
 class Stand:
-    """A row for each plant."""
+    """Plants as columns, with a row for each plant."""
 
     kind: np.ndarray
-    """uint8 indices into `KINDS`."""
+    """Each plant's kind, as a uint8 index into `KINDS`."""
     position: np.ndarray
-    """float64 (n, 3), on the ground."""
+    """Where each plant's foot is on the ground, as (n, 3) float64 in m."""
     height: np.ndarray
-    """float32 meters from the ground to the top."""
+    """The float32 height from the ground to the top, in m."""
     width: np.ndarray
-    """float32 meters across the upright cylinder that holds the plant: `height` × `WIDTHS[kind, variant]`."""
+    """The float32 width of the cylinder that holds the plant, in m: `height` × `WIDTHS[kind, variant]`."""
     yaw: np.ndarray
-    """float32 radians, counterclockwise seen from above."""
+    """The float32 turn in radians, counterclockwise seen from above."""
     variant: np.ndarray
-    """uint8 below `VARIANTS`: which of the kind's shapes and colors it has."""
+    """Which of its kind's shapes and colors the plant has, as a uint8 below `VARIANTS`."""
     tint: np.ndarray
-    """float32 from 0 to 1, to make like plants a little darker or lighter."""
+    """A float32 from 0 to 1, which makes like plants a little darker or lighter."""
 
     def __len__(self) -> int:
         return len(self.kind)
@@ -141,7 +141,7 @@ WIDTHS = 2 * (np.hypot(_ENDS[..., 0], _ENDS[..., 1]).max(axis=-1) + _RADII).max(
 
 
 def pieces_of(stand: Stand) -> tuple[np.ndarray, np.ndarray]:
-    """float64 corners (n, 3, 3) and radii (n,), plant by plant: balls (a, a, a) and capsules (a, b, b)."""
+    """The plants' pieces in order, as corners (n, 3, 3) and radii (n,): balls and capsules, in float64."""
     radii = _RADII[stand.kind, stand.variant]
     plant, piece = np.nonzero(radii)
     height, yaw = stand.height.astype(np.float64)[plant], stand.yaw.astype(np.float64)

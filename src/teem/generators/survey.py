@@ -57,7 +57,7 @@ def survey(
 
 @shared
 def _moisture(plan: Plan, x: float, y: float, finest: float, slope: float, hollow: float) -> float:
-    """Woods like gullies and hillsides, and leave the level ground to meadows."""
+    """The moisture at a point. Woods like gullies and hillsides, and leave level ground to meadows."""
     key = plan.key
     moisture = 0.8 * swell(key, _WOODS, x, y) + 0.36 * swell(key, _COPSES, x, y)
     moisture += 0.17 * shown(_GLADES.width, finest) * swell(key, _GLADES, x, y)

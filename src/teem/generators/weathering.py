@@ -39,11 +39,11 @@ class Ground(NamedTuple):
     height: float
     slope: float
     hollow: float
-    """From about -1 on a spur to 1 in a gully."""
+    """How hollow the ground is, from about -1 on a spur to 1 in a gully."""
     desert: float
-    """From 0 to 1, and over a half in a desert."""
+    """How dry the place is, from 0 to 1. Over a half is desert."""
     city: float
-    """From 0 to 1, and near 1 in a city."""
+    """How urban the place is, from 0 to 1. Near 1 is city."""
 
 
 @shared

@@ -16,11 +16,11 @@ class Basin(NamedTuple):
     rows: np.ndarray
     starts: np.ndarray
     stops: np.ndarray
-    """One past each run's last column."""
+    """The column just past the end of each run."""
 
 
 def flood(terrain: Terrain, at: tuple[float, float], level: float) -> Basin:
-    """All that water at `level` reaches from `at`, where the ground must be lower than that."""
+    """The basin that water at `level` fills from `at`, where the ground must be lower than that."""
     grid = terrain.grid
     unvisited: dict[int, tuple[np.ndarray, np.ndarray, np.ndarray]] = {}
     row, column = _lowest_corner(terrain, at)

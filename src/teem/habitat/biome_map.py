@@ -14,11 +14,11 @@ from teem.habitat.layer import Layer
 class BiomeMap(NamedTuple):
     cells: Grid
     suits: np.ndarray
-    """By biome. The spare last entry is for ground that isn't loaded."""
+    """Whether each biome suits. The spare last entry is for ground that isn't loaded."""
 
 
 def biome_map(layer: Layer | None, biomes: Collection[str]) -> BiomeMap:
-    """Without a layer or tiles, everywhere suits."""
+    """The map of where these biomes are. Without a layer or tiles, everywhere suits."""
     suits = np.array([name in biomes for name in (*BIOMES, "")])
     layer = layer or Layer(np.full((1, 1), suits.argmax(), np.uint8), (0, 0), (1, 1))
     return BiomeMap(grid_of(layer.values, layer.origin, layer.cell), suits)

@@ -89,63 +89,72 @@ class Biomes(Settings):
             raise ValueError("gives two biomes the same color; give each its own")
         return legend
 
-    def over(self, terrain: Terrain | None, water_map: WaterMap | None = None, seed: int = 0) -> Layer:
-        """uint8 indices into `BIOMES`. Ground that is under water is "water", whatever the settings say."""
-        water = water_map or WaterMap()
-        if terrain is None:
-            return self._without_ground(water)
-        painted = self._painted(terrain)
-        if painted is not None and water == WaterMap():
-            return painted
-        columns, rows = _cells_over(terrain, painted)
-        biomes = np.empty((rows, columns), np.uint8)
-        layer = _stretched(biomes, terrain)
-        x = layer.origin[0] + (np.arange(columns) + 0.5) * layer.cell[0]
-        y = layer.origin[1] + (np.arange(rows) + 0.5) * layer.cell[1]
-        zones, patch_size = self._zones(terrain), self._patch_size(layer)
-        for band, heights, slopes in _ground(terrain, x, y, layer.cell):
-            points = grid_points(x, y[band])
-            levels = water.level(points)
-            if painted is None:
-                damp = moisture(x, y[band], seed=seed, patch_size=patch_size)
-                biomes[band] = classify(heights, slopes, levels, damp, zones)
-            else:
-                biomes[band] = np.where(heights < levels, WATER, painted.at(points))
-        return _stretched(biomes, terrain)
 
-    def _without_ground(self, water: WaterMap) -> Layer:
-        if self.mask is not None:
-            raise SettingError("needs a terrain to lie on; add one, or leave the mask out", ("mask",))
-        dry = BIOMES.index(self.everywhere or "meadow")
-        if water.sea > -np.inf or water.lakes is None:
-            return Layer(np.full((1, 1), WATER if water.sea > -np.inf else dry, np.uint8), (0, 0), (1, 1))
-        biomes = np.where(water.lakes.values > -np.inf, WATER, dry).astype(np.uint8)
-        return Layer(biomes, water.lakes.origin, water.lakes.cell)
+def biome_layer_of(
+    settings: Biomes, terrain: Terrain | None, water_map: WaterMap | None = None, seed: int = 0
+) -> Layer:
+    """A layer of uint8 indices into `BIOMES`. Ground under water is "water", whatever the settings say."""
+    water = water_map or WaterMap()
+    if terrain is None:
+        return _without_ground(settings, water)
+    painted = _painted(settings, terrain)
+    if painted is not None and water == WaterMap():
+        return painted
+    columns, rows = _cells_over(terrain, painted)
+    biomes = np.empty((rows, columns), np.uint8)
+    layer = _stretched(biomes, terrain)
+    x = layer.origin[0] + (np.arange(columns) + 0.5) * layer.cell[0]
+    y = layer.origin[1] + (np.arange(rows) + 0.5) * layer.cell[1]
+    zones, patch_size = _zones(settings, terrain), _patch_size(settings, layer)
+    for band, heights, slopes in _ground(terrain, x, y, layer.cell):
+        points = grid_points(x, y[band])
+        levels = water.level(points)
+        if painted is None:
+            damp = moisture(x, y[band], seed=seed, patch_size=patch_size)
+            biomes[band] = classify(heights, slopes, levels, damp, zones)
+        else:
+            biomes[band] = np.where(heights < levels, WATER, painted.at(points))
+    return _stretched(biomes, terrain)
 
-    def _painted(self, terrain: Terrain) -> Layer | None:
-        if self.everywhere is not None:
-            return _stretched(np.full((1, 1), BIOMES.index(self.everywhere), np.uint8), terrain)
-        if self.mask is not None:
-            return _stretched(nearest_biomes(_pixels(self.mask)[::-1], self.colors or MASK_COLORS), terrain)
-        return None
 
-    def _zones(self, terrain: Terrain) -> Zones:
-        tree_line, snow_line = self.tree_line, self.snow_line
-        if tree_line is None:
-            lowest = float(terrain.bounds[0, 2])
-            tree_line = max(_USUAL_TREE_LINE_M, lowest + _LEAST_WOODED_HEIGHT_M)
-            if snow_line is not None:
-                # A low snow line still leaves room for woods under it.
-                belt = min(_TREE_LINE_TO_SNOW_LINE_M, max(snow_line - lowest, 0) / 3)
-                tree_line = min(tree_line, snow_line - belt)
-        if snow_line is None:
-            snow_line = tree_line + _TREE_LINE_TO_SNOW_LINE_M
-        return Zones(tree_line, snow_line, math.tan(math.radians(self.rock_slope)), self.forest)
+def _without_ground(settings: Biomes, water: WaterMap) -> Layer:
+    if settings.mask is not None:
+        raise SettingError("needs a terrain to lie on; add one, or leave the mask out", ("mask",))
+    dry = BIOMES.index(settings.everywhere or "meadow")
+    if water.sea > -np.inf or water.lakes is None:
+        return Layer(np.full((1, 1), WATER if water.sea > -np.inf else dry, np.uint8), (0, 0), (1, 1))
+    biomes = np.where(water.lakes.values > -np.inf, WATER, dry).astype(np.uint8)
+    return Layer(biomes, water.lakes.origin, water.lakes.cell)
 
-    def _patch_size(self, layer: Layer) -> float:
-        cell = max(layer.cell)
-        widest = cell * max(layer.values.shape) / _FEWEST_PATCHES_ACROSS
-        return self.patch_size or min(max(_USUAL_PATCH_M, _FEWEST_CELLS_A_PATCH * cell), widest)
+
+def _painted(settings: Biomes, terrain: Terrain) -> Layer | None:
+    if settings.everywhere is not None:
+        return _stretched(np.full((1, 1), BIOMES.index(settings.everywhere), np.uint8), terrain)
+    if settings.mask is not None:
+        return _stretched(
+            nearest_biomes(_pixels(settings.mask)[::-1], settings.colors or MASK_COLORS), terrain
+        )
+    return None
+
+
+def _zones(settings: Biomes, terrain: Terrain) -> Zones:
+    tree_line, snow_line = settings.tree_line, settings.snow_line
+    if tree_line is None:
+        lowest = float(terrain.bounds[0, 2])
+        tree_line = max(_USUAL_TREE_LINE_M, lowest + _LEAST_WOODED_HEIGHT_M)
+        if snow_line is not None:
+            # A low snow line still leaves room for woods under it.
+            belt = min(_TREE_LINE_TO_SNOW_LINE_M, max(snow_line - lowest, 0) / 3)
+            tree_line = min(tree_line, snow_line - belt)
+    if snow_line is None:
+        snow_line = tree_line + _TREE_LINE_TO_SNOW_LINE_M
+    return Zones(tree_line, snow_line, math.tan(math.radians(settings.rock_slope)), settings.forest)
+
+
+def _patch_size(settings: Biomes, layer: Layer) -> float:
+    cell = max(layer.cell)
+    widest = cell * max(layer.values.shape) / _FEWEST_PATCHES_ACROSS
+    return settings.patch_size or min(max(_USUAL_PATCH_M, _FEWEST_CELLS_A_PATCH * cell), widest)
 
 
 def _biome_name(name: object) -> str:

@@ -24,18 +24,19 @@ _TIPPED = math.radians(20)
 
 
 class FoundPerches:
-    """What is found depends on the poses that the shapes have had, never on the moment of looking."""
+    """Finds shapes' perches, which depend on the poses that shapes have had, not on when they are found."""
 
     def __init__(self, perches: Perches, solids: Solids, view: View) -> None:
         self._perches, self._solids, self._view = perches, solids, view
         self.props: dict[int, tuple[int, Any]] = {}
-        """By serial: the first id, and the prop's rotation when its perches were found."""
+        """For each movable solid's serial, its first perch id and its rotation when its perches were found.
+        """
         self._local: dict[int, np.ndarray] = {}
 
     def add_prop(self, serial: int, rotation: Any, first: int | None = None) -> None:
-        if offering([self._shape(serial)], self._view):
+        if with_perches([self._shape(serial)], self._view):
             find = functools.partial(self._on_prop, serial, rotation)
-            self.props[serial] = self._perches.promise(find, first), rotation
+            self.props[serial] = self._perches.add_deferred(find, first), rotation
 
     def is_tipped(self, serial: int) -> bool:
         if serial not in self.props or self._view == "top":
@@ -54,14 +55,14 @@ class FoundPerches:
             self._local.pop(serial, None)
 
     def add_tile(self, tile: Tile, first: int | None = None) -> list[int]:
-        """The first id of the batch on its shapes, if it has any."""
+        """Add the perches on a tile's shapes. Returns a list of their batch's first id, if there is one."""
         solids = [self._solids.by_serial[serial] for serial in tile.solids]
-        if not offering(solids):
+        if not with_perches(solids):
             return []
-        return [self._perches.promise(functools.partial(perches_among, solids, tile.height), first)]
+        return [self._perches.add_deferred(functools.partial(perches_among, solids, tile.height), first)]
 
     def make_way(self, places: np.ndarray, box: np.ndarray | None = None) -> None:
-        """Remove those beside the user's own `places`, or beside those of them in a box."""
+        """Remove the found perches beside the user's own `places`, or beside those that are in `box`."""
         perches = self._perches
         places = places if box is None else places[_is_near(box, places)]
         if not (len(places) and perches.found):
@@ -99,7 +100,7 @@ def _is_near(box: np.ndarray, points: np.ndarray) -> np.ndarray:
     return ((points > box[0] - LEAST_GAP_M) & (points < box[1] + LEAST_GAP_M)).all(axis=1)
 
 
-def offering(solids: Sequence[Solid], view: View = None) -> list[Shape]:
+def with_perches(solids: Sequence[Solid], view: View = None) -> list[Shape]:
     usual = (True, None) if view == "side" else (True,)
     return [solid for solid in solids if isinstance(solid, Shape) and solid.settings.perches in usual]
 
@@ -108,7 +109,7 @@ def perches_among(
     solids: Sequence[Solid], ground: Callable[[np.ndarray], np.ndarray] | None, view: View = None
 ) -> tuple[np.ndarray, np.ndarray]:
     """The places and kinds on the shapes that offer perches, for which all the solids leave room."""
-    # Imported here, so that the cache of compiled rules doesn't depend on them.
+    # These are imported here, so that the cache of compiled rules doesn't depend on them.
     from teem.habitat.footholds import find_perches
     from teem.habitat.footholds.platforms import find_platform_perches
 
@@ -118,5 +119,5 @@ def perches_among(
     for serial, solid in enumerate(solids):
         bvh.put(serial, tree_of(solid), *Pose.of(solid) if isinstance(solid, Shape) else ())
     if view == "side":
-        return find_platform_perches(offering(solids, view), bvh)
-    return find_perches(offering(solids), bvh, ground)
+        return find_platform_perches(with_perches(solids, view), bvh)
+    return find_perches(with_perches(solids), bvh, ground)

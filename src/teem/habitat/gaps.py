@@ -36,7 +36,7 @@ def fill_gaps(grid: np.ndarray) -> None:
 
 
 class _RollingHalf:
-    """The grid of half the resolution, a few bands at a time. Whole, it would add a quarter to the memory."""
+    """The grid of half the resolution, held a few bands at a time, since all of it would add 25% memory."""
 
     def __init__(self, grid: np.ndarray, quarter: np.ndarray) -> None:
         self.shape = (len(grid) + 1) // 2, (grid.shape[1] + 1) // 2
@@ -51,7 +51,7 @@ class _RollingHalf:
             self._settled_rows = next(self._progress)
 
     def close(self) -> None:
-        """Its generator refers back to it, which would keep the grids until garbage is collected."""
+        """Break the cycle through the generator, which would keep the grids until garbage is collected."""
         del self._progress
 
     def _load(self, rows: slice) -> None:
@@ -75,7 +75,7 @@ def _sweeps(shape: tuple[int, ...]) -> int:
 
 
 def _filling(grid: _Grid, coarse: _Grid, prepare: Callable[[slice], None]) -> Iterator[int]:
-    """Yields how many rows are settled. Each sweep runs one band behind the last."""
+    """Fill a grid band by band, yielding how many rows are settled. Each sweep runs one band behind."""
     sweeps = _sweeps(grid.shape)
     waiting: deque[tuple[int, _BandGaps | None]] = deque([(0, None)] * sweeps, sweeps)
     for band in [*bands(*grid.shape), *[None] * sweeps]:

@@ -35,7 +35,7 @@ _DRY = Layer(np.full((1, 1), -np.inf, np.float32), (0, 0), (1, 1))
 
 class Grid(NamedTuple):
     values: np.ndarray
-    """Flattened rows, from south to north."""
+    """The grid's values in flattened rows, from south to north."""
     columns: int
     rows: int
     west: float
@@ -48,11 +48,11 @@ class Ground(NamedTuple):
     exists: bool
     has_water: bool
     grid: Grid
-    """With tiles, it has the shape of one, and no values."""
+    """The grid of heights. With tiles, it has the shape of one tile and no values of use."""
     directory: np.ndarray
-    """Of the tiles. Empty without them."""
+    """The `tile_directory` of the loaded tiles, which is empty on bounded ground."""
     steepest: np.ndarray
-    """One number: the greatest rise over run."""
+    """An array of one number, the greatest rise over run."""
     sea: float
     lakes: Grid
     medium: int = AIR
@@ -65,7 +65,7 @@ def grid_of(values: np.ndarray, origin: tuple[float, float], spacing: tuple[floa
 
 
 def ground_of(terrain: Terrain | None, water: WaterMap, *, floor: float = 0.0) -> Ground:
-    """Without a terrain, heights count from `floor`, which stops nobody."""
+    """The ground as rules see it. Without a terrain, heights count from `floor`, which stops nobody."""
     if terrain is None:
         grid, steepest = grid_of(np.full((2, 2), floor, np.float32), (0, 0), (1, 1)), 0.0
     else:
@@ -113,7 +113,7 @@ def is_surrounded(ground: Ground, x: float, y: float) -> bool:
 
 @inline
 def _on_triangles(grid: Grid, heights: np.ndarray, east: float, north: float) -> float:
-    """Each cell is two triangles that share its south-west to north-east diagonal."""
+    """The height at a place in cells. A cell's two triangles share its south-west to north-east diagonal."""
     west, south = min(np.floor(east), grid.columns - 2.0), min(np.floor(north), grid.rows - 2.0)
     u, v = f32(east - west), f32(north - south)
     first = i64(np.int32(south * grid.columns + west))
@@ -183,7 +183,7 @@ def surface_height(ground: Ground, x: float, y: float) -> float:
 
 @inline
 def water_above(ground: Ground, x: float, y: float) -> float:
-    """The surface's height, which in a side view is its y."""
+    """The height of the water's surface, which in a side view is its y."""
     return levels(ground, x, y)[1] if has_surface(ground) else OPEN_WATER
 
 
@@ -213,7 +213,7 @@ def is_in_element(ground: Ground, x: float, y: float, z: float, radius: float) -
 
 @shared
 def sweep_water(ground: Ground, start: Vec, move: Vec, radius: float) -> Hit:
-    """For a swimmer, the surface is a ceiling, and a wall stands where the water ends."""
+    """Where a swimmer first touches the water's limits: the surface is a ceiling, and the shore a wall."""
     room, end = water_column(ground, start.x, start.y)[1] - radius - start.z, start + move
     if move.z > max(room, 0.0):
         return Hit(max(room, 0.0) / move.z, Vec(0.0, 0.0, -1.0))
@@ -244,7 +244,7 @@ def may_touch_surface(ground: Ground, height: float, move: Vec, radius: float) -
 
 @inline
 def _cell_heights(ground: Ground, column: int, row: int) -> tuple[float, float, float, float]:
-    """South-west, south-east, north-west and north-east. Beyond a grid, its edge continues level."""
+    """A cell's heights: south-west, south-east, north-west, north-east. A grid's edge continues level."""
     grid = ground.grid
     if is_tiled(ground):
         cells = grid.columns - 1
@@ -315,7 +315,7 @@ def _admits(ground: Ground, x: float, y: float, z: float, radius: float) -> bool
 
 @shared
 def sweep_tile_edges(ground: Ground, start: Vec, move: Vec, radius: float) -> Hit:
-    """A wall stands where the loaded tiles end, and where one is higher than its neighbor."""
+    """Where a moving sphere first touches the end of the loaded tiles, or a step up to the next tile."""
     end = start + move
     # A body that already overhangs, since the next tile has gone, is judged by its center.
     radius = radius if _admits(ground, start.x, start.y, np.inf, radius) else 0.0

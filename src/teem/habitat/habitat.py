@@ -13,8 +13,7 @@ from teem.generators.biomes import BIOMES
 from teem.generators.plants import Stand, perches_of, scatter
 from teem.habitat import queries
 from teem.habitat.biomes import Biomes
-from teem.habitat.found_perches import FoundPerches, View, offering, perches_among
-from teem.habitat.ground import Ground, ground_of
+from teem.habitat.found_perches import FoundPerches, View, perches_among, with_perches
 from teem.habitat.land import Land
 from teem.habitat.layer import Layer, map_points
 from teem.habitat.perches import Perches
@@ -23,7 +22,7 @@ from teem.habitat.queries import Contacts
 from teem.habitat.shapes import Mesh, Shape, TileMap
 from teem.habitat.solids import Solid, Solids, box_around, checked_shapes
 from teem.habitat.terrain import Terrain
-from teem.habitat.tiled_terrain import Tile, TiledTerrain
+from teem.habitat.tiled_terrain import EndlessTerrain, Tile, TiledTerrain
 from teem.habitat.tiles import Key, Tiles
 from teem.habitat.water import Water
 from teem.habitat.water_map import WaterMap
@@ -35,7 +34,7 @@ if TYPE_CHECKING:
 
 # Default bounds reach this far above the highest ground.
 HEADROOM_M = 1000.0
-# Without a terrain they reach above the meshes by this share of their width, and are at least this roomy.
+# Without a terrain, bounds reach above the meshes by this share of their width, and are at least this roomy.
 _MESH_HEADROOM_SHARE = 0.5
 _LEAST_ROOM_M = 20.0
 _THINNEST_LEVEL_M = 1.0
@@ -54,7 +53,7 @@ class Habitat:
         plants: Settings, or a switch. By default only generated landscapes have plants.
         solids: Shapes that stay where they are. Use `World.add_solid` for those that don't.
         tilemap: A 2D level. It is one more of the solids, and gives the default bounds.
-        seed: Of the biomes' patches and the plants.
+        seed: Chooses the biomes' patches and the plants.
     """
 
     _view: View = None
@@ -86,9 +85,9 @@ class Habitat:
         habitat.land, habitat._view = land, view
         return habitat
 
-    @property
-    def terrain(self) -> Terrain | TiledTerrain | None:
-        return self.tiles or self.land.terrain
+    @cached_property
+    def terrain(self) -> Terrain | EndlessTerrain | None:
+        return EndlessTerrain(self.tiles) if self.tiles else self.land.terrain
 
     @property
     def city(self) -> "City | None":
@@ -104,7 +103,7 @@ class Habitat:
 
     @property
     def has_water(self) -> bool:
-        """Endless country is taken to have some, somewhere."""
+        """Whether there is any water. Endless generated country is taken to have some, somewhere."""
         return self.water != WaterMap() or bool(self.land.tiles and self.land.tiles.generator)
 
     @cached_property
@@ -143,13 +142,13 @@ class Habitat:
         if self.land.site and len(self.land.site.district.perches):
             perches.add(self.land.site.district.perches, self.land.site.district.kinds)
         land, view = self.land, self._view
-        if offering(land.shapes):
-            perches.promise(lambda: perches_among((), None, "top") if view else land.found_perches)
-        if view == "side" and offering(
+        if with_perches(land.shapes):
+            perches.add_deferred(lambda: perches_among((), None, "top") if view else land.found_perches)
+        if view == "side" and with_perches(
             shapes := [each for each in land.shapes if len(each.pieces.radii)], view
         ):
             next_id = perches.next_id
-            perches.promise(lambda: perches_among(shapes, None, view), _FIRST_PLATFORM_PERCH)
+            perches.add_deferred(lambda: perches_among(shapes, None, view), _FIRST_PLATFORM_PERCH)
             perches.next_id = next_id
         return perches
 
@@ -202,14 +201,6 @@ class Habitat:
             return np.maximum(self.tiles.loaded_surface(xy), water)
         return water if self.land.terrain is None else np.maximum(self.land.terrain.height(xy), water)
 
-    def ground(self, floor: float, is_flat: bool) -> Ground:
-        """As rules see it. `floor` is the bottom of the bounds."""
-        if self.tiles:
-            return self.tiles.ground()
-        floor = floor if np.isfinite(floor) else self.water.sea if np.isfinite(self.water.sea) else 0.0
-        ground = ground_of(self.land.terrain, self.water, floor=floor)
-        return ground._replace(has_water=False) if is_flat else ground
-
     def extent(self) -> np.ndarray | None:
         """`[[x0, y0, z0], [x1, y1, z1]]` around the terrain, the meshes and the air above, or None."""
         if self.tiles:
@@ -229,7 +220,7 @@ class Habitat:
         return box
 
     def plants_on(self, tile: Tile) -> Stand:
-        """The wild ones and a city's, as the tile has them once it is loaded."""
+        """The wild plants and a city's, as the tile has them once it is loaded."""
         stand, cities = self.scattered_on(tile), self.endless_cities
         return Stand.joined([cities.outside(stand, tile), *cities.plants_on(tile)]) if cities else stand
 
@@ -269,7 +260,7 @@ class Habitat:
             self.tiles.ground()
 
     def lend_to(self, processor: Processor) -> None:
-        """Likewise for rules that run on a GPU."""
+        """Bring the rules that run on a GPU up to date with the solids and tiles."""
         bvh = self.solids.bvh
         processor.follow_addresses(bvh.current(), bvh.builds, bvh.relocated)
         if self.tiles:

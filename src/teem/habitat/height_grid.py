@@ -9,7 +9,7 @@ from teem.readers.raster import bands
 
 
 def heights_at(grid: np.ndarray, origin: ArrayLike, spacing: ArrayLike, points: np.ndarray) -> np.ndarray:
-    """At (..., 2) points, none of them NaN. Beyond the outermost samples, the edge continues level."""
+    """The heights at (..., 2) points, none of them NaN. Beyond the last samples, the edge continues level."""
     last = np.array(grid.shape[::-1]) - 1
     with np.errstate(over="ignore"):
         place = np.clip((points - origin) / spacing, 0, last)

@@ -9,15 +9,15 @@ from teem.errors import TeemError
 from teem.files import keeps_sources
 from teem.generators.biomes import MEADOW
 from teem.generators.plants import Planting, Stand, scatter
-from teem.habitat.biomes import Biomes
+from teem.habitat.biomes import Biomes, biome_layer_of
 from teem.habitat.found_perches import perches_among
 from teem.habitat.layer import Layer
 from teem.habitat.plants import Plants
 from teem.habitat.shapes import Shape
 from teem.habitat.solids import checked_shapes
 from teem.habitat.terrain import Terrain
-from teem.habitat.tiles import Tiles
-from teem.habitat.water import Water
+from teem.habitat.tiles import Tiles, TileSource
+from teem.habitat.water import Water, water_map_of
 from teem.habitat.water_map import WaterMap
 from teem.settings import SettingError, Settings, setting
 
@@ -33,7 +33,7 @@ class _Seed(Settings):
 
 
 class Land:
-    """Besides settings, it takes what they turn into, which is what a snapshot holds."""
+    """A habitat's fixed parts. Each argument may be settings, or their result as a snapshot holds it."""
 
     @keeps_sources
     def __init__(
@@ -50,24 +50,26 @@ class Land:
 
             terrain = site.ground_for(city, terrain)
         self.terrain: Terrain | None = terrain if isinstance(terrain, Terrain) else None
-        self.tiles: Tiles | None = terrain if isinstance(terrain, Tiles) else None
+        self.tiles: TileSource | None = terrain._source if isinstance(terrain, Tiles) else None
         self.shapes: tuple[Shape, ...] = checked_shapes(solids)
         self.seed = _Seed(seed=seed).seed
-        own_water = (self.terrain and self.terrain.water) or WaterMap()
+        own_water = (self.terrain and self.terrain._water) or WaterMap()
         self.water: WaterMap = (
-            _joined(own_water, water.over(self.terrain)) if isinstance(water, Water) else water or own_water
+            _joined(own_water, water_map_of(water, self.terrain))
+            if isinstance(water, Water)
+            else water or own_water
         )
         self.site: Site | None = None
         if city is not None:
-            self.site, self.water = site.settled(city, terrain, self.water, self.seed, has_own_ground)
+            self.site, self.water = site.build_site(city, terrain, self.water, self.seed, has_own_ground)
         if has_own_ground and biomes is None:
             biomes = Layer(np.full((1, 1), MEADOW, np.uint8), (0, 0), (1, 1))
         if biomes is not None and self.terrain is None:
             raise SettingError("need a bounded terrain to lie on; add one, or leave them out", ("biomes",))
         if isinstance(biomes, Biomes):
-            biomes = biomes.over(self.terrain, self.water, self.seed)
+            biomes = biome_layer_of(biomes, self.terrain, self.water, self.seed)
         self.given_biomes: Layer | None = biomes
-        is_landscape = bool((self.terrain and self.terrain.biomes) or (self.tiles and self.tiles.generator))
+        is_landscape = bool((self.terrain and self.terrain._biomes) or (self.tiles and self.tiles.generator))
         plants = is_landscape if plants is None else plants
         if plants is not False and terrain is None:
             raise SettingError("need a terrain to stand on; add one, or leave them out", ("plants",))
@@ -78,28 +80,28 @@ class Land:
 
     @cached_property
     def biomes(self) -> Layer | None:
-        """Worked out only if somebody asks."""
+        """The biomes of a bounded terrain, with the city's, which are worked out only if somebody asks."""
         if self.site is None or self.terrain is None or self.wild_biomes is None:
             return self.wild_biomes
         return self.site.biomes_over(self.wild_biomes, self.terrain, self.water)
 
     @cached_property
     def wild_biomes(self) -> Layer | None:
-        """As they would be without the city."""
+        """The biomes as they would be without the city."""
         if self.given_biomes is not None or self.terrain is None:
             return self.given_biomes
         if (
-            self.terrain.biomes is not None
-            and self.terrain.water is not None
-            and self.water.sea <= self.terrain.water.sea
-            and self.water.lakes is self.terrain.water.lakes
+            self.terrain._biomes is not None
+            and self.terrain._water is not None
+            and self.water.sea <= self.terrain._water.sea
+            and self.water.lakes is self.terrain._water.lakes
         ):
-            return self.terrain.biomes
-        return Biomes().over(self.terrain, self.water, self.seed)
+            return self.terrain._biomes
+        return biome_layer_of(Biomes(), self.terrain, self.water, self.seed)
 
     @cached_property
     def found_perches(self) -> tuple[np.ndarray, np.ndarray]:
-        """The places and kinds of those on its shapes."""
+        """The places and kinds of the perches on the fixed shapes."""
 
         def surface(xy: np.ndarray) -> np.ndarray:
             return np.maximum(self.water.level(xy), self.terrain.height(xy) if self.terrain else -np.inf)

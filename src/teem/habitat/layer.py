@@ -22,7 +22,7 @@ class Layer:
     """One value for each cell. The layer keeps the array itself, so don't change it afterward."""
 
     values: np.ndarray
-    """Read-only, C-contiguous (rows, columns). Row 0 is south, and column 0 west."""
+    """The values, as a read-only, C-contiguous (rows, columns) array. Row 0 is south, and column 0 west."""
     origin: tuple[float, float]
     """The south-west corner of `values[0, 0]`."""
     cell: tuple[float, float]

@@ -20,19 +20,19 @@ class Level(NamedTuple):
     """A value for each cell of the map. Over the void, they are those of the nearest floor."""
 
     heights: Grid
-    """Of the lowest surface."""
+    """The height of the lowest surface, in m."""
     east: Grid
     north: Grid
-    """The way to a floor, which is zero over one."""
+    """With `east`, the offset to the nearest floor in m, which is zero over one."""
 
     @property
     def share(self) -> float:
-        """Of the map that has a floor."""
+        """The share of the map that has a floor."""
         return float(np.mean((self.east.values == 0) & (self.north.values == 0)))
 
 
 def level_of(solids: Bvh, corners: np.ndarray) -> Level | None:
-    """Over the rectangle between two corners. None where no solid lies flat in it."""
+    """The floors within the rectangle between two corners, or None if no solid lies flat in it."""
     box, cell = solids.box(), (corners[1] - corners[0]) / _CELLS
     assert box is not None
     centers = corners[0] + (np.arange(_CELLS)[:, None] + 0.5) * cell
@@ -52,7 +52,7 @@ def level_of(solids: Bvh, corners: np.ndarray) -> Level | None:
 
 @inline
 def is_underneath(bvh: np.ndarray, place: Vec) -> bool:
-    """Whether there is something above it, and nothing below."""
+    """Whether a place has a solid above it, and none below."""
     return (
         sweep(bvh, place, Vec(0.0, 0.0, -_FAR_M), 0.0, NO_PART).share > 1
         and sweep(bvh, place, Vec(0.0, 0.0, _FAR_M), 0.0, NO_PART).share <= 1

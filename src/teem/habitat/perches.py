@@ -18,7 +18,7 @@ from teem.engine.spatial.bvh_queries import (
     exact,
     piece_at,
     tag_at,
-    walker,
+    traversal,
 )
 from teem.engine.spatial.geometry import ORIGIN
 from teem.engine.vectors import Vec, get, i64, length
@@ -26,14 +26,14 @@ from teem.errors import TeemError
 
 NOBODY = NO_PERCH = -1
 ANY_KIND = -1
-# The holder of one that is removed. Its row stays until its batch goes, since a batch's ids have no gaps.
+# The holder of a removed perch. Its row stays until its batch goes, since a batch's ids have no gaps.
 _REMOVED = -2
-# Promised perches get this many ids, so that later ids don't depend on when they are found.
-_IDS_PROMISED = 1_000_000
+# A deferred batch gets this many ids, so that later ids don't depend on when its perches are found.
+_IDS_PER_DEFERRED_BATCH = 1_000_000
 MOST_PERCHES = 10_000_000
 MOST_KINDS = 1024
 LEAST_GAP_M = 0.65
-"""Between the perches that are found on shapes."""
+"""The least distance between the perches that are found on shapes and in cities."""
 
 _COLUMNS = (
     Column("position", np.float64, (3,)),
@@ -47,21 +47,21 @@ class Perches:
 
     def __init__(self) -> None:
         # Rows never move, so they are in id order too.
-        self._rows_so_far = Table(_COLUMNS)
-        self._promises: dict[int, Callable[[], tuple[np.ndarray, np.ndarray]]] = {}
+        self._known_rows = Table(_COLUMNS)
+        self._deferred: dict[int, Callable[[], tuple[np.ndarray, np.ndarray]]] = {}
         self._kind_names: list[str] = []
         self._kind_counts = np.zeros(MOST_KINDS, np.int64)
         self._counts: dict[int, int] = {}
-        """Of each batch that was added, by its first id."""
+        """The number of perches in each batch, by its first id."""
         self.found: set[int] = set()
-        """The first ids of the batches that were promised."""
+        """The first ids of the batches that were deferred, and so are found on shapes."""
         self._bvh = Bvh()
         self._unindexed: set[int] = set()
         self._holders_before: np.ndarray | None = None
         self.next_id = 0
         self.revision = 0
         self.moves = 0
-        """Grows when perches move, which outdates only the `index`."""
+        """A counter that grows when perches move, which outdates only the `index`."""
         self.changed: list[tuple[int, int]] = []
         """The first ids and counts of held batches that have moved or gone, until their holders are told."""
         self.moved_from: dict[int, np.ndarray] = {}
@@ -75,46 +75,46 @@ class Perches:
 
     @property
     def _table(self) -> Table:
-        self._keep_promises()
-        return self._rows_so_far
+        self._find_deferred()
+        return self._known_rows
 
-    def _keep_promises(self) -> None:
-        for first, find in list(self._promises.items()):
+    def _find_deferred(self) -> None:
+        for first, find in list(self._deferred.items()):
             self._insert(first, *find())
-            del self._promises[first]
+            del self._deferred[first]
 
     def _listed(self, column: str) -> np.ndarray:
         return read_only(self._table[column][self._table["holder"] != _REMOVED])
 
     @property
     def ids(self) -> np.ndarray:
-        """(n,) int64, never reused."""
+        """Each perch's int64 id, which is never reused."""
         return self._listed("id")
 
     @property
     def positions(self) -> np.ndarray:
-        """(n, 3): where the feet go."""
+        """Where the feet go on each perch, as (n, 3) in m."""
         return self._listed("position")
 
     @property
     def kinds(self) -> np.ndarray:
-        """(n,) names, such as "tree"."""
+        """The name of each perch's kind, such as "tree"."""
         codes = self._listed("kind")
         return read_only(np.array(self._kind_names, str)[codes])
 
     @property
     def kind_names(self) -> tuple[str, ...]:
         """The kinds that there are now, in alphabetical order."""
-        self._keep_promises()
+        self._find_deferred()
         return tuple(sorted(self._kind_names[code] for code in np.flatnonzero(self._kind_counts)))
 
     def kind_code(self, name: str) -> int:
-        """What stands for it in a `Ledger`. It differs between a world and its restored copy."""
+        """The number of a kind in a `Ledger`, which differs between a world and its restored copy."""
         return self._kind_names.index(name)
 
     @property
     def holders(self) -> np.ndarray:
-        """(n,) the id of the animal that has reserved each, or -1."""
+        """The id of the animal that has reserved each perch, or -1."""
         return self._listed("holder")
 
     def add(self, positions: np.ndarray, kinds: np.ndarray | str, first: int | None = None) -> int:
@@ -124,16 +124,18 @@ class Perches:
         self.next_id = max(self.next_id, first + len(positions))
         return first
 
-    def promise(self, find: Callable[[], tuple[np.ndarray, np.ndarray]], first: int | None = None) -> int:
+    def add_deferred(
+        self, find: Callable[[], tuple[np.ndarray, np.ndarray]], first: int | None = None
+    ) -> int:
         """Add a batch whose positions and kinds are found when perches are next asked about."""
         first = self.next_id if first is None else first
-        self._promises[first], self.next_id = find, max(self.next_id, first + _IDS_PROMISED)
+        self._deferred[first], self.next_id = find, max(self.next_id, first + _IDS_PER_DEFERRED_BATCH)
         self.found.add(first)
         self.revision += 1
         return first
 
     def _insert(self, first: int, positions: np.ndarray, kinds: np.ndarray | str) -> None:
-        table, count = self._rows_so_far, len(positions)
+        table, count = self._known_rows, len(positions)
         names, kind_of = np.unique(kinds, return_inverse=True)
         new_names = [str(name) for name in names if name not in self._kind_names]
         if len(table) + count > MOST_PERCHES or len(self._kind_names) + len(new_names) > MOST_KINDS:
@@ -154,7 +156,7 @@ class Perches:
         self.revision += 1
 
     def first_ids(self) -> list[int]:
-        """Of the batches that were added, not found."""
+        """The first ids of the batches that were added, not found."""
         return sorted(self._counts.keys() - self.found)
 
     def ids_in(self, first: int) -> np.ndarray:
@@ -162,15 +164,15 @@ class Perches:
         return table["id"][self._rows(first)][table["holder"][self._rows(first)] != _REMOVED]
 
     def batch(self, first: int) -> tuple[np.ndarray, np.ndarray]:
-        """Its positions and kinds."""
-        codes = self._rows_so_far["kind"][self._rows(first)]
+        """The positions and kinds of the batch with this first id."""
+        codes = self._known_rows["kind"][self._rows(first)]
         return self.positions_in(first), np.array(self._kind_names)[codes]
 
     def positions_in(self, first: int) -> np.ndarray:
-        return self._rows_so_far["position"][self._rows(first)].copy()
+        return self._known_rows["position"][self._rows(first)].copy()
 
     def move(self, first: int, positions: np.ndarray) -> None:
-        self._rows_so_far["position"][self._rows(first)] = positions
+        self._known_rows["position"][self._rows(first)] = positions
         self._unindexed.add(first)
         self.moves += 1
         self._note_change(first)
@@ -178,10 +180,10 @@ class Perches:
     def remove(self, first: int) -> None:
         self.found.discard(first)
         self.moved_from.pop(first, None)
-        if self._promises.pop(first, None):
+        if self._deferred.pop(first, None):
             return
         self._note_change(first)
-        table, rows = self._rows_so_far, self._rows(first)
+        table, rows = self._known_rows, self._rows(first)
         kinds = table["kind"][rows][table["holder"][rows] != _REMOVED]
         self._kind_counts -= np.bincount(kinds, minlength=MOST_KINDS)
         table.cut(rows.start, rows.stop)
@@ -202,28 +204,28 @@ class Perches:
         return len(rows)
 
     def removed_ids(self) -> np.ndarray:
-        return self._rows_so_far["id"][self._rows_so_far["holder"] == _REMOVED]
+        return self._known_rows["id"][self._known_rows["holder"] == _REMOVED]
 
     def places(self, ids: np.ndarray) -> np.ndarray:
-        """(n, 3), with NaN for a perch that is gone."""
+        """The (n, 3) positions of these perches, with NaN for one that is gone."""
         rows, places = self._find(ids), np.full((len(ids), 3), np.nan)
         places[rows != NO_ROW] = self._table["position"][rows[rows != NO_ROW]]
         return places
 
     def kinds_of(self, ids: np.ndarray) -> np.ndarray:
-        """With "" for a perch that is gone."""
+        """The kinds of these perches, with "" for one that is gone."""
         rows, codes = self._find(ids), np.full(len(ids), -1)
         codes[rows != NO_ROW] = self._table["kind"][rows[rows != NO_ROW]]
         return np.array([*self._kind_names, ""])[codes]
 
     def holders_of(self, ids: np.ndarray) -> np.ndarray:
-        """With a number below `NOBODY` for a perch that is gone."""
+        """The holders of these perches, with a number below `NOBODY` for one that is gone."""
         rows, holders = self._find(ids), np.full(len(ids), _REMOVED)
         holders[rows != NO_ROW] = self._table["holder"][rows[rows != NO_ROW]]
         return holders
 
     def free(self, liking: Callable[[str], float]) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        """The ids, positions, likings and kinds' codes of those that are free and liked at all."""
+        """The ids, positions, likings and kinds' codes of the perches that are free and liked at all."""
         table = self._table
         likings = np.array([liking(name) for name in self._kind_names], float)[table["kind"]]
         rows = np.flatnonzero((likings > 0) & (table["holder"] == NOBODY))
@@ -241,7 +243,7 @@ class Perches:
         return reserved
 
     def ledger(self, kinds: Collection[str] | None) -> "Ledger":
-        """What rules take. It is good for this `revision`."""
+        """The perches as rules take them, which is good for this `revision`. None for `kinds` allows all."""
         table = self._table
         suits = np.array([kinds is None or name in kinds for name in self._kind_names], bool)
         return Ledger(
@@ -269,7 +271,7 @@ class Perches:
 
     def index(self) -> np.ndarray:
         """The hierarchy to search, which is built only once somebody does."""
-        self._keep_promises()
+        self._find_deferred()
         for first in self._unindexed:
             rows = self._rows(first)
             corners = np.repeat(self._table["position"][rows, None], 3, axis=1)
@@ -288,11 +290,11 @@ class Perches:
         return self._table["holder"]
 
     def _note_change(self, first: int) -> None:
-        if (self._rows_so_far["holder"][self._rows(first)] > NOBODY).any():
+        if (self._known_rows["holder"][self._rows(first)] > NOBODY).any():
             self.changed.append((first, self._counts[first]))
 
     def _rows(self, first: int) -> slice:
-        start = int(np.searchsorted(self._rows_so_far["id"], first))
+        start = int(np.searchsorted(self._known_rows["id"], first))
         return slice(start, start + self._counts[first])
 
 
@@ -303,7 +305,7 @@ class Ledger(NamedTuple):
     kinds: np.ndarray
     holders: np.ndarray
     suits: np.ndarray
-    """By kind."""
+    """Whether each kind of perch is allowed, by its code."""
 
 
 @inline
@@ -326,7 +328,7 @@ def _nearer_free_perch(link: np.ndarray, index: int, probe: Probe, best: Found) 
     return Found(distance, ORIGIN, row) if distance < best.measure else best
 
 
-_search_batch = walker(_nearer_free_perch, along_move=False)
+_search_batch = traversal(_nearer_free_perch, along_move=False)
 
 
 @inline
@@ -337,27 +339,27 @@ def _nearer_batch(bvh: np.ndarray, index: int, probe: Probe, best: Found) -> Fou
     return _search_batch(link, ORIGIN, exact(local.start, ORIGIN, 0.0, extra), best)
 
 
-_search = walker(_nearer_batch, along_move=False)
+_search = traversal(_nearer_batch, along_move=False)
 
 
 @Rule
 def _reserve_in_turn(
     row: int,
     ledger: Ledger,
-    askers: np.ndarray,
+    animals: np.ndarray,
     points: np.ndarray,
     reach: float,
     reserved: np.ndarray,
 ) -> None:
-    """Unlike other rules it depends on the rows before, so it runs on one thread."""
+    """Reserve a perch for one animal. This depends on the rows before, so it runs on one thread."""
     perch = nearest_free(ledger, get(points, row), reach, ANY_KIND)
     if perch != NO_ROW:
-        ledger.holders[perch], reserved[row] = askers[row], ledger.ids[perch]
+        ledger.holders[perch], reserved[row] = animals[row], ledger.ids[perch]
 
 
 @inline
 def nearest_free(ledger: Ledger, point: Vec, reach: float, kind: int) -> int:
-    """The perch's row, or `NO_ROW`."""
+    """The row of the nearest free perch of a kind within `reach`, or `NO_ROW`."""
     bvh = ledger.bvh
     if bvh[ROOT] == NO_ROOT:
         return NO_ROW

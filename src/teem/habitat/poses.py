@@ -11,7 +11,7 @@ from teem.habitat.shapes import Shape, rotation_matrix
 class Pose(NamedTuple):
     at: np.ndarray
     rotation: np.ndarray
-    """(3, 3), from the shape's own axes to the world's."""
+    """The (3, 3) rotation from the shape's own axes to the world's."""
 
     @classmethod
     def of(cls, shape: Shape) -> Self:
@@ -22,7 +22,7 @@ class Pose(NamedTuple):
 
 
 class Motion:
-    """From one pose to another: along a straight line, and turning the shorter way about one axis."""
+    """A move from one pose to another: along a straight line, and turning the shorter way about one axis."""
 
     def __init__(self, start: Pose, end: Pose) -> None:
         self.start, self.end = start, end

@@ -18,9 +18,9 @@ class Contacts(NamedTuple):
 
     distance: np.ndarray
     position: np.ndarray
-    """On the surface."""
+    """The point of contact, on the solid's surface."""
     normal: np.ndarray
-    """From the surface toward the asker."""
+    """The unit vector from the surface toward the sphere or point."""
 
 
 def swept(bvh: np.ndarray, starts: Any, ends: Any, radius: float) -> Contacts:

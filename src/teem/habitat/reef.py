@@ -17,7 +17,7 @@ _TUFTS_OF_A_MOUND = 2
 _MODELS_OF_A_FORM = 12  # which differ in size and turn besides
 _ANEMONE_WIDTH_M = 0.85
 _ANEMONE_CLEARING_M = 0.9
-# Each one's share, and its usual width in meters.
+# Each coral's share of the reef, and its usual width in meters.
 _CORALS = {
     "staghorn_coral": (0.3, 0.95),
     "brain_coral": (0.23, 0.7),
@@ -70,7 +70,7 @@ class Reef(Settings):
         wanted = math.ceil(self.density * math.pi * self.radius**2 / _AREA_OF_A_MOUND_M2)
         taken = [(complex(*place), 2 * _ANEMONE_CLEARING_M) for place in self.anemones]
         for _ in range(20 * wanted):
-            # Thickest in the middle, so that it has no edge.
+            # Mounds are thickest in the middle, so that the reef has no edge.
             middle = complex(*self.at) + self.radius * random.random() ** 0.8 * _way(random)
             width = random.uniform(*_MOUND_WIDTHS_M)
             if wanted and all(abs(middle - place) > 0.55 * (width + other) for place, other in taken):

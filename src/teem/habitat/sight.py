@@ -34,7 +34,7 @@ def _is_open(space: Space, bvh: np.ndarray, start: Vec, way: Vec) -> bool:
 
 @inline
 def _head_of(space: Space, bvh: np.ndarray, place: Vec, height: float) -> Vec:
-    """So high above the floor there, unless the place is higher or the ceiling lower."""
+    """The point `height` above the floor under a place, unless the place is higher or the ceiling lower."""
     place = place + space.up * _SOLE_M
     above_floor = height * _free_share(bvh, place, space.up * -height)
     if space.ground.exists:
@@ -45,7 +45,7 @@ def _head_of(space: Space, bvh: np.ndarray, place: Vec, height: float) -> Vec:
 
 @shared
 def can_see(space: Space, bvh: np.ndarray, eye: Vec, way: Vec, reach: float) -> bool:
-    """`way` leads to what it looks for, within its `reach` of sight. All float64."""
+    """Whether an eye sees the point at the offset `way`, given its `reach` of sight. All are float64."""
     if _is_open(space, bvh, eye, way):
         return True
     head = _head_of(space, bvh, eye + way, min(_HEAD_M, _HEAD_SHARE * np.float64(reach)))

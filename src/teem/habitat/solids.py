@@ -29,7 +29,7 @@ _TREES: dict[int, Tree] = {}
 
 
 class Solids:
-    """Each solid has a serial number, which is never reused."""
+    """The loaded solids. Each has a serial number, which is never reused."""
 
     def __init__(self) -> None:
         self.bvh = Bvh()
@@ -37,7 +37,7 @@ class Solids:
         self.next_serial = 0
         self.revision = 0
         self.changes: dict[int, np.ndarray | None] = {}
-        """What animals haven't met yet: a moved solid's old frame, or None for one that has jumped."""
+        """The changes that animals haven't met yet: a moved solid's old frame, or None for a jump."""
         self._flagged: dict[int, set[int]] = {}
 
     def __len__(self) -> int:
@@ -70,7 +70,7 @@ class Solids:
         self.revision += 1
 
     def motion_of(self, serial: int) -> Motion | None:
-        """That which animals haven't met yet. A solid that is new and stands where it was added has none."""
+        """The motion that animals haven't met yet. A new solid that stands where it was added has none."""
         before, part = self.changes.get(serial), self.bvh[serial]
         if before is None or np.array_equal(before, part.frame):
             return None

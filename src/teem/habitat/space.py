@@ -33,7 +33,7 @@ from teem.habitat.water_map import WaterMap
 class Box(NamedTuple):
     low: Vec
     high: Vec
-    """The walls, infinitely far where there are none."""
+    """With `low`, the walls in m, which are infinitely far where there are none."""
     period: Vec
     """The length after which an axis wraps, or infinity."""
     seam: Vec
@@ -41,7 +41,7 @@ class Box(NamedTuple):
 
     @property
     def heights(self) -> tuple[float, float]:
-        """Of the bottom and the top, be they walls or seams."""
+        """The heights of the bottom and the top, be they walls or seams."""
         wraps = np.isfinite(self.period.z)
         return (self.seam.z, self.seam.z + self.period.z) if wraps else (self.low.z, self.high.z)
 
@@ -50,9 +50,9 @@ class Space(NamedTuple):
     ground: Ground
     box: Box
     is_flat: bool
-    """A 2D world."""
+    """Whether the world is 2D."""
     up: Vec
-    """In float64: Z in 3D, Y in a side view, and zero in a view from above."""
+    """The upward direction in float64: Z in 3D, Y in a side view, and zero in a view from above."""
     underside: float = -np.inf
     """In a level that has no terrain, nobody may fly in under the floors, which are no higher than this."""
 
@@ -68,7 +68,7 @@ class Space(NamedTuple):
 
     @property
     def height_axis(self) -> int | None:
-        """None in 2D, but for swimmers seen from the side."""
+        """The axis of height, which in 2D is None, but for swimmers seen from the side."""
         return 1 if self.ground.medium == SIDE_WATER else None if self.is_flat else 2
 
 
@@ -101,12 +101,22 @@ def space_of(habitat: Habitat, bounds: Bounds | None, view: View) -> Space:
                 f"{lowest:g} to {terrain.bounds[1, 2]:g}; raise max"
             )
         low[2] = -np.inf if low[2] <= lowest else low[2]
-    ground = habitat.ground(floor=low[2], is_flat=dimensions == 2)
+    ground = _ground(habitat, floor=low[2], is_flat=dimensions == 2)
     return Space(ground, Box(*map(vec64, (low, high, period, seam))), dimensions == 2, vec64(UP[view]))
 
 
+def _ground(habitat: Habitat, floor: float, is_flat: bool) -> Ground:
+    """A habitat's ground as rules see it. `floor` is the bottom of the bounds."""
+    if habitat.tiles:
+        return habitat.tiles.ground()
+    sea = habitat.water.sea
+    floor = floor if np.isfinite(floor) else sea if np.isfinite(sea) else 0.0
+    ground = ground_of(habitat.land.terrain, habitat.water, floor=floor)
+    return ground._replace(has_water=False) if is_flat else ground
+
+
 def under_water(space: Space, habitat: Habitat) -> Space:
-    """As a swimmer meets it. With neither ground nor water, all open space is water."""
+    """The space as a swimmer meets it. With neither ground nor water, all open space is water."""
     ground = space.ground
     if not ground.exists:
         ground = ground_of(None, habitat.water, floor=max(space.box.low.z, float(NO_GROUND)))
@@ -115,7 +125,7 @@ def under_water(space: Space, habitat: Habitat) -> Space:
 
 
 def above_water(space: Space, habitat: Habitat) -> Space:
-    """A flier's side view. Lakes are obstacles, and the sea is a floor, so up and down don't wrap."""
+    """A side view as a flier meets it. Lakes are obstacles and the sea a floor, so up and down don't wrap."""
     sea, box = habitat.water.sea, space.box
     if habitat.water.lakes is not None:
         ground = ground_of(None, WaterMap(lakes=habitat.water.lakes), floor=float(NO_GROUND))

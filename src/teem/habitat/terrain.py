@@ -55,15 +55,15 @@ class Terrain:
     origin: tuple[float, float]
     """The x and y of `grid[0, 0]`."""
     spacing: tuple[float, float]
-    """Meters between columns and between rows."""
+    """The distances between columns and between rows, in m."""
     bounds: np.ndarray
-    """`[[x0, y0, z0], [x1, y1, z1]]`."""
+    """The box around the terrain, as `[[x0, y0, z0], [x1, y1, z1]]` in m."""
     texture: np.ndarray | None
-    """Read-only uint8 (rows, columns, 3) with row 0 north."""
+    """The ground's picture, as read-only uint8 (rows, columns, 3) with row 0 north."""
     georeference: Georeference | None
-    water: WaterMap | None = None
+    _water: WaterMap | None = None
     """A generated landscape's own sea and lakes."""
-    biomes: Layer | None = None
+    _biomes: Layer | None = None
     """A generated landscape's own biomes."""
 
     @keeps_sources
@@ -149,7 +149,7 @@ class Terrain:
     def landscape(
         cls, *, size: Extent = DEFAULT_SIZE_M, seed: int = 0, texture: Picture | None = None, **options: Any
     ) -> Self:
-        """A piece of endless country, with its own `water` and `biomes`.
+        """A piece of endless country, with its own sea, lakes and biomes.
 
         `options` are `mountains`, `sea`, `lakes`, `forest`, `desert`, `city`, `feature_size` and `center`.
         """
@@ -157,7 +157,7 @@ class Terrain:
         pixels = _pixels(texture)
         grid, water, biomes = landscape_piece(settings)
         terrain = cls._of(grid, Layout(size=settings.extent, source="landscape"), pixels)
-        terrain.water, terrain.biomes = water, biomes
+        terrain._water, terrain._biomes = water, biomes
         return terrain
 
     def height(self, xy: ArrayLike) -> np.ndarray:
@@ -193,8 +193,8 @@ class Terrain:
         """Facts that JSON can hold, and the terrain's own arrays, for a snapshot."""
         arrays = {"grid": self.grid} if self.texture is None else {"grid": self.grid, "texture": self.texture}
         facts = self._layout.model_dump(mode="json")
-        if self.water is not None and self.biomes is not None:
-            facts["cover"], cover_arrays = stored_cover(self.water, self.biomes)
+        if self._water is not None and self._biomes is not None:
+            facts["cover"], cover_arrays = stored_cover(self._water, self._biomes)
             arrays |= cover_arrays
         return facts, arrays
 
@@ -209,7 +209,7 @@ class Terrain:
             cover = layout.pop("cover", None)
             terrain = cls._of(_stored_grid(grid), Layout(**layout), _stored_texture(texture))
             if cover is not None:
-                terrain.water, terrain.biomes = cover_from_stored(cover, arrays)
+                terrain._water, terrain._biomes = cover_from_stored(cover, arrays)
             return terrain
         except TeemError as error:
             raise TeemError(f"the saved terrain is damaged ({error}); save it again") from None

@@ -32,7 +32,7 @@ def find_tile(directory: np.ndarray, column: int, row: int) -> int:
 
 @compiled
 def fill_directory(directory: np.ndarray, tiles: np.ndarray) -> None:
-    """`tiles` is (n, 5): a column, a row and three addresses."""
+    """Refill the directory from (n, 5) `tiles`: a column, a row, and the addresses of three arrays."""
     for first in range(0, len(directory), ENTRY_INTS):
         directory[first + HEIGHTS] = 0
     for tile in range(len(tiles)):

@@ -17,7 +17,7 @@ from teem.habitat.height_grid import heights_at, steepest_slope
 from teem.habitat.layer import Layer, map_points
 from teem.habitat.solids import box_around
 from teem.habitat.tile_directory import MOST_TILES, empty_directory, fill_directory
-from teem.habitat.tiles import Key, Tiles
+from teem.habitat.tiles import Key, TileSource
 from teem.habitat.water_map import WaterMap
 
 
@@ -29,10 +29,10 @@ class Tile:
     spacing: float
     heights: np.ndarray
     water: np.ndarray
-    """The level at each sample, or −inf."""
+    """The water's level at each sample in m, or −inf."""
     biomes: np.ndarray
     solids: list[int] = field(default_factory=list)
-    """The serials of what stands on it."""
+    """The serials of the solids that stand on the tile."""
     perches: list[int] = field(default_factory=list)
     """The first ids of its batches of perches."""
 
@@ -71,33 +71,17 @@ class Tile:
 
 
 class TiledTerrain:
-    """What `world.habitat.terrain` is in an endless world."""
+    """The loaded tiles, and the directory by which rules find them."""
 
-    def __init__(self, source: Tiles, water: WaterMap, seed: int) -> None:
+    def __init__(self, source: TileSource, water: WaterMap, seed: int) -> None:
         self.source, self._water, self.seed = source, water, seed
         self.tiles: dict[Key, Tile] = {}
-        """Those that are loaded, by column and row."""
+        """The loaded tiles, by column and row."""
         shape = grid_of(np.zeros((source.samples,) * 2, np.float32), (0, 0), (source.spacing,) * 2)
         self._ground = ground_of(None, water)._replace(exists=True, grid=shape, directory=empty_directory())
         self.revision = 0
         self._is_stale = False
         self._kept_alive: list[Tile] = []
-
-    def __repr__(self) -> str:
-        return f"<TiledTerrain: {self.describe()}>"
-
-    def describe(self) -> str:
-        return f"{self.source.describe()}, {len(self.tiles)} loaded"
-
-    @property
-    def bounds(self) -> np.ndarray:
-        """`[[x0, y0, z0], [x1, y1, z1]]` around the loaded tiles."""
-        boxes = [
-            np.column_stack([tile.rectangle, [tile.heights.min(), tile.heights.max()]])
-            for tile in self.tiles.values()
-        ]
-        box = box_around(boxes)
-        return np.zeros((2, 3)) if box is None else box
 
     def height(self, xy: ArrayLike) -> np.ndarray:
         """The surface's z at (n, 2) points, loaded or not. Where the host has pushed no chunk, it is NaN."""
@@ -117,7 +101,7 @@ class TiledTerrain:
         return heights
 
     def keys_at(self, xy: np.ndarray) -> np.ndarray:
-        """Rounded just as rules round it."""
+        """The column and row of the tile under each point, rounded just as rules round them."""
         return np.floor(xy[:, :2] * (1 / self.source.spacing) / (self.source.samples - 1)).astype(np.int64)
 
     def rows_over(self, key: Key, points: np.ndarray) -> np.ndarray:
@@ -159,7 +143,7 @@ class TiledTerrain:
         return self.tiles.pop(key)
 
     def ground(self) -> Ground:
-        """What rules take. It always has the same arrays, so calling this brings bound rules up to date."""
+        """The ground as rules see it. Its arrays stay the same, so this call also updates bound rules."""
         if self._is_stale:
             tiles = self._kept_alive = list(self.tiles.values())
             fill_directory(
@@ -174,6 +158,33 @@ class TiledTerrain:
         directory, entries = empty_directory(), [tile.entry_at(address_of) for tile in self.tiles.values()]
         fill_directory(directory, np.array(entries, np.int64).reshape(-1, 5))
         return directory
+
+
+class EndlessTerrain:
+    """What `world.habitat.terrain` is in an endless world."""
+
+    def __init__(self, tiled: TiledTerrain) -> None:
+        self._tiled = tiled
+
+    def __repr__(self) -> str:
+        return f"<EndlessTerrain: {self.describe()}>"
+
+    def describe(self) -> str:
+        return f"{self._tiled.source.describe()}, {len(self._tiled.tiles)} loaded"
+
+    @property
+    def bounds(self) -> np.ndarray:
+        """`[[x0, y0, z0], [x1, y1, z1]]` around the loaded tiles."""
+        boxes = [
+            np.column_stack([tile.rectangle, [tile.heights.min(), tile.heights.max()]])
+            for tile in self._tiled.tiles.values()
+        ]
+        box = box_around(boxes)
+        return np.zeros((2, 3)) if box is None else box
+
+    def height(self, xy: ArrayLike) -> np.ndarray:
+        """The surface's z at (n, 2) points, loaded or not. Where the host has pushed no chunk, it is NaN."""
+        return self._tiled.height(xy)
 
 
 @Rule

@@ -33,31 +33,12 @@ class _Functions(NamedTuple):
     biomes: AtPoints | None
 
 
-class Tiles:
-    """Endless ground, to give a `Habitat` as its terrain. Make one with a class method."""
+class TileSource:
+    """What makes the ground of any tile: a landscape, the host's functions, or nothing for pushed chunks."""
 
     def __init__(self, settings: TileSettings, source: Landscape | _Functions | None) -> None:
         self._settings, self._source = settings, source
         self.tile_size, self.samples = settings.tile_size, settings.samples
-
-    @classmethod
-    def landscape(cls, *, seed: int = 0, **options: Any) -> Self:
-        """teem's own country. `options` are those of `Terrain.landscape`, and `tile_size` and `samples`."""
-        check_keys(options, {*Landscape.model_fields, *TileSettings.model_fields})
-        shape = {key: options.pop(key) for key in TileSettings.model_fields if key in options}
-        return cls(TileSettings(**shape), Landscape(seed=seed, **options))
-
-    @classmethod
-    def from_function(cls, heights: AtPoints, *, biomes: AtPoints | None = None, **options: Any) -> Self:
-        """The host's own ground. Each function takes (n, 2) points, and returns n heights or biomes."""
-        if not callable(heights) or not (biomes is None or callable(biomes)):
-            raise TeemError("heights and biomes should be functions of an (n, 2) array of points")
-        return cls(TileSettings(**options), _Functions(heights, biomes))
-
-    @classmethod
-    def pushed(cls, **options: Any) -> Self:
-        """No ground but the chunks that the host gives `World.add_chunk`."""
-        return cls(TileSettings(**options), None)
 
     @property
     def spacing(self) -> float:
@@ -73,7 +54,7 @@ class Tiles:
 
     @property
     def functions(self) -> dict[str, AtPoints]:
-        """The host's, by name."""
+        """The host's functions, by name."""
         return (
             {_name(each): each for each in self._source if each}
             if isinstance(self._source, _Functions)
@@ -109,11 +90,8 @@ class Tiles:
         )
         return f"endless, {origin}, in tiles of {self.tile_size:g} m with samples {self.spacing:g} m apart"
 
-    def __repr__(self) -> str:
-        return f"<Tiles: {self.describe()}>"
-
     def to_stored(self) -> dict[str, Any]:
-        """Functions are stored by name."""
+        """Facts that JSON can hold, for a snapshot. Functions are stored by name."""
         facts: dict[str, Any] = {"tiles": self._settings.model_dump(mode="json")}
         if isinstance(self._source, Landscape):
             facts["landscape"] = self._source.model_dump(mode="json")
@@ -124,6 +102,38 @@ class Tiles:
                     f"its height and biome functions are both called {names[0]!r}; name them with def"
                 )
         return facts
+
+
+class Tiles:
+    """Endless ground, to give a `Habitat` as its terrain. Make one with a class method."""
+
+    def __init__(self, settings: TileSettings, source: Landscape | _Functions | None) -> None:
+        self._source = TileSource(settings, source)
+
+    @classmethod
+    def landscape(cls, *, seed: int = 0, **options: Any) -> Self:
+        """teem's own country. `options` are those of `Terrain.landscape`, and `tile_size` and `samples`."""
+        check_keys(options, {*Landscape.model_fields, *TileSettings.model_fields})
+        shape = {key: options.pop(key) for key in TileSettings.model_fields if key in options}
+        return cls(TileSettings(**shape), Landscape(seed=seed, **options))
+
+    @classmethod
+    def from_function(cls, heights: AtPoints, *, biomes: AtPoints | None = None, **options: Any) -> Self:
+        """The host's own ground. Each function takes (n, 2) points, and returns n heights or biomes."""
+        if not callable(heights) or not (biomes is None or callable(biomes)):
+            raise TeemError("heights and biomes should be functions of an (n, 2) array of points")
+        return cls(TileSettings(**options), _Functions(heights, biomes))
+
+    @classmethod
+    def pushed(cls, **options: Any) -> Self:
+        """No ground but the chunks that the host gives `World.add_chunk`."""
+        return cls(TileSettings(**options), None)
+
+    def describe(self) -> str:
+        return self._source.describe()
+
+    def __repr__(self) -> str:
+        return f"<Tiles: {self.describe()}>"
 
     @classmethod
     def from_stored(cls, facts: Mapping[str, Any], functions: Mapping[str, AtPoints]) -> Self:
@@ -149,16 +159,14 @@ def checked_heights(values: Any, shape: tuple[int, ...], who: str) -> np.ndarray
 
 
 def checked_biomes(values: Any, shape: tuple[int, ...], who: str) -> np.ndarray:
-    """From names, or from indices into `BIOMES`."""
+    """The uint8 biomes of a given shape, from names or from indices into `BIOMES`."""
     try:
         given = np.asarray(MEADOW if values is None else values)
         kinds, where = np.unique(given, return_inverse=True)
         where = np.broadcast_to(where.reshape(given.shape), shape)
     except (TypeError, ValueError):
         raise TeemError(f"{who}: should give biomes shaped {shape}") from None
-    indices: dict[Any, int] = {name: index for index, name in enumerate(BIOMES)} | {
-        i: i for i in range(len(BIOMES))
-    }
+    indices = {key: index for index, name in enumerate(BIOMES) for key in (name, index)}
     for kind in kinds.tolist():
         if kind not in indices:
             raise TeemError(f"{who}: {unknown('biome', kind, BIOMES)}")

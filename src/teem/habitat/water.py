@@ -17,8 +17,6 @@ from teem.habitat.water_map import WaterMap
 from teem.readers.raster import MAX_HEIGHT_M, bands
 from teem.settings import Coordinate, SettingError, Settings, setting, text_keys
 
-__all__ = ["Lake", "Water", "WaterMap"]
-
 MAX_LAKES = 1000
 
 _CELLS_ACROSS_AN_AREA = 256
@@ -63,19 +61,20 @@ class Water(Settings):
             raise ValueError(f"has {len(lakes):,} lakes, past the limit of {MAX_LAKES:,}; leave some out")
         return [_as_lake(lake, index) for index, lake in enumerate(lakes)]
 
-    def over(self, terrain: Terrain | None) -> WaterMap:
-        """The water's levels on this ground. Where lakes overlap, the higher one counts."""
-        sea = -np.inf if self.level is None else self.level
-        if not self.lakes:
-            return WaterMap(sea)
-        shapes = [_shape_of(lake, terrain, index) for index, lake in enumerate(self.lakes)]
-        canvas = _Canvas.around(shapes, terrain)
-        for index, (lake, shape) in enumerate(zip(self.lakes, shapes, strict=True)):
-            if isinstance(shape, Basin):
-                canvas.fill_basin(shape, lake.level)
-            elif fault := canvas.fill_area(shape, lake.level):
-                raise SettingError(fault, (_name(index), "area"))
-        return WaterMap(sea, canvas.layer())
+
+def water_map_of(settings: Water, terrain: Terrain | None) -> WaterMap:
+    """The water's levels on a terrain. Where lakes overlap, the higher one counts."""
+    sea = -np.inf if settings.level is None else settings.level
+    if not settings.lakes:
+        return WaterMap(sea)
+    shapes = [_shape_of(lake, terrain, index) for index, lake in enumerate(settings.lakes)]
+    canvas = _Canvas.around(shapes, terrain)
+    for index, (lake, shape) in enumerate(zip(settings.lakes, shapes, strict=True)):
+        if isinstance(shape, Basin):
+            canvas.fill_basin(shape, lake.level)
+        elif fault := canvas.fill_area(shape, lake.level):
+            raise SettingError(fault, (_name(index), "area"))
+    return WaterMap(sea, canvas.layer())
 
 
 def _name(index: int) -> str:

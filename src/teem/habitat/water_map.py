@@ -25,7 +25,7 @@ class WaterMap:
     sea: float = -np.inf
     """The sea's level, or −inf for none."""
     lakes: Layer | None = None
-    """float32 levels, with −inf where no lake claims the cell."""
+    """The lakes' float32 levels in m, with −inf where no lake claims the cell."""
 
     def level(self, xy: ArrayLike) -> np.ndarray:
         """The higher of the sea's and the lake's level, in float64, at (n, 2) points or at one."""

@@ -63,7 +63,7 @@ def flow_of(wind: Wind | None, seed: int, space: Space) -> Flow:
 
 @inline
 def way_to_thermal(flow: Flow, place: Vec) -> Vec:
-    """To the middle of the one in this square."""
+    """The level offset from a place to the middle of the thermal in its square, in m."""
     column, row = math.floor(place.x / flow.thermal_spacing), math.floor(place.y / flow.thermal_spacing)
     stray = random_vec(flow.key, column, row)
     return Vec(
@@ -80,7 +80,7 @@ def thermal_radius(flow: Flow) -> float:
 
 @inline
 def flow_at(flow: Flow, place: Vec, height: float, time: float) -> Vec:
-    """`place` and `time` are float64, and `height` is above the ground."""
+    """The flow's velocity in m/s. `place` and `time` are float64, and `height` is above the ground."""
     downwind, velocity = flow.downwind, NOTHING
     left = Vec(-downwind.y, downwind.x, ZERO)
     if flow.speed > ZERO:

@@ -9,7 +9,7 @@ from teem.settings import SettingError, check_keys
 
 
 def city_from(table: Any, folder: Path, seed: int) -> City:
-    """A generated city follows the scene's seed unless it has its own."""
+    """The city of a `[city]` table. A generated one follows the scene's seed unless it has its own."""
     if not isinstance(table, dict):
         raise SettingError('should be a table, with file = "…" or generate = "downtown" on the next line')
     check_keys(table, {"file", "credit", "generate", *GeneratedCity.model_fields})

@@ -22,7 +22,7 @@ HABITAT_KEYS = ("terrain", "city", "water", "biomes", "plants", "reef", "mesh", 
 
 
 def habitat_from(scene: dict[str, Any], folder: Path, seed: int, stage: Stage | None) -> Habitat:
-    """Everything cheap is checked before a large file is read."""
+    """Build a scene's habitat. Everything cheap is checked before a large file is read."""
     water = biomes = terrain = city = tilemap = None
     plants = scene.get("plants")
     if "water" in scene:

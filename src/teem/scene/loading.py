@@ -60,10 +60,10 @@ def load(
 
     Args:
         scene: Relative paths in a file start at its own folder.
-        seed: Replaces the scene's.
-        warmup: Likewise.
-        threads: As for `World`.
-        device: Likewise.
+        seed: Replaces the scene's seed.
+        warmup: Replaces the scene's warm-up, in seconds.
+        threads: How many threads to run on, as for `World`.
+        device: "cpu" or a GPU such as "cuda", as for `World`.
     """
     # A missing card is no fault of the file, and is better known before a large habitat is read.
     processor_for(device, None)
@@ -95,7 +95,7 @@ def world_from(scene: dict[str, Any], folder: Path, threads: int | None, device:
     if is_open and extent is None and stage and not habitat.tiles:
         extent = stage._moving_extent()
     if extent is not None:
-        low, high = stage.widened(extent) if stage and "tilemap" not in scene else extent
+        low, high = stage._widened(extent) if stage and "tilemap" not in scene else extent
         bounds = {"min": low, "max": high} | scene.get("bounds", {})
     elif "bounds" not in scene:
         bounds = None

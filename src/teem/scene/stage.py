@@ -66,14 +66,18 @@ class Stage:
     """Where each named empty is when the shot starts."""
     perch_names: tuple[str, ...]
     _paths: Mapping[str, _Path] = field(repr=False)
-    """Of the empties that move."""
+    """The paths of the empties that move, by name."""
     _movers: Mapping[str, tuple[Mesh, _Path]] = field(repr=False)
     _perches_move: bool = field(repr=False)
 
     @classmethod
     @keeps_sources
     def from_file(cls, file: PathLike, **options: Any) -> Self:
-        """`options` are `camera`, `perch_names`, `start`, `animate` and a mesh file's, which place it all."""
+        """Read a glTF or GLB file as a stage.
+
+        `options` are `camera`, `perch_names`, `start`, `animate` and those of a mesh file, which place it
+        all.
+        """
         settings, path = StageSettings(**options), existing_file(file)
         placing = np.eye(4)
         placing[:3, :3] = rotation_matrix(settings.rotation) @ TO_Z_UP[settings.up] * settings.scale
@@ -122,8 +126,8 @@ class Stage:
         """The default bounds for its moving meshes at the start, if it has any."""
         return Habitat(solids=[mesh for mesh, _ in self._movers.values()]).extent()
 
-    def widened(self, box: np.ndarray) -> np.ndarray:
-        """`[min, max]`, with room to turn round any empty or moving mesh that gets beyond it."""
+    def _widened(self, box: np.ndarray) -> np.ndarray:
+        """The box `[min, max]`, with room to turn round any empty or moving mesh that gets beyond it."""
         points = np.vstack(
             [
                 np.empty((0, 3)),
@@ -181,7 +185,7 @@ def _schedule(world: World, kind: str, name: str, path: _Path) -> None:
 def _movers(
     scenery: Scenery, source: str, settings: StageSettings, placing: np.ndarray
 ) -> dict[str, tuple[Mesh, _Path]]:
-    """Each turns about the origin of the node that carries it."""
+    """The moving meshes and their paths, by name. Each turns about the origin of the node that carries it."""
     movers: dict[str, tuple[Mesh, _Path]] = {}
     for name, parts, (times, matrices, *_) in scenery.movers:
         places, linear = (placing @ matrices)[:, :3, 3], matrices[:, :3, :3]
@@ -200,9 +204,9 @@ def _movers(
 
 
 def _swept_corners(mesh: Mesh, path: _Path) -> np.ndarray:
-    """Of the box around all its poses."""
+    """The low and high corners of the box around all of a mesh's poses."""
     assert path.rotations is not None
-    points = np.vstack([surface.positions for surface in mesh.surfaces])
+    points = np.vstack([surface.positions for surface in mesh._surfaces])
     low, high, turns = points.min(axis=0), points.max(axis=0), quaternion_matrices(path.rotations)
     middles, halves = path.places + turns @ (low + high) / 2, np.abs(turns) @ (high - low) / 2
     return np.array([(middles - halves).min(axis=0), (middles + halves).max(axis=0)])
@@ -230,7 +234,7 @@ def _chosen(staging: Staging, wanted: bool | str) -> str | None:
 
 
 def _in_shot(course: Course, placing: np.ndarray, start: float) -> Course:
-    """In the world's frame, from the shot's start on."""
+    """A node's course in the world's frame, from the shot's start on."""
     times = np.append(0.0, course.times[course.times > start + 1e-4] - start)
 
     def sampled(values: np.ndarray) -> np.ndarray:

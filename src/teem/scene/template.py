@@ -37,7 +37,7 @@ _TERRAIN = """
 generate = "hills"            # Or "flat", "landscape" or "endless". For your own ground, use `file`.
 # file = "valley.tif"         # PNG, RAW, GeoTIFF, ESRI ASCII, SRTM or NPY, relative to this file.
 # size = [2000, 2000]         # For generated ground, and files that don't say. (m)
-# height_range = [0, 120]     # Likewise: the heights of black and white. (m)
+# height_range = [0, 120]     # The heights of an image's black and white, or of generated hills. (m)
 # texture = "valley.jpg"      # Stretched over the terrain, with its top to the north."""
 
 _THINGS = """
@@ -86,7 +86,7 @@ _SHOT = """
 # time = 30                   # From the end of the warm-up. (s)
 # at = [0, 60]                # Its center passes here. Or `perch`, with a name, for one bird. (m)"""
 
-# Its other keys are tables and lists, which docs/bodies.md describes.
+# A body's other keys are tables and lists, which docs/bodies.md describes.
 _BODY_KEYS = ("look", "shape", "length", "span", "size_spread", "color", "color_spread", "gloss")
 
 

@@ -22,7 +22,7 @@ _GENERATORS: dict[str, tuple[Callable[..., Terrain | Tiles], set[str]]] = {
 
 
 def terrain_from(table: Any, folder: Path, seed: int) -> Terrain | Tiles:
-    """Generated ground follows the scene's seed unless it has its own."""
+    """The ground of a `[terrain]` table. Generated ground follows the scene's seed unless it has its own."""
     if not isinstance(table, dict):
         raise SettingError('should be a table, with file = "…" or generate = "hills" on the next line')
     check_keys(

@@ -248,7 +248,7 @@ class PixelWorld(Strict):
         if not len(boxes):
             raise SettingError("should hold at least one Rect with a width and a height", ("rects",))
         corner = self._ruler.meters((boxes[..., 0].min(), boxes[..., 1].max()))
-        return self._added(TileMap.of_rectangles(boxes, 1 / self.pixels_per_meter).moved(at=corner), name)
+        return self._added(TileMap._of_rectangles(boxes, 1 / self.pixels_per_meter).moved(at=corner), name)
 
     def add_circle(self, at: Any, radius: float, *, name: str | None = None) -> PixelHandle:
         return self._added(Circle(self._ruler.length(radius), at=self._ruler.meters(at)), name)

@@ -113,7 +113,7 @@ def _reciprocal(move: float) -> float:
     return f32(1 / (move if abs(move) > _LEAST_MOVE_M else _LEAST_MOVE_M))
 
 
-def walker(visit: Callable[..., Found], *, along_move: bool) -> Callable[..., Found]:
+def traversal(visit: Callable[..., Found], *, along_move: bool) -> Callable[..., Found]:
     """Make a traversal of one tree, which calls `visit(link, item, probe, best)` on each candidate."""
 
     def walk(link: np.ndarray, center: Vec, probe: Probe, best: Found) -> Found:
@@ -169,7 +169,7 @@ def _nearer_piece(link: np.ndarray, index: int, probe: Probe, best: Found) -> Fo
     return Found(distance, away, link[SERIAL]) if distance < best.measure else best
 
 
-_nearest_piece = walker(_nearer_piece, along_move=False)
+_nearest_piece = traversal(_nearer_piece, along_move=False)
 
 
 @inline
@@ -183,7 +183,7 @@ def _nearer_part(bvh: np.ndarray, index: int, probe: Probe, best: Found) -> Foun
     )
 
 
-_nearest_part = walker(_nearer_part, along_move=False)
+_nearest_part = traversal(_nearer_part, along_move=False)
 
 
 @inline
@@ -210,7 +210,7 @@ def _count_crossing(link: np.ndarray, index: int, probe: Probe, count: Found) ->
     return Found(count.measure, count.normal, count.which + crossing * tag_at(link, index))
 
 
-_count_crossings = walker(_count_crossing, along_move=True)
+_count_crossings = traversal(_count_crossing, along_move=True)
 
 
 @shared
@@ -229,7 +229,7 @@ def _enclosing_part(bvh: np.ndarray, index: int, probe: Probe, best: Found) -> F
     )
 
 
-_find_enclosing = walker(_enclosing_part, along_move=False)
+_find_enclosing = traversal(_enclosing_part, along_move=False)
 
 
 @inline
@@ -262,7 +262,7 @@ def _earlier_piece(link: np.ndarray, index: int, probe: Probe, best: Found) -> F
     return Found(hit.share, hit.normal, link[SERIAL]) if hit.share < best.measure else best
 
 
-_first_piece = walker(_earlier_piece, along_move=True)
+_first_piece = traversal(_earlier_piece, along_move=True)
 
 
 @inline
@@ -289,7 +289,7 @@ def _earlier_part(bvh: np.ndarray, index: int, probe: Probe, best: Found) -> Fou
     )
 
 
-_first_part = walker(_earlier_part, along_move=True)
+_first_part = traversal(_earlier_part, along_move=True)
 
 
 @inline

@@ -28,7 +28,7 @@ class Side(NamedTuple):
 
     start: Place
     facing: float
-    """Outward."""
+    """The outward direction, in radians counterclockwise from east."""
     length: float
 
     def at(self, along: float, inward: float = 0.0) -> Place:
@@ -36,13 +36,13 @@ class Side(NamedTuple):
         return self.start[0] - north * along - east * inward, self.start[1] + east * along - north * inward
 
     def box(self, start: float, end: float, near: float, far: float) -> shapely.Polygon:
-        """Its first edge is the one nearest the side."""
+        """A rectangle along the side, whose first edge is the one nearest the side."""
         corners = ((start, near), (end, near), (end, far), (start, far))
         return shapely.polygons([self.at(*corner) for corner in corners])
 
 
 def sides_of(rectangle: Rectangle) -> list[Side]:
-    """South, east, north and west."""
+    """A rectangle's sides, in the order south, east, north and west."""
     west, south, east, north = rectangle
     return [
         Side((west, south), SOUTH, east - west),
@@ -62,13 +62,13 @@ def middle_of(rectangle: Rectangle) -> Place:
 
 
 class Block:
-    """A plan in the making. `rectangle` runs along the middles of its streets, and no solid reaches that."""
+    """A block's plan in the making. `rectangle` runs along its streets' middles, which no solid reaches."""
 
     STREET_REACH_M = 10.0
     """A street's paving reaches this far from its middle, at most."""
 
     def __init__(self, rectangle: Rectangle, seed: str, style: str, has_ponds: bool = True) -> None:
-        self.plan, self.style, self.dice = CityPlan(rectangle), style, random.Random(seed)
+        self.plan, self.style, self.rng = CityPlan(rectangle), style, random.Random(seed)
         self.curb = shrunk(rectangle, _ROAD_WIDTH_M / 2)
         self.lot = shrunk(self.curb, _SIDEWALK_WIDTHS_M[style])
         self.has_ponds = has_ponds
@@ -88,13 +88,13 @@ class Block:
         self.plan.barriers.append(Barrier(kind, shapely.linestrings(places), height, color))
 
     def barrier_color(self, kind: str) -> str:
-        return self.dice.choice(_BARRIER_COLORS[kind])
+        return self.rng.choice(_BARRIER_COLORS[kind])
 
     def plant(self, kind: str, at: Place, least: float, most: float) -> None:
-        self.plan.plants.append(Plant(kind, at, self.dice.uniform(least, most)))
+        self.plan.plants.append(Plant(kind, at, self.rng.uniform(least, most)))
 
     def lay_streets(self) -> None:
-        """Neighbors give the same bits for the street between them."""
+        """Lay the streets around the block. Two neighbors give the same bits for the street between them."""
         road, sidewalk = _ROAD_WIDTH_M, _SIDEWALK_WIDTHS_M[self.style]
         west, south, east, north = self.plan.extent
         self.cover("built", shrunk(self.plan.extent, -road / 2 - sidewalk))
@@ -115,7 +115,7 @@ class Block:
         for index, side in enumerate(sides_of(self.curb)):
             # Traffic keeps right, so it meets the corner at which the side starts.
             self.add("stop_sign", side.at(4.6, 0.6), side.facing + math.pi / 2)
-            if index == 0 and has_power_line and (self.style == "suburb" or self.dice.random() < 0.6):
+            if index == 0 and has_power_line and (self.style == "suburb" or self.rng.random() < 0.6):
                 self._string_wires(side)
             else:
                 self._fill_slots(side)
@@ -143,8 +143,8 @@ class Block:
             elif slot % 4 == 2:
                 self.plant("broadleaf", side.at(along, 1.3), 6.5, 8.5)
             else:
-                kind = self.dice.choice(("bench", "bench", "trash_can", "news_rack", "mailbox", "", "", ""))
-                for extra in range(self.dice.randint(2, 3) if kind == "news_rack" else bool(kind)):
+                kind = self.rng.choice(("bench", "bench", "trash_can", "news_rack", "mailbox", "", "", ""))
+                for extra in range(self.rng.randint(2, 3) if kind == "news_rack" else bool(kind)):
                     model = "letter_box" if kind == "mailbox" else kind
                     self.add(model, side.at(along + 0.7 * extra, 1.0), side.facing + math.pi)
 

@@ -12,7 +12,7 @@ _TRAIL_WIDTH_M = 2.6
 _GATE_M = 3.0
 _TREE_GAP_M = 9.0
 _APRON_RADIUS_M = 15.0
-# From the steps up to the obelisk: half the width, and the top.
+# The monument's tiers from the steps up to the obelisk, each as half its width and its top.
 _MONUMENT_M = ((3.4, 0.35), (2.4, 0.7), (1.2, 2.6), (0.55, 10.0))
 _MONUMENT_COLOR = "#cfc8b8"
 _MONUMENT_BENCHES_M = 9.0
@@ -20,16 +20,16 @@ _MONUMENT_BENCHES_M = 9.0
 
 def park(block: Block) -> None:
     """A round walk about a lawn or a pond, with a gate in each side."""
-    dice, (x, y), sides = block.dice, middle_of(block.lot), sides_of(block.lot)
+    rng, (x, y), sides = block.rng, middle_of(block.lot), sides_of(block.lot)
     block.cover("park", block.lot)
     wide, deep = 0.27 * sides[0].length, 0.27 * sides[1].length
     turns = np.linspace(0, math.tau, 33)
     ring = np.column_stack([wide * np.cos(turns), deep * np.sin(turns)])
     block.pave("trail", _TRAIL_WIDTH_M, *(ring + np.array([x, y])))
-    if block.has_ponds and dice.random() < 0.6:
-        ripple = 0.62 + 0.07 * np.sin(3 * turns + dice.uniform(0, math.tau))
+    if block.has_ponds and rng.random() < 0.6:
+        ripple = 0.62 + 0.07 * np.sin(3 * turns + rng.uniform(0, math.tau))
         block.plan.areas.append(Area("water", shapely.polygons((ring * ripple[:, None] + (x, y))[:-1])))
-    kind, height = dice.choice((("hedge", 1.1), ("fence", 1.1), ("wall", 0.8)))
+    kind, height = rng.choice((("hedge", 1.1), ("fence", 1.1), ("wall", 0.8)))
     color = "#2f3634" if kind == "fence" else block.barrier_color(kind)
     for index, side in enumerate(sides):
         half, to_ring = side.length / 2, sides[(index + 1) % 2].length / 2 - (wide if index % 2 else deep)
@@ -40,9 +40,9 @@ def park(block: Block) -> None:
         count = int((side.length - 10) / _TREE_GAP_M)
         for tree in range(count):
             along = 5 + (side.length - 10) * tree / count
-            if abs(along - half) > 5 and dice.random() < 0.75:
-                species = "conifer" if dice.random() < 0.15 else "broadleaf"
-                block.plant(species, side.at(along, dice.uniform(4.5, 7)), 8, 13)
+            if abs(along - half) > 5 and rng.random() < 0.75:
+                species = "conifer" if rng.random() < 0.15 else "broadleaf"
+                block.plant(species, side.at(along, rng.uniform(4.5, 7)), 8, 13)
     for step in range(12):
         turn = (step + 0.5) * math.tau / 12
         at = x + (wide + 2.2) * math.cos(turn), y + (deep + 2.2) * math.sin(turn)
@@ -64,7 +64,7 @@ def plaza(block: Block) -> None:
                 block.plant("broadleaf", side.at(middle, 0), 7, 9)
                 block.add("trash_can", side.at(middle + 4.5, 1), side.facing)
                 continue
-            kind, height = block.dice.choice((("wall", 0.7), ("hedge", 0.9)))
+            kind, height = block.rng.choice((("wall", 0.7), ("hedge", 0.9)))
             block.enclose(kind, height, side.at(middle - 4, -1), side.at(middle + 4, -1))
             for along in (middle - 2, middle + 2):
                 block.add("bench", side.at(along, 1.2), side.facing + math.pi)

@@ -11,12 +11,12 @@ from teem.city_plan import CityPlan, Rectangle
 from teem.engine.runtime.steps import Steps, finished
 from teem.generators import noise
 from teem.generators.biomes import CITY
-from teem.generators.city import building
+from teem.generators.city import build_block
 from teem.generators.city.block import Block
 from teem.generators.landscape import Landscape
 
 BLOCK_M = (128.0, 64.0)
-"""From west to east and from south to north. Two fill a tile of the usual size."""
+"""A block's size from west to east and from south to north. Two fill a tile of the usual size."""
 
 _SAMPLE_M = 16.0
 _SAMPLES = (4, 8)  # rows and columns of cells in a block
@@ -39,7 +39,7 @@ class Plot(NamedTuple):
     row: int
     seed: int
     centrality: float | None
-    """None in a suburb."""
+    """How near the block is to the heart of a downtown, from 0 to 1, or None in a suburb."""
 
     @property
     def rectangle(self) -> Rectangle:
@@ -52,35 +52,35 @@ class Plot(NamedTuple):
     def planning(self) -> Steps[CityPlan]:
         style = "suburb" if self.centrality is None else "downtown"
         block = Block(self.rectangle, f"{self.seed} {self.column} {self.row}", style, has_ponds=False)
-        (use,) = block.dice.choices(list(_USES[style]), list(_USES[style].values()))
-        yield from building(block, use, self.centrality or 0.0)
+        (use,) = block.rng.choices(list(_USES[style]), list(_USES[style].values()))
+        yield from build_block(block, use, self.centrality or 0.0)
         return block.plan
 
 
-class Glance(NamedTuple):
-    """Most of the country is ruled out by a look at three places in each block."""
+class CityMask(NamedTuple):
+    """Which blocks may be city, by three samples in each. That rules out most of the country."""
 
     columns: np.ndarray
     rows: np.ndarray
     is_city: np.ndarray
 
 
-def glance_at(landscape: Landscape, rectangle: np.ndarray) -> Glance:
-    """At the blocks that overlap `[[x0, y0], [x1, y1]]`."""
+def city_mask(landscape: Landscape, rectangle: np.ndarray) -> CityMask:
+    """Sample the blocks that overlap the rectangle `[[x0, y0], [x1, y1]]`."""
     columns, rows = (
         np.arange(math.floor(low / pitch), math.ceil(high / pitch))
         for (low, high), pitch in zip(rectangle.T, BLOCK_M, strict=True)
     )
     x, y = (columns[:, None] + (0.2, 0.5, 0.8)).ravel() * BLOCK_M[0], (rows + 0.5) * BLOCK_M[1]
     is_city = (landscape.sample(x, y).biomes == CITY).reshape(len(rows), len(columns), -1)
-    return Glance(columns, rows, is_city.any(axis=-1))
+    return CityMask(columns, rows, is_city.any(axis=-1))
 
 
 def plots_of(
-    landscape: Landscape, glance: Glance, water_at: Callable[[np.ndarray], np.ndarray]
+    landscape: Landscape, mask: CityMask, water_at: Callable[[np.ndarray], np.ndarray]
 ) -> list[Plot]:
     """The blocks that are dry and level enough. `water_at` gives levels besides the landscape's own."""
-    columns, rows, is_city = glance
+    columns, rows, is_city = mask
     if not is_city.any():
         return []
     fine_x, fine_y = (
@@ -109,6 +109,6 @@ def plots_of(
 
 
 def _by_block(grid: np.ndarray) -> np.ndarray:
-    """(rows, columns, samples), with the edges that neighbors share in both."""
+    """A grid's samples by block, as (rows, columns, samples). A shared edge is in both neighbors."""
     windows = sliding_window_view(grid, (_SAMPLES[0] + 1, _SAMPLES[1] + 1))[:: _SAMPLES[0], :: _SAMPLES[1]]
     return windows.reshape(*windows.shape[:2], -1)

@@ -23,20 +23,20 @@ def houses(block: Block) -> Steps[None]:
             width = side.length / count
             _home(block, Side(side.at(index * width), side.facing, width), depth)
             if index:
-                kind, height = block.dice.choice((("fence", 1.3), ("hedge", 1.5)))
+                kind, height = block.rng.choice((("fence", 1.3), ("hedge", 1.5)))
                 block.enclose(kind, height, side.at(index * width, 7), side.at(index * width, depth - 0.1))
         yield
 
 
 def _home(block: Block, lot: Side, depth: float) -> None:
-    dice = block.dice
-    width = min(dice.uniform(9.5, 12.5), lot.length - _GARAGE_WIDTH_M - 4)
-    left = dice.uniform(2, lot.length - width - _GARAGE_WIDTH_M - 2)
-    right, front = left + width, dice.uniform(5.5, 7.5)
-    back = front + dice.uniform(7.5, 9)
-    site, eaves = lot.at(left + width / 2, front), dice.choice((1, 2, 2)) * _STORY_M + 0.3
-    rise, colors = dice.uniform(2.2, 3.0), (dice.choice(_WALL_COLORS), dice.choice(_ROOF_COLORS))
-    roof, ridge = dice.choice(("gabled", "gabled", "hipped")), (front + back) / 2
+    rng = block.rng
+    width = min(rng.uniform(9.5, 12.5), lot.length - _GARAGE_WIDTH_M - 4)
+    left = rng.uniform(2, lot.length - width - _GARAGE_WIDTH_M - 2)
+    right, front = left + width, rng.uniform(5.5, 7.5)
+    back = front + rng.uniform(7.5, 9)
+    site, eaves = lot.at(left + width / 2, front), rng.choice((1, 2, 2)) * _STORY_M + 0.3
+    rise, colors = rng.uniform(2.2, 3.0), (rng.choice(_WALL_COLORS), rng.choice(_ROOF_COLORS))
+    roof, ridge = rng.choice(("gabled", "gabled", "hipped")), (front + back) / 2
     garage = lot.box(right, right + _GARAGE_WIDTH_M, front + 1, front + 1 + _GARAGE_DEPTH_M)
     chimney = lot.box(left + 0.3 * width, left + 0.3 * width + 0.7, ridge + 0.9, ridge + 1.6)
     block.plan.buildings += [
@@ -49,15 +49,13 @@ def _home(block: Block, lot: Side, depth: float) -> None:
     block.pave("path", 3.0, lot.at(drive, -0.5), lot.at(drive, front + 1))
     block.pave("path", 1.1, lot.at(drive, front - 1.2), lot.at(left + width / 2, front - 1.2), site)
     block.add("mailbox", lot.at(drive - 2.1, -0.45), lot.facing)
-    if dice.random() < 0.4:
+    if rng.random() < 0.4:
         block.add("trash_can", lot.at(drive + 2.1, 2.0), lot.facing)
-    kind, height = dice.choice(_FRONTS)
+    kind, height = rng.choice(_FRONTS)
     if kind:
         block.enclose(kind, height, lot.at(0.3, 0.6), lot.at(drive - 1.8, 0.6))
-    if dice.random() < 0.6:
+    if rng.random() < 0.6:
         block.plant("bush", lot.at(left + 1.2, front - 1.5), 0.9, 1.4)
-    if dice.random() < 0.8:
-        place = lot.at(
-            dice.uniform(4.5, lot.length - 4.5), dice.uniform(back + 4.5, max(depth - 3, back + 5))
-        )
-        block.plant(dice.choice(("broadleaf", "broadleaf", "conifer")), place, 7, 11)
+    if rng.random() < 0.8:
+        place = lot.at(rng.uniform(4.5, lot.length - 4.5), rng.uniform(back + 4.5, max(depth - 3, back + 5)))
+        block.plant(rng.choice(("broadleaf", "broadleaf", "conifer")), place, 7, 11)

@@ -32,11 +32,11 @@ class Panels:
         self.kinds = np.array([each.kind for each in barriers], str)[self.owners]
         self.heights = np.array([each.height for each in barriers])[self.owners]
         self.starts = raised(starts, ground(starts) + self.heights)
-        """The middle of the top, as `ends` is."""
+        """The middle of each panel's top edge where it starts. `ends` has the same where it ends."""
         self.ends = raised(ends, ground(ends) + self.heights)
 
     def corners(self) -> np.ndarray:
-        """(n, 8, 3), in the order of `BLOCK_SIDES`. The first and third sides are the long ones."""
+        """The panels' (n, 8, 3) corners, ordered for `BLOCK_SIDES`. The first and third sides are long."""
         thicknesses = np.array([_THICKNESSES_M[each.kind] for each in self.barriers])[self.owners]
         left = raised(leftward(self.starts, self.ends) * thicknesses[:, None] / 2, 0)
         tops = np.stack([self.starts - left, self.ends - left, self.ends + left, self.starts + left], axis=1)

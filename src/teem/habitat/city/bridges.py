@@ -22,19 +22,19 @@ from teem.habitat.shapes import Pieces
 
 _PARAPET_HEIGHT_M, _PARAPET_WIDTH_M = 1.0, 0.25
 _PIER_LENGTH_M, _PIER_WIDTH_SHARE = 1.2, 0.6
-_PIER_DEPTH_M = 3.0  # which reaches the bed of a city's own water
+_PIER_DEPTH_M = 3.0  # deep enough to reach the bed of a city's own water
 _LONGEST_MITER = 1.5
 
 
 class Blocks:
-    """Each is (8, 3) corners in the order of `BLOCK_SIDES`."""
+    """The roadways, parapets and piers of decks. Each block is (8, 3) corners, ordered for `BLOCK_SIDES`."""
 
     def __init__(self, decks: Sequence[Deck], ground: HeightsAt) -> None:
         none = np.empty((0, 8, 3))
         parts = [(none, none, none), *(_blocks_of(deck, ground) for deck in decks)]
         self.roadways, self.parapets, self.piers = map(np.concatenate, zip(*parts, strict=True))
         self.kinds = np.repeat([each.kind for each in decks], [len(each.heights) - 1 for each in decks])
-        """Of the street on each of the roadways."""
+        """The kind of street on each roadway."""
 
     def pieces(self) -> Pieces:
         return shell(halved(np.concatenate([self.roadways, self.parapets, self.piers])[:, BLOCK_SIDES]))

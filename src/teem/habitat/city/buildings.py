@@ -43,7 +43,7 @@ class Shells:
         rings, ring_owners = shapely.get_rings(self._outlines, return_index=True)
         self.starts, self.ends, self._rings = edges_of(rings)
         self.owners = ring_owners[self._rings]
-        """Of each wall, which has the open air on its right."""
+        """The building of each wall. A wall has the open air on its right."""
         self.levels = ground(np.reshape([each.site for each in buildings], (-1, 2)))
         bases, tops, rises = np.reshape([(b.base, b.top, b.roof_height) for b in buildings], (-1, 3)).T
         self.roofs = np.array([each.roof for each in buildings], str)
@@ -54,7 +54,7 @@ class Shells:
         self.bottoms = np.where(bases > 0, self.levels + bases, lowest - FOOTING_M)
 
     def walls(self) -> np.ndarray:
-        """(n, 4, 3) quadrilaterals, each from the bottom of its start."""
+        """The walls as (n, 4, 3) quadrilaterals, each beginning at the bottom of its start."""
         heights = np.column_stack([self.bottoms, self.eaves])[self.owners][:, (0, 0, 1, 1)]
         return raised(np.stack([self.starts, self.ends, self.ends, self.starts], axis=1), heights)
 
@@ -62,7 +62,7 @@ class Shells:
     def ceilings(self) -> tuple[np.ndarray, np.ndarray]:
         """The triangles of the prisms' tops, and their buildings."""
         firsts = np.searchsorted(self.owners, np.arange(len(self.buildings) + 1))
-        # Four left turns make a convex outline, which needs no thought.
+        # Four left turns make a convex outline, which needs no general triangulation.
         inward = leftward(self.starts, self.ends)
         quads = firsts[:-1][np.diff(firsts) == 4, None] + np.arange(4)
         turns = (inward[quads] * (self.ends - self.starts)[np.roll(quads, -1, axis=1)]).sum(axis=-1)

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Mapping
-from types import MappingProxyType
 from typing import Self
 
 import numpy as np
@@ -32,13 +31,6 @@ class MappedCity(Settings):
 class City:
     """Buildings, streets, parks and street furniture, to give a `Habitat`. Make one with a class method."""
 
-    credit: str | None
-    """Whom the data is from. Pictures carry it."""
-    skipped: Mapping[str, int]
-    """How many things in the file could not be used, by the reason."""
-    georeference: Georeference | None
-    """The longitude and latitude of its middle."""
-
     def __init__(
         self,
         plan: CityPlan,
@@ -48,8 +40,11 @@ class City:
     ) -> None:
         if not isinstance(plan, CityPlan):
             raise TeemError('make a city with City.generate("downtown") or City.from_file(…)')
-        self.plan, self.source, self.georeference = plan, source, georeference
-        self.credit, self.skipped = plan.credit, MappingProxyType(dict(skipped or {}))
+        self._plan, self._source = plan, source
+        self._georeference = georeference
+        """The longitude and latitude of the city's middle."""
+        self._skipped = dict(skipped or {})
+        """How many things in the file could not be used, by the reason."""
 
     @classmethod
     @checks_keywords
@@ -89,25 +84,27 @@ class City:
             warnings.warn(f"{path}: {city._skips()}", TeemWarning, stacklevel=3)
         return city
 
-    def plan_on(self, terrain: Terrain) -> CityPlan:
+    def _plan_on(self, terrain: Terrain) -> CityPlan:
         """The plan in the terrain's coordinates. Unless both know their place on Earth, it is unchanged."""
-        move = self.georeference and terrain.georeference and between(self.georeference, terrain.georeference)
+        move = (
+            self._georeference and terrain.georeference and between(self._georeference, terrain.georeference)
+        )
         if not move:
-            return self.plan
-        assert self.georeference is not None and terrain.georeference is not None
-        corners = move(np.reshape(self.plan.extent, (2, 2)))
+            return self._plan
+        assert self._georeference is not None and terrain.georeference is not None
+        corners = move(np.reshape(self._plan.extent, (2, 2)))
         if not (
             (corners.max(axis=0) > terrain.bounds[0, :2]) & (corners.min(axis=0) < terrain.bounds[1, :2])
         ).all():
             raise TeemError(
-                f"the city {self.source}, at {self.georeference.describe()}, is off the terrain, which is "
+                f"the city {self._source}, at {self._georeference.describe()}, is off the terrain, which is "
                 f"centered on {terrain.georeference.describe()}; use a terrain that covers it, or none"
             )
-        return self.plan.mapped(move)
+        return self._plan.mapped(move)
 
     def describe(self) -> str:
         """One line on the city's source, size and contents."""
-        plan = self.plan
+        plan = self._plan
         west, south, east, north = plan.extent
         counts = {
             "building": len({each.site for each in plan.buildings}),
@@ -117,11 +114,11 @@ class City:
             "park": len(plan.outlines("park")),
             "helipad": len(plan.helipads),
         }
-        parts = [f"{self.source}: {east - west:,.0f} × {north - south:,.0f} m"]
+        parts = [f"{self._source}: {east - west:,.0f} × {north - south:,.0f} m"]
         parts += [f"{count:,} {noun}{'s' * (count > 1)}" for noun, count in counts.items() if count]
-        if self.georeference:
-            parts.append(f"centered on {self.georeference.describe()}")
-        if self.skipped:
+        if self._georeference:
+            parts.append(f"centered on {self._georeference.describe()}")
+        if self._skipped:
             parts.append(self._skips())
         return ", ".join(parts)
 
@@ -129,4 +126,4 @@ class City:
         return f"<City {self.describe()}>"
 
     def _skips(self) -> str:
-        return "skipped " + " and ".join(f"{count:,} {why}" for why, count in self.skipped.items())
+        return "skipped " + " and ".join(f"{count:,} {why}" for why, count in self._skipped.items())

@@ -175,7 +175,7 @@ def _footprints(ways: list[Street] | list[Bridge]) -> shapely.STRtree:
 def _parapets(
     places: np.ndarray, width: float, footprints: shapely.STRtree, ignored: list[int]
 ) -> np.ndarray:
-    """There is none toward a bridge that runs alongside, such as its own sidewalk, or that forks off."""
+    """Which edges have a parapet on each side. None faces a bridge that runs alongside or forks off."""
     middles, left = (places[:-1] + places[1:]) / 2, leftward(places[:-1], places[1:])
     sides = np.concatenate([middles + side * (width / 2 + _VERGE_M) * left for side in (-1, 1)])
     points, others = footprints.query(shapely.points(sides), "within")

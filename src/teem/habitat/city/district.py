@@ -16,10 +16,10 @@ from teem.habitat.city.furniture import placings_of
 from teem.habitat.city.geometry import HeightsAt, Spots, capsules, joined, raised, ranks
 from teem.habitat.city.greenery import plants_of, walking_places
 from teem.habitat.city.wires import WIRE_RADIUS_M, links_of, wire_spots
+from teem.habitat.perches import LEAST_GAP_M
 from teem.habitat.solids import Solid, Structure, tree_of
 
 USUAL_PERCH_GAP_M = 0.75
-LEAST_PERCH_GAP_M = 0.65
 
 # Balls that must be empty, as their heights over a perch and their radii. They cover the meter above it.
 _HEADROOM_M = ((0.75, 0.35), (0.3, 0.2), (0.055, 0.045))
@@ -30,14 +30,14 @@ _JUST_ABOVE_M = 0.005
 class District(NamedTuple):
     solids: list[Solid]
     perches: np.ndarray
-    """(n, 3). Those along one edge follow each other."""
+    """The perches' (n, 3) positions. Those along one edge follow each other."""
     kinds: np.ndarray
 
 
-def building(
+def build_district(
     plan: CityPlan, ground: HeightsAt, seed: int, gap: float = USUAL_PERCH_GAP_M, batch: int = 2**20
 ) -> Steps[District]:
-    """Perches are `gap` apart along edges, and a step checks `batch` of them."""
+    """Build a plan in steps. Perches are `gap` m apart along edges, and a step checks `batch` of them."""
     shells = Shells(plan.buildings, ground)
     yield
     bridges = Blocks(plan.decks, ground)
@@ -98,8 +98,8 @@ def _is_clear(bvh: Bvh, points: np.ndarray, radius: float) -> np.ndarray:
 
 
 def _is_first_at_its_place(positions: np.ndarray) -> np.ndarray:
-    """Whether no earlier perch is too near."""
-    column, row = np.floor((positions[:, :2] - positions[:1, :2]) / LEAST_PERCH_GAP_M).astype(np.int64).T
+    """For each perch, whether no earlier perch is too near."""
+    column, row = np.floor((positions[:, :2] - positions[:1, :2]) / LEAST_GAP_M).astype(np.int64).T
     cells = (column << 32) + row
     order = np.argsort(cells, kind="stable")
     cells, is_first = cells[order], np.ones(len(positions), bool)
@@ -108,6 +108,6 @@ def _is_first_at_its_place(positions: np.ndarray) -> np.ndarray:
         starts, stops = np.searchsorted(cells, middles - 1), np.searchsorted(cells, middles + 2)
         asker, rank = ranks(stops - starts)
         one, other = order[asker], order[starts[asker] + rank]
-        is_near = np.linalg.norm(positions[one] - positions[other], axis=1) < LEAST_PERCH_GAP_M
+        is_near = np.linalg.norm(positions[one] - positions[other], axis=1) < LEAST_GAP_M
         is_first[np.maximum(one, other)[is_near & (one != other)]] = False
     return is_first

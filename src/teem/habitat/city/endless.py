@@ -10,10 +10,10 @@ from teem.city_plan import CityPlan
 from teem.engine.runtime.steps import Steps
 from teem.generators.biomes import CITY, MEADOW, WATER
 from teem.generators.city.block import Block
-from teem.generators.city.endless import Glance, Plot, glance_at, plots_of
+from teem.generators.city.endless import CityMask, Plot, city_mask, plots_of
 from teem.generators.landscape import Landscape
 from teem.generators.stand import Stand
-from teem.habitat.city.district import District, building
+from teem.habitat.city.district import District, build_district
 from teem.habitat.city.geometry import HeightsAt
 from teem.habitat.city.greenery import plants_of
 from teem.habitat.tiled_terrain import Tile, TiledTerrain
@@ -25,21 +25,21 @@ _VERGE_M = Block.STREET_REACH_M + 1
 # Fewer perches than in a bounded city, and few at a time, keep each step short.
 _PERCH_GAP_M = 1.5
 _PERCHES_A_STEP = 500
-_TILES_KEPT = 16
+_TILES_CACHED = 16
 
 
 class EndlessCities:
     def __init__(self, landscape: Landscape, terrain: TiledTerrain, water: WaterMap) -> None:
         self._landscape, self._terrain, self._water = landscape, terrain, water
-        self._glance = functools.lru_cache(_TILES_KEPT)(self._glance_around)
-        self.plots_around = functools.lru_cache(_TILES_KEPT)(self._plots_around)
+        self._city_mask = functools.lru_cache(_TILES_CACHED)(self._city_mask_around)
+        self.plots_around = functools.lru_cache(_TILES_CACHED)(self._plots_around)
 
     def is_near(self, key: Key) -> bool:
-        """Quickly, whether any block could touch the tile."""
-        return bool(self._glance(key).is_city.any())
+        """Whether any block could touch the tile, by a quick test."""
+        return bool(self._city_mask(key).is_city.any())
 
     def plots_in(self, rectangle: np.ndarray) -> list[Plot]:
-        return plots_of(self._landscape, glance_at(self._landscape, rectangle), self._water.level)
+        return plots_of(self._landscape, city_mask(self._landscape, rectangle), self._water.level)
 
     def outside(self, stand: Stand, tile: Tile) -> Stand:
         """The wild plants that are clear of the blocks."""
@@ -55,7 +55,7 @@ class EndlessCities:
         return [plot for plot in self.plots_around(key) if _middle_key(plot, size) == key]
 
     def plants_on(self, tile: Tile) -> list[Stand]:
-        """Those that `building` gives, without the rest of its work."""
+        """The plants that `building` would give the tile, without the rest of its work."""
         plans = [plot.plan() for plot in self.plots_on(tile.key)]
         if not plans:
             return []
@@ -64,7 +64,7 @@ class EndlessCities:
         ]
 
     def _ground_for(self, tile: Tile) -> HeightsAt:
-        """The tile's own heights are quicker, and will do where its blocks fit it."""
+        """The heights to build on. The tile's own are quicker, and will do where its blocks fit within it."""
         corners = np.reshape([plot.rectangle for plot in self.plots_on(tile.key)], (-1, 2))
         fits = ((corners >= tile.rectangle[0]) & (corners <= tile.rectangle[1])).all()
         return tile.height if fits else self._terrain.height
@@ -77,7 +77,7 @@ class EndlessCities:
             yield
         west, south, east, north = tile.rectangle.ravel().tolist()
         plan, ground = CityPlan.joined((west, south, east, north), plans), self._ground_for(tile)
-        district = yield from building(plan, ground, self._terrain.seed, _PERCH_GAP_M, _PERCHES_A_STEP)
+        district = yield from build_district(plan, ground, self._terrain.seed, _PERCH_GAP_M, _PERCHES_A_STEP)
         yield
         x, y = tile.corner[:, None] + np.arange(len(tile.biomes)) * tile.spacing
         biomes = tile.biomes.copy()
@@ -89,11 +89,11 @@ class EndlessCities:
         return dataclasses.replace(tile, biomes=biomes), district
 
     def _plots_around(self, key: Key) -> list[Plot]:
-        return plots_of(self._landscape, self._glance(key), self._water.level)
+        return plots_of(self._landscape, self._city_mask(key), self._water.level)
 
-    def _glance_around(self, key: Key) -> Glance:
+    def _city_mask_around(self, key: Key) -> CityMask:
         corners = (np.array(key) + np.array([[0], [1]])) * self._terrain.source.tile_size
-        return glance_at(self._landscape, corners + np.array([[-_VERGE_M], [_VERGE_M]]))
+        return city_mask(self._landscape, corners + np.array([[-_VERGE_M], [_VERGE_M]]))
 
 
 def _middle_key(plot: Plot, tile_size: float) -> Key:

@@ -23,9 +23,9 @@ class Model(NamedTuple):
     perch_kind: str
     perches: tuple[Point, ...]
     blocks: tuple[tuple[Point, Point], ...] = ()
-    """The lowest and highest corner of each."""
+    """Solid boxes, each as its lowest and highest corner, in m."""
     rods: tuple[tuple[Point, Point, float], ...] = ()
-    """The ends and radius of each capsule."""
+    """Solid capsules, each as its ends and its radius, in m."""
 
 
 MODELS = {
@@ -95,7 +95,7 @@ class Placings(NamedTuple):
     scales: np.ndarray
 
     def placed(self, points: np.ndarray) -> np.ndarray:
-        """(copies, …, 3) from the model's (…, 3) points."""
+        """The model's (…, 3) points in every copy, as (copies, …, 3)."""
         x, y, z = points.reshape(-1, 3).T
         cosine, sine = np.cos(self.yaws)[:, None], np.sin(self.yaws)[:, None]
         turned = np.stack([x * cosine - y * sine, x * sine + y * cosine, z + 0 * sine], axis=-1)
@@ -116,7 +116,7 @@ class Placings(NamedTuple):
 
 
 def placings_of(plan: CityPlan, ground: HeightsAt) -> Iterator[Placings]:
-    """Helipads come first, so that no other perch takes the place of theirs."""
+    """The copies of each model. Helipads come first, so that no other perch takes the place of theirs."""
     if plan.helipads:
         places, sites, heights = map(np.array, zip(*plan.helipads, strict=True))
         corners = places[:, None] + HELIPAD_REACH_M * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
@@ -134,7 +134,7 @@ def placings_of(plan: CityPlan, ground: HeightsAt) -> Iterator[Placings]:
 
 
 def block_corners(low: Point, high: Point) -> np.ndarray:
-    """(8, 3), in the order of `BLOCK_SIDES`."""
+    """A box's (8, 3) corners, ordered for `BLOCK_SIDES`."""
     around = ((low[0], low[1]), (high[0], low[1]), (high[0], high[1]), (low[0], high[1]))
     return np.array([(x, y, z) for z in (low[2], high[2]) for x, y in around], float)
 

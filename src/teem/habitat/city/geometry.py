@@ -32,7 +32,7 @@ def edges_of(lines: Sequence[shapely.Geometry] | np.ndarray) -> tuple[np.ndarray
 
 
 def leftward(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    """(n, 2) unit vectors."""
+    """The level unit vector to the left of each edge, as (n, 2)."""
     east, north = (ends - starts)[:, :2].T
     return np.column_stack([-north, east]) / np.hypot(east, north)[:, None]
 

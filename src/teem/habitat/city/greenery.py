@@ -11,7 +11,7 @@ from teem.generators.stand import FLOWER, KINDS, VARIANTS, WIDTHS, Stand
 from teem.habitat.city.geometry import HeightsAt, raised, ranks
 
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
-# A sunflower's seeds, which are at least 1 apart.
+# Points wound like a sunflower's seeds, at least 1 apart.
 _SEEDS = np.sqrt(np.arange(64) + 0.5) * np.exp(1j * _GOLDEN_ANGLE * np.arange(64)) / 1.5
 _FLOWER_HEIGHTS_M = (0.45, 0.85)
 _MOST_PATCHES = 20_000
@@ -43,7 +43,7 @@ def plants_of(plan: CityPlan, ground: HeightsAt, seed: int) -> Stand:
 
 
 def walking_places(plan: CityPlan, seed: int) -> np.ndarray:
-    """(n, 2) places in patches on the plazas, and fewer on the parks' lawns."""
+    """The (n, 2) places where birds walk: patches on the plazas, and fewer on the parks' lawns."""
     paved, _ = _patches(plan.outlines("plaza"), stream(seed, "plazas"), 13.0, 0.8, (20, 48), 0.8)
     green, _ = _patches(plan.outlines("park"), stream(seed, "lawns"), 16.0, 0.5, (12, 30), 0.9)
     places = np.concatenate([paved, green])
@@ -82,7 +82,7 @@ def _patches(
 
 
 def _is_covered(plan: CityPlan, places: np.ndarray, kinds: tuple[str, ...], avoids_paths: bool) -> np.ndarray:
-    """By a road, by a building on the ground, or by an area of these kinds."""
+    """Whether each place is covered by a road, a building on the ground, or an area of these kinds."""
     is_covered = np.zeros(len(places), bool)
     if len(places):
         streets = [each for each in plan.streets if avoids_paths or each.kind not in ("path", "trail")]

@@ -24,7 +24,7 @@ _BIOMES = {"built": CITY, "lawn": CITY, "park": MEADOW, "parking": CITY, "plaza"
 
 
 def own_ground(plan: CityPlan) -> Terrain:
-    """Level at z = 0, but for the beds of the water."""
+    """A terrain for a city that has none. It is level at z = 0, but for the beds of the water."""
     size = 2 * np.abs(np.reshape(plan.extent, (2, 2))).max(axis=0)
     if not plan.outlines("water"):
         return Terrain.flat(size=size.tolist())
@@ -42,7 +42,7 @@ def own_ground(plan: CityPlan) -> Terrain:
 
 
 def without_sloping_ponds(plan: CityPlan, terrain: Terrain) -> CityPlan:
-    """Small water on a hillside would stand half in the air."""
+    """The plan without its ponds on hillsides, which would stand half in the air."""
 
     def is_sloping(area: Area) -> bool:
         is_pond = area.kind == "water" and area.outline.area < _LARGEST_POND_M2
@@ -59,7 +59,7 @@ def with_city_water(water: WaterMap, plan: CityPlan, terrain: Terrain, is_own_gr
     if (lakes := water.lakes) is not None:
         far = lakes.origin + np.multiply(lakes.values.shape[::-1], lakes.cell)
         corners = np.array([np.minimum(corners[0], lakes.origin), np.maximum(corners[1], far)])
-    # A dry border, since the edge cells go on without end.
+    # Add a dry border, since the edge cells go on without end.
     corners += np.array([[-2], [2]]) * _cell_for(corners[1] - corners[0])
     layer = _resampled(lakes or Layer(np.full((1, 1), -np.inf, np.float32), (0, 0), (1, 1)), corners)
     levels = layer.values.copy()

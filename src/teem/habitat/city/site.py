@@ -12,7 +12,7 @@ from teem.errors import TeemError
 from teem.generators.stand import Stand
 from teem.habitat.city.city import City
 from teem.habitat.city.decks import with_decks
-from teem.habitat.city.district import District, building
+from teem.habitat.city.district import District, build_district
 from teem.habitat.city.geometry import raised
 from teem.habitat.city.grounds import own_ground, with_city_biomes, with_city_water, without_sloping_ponds
 from teem.habitat.layer import Layer
@@ -22,7 +22,7 @@ from teem.habitat.water_map import WaterMap
 from teem.readers.georeference import Georeference
 from teem.settings import MAX_COORDINATE_M, SettingError
 
-# Wide enough for half a road and a crown.
+# Wild plants keep this far from the city, which is room for half a road and a crown.
 _WILD_GAP_M = 12.0
 _ON_THE_GROUND_M = 1e-3
 _SKY_M = 300.0
@@ -31,7 +31,7 @@ _SKY_M = 300.0
 class Site(NamedTuple):
     city: City
     plan: CityPlan
-    """In the world's coordinates."""
+    """The city's plan in the world's coordinates."""
     district: District
     has_own_ground: bool
 
@@ -39,7 +39,7 @@ class Site(NamedTuple):
         return with_city_biomes(wild, self.plan, terrain, water)
 
     def box(self, terrain: Terrain) -> np.ndarray:
-        """Around the city, which may reach past the terrain, and the air well above its skyline."""
+        """The box around the city, which may reach past the terrain, and the air well above its skyline."""
         skyline = max(
             [0.0, *(each.top for each in self.plan.buildings), *(deck.top for deck in self.plan.decks)]
         )
@@ -54,15 +54,15 @@ class Site(NamedTuple):
         return stand[is_clear]
 
     def to_stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-        """All but the solids."""
+        """Facts and arrays for a snapshot, of all but the solids."""
         city = self.city
         facts = {
-            "source": city.source,
-            "georeference": city.georeference and city.georeference.model_dump(mode="json"),
-            "skipped": dict(city.skipped),
+            "source": city._source,
+            "georeference": city._georeference and city._georeference.model_dump(mode="json"),
+            "skipped": city._skipped,
             "has_own_ground": self.has_own_ground,
         }
-        plan = np.frombuffer(city.plan.to_json().encode(), np.uint8)
+        plan = np.frombuffer(city._plan.to_json().encode(), np.uint8)
         return facts, {"plan": plan, "perches": self.district.perches, "kinds": self.district.kinds}
 
     @classmethod
@@ -93,10 +93,10 @@ def ground_for(city: object, terrain: Terrain | Tiles | None) -> Terrain:
     if isinstance(city, Site):
         assert terrain is not None, "its city has no ground"
         return terrain
-    return terrain or own_ground(city.plan)
+    return terrain or own_ground(city._plan)
 
 
-def settled(
+def build_site(
     city: City | Site, terrain: Terrain, water: WaterMap, seed: int, has_own_ground: bool
 ) -> tuple[Site, WaterMap]:
     """The built city, and the water with its ponds. A snapshot holds both ready-made."""
@@ -105,7 +105,7 @@ def settled(
     plan = _plan_of(city, terrain, has_own_ground)
     water = with_city_water(water, plan, terrain, has_own_ground)
     ground = level_ground if has_own_ground else terrain.height
-    solids, perches, kinds = finished(building(plan, ground, seed))
+    solids, perches, kinds = finished(build_district(plan, ground, seed))
     is_on_bank = (kinds == "plaza") & (perches[:, 2] - terrain.height(perches) > _ON_THE_GROUND_M)
     is_kept = (perches[:, 2] > water.level(perches)) & ~is_on_bank
     return Site(city, plan, District(solids, perches[is_kept], kinds[is_kept]), has_own_ground), water
@@ -113,8 +113,8 @@ def settled(
 
 def _plan_of(city: City, terrain: Terrain, has_own_ground: bool) -> CityPlan:
     if has_own_ground:
-        return with_decks(city.plan, level_ground)
-    return with_decks(without_sloping_ponds(city.plan_on(terrain), terrain), terrain.height)
+        return with_decks(city._plan, level_ground)
+    return with_decks(without_sloping_ponds(city._plan_on(terrain), terrain), terrain.height)
 
 
 def level_ground(places: np.ndarray) -> np.ndarray:

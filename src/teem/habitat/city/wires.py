@@ -19,7 +19,7 @@ _LINKS = 8
 
 
 def poles_of(line: PowerLine) -> np.ndarray:
-    """Rows of x, y, yaw and scale. Each pole faces along the line."""
+    """A line's poles as rows of x, y, yaw and scale. Each pole faces along the line."""
     places = shapely.get_coordinates(line.line)
     east, north = np.gradient(places, axis=0).T
     return np.column_stack([places, np.arctan2(north, east), np.full(len(places), line.scale)])

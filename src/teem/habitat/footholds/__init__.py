@@ -7,17 +7,18 @@ import numpy as np
 from teem.engine.spatial.bvh import Bvh
 from teem.habitat.footholds.edges import along_edges, along_rods
 from teem.habitat.footholds.probing import Probes
-from teem.habitat.footholds.skin import KINDS, Spots, joined, skin_of
 from teem.habitat.footholds.thinning import spaced
 from teem.habitat.footholds.tops import on_flats, on_peaks
+from teem.habitat.footholds.welding import KINDS, Spots, joined, welded
 from teem.habitat.perches import LEAST_GAP_M
-from teem.habitat.shapes import Pieces, Shape, rotation_matrix
+from teem.habitat.shapes import Pieces, Shape
+from teem.habitat.shapes.shape import placed_pieces
 
 
 def find_perches(
     shapes: Sequence[Shape], solids: Bvh, ground: Callable[[np.ndarray], np.ndarray] | None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The places and kinds of those on `shapes`, for which `solids` and the ground leave room."""
+    """The places and kinds of the perches on `shapes` for which `solids` and the ground leave room."""
     pieces = Pieces(*map(np.concatenate, zip(*map(placed_pieces, shapes), strict=True)))
     is_hollow = np.repeat([shape.hollow for shape in shapes], [len(shape.pieces.radii) for shape in shapes])
     is_plain = pieces.radii == 0
@@ -25,14 +26,10 @@ def find_perches(
     # Where two are too near each other, the earlier stays.
     found: list[Spots] = [along_rods(pieces.corners[~is_plain], pieces.radii[~is_plain])]
     if is_plain.any():
-        skin = skin_of(pieces.corners[is_plain], pieces.encloses[is_plain])
-        posts, plazas, tops = on_flats(skin, probes)
-        found += [posts, along_edges(skin, probes), plazas, tops, on_peaks(skin)]
+        mesh = welded(pieces.corners[is_plain], pieces.encloses[is_plain])
+        posts, plazas, tops = on_flats(mesh, probes)
+        found += [posts, along_edges(mesh, probes), plazas, tops, on_peaks(mesh)]
     spots = joined(found)
     spots = spots.where(probes.has_room(spots.feet))
     spots = spots.where(spaced(spots.feet, LEAST_GAP_M))
     return spots.feet, np.array(KINDS)[spots.kinds]
-
-
-def placed_pieces(shape: Shape) -> Pieces:
-    return shape.pieces._replace(corners=shape.pieces.corners @ rotation_matrix(shape.rotation).T + shape.at)

@@ -3,18 +3,18 @@
 import numpy as np
 
 from teem.habitat.footholds.probing import Probes
-from teem.habitat.footholds.skin import LEDGE, RAIL, RIDGE, TOP, UP, Skin, Spots, directions, joined
+from teem.habitat.footholds.welding import LEDGE, RAIL, RIDGE, TOP, UP, Spots, WeldedMesh, directions, joined
 
 _SPACING_M = 0.7
 # On a vast mesh the spacing widens, to keep to about this many.
 _MOST_SPOTS = 150_000
 _SHORTEST_EDGE_M = 0.25
-# Sines: of the steepest edge, and of the steepest face that may rise from one.
+# The sines of the steepest edge, and of the steepest face that may rise from one.
 _STEEPEST, _STEEPEST_FACE = 0.5, 0.62
 # The faces at an edge fold by 25° or more, and a row of edges bends by 40° or less.
 _LEAST_FOLD, _STRAIGHT_COSINE = 0.43, 0.76
 _MOST_EDGES_AT_A_CORNER = 6
-# The ground is felt this far to each side. It falls by a slope's depth beside a ridge, by a step's or more
+# The surface is probed this far to each side. It falls by a slope's depth beside a ridge, by a step's or more
 # beside a ledge, and sheer beside a rail.
 _ASIDE_M, _SLOPE_M, _STEP_M, _SHEER_M = 0.2, 0.04, 0.15, 0.45
 _INSET_M = 0.035
@@ -22,8 +22,8 @@ _ACROSS_A_RAIL_M = np.linspace(-_ASIDE_M, _ASIDE_M, 21)
 _LEVEL_M = 0.004
 
 
-def along_edges(skin: Skin, probes: Probes) -> Spots:
-    points, along = strung(skin.points[_in_rows(skin.points, _creases(skin))])
+def along_edges(mesh: WeldedMesh, probes: Probes) -> Spots:
+    points, along = points_along(mesh.points[_chained(mesh.points, _creases(mesh))])
     across = directions(np.cross(along, UP))
     left, right = _fall(points, across, probes), _fall(points, -across, probes)
     least, most = np.minimum(left, right), np.maximum(left, right)
@@ -38,31 +38,33 @@ def along_edges(skin: Skin, probes: Probes) -> Spots:
     is_kept[ledges] = np.isfinite(drops)
 
     narrow = np.flatnonzero(is_kept & (kinds != LEDGE))
-    points[narrow], is_flat = _crowned(points[narrow], across[narrow], probes)
+    points[narrow], is_flat = _centered_on_top(points[narrow], across[narrow], probes)
     kinds[narrow[is_flat]] = RAIL
     return Spots(points, kinds).where(is_kept)
 
 
 def along_rods(corners: np.ndarray, radii: np.ndarray) -> Spots:
-    """A capsule that lies level is a rail. A sphere or a post has a top."""
+    """Perches on rounded pieces. A capsule that lies level is a rail, and a sphere or a post has a top."""
     ends = corners[:, :2]
     ways = ends[:, 1] - ends[:, 0]
     is_rail = (np.linalg.norm(ways, axis=1) > _SPACING_M) & (np.abs(directions(ways)[:, 2]) < _STEEPEST)
     along = directions(ways[is_rail])
     lift = directions(UP - along * along[:, 2:]) * radii[is_rail, None]
     tops = ends[np.arange(len(ends)), ends[:, :, 2].argmax(axis=1)] + radii[:, None] * UP
-    return joined([Spots.of(RAIL, strung(ends[is_rail] + lift[:, None])[0]), Spots.of(TOP, tops[~is_rail])])
+    return joined(
+        [Spots.of(RAIL, points_along(ends[is_rail] + lift[:, None])[0]), Spots.of(TOP, tops[~is_rail])]
+    )
 
 
 def _fall(points: np.ndarray, side: np.ndarray, probes: Probes) -> np.ndarray:
-    """How much lower it is to one side. A wall there counts as a rise."""
+    """How much lower the surface is to one side of each point, in m. A wall there counts as a rise."""
     beside = points + _ASIDE_M * side
     is_walled = np.isfinite(probes.ray(points + _ASIDE_M * UP, _ASIDE_M * side))
     falls = np.minimum(probes.drop(beside, _ASIDE_M, 2 * _SHEER_M), probes.over_ground(beside))
     return np.where(is_walled, -_ASIDE_M, falls)
 
 
-def _crowned(points: np.ndarray, across: np.ndarray, probes: Probes) -> tuple[np.ndarray, np.ndarray]:
+def _centered_on_top(points: np.ndarray, across: np.ndarray, probes: Probes) -> tuple[np.ndarray, np.ndarray]:
     """The middle of the highest part of a narrow top, and whether that is flat."""
     profile = points[:, None] + _ACROSS_A_RAIL_M[:, None] * across[:, None]
     drops = probes.drop(profile.reshape(-1, 3), _STEP_M, _LEVEL_M).reshape(profile.shape[:2])
@@ -75,13 +77,13 @@ def _crowned(points: np.ndarray, across: np.ndarray, probes: Probes) -> tuple[np
     return profile[middle] - drops[middle][:, None] * UP, widths > 1
 
 
-def _creases(skin: Skin) -> np.ndarray:
-    """(n, 2) corners of the level edges at which the skin folds down or ends."""
-    start, end, third = (np.roll(skin.faces, -turn, axis=1).ravel() for turn in range(3))
-    along = directions(skin.points[end] - skin.points[start])
+def _creases(mesh: WeldedMesh) -> np.ndarray:
+    """(n, 2) corners of the level edges at which the mesh folds down or ends."""
+    start, end, third = (np.roll(mesh.faces, -turn, axis=1).ravel() for turn in range(3))
+    along = directions(mesh.points[end] - mesh.points[start])
     rows = np.flatnonzero(np.abs(along[:, 2]) < _STEEPEST)
     start, end, along = start[rows], end[rows], along[rows]
-    inward = skin.points[third[rows]] - skin.points[start]
+    inward = mesh.points[third[rows]] - mesh.points[start]
     inward = directions(inward - along * (inward * along).sum(axis=1, keepdims=True))
     keys, edge = np.unique(np.minimum(start, end) << 32 | np.maximum(start, end), return_inverse=True)
     fold = np.linalg.norm([np.bincount(edge, column) for column in inward.T], axis=0)
@@ -90,7 +92,7 @@ def _creases(skin: Skin) -> np.ndarray:
     return np.column_stack([keys >> 32, keys & 0xFFFFFFFF])
 
 
-def _in_rows(points: np.ndarray, edges: np.ndarray) -> np.ndarray:
+def _chained(points: np.ndarray, edges: np.ndarray) -> np.ndarray:
     """The edges, ordered and turned so that those that continue each other follow each other."""
     # An end is twice an edge's number, plus 0 or 1.
     corners = edges.ravel()
@@ -116,7 +118,7 @@ def _in_rows(points: np.ndarray, edges: np.ndarray) -> np.ndarray:
     return np.column_stack([corners[starts], corners[starts ^ 1]])
 
 
-def strung(segments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def points_along(segments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Even points along runs of (n, 2, 3) segments, the longest run first, and the directions there."""
     if not len(segments):
         return np.empty((0, 3)), np.empty((0, 3))

@@ -7,26 +7,28 @@ import shapely
 
 from teem.engine.spatial.bvh import Bvh
 from teem.habitat import queries
-from teem.habitat.footholds import placed_pieces
-from teem.habitat.footholds.edges import strung
+from teem.habitat.footholds.edges import points_along
 from teem.habitat.footholds.thinning import spaced
 from teem.habitat.perches import LEAST_GAP_M
 from teem.habitat.shapes import Shape, tessellate
+from teem.habitat.shapes.shape import placed_pieces
 
 _UP = np.array([0.0, 1.0, 0.0])
 _STEEPEST_SINE = 0.5
 _WELD_M = 1e-5
-# A perch has a free ball of this radius over it. The surface is felt for from this far above.
-_ROOM_M, _FEELING_M = 0.06, 0.05
-# It is a ledge with a drop this near to one side, and a plaza where the floor goes on this far to both.
+# A perch has a free ball of this radius over it. The surface is probed from this far above.
+_ROOM_M, _PROBE_HEIGHT_M = 0.06, 0.05
+# A perch is a ledge with a drop this near to one side, and a plaza where the floor goes this far to both.
 _LEDGE_M, _PLAZA_M = 0.7, 2.1
 
 
 def find_platform_perches(shapes: Sequence[Shape], solids: Bvh) -> tuple[np.ndarray, np.ndarray]:
-    """The places and kinds of those on `shapes`, for which `solids` leave room."""
+    """The places and kinds of the perches on `shapes` for which `solids` leave room."""
     bvh, pieces = solids.current(), [placed_pieces(shape) for shape in shapes]
     edges = _cut(np.concatenate([tessellate(each) for each in pieces]))
-    feet = _on_surface(bvh, np.concatenate([*map(_crowns, pieces), strung(_gentle_runs(edges))[0]]))
+    feet = _on_surface(
+        bvh, np.concatenate([*map(_circle_tops, pieces), points_along(_gentle_runs(edges))[0]])
+    )
     feet = feet[~np.isnan(feet[:, 0])]
     middles = feet + 1.5 * _ROOM_M * _UP
     feet = feet[np.isinf(queries.nearest(bvh, middles, _ROOM_M).distance) & ~queries.enclosed(bvh, middles)]
@@ -40,7 +42,7 @@ def find_platform_perches(shapes: Sequence[Shape], solids: Bvh) -> tuple[np.ndar
 
 
 def _cut(triangles: np.ndarray) -> np.ndarray:
-    """(n, 2, 2): the segments in which triangles meet the plane z = 0."""
+    """The (n, 2, 2) segments in which triangles meet the plane z = 0."""
     following = np.roll(triangles, -1, axis=1)
     crosses = (triangles[..., 2] > 0) != (following[..., 2] > 0)
     starts, ends = triangles[crosses], following[crosses]
@@ -49,7 +51,7 @@ def _cut(triangles: np.ndarray) -> np.ndarray:
 
 
 def _gentle_runs(edges: np.ndarray) -> np.ndarray:
-    """(n, 2, 3): those that aren't steep. Those that continue each other follow each other."""
+    """The edges that aren't steep, as (n, 2, 3). Those that continue each other follow each other."""
     ways = edges[:, 1] - edges[:, 0]
     edges = edges[np.abs(ways[:, 1]) < _STEEPEST_SINE * np.linalg.norm(ways, axis=1)]
     lines = shapely.set_precision(shapely.multilinestrings(edges), _WELD_M)
@@ -58,7 +60,7 @@ def _gentle_runs(edges: np.ndarray) -> np.ndarray:
     return np.pad(segments, ((0, 0), (0, 0), (0, 1)))
 
 
-def _crowns(pieces: tuple[np.ndarray, ...]) -> np.ndarray:
+def _circle_tops(pieces: tuple[np.ndarray, ...]) -> np.ndarray:
     """The tops of circles, however small."""
     corners, radii, _ = pieces
     tops = corners[np.arange(len(corners)), corners[..., 1].argmax(axis=1)]
@@ -68,4 +70,6 @@ def _crowns(pieces: tuple[np.ndarray, ...]) -> np.ndarray:
 
 def _on_surface(bvh: np.ndarray, points: np.ndarray) -> np.ndarray:
     """Where the first solid is, from just above each point to just below it, or NaN."""
-    return queries.swept(bvh, points + _FEELING_M * _UP, points - _FEELING_M * _UP, 0.0).position * (1, 1, 0)
+    return queries.swept(
+        bvh, points + _PROBE_HEIGHT_M * _UP, points - _PROBE_HEIGHT_M * _UP, 0.0
+    ).position * (1, 1, 0)

@@ -1,4 +1,4 @@
-"""Feeling the solids about a spot with rays, which don't mind how a mesh is put together."""
+"""Probing the solids about a spot with rays, which don't mind how a mesh is put together."""
 
 import math
 from collections.abc import Callable
@@ -7,7 +7,7 @@ import numpy as np
 
 from teem.engine.spatial.bvh import Bvh, Tree
 from teem.habitat import queries
-from teem.habitat.footholds.skin import UP
+from teem.habitat.footholds.welding import UP
 from teem.settings import MAX_COORDINATE_M
 
 # A sparrow: the height of its middle, its girth, and the open way that it needs to arrive by.
@@ -21,7 +21,7 @@ _WAYS_IN = [
 
 
 class Probes:
-    """`walls` are the triangles that may seal a space off without being a closed shell."""
+    """Queries against solids and ground. `walls` are triangles that may seal a space without closing."""
 
     def __init__(
         self, solids: Bvh, ground: Callable[[np.ndarray], np.ndarray] | None, walls: np.ndarray
@@ -29,7 +29,7 @@ class Probes:
         self._solids, self._ground, self._walls = solids, ground, walls
 
     def ray(self, starts: np.ndarray, way: np.ndarray) -> np.ndarray:
-        """How far each gets, or infinity."""
+        """How far each ray gets before it hits a solid, in m, or infinity."""
         return queries.swept(self._solids.current(), _in_range(starts), _in_range(starts + way), 0.0).distance
 
     def drop(self, points: np.ndarray, above: float, below: float) -> np.ndarray:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from teem.habitat.footholds.probing import Probes
-from teem.habitat.footholds.skin import PLAZA, TOP, UP, Skin, Spots
 from teem.habitat.footholds.thinning import spaced
+from teem.habitat.footholds.welding import PLAZA, TOP, UP, Spots, WeldedMesh
 from teem.habitat.shapes.shells import components
 
 # The cosines of the steepest top, and of the steepest floor to walk on.
@@ -21,32 +21,32 @@ _PLAZA_STEP_M, _PLAZA_RADIUS_M, _PLAZA_UNEVENNESS_M = 0.7, 1.9, 0.3
 _STRIDES = np.array([0.7548776662466927, 0.5698402909980532])
 
 
-def on_flats(skin: Skin, probes: Probes) -> tuple[Spots, Spots, Spots]:
-    """On the tops of posts, in patches on large open floors, and scattered over other flat tops."""
-    is_flat = skin.normals[:, 2] > _FLAT
-    faces, areas = skin.faces[is_flat], skin.areas[is_flat]
-    corners = skin.points[faces]
-    labels = components(len(skin.points), faces[:, :2].ravel(), faces[:, 1:].ravel())[faces[:, 0]]
+def on_flats(mesh: WeldedMesh, probes: Probes) -> tuple[Spots, Spots, Spots]:
+    """Three sets of perches: on posts, in patches on large open floors, and over other flat tops."""
+    is_flat = mesh.normals[:, 2] > _FLAT
+    faces, areas = mesh.faces[is_flat], mesh.areas[is_flat]
+    corners = mesh.points[faces]
+    labels = components(len(mesh.points), faces[:, :2].ravel(), faces[:, 1:].ravel())[faces[:, 0]]
     patch = np.unique(labels, return_inverse=True)[1]
     sizes = np.bincount(patch, areas)
     middles = np.column_stack([np.bincount(patch, areas * each) / sizes for each in corners.mean(axis=1).T])
     reaches = np.linalg.norm(corners - middles[patch, None], axis=2).max(axis=1, initial=0)
     is_post = np.bincount(patch, reaches > _POST_M / 2**0.5) == 0
-    is_floor = (sizes[patch] > _LEAST_FLOOR_M2) & (skin.normals[is_flat, 2] > _WALKABLE)
+    is_floor = (sizes[patch] > _LEAST_FLOOR_M2) & (mesh.normals[is_flat, 2] > _WALKABLE)
 
     plazas = _plazas(corners[is_floor], areas[is_floor], probes)
     # Floors have few perches but their plazas.
     weights = np.where(is_floor, areas * _AREA_OF_A_TOP_M2 / _LEAST_FLOOR_M2, areas) * ~is_post[patch]
     scattered = _scattered(corners, weights, min(int(weights.sum() / _AREA_OF_A_TOP_M2), _MOST_TOPS))
-    posts, wider = (_settled(middles[rows][:_MOST_TOPS], 0.05, probes) for rows in (is_post, ~is_post))
+    posts, wider = (_on_solid(middles[rows][:_MOST_TOPS], 0.05, probes) for rows in (is_post, ~is_post))
     return Spots.of(TOP, posts), Spots.of(PLAZA, plazas), Spots.of(TOP, np.concatenate([wider, scattered]))
 
 
-def on_peaks(skin: Skin) -> Spots:
-    """Corners above all their neighbors, as of a spire, a dome or a rock."""
-    heights = skin.points[skin.faces, 2]
+def on_peaks(mesh: WeldedMesh) -> Spots:
+    """Perches on the corners that are above all their neighbors, as on a spire, a dome or a rock."""
+    heights = mesh.points[mesh.faces, 2]
     is_overtopped = heights <= np.maximum(np.roll(heights, 1, axis=1), np.roll(heights, 2, axis=1))
-    peaks = skin.points[np.setdiff1d(skin.faces[~is_overtopped], skin.faces[is_overtopped])]
+    peaks = mesh.points[np.setdiff1d(mesh.faces[~is_overtopped], mesh.faces[is_overtopped])]
     return Spots.of(TOP, peaks[np.argsort(-peaks[:, 2], kind="stable")[:_MOST_TOPS]])
 
 
@@ -61,11 +61,11 @@ def _plazas(corners: np.ndarray, areas: np.ndarray, probes: Probes) -> np.ndarra
     rows, columns = np.mgrid[-4:5, -4:5].reshape(2, -1)
     honeycomb = _PLAZA_STEP_M * np.column_stack([columns + rows / 2, rows * 0.75**0.5, 0 * rows])
     honeycomb = honeycomb[np.linalg.norm(honeycomb, axis=1) < _PLAZA_RADIUS_M]
-    return _settled((middles[:, None] + honeycomb).reshape(-1, 3), _PLAZA_UNEVENNESS_M, probes)
+    return _on_solid((middles[:, None] + honeycomb).reshape(-1, 3), _PLAZA_UNEVENNESS_M, probes)
 
 
-def _settled(points: np.ndarray, within: float, probes: Probes) -> np.ndarray:
-    """On the solid that is just above or below each. Those that have none are left out."""
+def _on_solid(points: np.ndarray, within: float, probes: Probes) -> np.ndarray:
+    """The points, moved onto the solid just above or below each. Those that have none are left out."""
     drops = probes.drop(points, within, within)
     return points[np.isfinite(drops)] - drops[np.isfinite(drops), None] * UP
 

@@ -39,7 +39,7 @@ def shape_from_stored(facts: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
             raise TeemError(unknown("shape", kind, SHAPES))
         if not isinstance(settings, Mapping):
             raise TeemError("it has no settings")
-        check_keys(text_keys(settings), SHAPES[kind].settings_type.model_fields)
+        check_keys(text_keys(settings), SHAPES[kind]._settings_type.model_fields)
         return SHAPES[kind]._from_stored(text_keys(settings), facts, arrays)
     except TeemError as error:
         raise TeemError(f"a saved shape is damaged ({error}); save it again") from None

@@ -5,6 +5,7 @@ from typing import Unpack
 
 import numpy as np
 
+from teem.colors import rgb
 from teem.engine.compile.disk_cache import cached
 from teem.errors import unknown
 from teem.generators import low_poly
@@ -24,14 +25,14 @@ _ROOT_RADIUS = 0.01  # of its size
 def _grown(name: str, seed: int, color: str | None) -> low_poly.Part:
     form, random = FORMS[name], np.random.default_rng(seed)
     usual = form.colors[random.integers(len(form.colors))]
-    return form.build(random, np.array([*bytes.fromhex((color or usual)[1:])]) / 255)
+    return form.build(random, np.array(rgb(color or usual)))
 
 
 class Decor(Shape[DecorSettings]):
     """A coral, a rock or a water plant, which stands on `at`. Animals pass through the soft ones."""
 
-    kind = "decor"
-    settings_type = DecorSettings
+    _kind = "decor"
+    _settings_type = DecorSettings
 
     def __init__(
         self, form: str = REQUIRED, size: float = 1.0, *, seed: int = 0, **options: Unpack[Options]

@@ -16,8 +16,8 @@ from teem.readers.model import Part
 class Circle(Sphere):
     """A disk centered on `at`."""
 
-    kind = "circle"
-    settings_type = CircleSettings
+    _kind = "circle"
+    _settings_type = CircleSettings
 
     def _described(self) -> str:
         return f"circle of radius {self.settings.radius:g} m"
@@ -26,8 +26,8 @@ class Circle(Sphere):
 class Polygon(Faceted[PolygonSettings]):
     """An outline, which may be concave or have holes."""
 
-    kind = "polygon"
-    settings_type = PolygonSettings
+    _kind = "polygon"
+    _settings_type = PolygonSettings
 
     def __init__(
         self, corners: ArrayLike = REQUIRED, *, holes: Sequence[ArrayLike] = (), **options: Unpack[Options]

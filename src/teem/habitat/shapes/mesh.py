@@ -41,8 +41,8 @@ class Mesh(Shape[ShapeSettings]):
         faces: (f, 3) rows of `vertices`, counterclockwise seen from outside. Wider rows are polygons.
     """
 
-    kind = "mesh"
-    settings_type = ShapeSettings
+    _kind = "mesh"
+    _settings_type = ShapeSettings
 
     def __init__(
         self, vertices: ArrayLike = REQUIRED, faces: ArrayLike | None = None, **options: Unpack[Options]
@@ -79,7 +79,7 @@ class Mesh(Shape[ShapeSettings]):
 
     @property
     def object_names(self) -> tuple[str, ...]:
-        """Those of its file's objects, groups and nodes that have faces, and that of the file itself."""
+        """The names of its file's objects, groups and nodes that have faces, and that of the file itself."""
         owners = [np.unique(part.objects) for part in self._own_parts if part.objects is not None]
         has_faces = np.isin(np.arange(len(self._objects)), np.concatenate([[], *owners]))
         for row, each in reversed(list(enumerate(self._objects))):
@@ -89,7 +89,7 @@ class Mesh(Shape[ShapeSettings]):
         return tuple(filter(None, dict.fromkeys([self._source, *names])))
 
     def object_triangles(self, name: str) -> np.ndarray:
-        """(n, 3, 3) in the world's frame, of the objects of this name and their parts."""
+        """The (n, 3, 3) triangles of the objects of this name and their parts, in the world's frame."""
         if name not in self.object_names:
             raise TeemError(unknown("object", name, self.object_names))
         if name == self._source:
@@ -157,7 +157,7 @@ class Mesh(Shape[ShapeSettings]):
 
 
 def mesh_of(model: Model, source: str, settings: MeshFileSettings, pivot: ArrayLike = (0, 0, 0)) -> Mesh:
-    """`pivot` is the point of the model that becomes the mesh's own origin."""
+    """Make a mesh of a file's model. `pivot` is the point of the model that becomes the mesh's origin."""
     matrix = np.eye(4)
     matrix[:3, :3] = TO_Z_UP[settings.up] * settings.scale
     matrix[:3, 3] -= matrix[:3, :3] @ np.asarray(pivot)

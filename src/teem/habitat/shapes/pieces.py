@@ -14,18 +14,18 @@ class Pieces(NamedTuple):
     """
 
     corners: np.ndarray
-    """(n, 3, 3) float64."""
+    """The triangles' corners in m, as (n, 3, 3) float64."""
     radii: np.ndarray
-    """(n,) float64."""
+    """The radii in m, as (n,) float64."""
     encloses: np.ndarray
-    """(n,) bool: part of a closed shell, counterclockwise seen from the open air, with solid behind it."""
+    """Whether each is part of a closed shell: counterclockwise seen from the air, with solid behind it."""
 
 
 class Detail(NamedTuple):
     sides: int
-    """Corners around the axis."""
+    """The number of corners around the axis."""
     rings: int
-    """Rings of corners from the equator up to, but without, the pole."""
+    """The number of rings of corners from the equator up to, but without, the pole."""
 
 
 # Twigs come in 100,000s and boulders don't, so the larger radii get the finer outlines.
@@ -88,10 +88,10 @@ def unit_capsule(detail: Detail, has_shaft: bool) -> tuple[np.ndarray, np.ndarra
 
 
 def frames_along(axes: np.ndarray) -> np.ndarray:
-    """(n, 3, 3): the rows are right-handed unit vectors, the last along the axis, or up if that is zero."""
+    """A right-handed frame for each axis, as (n, 3, 3). Its last row is along the axis, or up for zero."""
     lengths = np.linalg.norm(axes, axis=1, keepdims=True)
     along = np.where(lengths > 0, axes / np.where(lengths > 0, lengths, 1), (0.0, 0.0, 1.0))
-    # Sideways from Z, so that a level capsule has an edge along its very top.
+    # The second row points sideways from Z, so that a level capsule has an edge along its very top.
     is_upright = np.abs(along[:, 2:]) > 0.999
     reference = np.where(is_upright, (1.0, 0.0, 0.0), (0.0, 0.0, 1.0))
     second = np.cross(along, reference)

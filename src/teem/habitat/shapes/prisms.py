@@ -24,7 +24,7 @@ _ONE_SIDED = Material(double_sided=False)
 
 
 class Faceted(Shape[SettingsT]):
-    """It collides as it is drawn."""
+    """A shape that collides as the very triangles that are drawn."""
 
     def _pieces(self) -> Pieces:
         (part,) = self._parts()
@@ -35,8 +35,8 @@ class Faceted(Shape[SettingsT]):
 class Box(Faceted[BoxSettings]):
     """A block centered on `at`. With one size 0, it is a wall or a floor of no thickness."""
 
-    kind = "box"
-    settings_type = BoxSettings
+    _kind = "box"
+    _settings_type = BoxSettings
 
     def __init__(self, size: ArrayLike = REQUIRED, **options: Unpack[Options]) -> None:
         super().__init__(size=size, **options)
@@ -55,8 +55,8 @@ class Box(Faceted[BoxSettings]):
 class Cylinder(Faceted[CylinderSettings]):
     """An upright column with flat ends, centered on `at`. Its sides are flat strips within 1 cm of round."""
 
-    kind = "cylinder"
-    settings_type = CylinderSettings
+    _kind = "cylinder"
+    _settings_type = CylinderSettings
 
     def __init__(
         self, radius: float = REQUIRED, height: float = REQUIRED, **options: Unpack[Options]
@@ -79,8 +79,8 @@ class Cylinder(Faceted[CylinderSettings]):
 class Extrusion(Faceted[ExtrusionSettings]):
     """A polygon, concave or with holes, raised from its base at `at` to `height` above that."""
 
-    kind = "extrusion"
-    settings_type = ExtrusionSettings
+    _kind = "extrusion"
+    _settings_type = ExtrusionSettings
 
     def __init__(
         self,
@@ -113,7 +113,7 @@ def checked_rings(corners: Ring, holes: Sequence[Ring], key: str) -> list[np.nda
 
 
 def _ring(corners: Sequence[Sequence[float]], key: str) -> np.ndarray:
-    """Counterclockwise, with no corner repeated, as the last often repeats the first."""
+    """The corners counterclockwise, with none repeated, as the last often repeats the first."""
     points = np.array(corners, np.float64)
     points = points[(points != np.roll(points, -1, axis=0)).any(axis=1)]
     if len(points) < 3 or np.linalg.matrix_rank(points - points[0]) < 2:

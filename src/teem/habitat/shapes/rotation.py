@@ -57,7 +57,7 @@ def _matrix(turn: float | tuple[float, ...]) -> np.ndarray:
 
 
 def quaternion_of(matrices: np.ndarray) -> np.ndarray:
-    """(k, 4) for the rotation that is nearest to each of (k, 3, 3) matrices, by Davenport's method."""
+    """The (k, 4) quaternions of the rotations nearest to (k, 3, 3) matrices, by Davenport's method."""
     traces = np.trace(matrices, axis1=1, axis2=2)
     fit = np.empty((len(matrices), 4, 4))
     fit[:, :3, :3] = matrices + matrices.mT - traces[:, None, None] * np.eye(3)
@@ -67,7 +67,7 @@ def quaternion_of(matrices: np.ndarray) -> np.ndarray:
 
 
 def rotation_at(time: float, times: Sequence[float], rotations: Sequence[Any]) -> np.ndarray:
-    """Between keys of one form. Angles run on through whole turns, and quaternions take the shorter way."""
+    """Interpolate keys of one form. Angles run through whole turns, and quaternions go the shorter way."""
     late = bisect.bisect(times, time)
     leg = slice(max(late - 1, 0), late + 1)
     keys = np.array(rotations[leg])

@@ -11,7 +11,7 @@ from teem.habitat.shapes.settings import CapsuleSettings, Options, SphereSetting
 from teem.habitat.shapes.shape import REQUIRED, SettingsT, Shape, listed, plain_triangles
 from teem.readers.model import Material, Part
 
-# Within 1% of the radius.
+# This much detail keeps the surface within 1% of the radius.
 _SMOOTH = Detail(sides=32, rings=8)
 
 
@@ -39,8 +39,8 @@ class _Round(Shape[SettingsT]):
 class Sphere(_Round[SphereSettings]):
     """A ball centered on `at`."""
 
-    kind = "sphere"
-    settings_type = SphereSettings
+    _kind = "sphere"
+    _settings_type = SphereSettings
 
     def __init__(self, radius: float = REQUIRED, **options: Unpack[Options]) -> None:
         super().__init__(radius=radius, **options)
@@ -55,8 +55,8 @@ class Sphere(_Round[SphereSettings]):
 class Capsule(_Round[CapsuleSettings]):
     """All points within `radius` of the line from `start` to `end`: a wire, a pole or a branch."""
 
-    kind = "capsule"
-    settings_type = CapsuleSettings
+    _kind = "capsule"
+    _settings_type = CapsuleSettings
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""What each kind of shape can be told."""
+"""The settings of each kind of shape."""
 
 from typing import Annotated, Any, Literal, TypedDict
 

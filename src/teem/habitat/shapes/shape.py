@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from teem.colors import rgb
 from teem.files import sources_of, without_folders
 from teem.habitat.shapes.pieces import Pieces, tessellate
 from teem.habitat.shapes.rotation import rotation_matrix
@@ -41,14 +42,14 @@ class Shape(ABC, Generic[SettingsT]):
         color: Such as "#804020".
     """
 
-    kind: ClassVar[str]
+    _kind: ClassVar[str]
     """The shape's name in a scene."""
-    settings_type: ClassVar[type[ShapeSettings]]
+    _settings_type: ClassVar[type[ShapeSettings]]
     _omissions: Sequence[str] = ()
 
     def __init__(self, **values: Any) -> None:
         given = {key: value for key, value in values.items() if value is not REQUIRED}
-        self._settings: Any = self.settings_type(**given)
+        self._settings: Any = self._settings_type(**given)
 
     @property
     def settings(self) -> SettingsT:
@@ -56,7 +57,7 @@ class Shape(ABC, Generic[SettingsT]):
 
     @property
     def at(self) -> tuple[float, ...]:
-        """Always three numbers."""
+        """Where the shape's own origin is, always as three numbers, in m."""
         return self.settings.at
 
     @property
@@ -72,15 +73,9 @@ class Shape(ABC, Generic[SettingsT]):
         """What animals collide with, in the local frame: before `rotation` and `at`."""
         return self._locked_pieces
 
-    @property
-    def surfaces(self) -> tuple[Surface, ...]:
-        """What to draw, in the local frame."""
-        return self._surfaces
-
     def triangles(self) -> np.ndarray:
-        """(n, 3, 3) in the world's frame. Those of a sphere or capsule lie just inside it."""
-        corners = self.pieces.corners @ rotation_matrix(self.rotation).T + self.at
-        return tessellate(self.pieces._replace(corners=corners))
+        """The shape as (n, 3, 3) triangles in the world's frame. A round one's lie just inside it."""
+        return tessellate(placed_pieces(self))
 
     @checks_keywords
     def moved(self, *, at: ArrayLike | None = None, rotation: ArrayLike | None = None) -> Self:
@@ -100,7 +95,7 @@ class Shape(ABC, Generic[SettingsT]):
 
     def to_stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         """Facts that JSON can hold, and the shape's own arrays, for `shape_from_stored`."""
-        facts: dict[str, Any] = {"kind": self.kind, "settings": self.settings.model_dump(mode="json")}
+        facts: dict[str, Any] = {"kind": self._kind, "settings": self.settings.model_dump(mode="json")}
         if missing := self._missing_textures():
             facts["omissions"] = [without_folders(note) for note in missing]
         return facts, {}
@@ -115,7 +110,7 @@ class Shape(ABC, Generic[SettingsT]):
         return sources_of(self)
 
     def _missing_textures(self) -> Sequence[str]:
-        """What it has to be drawn without, in words."""
+        """Notes on the materials and textures that the shape has to be drawn without."""
         return self._omissions
 
     @abstractmethod
@@ -138,13 +133,18 @@ class Shape(ABC, Generic[SettingsT]):
 
     @cached_property
     def _surfaces(self) -> tuple[Surface, ...]:
+        """What to draw, in the local frame."""
         return tuple(self._styled(surface_of(part)) for part in self._parts())
 
     def _styled(self, surface: Surface) -> Surface:
         if self.settings.color:
-            red, green, blue = bytes.fromhex(self.settings.color[1:])
-            surface = surface._replace(color=(red / 255, green / 255, blue / 255, surface.color[3]))
+            surface = surface._replace(color=(*rgb(self.settings.color), surface.color[3]))
         return surface._replace(double_sided=surface.double_sided or self.hollow)
+
+
+def placed_pieces(shape: Shape) -> Pieces:
+    """A shape's pieces in the world's frame."""
+    return shape.pieces._replace(corners=shape.pieces.corners @ rotation_matrix(shape.rotation).T + shape.at)
 
 
 def plain_triangles(corners: np.ndarray, encloses: bool | np.ndarray) -> Pieces:

@@ -13,7 +13,7 @@ _INWARD_SHARE_OF_A_ROOM = 0.75
 # A shell with less volume than this, times its area to the power 3/2, is a sheet with two sides.
 _FLATNESS = 1e-9
 _PROBES_PER_CAVITY = 16
-# Uneven, so that a ray from there meets no edge of a regular mesh.
+# The weights are uneven, so that a ray from a probe meets no edge of a regular mesh.
 _PROBE_WEIGHTS = np.array([0.2718281828, 0.3141592654, 0.4140125518])
 
 
@@ -23,7 +23,7 @@ class _Edges(NamedTuple):
     face: np.ndarray
     edge: np.ndarray
     direction: np.ndarray
-    """+1 or −1."""
+    """Which way each side runs along its edge: +1 or −1."""
 
     def of(self, is_kept: np.ndarray) -> "_Edges":
         """The sides of some of the faces."""

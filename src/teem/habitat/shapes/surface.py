@@ -18,18 +18,18 @@ class Surface(NamedTuple):
     """
 
     positions: np.ndarray
-    """(v, 3) float32, from `origin`."""
+    """The vertices as (v, 3) float32, in m from `origin`."""
     normals: np.ndarray
-    """(v, 3) float32 of length 1."""
+    """The unit normals as (v, 3) float32."""
     uvs: np.ndarray | None
-    """(v, 2) float32, present just when `texture` is. (0, 0) is the top left, at `texture[0, 0]`."""
+    """Texture coordinates as (v, 2) float32, present just when `texture` is. (0, 0) is the top left."""
     colors: np.ndarray | None
-    """(v, 3 or 4) float32."""
+    """The vertices' colors as (v, 3 or 4) float32."""
     faces: np.ndarray
-    """(f, 3) int32, counterclockwise seen from the front."""
+    """The triangles as (f, 3) int32, counterclockwise seen from the front."""
     color: Rgba
     texture: np.ndarray | None
-    """(rows, columns, 3 or 4) uint8. Surfaces with the same picture share one array."""
+    """The picture as (rows, columns, 3 or 4) uint8. Surfaces with the same picture share one array."""
     double_sided: bool
     alpha_mode: AlphaMode
     """Whether alpha is ignored, cuts holes where it is under `alpha_cutoff`, or blends."""
@@ -37,9 +37,9 @@ class Surface(NamedTuple):
     wrap: tuple[Wrap, Wrap]
     """How the texture goes on past its edges, along U and V."""
     origin: np.ndarray
-    """(3,) float64 to add to `positions`. Zero, except for surveyed models whose coordinates are huge."""
+    """A float64 point to add to `positions`. It is zero, except for models whose coordinates are huge."""
     is_natural: bool = False
-    """Rock or coral, which is mottled, and smooth however coarse its triangles are."""
+    """Whether it is rock or coral, which is drawn mottled, and smooth however coarse its triangles are."""
 
 
 def surface_of(part: Part) -> Surface:
@@ -66,7 +66,7 @@ def surface_of(part: Part) -> Surface:
 
 
 def read_only(array: np.ndarray, kind: type) -> np.ndarray:
-    """Locks the array itself if it needs no converting, so pass only what the shape owns."""
+    """A read-only array of a type. One that needs no converting is itself locked, so pass only your own."""
     with np.errstate(over="ignore"):
         array = np.ascontiguousarray(array, kind)
     array.flags.writeable = False
@@ -74,7 +74,7 @@ def read_only(array: np.ndarray, kind: type) -> np.ndarray:
 
 
 def _with_normals(part: Part) -> Part:
-    """Corners that have no normal get their face's."""
+    """The part with a normal at every corner. Corners that have none get their face's."""
     if part.normals is not None and part.normals.any(axis=1).all():
         return part
     corners = part.positions[part.faces]

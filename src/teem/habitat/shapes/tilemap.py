@@ -58,11 +58,11 @@ class TileMap(Shape[TileMapSettings]):
     Args:
         cells: Rows from the top: numbers, where 0 is open, or text, where a space, ".", "~" and "0" are.
         tile_size: A cell's width in meters.
-        color: Of the solid.
+        color: The color of the solid cells.
     """
 
-    kind = "tilemap"
-    settings_type = TileMapSettings
+    _kind = "tilemap"
+    _settings_type = TileMapSettings
 
     def __init__(self, cells: ArrayLike = REQUIRED, **settings: Any) -> None:
         from teem.readers.cells import outlines_of  # which loads a geometry library
@@ -72,8 +72,8 @@ class TileMap(Shape[TileMapSettings]):
         self._settings = self.settings.changed(pixel_size=None)
 
     @classmethod
-    def of_rectangles(cls, rectangles: np.ndarray, pixel_size: float) -> Self:
-        """From (n, 4) left, top, right and bottom, in pixels with Y down. The map just holds them."""
+    def _of_rectangles(cls, rectangles: np.ndarray, pixel_size: float) -> Self:
+        """A map that just holds (n, 4) rectangles: left, top, right and bottom, in pixels with Y down."""
         from teem.readers.cells import boxes, merged
 
         corners, tilemap = rectangles.reshape(-1, 2), cls.__new__(cls)
@@ -135,7 +135,7 @@ class TileMap(Shape[TileMapSettings]):
         scale: _Scale,
         background: str | None = None,
     ) -> None:
-        """From pixels, with Y down."""
+        """Set the map up from polygons and a box that are in pixels, with Y down."""
         pixel_size = scale.tile_size / tile_pixels
 
         def in_meters(pixels: ArrayLike) -> np.ndarray:
@@ -169,7 +169,7 @@ class TileMap(Shape[TileMapSettings]):
 
     @property
     def bounds(self) -> np.ndarray:
-        """`[[x0, y0, 0], [x1, y1, 0]]`."""
+        """The map's corners, as `[[x0, y0, 0], [x1, y1, 0]]` in m."""
         corners = np.array([(0, 0, 0), (1, 0, 0), (0, 1, 0), (1, 1, 0)]) * (*self.settings.size, 0)
         corners = corners @ rotation_matrix(self.rotation).T + self.at
         return np.array([corners.min(axis=0), corners.max(axis=0)])
@@ -181,7 +181,7 @@ class TileMap(Shape[TileMapSettings]):
             return self._paint()
 
     def _source_files(self) -> set[Path]:
-        _ = self.picture  # Its images are looked for only then.
+        _ = self.picture  # The map's images are looked for only when it is painted.
         return super()._source_files()
 
     def _missing_textures(self) -> Sequence[str]:

@@ -31,8 +31,8 @@ class Compositor:
         """The picture, top row first."""
         self.texture.swizzle = "RGB1"
         self._resolved = gl.framebuffer(self.texture)
-        city = scenery.habitat.city
-        self.credit = Credit(city.credit, size) if city and city.credit else None
+        site = scenery.habitat.land.site
+        self.credit = Credit(site.plan.credit, size) if site and site.plan.credit else None
         """The line of text that goes on every picture that is read."""
         self._sketch_painter: SketchPainter | None = None
 

@@ -45,7 +45,7 @@ def _trusted_normals(surface: Surface) -> np.ndarray:
 
 def block_of(shape: Shape) -> Block | None:
     """The block that a shape can be joined to, if any."""
-    surfaces = shape.surfaces
+    surfaces = shape._surfaces
     is_plain = all(
         each.texture is None and each.alpha_mode == "opaque" and not each.origin.any() for each in surfaces
     )
@@ -69,7 +69,7 @@ def crowded_blocks(
     return {
         block: tuple(each)
         for block, each in members.items()
-        if sum(len(shapes[serial].surfaces) for serial in each) >= _FEWEST_JOINED_SURFACES
+        if sum(len(shapes[serial]._surfaces) for serial in each) >= _FEWEST_JOINED_SURFACES
     }
 
 
@@ -78,7 +78,7 @@ def joined(block: Block, shapes: Iterable[Shape]) -> Surface:
     origin, vertices, faces, count = np.multiply(block[:3], _BLOCK_WIDTH_M), [], [], 0
     for shape in shapes:
         turn = rotation_matrix(shape.rotation).T
-        for surface in shape.surfaces:
+        for surface in shape._surfaces:
             rows = vertices_of(surface)
             rows[:, :3] = rows[:, :3] @ turn + (shape.at - origin)
             rows[:, 3:6] = rows[:, 3:6] @ turn

@@ -177,7 +177,7 @@ class Shapes:
             shape = shapes[serial]
             turn = rotation_matrix(shape.rotation)
             placings += [
-                (each, shape.at + turn @ each.origin, turn) for each in shape.surfaces if len(each.faces)
+                (each, shape.at + turn @ each.origin, turn) for each in shape._surfaces if len(each.faces)
             ]
         self._keep_only([surface for surface, _, _ in placings])
         self._placed = [_Placed(self._uploaded[id(surface)], *place) for surface, *place in placings]

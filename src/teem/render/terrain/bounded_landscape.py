@@ -40,7 +40,7 @@ class BoundedLandscape(Landscape):
         assert land.terrain is not None
         terrain = self.terrain = land.terrain
         self.water = land.water
-        wants_biomes = land.given_biomes or terrain.biomes or land.planting or len(land.stand)
+        wants_biomes = land.given_biomes or terrain._biomes or land.planting or len(land.stand)
         self.biomes: Layer | None = land.wild_biomes if wants_biomes and terrain.texture is None else None
         self.origin = np.array(terrain.origin)
         self.spacing = np.array(terrain.spacing)
@@ -60,7 +60,7 @@ class BoundedLandscape(Landscape):
         lakes = self.water.lakes
         # A lake is mirrored if it is part of a landscape, or if the terrain's edge would cut it off.
         self._has_far_lakes = lakes is not None and bool(
-            terrain.water is not None
+            terrain._water is not None
             or (lakes.origin <= terrain.bounds[0, :2]).any()
             or (
                 lakes.origin + np.multiply(lakes.values.shape[::-1], lakes.cell) >= terrain.bounds[1, :2]

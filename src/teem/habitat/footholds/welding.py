@@ -30,15 +30,15 @@ def joined(spots: Sequence[Spots]) -> Spots:
     return Spots(*map(np.concatenate, zip(*spots, strict=True)))
 
 
-class Skin(NamedTuple):
+class WeldedMesh(NamedTuple):
     points: np.ndarray
     faces: np.ndarray
     areas: np.ndarray
     normals: np.ndarray
-    """Of length 1. Open sheets have no reliable winding, so theirs point upward."""
+    """The faces' unit normals. Open sheets have no reliable winding, so theirs point upward."""
 
 
-def skin_of(corners: np.ndarray, encloses: np.ndarray) -> Skin:
+def welded(corners: np.ndarray, encloses: np.ndarray) -> WeldedMesh:
     listed = corners.reshape(-1, 3)
     distinct, faces = distinct_rows(np.rint((listed - listed[0]) / _WELD_M).astype(np.int64))
     points = np.empty(distinct.shape)
@@ -48,7 +48,7 @@ def skin_of(corners: np.ndarray, encloses: np.ndarray) -> Skin:
     normals[~encloses & (normals[:, 2] < 0)] *= -1
     areas = np.linalg.norm(normals, axis=1) / 2
     has_area = areas > _WELD_M**2 / 100
-    return Skin(points, faces[has_area], areas[has_area], directions(normals[has_area]))
+    return WeldedMesh(points, faces[has_area], areas[has_area], directions(normals[has_area]))
 
 
 def directions(vectors: np.ndarray) -> np.ndarray:
