@@ -14,7 +14,7 @@ _SMOOTHING_CELLS = 1.0
 
 
 def cell_runs(is_solid: np.ndarray) -> np.ndarray:
-    """(n, 2, 2): the first and last corner, as column and row, of each run of solid cells along a row."""
+    """The first and last corner, as column and row, of each run of solid cells along a row: (n, 2, 2)."""
     rows, columns = np.nonzero(np.diff(is_solid, axis=1, prepend=False, append=False))
     check_run_count(len(rows) // 2)
     return np.column_stack([columns[::2], rows[::2], columns[1::2], rows[::2] + 1]).reshape(-1, 2, 2)
@@ -34,7 +34,7 @@ def merged(areas: Sequence[Any], *, smooth: bool = False) -> list[list[np.ndarra
     check_run_count(len(areas))
     whole = shapely.union_all(areas)
     if smooth:
-        # Grown first, so that the thinnest wall outlasts it.
+        # The outline is grown first, so that the thinnest wall outlasts the simplifying.
         whole = whole.buffer(_SMOOTHING_CELLS / 2, join_style="mitre").simplify(_SMOOTHING_CELLS)
     return [
         [shapely.get_coordinates(ring)[:-1] for ring in shapely.get_rings(part)]

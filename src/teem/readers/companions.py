@@ -18,7 +18,7 @@ MAX_TEXTURE_BYTES = 2**30
 
 
 _MOST_FOLDERS = 32
-# A URL, or a Windows network share.
+# This matches a URL, or a Windows network share.
 _REMOTE = re.compile(r"[a-z][a-z0-9+.-]+://|//", re.IGNORECASE)
 _LARGE_FILE_POINTER = b"version https://git-lfs"
 

@@ -14,7 +14,7 @@ _NAMES_A_FILE = re.compile(r"PARAMETERFILE|(grids|file|init|model)\s*=\s*(?!@nul
 
 
 def parts_of(system: int | str) -> list[Any]:
-    """From an EPSG code or WKT: the horizontal part and any others, without shifts that need a grid."""
+    """The parts of an EPSG code's or WKT's system, horizontal first, without shifts that need a grid."""
     whole = _without_grid(
         pyproj.CRS.from_epsg(system) if isinstance(system, int) else pyproj.CRS.from_wkt(system)
     )
@@ -37,13 +37,13 @@ def move_between(source: Any, target: Any) -> Move:
 
 
 def _without_grid(crs: Any) -> pyproj.CRS:
-    # By its text, since merely asking for its operation makes PROJ open the grid.
+    # Judge by the system's text, since merely asking for its operation makes PROJ open the grid.
     return crs.source_crs if crs.is_bound and _NAMES_A_FILE.search(crs.to_wkt()) else crs
 
 
 @contextlib.contextmanager
 def _offline() -> Iterator[None]:
-    """PROJ downloads grids of shifts if the user's environment lets it, as conda's does."""
+    """Keep PROJ offline. It downloads grids of shifts if the environment lets it, as conda's does."""
     was_online = pyproj.network.is_network_enabled()
     pyproj.network.set_network_enabled(False)
     try:

@@ -56,7 +56,7 @@ def locate(
 def _meters_per_degree(
     latitude_radians: float, radius_m: float, eccentricity_squared: float
 ) -> tuple[float, float]:
-    """Of longitude and of latitude."""
+    """The lengths of a degree of longitude and of latitude, in m."""
     squash = 1 - eccentricity_squared * math.sin(latitude_radians) ** 2
     east_radius = radius_m * math.cos(latitude_radians) / math.sqrt(squash)
     north_radius = radius_m * (1 - eccentricity_squared) / squash**1.5

@@ -21,9 +21,9 @@ STONE_GRAY: Rgba = (0.7, 0.69, 0.67, 1.0)
 
 class Material(NamedTuple):
     color: Rgba = STONE_GRAY
-    """sRGB."""
+    """The base color in sRGB, with its alpha."""
     texture: np.ndarray | None = None
-    """sRGB bytes, (rows, columns, 3 or 4)."""
+    """The texture's sRGB bytes, as (rows, columns, 3 or 4)."""
     double_sided: bool = True
     alpha_mode: AlphaMode = "opaque"
     alpha_cutoff: float = 0.5
@@ -33,22 +33,22 @@ class Material(NamedTuple):
 
 class Part(NamedTuple):
     positions: np.ndarray
-    """(v, 3) float64."""
+    """The vertices as (v, 3) float64."""
     faces: np.ndarray
-    """(f, 3) int32, counterclockwise seen from the front."""
+    """The triangles as (f, 3) int32, counterclockwise seen from the front."""
     normals: np.ndarray | None = None
     uvs: np.ndarray | None = None
-    """(v, 2), with (0, 0) at the texture's top left."""
+    """Texture coordinates as (v, 2), with (0, 0) at the texture's top left."""
     colors: np.ndarray | None = None
-    """(v, 3 or 4) sRGB."""
+    """The vertices' sRGB colors, as (v, 3 or 4)."""
     material: Material = Material()
     objects: np.ndarray | None = None
-    """(f, 1) int32: each face's row in the model's `objects`."""
+    """Each face's row in the model's `objects`, as (f, 1) int32."""
 
 
 class NamedObject(NamedTuple):
     name: str
-    """It may be empty, or the same as another's."""
+    """The object's name, which may be empty, or the same as another's."""
     parent: int
     """The row of the object that it is part of, which is an earlier one, or −1."""
 
@@ -136,7 +136,7 @@ def distinct_rows(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def unit_vectors(vectors: np.ndarray) -> np.ndarray:
-    """In float32. A vector with no direction becomes zero."""
+    """The vectors at length 1, in float32. A vector with no direction becomes zero."""
     with np.errstate(all="ignore"):
         units = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
     return np.where(np.isfinite(units).all(axis=-1, keepdims=True), units, 0).astype(np.float32)

@@ -18,7 +18,7 @@ _MAP_OPTION = re.compile(
 )
 
 
-class Look(NamedTuple):
+class MappedMaterial(NamedTuple):
     material: Material = Material()
     uv_scale: tuple[float, float] = (1.0, 1.0)
     uv_offset: tuple[float, float] = (0.0, 0.0)
@@ -43,21 +43,21 @@ class Library:
             self._add(mention, model)
         self._is_complete = bool(mentions) and not omissions
 
-    def look(self, name: str | None) -> Look:
+    def look(self, name: str | None) -> MappedMaterial:
         if name is None or name not in self._entries:
             # Blender writes these two for a face with no material.
             if self._is_complete and name not in (None, "", "(null)", "None"):
                 self._omissions.append(f"the material {name!r} is in no .mtl file; export them together")
-            return Look()
+            return MappedMaterial()
         try:
             look = self._look(self._entries[name])
             return look._replace(material=look.material._replace(name=name))
         except (ValueError, IndexError):
             self._omissions.append(f"the material {name!r} has a broken number; export it again")
-            return Look()
+            return MappedMaterial()
 
     def _add(self, mention: str, model: Path) -> None:
-        # One name with spaces in it, or several names.
+        # A mention is one name with spaces in it, or several names.
         whole = find_companion(mention, model.parent)
         names = [mention] if whole else re.split(r"(?<=\.mtl)\s+", mention, flags=re.IGNORECASE)
         for name in names:
@@ -84,7 +84,7 @@ class Library:
             else:
                 current[keyword] = rest
 
-    def _look(self, entry: _Entry) -> Look:
+    def _look(self, entry: _Entry) -> MappedMaterial:
         said = entry.statements
         name, options = _map(said.get("map_kd", ""))
         texture = None
@@ -98,7 +98,7 @@ class Library:
         wrap: Wrap = "clamp" if options.get("clamp") == "on" else "repeat"
         scale, offset = [*_finite(options.get("s", "")), 1, 1], [*_finite(options.get("o", "")), 0, 0]
         material = Material((red, green, blue, opacity), texture, alpha_mode=mode, wrap=(wrap, wrap))
-        return Look(material, (scale[0], scale[1]), (offset[0], offset[1]))
+        return MappedMaterial(material, (scale[0], scale[1]), (offset[0], offset[1]))
 
 
 def _map(rest: str) -> tuple[str, dict[str, str]]:

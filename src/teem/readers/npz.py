@@ -34,7 +34,7 @@ _MOST_EMPTY_ROWS = 2**25
 
 
 def check_packing(member: zipfile.ZipInfo) -> None:
-    """Python unpacks the other methods without heed to the size that was asked for."""
+    """Refuse methods other than Deflate, which Python unpacks without heed to the size that was asked for."""
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise TeemError("is damaged, or packed by another method than Deflate; save or zip it again")
 
@@ -60,7 +60,7 @@ def read_header(stream: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:
 
 
 class Arrays(Mapping[str, np.ndarray]):
-    """Each is read when it is asked for. A bad one raises one of `SIGNS_OF_DAMAGE`."""
+    """A zip's arrays, each read when it is asked for. A bad one raises one of `SIGNS_OF_DAMAGE`."""
 
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive

@@ -24,7 +24,7 @@ from teem.readers.model import (
     distinct_rows,
     unit_vectors,
 )
-from teem.readers.mtl import Library, Look
+from teem.readers.mtl import Library, MappedMaterial
 from teem.readers.polygons import triangulate_polygons
 from teem.readers.wavefront import name_in, numbers, statements, text_of
 
@@ -75,7 +75,7 @@ class _Faces:
         """For each corner, the rows of its position, texture coordinate and normal."""
 
     def edges(self) -> np.ndarray:
-        """(corners, 2) rows of positions, each the way that its polygon runs."""
+        """The polygons' edges as (corners, 2) rows of positions, each the way that its polygon runs."""
         rows, sizes = np.asarray(self.corners)[::3], np.asarray(self.sizes)
         following = np.arange(1, len(rows) + 1)
         following[sizes.cumsum() - 1] -= sizes
@@ -93,7 +93,7 @@ class _Contents:
         self._current = self.faces[None]
         self._triangles = 0
         self.objects = [NamedObject("", -1)]
-        """The last has the faces that follow. A group is part of the object before it."""
+        """The objects so far. The last takes the next faces, and a group is part of the object before it."""
         self._last_object = -1
 
     def take(self, keyword: str, rest: str) -> None:
@@ -158,19 +158,19 @@ class _Contents:
 
 
 def _row(word: str, count: int) -> int:
-    """Indices count from 1, or back from the latest."""
+    """The row for an OBJ index, which counts from 1, or back from the latest."""
     index = int(word)
     return index - 1 if index >= 0 else max(count + index, _ABSENT)
 
 
 def _lenient_numbers(rest: str) -> list[float]:
-    """Microsoft's C library prints NaN and infinity as -1.#IND00, 1.#INF00 and -nan(ind)."""
+    """Read numbers, with the NaN and infinity of Microsoft's C library: -1.#IND00, 1.#INF00, -nan(ind)."""
     if ".#" in rest or "(" in rest:
         return [math.nan if ".#" in word or "nan(" in word else float(word) for word in rest.split()]
     return numbers(rest)
 
 
-def _part(text: _Contents, faces: _Faces, look: Look) -> Part:
+def _part(text: _Contents, faces: _Faces, look: MappedMaterial) -> Part:
     corners = np.asarray(faces.corners).reshape(-1, 3)
     positions = np.asarray(text.positions).reshape(-1, 3)
     if corners[:, 0].max() >= len(positions):
@@ -189,7 +189,7 @@ def _part(text: _Contents, faces: _Faces, look: Look) -> Part:
         uvs = (uvs * look.uv_scale + look.uv_offset) * (1, -1) + (0, 1)
     colors = _colors(text, vertices[:, 0])
     material = look.material
-    if colors is not None and material is Look().material:
+    if colors is not None and material is MappedMaterial().material:
         material = material._replace(color=WHITE)
     # The triangles come in the order of their polygons' sizes.
     order = np.argsort(faces.sizes, kind="stable")
@@ -208,7 +208,7 @@ def _triangles(points: np.ndarray, vertex_of_corner: np.ndarray, sizes: np.ndarr
 
 
 def _looked_up(table: np.ndarray, rows: np.ndarray) -> np.ndarray | None:
-    """Zeros for corners that name no row of the table, or None if none does."""
+    """The table's rows, with zeros for corners that name none, or None if no corner names one."""
     is_known = (rows >= 0) & (rows < len(table))
     if not is_known.any():
         return None

@@ -16,12 +16,12 @@ from teem.errors import TeemError
 
 MOST_PIXELS = 8192**2
 
-# Pillow knows others, and for EPS it would start Ghostscript.
+# Pillow knows other formats, and for EPS it would start Ghostscript.
 _FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "TGA", "TIFF", "GIF", "DDS", "PPM", "AVIF")
 
 
 class _File(io.BufferedReader):
-    """Pillow asks for as many bytes as a damaged chunk claims, and Python would set them all aside."""
+    """A file that caps each read at its size, since Pillow asks for all that a damaged chunk claims."""
 
     def read(self, size: int | None = -1) -> bytes:
         return super().read(size and min(size, os.fstat(self.fileno()).st_size))
@@ -29,7 +29,7 @@ class _File(io.BufferedReader):
 
 @contextlib.contextmanager
 def opened_picture(source: Path | BinaryIO) -> Iterator[Image.Image]:
-    """It raises Pillow's errors."""
+    """Open a picture in one of the allowed formats. A bad one raises Pillow's errors."""
     Image.init()
     # Pillow warns of images well within real use, and refuses those twice as large.
     quietly = warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning)
@@ -40,7 +40,7 @@ def opened_picture(source: Path | BinaryIO) -> Iterator[Image.Image]:
 
 
 def read_picture(path: Path | BinaryIO) -> np.ndarray:
-    """(rows, columns, 4) RGBA bytes, from the top row."""
+    """A picture's RGBA bytes as (rows, columns, 4), from the top row."""
     return read_frames(path, 1)[0]
 
 

@@ -55,7 +55,7 @@ def _seen_from_front(points: np.ndarray, normal: np.ndarray) -> np.ndarray:
 
 
 def _through_every_corner(rings: Sequence[np.ndarray]) -> np.ndarray | None:
-    """Slower than earcut, and None for an outline that crosses or touches itself."""
+    """Faces that use every corner, or None if the outline crosses or touches itself. Earcut is quicker."""
     import shapely  # on use, since few outlines need it
 
     polygon = shapely.Polygon(rings[0], rings[1:])

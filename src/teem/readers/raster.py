@@ -44,11 +44,11 @@ class ReadingOptions(Settings):
 @dataclass(frozen=True)
 class Raster:
     grid: np.ndarray
-    """Writable float32, with row 0 south and NaN for no data."""
+    """The samples as writable float32, with row 0 south and NaN for no data."""
     white: int | None = None
     """The highest possible sample, where samples are shades from 0 up and not meters."""
     spacing: tuple[float, float] | None = None
-    """Meters between samples, where the file says."""
+    """The distances between samples in m, where the file says."""
     cells: bool = False
     """Whether samples are the centers of cells, so that the map reaches half a cell beyond them."""
     georeference: Georeference | None = None

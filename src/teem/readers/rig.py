@@ -8,7 +8,7 @@ import numpy as np
 
 from teem.errors import TeemError
 from teem.files import current_finder, note_inputs, noting_inputs
-from teem.readers.gltf.skins import Puppet, Skeleton
+from teem.readers.gltf.skins import RiggedScene, Skeleton
 from teem.readers.mesh import read_mesh
 from teem.readers.model import Part, check_positions
 
@@ -30,7 +30,7 @@ class Rig:
         return {name: animation.seconds for name, animation in animations.items()}
 
     def positions(self, clip: str | None, seconds: np.ndarray, rows: np.ndarray | None) -> np.ndarray:
-        """(times, rows, 3) in the file's own coordinates, so many seconds into a clip, or with None at rest.
+        """The vertices as (times, rows, 3) in the file's coordinates, at `seconds` into a clip, or at rest.
 
         `rows` rise among all parts' vertices, and None is all of them.
         """
@@ -41,7 +41,7 @@ class Rig:
 
 
 def read_rig(path: Path) -> Rig:
-    """The same object until the file changes. Errors leave it to the caller to name the file."""
+    """Read a model, which is cached until the file changes. The caller names the file in errors."""
     facts = path.stat()
     rig, companions = _read(path.absolute(), facts.st_mtime_ns, facts.st_size, current_finder())
     note_inputs(companions)
@@ -56,8 +56,8 @@ def _read(path: Path, *_version: object) -> tuple[Rig, set[Path]]:
 
 def _rig_in(path: Path) -> Rig:
     if path.suffix.lower() in (".gltf", ".glb"):
-        puppet = Puppet(path)
-        return checked_rig(Rig(puppet.parts, puppet.omissions, puppet.bones, puppet.skeleton))
+        scene = RiggedScene(path)
+        return checked_rig(Rig(scene.parts, scene.omissions, scene.bones, scene.skeleton))
     model = read_mesh(path)
     return checked_rig(Rig(model.parts, model.omissions, [], None))
 

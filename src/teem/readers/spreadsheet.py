@@ -30,7 +30,7 @@ _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,]\d{3})+")
 
 
 class Sheet(NamedTuple):
-    """A column is known by its place, counting from 0."""
+    """A table's headings and rows. A column is known by its place, counting from 0."""
 
     path: Path
     headings: list[str]
@@ -44,7 +44,7 @@ class Sheet(NamedTuple):
         return [row[column].strip() if column < len(row) else "" for row in self.rows]
 
     def numbers(self, column: int, *, is_whole: bool = False) -> np.ndarray:
-        """NaN where a cell is missing."""
+        """A column's numbers, with NaN where a cell is missing."""
         cells = self.cells(column)
         try:
             numbers = np.array([cell or "nan" for cell in cells], np.float64)
@@ -85,12 +85,12 @@ class Sheet(NamedTuple):
 
 
 def plain_heading(heading: str) -> str:
-    """In lower case, with underscores, and without a unit in brackets."""
+    """A heading in lower case, with underscores, and without a unit in brackets."""
     return re.sub(r"[\W_]+", "_", _UNIT.sub("", heading[:_LONGEST_HEADING]).lower()).strip("_")
 
 
 def read_sheet(path: Path, is_header: Callable[[list[str]], bool], wanted: str) -> Sheet:
-    """`is_header` is asked about each of the first lines' cells, and `wanted` says what it looks for."""
+    """Read a table. `is_header` is asked about each early line's cells, and `wanted` says what it seeks."""
     from clevercsv import Detector  # on use, since it is slow to import
 
     lines, start = io.StringIO(_text(path), newline=None), []
@@ -99,7 +99,7 @@ def read_sheet(path: Path, is_header: Callable[[list[str]], bool], wanted: str) 
         # The header alone tells the dialect, since titles, notes and decimal commas in other lines mislead.
         dialect = Detector().detect(line.strip()[:_SAMPLE_CHARACTERS].replace("\0", ""), _DELIMITERS)
         if dialect and dialect.delimiter:
-            # One at a time, so that a stray quote in a title swallows nothing.
+            # Lines are read one at a time, so that a stray quote in a title swallows nothing.
             *above, header = (
                 next(_rows(path, [each], dialect.delimiter, number))[1] for number, each in enumerate(start)
             )
@@ -112,7 +112,7 @@ def read_sheet(path: Path, is_header: Callable[[list[str]], bool], wanted: str) 
 
 
 def _rows(path: Path, lines: Iterable[str], delimiter: str, before: int) -> Iterator[tuple[int, list[str]]]:
-    """With their line numbers, given that `before` lines have been read."""
+    """Yield the rows with their line numbers, given that `before` lines have been read."""
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     try:
         for row in reader:

@@ -2,8 +2,8 @@
 
 
 def decoded(data: bytes) -> str:
-    """By the byte order mark, or else as UTF-8, or else as Windows text. Latin-1 takes whatever is left."""
-    # It tries the encodings in order. Detectors that go by statistics misread a file with one accent in it.
+    """Decode by the byte order mark, or else as UTF-8, as Windows text, and at last as Latin-1."""
+    # This tries encodings in order. Detectors that go by statistics misread a file with one accent in it.
     from bs4 import UnicodeDammit  # on use, since it is slow to import
 
     encodings = ["utf-8", "windows-1252", "latin-1"]

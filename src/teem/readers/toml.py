@@ -10,7 +10,7 @@ from teem.readers.text import decoded
 
 MAX_BYTES = 16 * 2**20
 MOST_DEPTH = 32
-"""Of lists and tables within each other."""
+"""The deepest that lists and tables may lie within each other."""
 
 _PATH_VALUE = re.compile(
     r'(\b(?:file|texture|model|sprite|species|based_on|mask)[ \t]*=[ \t]*")([^"\n\\]*+\\[^"\n]*+)"'
@@ -51,7 +51,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def parsed(text: str) -> dict[str, Any]:
-    """What isn't TOML, or is nested too deeply, raises ValueError."""
+    """Parse TOML. Text that isn't TOML, or is nested too deeply, raises ValueError."""
     too_deep = ValueError(f"over {MOST_DEPTH} deep")
     if _ENDLESS_KEY.search(text):
         raise too_deep
@@ -69,7 +69,7 @@ def parsed(text: str) -> dict[str, Any]:
 
 
 def _literal_backslashes(match: re.Match[str]) -> str:
-    """In "maps\\terrain.png", the backslash separates folders and doesn't start a tab."""
+    """Escape the backslashes of a Windows path, which separate folders and don't start escapes."""
     start, value = match.groups()
     if "\\" in _MEANT_AS_ESCAPE.sub("", value):
         value = value.replace("\\", "\\\\")

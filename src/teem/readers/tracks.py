@@ -17,16 +17,16 @@ from teem.readers.tracking.times import frame_rate
 
 BAKE_VERSION = 2
 MOST_LABELS = 1000
-"""Of groups, and of states."""
+"""The most groups, and the most states, that tracks may have."""
 MOST_MAGNITUDE = 1e15
-"""In any unit. The search for neighbors squares distances in float32."""
+"""The largest number in any unit, since the search for neighbors squares distances in float32."""
 
 _ARRAYS_OF_PLACES = ("xy", "xyz", "positions", "position", "trajectories")
 _WANTED = "the columns x and y, or longitude and latitude (name others with --column x=NAME)"
 
 
 def read_tracks(paths: Sequence[Path], reading: Reading) -> Tracks:
-    """Several files are one recording, and each has animals of its own."""
+    """Read several files as one recording, in which each has animals of its own."""
     each = [_checked(path, reading) for path in paths]
     for path, own in zip(paths, each, strict=True):
         if own.in_degrees != each[0].in_degrees:
@@ -112,7 +112,7 @@ def _from_npz(path: Path, reading: Reading) -> Tracks | Sheet:
 
 
 def _as_sheet(path: Path, arrays: Mapping[str, np.ndarray]) -> Sheet:
-    """An array for each column, as TRex writes them. Those of another length are about the whole video."""
+    """A sheet from TRex's array for each column. Arrays of another length are about the whole video."""
     lists = {name: array for name, array in arrays.items() if array.ndim == 1}
     length = max(map(len, lists.values()), default=0)
     if not length:

@@ -34,7 +34,7 @@ def statements(text: str) -> Iterator[tuple[int, str, str]]:
 
 
 def numbers(rest: str) -> list[float]:
-    """Raises ValueError. Exporters that follow the system's language write decimal commas."""
+    """Read numbers, with the decimal commas that some exporters write. A bad one raises ValueError."""
     try:
         return list(map(float, rest.split()))
     except ValueError:

@@ -21,7 +21,7 @@ from teem.habitat.shapes.rotation import quaternion_of
 from teem.habitat.shapes.settings import MeshFileSettings
 from teem.readers.gltf.moving_meshes import Scenery, read_scenery
 from teem.readers.gltf.nodes import quaternion_matrices
-from teem.readers.gltf.staging import Course, Staging, read_staging
+from teem.readers.gltf.staging import NodeTrack, Staging, read_staging
 from teem.scene.tables import within
 from teem.settings import SettingError, setting
 from teem.simulation.view import Camera, KeyframedCamera
@@ -100,22 +100,22 @@ class Stage:
                 movers = _movers(scenery, path.name, settings, placing)
                 warn_of_omissions(path, () if settings.allow_missing_textures else scenery.still.omissions)
                 _warn_of_deforming(path, scenery.deforming)
-        courses = {name: _in_shot(course, placing, start) for name, course in staging.empties.items()}
+        tracks = {name: _in_shot(track, placing, start) for name, track in staging.empties.items()}
         patterns = [each.casefold().replace("[", "[[]") for each in settings.perch_names]
         return cls(
             solid,
             camera,
             MappingProxyType(
-                {name: tuple(each.matrices[0, :3, 3].tolist()) for name, each in courses.items()}
+                {name: tuple(each.matrices[0, :3, 3].tolist()) for name, each in tracks.items()}
             ),
             tuple(
                 name
-                for name in courses
+                for name in tracks
                 if any(fnmatch.fnmatchcase(name.casefold(), each) for each in patterns)
             ),
             {
                 name: _Path(each.times, each.matrices[:, :3, 3])
-                for name, each in courses.items()
+                for name, each in tracks.items()
                 if np.ptp(each.matrices[:, :3, 3], axis=0).any()
             },
             movers,
@@ -233,23 +233,23 @@ def _chosen(staging: Staging, wanted: bool | str) -> str | None:
     return (staging.camera or next(with_perspective, None)) if wanted else None
 
 
-def _in_shot(course: Course, placing: np.ndarray, start: float) -> Course:
-    """A node's course in the world's frame, from the shot's start on."""
-    times = np.append(0.0, course.times[course.times > start + 1e-4] - start)
+def _in_shot(track: NodeTrack, placing: np.ndarray, start: float) -> NodeTrack:
+    """A node's track in the world's frame, from the shot's start on."""
+    times = np.append(0.0, track.times[track.times > start + 1e-4] - start)
 
     def sampled(values: np.ndarray) -> np.ndarray:
         columns = values.reshape(len(values), -1).T
-        rows = np.column_stack([np.interp(times + start, course.times, each) for each in columns])
+        rows = np.column_stack([np.interp(times + start, track.times, each) for each in columns])
         return rows.reshape(-1, *values.shape[1:])
 
-    views, shifts = (None if each is None else sampled(each) for each in course[2:])
-    return Course(times, sampled(placing @ course.matrices), views, shifts)
+    views, shifts = (None if each is None else sampled(each) for each in track[2:])
+    return NodeTrack(times, sampled(placing @ track.matrices), views, shifts)
 
 
-def _camera(course: Course, name: str) -> Camera | KeyframedCamera:
-    if course.fields_of_view is None or course.shifts is None:
+def _camera(track: NodeTrack, name: str) -> Camera | KeyframedCamera:
+    if track.fields_of_view is None or track.shifts is None:
         raise SettingError(f"{name!r} is orthographic; choose one with perspective, or false", ("camera",))
-    right, up, back = (course.matrices[:, :3, axis] for axis in range(3))
+    right, up, back = (track.matrices[:, :3, axis] for axis in range(3))
     right, up, back = (
         each / np.maximum(np.linalg.norm(each, axis=1, keepdims=True), 1e-30) for each in (right, up, back)
     )
@@ -259,9 +259,9 @@ def _camera(course: Course, name: str) -> Camera | KeyframedCamera:
     rolls = np.where(
         is_upright, np.arctan2(right[:, 1] * back[:, 2], right[:, 0]), np.arctan2(right[:, 2], up[:, 2])
     )
-    positions = course.matrices[:, :3, 3]
-    lenses = np.degrees(course.fields_of_view), np.degrees(np.unwrap(rolls)).round(3) + 0.0, course.shifts
-    columns = (course.times, positions, positions - _SIGHT_M * back, *lenses)
+    positions = track.matrices[:, :3, 3]
+    lenses = np.degrees(track.fields_of_view), np.degrees(np.unwrap(rolls)).round(3) + 0.0, track.shifts
+    columns = (track.times, positions, positions - _SIGHT_M * back, *lenses)
     keys = [
         dict(zip(("time", "position", "target", "field_of_view", "roll", "shift"), row, strict=True))
         for row in zip(*(each.tolist() for each in columns), strict=True)

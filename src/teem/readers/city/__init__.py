@@ -37,7 +37,7 @@ _PBF_HEADER = b"OSMHeader"
 
 class MappedCity(NamedTuple):
     plan: CityPlan
-    """Centered on the origin."""
+    """The city's plan, centered on the origin."""
     georeference: Georeference
     skipped: Counter[str]
 
@@ -74,7 +74,7 @@ def read_city(path: Path) -> MappedCity:
 
 
 def _read(path: Path) -> Map:
-    """By what is in the file, whatever its name."""
+    """Read a map in the format that its content shows, whatever its name."""
     data = _unpacked(path)
     if _PBF_HEADER in data[:32]:
         for total in itertools.accumulate(block_sizes(data)):
@@ -131,7 +131,7 @@ def _in_meters(degrees: np.ndarray, place: Georeference) -> np.ndarray:
 
 
 def _wrapped(degrees: np.ndarray) -> np.ndarray:
-    """With longitudes within ±180°, for a city on the date line."""
+    """The points with their longitudes brought within ±180°, for a city on the date line."""
     return degrees - np.round(degrees / 360) * (360, 0)
 
 

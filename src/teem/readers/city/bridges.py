@@ -29,7 +29,7 @@ def is_bridge(tags: Tags) -> bool:
 
 
 def along_outline(outline: shapely.Polygon) -> Street:
-    """For a bridge that is mapped as an area."""
+    """The street along a bridge that is mapped as an area."""
     first, second, third, fourth = shapely.get_coordinates(outline.oriented_envelope)[:4]
     if np.linalg.norm(second - first) < np.linalg.norm(third - second):
         first, second, third, fourth = second, third, fourth, first
@@ -38,7 +38,7 @@ def along_outline(outline: shapely.Polygon) -> Street:
 
 
 def bridges_of(carried: list[tuple[Tags, Street]], streets: list[Street]) -> list[Bridge]:
-    """`streets` are those on the ground."""
+    """Bridges for the `carried` streets, high enough to clear the `streets` on the ground."""
     carried = sorted(carried, key=lambda each: layer_of(each[0]))
     lines = [street.line for _, street in carried]
     on_ground, aloft = shapely.STRtree([each.line for each in streets]), shapely.STRtree(lines)
@@ -63,5 +63,5 @@ def bridges_of(carried: list[tuple[Tags, Street]], streets: list[Street]) -> lis
 
 
 def _passes(one: shapely.LineString, other: shapely.LineString) -> bool:
-    """Ways that share a node meet on one level."""
+    """Whether one way passes over or under another. Ways that share a node meet on one level."""
     return set(one.coords).isdisjoint(other.coords)

@@ -64,7 +64,7 @@ def is_building(feature: Feature) -> bool:
 
 
 def above_ground(features: list[Feature]) -> list[Feature]:
-    """Without underground buildings, and their parts, which seldom say so themselves."""
+    """The features without underground buildings and their parts, which seldom say so themselves."""
     kept, buried = [], []
     for each in features:
         if not (has_building_tags(each.tags) and _is_buried(each.tags)):
@@ -87,7 +87,7 @@ def above_ground(features: list[Feature]) -> list[Feature]:
 
 
 def _is_buried(tags: Tags) -> bool:
-    """A layer below 0 alone may only mean that a bridge passes over it."""
+    """Whether a building is underground. A layer below 0 alone may only mean that a bridge is over it."""
     if is_underground(tags):
         return True
     if _stated_top(tags) or _height(tags, "roof:height") or _levels(tags, "roof:levels"):
@@ -128,7 +128,7 @@ def buildings_of(features: list[Feature], skipped: Counter[str]) -> list[Buildin
 
 
 def _once_each(wholes: list[Feature]) -> list[Feature]:
-    """Older maps tag both a relation and its outer way as the building, which would fill its courtyards."""
+    """Drop the outer ways that older maps tag along with their relation, which would fill courtyards."""
     tops = {
         each.shape.exterior.normalize(): _stated_top(each.tags) for each in wholes if each.shape.interiors
     }
@@ -141,7 +141,7 @@ def _once_each(wholes: list[Feature]) -> list[Feature]:
 
 
 def _with_parts(feature: Feature, parts: list[Feature], usual: float, usual_plain: float) -> list[Building]:
-    """`usual_plain` is the usual height of buildings without parts."""
+    """The solids of a building and its parts. `usual_plain` is the usual height of those without parts."""
     whole = _building(feature, _site_of(feature.shape), usual)
     if not parts:
         return [whole]
@@ -230,7 +230,7 @@ def _roof_of(feature: Feature, kind: str) -> str:
 
 
 def _stated_top(tags: Tags, rise: float = 0.0) -> float | None:
-    """A height includes the roof, and a number of levels doesn't."""
+    """The height in m that the tags state. A height includes the roof, and a number of levels doesn't."""
     height = _height(tags, "height") or _height(tags, "building:height") or _height(tags, "est_height")
     walls = _levels(tags, "building:levels") or _levels(tags, "levels")
     return height or (walls + rise if walls else None)

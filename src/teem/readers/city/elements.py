@@ -23,11 +23,11 @@ _PIECE_CHARACTERS = 1 << 16
 
 class Element(NamedTuple):
     kind: str
-    """One of "n", "w" and "r"."""
+    """The first letter of "node", "way" or "relation"."""
     id: int
     tags: Tags
     corners: list[Corner]
-    """A node is its own only corner."""
+    """A way's corners. A node is its own only corner."""
     members: list[tuple[int, list[Corner]]]
     """A relation's ways, with their corners if it gives them."""
     is_deleted: bool
@@ -128,7 +128,7 @@ def _from_tables(tables: Iterable[Table]) -> Iterator[Element]:
 
 
 def _corners(way: Table) -> list[Corner]:
-    """Overpass gives the nodes' ids, their places or both, and no place for those outside its box."""
+    """A way's corners. Overpass gives nodes' ids, places or both, and no place outside its box."""
     points = [point or {} for point in way.get("geometry", ())]
     ids = way.get("nodes") or [point.get("ref") for point in points]
     return [_corner(point, node) for point, node in zip(points or [{}] * len(ids), ids, strict=True)]
@@ -151,6 +151,6 @@ def _place(node: object, longitude: float, latitude: float) -> Place:
 
 
 def _check_remark(remark: object) -> None:
-    """A query that runs out of time or memory still gives a well-formed file, of what it had so far."""
+    """Refuse the file of a query that ran out of time or memory, which is well-formed but incomplete."""
     if "runtime error" in str(remark):
         raise not_whole(f"Overpass says: {' '.join(str(remark).split())}")

@@ -29,13 +29,13 @@ class Feature(NamedTuple):
 
 class Map(NamedTuple):
     features: list[Feature]
-    """In degrees of longitude and latitude."""
+    """The map's features, in degrees of longitude and latitude."""
     credit: str | None
     skipped: Counter[str]
 
 
 def length_of(text: str | None) -> float | None:
-    """Meters, from such as `12`, `12,5 m`, `40'` or `7'4"`. Of several, as in `3;5`, the greatest."""
+    """A length in m, from such as `12`, `12,5 m`, `40'` or `7'4"`. Of several, as in `3;5`, the greatest."""
     lengths = []
     for part in re.split(r";|(?<=\d) ?- ?", " ".join((text or "").lower().split())):
         if match := _METERS.fullmatch(part.strip(" ~")):
@@ -51,7 +51,7 @@ def length_within(text: str | None, least: float, most: float, usual: float) -> 
 
 
 def color_of(text: str | None, usual: str) -> str:
-    """Mappers write "red" for brick, so a tagged color is toned down."""
+    """A tag's color, or else `usual`. It is toned down, since mappers write "red" for brick."""
     try:
         channels = ImageColor.getrgb((text or "").replace("_", "").replace(" ", ""))[:3]
     except ValueError:
@@ -74,7 +74,7 @@ def layer_of(tags: Tags) -> float:
 
 
 def number_of(tags: Tags, key: str) -> float | None:
-    """Which may be negative. Of several, as in `-2;-1`, the greatest."""
+    """A tag's number, which may be negative. Of several, as in `-2;-1`, it is the greatest."""
     return max(map(_number, _SIGNED.findall(tags.get(key, ""))), default=None)
 
 
@@ -89,7 +89,7 @@ def polygons_of(shape: shapely.Geometry, least_area: float = 1.0) -> list[shapel
 
 
 def lines_of(shape: shapely.Geometry) -> list[shapely.LineString]:
-    """An area counts as its boundary."""
+    """The lines of any shape. An area counts as its boundary."""
     shape = shape.boundary if shape.geom_type.endswith("Polygon") else shape
     parts = [shape] if shape.geom_type == "LineString" else shapely.get_parts(shape)
     return [part for part in parts if part.geom_type == "LineString" and part.length > 0]

@@ -22,7 +22,7 @@ _KIND_KEYS = {
     *("aeroway", "amenity", "barrier", "boundary", "building", "highway", "landuse", "leisure"),
     *("natural", "place", "power", "railway", "water", "waterway"),
 }
-# What GDAL makes of the tags that have no column.
+# This is how GDAL writes the tags that have no column.
 _OTHER_TAG = re.compile(r'"([^"]+)"=>"((?:[^"\\]|\\.)*)"')
 
 
@@ -47,11 +47,11 @@ def read_geojson(document: dict[str, Any]) -> Map:
             else Feature(tags, shape)
             for tags, shape in features
         ]
-    return Map(_without_twins(features), _credit(document, features), skipped)
+    return Map(_without_duplicates(features), _credit(document, features), skipped)
 
 
-def _without_twins(features: list[Feature]) -> list[Feature]:
-    """osmium writes a closed way as a line and again as an area. Its tags tell which the line stands for."""
+def _without_duplicates(features: list[Feature]) -> list[Feature]:
+    """Drop the areas that repeat a closed line, as osmium writes both. The line's tags tell what it is."""
 
     def key(tags: Tags, outline: shapely.Geometry) -> tuple[object, ...]:
         own = frozenset(tag for tag in tags.items() if not tag[0].startswith("@") and tag[0] != "id")

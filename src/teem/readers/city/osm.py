@@ -16,7 +16,7 @@ from teem.readers.city.surroundings import has_surrounding_tags
 
 MAX_ELEMENTS = 5_000_000
 MAX_CORNERS = 10_000_000
-"""Of all that teem uses. A way counts again for each relation that it is in."""
+"""The most corners of all the ways that teem uses. A way counts again for each relation that it is in."""
 
 
 class _Elements:
@@ -27,7 +27,7 @@ class _Elements:
         """Each thing that teem uses, by its kind and id: its tags, and its own id or its members'."""
 
     def note(self, element: Element) -> None:
-        """Overpass may give an element twice, once without its tags or its corners."""
+        """Take in an element. Overpass may give one twice, once without its tags or its corners."""
         kind, number, tags, corners, members, is_deleted = element
         if is_deleted:
             self.tagged.pop((kind, number), None)
@@ -69,7 +69,7 @@ class _Elements:
         return [node for node, _ in corners]
 
     def _shapes(self, kind: str, ways: list[list[int]], is_whole: bool, tags: Tags) -> list[shapely.Geometry]:
-        """The edge of an export cuts things off. What is left of a park or a street is still of use."""
+        """An element's shapes. What the edge of an export leaves of a park or a street is still of use."""
         if kind == "n":
             return [shapely.Point(self.nodes[ways[0][0]])] if is_whole else []
         is_line = {"barrier", "power", "railway", "highway"} & tags.keys() and tags.get("area") != "yes"

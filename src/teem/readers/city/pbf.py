@@ -11,7 +11,7 @@ _FIXED_WIDTHS = {1: 8, 5: 4}
 
 
 def block_sizes(data: bytes) -> Iterator[int]:
-    """Each block's unpacked bytes, once it has been checked."""
+    """Check each block, and yield its unpacked size in bytes."""
     rest = memoryview(data)
     try:
         while rest:

@@ -12,7 +12,7 @@ Move = Callable[[np.ndarray], np.ndarray]
 
 
 def to_degrees(name: str) -> Move:
-    """From the system that a GeoJSON file names."""
+    """The function from the coordinate system that a GeoJSON file names to longitude and latitude."""
     code = re.search(r"EPSG\b.*?(\d{4,6})$", name, re.IGNORECASE)
     if code is None:
         raise TeemError(f"its coordinate system {name[:80]!r} is unknown; export it in WGS 84 (EPSG:4326)")
@@ -20,7 +20,7 @@ def to_degrees(name: str) -> Move:
 
 
 def between(city: Georeference, terrain: Georeference) -> Move | None:
-    """From the city's meters to the terrain's. None if the terrain doesn't name its coordinate system."""
+    """The function from the city's meters to the terrain's, or None if the terrain names no system."""
     system = terrain.epsg or terrain.wkt
     if not terrain.degrees and system is None:
         return None

@@ -24,7 +24,7 @@ Table = dict[tuple[str, str], str]
 
 
 def _table(**tags_by_kind: str) -> Table:
-    """From such as `bench="amenity=bench leisure=picnic_table"`. Write several values as `a=b|c`."""
+    """Kinds by tag, from such as `bench="amenity=bench leisure=picnic_table"`. `a=b|c` gives two values."""
     pairs = ((kind, *tag.split("=")) for kind, tags in tags_by_kind.items() for tag in tags.split())
     return {(key, value): kind for kind, key, values in pairs for value in values.split("|")}
 
@@ -71,7 +71,7 @@ _AREAS = _table(
     helipad="aeroway=helipad",
     bridge="man_made=bridge",
 )
-# Each one's kind in a plan, and its usual width in meters.
+# Each street's kind in a plan, and its usual width in meters.
 _STREETS = {
     "avenue": ("avenue", 8.5),
     "road": ("road", 7.0),
@@ -109,7 +109,7 @@ def is_furniture(feature: Feature) -> bool:
 
 
 def add_surroundings(plan: CityPlan, features: list[Feature], skipped: Counter[str]) -> None:
-    """To a plan that has its buildings. All is cut off at the plan's extent."""
+    """Add the features to a plan that has its buildings, and cut them off at the plan's extent."""
     frame, points, coasts = shapely.box(*plan.extent), [], []
     carried: list[tuple[Tags, Street]] = []
     platforms: list[Feature] = []
@@ -196,7 +196,7 @@ def _tree(tags: Tags, at: Place) -> Plant:
 
 
 def _add_points(plan: CityPlan, features: list[Feature]) -> None:
-    """Furniture faces the nearest street."""
+    """Add the trees, helipads and furniture. Furniture faces the nearest street."""
     ways = [*plan.streets, *(Street(*each[:3]) for each in plan.bridges)]
     streets = [each for each in ways if each.kind not in ("rail", "tram", "crossing")]
     roads = [each for each in streets if each.kind in ("road", "avenue")]
@@ -252,7 +252,7 @@ def _built_ground(plan: CityPlan, frame: shapely.Polygon) -> list[shapely.Polygo
 
 
 def _sea(plan: CityPlan, coasts: list[shapely.LineString]) -> list[shapely.Polygon]:
-    """A coastline has the sea on its right. Where an export cuts one off, it goes on to the frame."""
+    """The areas of sea, which is on a coastline's right. A coast that is cut off goes on to the frame."""
     frame = shapely.box(*plan.extent)
     lines = lines_of(shapely.line_merge(shapely.MultiLineString(coasts), directed=True))
     beyond = frame.buffer(1, join_style="mitre").boundary

@@ -17,7 +17,10 @@ _LEAST_CHANGE_PER_CHANGE_OF_RED = 16
 
 
 class Colors:
-    """The encoding shows only in the whole picture, so 8-bit colors wait in the grid, which holds 24 bits."""
+    """Turns colors into heights.
+
+    The encoding shows only in the whole picture, so 8-bit colors wait in the grid, which holds 24 bits.
+    """
 
     def __init__(self, white: int, options: ReadingOptions) -> None:
         if options.encoding in _ENCODINGS and white != 255:
@@ -27,7 +30,7 @@ class Colors:
         self._changes = np.zeros(3)
 
     def packed(self, channels: np.ndarray, gaps: np.ndarray) -> np.ndarray:
-        """From (3, rows, columns)."""
+        """The values to keep in the grid for (3, rows, columns) colors, with NaN at the gaps."""
         red, green, blue = wide = np.where(gaps, 0, channels).astype(np.int32)
         tint = int(np.abs(np.diff(wide, axis=0)).max())
         self._tint = max(self._tint, tint)
@@ -38,7 +41,7 @@ class Colors:
         return np.where(gaps, np.nan, values)
 
     def unpack(self, grid: np.ndarray) -> tuple[bool, tuple[str, ...]]:
-        """In place. Returns whether the grid now holds meters, and what had to be assumed."""
+        """Decode the grid in place. Returns whether it now holds meters, and what had to be assumed."""
         encoding = self._options.encoding
         assumptions: tuple[str, ...] = ()
         if encoding is None and self._tint > _MOST_TINT * self._white:
@@ -59,7 +62,7 @@ class Colors:
         return encoding in _ENCODINGS, assumptions
 
     def _guess(self, grid: np.ndarray) -> tuple[Any, tuple[str, ...]]:
-        """The Earth's heights take other reds in each encoding, so at most one fits."""
+        """Guess the encoding. The Earth's heights take other reds in each, so at most one fits."""
         red, green, blue = self._changes
         extremes = np.array([np.fmin.reduce(grid, axis=None), np.fmax.reduce(grid, axis=None)], float)
         # A picture with no red at all is more likely green or blue than the floor of an ocean.
@@ -76,5 +79,5 @@ class Colors:
 
 
 def _brightness(red: np.ndarray, green: np.ndarray, blue: np.ndarray) -> np.ndarray:
-    """Exact for gray."""
+    """The luma of colors, which is exact for gray."""
     return (299 * red + 587 * green + 114 * blue) / 1000

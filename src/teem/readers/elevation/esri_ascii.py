@@ -46,7 +46,7 @@ def read(path: Path, options: ReadingOptions) -> Raster:
 
 
 def _tidy(text: str, copy: TextIO) -> tuple[str, ...]:
-    """Returns what is in doubt."""
+    """Write a tidied copy of the text, and return notes on what is in doubt."""
     header: dict[str, float] = {}
     lengths: dict[int, int] = {}
     count, has_points = 0, False
@@ -90,7 +90,7 @@ def _tidy(text: str, copy: TextIO) -> tuple[str, ...]:
 
 
 def _lines(text: str) -> Iterator[tuple[int, str, int]]:
-    """Each one that says something, with its number and where it starts."""
+    """Yield each line that says something, with its number and where it starts."""
     for number, match in enumerate(_LINE.finditer(text), start=1):
         line = match[1].translate(_TIDIED).lower()
         if line.replace(",", "").strip() and not line.lstrip().startswith("#"):

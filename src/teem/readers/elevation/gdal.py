@@ -118,7 +118,7 @@ def unpacked_within(dataset: Any, image: np.ndarray) -> np.ndarray | None:
 
 
 def _row_of_blocks_bytes(dataset: Any) -> int:
-    """With a mask. It refuses what would unpack to too much."""
+    """The bytes of GDAL's cache that a row of blocks and its mask need. Too large a dataset is refused."""
     check_shape(*dataset.shape)
     if dataset.dtypes[0].startswith("complex"):
         raise TeemError("holds complex numbers; heights must be plain numbers")
@@ -146,7 +146,7 @@ def _row_of_blocks_bytes(dataset: Any) -> int:
 
 
 def _first_cause(error: BaseException) -> str:
-    """Without the made-up name that GDAL knows the file by."""
+    """The message of an error's first cause, without the made-up name that GDAL knows the file by."""
     while error.__cause__:
         error = error.__cause__
     words = [word for word in str(error).split() if _NAME + ":" not in word and "/vsi" not in word]

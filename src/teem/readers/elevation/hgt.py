@@ -59,7 +59,7 @@ def _unpacked(path: Path) -> tuple[str, bytes]:
 
 
 def _only_tile(names: list[str]) -> str:
-    # macOS adds a hidden twin of each file to the archives that it makes.
+    # macOS adds a hidden copy of each file to the archives that it makes.
     tiles = [name for name in names if name.lower().endswith(".hgt") and not Path(name).name.startswith(".")]
     if len(tiles) != 1:
         raise TeemError(f"holds {len(tiles)} .hgt files, not one; unzip it and name the file that you want")

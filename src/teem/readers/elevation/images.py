@@ -25,10 +25,10 @@ _USUAL_NO_DATA = {"GTiff": -32768.0, "AAIGrid": -9999.0}
 
 
 def read(path: Path, options: ReadingOptions, driver: str, *, content: Path | None = None) -> Raster:
-    """`content` is read in place of the file itself."""
+    """Read a raster with one of GDAL's drivers. `content` is read in place of the file itself."""
     with contextlib.ExitStack() as stack:
         mask = None
-        # It is opened first, since GDAL's one cache is sized for the file that is opened last.
+        # The mask is opened first, since GDAL's one cache is sized for the file that is opened last.
         if mask_file := beside(path, path.name, ".msk"):
             try:
                 mask = stack.enter_context(gdal.opened(mask_file, "GTiff"))
@@ -73,7 +73,7 @@ def _runs(transform: Affine) -> tuple[bool, bool]:
 
 
 def _samples(dataset: Any, mask: Any, transform: Affine, options: ReadingOptions) -> tuple[Raster, bool]:
-    """Also whether they are in the file's unit of height, and are neither shades nor encoded meters."""
+    """The samples, and whether they are in the file's unit of height, not shades or encoded meters."""
     is_placed = not transform.is_identity
     scale, offset = dataset.scales[0], dataset.offsets[0]
     if not abs(scale) + abs(offset) < MAX_HEIGHT_M:
@@ -120,7 +120,7 @@ def _samples(dataset: Any, mask: Any, transform: Affine, options: ReadingOptions
 
 
 def _palette(dataset: Any) -> np.ndarray | None:
-    """(4, 256) RGBA."""
+    """The dataset's palette as (4, 256) RGBA, if it has one."""
     if dataset.colorinterp[0] != ColorInterp.palette or dataset.dtypes[0] != "uint8":
         return None
     entries = dataset.colormap(1)
@@ -128,7 +128,7 @@ def _palette(dataset: Any) -> np.ndarray | None:
 
 
 def _gaps(dataset: Any, mask: Any, window: Any, samples: np.ndarray, options: ReadingOptions) -> np.ndarray:
-    """GDAL heeds just one of no-data, alpha and a mask, and a file may have them all."""
+    """Which samples are gaps. GDAL heeds just one of no-data, alpha and a mask, and a file may have all."""
     gaps = np.zeros(samples.shape[1:], bool)
     marks: list[Any] = [
         _USUAL_NO_DATA.get(dataset.driver) if mark is None else mark for mark in dataset.nodatavals[:3]
@@ -148,7 +148,7 @@ def _gaps(dataset: Any, mask: Any, window: Any, samples: np.ndarray, options: Re
 
 
 def _equal(samples: np.ndarray, mark: float) -> np.ndarray:
-    """In single precision for floats, since a file may give its mark with fewer digits than its samples."""
+    """Which samples equal a mark. Floats are compared as float32, since the mark may have fewer digits."""
     with np.errstate(all="ignore"):
         return (
             samples.astype(np.float32) == np.float32(mark) if samples.dtype.kind == "f" else samples == mark

@@ -24,7 +24,10 @@ _POINTS_A_SIDE = 33
 
 
 def on_the_map(raster: Raster, transform: Affine, system: System, cell_unit: str | None) -> Raster:
-    """`transform` takes the grid's column and row to the file's coordinates, from the first cell's corner."""
+    """Give a raster its spacing and georeference, and resample it if it is skewed.
+
+    `transform` takes the grid's column and row to the file's coordinates, from the first cell's corner.
+    """
     if not (np.isfinite(transform[:6]).all() and 0 < abs(transform.determinant) < math.inf):
         raise damaged(f"its cells measure {transform.a:g} × {transform.e:g}")
     grid, crs, assumptions = raster.grid, system.crs, raster.assumptions
@@ -81,7 +84,7 @@ def _georeference(
 
 
 def _epsg(crs: Any) -> int | None:
-    """ESRI's dialect has longitude first, so PROJ doesn't take its systems for EPSG's."""
+    """A system's EPSG code. PROJ by itself misses WGS 84 in ESRI's dialect, which has longitude first."""
     if crs.is_geographic and crs.equals(crs.from_epsg(WGS84_EPSG), ignore_axis_order=True):
         return WGS84_EPSG
     return crs.to_epsg()
@@ -99,7 +102,7 @@ def _distortion(crs: Any, center: tuple[float, float]) -> tuple[np.ndarray, Any]
 
     points = np.add(center, [(0, 0), (_PROBE_UNITS, 0), (0, _PROBE_UNITS)])
     try:
-        # On the system's own datum, so that no grid of shifts is needed.
+        # Stay on the system's own datum, so that no grid of shifts is needed.
         inverse = move_between(crs, crs.geodetic_crs)
     except pyproj.exceptions.ProjError:
         raise TeemError(
@@ -130,7 +133,7 @@ def _is_made_for(crs: Any, longitude: float, latitude: float) -> bool:
 def _resampled(
     grid: np.ndarray, transform: Affine, old: Any = None, new: Any = None
 ) -> tuple[np.ndarray, Affine]:
-    """On square cells of the same area, along the axes. The corners that this adds are gaps."""
+    """The grid resampled on square cells of the same area, along the axes. The added corners are gaps."""
     import pyproj
     from rasterio.warp import Resampling, reproject
 

@@ -24,7 +24,7 @@ def short_text(path: Path) -> str:
 
 
 def world_transform(path: Path) -> Affine | None:
-    """From the world file, such as .tfw or .tifw for a .tif."""
+    """The transform in a raster's world file, such as .tfw or .tifw for a .tif, if there is one."""
     suffixes = path.suffix[:2] + path.suffix[-1:] + "w", path.suffix + "w", ".wld"
     found = next(filter(None, (beside(path, path.stem, suffix.lower()) for suffix in suffixes)), None)
     try:

@@ -24,16 +24,16 @@ class System(NamedTuple):
     """The horizontal part, as a `pyproj.CRS`."""
     degrees: bool = False
     unit_m: float | None = None
-    """Of coordinates that are lengths."""
+    """The length of the coordinates' unit in m, where they are lengths."""
     height_unit_m: float | None = None
     is_depth: bool = False
     wkt: str | None = None
-    """As a .prj file has it, or with the shift to WGS 84 that the file gives."""
+    """The system's text as a .prj file has it, or with the shift to WGS 84 that the file gives."""
     doubts: tuple[str, ...] = ()
 
 
 def from_wkt(wkt: str, name: str) -> System:
-    """`name` is what a warning calls it."""
+    """Read a coordinate system from WKT. `name` is what a warning calls it."""
     from teem.readers.crs import parts_of  # on use, since a plain picture has no system
 
     try:
@@ -59,7 +59,7 @@ def from_wkt(wkt: str, name: str) -> System:
 
 
 def system_beside(path: Path) -> System:
-    """From the .prj file, if there is one."""
+    """The coordinate system in a raster's .prj file, if there is one."""
     if not (found := beside(path, path.stem, ".prj")):
         return System()
     text = short_text(found)
@@ -67,7 +67,7 @@ def system_beside(path: Path) -> System:
 
 
 def _from_incomplete_wkt(wkt: str, name: str) -> System:
-    """PROJ refuses a system that lacks a datum, as one written by hand may, though its units are plain."""
+    """The units of a system that PROJ refuses, such as one written by hand with no datum."""
     sizes = (re.findall(r'UNIT\["[^"]*",\s*(\d+\.?\d*)', part) for part in re.split(r"VERT_?CR?S\[", wkt))
     unit_m, height_m, *_ = *(float(found[-1]) if found else None for found in sizes), None
     if wkt.startswith("GEOGC") and "PROJC" not in wkt:
@@ -81,7 +81,7 @@ def _from_incomplete_wkt(wkt: str, name: str) -> System:
 
 
 def _from_keywords(text: str) -> System:
-    """ArcInfo's older form, with lines such as `Projection UTM` and `Units METERS`, which PROJ can't read."""
+    """Read ArcInfo's older form, with lines such as `Projection UTM` and `Units METERS`. PROJ can't."""
     values = dict(re.findall(r"^\s*(\w+)[ \t]+(\w+)", text.upper(), re.MULTILINE))
     return System(
         degrees=values.get("PROJECTION") == "GEOGRAPHIC",

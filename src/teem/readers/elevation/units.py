@@ -13,7 +13,7 @@ _OVERHANG_DEGREES = 1e-3
 def looks_like_degrees(
     grid: np.ndarray, center: tuple[float, float], step: tuple[float, float]
 ) -> tuple[bool, tuple[str, ...]]:
-    """The verdict, and a note for the user if it is open to doubt."""
+    """Whether a grid's coordinates are degrees, and a note for the user if that is open to doubt."""
     step_x, step_y = abs(step[0]), abs(step[1])
     width, length = step_x * (grid.shape[1] - 1), step_y * (grid.shape[0] - 1)
     on_the_globe = abs(center[0]) + width / 2 <= 360 and abs(center[1]) + length / 2 <= 90 + _OVERHANG_DEGREES

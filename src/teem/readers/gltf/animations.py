@@ -6,8 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from teem.readers.gltf.document import Document, Table, damaged, extension, whole_number
+from teem.readers.gltf.nodes import composed, local_matrix
 
-_WIDTHS = {"translation": 3, "rotation": 4, "scale": 3}
+AT_REST = {"translation": (0.0, 0.0, 0.0), "rotation": (0.0, 0.0, 0.0, 1.0), "scale": (1.0, 1.0, 1.0)}
+"""The properties that place a node, with their defaults."""
+
+_WIDTHS = {path: len(usual) for path, usual in AT_REST.items()}
 _POINTER = re.compile(r"/nodes/(\d+)/(translation|rotation|scale|weights)")
 _MOST_LAPS = 64
 # Exporters that sample every bone leave this much noise on those that stand still.
@@ -17,7 +21,8 @@ _NOISE = 1e-4
 class Channel(NamedTuple):
     times: np.ndarray
     values: np.ndarray
-    """(keys, width), or for a spline (keys, 3, width): the slope before, the value and the slope after."""
+    """The keys' values as (keys, width). A spline's are (keys, 3, width): slope before, value, slope after.
+    """
     interpolation: str
     is_rotation: bool
 
@@ -26,7 +31,7 @@ class Channel(NamedTuple):
         return bool(np.ptp(self.values, axis=0).max(initial=0) > _NOISE * np.abs(self.values).max(initial=0))
 
     def at(self, times: np.ndarray) -> np.ndarray:
-        """(times, width). The first and last keys hold before and after. Rotations may have any length."""
+        """The values as (times, width). The end keys hold before and after. Rotations may have any length."""
         before = np.clip(np.searchsorted(self.times, times, side="right") - 1, 0, None)
         after = np.minimum(before + 1, len(self.times) - 1)
         gap = (self.times[after] - self.times[before])[:, None]
@@ -51,7 +56,7 @@ class Animation(NamedTuple):
     start: float
     seconds: float
     channels: dict[tuple[int, str], Channel]
-    """By node and property."""
+    """The animation's channels, by node and property."""
 
     @property
     def moved(self) -> set[tuple[int, str]]:
@@ -59,7 +64,7 @@ class Animation(NamedTuple):
 
 
 def read_animations(document: Document) -> dict[str, Animation]:
-    """By name. One with no name, or another's, gets its number."""
+    """A file's animations by name. One with no name, or another's, gets its number."""
     animations: dict[str, Animation] = {}
     for number, table in enumerate(document.all("animations")):
         channels = {
@@ -76,6 +81,20 @@ def read_animations(document: Document) -> dict[str, Animation]:
     return animations
 
 
+def local_matrices(
+    node: Table, index: int, channels: dict[tuple[int, str], Channel], times: np.ndarray
+) -> np.ndarray:
+    """A node's matrix within its parent: (times, 4, 4), or just (4, 4) if no channel moves it."""
+    own = [channels.get((index, path)) for path in AT_REST]
+    if not any(own):
+        return local_matrix(node)
+    columns = (
+        channel.at(times) if channel else np.array([node.get(path) or usual], float)
+        for channel, (path, usual) in zip(own, AT_REST.items(), strict=True)
+    )
+    return composed(*columns)
+
+
 def _node_target(target: Table) -> tuple[int, str] | None:
     if pointed := _POINTER.fullmatch(extension(target, "KHR_animation_pointer").get("pointer", "")):
         return int(pointed[1]), pointed[2]
@@ -85,7 +104,10 @@ def _node_target(target: Table) -> tuple[int, str] | None:
 
 
 def together(animations: list[Animation]) -> Animation:
-    """All at once, each from its own start. Short ones repeat, and a moving channel outranks a still one."""
+    """One animation that plays all of these at once, each from its own start.
+
+    Short ones repeat, and a moving channel outranks a still one.
+    """
     seconds = max(each.seconds for each in animations)
     channels: dict[tuple[int, str], Channel] = {}
     for each in animations:

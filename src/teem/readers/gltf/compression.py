@@ -9,7 +9,7 @@ MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
 
 
 def from_meshopt(data: memoryview, count: int, stride: int, mode: Any, filtered: Any) -> memoryview:
-    """A buffer view's bytes."""
+    """Unpack the bytes of a buffer view."""
     import meshopt  # on use, as few files are compressed
 
     try:

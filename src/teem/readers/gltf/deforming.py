@@ -13,27 +13,27 @@ _FAINT_WEIGHT = 0.01
 class Skin(NamedTuple):
     nodes: list[int]
     inverse_binds: np.ndarray
-    """(joints, 4, 4)."""
+    """Each joint's inverse bind matrix, as (joints, 4, 4)."""
     joints: np.ndarray
-    """(vertices, influences)."""
+    """The joints that pull on each vertex, as (vertices, influences)."""
     weights: np.ndarray
 
     def pulling(self, faces: np.ndarray) -> np.ndarray:
-        """(faces, 6): for each corner, the nodes of its strongest joint and of the next, if that counts."""
+        """The nodes of each corner's strongest joint and of the next, if that counts, as (faces, 6)."""
         rows, order = np.arange(len(self.joints))[:, None], np.argsort(-self.weights, axis=1)[:, :2]
         order = np.where(self.weights[rows, order] > _FAINT_WEIGHT, order, order[:, :1])
         return np.array(self.nodes, np.int32)[self.joints[rows, order]][faces].reshape(len(faces), -1)
 
 
 def morph_weights(document: Document, node: Table, primitive: Table) -> np.ndarray:
-    """One for each target, as they are when no animation plays."""
+    """The weight of each morph target when no animation plays."""
     given = node.get("weights") or document.item("meshes", node["mesh"]).get("weights") or ()
     count = len(primitive.get("targets") or ())
     return np.array([*given, *[0] * count][:count], float).reshape(count)
 
 
 def read_morphs(document: Document, primitive: Table, vertices: int, name: str = "POSITION") -> np.ndarray:
-    """(targets, vertices, 3) displacements."""
+    """The morph targets' displacements, as (targets, vertices, 3)."""
     document.spend(len(primitive.get("targets") or ()) * vertices * 3)
     targets = [
         document.floats(target[name], 3) if name in target else np.zeros((vertices, 3))
@@ -54,7 +54,7 @@ def morphed(document: Document, primitive: Table, part: Part, weights: np.ndarra
 
 
 def skinned(document: Document, part: Part, skin: Skin, placements: dict[int, np.ndarray]) -> Part:
-    """In the file's frame, where the joints put it."""
+    """The part as its joints pose it, in the file's frame."""
     document.spend(skin.joints.size * 9)
     with np.errstate(all="ignore"):
         joints = (np.array([placements[node] for node in skin.nodes]) @ skin.inverse_binds)[:, :3]
@@ -70,7 +70,7 @@ def skinned(document: Document, part: Part, skin: Skin, placements: dict[int, np
 
 
 def read_skin(document: Document, node: int, primitive: Table, count: int) -> Skin:
-    """A primitive with no skin is bound wholly to its own node."""
+    """Read a primitive's skin. One with no skin is bound wholly to its own node."""
     attributes, index = primitive["attributes"], document.item("nodes", node).get("skin")
     sets = [name.removeprefix("JOINTS_") for name in attributes if name.startswith("JOINTS_")]
     if index is None or not sets:

@@ -22,7 +22,7 @@ from teem.readers.text import decoded
 Table = dict[str, Any]
 
 MOST_NUMBERS = 2**28
-"""That a file may make. A few bytes can use one array over and over, or declare one that is all zeros."""
+"""The most numbers that a file may unpack to. A few bytes can reuse one array, or declare one of zeros."""
 
 TRIANGLES, STRIP, FAN = 4, 5, 6
 
@@ -39,7 +39,7 @@ def damaged(fault: str) -> TeemError:
 
 @contextlib.contextmanager
 def opened(path: Path) -> Iterator["Document"]:
-    """In the block, a missing key or a value of the wrong kind is put down to the file."""
+    """Open a glTF file. In the block, a missing key or a value of the wrong kind is blamed on the file."""
     try:
         yield Document(path)
     except KeyError as error:
@@ -71,13 +71,13 @@ class Document:
         return items[whole_number(index)]
 
     def spend(self, numbers: int) -> None:
-        """Call it before working that many out."""
+        """Count numbers toward `MOST_NUMBERS`, before they are worked out."""
         self._numbers += numbers
         if self._numbers > MOST_NUMBERS:
             raise TeemError(f"unpacks to over {MOST_NUMBERS:,} numbers; simplify it, or split it")
 
     def count(self, index: int) -> int:
-        """An accessor's rows, without reading them."""
+        """The number of an accessor's rows, without reading them."""
         return whole_number(self.item("accessors", index)["count"])
 
     def array(self, index: int) -> np.ndarray:
@@ -148,7 +148,7 @@ class Document:
         return buffer[start : start + length]
 
     def find(self, uri: str) -> Path | None:
-        """Names should be URL-escaped, and often aren't."""
+        """The file that a URI names. Names should be URL-escaped, and often aren't."""
         return find_companion(unquote(uri), self.folder) or find_companion(uri, self.folder)
 
     def _buffer(self, index: int) -> memoryview:

@@ -18,7 +18,7 @@ _HARMLESS = {
 
 
 def check_required(names: Iterable[str]) -> None:
-    """The specification has a reader refuse these, since the file may mean another shape without them."""
+    """Refuse required extensions that teem can't read, since the file may mean another shape without them."""
     for name in names:
         if name not in _READ and _HARMLESS.isdisjoint(name.lower().split("_")):
             raise TeemError(

@@ -15,31 +15,31 @@ _ALPHA_MODES: dict[str | None, AlphaMode] = {"MASK": "mask", "BLEND": "blend"}
 _TEXTURE_EXTENSIONS = ("EXT_texture_webp", "EXT_texture_avif", "MSFT_texture_dds", "KHR_texture_basisu")
 
 
-class Look(NamedTuple):
+class MappedMaterial(NamedTuple):
     material: Material = Material()
     uv_attribute: str = "TEXCOORD_0"
     uv_transform: np.ndarray = np.eye(3)[:, :2]
-    """(3, 2), for rows of u, v and 1."""
+    """The (3, 2) matrix that transforms rows of u, v and 1."""
 
 
-class Looks:
+class Materials:
     """A document's materials, each read once."""
 
     def __init__(self, document: Document, omissions: list[str]) -> None:
         self._document = document
         self._pictures = Pictures(omissions)
-        self._looks: dict[int, Look] = {}
-        self._painted = Look(Material(WHITE))
+        self._materials: dict[int, MappedMaterial] = {}
+        self._painted = MappedMaterial(Material(WHITE))
 
-    def of(self, primitive: Table) -> Look:
+    def of(self, primitive: Table) -> MappedMaterial:
         index = primitive.get("material")
         if index is None:
-            return self._painted if "COLOR_0" in primitive["attributes"] else Look()
-        if index not in self._looks:
-            self._looks[index] = self._read(self._document.item("materials", index))
-        return self._looks[index]
+            return self._painted if "COLOR_0" in primitive["attributes"] else MappedMaterial()
+        if index not in self._materials:
+            self._materials[index] = self._read(self._document.item("materials", index))
+        return self._materials[index]
 
-    def _read(self, table: Table) -> Look:
+    def _read(self, table: Table) -> MappedMaterial:
         modern = table.get("pbrMetallicRoughness") or {}
         older = extension(table, "KHR_materials_pbrSpecularGlossiness")
         factor = older.get("diffuseFactor") or modern.get("baseColorFactor") or WHITE
@@ -53,14 +53,14 @@ class Looks:
         )
         use = older.get("diffuseTexture") or modern.get("baseColorTexture")
         if not use:
-            return Look(material)
+            return MappedMaterial(material)
         texture = self._document.item("textures", use["index"])
         sampler = self._document.item("samplers", texture["sampler"]) if "sampler" in texture else {}
         wrap = _WRAPS.get(sampler.get("wrapS"), "repeat"), _WRAPS.get(sampler.get("wrapT"), "repeat")
         transform = extension(use, "KHR_texture_transform")
         uv_set = whole_number(transform.get("texCoord", use.get("texCoord", 0)))
         material = material._replace(texture=self._pixels(texture), wrap=wrap)
-        return Look(material, f"TEXCOORD_{uv_set}", _uv_transform(transform))
+        return MappedMaterial(material, f"TEXCOORD_{uv_set}", _uv_transform(transform))
 
     def _pixels(self, texture: Table) -> np.ndarray | None:
         choices = [texture, *(extension(texture, name) for name in _TEXTURE_EXTENSIONS)]
@@ -77,7 +77,7 @@ class Looks:
 
 
 def _uv_transform(transform: Table) -> np.ndarray:
-    """Scale, then turn, then move. V points down, so counterclockwise takes +U toward −V."""
+    """The matrix that scales, turns and then moves UVs. V points down, so a turn takes +U toward −V."""
     angle = transform.get("rotation", 0)
     turn = np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]])
     return np.vstack([np.diag(transform.get("scale", (1, 1))) @ turn, transform.get("offset", (0, 0))])

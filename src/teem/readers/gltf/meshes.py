@@ -7,7 +7,7 @@ import numpy as np
 
 from teem.readers.gltf.deforming import morph_weights, morphed, read_skin, skinned
 from teem.readers.gltf.document import FAN, STRIP, TRIANGLES, Document, Table, damaged, opened
-from teem.readers.gltf.materials import Look, Looks
+from teem.readers.gltf.materials import MappedMaterial, Materials
 from teem.readers.gltf.nodes import (
     add_missing_nodes,
     check_copy_count,
@@ -34,7 +34,7 @@ class _Use(NamedTuple):
 
     first: int
     matrices: list[np.ndarray]
-    """(k, 4, 4) for each node's copies. A skinned mesh is placed by its joints instead."""
+    """The (k, 4, 4) matrices of each node's copies. A skinned mesh is placed by its joints instead."""
     owners: list[np.ndarray]
     """The object that each copy is."""
 
@@ -44,7 +44,7 @@ class Piece(NamedTuple):
 
     part: Part
     joints: np.ndarray | None
-    """For a skinned one, (faces, k): the nodes that pull on each face."""
+    """For a skinned primitive, the nodes that pull on each face, as (faces, k)."""
 
 
 def read_gltf(path: Path) -> Model:
@@ -55,17 +55,17 @@ def read_gltf(path: Path) -> Model:
 
 
 def read_pieces(document: Document) -> tuple[list[Piece], Model]:
-    """Also the rest of the model, with no parts. Its objects are the nodes of `world_matrices`."""
+    """A scene's primitives, and a model with all but their parts. Its objects are `world_matrices`' nodes."""
     omissions: list[str] = []
     pieces, triangles = [], 0
-    looks, shown = Looks(document, omissions), world_matrices(document)
+    materials, shown = Materials(document, omissions), world_matrices(document)
     uses, objects = _uses(document, shown)
     joints = joint_matrices(document, shown)
     for use in uses:
         matrices, owners = np.concatenate(use.matrices), np.concatenate(use.owners)
         mesh = document.item("meshes", document.item("nodes", use.first)["mesh"])
         for primitive in map(document.unpacked, filter(has_faces, mesh["primitives"])):
-            part, pulling = _at_rest(document, use.first, primitive, looks.of(primitive), joints)
+            part, pulling = _at_rest(document, use.first, primitive, materials.of(primitive), joints)
             triangles += len(part.faces) * len(matrices)
             check_triangle_count(triangles)
             if len(part.faces):
@@ -84,13 +84,15 @@ def shows_faces(document: Document) -> bool:
 
 
 def has_faces(primitive: Table) -> bool:
-    """Points and lines have none."""
+    """Whether a primitive has faces, which points and lines don't."""
     is_surface = primitive.get("mode", TRIANGLES) in (TRIANGLES, STRIP, FAN)
     return is_surface and "POSITION" in primitive["attributes"]
 
 
-def read_primitive(document: Document, primitive: Table, look: Look, *, only_used: bool = False) -> Part:
-    """In the mesh's own frame, with a vertex for each row of its accessors, which many may share."""
+def read_primitive(
+    document: Document, primitive: Table, look: MappedMaterial, *, only_used: bool = False
+) -> Part:
+    """A primitive in its mesh's frame, with a vertex for each row of its accessors, which many may share."""
     attributes = primitive["attributes"]
     count = document.count(attributes["POSITION"])
     rows: np.ndarray | slice = slice(None)
@@ -119,9 +121,9 @@ def read_primitive(document: Document, primitive: Table, look: Look, *, only_use
 
 
 def _at_rest(
-    document: Document, index: int, primitive: Table, look: Look, joints: dict[int, np.ndarray]
+    document: Document, index: int, primitive: Table, look: MappedMaterial, joints: dict[int, np.ndarray]
 ) -> Piece:
-    """As a node shows it when no animation plays."""
+    """A primitive as a node shows it when no animation plays."""
     node = document.item("nodes", index)
     weights = morph_weights(document, node, primitive)
     if node.get("skin") is None and not weights.any():

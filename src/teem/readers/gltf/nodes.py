@@ -13,7 +13,7 @@ _NO_TURN = (0.0, 0.0, 0.0, 1.0)
 
 
 def add_missing_nodes(document: Document) -> None:
-    """A file with no nodes still has meshes to show."""
+    """Give a file that has no nodes one for each mesh, so that its meshes show."""
     if not document.all("nodes"):
         meshes = enumerate(document.all("meshes"))
         document.root |= {
@@ -38,7 +38,7 @@ def world_matrices(document: Document, roots: Sequence[int] | None = None) -> di
 
 
 def joint_matrices(document: Document, shown: dict[int, np.ndarray]) -> dict[int, np.ndarray]:
-    """`shown`, and the skeletons that some exporters leave out of the scene."""
+    """The matrices in `shown`, and those of the skeletons that some exporters leave out of the scene."""
     joints = {joint for skin in document.all("skins") for joint in skin["joints"]}
     if joints <= shown.keys():
         return shown
@@ -49,7 +49,7 @@ def joint_matrices(document: Document, shown: dict[int, np.ndarray]) -> dict[int
 
 
 def visible_nodes(document: Document, shown: dict[int, np.ndarray]) -> list[int]:
-    """Without those that KHR_node_visibility hides, which takes their children along."""
+    """The shown nodes, without those that KHR_node_visibility hides, and their children."""
     hidden: set[int] = set()
     for index in shown:
         node = document.item("nodes", index)
@@ -68,7 +68,7 @@ def local_matrix(node: Table) -> np.ndarray:
 
 
 def instance_matrices(document: Document, node: Table) -> np.ndarray:
-    """(k, 4, 4): where the copies of a node's mesh are within the node. Most nodes have one."""
+    """The (k, 4, 4) matrices of the copies of a node's mesh, within the node. Most nodes have one."""
     given = extension(node, "EXT_mesh_gpu_instancing").get("attributes", {})
     usual = {"TRANSLATION": (0, 0, 0), "ROTATION": _NO_TURN, "SCALE": (1, 1, 1)}
     if not given.keys() & usual.keys():

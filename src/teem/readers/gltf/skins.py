@@ -5,22 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.readers.gltf.animations import Animation, read_animations
+from teem.readers.gltf.animations import Animation, local_matrices, read_animations
 from teem.readers.gltf.deforming import morph_weights, read_morphs, read_skin
 from teem.readers.gltf.document import Document, Table, opened
-from teem.readers.gltf.materials import Looks
+from teem.readers.gltf.materials import Materials
 from teem.readers.gltf.meshes import has_faces, read_primitive
 from teem.readers.gltf.nodes import (
     add_missing_nodes,
-    composed,
     joint_matrices,
-    local_matrix,
     visible_nodes,
     world_matrices,
 )
 from teem.readers.model import Part, check_triangle_count
 
-_AT_REST = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
 _NO_ANIMATION = Animation(0.0, 0.0, {})
 
 
@@ -31,12 +28,12 @@ class Binding(NamedTuple):
     positions: np.ndarray
     joint_nodes: list[int]
     inverse_binds: np.ndarray
-    """(joints, 4, 4)."""
+    """Each joint's inverse bind matrix, as (joints, 4, 4)."""
     joints: np.ndarray
-    """(vertices, influences)."""
+    """The joints that pull on each vertex, as (vertices, influences)."""
     weights: np.ndarray
     morphs: np.ndarray
-    """(targets, vertices, 3) displacements."""
+    """The morph targets' displacements, as (targets, vertices, 3)."""
     morph_weights: np.ndarray
 
 
@@ -44,7 +41,7 @@ class Skeleton(NamedTuple):
     """Where the parts' vertices are at any time of any animation."""
 
     nodes: dict[int, Table]
-    """Parents first."""
+    """The file's nodes by index, parents first."""
     parents: dict[int, int]
     animations: dict[str, Animation]
     bindings: list[Binding]
@@ -52,7 +49,7 @@ class Skeleton(NamedTuple):
     def positions(
         self, animation: str | None, seconds: np.ndarray, rows: np.ndarray | None = None
     ) -> np.ndarray:
-        """(times, vertices, 3) in the file's frame. Rising `rows` pick among all parts' vertices."""
+        """The vertices as (times, vertices, 3) in the file's frame. Rising `rows` pick among all parts'."""
         played = _NO_ANIMATION if animation is None else self.animations[animation]
         times = played.start + seconds
         moved, first = [], 0
@@ -68,25 +65,19 @@ class Skeleton(NamedTuple):
         return np.concatenate(moved, axis=1)
 
     def _matrices(self, animation: Animation, times: np.ndarray) -> dict[int, np.ndarray]:
-        """Each node's (times, 4, 4) in the file's frame."""
+        """Each node's (times, 4, 4) matrices, in the file's frame."""
         matrices: dict[int, np.ndarray] = {}
         for index, node in self.nodes.items():
-            channels = [animation.channels.get((index, path)) for path in _AT_REST]
-            if any(channels):
-                columns = (
-                    channel.at(times) if channel else np.array([node.get(path) or usual], float)
-                    for channel, (path, usual) in zip(channels, _AT_REST.items(), strict=True)
-                )
-                local = composed(*columns)
-            else:
-                local = np.broadcast_to(local_matrix(node), (len(times), 4, 4))
+            local = np.broadcast_to(
+                local_matrices(node, index, animation.channels, times), (len(times), 4, 4)
+            )
             matrices[index] = (
                 matrices[self.parents[index]] @ local if self.parents.get(index) in matrices else local
             )
         return matrices
 
 
-class Puppet:
+class RiggedScene:
     """A scene's parts, and the skeleton that moves them."""
 
     def __init__(self, path: Path) -> None:
@@ -107,18 +98,18 @@ class Puppet:
             self.bones = [
                 (str(self._nodes[node].get("name")), placements[node][:3, 3]) for node in sorted(bones)
             ]
-            # So that a fault in any animation shows now, and is put down to the file.
+            # Try each animation, so that a fault in any shows now, and is blamed on the file.
             if self.parts:
                 for name in (None, *self.skeleton.animations):
                     self.skeleton.positions(name, np.zeros(1))
 
     def _read_parts(self, document: Document, visible: list[int], placements: dict[int, np.ndarray]) -> None:
-        looks, triangles = Looks(document, self.omissions), 0
+        materials, triangles = Materials(document, self.omissions), 0
         for index in visible:
             node = self._nodes[index]
             mesh = {} if node.get("mesh") is None else document.item("meshes", node["mesh"])
             for primitive in map(document.unpacked, filter(has_faces, mesh.get("primitives", ()))):
-                part = read_primitive(document, primitive, looks.of(primitive))
+                part = read_primitive(document, primitive, materials.of(primitive))
                 triangles += len(part.faces)
                 check_triangle_count(triangles)
                 if not len(part.faces):

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from teem.errors import TeemError
-from teem.readers.gltf.animations import Channel, read_animations, read_channel
+from teem.readers.gltf.animations import AT_REST, Channel, local_matrices, read_animations, read_channel
 from teem.readers.gltf.document import Document, Table, damaged, opened, whole_number
 from teem.readers.gltf.meshes import shows_faces
-from teem.readers.gltf.nodes import composed, joint_matrices, local_matrix, world_matrices
+from teem.readers.gltf.nodes import joint_matrices, local_matrix, world_matrices
 
 MOST_KEYS = 100_000
 
@@ -18,46 +18,45 @@ _WIDEST_GAP_S, _FILLING_GAP_S = 0.1, 1 / 30  # A curve between keys that are far
 _CUT_S = 1e-3  # how long a step takes
 _NOISE, _ROUNDING = 1e-4, 1e-6  # Exporters that sample every frame leave these on what stands still.
 _NUMBERS_AS_DEAR_AS_A_CALL = 4000
-_AT_REST = {"translation": (0.0, 0.0, 0.0), "rotation": (0.0, 0.0, 0.0, 1.0), "scale": (1.0, 1.0, 1.0)}
 
 
-class Course(NamedTuple):
+class NodeTrack(NamedTuple):
     """Where a node is at each of its keys. One that stands still has one."""
 
     times: np.ndarray
     matrices: np.ndarray
-    """(keys, 4, 4), in the file's own frame. A camera looks along its −Z, with +Y up."""
+    """The node's (keys, 4, 4) matrices in the file's frame. A camera looks along its −Z, with +Y up."""
     fields_of_view: np.ndarray | None = None
-    """A perspective camera's, in radians from bottom to top."""
+    """A perspective camera's field of view at each key, in radians from bottom to top."""
     shifts: np.ndarray | None = None
-    """(keys, 2): its lens shift, which teem's add-on for Blender notes."""
+    """A camera's lens shift as (keys, 2), which teem's add-on for Blender notes."""
 
 
 class Staging(NamedTuple):
     has_faces: bool
-    empties: dict[str, Course]
-    cameras: dict[str, Course]
+    empties: dict[str, NodeTrack]
+    cameras: dict[str, NodeTrack]
     start: float
     """When the shot starts in the file's animations."""
     camera: str | None
-    """The one that was in use. This and `start` are noted by teem's add-on for Blender."""
+    """The name of the camera that was in use. teem's add-on for Blender notes this and `start`."""
 
 
 def read_staging(path: Path) -> Staging:
     with opened(path) as document:
-        movements = Movements(document)
+        motion = SceneMotion(document)
         notes = _notes(document)
         joints = {joint for skin in document.all("skins") for joint in skin.get("joints") or ()}
-        empties: dict[str, Course] = {}
-        cameras: dict[str, Course] = {}
-        for index in movements.shown:
+        empties: dict[str, NodeTrack] = {}
+        cameras: dict[str, NodeTrack] = {}
+        for index in motion.shown:
             node = document.item("nodes", index)
-            name = movements.name(index)
+            name = motion.name(index)
             if node.get("camera") is not None:
                 shift = _shift(notes.get("shifts", {}).get(node.get("name")) or [(0, 0, 0)])
-                cameras.setdefault(name or f"camera {index}", movements.course(index, shift))
+                cameras.setdefault(name or f"camera {index}", motion.track(index, shift))
             elif name and index not in joints and node.get("mesh") is None and not _is_light(node):
-                empties.setdefault(name, movements.course(index))
+                empties.setdefault(name, motion.track(index))
         return Staging(
             shows_faces(document),
             empties,
@@ -84,15 +83,18 @@ def _notes(document: Document) -> Table:
     return notes if isinstance(notes, dict) else {}
 
 
-class Movements:
-    """All animations play at once, since Blender writes one for each object. On a clash the first wins."""
+class SceneMotion:
+    """A scene's nodes over time.
+
+    All animations play at once, since Blender writes one for each object. On a clash the first wins.
+    """
 
     def __init__(self, document: Document) -> None:
         self._document, self.shown = document, world_matrices(document)
         self._channels: dict[tuple[int, str], Channel] = {}
         for animation in reversed(read_animations(document).values()):
             self._channels |= animation.channels
-        moving = {node for node, key in self._channels if key in _AT_REST}
+        moving = {node for node, key in self._channels if key in AT_REST}
         self._carriers: dict[int, tuple[int, np.ndarray]] = {}
         """For a node within a moving one: the nearest such, and the matrix of the still nodes between."""
         self.parents: dict[int, int] = {}
@@ -123,25 +125,25 @@ class Movements:
         return " ".join(str(self._document.item("nodes", index).get("name") or "").split())
 
     def moves(self, index: int, since: float) -> bool:
-        """By its own keys, whatever its parents do."""
-        return any(_changes(self._channels.get((index, key)), since) for key in _AT_REST)
+        """Whether a node moves after a time by its own keys, whatever its parents do."""
+        return any(_changes(self._channels.get((index, key)), since) for key in AT_REST)
 
     def morphs(self, index: int, since: float) -> bool:
         return _changes(self._channels.get((index, "weights")), since)
 
     def pose(self, time: float) -> None:
-        """Rewrite the document's nodes as they are then."""
+        """Rewrite the document's nodes as they are at a time."""
         for (index, key), channel in self._channels.items():
             node = self._document.item("nodes", index)
             node[key] = channel.at(np.array([time]))[0].tolist()
-            if key in _AT_REST:
+            if key in AT_REST:
                 node.pop("matrix", None)
 
-    def course(self, index: int, shift: Channel | None = None, *, since: float | None = None) -> Course:
+    def track(self, index: int, shift: Channel | None = None, *, since: float | None = None) -> NodeTrack:
         line = [index]
         while line[-1] in self._carriers:
             line.append(self._carriers[line[-1]][0])
-        channels = [each for node in line for key in _AT_REST if (each := self._channels.get((node, key)))]
+        channels = [each for node in line for key in AT_REST if (each := self._channels.get((node, key)))]
         zoom = self._zoom(self._document.item("nodes", index))
         times, matrices = _key_times([*channels, *filter(None, (zoom, shift))]), np.eye(4)
         if since is not None:
@@ -149,34 +151,22 @@ class Movements:
         self._document.spend(len(line) * (16 * len(times) + _NUMBERS_AS_DEAR_AS_A_CALL))
         with np.errstate(all="ignore"):
             for node in line:
-                matrices = self._above(node) @ self._local(node, times) @ matrices
+                local = local_matrices(self._document.item("nodes", node), node, self._channels, times)
+                matrices = self._above(node) @ local @ matrices
         if not np.isfinite(matrices).all():
             raise damaged(f"nodes[{index}] has NaN or infinite numbers")
         matrices = np.broadcast_to(matrices, (len(times), 4, 4))
         views = zoom.at(times)[:, 0] if zoom else None
         columns = times, matrices, views, shift.at(times) if shift else None
         is_still = not any(each is not None and np.ptp(each, axis=0).any() for each in columns[1:])
-        course = Course(*columns)
-        return Course._make(None if each is None else each[:1] for each in course) if is_still else course
+        track = NodeTrack(*columns)
+        return NodeTrack._make(None if each is None else each[:1] for each in track) if is_still else track
 
     def _above(self, index: int) -> np.ndarray:
-        """The matrix of the still nodes that it is in, up to its carrier or the scene."""
+        """The matrix of the still nodes that a node is in, up to its carrier or the scene."""
         if index in self._carriers:
             return self._carriers[index][1]
         return self._placed[self.parents[index]] if index in self.parents else np.eye(4)
-
-    def _local(self, index: int, times: np.ndarray) -> np.ndarray:
-        node, channels = (
-            self._document.item("nodes", index),
-            [self._channels.get((index, key)) for key in _AT_REST],
-        )
-        if not any(channels):
-            return local_matrix(node)
-        columns = [
-            channel.at(times) if channel else np.array([node.get(key) or usual], float)
-            for channel, (key, usual) in zip(channels, _AT_REST.items(), strict=True)
-        ]
-        return composed(*columns)
 
     def _zoom(self, node: Table) -> Channel | None:
         lens = (
@@ -201,7 +191,7 @@ def _changes(channel: Channel | None, since: float) -> bool:
 
 
 def _key_times(channels: list[Channel]) -> np.ndarray:
-    """Near enough together that straight lines between them follow all these channels."""
+    """Times that are near enough together for straight lines between them to follow all these channels."""
     moving = [each for each in channels if np.ptp(each.values, axis=0).any()]
     times = [np.zeros(0 if moving else 1), *(each.times for each in moving)]
     for channel in moving:

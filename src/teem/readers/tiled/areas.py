@@ -20,12 +20,12 @@ _SIDES_IN_A_QUARTER = 8
 
 
 def areas_of(tiled: TiledMap, layers: Sequence[Layer]) -> list[Any]:
-    """Shapely's polygons, which may overlap."""
-    gatherer = _Gatherer(tiled)
+    """What the layers cover, as Shapely's polygons, which may overlap."""
+    collector = _AreaCollector(tiled)
     for layer in layers:
-        check_run_count(len(gatherer.areas) + len(layer.objects))
+        check_run_count(len(collector.areas) + len(layer.objects))
         for chunk in layer.chunks:
-            gatherer.add_tiles(chunk, layer)
+            collector.add_tiles(chunk, layer)
         for name in sorted({each["missing"] for each in layer.objects if "missing" in each}):
             warnings.warn(
                 f"the template {name!r} is missing, so its objects may have the wrong shape or none; "
@@ -34,11 +34,11 @@ def areas_of(tiled: TiledMap, layers: Sequence[Layer]) -> list[Any]:
                 stacklevel=2,
             )
         for thing in layer.objects:
-            gatherer.add_object(thing, layer)
-    return gatherer.areas
+            collector.add_object(thing, layer)
+    return collector.areas
 
 
-class _Gatherer:
+class _AreaCollector:
     def __init__(self, tiled: TiledMap) -> None:
         self._tiled, self._grid, self._corners = tiled, tiled.grid, 0
         self._cell = shapely.Polygon(tiled.grid.outline).simplify(0)
@@ -100,7 +100,7 @@ class _Gatherer:
         return self._footprints[number]
 
     def _collision(self, tile: Tile) -> Any:
-        """Its collision shapes as one, in its own pixels. It is empty if there are none."""
+        """A tile's collision shapes as one, in its own pixels, which is empty if there are none."""
         if (key := id(tile.entry) if tile.entry else 0) not in self._collisions:
             parts = []
             for thing in tile.shapes:
@@ -139,7 +139,7 @@ def _check_object(thing: Table) -> None:
 
 
 def _check_range(pixels: Any, what: str) -> None:
-    """GEOS never finishes with an outline whose arithmetic overflows."""
+    """Refuse huge numbers, since GEOS never finishes with an outline whose arithmetic overflows."""
     if not (np.abs(pixels) <= _FARTHEST_PIXELS).all():
         raise ValueError(f"{what} is not a number, or is far too large")
 
@@ -159,7 +159,7 @@ def _area(thing: Table) -> Any:
     if not (width and height):
         return _wall([[0, 0], [width, height]])
     if is_set(thing, "ellipse"):
-        # Its sides touch the true ellipse from outside.
+        # The polygon's sides touch the true ellipse from outside.
         circle = shapely.Point(1, 1).buffer(1 / np.cos(np.pi / 4 / _SIDES_IN_A_QUARTER), _SIDES_IN_A_QUARTER)
         return affinity.scale(circle, width / 2, height / 2, origin=(0, 0))
     if is_set(thing, "capsule"):

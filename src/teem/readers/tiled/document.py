@@ -55,7 +55,7 @@ def numbers(table: Table, *keys: str) -> list[float]:
 
 
 def _table(element: ElementTree.Element) -> Table:
-    """Numbers stay text."""
+    """An XML element as the table that Tiled's JSON would have, but that numbers stay text."""
     table: Table = {**element.attrib, "type": _LAYER_TYPES.get(element.tag, element.tag)}
     for child in element:
         if child.tag in _LAYER_TYPES:

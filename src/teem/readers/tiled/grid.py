@@ -12,7 +12,7 @@ _ORIENTATIONS = ("orthogonal", "isometric", "staggered", "hexagonal")
 
 
 class Grid(NamedTuple):
-    """In pixels, with Y down."""
+    """The layout of a map's cells, in pixels with Y down."""
 
     orientation: str
     cell: np.ndarray
@@ -20,7 +20,7 @@ class Grid(NamedTuple):
     outline: np.ndarray
     """A cell's corners, from the top left of that box."""
     steps: np.ndarray
-    """The ways to the next column and to the next row."""
+    """The offsets to the next column and to the next row."""
     origin: np.ndarray
     """The top left of the box of cell (0, 0)."""
     stagger: tuple[int, int, np.ndarray] | None = None
@@ -64,7 +64,7 @@ class Grid(NamedTuple):
         return corners
 
     def box(self, first: ArrayLike, last: ArrayLike) -> np.ndarray:
-        """[[left, top], [right, bottom]] of the cells from one column and row to another."""
+        """The box [[left, top], [right, bottom]] around the cells from one column and row to another."""
         # Next to the outermost lines are some of the other stagger.
         columns, rows = ((low, min(low + 1, high), high) for low, high in np.transpose([first, last]))
         corners = self.corners([(column, row) for column in columns for row in rows])
@@ -72,7 +72,7 @@ class Grid(NamedTuple):
 
     @property
     def projection(self) -> np.ndarray:
-        """(3, 2): the picture's ways for an object's x and y, and the place of its (0, 0)."""
+        """The (3, 2) matrix from an object's x, y and 1 to the picture."""
         if self.orientation != "isometric":
             return np.eye(3, 2)
         return np.vstack([self.steps / self.cell[1], self.origin + self.outline[0]])

@@ -17,7 +17,7 @@ from teem.readers.tiled.tilesets import Tilesets
 
 MOST_CELLS = 2**26
 MOST_CORNERS = 2_000_000
-"""Of all objects. A template's count for each use."""
+"""The most corners of all objects. A template's corners count again for each use."""
 MOST_DEPTH = 32
 
 SIGNS_OF_DAMAGE = (LookupError, ValueError, TypeError, AttributeError, OverflowError, RecursionError)
@@ -29,19 +29,19 @@ class Chunk(NamedTuple):
     column: int
     row: int
     tiles: np.ndarray
-    """(rows, columns) uint32, where 0 is empty."""
+    """The tiles' numbers as (rows, columns) uint32, where 0 is empty."""
 
 
 @dataclass(frozen=True)
 class Layer:
     names: tuple[str, ...] = ()
-    """Those of the groups that it is in, and then its own."""
+    """The names of the groups that the layer is in, and then its own."""
     offset: tuple[float, float] = (0.0, 0.0)
     opacity: float = 1.0
-    """0 if it is hidden."""
+    """The layer's opacity, which is 0 if it is hidden."""
     chunks: list[Chunk] = field(default_factory=list)
     objects: list[Table] = field(default_factory=list)
-    """From back to front. One that shows a tile has it as `tile`."""
+    """The layer's objects from back to front. One that shows a tile has it as `tile`."""
     image: str | None = None
 
 
@@ -50,9 +50,9 @@ class TiledMap:
     folder: Path
     grid: Grid
     box: np.ndarray
-    """[[left, top], [right, bottom]]."""
+    """The map's extent in pixels, as [[left, top], [right, bottom]]."""
     layers: list[Layer]
-    """From back to front, without the groups."""
+    """The layers from back to front, without the groups."""
     tilesets: Tilesets
     background: str | None
     render_order: str
@@ -162,7 +162,7 @@ def _has_data(chunk: Table) -> bool:
 
 
 def _unpacked(packed: bytes, compression: str | None, size: int) -> bytes:
-    """At most one tile more than is expected, whatever the data claim."""
+    """Unpack a layer's bytes, up to one tile more than `size`, whatever the data claim."""
     if not compression:
         return packed
     if compression not in ("zlib", "gzip", "zstd"):

@@ -20,7 +20,7 @@ _ONLY_SHOWS = re.compile(
 
 
 def solid_layers(tiled: TiledMap, names: Sequence[str] | None) -> list[Layer]:
-    """A group's name stands for all that is in it, and "group/layer" tells namesakes apart."""
+    """The solid layers. A group's name stands for all in it, and "group/layer" tells namesakes apart."""
     known = dict.fromkeys(name for layer in tiled.layers for name in layer.names)
     listed = f"its layers are {', '.join(map(repr, known))}" if known else "it has no layers"
     if names is None:
@@ -29,16 +29,16 @@ def solid_layers(tiled: TiledMap, names: Sequence[str] | None) -> list[Layer]:
         if not guessed:
             raise TeemError(f"say which layers are solid with solid = […]; {listed}")
         return guessed
-    callings = [_callings(layer) for layer in tiled.layers]
-    every, wanted = set().union(*callings), set(names)
+    aliases = [_names_for(layer) for layer in tiled.layers]
+    every, wanted = set().union(*aliases), set(names)
     for name in names:
         if name not in every:
             raise TeemError(f"solid: unknown layer {name!r}; {listed}")
-    return [layer for layer, own in zip(tiled.layers, callings, strict=True) if own & wanted]
+    return [layer for layer, own in zip(tiled.layers, aliases, strict=True) if own & wanted]
 
 
 def _is_named_solid(layer: Layer, *, is_alone: bool) -> bool:
-    """From the outermost group inward. "Background/Collision" blocks, and "Background/Walls" doesn't."""
+    """Whether a layer's names say it is solid. "Background/Collision" is, and "Background/Walls" isn't."""
     is_solid, is_scenery = is_alone, False
     for name in layer.names:
         words = re.sub(r"[\W\d_]+|(?<=[a-z])(?=[A-Z])", " ", name).lower()
@@ -52,6 +52,6 @@ def _is_named_solid(layer: Layer, *, is_alone: bool) -> bool:
     return is_solid and not is_scenery
 
 
-def _callings(layer: Layer) -> set[str]:
+def _names_for(layer: Layer) -> set[str]:
     steps = "/".join(layer.names).split("/", MOST_DEPTH)
     return {*layer.names, *itertools.accumulate(steps, lambda path, step: f"{path}/{step}")}

@@ -16,7 +16,7 @@ from teem.readers.tiled.layers import SIGNS_OF_DAMAGE, Layer, TiledMap
 from teem.readers.tiled.tilesets import Tile, turning
 
 Stamp = tuple[Image.Image, np.ndarray]
-"""A picture at the canvas's scale, and the way to its top left corner in the map's pixels."""
+"""A picture at the canvas's scale, and the offset to its top left corner in the map's pixels."""
 
 
 def painted(tiled: TiledMap, omissions: list[str]) -> np.ndarray | None:

@@ -12,16 +12,16 @@ from teem.readers.tiled.document import Table, numbers, read_companion
 from teem.readers.tiled.grid import Grid
 
 TILE_NUMBER = 0x0FFFFFFF
-"""The bits above these flip a tile."""
+"""The mask of a tile's number. The bits above it flip the tile."""
 
 _FLIP_X, _FLIP_Y, _TRANSPOSE, _TURN_120 = (1 << bit for bit in (31, 30, 29, 28))
 
 
 class Tile(NamedTuple):
-    """A placement is a (3, 2) array: the ways of the tile's own x and y, and the place of its top left."""
+    """One tile. Its placements are (3, 2) arrays: its own x and y axes, and the place of its top left."""
 
     tileset: Table
-    """Empty if there is none, and without a `tilewidth` if its file is missing."""
+    """The tile's tileset, which is empty if there is none, and has no `tilewidth` if its file is missing."""
     index_in_set: int
     flags: int
 
@@ -49,14 +49,14 @@ class Tile(NamedTuple):
         return np.array(next((each for each in stated if min(each) >= 1), grid.cell))
 
     def in_cell(self, grid: Grid, size: np.ndarray) -> np.ndarray:
-        """Its placement from the top left of a cell's box. It stands on the bottom left corner."""
+        """The tile's placement from the top left of a cell's box, on whose bottom left corner it stands."""
         room = grid.cell if self.tileset.get("tilerendersize") == "grid" else size
         is_turned = self.flags & _TRANSPOSE and grid.orientation != "hexagonal"
         width, height = room[::-1] if is_turned else room
         return self._placement(grid, size, room, (width / 2, grid.cell[1] - height / 2))
 
     def in_object(self, grid: Grid, size: np.ndarray, thing: Table) -> np.ndarray:
-        """Its placement from the object's own place, before the object is turned."""
+        """The tile's placement from the object's own place, before the object is turned."""
         room = np.array(numbers(thing, "width", "height"))
         room = np.where(room, room, size)
         side = self.tileset.get("objectalignment", "unspecified")
@@ -81,7 +81,7 @@ class Tile(NamedTuple):
 
 
 class Tilesets:
-    """Those of a map or a template, with the files that they name. Each has the `folder` of its pictures."""
+    """A map's or template's tilesets, with the files that they name. Each has its pictures' `folder`."""
 
     def __init__(self, listed: Sequence[Table], folder: Path) -> None:
         self._sets: list[Table] = []
@@ -98,7 +98,7 @@ class Tilesets:
 
 
 def turning(degrees: float) -> np.ndarray:
-    """Clockwise in the picture, for points in rows. Right angles are exact, so that they leave no seams."""
+    """The matrix that turns rows of points clockwise. Right angles are exact, so that they leave no seams."""
     cosine, sine = np.round([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))], 15)
     return np.array([(cosine, sine), (-sine, cosine)])
 

@@ -46,7 +46,7 @@ class Column(NamedTuple):
 
 
 class Columns:
-    """`chosen` has the headings that the user gave to roles."""
+    """A sheet's columns by their roles. `chosen` has the headings that the user gave to roles."""
 
     def __init__(self, sheet: Sheet, chosen: Mapping[str, str]) -> None:
         self.sheet, self.chosen = sheet, chosen
@@ -67,12 +67,14 @@ class Columns:
 
     def find(self, role: str) -> Column | None:
         found = self.candidates(role)
-        twins = [each for each in found if each.name == found[0].name]
+        duplicates = [each for each in found if each.name == found[0].name]
         # A time in two units is the same time, but a place in pixels is not the place in centimeters.
-        plain = [each for each in twins if plain_heading(each.heading) == plain_heading(twins[0].heading)]
-        if len(plain if role == "time" else twins) > 1:
-            bare = [each for each in twins if plain_heading(each.heading) == each.name]
-            return bare[0] if len(bare) == 1 else self._refuse_twins(role, *twins[:2])
+        plain = [
+            each for each in duplicates if plain_heading(each.heading) == plain_heading(duplicates[0].heading)
+        ]
+        if len(plain if role == "time" else duplicates) > 1:
+            bare = [each for each in duplicates if plain_heading(each.heading) == each.name]
+            return bare[0] if len(bare) == 1 else self._refuse_duplicates(role, *duplicates[:2])
         return found[0] if found else None
 
     def parts(self) -> dict[str, dict[str, Column]]:
@@ -83,11 +85,11 @@ class Columns:
             if found and not _NO_PLACE.search(found["part"]):
                 first = parts.setdefault(found["part"], {}).setdefault(found["axis"], column)
                 if first is not column:
-                    self._refuse_twins(found["axis"], first, column)
+                    self._refuse_duplicates(found["axis"], first, column)
         return {part: axes for part, axes in parts.items() if {"x", "y"} <= axes.keys()}
 
     def take_units_from_rows(self) -> None:
-        """Rows of other names and of units may follow the header, as TrackMate's do."""
+        """Take units from any rows of other names and of units that follow the header, as TrackMate's do."""
         for _ in range(min(_MOST_HEADER_ROWS, len(self.sheet.rows) - 1)):
             row = [cell.strip() for cell in self.sheet.rows[0]] + [""] * len(self._all)
             if re.search(r"\d", "".join(row)):
@@ -97,7 +99,7 @@ class Columns:
                 self._all[column.place] = column._replace(unit=column.unit or stated)
             del self.sheet.rows[0], self.sheet.lines[0]
 
-    def _refuse_twins(self, role: str, first: Column, second: Column) -> NoReturn:
+    def _refuse_duplicates(self, role: str, first: Column, second: Column) -> NoReturn:
         raise TeemError(
             f"{self.sheet.path}: two columns could be {role}: {first.heading!r} and {second.heading!r}; "
             f"rename one, or {how_to_choose(role, second)}"

@@ -11,7 +11,7 @@ _FLAT_REACH_M = 1e6
 
 
 def in_meters(places: np.ndarray, source: Path) -> np.ndarray:
-    """From (n, 3) degrees on WGS 84 and heights. The origin is their center, also across the date line."""
+    """Meters from (n, 3) degrees on WGS 84 and heights, around their center, even across the date line."""
     import pyproj  # on use, since it is slow to import
 
     east, north = np.radians(places[:, :2].T)

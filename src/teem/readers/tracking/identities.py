@@ -33,14 +33,14 @@ def labels(
 
 
 def successions(times: np.ndarray, ids: np.ndarray, groups: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """(2, n): each of `rows` that its animal has a later one for, and that one."""
+    """Pairs of rows as (2, n): each of `rows` that its animal has a later one for, and that later one."""
     order = rows[np.lexsort((times[rows], ids[rows], groups[rows]))]
     is_same = (np.diff(ids[order]) == 0) & (np.diff(groups[order]) == 0)
     return np.array([order[:-1][is_same], order[1:][is_same]])
 
 
 def id_column(columns: Columns, times: np.ndarray, places: np.ndarray, groups: np.ndarray) -> Column | None:
-    """Trackers also number blobs, spots and rows. Of several columns, the one that makes tracks is taken."""
+    """The column of ids. Trackers also number blobs, spots and rows, so the one that makes tracks wins."""
     sheet, is_seen = columns.sheet, np.isfinite(places).all(axis=1) & np.isfinite(times)
     found = [each for each in columns.candidates("id") if any(sheet.cells(each.place))]
     if len(found) < 2:

@@ -12,7 +12,7 @@ from teem.readers.tracking.sightings import Reading, warn, warn_unused
 from teem.readers.tracking.units import DEGREES, FRAMES, METERS, SECONDS, length_ratio
 
 Axes = Mapping[str, Column]
-"""By "x", "y", and perhaps "z" and "likelihood"."""
+"""One point's columns, by "x", "y", and perhaps "z" and "likelihood"."""
 
 # DeepLabCut gives a place for every part in every frame, and this is its own default for trusting one.
 LIKELIHOOD = 0.6
@@ -23,7 +23,7 @@ _PAIRS = (("x", "y"), ("longitude", "latitude"), ("easting", "northing"))
 
 class Layout(NamedTuple):
     parts: dict[str, Axes]
-    """One with no name, or the body parts, or the animals of a table that has columns for each."""
+    """The points that a row gives: one with no name, or body parts, or animals with columns of their own."""
     in_degrees: bool = False
 
 
@@ -56,7 +56,7 @@ def chosen_part(sheet: Sheet, parts: Mapping[str, Axes], body_part: str) -> dict
 
 
 def places_of(sheet: Sheet, axes: Axes, reading: Reading, *, in_degrees: bool = False) -> np.ndarray:
-    """(rows, 3) in the unit of x, and NaN where nothing was seen."""
+    """A point's places as (rows, 3) in the unit of x, with NaN where nothing was seen."""
     places = np.zeros((len(sheet.rows), 3))
     for index, column in enumerate(axes[axis] for axis in "xyz" if axis in axes):
         wanted = axes["x"].unit if not in_degrees else "m" if index == 2 else ""
@@ -110,7 +110,7 @@ def _known_mean(parts: np.ndarray) -> np.ndarray:
 def velocities_of(
     columns: Columns, layout: Layout, time_unit_s: float | None, fps: float | None
 ) -> np.ndarray | None:
-    """In the unit of x a second. None if the file has none, or none whose unit is certain."""
+    """The velocities in the unit of x a second, or None if the file has none whose unit is certain."""
     found = [columns.find(f"v{axis}") for axis in "xyz"]
     if not (found[0] and found[1] and "" in layout.parts):
         return None

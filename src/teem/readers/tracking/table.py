@@ -130,7 +130,7 @@ def _side_by_side(times: np.ndarray, animals: list[np.ndarray]) -> Tracks:
 
 
 def _from_deeplabcut(sheet: Sheet, reading: Reading) -> Tracks:
-    """Rows above the header name each column's animal and body part, and the first column counts frames."""
+    """Read DeepLabCut's table, whose top rows name animals and body parts, and first column counts frames."""
     warn_unused(sheet.path, "DeepLabCut's header says what each column is", columns=reading.columns)
     above = {plain_heading(row[0]): row + [""] * len(sheet.headings) for row in sheet.above if row}
     animals: dict[str, dict[str, dict[str, Column]]] = {}

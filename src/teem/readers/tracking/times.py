@@ -26,7 +26,7 @@ def frame_rate(fps: float | None, place: str = "") -> float:
 
 
 def times_of(columns: Columns, fps: float | None) -> tuple[np.ndarray, float | None]:
-    """NaN where a row has none. With them comes the file's unit in seconds, or None if it counts frames."""
+    """Each row's time in s or NaN, and the file's unit in s, which is None if it counts frames."""
     sheet, frame, time, date = columns.sheet, *map(columns.find, ("frame", "time", "date"))
     if time and time.unit in FRAMES:
         frame, time = frame or time, None
@@ -94,7 +94,7 @@ def _of_day(sheet: Sheet, time: Column, cells: list[str], kinds: list[str]) -> n
 
 
 def _since_midnight(clock: re.Match[str], *, has_hours: bool) -> float:
-    """`has_hours` says what a clock of two numbers starts with."""
+    """A clock's seconds since midnight. `has_hours` says what a clock of two numbers starts with."""
     parts = [float(part.replace(",", ".")) for part in clock.group(1, 2, 3) if part]
     hours, minutes, seconds = [*parts, 0][:3] if has_hours else [0, *parts][-3:]
     if clock[4]:
@@ -129,7 +129,7 @@ def _of_dates(sheet: Sheet, time: Column, cells: list[str], kinds: list[str]) ->
 
 
 def _moment(cell: str, is_day_first: bool) -> tuple[float, bool]:
-    """Its seconds since 1970, and whether it names a time zone. Without one, UTC serves."""
+    """A date's seconds since 1970, and whether it names a time zone. Without one, UTC serves."""
     try:
         moment, later = datetime.fromisoformat(cell), 0.0
     except ValueError:
