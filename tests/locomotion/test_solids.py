@@ -137,7 +137,7 @@ def test_solids_work_in_2d():
         teem.Cylinder(12, 40, at=(0, 0, 20)),
         teem.Capsule((-20, 0, 15), (20, 0, 15), 6),
     ],
-    ids=lambda shape: shape.kind,
+    ids=lambda shape: shape._kind,
 )
 def test_animals_leave_a_solid_that_is_put_on_top_of_them(shape):
     world = over(teem.Terrain.flat(size=300), seed=1)

@@ -54,7 +54,7 @@ def test_nobody_crosses_or_sticks(samples, build, species, tick_rate):
     stay = longest_stay_s(np.array(path[:: tick_rate // 10]), group.species.body.length, 0.1)
     share = group.contacts / (ANIMALS * TICKS)
     print(
-        f"{ANIMALS * TICKS:,} moves, {crossings} crossings; hard test {share:.3%}; longest stay {stay:.1f} s"
+        f"{ANIMALS * TICKS:,} moves, {crossings} crossings; contacts {share:.3%}; longest stay {stay:.1f} s"
     )
     assert crossings == 0
     assert stay < 5

@@ -23,5 +23,5 @@ def test_no_fish_leaves_the_water_or_strands(species, seed):
         assert (terrain.height(path) < path[..., 2]).all() and path[..., 2].max() < LAKE_LEVEL
         longest = max(longest, longest_stay_s(path[::3], length, 0.1))
     share = fish.contacts / (len(fish) * world.tick)
-    print(f"the longest stay within a length is {longest:.1f} s; the hard test acts in {share:.3%} of moves")
+    print(f"the longest stay within a length is {longest:.1f} s; {share:.3%} of moves have a contact")
     assert longest < 15
