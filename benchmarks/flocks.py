@@ -66,7 +66,7 @@ def starlings():
     yield row("100,000 starlings", own, "Warp", peers.warp(*state))
     yield row("the same, searching at every tick", fresh, "baseline", baseline)
     yield row("the same, on two threads", tick_ms_from(state, 2), "one thread", tick_ms_from(state, 1))
-    table = flock._herd.table
+    table = flock._group.table
     moved = sum(table[name].nbytes for name in READ + WRITTEN)
     speed = bytes_a_ms()
     yield row(

@@ -52,7 +52,7 @@ def frame_ms(world):
 
 def row(count, can_draw):
     world = over_hills(device="cuda")
-    flock, memory = world.add("starling", count=count, at=(0, 0)), world._core.processor.memory
+    flock, memory = world.add("starling", count=count, at=(0, 0)), world._state.processor.memory
     world.run(FORMING_S)
     before = memory.bytes_downloaded, world.tick
     times = best_second(world)

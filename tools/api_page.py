@@ -12,8 +12,8 @@ from teem.batch.table import Table
 from teem.habitat.perches import Perches
 from teem.habitat.queries import Contacts
 from teem.habitat.shapes import Shape
-from teem.simulation.core import HANDLES
 from teem.simulation.device_state import DeviceState
+from teem.simulation.world_state import HANDLES
 
 PAGE = Path(__file__).parents[1] / "docs" / "api.md"
 
@@ -49,7 +49,7 @@ ONLY = {
 }
 """These classes have more members, for teem's own use."""
 
-NEVER = {"noun", "checked", "scaled", "remember", "decisions", "events_between"}
+NEVER = {"scaled", "events_between"}
 
 OPENING = """\
 # The public names

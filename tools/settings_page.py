@@ -20,10 +20,8 @@ from teem.habitat.shapes.tilemap import MaskSettings, TiledSettings
 from teem.habitat.tiles import TileSettings
 from teem.habitat.water import Lake, Water
 from teem.habitat.wind import Wind
+from teem.locomotion.base import LOCOMOTIONS
 from teem.locomotion.flight import Flight
-from teem.locomotion.flutter import Flutter
-from teem.locomotion.particle import Particle
-from teem.locomotion.swimming import Swim
 from teem.meshes.coloring import Colors
 from teem.routines.base import ROUTINES
 from teem.scene.stage import StageSettings
@@ -31,18 +29,19 @@ from teem.settings import Settings, unit_of
 from teem.simulation import view
 from teem.simulation.day import Day
 from teem.simulation.directing import actions
-from teem.simulation.directing.cues import Promise
-from teem.simulation.inputs.markers import Spot
-from teem.simulation.inputs.threats import Danger
-from teem.simulation.inputs.triggers import Zone
-from teem.simulation.spawning.first_state import Placement
-from teem.simulation.spawning.seating import Seating
+from teem.simulation.directing.cues import CueSettings
+from teem.simulation.inputs.frights import ThreatSettings
+from teem.simulation.inputs.markers import MarkerSettings
+from teem.simulation.inputs.triggers import TriggerSettings
+from teem.simulation.spawning.placement import Placement, Seating
 from teem.simulation.world_settings import WorldSettings
 from teem.species.body import BUILDS, Body, Mark
 from teem.species.body_model import Model
 from teem.species.body_sprite import Sprite
 from teem.species.kinds import Kind
-from teem.species.species import Neighbors, Spawn, Species
+from teem.species.neighbors import Neighbors
+from teem.species.spawn import Spawn
+from teem.species.species import Species
 
 PAGE = Path(__file__).parents[1] / "docs" / "settings.md"
 
@@ -105,12 +104,14 @@ def place_tables():
 
 
 def shot_tables():
-    yield table("`[[threat]]`", Danger)
-    yield table("`[[marker]]`", Spot, "A named point. A `[[perch]]` is alike, and also has a `kind`.")
-    yield table("`[[trigger]]`", Zone)
+    yield table("`[[threat]]`", ThreatSettings)
+    yield table(
+        "`[[marker]]`", MarkerSettings, "A named point. A `[[perch]]` is alike, and also has a `kind`."
+    )
+    yield table("`[[trigger]]`", TriggerSettings)
     for step in (actions.Mode, actions.Startle, actions.Land, actions.Release, actions.Move):
         yield table(f'`[[timeline]]` with `do = "{step.__name__.lower()}"`', step)
-    yield table("`[[cue]]`", Promise)
+    yield table("`[[cue]]`", CueSettings)
     yield table("`[sky]`", view.Sky)
     yield table("`[camera]`", view.Camera)
     for camera in (view.OrbitCamera, view.FollowCamera, view.KeyframedCamera):
@@ -125,7 +126,7 @@ def species_tables():
     yield table("`[[group]]`", Placement, "Also `species`, `mode`, `around`, and all of a species' keys.")
     yield table("`seated`", Seating)
     yield table("A species", Species, "A file may start from another with `based_on`.")
-    nested = {"flight": Flight, "flutter": Flutter, "swim": Swim, "particle": Particle}
+    nested = {"flight": Flight} | dict(sorted(LOCOMOTIONS.items()))
     nested |= {"neighbors": Neighbors, "spawn": Spawn, "kinds.NAME": Kind, "body": Body}
     nested |= {"body.model": Model, "body.sprite": Sprite, "body.colors": Colors, "body.marks": Mark}
     nested |= {f"body.{shape}": kind for shape, kind in BUILDS.items()}

@@ -3,6 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from teem import display
 from teem.errors import TeemError, TeemWarning
 from teem.version import __version__
 
@@ -153,6 +154,15 @@ def __getattr__(name: str) -> Any:
             globals()[name] = getattr(importlib.import_module(f"teem.{home}"), name)
             return globals()[name]
     raise AttributeError(f"module 'teem' has no attribute {name!r}")
+
+
+def _picture_of(world: Any) -> bytes | None:
+    from teem.render.output.notebook import still
+
+    return still(world)
+
+
+display.picture_of = _picture_of
 
 
 def __dir__() -> list[str]:

@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import teem
 
 # Each compiles for another type. Their writes are interleaved in the worst way: both pick the same file, and
@@ -86,14 +88,16 @@ def test_a_body_is_the_same_when_made_when_kept_and_when_what_was_kept_is_damage
     assert kept.stat().st_size > 1000
 
 
-def test_an_edit_to_a_module_that_is_imported_from_its_package_changes_the_key(tmp_path):
+@pytest.mark.parametrize("used", ["used.py", "used/__init__.py"])
+def test_an_edit_to_a_module_that_is_imported_from_its_package_changes_the_key(tmp_path, used):
     shutil.copytree(
         Path(teem.__file__).parent, tmp_path / "teem", ignore=shutil.ignore_patterns("__pycache__")
     )
     (tmp_path / "teem/behaviors/user.py").write_text("from teem.behaviors import (\n    used,\n)\n")
     script = "from teem.engine.compile.code_cache import source_digest as d; print(d('teem.behaviors.user'))"
-    digests = set()
+    digests, path = set(), tmp_path / "teem/behaviors" / used
+    path.parent.mkdir(exist_ok=True)
     for number in (1, 2):
-        (tmp_path / "teem/behaviors/used.py").write_text(f"NUMBER = {number}")
+        path.write_text(f"NUMBER = {number}")
         digests.add(subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path))
     assert len(digests) == 2

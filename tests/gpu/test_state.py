@@ -52,7 +52,7 @@ def test_worlds_in_two_threads_repeat_each_other(compiled, count):
 
 def test_a_formed_flock_stays_on_the_card(count):
     world, _ = in_the_open(count, "cuda")
-    memory = world._core.processor.memory
+    memory = world._state.processor.memory
     world.run(1.125)
     before = memory.bytes_downloaded, memory.bytes_uploaded
     world.run(1)
@@ -86,7 +86,7 @@ def test_the_command_bakes_on_the_card(tmp_path, monkeypatch):
 
 
 def fetched(world, address, shape, dtype):
-    world._core.processor.memory.card.download(address, values := np.empty(shape, dtype))
+    world._state.processor.memory.card.download(address, values := np.empty(shape, dtype))
     return values
 
 
@@ -121,7 +121,7 @@ class Tensor(ctypes.Structure):
 
 def test_a_dlpack_capsule_describes_the_card_and_outlives_the_world(count):
     world, flock = in_the_open(count, "cuda")
-    positions, card = flock.on_device().positions, world._core.processor.memory.card
+    positions, card = flock.on_device().positions, world._state.processor.memory.card
     capsule, address, expected = positions.__dlpack__(stream=1), positions.address, flock.positions
     with pytest.raises(BufferError):
         positions.__dlpack__(dl_device=(1, 0))
@@ -159,7 +159,7 @@ def test_other_libraries_take_the_state_without_a_copy(library, card, count):
 def test_nothing_compiles_after_prepare(compiled, count):
     world, compiles = over_hills(count, "cuda"), []
     world.prepare()
-    known = len(world._core.processor.memory.card._functions)
+    known = len(world._state.processor.memory.card._functions)
     with on_compile(lambda: compiles.append(True)):
         world.run(1.25)
         world.add_solid(teem.Box(5, at=(0, 0, 100)))
@@ -168,7 +168,7 @@ def test_nothing_compiles_after_prepare(compiled, count):
         world.run(1.25)
         world.groups["starling"].poses()
     assert world.groups["starling"].is_awake.all()
-    assert not compiles and len(world._core.processor.memory.card._functions) == known
+    assert not compiles and len(world._state.processor.memory.card._functions) == known
 
 
 def test_memory_is_steady_and_is_given_back(stand_in, count):

@@ -16,7 +16,7 @@ UNITS = {" MiB": 2**20, " GiB": 2**30, " MB": 10**6, " km": 1000, "": 1}
 # By row, in the order in which they stand there.
 LIMITS = {
     "Animals": "simulation.spawning.first_state:MOST_ANIMALS engine.spatial.point_tree:MOST_NEIGHBORS "
-    "simulation.herd:MOST_NEIGHBOR_SLOTS",
+    "simulation.groups.checks:MOST_NEIGHBOR_SLOTS",
     "Groups": "simulation.spawning.arrivals:MOST_GROUPS species.kinds:MOST_KINDS "
     "simulation.spawning.helipads:MOST_HELICOPTERS",
     "Solids": "habitat.solids:MOST_SOLIDS habitat.shapes.settings:MAX_RING_POINTS",

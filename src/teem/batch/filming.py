@@ -14,7 +14,7 @@ from teem.batch.randomization import JitteredRenderer, vary_colors, vary_light
 from teem.render.camera.controller import observe_from
 from teem.render.renderer import Renderer
 from teem.simulation.frames import frames, warm_up
-from teem.simulation.sources import check_textures
+from teem.simulation.textures import check_textures
 from teem.simulation.view import checked_camera
 from teem.simulation.world import World
 

@@ -1,4 +1,4 @@
-"""One steering rule a module, with its settings beside it. A module here registers itself."""
+"""Steering behaviors, one to a module, each with its settings. A module here registers itself."""
 
 import importlib
 import pkgutil

@@ -1,11 +1,14 @@
 from typing import ClassVar
 
-from teem.behaviors.base import Behavior, Context, Steering, Term, weight
+from teem.behaviors.base import Behavior, Steering, Term, weight
 from teem.behaviors.directions import by_direction, directed
 from teem.behaviors.neighborly import Tally, term_of
+from teem.behaviors.resources import StateWeights
 from teem.behaviors.steering import field_of_view, neighbor_radius, sight
 from teem.engine.compile.compiler import inline
+from teem.engine.spatial.point_tree import Lists
 from teem.engine.vectors import ONE, Vec
+from teem.locomotion.base import Mover
 
 
 class Alignment(Behavior):
@@ -17,16 +20,16 @@ class Alignment(Behavior):
     field_of_view: float = field_of_view(300.0)
     by_direction: bool = by_direction()
 
-    def bind(self, context: Context) -> Steering:
-        view = sight(context, self.radius, self.field_of_view)
+    def bind(self, neighbors: Lists, mover: Mover, weights: StateWeights) -> Steering:
+        view = sight(neighbors, mover.space, self.radius, self.field_of_view)
         if self.by_direction:
-            return directed(self, context, view, along=1)
+            return directed(view, along=1)
         # One tick may at most close the whole difference, or slow tick rates would overshoot and shiver.
-        per_speed = min(1 / context.flight.speed, 1 / (self.weight * context.scale * context.dt))
-        return Steering(term_of(self, context, view, per_speed))
+        per_speed = min(1 / mover.flight.speed, 1 / (self.weight * mover.size.scale * mover.timing.dt))
+        return Steering(term_of(weights[self.name], view, per_speed))
 
 
 @inline
 def aligned(faster: Tally, term: Term) -> Vec:
-    """From how much faster the neighbors go."""
+    """The pull, given how much faster the neighbors go in all."""
     return faster.total * (term.gain / max(faster.number, ONE))

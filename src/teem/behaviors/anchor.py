@@ -1,15 +1,18 @@
 """The point that a behavior keeps to: a fixed one, something that moves, or each animal's home."""
 
-from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import pydantic
 
-from teem.behaviors.base import Context
+from teem.behaviors.resources import ActiveMode, Locate, Scratch
 from teem.behaviors.stay_home import HOME
 from teem.engine.compile.compiler import inline
+from teem.engine.runtime.schedule import Call, Stage
+from teem.engine.runtime.table import Table
 from teem.engine.vectors import ZERO, Vec, get, offset
+from teem.habitat.space import Space
 from teem.locomotion.animals import Animals, has_sat
 from teem.settings import Point, setting
 
@@ -30,29 +33,40 @@ def place_setting(default: str) -> Any:
 
 class Anchor(NamedTuple):
     place: np.ndarray
-    """x is NaN for each animal's own, and z for any height."""
+    """A point. An x of NaN stands for each animal's own seat or home, and a z of NaN for any height."""
     homes: np.ndarray
     period: Vec
 
 
-def anchor_of(
-    context: Context, owner: str, wanted: Callable[[], Place | None]
-) -> tuple[Anchor, Callable[[], None]]:
-    """And the call that brings it up to date. A name that has gone leaves each to its home."""
-    # Far animals read the same array.
-    anchor = Anchor(
-        context.scratch.setdefault(owner, np.full(3, np.nan)),
-        context.table.flat(HOME) if HOME in context.table else np.empty(0),
-        context.space.box.period,
-    )
+@dataclass(frozen=True)
+class Anchors:
+    """Makes a behavior's anchor."""
 
-    def refresh() -> None:
-        place = wanted()
-        place = context.locate(place) if isinstance(place, str) else place
-        anchor.place[:] = (*(place or ())[: 2 if context.space.is_flat else 3], np.nan, np.nan, np.nan)[:3]
+    table: Table
+    space: Space
+    locate: Locate
+    scratch: Scratch
 
-    refresh()
-    return anchor, refresh
+    def at(
+        self, owner: str, place: Place | None, mode: ActiveMode | None = None
+    ) -> tuple[Anchor, list[Call]]:
+        """The anchor, and the call that keeps it current if it can move. A `mode`'s own point comes first."""
+        anchor = Anchor(
+            self.scratch.setdefault(owner, np.full(3, np.nan)),
+            self.table.flat(HOME) if HOME in self.table else np.empty(0),
+            self.space.box.period,
+        )
+        arguments = anchor, place, mode, self.locate, 2 if self.space.is_flat else 3
+        _follow(*arguments)
+        can_move = mode is not None or isinstance(place, str)
+        return anchor, [Call(_follow, *arguments, stage=Stage.SENSE)] if can_move else []
+
+
+def _follow(anchor: Anchor, place: Place | None, mode: ActiveMode | None, locate: Locate, axes: int) -> None:
+    """A name that has gone leaves each animal to its home."""
+    place = place if mode is None else mode.around or place
+    point = locate(place) if isinstance(place, str) else place
+    anchor.place[:] = (*(point or ())[:axes], np.nan, np.nan, np.nan)[:3]
 
 
 @inline

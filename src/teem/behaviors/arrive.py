@@ -1,12 +1,13 @@
 import math
 from typing import ClassVar
 
-from teem.behaviors.anchor import Anchor
-from teem.behaviors.base import Context, Steering, SteeringRule, weight
+from teem.behaviors.anchor import Anchor, Anchors
+from teem.behaviors.base import Steering, SteeringRule, weight
 from teem.behaviors.steering import steer_to_goal
 from teem.behaviors.target import Targeted, has_height, is_gone, way_to_target
 from teem.engine.vectors import ZERO, f32, length, ramp
 from teem.locomotion.animals import Animals
+from teem.locomotion.flight import Flight
 from teem.locomotion.wish import NO_WISH, Wish
 from teem.settings import setting
 
@@ -21,12 +22,11 @@ class Arrive(Targeted):
     weight: float = weight(15.0)
     radius: float = setting(15.0, "It starts to slow down this near.", unit="m", gt=0, le=1e9)
 
-    def bind(self, context: Context) -> Steering:
-        flight = context.flight
+    def bind(self, flight: Flight, anchors: Anchors) -> Steering:
         braking = f32(flight.speed**2 / self.radius)
         turn = f32(_SHARE_OF_TURN * math.radians(flight.max_turn))
-        goal, refresh = self.anchor(context)
-        return Steering(_arrive.bind(self, context, goal, braking, turn), refresh)
+        goal, calls = anchors.at(self.name, self.target)
+        return Steering(_arrive.given(goal, braking, turn), calls)
 
 
 @SteeringRule

@@ -1,15 +1,15 @@
-import math
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority, weight
+from teem.behaviors.base import Behavior, Steering, SteeringRule, priority, weight
 from teem.behaviors.steering import COMPASS, turn_toward
 from teem.engine.compile.compiler import inline
 from teem.engine.vectors import NOTHING, ONE, UP, ZERO, Vec, dot, f32, get, length, narrow, ramp, unit
 from teem.habitat.ground import Ground, is_loaded, is_surrounded, is_tiled
-from teem.habitat.space import Box, is_inside
+from teem.habitat.space import Box, Space, is_inside
 from teem.locomotion.animals import Animals, heading
+from teem.locomotion.flight import Flight
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
 
@@ -30,16 +30,15 @@ class AvoidBounds(Behavior):
     priority: int = priority(2)
     look_ahead: float = setting(3.0, "It starts to turn this long before an edge.", unit="s", ge=0.05, le=60)
 
-    def bind(self, context: Context) -> Steering | None:
-        box, ground, flight = context.space.box, context.space.ground, context.flight
-        if not np.isfinite([box.low, box.high]).any() and not is_tiled(ground):
-            return None
-        turn_radius = max(flight.speed / math.radians(flight.max_turn), flight.speed**2 / flight.agility)
-        reach = max(flight.speed * self.look_ahead, 3 * turn_radius)
+    def is_applicable(self, space: Space) -> bool:
+        return bool(np.isfinite([space.box.low, space.box.high]).any() or is_tiled(space.ground))
+
+    def bind(self, space: Space, flight: Flight) -> Steering:
+        box, reach = space.box, max(flight.speed * self.look_ahead, 3 * flight.turn_radius)
         margins = np.minimum(
             reach * np.array([1, 1, _VERTICAL_MARGIN]), _WIDEST_MARGIN * np.subtract(box.high, box.low)
         )
-        return Steering(_avoid.bind(self, context, box, ground, _Margins(*map(f32, (*margins, reach)))))
+        return Steering(_avoid.given(box, space.ground, _Margins(*map(f32, (*margins, reach)))))
 
 
 class _Margins(NamedTuple):
@@ -51,14 +50,14 @@ class _Margins(NamedTuple):
 
 @inline
 def _inward(above_low: float, below_high: float, margin: float) -> float:
-    """From 0 at the margin to ±1 well before the wall."""
+    """The push inward along one axis, from 0 at the margin to ±1 well before the wall."""
     full = margin * f32(0.75)
     return ramp(margin - above_low, ZERO, full) - ramp(margin - below_high, ZERO, full)
 
 
 @inline
 def _toward_loaded(ground: Ground, position: Vec, margin: float) -> Vec:
-    """Away from the places around that have no tile, and the harder the nearer they are."""
+    """A push away from the places around that have no tile, and the harder the nearer they are."""
     if not is_tiled(ground):
         return NOTHING
     tile_size = (ground.grid.columns - 1) / ground.grid.columns_per_m

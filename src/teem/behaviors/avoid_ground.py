@@ -1,7 +1,7 @@
 import math
 from typing import ClassVar, NamedTuple
 
-from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority, weight
+from teem.behaviors.base import Behavior, Steering, SteeringRule, priority, weight
 from teem.engine.compile.compiler import inline
 from teem.engine.vectors import (
     HALF,
@@ -19,7 +19,9 @@ from teem.engine.vectors import (
     ramp,
 )
 from teem.habitat.ground import Ground, has_surface, surface_height
+from teem.habitat.space import Space
 from teem.locomotion.animals import Animals, distance_to_go, floor_and_ceiling, heading, left_of
+from teem.locomotion.flight import Flight
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
 
@@ -44,47 +46,47 @@ class AvoidGround(Behavior):
     clearance: float = setting(4.0, "It means to stay this far above the ground.", unit="m", ge=0, le=1e6)
     look_ahead: float = setting(3.0, "How far ahead it looks.", unit="s", ge=0.05, le=60)
 
-    def bind(self, context: Context) -> Steering | None:
-        if not has_surface(context.space.ground):
-            return None
-        flight = context.flight
+    def is_applicable(self, space: Space) -> bool:
+        return has_surface(space.ground)
+
+    def bind(self, space: Space, flight: Flight) -> Steering:
         climb = max(
             min(flight.max_climb, flight.speed * math.sin(math.radians(flight.max_pitch))), flight.speed / 100
         )
-        care = _Care(f32(self.clearance), f32(self.look_ahead), f32(climb))
-        return Steering(_avoid.bind(self, context, context.space.ground, care))
+        margins = _Margins(f32(self.clearance), f32(self.look_ahead), f32(climb))
+        return Steering(_avoid.given(space.ground, margins))
 
 
-class _Care(NamedTuple):
+class _Margins(NamedTuple):
     clearance: float
     look_ahead: float
     max_climb: float
 
 
 @inline
-def _climb_needed(ground: Ground, care: _Care, position: Vec, course: Vec) -> float:
+def _climb_needed(ground: Ground, margins: _Margins, position: Vec, course: Vec) -> float:
     """The least rate of climb that clears every sample along a level velocity."""
     needed = -INFINITY
     for share in _SAMPLES:
-        time = share * care.look_ahead
+        time = share * margins.look_ahead
         height = surface_height(ground, position.x + course.x * time, position.y + course.y * time)
-        needed = max(needed, (height + care.clearance - f32(position.z)) / time)
+        needed = max(needed, (height + margins.clearance - f32(position.z)) / time)
     return needed
 
 
 @inline
-def _fitted(care: _Care, animals: Animals, row: int, speed: float) -> _Care:
+def _fitted(margins: _Margins, animals: Animals, row: int, speed: float) -> _Margins:
     """It keeps less clear under a low ceiling or near its target, and doesn't look past the target."""
     to_go, room = distance_to_go(animals, row), floor_and_ceiling(animals, row)[1] - animals.ground[row]
-    look_ahead = min(care.look_ahead, to_go * _SHARE_OF_ROOM / (speed + TINY) + _LEAST_LOOK_S)
-    return _Care(min(care.clearance, min(room, to_go) * _SHARE_OF_ROOM), look_ahead, care.max_climb)
+    look_ahead = min(margins.look_ahead, to_go * _SHARE_OF_ROOM / (speed + TINY) + _LEAST_LOOK_S)
+    return _Margins(min(margins.clearance, min(room, to_go) * _SHARE_OF_ROOM), look_ahead, margins.max_climb)
 
 
 @inline
-def _from_cliffs(ground: Ground, care: _Care, position: Vec, forward: Vec, spare: float) -> Vec:
+def _from_cliffs(ground: Ground, margins: _Margins, position: Vec, forward: Vec, spare: float) -> Vec:
     """A push from ground that stands higher to one side, into which the flock might crowd it."""
-    reach, total = care.clearance * _CLIFF_REACH, NOTHING
-    if spare + care.clearance < reach * ground.steepest[0]:
+    reach, total = margins.clearance * _CLIFF_REACH, NOTHING
+    if spare + margins.clearance < reach * ground.steepest[0]:
         for side in (ONE, -ONE):
             aside = left_of(forward) * side
             place = position + (aside * reach + forward * (reach * HALF))
@@ -94,40 +96,42 @@ def _from_cliffs(ground: Ground, care: _Care, position: Vec, forward: Vec, spare
     return total
 
 
-def _may_be_low(row: int, animals: Animals, ground: Ground, care: _Care) -> bool:
+def _may_be_low(row: int, animals: Animals, ground: Ground, margins: _Margins) -> bool:
     velocity = get(animals.velocity, row)
-    spare = f32(get(animals.position, row).z) - animals.ground[row] - care.clearance
-    return spare <= (length(level(velocity)) * ground.steepest[0] + max(-velocity.z, ZERO)) * care.look_ahead
+    spare = f32(get(animals.position, row).z) - animals.ground[row] - margins.clearance
+    return (
+        spare <= (length(level(velocity)) * ground.steepest[0] + max(-velocity.z, ZERO)) * margins.look_ahead
+    )
 
 
 @SteeringRule.only_if(_may_be_low)
-def _avoid(row: int, animals: Animals, ground: Ground, care: _Care) -> Wish:
+def _avoid(row: int, animals: Animals, ground: Ground, margins: _Margins) -> Wish:
     position, velocity = get(animals.position, row), get(animals.velocity, row)
     speed = length(level(velocity))
-    care = _fitted(care, animals, row, speed)
-    spare = f32(position.z) - animals.ground[row] - care.clearance
-    if spare > (speed * ground.steepest[0] + max(-velocity.z, ZERO)) * care.look_ahead:
+    margins = _fitted(margins, animals, row, speed)
+    spare = f32(position.z) - animals.ground[row] - margins.clearance
+    if spare > (speed * ground.steepest[0] + max(-velocity.z, ZERO)) * margins.look_ahead:
         return NO_WISH
     forward = heading(animals, row)
-    reach = speed * care.look_ahead
+    reach = speed * margins.look_ahead
     if reach * max(ground.grid.columns_per_m, ground.grid.rows_per_m) < ONE:
         # Within one cell the ground is about a plane, so the far end tells all.
         end = position + forward * reach
         rise = surface_height(ground, end.x, end.y) - animals.ground[row]
-        if spare > max(care.clearance, rise - min(velocity.z, ZERO) * care.look_ahead):
+        if spare > max(margins.clearance, rise - min(velocity.z, ZERO) * margins.look_ahead):
             return NO_WISH
-        needed = (rise - min(spare, spare / _SAMPLES[0])) / care.look_ahead
+        needed = (rise - min(spare, spare / _SAMPLES[0])) / margins.look_ahead
     else:
-        needed = _climb_needed(ground, care, position, forward * speed)
-    force = UP * ramp(min(needed, care.max_climb) - velocity.z, ZERO, care.max_climb)
+        needed = _climb_needed(ground, margins, position, forward * speed)
+    force = UP * ramp(min(needed, margins.max_climb) - velocity.z, ZERO, margins.max_climb)
     # Being low is cured by climbing alone, so it is no reason to turn.
-    rise = needed + min(spare, ZERO) / (_SAMPLES[0] * care.look_ahead)
-    urgency = ramp(rise, care.max_climb * f32(0.5), care.max_climb * f32(1.5))
+    rise = needed + min(spare, ZERO) / (_SAMPLES[0] * margins.look_ahead)
+    urgency = ramp(rise, margins.max_climb * f32(0.5), margins.max_climb * f32(1.5))
     if urgency > ZERO:
         left = left_of(forward)
         stride = speed / math.sqrt(ONE + _ASIDE * _ASIDE)
-        to_left = _climb_needed(ground, care, position, (forward + left * _ASIDE) * stride)
-        to_right = _climb_needed(ground, care, position, (forward - left * _ASIDE) * stride)
-        easier_left = (to_right - to_left) / care.max_climb + animals.turn_rate[row] * _COMMITMENT
+        to_left = _climb_needed(ground, margins, position, (forward + left * _ASIDE) * stride)
+        to_right = _climb_needed(ground, margins, position, (forward - left * _ASIDE) * stride)
+        easier_left = (to_right - to_left) / margins.max_climb + animals.turn_rate[row] * _COMMITMENT
         force = force + left * math.copysign(urgency, easier_left)
-    return push(force + _from_cliffs(ground, care, position, forward, spare))
+    return push(force + _from_cliffs(ground, margins, position, forward, spare))

@@ -1,13 +1,16 @@
-from collections.abc import Callable
 from typing import ClassVar
 
 import numpy as np
 
-from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority
-from teem.behaviors.others import nearest_of
+from teem.behaviors.base import Behavior, Steering, SteeringRule, priority
+from teem.behaviors.others import Other, Others, nearest_of
+from teem.behaviors.resources import GroupNames
+from teem.engine.runtime.schedule import Call, Every
 from teem.engine.runtime.table import Column
 from teem.engine.vectors import ZERO, dot, get, units
 from teem.locomotion.animals import Animals
+from teem.locomotion.base import Mover
+from teem.locomotion.resources import BodySize, Seed
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
 
@@ -35,43 +38,48 @@ class AvoidOthers(Behavior):
     )
     look_ahead: float = setting(1.2, "How far ahead it looks.", unit="s", ge=0.05, le=60)
 
-    def bind(self, context: Context) -> Steering | None:
-        others = [
-            other
-            for other in context.others
-            if other.radius >= _LEAST_SIZE * context.radius and not other.is_prey
-        ]
-        table, flight, interval = context.table, context.flight, context.ticks_in(_LOOK_EVERY_S)
-        if not others:
-            return None
-        turn, travel = int(context.stream(context.group)) % interval, 2 * flight.speed * self.look_ahead
-        overs = np.outer([1 if context.group > other.name else -1 for other in others], (0, 0, 1))
+    def is_applicable(self, others: Others, size: BodySize) -> bool:
+        return bool(_in_its_way(others, size))
 
-        def look() -> None:
-            seen = nearest_of(
-                others,
-                table["position"][: table.active],
-                lambda other: self.room * (other.radius + context.radius) + travel,
-                context.space.box.period,
-            )
-            table[_DODGE][: table.active] = 0
-            if len(seen.askers):
-                closing = seen.velocities - table["velocity"][seen.askers]
-                time = -(seen.ways * closing).sum(axis=1) / (np.square(closing).sum(axis=1) + 1e-12)
-                miss = seen.ways + closing * np.clip(time, 0, self.look_ahead)[:, None]
-                room = self.room * (seen.radii + context.radius) + _ROOM_S * np.linalg.norm(closing, axis=1)
-                urgency = np.clip(2 * (1 - np.linalg.norm(miss, axis=1) / room), 0, 1) * seen.velocities.any(
-                    axis=1
-                )
-                # A flock must all take one side: over or under, and in 2D to its right.
-                side = units(np.cross(-closing, (0, 0, 1))) if context.space.is_flat else overs[seen.groups]
-                away = units(side * _SIDE_SHARE - miss / room[:, None])
-                table[_DODGE][seen.askers] = away * (urgency * flight.agility / context.scale)[:, None]
+    def bind(self, mover: Mover, others: Others, names: GroupNames, seed: Seed) -> Steering:
+        interval = mover.timing.ticks_in(_LOOK_EVERY_S)
+        when = Every(interval, int(seed.stream(names.group)) % interval)
+        look = Call(self._look, mover, others, names.group, when=when)
+        return Steering(_give_way.given(mover.table.flat(_DODGE)), [look])
 
-        def refresh() -> Callable[[], None] | None:
-            return look if context.tick[0] % interval == turn else None
+    def _look(self, mover: Mover, all_others: Others, group: str) -> None:
+        table, flight, size, others = (
+            mover.table,
+            mover.flight,
+            mover.size,
+            _in_its_way(all_others, mover.size),
+        )
+        travel = 2 * flight.speed * self.look_ahead
+        seen = nearest_of(
+            others,
+            table["position"][: table.active],
+            lambda other: self.room * (other.radius + size.radius) + travel,
+            mover.space.box.period,
+        )
+        table[_DODGE][: table.active] = 0
+        if not len(seen.askers):
+            return
+        closing = seen.velocities - table["velocity"][seen.askers]
+        time = -(seen.ways * closing).sum(axis=1) / (np.square(closing).sum(axis=1) + 1e-12)
+        miss = seen.ways + closing * np.clip(time, 0, self.look_ahead)[:, None]
+        room = self.room * (seen.radii + size.radius) + _ROOM_S * np.linalg.norm(closing, axis=1)
+        urgency = np.clip(2 * (1 - np.linalg.norm(miss, axis=1) / room), 0, 1) * seen.velocities.any(axis=1)
+        # A flock must all take one side: over or under, and in 2D to its right.
+        if mover.space.is_flat:
+            side = units(np.cross(-closing, (0, 0, 1)))
+        else:
+            side = np.outer([1 if group > other.name else -1 for other in others], (0, 0, 1))[seen.groups]
+        away = units(side * _SIDE_SHARE - miss / room[:, None])
+        table[_DODGE][seen.askers] = away * (urgency * flight.agility / size.scale)[:, None]
 
-        return Steering(_give_way.bind(self, context, table.flat(_DODGE)), refresh)
+
+def _in_its_way(others: Others, size: BodySize) -> list[Other]:
+    return [other for other in others if other.radius >= _LEAST_SIZE * size.radius and not other.is_prey]
 
 
 @SteeringRule

@@ -3,7 +3,8 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority, weight
+from teem.behaviors.base import Behavior, Steering, SteeringRule, priority, weight
+from teem.behaviors.resources import StateWeights
 from teem.behaviors.steering import steer_toward
 from teem.behaviors.wayfinding import Eye, Outlook, best_way
 from teem.engine.compile.compiler import inline, shared
@@ -37,7 +38,9 @@ from teem.locomotion.animals import (
     is_due,
     left_of,
 )
-from teem.locomotion.nearby import Nearby, measure_clearance
+from teem.locomotion.base import Mover
+from teem.locomotion.collision.nearby import Nearby, measure_clearance
+from teem.locomotion.resources import Seed
 from teem.locomotion.wish import Wish
 from teem.settings import setting
 
@@ -77,27 +80,34 @@ class AvoidSolids(Behavior):
     look_every: float = setting(0.12, "How often it looks.", unit="s", ge=0, le=10)
     margin: float = setting(0.5, "It means to keep its body this far from surfaces.", unit="m", gt=0, le=1e4)
 
-    def bind(self, context: Context) -> Steering | None:
-        if context.nearby is None:
-            return None
-        flight, interval = context.flight, context.ticks_in(self.look_every)
+    def is_applicable(self, nearby: Nearby | None) -> bool:
+        return nearby is not None
+
+    def bind(self, mover: Mover, nearby: Nearby | None, weights: StateWeights, seed: Seed) -> Steering:
+        flight, size, dt, interval = (
+            mover.flight,
+            mover.size,
+            mover.timing.dt,
+            mover.timing.ticks_in(self.look_every),
+        )
         steepest = min(flight.max_climb / flight.speed, math.sin(math.radians(flight.max_pitch)))
         sight = _Sight(
-            key=context.stream(self.name),
+            key=seed.stream(self.name),
             interval=interval,
-            interval_s=interval * context.dt,
+            interval_s=interval * dt,
             look_ahead=self.look_ahead,
             cruise=flight.speed,
-            radius=context.radius,
+            radius=size.radius,
             margin=self.margin,
-            steepest=0.0 if context.space.is_flat else steepest,
+            steepest=0.0 if mover.space.is_flat else steepest,
             agility=flight.agility * _SHARE_OF_AGILITY,
             turn=math.radians(flight.max_turn) * _SHARE_OF_TURN,
         )
-        jolt = f32(self.weight * context.scale * context.dt)
-        task = _avoid.bind(self, context, context.nearby, f32(context.radius), f32(self.margin), jolt)
-        weights = context.weights[self.name]
-        return Steering(task, look=_look.bind(context.animals, context.space, context.nearby, sight, weights))
+        jolt = f32(self.weight * size.scale * dt)
+        return Steering(
+            _avoid.given(nearby, f32(size.radius), f32(self.margin), jolt),
+            look=_look.bind(mover.animals, mover.space, nearby, sight, weights[self.name]),
+        )
 
 
 class _Sight(NamedTuple):

@@ -3,7 +3,8 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, Threats, priority, weight
+from teem.behaviors.base import Behavior, Steering, SteeringRule, priority, weight
+from teem.behaviors.resources import Threats
 from teem.behaviors.steering import escape
 from teem.engine.compile.compiler import compiled, inline
 from teem.engine.random import random_vec
@@ -29,8 +30,9 @@ from teem.engine.vectors import (
 )
 from teem.habitat.sight import can_see
 from teem.habitat.space import Space
-from teem.locomotion.animals import Animals, heading, left_of
-from teem.locomotion.flight import turned
+from teem.locomotion.animals import Animals, heading, left_of, turned
+from teem.locomotion.base import Mover
+from teem.locomotion.resources import Seed, SolidTree
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
 
@@ -66,13 +68,13 @@ class AvoidThreats(Behavior):
     priority: int = priority(1)
     shy: bool = setting(True, "Whether it minds threats such as the player. A startle frightens it anyway.")
 
-    def bind(self, context: Context) -> Steering:
-        table = context.table
-        nerves = _Nerves(table.flat(FRIGHT), table.flat(_PASSAGE), context.stream(self.name), f32(context.dt))
-        return Steering(_avoid.bind(self, context, context.threats, context.space, context.solids, nerves))
+    def bind(self, mover: Mover, threats: Threats, solids: SolidTree, seed: Seed) -> Steering:
+        columns = mover.table.flat(FRIGHT), mover.table.flat(_PASSAGE)
+        evasion = _Evasion(*columns, seed.stream(self.name), f32(mover.timing.dt))
+        return Steering(_avoid.given(threats, mover.space, solids, evasion))
 
 
-class _Nerves(NamedTuple):
+class _Evasion(NamedTuple):
     frights: np.ndarray
     passing: np.ndarray
     """Its heading on meeting a threat, and 1 to pass on the left, -1 on the right, or 0 with none near."""
@@ -131,18 +133,18 @@ def _look_for_threats(
 
 
 @inline
-def _sidestep(row: int, animals: Animals, nerves: _Nerves, away: Vec, drift: Vec, radius: float) -> Vec:
+def _sidestep(row: int, animals: Animals, evasion: _Evasion, away: Vec, drift: Vec, radius: float) -> Vec:
     """A turn to the side that it has picked while it would pass too near, and then back to its old course."""
     velocity, forward, (old_x, old_y, side) = (
         get(animals.velocity, row),
         heading(animals, row),
-        get(nerves.passing, row),
+        get(evasion.passing, row),
     )
     course, left = unit(velocity - drift), left_of(unit(level(velocity - drift * _DRIFT_WEIGHT)))
     miss = away - course * dot(away, course)
     aside = dot(miss, left) / radius
     if side == ZERO:
-        whim = random_vec(nerves.key, animals.ids[row], 0).x
+        whim = random_vec(evasion.key, animals.ids[row], 0).x
         old_x, old_y, side = (
             forward.x,
             forward.y,
@@ -153,12 +155,12 @@ def _sidestep(row: int, animals: Animals, nerves: _Nerves, away: Vec, drift: Vec
     need = ramp(_PASSING - length(miss) / radius, ZERO, _PASSING * HALF)
     need *= ramp(-dot(unit(away), course), f32(-0.2), f32(0.2))
     old = Vec(old_x, old_y, ZERO)
-    old = unit(old + forward * (nerves.dt / _FORGETTING_S * (ONE - need)))
+    old = unit(old + forward * (evasion.dt / _FORGETTING_S * (ONE - need)))
     # Where the threat crosses its way, it waits if it is still clear of that path, and else darts across.
     backward = ramp(-dot(left, old) * side, f32(0.8), f32(0.95))
     if backward > ZERO and dot(away, left) * side < _CORE * radius:
         side, backward = -side, ZERO
-    put(nerves.passing, row, Vec(old.x, old.y, side))
+    put(evasion.passing, row, Vec(old.x, old.y, side))
     veer = left * side - old * min(dot(left, old) * side + _TURNING_BACK, ZERO)
     wanted, soon = (
         unit(veer * need + old * _ONWARD),
@@ -181,20 +183,20 @@ def _out_of_its_path(row: int, animals: Animals, away: Vec, drift: Vec) -> Vec:
 
 
 def _may_fear(
-    row: int, animals: Animals, threats: Threats, space: Space, bvh: np.ndarray, nerves: _Nerves
+    row: int, animals: Animals, threats: Threats, space: Space, bvh: np.ndarray, evasion: _Evasion
 ) -> bool:
-    fright = get(nerves.frights, row)
-    return (threats.in_use[0] > 0) | (dot(fright, fright) > ZERO) | (get(nerves.passing, row).z != ZERO)
+    fright = get(evasion.frights, row)
+    return (threats.in_use[0] > 0) | (dot(fright, fright) > ZERO) | (get(evasion.passing, row).z != ZERO)
 
 
 @SteeringRule.only_if(_may_fear)
 def _avoid(
-    row: int, animals: Animals, threats: Threats, space: Space, bvh: np.ndarray, nerves: _Nerves
+    row: int, animals: Animals, threats: Threats, space: Space, bvh: np.ndarray, evasion: _Evasion
 ) -> Wish:
-    fright, fear, dodge, is_near = get(nerves.frights, row), NOTHING, NOTHING, False
+    fright, fear, dodge, is_near = get(evasion.frights, row), NOTHING, NOTHING, False
     if dot(fright, fright) > ZERO:
         left = length(fright)
-        put(nerves.frights, row, fright * (max(left - nerves.dt, ZERO) / left))
+        put(evasion.frights, row, fright * (max(left - evasion.dt, ZERO) / left))
         fear = fright * (min(left, ONE) / left)
     for threat in range(threats.in_use[0]):
         position, radius = get(animals.position, row), threats.radii[threat]
@@ -203,7 +205,7 @@ def _avoid(
             nearness, is_near = ramp(radius - length(away), ZERO, radius * HALF), True
             drift = get(threats.velocities, threat)
             if threats.is_run_around[threat]:
-                aside = _sidestep(row, animals, nerves, away, drift, radius) * min(nearness * f32(3), ONE)
+                aside = _sidestep(row, animals, evasion, away, drift, radius) * min(nearness * f32(3), ONE)
                 dodge = (
                     dodge
                     + aside
@@ -212,7 +214,7 @@ def _avoid(
             else:
                 fear = fear + unit(away) * nearness + _out_of_its_path(row, animals, away, drift) * nearness
     if not is_near:
-        nerves.passing[3 * row + 2] = ZERO
+        evasion.passing[3 * row + 2] = ZERO
         if dot(fear, fear) == ZERO:
             return NO_WISH
     return push(escape(animals, row, fear, ONE) * min(length(fear), ONE) + dodge)

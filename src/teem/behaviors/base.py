@@ -1,28 +1,16 @@
 """What a behavior is: a table of settings that binds a rule to a group."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from teem.behaviors.census import Census
-from teem.behaviors.others import Other
 from teem.engine.compile.compiler import inline
-from teem.engine.random import stream
-from teem.engine.runtime.processor import Processor
 from teem.engine.runtime.rules import Rule, Task, WideRule, name_after
-from teem.engine.runtime.table import Column, Table
-from teem.engine.spatial.neighbors import Lists
-from teem.habitat.biome_map import BiomeMap
-from teem.habitat.level import Level
-from teem.habitat.perches import Perches
-from teem.habitat.space import Space
-from teem.habitat.wind import Flow
-from teem.locomotion.animals import Animals
-from teem.locomotion.flight import Flight
-from teem.locomotion.nearby import Nearby
+from teem.engine.runtime.schedule import Call
+from teem.engine.runtime.table import Column
+from teem.locomotion.base import Mover
 from teem.locomotion.wish import Wish, Wishes, ask, ask_for
 from teem.settings import Settings, setting
 
@@ -30,93 +18,8 @@ BEHAVIORS: dict[str, type["Behavior"]] = {}
 """Every behavior that a species can name."""
 
 
-class Threats(NamedTuple):
-    places: np.ndarray
-    """Flattened (n, 3) float64, with room to spare. A z of NaN stands for every height."""
-    velocities: np.ndarray
-    radii: np.ndarray
-    is_run_around: np.ndarray
-    in_use: np.ndarray
-    """One number."""
-
-
-@dataclass(frozen=True)
-class Context:
-    """A group and its surroundings, for as long as its table keeps its arrays and no setting changes.
-
-    Each species in a mixed group has its own, over the same table.
-    """
-
-    group: str
-    table: Table
-    blocks: Callable[[], np.ndarray]
-    """The runs of active rows that are of this species, as `Pass.run_blocks` takes them."""
-    members: Callable[[], np.ndarray]
-    """The same, as a mask of the active rows."""
-    animals: Animals
-    neighbors: Lists
-    census: Census
-    wishes: Wishes
-    flight: Flight
-    scale: float
-    radius: float
-    length: float
-    foot_depth: float
-    hanging_depth: float
-    """These four are of a body of the usual size."""
-    seat_offsets: Callable[[np.ndarray, np.ndarray], np.ndarray]
-    """From the feet to the centers of some rows' bodies, when they have the perches of these ids."""
-    state_names: tuple[str, ...]
-    weights: Mapping[str, np.ndarray]
-    """Each behavior's weight in each state, kept up to date as modes blend."""
-    space: Space
-    nearby: Nearby | None
-    """None where there are no solids."""
-    solids: np.ndarray
-    """Their hierarchy, which may be empty."""
-    biomes: Callable[[], BiomeMap]
-    level: Level | None
-    """For fliers in a level of meshes that has no terrain."""
-    perches: Perches
-    threats: Threats
-    locate: Callable[[str], tuple[float, ...] | None]
-    """Where a named thing is now."""
-    is_clustering: Callable[[], bool]
-    around: Callable[[], tuple[float, ...] | str | None]
-    """What the group's mode was told to gather at."""
-    seed: int
-    dt: float
-    tick: np.ndarray
-    tick_s: float
-    """The world's own clock, which `animals.tick` and `dt` aren't for far animals."""
-    waking: Callable[[], tuple[float, float] | None]
-    """As `Day.waking`, or None where the day doesn't matter."""
-    flow: Flow
-    others: tuple[Other, ...]
-    catch: Callable[[str, np.ndarray, bool], None]
-    """Tells the world that these rows of a group are caught, and whether to remove them."""
-    tables: Mapping[str, Table]
-    """Every group's, by name."""
-    threads: int
-    processor: Processor
-    scratch: dict[str, Any]
-    """Shared with the context of the group's far animals, which have a longer `dt` and a slower tick."""
-    group_scratch: dict[str, Any]
-    """Shared with the other species of a mixed group too."""
-
-    def is_active(self) -> bool:
-        waking = self.waking()
-        return waking is None or waking[1] > 0
-
-    def ticks_in(self, seconds: float) -> int:
-        return max(1, round(seconds / self.dt))
-
-    def stream(self, purpose: str) -> np.uint64:
-        return stream(self.seed, purpose)
-
-
 class Term(NamedTuple):
-    """One of the three flocking behaviors, which `flocking.tasks_of` makes one task of."""
+    """Separation, alignment or cohesion, as a part of the one rule that `flocking.py` makes of the three."""
 
     weights: np.ndarray
     radius_squared: float
@@ -124,14 +27,26 @@ class Term(NamedTuple):
     gain: float
 
 
-class Steering(NamedTuple):
-    """A behavior, bound to a group."""
+class Pull(NamedTuple):
+    """A steering rule with its own arguments."""
 
-    task: Task | Term
-    refresh: Callable[[], Callable[[], object] | None] | None = None
-    """Runs before the task at each tick. What it returns is called once the whole tick is sure to succeed."""
+    rule: Rule
+    arguments: tuple[Any, ...]
+
+    def task(self, mover: Mover, weights: np.ndarray) -> Task:
+        """`weights` has the behavior's weight in each state."""
+        scale = np.float32(mover.size.scale)
+        return self.rule.bind(mover.wishes, weights, scale, (mover.animals, *self.arguments))
+
+
+class Steering(NamedTuple):
+    """A behavior's part of the schedule."""
+
+    pull: Pull | Term
+    calls: Sequence[Call] = ()
+    """What it does outside compiled rules, before the animals steer."""
     look: Task | None = None
-    """Runs after the move, to prepare for the next tick."""
+    """A rule that runs after the move, to prepare for the next tick."""
 
 
 def weight(default: float) -> Any:
@@ -147,11 +62,22 @@ class Behavior(Settings):
 
     name: ClassVar[str]
     columns: ClassVar[tuple[Column, ...]] = ()
-    """What it remembers of each animal."""
+    """The columns in which it remembers something of each animal."""
     is_innate: ClassVar[bool] = False
     """Whether a species has it without saying so."""
     runs_on_gpu: ClassVar[bool] = True
     """False for one that works on per-animal arrays in NumPy, other than through its table."""
+
+    bind: ClassVar[Callable[..., Steering]]
+    """Give its rule its arguments. It is given whatever resources its parameters ask for.
+
+    Its lengths are scaled already, and its weight is the greatest that any mode or state gives it.
+    """
+    is_applicable: ClassVar[Callable[..., bool] | None] = None
+    """Say whether it has anything to do, if that isn't always so. It asks for resources as `bind` does.
+
+    It is asked again whenever the wind or the other groups change.
+    """
 
     weight: float = weight(1.0)
     priority: int = priority(0)
@@ -160,13 +86,6 @@ class Behavior(Settings):
     def __pydantic_init_subclass__(cls, **keywords: Any) -> None:
         if "name" in vars(cls):
             BEHAVIORS[cls.name] = cls
-
-    def bind(self, context: Context) -> Steering | None:
-        """Bind the rule, or return None where it has nothing to do.
-
-        Lengths are already scaled, and the weight is the greatest that any mode or state gives it.
-        """
-        raise NotImplementedError
 
     def groups_watched(self) -> tuple[str, ...]:
         """The names of other groups whose columns it reads."""
@@ -215,15 +134,18 @@ class SteeringRule:
 
     @classmethod
     def only_if(cls, guard: Callable[..., bool]) -> Callable[[Callable[..., Wish]], Self]:
-        """As for a `Rule`."""
+        """Give the rule a guard, which `Rule` explains."""
         return partial(cls, guard=guard)
 
-    def bind(self, behavior: Behavior, context: Context, *arguments: Any) -> Task:
-        weights, scale = context.weights[behavior.name], np.float32(context.scale)
-        return self._rule.bind(context.wishes, weights, scale, (context.animals, *arguments))
+    def given(self, *arguments: Any) -> Pull:
+        """The rule with the arguments that follow its `row` and `animals`."""
+        return Pull(self._rule, arguments)
 
 
 class WideSteeringRule(SteeringRule):
-    """For one that changes nothing and asks for no top speed. It is a `WideRule`, and runs at any weight."""
+    """A steering rule that runs on eight rows at once, at any weight.
+
+    It writes nothing, and sets no top speed.
+    """
 
     is_wide = True

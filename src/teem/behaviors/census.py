@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.runtime.processor import Processor
+from teem.engine.processor import Processor
+from teem.engine.runtime.schedule import Every
 from teem.engine.runtime.table import NO_ROW
 from teem.engine.spatial.clusters import Clusters
 from teem.engine.spatial.neighbors import Lists, Points, nearest
@@ -19,28 +20,27 @@ _LEAST_DISTANCE_M = 1e-3
 class Flocks(NamedTuple):
     clusters: Clusters
     others: np.ndarray
-    """(sub-flocks, k): those that each has in view."""
+    """For each sub-flock, the numbers of the others that it has in view."""
     ways: np.ndarray
     distances: np.ndarray
-    """Between their centers. An unused place is infinitely far."""
+    """The distances between their centers, and infinity in the unused places."""
 
 
 class Census:
-    def __init__(self, processor: Processor, link: float, tick: np.ndarray, dt: float, turn: int) -> None:
-        """Groups with different `turn`s are counted at different ticks."""
-        self._processor, self._link, self._tick, self._turn = processor, link, tick, turn
-        self._interval = max(1, round(_INTERVAL_S / dt))
+    def __init__(self, processor: Processor, tick: np.ndarray, dt: float, stagger: int) -> None:
+        """Groups with a different `stagger` are counted at different ticks."""
+        self._processor, self._tick = processor, tick
+        interval = max(1, round(_INTERVAL_S / dt))
+        self.when = Every(interval, -stagger % interval)
+        """The ticks at which behaviors should ask for the `flocks`, so that one count serves them all."""
         self._last: tuple[int, Flocks] | None = None
 
-    def follow(self, points: Points, lists: Lists) -> None:
-        """Call this whenever the rows have changed."""
-        self._points, self._lists, self._last = points, lists, None
+    def follow(self, points: Points, lists: Lists, link: float) -> None:
+        """Call this whenever the rows have changed. Neighbors within `link` are in one sub-flock."""
+        self._points, self._lists, self._link, self._last = points, lists, link, None
 
-    def if_due(self) -> Flocks | None:
+    def flocks(self) -> Flocks:
         tick = int(self._tick[0])
-        if (tick + self._turn) % self._interval:
-            self._last = None
-            return None
         if self._last is None or self._last[0] != tick:
             self._last = tick, self._count()
         return self._last[1]

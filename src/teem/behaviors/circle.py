@@ -1,7 +1,8 @@
 from typing import ClassVar, NamedTuple
 
-from teem.behaviors.anchor import Anchor, Place, anchor_of, place_setting, way_to_anchor
-from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, weight
+from teem.behaviors.anchor import Anchor, Anchors, Place, place_setting, way_to_anchor
+from teem.behaviors.base import Behavior, Steering, SteeringRule, weight
+from teem.behaviors.resources import ActiveMode
 from teem.behaviors.stay_home import StayHome
 from teem.behaviors.steering import around, route, steer_toward
 from teem.engine.runtime.table import Column
@@ -23,13 +24,13 @@ class Circle(Behavior):
     columns: ClassVar[tuple[Column, ...]] = StayHome.columns
     weight: float = weight(10.0)
     around: Place | None = place_setting("where it last sat, or its home")
-    radius: float = setting(15.0, "The circle's.", unit="m", gt=0, le=1e9)
-    clockwise: bool = setting(False, "As seen from above.")
+    radius: float = setting(15.0, "The circle's radius.", unit="m", gt=0, le=1e9)
+    clockwise: bool = setting(False, "Whether it circles clockwise, as seen from above.")
 
-    def bind(self, context: Context) -> Steering:
-        anchor, refresh = anchor_of(context, self.name, lambda: context.around() or self.around)
+    def bind(self, anchors: Anchors, mode: ActiveMode) -> Steering:
+        anchor, calls = anchors.at(self.name, self.around, mode)
         ring = _Ring(f32(self.radius), f32(1 if self.clockwise else -1))
-        return Steering(_circle.bind(self, context, anchor, ring), refresh)
+        return Steering(_circle.given(anchor, ring), calls)
 
     def things_named(self) -> tuple[str, ...]:
         return (self.around,) if isinstance(self.around, str) else ()

@@ -1,11 +1,14 @@
 from typing import ClassVar
 
-from teem.behaviors.base import Behavior, Context, Steering, Term, weight
+from teem.behaviors.base import Behavior, Steering, Term, weight
 from teem.behaviors.directions import by_direction, directed
 from teem.behaviors.neighborly import Tally, term_of
+from teem.behaviors.resources import StateWeights
 from teem.behaviors.steering import field_of_view, neighbor_radius, sight
 from teem.engine.compile.compiler import inline
+from teem.engine.spatial.point_tree import Lists
 from teem.engine.vectors import ONE, Vec, limited
+from teem.habitat.space import Space
 from teem.settings import setting
 
 
@@ -22,11 +25,11 @@ class Cohesion(Behavior):
         0.0, "By direction, it ignores neighbors nearer than this.", unit="m", ge=0, le=1e6
     )
 
-    def bind(self, context: Context) -> Steering:
-        view = sight(context, self.radius, self.field_of_view)
+    def bind(self, neighbors: Lists, space: Space, weights: StateWeights) -> Steering:
+        view = sight(neighbors, space, self.radius, self.field_of_view)
         if self.by_direction:
-            return directed(self, context, view, toward=1, inner=self.beyond)
-        return Steering(term_of(self, context, view, 1 / self.full_at))
+            return directed(view, toward=1, inner=self.beyond)
+        return Steering(term_of(weights[self.name], view, 1 / self.full_at))
 
 
 @inline

@@ -6,11 +6,13 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from teem.behaviors.base import BEHAVIORS, Behavior, Context, Steering, SteeringRule
+from teem.behaviors.base import BEHAVIORS, Behavior, Pull, Steering, SteeringRule
 from teem.behaviors.functions import register, settings_of
-from teem.behaviors.view import AnimalsView
+from teem.behaviors.resources import Scratch
+from teem.behaviors.view import AnimalsView, ViewSource, user_calls
 from teem.engine.vectors import INFINITY, get
 from teem.locomotion.animals import Animals
+from teem.locomotion.resources import BodySize
 from teem.locomotion.wish import Wish
 from teem.settings import setting
 from teem.typos import checks_keywords
@@ -52,8 +54,9 @@ def is_custom(kind: type[Behavior]) -> bool:
     return issubclass(kind, _Custom)
 
 
-def prepare_custom(context: Context) -> None:
-    _read_wish.bind(BEHAVIORS["wander"](), context, np.zeros(0, np.float32), np.zeros(0, np.float32))
+def example_pull() -> Pull:
+    """The rule that every user's behavior runs, to compile it ahead of need."""
+    return _read_wish.given(np.zeros(0, np.float32), np.zeros(0, np.float32))
 
 
 class _Custom(Behavior):
@@ -61,29 +64,38 @@ class _Custom(Behavior):
     runs_on_gpu: ClassVar[bool] = False
     function: ClassVar[Any]
     register_again: ClassVar[Any]
-    """For another process to call."""
+    """Registers the same function in another process."""
     weight: float = setting(1.0, "Multiplies what the function returns. 0 is off.", ge=0, le=1e6)
 
-    def bind(self, context: Context) -> Steering:
-        room = context.table.capacity
+    def bind(self, source: ViewSource, size: BodySize, scratch: Scratch) -> Steering:
+        room = source.table.capacity
         fresh = np.zeros((room, 3), np.float32), np.zeros(room, np.float32)
-        forces, turns = context.scratch.setdefault(self.name, fresh)
-        settings = settings_of(self, _Custom)
-        who = f"behavior {self.name!r} of group {context.group!r}"
+        forces, turns = scratch.setdefault(self.name, fresh)
+        calls = user_calls(self._call_user, source, settings_of(self, _Custom), size.scale, forces, turns)
+        return Steering(_read_wish.given(forces.reshape(-1), turns), calls)
 
-        def refresh() -> Callable[[], None]:
-            view = AnimalsView(context, self.name, self.columns)
-            answer = type(self).function(view, **settings)
-            steer = answer if isinstance(answer, Steer) else Steer(force=answer)
-            force = view.checked(_in_three_columns(steer.force), (3,), f"{who} returned a force that")
-            turn = view.checked(steer.turn, (), f"{who} returned a turn that")
-            # The rule scales forces with the species; a user's are in true m/s².
-            rows = view._table.rows_by_id
-            forces[rows] = np.clip(force / context.scale, -_STRONGEST, _STRONGEST)
-            turns[rows] = np.clip(np.radians(turn), -_STRONGEST, _STRONGEST)
-            return view.remember(who)
-
-        return Steering(_read_wish.bind(self, context, forces.reshape(-1), turns), refresh)
+    def _call_user(
+        self,
+        source: ViewSource,
+        settings: dict[str, Any],
+        scale: float,
+        forces: np.ndarray,
+        turns: np.ndarray,
+    ) -> AnimalsView:
+        view, who = (
+            AnimalsView(source, self.name, self.columns),
+            f"behavior {self.name!r} of group {source.names.group!r}",
+        )
+        answer = type(self).function(view, **settings)
+        steer = answer if isinstance(answer, Steer) else Steer(force=answer)
+        force = view._checked(_in_three_columns(steer.force), (3,), f"{who} returned a force that")
+        turn = view._checked(steer.turn, (), f"{who} returned a turn that")
+        # The rule scales forces with the species; a user's are in true m/s².
+        rows = view._table.rows_by_id
+        forces[rows] = np.clip(force / scale, -_STRONGEST, _STRONGEST)
+        turns[rows] = np.clip(np.radians(turn), -_STRONGEST, _STRONGEST)
+        view._check(who)
+        return view
 
 
 def _in_three_columns(force: Any) -> Any:

@@ -3,11 +3,12 @@ from typing import ClassVar, NamedTuple, Self
 import numpy as np
 import pydantic
 
-from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, weight
-from teem.behaviors.height_band import fitted_band
+from teem.behaviors.base import Behavior, Steering, SteeringRule, weight
 from teem.engine.vectors import ONE, UP, ZERO, Vec, clamp, f32, get
 from teem.habitat.ground import SIDE_WATER, Ground, water_above
+from teem.habitat.space import Space
 from teem.locomotion.animals import Animals
+from teem.locomotion.bands import fitted_band
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
 
@@ -21,7 +22,7 @@ class DepthBand(Behavior):
     name: ClassVar[str] = "depth_band"
     weight: float = weight(1.0)
     min: float = setting(0.5, "The least depth.", unit="m", ge=0, le=1e6)
-    max: float = setting(10.0, "The greatest.", unit="m", ge=0, le=1e6)
+    max: float = setting(10.0, "The greatest depth.", unit="m", ge=0, le=1e6)
     softness: float = setting(0.5, "The push is full this far outside the band.", unit="m", gt=0, le=1e6)
 
     @pydantic.model_validator(mode="after")
@@ -30,15 +31,14 @@ class DepthBand(Behavior):
             raise ValueError(f"min ({self.min:g}) should not exceed max ({self.max:g}); change them together")
         return self
 
-    def bind(self, context: Context) -> Steering | None:
-        space = context.space
+    def is_applicable(self, space: Space) -> bool:
         axis = space.height_axis
-        if axis is None or not (space.ground.has_water or np.isfinite(space.box.high[axis])):
-            return None
-        band = _Band(
-            *map(f32, (self.min, self.max, 1 / self.softness, space.box.low[axis], space.box.high[axis]))
-        )
-        return Steering(_hold_depth.bind(self, context, space.ground, band))
+        return axis is not None and bool(space.ground.has_water or np.isfinite(space.box.high[axis]))
+
+    def bind(self, space: Space) -> Steering:
+        limits = (corner[space.height_axis or 0] for corner in (space.box.low, space.box.high))
+        band = _Band(*map(f32, (self.min, self.max, 1 / self.softness, *limits)))
+        return Steering(_hold_depth.given(space.ground, band))
 
 
 class _Band(NamedTuple):

@@ -3,18 +3,22 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority
+from teem.behaviors.base import Behavior, Steering, SteeringRule, priority
 from teem.behaviors.steering import route
 from teem.engine.runtime.table import Column
 from teem.engine.vectors import INFINITY, ONE, TINY, UP, clamp, dot, f32, get, length, level, unit
 from teem.habitat.perches import NO_PERCH
 from teem.locomotion.animals import Animals, heading, left_of
+from teem.locomotion.base import Mover
 from teem.locomotion.wish import NO_WISH, Wish
 from teem.settings import setting
 
 WANTED, GOAL, HEED, LEG = "directed.wanted", "directed.goal", "directed.heed", "directed.leg"
-ERRAND, ERRAND_DUE = "directed.errand", "directed.errand_due"
-BERTH = "directed.berth"
+ASSIGNED_PERCH, ASSIGNED_TICK = "directed.errand", "directed.errand_due"
+"""The perch that an animal is sent to in this tick, and the tick at which it should land there."""
+AT_ONCE = 0
+"""The due tick of an animal that should land as soon as it can."""
+ALLOTTED_PERCH = "directed.berth"
 """The perch that it has been given, on being told to land at a place."""
 NO_LEG = -1
 UNDIRECTED, WITH_THE_OTHERS, ALONE = range(3)
@@ -34,34 +38,37 @@ class Directed(Behavior):
         Column(GOAL, np.float32, (3,)),
         Column(HEED, np.uint8),
         Column(LEG, np.int32, fill=NO_LEG),
-        Column(ERRAND, np.int64, fill=NO_PERCH),
-        Column(ERRAND_DUE, np.int64),
-        Column(BERTH, np.int64, fill=NO_PERCH),
+        Column(ASSIGNED_PERCH, np.int64, fill=NO_PERCH),
+        Column(ASSIGNED_TICK, np.int64),
+        Column(ALLOTTED_PERCH, np.int64, fill=NO_PERCH),
     )
     weight: float = setting(1.0, "Multiplies its turns and pushes. 0 is off.", ge=0, le=1e6)
     priority: int = priority(1)
     response: float = setting(0.35, "How long taking up a course takes.", unit="s", ge=0.01, le=1e3)
 
-    def bind(self, context: Context) -> Steering:
-        flight = context.flight
+    def bind(self, mover: Mover) -> Steering:
+        flight = mover.flight
         numbers = (
-            1 / max(self.response, 2 * context.dt),
+            1 / max(self.response, 2 * mover.timing.dt),
             flight.speed,
             1 / flight.speed_time,
             1 / flight.level_time,
             _AGILITY_SHARE * flight.agility,
-            1 / context.scale,
+            1 / mover.size.scale,
         )
-        wanted, goal, heed = (context.table.flat(name) for name in (WANTED, GOAL, HEED))
-        course = _Course(wanted, goal, heed, context.wishes.spare, *map(f32, numbers))
-        return Steering(_take_up_course.bind(self, context, course))
+        wanted, goal, heed = map(mover.table.flat, (WANTED, GOAL, HEED))
+        return Steering(
+            _take_up_course.given(_Course(wanted, goal, heed, mover.wishes.spare, *map(f32, numbers)))
+        )
 
 
 class _Course(NamedTuple):
     wanted: np.ndarray
+    """The velocity that each animal is told to take up."""
     goal: np.ndarray
+    """The way to where that velocity leads."""
     heed: np.ndarray
-    """A velocity, the way to where it leads, and whether it heeds that."""
+    """`UNDIRECTED`, `WITH_THE_OTHERS` or `ALONE`."""
     spare: np.ndarray
     rate: float
     cruise: float

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from teem.behaviors.base import Behavior, Context, Steering, SteeringRule
+from teem.behaviors.base import Steering, SteeringRule
 from teem.behaviors.steering import Sight, neighbor, seen, way_to
 from teem.engine.vectors import NOTHING, ZERO, dot, f32, get, unit
 from teem.locomotion.animals import Animals
@@ -22,16 +22,8 @@ class _Zone(NamedTuple):
     inner_squared: float
 
 
-def directed(
-    behavior: Behavior,
-    context: Context,
-    view: Sight,
-    *,
-    toward: float = 0,
-    along: float = 0,
-    inner: float = 0,
-) -> Steering:
-    return Steering(_follow.bind(behavior, context, view, _Zone(f32(toward), f32(along), f32(inner * inner))))
+def directed(view: Sight, *, toward: float = 0, along: float = 0, inner: float = 0) -> Steering:
+    return Steering(_follow.given(view, _Zone(f32(toward), f32(along), f32(inner * inner))))
 
 
 @SteeringRule

@@ -1,15 +1,15 @@
-from collections.abc import Callable
-from functools import partial
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority
-from teem.behaviors.census import Flocks
-from teem.behaviors.others import in_sight, nearest_of
+from teem.behaviors.base import Behavior, Steering, SteeringRule, priority
+from teem.behaviors.census import Census
+from teem.behaviors.others import Others, in_sight, nearest_of
 from teem.behaviors.steering import Sight, escape, neighbor, sight, way_to
 from teem.engine.compile.compiler import inline
-from teem.engine.runtime.table import Column
+from teem.engine.runtime.schedule import Call, Every
+from teem.engine.runtime.table import Column, Table
+from teem.engine.spatial.point_tree import Lists
 from teem.engine.vectors import (
     NOTHING,
     ONE,
@@ -26,7 +26,10 @@ from teem.engine.vectors import (
     unit,
     units,
 )
+from teem.habitat.space import Space
 from teem.locomotion.animals import Animals, heading, left_of
+from teem.locomotion.base import Mover
+from teem.locomotion.resources import SolidTree
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
 
@@ -70,58 +73,51 @@ class EscapePredators(Behavior):
         0.0, "The share of its agility with which it makes for its school's center.", ge=0, le=1
     )
 
-    def bind(self, context: Context) -> Steering | None:
-        predators, table = [other for other in context.others if other.is_predator], context.table
-        if not predators:
-            return None
-        tick_s = context.tick_s
-        delay, lasts = (max(1, round(seconds / tick_s)) for seconds in (self.delay, self.jink))
+    def is_applicable(self, others: Others) -> bool:
+        return any(other.is_predator for other in others)
 
-        def look() -> None:
-            places, now = table["position"][: table.active], int(context.tick[0])
-            seen = nearest_of(
-                predators, places, lambda _: _WARY_DISTANCES * self.distance, context.space.box.period
-            )
-            seen = in_sight(seen, places, context.space, context.solids)
-            table[_DANGER][: table.active] = 0
-            if not len(seen.askers):
-                return
-            # It gets out of the predator's path, as well as away.
-            course = units(seen.velocities)
-            away = units(-seen.ways)
-            away = units(away + units(away - course * (away * course).sum(axis=1, keepdims=True)))
-            reach = self.distance * np.where(seen.states == STRIKE, 1, _CALM_SHARE)
-            nearness = reach / (np.linalg.norm(seen.ways, axis=1) + 1e-9)
-            table[_DANGER][seen.askers] = away * nearness[:, None]
-            is_ready = now - table[_JINK_AT][seen.askers] > _RECOVERY * lasts
-            startled = (nearness > 1) & (seen.states == STRIKE) & is_ready
-            table[_JINK][seen.askers[startled]], table[_JINK_AT][seen.askers[startled]] = (
-                away[startled],
-                now + delay,
-            )
+    def bind(
+        self, mover: Mover, neighbors: Lists, others: Others, census: Census, solids: SolidTree
+    ) -> Steering:
+        table, timing, space = mover.table, mover.timing, mover.space
+        delay, lasts = (max(1, round(seconds / timing.tick_s)) for seconds in (self.delay, self.jink))
+        columns = map(table.flat, (_DANGER, _JINK, _JINK_AT, _REFUGE))
+        numbers = map(f32, (self.copying, mover.flight.agility / mover.size.scale, 1 / _WARY_DISTANCES))
+        alarm = _Alarm(*columns, timing.tick, delay, lasts, *numbers)  # type: ignore[call-arg, arg-type]
+        look = Call(self._look, table, others, space, solids, alarm, when=Every(delay))
+        huddle = Call(self._huddle, table, census, space, when=census.when)
+        pull = _escape.given(sight(neighbors, space, None, 360), alarm)
+        return Steering(pull, [huddle, look] if self.huddle else [look])
 
-        def attend(found: Flocks | None) -> None:
-            if found is not None:
-                labels, _, centers = found.clusters
-                ways = shortest_ways(
-                    centers[labels] - table["position"][: table.active], context.space.box.period
-                )
-                refuges, is_wary = table[_REFUGE][: table.active], table[_DANGER][: table.active].any(axis=1)
-                pulls = np.where(is_wary, self.huddle, np.linalg.norm(refuges, axis=1) * _STILL_HUDDLED)
-                refuges[:] = units(ways) * (pulls * (pulls > self.huddle * _CALMED))[:, None]
-            if context.tick[0] % delay == 0:
-                look()
+    def _look(self, table: Table, others: Others, space: Space, solids: np.ndarray, alarm: "_Alarm") -> None:
+        places, now = table["position"][: table.active], int(alarm.tick[0])
+        predators = (other for other in others if other.is_predator)
+        seen = nearest_of(predators, places, lambda _: _WARY_DISTANCES * self.distance, space.box.period)
+        seen = in_sight(seen, places, space, solids)
+        table[_DANGER][: table.active] = 0
+        if not len(seen.askers):
+            return
+        # It gets out of the predator's path, as well as away.
+        course = units(seen.velocities)
+        away = units(-seen.ways)
+        away = units(away + units(away - course * (away * course).sum(axis=1, keepdims=True)))
+        reach = self.distance * np.where(seen.states == STRIKE, 1, _CALM_SHARE)
+        nearness = reach / (np.linalg.norm(seen.ways, axis=1) + 1e-9)
+        table[_DANGER][seen.askers] = away * nearness[:, None]
+        is_ready = now - table[_JINK_AT][seen.askers] > _RECOVERY * alarm.lasts
+        startled = (nearness > 1) & (seen.states == STRIKE) & is_ready
+        table[_JINK][seen.askers[startled]] = away[startled]
+        table[_JINK_AT][seen.askers[startled]] = now + alarm.delay
 
-        def refresh() -> Callable[[], None]:
-            return partial(attend, context.census.if_due() if self.huddle else None)
-
-        columns = (table.flat(name) for name in (_DANGER, _JINK, _JINK_AT, _REFUGE))
-        numbers = map(f32, (self.copying, context.flight.agility / context.scale, 1 / _WARY_DISTANCES))
-        nerves = _Nerves(*columns, context.tick, delay, lasts, *numbers)  # type: ignore[call-arg, arg-type]
-        return Steering(_escape.bind(self, context, sight(context, None, 360), nerves), refresh)
+    def _huddle(self, table: Table, census: Census, space: Space) -> None:
+        labels, _, centers = census.flocks().clusters
+        ways = shortest_ways(centers[labels] - table["position"][: table.active], space.box.period)
+        refuges, is_wary = table[_REFUGE][: table.active], table[_DANGER][: table.active].any(axis=1)
+        pulls = np.where(is_wary, self.huddle, np.linalg.norm(refuges, axis=1) * _STILL_HUDDLED)
+        refuges[:] = units(ways) * (pulls * (pulls > self.huddle * _CALMED))[:, None]
 
 
-class _Nerves(NamedTuple):
+class _Alarm(NamedTuple):
     dangers: np.ndarray
     """The way to flee, times the fleeing distance over the predator's."""
     jinks: np.ndarray
@@ -137,17 +133,17 @@ class _Nerves(NamedTuple):
 
 
 @inline
-def _copy_a_jink(row: int, view: Sight, nerves: _Nerves) -> None:
+def _copy_a_jink(row: int, view: Sight, alarm: _Alarm) -> None:
     """Rows do read here what others write, but a jink is only set for later, and only read once begun."""
-    now, strongest = nerves.tick[0], NOTHING
+    now, strongest = alarm.tick[0], NOTHING
     for slot in range(view.neighbors.counts[row]):
         other = neighbor(view, row, slot)
-        if 0 <= now - nerves.jink_at[other] < nerves.lasts:
-            jink = get(nerves.jinks, other)
+        if 0 <= now - alarm.jink_at[other] < alarm.lasts:
+            jink = get(alarm.jinks, other)
             strongest = jink if dot(jink, jink) > dot(strongest, strongest) else strongest
-    if length(strongest) * nerves.copy > _WEAKEST:
-        nerves.jink_at[row] = now + nerves.delay
-        put(nerves.jinks, row, strongest * nerves.copy)
+    if length(strongest) * alarm.copy > _WEAKEST:
+        alarm.jink_at[row] = now + alarm.delay
+        put(alarm.jinks, row, strongest * alarm.copy)
 
 
 @inline
@@ -159,19 +155,19 @@ def _toward_company(row: int, animals: Animals, view: Sight) -> Vec:
 
 
 @SteeringRule
-def _escape(row: int, animals: Animals, view: Sight, nerves: _Nerves) -> Wish:
-    force, since, danger = NOTHING, nerves.tick[0] - nerves.jink_at[row], get(nerves.dangers, row)
-    if since > _RECOVERY * nerves.lasts:
-        _copy_a_jink(row, view, nerves)
-    elif 0 <= since < nerves.lasts:
-        jink, left = get(nerves.jinks, row), left_of(heading(animals, row))
+def _escape(row: int, animals: Animals, view: Sight, alarm: _Alarm) -> Wish:
+    force, since, danger = NOTHING, alarm.tick[0] - alarm.jink_at[row], get(alarm.dangers, row)
+    if since > _RECOVERY * alarm.lasts:
+        _copy_a_jink(row, view, alarm)
+    elif 0 <= since < alarm.lasts:
+        jink, left = get(alarm.jinks, row), left_of(heading(animals, row))
         # Out and back, so that the wave passes and the flock keeps its course.
-        swing = ONE if 2 * since < nerves.lasts else -ONE
+        swing = ONE if 2 * since < alarm.lasts else -ONE
         force = (left * (ONE if dot(jink, left) > ZERO else -ONE) - UP * f32(0.3)) * (length(jink) * swing)
     if dot(danger, danger) > ZERO:
         nearness = length(danger)
-        fear, wariness = ramp(nearness, ONE, f32(1.6)), ramp(nearness, nerves.wary_from, ONE)
+        fear, wariness = ramp(nearness, ONE, f32(1.6)), ramp(nearness, alarm.wary_from, ONE)
         force = force * (ONE - fear) + escape(animals, row, danger, ONE) * fear
         force = force + _toward_company(row, animals, view) * (_CLOSING * wariness * (ONE - fear))
-    force = force + get(nerves.refuges, row)
-    return push(force * nerves.agility) if dot(force, force) > ZERO else NO_WISH
+    force = force + get(alarm.refuges, row)
+    return push(force * alarm.agility) if dot(force, force) > ZERO else NO_WISH

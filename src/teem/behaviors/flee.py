@@ -2,13 +2,14 @@ from typing import ClassVar
 
 import numpy as np
 
-from teem.behaviors.anchor import Anchor
-from teem.behaviors.base import Context, Steering, SteeringRule, priority, weight
+from teem.behaviors.anchor import Anchor, Anchors
+from teem.behaviors.base import Steering, SteeringRule, priority, weight
 from teem.behaviors.steering import escape
 from teem.behaviors.target import Targeted, has_height, is_gone, way_to_target
 from teem.engine.random import random_vec
 from teem.engine.vectors import HALF, ONE, TINY, ZERO, dot, f32, length, ramp
 from teem.locomotion.animals import Animals
+from teem.locomotion.resources import Seed
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
 
@@ -21,11 +22,9 @@ class Flee(Targeted):
     priority: int = priority(1)
     radius: float = setting(20.0, "Fear begins this near, and is full at half that.", unit="m", gt=0, le=1e9)
 
-    def bind(self, context: Context) -> Steering:
-        danger, refresh = self.anchor(context)
-        return Steering(
-            _flee.bind(self, context, danger, f32(self.radius), context.stream(self.name)), refresh
-        )
+    def bind(self, anchors: Anchors, seed: Seed) -> Steering:
+        danger, calls = anchors.at(self.name, self.target)
+        return Steering(_flee.given(danger, f32(self.radius), seed.stream(self.name)), calls)
 
 
 @SteeringRule

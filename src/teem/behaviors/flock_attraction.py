@@ -1,16 +1,17 @@
-from collections.abc import Callable
-from functools import partial
 from typing import ClassVar
 
 import numpy as np
 
-from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, WideSteeringRule, weight
-from teem.behaviors.census import Flocks
+from teem.behaviors.base import Behavior, Steering, SteeringRule, WideSteeringRule, weight
+from teem.behaviors.census import Census
 from teem.behaviors.steering import route, steer_toward
 from teem.engine.compile.compiler import inline
-from teem.engine.runtime.table import Column
+from teem.engine.processor import Processor
+from teem.engine.runtime.schedule import Call
+from teem.engine.runtime.table import Column, Table
 from teem.engine.vectors import HALF, ONE, ZERO, Vec, dot, f32, unit
 from teem.locomotion.animals import Animals, heading
+from teem.locomotion.collision.nearby import Nearby
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
 
@@ -26,24 +27,19 @@ class FlockAttraction(Behavior):
     weight: float = weight(10.0)
     radius: float = setting(1000.0, "Sub-flocks farther apart ignore each other.", unit="m", gt=0, le=1e9)
 
-    def bind(self, context: Context) -> Steering:
-        pulls = context.table.flat("flock_attraction.pull")
+    def bind(self, table: Table, census: Census, nearby: Nearby | None, processor: Processor) -> Steering:
+        pulls = table.flat("flock_attraction.pull")
+        rule = _attract_in_the_open if nearby is None else _attract
+        return Steering(
+            rule.given(pulls), [Call(self._find_pulls, census, processor, pulls, when=census.when)]
+        )
 
-        def refresh() -> Callable[[], object] | None:
-            flocks = context.census.if_due()
-            if flocks is None:
-                return None
-            return partial(context.processor.set_by_label, self._pulls(flocks), flocks.clusters.labels, pulls)
-
-        rule = _attract_in_the_open if context.nearby is None else _attract
-        return Steering(rule.bind(self, context, pulls), refresh)
-
-    def _pulls(self, flocks: Flocks) -> np.ndarray:
-        """For each sub-flock, the way to the most attractive other, and that one's share of both."""
-        (_, sizes, _), others, ways, distances = flocks
+    def _find_pulls(self, census: Census, processor: Processor, pulls: np.ndarray) -> None:
+        """Give each animal the way to the sub-flock that draws its own most, and that one's share of both."""
+        (labels, sizes, _), others, ways, distances = census.flocks()
         shares = (distances <= self.radius) * sizes[others] / (sizes[others] + sizes[:, None])
         best = np.arange(len(sizes)), np.argmax(shares * sizes[others] / distances, axis=1)
-        return np.column_stack([ways[best], shares[best]]).astype(np.float32)
+        processor.set_by_label(np.column_stack([ways[best], shares[best]]).astype(np.float32), labels, pulls)
 
 
 @SteeringRule

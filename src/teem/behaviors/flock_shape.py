@@ -1,15 +1,15 @@
-from collections.abc import Callable
-from functools import partial
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from teem.behaviors.base import Behavior, Context, Steering, WideSteeringRule, weight
-from teem.behaviors.census import Flocks
+from teem.behaviors.base import Behavior, Steering, WideSteeringRule, weight
+from teem.behaviors.census import Census, Flocks
+from teem.behaviors.resources import GroupNames
 from teem.engine.compile.compiler import inline
+from teem.engine.processor import Processor
 from teem.engine.random import smooth_noise
-from teem.engine.runtime.processor import Processor
 from teem.engine.runtime.rules import Rule
+from teem.engine.runtime.schedule import Call
 from teem.engine.runtime.table import Column
 from teem.engine.spatial.clusters import Clusters
 from teem.engine.vectors import (
@@ -31,6 +31,8 @@ from teem.engine.vectors import (
     unit,
 )
 from teem.locomotion.animals import Animals
+from teem.locomotion.base import Mover
+from teem.locomotion.resources import Seed
 from teem.locomotion.wish import Wish, push
 from teem.settings import setting
 
@@ -53,43 +55,42 @@ class FlockShape(Behavior):
     weight: float = weight(6.0)
     room: float = setting(2.2, "A sub-flock of n reaches about this times ∛n.", unit="m", gt=0, le=1e6)
     gather: float = setting(1.2, "The pull inward at twice its reach, times the weight.", ge=0, le=100)
-    keep_course: float = setting(1.4, "The pull toward its mean velocity, likewise.", ge=0, le=100)
+    keep_course: float = setting(1.4, "The pull toward its mean velocity, times the weight.", ge=0, le=100)
     flatten: float = setting(4.5, "The pull toward the sheet from a reach above or below.", ge=0, le=100)
     ripple: float = setting(0.38, "The waves' height, as a share of the reach.", ge=0, le=10)
-    swirl: float = setting(0.4, "Their push sideways, times the weight.", ge=0, le=100)
+    swirl: float = setting(0.4, "The waves' push sideways, times the weight.", ge=0, le=100)
     period: float = setting(5.5, "How long a wave takes to pass.", unit="s", ge=1, le=1e4)
 
-    def bind(self, context: Context) -> Steering:
-        pulls, processor = context.table.flat("flock_shape.pull"), context.processor
-        shares = self.gather, self.keep_course / context.flight.speed, self.flatten, self.ripple, self.swirl
-        key = context.stream(f"{self.name} {context.group}")
+    def bind(
+        self, mover: Mover, census: Census, processor: Processor, names: GroupNames, seed: Seed
+    ) -> Steering:
+        pulls = mover.table.flat("flock_shape.pull")
+        shares = self.gather, self.keep_course / mover.flight.speed, self.flatten, self.ripple, self.swirl
         style = _Style(
-            key,
-            context.dt / self.period,
-            _WAVES_PER_M / context.scale,
-            context.space.box.period,
+            seed.stream(f"{self.name} {names.group}"),
+            mover.timing.dt / self.period,
+            _WAVES_PER_M / mover.size.scale,
+            mover.space.box.period,
             *map(f32, shares),
         )
-        power = 1 / 2 if context.space.is_flat else 1 / 3
+        reshape = Call(self._reshape, mover, census, processor, style, pulls, when=census.when)
+        return Steering(_keep_shape.given(pulls), [reshape])
 
-        def reshape(counted: Flocks) -> None:
-            found = _joined(counted, self.room * counted.clusters.sizes**power, style.period, processor)
-            reaches, wavelengths = (
-                (self.room * sizes**power).astype(np.float32)
-                for sizes in (found.sizes, np.maximum(found.sizes, _FEWEST_FOR_WAVES))
-            )
-            velocities = processor.cluster_means(found, context.animals.velocity).astype(np.float32)
-            flocks = _Flocks(found.labels, found.centers.ravel(), velocities.ravel(), reaches, wavelengths)
-            processor.run(_find_pull, len(found.labels), context.animals, flocks, style, pulls)
-            # Pulls that sum to nothing bend a flock, and leave its course to the other behaviors.
-            means = processor.cluster_means(found, pulls).astype(np.float32)
-            processor.subtract_by_label(means, found.labels, pulls)
-
-        def refresh() -> Callable[[], object] | None:
-            found = context.census.if_due()
-            return None if found is None else partial(reshape, found)
-
-        return Steering(_keep_shape.bind(self, context, pulls), refresh)
+    def _reshape(
+        self, mover: Mover, census: Census, processor: Processor, style: "_Style", pulls: np.ndarray
+    ) -> None:
+        counted, power = census.flocks(), 1 / 2 if mover.space.is_flat else 1 / 3
+        found = _joined(counted, self.room * counted.clusters.sizes**power, style.period, processor)
+        reaches, wavelengths = (
+            (self.room * sizes**power).astype(np.float32)
+            for sizes in (found.sizes, np.maximum(found.sizes, _FEWEST_FOR_WAVES))
+        )
+        velocities = processor.cluster_means(found, mover.animals.velocity).astype(np.float32)
+        flocks = _Flocks(found.labels, found.centers.ravel(), velocities.ravel(), reaches, wavelengths)
+        processor.run(_find_pull, len(found.labels), mover.animals, flocks, style, pulls)
+        # Pulls that sum to nothing bend a flock, and leave its course to the other behaviors.
+        means = processor.cluster_means(found, pulls).astype(np.float32)
+        processor.subtract_by_label(means, found.labels, pulls)
 
 
 def _joined(flocks: Flocks, reaches: np.ndarray, period: Vec, processor: Processor) -> Clusters:

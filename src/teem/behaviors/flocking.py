@@ -1,12 +1,12 @@
 """Separation, alignment and cohesion, composed so that they share one look at each neighbor."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from teem.behaviors.alignment import aligned
-from teem.behaviors.base import Context, Steering, Term
+from teem.behaviors.base import Term
 from teem.behaviors.cohesion import cohered
 from teem.behaviors.neighborly import NO_TALLY, Neighbor, Tally, tallied
 from teem.behaviors.separation import separated, separating
@@ -15,6 +15,7 @@ from teem.engine.runtime.rules import Rule, Task, WideRule
 from teem.engine.spatial.neighbors import Lists
 from teem.engine.vectors import Vec, dot, f32, get, i64, offset
 from teem.locomotion.animals import NO_STATE, Animals, heading
+from teem.locomotion.base import Mover
 from teem.locomotion.wish import Wishes, ask_for
 
 # Lists up to this long are gone through with no loop, so that several animals are steered at once.
@@ -36,23 +37,14 @@ class _Tallies(NamedTuple):
 _NO_TALLIES = _Tallies(NO_TALLY, NO_TALLY, NO_TALLY)
 
 
-def tasks_of(steerings: dict[str, Steering], context: Context) -> Iterable[Task]:
-    terms = {name: each.task for name, each in steerings.items() if isinstance(each.task, Term)}
-    if terms:
-        unused = next(iter(terms.values()))._replace(weights=np.zeros(len(context.state_names), np.float32))
-        arguments = (
-            context.animals,
-            context.neighbors,
-            _Terms(*(terms.get(name, unused) for name in _Terms._fields)),
-            context.wishes,
-            f32(context.scale),
-        )
-        period = context.space.box.period
-        is_plain = (
-            context.neighbors.width <= _SHORT and period.x == np.inf and context.animals.rest == NO_STATE
-        )
-        yield _flock_with_few.bind(*arguments) if is_plain else _flock.bind(*arguments, period)
-    yield from (each.task for each in steerings.values() if isinstance(each.task, Task))
+def flocking_task(terms: Mapping[str, Term], mover: Mover, neighbors: Lists) -> Task:
+    """`terms` has at least one of the three, by its behavior's name."""
+    some, period = next(iter(terms.values())), mover.space.box.period
+    unused = some._replace(weights=np.zeros_like(some.weights))
+    all_terms = _Terms(*(terms.get(name, unused) for name in _Terms._fields))
+    arguments = mover.animals, neighbors, all_terms, mover.wishes, f32(mover.size.scale)
+    is_plain = neighbors.width <= _SHORT and period.x == np.inf and mover.animals.rest == NO_STATE
+    return _flock_with_few.bind(*arguments) if is_plain else _flock.bind(*arguments, period)
 
 
 @inline

@@ -2,11 +2,15 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, weight
+from teem.behaviors.base import Behavior, Steering, SteeringRule, weight
+from teem.behaviors.resources import GroupNames, Scratch, Tables
 from teem.behaviors.steering import route, steer_toward
-from teem.engine.runtime.table import NO_ROW
+from teem.engine.runtime.schedule import Call, Stage
+from teem.engine.runtime.table import NO_ROW, Table
 from teem.engine.vectors import ONE, Vec, dot, f32, get, length, limited, offset, unit
+from teem.habitat.space import Space
 from teem.locomotion.animals import Animals, heading
+from teem.locomotion.flight import Flight
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
 
@@ -21,24 +25,24 @@ class FollowLeader(Behavior):
     weight: float = weight(20.0)
     group: str | None = setting(None, "The leader's group. By default, the followers' own.")
     leader: int | None = setting(
-        None, "Its id. By default, or once it is gone, the group's lowest.", ge=0, lt=2**63
+        None, "The leader's id. By default, or once it is gone, the group's lowest.", ge=0, lt=2**63
     )
     behind: float = setting(4.0, "How far behind it to keep.", unit="m", ge=0, le=1e6)
 
     def groups_watched(self) -> tuple[str, ...]:
         return () if self.group is None else (self.group,)
 
-    def bind(self, context: Context) -> Steering:
-        table = context.tables[self.group or context.group]
-        row = context.scratch.setdefault(self.name, np.zeros(1, np.int64))
-
-        def refresh() -> None:
-            named = NO_ROW if self.leader is None else table.find(np.array([self.leader]))[0]
-            row[0] = named if named != NO_ROW else table.rows_by_id[0] if len(table) else NO_ROW
-
+    def bind(
+        self, tables: Tables, names: GroupNames, space: Space, flight: Flight, scratch: Scratch
+    ) -> Steering:
+        table, row = tables[self.group or names.group], scratch.setdefault(self.name, np.zeros(1, np.int64))
         leader = _Leader(table.flat("id"), table.flat("position"), table.flat("velocity"), row)
-        period, speed = context.space.box.period, f32(context.flight.speed)
-        return Steering(_follow.bind(self, context, leader, period, f32(self.behind), speed), refresh)
+        pull = _follow.given(leader, space.box.period, f32(self.behind), f32(flight.speed))
+        return Steering(pull, [Call(self._find_leader, table, row, stage=Stage.SENSE)])
+
+    def _find_leader(self, table: Table, row: np.ndarray) -> None:
+        named = NO_ROW if self.leader is None else table.find(np.array([self.leader]))[0]
+        row[0] = named if named != NO_ROW else table.rows_by_id[0] if len(table) else NO_ROW
 
 
 class _Leader(NamedTuple):
@@ -46,7 +50,7 @@ class _Leader(NamedTuple):
     position: np.ndarray
     velocity: np.ndarray
     row: np.ndarray
-    """One number."""
+    """The leader's row or `NO_ROW`, as an array of one number."""
 
 
 @SteeringRule

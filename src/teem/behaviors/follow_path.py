@@ -3,12 +3,13 @@ from typing import Annotated, ClassVar, NamedTuple, Self
 import numpy as np
 import pydantic
 
-from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, weight
+from teem.behaviors.base import Behavior, Steering, SteeringRule, weight
 from teem.behaviors.steering import steer_to_goal
 from teem.engine.compile.compiler import inline
-from teem.engine.runtime.table import Column
+from teem.engine.runtime.table import Column, Table
 from teem.engine.spatial.geometry import nearest_on_segment
 from teem.engine.vectors import ZERO, Vec, dot, f32, get, i64, length, narrow, ramp
+from teem.habitat.space import Space
 from teem.locomotion.animals import Animals
 from teem.locomotion.wish import Wish, push
 from teem.settings import Point, setting
@@ -39,9 +40,9 @@ class FollowPath(Behavior):
             raise ValueError("should all have two numbers, or all three")
         return points
 
-    def bind(self, context: Context) -> Steering:
+    def bind(self, table: Table, space: Space) -> Steering:
         given = np.array(self.points + self.points[:1] if self.loop else self.points)
-        axes = 2 if context.space.is_flat else given.shape[1]
+        axes = 2 if space.is_flat else given.shape[1]
         points = np.zeros((len(given), 3))
         points[:, :axes] = given[:, :axes]
         path = _Path(
@@ -52,7 +53,7 @@ class FollowPath(Behavior):
             self.look_ahead,
             f32(self.radius),
         )
-        return Steering(_follow.bind(self, context, path, context.table.flat("follow_path.leg")))
+        return Steering(_follow.given(path, table.flat("follow_path.leg")))
 
     def forgets(self, before: Self) -> bool:
         return (self.points, self.loop) != (before.points, before.loop)
@@ -88,7 +89,7 @@ def _nearest_leg(path: _Path, here: Vec) -> int:
 
 @inline
 def _next_leg(path: _Path, leg: int) -> int:
-    """The same leg at the end of an open path."""
+    """At the end of an open path, this is the same leg."""
     return leg + 1 if leg + 1 < path.legs else 0 if path.loops else leg
 
 

@@ -50,7 +50,7 @@ def register(
 
 
 def settings_of(settings: Settings, base: type[Settings]) -> dict[str, Any]:
-    """Those that the function itself takes."""
+    """The settings that are parameters of the user's function."""
     return {key: value for key, value in settings if key not in base.model_fields}
 
 

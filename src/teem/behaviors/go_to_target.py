@@ -1,10 +1,13 @@
 from typing import ClassVar
 
-from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority, weight
+from teem.behaviors.base import Behavior, Steering, SteeringRule, priority, weight
 from teem.behaviors.steering import steer_to_goal
+from teem.engine.runtime.table import Table
 from teem.engine.vectors import ONE, ZERO, length
 from teem.locomotion.animals import Animals, has_target, way_to_go
+from teem.locomotion.flight import Flight
 from teem.locomotion.homing import Homing, homing_for, homing_speed
+from teem.locomotion.resources import Timing
 from teem.locomotion.wish import NO_WISH, Wish
 
 
@@ -16,13 +19,11 @@ class GoToTarget(Behavior):
     weight: float = weight(25.0)
     priority: int = priority(1)
 
-    def bind(self, context: Context) -> Steering | None:
-        return self.steering(context) if "target" in context.table else None
+    def is_applicable(self, table: Table) -> bool:
+        return "target" in table
 
-    def steering(self, context: Context) -> Steering:
-        return Steering(
-            _go.bind(self, context, homing_for(context.flight.speed, context.flight.agility, context.dt))
-        )
+    def bind(self, flight: Flight, timing: Timing) -> Steering:
+        return Steering(_go.given(homing_for(flight.speed, flight.agility, timing.dt)))
 
 
 @SteeringRule

@@ -1,17 +1,18 @@
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self
 
-import numpy as np
 import pydantic
 
-from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, WideSteeringRule, weight
+from teem.behaviors.base import Behavior, Steering, SteeringRule, WideSteeringRule, weight
 from teem.engine.compile.compiler import inline
+from teem.engine.runtime.table import Table
 from teem.engine.vectors import HALF, INFINITY, ONE, TINY, UP, clamp, f32, get
+from teem.habitat.space import Space
 from teem.locomotion.animals import Animals, floor_and_ceiling, has_target
+from teem.locomotion.bands import fitted_band
+from teem.locomotion.collision.nearby import Nearby
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
 
-# Under a low ceiling, the band shrinks until its top is at this share of the room.
-_HIGH_SHARE = f32(0.8)
 # Height is judged this far ahead, which damps the return to the band.
 _FORESIGHT_S = f32(1.0)
 
@@ -34,15 +35,16 @@ class HeightBand(Behavior):
             raise ValueError(f"min ({self.min:g}) should not exceed max ({self.max:g}); change them together")
         return self
 
-    def bind(self, context: Context) -> Steering | None:
-        if not context.space.has_floor:
-            return None
-        box = context.space.box
+    def is_applicable(self, space: Space) -> bool:
+        return space.has_floor
+
+    def bind(self, table: Table, space: Space, nearby: Nearby | None) -> Steering:
+        box = space.box
         band = _Band(
             *map(f32, (self.min, self.max, 1 / self.softness, self.centering, box.low.z, box.high.z))
         )
-        is_open = context.nearby is None and "target" not in context.table
-        return Steering((_hold_height_in_the_open if is_open else _hold_height).bind(self, context, band))
+        is_open = nearby is None and "target" not in table
+        return Steering((_hold_height_in_the_open if is_open else _hold_height).given(band))
 
 
 class _Band(NamedTuple):
@@ -52,13 +54,6 @@ class _Band(NamedTuple):
     centering: float
     floor: float
     ceiling: float
-
-
-@inline
-def fitted_band(low: float, high: float, room: Any) -> tuple[Any, Any]:
-    """The band where the ceiling is only `room` above the ground, which may be an array."""
-    squeezed = np.minimum(high, room * _HIGH_SHARE)
-    return low * (squeezed / (high + TINY)), squeezed
 
 
 @SteeringRule

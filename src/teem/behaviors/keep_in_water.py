@@ -1,6 +1,6 @@
 from typing import ClassVar, NamedTuple
 
-from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority, weight
+from teem.behaviors.base import Behavior, Steering, SteeringRule, priority, weight
 from teem.behaviors.steering import COMPASS, turn_toward
 from teem.engine.compile.compiler import inline
 from teem.engine.vectors import (
@@ -20,7 +20,10 @@ from teem.engine.vectors import (
     unit,
 )
 from teem.habitat.ground import AIR, SIDE_AIR, WATER, Ground, has_surface, water_column
+from teem.habitat.space import Space
 from teem.locomotion.animals import Animals, heading, left_of
+from teem.locomotion.flight import Flight
+from teem.locomotion.resources import BodySize
 from teem.locomotion.wish import Wish
 from teem.settings import setting
 
@@ -41,24 +44,26 @@ class KeepInWater(Behavior):
     is_innate: ClassVar[bool] = True
     weight: float = weight(_USUAL_WEIGHT)
     priority: int = priority(2)
-    clearance: float = setting(1.5, "From the bed and the surface.", unit="lengths", gt=0, le=1e4)
+    clearance: float = setting(
+        1.5, "It keeps this far from the bed and the surface.", unit="lengths", gt=0, le=1e4
+    )
     least_depth: float = setting(
         3.0, "It turns from water shallower than this.", unit="lengths", gt=0, le=1e4
     )
     look_ahead: float = setting(2.0, "How far ahead it looks.", unit="s", ge=0.05, le=60)
 
-    def bind(self, context: Context) -> Steering | None:
-        ground = context.space.ground
-        if ground.medium == AIR or not has_surface(ground):
-            return None
+    def is_applicable(self, space: Space) -> bool:
+        return space.ground.medium != AIR and has_surface(space.ground)
+
+    def bind(self, space: Space, flight: Flight, size: BodySize) -> Steering:
         # A flier is far too fast for a fish's weight, so for it a full pull takes all its agility.
-        gain = context.flight.agility / (_USUAL_WEIGHT * context.scale) if ground.medium == SIDE_AIR else 1
-        lengths = self.clearance * context.length, self.least_depth * context.length
-        care = _Care(*map(f32, (*lengths, self.look_ahead, context.flight.speed, 2 * context.radius, gain)))
-        return Steering(_keep.bind(self, context, ground, care))
+        gain = flight.agility / (_USUAL_WEIGHT * size.scale) if space.ground.medium == SIDE_AIR else 1
+        lengths = self.clearance * size.length, self.least_depth * size.length
+        margins = _Margins(*map(f32, (*lengths, self.look_ahead, flight.speed, 2 * size.radius, gain)))
+        return Steering(_keep.given(space.ground, margins))
 
 
-class _Care(NamedTuple):
+class _Margins(NamedTuple):
     clearance: float
     least_depth: float
     look_ahead: float
@@ -68,42 +73,44 @@ class _Care(NamedTuple):
 
 
 @inline
-def _dislike(ground: Ground, care: _Care, position: Vec, way: Vec) -> float:
-    """From 0 for water that is deep enough and easy to reach, to 1 for dry land."""
+def _dislike(ground: Ground, margins: _Margins, position: Vec, way: Vec) -> float:
+    """How bad a place is, from 0 for water that is deep enough and easy to reach, to 1 for dry land."""
     bed, surface = water_column(ground, position.x + way.x, position.y + way.y)
-    too_steep = ramp(bed - f32(position.z) - length(way) * _EASY_SLOPE, ZERO, care.clearance)
-    return max(ONE - ramp(surface - bed, ZERO, care.least_depth), too_steep)
+    too_steep = ramp(bed - f32(position.z) - length(way) * _EASY_SLOPE, ZERO, margins.clearance)
+    return max(ONE - ramp(surface - bed, ZERO, margins.least_depth), too_steep)
 
 
 @inline
-def _toward_deep(ground: Ground, care: _Care, position: Vec, forward: Vec, reach: float) -> Vec:
+def _toward_deep(ground: Ground, margins: _Margins, position: Vec, forward: Vec, reach: float) -> Vec:
     left, away = left_of(forward), NOTHING
-    worst = _dislike(ground, care, position, forward * (reach * _RINGS[0]))
+    worst = _dislike(ground, margins, position, forward * (reach * _RINGS[0]))
     for side in (-ONE, ZERO, ONE):
-        worst += _dislike(ground, care, position, unit(forward + left * side) * reach)
+        worst += _dislike(ground, margins, position, unit(forward + left * side) * reach)
     for point in range(len(COMPASS) // 3 if worst > ZERO else 0):
         way = forward * get(COMPASS, point).x + left * get(COMPASS, point).y
         for ring in _RINGS:
-            away = away - way * (_dislike(ground, care, position, way * (reach * ring)) * f32(0.25))
+            away = away - way * (_dislike(ground, margins, position, way * (reach * ring)) * f32(0.25))
     return away
 
 
 @SteeringRule
-def _keep(row: int, animals: Animals, ground: Ground, care: _Care) -> Wish:
+def _keep(row: int, animals: Animals, ground: Ground, margins: _Margins) -> Wish:
     position, velocity, forward = (
         get(animals.position, row),
         get(animals.velocity, row),
         heading(animals, row),
     )
-    reach = care.body + max(care.cruise * care.look_ahead, length(velocity) * care.look_ahead * HALF)
-    away = _toward_deep(ground, care, position, forward, reach)
+    reach = margins.body + max(
+        margins.cruise * margins.look_ahead, length(velocity) * margins.look_ahead * HALF
+    )
+    away = _toward_deep(ground, margins, position, forward, reach)
     urgency = min(length(away), ONE) * ramp(-dot(forward, unit(away)), f32(-0.4), f32(0.3))
-    force = turn_toward(animals, row, away) * (urgency * care.gain)
+    force = turn_toward(animals, row, away) * (urgency * margins.gain)
     if ground.medium == WATER:
         ahead = position + velocity * _FORESIGHT_S
-        bed = max(animals.ground[row], water_column(ground, ahead.x, ahead.y)[0]) + care.body * HALF
-        surface, height = water_column(ground, position.x, position.y)[1] - care.body * HALF, f32(ahead.z)
-        margin = clamp((surface - bed) * HALF, care.body * f32(0.1), care.clearance)
+        bed = max(animals.ground[row], water_column(ground, ahead.x, ahead.y)[0]) + margins.body * HALF
+        surface, height = water_column(ground, position.x, position.y)[1] - margins.body * HALF, f32(ahead.z)
+        margin = clamp((surface - bed) * HALF, margins.body * f32(0.1), margins.clearance)
         lift = ramp(bed + margin - height, ZERO, margin) - ramp(height - surface + margin, ZERO, margin)
         force = force + UP * lift
-    return Wish(force, ZERO, care.cruise * (f32(3) - f32(2) * urgency) if urgency > ZERO else INFINITY)
+    return Wish(force, ZERO, margins.cruise * (f32(3) - f32(2) * urgency) if urgency > ZERO else INFINITY)

@@ -2,12 +2,14 @@ from typing import ClassVar
 
 import numpy as np
 
-from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority, weight
+from teem.behaviors.base import Behavior, Steering, SteeringRule, priority, weight
 from teem.behaviors.steering import turn_toward
 from teem.engine.vectors import NOTHING, ONE, ZERO, f32, get
 from teem.habitat.biome_map import BiomeMap, is_suitable
 from teem.habitat.ground import Ground
+from teem.habitat.space import Space
 from teem.locomotion.animals import Animals, has_target, heading, left_of
+from teem.locomotion.flight import Flight
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
 
@@ -23,11 +25,11 @@ class KeepToBiomes(Behavior):
     priority: int = priority(1)
     look_ahead: float = setting(2.0, "How far ahead it looks.", unit="s", ge=0.05, le=60)
 
-    def bind(self, context: Context) -> Steering | None:
-        if not context.space.ground.exists:
-            return None
-        reach = f32(self.look_ahead * context.flight.speed)
-        return Steering(_keep.bind(self, context, context.space.ground, context.biomes(), reach))
+    def is_applicable(self, space: Space) -> bool:
+        return space.ground.exists
+
+    def bind(self, space: Space, biomes: BiomeMap, flight: Flight) -> Steering:
+        return Steering(_keep.given(space.ground, biomes, f32(self.look_ahead * flight.speed)))
 
 
 @SteeringRule

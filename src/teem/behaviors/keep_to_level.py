@@ -1,13 +1,16 @@
 import math
 from typing import ClassVar
 
-from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority
+from teem.behaviors.base import Behavior, Steering, SteeringRule, priority
 from teem.behaviors.steering import turn_toward
 from teem.engine.compile.compiler import inline
 from teem.engine.vectors import HALF, ONE, UP, ZERO, Vec, f32, get, length, ramp
 from teem.habitat.ground import cell_value
 from teem.habitat.level import Level
 from teem.locomotion.animals import Animals, has_target, heading, left_of
+from teem.locomotion.collision.nearby import Nearby
+from teem.locomotion.flight import Flight
+from teem.locomotion.resources import BodySize
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
 
@@ -26,15 +29,12 @@ class KeepToLevel(Behavior):
     priority: int = priority(2)
     look_ahead: float = setting(1.0, "How far ahead it looks.", unit="s", ge=0.05, le=60)
 
-    def bind(self, context: Context) -> Steering | None:
-        if context.level is None or context.nearby is None:
-            return None
-        flight = context.flight
-        turn_radius = max(flight.speed / math.radians(flight.max_turn), flight.speed**2 / flight.agility)
-        reach = max(flight.speed * self.look_ahead, 2 * turn_radius)
-        return Steering(
-            _keep.bind(self, context, context.level, f32(reach), f32(flight.agility / context.scale))
-        )
+    def is_applicable(self, level: Level | None, nearby: Nearby | None) -> bool:
+        return level is not None and nearby is not None
+
+    def bind(self, level: Level | None, flight: Flight, size: BodySize) -> Steering:
+        reach = max(flight.speed * self.look_ahead, 2 * flight.turn_radius)
+        return Steering(_keep.given(level, f32(reach), f32(flight.agility / size.scale)))
 
 
 @inline

@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
-from teem.behaviors.base import Behavior, Context, Term
+import numpy as np
+
+from teem.behaviors.base import Term
 from teem.behaviors.steering import Sight, is_in_sight
 from teem.engine.compile.compiler import inline
 from teem.engine.vectors import NOTHING, ZERO, Vec, f32
@@ -23,8 +25,8 @@ class Tally(NamedTuple):
 NO_TALLY = Tally(NOTHING, ZERO)
 
 
-def term_of(behavior: Behavior, context: Context, view: Sight, gain: float) -> Term:
-    return Term(context.weights[behavior.name], view.radius_squared, view.signed_cosine_squared, f32(gain))
+def term_of(weights: np.ndarray, view: Sight, gain: float) -> Term:
+    return Term(weights, view.radius_squared, view.signed_cosine_squared, f32(gain))
 
 
 @inline

@@ -1,13 +1,12 @@
 """The other groups in a world, as a behavior or a routine meets them."""
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from teem.engine.runtime.rules import Rule
 from teem.engine.runtime.table import NO_ROW, Table
-from teem.engine.spatial.neighbors import Search
 from teem.engine.vectors import Vec, get, shortest_ways
 from teem.habitat.sight import can_see
 from teem.habitat.space import Space
@@ -21,8 +20,12 @@ class Other(NamedTuple):
     radius: float
     is_prey: bool
     is_predator: bool
-    search: Callable[[], Search]
-    """Over those that are awake, fitted to this tick."""
+    nearest_to: Callable[[np.ndarray, float], np.ndarray]
+    """Gives, for each of some places, the row of its nearest waking animal within a reach, or `NO_ROW`."""
+
+
+Others = Annotated[Iterable[Other], "others"]
+"""The other groups in the same air or water, as they are whenever this is iterated."""
 
 
 class Sightings(NamedTuple):
@@ -44,11 +47,11 @@ _NOBODY = Sightings(_NO_ROWS, _NO_ROWS, _NO_ROWS, _NO_WAYS, _NO_WAYS, _NO_ROWS, 
 def nearest_of(
     others: Iterable[Other], places: np.ndarray, reach: Callable[[Other], float], period: Vec
 ) -> Sightings:
-    """`groups` count in the order given, and the first wins a tie."""
+    """The sightings' `groups` are places in `others`, of which the first wins a tie."""
     parts = [_NOBODY]
     for index, other in enumerate(others):
         if other.table.active:
-            found = other.search().nearest_to(places, reach(other))
+            found = other.nearest_to(places, reach(other))
             askers = np.flatnonzero(found != NO_ROW)
             if len(askers):
                 table, rows = other.table, found[askers]
@@ -64,7 +67,7 @@ def nearest_of(
 
 
 def in_sight(seen: Sightings, places: np.ndarray, space: Space, bvh: np.ndarray) -> Sightings:
-    """Less those that a solid or the terrain hides."""
+    """The sightings that no solid or terrain hides."""
     is_seen = np.zeros(len(seen.askers), bool)
     _look.run(len(is_seen), 1, space, bvh, places[seen.askers].ravel(), seen.ways.flatten(), is_seen)
     return Sightings(*(each[is_seen] for each in seen))

@@ -2,11 +2,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority, weight
+from teem.behaviors.base import Behavior, Steering, SteeringRule, priority, weight
 from teem.behaviors.steering import match_velocity
-from teem.engine.runtime.table import Column
+from teem.engine.runtime.table import Column, Table
 from teem.engine.vectors import ZERO, dot, f32, get
 from teem.locomotion.animals import Animals
+from teem.locomotion.flight import Flight
 from teem.locomotion.wish import NO_WISH, Wish, push
 
 PURSUIT = "pursuit"
@@ -20,8 +21,8 @@ class Pursue(Behavior):
     weight: float = weight(40.0)
     priority: int = priority(1)
 
-    def bind(self, context: Context) -> Steering:
-        return Steering(_pursue.bind(self, context, context.table.flat(PURSUIT), f32(context.flight.speed)))
+    def bind(self, table: Table, flight: Flight) -> Steering:
+        return Steering(_pursue.given(table.flat(PURSUIT), f32(flight.speed)))
 
 
 @SteeringRule

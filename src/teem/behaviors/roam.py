@@ -1,13 +1,17 @@
+import functools
 import math
 from typing import ClassVar
 
 import numpy as np
 
-from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, weight
+from teem.behaviors.base import Behavior, Steering, SteeringRule, weight
+from teem.behaviors.resources import GroupNames, Scratch
 from teem.behaviors.steering import turn_toward
 from teem.engine.random import uniform
+from teem.engine.runtime.schedule import Call, Stage
 from teem.engine.vectors import get
 from teem.locomotion.animals import Animals
+from teem.locomotion.resources import Seed, Timing
 from teem.locomotion.wish import Wish, push
 from teem.settings import setting
 
@@ -19,26 +23,21 @@ class Roam(Behavior):
     weight: float = weight(1.0)
     period: float = setting(20.0, "How long the bearing takes to change.", unit="s", ge=0.1, le=1e9)
 
-    def bind(self, context: Context) -> Steering:
-        way, key, tick = (
-            np.zeros(3, np.float32),
-            context.stream(f"{context.group} roams"),
-            context.animals.tick,
-        )
-        ends: dict[int, list[float]] = {}
+    def bind(self, timing: Timing, names: GroupNames, seed: Seed, scratch: Scratch) -> Steering:
+        way, key = scratch.setdefault(self.name, np.zeros(3, np.float32)), seed.stream(f"{names.group} roams")
+        return Steering(_roam.given(way), [Call(self._turn, way, key, timing, stage=Stage.SENSE)])
 
-        def refresh() -> None:
-            knot, along = divmod(int(tick[0]) * context.dt / self.period, 1)
-            if int(knot) not in ends:
-                ends.clear()
-                ends[int(knot)] = (uniform(key, int(knot) + np.arange(2))[:, 0] * math.tau).tolist()
-            start, end = ends[int(knot)]
-            angle = start + math.remainder(end - start, math.tau) * along
-            way[:2] = math.cos(angle), math.sin(angle)
+    def _turn(self, way: np.ndarray, key: np.uint64, timing: Timing) -> None:
+        knot, along = divmod(int(timing.tick[0]) * timing.tick_s / self.period, 1)
+        start, end = _bearings(key, int(knot))
+        angle = start + math.remainder(end - start, math.tau) * along
+        way[:2] = math.cos(angle), math.sin(angle)
 
-        # Far animals follow the same array, which only the near context's call refreshes.
-        way = context.scratch.setdefault(self.name, way)
-        return Steering(_roam.bind(self, context, way), refresh)
+
+@functools.lru_cache(maxsize=2048)
+def _bearings(key: np.uint64, knot: int) -> list[float]:
+    """Where one period starts and ends, in radians."""
+    return (uniform(key, knot + np.arange(2))[:, 0] * math.tau).tolist()
 
 
 @SteeringRule

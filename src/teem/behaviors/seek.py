@@ -1,7 +1,7 @@
 from typing import ClassVar
 
-from teem.behaviors.anchor import Anchor
-from teem.behaviors.base import Context, Steering, SteeringRule, weight
+from teem.behaviors.anchor import Anchor, Anchors
+from teem.behaviors.base import Steering, SteeringRule, weight
 from teem.behaviors.steering import steer_to_goal
 from teem.behaviors.target import Targeted, has_height, is_gone, way_to_target
 from teem.engine.vectors import ZERO, f32, length, ramp
@@ -19,9 +19,9 @@ class Seek(Targeted):
         0.0, "There is no pull this near, and a full one at twice that.", unit="m", scales=False, ge=0, le=1e9
     )
 
-    def bind(self, context: Context) -> Steering:
-        goal, refresh = self.anchor(context)
-        return Steering(_seek.bind(self, context, goal, f32(self.radius)), refresh)
+    def bind(self, anchors: Anchors) -> Steering:
+        goal, calls = anchors.at(self.name, self.target)
+        return Steering(_seek.given(goal, f32(self.radius)), calls)
 
 
 @SteeringRule

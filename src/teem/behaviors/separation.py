@@ -1,13 +1,16 @@
 import math
 from typing import ClassVar
 
-from teem.behaviors.base import Behavior, Context, Steering, Term, weight
+from teem.behaviors.base import Behavior, Steering, Term, weight
 from teem.behaviors.directions import by_direction, directed
 from teem.behaviors.neighborly import Neighbor, Tally, is_seen, term_of
+from teem.behaviors.resources import StateWeights
 from teem.behaviors.steering import field_of_view, neighbor_radius, sight
 from teem.engine.compile.compiler import inline
 from teem.engine.random import rough_vec
+from teem.engine.spatial.point_tree import Lists
 from teem.engine.vectors import ONE, TINY, ZERO, Vec, f32
+from teem.habitat.space import Space
 
 
 class Separation(Behavior):
@@ -19,11 +22,11 @@ class Separation(Behavior):
     field_of_view: float = field_of_view(360.0)
     by_direction: bool = by_direction()
 
-    def bind(self, context: Context) -> Steering:
-        view = sight(context, self.radius, self.field_of_view)
+    def bind(self, neighbors: Lists, space: Space, weights: StateWeights) -> Steering:
+        view = sight(neighbors, space, self.radius, self.field_of_view)
         if self.by_direction:
-            return directed(self, context, view, toward=-1)
-        return Steering(term_of(self, context, view, 1 / self.radius))
+            return directed(view, toward=-1)
+        return Steering(term_of(weights[self.name], view, 1 / self.radius))
 
 
 @inline

@@ -1,10 +1,12 @@
 from typing import ClassVar, NamedTuple
 
-from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority, weight
+from teem.behaviors.base import Behavior, Steering, SteeringRule, priority, weight
 from teem.behaviors.steering import around, steer_toward
 from teem.engine.vectors import ONE, UP, ZERO, clamp, f32, get, length, limited, ramp
-from teem.habitat.wind import Flow, thermal_radius, way_to_thermal
+from teem.habitat.live_flow import LiveFlow, flow_now
+from teem.habitat.wind import thermal_radius, way_to_thermal
 from teem.locomotion.animals import Animals, has_target
+from teem.locomotion.flight import Flight
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
 
@@ -20,11 +22,11 @@ class Soar(Behavior):
     priority: int = priority(1)
     top: float = setting(150.0, "It climbs no higher above the ground.", unit="m", gt=0, le=1e6)
 
-    def bind(self, context: Context) -> Steering | None:
-        if not context.flow.thermals:
-            return None
-        wing = _Wing(f32(self.top), f32(_SINK * context.flight.glide_sink))
-        return Steering(_soar.bind(self, context, context.flow, wing))
+    def is_applicable(self, flow: LiveFlow) -> bool:
+        return flow_now(flow).thermals > 0
+
+    def bind(self, flow: LiveFlow, flight: Flight) -> Steering:
+        return Steering(_soar.given(flow, _Wing(f32(self.top), f32(_SINK * flight.glide_sink))))
 
 
 class _Wing(NamedTuple):
@@ -33,9 +35,10 @@ class _Wing(NamedTuple):
 
 
 @SteeringRule
-def _soar(row: int, animals: Animals, flow: Flow, wing: _Wing) -> Wish:
+def _soar(row: int, animals: Animals, wind: LiveFlow, wing: _Wing) -> Wish:
     if has_target(animals, row):
         return NO_WISH
+    flow = flow_now(wind)
     position, radius = get(animals.position, row), thermal_radius(flow)
     way, height = way_to_thermal(flow, position), f32(position.z) - animals.ground[row]
     turn = limited(steer_toward(animals, row, around(way, radius * _CIRCLE, -ONE), ZERO) * f32(2), ONE)

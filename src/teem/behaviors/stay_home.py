@@ -2,10 +2,11 @@ from typing import ClassVar
 
 import numpy as np
 
-from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, weight
+from teem.behaviors.base import Behavior, Steering, SteeringRule, weight
 from teem.behaviors.steering import steer_to_goal
-from teem.engine.runtime.table import Column
+from teem.engine.runtime.table import Column, Table
 from teem.engine.vectors import ZERO, Vec, f32, get, length, level, offset, put, ramp
+from teem.habitat.space import Space
 from teem.locomotion.animals import Animals
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
@@ -23,9 +24,10 @@ class StayHome(Behavior):
         40.0, "There is no pull this near, and a full one at twice that.", unit="m", gt=0, le=1e9
     )
 
-    def bind(self, context: Context) -> Steering:
-        columns = context.table.flat(HOME), context.table.flat(HAS_HOME)
-        return Steering(_stay.bind(self, context, *columns, context.space.box.period, f32(self.radius)))
+    def bind(self, table: Table, space: Space) -> Steering:
+        return Steering(
+            _stay.given(table.flat(HOME), table.flat(HAS_HOME), space.box.period, f32(self.radius))
+        )
 
 
 @SteeringRule

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teem.behaviors.base import Context, Term
+from teem.behaviors.base import Term
 from teem.engine.compile.compiler import inline
 from teem.engine.spatial.neighbors import Lists
 from teem.engine.vectors import (
@@ -26,13 +26,14 @@ from teem.engine.vectors import (
     put,
     unit,
 )
+from teem.habitat.space import Space
 from teem.locomotion.animals import Animals, heading, left_of
 from teem.settings import setting
 
 COMPASS = np.array(
     [[math.cos(turn), math.sin(turn), 0] for turn in np.arange(8) * math.tau / 8], np.float32
 ).ravel()
-"""Eight level directions."""
+"""Eight level unit vectors, evenly around, flattened."""
 
 
 def field_of_view(default: float) -> Any:
@@ -52,11 +53,11 @@ class Sight(NamedTuple):
     signed_cosine_squared: float
 
 
-def sight(context: Context, radius: float | None, degrees: float) -> Sight:
+def sight(neighbors: Lists, space: Space, radius: float | None, degrees: float) -> Sight:
     # Past -1, so that rounding can't hide a neighbor dead astern from all-round sight.
     cosine = math.cos(math.radians(degrees / 2)) if degrees < 360 else -2.0
     reach = np.inf if radius is None else radius**2
-    return Sight(context.neighbors, context.space.box.period, f32(reach), f32(cosine * abs(cosine)))
+    return Sight(neighbors, space.box.period, f32(reach), f32(cosine * abs(cosine)))
 
 
 @inline
@@ -71,7 +72,7 @@ def way_to(animals: Animals, sight: Sight, row: int, other: int) -> Vec:
 
 @inline
 def seen(sight: Sight, forward: Vec, way: Vec) -> float:
-    """1 for a neighbor in sight and 0 otherwise."""
+    """Give 1 for a neighbor in sight, and 0 otherwise."""
     if sight.signed_cosine_squared < -ONE:
         return f32(dot(way, way) <= sight.radius_squared)
     ahead = dot(forward, way)
@@ -80,7 +81,7 @@ def seen(sight: Sight, forward: Vec, way: Vec) -> float:
 
 @inline
 def is_in_sight(sight: Sight | Term, signed_ahead_squared: float, distance_squared: float) -> bool:
-    """Comparing signed squares saves the root."""
+    """Whether a neighbor is in the field of view and the radius. Signed squares save the root."""
     in_view = signed_ahead_squared >= sight.signed_cosine_squared * distance_squared
     return in_view & (distance_squared <= sight.radius_squared)
 
@@ -125,7 +126,7 @@ def steer_toward(animals: Animals, row: int, way: Vec, has_height: float) -> Vec
 
 @inline
 def match_velocity(animals: Animals, row: int, wanted: Vec, full_at: float) -> Vec:
-    """Turn to its direction, and push ahead or back, fully at a difference of `full_at`."""
+    """Turn toward the `wanted` velocity, and push ahead or back, fully at a difference of `full_at`."""
     forward, speed = heading(animals, row), length(get(animals.velocity, row))
     shortfall = length(wanted) * max(dot(unit(level(wanted)), forward), HALF) - speed
     turn = limited(steer_toward(animals, row, wanted, ONE) * f32(3), ONE)

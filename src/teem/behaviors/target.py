@@ -1,12 +1,11 @@
 """Behaviors that head for one point, or away from it."""
 
-from collections.abc import Callable
 from typing import Self
 
 import numpy as np
 
-from teem.behaviors.anchor import Anchor, Place, anchor_of
-from teem.behaviors.base import Behavior, Context
+from teem.behaviors.anchor import Anchor, Place
+from teem.behaviors.base import Behavior
 from teem.engine.compile.compiler import inline
 from teem.engine.vectors import ZERO, Vec, f32, get, offset
 from teem.locomotion.animals import Animals
@@ -19,10 +18,6 @@ class Targeted(Behavior):
         unit="m",
         scales=False,
     )
-
-    def anchor(self, context: Context) -> tuple[Anchor, Callable[[], None] | None]:
-        anchor, refresh = anchor_of(context, self.name, lambda: self.target)
-        return anchor, refresh if isinstance(self.target, str) else None
 
     def things_named(self) -> tuple[str, ...]:
         return (self.target,) if isinstance(self.target, str) else ()
@@ -39,7 +34,7 @@ def is_gone(target: Anchor) -> bool:
 
 @inline
 def has_height(target: Anchor) -> float:
-    """0 for a place on the map, which is reached at any height, and 1 otherwise."""
+    """Give 0 for a place on the map, which is reached at any height, and 1 otherwise."""
     return f32(not np.isnan(target.place[2]))
 
 

@@ -1,7 +1,7 @@
 from typing import ClassVar
 
-from teem.behaviors.anchor import Anchor, Place, anchor_of, place_setting, way_to_anchor
-from teem.behaviors.base import Behavior, Context, Steering, SteeringRule, priority, weight
+from teem.behaviors.anchor import Anchor, Anchors, Place, place_setting, way_to_anchor
+from teem.behaviors.base import Behavior, Steering, SteeringRule, priority, weight
 from teem.behaviors.stay_home import StayHome
 from teem.behaviors.steering import turn_toward
 from teem.engine.runtime.table import Column
@@ -24,9 +24,9 @@ class Tether(Behavior):
     at: Place | None = place_setting("each one's home")
     radius: float = setting(10.0, "The pull is full here.", unit="m", scales=False, gt=0, le=1e9)
 
-    def bind(self, context: Context) -> Steering:
-        anchor, refresh = anchor_of(context, self.name, lambda: self.at)
-        return Steering(_hold.bind(self, context, anchor, f32(self.radius)), refresh)
+    def bind(self, anchors: Anchors) -> Steering:
+        anchor, calls = anchors.at(self.name, self.at)
+        return Steering(_hold.given(anchor, f32(self.radius)), calls)
 
     def things_named(self) -> tuple[str, ...]:
         return (self.at,) if isinstance(self.at, str) else ()

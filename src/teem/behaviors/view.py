@@ -1,31 +1,47 @@
 """A group as a user's function sees it."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from teem.behaviors.base import Context
+from teem.behaviors.resources import GroupNames
 from teem.engine.random import uniform
-from teem.engine.runtime.table import NO_ROW, Column, read_only
+from teem.engine.runtime.schedule import Call, Stage
+from teem.engine.runtime.table import NO_ROW, Column, Table, read_only
 from teem.engine.vectors import shortest_ways
 from teem.errors import TeemError, unknown
+from teem.habitat.space import Space
+from teem.locomotion.resources import Seed, Timing
+
+
+@dataclass(frozen=True)
+class ViewSource:
+    """What an `AnimalsView` shows."""
+
+    table: Table
+    timing: Timing
+    space: Space
+    seed: Seed
+    names: GroupNames
 
 
 class AnimalsView:
     """A group's awake animals at the start of a tick: a row an animal, in id order."""
 
-    def __init__(self, context: Context, owner: str, columns: tuple[Column, ...]) -> None:
-        self._context = context
-        self._table = context.table.active_rows()
+    def __init__(self, source: ViewSource, owner: str, columns: tuple[Column, ...]) -> None:
+        self._source = source
+        self._table = source.table.active_rows()
         self._owner = owner
         self._columns = {column.name.partition(".")[2]: column for column in columns}
         self._draws = 0
-        self.dt = context.dt
+        self._results: dict[str, np.ndarray] = {}
+        self.dt = source.timing.dt
         """The length of a tick, in seconds."""
-        self.tick = int(context.animals.tick[0])
-        self.time = self.tick * context.dt
+        self.tick = int(source.timing.tick[0])
+        self.time = self.tick * self.dt
         self.memory = {key: self._table.by_id(column.name) for key, column in self._columns.items()}
         """The function's own columns. Change them in place, or assign new arrays."""
 
@@ -67,7 +83,7 @@ class AnimalsView:
     def neighbor_offsets(self) -> np.ndarray:
         """(n, k, 3) from each animal to its neighbors, the short way across a wrap, padded with 0."""
         ways = shortest_ways(
-            self.positions[self.neighbors] - self.positions[:, None], self._context.space.box.period
+            self.positions[self.neighbors] - self.positions[:, None], self._source.space.box.period
         )
         return read_only(np.where((self.neighbors != NO_ROW)[..., None], ways, 0))
 
@@ -75,11 +91,11 @@ class AnimalsView:
         """(n,) or (n, width) repeatable numbers from 0 up to 1, new for each animal, tick and call."""
         self._draws += 1
         numbers = uniform(
-            self._context.stream(f"{self._owner} {self._draws}"), self.ids, self.tick, width or 1
+            self._source.seed.stream(f"{self._owner} {self._draws}"), self.ids, self.tick, width or 1
         )
         return numbers[:, 0] if width is None else numbers
 
-    def checked(self, values: Any, shape: tuple[int, ...], subject: str) -> np.ndarray:
+    def _checked(self, values: Any, shape: tuple[int, ...], subject: str) -> np.ndarray:
         """`values` with a row an animal, or an error that starts with `subject`."""
         wanted = (len(self), *shape)
         try:
@@ -100,22 +116,33 @@ class AnimalsView:
             )
         return array
 
-    def remember(self, who: str) -> Callable[[], None]:
-        """Check the memory, and return the call that stores it."""
+    def _check(self, who: str) -> None:
+        """Check what the function has left in the view, and note it for `_store`."""
         for key in self.memory.keys() - self._columns.keys():
             raise TeemError(f"{who}: {unknown('memory', key, self._columns)}; declare it with memory={{…}}")
-        table, values = self._table, {}
         for key, column in self._columns.items():
-            array = self.checked(self.memory.get(key), column.shape, f"{who} left a memory {key!r} that")
+            array = self._checked(self.memory.get(key), column.shape, f"{who} left a memory {key!r} that")
             if array.dtype.kind == "f" and np.dtype(column.dtype).kind != "f" and (array % 1).any():
                 raise TeemError(f"{who} put fractions in memory {key!r}; declare it with a float such as 0.0")
-            values[column.name] = array
+            self._results[column.name] = array
 
-        def store() -> None:
-            for name, array in values.items():
-                table[name][table.rows_by_id] = array
-
-        return store
+    def _store(self) -> None:
+        for name, array in self._results.items():
+            self._table[name][self._table.rows_by_id] = array
 
     def _column(self, name: str) -> np.ndarray:
         return read_only(self._table.by_id(name))
+
+
+def user_calls(call_user: Callable[..., AnimalsView], *arguments: Any) -> list[Call]:
+    """The two steps of a user's function. What it leaves in its view is stored once all have succeeded."""
+    views: list[AnimalsView] = []
+    return [Call(_ask, views, call_user, *arguments, stage=Stage.CALL_BACK), Call(_store, views)]
+
+
+def _ask(views: list[AnimalsView], call_user: Callable[..., AnimalsView], *arguments: Any) -> None:
+    views[:] = [call_user(*arguments)]
+
+
+def _store(views: list[AnimalsView]) -> None:
+    views.pop()._store()

@@ -3,10 +3,12 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from teem.behaviors.base import Behavior, Context, Steering, WideSteeringRule
+from teem.behaviors.base import Behavior, Steering, WideSteeringRule
+from teem.behaviors.resources import GroupNames
 from teem.engine.random import smooth_noise
 from teem.engine.vectors import INFINITY, UP, f32
 from teem.locomotion.animals import Animals, heading
+from teem.locomotion.resources import BodySize, Seed, Timing
 from teem.locomotion.wish import Wish
 from teem.settings import setting
 
@@ -20,34 +22,34 @@ class Wander(Behavior):
     name: ClassVar[str] = "wander"
     weight: float = setting(1.0, "Multiplies the turns and pushes below. 0 is off.", ge=0, le=1e6)
     turn: float = setting(30.0, "The quickest turn of an animal's own.", unit="°/s", ge=0, le=3600)
-    rise: float = setting(2.0, "Its strongest push up or down.", unit="m/s²", ge=0, le=1e5)
-    surge: float = setting(1.0, "Its strongest push ahead or back.", unit="m/s²", ge=0, le=1e5)
+    rise: float = setting(2.0, "An animal's strongest push up or down.", unit="m/s²", ge=0, le=1e5)
+    surge: float = setting(1.0, "An animal's strongest push ahead or back.", unit="m/s²", ge=0, le=1e5)
     period: float = setting(0.8, "How long a whim lasts.", unit="s", ge=0.01, le=1e4)
     shared_turn: float = setting(10.0, "The quickest turn of the whole group.", unit="°/s", ge=0, le=3600)
     shared_rise: float = setting(1.0, "The group's strongest push up or down.", unit="m/s²", ge=0, le=1e5)
     shared_period: float = setting(5.0, "How long the group's whim lasts.", unit="s", ge=0.01, le=1e4)
 
-    def bind(self, context: Context) -> Steering:
+    def bind(self, size: BodySize, timing: Timing, names: GroupNames, seed: Seed) -> Steering:
         # Pushes are scaled already, and the rule scales what it is given.
-        per_scale = 1 / context.scale
-        whims = _Whims(
-            context.stream(self.name),
-            context.dt / self.period,
+        per_scale = 1 / size.scale
+        whims = _Noise(
+            seed.stream(self.name),
+            timing.dt / self.period,
             f32(math.radians(self.turn)),
             f32(self.rise * per_scale),
             f32(self.surge * per_scale),
         )
-        share = _Whims(
-            context.stream(f"{self.name} {context.group}"),
-            context.dt / self.shared_period,
+        share = _Noise(
+            seed.stream(f"{self.name} {names.group}"),
+            timing.dt / self.shared_period,
             f32(math.radians(self.shared_turn)),
             f32(self.shared_rise * per_scale),
             f32(0),
         )
-        return Steering(_wander.bind(self, context, whims, share))
+        return Steering(_wander.given(whims, share))
 
 
-class _Whims(NamedTuple):
+class _Noise(NamedTuple):
     key: np.uint64
     per_tick: float
     turn: float
@@ -56,7 +58,7 @@ class _Whims(NamedTuple):
 
 
 @WideSteeringRule
-def _wander(row: int, animals: Animals, own: _Whims, group: _Whims) -> Wish:
+def _wander(row: int, animals: Animals, own: _Noise, group: _Noise) -> Wish:
     identity, tick = animals.ids[row], animals.tick[0]
     whim = smooth_noise(own.key, identity, tick * own.per_tick + np.int32(identity) * _GOLDEN_SHARE)
     shared = smooth_noise(group.key, 0, tick * group.per_tick)

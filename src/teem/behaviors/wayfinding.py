@@ -31,14 +31,14 @@ _WORTH_A_QUERY = 0.015
 
 
 class Eye(NamedTuple):
-    """Who is looking. All float64."""
+    """The animal that is looking. Its numbers are float64."""
 
     position: Vec
     radius: float
     steepest: float
     """The sine of the steepest climb."""
     chance: float
-    """From -1 to 1."""
+    """A random number from -1 to 1, which is new at each look."""
 
 
 class Outlook(NamedTuple):
@@ -49,7 +49,7 @@ class Outlook(NamedTuple):
     previous: Vec
     """The last answer, times what keeping to it scores."""
     side: float
-    """Positive to try the left first."""
+    """A positive number has it try the left first."""
     safe: float
     """The room that it needs ahead."""
     far: float

@@ -21,7 +21,7 @@ from teem.files import PathLike, noting_inputs
 from teem.scene.loading import load
 from teem.settings import Settings, setting
 from teem.simulation.frames import frame_count, warm_up
-from teem.simulation.sources import check_textures, source_files
+from teem.simulation.textures import check_textures
 from teem.simulation.view import Place
 from teem.simulation.world import World
 from teem.typos import checks_keywords
@@ -73,7 +73,7 @@ def bake(
     if isinstance(source, str | os.PathLike) and not is_bake(os.fspath(source)):
         source = load(source)
     with contextlib.ExitStack() as stack:
-        stack.enter_context(noting_inputs(source_files(source) if isinstance(source, World) else ()))
+        stack.enter_context(noting_inputs(source._source_files() if isinstance(source, World) else ()))
         if isinstance(source, World) and not isinstance(source, Playback):
             seconds, fps = timing(source, seconds, fps, loop=options.loop)
             total = frame_count(seconds, fps)

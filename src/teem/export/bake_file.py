@@ -115,10 +115,10 @@ class BakeFile:
     def set_up(self, world: World) -> None:
         """Make `world` the bake's without the animals, at the first frame."""
         with self._blamed():
-            core, fault = read_stage(Reader(self._archive, STAGE_FOLDER), self._functions)
-        world._adopt(core)
+            state, fault = read_stage(Reader(self._archive, STAGE_FOLDER), self._functions)
+        world._adopt(state)
         show_solids(world, self.solid_tracks, self.info.solids)
-        solids = core.habitat.solids
+        solids = state.environment.habitat.solids
         solids.next_serial = max([solids.next_serial, *(track.serial + 1 for track in self.solid_tracks)])
         world._sources = [self.path.absolute()]
         if fault:

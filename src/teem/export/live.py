@@ -10,7 +10,7 @@ from teem.export.solids import solids_of
 from teem.export.tracks import EVENT_FIELDS, FIELDS, Frame, Frames, Tracks, no_rows
 from teem.simulation.frames import frames
 from teem.simulation.group import Group
-from teem.simulation.posing import beats_a_second
+from teem.simulation.groups.posing import beats_a_second
 from teem.simulation.world import World
 
 # A 32-bit number resolves half a millimeter this far out.
@@ -63,7 +63,7 @@ def _tracks(group: Group, tick_rate: float) -> Tracks:
         "id": poses.ids,
         "velocity": group.velocities,
         "state": group.states,
-        "beat": beats_a_second(group._herd, tick_rate),
+        "beat": beats_a_second(group._group, tick_rate),
     }
     return {name: own[name] if name in own else getattr(poses, name) for name in FIELDS}
 

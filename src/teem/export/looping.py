@@ -17,7 +17,8 @@ from teem.simulation.directing.actions import Move
 from teem.simulation.directing.guidance import reach_of
 from teem.simulation.directing.laps import Laps
 from teem.simulation.frames import frame_count
-from teem.simulation.herd import Herd
+from teem.simulation.groups.state import GroupState
+from teem.simulation.tick import advance
 from teem.simulation.world import World
 from teem.spool import Spool
 
@@ -36,11 +37,11 @@ _TIGHTEST_ROUND = 0.9
 
 def shortest_loop(world: World) -> float:
     """The whole seconds in which all its groups can come round."""
-    return max(map(_shortest_lap, world._core.herds.values()), default=_SHORTEST_S)
+    return max(map(_shortest_lap, world._state.groups.values()), default=_SHORTEST_S)
 
 
-def _shortest_lap(herd: Herd) -> float:
-    return math.ceil(_TIGHTEST_ROUND * reach_of(herd.scaled.flight).circle_s) if len(herd.table) else 0
+def _shortest_lap(group: GroupState) -> float:
+    return math.ceil(_TIGHTEST_ROUND * reach_of(group.scaled.flight).circle_s) if len(group.table) else 0
 
 
 def check_loop(world: World, seconds: float, fps: float, each_frame: object) -> None:
@@ -53,7 +54,7 @@ def check_loop(world: World, seconds: float, fps: float, each_frame: object) -> 
         times.append(
             math.inf if move.repeat else move.time + (move.times[-1] if move.times else move.seconds)
         )
-    if any(time >= world._core.shot_time for time in times):
+    if any(time >= world._state.clock.shot_time for time in times):
         raise TeemError(
             "loop: a timeline and cues happen once, so they can't repeat; leave out one or the other "
             "(a stage's meshes move on the timeline, unless it has animate = false)"
@@ -64,8 +65,8 @@ def looped_frames(
     world: World, seconds: float, fps: float, progress: Callable[[int, int], object] | None
 ) -> Frames:
     """The world is left at the end of the last lap."""
-    core, count = world._core, frame_count(seconds, fps)
-    laps = Laps(core, max(1, round(count / fps * world.tick_rate)))
+    state, count = world._state, frame_count(seconds, fps)
+    laps = Laps(state.director, max(1, round(count / fps * world.tick_rate)))
     done, total = itertools.count(1), (MOST_LAPS + 1) * count
 
     def note_frame() -> None:
@@ -76,10 +77,10 @@ def looped_frames(
         stack.callback(laps.close)
         spools = [
             [stack.enter_context(contextlib.closing(Spool(RECORD, len(each.ids)))) for _ in range(2)]
-            for each in laps.runners
+            for each in laps.groups
         ]
-        core.lap_leader = laps.lead
-        stack.callback(setattr, core, "lap_leader", None)
+        state.lap_leader = laps.lead
+        stack.callback(setattr, state, "lap_leader", None)
         for lap in range(MOST_LAPS):
             for pair in spools:
                 pair.reverse()
@@ -89,8 +90,8 @@ def looped_frames(
             if lap + 1 < _FEWEST_LAPS:
                 continue
             seams = [
-                Seam(core, each.herd, (pair[0], pair[1]), count, fps)
-                for each, pair in zip(laps.runners, spools, strict=True)
+                Seam(state.environment, each.group, (pair[0], pair[1]), count, fps)
+                for each, pair in zip(laps.groups, spools, strict=True)
             ]
             sound = [seam.sound_rows() for seam in seams]
             if laps.has_sorties:
@@ -98,8 +99,8 @@ def looped_frames(
             is_good = all(rows.sum() >= _GOOD_SHARE * len(rows) for rows in sound)
             laps.has_sorties = is_good or lap + 2 == MOST_LAPS
         loops = [
-            _Loop(seam, each.herd, look, rows, each.makes_sortie, count, fps)
-            for seam, each, look, rows in zip(seams, laps.runners, looks, sound, strict=True)
+            _Loop(seam, each.group, look, rows, each.makes_sortie, count, fps)
+            for seam, each, look, rows in zip(seams, laps.groups, looks, sound, strict=True)
         ]
         events = _retimed(events, loops, count, fps)
         frames_of_events = np.ceil(events["time"] * fps - 1e-6) % count
@@ -117,17 +118,17 @@ def _run_lap(
     """Returns its events. A lap is whole ticks, so it is shown up to half a tick quicker or slower."""
     lap_s, end, events = laps.ticks / world.tick_rate, world.tick + laps.ticks, [no_rows(EVENT_FIELDS)]
     for number, frame in enumerate(live_frames(world, lap_s, count / lap_s)):
-        for runners, tracks, spool in zip(laps.runners, frame.groups, spools, strict=True):
-            rows, is_here = counterparts(runners.ids, tracks["id"])
-            records = np.zeros(len(runners.ids), RECORD)
+        for own, tracks, spool in zip(laps.groups, frame.groups, spools, strict=True):
+            rows, is_here = counterparts(own.ids, tracks["id"])
+            records = np.zeros(len(own.ids), RECORD)
             if is_here.any():
                 for name in FIELDS:
                     records[name] = tracks[name][rows]
-            records["id"], records["is_here"] = runners.ids, is_here
+            records["id"], records["is_here"] = own.ids, is_here
             spool.write(number, records)
         events.append(frame.events)
         progress()
-    world._core.advance(end - world.tick)
+    advance(world._state, end - world.tick)
     return {name: np.concatenate([each[name] for each in events]) for name in EVENT_FIELDS}
 
 
@@ -137,7 +138,7 @@ class _Loop:
     def __init__(
         self,
         seam: Seam,
-        herd: Herd,
+        group: GroupState,
         looks: np.ndarray,
         is_sound: np.ndarray,
         makes_sortie: np.ndarray,
@@ -150,7 +151,7 @@ class _Loop:
         for name in ("color", "kind", "size"):
             first[name] = np.where(first["is_here"], first[name].T, looks[name].T).T
         self.ids, self.is_sound = first["id"], is_sound
-        starts = ((herd.variation("sortie start", self.ids) + 1) / 2 * _SORTIE_STARTS).astype(int)
+        starts = ((group.traits.variation("sortie start", self.ids) + 1) / 2 * _SORTIE_STARTS).astype(int)
         self.delays = starts * makes_sortie * count // _SORTIE_STARTS
         self._sources = np.arange(len(first))
         self._keeps_seat = ~is_sound & seam.sits & first["is_here"]
@@ -158,9 +159,9 @@ class _Loop:
         self._follow(np.flatnonzero(~self._is_shown), np.flatnonzero(is_sound & ~seam.sits))
         if left_out := np.count_nonzero(~self._is_shown):
             seconds = count / fps
-            longer = _shortest_lap(herd) if _shortest_lap(herd) > seconds else math.ceil(2 * seconds)
+            longer = _shortest_lap(group) if _shortest_lap(group) > seconds else math.ceil(2 * seconds)
             raise TeemError(
-                f"loop: {left_out:,} of group {herd.name!r} can't come round in {seconds:g} s; "
+                f"loop: {left_out:,} of group {group.name!r} can't come round in {seconds:g} s; "
                 f"raise seconds to {longer:g} or more, or give them more room"
             )
 

@@ -15,7 +15,7 @@ from teem.export.tracks import Tracks
 from teem.files import PathLike
 from teem.settings import Settings, setting
 from teem.simulation.clock import TICK_TOLERANCE
-from teem.simulation.events import Batch, Events
+from teem.simulation.events import EventBatch, Events
 from teem.simulation.frames import shown_time
 from teem.simulation.group import Group
 from teem.simulation.poses import Poses
@@ -88,7 +88,7 @@ class Playback(World):
     @property
     def elapsed(self) -> float:
         """The seconds from the bake's first frame to what shows now."""
-        return max(shown_time(self) - (self._first_tick - self._core.first_tick) / self.tick_rate, 0.0)
+        return max(shown_time(self) - (self._first_tick - self._state.clock.first_tick) / self.tick_rate, 0.0)
 
     @property
     def events(self) -> Events:
@@ -104,7 +104,7 @@ class Playback(World):
         runs = np.split(np.arange(len(times)), np.flatnonzero(changes) + 1) if len(times) else []
         return Events(
             [
-                Batch(
+                EventBatch(
                     kinds[row],
                     groups[row],
                     times[row],
@@ -119,7 +119,7 @@ class Playback(World):
 
     def seek(self, seconds: float) -> None:
         """Jump to so long after the first frame."""
-        clock, moment = self._core.clock, _Moment(seconds=seconds).seconds * self.tick_rate
+        clock, moment = self._state.clock, _Moment(seconds=seconds).seconds * self.tick_rate
         ticks = int(np.ceil(moment - TICK_TOLERANCE))
         clock.counter[0], clock.blend = self._first_tick + ticks, min(1 - (ticks - moment), 1.0)
         clock.carry, self._stepped = clock.blend, (0.0, 0.0)
@@ -213,8 +213,10 @@ class _PlayedGroup(Group):
 
     @property
     def neighbors(self) -> np.ndarray:
-        settings, core = self.species.neighbors.scaled(self.species.scale), self._playback._core
-        return settings.among(self.positions, self.ids, core.space.box.period, core.threads)
+        settings, state = self.species.neighbors.scaled(self.species.scale), self._playback._state
+        return settings.among(
+            self.positions, self.ids, state.environment.space.box.period, state.processor.threads
+        )
 
     @property
     def flock_labels(self) -> np.ndarray:

@@ -5,9 +5,9 @@ import numpy as np
 from teem.engine.vectors import shortest_ways
 from teem.export.tracks import FIELDS
 from teem.habitat.space import wrap_points
-from teem.simulation.core import Core
 from teem.simulation.directing.laps import STILL_S
-from teem.simulation.herd import Herd
+from teem.simulation.environment import Environment
+from teem.simulation.groups.state import GroupState
 from teem.spool import Spool
 
 RECORD = np.dtype([("is_here", bool), *((name, dtype, shape) for name, (dtype, shape) in FIELDS.items())])
@@ -22,12 +22,14 @@ _CLEAR = 0.9
 
 
 class Seam:
-    def __init__(self, core: Core, herd: Herd, laps: tuple[Spool, Spool], count: int, fps: float) -> None:
+    def __init__(
+        self, environment: Environment, group: GroupState, laps: tuple[Spool, Spool], count: int, fps: float
+    ) -> None:
         """`laps` are the last and the one before, each of `count` frames."""
-        self._core, self._herd, self._count, self._fps = core, herd, count, fps
+        self._environment, self._group, self._count, self._fps = environment, group, count, fps
         self._lap, self._before = laps
         end, old_end = self._lap.read(count - 1), self._before.read(count - 1)
-        self.sits = old_end["state"] == herd.rest
+        self.sits = old_end["state"] == group.rest
         self._longest = max(1, min(round(_LONGEST_FADE_S * fps), count // 2))
         self._fades = np.where(self.sits, min(max(round(STILL_S * fps), 1), self._longest), self._longest)
         # Where the beat is slow, holding it back would run it backward.
@@ -42,9 +44,9 @@ class Seam:
         share = (along * along * (3 - 2 * along)).astype(np.float32)[:, None]
         rate = (6 * along * (1 - along) * self._fps / self._fades)[:, None]
         faded = np.where(share[:, 0] > 0.5, before, lap)
-        apart = shortest_ways(before["position"] - lap["position"], self._core.space.box.period)
+        apart = shortest_ways(before["position"] - lap["position"], self._environment.space.box.period)
         position = lap["position"] + apart * share
-        wrap_points(self._core.space.box, position)
+        wrap_points(self._environment.space.box, position)
         faded["position"] = position
         faded["velocity"] = lap["velocity"] + (before["velocity"] - lap["velocity"]) * share + apart * rate
         sides = np.copysign(share, np.einsum("ij,ij->i", lap["orientation"], before["orientation"])[:, None])
@@ -57,16 +59,16 @@ class Seam:
 
     def sound_rows(self) -> np.ndarray:
         """Those whose fade looks like their own motion, and touches nothing."""
-        scaled, first = self._herd.scaled, self._count - self._longest
+        scaled, first = self._group.scaled, self._count - self._longest
         last = self.frame(max(first - 1, 0))
         is_sound, radii = last["is_here"].copy(), scaled.radius * last["size"] / scaled.scale
         most_apart = _MOST_DRIFT * scaled.flight.speed * self._longest / self._fps
         for number in range(first, self._count):
             lap, before, faded = self._lap.read(number), self._before.read(number), self.frame(number)
             is_fading = number >= self._count - self._fades
-            ways = shortest_ways(before["position"] - lap["position"], self._core.space.box.period)
+            ways = shortest_ways(before["position"] - lap["position"], self._environment.space.box.period)
             apart = np.linalg.norm(ways, axis=1)
-            is_seated = (lap["state"] == self._herd.rest) & (before["state"] == self._herd.rest)
+            is_seated = (lap["state"] == self._group.rest) & (before["state"] == self._group.rest)
             is_alike = np.einsum("ij,ij->i", _nose(lap), _nose(before)) >= _ALIKE
             is_fine = np.where(
                 self.sits, is_seated & (apart < _SAME_SEAT * radii), is_alike & (apart < most_apart)
@@ -79,17 +81,13 @@ class Seam:
         return is_sound
 
     def _is_clear(self, starts: np.ndarray, ends: np.ndarray, radii: np.ndarray) -> np.ndarray:
-        habitat, is_clear = self._core.habitat, np.ones(len(ends), bool)
+        habitat, is_clear = self._environment.habitat, np.ones(len(ends), bool)
         if len(ends) and len(habitat.solids):
-            starts = ends + shortest_ways(starts - ends, self._core.space.box.period)
+            starts = ends + shortest_ways(starts - ends, self._environment.space.box.period)
             is_clear &= np.isinf(habitat.sweep(starts, ends, _CLEAR * radii.min()).distance)
             is_clear &= habitat.nearest(ends, radii.max()).distance >= _CLEAR * radii
-        if len(ends) and not self._core.space.is_flat:
-            heights, surface = ends[:, 2], habitat.surface(ends)
-            if self._herd.species.swim is None:
-                is_clear &= ~(heights < surface + _CLEAR * radii)
-            elif habitat.terrain is not None:
-                is_clear &= (heights > habitat.terrain.height(ends) + _CLEAR * radii) & (heights < surface)
+        if len(ends) and not self._environment.space.is_flat:
+            is_clear &= self._group.medium.is_clear(habitat, ends, _CLEAR * radii)
         return is_clear
 
 

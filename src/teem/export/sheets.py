@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from teem.engine.vectors import UP
 from teem.errors import TeemError
 from teem.files import PathLike, whole_output
-from teem.locomotion.alighting import gait_of
+from teem.locomotion.alighting.rules import clip_seconds
 from teem.meshes.clips import PLAYED_ONCE
-from teem.simulation.sources import check_model_textures
+from teem.simulation.textures import check_model_textures
 from teem.species.body import Body
 from teem.species.species import Species
 from teem.sprites import sprite_sheet
@@ -96,6 +95,6 @@ def _described(sheet: Image.Image, image: str, species: Species) -> dict[str, An
 
 def _seconds(clip: str, species: Species) -> float:
     """About how long it lasts in a simulation."""
-    gait = gait_of(species.flight.beat, species.body.length, 1, UP)
-    own = _SLOW_CLIP_SECONDS | {"take_off": float(gait.take_off_s), "landing": float(gait.landing_s)}
+    take_off, landing = clip_seconds(species.flight.beat)
+    own = _SLOW_CLIP_SECONDS | {"take_off": take_off, "landing": landing}
     return own.get(clip, 1 / (species.flight.beat or 1))

@@ -7,7 +7,6 @@ import numpy as np
 
 from teem.export.tracks import Frames, NamedShape
 from teem.habitat.shapes import Shape, rotation_matrix
-from teem.simulation.inputs.handles import Solid
 from teem.simulation.world import World
 
 NEVER = 2**31 - 1
@@ -56,7 +55,7 @@ def solids_at(tracks: Iterable[SolidTrack], frame: float) -> dict[int, NamedShap
 
 def show_solids(world: World, tracks: Iterable[SolidTrack], shown: Mapping[int, NamedShape]) -> None:
     """Make a bake's world hold those of its solids that are `shown`, and none of its others."""
-    solids, handles = world.habitat.solids, world._core.handles[Solid.noun]
+    solids, handles = world.habitat.solids, world._state.registry["solid"]
     for serial, name, *_ in tracks:
         shape = shown[serial].shape if serial in shown else None
         if solids.by_serial.get(serial) is shape:
@@ -67,7 +66,9 @@ def show_solids(world: World, tracks: Iterable[SolidTrack], shown: Mapping[int, 
         is_named = name in handles and handles[name]._serial == serial
         if shape is not None:
             solids.add(shape, serial)
-            handles[name] = handles[name] if is_named else Solid(world._core, name, serial)
+            handles[name] = (
+                handles[name] if is_named else world._state.new_handle("solid", name, serial=serial)
+            )
             handles[name]._shape = shape
         elif is_named:
             del handles[name]

@@ -11,19 +11,19 @@ from teem.export.solids import SolidTrack
 from teem.habitat.habitat import Habitat
 from teem.habitat.shapes import shape_from_stored
 from teem.settings import MAX_COORDINATE_M
-from teem.simulation.core import Core, processor_for
-from teem.simulation.inputs.handles import Solid
+from teem.simulation.devices import processor_for
 from teem.simulation.storage import stored_habitat
 from teem.simulation.storage.archive import Reader, Writer
 from teem.simulation.world import World
 from teem.simulation.world_settings import WorldSettings
+from teem.simulation.world_state import WorldState
 
 STAGE_FOLDER = "stage/"
 _MOST_TICKS = 2**52
 
 
 def write_stage(world: World, writer: Writer, *, with_habitat: bool) -> None:
-    document = {"settings": world._core.settings.model_dump(mode="json"), "tick": world.tick}
+    document = {"settings": world._state.environment.settings.model_dump(mode="json"), "tick": world.tick}
     if with_habitat:
         document["land"] = stored_habitat.write_land(world.habitat.land, writer)
         document["additions"] = stored_habitat.write_additions(world.habitat, writer)
@@ -31,7 +31,7 @@ def write_stage(world: World, writer: Writer, *, with_habitat: bool) -> None:
     writer.array("document", np.array(json.dumps(document, allow_nan=False).encode()))
 
 
-def read_stage(reader: Reader, functions: Mapping[str, Callable[..., Any]]) -> tuple[Core, str]:
+def read_stage(reader: Reader, functions: Mapping[str, Callable[..., Any]]) -> tuple[WorldState, str]:
     """And why its habitat is missing, if it is."""
     document, habitat, fault = json.loads(reader.array("document").item()), None, ""
     if "land" in document:
@@ -42,15 +42,17 @@ def read_stage(reader: Reader, functions: Mapping[str, Callable[..., Any]]) -> t
                 raise
             # Ground that the host's own functions made can't be stored, but the animals can be shown.
             fault = str(error)
-    core = Core(habitat or Habitat(), WorldSettings(**document["settings"]), processor_for("cpu", None))
+    state = WorldState(
+        habitat or Habitat(), WorldSettings(**document["settings"]), processor_for("cpu", None)
+    )
     if not 0 <= document["tick"] <= _MOST_TICKS:
         raise ValueError("its clock is out of range")
-    core.clock.counter[0] = document["tick"]
+    state.clock.counter[0] = document["tick"]
     if habitat:
-        stored_habitat.read_additions(document["additions"], reader, core.habitat)
+        stored_habitat.read_additions(document["additions"], reader, state.environment.habitat)
         for name, serial in document.get("solids", {}).items():
-            core.handles[Solid.noun][name] = Solid(core, name, serial)
-    return core, fault
+            state.registry["solid"][name] = state.new_handle("solid", name, serial=serial)
+    return state, fault
 
 
 def write_solid_tracks(tracks: list[SolidTrack], writer: Writer) -> None:

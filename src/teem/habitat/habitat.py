@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from teem.engine.runtime.processor import Processor
+from teem.engine.processor import Processor
 from teem.errors import TeemError
 from teem.generators.biomes import BIOMES
 from teem.generators.plants import Stand, perches_of, scatter

@@ -1,1 +1,1 @@
-"""How a wish becomes motion."""
+"""Ways of moving, which turn the behaviors' wishes into motion, and what all of them share."""

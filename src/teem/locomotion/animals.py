@@ -6,7 +6,7 @@ import numpy as np
 
 from teem.engine.compile.compiler import inline
 from teem.engine.runtime.table import Column, Table
-from teem.engine.vectors import INFINITY, ZERO, Vec, get, length, narrow
+from teem.engine.vectors import HALF, INFINITY, ONE, ZERO, Vec, f32, get, length, narrow, unit
 
 
 class Posture(NamedTuple):
@@ -21,7 +21,7 @@ class Posture(NamedTuple):
     phase: float
     """The place in the beat, from 0 up to 1."""
     effort: float
-    """0 is a glide, 1 cruising and 2 the hardest work."""
+    """How hard it works: 0 is a glide, 1 cruising and 2 the hardest work."""
 
 
 POSTURE_WIDTH = len(Posture._fields)
@@ -53,7 +53,7 @@ ROUTE_COLUMNS = (
     Column("floor", np.float32, fill=-OUT_OF_SIGHT_M),
     Column("ceiling", np.float32, fill=OUT_OF_SIGHT_M),
 )
-"""For animals among solids."""
+"""The columns that only animals among solids have."""
 
 TARGET_COLUMNS = (
     Column("target", np.float64, (3,)),
@@ -61,7 +61,7 @@ TARGET_COLUMNS = (
     Column("is_tucked", np.uint8),
     Column("seat", np.float64, (3,), fill=OUT_OF_SIGHT_M),
 )
-"""For animals whose routine sends them somewhere."""
+"""The columns that only animals whose routine sends them somewhere have."""
 
 
 class Animals(NamedTuple):
@@ -74,7 +74,7 @@ class Animals(NamedTuple):
     """The way made in the last tick, with no jump at a wrap."""
     posture: np.ndarray
     turn_rate: np.ndarray
-    """Radians a second, to the left."""
+    """How fast it is turning to the left, in radians a second."""
     ground: np.ndarray
     """The height of the ground or water below."""
     pace: np.ndarray
@@ -88,14 +88,14 @@ class Animals(NamedTuple):
     """The fastest at which it can still turn away from what lies ahead."""
     floor: np.ndarray
     ceiling: np.ndarray
-    """The heights of the solids straight below and above."""
+    """`floor` and `ceiling` are the heights of the solids straight below and above."""
     target: np.ndarray
     has_target: np.ndarray
     is_tucked: np.ndarray
     seat: np.ndarray
     """Where it last sat, for one that gets a new target before it has left."""
     tick: np.ndarray
-    """One number, in an array so that bound rules see it change."""
+    """The number of steps that these animals have taken, in an array so that bound rules see it change."""
     rest: int
     """The number of the state `"rest"`, or `NO_STATE`."""
 
@@ -187,3 +187,11 @@ def heading(animals: Animals, row: int) -> Vec:
 @inline
 def left_of(forward: Vec) -> Vec:
     return Vec(-forward.y, forward.x, forward.z * ZERO)
+
+
+@inline
+def turned(forward: Vec, angle: float) -> Vec:
+    """Turn by way of the half angle's tangent, which is within 0.2% up to 60° a tick and needs no sine."""
+    half = angle * HALF
+    tangent = half + half * half * half * f32(1 / 3) * (ONE + half * half * f32(0.4))
+    return unit(forward * (ONE - tangent * tangent) + left_of(forward) * (tangent + tangent))

@@ -1,14 +1,13 @@
 """The motion of the classic models: one speed, a turn toward the wish, and noise."""
 
 import math
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from teem.engine.compile.compiler import inline
-from teem.engine.random import random_vec, stream
-from teem.engine.runtime.rules import Rule, Task
-from teem.engine.runtime.table import Table
+from teem.engine.random import random_vec
+from teem.engine.runtime.rules import Rule
 from teem.engine.vectors import (
     HALF,
     ONE,
@@ -27,17 +26,41 @@ from teem.engine.vectors import (
     unit,
 )
 from teem.locomotion.animals import Animals, Posture, get_posture, left_of, put_posture
-from teem.locomotion.flight import Flight
+from teem.locomotion.base import Locomotion, MotionRules, Mover
+from teem.locomotion.flight import SPEED_KEYS
+from teem.locomotion.resources import Seed
 from teem.locomotion.wish import Wishes
-from teem.settings import Settings, setting
+from teem.settings import setting
 
 
-class Particle(Settings):
+class Particle(Locomotion):
     """It keeps `flight.speed`, and turns to where the behaviors push, by `flight.max_turn` at the most."""
+
+    name: ClassVar[str] = "particle"
+    noun: ClassVar[str] = "particle"
+    family: ClassVar[str] = "flight"
+    flight_keys: ClassVar[tuple[str, ...]] = (*SPEED_KEYS, "agility")
+    can_be_slowed: ClassVar[bool] = False
 
     noise: float = setting(
         0.0, "At each tick it turns at random, evenly within this whole angle.", unit="°", ge=0, le=360
     )
+
+    def bind(self, mover: Mover, seed: Seed) -> MotionRules:
+        flight, dt = mover.flight, mover.timing.dt
+        step = _Step(
+            key=seed.stream(self.name),
+            speed=f32(flight.speed),
+            turn=f32(math.radians(flight.max_turn) * dt),
+            noise=f32(math.radians(self.noise)),
+            beats=f32(flight.beat * dt),
+            dt=f32(dt),
+            is_flat=mover.space.is_flat,
+        )
+        return MotionRules(
+            move=[_move.bind(mover.animals, mover.wishes, step)],
+            animate=_face.bind(mover.animals, mover.table.flat("last_posture"), step),
+        )
 
 
 class _Step(NamedTuple):
@@ -48,29 +71,6 @@ class _Step(NamedTuple):
     beats: float
     dt: float
     is_flat: bool
-
-
-def particle_tasks(
-    particle: Particle,
-    flight: Flight,
-    table: Table,
-    animals: Animals,
-    wishes: Wishes,
-    *,
-    dt: float,
-    seed: int,
-    is_flat: bool,
-) -> list[Task]:
-    """Move, then animate."""
-    numbers = (
-        flight.speed,
-        math.radians(flight.max_turn) * dt,
-        math.radians(particle.noise),
-        flight.beat * dt,
-        dt,
-    )
-    step = _Step(stream(seed, "particle"), *map(f32, numbers), is_flat)  # type: ignore[call-arg]
-    return [_move.bind(animals, wishes, step), _face.bind(animals, table.flat("last_posture"), step)]
 
 
 @inline

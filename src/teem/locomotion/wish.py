@@ -17,7 +17,7 @@ class Wish(NamedTuple):
     force: Vec
     """An acceleration in m/s², before the weight."""
     turn: float
-    """Radians a second to the left, before the weight."""
+    """A turn to the left in radians a second, before the weight."""
     top_speed: float
     """The animal would rather go no faster than this."""
 
@@ -38,7 +38,7 @@ class Wishes(NamedTuple):
     """The sums of the priority being served."""
     force: np.ndarray
     turn: np.ndarray
-    """What has been granted."""
+    """The acceleration in m/s² and the turn in rad/s that have been granted, for the body to follow."""
     spare: np.ndarray
     """The agility that is left."""
     top_speed: np.ndarray

@@ -23,7 +23,6 @@ from teem.readers.tracking.sightings import Reading, warn_unused
 from teem.readers.tracks import read_tracks
 from teem.scene.loading import load
 from teem.settings import Settings, setting
-from teem.simulation.sources import source_files
 from teem.simulation.world import World
 from teem.typos import checks_keywords
 
@@ -100,7 +99,7 @@ def measure(
     else:
         warn_unused(name, "it is no recording", start=start, span=own_span, **reading._asdict())
         world = source if isinstance(source, World) else load(source)
-        files = source_files(world)
+        files = world._source_files()
         world.run(asked.warmup)
         lasts = _SCENE_SECONDS if asked.seconds is None else asked.seconds
         found = moments.of_world(

@@ -33,7 +33,7 @@ class Moment(NamedTuple):
 
 
 def period_of(moment: Moment) -> Vec:
-    return NO_PERIOD if moment.world is None else moment.world._core.space.box.period
+    return NO_PERIOD if moment.world is None else moment.world._state.environment.space.box.period
 
 
 def tally_of(moment: Moment) -> dict[str, int]:

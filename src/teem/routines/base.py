@@ -1,16 +1,17 @@
 """What a routine is: a table of settings that decides, at each tick, what a group's animals are doing."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
-from teem.behaviors.base import Behavior, Context
-from teem.engine.runtime.rules import Task
+from teem.behaviors.base import Behavior
+from teem.engine.runtime.schedule import Step
 from teem.engine.runtime.table import Column, Table
 from teem.habitat.perches import NO_PERCH
 from teem.locomotion.animals import TARGET_COLUMNS
-from teem.locomotion.riding import RIDE
+from teem.locomotion.base import Locomotion
+from teem.locomotion.collision.riding import RIDE
 from teem.routines.orders import ORDER
 from teem.settings import Settings
 
@@ -20,7 +21,7 @@ ROUTINES: dict[str, type["Routine"]] = {}
 REST = "rest"
 """The state of sitting still, in every routine."""
 GROUND, CEILING = "ground", "ceiling"
-"""These stand among the kinds of perch for any bare floor and ceiling, which need no reservation."""
+"""Among the kinds of perch, these names stand for any bare floor and ceiling, which need no reservation."""
 
 PERCHING_COLUMNS = (
     *TARGET_COLUMNS,
@@ -33,40 +34,36 @@ PERCHING_COLUMNS = (
 )
 """An animal's `stature` is its size against its own species', where `size` is against its group's."""
 
-Report = Callable[[str, np.ndarray], None]
-"""Tells the world of an event's kind, and the rows that it befell."""
-Decide = Callable[[], Callable[[], object]]
-"""Runs at each tick. What it returns is called once the whole tick is sure to succeed.
 
-If that returns a function in turn, it is called after the same step of the group's other species.
-"""
+class Dispatcher(Protocol):
+    """Sends animals to the perches that a timeline or a cue has assigned them."""
 
+    is_punctual: ClassVar[bool]
+    """Whether an animal lands at its due tick. Otherwise it comes early."""
 
-class Courier(NamedTuple):
-    """Sends the animals of a directed group on their errands."""
+    def send(self) -> None:
+        """Start the trips that are due. It is called between ticks."""
 
-    run: Callable[[], None]
-    seconds_needed: Callable[[int, np.ndarray], float]
-    """For a row to land with its feet at a place, if it left now. NaN where it sees no way."""
-    is_punctual: bool
-    """Otherwise it comes early."""
-    prepare: Callable[[], object] = lambda: None
+    def seconds_needed(self, row: int, feet: np.ndarray) -> float:
+        """For a row to land with its feet at a place, if it left now. NaN where it sees no way."""
 
 
 class Routine(Settings):
+    """A state machine's settings. A subclass with a `name` can be named by any species."""
+
     name: ClassVar[str]
     state_names: ClassVar[tuple[str, ...]]
     """Animals start in the first, and return to it when their perch is taken away."""
     leaving_state: ClassVar[int] = 0
-    """That of one that is frightened off its perch."""
+    """The state of an animal that is frightened off its perch."""
     standing_states: ClassVar[tuple[str, ...]] = (REST,)
-    """Those in which it is on its feet, so that it takes off when frightened."""
+    """The states in which an animal is on its feet, so that it takes off when frightened."""
     uncarried_states: ClassVar[tuple[str, ...]] = (REST,)
-    """Those in which it holds its own against the wind."""
+    """The states in which an animal holds its own against the wind."""
     behaviors: ClassVar[tuple[type[Behavior], ...]] = ()
-    """Those that it needs, which a species then has without saying so."""
-    needs_flutter: ClassVar[bool] = False
-    takes_orders: ClassVar[bool] = False
+    """The behaviors that it needs, which a species then has without saying so."""
+    needs_locomotion: ClassVar[type[Locomotion] | None] = None
+    """The way of moving that a species must have for it, if any."""
     runs_on_gpu: ClassVar[bool] = False
     acts_on_whole_group: ClassVar[bool] = False
     """Whether it is bound once for a mixed group, whose species then can't differ in it."""
@@ -76,30 +73,32 @@ class Routine(Settings):
     """The weights that differ in some states, by state and behavior."""
     columns: ClassVar[tuple[Column, ...]] = ()
 
+    bind: ClassVar[Callable[..., list[Step]] | None] = None
+    """List the steps that it takes at each tick. It is given whatever resources its parameters ask for.
+
+    It is bound anew when perches come or go.
+    """
+    bind_dispatcher: ClassVar[Callable[..., Dispatcher] | None] = None
+    """Make its `Dispatcher`, if its animals can be told to perch. It asks for resources as `bind` does."""
+
     @classmethod
     def __pydantic_init_subclass__(cls, **keywords: Any) -> None:
         if "name" in vars(cls):
             ROUTINES[cls.name] = cls
 
-    def bind(self, context: Context, report: Report) -> Decide | None:
+    @property
+    def own_locomotion(self) -> Locomotion | None:
+        """A way of moving that goes with it, whose rules run in place of the species' own."""
         return None
 
-    def courier(self, context: Context, report: Report) -> Courier:
-        """For a routine that takes orders."""
-        raise NotImplementedError
-
-    def motion(self, context: Context) -> list[Task] | None:
-        """Tasks that move the body and, last, animate it, in place of the species' usual ones."""
-        return None
+    @property
+    def takes_orders(self) -> bool:
+        return self.bind_dispatcher is not None
 
     @property
     def is_still(self) -> bool:
         """Whether nothing frightens its animals."""
         return False
-
-    @property
-    def has_own_motion(self) -> bool:
-        return type(self).motion is not Routine.motion
 
     def carry_plans(self, table: Table, shifts: np.ndarray, ridden: np.ndarray) -> None:
         """Move what it keeps of places, as each row's perch has shifted and each body has ridden along."""

@@ -4,12 +4,14 @@ import functools
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
-from teem.behaviors.base import Context
 from teem.behaviors.functions import register, settings_of
+from teem.behaviors.view import ViewSource, user_calls
+from teem.engine.runtime.schedule import Step
+from teem.engine.runtime.table import Column
 from teem.errors import TeemError, unknown
 from teem.locomotion.animals import NO_STATE
-from teem.routines.base import PERCHING_COLUMNS, REST, ROUTINES, Decide, Report, Routine
-from teem.routines.view import RoutineView
+from teem.routines.base import PERCHING_COLUMNS, REST, ROUTINES, Routine
+from teem.routines.view import RoutineSource, RoutineView
 from teem.typos import checks_keywords
 
 
@@ -53,15 +55,16 @@ class _Custom(Routine):
     acts_on_whole_group: ClassVar[bool] = True
     function: ClassVar[Any]
     register_again: ClassVar[Any]
-    """For another process to call."""
+    """Registers the same function in another process."""
 
-    def bind(self, context: Context, report: Report) -> Decide:
-        settings = settings_of(self, _Custom)
+    def bind(self, source: ViewSource, habitat: RoutineSource) -> list[Step]:
         memory = tuple(column for column in self.columns if column not in PERCHING_COLUMNS)
+        return [*user_calls(self._call_user, source, habitat, memory, settings_of(self, _Custom))]
 
-        def decide() -> Callable[[], None]:
-            view = RoutineView(context, self.name, memory)
-            type(self).function(view, **settings)
-            return view.decisions(f"routine {self.name!r} of group {context.group!r}", report)
-
-        return decide
+    def _call_user(
+        self, source: ViewSource, habitat: RoutineSource, memory: tuple[Column, ...], settings: dict[str, Any]
+    ) -> RoutineView:
+        view = RoutineView(source, habitat, self.name, memory)
+        type(self).function(view, **settings)
+        view._check(f"routine {self.name!r} of group {source.names.group!r}")
+        return view

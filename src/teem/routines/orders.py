@@ -4,7 +4,12 @@ import numpy as np
 
 from teem.engine.runtime.table import Column
 
-NO_ORDER, SETTLE, WAIT, FREEZE = range(4)
-"""Live as usual; find a perch and stay; keep to the air or the perch, whatever comes; and don't fidget."""
+NO_ORDER = 0
+SETTLE = 1
+"""Find a perch and stay there."""
+WAIT = 2
+"""Keep to the air or to the perch, whatever comes."""
+FREEZE = 3
+"""Wait, and don't fidget either."""
 
 ORDER = Column("order", np.uint8)

@@ -1,134 +1,132 @@
 """Reservations for compiled routines. Animals ask side by side, and one thread then serves them."""
 
-import functools
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from teem.behaviors.base import Context
-from teem.behaviors.directed import ERRAND
+from teem.behaviors.directed import ASSIGNED_PERCH
+from teem.behaviors.resources import Tables
 from teem.engine.compile.compiler import inline
 from teem.engine.runtime.rules import Pass, Rule, Task
+from teem.engine.runtime.schedule import Call, Rows, Run, Step
 from teem.engine.runtime.table import NO_ROW, Table
 from teem.engine.vectors import Vec, put
-from teem.habitat.perches import NO_PERCH, NOBODY, Ledger, row_of
-from teem.routines.base import Decide, Report
+from teem.habitat.perches import NO_PERCH, NOBODY, Ledger, Perches, row_of
+from teem.routines.resources import Report
 from teem.routines.spacing import Claims, crowded
 
 NOTHING_ASKED, GIVE_BACK = NO_ROW, -2
 NO_CLAIM, TO_LAND, TO_WALK = range(3)
 
 
-class Desk(NamedTuple):
+class EventColumn(NamedTuple):
+    names: Sequence[str]
+    codes: np.ndarray
+    """Scratch, in which rules note for each row 0 or an event's place in `names`, counting from 1."""
+
+
+class Requests(NamedTuple):
+    """What each animal asks of the perches in this tick."""
+
     ids: np.ndarray
     perch: np.ndarray
     """The id of the perch that each animal holds."""
     asked: np.ndarray
     """Scratch: the row of a perch that was free at the start of the tick, `NOTHING_ASKED` or `GIVE_BACK`."""
     claim: np.ndarray
+    """Scratch: how it means to get to a new seat, which is `TO_LAND` or `TO_WALK`, or else `NO_CLAIM`."""
     seat: np.ndarray
-    """Scratch: how it means to get to a new seat, and where its center would be. A crowded one is refused."""
+    """Scratch: where its center would be there. A crowded seat is refused."""
 
 
-def reserving(
-    context: Context,
-    kinds: Collection[str] | None,
-    tasks: Callable[[Desk, Ledger], tuple[Task, Task]],
-    report: Report,
-    event_names: Sequence[str],
-    events: np.ndarray,
-) -> Decide:
-    """A compiled routine's tick: decide and ask, be served, and commit to what was granted.
+@dataclass(frozen=True)
+class Reservations:
+    """Makes a compiled routine's steps: decide and ask, be served, and commit to what is granted."""
 
-    `tasks` binds the first and the last of those, and is called anew when perches have come or gone.
-    `events` is a scratch column, in which they note 0 or a name's number from 1.
-    """
-    table, perches = context.table, context.perches
-    scratch = (
-        np.empty(table.capacity, np.int64),
-        np.zeros(table.capacity, np.uint8),
-        np.zeros(3 * table.capacity),
-    )
-    desk = Desk(table.flat("id"), table.flat("perch"), *scratch)
+    table: Table
+    rows: Rows
+    tables: Tables
+    perches: Perches
+    report: Report
 
-    @functools.lru_cache(maxsize=1)
-    def passes(_revision: int) -> list[tuple[Pass, int]]:
-        ledger = perches.ledger(kinds)
-        decide, commit = tasks(desk, ledger)
-        # The lowest id wins, in whatever order the rows are stored.
-        serving = [(Pass([rule.bind(desk, ledger)]), 1) for rule in (_bid, _award)]
-        return [(Pass([decide]), context.threads), *serving, (Pass([commit]), context.threads)]
+    def requests(self) -> Requests:
+        room = self.table.capacity
+        scratch = np.empty(room, np.int64), np.zeros(room, np.uint8), np.zeros(3 * room)
+        return Requests(self.table.flat("id"), self.table.flat("perch"), *scratch)
 
-    def live() -> None:
-        perches.index()
-        blocks, ((decide, threads), *serving) = context.blocks(), passes(perches.revision)
-        decide.run_blocks(blocks, threads)
-        claimants = _refuse_the_crowded(context, desk)
-        for each, threads in serving:
-            each.run_blocks(blocks, threads)
-        desk.claim[claimants] = NO_CLAIM
-        if ERRAND in table:
+    def steps(
+        self, decide: Task, commit: Task, requests: Requests, ledger: Ledger, events: EventColumn
+    ) -> list[Step]:
+        return [
+            Call(self.perches.index),
+            Run(Pass([decide]), self.rows),
+            Call(self._refuse_the_crowded, requests),
+            # The lowest id wins, in whatever order the rows are stored.
+            *(Run(Pass([rule.bind(requests, ledger)]), self.rows, is_serial=True) for rule in (_bid, _award)),
+            Run(Pass([commit]), self.rows),
+            Call(self._finish, requests, events),
+        ]
+
+    def _refuse_the_crowded(self, requests: Requests) -> None:
+        table = self.table
+        rows = requests.claim[: table.active].nonzero()[0]
+        if len(rows):
+            rows = rows[np.argsort(requests.ids[rows])]
+            ends = requests.seat.reshape(-1, 3)[rows]
+            starts = np.where(requests.claim[rows, None] == TO_WALK, table["position"][rows], ends)
+            claims = Claims(requests.ids[rows], starts, ends, table["sitting_radius"][rows])
+            refused = rows[crowded(claims, self.tables.values())]
+            requests.claim[refused], requests.asked[refused] = NO_CLAIM, NOTHING_ASKED
+
+    def _finish(self, requests: Requests, events: EventColumn) -> None:
+        requests.claim[: self.table.active] = NO_CLAIM
+        if ASSIGNED_PERCH in self.table:
             # The perch that one is sent to stays its own, even if it has just given up a trip there.
-            perches.assign(table[ERRAND], table["id"])
-        report_in_order(table, report, event_names, events)
-
-    passes(perches.revision)
-    return lambda: live
+            self.perches.assign(self.table[ASSIGNED_PERCH], self.table["id"])
+        report_in_order(self.table, self.report, events)
 
 
-def _refuse_the_crowded(context: Context, desk: Desk) -> np.ndarray:
-    """Returns the rows that had a claim."""
-    table = context.table
-    rows = np.flatnonzero(desk.claim[: table.active])
-    if len(rows):
-        rows = rows[np.argsort(desk.ids[rows])]
-        ends = desk.seat.reshape(-1, 3)[rows]
-        starts = np.where(desk.claim[rows, None] == TO_WALK, table["position"][rows], ends)
-        claims = Claims(desk.ids[rows], starts, ends, table["sitting_radius"][rows])
-        refused = rows[crowded(claims, context.tables.values())]
-        desk.claim[refused], desk.asked[refused] = NO_CLAIM, NOTHING_ASKED
-    return rows
-
-
-def report_in_order(table: Table, report: Report, event_names: Sequence[str], events: np.ndarray) -> None:
-    rows = np.flatnonzero(events[: table.active])
+def report_in_order(table: Table, report: Report, events: EventColumn) -> None:
+    """Report the events that rules have noted, in id order, and clear them."""
+    rows = events.codes[: table.active].nonzero()[0]
     if not len(rows):
         return
     rows = rows[np.argsort(table["id"][rows])]
-    for code, kind in enumerate(event_names, start=1):
-        report(kind, rows[events[rows] == code])
-    events[rows] = 0
+    for code, kind in enumerate(events.names, start=1):
+        report(kind, rows[events.codes[rows] == code])
+    events.codes[rows] = 0
 
 
 @inline
-def claim_seat(desk: Desk, row: int, how: int, seat: Vec, asked: int) -> None:
-    desk.claim[row], desk.asked[row] = how, asked
-    put(desk.seat, row, seat)
+def claim_seat(requests: Requests, row: int, how: int, seat: Vec, asked: int) -> None:
+    requests.claim[row], requests.asked[row] = how, asked
+    put(requests.seat, row, seat)
 
 
 @inline
-def has_won_seat(desk: Desk, ledger: Ledger, row: int) -> bool:
-    return desk.claim[row] != NO_CLAIM and (desk.asked[row] < 0 or is_granted(desk, ledger, row))
+def has_won_seat(requests: Requests, ledger: Ledger, row: int) -> bool:
+    return requests.claim[row] != NO_CLAIM and (requests.asked[row] < 0 or is_granted(requests, ledger, row))
 
 
 @inline
-def is_granted(desk: Desk, ledger: Ledger, row: int) -> bool:
-    return desk.asked[row] >= 0 and desk.perch[row] == ledger.ids[desk.asked[row]]
+def is_granted(requests: Requests, ledger: Ledger, row: int) -> bool:
+    return requests.asked[row] >= 0 and requests.perch[row] == ledger.ids[requests.asked[row]]
 
 
 @Rule
-def _bid(row: int, desk: Desk, ledger: Ledger) -> None:
-    asked = desk.asked[row]
-    if asked >= 0 and (ledger.holders[asked] == NOBODY or desk.ids[row] < ledger.holders[asked]):
-        ledger.holders[asked] = desk.ids[row]
+def _bid(row: int, requests: Requests, ledger: Ledger) -> None:
+    asked = requests.asked[row]
+    if asked >= 0 and (ledger.holders[asked] == NOBODY or requests.ids[row] < ledger.holders[asked]):
+        ledger.holders[asked] = requests.ids[row]
 
 
 @Rule
-def _award(row: int, desk: Desk, ledger: Ledger) -> None:
-    asked = desk.asked[row]
-    is_won = asked >= 0 and ledger.holders[asked] == desk.ids[row]
+def _award(row: int, requests: Requests, ledger: Ledger) -> None:
+    asked = requests.asked[row]
+    is_won = asked >= 0 and ledger.holders[asked] == requests.ids[row]
     if is_won or asked == GIVE_BACK:
-        if desk.perch[row] != NO_PERCH:
-            ledger.holders[row_of(ledger.ids, desk.perch[row])] = NOBODY
-        desk.perch[row] = ledger.ids[asked] if is_won else NO_PERCH
+        if requests.perch[row] != NO_PERCH:
+            ledger.holders[row_of(ledger.ids, requests.perch[row])] = NOBODY
+        requests.perch[row] = ledger.ids[asked] if is_won else NO_PERCH

@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from typing import ClassVar
 
-from teem.behaviors.base import Behavior, Context
+from teem.behaviors.base import Behavior
 from teem.behaviors.stay_home import StayHome
-from teem.locomotion.alighting import ROAM, STAGES
+from teem.locomotion.alighting.rules import ROAM, STAGES
+from teem.locomotion.resources import Timing
 from teem.routines.perching import Liking, Perching
-from teem.routines.perching_rules import Mood
+from teem.routines.perching.rules import Mood
+from teem.routines.resources import Waking
 from teem.settings import setting
 
 _ROOSTS = {"tree": 5, "wire": 5, "ridge": 3, "roof": 3, "plaza": 0, "flower": 0}
@@ -30,7 +32,7 @@ class Roosting(Perching):
     )
     rest: float = setting(45.0, "Without a day, how long it stays down.", unit="s", ge=0, le=1e9)
     pour: float = setting(10.0, "From the first bird's coming down to the last's.", unit="s", ge=0, le=1e9)
-    stream: float = setting(2.0, "Likewise for leaving.", unit="s", ge=0, le=1e9)
+    stream: float = setting(2.0, "From the first bird's leaving to the last's.", unit="s", ge=0, le=1e9)
     home_range: float = setting(45.0, "The roost reaches about this far from home.", unit="m", gt=0, le=1e9)
     max_slope: float = setting(60.0, "The steepest line of sight to a perch.", unit="°", ge=0, le=90)
     reach: float = setting(110.0, "It picks perches up to about this far off.", unit="m", gt=0, le=1e4)
@@ -43,13 +45,13 @@ class Roosting(Perching):
     def rests(self) -> tuple[float, float]:
         return self.rest, self.rest + self.stream
 
-    def mood(self, context: Context) -> tuple[Mood, float]:
-        waking = context.waking()
-        if waking is None:
+    def mood(self, waking: Waking, timing: Timing) -> tuple[Mood, float]:
+        seconds = waking()
+        if seconds is None:
             aloft = self.roam + self.wheel
-            time = context.tick[0] * context.tick_s % (aloft + self.rest or 1)
-            waking = (time, aloft - time) if time < aloft else (aloft - time, 0.0)
-        since, left = waking
+            time = timing.tick[0] * timing.tick_s % (aloft + self.rest or 1)
+            seconds = (time, aloft - time) if time < aloft else (aloft - time, 0.0)
+        since, left = seconds
         if left <= 0:
             return Mood.SETTLE, _share(-since, self.pour)
         return (Mood.WHEEL if left <= self.wheel else Mood.ROAM), _share(since, self.stream)

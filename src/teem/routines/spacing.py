@@ -18,7 +18,7 @@ _NO_CLAIM = -1
 
 
 class Claims(NamedTuple):
-    """Earlier ones come first. One that is flying in has the same start and end."""
+    """Seats and the walks to them. Earlier claims win, and one that is flying in starts at its end."""
 
     ids: np.ndarray
     starts: np.ndarray
@@ -45,7 +45,7 @@ def crowded(claims: Claims, tables: Iterable[Table]) -> np.ndarray:
 
 @inline
 def _gap(start: Vec, end: Vec, other_start: Vec, other_end: Vec) -> float:
-    """Between two segments: from where their lines come nearest, to the nearest point on each in turn."""
+    """The gap between two segments, found from where their lines come nearest."""
     way, other_way, between = end - start, other_end - other_start, other_start - start
     squares = dot(way, way), dot(other_way, other_way)
     crossing = squares[0] * squares[1] - dot(way, other_way) ** 2

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from teem.behaviors.avoid_threats import is_threatened
-from teem.behaviors.base import Context, Threats
+from teem.behaviors.resources import Threats
 from teem.behaviors.wayfinding import open_share
 from teem.engine.compile.compiler import inline, shared
 from teem.engine.spatial.bvh_queries import flagged, glance, is_enclosed, sweep
@@ -15,6 +15,7 @@ from teem.habitat.biome_map import BiomeMap, is_suitable
 from teem.habitat.ground import cell_value, levels
 from teem.habitat.solid_flags import FOLIAGE, MOVING, NO_FOOTING
 from teem.habitat.space import Space, is_inside, wrapped
+from teem.locomotion.resources import SolidTree
 
 _STEEPEST_GROUND = 0.7
 _STEEPEST_COSINE = 1 / math.hypot(1, _STEEPEST_GROUND)
@@ -23,13 +24,9 @@ _DAMP_M = 1e-3
 
 class Surroundings(NamedTuple):
     space: Space
-    bvh: np.ndarray
+    bvh: SolidTree
     biomes: BiomeMap
     threats: Threats
-
-
-def surroundings_of(context: Context) -> Surroundings:
-    return Surroundings(context.space, context.solids, context.biomes(), context.threats)
 
 
 @inline

@@ -1,19 +1,22 @@
 """A group as a user's routine sees it."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from teem.behaviors.avoid_threats import FRIGHT, first_threats_seen
-from teem.behaviors.base import Context
-from teem.behaviors.view import AnimalsView
+from teem.behaviors.resources import Tables, Threats
+from teem.behaviors.view import AnimalsView, ViewSource
 from teem.engine.runtime.table import Column, read_only
 from teem.errors import TeemError, unknown
-from teem.habitat.perches import NO_PERCH, NOBODY
-from teem.routines.base import Report
+from teem.habitat.perches import NO_PERCH, NOBODY, Perches
+from teem.locomotion.animals import NO_STATE
+from teem.locomotion.resources import SolidTree
+from teem.routines.base import REST
+from teem.routines.resources import Report, SeatOffsets
 from teem.routines.spacing import Claims, crowded
 from teem.settings import MAX_COORDINATE_M
 from teem.typos import checks_keywords
@@ -21,13 +24,27 @@ from teem.typos import checks_keywords
 _MOST_ROUNDS = 32
 
 
+@dataclass(frozen=True)
+class RoutineSource:
+    """What a `RoutineView` shows and changes, beyond what an `AnimalsView` shows."""
+
+    perches: Perches
+    seat_offsets: SeatOffsets
+    tables: Tables
+    threats: Threats
+    solids: SolidTree
+    report: Report
+
+
 class RoutineView(AnimalsView):
     """An `AnimalsView` through which a routine acts. `who` is always a mask with a row an animal."""
 
-    def __init__(self, context: Context, owner: str, columns: tuple[Column, ...]) -> None:
-        super().__init__(context, owner, columns)
-        table = self._table
-        self.state_names = context.state_names
+    def __init__(
+        self, source: ViewSource, habitat: RoutineSource, owner: str, columns: tuple[Column, ...]
+    ) -> None:
+        super().__init__(source, owner, columns)
+        table, self._habitat = self._table, habitat
+        self.state_names = source.names.states
         self._states, self._perches = table.by_id("state"), table.by_id("perch")
         self._since = table.by_id("state_since")
         self._since[self._since < 0] = self.tick
@@ -56,9 +73,9 @@ class RoutineView(AnimalsView):
     @cached_property
     def is_frightened(self) -> np.ndarray:
         """Who has just been startled, or sees a threat within its radius."""
-        context, everybody = self._context, np.ones(len(self), bool)
+        habitat, everybody = self._habitat, np.ones(len(self), bool)
         seen = first_threats_seen(
-            context.threats, context.space, context.solids, self.positions.flatten(), everybody
+            habitat.threats, self._source.space, habitat.solids, self.positions.flatten(), everybody
         )
         return read_only(self._column(FRIGHT).any(axis=1) | (seen >= 0))
 
@@ -73,14 +90,14 @@ class RoutineView(AnimalsView):
     ) -> np.ndarray:
         """Give each the nearest perch with room as its target, and return who has one. Low ids pick first."""
         asking = self._mask(who)
-        rows, context = np.flatnonzero(asking & ~self.has_perch), self._context
+        rows, habitat = np.flatnonzero(asking & ~self.has_perch), self._habitat
         kinds, passed_over = (kinds,) if isinstance(kinds, str) else kinds, []
         for _ in range(_MOST_ROUNDS):
             if not len(rows):
                 break
-            perches = context.perches.reserve_nearest(self.ids[rows], self.positions[rows], radius, kinds)
+            perches = habitat.perches.reserve_nearest(self.ids[rows], self.positions[rows], radius, kinds)
             rows, perches = rows[perches != NO_PERCH], perches[perches != NO_PERCH]
-            seats = context.perches.places(perches) + context.seat_offsets(
+            seats = habitat.perches.places(perches) + habitat.seat_offsets(
                 self._table.rows_by_id[rows], perches
             )
             # What was reserved earlier in this tick isn't stored yet, so it is claimed again, and first.
@@ -89,24 +106,23 @@ class RoutineView(AnimalsView):
             )
             ends = np.concatenate([self.targets[claimants[: -len(rows) or None]], seats])
             claims = Claims(self.ids[claimants], ends, ends, self._column("sitting_radius")[claimants])
-            is_free = ~crowded(claims, context.tables.values())[len(claimants) - len(rows) :]
+            is_free = ~crowded(claims, habitat.tables.values())[len(claimants) - len(rows) :]
             self._perches[rows[is_free]], self.targets[rows[is_free]] = perches[is_free], seats[is_free]
             # Those that are too near another stay reserved for now, so that the next round finds others.
             passed_over.append(perches[~is_free])
             rows = rows[~is_free]
         if passed_over:
-            context.perches.assign(np.concatenate(passed_over), NOBODY)
+            habitat.perches.assign(np.concatenate(passed_over), NOBODY)
         return asking & self.has_perch
 
     def release(self, who: ArrayLike) -> None:
         """Give up their perches and targets."""
         rows = self._mask(who)
-        self._context.perches.assign(self._perches[rows], NOBODY)
+        self._habitat.perches.assign(self._perches[rows], NOBODY)
         self._perches[rows], self.targets[rows] = NO_PERCH, np.nan
 
-    def decisions(self, who: str, report: Report) -> Callable[[], None]:
-        """Check what the routine did, and return the call that stores it."""
-        store_memory, table, rest = self.remember(who), self._table, self._context.animals.rest
+    def _check(self, who: str) -> None:
+        super()._check(who)
         targets = np.asarray(self.targets)
         if (
             targets.shape != (len(self), 3)
@@ -117,23 +133,19 @@ class RoutineView(AnimalsView):
                 f"{who} left targets that aren't {len(self)} rows of x, y and z, each finite or NaN"
             )
         has_target = ~np.isnan(targets).any(axis=1)
-        targets = np.where(has_target[:, None], targets, self._column("target")) * (
-            1,
-            1,
-            not self._context.space.is_flat,
-        )
-        values: dict[str, Any] = {"state": self._states, "state_since": self._since, "perch": self._perches}
-        values |= {"target": targets, "has_target": has_target}
-        rested, rests = self.states == rest, self._states == rest
+        targets = np.where(has_target[:, None], targets, self._column("target"))
+        self._results |= {"state": self._states, "state_since": self._since, "perch": self._perches}
+        self._results |= {
+            "target": targets * (1, 1, not self._source.space.is_flat),
+            "has_target": has_target,
+        }
 
-        def store() -> None:
-            store_memory()
-            for name, array in values.items():
-                table[name][table.rows_by_id] = array
-            report("landed", table.rows_by_id[rests & ~rested])
-            report("took_off", table.rows_by_id[rested & ~rests])
-
-        return store
+    def _store(self) -> None:
+        rest = self.state_names.index(REST) if REST in self.state_names else NO_STATE
+        rows, rested, rests = self._table.rows_by_id, self.states == rest, self._states == rest
+        super()._store()
+        self._habitat.report("landed", rows[rests & ~rested])
+        self._habitat.report("took_off", rows[rested & ~rests])
 
     def _number(self, state: str) -> int:
         if state not in self.state_names:

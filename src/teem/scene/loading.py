@@ -10,11 +10,11 @@ from teem.readers.toml import read_toml
 from teem.scene.habitat import HABITAT_KEYS, habitat_from, shape_from, stage_from
 from teem.scene.tables import numbered, within
 from teem.settings import SettingError, check_keys
-from teem.simulation.core import processor_for
-from teem.simulation.directing.cues import Promise
-from teem.simulation.inputs.threats import Danger
-from teem.simulation.inputs.triggers import Zone
-from teem.simulation.spawning.arrivals import check_group_count
+from teem.simulation.devices import processor_for
+from teem.simulation.directing.cues import CueSettings
+from teem.simulation.groups.roster import check_group_count
+from teem.simulation.inputs.frights import ThreatSettings
+from teem.simulation.inputs.triggers import TriggerSettings
 from teem.simulation.world import World, check_group_keys
 from teem.simulation.world_settings import WorldSettings
 from teem.species.presets import locate
@@ -106,7 +106,7 @@ def world_from(scene: dict[str, Any], folder: Path, threads: int | None, device:
             name = table.pop("name", None)
             world.add_solid(shape_from(table, folder), name=name)
     _add_each(scene, "perch", world.add_perch, ("at", "kind"))
-    _add_each(scene, "threat", world.add_threat, Danger.model_fields)
+    _add_each(scene, "threat", world.add_threat, ThreatSettings.model_fields)
     _add_each(scene, "marker", world.add_marker, ("at",))
     if stage:
         cued = [table.get("perch") for _, table in numbered(scene, "cue")]
@@ -120,14 +120,14 @@ def world_from(scene: dict[str, Any], folder: Path, threads: int | None, device:
             group = world.add(kind, **table)
             if mode is not None or around is not None:
                 group.set_mode(mode or CLUSTER_MODE, blend=0, around=around)
-    _add_each(scene, "trigger", world.add_trigger, Zone.model_fields)
+    _add_each(scene, "trigger", world.add_trigger, TriggerSettings.model_fields)
     for place, table in numbered(scene, "timeline"):
         with place:
             _require(table, "time", "do")
             world.schedule(**table)
     for place, table in numbered(scene, "cue"):
         with place:
-            check_keys(table, ("name", *Promise.model_fields))
+            check_keys(table, ("name", *CueSettings.model_fields))
             _require(table, "group", "time")
             world.add_cue(**table)
     return world
@@ -162,6 +162,6 @@ def _species(group: dict[str, Any], folder: Path, is_stored: bool) -> Species:
         raise SettingError('is required, such as species = "starling"', ("species",))
     species = read_species(group.pop("species"), folder)
     keys = [key for key in (*Species.model_fields, *FILE_KEYS) if key in group and key != "name"]
-    return species.tuned(
+    return species._tuned(
         with_files_in_body({key: group.pop(key) for key in keys}, folder), is_stored=is_stored
     )

@@ -173,7 +173,7 @@ class Stage:
 
 
 def _schedule(world: World, kind: str, name: str, path: _Path) -> None:
-    now, rate = max(world._core.shot_time, 0), world._core.clock.tick_rate
+    now, rate = max(world._state.clock.shot_time, 0), world._state.clock.tick_rate
     # The timeline runs as a tick begins, and a frame shows where things are when it has ended.
     times = path.times - now - 1 / rate
     times[-1] = math.ceil(times[-1] * rate) / rate

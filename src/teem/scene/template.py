@@ -15,10 +15,10 @@ from teem.habitat.water import Water
 from teem.habitat.wind import Wind
 from teem.settings import Settings, unit_of
 from teem.simulation.day import Day
-from teem.simulation.inputs.markers import Spot
-from teem.simulation.inputs.threats import Danger
-from teem.simulation.inputs.triggers import Zone
-from teem.simulation.spawning.first_state import Placement
+from teem.simulation.inputs.frights import ThreatSettings
+from teem.simulation.inputs.markers import MarkerSettings
+from teem.simulation.inputs.triggers import TriggerSettings
+from teem.simulation.spawning.placement import Placement
 from teem.simulation.view import Camera, Sky
 from teem.simulation.world_settings import WorldSettings
 from teem.species.species import Species
@@ -114,11 +114,11 @@ def template() -> str:
         ),
         *_table("plants", Plants(), is_on=False, only=["density", *KINDS]),
         _THINGS,
-        *_table("[threat]", Danger(at=(0, -50)), is_on=False),
-        *_table("[marker]", Spot(at=(0, 50)), is_on=False),
+        *_table("[threat]", ThreatSettings(at=(0, -50)), is_on=False),
+        *_table("[marker]", MarkerSettings(at=(0, 50)), is_on=False),
         *_table(
             "[trigger]",
-            Zone(at=(0, 0), radius=20, mode="tight"),
+            TriggerSettings(at=(0, 0), radius=20, mode="tight"),
             is_on=False,
             only=["at", "radius", "mode", "blend"],
         ),

@@ -13,9 +13,12 @@ _MOST_TICKS = 2**53
 
 
 class Clock:
-    def __init__(self, tick_rate: float, max_catch_up: float) -> None:
+    def __init__(self, tick_rate: float, max_catch_up: float, warmup: float) -> None:
         self.tick_rate = tick_rate
         self.max_catch_up = max_catch_up
+        self.first_tick = round(warmup * tick_rate)
+        """The first tick of the shot, which comes after the warm-up."""
+        self.is_ticking = False
         self.counter = np.zeros(1, np.int64)
         """The tick, in an array that rules can read."""
         self.carry = 0.0
@@ -30,6 +33,17 @@ class Clock:
     @property
     def time(self) -> float:
         return self.tick / self.tick_rate
+
+    @property
+    def shot_time(self) -> float:
+        return (self.tick - self.first_tick) / self.tick_rate
+
+    def tick_at(self, shot_time: float) -> int:
+        return self.first_tick + round(shot_time * self.tick_rate)
+
+    def check_idle(self) -> None:
+        if self.is_ticking:
+            raise TeemError("the world is in the middle of a tick; step, edit and save it between steps")
 
     def pay(self, dt: float) -> int:
         """Take a frame's time, and return the ticks that are now due."""

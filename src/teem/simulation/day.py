@@ -15,8 +15,8 @@ _SUN_STEP = 0.5
 class Day(Settings):
     """The time of day. The sun rises in the east at 6, and sets at 18."""
 
-    hour: float = setting(12.0, "At time 0.", unit="h", ge=0, le=HOURS)
-    length: float = setting(86400.0, "Of a whole day and night.", unit="s", ge=1, le=1e15)
+    hour: float = setting(12.0, "The hour at time 0.", unit="h", ge=0, le=HOURS)
+    length: float = setting(86400.0, "The length of a whole day and night.", unit="s", ge=1, le=1e15)
     noon_elevation: float = setting(55.0, "How high the sun gets, in the south.", unit="°", gt=0, le=90)
 
     def hour_at(self, time: float) -> float:
@@ -32,7 +32,10 @@ class Day(Settings):
         return sky.model_copy(update={"sun_azimuth": azimuth, "sun_elevation": max(elevation, _DEEPEST_SUN)})
 
     def waking(self, hours: tuple[float, float], time: float) -> tuple[float, float]:
-        """Seconds since these hours began, and until they end. Outside: minus those since the end, and 0."""
+        """The seconds since these hours began, and until they end.
+
+        Outside them, the first is minus the seconds since their end, and the second is 0.
+        """
         since, span, per_hour = (
             (self.hour_at(time) - hours[0]) % HOURS,
             (hours[1] - hours[0]) % HOURS,

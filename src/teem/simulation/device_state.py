@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from teem.engine.cuda.device_array import DeviceArray
 from teem.engine.cuda.table import DeviceTable
+from teem.engine.processor import Processor
+from teem.engine.runtime.table import Table
 from teem.errors import TeemError
-from teem.simulation.core import Core
-from teem.simulation.herd import Herd
 
 
 class DeviceState(NamedTuple):
@@ -24,9 +24,9 @@ class DeviceState(NamedTuple):
     """(n,) float32, against the species' usual one."""
 
 
-def state_of(core: Core, herd: Herd) -> DeviceState:
-    if not isinstance(herd.table, DeviceTable):
+def state_of(table: Table, processor: Processor) -> DeviceState:
+    if not isinstance(table, DeviceTable):
         raise TeemError('this world runs on the CPU; use group.positions and the like, or device="cuda"')
-    state = DeviceState(*map(herd.table.on_card, ("id", "position", "velocity", "posture", "size")))
-    core.processor.wait()
+    state = DeviceState(*map(table.on_card, ("id", "position", "velocity", "posture", "size")))
+    processor.wait()
     return state

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.runtime.table import read_only
+from teem.engine.runtime.table import Table, read_only
+from teem.simulation.clock import Clock
 
 
-class Batch(NamedTuple):
+class EventBatch(NamedTuple):
     """One thing that happened to several animals at once."""
 
     kind: str
@@ -23,7 +24,7 @@ class Batch(NamedTuple):
 class Events:
     """Read-only arrays with a row an event, in order of time."""
 
-    def __init__(self, batches: Sequence[Batch] = ()) -> None:
+    def __init__(self, batches: Sequence[EventBatch] = ()) -> None:
         self._batches = tuple(batches)
 
     def __len__(self) -> int:
@@ -34,7 +35,7 @@ class Events:
 
     @cached_property
     def kind(self) -> np.ndarray:
-        """Text, such as `"spawned"` or `"removed"`."""
+        """What happened, such as `"spawned"` or `"removed"`."""
         return self._repeated([batch.kind for batch in self._batches], str)
 
     @cached_property
@@ -53,7 +54,7 @@ class Events:
 
     @cached_property
     def id(self) -> np.ndarray:
-        """The animal's, or -1 for an event of no one animal."""
+        """The animal's id, or -1 for an event of no one animal."""
         return read_only(np.concatenate([np.empty(0, np.int64), *(batch.ids for batch in self._batches)]))
 
     @cached_property
@@ -66,3 +67,27 @@ class Events:
                 np.array(values, dtype), np.array([len(batch.ids) for batch in self._batches], np.int64)
             )
         )
+
+
+class EventLog:
+    """Gathers events until the end of a step."""
+
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self.pending: list[EventBatch] = []
+        self.last_step = Events()
+
+    def add(self, kind: str, name: str, ids: np.ndarray, positions: np.ndarray, count_each: int = 1) -> None:
+        if len(ids):
+            self.pending.append(EventBatch(kind, name, self._clock.time, ids, positions, count_each))
+
+    def add_rows(self, name: str, table: Table, kind: str, rows: np.ndarray) -> None:
+        if len(rows):
+            self.add(kind, name, table["id"][rows], table["position"][rows])
+
+    def add_crowd(self, kind: str, name: str, center: np.ndarray, count: int) -> None:
+        self.add(kind, name, np.array([-1]), center[None].astype(float), count)
+
+    def end_step(self) -> None:
+        if self.pending:
+            self.last_step, self.pending = Events(self.pending), []

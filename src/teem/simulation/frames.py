@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from teem.errors import TeemError
 from teem.settings import Settings, setting
 from teem.simulation.clock import TICK_TOLERANCE
+from teem.simulation.tick import advance
 from teem.simulation.world import World
 
 MOST_FRAMES = 10_000_000
@@ -34,28 +35,28 @@ def frames(world: World, seconds: float, fps: float) -> Iterator[int]:
 
 def _frames(world: World, count: int, fps: float) -> Iterator[int]:
     warm_up(world)
-    core, start = world._core, world.tick
+    state, start = world._state, world.tick
     # Those of a game that was under way are no part of the shot.
-    earlier = [cue for cue in world.cues.values() if cue.is_missed and start > core.first_tick]
+    earlier = [cue for cue in world.cues.values() if cue.is_missed and start > state.clock.first_tick]
     for frame in range(count):
         moment = frame * world.tick_rate / fps
         ticks = math.ceil(moment - TICK_TOLERANCE)
-        core.advance(start + ticks - world.tick)
+        advance(state, start + ticks - world.tick)
         for cue in world.cues.values():
             if cue not in earlier:
                 cue._check_kept()
-        core.clock.blend = 1.0 if ticks - moment < TICK_TOLERANCE else 1 - (ticks - moment)
+        state.clock.blend = 1.0 if ticks - moment < TICK_TOLERANCE else 1 - (ticks - moment)
         yield frame
 
 
 def warm_up(world: World) -> None:
-    core = world._core
-    if world.tick < core.first_tick:
-        core.advance(core.first_tick - world.tick)
-        core.advance(0)  # What happened meanwhile is no part of the shot.
+    state = world._state
+    if world.tick < state.clock.first_tick:
+        advance(state, state.clock.first_tick - world.tick)
+        advance(state, 0)  # What happened meanwhile is no part of the shot.
 
 
 def shown_time(world: World) -> float:
     """The shot's time that poses show, which lies between the last two ticks."""
-    core = world._core
-    return max(world.tick - core.first_tick - 1 + core.clock.blend, 0.0) / world.tick_rate
+    state = world._state
+    return max(world.tick - state.clock.first_tick - 1 + state.clock.blend, 0.0) / world.tick_rate

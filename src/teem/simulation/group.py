@@ -11,17 +11,16 @@ from teem.engine.runtime.table import NO_ROW, read_only
 from teem.engine.spatial.clusters import find_clusters
 from teem.engine.spatial.neighbors import Lists, Points
 from teem.errors import TeemError, unknown
-from teem.locomotion import clips, swimming
-from teem.simulation import inspection, perching, posing
-from teem.simulation.activity import ASLEEP
-from teem.simulation.cohorts import cohort_species
-from teem.simulation.core import Core
-from teem.simulation.herd import Herd, check_room, check_runs_on
-from teem.simulation.inputs.markers import check_named
+from teem.simulation.groups import posing
+from teem.simulation.groups.checks import check_room, check_runs_on, check_watched
+from teem.simulation.groups.sitters import holding
+from teem.simulation.groups.state import ASLEEP, GroupState
+from teem.simulation.pipeline import inspection
 from teem.simulation.poses import Poses
-from teem.simulation.spawning.arrivals import check_watched, spawn
-from teem.simulation.spawning.first_state import Placement
+from teem.simulation.spawning.placement import Placement
+from teem.simulation.world_state import WorldState
 from teem.species.body import Body
+from teem.species.moving import locomotion_of
 from teem.species.species import Species, check_sprites
 from teem.typos import Strict
 
@@ -41,45 +40,45 @@ class Group(Strict):
     returned never changes.
     """
 
-    def __init__(self, core: Core, herd: Herd) -> None:
-        self._core, self._herd = core, herd
+    def __init__(self, world: WorldState, group: GroupState) -> None:
+        self._world, self._group = world, group
         self._gathered: dict[str, np.ndarray] = {}
         self._gathered_at = (-1, -1, -1)
 
     def __len__(self) -> int:
-        return len(self._herd.table)
+        return len(self._group.table)
 
     def __repr__(self) -> str:
         return f"<Group {self.name!r}: {len(self):,} of species {self.species.name!r}>"
 
     @property
     def name(self) -> str:
-        return self._herd.name
+        return self._group.name
 
     @property
     def species(self) -> Species:
         """Its species, with the group's own settings."""
-        return self._herd.species
+        return self._group.species
 
     @property
     def state_names(self) -> tuple[str, ...]:
         """What the numbers in `states` mean."""
-        return self._herd.state_names
+        return self._group.state_names
 
     @property
     def clip_names(self) -> tuple[str, ...]:
         """What the numbers in a pose's `clip` mean."""
-        return clips.CLIP_NAMES if self.species.swim is None else swimming.CLIP_NAMES
+        return locomotion_of(self.species).clip_names
 
     @property
     def bodies(self) -> Mapping[str, Body]:
         """By the name of each species that is mixed in it, in the order of a pose's `kind`."""
-        return dict(zip(self._herd.mix.names, self._herd.mix.bodies, strict=True))
+        return dict(zip(self._group.mix.names, self._group.mix.bodies, strict=True))
 
     @property
     def mode(self) -> str:
         """The mode that it is in, or is blending into."""
-        return self._herd.mode
+        return self._group.mode
 
     @property
     def ids(self) -> np.ndarray:
@@ -94,7 +93,7 @@ class Group(Strict):
     @property
     def velocities(self) -> np.ndarray:
         """(n, 3) float32, over the ground."""
-        return self._once_a_tick("velocities", self._herd.velocities)
+        return self._once_a_tick("velocities", self._group.velocities)
 
     @property
     def orientations(self) -> np.ndarray:
@@ -114,25 +113,30 @@ class Group(Strict):
     @property
     def targets(self) -> np.ndarray:
         """(n, 3) where its routine is sending each animal, or NaN."""
-        return self._once_a_tick("targets", lambda: inspection.targets(self._herd))
+        return self._once_a_tick("targets", lambda: inspection.targets(self._group))
 
     @property
     def pulls(self) -> np.ndarray:
         """(n,) from 0 to 1: how much of each one's flight is led by its target."""
-        return self._once_a_tick("pulls", lambda: inspection.pulls(self._herd))
+        return self._once_a_tick("pulls", lambda: inspection.pulls(self._group))
 
     def forces(self) -> dict[str, np.ndarray]:
         """What each behavior asks now, as (n, 3) m/s², before priorities. It is slow, and changes nothing."""
         self._check_editable()
-        return inspection.forces(self._core, self._herd)
+        self._world.environment.habitat.refresh()
+        return inspection.forces(
+            self._world.pipelines[self._group], self._group.table, self._world.processor.threads
+        )
 
     @property
     def neighbors(self) -> np.ndarray:
         """(n, k) rows of each animal's neighbors, searched now: nearest first, padded with -1."""
-        settings, core = self._herd.scaled.neighbors, self._core
+        settings, world = self._group.scaled.neighbors, self._world
         return self._once_a_tick(
             "neighbors",
-            lambda: settings.among(self.positions, self.ids, core.space.box.period, core.threads),
+            lambda: settings.among(
+                self.positions, self.ids, world.environment.space.box.period, world.processor.threads
+            ),
         )
 
     @property
@@ -143,24 +147,24 @@ class Group(Strict):
     @property
     def memory(self) -> dict[str, np.ndarray]:
         """The per-animal columns of its behaviors and routine, by `"behavior.column"`."""
-        return _Memory({name: self._column(name) for name in self._herd.table.columns if "." in name})
+        return _Memory({name: self._column(name) for name in self._group.table.columns if "." in name})
 
     @property
     def contacts(self) -> int:
-        """How many moves the hard test has had to bend or stop. With good steering it stays near 0."""
-        return self._herd.past_contacts + int(self._herd.table.peek("contacts").sum())
+        """How many moves the collision sweep has had to bend or stop. With good steering it stays near 0."""
+        return self._group.past_contacts + int(self._group.table.peek("contacts").sum())
 
     def poses(self) -> Poses:
         """What to draw now: between the last two ticks, by the time that `step` has carried over."""
-        core, herd = self._core, self._herd
-        poses = posing.between_ticks(herd, core.space.box, core.clock.blend)
-        if not core.habitat.perches.changed or "perch" not in herd.table:
+        world, group = self._world, self._group
+        poses = posing.between_ticks(group, world.environment.space.box, world.clock.blend)
+        if not world.environment.habitat.perches.changed or "perch" not in group.table:
             return poses
         # A perch may have moved in a frame that was too short for a tick.
-        rows = perching.holding(herd, core.habitat.perches.changed)
-        rows, position = rows[herd.is_standing(rows)], poses.position.copy()
-        shifts = perching.seats_of(core, herd, rows) - herd.table["target"][rows]
-        position[herd.table.ranks(rows)] += np.nan_to_num(shifts)
+        rows = holding(group, world.environment.habitat.perches.changed)
+        rows, position = rows[group.is_standing(rows)], poses.position.copy()
+        shifts = world.sitters.seats_of(group, rows) - group.table["target"][rows]
+        position[group.table.ranks(rows)] += np.nan_to_num(shifts)
         return dataclasses.replace(poses, position=read_only(position))
 
     def on_device(self) -> "DeviceState":
@@ -168,37 +172,27 @@ class Group(Strict):
         from teem.simulation.device_state import state_of
 
         self._check_editable()
-        return state_of(self._core, self._herd)
+        return state_of(self._group.table, self._world.processor)
 
     def set(self, **settings: Any) -> None:
         """Change settings of the species and its behaviors, for this group, from the next tick on."""
         self._check_editable()
         for key in settings.keys() & Placement.model_fields.keys():
             raise TeemError(f"{key} can't be set; use group.add(…) and group.remove(ids)")
-        species = self.species.tuned(settings)
+        species = self.species._tuned(settings)
         if species == self.species:
             return
-        check_watched(species, self._core.herds)
-        self._core.check_named(species, self.species)
-        if (species.swim is None) != (self.species.swim is None):
-            raise TeemError("a group can't change between swimming and flying; add a new one")
+        check_watched(species, self._world.groups)
+        self._world.registry.check_followed(species, self.species)
+        if (medium := locomotion_of(species).medium) != self._group.medium:
+            ways = " and ".join(sorted([medium.moving, self._group.medium.moving], reverse=True))
+            raise TeemError(f"a group can't change between {ways}; add a new one")
         check_room(species, len(self))
-        check_runs_on(self._core.processor, species)
+        check_runs_on(self._world.processor, species)
         if species.body.model and species.body.model != self.species.body.model:
             species.body.model.check(species.body.shape)
         check_sprites(species, self.species)
-        core, herd = self._core, self._herd
-        build, routines = herd.build, herd.routines
-        if [type(each.routine) for each in cohort_species(species)[0]] != list(map(type, routines)):
-            perching.release(core, herd, herd.table.rows_by_id)
-        rows = herd.table.rows_by_id
-        rows = rows[herd.table["has_target"][rows] != 0] if "perch" in herd.table else rows[:0]
-        feet = perching.feet_of(core, herd, rows)
-        herd.retune(species)
-        if herd.build != build and len(rows):
-            perching.refit(core, herd, rows, feet)
-        if herd.build != build or herd.routines != routines:
-            core.replan()
+        self._world.groups.retune(self._group, species)
 
     def set_mode(self, name: str, *, blend: float = 1.0, around: Any = None) -> None:
         """Switch to one of its `modes`, to `"cluster"`, or back to `"free"`, smoothly over `blend` seconds.
@@ -206,8 +200,8 @@ class Group(Strict):
         `around` is what `"cluster"` circles: a point, or a marker, threat or solid, or the name of one.
         """
         self._check_editable()
-        check_named(self._core, around, ("around",))
-        self._herd.set_mode(name, self._core.clock.time, blend, around)
+        self._world.registry.check_named(around, ("around",))
+        self._group.set_mode(name, self._world.clock.time, blend, around)
 
     def add(
         self,
@@ -222,7 +216,7 @@ class Group(Strict):
         """Add animals, placed as by `World.add`, and return their ids."""
         self._check_editable()
         placement = Placement(count=count, at=at, radius=radius, seated=seated)
-        return read_only(spawn(self._core, self._herd, placement, positions, velocities))
+        return read_only(self._world.arrivals.add_animals(self._group, placement, positions, velocities))
 
     def remove(self, ids: ArrayLike) -> None:
         """Remove animals by id. If one isn't in the group, none is removed."""
@@ -233,33 +227,33 @@ class Group(Strict):
         if wanted.dtype.kind not in "iu":
             raise TeemError(f"ids should be whole numbers such as group.ids[mask], not {wanted.dtype}")
         wanted = np.unique(wanted).astype(np.int64)
-        rows = self._herd.table.find(wanted)
+        rows = self._group.table.find(wanted)
         if (rows == NO_ROW).any():
             raise TeemError(
                 f"group {self.name!r} has no animal with id {wanted[rows == NO_ROW][0]}; see group.ids"
             )
-        self._core.drop(self._herd, rows)
+        self._world.groups.drop(self._group, rows)
 
     def _not_settable(self, name: str) -> str:
         return f"{self!r}: has no attribute {name!r} to set; change its settings with group.set(…)"
 
     def _check_editable(self) -> None:
-        self._core.check_idle()
-        if self._core.herds.get(self.name) is not self._herd:
+        self._world.clock.check_idle()
+        if self._world.groups.get(self.name) is not self._group:
             raise TeemError(f"group {self.name!r} has been removed from its world; add a new one")
 
     def _find_flocks(self) -> np.ndarray:
         rows = self.neighbors
         # Writable copies, since read-only arrays would be other types to compile for.
-        points = Points(self.positions.flatten(), self.ids.copy(), self._core.space.box.period)
+        points = Points(self.positions.flatten(), self.ids.copy(), self._world.environment.space.box.period)
         lists = Lists(rows.flatten(), (rows != NO_ROW).sum(axis=1, dtype=np.int32), rows.shape[1])
-        return find_clusters(points, lists, self._herd.scaled.neighbors.link).labels
+        return find_clusters(points, lists, self._group.scaled.neighbors.link).labels
 
     def _column(self, name: str) -> np.ndarray:
-        return self._once_a_tick(f"column {name}", lambda: self._herd.table.by_id(name))
+        return self._once_a_tick(f"column {name}", lambda: self._group.table.by_id(name))
 
     def _once_a_tick(self, key: str, gather: Callable[[], np.ndarray]) -> np.ndarray:
-        moment = self._core.clock.tick, self._herd.table.revision, self._herd.edits
+        moment = self._world.clock.tick, self._group.table.revision, self._group.edits
         if moment != self._gathered_at:
             self._gathered, self._gathered_at = {}, moment
         if key not in self._gathered:

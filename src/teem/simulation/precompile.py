@@ -1,26 +1,59 @@
-"""Using every rule once. Rules have the same types in every world, so a small one will do."""
+"""Compiling ahead of need.
+
+Rules have the same types in every world, so using each once in a small one will do.
+"""
 
 import gc
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from teem.behaviors.base import BEHAVIORS
-from teem.behaviors.custom import is_custom, prepare_custom
+from teem.behaviors.custom import example_pull, is_custom
 from teem.behaviors.go_to_target import GoToTarget
 from teem.engine.runtime.rules import compile_bound, prepare_launchers
+from teem.habitat.habitat import Habitat
 from teem.habitat.shapes import Box, Capsule
+from teem.habitat.tiles import Tiles
+from teem.habitat.water import Water
 from teem.habitat.wind import Wind
+from teem.locomotion.base import Mover
+from teem.simulation.world_state import WorldState
 from teem.species.species import Species
 
-if TYPE_CHECKING:
-    from teem.simulation.core import Core
-    from teem.simulation.world import World
+# At so few ticks a second, the work that is done only now and then comes soon.
+_GPU_TICK_RATE = 4
 
 
-def rehearse(world: "World") -> None:
-    """`world` is empty, and takes chunks."""
-    core, dt = world._core, 1 / world.tick_rate
+def precompile(new_world: Callable[..., Any], device: str) -> None:
+    """`new_world` is the class `World`, which calls this."""
+    tiles = Tiles.pushed(tile_size=4096, samples=2)
+    if device == "cpu":
+        _use_every_rule(new_world(Habitat(tiles), threads=1))
+        _use_open_air_rules(new_world(threads=1))
+    else:
+        habitat, wind = Habitat(tiles, water=Water(level=0)), Wind(thermals=1)
+        _use_every_kernel(new_world(habitat, tick_rate=_GPU_TICK_RATE, wind=wind, threads=1, device=device))
+
+
+def prepare_own(world: WorldState) -> None:
+    """Bind and compile what a world needs as it stands."""
+    groups, habitat = world.groups.values(), world.environment.habitat
+    habitat.refresh()
+    for group in groups:
+        group.sort_if_due(world.clock.time, is_busy=False)
+    for group in groups:
+        world.pipelines[group].prepare()
+    compile_bound()
+    prepare_launchers(world.processor.threads)
+    if any(group.species.routine.columns for group in groups):
+        habitat.perches.index()
+    # Loading leaves so many objects that Python's next full collection would be a long hitch.
+    gc.collect()
+
+
+def _use_every_rule(world: Any) -> None:
     everything = {name: kind.example() for name, kind in BEHAVIORS.items() if not is_custom(kind)}
     world.wind = Wind(thermals=1)
     world.add_chunk((0, 0), 0.0)
@@ -40,33 +73,33 @@ def rehearse(world: "World") -> None:
     group.add(positions=[(2000, 2000, 0)])
     world.add_threat((0, 0))
     world.observer = 2000, 2000, 0
-    world.step(dt)
+    world.step(1 / world.tick_rate)
     world.habitat.sweep((0, 0, 0), (1, 0, 0))
     world.habitat.nearest((0, 0, 0), 1.0)
     world.habitat.inside((0, 0, 0))
     world.habitat.perches.reserve_nearest(np.array([0]), np.zeros((1, 3)), 1.0, None)
-    context = core.plan(core.herds[group.name]).cohorts[0].context
-    prepare_custom(context)
-    GoToTarget().steering(context)
+    # Only users' own behaviors and routines need these two.
+    resources = world._state.pipelines[group._group].cohorts[0].near.resources
+    for pull in (example_pull(), resources.call(GoToTarget().bind).pull):
+        pull.task(resources[Mover], np.zeros(1, np.float32))
 
 
-def rehearse_open_air(world: "World") -> None:
-    """Some rules have a quicker form for this, and a slower one for long lists."""
+def _use_open_air_rules(world: Any) -> None:
+    """Some rules have a quicker form for open air, and a slower one for long lists."""
     for neighbors in (7, 12):
         world.add("starling", count=64, name=str(neighbors), neighbors={"count": neighbors})
     world.step(1 / world.tick_rate)
 
 
-def prepare_own(core: "Core") -> None:
-    """What the world needs as it stands."""
-    core.habitat.refresh()
-    for herd in core.herds.values():
-        herd.keep_in_order(core.clock.time, is_busy=False)
-    for herd in core.herds.values():
-        core.plan(herd).prepare()
-    compile_bound()
-    prepare_launchers(core.threads)
-    if any(herd.species.routine.columns for herd in core.herds.values()):
-        core.habitat.perches.index()
-    # Loading leaves so many objects that Python's next full collection would be a long hitch.
-    gc.collect()
+def _use_every_kernel(world: Any) -> None:
+    world.add_chunk((0, 0), -10.0)
+    everything = {name: each.example() for name, each in BEHAVIORS.items() if each.runs_on_gpu}
+    group = world.add(Species(behaviors=everything), count=20, at=(2000, 2000, 50), radius=40)
+    world.add("starling", count=2, at=(2000, 2000, 50))
+    world.add("sardine", count=2, at=(2000, 2000, -5))
+    world.run(1.25)
+    world._state.pipelines[group._group].search.tree.leaf_size()
+    world.add_solid(Box(1, at=(2000, 2000, 50)))
+    world.observer = 2000, 2000, 0
+    world.run(1 / _GPU_TICK_RATE)
+    group.poses()

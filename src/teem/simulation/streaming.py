@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,14 +9,13 @@ from teem.errors import TeemError
 from teem.generators.plants import perches_of
 from teem.habitat.solids import Solid, tree_of
 from teem.habitat.tile_directory import MOST_TILES
-from teem.habitat.tiled_terrain import TiledTerrain
 from teem.habitat.tiles import Key
-from teem.simulation.herd import Herd
-from teem.simulation.spawning import arrivals
+from teem.simulation.environment import Environment
+from teem.simulation.groups.roster import Groups
+from teem.simulation.groups.state import GroupState
+from teem.simulation.registry import Registry
 from teem.simulation.spawning.population import Sites
-
-if TYPE_CHECKING:
-    from teem.simulation.core import Core
+from teem.simulation.spawning.spawner import Spawner
 
 _PIECES_OF_WORK_PER_S = 60
 # The observer's place is rounded to this share of a tile, so that the wanted tiles seldom change.
@@ -25,9 +23,14 @@ _ROUNDING = 0.25
 
 
 class Streamer:
-    def __init__(self, core: "Core", terrain: TiledTerrain) -> None:
-        self._core, self._terrain = core, terrain
-        size, settings = terrain.source.tile_size, core.settings
+    def __init__(
+        self, environment: Environment, groups: Groups, registry: Registry, spawner: Spawner
+    ) -> None:
+        terrain, settings = environment.habitat.tiles, environment.settings
+        assert terrain is not None
+        self._habitat, self._terrain, self._groups = environment.habitat, terrain, groups
+        self._registry, self._spawner, size = registry, spawner, terrain.source.tile_size
+        self._pieces_a_tick = math.ceil(_PIECES_OF_WORK_PER_S / settings.tick_rate)
         self._urgent = settings.view_distance / size + _ROUNDING
         self._load = settings.waking_distance / size + _ROUNDING
         self._unload = self._load + 1
@@ -37,7 +40,7 @@ class Streamer:
             )
         self._center: tuple[int, int] | None = None
         self._distances: dict[Key, float] = {}
-        """In tiles, of those within the unload distance, nearest first."""
+        """The distances, in tiles, of the tiles within the unload distance, nearest first."""
         self._is_idle = False
         self.job: tuple[Key, int] | None = None
         """The tile that is being made, and the steps that are done."""
@@ -51,7 +54,7 @@ class Streamer:
         self._look_around()
         if not self._is_idle:
             self.catch_up()
-            for _ in range(0 if is_busy else math.ceil(_PIECES_OF_WORK_PER_S / self._core.clock.tick_rate)):
+            for _ in range(0 if is_busy else self._pieces_a_tick):
                 self._is_idle = not (
                     (self.has_sites and self._settle_one(self._unload))
                     or self._unload_one()
@@ -69,34 +72,34 @@ class Streamer:
         while self._load_step(reach) or self._settle_one(reach):
             pass
 
-    def settle(self, herds: list[Herd], keys: list[Key]) -> None:
-        for herd in herds:
+    def settle(self, groups: list[GroupState], keys: list[Key]) -> None:
+        for group in groups:
             for key in keys:
-                if herd.settled_tiles is not None and key not in herd.settled_tiles:
-                    arrivals.spawn_on_tile(self._core, herd, self._terrain.tiles[key], self._sites(herd, key))
-                    herd.settled_tiles.add(key)
+                if group.settled_tiles is not None and key not in group.settled_tiles:
+                    self._spawner.spawn_on_tile(group, self._terrain.tiles[key], self._sites(group, key))
+                    group.settled_tiles.add(key)
 
-    def _sites(self, herd: Herd, key: Key) -> Sites:
-        """They are found at one tick and filled at the next, and found anew if anything has changed."""
-        tile, solids = self._terrain.tiles[key], self._core.habitat.solids
-        question = herd, herd.table.generation, tile, solids.revision, self._terrain.revision
+    def _sites(self, group: GroupState, key: Key) -> Sites:
+        """A tile's sites are found at one tick and filled at the next, and anew if anything has changed."""
+        tile, solids = self._terrain.tiles[key], self._habitat.solids
+        question = group, group.tunings, tile, solids.revision, self._terrain.revision
         if self._answer is None or self._answer[0] != question:
-            self._answer = question, arrivals.sites_on_tile(self._core, herd, tile)
+            self._answer = question, self._spawner.sites_on_tile(group, tile)
         return self._answer[-1]
 
     def unload(self, key: Key) -> None:
-        """The animals over it go with it."""
-        for herd in self._core.herds.values():
-            self._clear(key, herd)
-        self._core.habitat.unload_tile(key)
+        """Unload a tile, and drop the animals over it."""
+        for group in self._groups.values():
+            self._clear(key, group)
+        self._habitat.unload_tile(key)
 
-    def _clear(self, key: Key, herd: Herd) -> bool:
+    def _clear(self, key: Key, group: GroupState) -> bool:
         """Drop a group's animals over a tile, and say whether there were any."""
-        rows = self._terrain.rows_over(key, herd.table.peek("position"))
+        rows = self._terrain.rows_over(key, group.table.peek("position"))
         if len(rows):
-            self._core.drop(herd, rows[np.argsort(herd.table["id"][rows])])
-        if herd.settled_tiles is not None:
-            herd.settled_tiles.discard(key)
+            self._groups.drop(group, rows[np.argsort(group.table["id"][rows])])
+        if group.settled_tiles is not None:
+            group.settled_tiles.discard(key)
         return len(rows) > 0
 
     def resume(self, key: Key, done: int) -> None:
@@ -106,7 +109,7 @@ class Streamer:
             next(self._steps)
 
     def _look_around(self) -> None:
-        step, place = self._terrain.source.tile_size * _ROUNDING, self._core.observer or (0, 0)
+        step, place = self._terrain.source.tile_size * _ROUNDING, self._registry.observer or (0, 0)
         center = round(place[0] / step), round(place[1] / step)
         if center == self._center or self._terrain.source.is_pushed:
             return
@@ -135,23 +138,23 @@ class Streamer:
 
     def _unload_one(self) -> bool:
         far = () if self._terrain.source.is_pushed else self._terrain.tiles.keys() - self._distances.keys()
-        if far and not any(self._clear(min(far), herd) for herd in self._core.herds.values()):
-            self._core.habitat.unload_tile(min(far))
+        if far and not any(self._clear(min(far), group) for group in self._groups.values()):
+            self._habitat.unload_tile(min(far))
         return bool(far)
 
     def _settle_one(self, reach: float) -> bool:
-        for herd in self._core.herds.values():
-            if herd.settled_tiles is not None:
+        for group in self._groups.values():
+            if group.settled_tiles is not None:
                 waiting = [
                     key
-                    for key in self._terrain.tiles.keys() - herd.settled_tiles
+                    for key in self._terrain.tiles.keys() - group.settled_tiles
                     if self._distances.get(key, math.inf) <= reach
                 ]
                 if waiting:
                     key = min(waiting)
-                    if self.has_sites or not len(self._sites(herd, key).places):
-                        self.settle([herd], [key])
-                    self.has_sites = key not in herd.settled_tiles
+                    if self.has_sites or not len(self._sites(group, key).places):
+                        self.settle([group], [key])
+                    self.has_sites = key not in group.settled_tiles
                     return True
         return False
 
@@ -168,7 +171,7 @@ class Streamer:
         return True
 
     def _making(self, key: Key) -> Iterator[None]:
-        habitat, cities = self._core.habitat, self._core.habitat.endless_cities
+        habitat, cities = self._habitat, self._habitat.endless_cities
         tile = self._terrain.generated(key)
         yield
         stand = habitat.scattered_on(tile)

@@ -9,34 +9,36 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import ArrayLike
 
+from teem import display
 from teem.errors import TeemError, TeemWarning, unknown
-from teem.files import PathLike, keeps_sources, noting_inputs
+from teem.files import PathLike, keeps_sources, noting_inputs, sources_of
 from teem.habitat.bounds import Bounds
 from teem.habitat.habitat import Habitat
 from teem.habitat.shapes import Shape
 from teem.habitat.solids import checked_shapes
-from teem.habitat.tiles import Key, Tiles
+from teem.habitat.tiles import Key
 from teem.habitat.wind import Wind
 from teem.settings import Point, Settings, setting
-from teem.simulation.core import STAGES, Core, processor_for
 from teem.simulation.day import Day
-from teem.simulation.directing import Action, Cue
+from teem.simulation.devices import processor_for
+from teem.simulation.directing.cues import Cue
+from teem.simulation.directing.timeline import Action
 from teem.simulation.events import Events
-from teem.simulation.gpu_precompile import rehearse_on_gpu
 from teem.simulation.group import Group
-from teem.simulation.inputs.chunks import push_chunk
-from teem.simulation.inputs.handles import Chunk, Perch, Solid, perch_places
+from teem.simulation.inputs.chunks import Chunk, load_chunk
+from teem.simulation.inputs.frights import ThreatSettings
+from teem.simulation.inputs.handles import Perch, Solid, perch_places
 from teem.simulation.inputs.markers import Marker
-from teem.simulation.inputs.perch_removal import Clearing, remove_perches
-from teem.simulation.inputs.threats import MOST_THREATS, Danger, Threat, startle
-from teem.simulation.inputs.triggers import Trigger, Zone
-from teem.simulation.precompile import prepare_own, rehearse, rehearse_open_air
-from teem.simulation.sources import source_files
-from teem.simulation.spawning import arrivals
-from teem.simulation.spawning.first_state import Placement
+from teem.simulation.inputs.perch_removal import PerchFilter, remove_perches
+from teem.simulation.inputs.threats import MOST_THREATS, Threat
+from teem.simulation.inputs.triggers import Trigger, TriggerSettings
+from teem.simulation.precompile import precompile, prepare_own
+from teem.simulation.spawning.placement import Placement
 from teem.simulation.storage import snapshot
+from teem.simulation.tick import advance
 from teem.simulation.view import AnyCamera, Sky, checked_camera
 from teem.simulation.world_settings import WorldSettings
+from teem.simulation.world_state import TIMED_STAGES, WorldState, state_hash
 from teem.species.species import Species, SpeciesSource, check_species_keys, check_sprites, read_species
 from teem.typos import Strict, checks_keywords
 
@@ -62,7 +64,7 @@ class World(Strict):
 
     _sources: Collection[Path] = ()
     _missing_habitat = ""
-    """Of a bake whose habitat can't be shown, the reason."""
+    """For a bake whose habitat can't be shown, the reason why."""
 
     def __init__(
         self,
@@ -75,16 +77,16 @@ class World(Strict):
         habitat = _habitat(habitat) or Habitat()
         if habitat.tilemap:
             settings.setdefault("dimensions", 2)
-        self._adopt(Core(habitat, WorldSettings(**settings), processor_for(device, threads)))
-        if self.dimensions == 2 and self._core.settings.sky != Sky():
+        self._adopt(WorldState(habitat, WorldSettings(**settings), processor_for(device, threads)))
+        if self.dimensions == 2 and self._state.environment.settings.sky != Sky():
             warnings.warn("sky: has no effect in 2D, where the light is fixed; leave it out", TeemWarning, 2)
-        if self._core.streamer:
-            self._core.streamer.catch_up(wholly=True)
+        if self._state.streamer:
+            self._state.streamer.catch_up(wholly=True)
             self.habitat.solids.changes.clear()
 
-    def _adopt(self, core: Core) -> None:
-        self._core = core
-        self._groups = {name: Group(core, herd) for name, herd in core.herds.items()}
+    def _adopt(self, state: WorldState) -> None:
+        self._state = state
+        self._groups = {name: Group(state, group) for name, group in state.groups.items()}
 
     def __repr__(self) -> str:
         animals = sum(map(len, self._groups.values()))
@@ -92,115 +94,121 @@ class World(Strict):
 
     def _repr_png_(self) -> bytes | None:
         """A notebook shows a world as a picture, or as text where there is no OpenGL."""
-        from teem.render.output.notebook import still
-
-        return still(self)
+        return display.picture_of(self)
 
     @property
     def habitat(self) -> Habitat:
-        return self._core.habitat
+        return self._state.environment.habitat
 
     @property
     def bounds(self) -> Bounds | None:
-        return self._core.bounds
+        return self._state.environment.bounds
 
     @property
     def seed(self) -> int:
-        return self._core.settings.seed
+        return self._state.environment.settings.seed
 
     @property
     def device(self) -> str:
         """Where it runs: `cpu`, or a card such as `cuda:0`."""
-        return self._core.processor.name
+        return self._state.processor.name
 
     @property
     def tick_rate(self) -> float:
-        return self._core.settings.tick_rate
+        return self._state.environment.settings.tick_rate
 
     @property
     def dimensions(self) -> int:
-        return self._core.settings.dimensions
+        return self._state.environment.settings.dimensions
 
     @property
     def view(self) -> str:
         """In 2D, "top" or "side"."""
-        return self._core.settings.view
+        return self._state.environment.settings.view
 
     @property
     def view_distance(self) -> float:
-        return self._core.settings.view_distance
+        return self._state.environment.settings.view_distance
 
     @property
     def sky(self) -> Sky:
         """With a day, its sun is where the hour puts it."""
-        sky, day = self._core.settings.sky, self._core.settings.day
-        return sky if day is None else day.lit(sky, self._core.shot_time)
+        sky, day = self._state.environment.settings.sky, self._state.environment.settings.day
+        return sky if day is None else day.lit(sky, self._state.clock.shot_time)
 
     @sky.setter
     def sky(self, sky: Sky) -> None:
-        self._core.settings = self._core.settings.changed(sky=sky)
+        self._state.environment.settings = self._state.environment.settings.changed(sky=sky)
 
     @property
     def hour(self) -> float | None:
         """From 0 up to 24, or None without a day. Setting it gives the world one."""
-        day = self._core.settings.day
-        return None if day is None else day.hour_at(self._core.shot_time)
+        day = self._state.environment.settings.day
+        return None if day is None else day.hour_at(self._state.clock.shot_time)
 
     @hour.setter
     def hour(self, hour: float) -> None:
-        day = (self._core.settings.day or Day()).changed(hour=hour)
-        self._core.check_idle()
+        day = (self._state.environment.settings.day or Day()).changed(hour=hour)
+        self._state.clock.check_idle()
         if day.hour == self.hour:
             return
-        self._core.settings = self._core.settings.changed(
-            day=day.changed(hour=day.hour_at(-self._core.shot_time))
+        self._state.environment.settings = self._state.environment.settings.changed(
+            day=day.changed(hour=day.hour_at(-self._state.clock.shot_time))
         )
 
     @property
     def wind(self) -> Wind | None:
-        return self._core.settings.wind
+        return self._state.environment.settings.wind
 
     @wind.setter
     def wind(self, wind: Wind | None) -> None:
-        self._core.change_settings(wind=wind)
+        self._change_flows(wind=wind)
 
     @property
     def current(self) -> Wind | None:
-        return self._core.settings.current
+        return self._state.environment.settings.current
 
     @current.setter
     def current(self, current: Wind | None) -> None:
-        self._core.change_settings(current=current)
+        self._change_flows(current=current)
+
+    def _change_flows(self, **flows: Wind | None) -> None:
+        self._state.clock.check_idle()
+        self._state.environment.change_flows(**flows)
+        for group in self._state.groups.values():
+            group.notice_flow(self._state.environment.has_flow(group.medium))
 
     @property
     def camera(self) -> AnyCamera | None:
         """Where pictures are taken from. With None they frame the animals by themselves."""
-        return self._core.settings.camera
+        return self._state.environment.settings.camera
 
     @camera.setter
     def camera(self, camera: AnyCamera | None) -> None:
-        self._core.settings = self._core.settings.changed(camera=checked_camera(camera))
+        self._state.environment.settings = self._state.environment.settings.changed(
+            camera=checked_camera(camera)
+        )
 
     @property
     def observer(self) -> tuple[float, ...] | None:
         """Where the player or camera is. It loads tiles and wakes animals, and frightens nobody."""
-        return self._core.observer
+        return self._state.registry.observer
 
     @observer.setter
     def observer(self, observer: ArrayLike | None) -> None:
         place = _Observer(observer=observer).observer
         if place is not None and len(place) < self.dimensions:
             raise TeemError(f"observer: should be x, y and z, not {observer!r}")
-        self._core.observer = place and (*place, 0.0)[:3]
+        self._state.registry.observer = place and (*place, 0.0)[:3]
 
     @property
     def tick(self) -> int:
-        return self._core.clock.tick
+        return self._state.clock.tick
 
     @property
     def time(self) -> float:
         """Seconds at the last tick."""
-        return self._core.clock.time
+        return self._state.clock.time
 
     @property
     def groups(self) -> Mapping[str, Group]:
@@ -209,46 +217,53 @@ class World(Strict):
 
     @property
     def solids(self) -> Mapping[str, Solid]:
-        """What `add_solid` has added, by name. The next seven are alike."""
-        return MappingProxyType(self._core.handles[Solid.noun])
+        """What `add_solid` has added, by name."""
+        return MappingProxyType(self._state.registry["solid"])
 
     @property
     def perches(self) -> Mapping[str, Perch]:
-        return MappingProxyType(self._core.handles[Perch.noun])
+        """What `add_perch` has added, by name."""
+        return MappingProxyType(self._state.registry["perch"])
 
     @property
     def threats(self) -> Mapping[str, Threat]:
-        return MappingProxyType(self._core.handles[Threat.noun])
+        """What `add_threat` has added, by name."""
+        return MappingProxyType(self._state.registry["threat"])
 
     @property
     def markers(self) -> Mapping[str, Marker]:
-        return MappingProxyType(self._core.handles[Marker.noun])
+        """What `add_marker` has added, by name."""
+        return MappingProxyType(self._state.registry["marker"])
 
     @property
     def triggers(self) -> Mapping[str, Trigger]:
-        return MappingProxyType(self._core.handles[Trigger.noun])
+        """What `add_trigger` has added, by name."""
+        return MappingProxyType(self._state.registry["trigger"])
 
     @property
     def timeline(self) -> Mapping[str, Action]:
-        return MappingProxyType(self._core.handles[Action.noun])
+        """What `schedule` has added, by name."""
+        return MappingProxyType(self._state.registry["action"])
 
     @property
     def cues(self) -> Mapping[str, Cue]:
-        return MappingProxyType(self._core.handles[Cue.noun])
+        """What `add_cue` has added, by name."""
+        return MappingProxyType(self._state.registry["cue"])
 
     @property
     def chunks(self) -> Mapping[Key, Chunk]:
-        return MappingProxyType({chunk.key: chunk for chunk in self._core.handles[Chunk.noun].values()})
+        """What `add_chunk` has added, by key."""
+        return MappingProxyType({chunk.key: chunk for chunk in self._state.registry["chunk"].values()})
 
     @property
     def stage_times(self) -> Mapping[str, float]:
         """The seconds that each stage of the last tick took on this machine."""
-        return dict(zip(STAGES, np.diff(self._core.stage_marks).tolist(), strict=True))
+        return dict(zip(TIMED_STAGES, np.diff(self._state.stage_marks).tolist(), strict=True))
 
     @property
     def events(self) -> Events:
         """What the last `step` or `run` did. Edits between steps are reported with the next tick."""
-        return self._core.events
+        return self._state.log.last_step
 
     @keeps_sources
     def add(
@@ -281,41 +296,47 @@ class World(Strict):
             settings: Changes to the species for this group, such as `behaviors={"cohesion": 8}`.
         """
         check_group_keys(settings)
-        species = (species if isinstance(species, Species) else read_species(species)).tuned(settings)
+        species = (species if isinstance(species, Species) else read_species(species))._tuned(settings)
         if species.body.model:
             species.body.model.check(species.body.shape)
         check_sprites(species)
         placement = Placement(count=count, at=at, radius=radius, seated=seated)
-        herd = arrivals.add_herd(
-            self._core, species.name if name is None else name, species, placement, positions, velocities
-        )
-        group = self._groups[herd.name] = Group(self._core, herd)
-        return group
+        self._state.clock.check_idle()
+        name = species.name if name is None else name
+        added = self._state.arrivals.add_group(name, species, placement, positions, velocities)
+        self._groups[added.name] = Group(self._state, added)
+        return self._groups[added.name]
 
     def remove(self, group: Group | str) -> None:
         """Remove a whole group, which frees its name."""
         name = group.name if isinstance(group, Group) and self._groups.get(group.name) is group else group
         if name not in self._groups:
             raise TeemError(unknown("group", name, self._groups))
-        self._core.remove_herd(self._core.herds[str(name)])
+        self._state.clock.check_idle()
+        removed = self._state.groups[str(name)]
+        self._state.groups.remove(removed)
+        self._state.pipelines.pop(removed, None)
         del self._groups[str(name)]
 
     def add_solid(self, shape: Shape, *, name: str | None = None) -> Solid:
         """Add a shape such as `teem.Box(…)`, which can be moved and removed. Animals in its way leave it."""
-        name, (shape,) = self._core.free_name(Solid.noun, name), checked_shapes([shape], "shape")
+        name, (shape,) = self._state.registry.free_name("solid", name), checked_shapes([shape], "shape")
         if not len(shape.pieces.radii):
             raise TeemError("shape: this tile map has nothing solid; check its `solid`")
         serial = self.habitat.solids.add(shape)
-        solid = self._keep(Solid(self._core, name, serial))
+        solid = self._keep(self._state.new_handle("solid", name, serial=serial))
         solid._find_perches()
         return solid
 
     def add_perch(self, at: ArrayLike, *, kind: str = "perch", name: str | None = None) -> Perch:
         """Add a place for an animal's feet, or an array of them. With x and y alone it is on the ground."""
-        name, places = self._core.free_name(Perch.noun, name), perch_places(self._core, at)
+        name, places = (
+            self._state.registry.free_name("perch", name),
+            perch_places(self._state.environment, at),
+        )
         first = self.habitat.perches.add(places, _Kind(kind=kind).kind)
         self.habitat.found.make_way(places)
-        return self._keep(Perch(self._core, name, first))
+        return self._keep(self._state.new_handle("perch", name, first=first))
 
     def remove_perches(
         self,
@@ -329,7 +350,8 @@ class World(Strict):
 
         With x and y alone, `at` and `radius` take in every height.
         """
-        return remove_perches(self._core, ids, Clearing(at=at, radius=radius, kinds=kinds))
+        self._state.clock.check_idle()
+        return remove_perches(self.habitat.perches, ids, PerchFilter(at=at, radius=radius, kinds=kinds))
 
     def add_threat(
         self, at: ArrayLike, radius: float = 10.0, *, style: str = "run_away", name: str | None = None
@@ -342,13 +364,11 @@ class World(Strict):
             raise TeemError(
                 f"a world holds at most {MOST_THREATS:,} threats; remove those far from any animal"
             )
-        return self._keep(
-            Threat(self._core, self._core.free_name(Threat.noun, name), at=at, radius=radius, style=style)
-        )
+        return self._keep(self._named("threat", name, at=at, radius=radius, style=style))
 
     def add_marker(self, at: ArrayLike, *, name: str | None = None) -> Marker:
         """Add a point to move about, which a tether or the mode "cluster" can follow."""
-        return self._keep(Marker(self._core, self._core.free_name(Marker.noun, name), at=at))
+        return self._keep(self._named("marker", name, at=at))
 
     def add_trigger(
         self, at: ArrayLike, radius: float | None = None, *, name: str | None = None, **settings: Any
@@ -357,14 +377,14 @@ class World(Strict):
 
         `settings` are `mode`, `leave`, `blend`, `around`, `groups`, `by`, and `size` for a box.
         """
-        zone = Zone(at=at, radius=radius, **settings)
-        trigger = Trigger(self._core, self._core.free_name(Trigger.noun, name), **dict(zone))
+        zone = TriggerSettings(at=at, radius=radius, **settings)
+        trigger = self._named("trigger", name, **dict(zone))
         trigger._check_names()
         return self._keep(trigger)
 
     def schedule(self, time: float, do: str, *, name: str | None = None, **settings: Any) -> Action:
         """Add to the timeline: at `time`, do "mode", "startle", "land", "release" or "move"."""
-        return self._keep(Action.checked(self._core, name, time=time, do=do, **settings))
+        return self._keep(Action._checked(self._state.director, name, time=time, do=do, **settings))
 
     def add_cue(
         self,
@@ -382,8 +402,15 @@ class World(Strict):
         `animal` is an id, and `stay` is its seconds on the perch. A cue beyond their limits is refused here.
         """
         return self._keep(
-            Cue.checked(
-                self._core, name, group=group, time=time, at=at, perch=perch, animal=animal, stay=stay
+            Cue._checked(
+                self._state.director,
+                name,
+                group=group,
+                time=time,
+                at=at,
+                perch=perch,
+                animal=animal,
+                stay=stay,
             )
         )
 
@@ -401,49 +428,63 @@ class World(Strict):
         Args:
             key: Its column and row. Tile (0, 0) has its south-west corner at the origin.
             heights: (samples, samples) with row 0 north, or one number. Neighbors share their edges.
-            biomes: Names, shaped likewise. By default, meadow.
+            biomes: Names, in the shape of `heights`. By default, meadow.
             solids: Shapes that go when the chunk goes.
-            perches: (n, 3) places that do too.
+            perches: (n, 3) places that go when the chunk goes.
         """
-        return push_chunk(self._core, key, heights, biomes, solids, perches)
+        self._state.clock.check_idle()
+        key = load_chunk(self.habitat, key, heights, biomes, solids, perches)
+        assert self._state.streamer is not None
+        self._state.streamer.settle(list(self._state.groups.values()), [key])
+        return self._keep(self._state.new_handle("chunk", f"{key[0]} {key[1]}", key=key))
 
     def startle(self, at: ArrayLike, radius: float) -> None:
         """Frighten the animals within `radius` once. They scatter, and those that sit take off."""
-        startle(self._core, Danger(at=at, radius=radius))
+        self._state.clock.check_idle()
+        self._state.frights.startle(ThreatSettings(at=at, radius=radius))
+
+    def _named(self, noun: str, name: Any, /, **settings: Any) -> Any:
+        return self._state.new_handle(noun, self._state.registry.free_name(noun, name), **settings)
 
     def _keep(self, handle: Any) -> Any:
-        self._core.handles[handle.noun][handle.name] = handle
+        self._state.registry[handle._noun][handle.name] = handle
         return handle
 
     def step(self, dt: float) -> None:
         """Run the whole ticks that `dt` seconds pay for and carry the rest over, up to `max_catch_up`."""
-        self._core.check_idle()
-        self._core.advance(self._core.clock.pay(dt), dt)
+        self._state.clock.check_idle()
+        advance(self._state, self._state.clock.pay(dt), dt)
 
     def run(self, seconds: float) -> None:
         """Run `round(seconds × tick_rate)` ticks. Poses then show the last one."""
-        ticks = self._core.clock.ticks_in(seconds)
-        self._core.advance(ticks, seconds if seconds <= self._core.clock.max_catch_up else None)
+        ticks = self._state.clock.ticks_in(seconds)
+        advance(self._state, ticks, seconds if seconds <= self._state.clock.max_catch_up else None)
         if ticks:
-            self._core.clock.blend = 1.0
+            self._state.clock.blend = 1.0
 
     def prepare(self) -> None:
         """Compile or load now all that this world may need, so that no later step waits."""
-        if self._core.processor.is_gpu:
-            rehearse_on_gpu(World, self.device)
-        else:
-            rehearse(World(Habitat(Tiles.pushed(tile_size=4096, samples=2)), threads=1))
-            rehearse_open_air(World(threads=1))
-        prepare_own(self._core)
+        precompile(World, self.device)
+        prepare_own(self._state)
 
     def state_hash(self) -> str:
         """A digest of the state at the last tick."""
-        return self._core.state_hash()
+        return state_hash(self.seed, self.tick, self._state.groups)
 
     def save(self, file: PathLike | BinaryIO, *, habitat: bool = True) -> None:
         """Write a snapshot. With `habitat=False` it is small, and `restore` must be given the habitat."""
-        with noting_inputs(source_files(self)):
-            snapshot.save(self._core, file, with_habitat=habitat)
+        with noting_inputs(self._source_files()):
+            snapshot.save(self._state, file, with_habitat=habitat)
+
+    def _source_files(self) -> set[Path]:
+        """The files that it was made from, which no output may replace."""
+        files = sources_of(self, self.habitat.land, *self.groups.values())
+        for _, shape in self.habitat.solids.shapes():
+            files |= shape._source_files()
+        for body in (body for group in self.groups.values() for body in group.bodies.values()):
+            for each in filter(None, (body.model, body.sprite)):
+                files |= each.source_files()
+        return files
 
 
 @checks_keywords
@@ -462,8 +503,8 @@ def restore(
         habitat: The world's habitat, if it was left out.
         functions: The height and biome functions of its `Tiles`, and behaviors and routines of your
             own that aren't registered yet.
-        threads: As for `World`.
-        device: Likewise. It needn't be the one that the world was saved on.
+        threads: At most this many cores are used.
+        device: As for `World`. It needn't be the one that the world was saved on.
     """
     world = World.__new__(World)
     world._adopt(snapshot.restore(file, _habitat(habitat), functions, processor_for(device, threads)))

@@ -49,10 +49,10 @@ class WorldSettings(Settings):
         gt=0,
         le=2e9,
     )
-    bounds: Bounds | None = setting(None, "By default, the habitat's extent.")
+    bounds: Bounds | None = setting(None, "The box that animals stay in. By default, the habitat's extent.")
     day: Day | None = setting(None, "With a day, the sun moves and animals keep their hours.")
-    wind: Wind | None = setting(None, "By default, calm.")
-    current: Wind | None = setting(None, "The same for the water.")
+    wind: Wind | None = setting(None, "The flow of the air. By default, calm.")
+    current: Wind | None = setting(None, "The flow of the water. By default, still.")
     sky: Sky = setting(Sky(), "The light in pictures.")
     camera: AnyCamera | None = setting(None, "By default, pictures frame the animals by themselves.")
 

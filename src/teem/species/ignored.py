@@ -6,15 +6,12 @@ from typing import Any
 
 from teem.body_plans import BODY_PLANS
 from teem.errors import TeemWarning
-from teem.routines.shuttling import Shuttling
+from teem.locomotion.base import LOCOMOTIONS
 from teem.settings import SettingError
 from teem.species.body import BUILDS
+from teem.species.moving import locomotion_of
 from teem.species.presets import plain_name
 
-# The least and the greatest speed must bracket the cruising speed, so every species may set them.
-_SPEEDS = ("speed", "min_speed", "max_speed", "max_turn", "beat")
-_ROTOR_FLIGHT = (*_SPEEDS, "pace_spread", "max_climb", "max_dive")
-_PARTICLE_FLIGHT = (*_SPEEDS, "agility")
 _PLACING_BEHAVIORS = ("height_band", "separation")
 
 Address = tuple[str, ...]
@@ -62,16 +59,14 @@ def _why_ignored(species: Any, address: Address) -> str | None:
         return f"a {species.body.shape} has only its main color"
     if table == "active" and not routine.keeps_hours:
         return f"the routine {routine.name!r} keeps no hours, as 'roosting' does"
-    if table in ("flutter", "particle", "swim") and routine.has_own_motion:
+    if table in LOCOMOTIONS and routine.own_locomotion:
         return f"the routine {routine.name!r} moves it in its own way"
-    if isinstance(routine, Shuttling):
-        is_steering = (
-            table == "behaviors" and key not in _PLACING_BEHAVIORS and _value(species, address).weight > 0
-        )
-        if is_steering or table in ("modes", "states"):
-            return "behaviors don't steer a helicopter"
-        if table == "flight" and key not in _ROTOR_FLIGHT:
-            return f"of `flight`, a helicopter uses only {', '.join(_ROTOR_FLIGHT)}"
-    elif table == "flight" and species.particle and key not in _PARTICLE_FLIGHT:
-        return f"of `flight`, a particle uses only {', '.join(_PARTICLE_FLIGHT)}"
+    way = routine.own_locomotion or locomotion_of(species)
+    is_steering = (
+        table == "behaviors" and key not in _PLACING_BEHAVIORS and _value(species, address).weight > 0
+    )
+    if not way.is_steered and (is_steering or table in ("modes", "states")):
+        return f"behaviors don't steer a {way.noun}"
+    if table == "flight" and way.flight_keys and key not in way.flight_keys:
+        return f"of `flight`, a {way.noun} uses only {', '.join(way.flight_keys)}"
     return None

@@ -24,14 +24,14 @@ class Kind(Settings):
 
 
 class Mix(NamedTuple):
-    """An entry for each kind. A plain species has one."""
+    """The kinds of a group, with an entry for each. A plain species has one."""
 
     names: tuple[str, ...]
     bodies: tuple[Body, ...]
     limits: np.ndarray
-    """Between the kinds, for a number from -1 to 1."""
+    """The limits between the kinds, for a random number from -1 to 1."""
     sizes: np.ndarray
-    """Against the group's own body."""
+    """Each kind's size, against the group's own body."""
     paces: np.ndarray
     tempos: np.ndarray
 

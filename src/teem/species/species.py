@@ -6,30 +6,28 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
-import numpy as np
 import pydantic
 
 from teem.behaviors.base import BEHAVIORS, Behavior
-from teem.engine.spatial.neighbors import MOST_NEIGHBORS, nearest
-from teem.engine.vectors import Vec
 from teem.errors import TeemError, unknown
 from teem.files import PathLike
-from teem.generators.biomes import BIOMES
+from teem.locomotion.base import LOCOMOTIONS
+from teem.locomotion.catalog import locomotion_tables
 from teem.locomotion.flight import Flight
-from teem.locomotion.flutter import Flutter
-from teem.locomotion.particle import Particle
-from teem.locomotion.swimming import Swim
 from teem.readers.toml import read_toml
 from teem.routines.base import Flocking, Routine
-from teem.settings import SettingError, Settings, check_keys, setting, text_keys
+from teem.settings import SettingError, Settings, check_keys, setting, text_keys, with_settings
 from teem.species.body import Body
 from teem.species.body_model import with_model_in_body
 from teem.species.body_sprite import sprite_kinds, with_sprite_in_body
 from teem.species.ignored import check_heeded
 from teem.species.kinds import MOST_KINDS, Kind
-from teem.species.presets import locate, plain_name
+from teem.species.moving import locomotion_of
+from teem.species.neighbors import Neighbors
+from teem.species.presets import locate
+from teem.species.spawn import Spawn
 from teem.species.tables import (
     changed_behaviors,
     changed_kinds,
@@ -42,14 +40,13 @@ FORMAT_VERSION = 1
 USUAL_MODE = "free"
 """The mode in which the behaviors have their own weights."""
 FILE_KEYS = ("model", "sprite")
-"""Short for the same keys of the body."""
+"""These keys of a species are short for the same keys of its body."""
 CLUSTER_MODE = "cluster"
 """A mode that every species has, in which it circles a point."""
 MOST_FILES = 1000
 _OF_THE_WHOLE_GROUP = ("name", "scale", "body", "kinds", "neighbors", *FILE_KEYS)
 """The keys that a kind's own `settings` don't have. Its `scale` there is against the group's."""
 _LONGEST_ANCESTRY = 16
-_FIRST_LIST_WIDTH = 32
 # Without a cluster mode of its own, a species circles with this share of its agility, at a radius that takes
 # a quarter of that, and heeds none of these.
 _CLUSTERING_SHARE = 0.6
@@ -61,70 +58,7 @@ _Hour = Annotated[float, pydantic.Field(ge=0, le=24)]
 Weights = Mapping[str, Mapping[str, Annotated[float, pydantic.Field(ge=0, le=1e6)]]]
 
 
-class Neighbors(Settings):
-    """Which others of its group an animal attends to."""
-
-    count: int | Literal["all"] = setting(7, 'The nearest so many, or "all" within the radius.')
-    radius: float = setting(50.0, "Nobody farther off is a neighbor.", unit="m", gt=0, le=1e6)
-    most: int | Literal["all"] = setting(128, 'With "all", the nearest so many at the most, or "all" again.')
-    link: float = setting(5.0, "Neighbors this near are in one sub-flock.", unit="m", gt=0, le=1e6)
-    renew: float = setting(
-        0.07, "A list is at most this old. 0 searches at every tick.", unit="s", ge=0, le=10
-    )
-
-    @pydantic.field_validator("count", "most", mode="before")
-    @classmethod
-    def _is_in_range(cls, count: Any) -> Any:
-        if count != "all" and not (isinstance(count, int | float) and 1 <= count <= MOST_NEIGHBORS):
-            raise ValueError(f'should be from 1 to {MOST_NEIGHBORS}, or "all", not {count!r}')
-        return count
-
-    @property
-    def width(self) -> int:
-        """Of the lists. Without a cap, that is only at first."""
-        most = self.most if self.count == "all" else self.count
-        return _FIRST_LIST_WIDTH if most == "all" else most
-
-    @property
-    def is_capped(self) -> bool:
-        return (self.count, self.most) != ("all", "all")
-
-    def among(self, positions: np.ndarray, ids: np.ndarray, period: Vec, threads: int) -> np.ndarray:
-        """(n, k) rows, nearest first, padded with -1."""
-        width = self.width
-        while True:
-            rows = nearest(positions, ids, period, width, self.radius, threads)
-            if self.is_capped or width >= MOST_NEIGHBORS or (rows[:, -1] < 0).all():
-                return rows
-            width *= 2
-
-
-class Spawn(Settings):
-    """Where it starts, when no place is given."""
-
-    biomes: tuple[str, ...] = setting(
-        tuple(each for each in BIOMES if each != "water"), "Those that suit it.", min_length=1
-    )
-    density: float = setting(
-        300.0, "How many live there, when no count is given.", unit="1/km²", gt=0, le=1e9
-    )
-    cluster: int = setting(1, "They start in clusters of this many.", ge=1, le=10_000_000)
-    cluster_radius: float | None = setting(
-        None, "A cluster's. By default, room enough.", unit="m", ge=0, le=1e6
-    )
-    together: bool = setting(True, "A given count starts as one flock, however large.")
-
-    @pydantic.field_validator("biomes", mode="before")
-    @classmethod
-    def _are_known(cls, biomes: Any) -> Any:
-        if not isinstance(biomes, str | list | tuple):
-            return biomes
-        names = tuple(plain_name(str(each)) for each in ((biomes,) if isinstance(biomes, str) else biomes))
-        for name in set(names) - set(BIOMES):
-            raise ValueError(unknown("biome", name, BIOMES))
-        return names
-
-
+@with_settings(locomotion_tables())
 class Species(Settings):
     """A kind of animal. `Species.load("starling", scale=2)` starts from a preset or a file."""
 
@@ -134,9 +68,6 @@ class Species(Settings):
     )
     body: Body = setting(Body(), "Size and looks.")
     flight: Flight = setting(Flight(), "What the body can do.")
-    flutter: Flutter | None = setting(None, "With this table, it flies like a butterfly.")
-    swim: Swim | None = setting(None, "With this table, it is a fish, and `flight` follows from it.")
-    particle: Particle | None = setting(None, "With this table, it moves as in the classic models.")
     neighbors: Neighbors = setting(Neighbors(), "Which others it attends to.")
     behaviors: Mapping[str, pydantic.SerializeAsAny[Behavior]] = setting(
         {}, "A table of settings for each behavior. A number is short for its weight, and false removes it."
@@ -171,16 +102,13 @@ class Species(Settings):
             **values
             | {"behaviors": behaviors, "routine": changed_routine(Flocking(), values.get("routine", {}))}
         )
-        ways = [name for name in ("flutter", "swim", "particle") if getattr(self, name) is not None]
+        ways = [name for name in sorted(LOCOMOTIONS) if getattr(self, name) is not None]
         if len(ways) > 1:
             raise SettingError(f"can't be used along with `{ways[0]}`; remove one", (ways[1],))
-        if self.swim is not None:
-            self.__dict__["flight"] = self.swim.in_meters(self.body.length)
-        if self.routine.needs_flutter and self.flutter is None:
-            raise SettingError(
-                f"{self.routine.name!r} is for butterflies; add flutter, or change routine",
-                ("routine",),
-            )
+        self.__dict__["flight"] = locomotion_of(self).limits(self.flight, self.body.length)
+        if (needs := self.routine.needs_locomotion) and needs.name not in ways:
+            fault = f"{self.routine.name!r} is for a {needs.noun}; add {needs.name}, or change routine"
+            raise SettingError(fault, ("routine",))
         if self.kinds and not sum(kind.weight for kind in self.kinds.values()):
             raise SettingError("every weight is 0; raise one", ("kinds",))
         for state in self.states.keys() - set(self.routine.state_names):
@@ -188,7 +116,7 @@ class Species(Settings):
         # A routine's own table may name behaviors that this species does without.
         for key, tables in (("states", self.states), ("modes", self.modes)):
             for name, weights in tables.items():
-                for behavior in weights.keys() - self.all_behaviors.keys():
+                for behavior in weights.keys() - self._all_behaviors.keys():
                     fault = (
                         f"add {behavior!r} to the behaviors first, with a weight of 0 if it is only for this"
                     )
@@ -204,12 +132,12 @@ class Species(Settings):
     @classmethod
     def load(cls, species: SpeciesSource, /, **changes: Any) -> "Species":
         """A preset by name, a species file, or a mix of those, with any settings changed."""
-        return read_species(species).tuned(changes)
+        return read_species(species)._tuned(changes)
 
-    def tuned(self, changes: Mapping[str, Any], *, is_stored: bool = False) -> Self:
-        """`changed`, for what a user has typed: a setting that it would ignore is refused."""
+    def _tuned(self, changes: Mapping[str, Any], *, is_stored: bool = False) -> Self:
+        """A changed copy, for what a user has typed: a setting that it would ignore is refused."""
         after = self.changed(**changes)
-        check_heeded(changes, self.by_kind().values(), after.by_kind().values(), is_stored=is_stored)
+        check_heeded(changes, self._by_kind().values(), after._by_kind().values(), is_stored=is_stored)
         return after
 
     def changed(self, /, **changes: Any) -> Self:
@@ -228,10 +156,10 @@ class Species(Settings):
         if isinstance(kinds, Mapping):
             kinds = {name: after._with_whole_settings(str(name), change) for name, change in kinds.items()}
         after = after._changed_alone(kinds=kinds)
-        after.by_kind()
+        after._by_kind()
         return after
 
-    def by_kind(self) -> dict[str, "Species"]:
+    def _by_kind(self) -> dict[str, "Species"]:
         """Each of its kinds as a species by itself, or else itself alone."""
         species = {name: self._kind(name) for name in self.kinds}
         for name, each in species.items():
@@ -239,10 +167,7 @@ class Species(Settings):
             fits = len(states) == 1 or states == self.routine.state_names[: len(states)]
             if self.routine.acts_on_whole_group or each.routine.acts_on_whole_group:
                 fits = each.routine == self.routine
-            if not fits or (each.flutter is None, each.swim is None) != (
-                self.flutter is None,
-                self.swim is None,
-            ):
+            if not fits or locomotion_of(each).family != locomotion_of(self).family:
                 raise SettingError(
                     f"{name} lives too differently from the rest of its mix; put them in two groups"
                 )
@@ -267,10 +192,14 @@ class Species(Settings):
             raise error.within("kinds", name, "settings") from None
 
     def _changed_kind(self, name: str, changes: Mapping[str, Any]) -> "Species":
-        """It takes what applies to it of the group's changes, and keeps its pace and tempo against theirs."""
+        """A kind with those of the group's changes that apply to it. It keeps its pace and tempo."""
         kind, own = self.kinds[name], self._kind(name)
         changes = {key: value for key, value in changes.items() if key not in _OF_THE_WHOLE_GROUP}
-        paces = {"flight": kind.pace, "swim": kind.pace * self.body.length / own.body.length}
+        paces = {"flight": kind.pace} | {
+            key: kind.pace * way.meters_per_unit(self.body.length) / way.meters_per_unit(own.body.length)
+            for key, way in LOCOMOTIONS.items()
+            if way.speed_unit
+        }
         for key, pace in paces.items():
             if isinstance(changes.get(key), Mapping):
                 ratios = {"speed": pace, "beat": kind.tempo}
@@ -287,7 +216,7 @@ class Species(Settings):
                 weights["states"] = _among(weights["states"], own.routine.state_names)
             for key, tables in weights.items():
                 weights[key] = {
-                    each: table and _among(table, own.all_behaviors) for each, table in tables.items()
+                    each: table and _among(table, own._all_behaviors) for each, table in tables.items()
                 }
             return own.changed(**weights) if weights else own
         except SettingError as error:
@@ -314,8 +243,11 @@ class Species(Settings):
 
     def _changed_alone(self, /, **changes: Any) -> Self:
         changes = with_files_in_body(changes)
-        if "flight" in changes and changes.get("swim", self.swim):
-            raise SettingError("doesn't apply to a fish; use `swim`, in body lengths", ("flight",))
+        for key, way in LOCOMOTIONS.items():
+            if "flight" in changes and way.speed_unit and changes.get(key, getattr(self, key)):
+                raise SettingError(
+                    f"doesn't apply to a {way.noun}; use `{key}`, in {way.speed_unit}", ("flight",)
+                )
         if "behaviors" in changes:
             changes["behaviors"] = changed_behaviors(self.behaviors, changes["behaviors"])
         if "routine" in changes:
@@ -329,9 +261,9 @@ class Species(Settings):
         check_species_keys(changes)
         return super().changed(**changes)
 
-    def with_cluster_mode(self) -> Self:
+    def _with_cluster_mode(self) -> Self:
         own = {
-            name: {"settings": _settings_of(self._kind(name).with_cluster_mode(), self.scale)}
+            name: {"settings": _settings_of(self._kind(name)._with_cluster_mode(), self.scale)}
             for name, kind in self.kinds.items()
             if kind.settings is not None
         }
@@ -346,8 +278,11 @@ class Species(Settings):
         return self._changed_alone(behaviors=circle, modes={CLUSTER_MODE: weights}, kinds=own)
 
     @property
-    def all_behaviors(self) -> dict[str, Behavior]:
-        """Its own, and those that every species has. Like all its settings, they are before `scale`."""
+    def _all_behaviors(self) -> dict[str, Behavior]:
+        """Its own behaviors, and those that every species has.
+
+        Like all its settings, they are before `scale`.
+        """
         return {
             name: kind()
             for name, kind in sorted(BEHAVIORS.items())
@@ -356,7 +291,7 @@ class Species(Settings):
 
     @property
     def bodies(self) -> tuple[Body, ...]:
-        """One for each of its kinds."""
+        """Its bodies, one for each of its kinds."""
         return tuple(kind.body for kind in self.kinds.values()) or (self.body,)
 
     @property
@@ -440,23 +375,26 @@ def _read_species(species: SpeciesSource, folder: Path | None, depth: int, files
         # A file may give hours for a routine that its groups choose, as the starling's does.
         hours = {"active": table.pop("active")} if "active" in table else {}
         changes = {"name": path.stem} | with_files_in_body(table, path.parent)
-        return (base.changed(**hours) if hours else base).tuned(changes, is_stored=is_stored)
+        return (base.changed(**hours) if hours else base)._tuned(changes, is_stored=is_stored)
     except SettingError as error:
         raise TeemError(f"{path}: {error}") from None
 
 
 def _mixed(parts: dict[str, tuple[Species, Any]]) -> Species:
-    """It has the first one's name, and the settings of the one whose routine has the most states."""
+    """A mix of species.
+
+    It has the first one's name, and the settings of the one whose routine has the most states.
+    """
     if not parts:
         raise SettingError("a mix should name at least one species, such as { monarch = 3, morpho = 1 }")
     species = [each for each, _ in parts.values()]
     lead, kinds = max(species, key=lambda each: len(each.routine.state_names)), {}
     for each, weight in parts.values():
-        if (each.flutter is None, each.swim is None) != (lead.flutter is None, lead.swim is None):
+        if locomotion_of(each).family != locomotion_of(lead).family:
             raise SettingError(f"{each.name} and {lead.name} don't move alike; put them in two groups")
         pace, tempo = each.flight.speed / lead.flight.speed, each.flight.beat / (lead.flight.beat or 1)
         kinds[each.name] = {"weight": weight, "body": each.body, "pace": pace, "tempo": tempo}
         kinds[each.name]["settings"] = _settings_of(each, lead.scale)
     mix = lead._changed_alone(name=species[0].name, kinds=kinds)
-    mix.by_kind()
+    mix._by_kind()
     return mix

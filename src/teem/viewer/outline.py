@@ -7,9 +7,8 @@ from typing import Any, Literal, NamedTuple, get_args, get_origin
 from pydantic.fields import FieldInfo
 
 from teem.settings import Settings, unit_of
+from teem.species.moving import locomotion_of
 from teem.species.species import Species
-
-_FIRST = ("behaviors", "routine", "swim", "flight")
 
 
 class Entry(NamedTuple):
@@ -31,11 +30,12 @@ class Entry(NamedTuple):
 
 
 def species_outline(species: Species) -> Entry:
-    own_first = {**species.behaviors, **species.all_behaviors}
+    own_first = {**species.behaviors, **species._all_behaviors}
     values = dict(species) | {"behaviors": own_first}
-    order = [*_FIRST, *(key for key in values if key not in (*_FIRST, "name"))]
-    # A fish's `flight` follows from its `swim`.
-    order = [key for key in order if key != "flight" or species.swim is None]
+    way = locomotion_of(species)
+    # Where a way of moving has its own speeds, `flight` follows from them.
+    first = "behaviors", "routine", way.name if way.speed_unit else "flight"
+    order = [*first, *(key for key in values if key not in (*first, "flight", "name"))]
     entries = [_entry((key,), Species.model_fields[key], values[key]) for key in order]
     # A table with nothing in it has nothing to tune.
     return Entry((), "", children=tuple(each for each in entries if each.children or _is_number(each.value)))

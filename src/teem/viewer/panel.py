@@ -161,7 +161,7 @@ class Panel:
         imgui.indent()
         imgui.set_next_item_width(-1)
         if imgui.begin_combo("##add", "Add a behavior", imgui.ComboFlags_.height_large.value):
-            for name in sorted(BEHAVIORS.keys() - group.species.all_behaviors.keys()):
+            for name in sorted(BEHAVIORS.keys() - group.species._all_behaviors.keys()):
                 if imgui.selectable(name.replace("_", " "), False)[0]:
                     table = BEHAVIORS[name].example().model_dump(mode="json", exclude_none=True)
                     self._tune(group.name, ("behaviors", name), table)

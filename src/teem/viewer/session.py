@@ -203,7 +203,7 @@ class Session:
             else load(file, seed=self._seed, warmup=self._warmup, threads=self._threads, device=self._device)
         )
         # A rule that an edit first calls for is compiled then, so that the window opens soon.
-        prepare_own(world._core)
+        prepare_own(world._state)
         warm_up(world)
         for group in world.groups.values():
             for body in group.bodies.values():

@@ -23,7 +23,7 @@ _RED_FIRST, _BLUE_FIRST = (0xFF, 0xFF00, 0xFF0000), (0xFF0000, 0xFF00, 0xFF)
 class Painter:
     def __init__(self, world: World, group: Group) -> None:
         self._group, self._view, self._facing = group, world.view, Facing(world.view)
-        box = world._core.space.box
+        box = world._state.environment.space.box
         self._period, self._seam = np.array(box.period[:2]), np.array(box.seam[:2])
         self._species = group.species
         self._atlases: dict[tuple[int, bool], tuple[Atlas, RotationCache, list[Sprites]]] = {}

@@ -11,6 +11,7 @@ from teem.behaviors.base import BEHAVIORS
 from teem.behaviors.separation import Separation
 from teem.routines.base import ROUTINES
 from teem.settings import SettingError, Settings, grows_with_scale, text_keys, unit_of
+from teem.species.moving import locomotion_of
 from teem.species.presets import plain_name
 from teem.species.species import Species
 
@@ -41,8 +42,8 @@ def fitted(species: Species, ruler: Ruler, length: Any, settings: Mapping[str, A
     if not size:
         raise SettingError("should be above 0", ("length",))
     fastest = _SPEED_AT_ONE_PIXEL * math.sqrt(size * species.body.length * ruler.pixels_per_meter)
-    scale = size if species.particle else min(size, fastest / ruler.pixels_per_meter / species.flight.speed)
-    if scale < size and species.swim is None:
+    scale = fastest / ruler.pixels_per_meter / species.flight.speed
+    if scale < size and locomotion_of(species).can_be_slowed:
         species = _enlarged(species, size / scale).changed(scale=scale)
     elif size != species.scale:
         species = species.changed(scale=size)
@@ -50,7 +51,7 @@ def fitted(species: Species, ruler: Ruler, length: Any, settings: Mapping[str, A
 
 
 def tuned(species: Species, ruler: Ruler, settings: Mapping[str, Any]) -> Species:
-    return species.tuned(in_species_units(species, ruler, settings)) if settings else species
+    return species._tuned(in_species_units(species, ruler, settings)) if settings else species
 
 
 def in_species_units(species: Species, ruler: Ruler, settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -86,7 +87,7 @@ def _enlarged(species: Species, factor: float) -> Species:
         return {"behaviors": {Separation.name: {"radius": least}}} if is_tight else {}
 
     kinds = {name: {"body": measures(kind.body)} for name, kind in species.kinds.items()}
-    for name, own in species.by_kind().items():
+    for name, own in species._by_kind().items():
         if name in kinds and species.kinds[name].settings is not None:
             kinds[name]["settings"] = room(own)
     has_own_settings = any("settings" in kind for kind in kinds.values())
@@ -146,7 +147,7 @@ class _Converter:
             return table
         converted = self.species(species, table, ("kinds", name))
         if isinstance(table.get("settings"), Mapping):
-            own = species.by_kind().get(name, species)
+            own = species._by_kind().get(name, species)
             converted["settings"] = self.species(own, table["settings"], ("kinds", name, "settings"))
         return converted
 

@@ -66,8 +66,8 @@ class PixelWorld(Strict):
         elif isinstance(place, World) and place.bounds:
             corner = place.bounds.min[0], place.bounds.max[1]
         usual = 1 / pixel_size if pixel_size else _USUAL_PIXELS_PER_METER
-        if isinstance(place, World) and place._core.pixel_grid:
-            usual, corner = place._core.pixel_grid.pixels_per_meter, place._core.pixel_grid.origin
+        if isinstance(place, World) and place._state.pixel_grid:
+            usual, corner = place._state.pixel_grid.pixels_per_meter, place._state.pixel_grid.origin
         self._ruler = Ruler(
             pixels_per_meter=usual if pixels_per_meter is None else pixels_per_meter,
             origin=corner if origin is None else origin,
@@ -81,7 +81,7 @@ class PixelWorld(Strict):
         if place.dimensions != 2:
             raise TeemError("pygame draws 2D worlds; make it with dimensions = 2")
         self._world = place
-        place._core.pixel_grid = self._ruler
+        place._state.pixel_grid = self._ruler
         self._camera, self._lens = pygame.Vector2(), _Lens(zoom=1)
         self._painters: dict[Group, Painter] = {}
 
@@ -269,7 +269,7 @@ class PixelWorld(Strict):
             nearest = self.world.habitat.nearest([place], reach)
             if np.isfinite(nearest.distance[0]):
                 place[:2] += nearest.normal[0, :2] * (reach - nearest.distance[0])
-        box = self.world._core.space.box
+        box = self.world._state.environment.space.box
         return pygame.Vector2(
             *self.to_pixels(place.clip(np.add(box.low, reach), np.subtract(box.high, reach)))
         )

@@ -37,8 +37,9 @@ def cache_folder() -> Path:
 
 @functools.cache
 def _source(module: str) -> bytes:
+    path = _SOURCE_ROOT.joinpath(*module.split("."))
     try:
-        return _SOURCE_ROOT.joinpath(*module.split(".")).with_suffix(".py").read_bytes()
+        return (path / "__init__.py" if path.is_dir() else path.with_suffix(".py")).read_bytes()
     except OSError:
         # A program that was frozen without the sources has new ones when its executable changes.
         lacks_sources = getattr(sys, "frozen", False) and not (_SOURCE_ROOT / "teem" / "version.py").exists()

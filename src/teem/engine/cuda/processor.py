@@ -16,7 +16,7 @@ from teem.engine.cuda.memory import InputMirror, Memory
 from teem.engine.cuda.search import DeviceSearch
 from teem.engine.cuda.sorting import gather
 from teem.engine.cuda.table import DeviceTable
-from teem.engine.runtime.processor import Processor
+from teem.engine.processor import Processor
 from teem.engine.runtime.rules import Pass, Rule, Task, is_for_cpu
 from teem.engine.runtime.table import Table
 from teem.engine.spatial.bvh import AddressOf

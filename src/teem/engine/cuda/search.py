@@ -8,7 +8,7 @@ import numpy as np
 
 from teem.engine.cuda.device_functions import atomic_add
 from teem.engine.cuda.porting import with_globals
-from teem.engine.runtime.processor import Processor
+from teem.engine.processor import Processor
 from teem.engine.runtime.rules import Pass, Rule, Task
 from teem.engine.spatial.neighbors import Search
 from teem.engine.spatial.point_tree import Lists, Points, Tree, find_nearest, is_due, renew, search

@@ -75,14 +75,15 @@ class Table:
     def declare(self, columns: Iterable[Column]) -> None:
         """Have exactly these columns beside the id. Those of the same name and kind keep their values."""
         self.columns = {"id": self.columns["id"]} | {column.name: column for column in columns}
-        storage = {}
+        storage, is_replaced = {}, self._storage.keys() != self.columns.keys()
         for name, column in self.columns.items():
             old = self._storage.get(name)
             fits = old is not None and old.dtype == column.dtype and old.shape[1:] == column.shape
             storage[name] = self._storage[name] if fits else column.filled(self.capacity)
+            is_replaced |= not fits
         self._storage = storage
         self.revision += 1
-        self.generation += 1
+        self.generation += is_replaced
 
     def reset(self, name: str) -> None:
         self[name][...] = self.columns[name].fill

@@ -17,7 +17,7 @@ from teem.render.output.stills import is_numbered, numbered_writer, still_writer
 from teem.render.quality import DEFAULT_QUALITY
 from teem.render.renderer import DEFAULT_SIZE, Renderer, checked_size
 from teem.simulation.frames import frame_count, frames, warm_up
-from teem.simulation.sources import check_textures, source_files
+from teem.simulation.textures import check_textures
 from teem.simulation.view import AnyCamera
 from teem.simulation.world import World
 from teem.typos import checks_keywords
@@ -75,7 +75,7 @@ def record(
     compile_in_subprocess(world)
     warm_up(world)
     with (
-        noting_inputs(source_files(world)),
+        noting_inputs(world._source_files()),
         Renderer(world, size, quality=quality, camera=camera, overlays=overlays, credit=credit) as renderer,
         writer as write,
     ):

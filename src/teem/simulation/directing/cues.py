@@ -1,7 +1,8 @@
 """Cues: a group passes a point, or an animal is on a perch, at a set time."""
 
 import math
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Mapping
+from typing import Any, Self
 
 import numpy as np
 import pydantic
@@ -10,19 +11,14 @@ from teem.behaviors.anchor import Place
 from teem.behaviors.directed import ALONE, WITH_THE_OTHERS
 from teem.engine.runtime.table import NO_ROW
 from teem.errors import TeemError, unknown
-from teem.habitat.perches import NOBODY
-from teem.locomotion.carrying import CARRIED
+from teem.habitat.perches import NOBODY, Perches
+from teem.locomotion.drift import CARRIED
 from teem.settings import MAX_COORDINATE_M, Point, SettingError, Settings, setting
-from teem.simulation import perching
-from teem.simulation.directing import cast, feasibility, guidance
-from teem.simulation.directing.cast import Name
-from teem.simulation.events import Batch
-from teem.simulation.herd import Herd
+from teem.simulation.directing import feasibility, guidance, orders
+from teem.simulation.directing.director import Director
+from teem.simulation.directing.orders import Name
+from teem.simulation.groups.state import GroupState
 from teem.simulation.inputs.handles import Handle
-from teem.simulation.inputs.markers import check_named
-
-if TYPE_CHECKING:
-    from teem.simulation.core import Core
 
 POINT_TOLERANCE_M, PERCH_TOLERANCE_M = 1.0, 0.02
 # A landing takes this many times the notice of a pass.
@@ -39,7 +35,7 @@ _TOGETHER = 1.5
 _WAITING_HEIGHT_S = 0.5
 
 
-class Promise(Settings):
+class CueSettings(Settings):
     """A place and a time that a group, or one of its animals, keeps."""
 
     group: Name = setting(about="Its name.")
@@ -66,40 +62,43 @@ class _Progress(Settings):
 class Cue(Handle):
     """A place and a time to keep, made by `World.add_cue`."""
 
-    noun = "cue"
+    _noun = "cue"
 
-    def __init__(self, core: "Core", name: str, *, progress: Any = None, **settings: Any) -> None:
-        super().__init__(core, name)
-        self._promise, known = Promise(**settings), _Progress(**progress or {})
+    def __init__(self, director: Director, name: str, /, *, progress: Any = None, **settings: Any) -> None:
+        super().__init__(director.registry, name)
+        self._director = director
+        self._settings, known = CueSettings(**settings), _Progress(**progress or {})
         self._is_under_way, self._trim, self._miss = known.is_under_way, np.array(known.trim), known.miss
         self._is_missed = known.is_missed
 
     @classmethod
-    def checked(cls, core: "Core", name: Any, **settings: Any) -> Self:
-        cue = cls(core, core.free_name(cls.noun, name), **settings)
-        promise, herd = cue._promise, cast.herd_named(core, cue._promise.group)
-        cast.check_to_come(core, promise.time)
-        check_named(core, promise.at, ("at",))
-        if not len(cue._rows(herd)):
-            who = "animals" if promise.animal is None else f"animal with id {promise.animal}"
-            raise SettingError(f"group {herd.name!r} has no {who}; see group.ids, or the overlay 'labels'")
-        if promise.perch is not None:
-            cast.check_takes_orders(herd, "perch")
-            cue._promise = promise = promise.changed(perch=_perch_id(core, promise.perch))
-            cue._choose_animal(herd)
-        others = [each for each in core.handles[cls.noun].values() if each._miss is None]
-        feasibility.check(core, herd, [each._stop() for each in (*others, cue) if each._binds_like(cue)])
-        cast.enlist(herd)
+    def _checked(cls, director: Director, name: Any, /, **given: Any) -> Self:
+        cue = cls(director, director.registry.free_name(cls._noun, name), **given)
+        settings, group = cue._settings, director.group_named(cue._settings.group)
+        director.check_to_come(settings.time)
+        director.registry.check_named(settings.at, ("at",))
+        if not len(cue._rows(group)):
+            who = "animals" if settings.animal is None else f"animal with id {settings.animal}"
+            raise SettingError(f"group {group.name!r} has no {who}; see group.ids, or the overlay 'labels'")
+        if settings.perch is not None:
+            orders.check_takes_orders(group, "perch")
+            cue._settings = settings = settings.changed(
+                perch=_perch_id(director.perches, director.registry["perch"], settings.perch)
+            )
+            cue._choose_animal(group)
+        others = [each for each in director.registry[cls._noun].values() if each._miss is None]
+        feasibility.check(director, group, [each._stop() for each in (*others, cue) if each._binds_like(cue)])
+        orders.enlist(group)
         return cue
 
     @property
     def time(self) -> float:
-        return self._promise.time
+        return self._settings.time
 
     @property
     def animal(self) -> int | None:
         """The id of the one that keeps it, or None for a whole group."""
-        return self._promise.animal
+        return self._settings.animal
 
     @property
     def miss(self) -> float | None:
@@ -120,103 +119,107 @@ class Cue(Handle):
 
     def _facts(self) -> dict[str, Any]:
         progress = {"is_under_way": self._is_under_way, "trim": self._trim.tolist(), "miss": self._miss}
-        return self._promise.model_dump(mode="json") | {"progress": progress | {"is_missed": self._is_missed}}
+        return self._settings.model_dump(mode="json") | {
+            "progress": progress | {"is_missed": self._is_missed}
+        }
 
     def _binds_like(self, other: "Cue") -> bool:
-        return (self._promise.group, self.animal) == (other._promise.group, other.animal)
+        return (self._settings.group, self.animal) == (other._settings.group, other.animal)
 
-    def _rows(self, herd: Herd) -> np.ndarray:
-        rows = herd.table.rows_by_id if self.animal is None else herd.table.find(np.array([self.animal]))
+    def _rows(self, group: GroupState) -> np.ndarray:
+        rows = group.table.rows_by_id if self.animal is None else group.table.find(np.array([self.animal]))
         return rows[rows != NO_ROW]
 
     def _point(self) -> np.ndarray | None:
-        if self._promise.at is not None:
-            return cast.point_of(self._core, self._promise.at)
-        feet = self._core.habitat.perches.places(np.array([self._promise.perch]))[0]
+        if self._settings.at is not None:
+            return self._director.point_of(self._settings.at)
+        feet = self._director.perches.places(np.array([self._settings.perch]))[0]
         return None if np.isnan(feet[0]) else feet
 
     def _stop(self) -> feasibility.Stop:
-        seconds = (cast.due_tick(self._core, self.time) - self._core.clock.tick) / self._core.clock.tick_rate
-        rows = self._rows(self._core.herds[self._promise.group])
-        is_perch = self._promise.perch is not None
+        seconds = (
+            self._director.clock.tick_at(self.time) - self._director.clock.tick
+        ) / self._director.clock.tick_rate
+        rows = self._rows(self._director.groups[self._settings.group])
+        is_perch = self._settings.perch is not None
         return feasibility.Stop(
-            self.time, seconds, rows, self._point(), is_perch, self._promise.stay * is_perch
+            self.time, seconds, rows, self._point(), is_perch, self._settings.stay * is_perch
         )
 
-    def _choose_animal(self, herd: Herd) -> None:
-        cues = self._core.handles[self.noun].values()
+    def _choose_animal(self, group: GroupState) -> None:
+        cues = self._director.registry[self._noun].values()
         for cue in cues:
-            is_rival = cue._promise.perch == self._promise.perch and cue.animal != self.animal
-            gap = min(cue, self, key=lambda each: each.time)._promise.stay + _SHARING_S
+            is_rival = cue._settings.perch == self._settings.perch and cue.animal != self.animal
+            gap = min(cue, self, key=lambda each: each.time)._settings.stay + _SHARING_S
             if is_rival and abs(cue.time - self.time) < gap:
                 raise SettingError(
                     f"cue {cue.name!r} has it at {cue.time:g} s; leave {gap:g} s between them",
                     ("perch",),
                 )
         if self.animal is None:
-            ids = herd.table.by_id("id")
-            distances = np.linalg.norm(herd.table.by_id("position") - self._point(), axis=1)
+            ids = group.table.by_id("id")
+            distances = np.linalg.norm(group.table.by_id("position") - self._point(), axis=1)
             is_busy = np.isin(ids, [cue.animal for cue in cues if cue.animal is not None])
-            self._promise = self._promise.changed(
+            self._settings = self._settings.changed(
                 animal=ids[
-                    np.lexsort([distances, is_busy, ~cast.takes_orders(herd, herd.table.rows_by_id)])[0]
+                    np.lexsort([distances, is_busy, ~orders.takes_orders(group, group.table.rows_by_id)])[0]
                 ]
             )
 
-    def _run(self, herd: Herd) -> None:
-        core, (_, seconds, rows, point, is_perch, _) = self._core, self._stop()
+    def _run(self, group: GroupState) -> None:
+        director, (_, seconds, rows, point, is_perch, _) = self._director, self._stop()
         # Since the cue was added, its group may have been given a routine that never perches.
-        if point is None or not len(rows) or (is_perch and not herd.species.routine.takes_orders):
+        if point is None or not len(rows) or (is_perch and not group.species.routine.takes_orders):
             if seconds <= 0 and self._miss is None:
                 self._judge(MAX_COORDINATE_M, 0)
             return
-        way = cast.ways_to(core, point, herd.table["position"][rows]).mean(axis=0)
+        way = director.ways_to(point, group.table["position"][rows]).mean(axis=0)
         if is_perch:
-            way += perching.seat_offsets(core, herd, rows, np.array([self._promise.perch]))[0]
+            way += director.sitters.seat_offsets(group, rows, np.array([self._settings.perch]))[0]
         if seconds <= 0 and self._miss is None:
             tolerance = PERCH_TOLERANCE_M if is_perch else POINT_TOLERANCE_M
-            self._judge(float(np.linalg.norm(way)), tolerance * max(herd.species.scale, 1))
-        reach = guidance.reach_of(cast.flight_of(herd, rows))
+            self._judge(float(np.linalg.norm(way)), tolerance * max(group.species.scale, 1))
+        reach = guidance.reach_of(orders.flight_of(group, rows))
         self._is_under_way |= bool(
             seconds <= guidance.notice_s(way, reach) * (_PERCH_NOTICE if is_perch else 1)
         )
         if self._is_under_way and is_perch:
-            self._send(herd, rows, way, seconds)
+            self._send(group, rows, way, seconds)
         elif self._is_under_way and seconds > 0:
-            self._lead(herd, rows, way, seconds, reach)
+            self._lead(group, rows, way, seconds, reach)
 
     def _judge(self, miss: float, tolerance: float) -> None:
         self._miss, self._is_missed = miss, miss > tolerance
         if self._is_missed:
-            core, point = self._core, self._point()
+            director, point = self._director, self._point()
             ids = np.array([-1 if self.animal is None else self.animal])
             place = np.zeros((1, 3)) if point is None else np.array([point], float)
-            core.unreported.append(Batch("missed_cue", self._promise.group, core.clock.time, ids, place))
+            director.log.add("missed_cue", self._settings.group, ids, place)
 
     def _lead(
-        self, herd: Herd, rows: np.ndarray, way: np.ndarray, seconds: float, reach: guidance.Reach
+        self, group: GroupState, rows: np.ndarray, way: np.ndarray, seconds: float, reach: guidance.Reach
     ) -> None:
-        core, table = self._core, herd.table
-        free = rows[cast.is_free(herd, rows)]
-        cast.keep_aloft(core, herd, free)
-        drift = table[CARRIED.name][rows].mean(axis=0) if herd.is_in_a_flow else 0.0
+        director, table = self._director, group.table
+        free = rows[orders.is_free(group, rows)]
+        director.keep_aloft(group, free)
+        drift = table[CARRIED.name][rows].mean(axis=0) if group.is_in_a_flow else 0.0
         velocity = table["velocity"][rows].mean(axis=0, dtype=float)
         wanted = guidance.wanted_velocity(way - drift * seconds, velocity, seconds, reach)
         error, most = wanted - velocity, _MOST_TRIM * reach.speed
         # While it is still turning, the error says nothing of what pushes it off.
         is_settled = np.linalg.norm(error) < most / 2
         self._trim += (error if is_settled else -self._trim) * min(
-            _TRIMMING_PER_S / core.clock.tick_rate, 0.25
+            _TRIMMING_PER_S / director.clock.tick_rate, 0.25
         )
         self._trim = _limited(self._trim, most)
         heed = ALONE if len(rows) < len(table) else WITH_THE_OTHERS
-        cast.steer(herd, free, wanted + self._trim + _limited(error * _TOGETHER, most), way, heed)
+        orders.steer(group, free, wanted + self._trim + _limited(error * _TOGETHER, most), way, heed)
 
-    def _send(self, herd: Herd, rows: np.ndarray, way: np.ndarray, seconds: float) -> None:
-        core, table, perch = self._core, herd.table, self._promise.perch
-        _vacate(core, perch, self.animal)
+    def _send(self, group: GroupState, rows: np.ndarray, way: np.ndarray, seconds: float) -> None:
+        director, table, perch = self._director, group.table, self._settings.perch
+        _vacate(director, perch, self.animal)
         if table["perch"][rows[0]] != perch:
-            flight, is_standing = cast.flight_of(herd, rows), herd.is_standing(rows)[0]
+            flight, is_standing = orders.flight_of(group, rows), group.is_standing(rows)[0]
             point, distance = self._point(), float(np.linalg.norm(way))
             assert point is not None
             # One that sees no way from where it sits looks for one from the air.
@@ -224,64 +227,63 @@ class Cue(Handle):
             is_lost = (
                 is_standing
                 and is_due
-                and core.clock.tick % _LOOKING_TICKS == 0
-                and math.isnan(cast.seconds_to_land(core, herd, rows[0], point))
+                and director.clock.tick % _LOOKING_TICKS == 0
+                and math.isnan(director.seconds_to_land(group, rows[0], point))
             )
             if (
-                not (is_standing and cast.is_punctual(core, herd))
+                not (is_standing and director.is_punctual(group))
                 or is_lost
-                or (is_due and _hangs(herd, rows[0]))
+                or (is_due and _hangs(group, rows[0]))
             ):
-                cast.keep_aloft(core, herd, rows)
+                director.keep_aloft(group, rows)
             height = flight.speed * _WAITING_HEIGHT_S + distance / 4
-            cast.head_for(herd, rows, way + np.array([core.space.up]) * height, ALONE)
-        cast.send(core, herd, rows, perch, cast.due_tick(core, self.time) - 1)
+            orders.head_for(group, rows, way + np.array([director.environment.space.up]) * height, ALONE)
+        director.assign(group, rows, perch, director.clock.tick_at(self.time) - 1)
 
 
-def run_cues(core: "Core", *, on_perches: bool) -> None:
+def run_cues(director: Director, *, on_perches: bool) -> None:
     """Each group, and each animal, attends to its next cue."""
     busy: set[tuple[str, int | None]] = set()
     claimed: set[int | str | None] = set()
-    for cue in sorted(core.handles[Cue.noun].values(), key=lambda cue: (cue.animal is not None, cue.time)):
-        promise = cue._promise
+    for cue in sorted(director.registry["cue"].values(), key=lambda cue: (cue.animal is not None, cue.time)):
+        settings = cue._settings
         is_over = cue._miss is not None and (
-            promise.perch is None or core.shot_time > promise.time + promise.stay
+            settings.perch is None or director.clock.shot_time > settings.time + settings.stay
         )
-        if is_over or (promise.group, cue.animal) in busy or promise.perch in claimed - {None}:
+        if is_over or (settings.group, cue.animal) in busy or settings.perch in claimed - {None}:
             continue
-        if promise.group not in core.herds:
-            if cue._miss is None and core.clock.tick >= cast.due_tick(core, cue.time):
+        if settings.group not in director.groups:
+            if cue._miss is None and director.clock.tick >= director.clock.tick_at(cue.time):
                 cue._judge(MAX_COORDINATE_M, 0)
-        elif on_perches == (promise.perch is not None):
-            cast.enlist(core.herds[promise.group])
-            cue._run(core.herds[promise.group])
-        busy.add((promise.group, cue.animal))
-        claimed.add(promise.perch)
+        elif on_perches == (settings.perch is not None):
+            orders.enlist(director.groups[settings.group])
+            cue._run(director.groups[settings.group])
+        busy.add((settings.group, cue.animal))
+        claimed.add(settings.perch)
 
 
-def _hangs(herd: Herd, row: int) -> bool:
-    return "hangs" in herd.table and bool(herd.table["hangs"][row])
+def _hangs(group: GroupState, row: int) -> bool:
+    return "hangs" in group.table and bool(group.table["hangs"][row])
 
 
 def _limited(vector: np.ndarray, most: float) -> np.ndarray:
     return vector * (most / max(float(np.linalg.norm(vector)), most))
 
 
-def _perch_id(core: "Core", perch: int | str) -> int:
+def _perch_id(perches: Perches, named: Mapping[str, Any], perch: int | str) -> int:
     if isinstance(perch, int):
-        if not 0 <= perch < 2**63 or np.isnan(core.habitat.perches.places(np.array([perch]))).any():
+        if not 0 <= perch < 2**63 or np.isnan(perches.places(np.array([perch]))).any():
             raise SettingError(f"no perch has the id {perch}; see habitat.perches.ids", ("perch",))
         return perch
-    named = core.handles["perch"]
     if perch not in named:
         raise SettingError(f"{unknown('perch', perch, named)} (add it first)", ("perch",))
     return int(named[perch].ids[0])
 
 
-def _vacate(core: "Core", perch: Any, heir: int | None) -> None:
-    perches = core.habitat.perches
+def _vacate(director: Director, perch: Any, heir: int | None) -> None:
+    perches = director.perches
     holder = perches.holders[np.searchsorted(perches.ids, perch)]
     if holder not in (NOBODY, heir):
-        for herd in core.herds.values():
-            rows = herd.table.find(np.array([holder]))
-            perching.take_off(core, herd, rows[rows != NO_ROW])
+        for group in director.groups.values():
+            rows = group.table.find(np.array([holder]))
+            director.sitters.take_off(group, rows[rows != NO_ROW])

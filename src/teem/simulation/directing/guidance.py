@@ -16,7 +16,7 @@ _URGENCY = 3.0
 # A group is asked to turn by no more than this at once, so that all turn the same way.
 _SHARPEST = math.radians(75)
 _FINAL_S = 0.15
-_REHEARSAL_STEP_S, _REHEARSAL_RESPONSE_S = 0.05, 0.35
+_PREDICTION_STEP_S, _PREDICTION_RESPONSE_S = 0.05, 0.35
 
 
 class Reach(NamedTuple):
@@ -27,7 +27,7 @@ class Reach(NamedTuple):
     max_speed: float
     thrust: float
     turn: float
-    """Radians a second."""
+    """The quickest turn, in radians a second."""
     climb: float
     dive: float
 
@@ -56,7 +56,7 @@ def notice_s(way: np.ndarray, reach: Reach) -> float:
 
 
 def wanted_velocity(way: np.ndarray, velocity: np.ndarray, seconds: float, reach: Reach) -> np.ndarray:
-    """`way` is to the point, and `seconds` are left."""
+    """The velocity that brings a group to a point in time. `way` is to the point, and `seconds` are left."""
     seconds = max(seconds, _FINAL_S)
     distance, bearing = math.hypot(*way[:2]), math.atan2(way[1], way[0])
     heading = math.atan2(velocity[1], velocity[0])
@@ -73,18 +73,18 @@ def wanted_velocity(way: np.ndarray, velocity: np.ndarray, seconds: float, reach
     return np.array([speed * math.cos(course), speed * math.sin(course), climb])
 
 
-def rehearsed(
+def predicted(
     way: np.ndarray, velocity: np.ndarray, seconds: float, reach: Reach
 ) -> tuple[float, np.ndarray]:
     """By how far a group that uses only its `reach` misses the point, and its velocity there."""
-    steps = min(max(math.ceil(seconds / _REHEARSAL_STEP_S), 1), 4000)
+    steps = min(max(math.ceil(seconds / _PREDICTION_STEP_S), 1), 4000)
     way, dt = way.copy(), seconds / steps
     speed, heading, climb = (
         math.hypot(*velocity[:2]),
         math.atan2(velocity[1], velocity[0]),
         float(velocity[2]),
     )
-    rate = min(1 / _REHEARSAL_RESPONSE_S, 1 / max(dt, 1e-9))
+    rate = min(1 / _PREDICTION_RESPONSE_S, 1 / max(dt, 1e-9))
     for step in range(steps):
         wanted = wanted_velocity(way, velocity, seconds - step * dt, reach)
         turn = _wrapped(math.atan2(wanted[1], wanted[0]) - heading) * 2 * rate

@@ -1,18 +1,13 @@
 """Landing at a place: each animal is given the nearest free perch, and is sent there."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
-from teem.behaviors.directed import BERTH, WITH_THE_OTHERS
+from teem.behaviors.directed import ALLOTTED_PERCH, AT_ONCE, WITH_THE_OTHERS
 from teem.habitat.perches import NO_PERCH, NOBODY
-from teem.routines.errands import AT_ONCE
-from teem.simulation.directing import cast
-from teem.simulation.herd import Herd
-from teem.simulation.spawning.seating import SeatFinder, Seating
-
-if TYPE_CHECKING:
-    from teem.simulation.core import Core
+from teem.simulation.directing import orders
+from teem.simulation.directing.director import Director
+from teem.simulation.groups.state import GroupState
+from teem.simulation.spawning.seat_finder import SeatFinder, SeatSearch
 
 # A perch that is more than this many seconds of flight from the place is no better than the ground there.
 _FARTHEST_S = 6.0
@@ -24,45 +19,53 @@ _LOOKING_HEIGHT_S = 0.3
 
 
 def land_around(
-    core: "Core", herd: Herd, rows: np.ndarray, ticks: np.ndarray, point: np.ndarray | None
+    director: Director, group: GroupState, rows: np.ndarray, ticks: np.ndarray, point: np.ndarray | None
 ) -> None:
-    """`ticks` count from each one's turn."""
-    table, perches, speed = herd.table, core.habitat.perches, cast.flight_of(herd, rows).speed
+    """Lead some animals to perches near a point. `ticks` count from each one's turn."""
+    table, perches, speed = group.table, director.perches, orders.flight_of(group, rows).speed
     due = rows[ticks == 0]
-    table[BERTH][due] = NO_PERCH
+    table[ALLOTTED_PERCH][due] = NO_PERCH
     if len(due) and point is not None:
-        _give_berths(core, herd, due, tuple(point[~np.isnan(point)]), speed * _FARTHEST_S)
-    has_berth = table[BERTH][rows] != NO_PERCH
-    rows, seconds = rows[has_berth], ticks[has_berth] / core.clock.tick_rate
+        _allot_perches(director, group, due, tuple(point[~np.isnan(point)]), speed * _FARTHEST_S)
+    has_allotment = table[ALLOTTED_PERCH][rows] != NO_PERCH
+    rows, seconds = rows[has_allotment], ticks[has_allotment] / director.clock.tick_rate
     if not len(rows):
         return
-    berths, is_standing = table[BERTH][rows], herd.is_standing(rows)
-    ways = perches.places(berths) - table["position"][rows]
-    is_bound, holders = table["perch"][rows] == berths, perches.holders_of(berths)
+    allotted, is_standing = table[ALLOTTED_PERCH][rows], group.is_standing(rows)
+    ways = perches.places(allotted) - table["position"][rows]
+    is_bound, holders = table["perch"][rows] == allotted, perches.holders_of(allotted)
     is_patient = seconds < _PATIENCE_S + _DETOUR * np.linalg.norm(ways, axis=1) / speed
     is_going = np.where(
         is_bound, ~is_standing, is_patient & ((holders == NOBODY) | (holders == table["id"][rows]))
     )
-    table[BERTH][rows[~is_going]] = NO_PERCH
+    table[ALLOTTED_PERCH][rows[~is_going]] = NO_PERCH
     is_looking = is_going & ~is_bound
-    cast.keep_aloft(core, herd, rows[is_looking & (~is_standing | (seconds > _LEAVING_S))])
-    lift = np.multiply(core.space.up, speed * _LOOKING_HEIGHT_S)
-    cast.head_for(herd, rows[is_looking], ways[is_looking] + lift, WITH_THE_OTHERS)
-    cast.send(core, herd, rows[is_going], berths[is_going], AT_ONCE)
+    director.keep_aloft(group, rows[is_looking & (~is_standing | (seconds > _LEAVING_S))])
+    lift = np.multiply(director.environment.space.up, speed * _LOOKING_HEIGHT_S)
+    orders.head_for(group, rows[is_looking], ways[is_looking] + lift, WITH_THE_OTHERS)
+    director.assign(group, rows[is_going], allotted[is_going], AT_ONCE)
 
 
-def _give_berths(core: "Core", herd: Herd, rows: np.ndarray, at: tuple[float, ...], farthest: float) -> None:
-    table, perches = herd.table, core.habitat.perches
-    held, had_target, sent = table["perch"][rows], table["has_target"][rows], table[BERTH] != NO_PERCH
+def _allot_perches(
+    director: Director, group: GroupState, rows: np.ndarray, at: tuple[float, ...], farthest: float
+) -> None:
+    table, perches = group.table, director.perches
+    held, had_target, sent = (
+        table["perch"][rows],
+        table["has_target"][rows],
+        table[ALLOTTED_PERCH] != NO_PERCH,
+    )
     # Their own perches are among the candidates, and those promised to others aren't.
     perches.assign(held, NOBODY)
     table["has_target"][rows] = 0
-    finder = SeatFinder(core, herd, Seating(), at, None, farthest_perch=farthest)
-    finder.keep_clear_of(perches.places(table[BERTH][sent]), table["sitting_radius"][sent])
+    finder = SeatFinder(
+        director.environment, director.groups, group, SeatSearch(at=at, farthest_perch=farthest)
+    )
+    finder.keep_clear_of(perches.places(table[ALLOTTED_PERCH][sent]), table["sitting_radius"][sent])
     found, seats = finder.seats_for(table["id"][rows])
     table["has_target"][rows] = had_target
     perches.assign(held, table["id"][rows])
     # One that has such a perch already keeps it.
     stays, rows = np.isin(held[found], seats.perches), rows[found]
-    table[BERTH][rows[stays]] = held[found][stays]
-    table[BERTH][rows[~stays]] = seats.perches[~np.isin(seats.perches, held[found])]
+    table[ALLOTTED_PERCH][rows[stays]] = held[found][stays]
+    table[ALLOTTED_PERCH][rows[~stays]] = seats.perches[~np.isin(seats.perches, held[found])]

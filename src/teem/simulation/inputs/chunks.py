@@ -7,22 +7,45 @@ import numpy as np
 from teem.errors import TeemError
 from teem.generators.landscape import Country
 from teem.generators.plants import perches_of
+from teem.habitat.habitat import Habitat
 from teem.habitat.solids import Solid, checked_shapes
-from teem.habitat.tiles import checked_biomes, checked_heights
+from teem.habitat.tiles import Key, checked_biomes, checked_heights
 from teem.settings import MAX_COORDINATE_M, SettingError, Settings
-from teem.simulation.core import Core
-from teem.simulation.inputs.handles import Chunk
-from teem.simulation.spawning.first_state import rows_of
+from teem.simulation.inputs.handles import Handle
+from teem.simulation.registry import Registry
+from teem.simulation.spawning.placement import rows_of
+from teem.simulation.streaming import Streamer
 
 
 class _Key(Settings):
     key: tuple[int, int]
 
 
-def push_chunk(core: Core, key: Any, heights: Any, biomes: Any, solids: Any, perches: Any) -> Chunk:
-    core.check_idle()
-    terrain = core.habitat.tiles
-    if terrain is None or core.streamer is None or not terrain.source.is_pushed:
+class Chunk(Handle):
+    """A tile of the host's own, made by `World.add_chunk`. The animals over it are removed with it."""
+
+    _noun = "chunk"
+
+    def __init__(self, registry: Registry, streamer: Streamer | None, name: str, key: Key) -> None:
+        super().__init__(registry, name)
+        self._streamer, self._key = streamer, (int(key[0]), int(key[1]))
+
+    @property
+    def key(self) -> Key:
+        return self._key
+
+    def _removed(self) -> None:
+        assert self._streamer is not None
+        self._streamer.unload(self.key)
+
+    def _facts(self) -> dict[str, Any]:
+        return {"key": self.key}
+
+
+def load_chunk(habitat: Habitat, key: Any, heights: Any, biomes: Any, solids: Any, perches: Any) -> Key:
+    """Check a user's chunk, add it to the habitat, and return its key."""
+    terrain = habitat.tiles
+    if terrain is None or not terrain.source.is_pushed:
         raise TeemError("chunks need a world whose terrain is Tiles.pushed(…)")
     key, shape = _Key(key=key).key, (terrain.source.samples,) * 2
     if max(map(abs, key)) * terrain.source.tile_size > MAX_COORDINATE_M:
@@ -40,12 +63,9 @@ def push_chunk(core: Core, key: Any, heights: Any, biomes: Any, solids: Any, per
         raise SettingError("should have x, y and z", ("perches",))
     tile = terrain.tile_of(key, Country(heights, np.full(shape, -np.inf, np.float32), biomes))
     batches = [(places, np.array("perch"))]
-    if len(stand := core.habitat.plants_on(tile)):
+    if len(stand := habitat.plants_on(tile)):
         standing.append(stand)
         batches.append(perches_of(stand))
-    core.habitat.load_tile(tile, standing, batches)
-    core.habitat.found.make_way(places)
-    core.streamer.settle(list(core.herds.values()), [key])
-    name = f"{key[0]} {key[1]}"
-    chunk = core.handles[Chunk.noun][name] = Chunk(core, name, key)
-    return chunk
+    habitat.load_tile(tile, standing, batches)
+    habitat.found.make_way(places)
+    return key

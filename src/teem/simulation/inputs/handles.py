@@ -1,30 +1,29 @@
-"""Named things in a world that the host can move and remove: solids, perches and chunks."""
+"""Named things in a world that the host can move and remove: the base of all, and solids and perches."""
 
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from teem.engine.runtime.table import read_only
 from teem.errors import TeemError
+from teem.habitat.habitat import Habitat
 from teem.habitat.poses import Pose
 from teem.habitat.shapes import Shape
-from teem.habitat.tiles import Key
 from teem.settings import MAX_COORDINATE_M, SettingError
-from teem.simulation.spawning.first_state import rows_of
+from teem.simulation.environment import Environment
+from teem.simulation.registry import Registry
+from teem.simulation.spawning.placement import rows_of
 from teem.typos import Strict
-
-if TYPE_CHECKING:
-    from teem.simulation.core import Core
 
 
 class Handle(Strict):
-    """Changes take effect from the next tick on."""
+    """A named thing in a world. Changes to it take effect from the next tick on."""
 
-    noun: ClassVar[str]
+    _noun: ClassVar[str]
 
-    def __init__(self, core: "Core", name: str) -> None:
-        self._core, self._name = core, name
+    def __init__(self, registry: Registry, name: str) -> None:
+        self._registry, self._name = registry, name
 
     @property
     def name(self) -> str:
@@ -35,7 +34,7 @@ class Handle(Strict):
 
     def remove(self) -> None:
         self._check_editable()
-        del self._core.handles[self.noun][self.name]
+        del self._registry[self._noun][self.name]
         self._removed()
 
     def _removed(self) -> None:
@@ -46,9 +45,9 @@ class Handle(Strict):
         raise NotImplementedError
 
     def _check_editable(self) -> None:
-        self._core.check_idle()
-        if self._core.handles[self.noun].get(self.name) is not self:
-            raise TeemError(f"{self.noun} {self.name!r} has been removed from its world; add a new one")
+        self._registry.clock.check_idle()
+        if self._registry[self._noun].get(self.name) is not self:
+            raise TeemError(f"{self._noun} {self.name!r} has been removed from its world; add a new one")
 
 
 class Movable(Handle):
@@ -74,12 +73,12 @@ class Movable(Handle):
 class Solid(Movable):
     """A shape in a world, made by `World.add_solid`."""
 
-    noun = "solid"
+    _noun = "solid"
 
-    def __init__(self, core: "Core", name: str, serial: int) -> None:
-        super().__init__(core, name)
-        self._serial = serial
-        shape = core.habitat.solids.by_serial[serial]
+    def __init__(self, registry: Registry, habitat: Habitat, name: str, serial: int) -> None:
+        super().__init__(registry, name)
+        self._habitat, self._serial = habitat, serial
+        shape = habitat.solids.by_serial[serial]
         assert isinstance(shape, Shape)
         self._shape = shape
 
@@ -89,8 +88,8 @@ class Solid(Movable):
 
     @property
     def perch_ids(self) -> np.ndarray:
-        """Those of the perches found on it, as in `habitat.perches.ids`."""
-        habitat = self._core.habitat
+        """The ids of the perches found on it, as in `habitat.perches.ids`."""
+        habitat = self._habitat
         prop = habitat.found.props.get(self._serial)
         return np.empty(0, np.int64) if prop is None else habitat.perches.ids_in(prop[0])
 
@@ -102,7 +101,7 @@ class Solid(Movable):
         With `teleport`, or faster than 180 m/s and 3 m a tick, it jumps there and meets nobody on the way.
         """
         self._check_editable()
-        shape, habitat = self._shape.moved(at=at, rotation=rotation), self._core.habitat
+        shape, habitat = self._shape.moved(at=at, rotation=rotation), self._habitat
         if shape.settings == self._shape.settings:
             return
         self._shape = shape
@@ -113,7 +112,7 @@ class Solid(Movable):
         habitat.found.move_prop(self._serial, Pose.of(shape))
 
     def _find_perches(self) -> None:
-        habitat, own = self._core.habitat, self._core.handles[Perch.noun].values()
+        habitat, own = self._habitat, self._registry["perch"].values()
         habitat.found.add_prop(self._serial, self._shape.rotation)
         if own:
             places = np.concatenate([perch._places for perch in own])
@@ -123,8 +122,8 @@ class Solid(Movable):
         return self._shape.at
 
     def _removed(self) -> None:
-        self._core.habitat.found.remove_prop(self._serial)
-        self._core.habitat.solids.remove(self._serial)
+        self._habitat.found.remove_prop(self._serial)
+        self._habitat.solids.remove(self._serial)
 
     def _facts(self) -> dict[str, Any]:
         return {"serial": self._serial}
@@ -133,23 +132,23 @@ class Solid(Movable):
 class Perch(Movable):
     """One perch or several, made by `World.add_perch`. Whoever sits there goes along when it moves."""
 
-    noun = "perch"
+    _noun = "perch"
 
-    def __init__(self, core: "Core", name: str, first: int) -> None:
-        super().__init__(core, name)
-        self._first = first
-        self._places = read_only(core.habitat.perches.batch(first)[0])
+    def __init__(self, registry: Registry, environment: Environment, name: str, first: int) -> None:
+        super().__init__(registry, name)
+        self._environment, self._habitat, self._first = environment, environment.habitat, first
+        self._places = read_only(self._habitat.perches.batch(first)[0])
 
     @property
     def ids(self) -> np.ndarray:
-        """As in `habitat.perches.ids`."""
+        """The ids of its perches, as in `habitat.perches.ids`."""
         return self._first + np.arange(len(self._places))
 
     def move(self, at: ArrayLike) -> None:
         self._check_editable()
         places, perches = (
-            read_only(perch_places(self._core, at, len(self._places))),
-            self._core.habitat.perches,
+            read_only(perch_places(self._environment, at, len(self._places))),
+            self._habitat.perches,
         )
         if not np.array_equal(places, self._places):
             perches.moved_from.setdefault(self._first, self._places)
@@ -160,41 +159,20 @@ class Perch(Movable):
         return tuple(self._places[0].tolist()) if len(self._places) == 1 else self._places
 
     def _removed(self) -> None:
-        self._core.habitat.perches.remove(self._first)
+        self._habitat.perches.remove(self._first)
 
     def _facts(self) -> dict[str, Any]:
         return {"first": self._first}
 
 
-class Chunk(Handle):
-    """A tile of the host's own, made by `World.add_chunk`. The animals over it are removed with it."""
-
-    noun = "chunk"
-
-    def __init__(self, core: "Core", name: str, key: Key) -> None:
-        super().__init__(core, name)
-        self._key = int(key[0]), int(key[1])
-
-    @property
-    def key(self) -> Key:
-        return self._key
-
-    def _removed(self) -> None:
-        assert self._core.streamer is not None
-        self._core.streamer.unload(self.key)
-
-    def _facts(self) -> dict[str, Any]:
-        return {"key": self.key}
-
-
-def perch_places(core: "Core", at: Any, count: int | None = None, name: str = "at") -> np.ndarray:
-    """(n, 3). With two numbers, a perch lies on the ground."""
+def perch_places(environment: Environment, at: Any, count: int | None = None, name: str = "at") -> np.ndarray:
+    """The (n, 3) places that a user gave. With two numbers, a perch lies on the ground."""
     places = rows_of(at, name, count, MAX_COORDINATE_M)
     if not len(places):
         raise SettingError("should hold at least one place", (name,))
     if places.shape[1] == 3:
-        return places * (1, 1, not core.space.is_flat)
-    terrain = core.habitat.terrain
+        return places * (1, 1, not environment.space.is_flat)
+    terrain = environment.habitat.terrain
     heights = np.zeros(len(places)) if terrain is None else terrain.height(places)
     if np.isnan(heights).any():
         raise SettingError("has no ground under it; give x, y and z", (name,))

@@ -6,11 +6,11 @@ import numpy as np
 import pydantic
 
 from teem.errors import TeemError, unknown
+from teem.habitat.perches import Perches
 from teem.settings import Point, SettingError, Settings, setting
-from teem.simulation.core import Core
 
 
-class Clearing(Settings):
+class PerchFilter(Settings):
     at: Point | None = None
     radius: float | None = setting(None, ge=0)
     kinds: tuple[str, ...] | None = None
@@ -21,14 +21,12 @@ class Clearing(Settings):
         return [kinds] if isinstance(kinds, str) else kinds
 
 
-def remove_perches(core: Core, ids: Any, clearing: Clearing) -> int:
-    core.check_idle()
-    at, radius, kinds = clearing.at, clearing.radius, clearing.kinds
+def remove_perches(perches: Perches, ids: Any, wanted: PerchFilter) -> int:
+    at, radius, kinds = wanted.at, wanted.radius, wanted.kinds
     if (at is None) != (radius is None):
         raise TeemError("at and radius go together; give both, or neither")
     if ids is None and at is None and kinds is None:
         raise TeemError("say which perches to remove: by ids, by at and radius, or by kinds")
-    perches = core.habitat.perches
     is_chosen = np.ones(len(perches), bool) if ids is None else np.isin(perches.ids, _checked(ids))
     if at is not None and radius is not None:
         is_chosen &= np.linalg.norm(perches.positions[:, : len(at)] - at, axis=1) <= radius

@@ -12,45 +12,28 @@ from teem.habitat.habitat import Habitat
 from teem.habitat.queries import water_columns
 from teem.habitat.space import Space
 from teem.habitat.tiled_terrain import Tile
-from teem.settings import MAX_COORDINATE_M, Point, SettingError, Settings, setting
-from teem.simulation.herd import Herd
-from teem.simulation.spawning.placing import Placer, spelled
+from teem.settings import MAX_COORDINATE_M, SettingError
+from teem.simulation.groups.state import GroupState
+from teem.simulation.spawning.placement import MOST_ANIMALS, Placement, rows_of
+from teem.simulation.spawning.placing import Placer
 from teem.simulation.spawning.population import Population, Sites
-from teem.simulation.spawning.seating import Seating, as_seating
-
-MOST_ANIMALS = 20_000_000
 
 # A cluster starts heading one way, to within this angle.
 _HEADING_SCATTER = math.radians(15)
 _FASTEST_START = 1e5
 
 
-class Placement(Settings):
-    """How many animals start, and where."""
-
-    count: int | None = setting(None, "How many. By default, the species' density.", ge=0, le=MOST_ANIMALS)
-    at: Point | None = setting(
-        None, "x and y for a place on the map, or x, y and z. By default, where it suits them.", unit="m"
-    )
-    radius: float | None = setting(
-        None, "They start within this. By default, room enough.", unit="m", ge=0, le=1e7
-    )
-    seated: Seating | None = setting(None, "They start on perches: true, some kinds, or a table.")
-
-    def __init__(self, /, **values: Any) -> None:
-        super().__init__(**values | {"seated": as_seating(values.get("seated"))})
-
-
 class Newcomers:
-    """The columns of animals about to be added. It raises before anything has changed."""
+    """Makes the columns of animals that are about to be added. It raises before anything has changed."""
 
     def __init__(
-        self, herd: Herd, habitat: Habitat, space: Space, seed: int, first_id: int, room: int
+        self, group: GroupState, habitat: Habitat, space: Space, seed: int, first_id: int, room: int
     ) -> None:
-        self._herd, self._habitat, self._space = herd, habitat, space
+        self._group, self._habitat, self._space = group, habitat, space
         self._seed, self._first_id, self._room = seed, first_id, room
-        self._placer = Placer(herd, habitat, space)
-        self._population = Population(herd, habitat, space, self._placer, seed)
+        self._placer = Placer(group, habitat, space)
+        self.placing = self._placer.placing
+        self._population = Population(group, habitat, space, self._placer, seed)
 
     def as_asked(self, placement: Placement, positions: Any, velocities: Any) -> dict[str, np.ndarray]:
         sites = self._sites(placement) if positions is None else self._given(placement, positions)
@@ -70,7 +53,7 @@ class Newcomers:
     def on_tile(self, tile: Tile, sites: Sites) -> dict[str, np.ndarray] | None:
         """The tile's animals, less as many as are still alive from its last time."""
         if len(sites.places):
-            born = self._herd.table["birthplace"]
+            born = self._group.table["birthplace"]
             alive = np.count_nonzero((born[:, 0] == tile.key[0]) & (born[:, 1] == tile.key[1]))
             sites = Sites(*(each[alive : alive + self._room] for each in sites))
         return self._columns(sites, None) | {"birthplace": np.array(tile.key)} if len(sites.places) else None
@@ -98,7 +81,7 @@ class Newcomers:
         ids = self._ids(self._population.count_by_density() if placement.count is None else placement.count)
         if not len(ids):
             return Sites(np.empty((0, 3)), np.empty((0, 2)), ids)
-        if placement.count is None or not (is_placed or self._herd.species.spawn.together):
+        if placement.count is None or not (is_placed or self._group.species.spawn.together):
             return self._population.in_clusters(ids)
         at, radius = placement.at or self._population.best_spot(), placement.radius
         radius = self._placer.roomy_radius(len(ids), is_ball=len(at) == 3) if radius is None else radius
@@ -106,13 +89,13 @@ class Newcomers:
         return Sites(places, np.tile(at[:2], (len(ids), 1)), np.full(len(ids), self._first_id))
 
     def _columns(self, sites: Sites, velocities: np.ndarray | None) -> dict[str, np.ndarray]:
-        herd, ids = self._herd, self._ids(len(sites.places))
-        traits, zeros = herd.traits(ids), np.zeros(len(ids))
+        group, ids = self._group, self._ids(len(sites.places))
+        traits, zeros = group.traits.columns(ids), np.zeros(len(ids))
         angles = uniform(stream(self._seed, "course"), sites.clusters)[:, 0] * math.tau
-        angles += _HEADING_SCATTER * herd.variation("heading", ids)
+        angles += _HEADING_SCATTER * group.traits.variation("heading", ids)
         if velocities is None:
             speeds = (
-                np.array([each.scaled.flight.speed for each in herd.cohorts])[traits["cohort"]]
+                np.array([each.scaled.flight.speed for each in group.cohorts])[traits["cohort"]]
                 * traits["pace"]
             )
             velocities = np.column_stack([np.cos(angles) * speeds, np.sin(angles) * speeds, zeros])
@@ -121,7 +104,7 @@ class Newcomers:
                 velocities[:, :2].any(axis=1), np.arctan2(velocities[:, 1], velocities[:, 0]), angles
             )
         pitch = velocities[:, 2] / np.maximum(np.linalg.norm(velocities, axis=1), 1e-9)
-        phase = (herd.variation("phase", ids) + 1) * 0.4999
+        phase = (group.traits.variation("phase", ids) + 1) * 0.4999
         posture = np.column_stack([np.cos(angles), np.sin(angles), pitch, zeros, phase, zeros + 1])
         state = {
             "position": sites.places,
@@ -140,25 +123,3 @@ class Newcomers:
             return self._habitat.surface(places)
         floor = np.full(len(places), ground.grid.values[0])
         return np.maximum(floor, self._habitat.surface(places)) if ground.has_water else floor
-
-
-def rows_of(values: Any, name: str, count: int | None, largest: float) -> np.ndarray:
-    """A new float64 array of two or three columns. One row stands for all."""
-    try:
-        rows = np.array(values, np.float64)
-    except (TypeError, ValueError, OverflowError):
-        raise SettingError("should be rows of two or three numbers", (name,)) from None
-    rows = rows.reshape(0, 3) if rows.shape == (0,) else rows
-    if rows.ndim not in (1, 2) or rows.shape[-1] not in (2, 3):
-        raise SettingError(f"should have the shape (n, 3) or (n, 2), not {rows.shape}", (name,))
-    if rows.ndim == 1:
-        rows = np.tile(rows, (1 if count is None else count, 1))
-    if count is not None and len(rows) != count:
-        raise SettingError(f"has {len(rows)} rows for {count}; make them agree", (name,))
-    wild = np.flatnonzero(~(np.abs(rows) <= largest).all(axis=1))
-    if len(wild):
-        raise SettingError(
-            f"row {wild[0]} is {spelled(rows[wild[0]])}; numbers should be finite and within ±{largest:g}",
-            (name,),
-        )
-    return rows

@@ -13,14 +13,12 @@ from teem.habitat.layer import Layer
 from teem.habitat.space import Space
 from teem.habitat.tiled_terrain import Tile
 from teem.settings import SettingError
-from teem.simulation.herd import Herd
-from teem.simulation.spawning.placing import Placer, Region
+from teem.simulation.groups.state import GroupState
+from teem.simulation.spawning.placing import Area, Placer
 
 _M2_PER_KM2 = 1e6
 # Tiles fill within a game's frame, so an animal that is hard to place there is left out.
 _TRIES_ON_A_TILE = 3
-# In bodies: the depths in which a fish starts, and past which deeper is no better.
-_LEAST_DEPTH, _AMPLE_DEPTH = 1.5, 60
 _DAMP_M = 1e-3
 _MOST_ROUNDS = 16
 _CELLS_ACROSS_OPEN_SPACE = 64
@@ -35,9 +33,16 @@ class Sites(NamedTuple):
 
 
 class Population:
-    def __init__(self, herd: Herd, habitat: Habitat, space: Space, placer: Placer, seed: int) -> None:
-        self._herd, self._habitat, self._space, self._placer, self._seed = herd, habitat, space, placer, seed
-        self._spawn = herd.scaled.spawn
+    def __init__(self, group: GroupState, habitat: Habitat, space: Space, placer: Placer, seed: int) -> None:
+        self._group, self._habitat, self._space, self._placer, self._seed = (
+            group,
+            habitat,
+            space,
+            placer,
+            seed,
+        )
+        self._placing = placer.placing
+        self._spawn = group.scaled.spawn
         self._suits = np.array([name in self._spawn.biomes for name in (*BIOMES, "")])
         given = self._spawn.cluster_radius
         self._cluster_radius = placer.roomy_radius(self._spawn.cluster) if given is None else given
@@ -45,36 +50,26 @@ class Population:
     def best_spot(self) -> tuple[float, ...]:
         """The suitable place nearest the middle."""
         middle = self._middle()
-        if self._placer.swims:
-            return self._deep_spot(middle)
+        spots = self._placing.best_spots(lambda: np.vstack([middle, self._all_cells(1)[0]]))
+        if spots is not None:
+            return _nearest(self._unblocked(spots), middle)
         if self._space.is_flat and len(self._habitat.solids) and self._habitat.inside([(*middle, 0)])[0]:
             cells = self._unblocked(self._open_cells(1)[0])
             return _nearest(cells, middle)
-        if self._placer.is_in_a_level and np.isinf(self._placer.solid_tops(middle[None])[0]):
+        if self._placer.is_in_a_level and np.isinf(self._placing.solid_tops(middle[None])[0]):
             return _nearest(self._all_cells(1)[0], middle)
         if self._habitat.terrain is None or self._is_suitable(middle[None])[0]:
             return tuple(middle)
         cells, _ = self._all_cells()
         return _nearest(cells, middle)
 
-    def _deep_spot(self, middle: np.ndarray) -> tuple[float, ...]:
-        """The place nearest the middle where the water is at least half as deep as a school could want."""
-        tanks = [shape for _, shape in self._habitat.solids.shapes() if shape.hollow]
-        if tanks and self._habitat.terrain is None and not self._habitat.has_water:
-            corners = tanks[0].triangles().reshape(-1, 3)
-            return tuple((corners.min(axis=0) + corners.max(axis=0)) / 2)
-        cells = np.vstack([middle, self._all_cells(1)[0]])
-        depths = np.minimum(self._placer.depths(cells), _AMPLE_DEPTH)
-        cells = self._unblocked(cells[depths >= depths.max() / 2])
-        return _nearest(cells, middle)
-
     def _unblocked(self, cells: np.ndarray) -> np.ndarray:
-        """In 2D, those that aren't in or right beside a solid, if there are any."""
+        """In 2D, the cells that aren't in or right beside a solid, if there are any."""
         if not (self._space.is_flat and len(self._habitat.solids)):
             return cells
-        places = np.column_stack([cells, np.zeros(len(cells))])
+        places = np.column_stack([cells[:, :2], np.zeros(len(cells))])
         is_free = ~self._habitat.inside(places) & np.isinf(
-            self._habitat.nearest(places, 2 * self._herd.scaled.radius).distance
+            self._habitat.nearest(places, 2 * self._group.scaled.radius).distance
         )
         return cells[is_free] if is_free.any() else cells
 
@@ -83,7 +78,7 @@ class Population:
         return max(1, round(len(cells) * size.prod() * self._spawn.density / _M2_PER_KM2))
 
     def in_clusters(self, ids: np.ndarray) -> Sites:
-        """At the species' density around the middle, and more densely if the suitable ground runs out."""
+        """Sites at the species' density around the middle, or denser if the suitable ground runs out."""
         cells, size = self._all_cells(len(ids))
         needed = math.ceil(len(ids) * _M2_PER_KM2 / self._spawn.density / size.prod())
         if needed < len(cells):
@@ -97,16 +92,16 @@ class Population:
             homes[waiting] = _among(
                 cells, size, uniform(stream(self._seed, "cluster"), clusters[waiting], attempt, 3)
             )
-            region = Region(homes[waiting], self._cluster_radius, allows)
-            places[waiting] = self._placer.in_open_air(region, stream(self._seed, "place"), ids[waiting])
+            area = Area(homes[waiting], self._cluster_radius, allows)
+            places[waiting] = self._placer.in_open_air(area, stream(self._seed, "place"), ids[waiting])
             waiting = waiting[np.isnan(places[waiting, 0])]
             if not len(waiting):
                 return Sites(places, homes, clusters)
         raise SettingError("there is no room in the biomes that suit it; give it a place with `at`")
 
     def on_tile(self, tile: Tile) -> Sites:
-        """It depends only on the seed, the group's name and the tile."""
-        key, (low, high) = stream(self._seed, f"{self._herd.name} on {tile.key}"), tile.rectangle
+        """The tile's sites, which depend only on the seed, the group's name and the tile."""
+        key, (low, high) = stream(self._seed, f"{self._group.name} on {tile.key}"), tile.rectangle
         cells, size = self._cells([tile.biome_layer])
         cells = cells[((low <= cells + size / 4) & (cells + size / 4 < high)).all(axis=1)]
         expected = len(cells) * size.prod() * self._spawn.density / _M2_PER_KM2 / self._spawn.cluster
@@ -124,8 +119,8 @@ class Population:
             is_dry = tile.height(places[:, :2]) > tile.water_layer.at(places)
             return is_on_tile & self._suits[tile.biome_layer.at(places)] & (is_dry | self._suits[WATER])
 
-        region = Region(centers[clusters], self._cluster_radius, allows)
-        places = self._placer.in_open_air(region, key, np.arange(len(clusters)), _TRIES_ON_A_TILE)
+        area = Area(centers[clusters], self._cluster_radius, allows)
+        places = self._placer.in_open_air(area, key, np.arange(len(clusters)), _TRIES_ON_A_TILE)
         found = ~np.isnan(places[:, 0])
         return Sites(places[found], centers[clusters[found]], clusters[found] + int(key >> np.uint64(2)))
 
@@ -138,7 +133,7 @@ class Population:
         )
 
     def _rectangle(self) -> np.ndarray:
-        """Of the bounds. It may be infinite."""
+        """The bounds' corners on the map, which may be infinitely far."""
         low, high, period, seam = (np.array(corner[:2]) for corner in self._space.box)
         return np.where(np.isfinite(period), [seam, seam + period], [low, high])
 
@@ -151,10 +146,7 @@ class Population:
     def _all_cells(self, count: int | None = None) -> tuple[np.ndarray, np.ndarray]:
         if self._habitat.terrain is None:
             cells, size = self._open_cells(count)
-            if self._placer.swims:
-                return self._deep_enough(cells), size
-            has_floor = np.isfinite(self._placer.solid_tops(cells))
-            return cells[has_floor] if has_floor.any() else cells, size
+            return self._placing.habitable(cells), size
         layers = self._habitat.biome_layers()
         if not layers:
             raise SettingError("no ground is loaded; add a chunk first")
@@ -164,29 +156,17 @@ class Population:
                 BIOMES[index]
                 for index in sorted({int(index) for layer in layers for index in np.unique(layer.values)})
             )
-            where, cure = "this map has", "change spawn.biomes, or give a place with `at`"
-            if self._placer.swims:
-                cure = "raise the water's level above the ground"
+            where, cure = "this map has", self._placing.biome_advice
             if self._habitat.tiles:
                 where, cure = "the loaded tiles have", f"leave out count, {cure}"
             biomes = ", ".join(self._spawn.biomes)
             raise SettingError(
-                f"a {self._herd.species.name} lives in {biomes}, and {where} only {present}; {cure}"
+                f"a {self._group.species.name} lives in {biomes}, and {where} only {present}; {cure}"
             )
-        return (self._deep_enough(cells) if self._placer.swims else cells), size
-
-    def _deep_enough(self, cells: np.ndarray) -> np.ndarray:
-        is_deep = self._placer.depths(cells) >= _LEAST_DEPTH
-        if not is_deep.any():
-            largest = self._herd.mix.names[self._herd.mix.sizes.argmax()]
-            raise SettingError(f"no water is deep enough for a {largest}; raise its level, or lower `scale`")
-        return cells[is_deep]
+        return self._placing.habitable(cells), size
 
     def _open_cells(self, count: int | None) -> tuple[np.ndarray, np.ndarray]:
-        rectangle, lakes = self._rectangle(), self._habitat.water.lakes
-        if self._placer.swims and lakes is not None and self._habitat.water.sea == -np.inf:
-            corners = lakes.origin + np.outer([0, 1], np.multiply(lakes.cell, lakes.values.shape[::-1]))
-            rectangle = np.clip(corners, *rectangle)
+        rectangle = self._placing.extent(self._rectangle())
         if not np.isfinite(rectangle).all():
             if count is None:
                 raise SettingError("is required where there is neither a terrain nor bounds", ("count",))
@@ -216,7 +196,7 @@ class Population:
 
 
 def _nearest(cells: np.ndarray, point: np.ndarray) -> tuple[float, ...]:
-    return tuple(cells[np.square(cells - point).sum(axis=1).argmin()])
+    return tuple(cells[np.square(cells[:, :2] - point).sum(axis=1).argmin()])
 
 
 def _among(cells: np.ndarray, size: np.ndarray, chance: np.ndarray) -> np.ndarray:

@@ -1,0 +1,43 @@
+"""The flight of a bird that lives on perches: free flight, planned trips, landings and walks."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from teem.engine.runtime.table import Column
+from teem.locomotion.alighting import rules
+from teem.locomotion.alighting.piloting import TRIP_WIDTH, Limits, limits_of
+from teem.locomotion.base import Locomotion, MotionRules, Mover
+from teem.locomotion.clips import ACT
+from teem.locomotion.flapping import flight_numbers
+from teem.locomotion.flight import GRAVITY
+
+
+class Alighting(Locomotion):
+    """The routines `perching` and `roosting` fly by this, and give it its settings."""
+
+    noun: ClassVar[str] = "bird"
+    family: ClassVar[str] = "flight"
+    columns: ClassVar[tuple[Column, ...]] = (
+        ACT,
+        Column("trip", np.float32, (TRIP_WIDTH,)),
+        Column("facing", np.float32, (3,)),
+        Column("wants_to_peck", np.uint8),
+        Column("hangs", np.uint8),
+    )
+
+    level_acceleration: float
+    vertical_acceleration: float
+
+    def bind(self, mover: Mover) -> MotionRules:
+        envelope, homing, style = flight_numbers(mover, gravity=GRAVITY * mover.size.scale)
+        bird, limits, gait = rules.bird_of(mover.table), self.trip_limits(mover), rules.gait_of(mover)
+        return MotionRules(
+            move=[rules.move.bind(mover.animals, mover.wishes, bird, envelope, homing, limits, gait)],
+            animate=rules.play.bind(mover.animals, bird, style, limits, gait),
+        )
+
+    def trip_limits(self, mover: Mover) -> Limits:
+        return limits_of(
+            mover.flight, (self.level_acceleration, self.vertical_acceleration), mover.size.radius
+        )

@@ -1,0 +1,1 @@
+"""Keeping bodies out of solids, the ground and the bounds, whatever their steering asks."""

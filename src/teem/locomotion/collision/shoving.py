@@ -1,0 +1,123 @@
+"""Solids that are new or have moved. One that moves or turns shoves animals out of its way."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from teem.engine.compile.compiler import inline, shared
+from teem.engine.runtime.rules import Rule
+from teem.engine.spatial.bvh import SERIAL
+from teem.engine.spatial.bvh_queries import Frame, frame_at, sweep, sweep_part, to_local, to_world
+from teem.engine.spatial.geometry import ORIGIN, Hit, earlier
+from teem.engine.vectors import Vec, dot, get, length, level, put, unit
+from teem.habitat.ground import surface_height
+from teem.habitat.space import Space, sweep_open_space, wrapped
+from teem.locomotion.animals import Animals
+from teem.locomotion.collision.escape import TOUCHING_M, is_clear_of_solids
+from teem.locomotion.collision.hull import Hull, radius_of
+from teem.locomotion.collision.nearby import Nearby
+
+_GAP_M = 1e-3
+_MOST_SLIDES = 4
+# Two surfaces that face each other more squarely than this squared sine leave no way out to the side.
+_CRUSHING = 0.02
+
+
+class Changes(NamedTuple):
+    """The solids that are new or have moved in this tick, with a row for each."""
+
+    links: np.ndarray
+    boxes: np.ndarray
+    """The low and high corners around each solid as it stands now, flattened."""
+    travels: np.ndarray
+    """The farthest that any point of each solid has moved in this tick, in m."""
+    frames: np.ndarray
+    first_frames: np.ndarray
+    """Each solid's frames from the last tick to this one, in steps so small that no point's path bends much.
+
+    A solid that is new, or has jumped, has none.
+    """
+
+
+@inline
+def _box_distance(point: Vec, low: Vec, high: Vec) -> float:
+    below, above = low - point, point - high
+    return length(Vec(max(below.x, above.x, 0.0), max(below.y, above.y, 0.0), max(below.z, above.z, 0.0)))
+
+
+@inline
+def _in_plane(space: Space, normal: Vec) -> Vec:
+    return unit(level(normal)) if space.is_flat else normal
+
+
+@inline
+def _obstacle(space: Space, bvh: np.ndarray, serial: int, start: Vec, move: Vec, radius: float) -> Hit:
+    return earlier(sweep_open_space(space, start, move, radius), sweep(bvh, start, move, radius, serial))
+
+
+@shared
+def _shove(
+    space: Space,
+    bvh: np.ndarray,
+    link: np.ndarray,
+    before: Frame,
+    now: Frame,
+    position: Vec,
+    ridden: Vec,
+    radius: float,
+) -> Vec:
+    """Seen from the solid, it is the animal that has moved. That move slides along the surface."""
+    start = to_local(before, position - ridden - before.origin)
+    move = wanted = to_local(now, position - now.origin) - start
+    normal = ORIGIN
+    for slide in range(_MOST_SLIDES):
+        hit = sweep_part(link, start, move, radius)
+        if hit.share > 1:
+            break
+        normal = _in_plane(space, to_world(now, hit.normal))
+        depth = _GAP_M - dot(move, hit.normal) * (1 - hit.share)
+        move = move + to_local(now, normal) * depth if slide < _MOST_SLIDES - 1 else move * hit.share
+    shove = to_world(now, move - wanted)
+    if length(normal) == 0:
+        return ORIGIN
+    shove = level(shove) if space.is_flat else shove
+    block = _obstacle(space, bvh, link[SERIAL], position, shove, radius)
+    if block.share <= 1:
+        # Pressed against something else, it is squeezed out along that.
+        wall = _in_plane(space, block.normal)
+        along, stopped = normal - wall * dot(normal, wall), shove * block.share
+        if dot(along, along) > _CRUSHING:
+            shove = stopped + along * (dot(shove - stopped, normal) / dot(along, along))
+            shove = shove + wall * (_GAP_M / 2)
+            block = _obstacle(space, bvh, link[SERIAL], position, shove, radius)
+    shove = shove * min(block.share, 1.0)
+    # Only its own move takes it round an edge, so there it leaves the solid as a trapped one does.
+    return shove if wrapped(space.box, position + shove) == position + shove else ORIGIN
+
+
+@Rule
+def meet_changes(
+    row: int, animals: Animals, space: Space, nearby: Nearby, hull: Hull, changes: Changes, ridden: np.ndarray
+) -> None:
+    """`ridden` is how far each has gone along with its perch in this tick. It is empty if none has."""
+    radius, is_close = np.float64(radius_of(hull, animals, row)), False
+    position = start = get(animals.position, row)
+    ride = get(ridden, row) if len(ridden) > 0 else ORIGIN
+    for change in range(len(changes.travels)):
+        distance = _box_distance(position, get(changes.boxes, 2 * change), get(changes.boxes, 2 * change + 1))
+        first, last = changes.first_frames[change], changes.first_frames[change + 1] - 1
+        if first < last and distance < radius + changes.travels[change] + length(ride):
+            # A rider follows the solid's own curve, which only its ends show.
+            stride = last - first if length(ride) > 0 else 1
+            for step in range(first, last, stride):
+                before, now = frame_at(changes.frames, step), frame_at(changes.frames, step + stride)
+                link = changes.links[change]
+                position = position + _shove(space, nearby.bvh, link, before, now, position, ride, radius)
+            distance = 0.0
+        nearby.clearance[row] = min(nearby.clearance[row], distance)
+        is_close = is_close or bool(distance < radius)
+    if position != start:
+        put(animals.position, row, position)
+        animals.ground[row] = surface_height(space.ground, position.x, position.y)
+    if is_close and not is_clear_of_solids(nearby.bvh, position, radius - TOUCHING_M):
+        nearby.is_trapped[row] = 1

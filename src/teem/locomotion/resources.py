@@ -1,0 +1,47 @@
+"""Facts about a species in a group, which the `bind` of a way of moving, behavior or routine can ask for."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from teem.engine.random import stream
+
+SolidTree = Annotated[np.ndarray, "solids"]
+"""The hierarchy of solids, as the queries in `engine.spatial` take it. It may be empty."""
+
+
+@dataclass(frozen=True)
+class BodySize:
+    """Of an animal of the usual size, in meters. They include the species' `scale` already."""
+
+    scale: float
+    radius: float
+    """Of the ball that holds the body with its wings spread."""
+    length: float
+    foot_depth: float
+    """How far below its center its feet are at rest."""
+    hanging_depth: float
+    """How far below a ceiling its center hangs, or 0 for a body that doesn't hang."""
+
+
+@dataclass(frozen=True)
+class Timing:
+    dt: float
+    """The seconds between these animals' steps. Far from the observer, a step is several ticks."""
+    tick: np.ndarray
+    """The world's tick, as an array of one number."""
+    tick_s: float
+    """The length of the world's tick."""
+
+    def ticks_in(self, seconds: float) -> int:
+        return max(1, round(seconds / self.dt))
+
+
+@dataclass(frozen=True)
+class Seed:
+    value: int
+
+    def stream(self, purpose: str) -> np.uint64:
+        """A key for `engine.random`. Each purpose gets numbers that are unrelated to any other's."""
+        return stream(self.value, purpose)

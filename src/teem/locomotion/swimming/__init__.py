@@ -1,0 +1,118 @@
+"""Swimming: bursts and coasts, a tail beat that follows the speed, and a body that bends into turns."""
+
+import math
+from typing import ClassVar, Self
+
+import numpy as np
+import pydantic
+
+from teem.engine.runtime.table import Table
+from teem.engine.vectors import ZERO, f32
+from teem.habitat.habitat import Habitat
+from teem.habitat.space import Space
+from teem.locomotion.base import Locomotion, MotionRules, Mover
+from teem.locomotion.clips import ClipBlend
+from teem.locomotion.flapping import flight_numbers
+from teem.locomotion.flight import GRAVITY, Flight, ease
+from teem.locomotion.media import Medium
+from teem.locomotion.placing import Placing, Room
+from teem.locomotion.resources import Seed
+from teem.locomotion.swimming import rules
+from teem.locomotion.swimming.water import Underwater, UnderwaterPlacing
+from teem.settings import setting
+
+# A burst aims this far above the cruising speed, for each share of the time that is spent coasting.
+_BURST_GAIN = 0.6
+_EFFORT_TIME_S = 0.06
+# Seen from the side, it turns this many radians a second toward level, at the most.
+_LEVELING_TURN = 1.2
+
+
+class Swim(Locomotion):
+    """What a fish's body can do. Speeds are in body lengths a second, so they follow its size."""
+
+    name: ClassVar[str] = "swim"
+    noun: ClassVar[str] = "fish"
+    medium: ClassVar[Medium] = Underwater()
+    clip_names: ClassVar[tuple[str, ...]] = rules.CLIP_NAMES
+    speed_unit: ClassVar[str] = "body lengths"
+    can_be_slowed: ClassVar[bool] = False
+
+    speed: float = setting(2.0, "The cruising speed.", unit="lengths/s", gt=0, le=1e3)
+    min_speed: float = setting(0.3, "The least speed.", unit="lengths/s", ge=0, le=1e3)
+    max_speed: float = setting(10.0, "The speed of an escape.", unit="lengths/s", gt=0, le=1e3)
+    pace_spread: float = setting(0.08, "Each one's cruising speed differs by up to this share.", ge=0, le=0.5)
+    speed_time: float = setting(
+        0.5, "How long a return to the cruising speed takes.", unit="s", ge=0.01, le=1e3
+    )
+    agility: float = setting(
+        30.0, "The acceleration that the behaviors share.", unit="lengths/s²", gt=0, le=1e5
+    )
+    max_turn: float = setting(360.0, "The quickest turn.", unit="°/s", gt=0, le=3600)
+    max_pitch: float = setting(30.0, "The steepest path, up or down.", unit="°", ge=0, le=90)
+    beat: float | None = setting(
+        None, "Tail beats when cruising. By default, (4 × speed + 4) / 3.", unit="1/s", ge=0, le=200
+    )
+    coast: float = setting(0.45, "The share of the time for which it coasts between bursts.", ge=0, le=0.9)
+    cycle: float = setting(1.2, "How long a burst and a coast take together.", unit="s", ge=0.05, le=1e3)
+
+    @pydantic.model_validator(mode="after")
+    def _speeds_are_in_order(self) -> Self:
+        if not self.min_speed <= self.speed <= self.max_speed:
+            raise ValueError(
+                f"speed ({self.speed:g}) should lie between min_speed ({self.min_speed:g}) and "
+                f"max_speed ({self.max_speed:g}); change them together"
+            )
+        return self
+
+    @classmethod
+    def meters_per_unit(cls, body_length: float) -> float:
+        return body_length
+
+    def limits(self, flight: Flight, body_length: float) -> Flight:
+        lengths = {
+            key: getattr(self, key) * body_length for key in ("speed", "min_speed", "max_speed", "agility")
+        }
+        steepest = lengths["max_speed"] * math.sin(math.radians(self.max_pitch))
+        return Flight(
+            **lengths,
+            **{key: getattr(self, key) for key in ("pace_spread", "speed_time", "max_turn", "max_pitch")},
+            max_climb=steepest,
+            max_dive=steepest,
+            level_time=0.6,
+            max_bank=0,
+            bank_sink=0,
+            beat=min(4 * (self.speed + 1) / 3, 200) if self.beat is None else self.beat,
+        )
+
+    def bind(self, mover: Mover, seed: Seed) -> MotionRules:
+        table, animals, flight, dt = mover.table, mover.animals, mover.flight, mover.timing.dt
+        envelope, homing, style = flight_numbers(mover, gravity=GRAVITY)
+        # Water bears it up, and its tail gives all the push that its agility allows.
+        envelope = envelope._replace(felt_gravity=ZERO, thrust_step=envelope.agility_step)
+        stroke = rules.Stroke(
+            key=seed.stream(self.name),
+            cycles_per_tick=dt / self.cycle,
+            coast=f32(self.coast),
+            burst_pace=f32(1 + _BURST_GAIN * self.coast),
+            coast_pace=f32(1 - _BURST_GAIN * (1 - self.coast)),
+            leveling=f32(_LEVELING_TURN * mover.space.is_side_view),
+            effort_ease=f32(ease(dt, _EFFORT_TIME_S)),
+            pitch_ease=style.pitch_ease,
+            cruise=f32(flight.speed),
+            per_length=f32(self.speed / flight.speed),
+            beats_per_tick=f32(flight.beat * dt / (self.speed + 1)),
+        )
+        last_posture, tempo = table.flat("last_posture"), table.flat("tempo")
+        return MotionRules(
+            move=[rules.swim.bind(animals, mover.wishes, last_posture, tempo, envelope, homing, stroke)],
+            animate=rules.beat_tail.bind(animals, tempo, stroke),
+        )
+
+    def placing(self, habitat: Habitat, space: Space, room: Room) -> Placing:
+        return UnderwaterPlacing(habitat, space, room)
+
+    def clips(self, table: Table, effort: np.ndarray, rest: int, length: float) -> ClipBlend:
+        x, y, z = table.by_id("velocity").T
+        speeds = np.sqrt(x * x + y * y + z * z) / (length * table.by_id("size"))
+        return rules.swimming_clips(effort, table.by_id("turn_rate"), speeds)

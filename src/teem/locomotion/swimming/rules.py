@@ -1,0 +1,98 @@
+"""The rules that move a fish and beat its tail, and the clips that it shows."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from teem.engine.random import random_vec
+from teem.engine.runtime.rules import Rule
+from teem.engine.vectors import HALF, NOTHING, ONE, ZERO, clamp, f32, get, length, put, ramp
+from teem.locomotion.animals import Animals, Posture, get_posture, is_resting, put_posture
+from teem.locomotion.clips import ClipBlend, mixed
+from teem.locomotion.flapping import Envelope, flown
+from teem.locomotion.homing import Homing
+from teem.locomotion.wish import Wishes
+
+CLIP_NAMES = ("swim", "coast", "turn_left", "turn_right")
+_SWIM, _COAST, _TURN_LEFT, _TURN_RIGHT = map(np.uint8, range(len(CLIP_NAMES)))
+# The angle between nose and tail in the turning clips, and the least speed, in lengths a second, at which
+# a turn is taken to bend the body.
+_FULL_BEND, _BENDING_SPEED = math.radians(65), 1.5
+
+# A fish that is this much faster than it cruises is hurrying, and doesn't coast.
+_HURRYING = f32(1.5)
+
+
+class Stroke(NamedTuple):
+    key: np.uint64
+    cycles_per_tick: float
+    """Of a burst and a coast together, in float64."""
+    coast: float
+    burst_pace: float
+    coast_pace: float
+    leveling: float
+    effort_ease: float
+    pitch_ease: float
+    cruise: float
+    per_length: float
+    beats_per_tick: float
+    """The beat is this times the speed in lengths a second plus 1: Bainbridge's line, through the cruise."""
+
+
+@Rule
+def swim(
+    row: int,
+    animals: Animals,
+    wishes: Wishes,
+    last_posture: np.ndarray,
+    tempo: np.ndarray,
+    envelope: Envelope,
+    homing: Homing,
+    stroke: Stroke,
+) -> None:
+    before = get_posture(animals.posture, row)
+    put_posture(last_posture, row, before)
+    cycles = (
+        animals.tick[0] * stroke.cycles_per_tick * tempo[row] + random_vec(stroke.key, animals.ids[row], 0).x
+    )
+    is_coasting = cycles - np.floor(cycles) < stroke.coast
+    hurry = length(get(animals.velocity, row)) / (stroke.cruise * animals.pace[row])
+    wanted = ramp(hurry, _HURRYING, _HURRYING + HALF) if is_coasting else ONE
+    wishes.turn[row] -= stroke.leveling * before.heading_y * math.copysign(ONE, before.heading_x)
+    if is_resting(animals, row):
+        put(animals.velocity, row, NOTHING)
+        put(animals.move, row, NOTHING)
+        wanted, animals.turn_rate[row] = ZERO, ZERO
+    else:
+        flown(row, animals, wishes, envelope, homing, stroke.coast_pace if is_coasting else stroke.burst_pace)
+    now = get_posture(animals.posture, row)
+    effort = now.effort + (wanted - now.effort) * stroke.effort_ease
+    effort *= f32(effort > f32(1e-6))
+    put_posture(
+        animals.posture, row, Posture(now.heading_x, now.heading_y, now.pitch, ZERO, now.phase, effort)
+    )
+
+
+@Rule
+def beat_tail(row: int, animals: Animals, tempo: np.ndarray, stroke: Stroke) -> None:
+    now, velocity = get_posture(animals.posture, row), get(animals.velocity, row)
+    speed = length(velocity)
+    slope = clamp(velocity.z / max(speed, stroke.cruise * HALF), -ONE, ONE)
+    phase = now.phase + stroke.beats_per_tick * tempo[row] * (
+        speed * stroke.per_length / animals.pace[row] + ONE
+    )
+    pitch = now.pitch + (slope - now.pitch) * stroke.pitch_ease
+    put_posture(
+        animals.posture,
+        row,
+        Posture(now.heading_x, now.heading_y, pitch, ZERO, phase - np.floor(phase), now.effort),
+    )
+
+
+def swimming_clips(effort: np.ndarray, turn_rate: np.ndarray, lengths_a_second: np.ndarray) -> ClipBlend:
+    """A turn and a coast cancel each other, so that the blend never jumps between them."""
+    bend = np.minimum(np.abs(turn_rate) / np.maximum(lengths_a_second, _BENDING_SPEED) / _FULL_BEND, 1)
+    share = (bend - (1 - effort) * (1 - bend)).astype(np.float32)
+    other = np.where(share < 0, _COAST, np.where(turn_rate > 0, _TURN_LEFT, _TURN_RIGHT))
+    return mixed(_SWIM, other, np.minimum(np.abs(share), 1))

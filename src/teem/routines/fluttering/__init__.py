@@ -1,0 +1,168 @@
+"""A butterfly's day: explore, search, approach, rest and take off, and now and then a courtship."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from teem.behaviors.directed import ASSIGNED_PERCH
+from teem.engine.runtime.rules import Pass
+from teem.engine.runtime.schedule import Call, Every, Rows, Run, Stage, Step
+from teem.engine.runtime.table import NO_ROW, Column, Table
+from teem.engine.spatial.point_tree import Lists
+from teem.engine.vectors import f32
+from teem.habitat.perches import NO_PERCH, Perches
+from teem.locomotion.base import Locomotion, Mover
+from teem.locomotion.flight import Flight
+from teem.locomotion.flutter import Flutter
+from teem.locomotion.flutter.wings import FANNING_S
+from teem.locomotion.resources import Seed, Timing
+from teem.routines.base import PERCHING_COLUMNS, REST, Routine
+from teem.routines.fluttering import rules
+from teem.routines.fluttering.courting import Courtship
+from teem.routines.reserving import EventColumn, Reservations, report_in_order
+from teem.routines.resources import GroupScratch, SeatOffsets, Waking, is_active
+from teem.routines.surroundings import Surroundings
+from teem.settings import setting
+
+_CONSIDERING_S = 0.3
+_TOUCHDOWN_M = 0.0005
+# An approach takes at most about this many times as long as a straight flight, and this much more.
+_DETOUR, _SETTLING_S = 3.0, 5.0
+
+
+@dataclass(frozen=True)
+class ButterflyDispatcher:
+    is_punctual: ClassVar[bool] = False
+
+    table: Table
+    rows: Rows
+    perches: Perches
+    seat_offsets: SeatOffsets
+    flight: Flight
+    timing: Timing
+
+    def send(self) -> None:
+        table = self.table
+        is_free = (table["state"] <= rules.SEARCH) & (table["commitment"] < rules.UNCOMMITTED)
+        rows = np.flatnonzero(
+            ((table[ASSIGNED_PERCH] != NO_PERCH) & is_free)[: table.active] & self.rows.mask
+        )
+        perches = table[ASSIGNED_PERCH][rows]
+        places = self.perches.places(perches) + self.seat_offsets(rows, perches)
+        table["perch"][rows], table["target"][rows] = perches, places
+        table["state"][rows], table["state_since"][rows] = rules.APPROACH, self.timing.tick[0]
+        table["has_target"][rows] = 1
+
+    def seconds_needed(self, row: int, feet: np.ndarray) -> float:
+        distance = float(np.linalg.norm(feet - self.table["position"][row]))
+        return _DETOUR * distance / self.flight.speed + _SETTLING_S
+
+
+class Fluttering(Routine):
+    """Flutter from plant to plant, rest on each, and court. It is for species with a `flutter` table."""
+
+    name: ClassVar[str] = "fluttering"
+    state_names: ClassVar[tuple[str, ...]] = rules.STATES
+    leaving_state: ClassVar[int] = rules.LEAVING
+    uncarried_states: ClassVar[tuple[str, ...]] = (REST, "take_off")
+    needs_locomotion: ClassVar[type[Locomotion]] = Flutter
+    keeps_hours: ClassVar[bool] = True
+    state_weights: ClassVar[Mapping[str, Mapping[str, float]]] = {"approach": {"stay_home": 0, "directed": 0}}
+    columns: ClassVar[tuple[Column, ...]] = (
+        *PERCHING_COLUMNS,
+        Column("partner", np.int32, fill=NO_ROW, holds_rows=True),
+        Column("last_courted", np.int64, fill=-1),
+    )
+
+    explore: float = setting(
+        6.0, "It explores for half to one and a half times this.", unit="s", ge=0, le=1e9
+    )
+    rest: float = setting(6.0, "It rests for half to one and a half times this.", unit="s", ge=0, le=1e9)
+    radius: float = setting(8.0, "It takes no destination farther off.", unit="m", gt=0, le=1e5)
+    kinds: tuple[str, ...] | None = setting(
+        None, 'The perches that it takes, such as ["flower"]. By default, all.'
+    )
+    ground: float = setting(
+        0.008, "The chance that a destination it considers is the ground, at first.", ge=0, le=1
+    )
+    settle: float = setting(0.015, "The chance that it lands on reaching a weave's point.", ge=0, le=1)
+    patience: float = setting(90.0, "It gives up an approach after this.", unit="s", gt=0, le=1e9)
+    meeting: float = setting(
+        1.5, "A male and a female this near may court. 0 is never.", unit="m", ge=0, le=1e5
+    )
+    court_every: float = setting(
+        40.0, "It courts about once in this time at the most.", unit="s", ge=0, le=1e9
+    )
+    spiral: float = setting(3.0, "How long a pair spirals upward.", unit="s", ge=0, le=1e3)
+    spiral_radius: float = setting(0.16, "The radius of that spiral.", unit="m", gt=0, le=1e4)
+    chase: float = setting(3.0, "How long the male then chases the female.", unit="s", ge=0, le=1e3)
+
+    def bind(
+        self,
+        mover: Mover,
+        neighbors: Lists,
+        land: Surroundings,
+        reservations: Reservations,
+        waking: Waking,
+        seed: Seed,
+        shared: GroupScratch,
+    ) -> list[Step]:
+        table, animals, habits = mover.table, mover.animals, self._habits(mover, seed)
+        # The species of a mix court each other, so they share these, and pair up once all have decided.
+        suitors = shared.setdefault(self.name, np.full(table.capacity, NO_ROW, np.int32))
+        events = EventColumn(rules.EVENTS, np.zeros(table.capacity, np.uint8))
+        columns = {name: table.flat(name) for name in rules.Memory._fields[:-2]}
+        memory = rules.Memory(**columns, suitor=suitors, events=events.codes)
+        speeds = map(f32, (self.meeting, self.spiral_radius, mover.flight.speed))
+        courtship = Courtship(seed.stream("sex"), neighbors, mover.space.box.period, *speeds)
+        ledger, requests = reservations.perches.ledger(self.kinds), reservations.requests()
+        decide = rules.decide.bind(animals, memory, requests, habits, land, ledger, courtship)
+        commit = rules.commit.bind(animals, memory, requests, ledger)
+        courting = Every(habits.considering)
+        return [
+            Call(_note_hours, habits.is_awake, waking, stage=Stage.SENSE),
+            Call(suitors.fill, NO_ROW, stage=Stage.SENSE, when=courting),
+            *reservations.steps(decide, commit, requests, ledger, events),
+            Run(
+                Pass([rules.pair_up.bind(animals, memory)]),
+                reservations.rows,
+                stage=Stage.PAIR,
+                when=courting,
+            ),
+            Call(report_in_order, table, reservations.report, events, stage=Stage.PAIR, when=courting),
+        ]
+
+    def bind_dispatcher(self, dispatcher: ButterflyDispatcher) -> ButterflyDispatcher:
+        return dispatcher
+
+    def kinds_named(self) -> tuple[str, ...]:
+        return self.kinds or ()
+
+    def liking(self, kind: str) -> float:
+        return float(self.kinds is None or kind in self.kinds)
+
+    def _habits(self, mover: Mover, seed: Seed) -> rules.Habits:
+        rate = 1 / mover.timing.dt
+        return rules.Habits(
+            key=seed.stream(self.name),
+            is_awake=np.ones(1, bool),
+            considering=mover.timing.ticks_in(_CONSIDERING_S),
+            explore=self.explore * rate,
+            rest=max(self.rest - FANNING_S / 2, 0) * rate,
+            patience=self.patience * rate,
+            court_every=self.court_every * rate,
+            spiral=self.spiral * rate,
+            chase=self.chase * rate,
+            radius=self.radius,
+            ground=self.ground,
+            settle=self.settle,
+            body=mover.size.radius,
+            foot_depth=mover.size.foot_depth,
+            touchdown=_TOUCHDOWN_M * mover.size.scale,
+        )
+
+
+def _note_hours(is_awake: np.ndarray, waking: Waking) -> None:
+    is_awake[0] = is_active(waking)

@@ -1,0 +1,1 @@
+"""The state of each group: its table of animals, its cohorts and modes, and who is awake."""

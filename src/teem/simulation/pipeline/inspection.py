@@ -1,0 +1,46 @@
+"""Why animals move as they do, for overlays and for tuning."""
+
+import numpy as np
+
+from teem.engine.runtime.rules import Pass
+from teem.engine.runtime.table import Table
+from teem.locomotion.wish import Wishes
+from teem.simulation.groups.state import GroupState
+from teem.simulation.pipeline.pipeline import GroupPipeline
+from teem.species.moving import locomotion_of
+
+
+def targets(group: GroupState) -> np.ndarray:
+    table = group.table
+    if "target" not in table:
+        return np.full((len(table), 3), np.nan)
+    return np.where(table.by_id("has_target")[:, None], table.by_id("target"), np.nan)
+
+
+def pulls(group: GroupState) -> np.ndarray:
+    distances = np.linalg.norm(targets(group) - group.table.by_id("position"), axis=1)
+    shares, cohorts = np.where(np.isnan(distances), 0, 1.0), group.table.by_id("cohort")
+    for number, cohort in enumerate(group.cohorts):
+        rows = (cohorts == number) & ~np.isnan(distances)
+        shares[rows] = locomotion_of(cohort.scaled).pull_at(distances[rows])
+    return shares
+
+
+def forces(pipeline: GroupPipeline, table: Table, threads: int) -> dict[str, np.ndarray]:
+    """Each steering rule is run alone. A turn shows as the sideways push that would cause it."""
+    pipeline.schedule()
+    wishes, count = pipeline.cohorts[0].near.resources[Wishes], len(table)
+    asked_force, asked_turn = wishes.asked_force.reshape(-1, 3)[:count], wishes.asked_turn[:count]
+    leftward = np.cross((0, 0, 1), table["velocity"]).astype(np.float32)
+    # Some rules write to columns of their own.
+    before = {name: table[name].copy() for name in table.columns}
+    found: dict[str, np.ndarray] = {}
+    for cohort in pipeline.cohorts:
+        for behavior in cohort.behaviors:
+            Pass(cohort.near.tasks_of([behavior])).run_blocks(cohort.rows.blocks, threads)
+            asked = (asked_force + leftward * asked_turn[:, None])[table.rows_by_id]
+            found[behavior.name] = found.get(behavior.name, 0) + asked
+            asked_force[:], asked_turn[:] = 0, 0
+    for name, values in before.items():
+        table[name][:] = values
+    return found
