@@ -108,6 +108,14 @@ def test_they_clear_a_city_and_hills():
         assert log.events.count("landed") >= 3 and checker.distances(cruising, cruising, 30).min() > 25
 
 
+@pytest.mark.parametrize("scale", [0.1, 1, 3])
+def test_those_in_the_air_start_a_scaled_gap_apart(scale):
+    group = teem.World().add(
+        "helicopter", count=2, at=(0, 0, 500), radius=0, scale=scale, routine={"gap": 100}
+    )
+    assert 100 < np.linalg.norm(np.diff(group.positions, axis=0)) / scale < 140
+
+
 def test_with_too_few_pads_they_start_in_the_air_and_some_make_way():
     world, _ = airfield([(-60, 0), (60, 0)], tick_rate=5)
     group = world.add("helicopter", count=5, radius=30, routine=HASTY)

@@ -10,7 +10,7 @@ from teem.behaviors.wayfinding import Eye, Outlook, best_way
 from teem.engine.compile.compiler import inline, shared
 from teem.engine.random import random_vec
 from teem.engine.runtime.rules import Rule
-from teem.engine.spatial.bvh_queries import NO_PART, glance, sweep
+from teem.engine.spatial.bvh_queries import NO_PART, rough_sweep, sweep
 from teem.engine.spatial.geometry import ORIGIN
 from teem.engine.vectors import (
     NOTHING,
@@ -153,7 +153,7 @@ def _eye(row: int, animals: Animals, nearby: Nearby, sight: _Sight) -> Eye:
 def _is_blocked(nearby: Nearby, row: int, eye: Eye, direction: Vec, distance: float) -> bool:
     if distance <= max(nearby.clearance[row] - eye.radius, 0):
         return False
-    return glance(nearby.bvh, eye.position, direction * distance, eye.radius, 1.0).share <= 1
+    return rough_sweep(nearby.bvh, eye.position, direction * distance, eye.radius, 1.0).share <= 1
 
 
 @shared
@@ -164,7 +164,7 @@ def _look_ahead(
     course = unit(velocity + forward * (0.1 * sight.cruise))
     course = unit(course + left_of(forward) * clamp(animals.turn_rate[row] * _TURN_FORESIGHT_S, -0.4, 0.4))
     eye = _eye(row, animals, nearby, sight)
-    hit = glance(nearby.bvh, eye.position, course * reach, eye.radius, 0.0)
+    hit = rough_sweep(nearby.bvh, eye.position, course * reach, eye.radius, 0.0)
     dodge, safe_speed = ORIGIN, OUT_OF_SIGHT_M
     if hit.share <= 1:
         previous = unit(widen(get(nearby.dodge, row))) * _DODGE_COMMITMENT

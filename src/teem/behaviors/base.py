@@ -6,8 +6,8 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline
-from teem.engine.runtime.rules import Rule, Task, WideRule, name_after
+from teem.engine.compile.compiler import inline, name_after
+from teem.engine.runtime.rules import Rule, Task, WideRule
 from teem.engine.runtime.schedule import Call
 from teem.engine.runtime.table import Column
 from teem.locomotion.base import Mover

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from teem.engine.compile.compiler import inline, shared
-from teem.engine.spatial.bvh_queries import glance
+from teem.engine.spatial.bvh_queries import rough_sweep
 from teem.engine.vectors import Vec, clamp, dot, length, level, unit
 from teem.habitat.ground import AIR, has_surface, surface_height, water_column
 from teem.habitat.space import Space, sweep_walls
@@ -86,7 +86,7 @@ def _better(space: Space, bvh: np.ndarray, outlook: Outlook, direction: Vec, bes
     room = outlook.far * open_share(space, eye.position, direction * outlook.far, eye.radius)
     if room <= max(needed, 0.0):
         return best
-    room *= min(glance(bvh, eye.position, direction * room, eye.radius, needed / room).share, 1.0)
+    room *= min(rough_sweep(bvh, eye.position, direction * room, eye.radius, needed / room).share, 1.0)
     score = liking + _SAFETY * min(room / outlook.safe, 1.0) + _OPENNESS * room / outlook.far
     return Way(direction, score) if room > needed else best
 

@@ -61,7 +61,7 @@ class FoundPerches:
             return []
         return [self._perches.add_deferred(functools.partial(perches_among, solids, tile.height), first)]
 
-    def make_way(self, places: np.ndarray, box: np.ndarray | None = None) -> None:
+    def remove_near(self, places: np.ndarray, box: np.ndarray | None = None) -> None:
         """Remove the found perches beside the user's own `places`, or beside those that are in `box`."""
         perches = self._perches
         places = places if box is None else places[_is_near(box, places)]

@@ -259,7 +259,7 @@ class Habitat:
         if self.tiles:
             self.tiles.ground()
 
-    def lend_to(self, processor: Processor) -> None:
+    def upload_to(self, processor: Processor) -> None:
         """Bring the rules that run on a GPU up to date with the solids and tiles."""
         bvh = self.solids.bvh
         processor.follow_addresses(bvh.current(), bvh.builds, bvh.relocated)

@@ -109,7 +109,7 @@ class Perches:
         return tuple(sorted(self._kind_names[code] for code in np.flatnonzero(self._kind_counts)))
 
     def kind_code(self, name: str) -> int:
-        """The number of a kind in a `Ledger`, which differs between a world and its restored copy."""
+        """The number of a kind in a `PerchArrays`, which differs between a world and its restored copy."""
         return self._kind_names.index(name)
 
     @property
@@ -238,15 +238,15 @@ class Perches:
         self._writable_holders()
         reserved = np.full(len(animals), NO_PERCH, np.int64)
         _reserve_in_turn.run(
-            len(animals), 1, self.ledger(kinds), animals.copy(), points.flatten(), float(reach), reserved
+            len(animals), 1, self.arrays(kinds), animals.copy(), points.flatten(), float(reach), reserved
         )
         return reserved
 
-    def ledger(self, kinds: Collection[str] | None) -> "Ledger":
+    def arrays(self, kinds: Collection[str] | None) -> "PerchArrays":
         """The perches as rules take them, which is good for this `revision`. None for `kinds` allows all."""
         table = self._table
         suits = np.array([kinds is None or name in kinds for name in self._kind_names], bool)
-        return Ledger(
+        return PerchArrays(
             self.index(), table["id"], table.flat("position"), table["kind"], table["holder"], suits
         )
 
@@ -298,7 +298,7 @@ class Perches:
         return slice(start, start + self._counts[first])
 
 
-class Ledger(NamedTuple):
+class PerchArrays(NamedTuple):
     bvh: np.ndarray
     ids: np.ndarray
     places: np.ndarray
@@ -319,10 +319,10 @@ def row_of(ids: np.ndarray, perch: int) -> int:
 
 @inline
 def _nearer_free_perch(link: np.ndarray, index: int, probe: Probe, best: Found) -> Found:
-    ledger, kind, row_less_id = probe.extra
+    arrays, kind, row_less_id = probe.extra
     row = tag_at(link, index) + row_less_id
-    suits = ledger.suits[ledger.kinds[row]] if kind == ANY_KIND else ledger.kinds[row] == kind
-    if not suits or ledger.holders[row] != NOBODY:
+    suits = arrays.suits[arrays.kinds[row]] if kind == ANY_KIND else arrays.kinds[row] == kind
+    if not suits or arrays.holders[row] != NOBODY:
         return best
     distance = length(piece_at(link, index)[0] - probe.start)
     return Found(distance, ORIGIN, row) if distance < best.measure else best
@@ -334,8 +334,8 @@ _search_batch = traversal(_nearer_free_perch, along_move=False)
 @inline
 def _nearer_batch(bvh: np.ndarray, index: int, probe: Probe, best: Found) -> Found:
     link, _, local = enter_part(bvh, index, probe)
-    (ledger, kind), first = probe.extra, link[SERIAL]
-    extra = ledger, kind, row_of(ledger.ids, first) - first
+    (arrays, kind), first = probe.extra, link[SERIAL]
+    extra = arrays, kind, row_of(arrays.ids, first) - first
     return _search_batch(link, ORIGIN, exact(local.start, ORIGIN, 0.0, extra), best)
 
 
@@ -345,24 +345,24 @@ _search = traversal(_nearer_batch, along_move=False)
 @Rule
 def _reserve_in_turn(
     row: int,
-    ledger: Ledger,
+    arrays: PerchArrays,
     animals: np.ndarray,
     points: np.ndarray,
     reach: float,
     reserved: np.ndarray,
 ) -> None:
     """Reserve a perch for one animal. This depends on the rows before, so it runs on one thread."""
-    perch = nearest_free(ledger, get(points, row), reach, ANY_KIND)
+    perch = nearest_free(arrays, get(points, row), reach, ANY_KIND)
     if perch != NO_ROW:
-        ledger.holders[perch], reserved[row] = animals[row], ledger.ids[perch]
+        arrays.holders[perch], reserved[row] = animals[row], arrays.ids[perch]
 
 
 @inline
-def nearest_free(ledger: Ledger, point: Vec, reach: float, kind: int) -> int:
+def nearest_free(arrays: PerchArrays, point: Vec, reach: float, kind: int) -> int:
     """The row of the nearest free perch of a kind within `reach`, or `NO_ROW`."""
-    bvh = ledger.bvh
+    bvh = arrays.bvh
     if bvh[ROOT] == NO_ROOT:
         return NO_ROW
     return _search(
-        bvh, center_of(bvh), exact(point, ORIGIN, 0.0, (ledger, i64(kind))), Found(reach, ORIGIN, NO_ROW)
+        bvh, center_of(bvh), exact(point, ORIGIN, 0.0, (arrays, i64(kind))), Found(reach, ORIGIN, NO_ROW)
     ).which

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from teem.engine.compile.compiler import inline
+from teem.engine.runtime.rules import WideRule
 from teem.engine.runtime.table import Column, Table
 from teem.engine.vectors import HALF, INFINITY, ONE, ZERO, Vec, f32, get, length, narrow, unit
 
@@ -195,3 +196,9 @@ def turned(forward: Vec, angle: float) -> Vec:
     half = angle * HALF
     tangent = half + half * half * half * f32(1 / 3) * (ONE + half * half * f32(0.4))
     return unit(forward * (ONE - tangent * tangent) + left_of(forward) * (tangent + tangent))
+
+
+@WideRule
+def remember_posture(row: int, posture: np.ndarray, last_posture: np.ndarray) -> None:
+    """Poses between two ticks are blended from the last posture and the new one."""
+    put_posture(last_posture, row, get_posture(posture, row))

@@ -44,7 +44,7 @@ class MotionRules(NamedTuple):
     move: list[Task]
     """These set `animals.velocity`, and `animals.move`, the way that it wants to go in this step.
 
-    They first copy the posture to the column `last_posture`, and leave the position to `contain`.
+    They leave the position to `Locomotion.contain`.
     """
     animate: Task
     """This sets the posture's pitch, bank, phase and effort, once the move is made."""

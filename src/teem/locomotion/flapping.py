@@ -59,7 +59,7 @@ class Flapping(Locomotion):
         table, animals = mover.table, mover.animals
         limits, homing, style = flight_numbers(mover, gravity=GRAVITY * mover.size.scale)
         is_free = animals.rest == NO_STATE and "target" not in table and "safe_speed" not in table
-        moving = animals, mover.wishes, table.flat("last_posture"), limits
+        moving = animals, mover.wishes, limits
         return MotionRules(
             move=[_fly_freely.bind(*moving) if is_free else _fly.bind(*moving, homing)],
             animate=_animate.bind(animals, table.flat("tempo"), style),
@@ -139,10 +139,7 @@ def _within(value: float, low: float, high: float, before: float, step: float) -
 
 
 @Rule
-def _fly(
-    row: int, animals: Animals, wishes: Wishes, last_posture: np.ndarray, limits: Envelope, homing: Homing
-) -> None:
-    put_posture(last_posture, row, get_posture(animals.posture, row))
+def _fly(row: int, animals: Animals, wishes: Wishes, limits: Envelope, homing: Homing) -> None:
     if is_resting(animals, row):
         put(animals.velocity, row, NOTHING)
         put(animals.move, row, NOTHING)
@@ -152,12 +149,9 @@ def _fly(
 
 
 @WideRule
-def _fly_freely(
-    row: int, animals: Animals, wishes: Wishes, last_posture: np.ndarray, limits: Envelope
-) -> None:
+def _fly_freely(row: int, animals: Animals, wishes: Wishes, limits: Envelope) -> None:
     """Fly a bird that has no solid to slow for and nowhere to land."""
     posture = get_posture(animals.posture, row)
-    put_posture(last_posture, row, posture)
     _take_up(row, animals, posture, _granted(row, animals, wishes, limits, limits.min_speed, ONE), limits.dt)
 
 

@@ -59,7 +59,7 @@ class Particle(Locomotion):
         )
         return MotionRules(
             move=[_move.bind(mover.animals, mover.wishes, step)],
-            animate=_face.bind(mover.animals, mover.table.flat("last_posture"), step),
+            animate=_face.bind(mover.animals, step),
         )
 
 
@@ -100,9 +100,8 @@ def _move(row: int, animals: Animals, wishes: Wishes, step: _Step) -> None:
 
 
 @Rule
-def _face(row: int, animals: Animals, last_posture: np.ndarray, step: _Step) -> None:
+def _face(row: int, animals: Animals, step: _Step) -> None:
     before, forward = get_posture(animals.posture, row), unit(get(animals.velocity, row))
-    put_posture(last_posture, row, before)
     facing, phase = (
         unit(level(forward) + Vec(before.heading_x, before.heading_y, ZERO) * f32(1e-6)),
         before.phase + step.beats,

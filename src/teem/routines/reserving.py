@@ -13,7 +13,7 @@ from teem.engine.runtime.rules import Pass, Rule, Task
 from teem.engine.runtime.schedule import Call, Rows, Run, Step
 from teem.engine.runtime.table import NO_ROW, Table
 from teem.engine.vectors import Vec, put
-from teem.habitat.perches import NO_PERCH, NOBODY, Ledger, Perches, row_of
+from teem.habitat.perches import NO_PERCH, NOBODY, PerchArrays, Perches, row_of
 from teem.routines.resources import Report
 from teem.routines.spacing import Claims, crowded
 
@@ -57,14 +57,14 @@ class Reservations:
         return Requests(self.table.flat("id"), self.table.flat("perch"), *scratch)
 
     def steps(
-        self, decide: Task, commit: Task, requests: Requests, ledger: Ledger, events: EventColumn
+        self, decide: Task, commit: Task, requests: Requests, arrays: PerchArrays, events: EventColumn
     ) -> list[Step]:
         return [
             Call(self.perches.index),
             Run(Pass([decide]), self.rows),
             Call(self._refuse_the_crowded, requests),
             # The lowest id wins, in whatever order the rows are stored.
-            *(Run(Pass([rule.bind(requests, ledger)]), self.rows, is_serial=True) for rule in (_bid, _award)),
+            *(Run(Pass([rule.bind(requests, arrays)]), self.rows, is_serial=True) for rule in (_bid, _award)),
             Run(Pass([commit]), self.rows),
             Call(self._finish, requests, events),
         ]
@@ -106,27 +106,27 @@ def claim_seat(requests: Requests, row: int, how: int, seat: Vec, asked: int) ->
 
 
 @inline
-def has_won_seat(requests: Requests, ledger: Ledger, row: int) -> bool:
-    return requests.claim[row] != NO_CLAIM and (requests.asked[row] < 0 or is_granted(requests, ledger, row))
+def has_won_seat(requests: Requests, arrays: PerchArrays, row: int) -> bool:
+    return requests.claim[row] != NO_CLAIM and (requests.asked[row] < 0 or is_granted(requests, arrays, row))
 
 
 @inline
-def is_granted(requests: Requests, ledger: Ledger, row: int) -> bool:
-    return requests.asked[row] >= 0 and requests.perch[row] == ledger.ids[requests.asked[row]]
+def is_granted(requests: Requests, arrays: PerchArrays, row: int) -> bool:
+    return requests.asked[row] >= 0 and requests.perch[row] == arrays.ids[requests.asked[row]]
 
 
 @Rule
-def _bid(row: int, requests: Requests, ledger: Ledger) -> None:
+def _bid(row: int, requests: Requests, arrays: PerchArrays) -> None:
     asked = requests.asked[row]
-    if asked >= 0 and (ledger.holders[asked] == NOBODY or requests.ids[row] < ledger.holders[asked]):
-        ledger.holders[asked] = requests.ids[row]
+    if asked >= 0 and (arrays.holders[asked] == NOBODY or requests.ids[row] < arrays.holders[asked]):
+        arrays.holders[asked] = requests.ids[row]
 
 
 @Rule
-def _award(row: int, requests: Requests, ledger: Ledger) -> None:
+def _award(row: int, requests: Requests, arrays: PerchArrays) -> None:
     asked = requests.asked[row]
-    is_won = asked >= 0 and ledger.holders[asked] == requests.ids[row]
+    is_won = asked >= 0 and arrays.holders[asked] == requests.ids[row]
     if is_won or asked == GIVE_BACK:
         if requests.perch[row] != NO_PERCH:
-            ledger.holders[row_of(ledger.ids, requests.perch[row])] = NOBODY
-        requests.perch[row] = ledger.ids[asked] if is_won else NO_PERCH
+            arrays.holders[row_of(arrays.ids, requests.perch[row])] = NOBODY
+        requests.perch[row] = arrays.ids[asked] if is_won else NO_PERCH

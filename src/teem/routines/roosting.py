@@ -8,7 +8,7 @@ from teem.behaviors.stay_home import StayHome
 from teem.locomotion.alighting.rules import ROAM, STAGES
 from teem.locomotion.resources import Timing
 from teem.routines.perching import Liking, Perching
-from teem.routines.perching.rules import Mood
+from teem.routines.perching.bird import Mood
 from teem.routines.resources import Waking
 from teem.settings import setting
 

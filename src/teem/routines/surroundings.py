@@ -9,7 +9,7 @@ from teem.behaviors.avoid_threats import is_threatened
 from teem.behaviors.resources import Threats
 from teem.behaviors.wayfinding import open_share
 from teem.engine.compile.compiler import inline, shared
-from teem.engine.spatial.bvh_queries import flagged, glance, is_enclosed, sweep
+from teem.engine.spatial.bvh_queries import flagged, is_enclosed, rough_sweep, sweep
 from teem.engine.vectors import Vec, dot, unit
 from teem.habitat.biome_map import BiomeMap, is_suitable
 from teem.habitat.ground import cell_value, levels
@@ -39,7 +39,7 @@ def is_in_bounds(around: Surroundings, point: Vec, margin: float) -> bool:
 def is_open(around: Surroundings, start: Vec, move: Vec, radius: float) -> bool:
     return (
         open_share(around.space, start, move, radius) >= 1
-        and glance(around.bvh, start, move, radius, 1.0).share > 1
+        and rough_sweep(around.bvh, start, move, radius, 1.0).share > 1
     )
 
 

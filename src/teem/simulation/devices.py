@@ -2,8 +2,8 @@
 
 import re
 
+from teem.engine.compile.launcher import available_threads
 from teem.engine.processor import Processor
-from teem.engine.runtime.rules import available_threads
 from teem.settings import SettingError, Settings, setting
 
 

@@ -188,6 +188,6 @@ class Streamer:
             yield
             solids, perches = [stand], [perches_of(stand)]
         if cities and cities.plots_on(key):
-            tile, district = yield from cities.building(tile)
+            tile, district = yield from cities.build_tile(tile)
             solids, perches = solids + district.solids, [*perches, (district.perches, district.kinds)]
         habitat.load_tile(tile, solids, perches)

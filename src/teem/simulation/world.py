@@ -335,7 +335,7 @@ class World(Strict):
             perch_places(self._state.environment, at),
         )
         first = self.habitat.perches.add(places, _Kind(kind=kind).kind)
-        self.habitat.found.make_way(places)
+        self.habitat.found.remove_near(places)
         return self._keep(self._state.new_handle("perch", name, first=first))
 
     def remove_perches(

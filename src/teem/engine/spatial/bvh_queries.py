@@ -307,7 +307,7 @@ def sweep(bvh: np.ndarray, start: Vec, move: Vec, radius: float, ignored: int) -
 
 
 @inline
-def glance(bvh: np.ndarray, start: Vec, move: Vec, radius: float, enough: float) -> Hit:
+def rough_sweep(bvh: np.ndarray, start: Vec, move: Vec, radius: float, enough: float) -> Hit:
     """A rough sweep for steering. It misses no obstacle, but may give any hit that is before `enough`."""
     return _sweep(
         bvh, Probe(start, move, np.float64(radius), _GLANCE_LEEWAY, np.float64(enough), i64(NO_PART))

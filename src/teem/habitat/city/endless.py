@@ -69,7 +69,7 @@ class EndlessCities:
         fits = ((corners >= tile.rectangle[0]) & (corners <= tile.rectangle[1])).all()
         return tile.height if fits else self._terrain.height
 
-    def building(self, tile: Tile) -> Steps[tuple[Tile, District]]:
+    def build_tile(self, tile: Tile) -> Steps[tuple[Tile, District]]:
         """The tile with the biomes of its blocks, and what stands on them."""
         plans = []
         for plot in self.plots_on(tile.key):

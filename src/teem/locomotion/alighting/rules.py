@@ -215,7 +215,6 @@ def move(
     gait: Gait,
 ) -> None:
     stage, posture = animals.state[row], get_posture(animals.posture, row)
-    put_posture(bird.last_posture, row, posture)
     if stage in (CIRCLE, ROAM):
         flown(row, animals, wishes, envelope, homing, ONE)
         return

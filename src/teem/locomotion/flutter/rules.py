@@ -68,7 +68,6 @@ class Columns(NamedTuple):
     """The way to a weave's point on the map, and its height above the ground."""
     leg_left: np.ndarray
     has_arrived: np.ndarray
-    last_posture: np.ndarray
 
 
 class Style(NamedTuple):
@@ -180,7 +179,6 @@ def flutter(
     leading: Leading,
 ) -> None:
     posture, flying = get_posture(animals.posture, row), f32(~is_resting(animals, row))
-    put_posture(columns.last_posture, row, posture)
     forward, force = Vec(posture.heading_x, posture.heading_y, ZERO), get(wishes.force, row)
     (is_set, speed, climb), velocity = get(columns.course, row), get(animals.velocity, row)
     speed += (ONE - is_set) * length(level(velocity))

@@ -31,7 +31,6 @@ _SINKING_SHARE = 0.3
 
 class Craft(NamedTuple):
     act: np.ndarray
-    last_posture: np.ndarray
     spin: np.ndarray
     """The rotors' speed, from 0 to 1."""
     last_turns: np.ndarray
@@ -125,7 +124,6 @@ def _yawed(animals: Animals, craft: Craft, handling: Handling, row: int, velocit
 @Rule
 def fly(row: int, animals: Animals, craft: Craft, handling: Handling) -> None:
     held, dt = get_posture(animals.posture, row), handling.dt
-    put_posture(craft.last_posture, row, held)
     push = before = velocity = Vec(0.0, 0.0, 0.0)
     if not is_on_pad(animals.state[row]):
         push, before = get(craft.push, row), widen(get(animals.velocity, row))

@@ -103,9 +103,9 @@ class Swim(Locomotion):
             per_length=f32(self.speed / flight.speed),
             beats_per_tick=f32(flight.beat * dt / (self.speed + 1)),
         )
-        last_posture, tempo = table.flat("last_posture"), table.flat("tempo")
+        tempo = table.flat("tempo")
         return MotionRules(
-            move=[rules.swim.bind(animals, mover.wishes, last_posture, tempo, envelope, homing, stroke)],
+            move=[rules.swim.bind(animals, mover.wishes, tempo, envelope, homing, stroke)],
             animate=rules.beat_tail.bind(animals, tempo, stroke),
         )
 

@@ -45,14 +45,12 @@ def swim(
     row: int,
     animals: Animals,
     wishes: Wishes,
-    last_posture: np.ndarray,
     tempo: np.ndarray,
     envelope: Envelope,
     homing: Homing,
     stroke: Stroke,
 ) -> None:
     before = get_posture(animals.posture, row)
-    put_posture(last_posture, row, before)
     cycles = (
         animals.tick[0] * stroke.cycles_per_tick * tempo[row] + random_vec(stroke.key, animals.ids[row], 0).x
     )

@@ -117,14 +117,14 @@ class Fluttering(Routine):
         memory = rules.Memory(**columns, suitor=suitors, events=events.codes)
         speeds = map(f32, (self.meeting, self.spiral_radius, mover.flight.speed))
         courtship = Courtship(seed.stream("sex"), neighbors, mover.space.box.period, *speeds)
-        ledger, requests = reservations.perches.ledger(self.kinds), reservations.requests()
-        decide = rules.decide.bind(animals, memory, requests, habits, land, ledger, courtship)
-        commit = rules.commit.bind(animals, memory, requests, ledger)
+        arrays, requests = reservations.perches.arrays(self.kinds), reservations.requests()
+        decide = rules.decide.bind(animals, memory, requests, habits, land, arrays, courtship)
+        commit = rules.commit.bind(animals, memory, requests, arrays)
         courting = Every(habits.considering)
         return [
             Call(_note_hours, habits.is_awake, waking, stage=Stage.SENSE),
             Call(suitors.fill, NO_ROW, stage=Stage.SENSE, when=courting),
-            *reservations.steps(decide, commit, requests, ledger, events),
+            *reservations.steps(decide, commit, requests, arrays, events),
             Run(
                 Pass([rules.pair_up.bind(animals, memory)]),
                 reservations.rows,

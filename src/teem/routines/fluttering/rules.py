@@ -10,7 +10,7 @@ from teem.engine.runtime.rules import Rule
 from teem.engine.runtime.table import NO_ROW
 from teem.engine.spatial.geometry import ORIGIN
 from teem.engine.vectors import HALF, ONE, ZERO, Vec, f32, get, length, put, widen
-from teem.habitat.perches import ANY_KIND, NO_PERCH, Ledger, nearest_free
+from teem.habitat.perches import ANY_KIND, NO_PERCH, PerchArrays, nearest_free
 from teem.locomotion.animals import Animals, distance_to_go, get_posture, is_due
 from teem.locomotion.clips import IDLE, TAKE_OFF
 from teem.routines.base import REST
@@ -134,7 +134,7 @@ def _consider(
     requests: Requests,
     habits: Habits,
     land: Surroundings,
-    ledger: Ledger,
+    perches: PerchArrays,
 ) -> None:
     position, chance = (
         get(animals.position, row),
@@ -160,10 +160,10 @@ def _consider(
     elif is_searching:
         # Now and then it looks high up.
         perch = nearest_free(
-            ledger, spot + land.space.up * (luck**4 * habits.radius), habits.radius * _PERCH_REACH, ANY_KIND
+            perches, spot + land.space.up * (luck**4 * habits.radius), habits.radius * _PERCH_REACH, ANY_KIND
         )
-        if perch != NO_ROW and _is_in_sight(land, habits, position, get(ledger.places, perch)):
-            seat = get(ledger.places, perch) + _seat_offset(row, memory, habits, land)
+        if perch != NO_ROW and _is_in_sight(land, habits, position, get(perches.places, perch)):
+            seat = get(perches.places, perch) + _seat_offset(row, memory, habits, land)
             claim_seat(requests, row, TO_LAND, seat, perch)
 
 
@@ -223,7 +223,7 @@ def decide(
     requests: Requests,
     habits: Habits,
     land: Surroundings,
-    ledger: Ledger,
+    perches: PerchArrays,
     courtship: Courtship,
 ) -> None:
     requests.asked[row] = NOTHING_ASKED
@@ -236,7 +236,7 @@ def decide(
             _enter(row, animals, memory, SEARCH, _NO_EVENT)
         if memory.commitment[row] < UNCOMMITTED and memory.order[row] < WAIT:
             if is_due(animals, row, habits.considering):
-                _consider(row, animals, memory, requests, habits, land, ledger)
+                _consider(row, animals, memory, requests, habits, land, perches)
             elif animals.tick[0] % habits.considering == 0 and is_about:
                 memory.suitor[row] = _suitor(row, animals, memory, habits, land, courtship)
     elif state == APPROACH:
@@ -268,8 +268,8 @@ def decide(
 
 
 @Rule
-def commit(row: int, animals: Animals, memory: Memory, requests: Requests, ledger: Ledger) -> None:
-    if has_won_seat(requests, ledger, row):
+def commit(row: int, animals: Animals, memory: Memory, requests: Requests, perches: PerchArrays) -> None:
+    if has_won_seat(requests, perches, row):
         put(animals.target, row, get(requests.seat, row))
         animals.has_target[row] = 1
         _enter(row, animals, memory, APPROACH, _NO_EVENT)

@@ -26,9 +26,9 @@ from teem.locomotion.base import Mover
 from teem.locomotion.resources import Seed, Timing
 from teem.routines.base import CEILING, GROUND, PERCHING_COLUMNS, Routine
 from teem.routines.perching import rules
+from teem.routines.perching.bird import CONSIDERING_S, EVENTS, Birds, Habits, Memory, Mood
 from teem.routines.perching.choosing import Preferences
 from teem.routines.perching.dispatch import Assignments, BirdDispatcher, send_to_perch
-from teem.routines.perching.rules import Mood
 from teem.routines.perching.trips import Flier
 from teem.routines.reserving import EventColumn, Reservations
 from teem.routines.resources import Waking, is_active
@@ -136,20 +136,20 @@ class Perching(Routine):
         animals, birds, reservations = flock.mover.animals, self._birds(flock), flock.reservations
         # A bird with nowhere else to sit takes any dry ground.
         around = around._replace(biomes=biome_map(None, BIOMES))
-        ledger, requests = reservations.perches.ledger(None), reservations.requests()
-        preferences, events = self._preferences(flock), EventColumn(rules.EVENTS, birds.memory.events)
-        decide = rules.decide.bind(animals, birds, requests, around, ledger, preferences)
-        commit = rules.commit.bind(animals, birds, requests, ledger, preferences)
+        arrays, requests = reservations.perches.arrays(None), reservations.requests()
+        preferences, events = self._preferences(flock), EventColumn(EVENTS, birds.memory.events)
+        decide = rules.decide.bind(animals, birds, requests, around, arrays, preferences)
+        commit = rules.commit.bind(animals, birds, requests, arrays, preferences)
         return [
             Call(self._set_mood, birds.habits.mood, mode, waking, flock.mover.timing, stage=Stage.SENSE),
-            *reservations.steps(decide, commit, requests, ledger, events),
+            *reservations.steps(decide, commit, requests, arrays, events),
         ]
 
     def bind_dispatcher(self, flock: Flock, around: Surroundings, processor: Processor) -> BirdDispatcher:
         table, animals, birds = flock.mover.table, flock.mover.animals, self._birds(flock)
         # A group that isn't directed lacks two of these, and binds this only to have it compiled.
         names = (name if name in table else "perch" for name in (ASSIGNED_PERCH, ASSIGNED_TICK, "perch"))
-        known = flock.reservations.perches.ledger(None), self._preferences(flock)
+        known = flock.reservations.perches.arrays(None), self._preferences(flock)
         sending = Pass(
             [send_to_perch.bind(animals, birds, Assignments(*map(table.flat, names)), around, *known)]
         )
@@ -167,11 +167,11 @@ class Perching(Routine):
         """The shortest rest and the longest, in seconds."""
         return 0.2 * self.rest, 1.8 * self.rest
 
-    def _birds(self, flock: Flock) -> rules.Birds:
+    def _birds(self, flock: Flock) -> Birds:
         mover, table, timing = flock.mover, flock.mover.table, flock.mover.timing
-        rate, considering = 1 / timing.dt, timing.ticks_in(rules.CONSIDERING_S)
+        rate, considering = 1 / timing.dt, timing.ticks_in(CONSIDERING_S)
         own = "state_since", "leaves_at", "edge", "is_on_open_ground", "was_seated", "stature", "order"
-        memory = rules.Memory(
+        memory = Memory(
             **{name: table.flat(name) for name in own},
             fright=table.flat(FRIGHT),
             home=table.flat(HOME),
@@ -180,7 +180,7 @@ class Perching(Routine):
             events=np.zeros(table.capacity, np.uint8),
             neighbors=flock.neighbors,
         )
-        habits = rules.Habits(
+        habits = Habits(
             key=flock.seed.stream(self.name),
             mood=np.zeros(2),
             wheeling=self.wheeling,
@@ -197,7 +197,7 @@ class Perching(Routine):
             touchdown=_TOUCHDOWN_M * mover.size.scale,
             touchdown_speed=min(self.level_acceleration, self.vertical_acceleration) * timing.dt,
         )
-        return rules.Birds(bird_of(table), memory, habits, self._flier(mover, flock.flow))
+        return Birds(bird_of(table), memory, habits, self._flier(mover, flock.flow))
 
     def _flier(self, mover: Mover, flow: LiveFlow) -> Flier:
         size = mover.size

@@ -8,7 +8,7 @@ import numpy as np
 from teem.engine.compile.compiler import inline, shared
 from teem.engine.random import random_vec
 from teem.engine.runtime.table import NO_ROW
-from teem.engine.spatial.bvh_queries import flagged, glance, nearest_surface, sweep
+from teem.engine.spatial.bvh_queries import flagged, nearest_surface, rough_sweep, sweep
 from teem.engine.spatial.geometry import earlier
 from teem.engine.spatial.neighbors import Lists
 from teem.engine.vectors import (
@@ -24,7 +24,7 @@ from teem.engine.vectors import (
     unit,
     widen,
 )
-from teem.habitat.perches import ANY_KIND, NO_PERCH, Ledger, nearest_free, row_of
+from teem.habitat.perches import ANY_KIND, NO_PERCH, PerchArrays, nearest_free, row_of
 from teem.habitat.solid_flags import FOLIAGE
 from teem.habitat.space import sweep_walls
 from teem.locomotion.alighting.piloting import Trip
@@ -104,18 +104,18 @@ class _Look(NamedTuple):
 
 
 @inline
-def row_held(ledger: Ledger, perch: int) -> int:
-    return NO_ROW if perch == NO_PERCH else row_of(ledger.ids, perch)
+def row_held(perches: PerchArrays, perch: int) -> int:
+    return NO_ROW if perch == NO_PERCH else row_of(perches.ids, perch)
 
 
 @inline
-def edge_at(ledger: Ledger, perch: int) -> Vec:
+def edge_at(perches: PerchArrays, perch: int) -> Vec:
     """The level direction of the wire, ridge or rim there, or zero. Its perches are listed in order."""
     for middle in (perch, perch + 1, perch - 1):
-        if perch != NO_ROW and 0 < middle < len(ledger.ids) - 1:
-            here = get(ledger.places, middle)
-            before = level(here - get(ledger.places, middle - 1))
-            after = level(get(ledger.places, middle + 1) - here)
+        if perch != NO_ROW and 0 < middle < len(perches.ids) - 1:
+            here = get(perches.places, middle)
+            before = level(here - get(perches.places, middle - 1))
+            after = level(get(perches.places, middle + 1) - here)
             is_close = max(length(before), length(after)) < _EDGE_GAP_M
             if is_close and dot(unit(before), unit(after)) > _EDGE_COSINE:
                 return narrow(unit(before + after))
@@ -172,7 +172,12 @@ def _within_sight(around: Surroundings, position: Vec, spot: Vec, luck: float) -
 
 @inline
 def _seat_near(
-    choice: Choice, flier: Flier, around: Surroundings, ledger: Ledger, preferences: Preferences, look: _Look
+    choice: Choice,
+    flier: Flier,
+    around: Surroundings,
+    perches: PerchArrays,
+    preferences: Preferences,
+    look: _Look,
 ) -> tuple[int, Vec, bool, bool]:
     """The perch's row or `NO_ROW`, where the feet go, whether it hangs there, and whether there is a seat."""
     waited = choice.tries >= (_TRIES_TO_WIDEN if choice.is_told_to_land else _TRIES_TO_GROUND)
@@ -183,10 +188,10 @@ def _seat_near(
     takes_ground, perch = preferences.is_liked[-1] and waited, NO_ROW
     # The perches that are nearest may all be out of reach, so the ground has its turns too.
     if preferences.limits[-1] > 0 and not (takes_ground and choice.tries % 4 >= 2):
-        perch = nearest_free(ledger, look.spot, look.search, look.kind)
+        perch = nearest_free(perches, look.spot, look.search, look.kind)
     if perch != NO_ROW:
-        kind = i64(ledger.kinds[perch])
-        return perch, get(ledger.places, perch), kind == preferences.ceiling, preferences.is_liked[kind]
+        kind = i64(perches.kinds[perch])
+        return perch, get(perches.places, perch), kind == preferences.ceiling, preferences.is_liked[kind]
     feet, is_found = (
         ground_below(around, look.spot, preferences.reach, flier.length)
         if takes_ground
@@ -201,7 +206,7 @@ def next_trip(
     choice: Choice,
     flier: Flier,
     around: Surroundings,
-    ledger: Ledger,
+    perches: PerchArrays,
     preferences: Preferences,
 ) -> tuple[int, Vec, bool, Trip]:
     """One try: the perch's row or `NO_ROW`, the seat, whether it would hang, and a trip or `NO_TRIP`."""
@@ -220,7 +225,7 @@ def next_trip(
         spot = _within_sight(around, position, spot, (whims.z + 1) / 2)
     kind = ANY_KIND if is_company or preferences.limits[-1] == 0 else _kind(preferences, (whims.y + 1) / 2)
     look = _Look(spot, search / 3 if is_company else search, kind, is_under_a_roof)
-    perch, feet, hangs, is_found = _seat_near(choice, flier, around, ledger, preferences, look)
+    perch, feet, hangs, is_found = _seat_near(choice, flier, around, perches, preferences, look)
     goal = feet + seat_offset(around, flier, choice.size, hangs)
     distance = length(goal - position)
     is_any_slope = choice.is_airborne and (tries >= _TRIES_TO_STEEPEN or hangs)
@@ -246,7 +251,7 @@ def next_steps(
     choice: Choice,
     flier: Flier,
     around: Surroundings,
-    ledger: Ledger,
+    perches: PerchArrays,
     held: int,
     chance: Vec,
 ) -> tuple[int, Vec, bool]:
@@ -255,14 +260,14 @@ def next_steps(
     position, stroll, perch = (
         get(animals.position, choice.row),
         _STROLL * flier.length,
-        row_held(ledger, held),
+        row_held(perches, held),
     )
     spot = position + Vec(np.float64(chance.y), chance.z * (1 - up.y), 0.0) * stroll
     if perch == NO_ROW:
         feet, is_found = ground_below(around, spot, stroll, flier.length)
     else:
-        perch = nearest_free(ledger, spot, stroll, i64(ledger.kinds[perch]))
-        feet, is_found = get(ledger.places, max(perch, 0)), perch != NO_ROW
+        perch = nearest_free(perches, spot, stroll, i64(perches.kinds[perch]))
+        feet, is_found = get(perches.places, max(perch, 0)), perch != NO_ROW
     goal = feet + up * depth
     way, rise = goal - position, dot(goal - position, up)
     is_found = (
@@ -275,4 +280,4 @@ def next_steps(
             or nearest_surface(around.bvh, underfoot, 0.15 * depth).measure < 0.15 * depth
         )
     is_found = is_found and abs(rise) < length(way - up * rise) / 2
-    return perch, goal, is_found and glance(around.bvh, position, way, 0.7 * depth, 1.0).share > 1
+    return perch, goal, is_found and rough_sweep(around.bvh, position, way, 0.7 * depth, 1.0).share > 1

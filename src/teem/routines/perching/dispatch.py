@@ -11,13 +11,14 @@ from teem.engine.compile.compiler import compiled, inline, shared
 from teem.engine.random import random_vec
 from teem.engine.runtime.rules import Pass, Rule
 from teem.engine.vectors import HALF, NOTHING, ONE, ZERO, Vec, f32, get, i64, length, vec64
-from teem.habitat.perches import NO_PERCH, NOBODY, Ledger, row_of
+from teem.habitat.perches import NO_PERCH, NOBODY, PerchArrays, row_of
 from teem.locomotion import clips
 from teem.locomotion.alighting.piloting import Motion, Trip, get_trip, piloted, put_trip
 from teem.locomotion.alighting.rules import CIRCLE, LAND, REST, ROAM, motion_of
 from teem.locomotion.animals import Animals, has_target, is_due
+from teem.routines.perching.bird import EVENTS, Birds, own_motion
 from teem.routines.perching.choosing import Preferences
-from teem.routines.perching.rules import EVENTS, Birds, own_motion, set_out
+from teem.routines.perching.rules import set_out
 from teem.routines.perching.trips import LONGEST_TRIP_S, journey_to, planned, seat_offset
 from teem.routines.reserving import EventColumn, Reservations, report_in_order
 from teem.routines.surroundings import Surroundings
@@ -117,7 +118,7 @@ def send_to_perch(
     birds: Birds,
     assigned: Assignments,
     around: Surroundings,
-    ledger: Ledger,
+    perches: PerchArrays,
     preferences: Preferences,
 ) -> None:
     birds.memory.events[row] = 0
@@ -131,12 +132,12 @@ def send_to_perch(
     is_ready = state == REST and birds.bird.act[row] == clips.IDLE and not birds.bird.hangs[row]
     if not (state in (CIRCLE, ROAM) or is_ready):
         return
-    perch = row_of(ledger.ids, assigned.perch[row])
-    hangs = i64(ledger.kinds[perch]) == preferences.ceiling
-    trip, goal, ticks = _trip_to(row, animals, birds, around, get(ledger.places, perch), hangs)
+    perch = row_of(perches.ids, assigned.perch[row])
+    hangs = i64(perches.kinds[perch]) == preferences.ceiling
+    trip, goal, ticks = _trip_to(row, animals, birds, around, get(perches.places, perch), hangs)
     if ticks >= 0 and ticks_left <= ticks * (1 + _SPARE_SHARE) + _SPARE_S / birds.flier.dt:
         if assigned.held[row] != NO_PERCH:
-            ledger.holders[row_of(ledger.ids, assigned.held[row])] = NOBODY
+            perches.holders[row_of(perches.ids, assigned.held[row])] = NOBODY
         assigned.held[row] = assigned.perch[row]
         put_trip(birds.bird.trip, row, trip)
-        set_out(row, animals, birds, goal, hangs, ledger, preferences, perch)
+        set_out(row, animals, birds, goal, hangs, perches, preferences, perch)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from teem.engine.compile.compiler import inline, shared
-from teem.engine.spatial.bvh_queries import NO_PART, flagged, glance, nearest_surface, sweep
+from teem.engine.spatial.bvh_queries import NO_PART, flagged, nearest_surface, rough_sweep, sweep
 from teem.engine.spatial.geometry import ORIGIN
 from teem.engine.vectors import NOTHING, ONE, ZERO, Vec, clamp, dot, f32, length, level, narrow, unit, widen
 from teem.habitat.ground import AIR, has_surface, is_in_element, is_loaded, is_tiled, surface_height
@@ -143,7 +143,7 @@ def _is_flyable(
             around.bvh, start
         ):
             return False
-        if glance(around.bvh, start, end - start, radius, 1.0).share <= 1:
+        if rough_sweep(around.bvh, start, end - start, radius, 1.0).share <= 1:
             return False
         # Wings that spread beside a wall would reach into it, which no sweep sees.
         needed = min(spread, folded_radius(flier.foot_depth * journey.size, min(to_go, from_seat)))

@@ -14,7 +14,8 @@ from teem.locomotion.rotors.rules import CIRCLE, CRUISE, DESCEND, HOVER, REST, S
 from teem.routines.base import PERCHING_COLUMNS, Routine
 from teem.routines.reserving import EventColumn, Reservations
 from teem.routines.shuttling import rules
-from teem.routines.shuttling.tower import CALLING_S, Limits, Tower, Traffic
+from teem.routines.shuttling.queue import CALLING_S
+from teem.routines.shuttling.tower import Limits, Tower, Traffic
 from teem.settings import setting
 
 _LOOKING_S = 0.25
@@ -97,14 +98,14 @@ class Shuttling(Routine):
             foot_depth=float(mover.size.foot_depth),
         )
         pilots = rules.Pilots(craft_of(table), memory, habits, self.own_locomotion.handling(mover))
-        ledger, requests = reservations.perches.ledger(self.kinds), reservations.requests()
-        tower = Tower(traffic, ledger, Limits(self.reach, self.clearance, self.gap, self.circle))
+        arrays, requests = reservations.perches.arrays(self.kinds), reservations.requests()
+        tower = Tower(traffic, arrays, Limits(self.reach, self.clearance, self.gap, self.circle))
         decide = rules.decide.bind(animals, pilots, requests, traffic.solids)
-        commit = rules.commit.bind(animals, pilots, requests, ledger)
+        commit = rules.commit.bind(animals, pilots, requests, arrays)
         return [
             Run(Pass([rules.call_tower.bind(animals, pilots)]), reservations.rows, is_serial=True),
             *([] if mover.space.is_flat else [Call(_answer_calls, table, tower, memory)]),
-            *reservations.steps(decide, commit, requests, ledger, EventColumn(rules.EVENTS, memory.events)),
+            *reservations.steps(decide, commit, requests, arrays, EventColumn(rules.EVENTS, memory.events)),
         ]
 
 
@@ -116,7 +117,7 @@ def _answer_calls(table: Table, tower: Tower, memory: rules.Memory) -> None:
 
 def _answer(tower: Tower, row: int, stage: int) -> int:
     route = tower.trip(row)
-    if route is None and (stage == HOVER or (stage != CIRCLE and tower.should_make_way(row))):
+    if route is None and (stage == HOVER or (stage != CIRCLE and tower.queue.should_make_way(row))):
         route = tower.hold(row)
     if route is None:
         return rules.NO_ANSWER

@@ -8,7 +8,7 @@ from teem.engine.compile.compiler import inline
 from teem.engine.random import random_vec
 from teem.engine.runtime.rules import Rule
 from teem.engine.vectors import Vec, dot, get, length, limited, put, widen
-from teem.habitat.perches import NO_PERCH, Ledger
+from teem.habitat.perches import NO_PERCH, PerchArrays
 from teem.locomotion.animals import Animals, get_posture, has_target, heading, is_due
 from teem.locomotion.rotors import rules as rotors
 from teem.locomotion.rotors.airspace import OVER_A_PAD
@@ -206,7 +206,7 @@ def decide(row: int, animals: Animals, pilots: Pilots, requests: Requests, bvh: 
 
 
 @Rule
-def commit(row: int, animals: Animals, pilots: Pilots, requests: Requests, ledger: Ledger) -> None:
-    if is_granted(requests, ledger, row):
+def commit(row: int, animals: Animals, pilots: Pilots, requests: Requests, perches: PerchArrays) -> None:
+    if is_granted(requests, perches, row):
         put(animals.target, row, get(pilots.memory.berth, row))
         animals.has_target[row] = 1

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,11 +15,12 @@ from teem.engine.runtime.table import Table
 from teem.engine.spatial.bvh_queries import NO_PART, nearest_surface, sweep
 from teem.engine.vectors import Vec, get
 from teem.habitat.ground import has_surface, surface_height
-from teem.habitat.perches import NOBODY, Ledger
+from teem.habitat.perches import NOBODY, PerchArrays
 from teem.habitat.space import Space, sweep_open_space
 from teem.locomotion.resources import BodySize, Seed, SolidTree, Timing
 from teem.locomotion.rotors.airspace import OVER_A_PAD, RING_ROOM, Airspace, Legs
-from teem.locomotion.rotors.rules import CIRCLE, CLIMB, CRUISE, HOVER, REST, SPIN_UP
+from teem.locomotion.rotors.rules import CLIMB
+from teem.routines.shuttling.queue import PadQueue, is_holding
 
 _UP = np.array([0.0, 0.0, 1.0])
 _PADS_TRIED, _PLACES_TRIED, _LEVELS_TRIED = 3, 8, 12
@@ -32,11 +32,6 @@ _RIM = RING_ROOM * np.array([(math.cos(angle), math.sin(angle), 0) for angle in 
 _STAND_OFFS = np.outer(
     (1, 2.5, 4, 6, 8), np.exp(1j * np.radians([0, 45, -45, 90, -90, 135, -135, 180]))
 ).ravel()
-# One that finds no pad for this long makes way for others, and then leaves its pad to them for this long.
-_MAKING_WAY_AFTER_S, _KEEPING_AWAY_S = 20.0, 45.0
-# A free pad is kept for whoever has waited longest, but only for this long: its way there may be barred.
-_TURN_S = 120.0
-CALLING_S = 1.0
 
 
 class Limits(NamedTuple):
@@ -54,7 +49,7 @@ class Route(NamedTuple):
     """Where the body is once it has landed."""
     ring: float
     pad: int
-    """Its row in the ledger, or −1."""
+    """The pad's row among the perches, or −1."""
 
 
 @dataclass(frozen=True)
@@ -71,8 +66,8 @@ class Traffic:
 
 
 class Tower:
-    def __init__(self, traffic: Traffic, ledger: Ledger, limits: Limits) -> None:
-        """The `ledger` has all perches, and those that suit are the pads."""
+    def __init__(self, traffic: Traffic, perches: PerchArrays, limits: Limits) -> None:
+        """Those of the `perches` that suit are the pads."""
         self._table, self._tables, self._size, self._seed = (
             traffic.table,
             traffic.tables,
@@ -80,7 +75,8 @@ class Tower:
             traffic.seed,
         )
         self._space, self._solids, self._timing = traffic.space, traffic.solids, traffic.timing
-        self._ledger, self._pads, self._limits = ledger, np.flatnonzero(ledger.suits[ledger.kinds]), limits
+        self._perches, self._pads = perches, np.flatnonzero(perches.suits[perches.kinds])
+        self._limits, self.queue = limits, PadQueue(self._table, self._tables, self._timing, limits.reach)
         # Compiled now, so that no later tick waits.
         nowhere = np.zeros(0)
         _skyline.bind(self._space, self._solids, nowhere, 1.0, nowhere)
@@ -88,22 +84,22 @@ class Tower:
 
     def trip(self, row: int) -> Route | None:
         """A route to one of a few free pads, at a height at which the whole way is free."""
-        table, pads, ledger = self._table, self._pads, self._ledger
+        table, pads, perches = self._table, self._pads, self._perches
         here, size, owner = table["position"][row], float(table["size"][row]), int(table["id"][row])
         places, radius, depth = (
-            ledger.places.reshape(-1, 3),
+            perches.places.reshape(-1, 3),
             self._size.radius * size,
             self._size.foot_depth * size,
         )
-        pads = pads[ledger.holders[pads] == NOBODY]
+        pads = pads[perches.holders[pads] == NOBODY]
         pads = pads[np.linalg.norm(places[pads] - here, axis=1) <= self._limits.reach]
         # The pad that it has left comes last.
         is_left = np.linalg.norm(places[pads] - table["seat"][row], axis=1) <= radius
-        if table["state"][row] == CIRCLE and self._seconds_since("state_since", row) < _KEEPING_AWAY_S:
+        if self.queue.keeps_away(row):
             pads, is_left = pads[~is_left], is_left[~is_left]
-        if not self._has_its_turn(row, len(pads)):
+        if not self.queue.has_its_turn(row, len(pads)):
             return None
-        luck = uniform(self._seed.stream(f"pad {owner}"), ledger.ids[pads], self._timing.tick[0])[:, 0]
+        luck = uniform(self._seed.stream(f"pad {owner}"), perches.ids[pads], self._timing.tick[0])[:, 0]
         for pad in pads[np.argsort(luck + is_left)[:_PADS_TRIED]]:
             berth, over_pad = places[pad] + depth * _UP, places[pad] + OVER_A_PAD * radius * _UP
             skyline = max(self._skyline(_spread([here, berth], radius), radius), places[pad, 2])
@@ -119,15 +115,9 @@ class Tower:
 
     def grant(self, row: int, route: Route) -> None:
         """Note a route at once, so that the next to call must keep clear of it."""
-        table, now = self._table, self._timing.tick[0]
-        if route.pad < 0 and table["state"][row] == SPIN_UP:
-            table["leaves_at"][row] = now  # it joins the back of the queue
+        self.queue.leave(row, has_a_pad=route.pad >= 0)
         for name, value in zip(("aim", "corner", "berth", "ring", "state"), (*route[:4], CLIMB), strict=True):
-            table[name][row] = value
-        table["offered_at"][row] = 0
-        if route.pad >= 0:
-            for other, rows in self._others(row):
-                other["offered_at"][rows[other["offered_at"][rows] > 0]] = now
+            self._table[name][row] = value
 
     def hold(self, row: int) -> Route | None:
         """A circle to wait in, or the way to a place for one.
@@ -179,9 +169,9 @@ class Tower:
 
     def _are_apart(self, row: int, middles: np.ndarray) -> np.ndarray:
         """Whether circles around these would be clear, on the map, of pads and of where others wait."""
-        places, rings = [self._ledger.places.reshape(-1, 3)[self._pads]], [np.zeros(len(self._pads))]
-        for other, rows in self._others(row):
-            rows = rows[_is_holding(other, rows)]
+        places, rings = [self._perches.places.reshape(-1, 3)[self._pads]], [np.zeros(len(self._pads))]
+        for other, rows in self.queue.others(row):
+            rows = rows[is_holding(other, rows)]
             places.append(other["corner"][rows])
             # One that is still on its way will circle to some side of where it stops.
             rings.append(np.where(other["ring"][rows] > 0, other["ring"][rows], 2 * self._limits.ring))
@@ -190,52 +180,6 @@ class Tower:
         )
         gaps = np.linalg.norm((middles[:, None] - np.concatenate(places))[..., :2], axis=2)
         return (gaps >= room).all(axis=1)
-
-    def should_make_way(self, row: int) -> bool:
-        """Whether it should leave its pad for a circle. With all pads taken, nobody would move otherwise."""
-        table = self._table
-        is_queued = (
-            table["offered_at"][row] > 0 and self._seconds_since("offered_at", row) < _MAKING_WAY_AFTER_S
-        )
-        if is_queued or self._seconds_since("leaves_at", row) < _MAKING_WAY_AFTER_S:
-            return False
-        is_wanted = False
-        for other, rows in self._others(row):
-            # One pad is enough for them all to change places.
-            stages = other["state"][rows]
-            is_leaving = (stages == CLIMB) & _is_holding(other, rows)
-            if is_leaving.any() or (table["state"][row] == REST and (stages == SPIN_UP).any()):
-                return False
-            is_wanted |= bool(self._is_waiting(other, rows).any())
-        return is_wanted
-
-    def _has_its_turn(self, row: int, free_pads: int) -> bool:
-        """Whether a pad is left once those who have waited longer, and have seen a free one, have theirs."""
-        table, ahead = self._table, 0
-        table["offered_at"][row] = (table["offered_at"][row] or self._timing.tick[0]) if free_pads else 0
-        # Until all have called, it isn't known who could use a pad that has just come free.
-        is_fresh = self._seconds_since("offered_at", row) <= CALLING_S
-        for other, rows in self._others(row):
-            sooner = table["leaves_at"][row] - other["leaves_at"][rows]
-            is_before = (sooner > 0) | ((sooner == 0) & (other["id"][rows] < table["id"][row]))
-            offered_at = other["offered_at"][rows]
-            claims = (offered_at > 0) & ((self._timing.tick[0] - offered_at) * self._timing.tick_s < _TURN_S)
-            ahead += int((self._is_waiting(other, rows) & is_before & (claims | is_fresh)).sum())
-        return ahead < free_pads
-
-    def _others(self, row: int) -> Iterator[tuple[Table, np.ndarray]]:
-        """The helicopters of all groups within its reach."""
-        table = self._table
-        for other in (each for each in self._tables.values() if "berth" in each):
-            is_near = np.linalg.norm(other["position"] - table["position"][row], axis=1) <= self._limits.reach
-            yield other, np.flatnonzero((is_near & (other["id"] != table["id"][row]))[: other.active])
-
-    def _is_waiting(self, table: Table, rows: np.ndarray) -> np.ndarray:
-        stages, is_rested = table["state"][rows], table["leaves_at"][rows] <= self._timing.tick[0]
-        return np.isin(stages, (CIRCLE, HOVER)) | (np.isin(stages, (REST, SPIN_UP)) & is_rested)
-
-    def _seconds_since(self, column: str, row: int) -> float:
-        return float(self._timing.tick[0] - self._table[column][row]) * self._timing.tick_s
 
     def _first_admitted(self, row: int, routes: list[Route]) -> Route | None:
         if not routes:
@@ -279,11 +223,6 @@ class Tower:
         is_blocked = np.zeros(len(stations) - 1, bool)
         _blocked.run(len(is_blocked), 1, self._space, self._solids, stations.ravel(), radius, is_blocked)
         return not is_blocked.any()
-
-
-def _is_holding(table: Table, rows: np.ndarray) -> np.ndarray:
-    """Whether each is in a circle, or on its way to one."""
-    return np.isin(table["state"][rows], (CLIMB, CRUISE, CIRCLE)) & (table["has_target"][rows] == 0)
 
 
 def _at(point: np.ndarray, height: float) -> np.ndarray:

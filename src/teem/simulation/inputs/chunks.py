@@ -67,5 +67,5 @@ def load_chunk(habitat: Habitat, key: Any, heights: Any, biomes: Any, solids: An
         standing.append(stand)
         batches.append(perches_of(stand))
     habitat.load_tile(tile, standing, batches)
-    habitat.found.make_way(places)
+    habitat.found.remove_near(places)
     return key

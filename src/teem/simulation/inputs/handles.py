@@ -116,7 +116,7 @@ class Solid(Movable):
         habitat.found.add_prop(self._serial, self._shape.rotation)
         if own:
             places = np.concatenate([perch._places for perch in own])
-            habitat.found.make_way(places, habitat.solids.bvh[self._serial].box)
+            habitat.found.remove_near(places, habitat.solids.bvh[self._serial].box)
 
     def _where(self) -> tuple[float, ...]:
         return self._shape.at

@@ -43,7 +43,7 @@ class Movers:
         solids.flag_only(MOVING, swept)
         habitat.refresh()
         if self.processor.is_gpu:
-            habitat.lend_to(self.processor)
+            habitat.upload_to(self.processor)
         changes = self._changes(list(motions), swept) if motions else None
         solids.changes, batches, perches.changed = {}, perches.changed, []
         props = habitat.found.props

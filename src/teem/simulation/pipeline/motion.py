@@ -14,6 +14,7 @@ from teem.engine.runtime.rules import Pass, Task
 from teem.engine.spatial.point_tree import Lists
 from teem.engine.vectors import f32
 from teem.habitat.live_flow import LiveFlow
+from teem.locomotion.animals import remember_posture
 from teem.locomotion.base import Mover
 from teem.locomotion.collision.nearby import Nearby
 from teem.locomotion.drift import drift_task
@@ -81,4 +82,5 @@ class MotionPasses:
             is_carried = ~np.isin(group.state_names, routine.uncarried_states)
             move = [*move, drift_task(mover, nearby, self.resources[LiveFlow], is_carried)]
         hull = group.hull(mover.timing.dt, self._cohort)
-        return [*move, *way.contain(mover.animals, mover.space, nearby, hull), animate]
+        remember = remember_posture.bind(mover.animals.posture, mover.table.flat("last_posture"))
+        return [remember, *move, *way.contain(mover.animals, mover.space, nearby, hull), animate]

@@ -1,0 +1,158 @@
+"""What a perching bird decides while it sits or walks."""
+
+from teem.engine.compile.compiler import inline
+from teem.engine.runtime.table import NO_ROW
+from teem.engine.vectors import NOTHING, ZERO, Vec, dot, f32, get, i64, length, put, unit
+from teem.habitat.perches import PerchArrays
+from teem.locomotion import clips
+from teem.locomotion.alighting.rules import (
+    REST,
+    WALK,
+)
+from teem.locomotion.animals import (
+    Animals,
+    heading,
+    is_due,
+    turned,
+)
+from teem.routines.orders import FREEZE, NO_ORDER, WAIT
+from teem.routines.perching import choosing
+from teem.routines.perching.bird import (
+    MEANS_TO_FLEE,
+    MEANS_TO_WALK,
+    NO_EVENT,
+    Birds,
+    Habits,
+    Memory,
+    Mood,
+    across,
+    chance_of,
+    choice_of,
+    enter,
+    has_arrived,
+    has_lost_footing,
+    look_for_perch,
+    wants_to_fly,
+)
+from teem.routines.perching.choosing import Preferences
+from teem.routines.perching.trips import (
+    into_the_wind,
+)
+from teem.routines.reserving import (
+    GIVE_BACK,
+    NOTHING_ASKED,
+    TO_WALK,
+    Requests,
+    claim_seat,
+)
+from teem.routines.surroundings import Surroundings
+
+# After so many fruitless tries from a perch, it goes to look from the air.
+_TRIES_TO_LEAVE = 150
+# A fright, in seconds, that is passed on is this much weaker, and one weaker than the least alarms nobody.
+_ALARM_LOSS, _LEAST_ALARM = f32(0.08), f32(0.5)
+# The chances a second that it turns, shuffles along, strolls on open ground, and pecks.
+_TURNING, _SHUFFLING, _STROLLING, _PECKING = 0.15, 0.03, 0.3, 0.7
+
+
+@inline
+def _is_held(row: int, birds: Birds) -> bool:
+    return birds.habits.is_still or birds.memory.order[row] >= WAIT
+
+
+@inline
+def _alarm(row: int, animals: Animals, memory: Memory, habits: Habits) -> Vec:
+    """The fright that it catches from a neighbor, or zero."""
+    lists, caught = memory.neighbors, NOTHING
+    for slot in range(row * lists.width, row * lists.width + lists.counts[row]):
+        other = lists.rows[slot]
+        fright = get(memory.fright, other)
+        if dot(fright, fright) > max(_LEAST_ALARM**2, dot(caught, caught)) and (
+            length(get(animals.position, other) - get(animals.position, row)) < habits.alarm
+        ):
+            caught = fright
+    return caught - unit(caught) * _ALARM_LOSS
+
+
+@inline
+def _pass_time(
+    row: int,
+    animals: Animals,
+    birds: Birds,
+    requests: Requests,
+    around: Surroundings,
+    perches: PerchArrays,
+    preferences: Preferences,
+) -> None:
+    bird, memory, habits, flier = birds
+    chance, edge = chance_of(row, animals, habits), get(memory.edge, row)
+    per_s, is_open_ground = (chance.x + 1) / 2 / habits.considering_s, memory.is_on_open_ground[row] != 0
+    is_open_ground = is_open_ground and habits.mood[0] == Mood.TRIPS.value
+    stepping = _STROLLING if is_open_ground else _SHUFFLING
+    if per_s < stepping and not (_is_held(row, birds) or bird.hangs[row]):
+        choice = choice_of(row, animals, birds)
+        perch, goal, is_found = choosing.next_steps(
+            animals, choice, flier, around, perches, requests.perch[row], chance
+        )
+        if is_found:
+            claim_seat(requests, row, TO_WALK, goal, NOTHING_ASKED if perch == NO_ROW else perch)
+            memory.intent[row] = MEANS_TO_WALK
+    elif per_s < stepping + _TURNING:
+        forward, upwind = heading(animals, row), into_the_wind(flier)
+        is_on_edge = dot(edge, edge) > ZERO
+        facing = (
+            across(edge, forward * (chance.z + f32(0.6)) + upwind)
+            if is_on_edge
+            else unit(forward + upwind * f32(3))
+        )
+        swing = 0.3 if is_on_edge else 1.2 if around.space.up.y == 0 else 2.4
+        put(bird.facing, row, turned(facing, chance.y * f32(swing)))
+    elif per_s < stepping + _TURNING + _PECKING and is_open_ground:
+        bird.wants_to_peck[row] = 1
+
+
+@inline
+def on_foot(
+    row: int,
+    animals: Animals,
+    birds: Birds,
+    requests: Requests,
+    around: Surroundings,
+    perches: PerchArrays,
+    preferences: Preferences,
+) -> None:
+    bird, memory, habits, _ = birds
+    if animals.state[row] == WALK and has_arrived(row, animals, habits):
+        enter(row, animals, memory, REST, NO_EVENT)
+    if not is_due(animals, row, habits.considering) or bird.act[row] == clips.LANDING:
+        return
+    alarm, overdue = _alarm(row, animals, memory, habits), animals.tick[0] - memory.leaves_at[row]
+    is_free = memory.order[row] == NO_ORDER
+    is_rested = overdue >= 0 and habits.mood[0] == Mood.TRIPS.value and is_free
+    if overdue >= 0 or habits.mood[0] == Mood.CLUSTER.value:
+        memory.was_seated[row] = 0
+    if overdue >= 0 and not is_rested:
+        # So that they don't all leave at once in the morning.
+        memory.leaves_at[row] += i64(habits.rest * (chance_of(row, animals, habits).y + 1)) + overdue
+    is_restless = wants_to_fly(row, animals, habits) and habits.mood[0] != Mood.SETTLE.value and is_free
+    # One that hangs has to drop before it can look for a way.
+    is_restless = (is_restless and not memory.was_seated[row]) or (is_rested and bird.hangs[row] != 0)
+    if (
+        is_rested
+        and overdue < habits.considering
+        and (chance_of(row, animals, habits).z + 1) / 2 < habits.wheeling
+    ):
+        is_restless, memory.leaves_at[row] = True, animals.tick[0] + i64(habits.circle)
+    is_lost = (is_rested and overdue > _TRIES_TO_LEAVE * habits.considering) or (
+        animals.state[row] == WALK
+        and animals.tick[0] - memory.state_since[row] > _TRIES_TO_LEAVE * habits.considering
+    )
+    has_cause = (dot(alarm, alarm) > ZERO or is_lost or is_restless) and not _is_held(row, birds)
+    if has_cause or has_lost_footing(row, animals, birds, requests, around):
+        requests.asked[row], memory.intent[row] = GIVE_BACK, MEANS_TO_FLEE
+        put(memory.alarm, row, alarm)
+    elif animals.state[row] == REST and bird.act[row] == clips.IDLE:
+        if is_rested and not habits.is_still:
+            look_for_perch(row, animals, birds, requests, around, perches, preferences)
+        elif memory.order[row] != FREEZE:
+            _pass_time(row, animals, birds, requests, around, perches, preferences)
