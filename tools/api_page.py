@@ -8,10 +8,12 @@ from pathlib import Path
 
 import pydantic
 
+from teem import AnimalsView, World
 from teem.batch.table import Table
-from teem.habitat.perches import Perches
+from teem.habitat.habitat import Perches
 from teem.habitat.queries import Contacts
 from teem.habitat.shapes import Shape
+from teem.settings import Settings
 from teem.simulation.device_state import DeviceState
 from teem.simulation.world_state import HANDLES
 
@@ -33,24 +35,6 @@ MADE_BY_TEEM = {"AnimalsView", "RoutineView", "Events", "Group", "Playback", "Po
 MADE_BY_TEEM |= {"Moment", "Coat", "PoseTable", "PosedMesh", "Sprites", "PixelEvent", "PixelGroup"}
 MADE_BY_TEEM |= {"PixelHandle", "City", "Stage", "Tiles", *RETURNED}
 
-ONLY = {
-    "Habitat": "terrain city tilemap perches triangles sweep nearest inside biome surface",
-    "Perches": "ids positions kinds holders",
-    "Terrain": "from_file flat hills landscape height bounds grid origin spacing max_slope texture "
-    "georeference describe",
-    "Tiles": "landscape from_function pushed describe",
-    "City": "from_file generate describe",
-    "Shape": "at rotation hollow moved triangles describe",
-    "Mesh": "from_file object_names",
-    "TileMap": "from_file from_mask bounds outlines picture",
-    "Species": "load bodies radius",
-    "Stage": "from_file add_to solid camera points perch_names",
-    "Reef": "on",
-}
-"""These classes have more members, for teem's own use."""
-
-NEVER = {"scaled", "events_between"}
-
 OPENING = """\
 # The public names
 
@@ -60,13 +44,10 @@ A class that takes only `**settings` has them as read-only attributes, and `chan
 some of them changed. `make reference` writes this page from the code."""
 
 
-def own_members(name, kind):
-    if name in ONLY:
-        return ONLY[name].split()
-    if issubclass(kind, Shape | pydantic.BaseModel):
-        return []
-    parents = [each for each in kind.__mro__[1:] if each.__name__ in ("World", "AnimalsView")]
-    return sorted(all_members(kind).difference(NEVER, *map(all_members, parents)))
+def own_members(kind):
+    """Without its settings, and without what the page lists under one of its parents."""
+    parents = [each for each in kind.__mro__[1:] if each in (World, AnimalsView, Shape, Settings)]
+    return sorted(all_members(kind).difference(getattr(kind, "model_fields", ()), *map(all_members, parents)))
 
 
 @functools.cache
@@ -80,7 +61,7 @@ def all_members(kind):
             ]
             found |= {node.attr for node in stored if getattr(node.value, "id", None) == "self"}
             found |= {*vars(each), *inspect.get_annotations(each)}
-    return {key for key in found if key[0] != "_"}
+    return {key for key in found if key[0] != "_"} - {*dir(pydantic.BaseModel), "model_post_init"}
 
 
 def signature(function):
@@ -97,7 +78,6 @@ def signature(function):
 def member_line(kind, key):
     member = inspect.getattr_static(kind, key, None)
     is_method = inspect.isfunction(member) or isinstance(member, classmethod | staticmethod)
-    assert key in all_members(kind), f"{kind.__name__} has no {key}"
     return key + signature(getattr(kind, key)) if is_method else key
 
 
@@ -110,7 +90,7 @@ def entry(name, thing):
         return name + signature(thing), about, []
     if issubclass(thing, Exception):
         return name, about, []
-    members = [member_line(thing, key) for key in own_members(name, thing)]
+    members = [member_line(thing, key) for key in own_members(thing)]
     return name + ("" if name in MADE_BY_TEEM else signature(thing)), about, members
 
 

@@ -82,16 +82,8 @@ class Settings(pydantic.BaseModel):
                 raise error.within(key) from None
         return type(self)(**values)
 
-    def scaled(self, factor: float) -> Self:
-        """A copy whose lengths, speeds and accelerations are multiplied by `factor`."""
-        if factor == 1:
-            return self
-        fields = type(self).model_fields
-        return self.model_copy(
-            update={key: _scaled(value, factor, grows_with_scale(fields[key])) for key, value in self}
-        )
 
-
+_AnySettings = TypeVar("_AnySettings", bound=Settings)
 _Extended = TypeVar("_Extended", bound=type[Settings])
 
 
@@ -110,6 +102,16 @@ def with_settings(more: Mapping[str, tuple[Any, Any]]) -> Callable[[_Extended], 
     return extended
 
 
+def scaled(settings: _AnySettings, factor: float) -> _AnySettings:
+    """A copy whose lengths, speeds and accelerations are multiplied by `factor`."""
+    if factor == 1:
+        return settings
+    fields = type(settings).model_fields
+    return settings.model_copy(
+        update={key: _scaled(value, factor, grows_with_scale(fields[key])) for key, value in settings}
+    )
+
+
 def check_keys(keys: Iterable[str], known: Collection[str]) -> None:
     for key in keys:
         if key not in known:
@@ -126,7 +128,7 @@ def _extra(field: FieldInfo) -> dict[str, Any]:
 
 def _scaled(value: Any, factor: float, is_length: bool) -> Any:
     if isinstance(value, Settings):
-        return value.scaled(factor)
+        return scaled(value, factor)
     if isinstance(value, dict):
         return {key: _scaled(item, factor, is_length) for key, item in value.items()}
     if isinstance(value, tuple):

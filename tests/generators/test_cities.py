@@ -10,6 +10,7 @@ from support.collision_checker import Checker, count_violations
 
 import teem
 from teem.cli.summaries import summary
+from teem.habitat.habitat import state_of
 from teem.render import Renderer
 
 FURNITURE = {"bench", "trash_can", "transformer", "pole", "wire", "street_lamp", "news_rack", "stop_sign"}
@@ -94,7 +95,7 @@ def test_parks_are_meadows_with_ponds_where_butterflies_land():
     assert set(habitat.biome(of_kind(habitat, "roof"))) == {"city"}
     places = np.random.default_rng(0).uniform(-150, 150, (20_000, 2))
     ponds = places[habitat.biome(places) == "water"]
-    assert len(ponds) and (habitat.water.level(ponds) > habitat.terrain.height(ponds)).mean() > 0.85
+    assert len(ponds) and (state_of(habitat).water.level(ponds) > habitat.terrain.height(ponds)).mean() > 0.85
     world = teem.World(habitat, seed=1)
     butterflies = world.add("monarch", count=60)
     assert (world.habitat.biome(butterflies.positions) == "meadow").mean() > 0.8

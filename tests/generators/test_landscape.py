@@ -9,7 +9,7 @@ from scipy import ndimage
 from teem.errors import TeemError
 from teem.generators.biomes import BIOMES, CITY, DESERT, FOREST, MEADOW, SNOW, WATER
 from teem.generators.landscape import Landscape
-from teem.habitat.terrain import Terrain
+from teem.habitat.terrain import Terrain, terrain_from_stored, terrain_to_stored
 
 SEEDS = [0, 1, -7]
 AROUND = np.ones((3, 3), bool)
@@ -158,18 +158,18 @@ def test_a_terrain_is_a_piece_of_the_landscape(seed):
 def test_a_terrain_keeps_its_water_and_biomes_when_stored():
     terrain = Terrain.landscape(size=(3000, 240), seed=1, feature_size=250, sea=0.6, lakes=1)
     assert terrain._water.sea == 0 and terrain._water.lakes is not None
-    facts, arrays = terrain.to_stored()
-    again = Terrain.from_stored(json.loads(json.dumps(facts, allow_nan=False)), arrays)
+    facts, arrays = terrain_to_stored(terrain)
+    again = terrain_from_stored(json.loads(json.dumps(facts, allow_nan=False)), arrays)
     points = np.random.default_rng(0).uniform(-1, 1, (5000, 2)) * (1600, 130)
     assert np.array_equal(again._water.level(points), terrain._water.level(points))
     assert np.array_equal(again._biomes.at(points), terrain._biomes.at(points))
     for damaged in ({"grid": arrays["grid"]}, arrays | {"biomes_values": arrays["biomes_values"] + 7}):
         with pytest.raises(TeemError, match="damaged"):
-            Terrain.from_stored(facts, damaged)
+            terrain_from_stored(facts, damaged)
 
 
 def test_other_terrains_have_no_water_or_biomes():
-    terrain = Terrain.from_stored(*Terrain.flat().to_stored())
+    terrain = terrain_from_stored(*terrain_to_stored(Terrain.flat()))
     assert terrain._water is None and terrain._biomes is None
 
 

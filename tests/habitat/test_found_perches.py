@@ -125,9 +125,7 @@ def test_perches_are_removed_by_ids_region_or_kind():
     world.step(1 / 60)
     assert list(birds.ids[~is_in(birds, "rest")]) == [sitter]
     assert world.remove_perches(at=(4, 4), radius=3) > 3 and world.remove_perches(kinds="plaza") > 0
-    assert (
-        "plaza" not in perches.kind_names and np.linalg.norm(perches.positions[:, :2] - 4, axis=1).min() > 3
-    )
+    assert "plaza" not in perches.kinds and np.linalg.norm(perches.positions[:, :2] - 4, axis=1).min() > 3
     world.run(20)
     assert np.array_equal(restored(world).habitat.perches.holders, perches.holders)
     for wrong in ({}, {"at": (0, 0)}, {"ids": "all"}, {"kinds": "legde"}):

@@ -19,8 +19,10 @@ from teem.habitat.shapes import (
     Mesh,
     Pieces,
     Sphere,
+    local_pieces,
     rotation_matrix,
     shape_from_stored,
+    shape_to_stored,
     tessellate,
 )
 
@@ -51,8 +53,8 @@ def test_a_box_is_turned_about_its_center_and_then_placed():
     assert box.at == (10, 20, 0) and box.rotation == 90
     assert solid.is_volume and solid.volume == pytest.approx(48)
     assert solid.bounds.tolist() == [[8, 19, -3], [12, 21, 3]]
-    assert box.pieces.corners.max(axis=(0, 1)).tolist() == [1, 2, 3]
-    assert box.pieces.encloses.all() and not box.pieces.radii.any()
+    assert local_pieces(box).corners.max(axis=(0, 1)).tolist() == [1, 2, 3]
+    assert local_pieces(box).encloses.all() and not local_pieces(box).radii.any()
     assert judged(Box(2).triangles()).volume == pytest.approx(8)
 
 
@@ -62,7 +64,7 @@ def test_a_box_with_one_size_0_is_a_sheet(size):
     sheet = judged(wall.triangles())
     assert len(sheet.faces) == 2 and sheet.area == pytest.approx(6)
     assert sheet.extents.tolist() == list(size)
-    assert not wall.pieces.encloses.any() and wall._surfaces[0].double_sided
+    assert not local_pieces(wall).encloses.any() and wall._surfaces[0].double_sided
 
 
 @pytest.mark.parametrize("radius", [0.01, 1, 30, 100])
@@ -75,8 +77,8 @@ def test_a_cylinder_is_closed_and_within_a_centimeter_of_round(radius):
 
 
 def test_spheres_and_capsules_are_one_exact_piece():
-    assert Sphere(2, at=(5, 5)).pieces.corners.tolist() == [[[0, 0, 0]] * 3]
-    corners, radii, encloses = Capsule((1, 2), (3, 4, 5), 0.5).pieces
+    assert local_pieces(Sphere(2, at=(5, 5))).corners.tolist() == [[[0, 0, 0]] * 3]
+    corners, radii, encloses = local_pieces(Capsule((1, 2), (3, 4, 5), 0.5))
     assert corners.tolist() == [[[1, 2, 0], [3, 4, 5], [3, 4, 5]]]
     assert radii.tolist() == [0.5] and encloses.tolist() == [False]
 
@@ -84,7 +86,7 @@ def test_spheres_and_capsules_are_one_exact_piece():
 @pytest.mark.parametrize("kind", EXAMPLES)
 def test_a_hollow_shape_is_only_a_skin(kind):
     shape = SHAPES[kind](**EXAMPLES[kind], hollow=True)
-    assert not shape.pieces.encloses.any() and not shape.pieces.radii.any()
+    assert not local_pieces(shape).encloses.any() and not local_pieces(shape).radii.any()
     assert judged(shape.triangles()).is_watertight
     assert all(surface.double_sided for surface in shape._surfaces)
 
@@ -105,7 +107,7 @@ def test_an_extrusion_is_a_closed_solid_over_its_polygon(polygon, holes):
     area = shapely.Polygon(polygon, holes).area
     assert solid.is_volume and solid.volume == pytest.approx(3 * area)
     assert solid.area_faces[solid.face_normals[:, 2] > 0.5].sum() == pytest.approx(area)
-    assert solid.bounds[:, 2].tolist() == [7, 10] and shape.pieces.encloses.all()
+    assert solid.bounds[:, 2].tolist() == [7, 10] and local_pieces(shape).encloses.all()
 
 
 @given(st.sets(st.tuples(st.integers(0, 5), st.integers(0, 5)), max_size=12))
@@ -171,19 +173,19 @@ def test_a_shape_never_changes():
     triangles = np.array(EXAMPLES["mesh"]["vertices"])
     mesh = Mesh(triangles)
     triangles[:] = 0
-    assert mesh.pieces.corners.any() and mesh.pieces is mesh.pieces
-    assert not any(array.flags.writeable for array in (*mesh.pieces, mesh._surfaces[0].positions))
+    assert local_pieces(mesh).corners.any() and local_pieces(mesh) is local_pieces(mesh)
+    assert not any(array.flags.writeable for array in (*local_pieces(mesh), mesh._surfaces[0].positions))
     with pytest.raises(AttributeError):
         mesh.at = (1, 2, 3)
     moved = mesh.moved(at=(1, 2))
-    assert moved.pieces is mesh.pieces and mesh.at == (0, 0, 0)
+    assert local_pieces(moved) is local_pieces(mesh) and mesh.at == (0, 0, 0)
     assert moved.triangles() == pytest.approx(np.add(mesh.triangles(), (1, 2, 0)))
 
 
 @pytest.mark.parametrize("kind", EXAMPLES)
 def test_a_stored_shape_comes_back_bit_for_bit(kind):
     shape = SHAPES[kind](**EXAMPLES[kind], at=(0.1, 0.2, 0.3), rotation=(1, 2, 3, 4), color="#102030")
-    facts, arrays = shape.to_stored()
+    facts, arrays = shape_to_stored(shape)
     back = shape_from_stored(json.loads(json.dumps(facts)), {name: a.copy() for name, a in arrays.items()})
     assert type(back) is type(shape) and kind in shape.describe() and back.describe() == shape.describe()
     assert np.array_equal(back.triangles(), shape.triangles())
@@ -204,7 +206,7 @@ def test_a_stored_shape_comes_back_bit_for_bit(kind):
     ],
 )
 def test_a_damaged_stored_shape_is_refused(damage):
-    facts, arrays = Mesh(**EXAMPLES["mesh"]).to_stored()
+    facts, arrays = shape_to_stored(Mesh(**EXAMPLES["mesh"]))
     damage(facts, arrays)
     with pytest.raises(TeemError, match="saved shape is damaged"):
         shape_from_stored(facts, arrays)

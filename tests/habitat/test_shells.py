@@ -6,7 +6,7 @@ import trimesh
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teem.habitat.shapes import Mesh
+from teem.habitat.shapes import Mesh, local_pieces
 
 CENTER = (0.01, 0.02, 0.03)
 
@@ -20,7 +20,7 @@ def inward(triangles):
 
 
 def pieces_of(*triangles):
-    return Mesh(np.concatenate(triangles)).pieces
+    return local_pieces(Mesh(np.concatenate(triangles)))
 
 
 def winding(pieces, point):

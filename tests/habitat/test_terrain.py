@@ -10,7 +10,7 @@ from PIL import Image
 
 from teem.errors import TeemError
 from teem.generators import hills
-from teem.habitat.terrain import Terrain
+from teem.habitat.terrain import Terrain, terrain_from_stored, terrain_to_stored
 
 
 def triangles(terrain):
@@ -208,8 +208,8 @@ def test_a_broken_texture_is_named(tmp_path):
 
 def test_storing_is_exact_and_copies_no_grid(samples):
     terrain = Terrain.from_file(samples / "heightmap/rmnp-dem.tif", texture=np.eye(3))
-    facts, arrays = terrain.to_stored()
-    restored = Terrain.from_stored(json.loads(json.dumps(facts)), arrays)
+    facts, arrays = terrain_to_stored(terrain)
+    restored = terrain_from_stored(json.loads(json.dumps(facts)), arrays)
     assert np.shares_memory(restored.grid, terrain.grid)
     for name in ("grid", "bounds", "origin", "spacing", "texture"):
         assert np.array_equal(getattr(restored, name), getattr(terrain, name))
@@ -231,9 +231,9 @@ def test_storing_is_exact_and_copies_no_grid(samples):
     ],
 )
 def test_damaged_storage_is_refused(rough, facts, arrays):
-    good_facts, good_arrays = rough.to_stored()
+    good_facts, good_arrays = terrain_to_stored(rough)
     with pytest.raises(TeemError, match="saved terrain is damaged"):
-        Terrain.from_stored(good_facts | facts, good_arrays | arrays)
+        terrain_from_stored(good_facts | facts, good_arrays | arrays)
 
 
 def test_terrain_needs_no_compiler():

@@ -5,6 +5,7 @@ import pytest
 from fuzzing.targets import CSV, seed_files, write
 
 import teem
+from teem.habitat.shapes import shape_to_stored
 from teem.measure import measure
 
 TEXTS = (
@@ -40,7 +41,7 @@ def terrain(path):
 
 
 def mesh(path):
-    facts, arrays = teem.Mesh.from_file(path).to_stored()
+    facts, arrays = shape_to_stored(teem.Mesh.from_file(path))
     return facts, arrays
 
 

@@ -16,6 +16,7 @@ from support.city_checks import assert_good_perches, crossings_above, of_kind, t
 from support.city_maps import HOME, box, degrees, feature, house, osm, square, way
 
 import teem
+from teem.habitat.habitat import state_of
 from teem.render import record
 
 
@@ -253,7 +254,7 @@ def test_everything_mapped_becomes_its_own_kind(read):
         and len(of_kind(habitat, "pole")) == 2
     )
     assert habitat.biome([(-50, 10), (0, 0), (50, 10)]).tolist() == ["meadow", "city", "water"]
-    assert habitat.water.level((50, 10)) > habitat.terrain.height((50, 10)) + 1
+    assert state_of(habitat).water.level((50, 10)) > habitat.terrain.height((50, 10)) + 1
     assert_good_perches(habitat)
 
 
@@ -352,7 +353,7 @@ def test_the_credit_is_on_recordings(read, tmp_path):
 def test_samples(samples, name, tallest, benches):
     habitat = teem.Habitat(city=quietly(samples / "city" / name))
     assert habitat.city._plan.credit == "© OpenStreetMap contributors"
-    assert habitat.solids.box()[1, 2] == pytest.approx(tallest)
+    assert state_of(habitat).solids.box()[1, 2] == pytest.approx(tallest)
     assert len(of_kind(habitat, "bench")) >= 2.3 * benches
     assert 50_000 < len(habitat.perches) < 200_000 or "helsinki" not in name.lower()
     if len(habitat.perches) < 20_000:  # tests/soak judges the others

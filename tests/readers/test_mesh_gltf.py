@@ -14,7 +14,7 @@ from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 
 from teem.errors import TeemError, TeemWarning
-from teem.habitat.shapes import Mesh
+from teem.habitat.shapes import Mesh, local_pieces, shape_to_stored
 
 COMPONENTS = {"int8": 5120, "uint8": 5121, "int16": 5122, "uint16": 5123, "uint32": 5125, "float32": 5126}
 TRIANGLE = np.array([(0, 0, 0), (1, 0, 0), (0, 1, 0)], np.float32)
@@ -102,7 +102,7 @@ def test_nested_scaled_and_mirrored_nodes_agree_with_trimesh(tmp_path):
     ]
     mesh, judge = file.read(), trimesh.load_mesh(file.glb())
     ours = trimesh.Trimesh(**trimesh.triangles.to_kwargs(mesh.triangles()))
-    assert len(ours.faces) == 3 * len(ball.faces) and mesh.pieces.encloses.all()
+    assert len(ours.faces) == 3 * len(ball.faces) and local_pieces(mesh).encloses.all()
     assert ours.volume == pytest.approx(judge.volume)
     assert np.sort(ours.triangles_center, axis=0) == pytest.approx(np.sort(judge.triangles_center, axis=0))
     (surface,) = mesh._surfaces
@@ -305,5 +305,5 @@ def test_junk_anywhere_gives_a_sound_mesh_or_a_teem_error(tmp_path_factory, junk
         except TeemError as error:
             assert "level.glb" in str(error)
         else:
-            assert np.isfinite(mesh.triangles()).all() and mesh._surfaces and mesh.to_stored()
+            assert np.isfinite(mesh.triangles()).all() and mesh._surfaces and shape_to_stored(mesh)
         table[key] = sound

@@ -5,7 +5,7 @@ import trimesh
 from PIL import Image
 
 from teem.errors import TeemError, TeemWarning
-from teem.habitat.shapes import Mesh, shape_from_stored
+from teem.habitat.shapes import Mesh, local_pieces, shape_from_stored, shape_to_stored
 
 VERTICES = "v 0 0 0\nv 1.5 0 0\nv 0 2 3\n"
 TRIANGLE = [[[0, 0, 0], [1.5, 0, 0], [0, 2, 3]]]
@@ -92,7 +92,7 @@ def test_each_material_is_a_surface_and_one_shell_may_have_several(read):
         (3, (1, 0, 0, 1), "opaque"),
         (1, (0.5, 0.5, 0.5, 0.25), "blend"),
     ]
-    assert mesh.pieces.encloses.all()
+    assert local_pieces(mesh).encloses.all()
 
 
 def test_blender_writes_linear_colors(read):
@@ -122,7 +122,7 @@ def test_a_texture_keeps_its_scale_offset_and_alpha_through_a_snapshot(read, tmp
     leaf = np.dstack([PIXELS, np.eye(2, dtype=np.uint8) * 255])
     Image.fromarray(leaf).save(tmp_path / "1.png")
     mesh = read(TEXTURED, "newmtl old wood\nmap_Kd -s 2 3 -o 0.5 1.png")
-    (surface,) = shape_from_stored(*mesh.to_stored())._surfaces
+    (surface,) = shape_from_stored(*shape_to_stored(mesh))._surfaces
     assert surface.uvs[surface.faces[0]].tolist() == [[0.5, 1], [2.5, 1], [0.5, -2]]
     assert np.array_equal(surface.texture, leaf) and surface.alpha_mode == "mask"
 

@@ -5,7 +5,7 @@ from PIL import Image
 from support.gltf_rigs import slowly_skinned
 
 from teem.errors import TeemWarning
-from teem.habitat.shapes import Mesh
+from teem.habitat.shapes import Mesh, local_pieces
 
 # Triangles, and bounds with Y up, from the samples' manifest.
 FACTS = {
@@ -46,7 +46,7 @@ def test_a_sample_has_its_manifests_facts(samples, name):
 
 @pytest.mark.parametrize("name", FACTS)
 def test_a_samples_enclosing_triangles_leave_no_gap(samples, name):
-    corners, _, encloses = read(samples, name).pieces
+    corners, _, encloses = local_pieces(read(samples, name))
     everything = trimesh.Trimesh(**trimesh.triangles.to_kwargs(corners))
     edges = everything.edges.reshape(-1, 3, 2)[encloses].reshape(-1, 2)
     assert sorted(edges.tolist()) == sorted(edges[:, ::-1].tolist())

@@ -11,6 +11,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 import teem
+from teem.habitat.habitat import state_of
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -171,7 +172,7 @@ def test_nothing_need_be_solid(samples):
     world = teem.World(teem.Habitat(tilemap=tilemap))
     world.add_solid(teem.Circle(1, at=(5, 5)))
     world.save(file := io.BytesIO())
-    assert len(teem.restore(io.BytesIO(file.getvalue())).habitat.solids) == 1
+    assert len(state_of(teem.restore(io.BytesIO(file.getvalue())).habitat).solids) == 1
 
 
 @pytest.mark.parametrize(("view", "seed"), [("side", 1), ("top", 2)])

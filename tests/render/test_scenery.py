@@ -24,6 +24,7 @@ from support.pictures import (
 
 import teem
 from teem.generators.stand import BROADLEAF, CONIFER
+from teem.habitat.habitat import state_of
 from teem.render import Renderer
 
 SLANT = teem.Sky(sun_azimuth=120, sun_elevation=40, haze=0, clouds=0)
@@ -254,7 +255,7 @@ def test_a_tree_keeps_its_place_and_size_from_mesh_to_sprite():
     world = place(
         teem.Terrain.flat(size=400, texture=white), biomes=teem.Biomes(everywhere="meadow"), plants=plants
     )
-    ((_, stand),) = world.habitat.solids.stands()
+    ((_, stand),) = state_of(world.habitat).solids.stands()
     gaps = np.linalg.norm(stand.position[:, None] - stand.position, axis=-1) + 1e3 * np.eye(len(stand))
     with Renderer(world, SIZE) as renderer:
         for kind in (BROADLEAF, CONIFER):
@@ -344,7 +345,7 @@ def test_the_camera_stays_above_water_and_out_of_the_trees():
             for _ in range(30):
                 world.run(0.2)
                 eye = renderer.follow().position
-                assert eye[2] > world.habitat.water.sea and not world.habitat.inside(eye)[0]
+                assert eye[2] > state_of(world.habitat).water.sea and not world.habitat.inside(eye)[0]
                 assert np.isinf(world.habitat.sweep(eye, flock.positions).distance).mean() > 0.15
 
 

@@ -10,6 +10,7 @@ from support.collision_checker import Checker, count_violations
 from support.pictures import MAGENTA, NOON, SIZE, draw, from_above, in_frame, magenta, project
 
 import teem
+from teem.habitat.shapes import settings_of
 from teem.render import Renderer
 
 RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
@@ -191,10 +192,10 @@ def test_a_reef_follows_its_seed_is_solid_and_survives_a_snapshot():
     first, same, other = ([each.at for each in teem.Reef(radius=5, seed=seed).on(bed)] for seed in (1, 1, 2))
     assert first == same != other
     reef = teem.Reef(radius=5, anemones=[(1, 1)]).on(bed)
-    assert {"rock", "anemone", "sea_grass", "staghorn_coral"} < {each.settings.form for each in reef}
+    assert {"rock", "anemone", "sea_grass", "staghorn_coral"} < {settings_of(each).form for each in reef}
     world, file = sea(2.5, solids=reef), io.BytesIO()
     fish = world.add("sardine", count=60, at=(0, 0), behaviors={"tether": {"at": (0, 0, 0), "radius": 4}})
-    hard = [each.triangles() for each in reef if each.settings.form in ("rock", "brain_coral")]
+    hard = [each.triangles() for each in reef if settings_of(each).form in ("rock", "brain_coral")]
     assert count_violations(world, fish, Checker(np.vstack(hard)), 400) == 0
     world.save(file)
     camera = teem.Camera(position=(0, -8, 2), target=(0, 0, 0))

@@ -16,6 +16,7 @@ from support.invariants import STANDING, Judge, bodies_of, fixed_solids
 from support.perching_birds import is_in
 
 import teem
+from teem.habitat.habitat import state_of
 from teem.species.presets import built_in
 
 MINUTES = int(os.environ.get("TEEM_SOAK_MINUTES", 60))
@@ -82,7 +83,7 @@ class Host:
     def walk(self):
         """Round endless country. Elsewhere an observer comes for one minute in five, and walks away."""
         world = self.world
-        if world.habitat.tiles is not None:
+        if state_of(world.habitat).tiles is not None:
             radius = OBSERVER_SPEED * LAP_S / (2 * np.pi)
             angle = OBSERVER_SPEED * world.time / radius
             x, y = radius * np.sin(angle), radius * (1 - np.cos(angle))
@@ -132,7 +133,7 @@ def holdings(world):
         "resident MB": psutil.Process().memory_info().rss >> 20,
         "Python's blocks": sys.getallocatedblocks(),
         "animals": sum(map(len, world.groups.values())),
-        "solids": len(world.habitat.solids),
+        "solids": len(state_of(world.habitat).solids),
         "perches": len(world.habitat.perches),
     }
 
@@ -142,7 +143,7 @@ def test_an_hour_of_coming_and_going(scene):
     world = teem.load(scene, threads=1)
     world.prepare()
     judge, host, spells, held = Judge(world), Host(world), Spells(), []
-    is_endless, ticks = world.habitat.tiles is not None, max(round(JUDGED_S * world.tick_rate), 1)
+    is_endless, ticks = state_of(world.habitat).tiles is not None, max(round(JUDGED_S * world.tick_rate), 1)
     for number in range(MINUTES * 60 // ROUND_S):
         is_new_minute = number % ROUNDS_A_VISIT == 0
         if is_new_minute:

@@ -11,6 +11,7 @@ from PIL import Image
 PLUGIN = """
 import functools, os, random
 import numpy as np
+from teem.habitat.habitat import state_of
 import teem
 from lifting import LIFT
 
@@ -47,7 +48,7 @@ def leftovers(animals):
 @teem.measure.register
 def ground(animals):
     habitat = animals.world.habitat
-    textures = [each.texture for _, shape in habitat.solids.shapes() for each in shape._surfaces]
+    textures = [each.texture for _, shape in state_of(habitat).solids.shapes() for each in shape._surfaces]
     return habitat.terrain.bounds[1, 0] + sum(int(each[0, 0, 0]) for each in textures)
 """
 

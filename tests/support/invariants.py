@@ -5,7 +5,8 @@ import numpy as np
 import teem
 from support.collision_checker import TOLERANCE_M, Checker, terrain_triangles
 from support.perching_birds import is_in
-from teem.habitat.shapes import rotation_matrix
+from teem.habitat.habitat import state_of
+from teem.habitat.shapes import local_pieces, rotation_matrix
 
 STANDING = ("rest", "walk", "spin_up", "spin_down")
 
@@ -27,8 +28,8 @@ class Convex:
     """A solid that comes and goes. A round one is all within a distance of its core."""
 
     def __init__(self, shape):
-        self._rounding = float(shape.pieces.radii.max())
-        self._core = shape.pieces.corners @ rotation_matrix(shape.rotation).T + shape.at
+        self._rounding = float(local_pieces(shape).radii.max())
+        self._core = local_pieces(shape).corners @ rotation_matrix(shape.rotation).T + shape.at
         self._checker = Checker(self._core)
 
     def distances(self, starts, ends, reach):
@@ -168,7 +169,7 @@ class Judge:
         if habitat.terrain is not None:
             is_under = places[:, 2] < habitat.terrain.height(places)
             assert not is_under.any(), f"{group} is under the ground, at {places[is_under][0]}"
-        if habitat.has_water and (swims or world.dimensions == 3 or world.view == "side"):
+        if state_of(habitat).has_water and (swims or world.dimensions == 3 or world.view == "side"):
             levels = habitat.surface(places)
             if world.dimensions == 3 or world.view == "side":
                 is_wet = places[:, world.dimensions - 1] < levels

@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 import teem
 from support.fish_worlds import FISH
 from support.invariants import Judge
+from teem.habitat.habitat import state_of
 from teem.species.presets import built_in
 
 PRESETS = tuple(built_in("species"))
@@ -159,10 +160,12 @@ class Calls:
 
     def add_group(self):
         rng, world = self._rng, self._world
-        swims = rng.random() < (0.6 if world.habitat.has_water else 0.2 * (world.habitat.terrain is None))
+        swims = rng.random() < (
+            0.6 if state_of(world.habitat).has_water else 0.2 * (world.habitat.terrain is None)
+        )
         species = pick(rng, [name for name in self._presets if (name in FISH) == swims])
         settings = self._placement() | some(rng, scale=pick(rng, [0.3, 3]))
-        if world.habitat.tiles is not None and rng.random() < 0.5:
+        if state_of(world.habitat).tiles is not None and rng.random() < 0.5:
             settings = {"spawn": {"density": 300, "cluster": 3}}
         if species in ("koi", "monarch"):
             species = {species: 1, "sardine" if swims else "morpho": 1} if rng.random() < 0.5 else species
@@ -343,7 +346,7 @@ class Twins:
 
     @staticmethod
     def _tiles_in(world):
-        return set(world.habitat.tiles.tiles) if world.habitat.tiles else set()
+        return set(state_of(world.habitat).tiles.tiles) if state_of(world.habitat).tiles else set()
 
     def _run(self, rng):
         world, twin = self.world, self.twin

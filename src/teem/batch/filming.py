@@ -11,6 +11,7 @@ import numpy as np
 from teem.batch.clip import Clip, ground_truth_of
 from teem.batch.job import Report, Run
 from teem.batch.randomization import JitteredRenderer, vary_colors, vary_light
+from teem.habitat.habitat import state_of
 from teem.render.camera.controller import observe_from
 from teem.render.renderer import Renderer
 from teem.simulation.frames import frames, warm_up
@@ -54,7 +55,7 @@ def film(
         ]
         clips = [Clip(scratch / name, filming.images, opened) for name in filming.clip_names(run)]
         for frame in frames(world, filming.seconds, filming.fps):
-            if world.habitat.tiles is not None:
+            if state_of(world.habitat).tiles is not None:
                 observe_from(world, renderers[0].follow())
             truth = ground_truth_of(world)
             for renderer, clip in zip(renderers, clips, strict=True):

@@ -6,6 +6,7 @@ from typing import Any
 
 from teem.batch.grid import Grid, Point
 from teem.errors import TeemError
+from teem.habitat.habitat import state_of
 from teem.habitat.shapes import TileMap
 from teem.simulation.world import World
 
@@ -46,7 +47,7 @@ def open_late_files(world: World) -> None:
         for body in group.species.bodies:
             if body.model:
                 body.model.read()
-    for _, shape in world.habitat.solids.shapes():
+    for _, shape in state_of(world.habitat).solids.shapes():
         if isinstance(shape, TileMap):
             _ = shape.picture
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from teem.behaviors.base import BEHAVIORS
 from teem.export.playback import Playback
+from teem.habitat.habitat import state_of
 from teem.habitat.water_map import WaterMap
 from teem.routines.base import ROUTINES
 from teem.simulation.group import Group
@@ -29,9 +30,10 @@ def summary(world: World) -> str:
             else f"{_point(bounds.min)} to {_point(bounds.max)}, edges {bounds.edge}",
         ),
     ]
-    habitat, water = world.habitat, world.habitat.water
+    habitat = state_of(world.habitat)
+    water, city = habitat.water, world.habitat.city
     shapes, plants = list(habitat.solids.shapes()), sum(len(stand) for _, stand in habitat.solids.stands())
-    rows += [("city", habitat.city.describe())] if habitat.city else []
+    rows += [("city", city.describe())] if city else []
     if water != WaterMap():
         parts = [f"a sea at z = {water.sea:g}"] * bool(np.isfinite(water.sea)) + ["lakes"] * bool(water.lakes)
         rows.append(("water", " and ".join(parts)))

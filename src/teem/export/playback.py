@@ -13,7 +13,7 @@ from teem.export.bake_file import BakeFile
 from teem.export.solids import show_solids
 from teem.export.tracks import Tracks
 from teem.files import PathLike
-from teem.settings import Settings, setting
+from teem.settings import Settings, scaled, setting
 from teem.simulation.clock import TICK_TOLERANCE
 from teem.simulation.events import EventBatch, Events
 from teem.simulation.frames import shown_time
@@ -93,29 +93,7 @@ class Playback(World):
     @property
     def events(self) -> Events:
         """Those of the frames that the last `step` or `run` reached."""
-        return self.events_between(*self._stepped)
-
-    def events_between(self, since: float, until: float) -> Events:
-        """Those of the frames after one `elapsed` time, up to another."""
-        events = self._file.events(since, until)
-        kinds, groups, counts = events["kind"], events["group"], events["count"]
-        times = events["time"] + self._first_tick / self.tick_rate
-        changes = np.any([each[1:] != each[:-1] for each in (kinds, groups, times, counts)], axis=0)
-        runs = np.split(np.arange(len(times)), np.flatnonzero(changes) + 1) if len(times) else []
-        return Events(
-            [
-                EventBatch(
-                    kinds[row],
-                    groups[row],
-                    times[row],
-                    events["id"][run],
-                    events["position"][run],
-                    counts[row],
-                )
-                for run in runs
-                for row in run[:1]
-            ]
-        )
+        return events_between(self, *self._stepped)
 
     def seek(self, seconds: float) -> None:
         """Jump to so long after the first frame."""
@@ -213,7 +191,7 @@ class _PlayedGroup(Group):
 
     @property
     def neighbors(self) -> np.ndarray:
-        settings, state = self.species.neighbors.scaled(self.species.scale), self._playback._state
+        settings, state = scaled(self.species.neighbors, self.species.scale), self._playback._state
         return settings.among(
             self.positions, self.ids, state.environment.space.box.period, state.processor.threads
         )
@@ -241,3 +219,26 @@ class _PlayedGroup(Group):
 
     def _column(self, name: str) -> np.ndarray:
         return read_only(self._playback._tracks()[self._index][name])
+
+
+def events_between(playback: Playback, since: float, until: float) -> Events:
+    """The events of the frames after one `elapsed` time, up to another."""
+    events = playback._file.events(since, until)
+    kinds, groups, counts = events["kind"], events["group"], events["count"]
+    times = events["time"] + playback._first_tick / playback.tick_rate
+    changes = np.any([each[1:] != each[:-1] for each in (kinds, groups, times, counts)], axis=0)
+    runs = np.split(np.arange(len(times)), np.flatnonzero(changes) + 1) if len(times) else []
+    return Events(
+        [
+            EventBatch(
+                kinds[row],
+                groups[row],
+                times[row],
+                events["id"][run],
+                events["position"][run],
+                counts[row],
+            )
+            for run in runs
+            for row in run[:1]
+        ]
+    )

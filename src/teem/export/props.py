@@ -12,10 +12,11 @@ from teem.export.solids import SolidRecorder, SolidTrack
 from teem.export.tracks import Frames
 from teem.generators.biomes import BIOMES
 from teem.generators.stand import KINDS, VARIANTS, Stand
-from teem.habitat.habitat import Habitat
+from teem.habitat.habitat import state_of
 from teem.habitat.layer import Layer
 from teem.habitat.shapes import Shape, rotation_matrix
 from teem.habitat.shapes.surface import Surface, surface_of
+from teem.habitat.state import HabitatState
 from teem.habitat.terrain import Terrain
 from teem.readers.model import WHITE, Material, Part, unit_vectors
 from teem.render.plants.forms import mesh_of
@@ -54,7 +55,7 @@ class Props:
         """Pass all the frames through this, before asking for the props."""
         if not self._info.with_habitat:
             return frames
-        habitat, first = self._info.stage().habitat, next(frames)
+        habitat, first = state_of(self._info.stage().habitat), next(frames)
         positions = np.vstack([np.empty((0, 3)), *(tracks["position"] for tracks in first.groups)])
         focus = np.median(positions, axis=0) if len(positions) else np.array(self._info.origin)
         self._scenery = [*_ground(habitat, focus), *_plants(habitat, focus), *_city(habitat, focus)]
@@ -81,7 +82,7 @@ def _prop(name: str, part: Part) -> Prop:
     return Prop(name, surface, placing[None])
 
 
-def _ground(habitat: Habitat, focus: np.ndarray) -> Iterator[Prop]:
+def _ground(habitat: HabitatState, focus: np.ndarray) -> Iterator[Prop]:
     terrain, water = habitat.land.terrain, habitat.water
     if terrain is not None:
         yield _prop("terrain", _terrain(terrain, habitat.land.biomes, focus))
@@ -148,7 +149,7 @@ def _surfaces(shape: Shape, track: SolidTrack | None = None) -> Iterator[Prop]:
         yield Prop(shape._kind, surface, placing[None], track)
 
 
-def _plants(habitat: Habitat, focus: np.ndarray) -> Iterator[Prop]:
+def _plants(habitat: HabitatState, focus: np.ndarray) -> Iterator[Prop]:
     stand = Stand.joined([each for _, each in habitat.solids.stands()])
     stand = stand[np.argsort(np.linalg.norm(stand.position - focus, axis=1), kind="stable")[:_MOST_PLANTS]]
     forms = stand.kind.astype(int) * VARIANTS + stand.variant
@@ -165,7 +166,7 @@ def _plants(habitat: Habitat, focus: np.ndarray) -> Iterator[Prop]:
         yield Prop(KINDS[form // VARIANTS], surface_of(part), placings)
 
 
-def _city(habitat: Habitat, focus: np.ndarray) -> Iterator[Prop]:
+def _city(habitat: HabitatState, focus: np.ndarray) -> Iterator[Prop]:
     """A city's shapes and plain colors. Windows, bricks and fences are the renderer's own patterns."""
     if habitat.land.site is None and habitat.endless_cities is None:
         return

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from teem.export.tracks import Frames, NamedShape
-from teem.habitat.shapes import Shape, rotation_matrix
+from teem.habitat.habitat import state_of
+from teem.habitat.shapes import Shape, local_pieces, rotation_matrix
 from teem.simulation.world import World
 
 NEVER = 2**31 - 1
@@ -37,13 +38,13 @@ class SolidTrack(NamedTuple):
         keys = np.hstack([self.positions[near][:2], self.orientations[near][:2]])
         pose = [np.interp(frame, self.frames[near][:2], column) for column in keys.T]
         # A moved copy shares only those of a shape's meshes that have been made.
-        _ = self.shape.pieces, self.shape._surfaces
+        _ = local_pieces(self.shape), self.shape._surfaces
         return self.shape.moved(at=pose[:3], rotation=pose[3:])
 
 
 def solids_of(world: World) -> dict[int, NamedShape]:
     """The world's solids by serial, as the renderer sees them."""
-    solids = world.habitat.solids.by_serial
+    solids = state_of(world.habitat).solids.by_serial
     shapes = ((each._serial, name, solids[each._serial]) for name, each in world.solids.items())
     return {serial: NamedShape(name, shape) for serial, name, shape in shapes if isinstance(shape, Shape)}
 
@@ -55,13 +56,13 @@ def solids_at(tracks: Iterable[SolidTrack], frame: float) -> dict[int, NamedShap
 
 def show_solids(world: World, tracks: Iterable[SolidTrack], shown: Mapping[int, NamedShape]) -> None:
     """Make a bake's world hold those of its solids that are `shown`, and none of its others."""
-    solids, handles = world.habitat.solids, world._state.registry["solid"]
+    solids, handles = state_of(world.habitat).solids, world._state.registry["solid"]
     for serial, name, *_ in tracks:
         shape = shown[serial].shape if serial in shown else None
         if solids.by_serial.get(serial) is shape:
             continue
         if serial in solids.by_serial:
-            world.habitat.found.remove_prop(serial)
+            state_of(world.habitat).found.remove_prop(serial)
             solids.remove(serial)
         is_named = name in handles and handles[name]._serial == serial
         if shape is not None:

@@ -8,8 +8,8 @@ import numpy as np
 
 from teem.errors import TeemError
 from teem.export.solids import SolidTrack
-from teem.habitat.habitat import Habitat
-from teem.habitat.shapes import shape_from_stored
+from teem.habitat.land import open_air
+from teem.habitat.shapes import shape_from_stored, shape_to_stored
 from teem.settings import MAX_COORDINATE_M
 from teem.simulation.devices import processor_for
 from teem.simulation.storage import stored_habitat
@@ -23,32 +23,31 @@ _MOST_TICKS = 2**52
 
 
 def write_stage(world: World, writer: Writer, *, with_habitat: bool) -> None:
-    document = {"settings": world._state.environment.settings.model_dump(mode="json"), "tick": world.tick}
+    environment = world._state.environment
+    document = {"settings": environment.settings.model_dump(mode="json"), "tick": world.tick}
     if with_habitat:
-        document["land"] = stored_habitat.write_land(world.habitat.land, writer)
-        document["additions"] = stored_habitat.write_additions(world.habitat, writer)
+        document["land"] = stored_habitat.write_land(environment.habitat.land, writer)
+        document["additions"] = stored_habitat.write_additions(environment.habitat, writer)
         document["solids"] = {name: solid._serial for name, solid in world.solids.items()}
     writer.array("document", np.array(json.dumps(document, allow_nan=False).encode()))
 
 
 def read_stage(reader: Reader, functions: Mapping[str, Callable[..., Any]]) -> tuple[WorldState, str]:
     """And why its habitat is missing, if it is."""
-    document, habitat, fault = json.loads(reader.array("document").item()), None, ""
+    document, land, fault = json.loads(reader.array("document").item()), None, ""
     if "land" in document:
         try:
-            habitat = stored_habitat.read_land(document["land"], reader, None, functions)
+            land = stored_habitat.read_land(document["land"], reader, None, functions)
         except TeemError as error:
             if not document["land"]["tiles"]:
                 raise
             # Ground that the host's own functions made can't be stored, but the animals can be shown.
             fault = str(error)
-    state = WorldState(
-        habitat or Habitat(), WorldSettings(**document["settings"]), processor_for("cpu", None)
-    )
+    state = WorldState(land or open_air(), WorldSettings(**document["settings"]), processor_for("cpu", None))
     if not 0 <= document["tick"] <= _MOST_TICKS:
         raise ValueError("its clock is out of range")
     state.clock.counter[0] = document["tick"]
-    if habitat:
+    if land:
         stored_habitat.read_additions(document["additions"], reader, state.environment.habitat)
         for name, serial in document.get("solids", {}).items():
             state.registry["solid"][name] = state.new_handle("solid", name, serial=serial)
@@ -57,7 +56,7 @@ def read_stage(reader: Reader, functions: Mapping[str, Callable[..., Any]]) -> t
 
 def write_solid_tracks(tracks: list[SolidTrack], writer: Writer) -> None:
     for number, track in enumerate(tracks):
-        info, arrays = track.shape.to_stored()
+        info, arrays = shape_to_stored(track.shape)
         shape = {"facts": info, "arrays": writer.arrays(f"solids/{number}/shape", arrays)}
         fields = track._asdict() | {"shape": json.dumps(shape).encode()}
         writer.arrays(f"solids/{number}", {name: np.asarray(value) for name, value in fields.items()})

@@ -8,10 +8,10 @@ from typing import Any, Literal
 import numpy as np
 
 from teem.engine.spatial.bvh import Bvh, Tree
-from teem.habitat.perches import LEAST_GAP_M, Perches
+from teem.habitat.perches import LEAST_GAP_M, PerchTable
 from teem.habitat.poses import Pose
 from teem.habitat.queries import nearest
-from teem.habitat.shapes import Shape, rotation_matrix
+from teem.habitat.shapes import Shape, rotation_matrix, settings_of
 from teem.habitat.solids import Solid, Solids, tree_of
 from teem.habitat.tiled_terrain import Tile
 
@@ -26,7 +26,7 @@ _TIPPED = math.radians(20)
 class FoundPerches:
     """Finds shapes' perches, which depend on the poses that shapes have had, not on when they are found."""
 
-    def __init__(self, perches: Perches, solids: Solids, view: View) -> None:
+    def __init__(self, perches: PerchTable, solids: Solids, view: View) -> None:
         self._perches, self._solids, self._view = perches, solids, view
         self.props: dict[int, tuple[int, Any]] = {}
         """For each movable solid's serial, its first perch id and its rotation when its perches were found.
@@ -102,7 +102,7 @@ def _is_near(box: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 def with_perches(solids: Sequence[Solid], view: View = None) -> list[Shape]:
     usual = (True, None) if view == "side" else (True,)
-    return [solid for solid in solids if isinstance(solid, Shape) and solid.settings.perches in usual]
+    return [solid for solid in solids if isinstance(solid, Shape) and settings_of(solid).perches in usual]
 
 
 def perches_among(

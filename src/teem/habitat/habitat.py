@@ -1,45 +1,31 @@
-"""The place that a world's animals live in."""
+"""The place that a world's animals live in, as users see it."""
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from teem.engine.processor import Processor
 from teem.errors import TeemError
 from teem.generators.biomes import BIOMES
-from teem.generators.plants import Stand, perches_of, scatter
-from teem.habitat import queries
 from teem.habitat.biomes import Biomes
-from teem.habitat.found_perches import FoundPerches, View, perches_among, with_perches
 from teem.habitat.land import Land
-from teem.habitat.layer import Layer, map_points
-from teem.habitat.perches import Perches
+from teem.habitat.layer import map_points
+from teem.habitat.perches import NOBODY, PerchTable
 from teem.habitat.plants import Plants
 from teem.habitat.queries import Contacts
-from teem.habitat.shapes import Mesh, Shape, TileMap
-from teem.habitat.solids import Solid, Solids, box_around, checked_shapes
+from teem.habitat.shapes import Shape, TileMap
+from teem.habitat.solids import checked_shapes
+from teem.habitat.state import HabitatState
 from teem.habitat.terrain import Terrain
-from teem.habitat.tiled_terrain import EndlessTerrain, Tile, TiledTerrain
-from teem.habitat.tiles import Key, Tiles
+from teem.habitat.tiled_terrain import EndlessTerrain
+from teem.habitat.tiles import Tiles
 from teem.habitat.water import Water
-from teem.habitat.water_map import WaterMap
 from teem.typos import checks_keywords
 
 if TYPE_CHECKING:
     from teem.habitat.city.city import City
-    from teem.habitat.city.endless import EndlessCities
-
-# Default bounds reach this far above the highest ground.
-HEADROOM_M = 1000.0
-# Without a terrain, bounds reach above the meshes by this share of their width, and are at least this roomy.
-_MESH_HEADROOM_SHARE = 0.5
-_LEAST_ROOM_M = 20.0
-_THINNEST_LEVEL_M = 1.0
-# The perches of a side view's fixed shapes take ids from here, and leave the low ones to added perches.
-_FIRST_PLATFORM_PERCH = 2**50
 
 
 class Habitat:
@@ -55,8 +41,6 @@ class Habitat:
         tilemap: A 2D level. It is one more of the solids, and gives the default bounds.
         seed: Chooses the biomes' patches and the plants.
     """
-
-    _view: View = None
 
     @checks_keywords
     def __init__(
@@ -76,194 +60,92 @@ class Habitat:
             if not isinstance(tilemap, TileMap):
                 raise TeemError(f"tilemap should be such as TileMap.from_file(…), not {tilemap!r}")
             solids = (tilemap, *checked_shapes(solids))
-        self.land = Land(terrain, water, biomes, plants, solids, seed, city)
+        self._state = HabitatState(Land(terrain, water, biomes, plants, solids, seed, city))
 
-    @classmethod
-    def on(cls, land: Land, view: View = None) -> Self:
-        """A habitat with nothing yet added, loaded or reserved."""
-        habitat = cls.__new__(cls)
-        habitat.land, habitat._view = land, view
-        return habitat
-
-    @cached_property
+    @property
     def terrain(self) -> Terrain | EndlessTerrain | None:
-        return EndlessTerrain(self.tiles) if self.tiles else self.land.terrain
+        return self._state.terrain
 
     @property
     def city(self) -> "City | None":
-        return self.land.site and self.land.site.city
+        site = self._state.land.site
+        return site and site.city
 
     @property
     def tilemap(self) -> TileMap | None:
-        return next((shape for shape in self.land.shapes if isinstance(shape, TileMap)), None)
-
-    @property
-    def water(self) -> WaterMap:
-        return self.land.water
-
-    @property
-    def has_water(self) -> bool:
-        """Whether there is any water. Endless generated country is taken to have some, somewhere."""
-        return self.water != WaterMap() or bool(self.land.tiles and self.land.tiles.generator)
+        return self._state.tilemap
 
     @cached_property
-    def tiles(self) -> TiledTerrain | None:
-        land = self.land
-        return None if land.tiles is None else TiledTerrain(land.tiles, land.water, land.seed)
-
-    @cached_property
-    def endless_cities(self) -> "EndlessCities | None":
-        landscape = self.land.tiles and self.land.tiles.generator
-        if self.tiles is None or not landscape or not landscape.city:
-            return None
-        from teem.habitat.city.endless import EndlessCities  # which loads a geometry library
-
-        return EndlessCities(landscape, self.tiles, self.water)
-
-    @cached_property
-    def solids(self) -> Solids:
-        solids = Solids()
-        for shape in self.land.shapes:
-            if len(shape.pieces.radii):  # a tile map may have nothing solid
-                solids.add(shape)
-        if len(self.land.stand):
-            solids.add(self.land.stand)
-        if self.land.site:
-            for solid in self.land.site.district.solids:
-                solids.add(solid)
-        solids.changes.clear()
-        return solids
-
-    @cached_property
-    def perches(self) -> Perches:
-        perches = Perches()
-        if len(self.land.stand):
-            perches.add(*perches_of(self.land.stand))
-        if self.land.site and len(self.land.site.district.perches):
-            perches.add(self.land.site.district.perches, self.land.site.district.kinds)
-        land, view = self.land, self._view
-        if with_perches(land.shapes):
-            perches.add_deferred(lambda: perches_among((), None, "top") if view else land.found_perches)
-        if view == "side" and with_perches(
-            shapes := [each for each in land.shapes if len(each.pieces.radii)], view
-        ):
-            next_id = perches.next_id
-            perches.add_deferred(lambda: perches_among(shapes, None, view), _FIRST_PLATFORM_PERCH)
-            perches.next_id = next_id
-        return perches
-
-    @cached_property
-    def found(self) -> FoundPerches:
-        return FoundPerches(self.perches, self.solids, self._view)
+    def perches(self) -> "Perches":
+        return Perches(self._state.perches)
 
     def triangles(self) -> np.ndarray:
         """All loaded solids but the terrain, as (n, 3, 3). Those of round solids lie just inside them."""
-        return self.solids.triangles()
+        return self._state.solids.triangles()
 
     @checks_keywords
     def sweep(self, starts: ArrayLike, ends: ArrayLike, radius: float = 0.0) -> Contacts:
         """Where spheres that move from `starts` to `ends` first touch a solid. A radius of 0 casts rays."""
-        return queries.swept(self.solids.bvh.current(), starts, ends, radius)
+        return self._state.sweep(starts, ends, radius)
 
     @checks_keywords
     def nearest(self, points: ArrayLike, reach: float = np.inf) -> Contacts:
         """The nearest point on any solid within `reach`."""
-        return queries.nearest(self.solids.bvh.current(), points, reach)
+        return self._state.nearest(points, reach)
 
     def inside(self, points: ArrayLike) -> np.ndarray:
         """Whether each point is inside a solid."""
-        return queries.enclosed(self.solids.bvh.current(), points)
+        return self._state.inside(points)
 
     def biome(self, xy: ArrayLike) -> np.ndarray:
         """The biomes' names at (n, 2) points. Where there is no ground, or none loaded, it is ""."""
         points = map_points(xy)
-        return np.array([*BIOMES, ""])[self.biome_indices(points.reshape(-1, 2))].reshape(points.shape[:-1])
-
-    def biome_indices(self, xy: np.ndarray) -> np.ndarray:
-        if self.land.biomes is not None:
-            return self.land.biomes.at(xy)
-        indices = np.full(len(xy), len(BIOMES), np.uint8)
-        if self.tiles:
-            for key, rows in self.tiles.rows_by_tile(xy):
-                if key in self.tiles.tiles:
-                    indices[rows] = self.tiles.tiles[key].biome_layer.at(xy[rows])
-        return indices
-
-    def biome_layers(self) -> list[Layer]:
-        if self.tiles:
-            return [self.tiles.tiles[key].biome_layer for key in sorted(self.tiles.tiles)]
-        return [] if self.land.biomes is None else [self.land.biomes]
+        indices = self._state.biome_indices(points.reshape(-1, 2))
+        return np.array([*BIOMES, ""])[indices].reshape(points.shape[:-1])
 
     def surface(self, xy: np.ndarray) -> np.ndarray:
         """The height of the ground or the water over it: −inf for neither, and NaN on no loaded tile."""
-        water = self.water.level(xy)
-        if self.tiles:
-            return np.maximum(self.tiles.loaded_surface(xy), water)
-        return water if self.land.terrain is None else np.maximum(self.land.terrain.height(xy), water)
+        return self._state.surface(xy)
 
-    def extent(self) -> np.ndarray | None:
-        """`[[x0, y0, z0], [x1, y1, z1]]` around the terrain, the meshes and the air above, or None."""
-        if self.tiles:
-            return None
-        if maps := [shape.bounds for shape in self.land.shapes if isinstance(shape, TileMap)]:
-            return box_around(maps)
-        meshes = [shape.triangles().reshape(-1, 3) for shape in self.land.shapes if isinstance(shape, Mesh)]
-        if self.land.terrain is not None:
-            meshes += [self.land.site.box(self.land.terrain)] if self.land.site else []
-            return box_around([self.land.terrain.bounds + np.array([[0, 0, 0], [0, 0, HEADROOM_M]]), *meshes])
-        box = box_around(meshes)
-        if box is None:
-            return None
-        size = box[1] - box[0]
-        box[:, :2] += np.outer([-1, 1], (size[:2] < _THINNEST_LEVEL_M) * max(_LEAST_ROOM_M, size.max() / 2))
-        box[1, 2] += max(_LEAST_ROOM_M, _MESH_HEADROOM_SHARE * size[:2].max())
-        return box
 
-    def plants_on(self, tile: Tile) -> Stand:
-        """The wild plants and a city's, as the tile has them once it is loaded."""
-        stand, cities = self.scattered_on(tile), self.endless_cities
-        return Stand.joined([cities.outside(stand, tile), *cities.plants_on(tile)]) if cities else stand
+class Perches:
+    """The perches that are loaded now. Its arrays are read-only, with a row a perch, in id order."""
 
-    def scattered_on(self, tile: Tile) -> Stand:
-        if self.land.planting is None:
-            return Stand.joined([])
-        return scatter(
-            tile.rectangle,
-            self.land.seed,
-            self.land.planting,
-            tile.height,
-            tile.water_layer.at,
-            tile.biome_layer.at,
-        )
+    def __init__(self, table: PerchTable) -> None:
+        self._table = table
 
-    def load_tile(
-        self, tile: Tile, solids: Sequence[Solid], perches: Sequence[tuple[np.ndarray, np.ndarray]]
-    ) -> None:
-        assert self.tiles is not None
-        self.tiles.add(tile)
-        tile.solids += [self.solids.add(solid) for solid in solids]
-        tile.perches += [self.perches.add(*batch) for batch in perches if len(batch[0])]
-        tile.perches += self.found.add_tile(tile)
+    def __len__(self) -> int:
+        return len(self._table)
 
-    def unload_tile(self, key: Key) -> None:
-        assert self.tiles is not None
-        tile = self.tiles.remove(key)
-        for serial in tile.solids:
-            self.solids.remove(serial)
-        for first in tile.perches:
-            self.perches.remove(first)
+    def __repr__(self) -> str:
+        return f"<Perches: {len(self):,}, {(self.holders != NOBODY).sum():,} held>"
 
-    def refresh(self) -> None:
-        """Bring bound rules up to date with the solids and tiles."""
-        self.solids.bvh.current()
-        if self.tiles:
-            self.tiles.ground()
+    @property
+    def ids(self) -> np.ndarray:
+        """Each perch's int64 id, which is never reused."""
+        return self._table.ids
 
-    def upload_to(self, processor: Processor) -> None:
-        """Bring the rules that run on a GPU up to date with the solids and tiles."""
-        bvh = self.solids.bvh
-        processor.follow_addresses(bvh.current(), bvh.builds, bvh.relocated)
-        if self.tiles:
-            processor.follow_addresses(
-                self.tiles.ground().directory, self.tiles.revision, self.tiles.relocated
-            )
+    @property
+    def positions(self) -> np.ndarray:
+        """Where the feet go on each perch, as (n, 3) in m."""
+        return self._table.positions
+
+    @property
+    def kinds(self) -> np.ndarray:
+        """The name of each perch's kind, such as "tree"."""
+        return self._table.kinds
+
+    @property
+    def holders(self) -> np.ndarray:
+        """The id of the animal that has reserved each perch, or -1."""
+        return self._table.holders
+
+
+def state_of(habitat: Habitat) -> HabitatState:
+    return habitat._state
+
+
+def habitat_showing(state: HabitatState) -> Habitat:
+    habitat = Habitat.__new__(Habitat)
+    habitat._state = state
+    return habitat

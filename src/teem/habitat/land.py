@@ -121,6 +121,10 @@ class Land:
         return self.site.outside(stand) if self.site else stand
 
 
+def open_air() -> Land:
+    return Land(terrain=None, water=None, biomes=None, plants=None, solids=(), seed=0)
+
+
 def _joined(own: WaterMap, given: WaterMap) -> WaterMap:
     """A landscape keeps its own sea and lakes, unless others are given."""
     return WaterMap(given.sea if given.sea > -np.inf else own.sea, given.lakes or own.lakes)

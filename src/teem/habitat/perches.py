@@ -42,8 +42,8 @@ _COLUMNS = (
 )
 
 
-class Perches:
-    """The perches that are loaded now. Its arrays are read-only, with a row a perch, in id order."""
+class PerchTable:
+    """The perches that are loaded now, in batches. Users see them through `Perches`."""
 
     def __init__(self) -> None:
         # Rows never move, so they are in id order too.
@@ -70,9 +70,6 @@ class Perches:
     def __len__(self) -> int:
         return len(self._listed("id"))
 
-    def __repr__(self) -> str:
-        return f"<Perches: {len(self):,}, {(self.holders != NOBODY).sum():,} held>"
-
     @property
     def _table(self) -> Table:
         self._find_deferred()
@@ -88,17 +85,14 @@ class Perches:
 
     @property
     def ids(self) -> np.ndarray:
-        """Each perch's int64 id, which is never reused."""
         return self._listed("id")
 
     @property
     def positions(self) -> np.ndarray:
-        """Where the feet go on each perch, as (n, 3) in m."""
         return self._listed("position")
 
     @property
     def kinds(self) -> np.ndarray:
-        """The name of each perch's kind, such as "tree"."""
         codes = self._listed("kind")
         return read_only(np.array(self._kind_names, str)[codes])
 
@@ -114,7 +108,6 @@ class Perches:
 
     @property
     def holders(self) -> np.ndarray:
-        """The id of the animal that has reserved each perch, or -1."""
         return self._listed("holder")
 
     def add(self, positions: np.ndarray, kinds: np.ndarray | str, first: int | None = None) -> int:

@@ -10,7 +10,7 @@ from teem.engine.spatial.bvh import Bvh, Tree
 from teem.errors import TeemError
 from teem.generators.plants import Stand, pieces_of
 from teem.habitat.poses import Motion, Pose
-from teem.habitat.shapes import Pieces, Shape, tessellate
+from teem.habitat.shapes import Pieces, Shape, local_pieces, settings_of, tessellate
 from teem.habitat.solid_flags import FOLIAGE, NO_FOOTING
 
 MOST_SOLIDS = 200_000
@@ -49,7 +49,9 @@ class Solids:
         serial = self.next_serial if serial is None else serial
         self._put(serial, solid)
         self.bvh.set_flag(serial, FOLIAGE, isinstance(solid, Stand))
-        self.bvh.set_flag(serial, NO_FOOTING, not isinstance(solid, Shape) or solid.settings.perches is False)
+        self.bvh.set_flag(
+            serial, NO_FOOTING, not isinstance(solid, Shape) or settings_of(solid).perches is False
+        )
         self.next_serial = max(self.next_serial, serial + 1)
         self.changes[serial] = self.bvh[serial].frame
         return serial
@@ -113,7 +115,7 @@ def _pose_of(frame: np.ndarray, tree: Tree) -> Pose:
 
 
 def tree_of(solid: Solid) -> Tree:
-    owner = solid.position if isinstance(solid, Stand) else solid.pieces.corners
+    owner = solid.position if isinstance(solid, Stand) else _pieces(solid).corners
     if id(owner) not in _TREES:
         _TREES[id(owner)] = Tree(*_pieces(solid))
         weakref.finalize(owner, _TREES.pop, id(owner), None)
@@ -135,7 +137,9 @@ def checked_shapes(shapes: object, name: str = "solids") -> tuple[Shape, ...]:
 
 
 def _pieces(solid: Solid) -> Pieces:
-    if not isinstance(solid, Stand):
+    if isinstance(solid, Shape):
+        return local_pieces(solid)
+    if isinstance(solid, Structure):
         return solid.pieces
     corners, radii = pieces_of(solid)
     return Pieces(corners, radii, np.zeros(len(radii), bool))

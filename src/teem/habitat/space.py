@@ -25,7 +25,7 @@ from teem.habitat.ground import (
     sweep_tile_edges,
     sweep_water,
 )
-from teem.habitat.habitat import Habitat
+from teem.habitat.state import HabitatState
 from teem.habitat.terrain import Terrain
 from teem.habitat.water_map import WaterMap
 
@@ -72,10 +72,10 @@ class Space(NamedTuple):
         return 1 if self.ground.medium == SIDE_WATER else None if self.is_flat else 2
 
 
-def space_of(habitat: Habitat, bounds: Bounds | None, view: View) -> Space:
+def space_of(habitat: HabitatState, bounds: Bounds | None, view: View) -> Space:
     terrain, dimensions = habitat.terrain, 2 if view else 3
     if dimensions == 2 and terrain is not None:
-        thing = "city" if habitat.city else "terrain"
+        thing = "city" if habitat.land.site else "terrain"
         raise TeemError(f"a 2D world can't have a {thing}; leave the {thing} out, or set dimensions = 3")
     if dimensions == 3 and habitat.tilemap:
         raise TeemError("a 3D world can't have a tile map; leave the map out, or set dimensions = 2")
@@ -105,7 +105,7 @@ def space_of(habitat: Habitat, bounds: Bounds | None, view: View) -> Space:
     return Space(ground, Box(*map(vec64, (low, high, period, seam))), dimensions == 2, vec64(UP[view]))
 
 
-def _ground(habitat: Habitat, floor: float, is_flat: bool) -> Ground:
+def _ground(habitat: HabitatState, floor: float, is_flat: bool) -> Ground:
     """A habitat's ground as rules see it. `floor` is the bottom of the bounds."""
     if habitat.tiles:
         return habitat.tiles.ground()
@@ -115,7 +115,7 @@ def _ground(habitat: Habitat, floor: float, is_flat: bool) -> Ground:
     return ground._replace(has_water=False) if is_flat else ground
 
 
-def under_water(space: Space, habitat: Habitat) -> Space:
+def under_water(space: Space, habitat: HabitatState) -> Space:
     """The space as a swimmer meets it. With neither ground nor water, all open space is water."""
     ground = space.ground
     if not ground.exists:
@@ -124,7 +124,7 @@ def under_water(space: Space, habitat: Habitat) -> Space:
     return space._replace(ground=ground._replace(medium=medium))
 
 
-def above_water(space: Space, habitat: Habitat) -> Space:
+def above_water(space: Space, habitat: HabitatState) -> Space:
     """A side view as a flier meets it. Lakes are obstacles and the sea a floor, so up and down don't wrap."""
     sea, box = habitat.water.sea, space.box
     if habitat.water.lakes is not None:

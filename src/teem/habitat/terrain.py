@@ -189,31 +189,6 @@ class Terrain:
     def __repr__(self) -> str:
         return f"<Terrain {self.describe()}>"
 
-    def to_stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-        """Facts that JSON can hold, and the terrain's own arrays, for a snapshot."""
-        arrays = {"grid": self.grid} if self.texture is None else {"grid": self.grid, "texture": self.texture}
-        facts = self._layout.model_dump(mode="json")
-        if self._water is not None and self._biomes is not None:
-            facts["cover"], cover_arrays = stored_cover(self._water, self._biomes)
-            arrays |= cover_arrays
-        return facts, arrays
-
-    @classmethod
-    def from_stored(cls, facts: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Self:
-        """Undo `to_stored`. The terrain keeps the arrays themselves, so don't change them afterward."""
-        try:
-            if not isinstance(facts, Mapping) or not isinstance(arrays, Mapping):
-                raise TeemError("it is not a pair of tables")
-            grid, texture = arrays.get("grid"), arrays.get("texture")
-            layout = text_keys(facts)
-            cover = layout.pop("cover", None)
-            terrain = cls._of(_stored_grid(grid), Layout(**layout), _stored_texture(texture))
-            if cover is not None:
-                terrain._water, terrain._biomes = cover_from_stored(cover, arrays)
-            return terrain
-        except TeemError as error:
-            raise TeemError(f"the saved terrain is damaged ({error}); save it again") from None
-
     @classmethod
     def _of(cls, grid: np.ndarray, layout: Layout, texture: np.ndarray | None) -> Self:
         terrain = cls.__new__(cls)
@@ -232,6 +207,36 @@ class Terrain:
         self.bounds = _read_only(
             np.array([[-east, -north, grid.min()], [east, north, grid.max()]], np.float64)
         )
+
+
+def terrain_to_stored(terrain: Terrain) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    """Facts that JSON can hold, and the terrain's own arrays, for a snapshot."""
+    arrays = (
+        {"grid": terrain.grid}
+        if terrain.texture is None
+        else {"grid": terrain.grid, "texture": terrain.texture}
+    )
+    facts = terrain._layout.model_dump(mode="json")
+    if terrain._water is not None and terrain._biomes is not None:
+        facts["cover"], cover_arrays = stored_cover(terrain._water, terrain._biomes)
+        arrays |= cover_arrays
+    return facts, arrays
+
+
+def terrain_from_stored(facts: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Terrain:
+    """Undo `terrain_to_stored`. The terrain keeps the arrays themselves, so don't change them afterward."""
+    try:
+        if not isinstance(facts, Mapping) or not isinstance(arrays, Mapping):
+            raise TeemError("it is not a pair of tables")
+        grid, texture = arrays.get("grid"), arrays.get("texture")
+        layout = text_keys(facts)
+        cover = layout.pop("cover", None)
+        terrain = Terrain._of(_stored_grid(grid), Layout(**layout), _stored_texture(texture))
+        if cover is not None:
+            terrain._water, terrain._biomes = cover_from_stored(cover, arrays)
+        return terrain
+    except TeemError as error:
+        raise TeemError(f"the saved terrain is damaged ({error}); save it again") from None
 
 
 def _array(values: object, name: str) -> np.ndarray:

@@ -135,15 +135,16 @@ class Tiles:
     def __repr__(self) -> str:
         return f"<Tiles: {self.describe()}>"
 
-    @classmethod
-    def from_stored(cls, facts: Mapping[str, Any], functions: Mapping[str, AtPoints]) -> Self:
-        source = Landscape(**facts["landscape"]) if "landscape" in facts else None
-        if "functions" not in facts:
-            return cls(TileSettings(**facts["tiles"]), source)
-        heights, biomes = facts["functions"]
-        for name in {heights, biomes} - {None} - functions.keys():
-            raise TeemError(f"its ground comes from the function {name!r}; pass that in functions=[…]")
-        return cls.from_function(functions[heights], biomes=functions.get(biomes), **facts["tiles"])
+
+def tiles_from_stored(facts: Mapping[str, Any], functions: Mapping[str, AtPoints]) -> Tiles:
+    """Undo `TileSource.to_stored`."""
+    source = Landscape(**facts["landscape"]) if "landscape" in facts else None
+    if "functions" not in facts:
+        return Tiles(TileSettings(**facts["tiles"]), source)
+    heights, biomes = facts["functions"]
+    for name in {heights, biomes} - {None} - functions.keys():
+        raise TeemError(f"its ground comes from the function {name!r}; pass that in functions=[…]")
+    return Tiles.from_function(functions[heights], biomes=functions.get(biomes), **facts["tiles"])
 
 
 def checked_heights(values: Any, shape: tuple[int, ...], who: str) -> np.ndarray:

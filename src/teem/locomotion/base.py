@@ -8,8 +8,8 @@ import numpy as np
 
 from teem.engine.runtime.rules import Task
 from teem.engine.runtime.table import Column, Table
-from teem.habitat.habitat import Habitat
 from teem.habitat.space import Space
+from teem.habitat.state import HabitatState
 from teem.locomotion.animals import Animals
 from teem.locomotion.clips import ACT, CLIP_NAMES, ClipBlend, clips_of
 from teem.locomotion.collision.hull import Hull
@@ -99,7 +99,7 @@ class Locomotion(Settings):
         """Rules that make each `animals.move`, or as much of it as is clear of every surface."""
         return containment_tasks(animals, space, nearby, hull)
 
-    def placing(self, habitat: Habitat, space: Space, room: Room) -> Placing:
+    def placing(self, habitat: HabitatState, space: Space, room: Room) -> Placing:
         """Where new animals may start."""
         return Placing(habitat, space, room)
 

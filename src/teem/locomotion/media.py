@@ -7,10 +7,10 @@ import numpy as np
 
 from teem.habitat.bounds import Bounds
 from teem.habitat.ground import has_surface
-from teem.habitat.habitat import Habitat
 from teem.habitat.level import Level, level_of
 from teem.habitat.shapes.mesh import Mesh
 from teem.habitat.space import Space, above_water
+from teem.habitat.state import HabitatState
 
 # Meshes are a level if they have a floor under this share of the default bounds, or of those that are given.
 _LEVEL_SHARES = 0.1, 0.3
@@ -37,7 +37,7 @@ class Medium:
     has_perchers: ClassVar[bool] = False
     """Whether the routines that perch are meant for animals in it."""
 
-    def region(self, habitat: Habitat, space: Space, bounds: Bounds | None, is_given: bool) -> Region:
+    def region(self, habitat: HabitatState, space: Space, bounds: Bounds | None, is_given: bool) -> Region:
         """`is_given` says whether the user gave the bounds."""
         raise NotImplementedError
 
@@ -45,7 +45,7 @@ class Medium:
         """Why nobody can be at this height, where the habitat has water with this surface."""
         raise NotImplementedError
 
-    def is_clear(self, habitat: Habitat, places: np.ndarray, margins: np.ndarray) -> np.ndarray:
+    def is_clear(self, habitat: HabitatState, places: np.ndarray, margins: np.ndarray) -> np.ndarray:
         """Whether each of some places in 3D is in it, and above the ground by its margin."""
         raise NotImplementedError
 
@@ -56,13 +56,13 @@ class Air(Medium):
     fright_lift = 0.3
     has_perchers = True
 
-    def region(self, habitat: Habitat, space: Space, bounds: Bounds | None, is_given: bool) -> Region:
+    def region(self, habitat: HabitatState, space: Space, bounds: Bounds | None, is_given: bool) -> Region:
         if space.is_side_view:
             return Region(above_water(space, habitat))
         has_meshes = any(isinstance(shape, Mesh) for shape in habitat.land.shapes)
         if bounds is None or space.is_flat or has_surface(space.ground) or not has_meshes:
             return Region(space)
-        level = level_of(Habitat.on(habitat.land).solids.bvh, np.array([bounds.min[:2], bounds.max[:2]]))
+        level = level_of(HabitatState(habitat.land).solids.bvh, np.array([bounds.min[:2], bounds.max[:2]]))
         if level is None or level.share < _LEVEL_SHARES[is_given]:
             return Region(space)
         return Region(space._replace(underside=float(level.heights.values.max())), level)
@@ -70,5 +70,5 @@ class Air(Medium):
     def fault_at(self, height: float, surface: float) -> str | None:
         return "under water" if height < surface else None
 
-    def is_clear(self, habitat: Habitat, places: np.ndarray, margins: np.ndarray) -> np.ndarray:
+    def is_clear(self, habitat: HabitatState, places: np.ndarray, margins: np.ndarray) -> np.ndarray:
         return ~(places[:, 2] < habitat.surface(places) + margins)

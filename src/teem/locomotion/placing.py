@@ -9,9 +9,9 @@ import numpy as np
 
 from teem.engine.runtime.table import Table
 from teem.habitat.ground import AIR
-from teem.habitat.habitat import Habitat
 from teem.habitat.queries import resting_heights, water_columns
 from teem.habitat.space import Space
+from teem.habitat.state import HabitatState
 from teem.locomotion.bands import fitted_band
 
 FLATNESS = 4.0
@@ -49,7 +49,7 @@ class Placing:
     """Whether they start seated where they can, and only ever sit on their routine's kinds of perch."""
     biome_advice = "change spawn.biomes, or give a place with `at`"
 
-    def __init__(self, habitat: Habitat, space: Space, room: Room) -> None:
+    def __init__(self, habitat: HabitatState, space: Space, room: Room) -> None:
         self.habitat, self.space, self.room, self.radius = habitat, space, room, room.radius
         self.low, self.high = np.array(space.box.low) + self.radius, np.array(space.box.high) - self.radius
         """The corners of the box that their centers stay in."""

@@ -23,14 +23,15 @@ class Georeference(Settings):
     epsg: int | None = None
     wkt: str | None = None
 
-    def in_meters(self, lengths: tuple[float, float]) -> tuple[float, float]:
-        return abs(lengths[0]) * self.meters_per_unit[0], abs(lengths[1]) * self.meters_per_unit[1]
-
     def describe(self) -> str:
         x, y = self.center
         if self.degrees:
             return f"{abs(y):.5f}° {'NS'[y < 0]}, {abs(x):.5f}° {'EW'[x < 0]}"
         return f"{x:.1f}, {y:.1f}" + (f" in EPSG:{self.epsg}" if self.epsg else "")
+
+
+def lengths_in_meters(place: Georeference, lengths: tuple[float, float]) -> tuple[float, float]:
+    return abs(lengths[0]) * place.meters_per_unit[0], abs(lengths[1]) * place.meters_per_unit[1]
 
 
 def locate(

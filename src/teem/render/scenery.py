@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from teem.body_plans import BODY_PLANS
+from teem.habitat.habitat import state_of
 from teem.render.terrain.bounded_landscape import BoundedLandscape
 from teem.render.terrain.endless_landscape import EndlessLandscape
 from teem.render.terrain.landscape import Landscape
@@ -22,7 +23,7 @@ _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 class Scenery:
     def __init__(self, world: World) -> None:
-        habitat, bounds = world.habitat, world.bounds
+        habitat, bounds = state_of(world.habitat), world.bounds
         self.habitat, self.bounds, self.is_flat, self.view = (
             habitat,
             bounds,

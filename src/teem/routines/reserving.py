@@ -13,7 +13,7 @@ from teem.engine.runtime.rules import Pass, Rule, Task
 from teem.engine.runtime.schedule import Call, Rows, Run, Step
 from teem.engine.runtime.table import NO_ROW, Table
 from teem.engine.vectors import Vec, put
-from teem.habitat.perches import NO_PERCH, NOBODY, PerchArrays, Perches, row_of
+from teem.habitat.perches import NO_PERCH, NOBODY, PerchArrays, PerchTable, row_of
 from teem.routines.resources import Report
 from teem.routines.spacing import Claims, crowded
 
@@ -48,7 +48,7 @@ class Reservations:
     table: Table
     rows: Rows
     tables: Tables
-    perches: Perches
+    perches: PerchTable
     report: Report
 
     def requests(self) -> Requests:

@@ -12,7 +12,7 @@ from teem.behaviors.resources import Tables, Threats
 from teem.behaviors.view import AnimalsView, ViewSource
 from teem.engine.runtime.table import Column, read_only
 from teem.errors import TeemError, unknown
-from teem.habitat.perches import NO_PERCH, NOBODY, Perches
+from teem.habitat.perches import NO_PERCH, NOBODY, PerchTable
 from teem.locomotion.animals import NO_STATE
 from teem.locomotion.resources import SolidTree
 from teem.routines.base import REST
@@ -28,7 +28,7 @@ _MOST_ROUNDS = 32
 class RoutineSource:
     """What a `RoutineView` shows and changes, beyond what an `AnimalsView` shows."""
 
-    perches: Perches
+    perches: PerchTable
     seat_offsets: SeatOffsets
     tables: Tables
     threats: Threats

@@ -6,6 +6,7 @@ from typing import Any
 
 from teem.errors import TeemError
 from teem.files import PathLike, keeps_sources
+from teem.habitat.habitat import state_of
 from teem.readers.toml import read_toml
 from teem.scene.habitat import HABITAT_KEYS, habitat_from, shape_from, stage_from
 from teem.scene.tables import numbered, within
@@ -91,8 +92,8 @@ def world_from(scene: dict[str, Any], folder: Path, threads: int | None, device:
     stage = stage_from(scene, folder)
     habitat, bounds = habitat_from(scene, folder, seed, stage), scene.get("bounds", {} if stage else None)
     is_open = isinstance(bounds, dict) and not {"min", "max"} <= bounds.keys()
-    extent = habitat.extent() if is_open else None
-    if is_open and extent is None and stage and not habitat.tiles:
+    extent = state_of(habitat).extent() if is_open else None
+    if is_open and extent is None and stage and not state_of(habitat).tiles:
         extent = stage._moving_extent()
     if extent is not None:
         low, high = stage._widened(extent) if stage and "tilemap" not in scene else extent

@@ -14,7 +14,7 @@ import pydantic
 
 from teem.errors import TeemError, TeemWarning, unknown
 from teem.files import PathLike, existing_file, keeps_sources, sources_of
-from teem.habitat.habitat import Habitat
+from teem.habitat.habitat import Habitat, state_of
 from teem.habitat.shapes import Mesh, rotation_matrix
 from teem.habitat.shapes.mesh import TO_Z_UP, mesh_of, warn_of_omissions
 from teem.habitat.shapes.rotation import quaternion_of
@@ -124,7 +124,7 @@ class Stage:
 
     def _moving_extent(self) -> np.ndarray | None:
         """The default bounds for its moving meshes at the start, if it has any."""
-        return Habitat(solids=[mesh for mesh, _ in self._movers.values()]).extent()
+        return state_of(Habitat(solids=[mesh for mesh, _ in self._movers.values()])).extent()
 
     def _widened(self, box: np.ndarray) -> np.ndarray:
         """The box `[min, max]`, with room to turn round any empty or moving mesh that gets beyond it."""

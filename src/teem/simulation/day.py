@@ -19,32 +19,31 @@ class Day(Settings):
     length: float = setting(86400.0, "The length of a whole day and night.", unit="s", ge=1, le=1e15)
     noon_elevation: float = setting(55.0, "How high the sun gets, in the south.", unit="°", gt=0, le=90)
 
-    def hour_at(self, time: float) -> float:
-        return (self.hour + HOURS * time / self.length) % HOURS
 
-    def lit(self, sky: Sky, time: float) -> Sky:
-        angle, tilt = (self.hour_at(time) - NOON) * math.tau / HOURS, math.radians(self.noon_elevation)
-        east, south, up = -math.sin(angle), math.cos(angle) * math.cos(tilt), math.cos(angle) * math.sin(tilt)
-        azimuth, elevation = (
-            round(math.degrees(each) / _SUN_STEP) * _SUN_STEP
-            for each in (math.atan2(east, -south) % math.tau, math.asin(up))
-        )
-        return sky.model_copy(update={"sun_azimuth": azimuth, "sun_elevation": max(elevation, _DEEPEST_SUN)})
+def hour_at(day: Day, time: float) -> float:
+    return (day.hour + HOURS * time / day.length) % HOURS
 
-    def waking(self, hours: tuple[float, float], time: float) -> tuple[float, float]:
-        """The seconds since these hours began, and until they end.
 
-        Outside them, the first is minus the seconds since their end, and the second is 0.
-        """
-        since, span, per_hour = (
-            (self.hour_at(time) - hours[0]) % HOURS,
-            (hours[1] - hours[0]) % HOURS,
-            self.length / HOURS,
-        )
-        if hours[1] - hours[0] == HOURS:
-            return math.inf, math.inf
-        return (
-            (since * per_hour, (span - since) * per_hour)
-            if since < span
-            else ((span - since) * per_hour, 0.0)
-        )
+def sky_at(day: Day, sky: Sky, time: float) -> Sky:
+    angle, tilt = (hour_at(day, time) - NOON) * math.tau / HOURS, math.radians(day.noon_elevation)
+    east, south, up = -math.sin(angle), math.cos(angle) * math.cos(tilt), math.cos(angle) * math.sin(tilt)
+    azimuth, elevation = (
+        round(math.degrees(each) / _SUN_STEP) * _SUN_STEP
+        for each in (math.atan2(east, -south) % math.tau, math.asin(up))
+    )
+    return sky.model_copy(update={"sun_azimuth": azimuth, "sun_elevation": max(elevation, _DEEPEST_SUN)})
+
+
+def waking_times(day: Day, hours: tuple[float, float], time: float) -> tuple[float, float]:
+    """The seconds since these hours began, and until they end.
+
+    Outside them, the first is minus the seconds since their end, and the second is 0.
+    """
+    since, span, per_hour = (
+        (hour_at(day, time) - hours[0]) % HOURS,
+        (hours[1] - hours[0]) % HOURS,
+        day.length / HOURS,
+    )
+    if hours[1] - hours[0] == HOURS:
+        return math.inf, math.inf
+    return (since * per_hour, (span - since) * per_hour) if since < span else ((span - since) * per_hour, 0.0)

@@ -1,19 +1,20 @@
 """Where a world's animals live: its habitat and bounds, and the air and water in them."""
 
 from teem.habitat.bounds import Bounds
-from teem.habitat.habitat import Habitat
+from teem.habitat.land import Land
 from teem.habitat.live_flow import LiveFlow, live_flow, set_flow
 from teem.habitat.space import space_of
+from teem.habitat.state import HabitatState
 from teem.habitat.wind import Flow, Wind, flow_of
 from teem.locomotion.media import Medium, Region
 from teem.simulation.world_settings import WorldSettings
 
 
 class Environment:
-    def __init__(self, habitat: Habitat, settings: WorldSettings) -> None:
+    def __init__(self, land: Land, settings: WorldSettings) -> None:
         view = settings.view if settings.dimensions == 2 else None
-        self.habitat, self.settings = Habitat.on(habitat.land, view), settings
-        extent = None if settings.bounds else habitat.extent()
+        self.habitat, self.settings = HabitatState(land, view), settings
+        extent = None if settings.bounds else self.habitat.extent()
         self.bounds = settings.bounds or (None if extent is None else Bounds(min=extent[0], max=extent[1]))
         self.space = space_of(self.habitat, self.bounds, view)
         self.flow_changes = 0

@@ -13,7 +13,7 @@ from teem.behaviors.base import BEHAVIORS
 from teem.behaviors.custom import example_pull, is_custom
 from teem.behaviors.go_to_target import GoToTarget
 from teem.engine.runtime.rules import compile_bound, prepare_launchers
-from teem.habitat.habitat import Habitat
+from teem.habitat.habitat import Habitat, state_of
 from teem.habitat.shapes import Box, Capsule
 from teem.habitat.tiles import Tiles
 from teem.habitat.water import Water
@@ -77,7 +77,7 @@ def _use_every_rule(world: Any) -> None:
     world.habitat.sweep((0, 0, 0), (1, 0, 0))
     world.habitat.nearest((0, 0, 0), 1.0)
     world.habitat.inside((0, 0, 0))
-    world.habitat.perches.reserve_nearest(np.array([0]), np.zeros((1, 3)), 1.0, None)
+    state_of(world.habitat).perches.reserve_nearest(np.array([0]), np.zeros((1, 3)), 1.0, None)
     # Only users' own behaviors and routines need these two.
     resources = world._state.pipelines[group._group].cohorts[0].near.resources
     for pull in (example_pull(), resources.call(GoToTarget().bind).pull):

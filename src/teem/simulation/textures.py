@@ -1,6 +1,7 @@
 """Refusing to film or bake a world whose files lack their textures."""
 
 from teem.errors import TeemError
+from teem.habitat.habitat import state_of
 from teem.simulation.world import World
 from teem.species.body import Body
 
@@ -14,7 +15,7 @@ def check_textures(world: World, *, bodies: bool = True, habitat: bool = True) -
     if habitat:
         if world._missing_habitat:
             raise TeemError(world._missing_habitat)
-        for _, shape in world.habitat.solids.shapes():
+        for _, shape in state_of(world.habitat).solids.shapes():
             if missing := shape._missing_textures():
                 raise TeemError(f"{shape.describe()}: {missing[0]}. {_CURE}")
 

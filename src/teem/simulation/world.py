@@ -13,13 +13,13 @@ from teem import display
 from teem.errors import TeemError, TeemWarning, unknown
 from teem.files import PathLike, keeps_sources, noting_inputs, sources_of
 from teem.habitat.bounds import Bounds
-from teem.habitat.habitat import Habitat
-from teem.habitat.shapes import Shape
+from teem.habitat.habitat import Habitat, habitat_showing, state_of
+from teem.habitat.shapes import Shape, local_pieces
 from teem.habitat.solids import checked_shapes
 from teem.habitat.tiles import Key
 from teem.habitat.wind import Wind
 from teem.settings import Point, Settings, setting
-from teem.simulation.day import Day
+from teem.simulation.day import Day, hour_at, sky_at
 from teem.simulation.devices import processor_for
 from teem.simulation.directing.cues import Cue
 from teem.simulation.directing.timeline import Action
@@ -74,18 +74,20 @@ class World(Strict):
         device: str = "cpu",
         **settings: Any,
     ) -> None:
-        habitat = _habitat(habitat) or Habitat()
+        habitat = Habitat() if habitat is None else _checked_habitat(habitat)
         if habitat.tilemap:
             settings.setdefault("dimensions", 2)
-        self._adopt(WorldState(habitat, WorldSettings(**settings), processor_for(device, threads)))
+        self._adopt(
+            WorldState(state_of(habitat).land, WorldSettings(**settings), processor_for(device, threads))
+        )
         if self.dimensions == 2 and self._state.environment.settings.sky != Sky():
             warnings.warn("sky: has no effect in 2D, where the light is fixed; leave it out", TeemWarning, 2)
         if self._state.streamer:
             self._state.streamer.catch_up(wholly=True)
-            self.habitat.solids.changes.clear()
+            self._state.environment.habitat.solids.changes.clear()
 
     def _adopt(self, state: WorldState) -> None:
-        self._state = state
+        self._state, self._habitat = state, habitat_showing(state.environment.habitat)
         self._groups = {name: Group(state, group) for name, group in state.groups.items()}
 
     def __repr__(self) -> str:
@@ -98,7 +100,7 @@ class World(Strict):
 
     @property
     def habitat(self) -> Habitat:
-        return self._state.environment.habitat
+        return self._habitat
 
     @property
     def bounds(self) -> Bounds | None:
@@ -134,7 +136,7 @@ class World(Strict):
     def sky(self) -> Sky:
         """With a day, its sun is where the hour puts it."""
         sky, day = self._state.environment.settings.sky, self._state.environment.settings.day
-        return sky if day is None else day.lit(sky, self._state.clock.shot_time)
+        return sky if day is None else sky_at(day, sky, self._state.clock.shot_time)
 
     @sky.setter
     def sky(self, sky: Sky) -> None:
@@ -144,7 +146,7 @@ class World(Strict):
     def hour(self) -> float | None:
         """From 0 up to 24, or None without a day. Setting it gives the world one."""
         day = self._state.environment.settings.day
-        return None if day is None else day.hour_at(self._state.clock.shot_time)
+        return None if day is None else hour_at(day, self._state.clock.shot_time)
 
     @hour.setter
     def hour(self, hour: float) -> None:
@@ -153,7 +155,7 @@ class World(Strict):
         if day.hour == self.hour:
             return
         self._state.environment.settings = self._state.environment.settings.changed(
-            day=day.changed(hour=day.hour_at(-self._state.clock.shot_time))
+            day=day.changed(hour=hour_at(day, -self._state.clock.shot_time))
         )
 
     @property
@@ -321,9 +323,9 @@ class World(Strict):
     def add_solid(self, shape: Shape, *, name: str | None = None) -> Solid:
         """Add a shape such as `teem.Box(…)`, which can be moved and removed. Animals in its way leave it."""
         name, (shape,) = self._state.registry.free_name("solid", name), checked_shapes([shape], "shape")
-        if not len(shape.pieces.radii):
+        if not len(local_pieces(shape).radii):
             raise TeemError("shape: this tile map has nothing solid; check its `solid`")
-        serial = self.habitat.solids.add(shape)
+        serial = self._state.environment.habitat.solids.add(shape)
         solid = self._keep(self._state.new_handle("solid", name, serial=serial))
         solid._find_perches()
         return solid
@@ -334,8 +336,8 @@ class World(Strict):
             self._state.registry.free_name("perch", name),
             perch_places(self._state.environment, at),
         )
-        first = self.habitat.perches.add(places, _Kind(kind=kind).kind)
-        self.habitat.found.remove_near(places)
+        first = self._state.environment.habitat.perches.add(places, _Kind(kind=kind).kind)
+        self._state.environment.habitat.found.remove_near(places)
         return self._keep(self._state.new_handle("perch", name, first=first))
 
     def remove_perches(
@@ -351,7 +353,9 @@ class World(Strict):
         With x and y alone, `at` and `radius` take in every height.
         """
         self._state.clock.check_idle()
-        return remove_perches(self.habitat.perches, ids, PerchFilter(at=at, radius=radius, kinds=kinds))
+        return remove_perches(
+            self._state.environment.habitat.perches, ids, PerchFilter(at=at, radius=radius, kinds=kinds)
+        )
 
     def add_threat(
         self, at: ArrayLike, radius: float = 10.0, *, style: str = "run_away", name: str | None = None
@@ -433,7 +437,7 @@ class World(Strict):
             perches: (n, 3) places that go when the chunk goes.
         """
         self._state.clock.check_idle()
-        key = load_chunk(self.habitat, key, heights, biomes, solids, perches)
+        key = load_chunk(self._state.environment.habitat, key, heights, biomes, solids, perches)
         assert self._state.streamer is not None
         self._state.streamer.settle(list(self._state.groups.values()), [key])
         return self._keep(self._state.new_handle("chunk", f"{key[0]} {key[1]}", key=key))
@@ -478,8 +482,8 @@ class World(Strict):
 
     def _source_files(self) -> set[Path]:
         """The files that it was made from, which no output may replace."""
-        files = sources_of(self, self.habitat.land, *self.groups.values())
-        for _, shape in self.habitat.solids.shapes():
+        files = sources_of(self, self._state.environment.habitat.land, *self.groups.values())
+        for _, shape in self._state.environment.habitat.solids.shapes():
             files |= shape._source_files()
         for body in (body for group in self.groups.values() for body in group.bodies.values()):
             for each in filter(None, (body.model, body.sprite)):
@@ -507,7 +511,8 @@ def restore(
         device: As for `World`. It needn't be the one that the world was saved on.
     """
     world = World.__new__(World)
-    world._adopt(snapshot.restore(file, _habitat(habitat), functions, processor_for(device, threads)))
+    land = None if habitat is None else state_of(_checked_habitat(habitat)).land
+    world._adopt(snapshot.restore(file, land, functions, processor_for(device, threads)))
     return world
 
 
@@ -515,7 +520,7 @@ def check_group_keys(keys: Iterable[str], more: Iterable[str] = ()) -> None:
     check_species_keys(keys, ("positions", "velocities", *Placement.model_fields, *more))
 
 
-def _habitat(habitat: Habitat | None) -> Habitat | None:
-    if habitat is not None and not isinstance(habitat, Habitat):
+def _checked_habitat(habitat: Habitat) -> Habitat:
+    if not isinstance(habitat, Habitat):
         raise TeemError(f"habitat should be a Habitat, such as Habitat(terrain=…), not {habitat!r}")
     return habitat

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from teem.engine.processor import Processor
-from teem.habitat.habitat import Habitat
+from teem.habitat.land import Land
 from teem.simulation.arrivals import Arrivals
 from teem.simulation.clock import Clock
 from teem.simulation.directing.cues import Cue
@@ -35,9 +35,9 @@ TIMED_STAGES = ("inputs", "sense", "decide", "steer", "move")
 
 
 class WorldState:
-    def __init__(self, habitat: Habitat, settings: WorldSettings, processor: Processor) -> None:
+    def __init__(self, land: Land, settings: WorldSettings, processor: Processor) -> None:
         self.processor = processor
-        self.environment = environment = Environment(habitat, settings)
+        self.environment = environment = Environment(land, settings)
         self.clock = clock = Clock(settings.tick_rate, settings.max_catch_up, settings.warmup)
         self.log = log = EventLog(clock)
         self.registry = registry = Registry(clock, HANDLES)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.export.playback import Playback
+from teem.export.playback import Playback, events_between
 from teem.simulation.events import Events
 from teem.simulation.world import World
 
@@ -35,7 +35,7 @@ def next_takeoff(copy: World, near: np.ndarray, is_cancelled: Callable[[], bool]
 def next_baked_takeoff(playback: Playback, near: np.ndarray) -> Takeoff | None:
     """As `next_takeoff`, from a bake's events."""
     starts = playback.elapsed + np.arange(_LEAST_NOTICE_S, HORIZON_S, _STRIDE_S)
-    found = (_nearest(playback.events_between(start, start + _STRIDE_S), near) for start in starts)
+    found = (_nearest(events_between(playback, start, start + _STRIDE_S), near) for start in starts)
     return next(filter(None, found), None)
 
 

@@ -12,7 +12,7 @@ from teem.adapters.pygame.wrappers import PixelEvent, PixelGroup, PixelHandle, i
 from teem.errors import TeemError, unknown
 from teem.files import PathLike
 from teem.habitat.habitat import Habitat
-from teem.habitat.shapes import Circle, Polygon, Shape, TileMap
+from teem.habitat.shapes import Circle, Polygon, Shape, TileMap, settings_of
 from teem.habitat.water import Lake, Water
 from teem.settings import SettingError, Settings, setting
 from teem.simulation.group import Group
@@ -60,8 +60,8 @@ class PixelWorld(Strict):
         corner: Any = 0.0, 0.0
         if tilemap:
             pixel_size, corner = (
-                tilemap.settings.pixel_size,
-                np.add(tilemap.settings.pixel_origin, tilemap.at[:2]),
+                settings_of(tilemap).pixel_size,
+                np.add(settings_of(tilemap).pixel_origin, tilemap.at[:2]),
             )
         elif isinstance(place, World) and place.bounds:
             corner = place.bounds.min[0], place.bounds.max[1]

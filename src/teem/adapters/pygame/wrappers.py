@@ -10,7 +10,7 @@ import pygame
 from teem.adapters.pygame.ruler import Ruler, corners
 from teem.adapters.pygame.tuning import in_species_units
 from teem.errors import TeemError
-from teem.habitat.shapes import TileMap
+from teem.habitat.shapes import TileMap, settings_of
 from teem.settings import SettingError
 from teem.simulation.group import Group
 from teem.simulation.inputs.handles import Solid
@@ -33,7 +33,7 @@ class PixelHandle:
 
     def __init__(self, handle: Any, ruler: Ruler) -> None:
         is_map = isinstance(handle, Solid) and isinstance(handle.shape, TileMap)
-        to_center = np.array(handle.shape.settings.size) / 2 if is_map else np.zeros(2)
+        to_center = np.array(settings_of(handle.shape).size) / 2 if is_map else np.zeros(2)
         vars(self).update(handle=handle, _ruler=ruler, _to_center=to_center)
 
     def __repr__(self) -> str:

@@ -11,7 +11,7 @@ from teem.habitat.footholds.thinning import spaced
 from teem.habitat.footholds.tops import on_flats, on_peaks
 from teem.habitat.footholds.welding import KINDS, Spots, joined, welded
 from teem.habitat.perches import LEAST_GAP_M
-from teem.habitat.shapes import Pieces, Shape
+from teem.habitat.shapes import Pieces, Shape, local_pieces
 from teem.habitat.shapes.shape import placed_pieces
 
 
@@ -20,7 +20,9 @@ def find_perches(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The places and kinds of the perches on `shapes` for which `solids` and the ground leave room."""
     pieces = Pieces(*map(np.concatenate, zip(*map(placed_pieces, shapes), strict=True)))
-    is_hollow = np.repeat([shape.hollow for shape in shapes], [len(shape.pieces.radii) for shape in shapes])
+    is_hollow = np.repeat(
+        [shape.hollow for shape in shapes], [len(local_pieces(shape).radii) for shape in shapes]
+    )
     is_plain = pieces.radii == 0
     probes = Probes(solids, ground, pieces.corners[is_plain & ~is_hollow])
     # Where two are too near each other, the earlier stays.

@@ -29,8 +29,13 @@ SHAPES: dict[str, type[Shape]] = {
 }
 
 
+def shape_to_stored(shape: Shape) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    """Facts that JSON can hold, and the shape's own arrays."""
+    return shape._to_stored()
+
+
 def shape_from_stored(facts: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Shape:
-    """Undo `Shape.to_stored`. The shape keeps the arrays themselves, and makes them read-only."""
+    """Undo `shape_to_stored`. The shape keeps the arrays themselves, and makes them read-only."""
     try:
         if not isinstance(facts, Mapping) or not isinstance(arrays, Mapping):
             raise TeemError("it is not a pair of tables")

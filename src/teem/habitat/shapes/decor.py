@@ -38,18 +38,18 @@ class Decor(Shape[DecorSettings]):
         self, form: str = REQUIRED, size: float = 1.0, *, seed: int = 0, **options: Unpack[Options]
     ) -> None:
         super().__init__(form=form, size=size, seed=seed, **{"perches": False, **options})
-        if self.settings.form not in FORMS:
+        if self._settings.form not in FORMS:
             raise SettingError(unknown("form", form, FORMS), ("form",))
 
     @cached_property
     def _model(self) -> low_poly.Part:
-        model = _grown(self.settings.form, self.settings.seed, self.settings.color)
-        return model._replace(positions=model.positions * self.settings.size)
+        model = _grown(self._settings.form, self._settings.seed, self._settings.color)
+        return model._replace(positions=model.positions * self._settings.size)
 
     def _parts(self) -> list[Part]:
         positions, triangles, colors = self._model
         normals = low_poly.vertex_normals(positions, triangles)
-        if FORMS[self.settings.form].is_sheet:
+        if FORMS[self._settings.form].is_sheet:
             triangles = np.vstack([triangles, triangles[:, ::-1]])
         return [
             Part(
@@ -62,10 +62,10 @@ class Decor(Shape[DecorSettings]):
         ]
 
     def _pieces(self) -> Pieces:
-        positions, solid = self._model.positions, FORMS[self.settings.form].solid
+        positions, solid = self._model.positions, FORMS[self._settings.form].solid
         if solid == "skin":
             return plain_triangles(positions[self._model.triangles], encloses=True)
-        middle, radius = np.zeros(3), _ROOT_RADIUS * self.settings.size
+        middle, radius = np.zeros(3), _ROOT_RADIUS * self._settings.size
         if solid == "ball":
             middle = (positions.min(axis=0) + positions.max(axis=0)) / 2
             radius = np.linalg.norm(positions - middle, axis=1).max()
@@ -75,4 +75,4 @@ class Decor(Shape[DecorSettings]):
         return surface._replace(is_natural=True)
 
     def _described(self) -> str:
-        return f"{self.settings.form.replace('_', ' ')}, {self.settings.size:g} m wide"
+        return f"{self._settings.form.replace('_', ' ')}, {self._settings.size:g} m wide"

@@ -20,7 +20,7 @@ class Circle(Sphere):
     _settings_type = CircleSettings
 
     def _described(self) -> str:
-        return f"circle of radius {self.settings.radius:g} m"
+        return f"circle of radius {self._settings.radius:g} m"
 
 
 class Polygon(Faceted[PolygonSettings]):
@@ -33,7 +33,7 @@ class Polygon(Faceted[PolygonSettings]):
         self, corners: ArrayLike = REQUIRED, *, holes: Sequence[ArrayLike] = (), **options: Unpack[Options]
     ) -> None:
         super().__init__(corners=corners, holes=holes, **options)
-        self._rings = checked_rings(self.settings.corners, self.settings.holes, "corners")
+        self._rings = checked_rings(self._settings.corners, self._settings.holes, "corners")
 
     def _parts(self) -> list[Part]:
         return [walls_around(self._rings)]

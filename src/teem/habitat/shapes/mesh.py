@@ -88,25 +88,8 @@ class Mesh(Shape[ShapeSettings]):
         names = [self._objects[row].name for row in np.flatnonzero(has_faces)]
         return tuple(filter(None, dict.fromkeys([self._source, *names])))
 
-    def object_triangles(self, name: str) -> np.ndarray:
-        """The (n, 3, 3) triangles of the objects of this name and their parts, in the world's frame."""
-        if name not in self.object_names:
-            raise TeemError(unknown("object", name, self.object_names))
-        if name == self._source:
-            return self.triangles()
-        rows: set[int] = set()
-        for row, each in enumerate(self._objects):
-            if each.name == name or each.parent in rows:
-                rows.add(row)
-        corners = [
-            part.positions[part.faces[np.isin(part.objects[:, 0], list(rows))]]
-            for part in self._own_parts
-            if part.objects is not None
-        ]
-        return np.concatenate(corners) @ rotation_matrix(self.rotation).T + self.at
-
-    def to_stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-        facts, _ = super().to_stored()
+    def _to_stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        facts, _ = super()._to_stored()
         materials, arrays = parts_to_stored(self._own_parts)
         return {
             **facts,
@@ -154,6 +137,24 @@ class Mesh(Shape[ShapeSettings]):
         extent = np.ptp(np.concatenate([part.positions for part in self._own_parts]), axis=0)
         size = " × ".join(f"{side:,.0f}" if side >= 100 else f"{side:.3g}" for side in extent)
         return f"{f'mesh {self._source}'.strip()} of {count:,} triangle{'s' * (count > 1)}, {size} m"
+
+
+def object_triangles(mesh: Mesh, name: str) -> np.ndarray:
+    """The (n, 3, 3) triangles of the objects of this name and their parts, in the world's frame."""
+    if name not in mesh.object_names:
+        raise TeemError(unknown("object", name, mesh.object_names))
+    if name == mesh._source:
+        return mesh.triangles()
+    rows: set[int] = set()
+    for row, each in enumerate(mesh._objects):
+        if each.name == name or each.parent in rows:
+            rows.add(row)
+    corners = [
+        part.positions[part.faces[np.isin(part.objects[:, 0], list(rows))]]
+        for part in mesh._own_parts
+        if part.objects is not None
+    ]
+    return np.concatenate(corners) @ rotation_matrix(mesh.rotation).T + mesh.at
 
 
 def mesh_of(model: Model, source: str, settings: MeshFileSettings, pivot: ArrayLike = (0, 0, 0)) -> Mesh:

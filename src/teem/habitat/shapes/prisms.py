@@ -42,14 +42,14 @@ class Box(Faceted[BoxSettings]):
         super().__init__(size=size, **options)
 
     def _parts(self) -> list[Part]:
-        size = self.settings.size
+        size = self._settings.size
         if 0 in size:
             corners = np.insert(_SQUARE, size.index(0), 0, axis=1) * size
             return [Part(corners, _TWO_TRIANGLES, material=Material(double_sided=True))]
         return [prism([_SQUARE * size[:2]], -size[2] / 2, size[2] / 2)]
 
     def _described(self) -> str:
-        return f"box of {' × '.join(f'{side:g}' for side in self.settings.size)} m"
+        return f"box of {' × '.join(f'{side:g}' for side in self._settings.size)} m"
 
 
 class Cylinder(Faceted[CylinderSettings]):
@@ -64,7 +64,7 @@ class Cylinder(Faceted[CylinderSettings]):
         super().__init__(radius=radius, height=height, **options)
 
     def _parts(self) -> list[Part]:
-        radius, height = self.settings.radius, self.settings.height
+        radius, height = self._settings.radius, self._settings.height
         # A chord of n sides falls short of the circle by at most radius × (π / n)² / 2.
         needed = min(math.pi * math.sqrt(radius / (2 * _CYLINDER_TOLERANCE_M)), _MOST_SIDES)
         sides = max(_FEWEST_SIDES, 4 * math.ceil(needed / 4))
@@ -73,7 +73,7 @@ class Cylinder(Faceted[CylinderSettings]):
         return [prism([circle], -height / 2, height / 2, is_round=True)]
 
     def _described(self) -> str:
-        return f"cylinder of radius {self.settings.radius:g} m and height {self.settings.height:g} m"
+        return f"cylinder of radius {self._settings.radius:g} m and height {self._settings.height:g} m"
 
 
 class Extrusion(Faceted[ExtrusionSettings]):
@@ -91,15 +91,15 @@ class Extrusion(Faceted[ExtrusionSettings]):
         **options: Unpack[Options],
     ) -> None:
         super().__init__(polygon=polygon, height=height, holes=holes, **options)
-        self._rings = checked_rings(self.settings.polygon, self.settings.holes, "polygon")
+        self._rings = checked_rings(self._settings.polygon, self._settings.holes, "polygon")
 
     def _parts(self) -> list[Part]:
-        return [prism(self._rings, 0.0, self.settings.height)]
+        return [prism(self._rings, 0.0, self._settings.height)]
 
     def _described(self) -> str:
         holes = len(self._rings) - 1
         with_holes = f" and {holes} hole{'s' * (holes > 1)}" if holes else ""
-        return f"extrusion of {len(self._rings[0])} corners{with_holes}, {self.settings.height:g} m high"
+        return f"extrusion of {len(self._rings[0])} corners{with_holes}, {self._settings.height:g} m high"
 
 
 def checked_rings(corners: Ring, holes: Sequence[Ring], key: str) -> list[np.ndarray]:

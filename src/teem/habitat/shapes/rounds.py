@@ -46,10 +46,10 @@ class Sphere(_Round[SphereSettings]):
         super().__init__(radius=radius, **options)
 
     def _rod(self) -> tuple[np.ndarray, np.ndarray, float]:
-        return np.zeros(3), np.zeros(3), self.settings.radius
+        return np.zeros(3), np.zeros(3), self._settings.radius
 
     def _described(self) -> str:
-        return f"sphere of radius {self.settings.radius:g} m"
+        return f"sphere of radius {self._settings.radius:g} m"
 
 
 class Capsule(_Round[CapsuleSettings]):
@@ -68,8 +68,8 @@ class Capsule(_Round[CapsuleSettings]):
         super().__init__(start=start, end=end, radius=radius, **options)
 
     def _rod(self) -> tuple[np.ndarray, np.ndarray, float]:
-        return np.array(self.settings.start), np.array(self.settings.end), self.settings.radius
+        return np.array(self._settings.start), np.array(self._settings.end), self._settings.radius
 
     def _described(self) -> str:
-        start, end, radius = self.settings.start, self.settings.end, self.settings.radius
+        start, end, radius = self._settings.start, self._settings.end, self._settings.radius
         return f"capsule of radius {radius:g} m from {listed(start)} to {listed(end)}"

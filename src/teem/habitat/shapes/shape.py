@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -49,29 +49,20 @@ class Shape(ABC, Generic[SettingsT]):
 
     def __init__(self, **values: Any) -> None:
         given = {key: value for key, value in values.items() if value is not REQUIRED}
-        self._settings: Any = self._settings_type(**given)
-
-    @property
-    def settings(self) -> SettingsT:
-        return self._settings
+        self._settings = cast(SettingsT, self._settings_type(**given))
 
     @property
     def at(self) -> tuple[float, ...]:
         """Where the shape's own origin is, always as three numbers, in m."""
-        return self.settings.at
+        return self._settings.at
 
     @property
     def rotation(self) -> float | tuple[float, ...]:
-        return self.settings.rotation
+        return self._settings.rotation
 
     @property
     def hollow(self) -> bool:
-        return self.settings.hollow
-
-    @property
-    def pieces(self) -> Pieces:
-        """What animals collide with, in the local frame: before `rotation` and `at`."""
-        return self._locked_pieces
+        return self._settings.hollow
 
     def triangles(self) -> np.ndarray:
         """The shape as (n, 3, 3) triangles in the world's frame. A round one's lie just inside it."""
@@ -82,7 +73,7 @@ class Shape(ABC, Generic[SettingsT]):
         """The same shape with another `at` or `rotation`. It shares this one's arrays."""
         changes = {key: value for key, value in (("at", at), ("rotation", rotation)) if value is not None}
         twin = copy.copy(self)
-        twin._settings = self.settings.changed(**changes)
+        twin._settings = self._settings.changed(**changes)
         return twin
 
     def describe(self) -> str:
@@ -93,9 +84,8 @@ class Shape(ABC, Generic[SettingsT]):
     def __repr__(self) -> str:
         return f"<{self.describe()}>"
 
-    def to_stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-        """Facts that JSON can hold, and the shape's own arrays, for `shape_from_stored`."""
-        facts: dict[str, Any] = {"kind": self._kind, "settings": self.settings.model_dump(mode="json")}
+    def _to_stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        facts: dict[str, Any] = {"kind": self._kind, "settings": self._settings.model_dump(mode="json")}
         if missing := self._missing_textures():
             facts["omissions"] = [without_folders(note) for note in missing]
         return facts, {}
@@ -137,14 +127,24 @@ class Shape(ABC, Generic[SettingsT]):
         return tuple(self._styled(surface_of(part)) for part in self._parts())
 
     def _styled(self, surface: Surface) -> Surface:
-        if self.settings.color:
-            surface = surface._replace(color=(*rgb(self.settings.color), surface.color[3]))
+        if self._settings.color:
+            surface = surface._replace(color=(*rgb(self._settings.color), surface.color[3]))
         return surface._replace(double_sided=surface.double_sided or self.hollow)
+
+
+def settings_of(shape: Shape[SettingsT]) -> SettingsT:
+    return shape._settings
+
+
+def local_pieces(shape: Shape) -> Pieces:
+    """What animals collide with, in the shape's own frame: before `rotation` and `at`."""
+    return shape._locked_pieces
 
 
 def placed_pieces(shape: Shape) -> Pieces:
     """A shape's pieces in the world's frame."""
-    return shape.pieces._replace(corners=shape.pieces.corners @ rotation_matrix(shape.rotation).T + shape.at)
+    pieces = local_pieces(shape)
+    return pieces._replace(corners=pieces.corners @ rotation_matrix(shape.rotation).T + shape.at)
 
 
 def plain_triangles(corners: np.ndarray, encloses: bool | np.ndarray) -> Pieces:

@@ -69,7 +69,7 @@ class TileMap(Shape[TileMapSettings]):
 
         scale, is_solid = _Scale(**settings), _solid_cells(cells)
         self._lay_out(outlines_of(is_solid, smooth=False), np.array([(0, 0), is_solid.shape[::-1]]), 1, scale)
-        self._settings = self.settings.changed(pixel_size=None)
+        self._settings = self._settings.changed(pixel_size=None)
 
     @classmethod
     def _of_rectangles(cls, rectangles: np.ndarray, pixel_size: float) -> Self:
@@ -170,7 +170,7 @@ class TileMap(Shape[TileMapSettings]):
     @property
     def bounds(self) -> np.ndarray:
         """The map's corners, as `[[x0, y0, 0], [x1, y1, 0]]` in m."""
-        corners = np.array([(0, 0, 0), (1, 0, 0), (0, 1, 0), (1, 1, 0)]) * (*self.settings.size, 0)
+        corners = np.array([(0, 0, 0), (1, 0, 0), (0, 1, 0), (1, 1, 0)]) * (*self._settings.size, 0)
         corners = corners @ rotation_matrix(self.rotation).T + self.at
         return np.array([corners.min(axis=0), corners.max(axis=0)])
 
@@ -188,14 +188,14 @@ class TileMap(Shape[TileMapSettings]):
         _ = self.picture
         return self._omissions
 
-    def to_stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    def _to_stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         rings = [ring for polygon in self.outlines for ring in polygon]
         arrays = {
             "corners": np.concatenate([np.empty((0, 2)), *rings]),
             "ring_sizes": np.array([len(ring) for ring in rings], np.int64),
             "ring_counts": np.array([len(polygon) for polygon in self.outlines], np.int64),
         }
-        return super().to_stored()[0], arrays | {"png": np.frombuffer(self._png, np.uint8)}
+        return super()._to_stored()[0], arrays | {"png": np.frombuffer(self._png, np.uint8)}
 
     @functools.cached_property
     def _png(self) -> bytes:
@@ -228,7 +228,10 @@ class TileMap(Shape[TileMapSettings]):
         return plain_triangles(np.concatenate([np.empty((0, 3, 3)), *parts]), encloses=True)
 
     def _described(self) -> str:
-        (width, height), walls = self.settings.size, sum(len(ring) for each in self.outlines for ring in each)
+        (width, height), walls = (
+            self._settings.size,
+            sum(len(ring) for each in self.outlines for ring in each),
+        )
         return f"tile map of {width:g} × {height:g} m with {walls:,} walls"
 
 

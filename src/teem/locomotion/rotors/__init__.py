@@ -6,8 +6,8 @@ from typing import ClassVar
 import numpy as np
 
 from teem.engine.runtime.table import Column
-from teem.habitat.habitat import Habitat
 from teem.habitat.space import Space
+from teem.habitat.state import HabitatState
 from teem.locomotion.base import Locomotion, MotionRules, Mover
 from teem.locomotion.clips import ACT
 from teem.locomotion.flight import GRAVITY, SPEED_KEYS
@@ -51,5 +51,5 @@ class Rotors(Locomotion):
         numbers = *speeds, self.acceleration, turn, GRAVITY * size.scale, *spinning, size.radius
         return rules.Handling(mover.timing.dt, *map(float, numbers))
 
-    def placing(self, habitat: Habitat, space: Space, room: Room) -> Placing:
+    def placing(self, habitat: HabitatState, space: Space, room: Room) -> Placing:
         return PadPlacing(habitat, space, room, self.gap)

@@ -5,8 +5,8 @@ from collections.abc import Collection
 import numpy as np
 
 from teem.engine.runtime.table import Table
-from teem.habitat.habitat import Habitat
 from teem.habitat.space import Space
+from teem.habitat.state import HabitatState
 from teem.locomotion.placing import Placing, Room
 from teem.locomotion.rotors.airspace import OVER_A_PAD, Airspace
 from teem.settings import SettingError
@@ -17,7 +17,7 @@ MOST_HELICOPTERS = 1000
 class PadPlacing(Placing):
     needs_pads = True
 
-    def __init__(self, habitat: Habitat, space: Space, room: Room, gap: float) -> None:
+    def __init__(self, habitat: HabitatState, space: Space, room: Room, gap: float) -> None:
         super().__init__(habitat, space, room)
         self._gap = gap
 

@@ -8,8 +8,8 @@ import pydantic
 
 from teem.engine.runtime.table import Table
 from teem.engine.vectors import ZERO, f32
-from teem.habitat.habitat import Habitat
 from teem.habitat.space import Space
+from teem.habitat.state import HabitatState
 from teem.locomotion.base import Locomotion, MotionRules, Mover
 from teem.locomotion.clips import ClipBlend
 from teem.locomotion.flapping import flight_numbers
@@ -109,7 +109,7 @@ class Swim(Locomotion):
             animate=rules.beat_tail.bind(animals, tempo, stroke),
         )
 
-    def placing(self, habitat: Habitat, space: Space, room: Room) -> Placing:
+    def placing(self, habitat: HabitatState, space: Space, room: Room) -> Placing:
         return UnderwaterPlacing(habitat, space, room)
 
     def clips(self, table: Table, effort: np.ndarray, rest: int, length: float) -> ClipBlend:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from teem.habitat.bounds import Bounds
-from teem.habitat.habitat import Habitat
 from teem.habitat.queries import water_columns
 from teem.habitat.space import Space, under_water
+from teem.habitat.state import HabitatState
 from teem.locomotion.bands import fitted_band
 from teem.locomotion.media import Medium, Region
 from teem.locomotion.placing import FLATNESS, Placing, Refuse
@@ -22,13 +22,13 @@ class Underwater(Medium):
     moving = "swimming"
     flow = "current"
 
-    def region(self, habitat: Habitat, space: Space, bounds: Bounds | None, is_given: bool) -> Region:
+    def region(self, habitat: HabitatState, space: Space, bounds: Bounds | None, is_given: bool) -> Region:
         return Region(under_water(space, habitat))
 
     def fault_at(self, height: float, surface: float) -> str | None:
         return None if height < surface else "out of the water"
 
-    def is_clear(self, habitat: Habitat, places: np.ndarray, margins: np.ndarray) -> np.ndarray:
+    def is_clear(self, habitat: HabitatState, places: np.ndarray, margins: np.ndarray) -> np.ndarray:
         if habitat.terrain is None:
             return np.ones(len(places), bool)
         heights = places[:, 2]

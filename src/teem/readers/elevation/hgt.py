@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from teem.errors import TeemError
-from teem.readers.georeference import WGS84_EPSG, locate
+from teem.readers.georeference import WGS84_EPSG, lengths_in_meters, locate
 from teem.readers.npz import check_packing
 from teem.readers.raster import Raster, ReadingOptions, damaged, new_grid, read_samples
 
@@ -37,7 +37,9 @@ def read(path: Path, options: ReadingOptions) -> Raster:
     south = int(corner[2]) * (1 if corner[1] in "Nn" else -1)
     west = int(corner[4]) * (1 if corner[3] in "Ee" else -1)
     place = locate((west + 0.5, south + 0.5), None, epsg=WGS84_EPSG)
-    return Raster(grid, spacing=place.in_meters((1 / (columns - 1), 1 / (rows - 1))), georeference=place)
+    return Raster(
+        grid, spacing=lengths_in_meters(place, (1 / (columns - 1), 1 / (rows - 1))), georeference=place
+    )
 
 
 def _unpacked(path: Path) -> tuple[str, bytes]:

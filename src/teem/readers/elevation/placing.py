@@ -10,7 +10,7 @@ from affine import Affine
 from teem.errors import TeemError
 from teem.readers.elevation.systems import System
 from teem.readers.elevation.units import looks_like_degrees
-from teem.readers.georeference import UNITS_M, WGS84_EPSG, Georeference, locate
+from teem.readers.georeference import UNITS_M, WGS84_EPSG, Georeference, lengths_in_meters, locate
 from teem.readers.raster import Raster, damaged, new_grid
 
 _MOST_SKEW = 1e-6
@@ -57,7 +57,7 @@ def on_the_map(raster: Raster, transform: Affine, system: System, cell_unit: str
     return dataclasses.replace(
         raster,
         grid=grid,
-        spacing=place.in_meters((transform.a, transform.e)),
+        spacing=lengths_in_meters(place, (transform.a, transform.e)),
         cells=raster.cells or grid is not raster.grid,
         georeference=place,
         assumptions=assumptions,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from teem.habitat.habitat import state_of
 from teem.render.camera.flocks import FlockPicker
 from teem.render.camera.indoors import IndoorCamera
 from teem.render.camera.subject import Sample, main_crowd, sample_animals
@@ -172,7 +173,7 @@ class AutomaticCamera:
         elif landscape is not None:
             middle = np.array(self._world.observer or middle)
             middle[2] = landscape.surface_under(middle[None])[0] + width / 4
-        elif (box := self._world.habitat.solids.box()) is not None:
+        elif (box := state_of(self._world.habitat).solids.box()) is not None:
             return _box_corners(box[0], box[1], is_flat=self._scenery.is_flat)
         half_size = np.array([width, width, 0]) / 2
         return _box_corners(middle - half_size, middle + half_size, is_flat=False)

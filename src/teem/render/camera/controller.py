@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from teem.habitat.habitat import state_of
 from teem.render.camera.animal_finder import Animal, Drawables
 from teem.render.camera.automatic import AutomaticCamera
 from teem.render.camera.chase import Chase
@@ -25,7 +26,7 @@ def toward(bearing: float, elevation: float) -> np.ndarray:
 
 def observe_from(world: World, camera: Camera) -> None:
     """Make the camera the observer, if tiles stream in. Elsewhere it must not change what animals do."""
-    if world.habitat.tiles is not None:
+    if state_of(world.habitat).tiles is not None:
         world.observer = camera.position
 
 

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from teem.habitat.habitat import Habitat
+from teem.habitat.state import HabitatState
 from teem.render.quality import Quality
 
 if TYPE_CHECKING:
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 _REACH_IN_PLANT_REACHES = 2.5
 
 
-def city_painter(gl: Any, habitat: Habitat, quality: Quality) -> "CityPainter | None":
+def city_painter(gl: Any, habitat: HabitatState, quality: Quality) -> "CityPainter | None":
     """A painter, or None for a world without cities, which then doesn't load their geometry library."""
     if habitat.land.site is None and habitat.endless_cities is None:
         return None
@@ -22,7 +22,7 @@ def city_painter(gl: Any, habitat: Habitat, quality: Quality) -> "CityPainter | 
     return CityPainter(gl, city_chunks_of(habitat), _REACH_IN_PLANT_REACHES * quality.plant_reach, defines)
 
 
-def city_chunks_of(habitat: Habitat) -> "CityChunks":
+def city_chunks_of(habitat: HabitatState) -> "CityChunks":
     from teem.render.city.chunks import BoundedCityChunks
     from teem.render.city.endless import EndlessCityChunks
 

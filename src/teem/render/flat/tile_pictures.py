@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from teem.habitat.shapes import Shape, TileMap, rotation_matrix
+from teem.habitat.shapes import Shape, TileMap, rotation_matrix, settings_of
 from teem.habitat.solids import Solids
 from teem.render.gl.drawing import draw_quads
 from teem.render.gl.program import Program, Uniforms
@@ -30,7 +30,7 @@ class TilePictures:
         """Draw the maps with the blending that is in force. Alpha is premultiplied."""
         self._catch_up()
         for serial, tilemap in self._maps.items():
-            sides = rotation_matrix(tilemap.rotation)[:2, :2] * tilemap.settings.size
+            sides = rotation_matrix(tilemap.rotation)[:2, :2] * settings_of(tilemap).size
             corner = np.array([*tilemap.at[:2], 0]) - lens.eye
             self._program.set({**uniforms, "skin": self._textures[serial], "corner": corner, "sides": sides})
             draw_quads(self._quad)

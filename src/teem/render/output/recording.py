@@ -9,6 +9,7 @@ import numpy as np
 
 from teem.errors import TeemError
 from teem.files import PathLike, noting_inputs
+from teem.habitat.habitat import state_of
 from teem.render.camera.controller import observe_from
 from teem.render.output.gif import gif_writer
 from teem.render.output.mp4 import mp4_writer
@@ -82,7 +83,7 @@ def record(
         for frame in frames(world, seconds, fps):
             if each_frame:
                 each_frame(world)
-            if frame < first_drawn or world.habitat.tiles is not None:
+            if frame < first_drawn or state_of(world.habitat).tiles is not None:
                 observe_from(world, renderer.follow())
             if frame >= first_drawn:
                 write(renderer.draw())

@@ -12,7 +12,7 @@ from teem.engine.runtime.schedule import Call, Every, Rows, Run, Stage, Step
 from teem.engine.runtime.table import NO_ROW, Column, Table
 from teem.engine.spatial.point_tree import Lists
 from teem.engine.vectors import f32
-from teem.habitat.perches import NO_PERCH, Perches
+from teem.habitat.perches import NO_PERCH, PerchTable
 from teem.locomotion.base import Locomotion, Mover
 from teem.locomotion.flight import Flight
 from teem.locomotion.flutter import Flutter
@@ -38,7 +38,7 @@ class ButterflyDispatcher:
 
     table: Table
     rows: Rows
-    perches: Perches
+    perches: PerchTable
     seat_offsets: SeatOffsets
     flight: Flight
     timing: Timing

@@ -11,7 +11,7 @@ from teem.behaviors.anchor import Place
 from teem.behaviors.directed import ALONE, WITH_THE_OTHERS
 from teem.engine.runtime.table import NO_ROW
 from teem.errors import TeemError, unknown
-from teem.habitat.perches import NOBODY, Perches
+from teem.habitat.perches import NOBODY, PerchTable
 from teem.locomotion.drift import CARRIED
 from teem.settings import MAX_COORDINATE_M, Point, SettingError, Settings, setting
 from teem.simulation.directing import feasibility, guidance, orders
@@ -270,7 +270,7 @@ def _limited(vector: np.ndarray, most: float) -> np.ndarray:
     return vector * (most / max(float(np.linalg.norm(vector)), most))
 
 
-def _perch_id(perches: Perches, named: Mapping[str, Any], perch: int | str) -> int:
+def _perch_id(perches: PerchTable, named: Mapping[str, Any], perch: int | str) -> int:
     if isinstance(perch, int):
         if not 0 <= perch < 2**63 or np.isnan(perches.places(np.array([perch]))).any():
             raise SettingError(f"no perch has the id {perch}; see habitat.perches.ids", ("perch",))

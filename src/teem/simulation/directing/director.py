@@ -9,7 +9,7 @@ from teem.behaviors.anchor import Place
 from teem.behaviors.directed import ASSIGNED_PERCH, ASSIGNED_TICK, HEED, UNDIRECTED, Directed
 from teem.engine.vectors import shortest_ways
 from teem.errors import unknown
-from teem.habitat.perches import NO_PERCH, NOBODY, Perches
+from teem.habitat.perches import NO_PERCH, NOBODY, PerchTable
 from teem.routines.base import Dispatcher
 from teem.routines.orders import NO_ORDER, ORDER, WAIT
 from teem.settings import SettingError
@@ -36,7 +36,7 @@ class Director:
     log: EventLog
 
     @property
-    def perches(self) -> Perches:
+    def perches(self) -> PerchTable:
         return self.environment.habitat.perches
 
     def group_named(self, name: str) -> GroupState:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from teem.behaviors.avoid_threats import AvoidThreats
+from teem.settings import scaled
 from teem.simulation.groups.modes import Modes
 from teem.species.body import Body
 from teem.species.moving import locomotion_of
@@ -12,8 +13,8 @@ from teem.species.species import Species
 class Cohort:
     def __init__(self, species: Species, modes: Modes) -> None:
         self.species, self.modes = species, modes
-        self.scaled = species.scaled(species.scale)
-        self.behaviors = {name: each.scaled(species.scale) for name, each in species._all_behaviors.items()}
+        self.scaled = scaled(species, species.scale)
+        self.behaviors = {name: scaled(each, species.scale) for name, each in species._all_behaviors.items()}
 
     @property
     def is_frightenable(self) -> bool:

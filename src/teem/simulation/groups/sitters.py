@@ -7,7 +7,7 @@ import numpy as np
 from teem.behaviors.directed import ASSIGNED_PERCH
 from teem.engine.runtime.table import Table
 from teem.engine.vectors import Vec
-from teem.habitat.perches import NO_PERCH, NOBODY, Perches
+from teem.habitat.perches import NO_PERCH, NOBODY, PerchTable
 from teem.routines.base import CEILING
 from teem.routines.spacing import Claims, crowded
 from teem.simulation.clock import Clock
@@ -20,7 +20,7 @@ from teem.species.species import Species
 class Sitters:
     """Every method that takes `rows` means rows of that `group`."""
 
-    def __init__(self, perches: Perches, up: Vec, clock: Clock, log: EventLog) -> None:
+    def __init__(self, perches: PerchTable, up: Vec, clock: Clock, log: EventLog) -> None:
         self._perches, self._up, self._clock, self._log = perches, up, clock, log
 
     def release(self, group: GroupState, rows: np.ndarray) -> None:

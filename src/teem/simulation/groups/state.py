@@ -17,7 +17,7 @@ from teem.locomotion.collision.nearby import SOLID_COLUMNS
 from teem.locomotion.collision.riding import RIDE
 from teem.locomotion.drift import CARRIED
 from teem.routines.base import REST, Routine
-from teem.settings import SettingError
+from teem.settings import SettingError, scaled
 from teem.simulation.groups.checks import MOST_NEIGHBOR_SLOTS, check_room, check_runs_on
 from teem.simulation.groups.cohorts import Cohort, cohort_species, measures_of
 from teem.simulation.groups.modes import Modes, Switch
@@ -68,7 +68,7 @@ class GroupState:
         check_runs_on(self._processor, species)
         owns, cohort_numbers = cohort_species(species)
         before, earlier, build = self.species, self.cohorts, self.cohorts and self.build
-        self.species, self.scaled = species, species.scaled(species.scale)
+        self.species, self.scaled = species, scaled(species, species.scale)
         self.traits = Traits(species, owns, cohort_numbers, self._seed)
         self.mix, self.locomotion = self.traits.mix, locomotion_of(self.scaled)
         self.medium = self.locomotion.medium

@@ -7,8 +7,8 @@ import numpy as np
 from teem.errors import TeemError
 from teem.generators.landscape import Country
 from teem.generators.plants import perches_of
-from teem.habitat.habitat import Habitat
 from teem.habitat.solids import Solid, checked_shapes
+from teem.habitat.state import HabitatState
 from teem.habitat.tiles import Key, checked_biomes, checked_heights
 from teem.settings import MAX_COORDINATE_M, SettingError, Settings
 from teem.simulation.inputs.handles import Handle
@@ -42,7 +42,7 @@ class Chunk(Handle):
         return {"key": self.key}
 
 
-def load_chunk(habitat: Habitat, key: Any, heights: Any, biomes: Any, solids: Any, perches: Any) -> Key:
+def load_chunk(habitat: HabitatState, key: Any, heights: Any, biomes: Any, solids: Any, perches: Any) -> Key:
     """Check a user's chunk, add it to the habitat, and return its key."""
     terrain = habitat.tiles
     if terrain is None or not terrain.source.is_pushed:

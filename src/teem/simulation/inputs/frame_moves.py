@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from teem.habitat.habitat import Habitat
 from teem.habitat.poses import Motion, Pose
+from teem.habitat.state import HabitatState
 
 # What moves farther than this in a tick, and faster than this, has jumped, and sweeps up nobody on its way.
 _LONGEST_SHOVE_M, _FASTEST_SHOVE_M_PER_S = 3.0, 180.0
@@ -12,7 +12,7 @@ _LONGEST_SHOVE_M, _FASTEST_SHOVE_M_PER_S = 3.0, 180.0
 class FrameMoves:
     """The moves made since the last tick, on their way through the `ticks` of one frame."""
 
-    def __init__(self, habitat: Habitat, tick_rate: float, ticks: int, frame_s: float | None) -> None:
+    def __init__(self, habitat: HabitatState, tick_rate: float, ticks: int, frame_s: float | None) -> None:
         """`frame_s` may be more than the ticks last. Without it, all moves are made in the first tick."""
         ticks, paid_ticks = (1, 1.0) if frame_s is None else (ticks, frame_s * tick_rate)
         self._habitat, self._ticks = habitat, ticks

@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 
 from teem.engine.runtime.table import read_only
 from teem.errors import TeemError
-from teem.habitat.habitat import Habitat
 from teem.habitat.poses import Pose
-from teem.habitat.shapes import Shape
+from teem.habitat.shapes import Shape, settings_of
+from teem.habitat.state import HabitatState
 from teem.settings import MAX_COORDINATE_M, SettingError
 from teem.simulation.environment import Environment
 from teem.simulation.registry import Registry
@@ -75,7 +75,7 @@ class Solid(Movable):
 
     _noun = "solid"
 
-    def __init__(self, registry: Registry, habitat: Habitat, name: str, serial: int) -> None:
+    def __init__(self, registry: Registry, habitat: HabitatState, name: str, serial: int) -> None:
         super().__init__(registry, name)
         self._habitat, self._serial = habitat, serial
         shape = habitat.solids.by_serial[serial]
@@ -102,7 +102,7 @@ class Solid(Movable):
         """
         self._check_editable()
         shape, habitat = self._shape.moved(at=at, rotation=rotation), self._habitat
-        if shape.settings == self._shape.settings:
+        if settings_of(shape) == settings_of(self._shape):
             return
         self._shape = shape
         habitat.solids.move(self._serial, shape, is_jump=teleport)

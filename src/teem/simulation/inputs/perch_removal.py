@@ -6,7 +6,7 @@ import numpy as np
 import pydantic
 
 from teem.errors import TeemError, unknown
-from teem.habitat.perches import Perches
+from teem.habitat.perches import PerchTable
 from teem.settings import Point, SettingError, Settings, setting
 
 
@@ -21,7 +21,7 @@ class PerchFilter(Settings):
         return [kinds] if isinstance(kinds, str) else kinds
 
 
-def remove_perches(perches: Perches, ids: Any, wanted: PerchFilter) -> int:
+def remove_perches(perches: PerchTable, ids: Any, wanted: PerchFilter) -> int:
     at, radius, kinds = wanted.at, wanted.radius, wanted.kinds
     if (at is None) != (radius is None):
         raise TeemError("at and radius go together; give both, or neither")

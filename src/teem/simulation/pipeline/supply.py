@@ -17,7 +17,7 @@ from teem.engine.spatial.point_tree import Lists
 from teem.habitat.biome_map import BiomeMap, biome_map
 from teem.habitat.level import Level
 from teem.habitat.live_flow import LiveFlow
-from teem.habitat.perches import Perches
+from teem.habitat.perches import PerchTable
 from teem.habitat.space import Space
 from teem.locomotion.animals import Animals, animals_of
 from teem.locomotion.collision.nearby import Nearby, nearby_of
@@ -26,6 +26,7 @@ from teem.locomotion.resources import BodySize, Seed, SolidTree, Timing
 from teem.locomotion.wish import Wishes, empty_wishes
 from teem.routines.resources import Catch, GroupScratch, Report, SeatOffsets, Waking
 from teem.simulation.clock import Clock
+from teem.simulation.day import waking_times
 from teem.simulation.environment import Environment
 from teem.simulation.events import EventLog
 from teem.simulation.groups.cohorts import Cohort
@@ -70,7 +71,7 @@ class Supply:
             Level | None: region.level,
             SolidTree: solids,
             LiveFlow: environment.flow(group.medium),
-            Perches: environment.habitat.perches,
+            PerchTable: environment.habitat.perches,
             Tables: self.groups.tables,
             Locate: self.registry.locate,
             Timing: Timing(dt, self.clock.counter, dt),
@@ -101,4 +102,4 @@ class Supply:
 
     def _waking(self, hours: tuple[float, float] | None) -> tuple[float, float] | None:
         day = self.environment.settings.day
-        return None if day is None or hours is None else day.waking(hours, self.clock.shot_time)
+        return None if day is None or hours is None else waking_times(day, hours, self.clock.shot_time)

@@ -8,9 +8,9 @@ import numpy as np
 from teem.behaviors.stay_home import HAS_HOME, HOME
 from teem.engine.random import stream, uniform
 from teem.habitat.ground import AIR, NO_GROUND
-from teem.habitat.habitat import Habitat
 from teem.habitat.queries import water_columns
 from teem.habitat.space import Space
+from teem.habitat.state import HabitatState
 from teem.habitat.tiled_terrain import Tile
 from teem.settings import MAX_COORDINATE_M, SettingError
 from teem.simulation.groups.state import GroupState
@@ -27,7 +27,7 @@ class Newcomers:
     """Makes the columns of animals that are about to be added. It raises before anything has changed."""
 
     def __init__(
-        self, group: GroupState, habitat: Habitat, space: Space, seed: int, first_id: int, room: int
+        self, group: GroupState, habitat: HabitatState, space: Space, seed: int, first_id: int, room: int
     ) -> None:
         self._group, self._habitat, self._space = group, habitat, space
         self._seed, self._first_id, self._room = seed, first_id, room

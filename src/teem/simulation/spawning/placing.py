@@ -11,10 +11,10 @@ from teem.behaviors.height_band import HeightBand
 from teem.behaviors.separation import Separation
 from teem.engine.random import uniform
 from teem.habitat.ground import AIR
-from teem.habitat.habitat import Habitat
 from teem.habitat.space import Space, wrap_points
+from teem.habitat.state import HabitatState
 from teem.locomotion.placing import FLATNESS, Placing, Room
-from teem.settings import SettingError
+from teem.settings import SettingError, scaled
 from teem.simulation.groups.state import GroupState
 from teem.simulation.spawning.placement import spelled
 from teem.simulation.spawning.reachability import Reachability
@@ -36,11 +36,11 @@ class Area(NamedTuple):
     """A further test of places."""
 
 
-def placing_of(group: GroupState, habitat: Habitat, space: Space) -> Placing:
+def placing_of(group: GroupState, habitat: HabitatState, space: Space) -> Placing:
     mix, scale = group.mix, group.species.scale
     largest = max((1 + each.species.body.size_spread) * each.species.scale for each in group.cohorts)
     heights, depths = (
-        group.behaviors.get(kind.name) or kind().scaled(scale) for kind in (HeightBand, DepthBand)
+        group.behaviors.get(kind.name) or scaled(kind(), scale) for kind in (HeightBand, DepthBand)
     )
     assert isinstance(heights, HeightBand) and isinstance(depths, DepthBand)
     room = Room(
@@ -57,7 +57,7 @@ def placing_of(group: GroupState, habitat: Habitat, space: Space) -> Placing:
 class Placer:
     """Tries random places until each animal has one that its way of moving allows, and that is free."""
 
-    def __init__(self, group: GroupState, habitat: Habitat, space: Space) -> None:
+    def __init__(self, group: GroupState, habitat: HabitatState, space: Space) -> None:
         self._group, self._habitat, self._space = group, habitat, space
         self.placing = placing_of(group, habitat, space)
         self.is_in_a_level = space.underside > -np.inf

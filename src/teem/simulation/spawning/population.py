@@ -8,9 +8,9 @@ import numpy as np
 
 from teem.engine.random import stream, uniform
 from teem.generators.biomes import BIOMES, WATER
-from teem.habitat.habitat import Habitat
 from teem.habitat.layer import Layer
 from teem.habitat.space import Space
+from teem.habitat.state import HabitatState
 from teem.habitat.tiled_terrain import Tile
 from teem.settings import SettingError
 from teem.simulation.groups.state import GroupState
@@ -33,7 +33,9 @@ class Sites(NamedTuple):
 
 
 class Population:
-    def __init__(self, group: GroupState, habitat: Habitat, space: Space, placer: Placer, seed: int) -> None:
+    def __init__(
+        self, group: GroupState, habitat: HabitatState, space: Space, placer: Placer, seed: int
+    ) -> None:
         self._group, self._habitat, self._space, self._placer, self._seed = (
             group,
             habitat,

@@ -15,10 +15,10 @@ from teem.errors import unknown
 from teem.generators.biomes import BIOMES
 from teem.habitat import queries
 from teem.habitat.biome_map import biome_map
-from teem.habitat.habitat import Habitat
 from teem.habitat.perches import NO_PERCH
-from teem.habitat.shapes.mesh import Mesh
+from teem.habitat.shapes.mesh import Mesh, object_triangles
 from teem.habitat.solid_flags import MOVING
+from teem.habitat.state import HabitatState
 from teem.routines.base import CEILING, GROUND, REST
 from teem.routines.spacing import Claims, crowded
 from teem.routines.surroundings import Surroundings, ceiling_above, ground_below
@@ -252,7 +252,7 @@ def _find_bare(
     put(spots, row, feet)
 
 
-def perches_of(name: str, habitat: Habitat, registry: Registry) -> np.ndarray:
+def perches_of(name: str, habitat: HabitatState, registry: Registry) -> np.ndarray:
     """The ids of the perches that have this name, or lie on a solid or a mesh's object that has it."""
     perches, solids = registry["perch"], registry["solid"]
     meshes = [shape for _, shape in habitat.solids.shapes() if isinstance(shape, Mesh)]
@@ -263,7 +263,7 @@ def perches_of(name: str, habitat: Habitat, registry: Registry) -> np.ndarray:
     found += [solids[name].perch_ids] if name in solids else []
     for mesh in meshes:
         if name in mesh.object_names:
-            corners, skin = mesh.object_triangles(name), Bvh()
+            corners, skin = object_triangles(mesh, name), Bvh()
             skin.put(0, Tree(corners, np.zeros(len(corners)), np.zeros(len(corners))))
             gaps = queries.nearest(skin.current(), habitat.perches.positions, _ON_AN_OBJECT_M).distance
             found.append(habitat.perches.ids[np.isfinite(gaps)])

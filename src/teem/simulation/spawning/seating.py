@@ -6,7 +6,7 @@ import warnings
 import numpy as np
 
 from teem.errors import TeemWarning, unknown
-from teem.habitat.perches import Perches
+from teem.habitat.perches import PerchTable
 from teem.habitat.space import Space
 from teem.locomotion.clips import IDLE
 from teem.locomotion.placing import Placing
@@ -24,7 +24,7 @@ _BUILT_IN_KINDS = {
 }
 
 
-def warn_of_misspelled_kinds(perches: Perches, species: Species) -> None:
+def warn_of_misspelled_kinds(perches: PerchTable, species: Species) -> None:
     """A kind may be added later, so only one that is close to a known one is suspect."""
     for kind in sorted(set(species.routine.kinds_named()) - _BUILT_IN_KINDS):
         known = _BUILT_IN_KINDS | set(perches.kind_names)
@@ -54,7 +54,7 @@ def check_seating(seating: Seating, group: GroupState, placing: Placing) -> None
 
 
 def seat(
-    group: GroupState, columns: dict[str, np.ndarray], seats: Seats, space: Space, perches: Perches
+    group: GroupState, columns: dict[str, np.ndarray], seats: Seats, space: Space, perches: PerchTable
 ) -> None:
     """Change the columns of newcomers that have these seats, and reserve their perches."""
     bodies = [cohort.scaled.body for cohort in group.cohorts]

@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 from teem.engine.processor import Processor
 from teem.errors import TeemError
 from teem.files import PathLike
-from teem.habitat.habitat import Habitat
+from teem.habitat.land import Land
 from teem.settings import Settings, setting
 from teem.simulation.events import EventBatch
 from teem.simulation.groups.checks import check_watched
@@ -91,7 +91,7 @@ def functions_by_name(functions: Functions) -> Mapping[str, Callable[..., Any]]:
 
 
 def restore(
-    file: PathLike | BinaryIO, habitat: Habitat | None, functions: Functions, processor: Processor
+    file: PathLike | BinaryIO, land: Land | None, functions: Functions, processor: Processor
 ) -> WorldState:
     named = functions_by_name(functions)
     with archive.reading(file) as reader:
@@ -102,8 +102,8 @@ def restore(
             raise TeemError(
                 f"was saved by teem {document['teem']}, in a newer format than this one reads; upgrade teem"
             )
-        habitat = stored_habitat.read_land(document["habitat"], reader, habitat, named)
-        state = WorldState(habitat, WorldSettings(**document["settings"]), processor)
+        land = stored_habitat.read_land(document["habitat"], reader, land, named)
+        state = WorldState(land, WorldSettings(**document["settings"]), processor)
         moment = _Moment(**document["moment"])
         state.clock.counter[0], state.clock.carry, state.clock.blend = moment.tick, moment.carry, moment.blend
         state.groups.next_id, state.registry.observer = moment.next_id, moment.observer

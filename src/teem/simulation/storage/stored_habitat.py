@@ -15,15 +15,15 @@ from teem.generators.biomes import BIOMES
 from teem.generators.landscape import Country
 from teem.generators.plants import KINDS, Stand
 from teem.generators.stand import VARIANTS
-from teem.habitat.habitat import Habitat
-from teem.habitat.land import Land
+from teem.habitat.land import Land, open_air
 from teem.habitat.layer import Layer
 from teem.habitat.plants import Plants
-from teem.habitat.shapes import Pieces, Shape, shape_from_stored
+from teem.habitat.shapes import Pieces, Shape, local_pieces, settings_of, shape_from_stored, shape_to_stored
 from teem.habitat.shapes.rotation import Turn
 from teem.habitat.solids import Solid, Structure
-from teem.habitat.terrain import Terrain
-from teem.habitat.tiles import Tiles, checked_heights
+from teem.habitat.state import HabitatState
+from teem.habitat.terrain import Terrain, terrain_from_stored, terrain_to_stored
+from teem.habitat.tiles import checked_heights, tiles_from_stored
 from teem.habitat.water_map import WaterMap
 from teem.settings import MAX_COORDINATE_M
 from teem.simulation.storage.archive import Reader, Writer
@@ -56,19 +56,19 @@ def write_land(land: Land, writer: Writer) -> Facts:
 
 
 def read_land(
-    facts: Facts, reader: Reader, given: Habitat | None, functions: Mapping[str, Callable[..., Any]]
-) -> Habitat:
+    facts: Facts, reader: Reader, given: Land | None, functions: Mapping[str, Callable[..., Any]]
+) -> Land:
     if "digest" in facts:
-        habitat = given or Habitat()
-        if digest(habitat.land) != facts["digest"]:
+        land = given or open_air()
+        if digest(land) != facts["digest"]:
             raise TeemError("was saved without its habitat; pass that same one as habitat=…")
-        return habitat
-    if given is not None and given.land.tiles is not None:
-        functions = {**given.land.tiles.functions, **functions}
-    terrain = _read(facts["terrain"], reader, "habitat/terrain", Terrain.from_stored)
+        return land
+    if given is not None and given.tiles is not None:
+        functions = {**given.tiles.functions, **functions}
+    terrain = _read(facts["terrain"], reader, "habitat/terrain", terrain_from_stored)
     stand = facts["plants"] and _read_solid(facts["plants"], reader, "habitat/plants")
     land = Land(
-        terrain=Tiles.from_stored(facts["tiles"], functions) if facts["tiles"] else terrain,
+        terrain=tiles_from_stored(facts["tiles"], functions) if facts["tiles"] else terrain,
         water=_read(facts["water"], reader, "habitat/water", WaterMap.from_stored),
         biomes=_read(facts["biomes"], reader, "habitat/biomes", Layer.from_stored),
         plants=Plants(**facts["planting"]) if facts["planting"] else stand or False,
@@ -78,9 +78,9 @@ def read_land(
         seed=facts["seed"],
         city=facts.get("city") and _read_site(facts["city"], reader, terrain),
     )
-    if given is not None and digest(given.land) != digest(land):
+    if given is not None and digest(given) != digest(land):
         raise TeemError("holds a habitat of its own, which differs from the one given; leave out habitat=…")
-    return given or Habitat.on(land)
+    return given or land
 
 
 def digest(land: Land) -> str:
@@ -91,9 +91,9 @@ def digest(land: Land) -> str:
     arrays += [
         array
         for shape in land.shapes
-        for array in (*shape.pieces, np.array(shape.at), np.array(shape.rotation, float))
+        for array in (*local_pieces(shape), np.array(shape.at), np.array(shape.rotation, float))
     ]
-    arrays += [np.array(index) for index, shape in enumerate(land.shapes) if not shape.settings.perches]
+    arrays += [np.array(index) for index, shape in enumerate(land.shapes) if not settings_of(shape).perches]
     arrays += [] if land.site is None else [land.site.district.perches]
     endless = land.tiles and [land.tiles.to_stored(), land.seed, land.planting and land.planting.model_dump()]
     hashed = hashlib.sha256(json.dumps(endless).encode())
@@ -102,9 +102,9 @@ def digest(land: Land) -> str:
     return hashed.hexdigest()
 
 
-def write_additions(habitat: Habitat, writer: Writer) -> Facts:
+def write_additions(habitat: HabitatState, writer: Writer) -> Facts:
     """The tiles, solids and perches that aren't the land's own."""
-    solids, perches, fixed = habitat.solids, habitat.perches, Habitat.on(habitat.land)
+    solids, perches, fixed = habitat.solids, habitat.perches, HabitatState(habitat.land)
     tiles = list(habitat.tiles.tiles.values()) if habitat.tiles else []
     for index, tile in enumerate(tiles):
         writer.arrays(f"tiles/{index}", {name: getattr(tile, name) for name in Country._fields})
@@ -133,7 +133,7 @@ def write_additions(habitat: Habitat, writer: Writer) -> Facts:
     }
 
 
-def read_additions(facts: Facts, reader: Reader, habitat: Habitat) -> None:
+def read_additions(facts: Facts, reader: Reader, habitat: HabitatState) -> None:
     solids, perches = habitat.solids, habitat.perches
     for serial, each in facts["solids"].items():
         solids.add(_read_solid(each, reader, f"solids/{serial}"), int(serial))
@@ -208,7 +208,12 @@ def _write(
 ) -> Facts | None:
     if thing is None:
         return None
-    facts, arrays = thing.to_stored()
+    if isinstance(thing, Terrain):
+        facts, arrays = terrain_to_stored(thing)
+    elif isinstance(thing, Shape):
+        facts, arrays = shape_to_stored(thing)
+    else:
+        facts, arrays = thing.to_stored()
     return {"facts": facts, "arrays": writer.arrays(folder, arrays)}
 
 
