@@ -146,6 +146,14 @@ def test_a_snapshot_without_its_habitat_needs_that_same_one():
             teem.restore(file, habitat=wrong)
 
 
+def test_a_restored_landscape_with_lakes_keeps_its_own_biomes():
+    terrain = teem.Terrain.landscape(size=(3000, 240), seed=1, feature_size=250, sea=0.6, lakes=1)
+    world, file = teem.World(teem.Habitat(terrain, plants=False)), io.BytesIO()
+    world.save(file)
+    points = np.random.default_rng(0).uniform(-1, 1, (5000, 2)) * (1500, 120)
+    assert np.array_equal(teem.restore(file).habitat.biome(points), world.habitat.biome(points))
+
+
 def test_a_damaged_snapshot_is_named(tmp_path):
     path = tmp_path / "game.teem"
     busy_world().save(path)

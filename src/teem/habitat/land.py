@@ -78,6 +78,11 @@ class Land:
         )
         self.stand: Stand = plants if isinstance(plants, Stand) else self._planted()
 
+    @property
+    def has_terrains_water(self) -> bool:
+        """Whether the water is just a generated landscape's own, which is stored with the terrain."""
+        return self.terrain is not None and self.water is self.terrain._water
+
     @cached_property
     def biomes(self) -> Layer | None:
         """The biomes of a bounded terrain, with the city's, which are worked out only if somebody asks."""

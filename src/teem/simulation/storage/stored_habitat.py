@@ -42,9 +42,7 @@ def write_land(land: Land, writer: Writer) -> Facts:
         "seed": land.seed,
         "terrain": _write(land.terrain, writer, "habitat/terrain"),
         "tiles": land.tiles and land.tiles.to_stored(),
-        "water": None
-        if land.water is getattr(land.terrain, "water", None)
-        else _write(land.water, writer, "habitat/water"),
+        "water": None if land.has_terrains_water else _write(land.water, writer, "habitat/water"),
         "biomes": _write(land.given_biomes, writer, "habitat/biomes"),
         "planting": land.planting.model_dump(mode="json") if land.tiles and land.planting else None,
         "plants": _write_solid(land.stand, writer, "habitat/plants") if len(land.stand) else None,
