@@ -10,9 +10,13 @@ import pydantic
 
 from teem import AnimalsView, World
 from teem.batch.table import Table
+from teem.engine.cuda.device_array import DeviceArray
 from teem.habitat.habitat import Perches
 from teem.habitat.queries import Contacts
 from teem.habitat.shapes import Shape
+from teem.habitat.tiled_terrain import EndlessTerrain
+from teem.readers.georeference import Georeference
+from teem.render.output.notebook import Clip
 from teem.settings import Settings
 from teem.simulation.device_state import DeviceState
 from teem.simulation.world_state import HANDLES
@@ -24,9 +28,13 @@ MODULES = ("", ".render", ".measure", ".bodies", ".sprites", ".adapters.pygame",
 RETURNED = {
     "Shape": Shape,
     "Perches": Perches,
+    "EndlessTerrain": EndlessTerrain,
+    "Georeference": Georeference,
     "Contacts": Contacts,
     "Table": Table,
+    "Clip": Clip,
     "DeviceState": DeviceState,
+    "DeviceArray": DeviceArray,
     **{kind.__name__: kind for kind in HANDLES.values()},
 }
 """Users get these from teem, and neither import nor make them."""
@@ -45,9 +53,10 @@ some of them changed. `make reference` writes this page from the code."""
 
 
 def own_members(kind):
-    """Without its settings, and without what the page lists under one of its parents."""
+    """Without what is listed under one of its parents, or among the settings."""
+    settings = () if kind in RETURNED.values() else getattr(kind, "model_fields", ())
     parents = [each for each in kind.__mro__[1:] if each in (World, AnimalsView, Shape, Settings)]
-    return sorted(all_members(kind).difference(getattr(kind, "model_fields", ()), *map(all_members, parents)))
+    return sorted(all_members(kind).difference(settings, *map(all_members, parents)))
 
 
 @functools.cache

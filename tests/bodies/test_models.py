@@ -15,7 +15,7 @@ from teem.bodies import TOUCHDOWN_PHASE, pose_table
 from teem.bodies.model.matching import matched
 from teem.errors import TeemError, TeemWarning
 from teem.readers.rig import read_rig
-from teem.species.body import Body
+from teem.species.body import Body, foot_depth_of
 from teem.species.body_model import CLIPS
 
 TIMES = np.linspace(0, 3, 91)
@@ -90,7 +90,9 @@ def test_every_sample_plays_at_the_species_size_at_every_level(samples, file):
     counts = [len(level.triangles) for level in table.levels]
     assert counts == sorted(counts, reverse=True) and counts[-1] <= 36
     assert np.ptp(poses_of(table, "flap"), axis=1)[:, :2].max() == pytest.approx(size, rel=1e-3)
-    assert np.median(poses_of(table, "idle")[..., 2].min(axis=1)) == pytest.approx(-body.foot_depth, rel=1e-3)
+    assert np.median(poses_of(table, "idle")[..., 2].min(axis=1)) == pytest.approx(
+        -foot_depth_of(body), rel=1e-3
+    )
     assert table.radius < 0.8 * size
     for level, mesh in enumerate(table.levels):
         poses = poses_of(table, "flap", level)

@@ -60,7 +60,8 @@ species = teem.Species(body={"shape": "snail", "length": 2, "snail": {"shell": 0
 assert teem.Species(**species.model_dump(mode="json")) == species
 
 table = teem.bodies.pose_table(species.body)
-assert table.foot_depth == species.body.foot_depth == 1
+from teem.species.body import foot_depth_of
+assert table.foot_depth == foot_depth_of(species.body) == 1
 assert table.radius == pytest.approx(1.1)
 
 sheet = teem.sprite_sheet(species, phases=1)

@@ -7,6 +7,7 @@ from support.gltf_rigs import Gltf
 
 import teem
 from teem.bodies import pose_table
+from teem.species.body_model import check_model
 
 # From forward, left and up to a file with Y up.
 FACINGS = {
@@ -49,7 +50,7 @@ def test_a_static_model_flies_head_first(tmp_path, species, facing):
     animal = ANIMALS[species]
     file = Gltf(animal.vertices @ FACINGS[facing], animal.faces.ravel()).save(tmp_path / "a.gltf")
     body = teem.Species.load(species, model={"file": file, "animate": "still"}).body
-    body.model.check(body.shape)  # which would warn of any doubt
+    check_model(body.model, body.shape)  # which would warn of any doubt
     assert normalized(pose_table(body).pose("glide", 0)) == pytest.approx(
         normalized(animal.vertices), abs=0.02
     )

@@ -8,6 +8,7 @@ from support.butterflies import PRESETS, meadow_by_woods, study
 from support.flocks import SEEDS, body_axis, over, run_until, speeds, track, turn_rates
 
 import teem
+from teem.species.body import foot_depth_of
 
 ALOFT = {"explore": 1e6, "settle": 0, "meeting": 0}
 
@@ -308,7 +309,7 @@ def test_with_no_terrain_they_start_over_a_meshs_floor_and_land_on_it():
     landings = world.events.position[world.events.kind == "landed"]
     assert len(landings) > 40
     assert np.allclose(
-        landings[:, 2], np.where(landings[:, 0] > 0, 8.5, 2.5) + group.species.body.foot_depth, atol=0.005
+        landings[:, 2], np.where(landings[:, 0] > 0, 8.5, 2.5) + foot_depth_of(group.species.body), atol=0.005
     )
 
 

@@ -8,8 +8,9 @@ from support.collision_checker import Checker, body_radii
 from support.flocks import SEEDS, over, speeds, track
 
 import teem
+from teem.species.body import foot_depth_of
 
-FEET = teem.Species.load("starling").body.foot_depth
+FEET = foot_depth_of(teem.Species.load("starling").body)
 ALONE = {"cohesion": 0, "alignment": 0, "flock_attraction": 0, "flock_shape": 0}
 
 

@@ -12,7 +12,7 @@ from support.perching_birds import is_in, town
 
 import teem
 from teem.bodies import pose_table
-from teem.species.body import Body
+from teem.species.body import Body, foot_depth_of
 
 LOOKS = ("light_helicopter", "utility_helicopter", "large_helicopter")
 STANDING = ("rest", "spin_up", "spin_down")
@@ -221,7 +221,7 @@ def test_a_model_has_its_size_stands_on_its_gear_and_turns_both_rotors(look):
     table = pose_table(body)
     counts = [len(level.triangles) for level in table.levels]
     assert counts == sorted(set(counts), reverse=True) and counts[-1] < 100
-    assert table.pose("idle", 0.4)[:, 2].min() == pytest.approx(-body.foot_depth, abs=0.02)
+    assert table.pose("idle", 0.4)[:, 2].min() == pytest.approx(-foot_depth_of(body), abs=0.02)
     assert np.allclose(table.pose("idle", 0.4), table.pose("glide", 0), atol=1e-5)
     assert table.radius < 0.54 * body.length
     for level in table.levels:

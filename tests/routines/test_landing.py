@@ -10,6 +10,7 @@ from support.invariants import Judge, bodies_of
 from support.perching_birds import is_in
 
 import teem
+from teem.species.body import foot_depth_of
 
 SEEDS = (1, 2)
 STAYING = {"rest": 1e6}
@@ -32,7 +33,7 @@ def landings(world, seconds, each_frame=lambda: None):
 
 
 def feet_of(group):
-    return bodies_of(group, lambda body: body.foot_depth)
+    return bodies_of(group, lambda body: foot_depth_of(body))
 
 
 def noses_of(group):

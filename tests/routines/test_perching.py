@@ -6,6 +6,7 @@ from support.flocks import SEEDS, body_axis, over, polarization, run_until, spee
 from support.perching_birds import PRESETS, is_in, study, town
 
 import teem
+from teem.species.body import foot_depth_of
 
 
 def on_flat(*solids, seed=1, **settings):
@@ -22,7 +23,7 @@ def hop(world, start, end, species="pigeon", count=1, **routine):
 
 
 def feet(group):
-    return group.positions - np.outer(group.species.body.foot_depth * group.poses().size, (0, 0, 1))
+    return group.positions - np.outer(foot_depth_of(group.species.body) * group.poses().size, (0, 0, 1))
 
 
 def one_trip(world, bird):

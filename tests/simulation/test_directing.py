@@ -7,6 +7,7 @@ import pytest
 from support.environment import ROOT
 
 import teem
+from teem.species.body import foot_depth_of
 
 SEEDS = (1, 2, 3)
 FRAME_S = 1 / 30
@@ -71,7 +72,7 @@ def test_a_bird_touches_down_on_its_cue(seed, seated):
     world.run(12 + 2 * FRAME_S)
     events = world.events
     assert abs(events.time[(events.kind == "landed") & (events.id == cue.animal)][-1] - 12) <= 2 * FRAME_S
-    feet = birds.positions[4] - (0, 0, birds.species.body.foot_depth * birds.poses().size[4])
+    feet = birds.positions[4] - (0, 0, foot_depth_of(birds.species.body) * birds.poses().size[4])
     assert np.linalg.norm(feet - (25, -20, 9)) < 0.02 and resting(birds)[4]
 
 

@@ -11,6 +11,7 @@ from support.perching_birds import is_in
 from support.random_worlds import calls, hold_promises, scenes
 
 import teem
+from teem.species.body import foot_depth_of
 
 WRAPPED = teem.Bounds(min=(-20, -20, 0), max=(20, 20, 40), edge="wrap")
 
@@ -125,7 +126,7 @@ def test_nobody_starts_on_a_perch_that_is_sunk_deeper_than_its_legs(species, wat
     ground = teem.Terrain(np.full((2, 2), -20.0 if water else 0.0), size=200)
     world = teem.World(teem.Habitat(ground, water=water))
     body = world.add(species, count=0, name="none").species.body
-    world.add_perch((0, 0, -1.1 * body.foot_depth), kind="helipad")
+    world.add_perch((0, 0, -1.1 * foot_depth_of(body)), kind="helipad")
     with pytest.raises(teem.TeemError, match="only 0 free perches suit"):
         world.add(species, count=1, seated="helipad")
 
@@ -197,7 +198,7 @@ def test_a_perch_carries_a_bird_past_a_wall_only_if_its_body_fits(gap, is_carrie
     world = teem.World(teem.Habitat(teem.Terrain.flat(size=100)))
     perch = world.add_perch((0, 0, 3))
     bird = world.add("pigeon", count=1, seated=True, routine={"rest": 1000})
-    world.add_solid(teem.Box((1, 2, 10), at=(2, 1 + gap * bird.species.body.foot_depth, 0)))
+    world.add_solid(teem.Box((1, 2, 10), at=(2, 1 + gap * foot_depth_of(bird.species.body), 0)))
     world.run(0.1)
     perch.move((4, 0, 3))
     world.run(1 / world.tick_rate)

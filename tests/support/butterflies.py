@@ -7,6 +7,7 @@ import numpy as np
 import teem
 from support.collision_checker import TOLERANCE_M, Checker, body_radii, terrain_triangles
 from support.flocks import speeds
+from teem.species.body import foot_depth_of
 
 PRESETS = ("butterfly", "monarch", "morpho", "cabbage_white", "swallowtail", "common_blue")
 
@@ -37,7 +38,7 @@ def study(world, group, seconds):
     approach, rest = names.index("approach"), names.index("rest")
     ground = terrain_triangles(world.habitat.terrain)
     checker, radii = Checker(np.concatenate([world.habitat.triangles(), ground])), body_radii(group)
-    feet = np.outer(group.species.body.foot_depth * group.poses().size, (0, 0, 1))
+    feet = np.outer(foot_depth_of(group.species.body) * group.poses().size, (0, 0, 1))
     start, flown, since, seat = (
         np.zeros((count, 3)),
         np.zeros(count),

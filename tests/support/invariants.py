@@ -7,6 +7,7 @@ from support.collision_checker import TOLERANCE_M, Checker, terrain_triangles
 from support.perching_birds import is_in
 from teem.habitat.habitat import state_of
 from teem.habitat.shapes import local_pieces, rotation_matrix
+from teem.species.body import foot_depth_of
 
 STANDING = ("rest", "walk", "spin_up", "spin_down")
 
@@ -20,7 +21,7 @@ def bodies_of(group, measure):
 def hull_radii(group):
     """The ball that holds each body. One that can land may have its wings folded."""
     if "rest" in group.state_names:
-        return bodies_of(group, lambda body: body.foot_depth / 2)
+        return bodies_of(group, lambda body: foot_depth_of(body) / 2)
     return bodies_of(group, lambda body: max(body.length, body.span) / 2)
 
 

@@ -9,6 +9,7 @@ from scipy.spatial import cKDTree
 import teem
 from support.collision_checker import TOLERANCE_M, Checker, body_radii, terrain_triangles
 from support.flocks import speeds
+from teem.species.body import foot_depth_of
 
 PRESETS = ("pigeon", "sparrow", "crow", "gull")
 # Within this many spans of a perch that it is leaving or landing on, a bird's wings are partly folded.
@@ -32,7 +33,7 @@ def study(world, group, seconds):
     ground = [] if habitat.terrain is None else [terrain_triangles(habitat.terrain)]
     checker, radii = Checker(np.concatenate([habitat.triangles(), *ground])), body_radii(group)
     perches, kinds = cKDTree(habitat.perches.positions), habitat.perches.kinds
-    feet = np.outer(group.species.body.foot_depth * group.poses().size, (0, 0, 1))
+    feet = np.outer(foot_depth_of(group.species.body) * group.poses().size, (0, 0, 1))
     start, since, move = group.positions.copy(), np.full(count, np.nan), group.velocities * dt
     goal = group.targets
     accelerations = np.zeros((round(LAST_S / dt), count, 2))

@@ -9,6 +9,7 @@ from teem.errors import TeemError
 from teem.habitat.habitat import state_of
 from teem.habitat.shapes import TileMap
 from teem.simulation.world import World
+from teem.species.body_model import rig_of
 
 # A value that fails is tried in so many other combinations, since the fault may lie in the combination.
 _MOST_RETRIES = 12
@@ -46,7 +47,7 @@ def open_late_files(world: World) -> None:
     for group in world.groups.values():
         for body in group.species.bodies:
             if body.model:
-                body.model.read()
+                rig_of(body.model)
     for _, shape in state_of(world.habitat).solids.shapes():
         if isinstance(shape, TileMap):
             _ = shape.picture

@@ -9,7 +9,7 @@ from teem.engine.vectors import NOTHING, ONE, UP, ZERO, Vec, dot, f32, get, leng
 from teem.habitat.ground import Ground, is_loaded, is_surrounded, is_tiled
 from teem.habitat.space import Box, Space, is_inside
 from teem.locomotion.animals import Animals, heading
-from teem.locomotion.flight import Flight
+from teem.locomotion.flight import Flight, turn_radius
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
 
@@ -34,7 +34,7 @@ class AvoidBounds(Behavior):
         return bool(np.isfinite([space.box.low, space.box.high]).any() or is_tiled(space.ground))
 
     def bind(self, space: Space, flight: Flight) -> Steering:
-        box, reach = space.box, max(flight.speed * self.look_ahead, 3 * flight.turn_radius)
+        box, reach = space.box, max(flight.speed * self.look_ahead, 3 * turn_radius(flight))
         margins = np.minimum(
             reach * np.array([1, 1, _VERTICAL_MARGIN]), _WIDEST_MARGIN * np.subtract(box.high, box.low)
         )

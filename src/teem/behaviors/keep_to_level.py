@@ -9,7 +9,7 @@ from teem.habitat.ground import cell_value
 from teem.habitat.level import Level
 from teem.locomotion.animals import Animals, has_target, heading, left_of
 from teem.locomotion.collision.nearby import Nearby
-from teem.locomotion.flight import Flight
+from teem.locomotion.flight import Flight, turn_radius
 from teem.locomotion.resources import BodySize
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
@@ -33,7 +33,7 @@ class KeepToLevel(Behavior):
         return level is not None and nearby is not None
 
     def bind(self, level: Level | None, flight: Flight, size: BodySize) -> Steering:
-        reach = max(flight.speed * self.look_ahead, 2 * flight.turn_radius)
+        reach = max(flight.speed * self.look_ahead, 2 * turn_radius(flight))
         return Steering(_keep.given(level, f32(reach), f32(flight.agility / size.scale)))
 
 

@@ -5,22 +5,23 @@ import importlib
 from pathlib import Path
 
 from teem.bodies.model import baked
-from teem.bodies.stored import StoredBody
+from teem.bodies.stored import StoredBody, stored_table
 from teem.engine.compile.disk_cache import cached
 from teem.errors import TeemError
 from teem.meshes.table import PoseTable
 from teem.readers.rig import Rig
 from teem.species.body import Body, spec_of
+from teem.species.body_model import rig_of
 
 
 def pose_table(body: Body) -> PoseTable:
     """The body in every pose, at its true size. Equal bodies share a table, until a model's file changes."""
     if isinstance(body, StoredBody):
-        return body.table
+        return stored_table(body)
     if body.model is None:
         return _table(body, None)
     try:
-        return _table(body, body.model.read())
+        return _table(body, rig_of(body.model))
     except TeemError as error:
         if Path(body.model.file).exists():
             raise

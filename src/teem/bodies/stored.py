@@ -1,6 +1,6 @@
 """Bodies that come from a bake, and bring their pose table and their picture with them."""
 
-from typing import Any, Self
+from typing import Any
 
 import pydantic
 
@@ -14,18 +14,18 @@ class StoredBody(Body):
 
     _table: PoseTable = pydantic.PrivateAttr()
 
-    @classmethod
-    def of(cls, table: PoseTable, sprite: Sprite | None, **settings: Any) -> Self:
-        body = cls(**settings).model_copy(update={"sprite": sprite})
-        body._table = table
-        return body
-
-    @property
-    def table(self) -> PoseTable:
-        return self._table
-
     def __eq__(self, other: object) -> bool:
         return self is other
 
     def __hash__(self) -> int:
         return id(self)
+
+
+def stored_body(table: PoseTable, sprite: Sprite | None, **settings: Any) -> StoredBody:
+    body = StoredBody(**settings).model_copy(update={"sprite": sprite})
+    body._table = table
+    return body
+
+
+def stored_table(body: StoredBody) -> PoseTable:
+    return body._table

@@ -7,6 +7,7 @@ import typer
 
 from teem.cli.commands import Plugins, _loaded, _running, app
 from teem.errors import TeemError, unknown
+from teem.species.body_model import check_model
 
 if TYPE_CHECKING:
     from teem.species.species import Species
@@ -48,7 +49,7 @@ def sheet(
     if model is not None:
         body = body.changed(model=model, sprite=None, **({"color": color} if color else {}))
         assert body.model is not None
-        body.model.check(body.shape)
+        check_model(body.model, body.shape)
     beside = write_sheet(species, body, output, view=view, pixels=pixels, phases=phases, color=color)
     print(f"Wrote {output} and {beside}")
 

@@ -22,6 +22,7 @@ from teem.simulation.poses import Poses
 from teem.simulation.storage.snapshot import functions_by_name
 from teem.simulation.world import World
 from teem.species.body import Body
+from teem.species.neighbors import search_now
 from teem.species.species import USUAL_MODE, Species
 from teem.typos import checks_keywords
 
@@ -192,8 +193,8 @@ class _PlayedGroup(Group):
     @property
     def neighbors(self) -> np.ndarray:
         settings, state = scaled(self.species.neighbors, self.species.scale), self._playback._state
-        return settings.among(
-            self.positions, self.ids, state.environment.space.box.period, state.processor.threads
+        return search_now(
+            settings, self.positions, self.ids, state.environment.space.box.period, state.processor.threads
         )
 
     @property

@@ -6,10 +6,10 @@ from collections.abc import Callable
 import numpy as np
 
 from teem.bodies import Coat, PosedMesh, PoseTable, pose_table
-from teem.bodies.stored import StoredBody
+from teem.bodies.stored import stored_body
 from teem.species.body import Body
-from teem.species.body_file import file_name
-from teem.species.body_sprite import Sprite
+from teem.species.body_file import file_name, holding
+from teem.species.body_sprite import Sprite, frames_of
 
 LEVELS = 4
 _MESH_FIELDS = [each.name for each in dataclasses.fields(PosedMesh)]
@@ -37,7 +37,7 @@ def body_arrays(body: Body) -> dict[str, np.ndarray]:
         columns = {f"{level}/{name}": getattr(mesh, name) for name in _MESH_FIELDS}
         arrays |= {name: column for name, column in columns.items() if column is not None}
     if body.sprite:
-        arrays["sprite/frames"] = body.sprite.read()
+        arrays["sprite/frames"] = frames_of(body.sprite)
         arrays |= {f"sprite/{name}": getattr(body.sprite, name) for name in _SPRITE_SETTINGS}
     return {name: np.asarray(value) for name, value in arrays.items()}
 
@@ -61,8 +61,8 @@ def read_body(array: Callable[[str], np.ndarray], has: Callable[[str], bool]) ->
     sprite = None
     if has("sprite/frames"):
         settings = {name: array(f"sprite/{name}").item() for name in _SPRITE_SETTINGS}
-        sprite = Sprite(file="sprite", **settings).holding(_picture(array("sprite/frames"), 4, 4), "sprite")
-    return StoredBody.of(table, sprite, **{name: array(name).item() for name in ("shape", "length", "span")})
+        sprite = holding(Sprite(file="sprite", **settings), _picture(array("sprite/frames"), 4, 4), "sprite")
+    return stored_body(table, sprite, **{name: array(name).item() for name in ("shape", "length", "span")})
 
 
 def _picture(pixels: np.ndarray, dimensions: int, channels: int) -> np.ndarray:

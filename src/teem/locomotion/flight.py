@@ -49,11 +49,6 @@ class Flight(Settings):
             )
         return self
 
-    @property
-    def turn_radius(self) -> float:
-        """Of its tightest circle at the cruising speed, in meters."""
-        return max(self.speed / math.radians(self.max_turn), self.speed**2 / self.agility)
-
     def changed(self, /, **changes: object) -> Self:
         """A cruising speed outside the limits takes them along, unless they are given too."""
         speed = changes.get("speed")
@@ -66,3 +61,8 @@ class Flight(Settings):
 def ease(dt: float, time: float) -> float:
     """The share of a difference that one tick closes, if closing it takes about `time` seconds."""
     return -math.expm1(-dt / time) if time > 0 else 1.0
+
+
+def turn_radius(flight: Flight) -> float:
+    """The radius of the tightest circle at the cruising speed, in meters."""
+    return max(flight.speed / math.radians(flight.max_turn), flight.speed**2 / flight.agility)

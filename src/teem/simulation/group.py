@@ -20,7 +20,9 @@ from teem.simulation.poses import Poses
 from teem.simulation.spawning.placement import Placement
 from teem.simulation.world_state import WorldState
 from teem.species.body import Body
+from teem.species.body_model import check_model
 from teem.species.moving import locomotion_of
+from teem.species.neighbors import search_now
 from teem.species.species import Species, check_sprites
 from teem.typos import Strict
 
@@ -134,8 +136,12 @@ class Group(Strict):
         settings, world = self._group.scaled.neighbors, self._world
         return self._once_a_tick(
             "neighbors",
-            lambda: settings.among(
-                self.positions, self.ids, world.environment.space.box.period, world.processor.threads
+            lambda: search_now(
+                settings,
+                self.positions,
+                self.ids,
+                world.environment.space.box.period,
+                world.processor.threads,
             ),
         )
 
@@ -190,7 +196,7 @@ class Group(Strict):
         check_room(species, len(self))
         check_runs_on(self._world.processor, species)
         if species.body.model and species.body.model != self.species.body.model:
-            species.body.model.check(species.body.shape)
+            check_model(species.body.model, species.body.shape)
         check_sprites(species, self.species)
         self._world.groups.retune(self._group, species)
 

@@ -4,6 +4,7 @@ from teem.errors import TeemError
 from teem.habitat.habitat import state_of
 from teem.simulation.world import World
 from teem.species.body import Body
+from teem.species.body_model import missing_textures
 
 _CURE = "To go without, set allow_missing_textures = true on it"
 
@@ -21,7 +22,7 @@ def check_textures(world: World, *, bodies: bool = True, habitat: bool = True) -
 
 
 def check_model_textures(body: Body) -> None:
-    if body.model and (missing := body.model.missing_textures()):
+    if body.model and (missing := missing_textures(body.model)):
         raise TeemError(f"{body.model.file}: {missing[0]}. {_CURE}")
 
 

@@ -39,6 +39,8 @@ from teem.simulation.tick import advance
 from teem.simulation.view import AnyCamera, Sky, checked_camera
 from teem.simulation.world_settings import WorldSettings
 from teem.simulation.world_state import TIMED_STAGES, WorldState, state_hash
+from teem.species.body_file import files_of
+from teem.species.body_model import check_model
 from teem.species.species import Species, SpeciesSource, check_species_keys, check_sprites, read_species
 from teem.typos import Strict, checks_keywords
 
@@ -300,7 +302,7 @@ class World(Strict):
         check_group_keys(settings)
         species = (species if isinstance(species, Species) else read_species(species))._tuned(settings)
         if species.body.model:
-            species.body.model.check(species.body.shape)
+            check_model(species.body.model, species.body.shape)
         check_sprites(species)
         placement = Placement(count=count, at=at, radius=radius, seated=seated)
         self._state.clock.check_idle()
@@ -487,7 +489,7 @@ class World(Strict):
             files |= shape._source_files()
         for body in (body for group in self.groups.values() for body in group.bodies.values()):
             for each in filter(None, (body.model, body.sprite)):
-                files |= each.source_files()
+                files |= files_of(each)
         return files
 
 

@@ -103,33 +103,34 @@ class Body(_BuiltInBody):
         # Whoever colors a model wants to see the colors.
         return body.changed(model={"tint": 1}) if body.model and body.model.tint is None else body
 
-    @property
-    def foot_depth(self) -> float:
-        """How far below the body's center its feet are at rest, in meters. A model is placed to match."""
-        return BODY_PLANS[self.shape].foot_depth(build_of(self)) * self.length
 
-    @property
-    def hanging_depth(self) -> float:
-        """How far below a ceiling its center is when it hangs there, or 0 for a body that doesn't hang."""
-        return BODY_PLANS[self.shape].hanging_depth * self.length
+def foot_depth_of(body: Body) -> float:
+    """How far below the body's center its feet are at rest, in meters. A model is placed to match."""
+    return BODY_PLANS[body.shape].foot_depth(build_of(body)) * body.length
 
-    @property
-    def sitting_radius(self) -> float:
-        """The radius of the circle that the body takes up when it sits, in meters."""
-        return max(self.length, self.span * BODY_PLANS[self.shape].rests_with_open_wings) / 2
 
-    def own_colors(self, choice: np.ndarray, brightness: np.ndarray) -> np.ndarray:
-        """(n, 3) float32 sRGB main colors, from two random numbers from -1 to 1 for each animal."""
-        share = (choice + 1) / 2
-        if self.palette:
-            colors, weights = zip(*self.palette, strict=True)
-            limits = np.cumsum(weights)[:-1] / sum(weights)
-            main = np.array([rgb(color) for color in colors])[np.searchsorted(limits, share, side="right")]
-        elif self.grays:
-            return np.outer(np.interp(share, (0, 1), self.grays), np.ones(3)).astype(np.float32)
-        else:
-            main = np.array(rgb(self.color))
-        return np.clip(main * (1 + self.color_spread * brightness[:, None]), 0, 1).astype(np.float32)
+def hanging_depth_of(body: Body) -> float:
+    """How far below a ceiling its center is when it hangs there, or 0 for a body that doesn't hang."""
+    return BODY_PLANS[body.shape].hanging_depth * body.length
+
+
+def sitting_radius_of(body: Body) -> float:
+    """The radius of the circle that the body takes up when it sits, in meters."""
+    return max(body.length, body.span * BODY_PLANS[body.shape].rests_with_open_wings) / 2
+
+
+def own_colors(body: Body, choice: np.ndarray, brightness: np.ndarray) -> np.ndarray:
+    """(n, 3) float32 sRGB main colors, from two random numbers from -1 to 1 for each animal."""
+    share = (choice + 1) / 2
+    if body.palette:
+        colors, weights = zip(*body.palette, strict=True)
+        limits = np.cumsum(weights)[:-1] / sum(weights)
+        main = np.array([rgb(color) for color in colors])[np.searchsorted(limits, share, side="right")]
+    elif body.grays:
+        return np.outer(np.interp(share, (0, 1), body.grays), np.ones(3)).astype(np.float32)
+    else:
+        main = np.array(rgb(body.color))
+    return np.clip(main * (1 + body.color_spread * brightness[:, None]), 0, 1).astype(np.float32)
 
 
 def build_of(body: Body) -> Any:
@@ -139,7 +140,7 @@ def build_of(body: Body) -> Any:
 
 def spec_of(body: Body) -> BodySpec:
     return BodySpec(
-        build_of(body), body.length, body.span, body.foot_depth, body.gloss, body.colors, body.marks
+        build_of(body), body.length, body.span, foot_depth_of(body), body.gloss, body.colors, body.marks
     )
 
 

@@ -7,7 +7,7 @@ import json
 import os
 from collections.abc import Mapping
 from pathlib import Path, PureWindowsPath
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeVar
 
 import numpy as np
 import pydantic
@@ -59,23 +59,6 @@ class BodyFile(Settings):
     file: FilePath
     _contents: Contents | None = pydantic.PrivateAttr(None)
 
-    def holding(self, value: Any, name: str) -> Self:
-        """A copy that has these contents, and looks for no file."""
-        twin = self.model_copy(update={"file": file_name(name)})
-        twin._contents = Contents(value, type(self))
-        return twin
-
-    def contents(self) -> Contents | None:
-        """The file's as it is now, or else as it last was. None if it has never been read."""
-        with contextlib.suppress(TeemError):
-            self._value()
-        return self._contents
-
-    def source_files(self) -> set[Path]:
-        with noting_inputs() as files:
-            self.contents()
-        return files
-
     def changed(self, /, **changes: Any) -> Self:
         twin = super().changed(**changes)
         if changes.get("file", self.file) == self.file and (self._is_from_disk or "file" not in changes):
@@ -89,7 +72,7 @@ class BodyFile(Settings):
             return False
         if self._is_from_disk and other._is_from_disk:
             return self.file == other.file
-        ours, theirs = self.contents(), other.contents()
+        ours, theirs = contents_of(self), contents_of(other)
         return ours is theirs or bool(ours and theirs and ours.digest == theirs.digest)
 
     def __hash__(self) -> int:
@@ -121,3 +104,26 @@ class BodyFile(Settings):
     @staticmethod
     def _from_stored(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Any:
         raise NotImplementedError
+
+
+_AnyFile = TypeVar("_AnyFile", bound=BodyFile)
+
+
+def holding(body_file: _AnyFile, value: Any, name: str) -> _AnyFile:
+    """A copy that has these contents, and looks for no file."""
+    twin = body_file.model_copy(update={"file": file_name(name)})
+    twin._contents = Contents(value, type(body_file))
+    return twin
+
+
+def contents_of(body_file: BodyFile) -> Contents | None:
+    """What the file holds now, or else what it last held. None if it has never been read."""
+    with contextlib.suppress(TeemError):
+        body_file._value()
+    return body_file._contents
+
+
+def files_of(body_file: BodyFile) -> set[Path]:
+    with noting_inputs() as files:
+        contents_of(body_file)
+    return files

@@ -80,15 +80,6 @@ class Model(BodyFile):
             raise ValueError("`animate` replaces the file's animations, so `clips` can't apply; remove one")
         return self
 
-    def read(self) -> Rig:
-        """The file's contents, or an error that says why they can't be used."""
-        rig: Rig = self._value()
-        for clip, name in self.clips:
-            if name not in rig.clip_seconds:
-                has = ", ".join(map(repr, rig.clip_seconds)) or "none; remove `clips`"
-                raise TeemError(f"{self.file}: has no animation {name!r} for clips.{clip}; it has {has}")
-        return rig
-
     def _read(self, path: Path) -> Rig:
         try:
             return read_rig(path)
@@ -98,25 +89,37 @@ class Model(BodyFile):
     _to_stored = staticmethod(rig_to_stored)
     _from_stored = staticmethod(rig_from_stored)
 
-    def missing_textures(self) -> list[str]:
-        """What it has to be drawn without, in words, unless that is allowed."""
-        omissions = self.read().omissions
-        return [] if self.allow_missing_textures else omissions
 
-    def check(self, shape: str) -> None:
-        """Fail now if the file can't be drawn later, and warn of what it lacks. `shape` is the body's."""
-        try:
-            rig = self.read()
-        except TeemError as error:
-            raise SettingError(str(error), ("model",)) from None
-        notes = self.missing_textures()[:_MOST_OMISSIONS_LISTED]
-        if not self.forward and not (heading := heading_of(rig, self.up, BODY_PLANS[shape].heading)).is_sure:
-            notes.append(
-                f'its shape leaves in doubt where its head is; assumed forward = "{heading.forward}" '
-                "(set model.forward to the axis that it faces in the file)"
-            )
-        if notes:
-            warnings.warn(f"{self.file}: {'. Also, '.join(notes)}", TeemWarning, stacklevel=2)
+def rig_of(model: Model) -> Rig:
+    """The file's contents, or an error that says why they can't be used."""
+    rig: Rig = model._value()
+    for clip, name in model.clips:
+        if name not in rig.clip_seconds:
+            has = ", ".join(map(repr, rig.clip_seconds)) or "none; remove `clips`"
+            raise TeemError(f"{model.file}: has no animation {name!r} for clips.{clip}; it has {has}")
+    return rig
+
+
+def missing_textures(model: Model) -> list[str]:
+    """What it has to be drawn without, in words, unless that is allowed."""
+    omissions = rig_of(model).omissions
+    return [] if model.allow_missing_textures else omissions
+
+
+def check_model(model: Model, shape: str) -> None:
+    """Fail now if the file can't be drawn later, and warn of what it lacks. `shape` is the body's."""
+    try:
+        rig = rig_of(model)
+    except TeemError as error:
+        raise SettingError(str(error), ("model",)) from None
+    notes = missing_textures(model)[:_MOST_OMISSIONS_LISTED]
+    if not model.forward and not (heading := heading_of(rig, model.up, BODY_PLANS[shape].heading)).is_sure:
+        notes.append(
+            f'its shape leaves in doubt where its head is; assumed forward = "{heading.forward}" '
+            "(set model.forward to the axis that it faces in the file)"
+        )
+    if notes:
+        warnings.warn(f"{model.file}: {'. Also, '.join(notes)}", TeemWarning, stacklevel=2)
 
 
 def model_table(model: Any) -> Any:

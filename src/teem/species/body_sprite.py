@@ -27,23 +27,6 @@ class Sprite(BodyFile):
     tint: float = setting(0.0, "How much each animal's color tints it.", ge=0, le=1)
     smooth: bool = setting(True, "False keeps the pixels of pixel art sharp.")
 
-    def read(self) -> np.ndarray:
-        """(frames, rows, columns, 4) bytes as the file has them, or an error that says what is amiss."""
-        path, frames = self.file, self._value()
-        if self.frames > 1:
-            columns = self.columns or self.frames
-            rows, (height, width) = -(-self.frames // columns), frames.shape[1:3]
-            if width % columns or height % rows:
-                raise TeemError(
-                    f"{path}: {width} × {height} pixels don't divide into {columns} × {rows} frames; "
-                    "check `frames` and `columns`"
-                )
-            grid = frames[0].reshape(rows, height // rows, columns, width // columns, 4).swapaxes(1, 2)
-            frames = grid.reshape(-1, *grid.shape[2:])[: self.frames]
-        if not frames[..., 3].any():
-            raise TeemError(f"{path}: is wholly transparent; choose a picture of an animal")
-        return frames
-
     def _read(self, path: Path) -> np.ndarray:
         return np.array(read_frames(path, MOST_FRAMES if self.frames == 1 else 1))
 
@@ -58,12 +41,31 @@ class Sprite(BodyFile):
             raise ValueError("a sprite has the wrong shape")
         return frames
 
-    def check(self) -> None:
-        """Fail now if the file can't be drawn later."""
-        try:
-            self.read()
-        except TeemError as error:
-            raise SettingError(str(error), ("sprite",)) from None
+
+def frames_of(sprite: Sprite) -> np.ndarray:
+    """(frames, rows, columns, 4) bytes as the file has them, or an error that says what is amiss."""
+    path, frames = sprite.file, sprite._value()
+    if sprite.frames > 1:
+        columns = sprite.columns or sprite.frames
+        rows, (height, width) = -(-sprite.frames // columns), frames.shape[1:3]
+        if width % columns or height % rows:
+            raise TeemError(
+                f"{path}: {width} × {height} pixels don't divide into {columns} × {rows} frames; "
+                "check `frames` and `columns`"
+            )
+        grid = frames[0].reshape(rows, height // rows, columns, width // columns, 4).swapaxes(1, 2)
+        frames = grid.reshape(-1, *grid.shape[2:])[: sprite.frames]
+    if not frames[..., 3].any():
+        raise TeemError(f"{path}: is wholly transparent; choose a picture of an animal")
+    return frames
+
+
+def check_sprite(sprite: Sprite) -> None:
+    """Fail now if the file can't be drawn later."""
+    try:
+        frames_of(sprite)
+    except TeemError as error:
+        raise SettingError(str(error), ("sprite",)) from None
 
 
 def with_sprite_in_body(species: Mapping[str, Any], folder: Path | None = None) -> dict[str, Any]:

@@ -31,21 +31,24 @@ class Neighbors(Settings):
             raise ValueError(f'should be from 1 to {MOST_NEIGHBORS}, or "all", not {count!r}')
         return count
 
-    @property
-    def width(self) -> int:
-        """The length of each animal's list. Without a cap, lists start so long and grow."""
-        most = self.most if self.count == "all" else self.count
-        return _FIRST_LIST_WIDTH if most == "all" else most
 
-    @property
-    def is_capped(self) -> bool:
-        return (self.count, self.most) != ("all", "all")
+def list_width(neighbors: Neighbors) -> int:
+    """The length of each animal's list. Without a cap, lists start so long and grow."""
+    most = neighbors.most if neighbors.count == "all" else neighbors.count
+    return _FIRST_LIST_WIDTH if most == "all" else most
 
-    def among(self, positions: np.ndarray, ids: np.ndarray, period: Vec, threads: int) -> np.ndarray:
-        """Search now, and give each point's neighbors as (n, k) rows, nearest first, padded with -1."""
-        width = self.width
-        while True:
-            rows = nearest(positions, ids, period, width, self.radius, threads)
-            if self.is_capped or width >= MOST_NEIGHBORS or (rows[:, -1] < 0).all():
-                return rows
-            width *= 2
+
+def is_capped(neighbors: Neighbors) -> bool:
+    return (neighbors.count, neighbors.most) != ("all", "all")
+
+
+def search_now(
+    neighbors: Neighbors, positions: np.ndarray, ids: np.ndarray, period: Vec, threads: int
+) -> np.ndarray:
+    """Search now, and give each point's neighbors as (n, k) rows, nearest first, padded with -1."""
+    width = list_width(neighbors)
+    while True:
+        rows = nearest(positions, ids, period, width, neighbors.radius, threads)
+        if is_capped(neighbors) or width >= MOST_NEIGHBORS or (rows[:, -1] < 0).all():
+            return rows
+        width *= 2

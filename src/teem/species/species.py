@@ -21,7 +21,7 @@ from teem.routines.base import Flocking, Routine
 from teem.settings import SettingError, Settings, check_keys, setting, text_keys, with_settings
 from teem.species.body import Body
 from teem.species.body_model import with_model_in_body
-from teem.species.body_sprite import sprite_kinds, with_sprite_in_body
+from teem.species.body_sprite import check_sprite, sprite_kinds, with_sprite_in_body
 from teem.species.ignored import check_heeded
 from teem.species.kinds import MOST_KINDS, Kind
 from teem.species.moving import locomotion_of
@@ -317,7 +317,7 @@ def check_sprites(species: Species, before: Species | None = None) -> None:
     known = [body.sprite for body in before.bodies] if before else []
     for body in species.bodies:
         if body.sprite and body.sprite not in known:
-            body.sprite.check()
+            check_sprite(body.sprite)
 
 
 def check_species_keys(keys: Iterable[str], more: Iterable[str] = ()) -> None:

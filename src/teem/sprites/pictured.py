@@ -8,7 +8,7 @@ from PIL import Image
 from teem.body_plans import BODY_PLANS
 from teem.meshes.wave import CLIPS, swimming
 from teem.species.body import Body
-from teem.species.body_sprite import Sprite
+from teem.species.body_sprite import Sprite, frames_of
 from teem.sprites.frames import Sprites
 
 _MOST_PIXELS = 256  # along the body, unless more are asked for
@@ -17,7 +17,7 @@ _SIDE_SWAY = 0.5  # a fish swings its tail from side to side, so less of that sh
 
 
 def pictured(body: Body, sprite: Sprite, view: str, pixels: int | None, phases: int) -> Sprites:
-    frames = _cropped(_facing_right(sprite.read(), sprite.faces))
+    frames = _cropped(_facing_right(frames_of(sprite), sprite.faces))
     rows, columns = frames.shape[1:3]
     plan = BODY_PLANS[body.shape]
     undulates = plan.deformer == "wave"

@@ -12,7 +12,7 @@ from teem.body_plans import BODY_PLANS
 from teem.meshes.parts import vertex_normals
 from teem.meshes.table import PosedMesh, PoseTable
 from teem.readers.rig import Rig
-from teem.species.body import Body
+from teem.species.body import Body, foot_depth_of
 from teem.species.body_model import Model
 
 LEVEL_TRIANGLES = (5000, 260, 90, 36)
@@ -63,7 +63,7 @@ def baked(body: Body, model: Model, rig: Rig) -> PoseTable:
         _mesh(faces, positions, paint, creases * (faces is levels[0]), sources) for faces in levels
     )
     return PoseTable(
-        tuple(clips), meshes, body.foot_depth, paint.coat, body.gloss, seconds, model.file, names
+        tuple(clips), meshes, foot_depth_of(body), paint.coat, body.gloss, seconds, model.file, names
     )
 
 

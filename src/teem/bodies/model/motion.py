@@ -10,7 +10,7 @@ from teem.meshes.parts import yawed
 from teem.readers.heading import heading_of, to_body_axes
 from teem.readers.model import check_positions
 from teem.readers.rig import Rig
-from teem.species.body import Body
+from teem.species.body import Body, foot_depth_of
 from teem.species.body_model import CLIPS, Model
 
 Clips = dict[str, np.ndarray]
@@ -123,7 +123,7 @@ def clips_of(
             deformed(still - (still.min(axis=0) + still.max(axis=0)) / 2, body, model, motion.poses) | clips
         )
     clips = _in_place(clips, max(body.length, body.span))
-    clips = _on_its_feet(_derived(clips, body) | clips, body.foot_depth)
+    clips = _on_its_feet(_derived(clips, body) | clips, foot_depth_of(body))
     seconds = {clip: length for clip, (_, length) in played.items()}
     return {clip: clips[clip] for clip in CLIPS if clip in clips}, seconds
 

@@ -30,16 +30,11 @@ class BirdBuild(Settings):
     webbed: bool = setting(False, "Whether the toes are joined.")
     upright: float = setting(28.0, "How steeply it stands, if its tail allows.", unit="°", ge=0, le=60)
 
-    @property
-    def torso(self) -> float:
-        """What the other parts leave of the length."""
-        return 1 - self.beak - 2 * self.head - self.neck - self.tail
-
     @pydantic.model_validator(mode="after")
     def _leaves_a_torso(self) -> Self:
-        if self.torso < _LEAST_TORSO:
+        if torso_of(self) < _LEAST_TORSO:
             raise ValueError(
-                f"beak, neck, tail and twice the head add up to {1 - self.torso:.2f} of the length; "
+                f"beak, neck, tail and twice the head add up to {1 - torso_of(self):.2f} of the length; "
                 f"shorten them to {1 - _LEAST_TORSO:g} at most"
             )
         return self
@@ -51,3 +46,8 @@ PLAN = BodyPlan(
     about_build="A bird's proportions.",
     marked_parts=("head", "beak", "body", "wing", "tail"),
 )
+
+
+def torso_of(build: BirdBuild) -> float:
+    """What the other parts leave of the length."""
+    return 1 - build.beak - 2 * build.head - build.neck - build.tail

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from teem.body_plans.bird import BirdBuild
+from teem.body_plans.bird import BirdBuild, torso_of
 from teem.body_plans.bird.motion import Posture
 from teem.body_plans.bird.trunk import LAYOUT, carried
 from teem.meshes.parts import Part, pitched, rod, vectors
@@ -19,7 +19,7 @@ def legs(build: BirdBuild, held: Posture, *, is_fine: bool) -> list[Part]:
 
 def _left_leg(build: BirdBuild, held: Posture, is_fine: bool) -> list[Part]:
     thickness, toe, apart = 0.075 * build.girth, 0.04 + 0.3 * build.girth, 0.36 * build.girth
-    hip = carried(np.array([(-0.04 * build.torso, apart, -0.5 * build.girth)]), held)
+    hip = carried(np.array([(-0.04 * torso_of(build), apart, -0.5 * build.girth)]), held)
     ground = -build.girth - build.legs
     lift = build.legs * (np.maximum(held.step, 0) + 0.3 * np.abs(held.feet_ahead))
     foot = vectors(build.legs * (held.feet_ahead + held.stride), apart, ground + lift + 0.6 * thickness)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teem.body_plans.bird import BirdBuild
+from teem.body_plans.bird import BirdBuild, torso_of
 from teem.meshes.clips import LIFT_OFF_PHASE, TOUCHDOWN_PHASE, ease, landing_beats, phases, take_off_beats
 
 CLIPS = ("flap", "glide", "climb", "idle", "take_off", "landing", "walk", "peck")
@@ -76,7 +76,7 @@ def _glide(build: BirdBuild, phase: np.ndarray) -> Posture:
 
 
 def _standing(build: BirdBuild) -> Posture:
-    reach = _TAIL_CLEARANCE * (build.girth + build.legs) / (build.torso / 2 + build.tail)
+    reach = _TAIL_CLEARANCE * (build.girth + build.legs) / (torso_of(build) / 2 + build.tail)
     pitch = min(build.upright, math.degrees(math.asin(min(reach, 1))))
     return Posture(arm=20, sweep=60, tuck=0.5, folded=1, tail_lift=6, pitch=pitch, head_up=1, legs_out=1)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from teem.body_plans.bird import BirdBuild
+from teem.body_plans.bird import BirdBuild, torso_of
 from teem.body_plans.bird.motion import Posture
 from teem.meshes.clips import ease
 from teem.meshes.painting import Layout
@@ -49,7 +49,7 @@ _PECK_SLOPE = np.radians(-62)
 
 def section(build: BirdBuild, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The torso's radius at `x`, and the height of its axis, which rises toward the tail."""
-    radius = build.girth * np.interp(-x / (build.torso / 2), -_PROFILE_X, _PROFILE_RADIUS)
+    radius = build.girth * np.interp(-x / (torso_of(build) / 2), -_PROFILE_X, _PROFILE_RADIUS)
     return radius, 0.3 * (build.girth - radius) * (x < 0)
 
 
@@ -73,7 +73,7 @@ def outline(build: BirdBuild, held: Posture, *, has_head: bool) -> Part:
     rings += (_PLUMPING / sides**2) * (rings - rings.mean(axis=-2, keepdims=True))
     rings[..., 0, :, :] = _on_head(np.array([(build.head + build.beak, 0, 0)]), build, held)
     if not has_head:
-        rings[..., -1, :, :] = carried(np.array([(-build.torso / 2 - build.tail, 0, 0)]), held)
+        rings[..., -1, :, :] = carried(np.array([(-torso_of(build) / 2 - build.tail, 0, 0)]), held)
     return hull(rings[..., rows, :, :], uvs=LAYOUT.uvs("body", along[rows, None], around(sides)))
 
 
@@ -100,7 +100,7 @@ def tail(build: BirdBuild, held: Posture, spokes: int) -> Part:
     across, along = np.linspace(-1, 1, spokes).repeat(2), np.tile([0.0, 1.0], spokes)
     is_gap = (np.arange(spokes).repeat(2) % 2 == 0) & (spokes > 2 * TAIL_FEATHERS)
     shortening = abs(build.tail_fork) / 2 * (1 - np.abs(across) if build.tail_fork > 0 else across**2)
-    root, full_reach = -0.35 * build.torso, build.tail + 0.15 * build.torso
+    root, full_reach = -0.35 * torso_of(build), build.tail + 0.15 * torso_of(build)
     reach = along * full_reach * (1 - shortening * (spokes > 2)) * (1 - 0.03 * is_gap)
     angle = np.radians(held.tail_fan) * across
     # It is arched, so that it shows from the side.
@@ -113,7 +113,7 @@ def tail(build: BirdBuild, held: Posture, spokes: int) -> Part:
 
 def _rings(build: BirdBuild, held: Posture, sides: int) -> tuple[np.ndarray, np.ndarray]:
     """(clips, poses, rows, sides, 3) from the head to under the tail, and each row's place on the tile."""
-    x = _PROFILE_X * build.torso / 2
+    x = _PROFILE_X * torso_of(build) / 2
     radius, z = section(build, x)
     # In the side view x + iz, the neck is a curve that leaves the torso along its axis.
     axis = np.exp(1j * np.radians(held.pitch))
@@ -137,11 +137,11 @@ def _rings(build: BirdBuild, held: Posture, sides: int) -> tuple[np.ndarray, np.
 def _head_center(build: BirdBuild, held: Posture) -> np.ndarray:
     """The head's center in the side view, as x + iz."""
     axis = np.exp(1j * np.radians(held.pitch))
-    flying = (build.torso / 2 + build.neck + 0.9 * build.head + 0.22j * build.girth) * axis
+    flying = (torso_of(build) / 2 + build.neck + 0.9 * build.head + 0.22j * build.girth) * axis
     neck = 0.55 * build.girth + 0.95 * build.neck + 0.75 * build.head
-    standing = 0.33 * build.torso * axis + neck * np.exp(1j * _NECK_SLOPE)
+    standing = 0.33 * torso_of(build) * axis + neck * np.exp(1j * _NECK_SLOPE)
     beak_drop = -np.sin(_PECK_SLOPE) * (1.2 * build.head + build.beak) + 0.15 * build.head
-    pecking = 0.55 * build.torso + 0.5 * build.neck + 1j * (beak_drop - build.girth - build.legs)
+    pecking = 0.55 * torso_of(build) + 0.5 * build.neck + 1j * (beak_drop - build.girth - build.legs)
     upright = flying + held.head_up * (standing - flying) + held.head_ahead + 1j * held.rise
     # The head swings out on its way down, or it would pass through the breast.
     arc = 2 * held.pecking * (1 - held.pecking) * (build.head + build.neck)

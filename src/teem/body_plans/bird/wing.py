@@ -7,7 +7,7 @@ from 0 at the front edge to 1 at the feather's end.
 import numpy as np
 
 from teem.body_plans.base import BodySpec
-from teem.body_plans.bird import BirdBuild
+from teem.body_plans.bird import BirdBuild, torso_of
 from teem.body_plans.bird.motion import Posture
 from teem.body_plans.bird.trunk import FEATHERS, LAYOUT, carried, section
 from teem.meshes.clips import ease
@@ -77,7 +77,7 @@ def _spread(body: BodySpec[BirdBuild], held: Posture, feather: np.ndarray, chord
     build = body.build
     out, ahead = planform(build, feather, chord)
     ahead = ahead * build.wing_breadth
-    shoulder_x, shoulder_y, shoulder_z = np.multiply(_SHOULDER, (build.torso, build.girth, build.girth))
+    shoulder_x, shoulder_y, shoulder_z = np.multiply(_SHOULDER, (torso_of(build), build.girth, build.girth))
     length = max(body.span / body.length / 2 - shoulder_y, build.girth)
     along_arm = np.minimum(out, build.wrist) * length * (1 - held.tuck)
     along_hand = np.maximum(out - build.wrist, 0) * length
@@ -99,17 +99,19 @@ def _folded(body: BodySpec[BirdBuild], feather: np.ndarray, chord: np.ndarray) -
     """The feathers lie along the flank, the inner ones uppermost, and the tips meet over the tail."""
     build, chord = body.build, chord.clip(0, 1)
     down = np.interp(feather, (0, 0.5, 0.75, 1), (0, 0.55, 0.62, 1))
-    front = build.torso * (0.29 - 0.4 * (down - 0.6) ** 2)
-    tips = -build.torso / 2 - min(build.tail * (0.25 + 0.55 * build.pointed), 0.3 * body.span / body.length)
+    front = torso_of(build) * (0.29 - 0.4 * (down - 0.6) ** 2)
+    tips = -torso_of(build) / 2 - min(
+        build.tail * (0.25 + 0.55 * build.pointed), 0.3 * body.span / body.length
+    )
     rear = np.interp(
         feather,
         (0, 0.45, 0.7, 0.85, 1),
-        (-0.3 * build.torso, -0.42 * build.torso, -0.5 * build.torso, tips, 0.9 * tips),
+        (-0.3 * torso_of(build), -0.42 * torso_of(build), -0.5 * torso_of(build), tips, 0.9 * tips),
     )
     x = front + chord * (rear - front)
     radius, z = section(build, x)
     angle = np.radians(16 + down * (98 - 52 * ease(0.3, 1.1, chord) * (0.4 + 0.6 * feather)))
-    radius = np.maximum(radius, build.girth * np.interp(x, (tips, -0.3 * build.torso), (0.42, 0.72)))
+    radius = np.maximum(radius, build.girth * np.interp(x, (tips, -0.3 * torso_of(build)), (0.42, 0.72)))
     # The front edge sinks into the plumage, so that no gap shows under it.
     radius += build.girth * np.where(chord > 0, 0.085, -0.06)
     return vectors(x, 0.95 * radius * np.sin(angle), z + radius * np.cos(angle))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from teem.engine.cuda.device_array import DeviceArray
+from teem.engine.cuda.device_array import DeviceArray, flat
 from teem.engine.cuda.device_functions import atomic_add, compare_and_swap
 from teem.engine.cuda.launching import Launcher
 from teem.engine.cuda.sorting import ROWS_A_RUN, gather
@@ -21,7 +21,7 @@ def find_clusters(launcher: Launcher, points: Points, lists: Lists, link: float)
     run(_find_root, rows, points, parents, roots, offsets, slots, counter)
     count = int(memory.download(counter)[0])
     ids, places = memory.empty(count, np.int64), memory.empty((count, 3), np.float64)
-    run(_describe_root, rows, points, roots, slots, ids, places.flat())
+    run(_describe_root, rows, points, roots, slots, ids, flat(places))
     # Slots were taken in no particular order. Sorting on the host makes up for that.
     slots = gather(launcher, slots, roots, parents)
     sums, sizes = sums_by_label(launcher, slots, count, offsets)
@@ -36,7 +36,7 @@ def sums_by_label(
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each label, the sum of a flattened (n, 3) float32 column in whole `SUM_UNIT`s, and its rows."""
     totals = launcher.memory.copy_of(np.zeros((count, 4), np.int64))
-    launcher.run(_add_up, -(-len(labels) // ROWS_A_RUN), labels, vectors, totals.flat())
+    launcher.run(_add_up, -(-len(labels) // ROWS_A_RUN), labels, vectors, flat(totals))
     found = launcher.memory.download(totals)
     return found[:, :3], found[:, 3]
 

@@ -27,7 +27,7 @@ class DeviceArray:
     shape: tuple[int, ...]
     dtype: np.dtype
     card: int
-    owner: object = dataclasses.field(repr=False)
+    _owner: object = dataclasses.field(repr=False)
     """The allocation, which is not reused while this array holds it."""
 
     def __len__(self) -> int:
@@ -36,14 +36,6 @@ class DeviceArray:
     @property
     def nbytes(self) -> int:
         return math.prod(self.shape) * self.dtype.itemsize
-
-    def first(self, rows: int) -> "DeviceArray":
-        assert rows <= len(self)
-        return dataclasses.replace(self, shape=(rows, *self.shape[1:]))
-
-    def flat(self, dtype: Any = None) -> "DeviceArray":
-        kind = self.dtype if dtype is None else np.dtype(dtype)
-        return dataclasses.replace(self, shape=(self.nbytes // kind.itemsize,), dtype=kind)
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:
@@ -73,7 +65,7 @@ class DeviceArray:
             raise BufferError("this array is only shared where it is; take it there, and copy the result")
         # NumPy makes the capsule, of an array at this address that nobody reads, and so looks after its life.
         facts = {"version": 3, "shape": self.shape, "typestr": self.dtype.str, "data": (self.address, False)}
-        stand_in = np.asarray(SimpleNamespace(__array_interface__=facts, owner=self.owner))
+        stand_in = np.asarray(SimpleNamespace(__array_interface__=facts, owner=self._owner))
         is_versioned = max_version is not None and np.lib.NumpyVersion(np.__version__) >= "2.1.0"
         capsule = stand_in.__dlpack__(max_version=max_version) if is_versioned else stand_in.__dlpack__()
         name = _capsule_name(capsule)
@@ -87,3 +79,13 @@ class DeviceArray:
         raise TypeError(
             "this array is on a GPU; for NumPy, use the group's own arrays, such as group.positions"
         )
+
+
+def first_rows(array: DeviceArray, rows: int) -> DeviceArray:
+    assert rows <= len(array)
+    return dataclasses.replace(array, shape=(rows, *array.shape[1:]))
+
+
+def flat(array: DeviceArray, dtype: Any = None) -> DeviceArray:
+    kind = array.dtype if dtype is None else np.dtype(dtype)
+    return dataclasses.replace(array, shape=(array.nbytes // kind.itemsize,), dtype=kind)

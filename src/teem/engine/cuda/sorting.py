@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from teem.engine.cuda.device_array import DeviceArray
+from teem.engine.cuda.device_array import DeviceArray, flat
 from teem.engine.cuda.device_functions import atomic_min
 from teem.engine.cuda.launching import Launcher
 from teem.engine.vectors import get, i64
@@ -19,9 +19,9 @@ def hilbert_order(launcher: Launcher, places: DeviceArray) -> DeviceArray:
     """The row numbers of (n, 3) float64 places in Hilbert order, as int32. Equal places keep their order."""
     memory, count = launcher.memory, len(places)
     limits = memory.copy_of(np.full(6, np.iinfo(np.int64).max))
-    launcher.run(_bound, -(-count // ROWS_A_RUN), places.flat(), limits)
+    launcher.run(_bound, -(-count // ROWS_A_RUN), flat(places), limits)
     now, after = ((memory.empty(count, np.int64), memory.empty(count, np.int32)) for _ in range(2))
-    launcher.run(_find_key, count, places.flat(), limits, *now)
+    launcher.run(_find_key, count, flat(places), limits, *now)
     for level in range((count - 1).bit_length()):
         launcher.run(_merge, count, 1 << level, *now, *after)
         now, after = after, now
@@ -33,7 +33,7 @@ def gather(launcher: Launcher, source: DeviceArray, rows: DeviceArray, target: D
     row_bytes = math.prod(source.shape[1:]) * source.dtype.itemsize
     word = np.dtype(np.uint8 if row_bytes % 4 else np.uint32)
     width = row_bytes // word.itemsize
-    launcher.run(_gather, len(rows) * width, source.flat(word), rows, width, target.flat(word))
+    launcher.run(_gather, len(rows) * width, flat(source, word), rows, width, flat(target, word))
     return target
 
 

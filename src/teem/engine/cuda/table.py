@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, MutableMapping
 
 import numpy as np
 
-from teem.engine.cuda.device_array import DeviceArray
+from teem.engine.cuda.device_array import DeviceArray, first_rows, flat
 from teem.engine.cuda.launching import Launcher
 from teem.engine.cuda.memory import Memory, SharedMirror
 from teem.engine.cuda.sorting import gather, hilbert_order
@@ -81,7 +81,7 @@ class DeviceTable(Table):
 
     def on_card(self, name: str) -> DeviceArray:
         """A column on the card, in the order of storage, for reading only."""
-        return self._arrays.shared[name].on_card(to_write=False).first(len(self))
+        return first_rows(self._arrays.shared[name].on_card(to_write=False), len(self))
 
     def by_id(self, name: str) -> np.ndarray:
         shared = self._arrays.shared[name]
@@ -95,15 +95,15 @@ class DeviceTable(Table):
     def sort(self, places: str) -> None:
         """Put the active rows in spatial order. The columns stay where they are, so rules stay bound."""
         launcher, memory, count = self._launcher, self._memory, self.active
-        order = hilbert_order(launcher, self.on_card(places).first(count))
+        order = hilbert_order(launcher, first_rows(self.on_card(places), count))
         moved_to = memory.empty(count, np.int32)
         launcher.run(_invert, count, order, moved_to)
         for name, shared in self._arrays.shared.items():
-            column = shared.on_card(to_write=True).first(count)
+            column = first_rows(shared.on_card(to_write=True), count)
             ordered = gather(launcher, column, order, memory.empty(column.shape, column.dtype))
             memory.card.copy(column.address, ordered.address, column.nbytes)
             if self.columns[name].holds_rows:
-                launcher.run(_follow, len(column.flat()), column.flat(), moved_to)
+                launcher.run(_follow, len(flat(column)), flat(column), moved_to)
         launcher.run(_follow, len(self), self._rows_by_id.on_card(to_write=True), moved_to)
         self.revision += 1
 

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from teem.engine.processor import Processor
 from teem.errors import TeemError, unknown
 from teem.settings import SettingError
+from teem.species.neighbors import list_width
 from teem.species.species import Species
 
 MOST_NEIGHBOR_SLOTS = 500_000_000
@@ -26,9 +27,9 @@ def check_runs_on(processor: Processor, species: Species) -> None:
 
 
 def check_room(species: Species, count: int) -> None:
-    if count * species.neighbors.width > MOST_NEIGHBOR_SLOTS:
+    if count * list_width(species.neighbors) > MOST_NEIGHBOR_SLOTS:
         raise TeemError(
-            f"{count:,} animals with {species.neighbors.width} neighbors each exceed the limit of "
+            f"{count:,} animals with {list_width(species.neighbors)} neighbors each exceed the limit of "
             f"{MOST_NEIGHBOR_SLOTS:,} in all; lower neighbors.count or neighbors.most"
         )
 

@@ -5,7 +5,7 @@ from typing import Any
 from teem.behaviors.avoid_threats import AvoidThreats
 from teem.settings import scaled
 from teem.simulation.groups.modes import Modes
-from teem.species.body import Body
+from teem.species.body import Body, foot_depth_of, hanging_depth_of, sitting_radius_of
 from teem.species.moving import locomotion_of
 from teem.species.species import Species
 
@@ -46,4 +46,11 @@ def cohort_species(species: Species) -> tuple[list[Species], list[int]]:
 
 def measures_of(body: Body) -> tuple[float, ...]:
     """All that the simulation knows of a body. The rest is looks."""
-    return body.length, body.span, body.foot_depth, body.hanging_depth, body.sitting_radius, body.size_spread
+    return (
+        body.length,
+        body.span,
+        foot_depth_of(body),
+        hanging_depth_of(body),
+        sitting_radius_of(body),
+        body.size_spread,
+    )

@@ -14,6 +14,7 @@ from teem.simulation.clock import Clock
 from teem.simulation.events import EventLog
 from teem.simulation.groups.cohorts import cohort_species
 from teem.simulation.groups.state import GroupState
+from teem.species.body import foot_depth_of, hanging_depth_of
 from teem.species.species import Species
 
 
@@ -45,11 +46,11 @@ class Sitters:
 
     def seat_offsets(self, group: GroupState, rows: np.ndarray, perches: np.ndarray) -> np.ndarray:
         """The ways from their feet to their centers, when they have the perches of these ids."""
-        depths = group.by_cohort(lambda cohort: cohort.scaled.body.foot_depth, rows)
-        if "hangs" in group.table and any(cohort.species.body.hanging_depth for cohort in group.cohorts):
+        depths = group.by_cohort(lambda cohort: foot_depth_of(cohort.scaled.body), rows)
+        if "hangs" in group.table and any(hanging_depth_of(cohort.species.body) for cohort in group.cohorts):
             hangs = group.table["hangs"][rows] != 0
             hangs[perches != NO_PERCH] = self._perches.kinds_of(perches[perches != NO_PERCH]) == CEILING
-            hanging = group.by_cohort(lambda cohort: cohort.scaled.body.hanging_depth, rows)
+            hanging = group.by_cohort(lambda cohort: hanging_depth_of(cohort.scaled.body), rows)
             depths = np.where(hangs & (hanging > 0), -hanging, depths)
         return np.outer(depths * group.table["stature"][rows], self._up)
 

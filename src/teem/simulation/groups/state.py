@@ -23,7 +23,9 @@ from teem.simulation.groups.cohorts import Cohort, cohort_species, measures_of
 from teem.simulation.groups.modes import Modes, Switch
 from teem.simulation.groups.row_order import RowOrder
 from teem.simulation.groups.traits import Traits
+from teem.species.body import foot_depth_of
 from teem.species.moving import locomotion_of
+from teem.species.neighbors import is_capped, list_width
 from teem.species.species import CLUSTER_MODE, USUAL_MODE, Species
 
 NEAR, FIRST_FAR, ASLEEP = 0, 1, 255
@@ -60,7 +62,7 @@ class GroupState:
         self.is_riding = False
         """Whether some may still have a velocity from a perch that moved."""
         self.cohorts: list[Cohort] = []
-        self.species, self.list_width = species, species.neighbors.width
+        self.species, self.list_width = species, list_width(species.neighbors)
         self.retune(species)
 
     def retune(self, species: Species) -> None:
@@ -90,7 +92,7 @@ class GroupState:
             for cohort in self.cohorts:
                 cohort.modes.resume(Switch(), 0.0)
         if species.neighbors != before.neighbors:
-            self.list_width = species.neighbors.width
+            self.list_width = list_width(species.neighbors)
         self._declare()
         if earlier:
             self._forget([(own, old.species) for own, old in pairs if old], len(owns) != len(earlier))
@@ -185,7 +187,7 @@ class GroupState:
 
     def widen_full_lists(self) -> bool:
         """Without a cap, a full list may have left somebody out. Says whether all must be searched again."""
-        if self.species.neighbors.is_capped or self.list_width >= self.table.active - 1:
+        if is_capped(self.species.neighbors) or self.list_width >= self.table.active - 1:
             return False
         if self.table.peek("neighbor_count")[: self.table.active].max() < self.list_width:
             return False
@@ -231,7 +233,7 @@ class GroupState:
     def hull(self, dt: float, cohort: Cohort | None = None) -> Hull:
         """Without a cohort, the hull is one that suits all: the most tightly folded, and the fastest."""
         own = [each.scaled for each in ([cohort] if cohort else self.cohorts)]
-        foot_depth = min(each.body.foot_depth * (self.scaled.radius / each.radius) for each in own)
+        foot_depth = min(foot_depth_of(each.body) * (self.scaled.radius / each.radius) for each in own)
         sizes = self.scaled.radius, foot_depth, max(each.flight.max_speed for each in own), dt
         return Hull(self.table.flat("size"), self.table.flat("contacts"), *map(f32, sizes))
 

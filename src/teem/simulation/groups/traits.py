@@ -8,6 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from teem.engine.random import stream, uniform
+from teem.species.body import own_colors, sitting_radius_of
 from teem.species.kinds import Kind, mix_of
 from teem.species.species import Species
 
@@ -38,7 +39,7 @@ class Traits:
             "cohort": cohorts,
             "size": size * mix.sizes[kinds] * own(lambda each: each.scale / group.scale),
             "stature": stature,
-            "sitting_radius": stature * own(lambda each: each.body.sitting_radius * each.scale),
+            "sitting_radius": stature * own(lambda each: sitting_radius_of(each.body) * each.scale),
             "pace": pace * mix.paces[kinds] * own(lambda each: group.flight.speed / each.flight.speed),
             "tempo": tempo
             * mix.tempos[kinds]
@@ -56,8 +57,8 @@ class Traits:
             kinds, colors = self.kinds(ids), np.empty((len(ids), 3), np.float32)
             for index, body in enumerate(self.mix.bodies):
                 rows = kinds == index if len(self.mix.bodies) > 1 else slice(None)
-                colors[rows] = body.own_colors(
-                    self.variation("palette", ids[rows]), self.variation("color", ids[rows])
+                colors[rows] = own_colors(
+                    body, self.variation("palette", ids[rows]), self.variation("color", ids[rows])
                 )
             self._looks = ids, kinds, colors
         return self._looks[1:]

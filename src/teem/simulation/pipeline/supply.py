@@ -36,6 +36,7 @@ from teem.simulation.groups.state import GroupState
 from teem.simulation.pipeline.others import OtherGroups
 from teem.simulation.pipeline.search import NeighborSearch
 from teem.simulation.registry import Registry
+from teem.species.body import foot_depth_of, hanging_depth_of
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ class Supply:
             Rows: rows,
             Flight: species.flight,
             BodySize: BodySize(
-                species.scale, species.radius, body.length, body.foot_depth, body.hanging_depth
+                species.scale, species.radius, body.length, foot_depth_of(body), hanging_depth_of(body)
             ),
             StateWeights: cohort.modes.weights,
             Threats: self.threats if cohort.is_shy else self.threats._replace(in_use=np.zeros(1, np.int64)),

@@ -29,7 +29,7 @@ from teem.simulation.groups.state import GroupState
 from teem.simulation.registry import Registry
 from teem.simulation.spawning.placing import Placer
 from teem.simulation.spawning.reachability import Reachability
-from teem.species.body import Body
+from teem.species.body import Body, foot_depth_of, hanging_depth_of, sitting_radius_of
 from teem.species.species import Species
 
 # A standing body needs a free ball of this share of its length, half a length above its feet.
@@ -125,8 +125,10 @@ class SeatFinder:
                     (seats.feet + ups * max(body.length, 1.1 * species.radius))[fits]
                 )
             seats, ups = seats.where(fits), ups[fits]
-            centers = seats.feet + ups * np.where(seats.hangs, body.hanging_depth, body.foot_depth)[:, None]
-            rows = self._claim(centers, body.sitting_radius * stature, count)
+            centers = (
+                seats.feet + ups * np.where(seats.hangs, hanging_depth_of(body), foot_depth_of(body))[:, None]
+            )
+            rows = self._claim(centers, sitting_radius_of(body) * stature, count)
             found.append(seats.where(rows))
             if not (count := count - len(rows)):
                 break
@@ -146,7 +148,9 @@ class SeatFinder:
         """Seats to try, in batches, the best first."""
         routine, kinds = species.routine, self._kinds
         wanted = routine.liking if kinds is None else kinds.__contains__
-        can_hang = species.body.hanging_depth > 0 and any(each.name == "hangs" for each in routine.columns)
+        can_hang = hanging_depth_of(species.body) > 0 and any(
+            each.name == "hangs" for each in routine.columns
+        )
 
         def liking(kind: str) -> float:
             return wanted(kind) * (kind != CEILING or can_hang)
@@ -192,7 +196,7 @@ class SeatFinder:
         """Seats on floors or ceilings, in ever wider circles about the center, or all over the given one."""
         key = stream(self._seed, "bare seat")
         axes = 1 if self._space.is_side_view else 2
-        radius = self._radius or _BARE_SPACING * species.body.sitting_radius * count ** (1 / axes)
+        radius = self._radius or _BARE_SPACING * sitting_radius_of(species.body) * count ** (1 / axes)
         around = Surroundings(
             self._space,
             self._habitat.solids.bvh.current(),
@@ -230,7 +234,7 @@ class SeatFinder:
         )
         is_free = ((low <= centers) & (centers <= high)).all(axis=1)
         if len(feet) and not self._space.is_flat:
-            is_free &= feet[:, 2] + _WADING_SHARE * body.foot_depth > habitat.surface(feet)
+            is_free &= feet[:, 2] + _WADING_SHARE * foot_depth_of(body) > habitat.surface(feet)
         elif self._space.is_side_view:
             is_free &= self._placer.placing.is_seat_open(centers)
         if len(feet) and len(habitat.solids):

@@ -15,6 +15,7 @@ from teem.settings import SettingError
 from teem.simulation.groups.state import GroupState
 from teem.simulation.spawning.placement import Seating
 from teem.simulation.spawning.seat_finder import Seats
+from teem.species.body import foot_depth_of, hanging_depth_of
 from teem.species.species import Species
 
 _BUILT_IN_KINDS = {
@@ -58,7 +59,7 @@ def seat(
 ) -> None:
     """Change the columns of newcomers that have these seats, and reserve their perches."""
     bodies = [cohort.scaled.body for cohort in group.cohorts]
-    depths = np.array([(body.foot_depth, -body.hanging_depth) for body in bodies])
+    depths = np.array([(foot_depth_of(body), -hanging_depth_of(body)) for body in bodies])
     depths = depths[columns["cohort"], seats.hangs.astype(np.intp)] * columns["stature"]
     columns["position"] += np.outer(depths, space.up)
     angles = np.pi * group.traits.variation("heading", columns["id"])

@@ -22,6 +22,7 @@ from teem.simulation.registry import free_name
 from teem.simulation.storage import archive
 from teem.simulation.storage.stored_species import write_species
 from teem.simulation.world_state import WorldState
+from teem.species.neighbors import is_capped
 
 # Far beyond any animal's own, at a scale of 1. Larger ones overflow float32 on their way into a position.
 _MOST_MAGNITUDES = {
@@ -93,7 +94,7 @@ def read_group(
     for cohort, (switch, replaced) in zip(group.cohorts, modes, strict=True):
         cohort.modes.resume(Switch(**switch), state.clock.time)
         cohort.modes.replaced = replaced and Switch(**replaced)
-    if not group.species.neighbors.is_capped:
+    if not is_capped(group.species.neighbors):
         group.set_list_width(_Lists(width=reader.array(f"{folder}/neighbors").shape[1]).width)
     columns = _columns(group, reader, folder, state.groups.next_id, version)
     # States go by name, in case the routine has changed since.

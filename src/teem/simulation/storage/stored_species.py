@@ -5,7 +5,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from teem.simulation.storage.archive import Reader, Writer
-from teem.species.body_file import BodyFile, file_name
+from teem.species.body_file import BodyFile, contents_of, file_name, holding
 from teem.species.body_model import Model
 from teem.species.body_sprite import Sprite
 from teem.species.species import Species
@@ -19,7 +19,7 @@ def write_species(species: Species, writer: Writer, files: dict[str, Any]) -> di
     bodies = species.body, *(kind.body for kind in species.kinds.values())
     for body, stored in zip(bodies, _bodies(table), strict=True):
         for key in filter(stored.get, _FILES):
-            contents = getattr(body, key).contents()
+            contents = contents_of(getattr(body, key))
             stored[key] |= {"file": file_name(stored[key]["file"]), "contents": contents and contents.digest}
             if contents and contents.digest not in files:
                 facts, arrays = contents.to_stored()
@@ -50,7 +50,7 @@ class SpeciesReader:
             stored = self._document["files"][contents]
             arrays = self._reader.arrays(f"files/{contents}", stored["arrays"])
             self._values[key, contents] = kind._from_stored(stored["facts"], arrays)
-        return kind(file=file, **settings).holding(self._values[key, contents], file)
+        return holding(kind(file=file, **settings), self._values[key, contents], file)
 
     def _located(self, file: str) -> Path:
         """Version 1 has only a path, and the game may have moved since."""
