@@ -46,8 +46,9 @@ if TYPE_CHECKING:
     from teem.simulation.events import Events
     from teem.simulation.group import Group
     from teem.simulation.poses import Poses
+    from teem.simulation.restoring import restore
     from teem.simulation.view import Camera, FollowCamera, KeyframedCamera, OrbitCamera, Sky
-    from teem.simulation.world import World, restore
+    from teem.simulation.world import World
     from teem.species.species import Species
     from teem.sprites import sprite_sheet
     from teem.viewer import view
@@ -140,7 +141,8 @@ _HOMES = {
     "simulation.poses": ("Poses",),
     "species.species": ("Species",),
     "simulation.view": ("Camera", "FollowCamera", "KeyframedCamera", "OrbitCamera", "Sky"),
-    "simulation.world": ("World", "restore"),
+    "simulation.restoring": ("restore",),
+    "simulation.world": ("World",),
     "sprites": ("sprite_sheet",),
     "viewer": ("view",),
 }

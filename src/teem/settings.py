@@ -18,6 +18,14 @@ MAX_COORDINATE_M = 1e9
 Coordinate = Annotated[float, pydantic.Field(ge=-MAX_COORDINATE_M, le=MAX_COORDINATE_M)]
 Point = Annotated[tuple[Coordinate, ...], pydantic.Field(min_length=2, max_length=3)]
 
+Name = Annotated[str, pydantic.BeforeValidator(lambda thing: getattr(thing, "name", thing))]
+"""The name of a group or a handle. The thing itself does as well."""
+Names = Annotated[
+    tuple[Name, ...] | None,
+    pydantic.BeforeValidator(lambda given: given if isinstance(given, list | tuple | None) else [given]),
+]
+"""A `Name`, a list of them, or None."""
+
 # Rules divide by settings in float32, which anything smaller could overflow.
 _LEAST_POSITIVE = 1e-6
 _UNITS_THAT_SCALE = ("m", "m/s", "m/s²")

@@ -63,7 +63,7 @@ class Replayer:
     """A `Finder` that knows only the copies under `root`, whatever else the worker's disk holds."""
 
     def __init__(self, manifest: Manifest, root: Path) -> None:
-        self._manifest, self._root = manifest, root
+        self._manifest = manifest
         self.folder = root / _SCENE_FOLDER
         self._copies = [manifest.place(number, root) for number in range(len(manifest.files))]
         self._original_folders = {

@@ -149,3 +149,9 @@ def habitat_showing(state: HabitatState) -> Habitat:
     habitat = Habitat.__new__(Habitat)
     habitat._state = state
     return habitat
+
+
+def checked_habitat(habitat: Habitat) -> Habitat:
+    if not isinstance(habitat, Habitat):
+        raise TeemError(f"habitat should be a Habitat, such as Habitat(terrain=…), not {habitat!r}")
+    return habitat

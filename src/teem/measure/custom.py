@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from teem.engine.runtime.table import read_only
 from teem.errors import TeemError
 from teem.measure.moments import Moment
 from teem.measure.order import MEASURES
@@ -42,15 +43,9 @@ def own_measures_of(moment: Moment) -> dict[str, float]:
     """An empty group has none, which spares each function that case."""
     if not OWN_MEASURES or not len(moment.ids):
         return dict.fromkeys(sorted(OWN_MEASURES), math.nan)
-    shown = Moment._make(_protected(part) if isinstance(part, np.ndarray) else part for part in moment)
+    # Read-only arrays keep one measure from changing what the next sees.
+    shown = Moment._make(read_only(part.view()) if isinstance(part, np.ndarray) else part for part in moment)
     return {name: _number(name, OWN_MEASURES[name](shown)) for name in sorted(OWN_MEASURES)}
-
-
-def _protected(array: np.ndarray) -> np.ndarray:
-    """A read-only array, so that one measure can't change what the next sees."""
-    view = array.view()
-    view.flags.writeable = False
-    return view
 
 
 def _number(name: str, answer: Any) -> float:

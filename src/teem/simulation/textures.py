@@ -9,10 +9,11 @@ from teem.species.body_model import missing_textures
 _CURE = "To go without, set allow_missing_textures = true on it"
 
 
-def check_textures(world: World, *, bodies: bool = True, habitat: bool = True) -> None:
+def check_textures(world: World, *, habitat: bool = True) -> None:
     """A game goes on without a texture, but a film or a bake would not be what was asked for."""
-    for body in _bodies(world) if bodies else []:
-        check_model_textures(body)
+    for group in world.groups.values():
+        for body in group.bodies.values():
+            check_model_textures(body)
     if habitat:
         if world._missing_habitat:
             raise TeemError(world._missing_habitat)
@@ -24,7 +25,3 @@ def check_textures(world: World, *, bodies: bool = True, habitat: bool = True) -
 def check_model_textures(body: Body) -> None:
     if body.model and (missing := missing_textures(body.model)):
         raise TeemError(f"{body.model.file}: {missing[0]}. {_CURE}")
-
-
-def _bodies(world: World) -> list[Body]:
-    return [body for group in world.groups.values() for body in group.bodies.values()]

@@ -1,7 +1,7 @@
 """A habitat, its animals and a clock."""
 
 import warnings
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, BinaryIO
@@ -13,7 +13,7 @@ from teem import display
 from teem.errors import TeemError, TeemWarning, unknown
 from teem.files import PathLike, keeps_sources, noting_inputs, sources_of
 from teem.habitat.bounds import Bounds
-from teem.habitat.habitat import Habitat, habitat_showing, state_of
+from teem.habitat.habitat import Habitat, checked_habitat, habitat_showing, state_of
 from teem.habitat.shapes import Shape, local_pieces
 from teem.habitat.solids import checked_shapes
 from teem.habitat.tiles import Key
@@ -42,7 +42,7 @@ from teem.simulation.world_state import TIMED_STAGES, WorldState, state_hash
 from teem.species.body_file import files_of
 from teem.species.body_model import check_model
 from teem.species.species import Species, SpeciesSource, check_species_keys, check_sprites, read_species
-from teem.typos import Strict, checks_keywords
+from teem.typos import Strict
 
 
 class _Observer(Settings):
@@ -76,7 +76,7 @@ class World(Strict):
         device: str = "cpu",
         **settings: Any,
     ) -> None:
-        habitat = Habitat() if habitat is None else _checked_habitat(habitat)
+        habitat = Habitat() if habitat is None else checked_habitat(habitat)
         if habitat.tilemap:
             settings.setdefault("dimensions", 2)
         self._adopt(
@@ -493,36 +493,5 @@ class World(Strict):
         return files
 
 
-@checks_keywords
-def restore(
-    file: PathLike | BinaryIO,
-    *,
-    habitat: Habitat | None = None,
-    functions: Iterable[Callable[..., Any]] | Mapping[str, Callable[..., Any]] = (),
-    threads: int | None = None,
-    device: str = "cpu",
-) -> World:
-    """Read a snapshot.
-
-    Args:
-        file: What `World.save` wrote.
-        habitat: The world's habitat, if it was left out.
-        functions: The height and biome functions of its `Tiles`, and behaviors and routines of your
-            own that aren't registered yet.
-        threads: At most this many cores are used.
-        device: As for `World`. It needn't be the one that the world was saved on.
-    """
-    world = World.__new__(World)
-    land = None if habitat is None else state_of(_checked_habitat(habitat)).land
-    world._adopt(snapshot.restore(file, land, functions, processor_for(device, threads)))
-    return world
-
-
 def check_group_keys(keys: Iterable[str], more: Iterable[str] = ()) -> None:
     check_species_keys(keys, ("positions", "velocities", *Placement.model_fields, *more))
-
-
-def _checked_habitat(habitat: Habitat) -> Habitat:
-    if not isinstance(habitat, Habitat):
-        raise TeemError(f"habitat should be a Habitat, such as Habitat(terrain=…), not {habitat!r}")
-    return habitat

@@ -19,7 +19,8 @@ from teem.routines.base import REST
 from teem.scene.loading import load
 from teem.simulation.frames import warm_up
 from teem.simulation.precompile import prepare_own
-from teem.simulation.world import World, restore
+from teem.simulation.restoring import restore
+from teem.simulation.world import World
 from teem.species.presets import built_in, locate
 from teem.viewer.background import BackgroundTask
 from teem.viewer.saving import Place, nested, relative_to, with_edits

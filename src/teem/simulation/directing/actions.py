@@ -13,10 +13,9 @@ from teem.behaviors.stay_home import HAS_HOME, HOME
 from teem.errors import unknown
 from teem.habitat.shapes.rotation import Rotation, rotation_at
 from teem.routines.orders import ORDER, SETTLE, WAIT
-from teem.settings import SettingError, Settings, setting
+from teem.settings import Name, SettingError, Settings, setting
 from teem.simulation.directing import landing, orders
 from teem.simulation.directing.director import Director
-from teem.simulation.directing.orders import Name
 from teem.simulation.groups.state import GroupState
 from teem.simulation.inputs.frights import ThreatSettings
 from teem.simulation.inputs.handles import Movable, Perch, Solid

@@ -13,10 +13,9 @@ from teem.engine.runtime.table import NO_ROW
 from teem.errors import TeemError, unknown
 from teem.habitat.perches import NOBODY, PerchTable
 from teem.locomotion.drift import CARRIED
-from teem.settings import MAX_COORDINATE_M, Point, SettingError, Settings, setting
+from teem.settings import MAX_COORDINATE_M, Name, Point, SettingError, Settings, setting
 from teem.simulation.directing import feasibility, guidance, orders
 from teem.simulation.directing.director import Director
-from teem.simulation.directing.orders import Name
 from teem.simulation.groups.state import GroupState
 from teem.simulation.inputs.handles import Handle
 

@@ -1,18 +1,14 @@
 """Telling a group's animals where to fly for one tick."""
 
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
-import pydantic
 
 from teem.behaviors.directed import ASSIGNED_PERCH, GOAL, HEED, WANTED, Directed
 from teem.habitat.perches import NO_PERCH
 from teem.locomotion.flight import Flight
 from teem.settings import SettingError
 from teem.simulation.groups.state import GroupState
-
-Name = Annotated[str, pydantic.BeforeValidator(lambda thing: getattr(thing, "name", thing))]
-"""The name of a group or a handle. The thing itself does as well."""
 
 
 def check_takes_orders(group: GroupState, key: str) -> None:

@@ -165,15 +165,15 @@ class Perch(Movable):
         return {"first": self._first}
 
 
-def perch_places(environment: Environment, at: Any, count: int | None = None, name: str = "at") -> np.ndarray:
+def perch_places(environment: Environment, at: Any, count: int | None = None) -> np.ndarray:
     """The (n, 3) places that a user gave. With two numbers, a perch lies on the ground."""
-    places = rows_of(at, name, count, MAX_COORDINATE_M)
+    places = rows_of(at, "at", count, MAX_COORDINATE_M)
     if not len(places):
-        raise SettingError("should hold at least one place", (name,))
+        raise SettingError("should hold at least one place", ("at",))
     if places.shape[1] == 3:
         return places * (1, 1, not environment.space.is_flat)
     terrain = environment.habitat.terrain
     heights = np.zeros(len(places)) if terrain is None else terrain.height(places)
     if np.isnan(heights).any():
-        raise SettingError("has no ground under it; give x, y and z", (name,))
+        raise SettingError("has no ground under it; give x, y and z", ("at",))
     return np.column_stack([places, heights])

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from teem.behaviors.anchor import Place, place_setting
 from teem.errors import unknown
-from teem.settings import Point, SettingError, Settings, setting
+from teem.settings import Name, Names, Point, SettingError, Settings, setting
 from teem.simulation.events import EventLog
 from teem.simulation.groups.roster import Groups
 from teem.simulation.groups.state import GroupState
@@ -32,21 +32,10 @@ class TriggerSettings(Settings):
     around: Place | None = place_setting("the group's own `circle.around`, or else the zone's center")
     leave: str = setting(USUAL_MODE, "The mode once nobody is inside.")
     blend: float = setting(1.0, "How long a switch takes.", unit="s", ge=0, le=1e6)
-    groups: tuple[str, ...] | None = setting(None, "By default, all that have the mode.")
-    by: str | None = setting(
+    groups: Names = setting(None, "By default, all that have the mode.")
+    by: Name | None = setting(
         None, 'Who sets it off: "observer" or a threat\'s name. By default, any of them.'
     )
-
-    @pydantic.field_validator("groups", mode="before")
-    @classmethod
-    def _as_names(cls, groups: Any) -> Any:
-        listed = groups if isinstance(groups, list | tuple) else [groups]
-        return None if groups is None else [getattr(each, "name", each) for each in listed]
-
-    @pydantic.field_validator("by", mode="before")
-    @classmethod
-    def _as_name(cls, by: Any) -> Any:
-        return getattr(by, "name", by)
 
     @pydantic.model_validator(mode="after")
     def _has_one_shape(self) -> Self:

@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import pydantic
 
-from teem.settings import Point, SettingError, Settings, setting
+from teem.settings import Names, Point, SettingError, Settings, setting
 
 MOST_ANIMALS = 20_000_000
 
@@ -14,16 +13,8 @@ MOST_ANIMALS = 20_000_000
 class Seating(Settings):
     """Which perches a group starts on."""
 
-    kinds: tuple[str, ...] | None = setting(
-        None, "Only these kinds. By default, those that the species likes."
-    )
-    on: tuple[str, ...] | None = setting(None, "Only the perches of the solids, objects or perches so named.")
-
-    @pydantic.field_validator("kinds", "on", mode="before")
-    @classmethod
-    def _as_names(cls, names: Any) -> Any:
-        listed = names if isinstance(names, list | tuple) else [names]
-        return None if names is None else [getattr(each, "name", each) for each in listed]
+    kinds: Names = setting(None, "Only these kinds. By default, those that the species likes.")
+    on: Names = setting(None, "Only the perches of the solids, objects or perches so named.")
 
 
 def as_seating(seated: Any) -> Any:
