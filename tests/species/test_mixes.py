@@ -73,6 +73,20 @@ def test_kinds_that_cannot_share_a_group_are_refused(mix):
         field().add(dict.fromkeys(mix, 1), count=2)
 
 
+@pytest.mark.parametrize(
+    "mix", [("pigeon", "falcon"), ("falcon", "pigeon"), ("gull", "helicopter"), ("helicopter", "crow")]
+)
+def test_a_stored_scene_whose_kinds_cannot_keep_their_routines_opens_with_the_first_ones(mix, tmp_path):
+    scene = tmp_path / "scene.toml"
+    scene.write_text(f"[[group]]\nspecies = {list(mix)}\ncount = 8\nat = [0, 0, 300]\nradius = 200")
+    with pytest.warns(teem.TeemWarning, match=f"a {mix[1]} can't keep its own routine.*two groups"):
+        world = teem.load(scene)
+    (group,) = world.groups.values()
+    world.run(1)
+    assert group.state_names == teem.Species.load(mix[0]).routine.state_names
+    assert set(mix) <= set(group.bodies) and len(set(group.poses().kind)) > 1
+
+
 @pytest.mark.parametrize("max_bank", [0, 40])
 def test_a_butterfly_banks_as_far_as_it_is_told(max_bank):
     world = field()

@@ -3,6 +3,7 @@
 import itertools
 import math
 import os
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import Annotated, Any, Self
 import pydantic
 
 from teem.behaviors.base import BEHAVIORS, Behavior
-from teem.errors import TeemError, unknown
+from teem.errors import TeemError, TeemWarning, unknown
 from teem.files import PathLike
 from teem.locomotion.base import LOCOMOTIONS
 from teem.locomotion.catalog import locomotion_tables
@@ -163,11 +164,10 @@ class Species(Settings):
         """Each of its kinds as a species by itself, or else itself alone."""
         species = {name: self._kind(name) for name in self.kinds}
         for name, each in species.items():
-            states = each.routine.state_names
-            fits = len(states) == 1 or states == self.routine.state_names[: len(states)]
-            if self.routine.acts_on_whole_group or each.routine.acts_on_whole_group:
-                fits = each.routine == self.routine
-            if not fits or locomotion_of(each).family != locomotion_of(self).family:
+            if (
+                not _can_join(each.routine, self.routine)
+                or locomotion_of(each).family != locomotion_of(self).family
+            ):
                 raise SettingError(
                     f"{name} lives too differently from the rest of its mix; put them in two groups"
                 )
@@ -304,6 +304,14 @@ def _settings_of(species: Species, group_scale: float) -> dict[str, Any]:
     return species.model_dump(exclude=set(_OF_THE_WHOLE_GROUP)) | {"scale": species.scale / group_scale}
 
 
+def _can_join(routine: Routine, groups: Routine) -> bool:
+    """Whether a kind can keep its own routine in a mix. All its kinds share one column of states."""
+    if routine.acts_on_whole_group or groups.acts_on_whole_group:
+        return routine == groups
+    states = routine.state_names
+    return len(states) == 1 or states == groups.state_names[: len(states)]
+
+
 def _among(table: Mapping[str, Any], keys: Iterable[str]) -> dict[str, Any]:
     return {key: value for key, value in table.items() if key in keys}
 
@@ -354,9 +362,10 @@ def _read_species(species: SpeciesSource, folder: Path | None, depth: int, files
             raise SettingError("a mix should list presets' names or species files", ("species",))
         species = Counter(map(os.fspath, species))
     if isinstance(species, Mapping):
-        return _mixed(
-            {name: (_read_species(name, folder, depth, files), weight) for name, weight in species.items()}
-        )
+        parts = {
+            name: (_read_species(name, folder, depth, files), weight) for name, weight in species.items()
+        }
+        return _mixed(parts, is_in_a_file=folder is not None)
     if next(files) > MOST_FILES:
         raise TeemError(f"a species is made of at most {MOST_FILES:,} files; mix fewer")
     path = locate("species", species, folder)
@@ -380,21 +389,30 @@ def _read_species(species: SpeciesSource, folder: Path | None, depth: int, files
         raise TeemError(f"{path}: {error}") from None
 
 
-def _mixed(parts: dict[str, tuple[Species, Any]]) -> Species:
+def _mixed(parts: dict[str, tuple[Species, Any]], *, is_in_a_file: bool) -> Species:
     """A mix of species.
 
     It has the first one's name, and the settings of the one whose routine has the most states.
+    A file must go on opening, so there a kind that can't keep its routine takes the first one's settings.
     """
     if not parts:
         raise SettingError("a mix should name at least one species, such as { monarch = 3, morpho = 1 }")
     species = [each for each, _ in parts.values()]
     lead, kinds = max(species, key=lambda each: len(each.routine.state_names)), {}
+    if is_in_a_file and not all(_can_join(each.routine, lead.routine) for each in species):
+        lead = species[0]
     for each, weight in parts.values():
         if locomotion_of(each).family != locomotion_of(lead).family:
             raise SettingError(f"{each.name} and {lead.name} don't move alike; put them in two groups")
         pace, tempo = each.flight.speed / lead.flight.speed, each.flight.beat / (lead.flight.beat or 1)
         kinds[each.name] = {"weight": weight, "body": each.body, "pace": pace, "tempo": tempo}
-        kinds[each.name]["settings"] = _settings_of(each, lead.scale)
+        if _can_join(each.routine, lead.routine) or not is_in_a_file:
+            kinds[each.name]["settings"] = _settings_of(each, lead.scale)
+        else:
+            fault = (
+                f"in a mix with {lead.name}, a {each.name} can't keep its own routine, and lives as that does"
+            )
+            warnings.warn(f"{fault}; put them in two groups", TeemWarning, stacklevel=2)
     mix = lead._changed_alone(name=species[0].name, kinds=kinds)
     mix._by_kind()
     return mix
