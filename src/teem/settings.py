@@ -1,5 +1,6 @@
 """Validated, immutable settings whose numbers have units and ranges."""
 
+import functools
 import reprlib
 from collections.abc import Callable, Collection, Iterable, Mapping
 from types import UnionType
@@ -146,27 +147,31 @@ def _scaled(value: Any, factor: float, is_length: bool) -> Any:
 
 def _checked(kind: type[Settings], key: str, value: Any) -> Any:
     """Check what pydantic would explain badly or let pass, and build nested tables."""
-    annotation = kind.model_fields[key].annotation
-    options = get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
+    options, table = _options(kind, key)
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
-    if (
-        value is False
-        and type(None) in options
-        and any(isinstance(each, type) and issubclass(each, Settings) for each in options)
-    ):
+    if value is False and table and type(None) in options:
         return None
     if isinstance(value, bool) and bool not in options and Any not in options:
         raise SettingError(f"can't be {str(value).lower()}; this setting is not a switch", (key,))
     if isinstance(value, float) and 0 < value < _LEAST_POSITIVE and Gt(0) in kind.model_fields[key].metadata:
         raise SettingError(f"should be at least {_LEAST_POSITIVE:g}, not {value:g}", (key,))
-    for option in options:
-        if isinstance(value, Mapping) and isinstance(option, type) and issubclass(option, Settings):
-            try:
-                return option(**text_keys(value))
-            except SettingError as error:
-                raise error.within(key) from None
+    if table and isinstance(value, Mapping):
+        try:
+            return table(**text_keys(value))
+        except SettingError as error:
+            raise error.within(key) from None
     return value
+
+
+@functools.lru_cache(maxsize=4096)
+def _options(kind: type[Settings], key: str) -> tuple[tuple[Any, ...], type[Settings] | None]:
+    """The types that a setting may have, and the first of them that is a table of settings."""
+    annotation = kind.model_fields[key].annotation
+    options = get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
+    return options, next(
+        (each for each in options if isinstance(each, type) and issubclass(each, Settings)), None
+    )
 
 
 def _explained(error: pydantic.ValidationError) -> SettingError:

@@ -8,6 +8,7 @@ import pytest
 import teem
 from teem.engine.runtime.rules import Rule
 from teem.engine.runtime.schedule import Call
+from teem.simulation.pipeline.search import NeighborSearch
 from teem.species.presets import built_in
 
 
@@ -61,8 +62,30 @@ def test_a_newcomer_binds_only_its_own_rules(world, rebound):
     assert rebound(lambda: world.remove("crow")) == set()
 
 
+def test_a_change_of_looks_binds_nothing(world, rebound):
+    gulls = world.groups["gull"]
+    assert rebound(lambda: gulls.set(body={"color": "#ff0000", "color_spread": 0})) == set()
+    assert (gulls.poses().color == (1, 0, 0)).all()
+
+
+@pytest.mark.parametrize("edge", ["turn", "wrap"])
+def test_a_group_searches_only_the_groups_that_are_near(edge, monkeypatch):
+    world = teem.World(bounds=teem.Bounds(min=(0, 0, 0), max=(4000, 400, 400), edge=edge), threads=1)
+    for x in (5, 1000, 2000, 2010, 3000, 3995):
+        world.add("starling", name=str(x), count=20, at=(x, 200, 200), radius=3)
+    searched, nearest_to = set(), NeighborSearch.nearest_to
+
+    def noting(search, places, reach):
+        searched.add(search._group.name)
+        return nearest_to(search, places, reach)
+
+    monkeypatch.setattr(NeighborSearch, "nearest_to", noting)
+    world.run(0.2)
+    assert searched == {"2000", "2010"} | ({"5", "3995"} if edge == "wrap" else set())
+
+
 @pytest.mark.parametrize(
-    "change", [{"behaviors": {"cohesion": 1}}, {"scale": 1.5}, {"body": {"color": "#ff0000"}}], ids=str
+    "change", [{"behaviors": {"cohesion": 1}}, {"scale": 1.5}, {"body": {"span": 2}}], ids=str
 )
 def test_retuning_binds_only_that_group(world, rebound, change):
     assert rebound(lambda: world.groups["gull"].set(**change)) == {"gull"}

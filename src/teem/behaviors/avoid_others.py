@@ -39,7 +39,7 @@ class AvoidOthers(Behavior):
     look_ahead: float = setting(1.2, "How far ahead it looks.", unit="s", ge=0.05, le=60)
 
     def is_applicable(self, others: Others, size: BodySize) -> bool:
-        return bool(_in_its_way(others, size))
+        return any(_is_in_its_way(other, size) for other in others)
 
     def bind(self, mover: Mover, others: Others, names: GroupNames, seed: Seed) -> Steering:
         interval = mover.timing.ticks_in(_LOOK_EVERY_S)
@@ -48,13 +48,10 @@ class AvoidOthers(Behavior):
         return Steering(_give_way.given(mover.table.flat(_DODGE)), [look])
 
     def _look(self, mover: Mover, all_others: Others, group: str) -> None:
-        table, flight, size, others = (
-            mover.table,
-            mover.flight,
-            mover.size,
-            _in_its_way(all_others, mover.size),
-        )
+        table, flight, size = mover.table, mover.flight, mover.size
         travel = 2 * flight.speed * self.look_ahead
+        near = all_others.within(self.room * size.radius + travel, self.room)
+        others = [other for other in near if _is_in_its_way(other, size)]
         seen = nearest_of(
             others,
             table["position"][: table.active],
@@ -78,8 +75,8 @@ class AvoidOthers(Behavior):
         table[_DODGE][seen.askers] = away * (urgency * flight.agility / size.scale)[:, None]
 
 
-def _in_its_way(others: Others, size: BodySize) -> list[Other]:
-    return [other for other in others if other.radius >= _LEAST_SIZE * size.radius and not other.is_prey]
+def _is_in_its_way(other: Other, size: BodySize) -> bool:
+    return other.radius >= _LEAST_SIZE * size.radius and not other.is_prey
 
 
 @SteeringRule

@@ -76,7 +76,7 @@ class Behavior(Settings):
     is_applicable: ClassVar[Callable[..., bool] | None] = None
     """Say whether it has anything to do, if that isn't always so. It asks for resources as `bind` does.
 
-    It is asked again whenever the wind or the other groups change.
+    If it asks for `Others` or `LiveFlow`, it is asked again whenever the groups or the wind change.
     """
 
     weight: float = weight(1.0)

@@ -74,7 +74,7 @@ class EscapePredators(Behavior):
     )
 
     def is_applicable(self, others: Others) -> bool:
-        return any(other.is_predator for other in others)
+        return bool(others.predators())
 
     def bind(
         self, mover: Mover, neighbors: Lists, others: Others, census: Census, solids: SolidTree
@@ -91,8 +91,9 @@ class EscapePredators(Behavior):
 
     def _look(self, table: Table, others: Others, space: Space, solids: np.ndarray, alarm: "_Alarm") -> None:
         places, now = table["position"][: table.active], int(alarm.tick[0])
-        predators = (other for other in others if other.is_predator)
-        seen = nearest_of(predators, places, lambda _: _WARY_DISTANCES * self.distance, space.box.period)
+        seen = nearest_of(
+            others.predators(), places, lambda _: _WARY_DISTANCES * self.distance, space.box.period
+        )
         seen = in_sight(seen, places, space, solids)
         table[_DANGER][: table.active] = 0
         if not len(seen.askers):

@@ -1,7 +1,7 @@
 """The other groups in a world, as a behavior or a routine meets them."""
 
-from collections.abc import Callable, Iterable
-from typing import Annotated, NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -24,8 +24,15 @@ class Other(NamedTuple):
     """Gives, for each of some places, the row of its nearest waking animal within a reach, or `NO_ROW`."""
 
 
-Others = Annotated[Iterable[Other], "others"]
-"""The other groups in the same air or water, as they are whenever this is iterated."""
+class Others(Protocol):
+    """The other groups in the same air or water, as they are whenever it is asked, in the order added."""
+
+    def __iter__(self) -> Iterator[Other]: ...
+
+    def predators(self) -> list[Other]: ...
+
+    def within(self, reach: float, radii: float = 0.0) -> list[Other]:
+        """Those that may have a waking animal within `reach` plus so many of their `radii` of one of ours."""
 
 
 class Sightings(NamedTuple):
@@ -38,6 +45,9 @@ class Sightings(NamedTuple):
     velocities: np.ndarray
     states: np.ndarray
     radii: np.ndarray
+
+    def where(self, chosen: np.ndarray) -> "Sightings":
+        return Sightings(*(each[chosen] for each in self))
 
 
 _NO_ROWS, _NO_WAYS = np.empty(0, np.intp), np.empty((0, 3))
@@ -63,14 +73,16 @@ def nearest_of(
     seen = Sightings(*map(np.concatenate, zip(*parts, strict=True)))
     order = np.lexsort((np.square(seen.ways).sum(axis=1), seen.askers))
     nearest = order[np.diff(seen.askers[order], prepend=-1) > 0]
-    return Sightings(*(each[nearest] for each in seen))
+    return seen.where(nearest)
 
 
 def in_sight(seen: Sightings, places: np.ndarray, space: Space, bvh: np.ndarray) -> Sightings:
     """The sightings that no solid or terrain hides."""
+    if not len(seen.askers):
+        return seen
     is_seen = np.zeros(len(seen.askers), bool)
     _look.run(len(is_seen), 1, space, bvh, places[seen.askers].ravel(), seen.ways.flatten(), is_seen)
-    return Sightings(*(each[is_seen] for each in seen))
+    return seen.where(is_seen)
 
 
 @Rule

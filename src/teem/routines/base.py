@@ -67,6 +67,8 @@ class Routine(Settings):
     runs_on_gpu: ClassVar[bool] = False
     acts_on_whole_group: ClassVar[bool] = False
     """Whether it is bound once for a mixed group, whose species then can't differ in it."""
+    is_predatory: ClassVar[bool] = False
+    """Whether it ever `hunts`."""
     keeps_hours: ClassVar[bool] = False
     """Whether it heeds its species' `active` hours."""
     state_weights: ClassVar[Mapping[str, Mapping[str, float]]] = {}

@@ -54,10 +54,6 @@ class Hunters:
     report: Report
     catch: Catch
 
-    @property
-    def prey(self) -> list[Other]:
-        return [other for other in self.others if other.is_prey]
-
 
 class Hunting(Routine):
     """Take up a post above or below the nearest prey, and strike from there."""
@@ -67,6 +63,7 @@ class Hunting(Routine):
     state_weights: ClassVar[Mapping[str, Mapping[str, float]]] = dict.fromkeys(
         ("stalk", "strike"), _ON_THE_HUNT
     )
+    is_predatory: ClassVar[bool] = True
     keeps_hours: ClassVar[bool] = True
     behaviors: ClassVar[tuple[type[Behavior], ...]] = (Pursue,)
     columns: ClassVar[tuple[Column, ...]] = (Column("state_since", np.int64, fill=-1),)
@@ -100,7 +97,8 @@ class Hunting(Routine):
         since[since < 0] = now
         seconds, places = (now - since) * mover.timing.dt, table["position"][: table.active]
         _enter(mover, np.flatnonzero((states == _RECOVER) & (seconds >= self.rest) & members), _PATROL)
-        seen = nearest_of(hunters.prey, places, lambda _: self.sight, mover.space.box.period)
+        prey = [other for other in hunters.others.within(self.sight) if other.is_prey]
+        seen = nearest_of(prey, places, lambda _: self.sight, mover.space.box.period)
         seen = in_sight(seen, places, mover.space, hunters.solids)
         # Prey that sits is safe.
         sees = np.zeros(table.active, bool)
@@ -108,10 +106,13 @@ class Hunting(Routine):
         _enter(mover, np.flatnonzero((states == _PATROL) & sees), _STALK)
         _enter(mover, np.flatnonzero(np.isin(states, (_STALK, STRIKE)) & ~sees & members), _PATROL)
         table[PURSUIT][: table.active][members] = 0
-        for state, act in ((_STALK, self._stalk), (STRIKE, self._strike)):
-            is_in = (sees & (states == state))[seen.askers]
-            if is_in.any():
-                act(hunters, Sightings(*(each[is_in] for each in seen)), seconds[seen.askers[is_in]])
+        stalking, striking = (
+            seen.where((sees & (states == state))[seen.askers]) for state in (_STALK, STRIKE)
+        )
+        if len(stalking.askers):
+            self._stalk(hunters, stalking, seconds[stalking.askers])
+        if len(striking.askers):
+            self._strike(hunters, prey, striking, seconds[striking.askers])
 
     def _post(self, space: Space) -> tuple[float, float]:
         """How far its post is above the prey, and how far from it in all."""
@@ -133,7 +134,7 @@ class Hunting(Routine):
         _enter(hunters.mover, rows, STRIKE)
         hunters.report("struck", rows[np.argsort(table["id"][rows])])
 
-    def _strike(self, hunters: Hunters, seen: Sightings, seconds: np.ndarray) -> None:
+    def _strike(self, hunters: Hunters, prey: list[Other], seen: Sightings, seconds: np.ndarray) -> None:
         mover, rows, distances = hunters.mover, seen.askers, np.linalg.norm(seen.ways, axis=1)
         table, speed, (_, run) = mover.table, self.speed * mover.flight.max_speed, self._post(mover.space)
         lead = np.minimum(distances / speed, _LONGEST_LEAD_S)[:, None]
@@ -145,9 +146,7 @@ class Hunting(Routine):
         luck = uniform(hunters.seed.stream(self.name), table["id"][rows], int(mover.timing.tick[0]))[:, 0]
         is_caught = (miss < reach) & (luck < self.success)
         for group in np.unique(seen.groups[is_caught]):
-            hunters.catch(
-                hunters.prey[group].name, seen.rows[is_caught & (seen.groups == group)], self.removes
-            )
+            hunters.catch(prey[group].name, seen.rows[is_caught & (seen.groups == group)], self.removes)
         is_past = (time < 0) & (distances < _PASSING_REACHES * reach)
         _enter(mover, rows[(miss < reach) | is_past | (seconds > _LONGEST_STRIKE * run / speed)], _RECOVER)
 

@@ -32,6 +32,10 @@ class DeviceSearch(Search):
         self._gpu, self._rows = gpu, len(points.ids)
         self._renew = _renew_short if lists.width <= _SHORT else renew
 
+    def extent(self) -> np.ndarray:
+        """The tree stays on the card, so this is a box that holds everything."""
+        return np.repeat([0, np.inf], 3)
+
     def _halves_of_every(self, stride: int, tree: Tree) -> np.ndarray:
         halves = np.zeros((-(-tree.leaves // stride), 3), np.float32)
         self._gpu.run(_sample, len(halves), tree.halves, stride, halves.reshape(-1), results=[halves])

@@ -31,10 +31,14 @@ class Resources:
 
     def call(self, function: Callable[..., Result]) -> Result:
         """Call a class, or a method of some object, with a value for each of its parameters."""
-        return function(*map(self.__getitem__, _parameter_types(getattr(function, "__func__", function))))
+        return function(*map(self.__getitem__, asked_for(function)))
 
     def replacing(self, values: Mapping[Any, Any]) -> "Resources":
         return Resources(self._values | dict(values), self._makers)
+
+
+def asked_for(function: Callable[..., Any]) -> tuple[Any, ...]:
+    return _parameter_types(getattr(function, "__func__", function))
 
 
 @functools.lru_cache(maxsize=1024)

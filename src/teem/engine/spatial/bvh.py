@@ -116,8 +116,9 @@ class Bvh:
         place = tree.placed(
             np.zeros(3) if origin is None else origin, np.eye(3) if rotation is None else rotation
         )
-        flags = self._parts[serial].link[FLAGS] if serial in self._parts else 0
-        self._parts[serial] = Part(tree, tree.link(serial, flags), place)
+        old = self._parts.get(serial)
+        link = old.link if old and old.tree is tree else tree.link(serial, old.link[FLAGS] if old else 0)
+        self._parts[serial] = Part(tree, link, place)
         self._is_stale = True
 
     def set_flag(self, serial: int, flag: int, is_set: bool = True) -> None:

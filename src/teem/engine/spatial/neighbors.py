@@ -43,6 +43,11 @@ class Search:
         for start, stop in self._levels:
             self._fit.run(stop, threads, start=start, block=_NODES_PER_BLOCK)
 
+    def extent(self) -> np.ndarray:
+        """The center and the half sides of a box around all points at the last fit, as six numbers."""
+        tree = self._arguments[1]
+        return np.concatenate([tree.centers[-3:], tree.halves[-3:]])
+
     def leaf_size(self) -> float:
         """The median size of a leaf at the last fit, in m. It grows as rows fall out of spatial order."""
         tree = self._arguments[1]

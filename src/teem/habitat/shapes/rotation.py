@@ -44,12 +44,15 @@ class Turn(Settings):
 
 def rotation_matrix(rotation: float | Sequence[float]) -> np.ndarray:
     """The (3, 3) matrix that takes local column vectors to the world. Quarter turns are exact."""
-    return _matrix(Turn(rotation=rotation).rotation).copy()
+    return _matrix(
+        rotation if isinstance(rotation, float | tuple) else Turn(rotation=rotation).rotation
+    ).copy()
 
 
 # A solid that moves asks for the same few several times a frame.
 @functools.lru_cache(maxsize=256)
-def _matrix(turn: float | tuple[float, ...]) -> np.ndarray:
+def _matrix(rotation: Any) -> np.ndarray:
+    turn = Turn(rotation=rotation).rotation
     angles = (0.0, 0.0, turn) if isinstance(turn, float) else turn
     if len(angles) == 4:
         return quaternion_matrices(np.array([angles]) / np.abs(angles).max())[0]

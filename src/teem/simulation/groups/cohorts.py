@@ -54,3 +54,12 @@ def measures_of(body: Body) -> tuple[float, ...]:
         sitting_radius_of(body),
         body.size_spread,
     )
+
+
+def are_alike(these: list[Species], those: list[Species]) -> bool:
+    """Whether two lists of species give the same rules, though they may differ in looks."""
+    ours, theirs = (
+        [dict(each) | {"body": measures_of(each.body), "kinds": None} for each in some]
+        for some in (these, those)
+    )
+    return ours == theirs

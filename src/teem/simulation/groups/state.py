@@ -19,7 +19,7 @@ from teem.locomotion.drift import CARRIED
 from teem.routines.base import REST, Routine
 from teem.settings import SettingError, scaled
 from teem.simulation.groups.checks import MOST_NEIGHBOR_SLOTS, check_room, check_runs_on
-from teem.simulation.groups.cohorts import Cohort, cohort_species, measures_of
+from teem.simulation.groups.cohorts import Cohort, are_alike, cohort_species, measures_of
 from teem.simulation.groups.modes import Modes, Switch
 from teem.simulation.groups.row_order import RowOrder
 from teem.simulation.groups.traits import Traits
@@ -73,6 +73,15 @@ class GroupState:
         self.species, self.scaled = species, scaled(species, species.scale)
         self.traits = Traits(species, owns, cohort_numbers, self._seed)
         self.mix, self.locomotion = self.traits.mix, locomotion_of(self.scaled)
+        if (
+            earlier
+            and build == self.build
+            and are_alike([species, *owns], [before, *(each.species for each in earlier)])
+        ):
+            # Only its looks have changed, so its rules stay bound.
+            self.renew_traits()
+            self.edits += 1
+            return
         self.medium = self.locomotion.medium
         self.state_names = species.routine.state_names
         self.rest = self.state_names.index(REST) if REST in self.state_names else NO_STATE

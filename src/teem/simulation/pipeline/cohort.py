@@ -7,9 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from teem.behaviors.base import Behavior
-from teem.engine.runtime.resources import Resources
+from teem.behaviors.others import Others
+from teem.engine.runtime.resources import Resources, asked_for
 from teem.engine.runtime.schedule import EVERY_TICK, Call, Every, Rows, Run, Stage, Step
 from teem.engine.runtime.table import Column, Table
+from teem.habitat.live_flow import LiveFlow
 from teem.locomotion.animals import Animals
 from teem.locomotion.resources import Timing
 from teem.routines.base import Dispatcher
@@ -25,7 +27,10 @@ class CohortPipeline:
         self._search = search
         self.rows: Rows = resources[Rows]
         self.near = MotionPasses(group, self._cohort, resources)
-        self._weighted = _by_priority(self._cohort)
+        asked = ((each, _may_change(each)) for each in _by_priority(self._cohort))
+        self._candidates = [
+            (each, may_change) for each, may_change in asked if may_change or self._applies(each)
+        ]
         self.behaviors: list[Behavior] = []
         """The behaviors that have something to do, in descending priority."""
         routine = self._cohort.scaled.routine
@@ -34,12 +39,15 @@ class CohortPipeline:
         self._dispatcher: Dispatcher | None = None
 
     def choose_behaviors(self) -> bool:
-        """Ask each whether it is applicable, and say whether the list has changed."""
-        before, ask = [each.name for each in self.behaviors], self._resources.call
+        """Ask again those whose answer may have changed whether they apply, and say whether the list has."""
+        before = [each.name for each in self.behaviors]
         self.behaviors = [
-            each for each in self._weighted if not each.is_applicable or ask(each.is_applicable)
+            each for each, may_change in self._candidates if not may_change or self._applies(each)
         ]
         return [each.name for each in self.behaviors] != before
+
+    def _applies(self, behavior: Behavior) -> bool:
+        return behavior.is_applicable is None or self._resources.call(behavior.is_applicable)
 
     def unbind_routine(self) -> None:
         self._routine_steps = self._dispatcher = None
@@ -86,6 +94,11 @@ def _keeping_other_rows(call: Call, table: Table, columns: Sequence[Column], own
     call.function(*call.arguments)
     for column, values in zip(columns, before, strict=True):
         table[column.name][others] = values
+
+
+def _may_change(behavior: Behavior) -> bool:
+    """Whether it can become applicable, or cease to be, while the group's own settings stay."""
+    return bool(behavior.is_applicable and {Others, LiveFlow} & set(asked_for(behavior.is_applicable)))
 
 
 def _by_priority(cohort: Cohort) -> list[Behavior]:

@@ -1,12 +1,12 @@
 """What a species knows of the other groups: who shares its air or water, and who hunts whom."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from teem.behaviors.others import Other
+from teem.engine.vectors import Vec
 from teem.simulation.groups.cohorts import Cohort
-from teem.simulation.groups.roster import Groups
 from teem.simulation.groups.state import GroupState
-from teem.simulation.pipeline.search import NeighborSearch
+from teem.simulation.pipeline.broad_phase import BroadPhase
 
 # Prey is at most this share of a predator's length.
 _LARGEST_PREY = 0.8
@@ -15,23 +15,28 @@ _LARGEST_PREY = 0.8
 class OtherGroups:
     """It follows the world's groups as they come and go, so rules that use it stay bound."""
 
-    def __init__(
-        self,
-        group: GroupState,
-        cohort: Cohort,
-        groups: Groups,
-        search_of: Callable[[GroupState], NeighborSearch],
-    ) -> None:
-        self._group, self._cohort, self._groups, self._search_of = group, cohort, groups, search_of
+    def __init__(self, group: GroupState, cohort: Cohort, broad_phase: BroadPhase, period: Vec) -> None:
+        self._group, self._cohort, self._broad_phase, self._period = group, cohort, broad_phase, period
         self._revision = -1
-        self._others: list[Other] = []
+        self._known: dict[GroupState, Other] = {}
 
     def __iter__(self) -> Iterator[Other]:
-        if self._revision != self._groups.revision:
-            alike = (each for each in self._groups.values() if each.medium == self._group.medium)
-            self._others = [self._met(each) for each in alike if each is not self._group]
-            self._revision = self._groups.revision
-        return iter(self._others)
+        return self._among(self._broad_phase.all())
+
+    def predators(self) -> list[Other]:
+        return [other for other in self._among(self._broad_phase.hunters()) if other.is_predator]
+
+    def within(self, reach: float, radii: float = 0.0) -> list[Other]:
+        return list(self._among(self._broad_phase.near(self._group, reach, radii, self._period)))
+
+    def _among(self, groups: list[GroupState]) -> Iterator[Other]:
+        if self._revision != self._broad_phase.revision:
+            self._known, self._revision = {}, self._broad_phase.revision
+        for group in groups:
+            if group is not self._group and group.medium == self._group.medium:
+                if group not in self._known:
+                    self._known[group] = self._met(group)
+                yield self._known[group]
 
     def _met(self, other: GroupState) -> Other:
         return Other(
@@ -40,7 +45,7 @@ class OtherGroups:
             radius=other.scaled.radius,
             is_prey=any(_hunts(self._cohort, other, cohort) for cohort in other.cohorts),
             is_predator=any(_hunts(cohort, self._group, self._cohort) for cohort in other.cohorts),
-            nearest_to=self._search_of(other).nearest_to,
+            nearest_to=self._broad_phase.search_of(other).nearest_to,
         )
 
 

@@ -2,18 +2,18 @@
 
 | what changes | what is bound anew |
 |---|---|
-| the group's settings, or the arrays of its table or of a leader's | all of this group's rules |
+| its settings other than looks, or the arrays of its table or of a leader's | all of its rules |
 | the perches | its routine's rules |
 | the wind or the other groups | only a behavior that has just become applicable |
 | its rows, their order or their activity | nothing but the neighbor search |
 """
 
-from collections.abc import Callable
-
 from teem.engine.runtime.schedule import Schedule
 from teem.engine.runtime.table import Table
+from teem.habitat.space import Space
 from teem.routines.base import Dispatcher
 from teem.simulation.groups.state import GroupState
+from teem.simulation.pipeline.broad_phase import BroadPhase
 from teem.simulation.pipeline.cohort import CohortPipeline
 from teem.simulation.pipeline.others import OtherGroups
 from teem.simulation.pipeline.partition import Partition
@@ -22,10 +22,8 @@ from teem.simulation.pipeline.supply import Supply
 
 
 class GroupPipeline:
-    def __init__(
-        self, group: GroupState, supply: Supply, search_of: Callable[[GroupState], NeighborSearch]
-    ) -> None:
-        self._group, self._supply, self._search_of = group, supply, search_of
+    def __init__(self, group: GroupState, supply: Supply, broad_phase: BroadPhase) -> None:
+        self._group, self._supply, self._broad_phase = group, supply, broad_phase
         period = supply.environment.region(group.medium).space.box.period
         self.search = NeighborSearch(group, supply.clock, supply.processor, period)
         self.cohorts: list[CohortPipeline] = []
@@ -92,7 +90,7 @@ class GroupPipeline:
         self._partition = Partition(group, supply.processor, self.search.stride)
         shared = supply.for_group(group, self.search)
         for number, (cohort, rows) in enumerate(zip(group.cohorts, self._partition.by_cohort, strict=True)):
-            others = OtherGroups(group, cohort, supply.groups, self._search_of)
+            others = OtherGroups(group, cohort, self._broad_phase, shared[Space].box.period)
             resources = supply.for_cohort(shared, cohort, rows, others)
             self.cohorts.append(CohortPipeline(group, number, resources, self.search))
         behaviors = (each for cohort in group.cohorts for each in cohort.behaviors.values())
@@ -106,7 +104,8 @@ class Pipelines(dict[GroupState, GroupPipeline]):
 
     def __init__(self, supply: Supply) -> None:
         self._supply = supply
+        self._broad_phase = BroadPhase(supply.groups, supply.clock, lambda group: self[group].search)
 
     def __missing__(self, group: GroupState) -> GroupPipeline:
-        self[group] = GroupPipeline(group, self._supply, lambda other: self[other].search)
+        self[group] = GroupPipeline(group, self._supply, self._broad_phase)
         return self[group]
