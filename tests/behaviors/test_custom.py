@@ -71,6 +71,34 @@ def test_a_bad_answer_names_the_behavior_and_infects_nobody(answer, fault):
     assert worlds[0].state_hash() == worlds[1].state_hash()
 
 
+def test_a_tick_that_failed_is_tried_again_as_if_it_had_not():
+    failures = []
+
+    @teem.behavior
+    def flaky(animals):
+        if failures:
+            raise failures.pop()
+        return (0, 0, 1)
+
+    def final_hash(fails):
+        world = teem.World(teem.Habitat(teem.Terrain.flat()), seed=1, threads=1)
+        perch, threat = world.add_perch((20, 0, 5)), world.add_threat((0, 0, 30), 20)
+        world.add("pigeon", count=1, seated="perch")
+        world.add("starling", count=30, at=(0, 0, 30), behaviors={"flaky": 1})
+        world.add_cue("starling", 12, at=(80, 0, 40))
+        for frame in range(40):
+            threat.move((frame * 0.1, 0, 30))
+            perch.move((20 + frame * 0.01, 0, 5))
+            if fails:
+                failures.append(ValueError())
+                with pytest.raises(ValueError):
+                    world.run(1 / 60)
+            world.run(1 / 60)
+        return world.state_hash()
+
+    assert final_hash(True) == final_hash(False)
+
+
 def test_the_world_cannot_be_edited_from_inside_a_tick():
     @teem.behavior
     def meddle(animals):

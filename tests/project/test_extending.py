@@ -37,6 +37,11 @@ assert flock.states.all() and not flock.forces()["cohesion"].any()
 """
 
 WAY_OF_MOVING = """
+hills = teem.World(teem.Habitat(teem.Terrain.hills()))
+places = hills.add("starling", count=50, at=(0, 0), radius=100, float={}).positions
+heights = places[:, 2] - hills.habitat.terrain.height(places)
+assert len(np.unique(places, axis=0)) == 50 and 0.1 < heights.min() and heights.max() < 0.4
+
 room = teem.Box(10, at=(0, 0, 50), hollow=True)
 world = teem.World(teem.Habitat(solids=[room]), wind=teem.Wind())
 blind = {"avoid_solids": 0, "seek": {"target": (100, 0, 50)}}

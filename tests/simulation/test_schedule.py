@@ -1,6 +1,9 @@
 """A tick is a list of steps, and an edit binds anew only what it has changed."""
 
 import functools
+import gc
+import io
+import weakref
 
 import numpy as np
 import pytest
@@ -89,6 +92,27 @@ def test_a_group_searches_only_the_groups_that_are_near(edge, monkeypatch):
 )
 def test_retuning_binds_only_that_group(world, rebound, change):
     assert rebound(lambda: world.groups["gull"].set(**change)) == {"gull"}
+
+
+def test_a_removed_group_is_freed_while_another_sleeps(world):
+    world.run(0.2)
+    table = weakref.ref(world.groups["starling"]._group.table)
+    world.observer = 5000, 0, 0
+    world.run(0.3)
+    assert not any(group.is_awake.any() for group in world.groups.values())
+    world.remove("starling")
+    gc.collect()
+    assert table() is None
+
+
+def test_prey_that_starts_to_flutter_is_left_alone_as_in_a_restored_world(world):
+    world.run(1)
+    for name in ("starling", "escort"):
+        world.groups[name].set(flutter={})
+    world.save(file := io.BytesIO())
+    twin = teem.restore(io.BytesIO(file.getvalue()))
+    world.run(3), twin.run(3)
+    assert twin.state_hash() == world.state_hash()
 
 
 @pytest.mark.parametrize("species", sorted(built_in("species")))

@@ -87,6 +87,20 @@ def test_a_stored_scene_whose_kinds_cannot_keep_their_routines_opens_with_the_fi
     assert set(mix) <= set(group.bodies) and len(set(group.poses().kind)) > 1
 
 
+def test_no_leader_of_any_kind_can_be_removed():
+    world = field()
+    kinds = {}
+    for kind, leader in (("starling", "first"), ("gull", "second")):
+        world.add("goose", name=leader, count=1, at=(0, 0))
+        kinds[kind] = {"settings": {"behaviors": {"follow_leader": {"group": leader}}}}
+    world.add(list(kinds), count=10, at=(0, 0), kinds=kinds)
+    for leader in ("first", "second"):
+        with pytest.raises(teem.TeemError, match=f"follows '{leader}'"):
+            world.remove(leader)
+    with pytest.raises(teem.TeemError, match=r"behaviors\.follow_leader: unknown group 'third'"):
+        world.add("starling", count=1, name="lost", behaviors={"follow_leader": {"group": "third"}})
+
+
 @pytest.mark.parametrize("max_bank", [0, 40])
 def test_a_butterfly_banks_as_far_as_it_is_told(max_bank):
     world = field()

@@ -8,7 +8,7 @@ from teem.behaviors.steering import field_of_view, neighbor_radius, sight
 from teem.engine.compile.compiler import inline
 from teem.engine.spatial.point_tree import Lists
 from teem.engine.vectors import ONE, Vec
-from teem.locomotion.base import Mover
+from teem.locomotion.resources import Mover
 
 
 class Alignment(Behavior):

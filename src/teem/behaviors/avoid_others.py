@@ -9,8 +9,7 @@ from teem.engine.runtime.schedule import Call, Every
 from teem.engine.runtime.table import Column
 from teem.engine.vectors import ZERO, dot, get, units
 from teem.locomotion.animals import Animals
-from teem.locomotion.base import Mover
-from teem.locomotion.resources import BodySize, Seed
+from teem.locomotion.resources import BodySize, Mover, Seed
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
 

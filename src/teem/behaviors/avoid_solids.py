@@ -38,9 +38,8 @@ from teem.locomotion.animals import (
     is_due,
     left_of,
 )
-from teem.locomotion.base import Mover
 from teem.locomotion.collision.nearby import Nearby, measure_clearance
-from teem.locomotion.resources import Seed
+from teem.locomotion.resources import Mover, Seed
 from teem.locomotion.wish import Wish
 from teem.settings import setting
 

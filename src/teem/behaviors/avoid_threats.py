@@ -31,8 +31,7 @@ from teem.engine.vectors import (
 from teem.habitat.sight import can_see
 from teem.habitat.space import Space
 from teem.locomotion.animals import Animals, heading, left_of, turned
-from teem.locomotion.base import Mover
-from teem.locomotion.resources import Seed, SolidTree
+from teem.locomotion.resources import Mover, Seed, SolidTree
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
 

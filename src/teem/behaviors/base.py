@@ -10,7 +10,7 @@ from teem.engine.compile.compiler import inline, name_after
 from teem.engine.runtime.rules import Rule, Task, WideRule
 from teem.engine.runtime.schedule import Call
 from teem.engine.runtime.table import Column
-from teem.locomotion.base import Mover
+from teem.locomotion.resources import Mover
 from teem.locomotion.wish import Wish, Wishes, ask, ask_for
 from teem.settings import Settings, setting
 

@@ -9,7 +9,7 @@ from teem.engine.runtime.table import Column
 from teem.engine.vectors import INFINITY, ONE, TINY, UP, clamp, dot, f32, get, length, level, unit
 from teem.habitat.perches import NO_PERCH
 from teem.locomotion.animals import Animals, heading, left_of
-from teem.locomotion.base import Mover
+from teem.locomotion.resources import Mover
 from teem.locomotion.wish import NO_WISH, Wish
 from teem.settings import setting
 

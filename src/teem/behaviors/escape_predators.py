@@ -28,8 +28,7 @@ from teem.engine.vectors import (
 )
 from teem.habitat.space import Space
 from teem.locomotion.animals import Animals, heading, left_of
-from teem.locomotion.base import Mover
-from teem.locomotion.resources import SolidTree
+from teem.locomotion.resources import Mover, SolidTree
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
 

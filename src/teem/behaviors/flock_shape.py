@@ -31,8 +31,7 @@ from teem.engine.vectors import (
     unit,
 )
 from teem.locomotion.animals import Animals
-from teem.locomotion.base import Mover
-from teem.locomotion.resources import Seed
+from teem.locomotion.resources import Mover, Seed
 from teem.locomotion.wish import Wish, push
 from teem.settings import setting
 

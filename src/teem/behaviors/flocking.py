@@ -15,7 +15,7 @@ from teem.engine.runtime.rules import Rule, Task, WideRule
 from teem.engine.spatial.neighbors import Lists
 from teem.engine.vectors import Vec, dot, f32, get, i64, offset
 from teem.locomotion.animals import NO_STATE, Animals, heading
-from teem.locomotion.base import Mover
+from teem.locomotion.resources import Mover
 from teem.locomotion.wish import Wishes, ask_for
 
 # Lists up to this long are gone through with no loop, so that several animals are steered at once.

@@ -9,7 +9,7 @@ from teem.engine.runtime.table import Column
 from teem.engine.spatial.clusters import cluster_means
 from teem.engine.vectors import ONE, f32, get, limited, shortest_ways
 from teem.locomotion.animals import Animals
-from teem.locomotion.base import Mover
+from teem.locomotion.resources import Mover
 from teem.locomotion.wish import Wish, push
 from teem.settings import setting
 

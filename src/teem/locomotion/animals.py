@@ -72,7 +72,7 @@ class Animals(NamedTuple):
     position: np.ndarray
     velocity: np.ndarray
     move: np.ndarray
-    """The way made in the last tick, with no jump at a wrap."""
+    """The way that it wants to go in this step, and after the collision sweep the way that it has made."""
     posture: np.ndarray
     turn_rate: np.ndarray
     """How fast it is turning to the left, in radians a second."""

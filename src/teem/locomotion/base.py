@@ -1,13 +1,13 @@
 """What a way of moving is: a table of settings that turns wishes into motion."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from teem.engine.runtime.rules import Task
 from teem.engine.runtime.table import Column, Table
+from teem.habitat.live_flow import LiveFlow
 from teem.habitat.space import Space
 from teem.habitat.state import HabitatState
 from teem.locomotion.animals import Animals
@@ -15,29 +15,15 @@ from teem.locomotion.clips import ACT, CLIP_NAMES, ClipBlend, clips_of
 from teem.locomotion.collision.hull import Hull
 from teem.locomotion.collision.nearby import Nearby
 from teem.locomotion.collision.sweep import containment_tasks
+from teem.locomotion.drift import drift_task
 from teem.locomotion.flight import Flight
 from teem.locomotion.media import Air, Medium
-from teem.locomotion.placing import Placing, Room
-from teem.locomotion.resources import BodySize, Timing
-from teem.locomotion.wish import Wishes
+from teem.locomotion.placing import Needs, Placing
+from teem.locomotion.resources import Mover
 from teem.settings import Settings
 
 LOCOMOTIONS: dict[str, type["Locomotion"]] = {}
 """Every way of moving that a species can choose, by the name of its table."""
-
-
-@dataclass(frozen=True)
-class Mover:
-    """What the rules of every way of moving are bound to."""
-
-    table: Table
-    animals: Animals
-    wishes: Wishes
-    """What the behaviors have asked for in this tick."""
-    flight: Flight
-    size: BodySize
-    timing: Timing
-    space: Space
 
 
 class MotionRules(NamedTuple):
@@ -66,7 +52,7 @@ class Locomotion(Settings):
     """What it keeps for each animal. They are saved, and move with their rows."""
     clip_names: ClassVar[tuple[str, ...]] = CLIP_NAMES
     speed_unit: ClassVar[str | None] = None
-    """Set this if the table has speeds of its own, from which `limits` makes the species' `flight`."""
+    """The unit of its own speed settings, if it has any. From those, `limits` makes `flight`."""
     flight_keys: ClassVar[tuple[str, ...] | None] = None
     """The settings of `flight` that it heeds, if not all. Users who change another are told so."""
     is_steered: ClassVar[bool] = True
@@ -78,7 +64,10 @@ class Locomotion(Settings):
     """Whether a 2D game that draws it large may slow it down, so that it stays on the screen."""
 
     bind: ClassVar[Callable[..., MotionRules]]
-    """Bind its rules. It is given whatever resources its parameters ask for, and is scaled already."""
+    """Bind its rules. It is given whatever resources its parameters ask for.
+
+    Its own settings in m, m/s and m/s² are multiplied by the species' `scale` already.
+    """
 
     @classmethod
     def __pydantic_init_subclass__(cls, **keywords: Any) -> None:
@@ -92,16 +81,22 @@ class Locomotion(Settings):
 
     @classmethod
     def meters_per_unit(cls, body_length: float) -> float:
-        """For the table's own `speed`."""
+        """The length in meters of the unit that its own speed settings count in."""
         return 1.0
+
+    def carry(
+        self, mover: Mover, nearby: Nearby | None, flow: LiveFlow, is_carried: np.ndarray
+    ) -> list[Task]:
+        """Rules that add the wind or current to `animals.move`, in the routine's states that are carried."""
+        return [drift_task(mover, nearby, flow, is_carried)]
 
     def contain(self, animals: Animals, space: Space, nearby: Nearby | None, hull: Hull) -> list[Task]:
         """Rules that make each `animals.move`, or as much of it as is clear of every surface."""
         return containment_tasks(animals, space, nearby, hull)
 
-    def placing(self, habitat: HabitatState, space: Space, room: Room) -> Placing:
+    def placing(self, habitat: HabitatState, space: Space, needs: Needs) -> Placing:
         """Where new animals may start."""
-        return Placing(habitat, space, room)
+        return Placing(habitat, space, needs)
 
     def clips(self, table: Table, effort: np.ndarray, rest: int, length: float) -> ClipBlend:
         """What each animal plays. The result and `effort` are in id order, as `table.by_id` gives columns."""

@@ -10,9 +10,9 @@ from teem.engine.vectors import ONE, ZERO, Vec, dot, f32, get, length, limited, 
 from teem.habitat.live_flow import LiveFlow, flow_now
 from teem.habitat.wind import flow_at
 from teem.locomotion.animals import Animals, distance_to_go, has_target
-from teem.locomotion.base import Mover
 from teem.locomotion.collision.nearby import Nearby
 from teem.locomotion.flight import ease
+from teem.locomotion.resources import Mover
 
 CARRIED = Column("carried", np.float32, (3,))
 

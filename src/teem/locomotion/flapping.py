@@ -32,10 +32,11 @@ from teem.locomotion.animals import (
     put_posture,
     turned,
 )
-from teem.locomotion.base import Locomotion, MotionRules, Mover
+from teem.locomotion.base import Locomotion, MotionRules
 from teem.locomotion.clips import IDLE_LOOP_S
 from teem.locomotion.flight import GRAVITY, ease
 from teem.locomotion.homing import Homing, homed, homing_for
+from teem.locomotion.resources import Mover
 from teem.locomotion.wish import Wishes
 
 # How long the wings take to go from one effort to another, and the body to follow its path's slope.

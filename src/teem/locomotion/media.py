@@ -42,7 +42,7 @@ class Medium:
         raise NotImplementedError
 
     def fault_at(self, height: float, surface: float) -> str | None:
-        """Why nobody can be at this height, where the habitat has water with this surface."""
+        """Why nobody can be at this height where the water has this surface, or None if they can."""
         raise NotImplementedError
 
     def is_clear(self, habitat: HabitatState, places: np.ndarray, margins: np.ndarray) -> np.ndarray:

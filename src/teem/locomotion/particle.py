@@ -26,9 +26,9 @@ from teem.engine.vectors import (
     unit,
 )
 from teem.locomotion.animals import Animals, Posture, get_posture, left_of, put_posture
-from teem.locomotion.base import Locomotion, MotionRules, Mover
+from teem.locomotion.base import Locomotion, MotionRules
 from teem.locomotion.flight import SPEED_KEYS
-from teem.locomotion.resources import Seed
+from teem.locomotion.resources import Mover, Seed
 from teem.locomotion.wish import Wishes
 from teem.settings import setting
 

@@ -24,7 +24,7 @@ Refuse = Callable[[np.ndarray, str], None]
 """Raises an error if any place in a mask is true. The text says what is wrong there, and the cure."""
 
 
-class Room(NamedTuple):
+class Needs(NamedTuple):
     """What a group's animals need. Lengths are in meters."""
 
     largest: str
@@ -44,13 +44,13 @@ class Placing:
     """Places are (n, 3) arrays, and cells are (n, 2) places on the map."""
 
     reaches_open_air = True
-    """Whether a place counts as sealed off if no way leads from it to the sky."""
+    """Whether they start only where a way leads to the sky, unless the user's own place is sealed off."""
     needs_pads = False
     """Whether they start seated where they can, and only ever sit on their routine's kinds of perch."""
     biome_advice = "change spawn.biomes, or give a place with `at`"
 
-    def __init__(self, habitat: HabitatState, space: Space, room: Room) -> None:
-        self.habitat, self.space, self.room, self.radius = habitat, space, room, room.radius
+    def __init__(self, habitat: HabitatState, space: Space, needs: Needs) -> None:
+        self.habitat, self.space, self.needs, self.radius = habitat, space, needs, needs.radius
         self.low, self.high = np.array(space.box.low) + self.radius, np.array(space.box.high) - self.radius
         """The corners of the box that their centers stay in."""
 
@@ -65,15 +65,23 @@ class Placing:
         """The heights at which they start in 3D, where only x and y are given.
 
         `spread` is a random number from -1 to 1 for each, and `radius` is that of their cluster.
-        With `is_over_solids`, a solid there counts as the ground.
+        With `is_over_solids`, a solid there counts as the ground. A height below `lowest`, or one that
+        touches a solid, is refused and another place is tried. `on_the_floor` gives the least that passes.
         """
-        bottom, top = self.space.box.heights
-        floor = np.maximum(self.floor(places), bottom)
+        floor = self._footing(places, is_over_solids)
+        low, high = fitted_band(*self.needs.heights, self.space.box.heights[1] - floor)
+        return floor + (low + high) / 2 + spread * np.minimum(radius / FLATNESS, (high - low) / 2)
+
+    def on_the_floor(self, places: np.ndarray, *, is_over_solids: bool) -> np.ndarray:
+        """The heights at which bodies just clear what lies below them."""
+        resting = self._footing(places, is_over_solids) + self.radius
+        return np.maximum(resting, self.lowest(np.column_stack([places[:, :2], resting]))) + _HAIR_M
+
+    def _footing(self, places: np.ndarray, is_over_solids: bool) -> np.ndarray:
+        floor = np.maximum(self.floor(places), self.space.box.heights[0])
         if is_over_solids:
             floor = np.maximum(floor, self.solid_tops(places))
-        floor[floor == -np.inf] = 0
-        low, high = fitted_band(*self.room.heights, top - floor)
-        return floor + (low + high) / 2 + spread * np.minimum(radius / FLATNESS, (high - low) / 2)
+        return np.where(floor == -np.inf, 0, floor)
 
     def settle(self, places: np.ndarray, refuse: Refuse) -> None:
         """Refuse those of a user's places that are outside the medium, and move the rest clear of its top."""
@@ -131,7 +139,7 @@ class Placing:
         return lowest
 
     def highest(self, places: np.ndarray) -> np.ndarray:
-        """The height up to which a body there is wholly in a medium that has a top, as water has."""
+        """The greatest height of a body's center at which it is wholly under the water there."""
         around = places[:, None, :2] + _AROUND * (self.radius * math.sqrt(2))
         return water_columns(self.space.ground, around)[1].min(axis=1) - self.radius
 

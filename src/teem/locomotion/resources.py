@@ -6,6 +6,11 @@ from typing import Annotated
 import numpy as np
 
 from teem.engine.random import stream
+from teem.engine.runtime.table import Table
+from teem.habitat.space import Space
+from teem.locomotion.animals import Animals
+from teem.locomotion.flight import Flight
+from teem.locomotion.wish import Wishes
 
 SolidTree = Annotated[np.ndarray, "solids"]
 """The hierarchy of solids, as the queries in `engine.spatial` take it. It may be empty."""
@@ -36,6 +41,20 @@ class Timing:
 
     def ticks_in(self, seconds: float) -> int:
         return max(1, round(seconds / self.dt))
+
+
+@dataclass(frozen=True)
+class Mover:
+    """What the rules of every way of moving are bound to."""
+
+    table: Table
+    animals: Animals
+    wishes: Wishes
+    """What the behaviors have asked for in this tick."""
+    flight: Flight
+    size: BodySize
+    timing: Timing
+    space: Space
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,7 @@ from teem.engine.runtime.schedule import Call, Rows, Step
 from teem.engine.runtime.table import Column
 from teem.engine.vectors import units
 from teem.habitat.space import Space
-from teem.locomotion.base import Mover
-from teem.locomotion.resources import Seed, SolidTree
+from teem.locomotion.resources import Mover, Seed, SolidTree
 from teem.routines.base import Routine
 from teem.routines.resources import Catch, Report, Waking, is_active
 from teem.settings import setting

@@ -11,8 +11,8 @@ from teem.simulation.groups.checks import check_room, check_watched
 from teem.simulation.groups.roster import Groups, check_group_count
 from teem.simulation.groups.state import GroupState
 from teem.simulation.registry import Registry, free_name
+from teem.simulation.spawning.place_finder import placing_of
 from teem.simulation.spawning.placement import Placement
-from teem.simulation.spawning.placing import placing_of
 from teem.simulation.spawning.seating import warn_of_misspelled_kinds
 from teem.simulation.spawning.spawner import Spawner
 from teem.simulation.streaming import Streamer

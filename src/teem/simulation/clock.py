@@ -19,6 +19,8 @@ class Clock:
         self.first_tick = round(warmup * tick_rate)
         """The first tick of the shot, which comes after the warm-up."""
         self.is_ticking = False
+        self.last_begun = -1
+        """The last tick whose inputs were taken up."""
         self.counter = np.zeros(1, np.int64)
         """The tick, in an array that rules can read."""
         self.carry = 0.0

@@ -17,7 +17,7 @@ class Environment:
         extent = None if settings.bounds else self.habitat.extent()
         self.bounds = settings.bounds or (None if extent is None else Bounds(min=extent[0], max=extent[1]))
         self.space = space_of(self.habitat, self.bounds, view)
-        self.flow_changes = 0
+        self.flow_revision = 0
         """Grows when the wind or the current changes."""
         self._regions: dict[Medium, Region] = {}
         self._flows: dict[Medium, LiveFlow] = {}
@@ -40,7 +40,7 @@ class Environment:
     def change_flows(self, **flows: Wind | None) -> None:
         before, self.settings = self.settings, self.settings.changed(**flows)
         if self.settings != before:
-            self.flow_changes += 1
+            self.flow_revision += 1
             for medium, live in self._flows.items():
                 set_flow(live, self._flow_now(medium))
 

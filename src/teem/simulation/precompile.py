@@ -18,7 +18,7 @@ from teem.habitat.shapes import Box, Capsule
 from teem.habitat.tiles import Tiles
 from teem.habitat.water import Water
 from teem.habitat.wind import Wind
-from teem.locomotion.base import Mover
+from teem.locomotion.resources import Mover
 from teem.simulation.world_state import WorldState
 from teem.species.species import Species
 

@@ -82,7 +82,7 @@ class Streamer:
     def _sites(self, group: GroupState, key: Key) -> Sites:
         """A tile's sites are found at one tick and filled at the next, and anew if anything has changed."""
         tile, solids = self._terrain.tiles[key], self._habitat.solids
-        question = group, group.tunings, tile, solids.revision, self._terrain.revision
+        question = group, group.rules_revision, tile, solids.revision, self._terrain.revision
         if self._answer is None or self._answer[0] != question:
             self._answer = question, self._spawner.sites_on_tile(group, tile)
         return self._answer[-1]

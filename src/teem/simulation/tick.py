@@ -33,17 +33,20 @@ def advance(world: WorldState, ticks: int, frame_s: float | None = None) -> None
 def _take_inputs(world: WorldState, moves: FrameMoves, tick: int) -> list[GroupPipeline]:
     """Take up all that has been added, moved or switched, and return the pipelines of the waking groups."""
     clock, groups, observer = world.clock, world.groups.values(), world.registry.observer
+    # When a user's function has failed, the tick is tried again, but its time mustn't pass twice.
+    is_retry, clock.last_begun = clock.last_begun == clock.tick, clock.tick
     # Loading tiles and sorting rows can wait for a tick that has no other chore.
     is_busy = observer is not None and activity.is_reviewing(clock, len(groups))
-    is_busy |= world.streamer is not None and world.streamer.work(is_busy)
+    is_busy |= world.streamer is not None and world.streamer.work(is_busy or is_retry)
     moves.advance(tick)
-    # The timeline edits the world between ticks, as a host does.
-    clock.is_ticking = False
-    direct(world.director, world.lap_leader)
-    clock.is_ticking = True
+    if not is_retry:
+        # The timeline edits the world between ticks, as a host does.
+        clock.is_ticking = False
+        direct(world.director, world.lap_leader)
+        clock.is_ticking = True
     world.threats.flag_bodies()
-    world.movers.update(moves.longest_step)
-    world.threats.update(groups)
+    world.moving_things.update(moves.longest_step, is_retry=is_retry)
+    world.threats.update(groups, is_retry=is_retry)
     for trigger in world.registry["trigger"].values():
         trigger._watch()
     activity.review(groups, observer, world.environment, clock, world.processor)

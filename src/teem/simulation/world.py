@@ -319,7 +319,7 @@ class World(Strict):
         self._state.clock.check_idle()
         removed = self._state.groups[str(name)]
         self._state.groups.remove(removed)
-        self._state.pipelines.pop(removed, None)
+        self._state.pipelines.forget(removed)
         del self._groups[str(name)]
 
     def add_solid(self, shape: Shape, *, name: str | None = None) -> Solid:

@@ -20,7 +20,7 @@ from teem.simulation.inputs.chunks import Chunk
 from teem.simulation.inputs.frights import Frights
 from teem.simulation.inputs.handles import Perch, Solid
 from teem.simulation.inputs.markers import Marker
-from teem.simulation.inputs.movers import Movers
+from teem.simulation.inputs.moving_things import MovingThings
 from teem.simulation.inputs.threats import Threat, ThreatTracker
 from teem.simulation.inputs.triggers import Trigger
 from teem.simulation.pipeline.pipeline import Pipelines
@@ -51,7 +51,7 @@ class WorldState:
         self.arrivals = Arrivals(environment, processor, groups, registry, spawner, self.streamer)
         self.frights = Frights(environment.space, groups, sitters, log)
         self.threats = ThreatTracker(environment, registry, self.frights)
-        self.movers = Movers(environment, clock, processor, groups, sitters)
+        self.moving_things = MovingThings(environment, clock, processor, groups, sitters)
         supply = Supply(environment, clock, processor, groups, registry, sitters, log, self.threats.arrays)
         self.pipelines = Pipelines(supply)
         self.director = Director(

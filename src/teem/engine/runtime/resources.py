@@ -43,5 +43,5 @@ def asked_for(function: Callable[..., Any]) -> tuple[Any, ...]:
 
 @functools.lru_cache(maxsize=1024)
 def _parameter_types(function: Callable[..., Any]) -> tuple[Any, ...]:
-    parameters = inspect.signature(function).parameters
+    parameters = inspect.signature(function, eval_str=True).parameters
     return tuple(each.annotation for name, each in parameters.items() if name != "self")

@@ -43,7 +43,7 @@ class Rows:
         self.blocks = even_blocks(0, 0)
         """Runs of rows, as `Pass.run_blocks` takes them."""
         self.mask = np.zeros(0, bool)
-        """The same rows, as a mask of the active ones."""
+        """The same rows as a mask of the active ones, which only the rows of a whole cohort have."""
 
 
 class Call:

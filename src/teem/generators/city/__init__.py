@@ -5,7 +5,7 @@ import random
 import numpy as np
 
 from teem.city_plan import CityPlan
-from teem.engine.runtime.steps import Steps, finished
+from teem.engine.runtime.incremental import Incremental, finished
 from teem.generators.city.block import Block
 from teem.generators.city.commons import heliport, park, plaza
 from teem.generators.city.downtown import offices
@@ -46,7 +46,7 @@ def generate(style: str, seed: int, size: tuple[float, float]) -> CityPlan:
     return CityPlan.joined((-size[0] / 2, -size[1] / 2, size[0] / 2, size[1] / 2), blocks)
 
 
-def build_block(block: Block, use: str, centrality: float) -> Steps[None]:
+def build_block(block: Block, use: str, centrality: float) -> Incremental[None]:
     """Fill a block, taller where `centrality` nears 1. A "landing" is offices with a helipad on a roof."""
     block.lay_streets()
     if use in ("park", "plaza", "heliport"):

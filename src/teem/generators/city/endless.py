@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from teem.city_plan import CityPlan, Rectangle
-from teem.engine.runtime.steps import Steps, finished
+from teem.engine.runtime.incremental import Incremental, finished
 from teem.generators import noise
 from teem.generators.biomes import CITY
 from teem.generators.city import build_block
@@ -49,7 +49,7 @@ class Plot(NamedTuple):
     def plan(self) -> CityPlan:
         return finished(self.planning())
 
-    def planning(self) -> Steps[CityPlan]:
+    def planning(self) -> Incremental[CityPlan]:
         style = "suburb" if self.centrality is None else "downtown"
         block = Block(self.rectangle, f"{self.seed} {self.column} {self.row}", style, has_ponds=False)
         (use,) = block.rng.choices(list(_USES[style]), list(_USES[style].values()))

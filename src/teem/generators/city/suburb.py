@@ -1,7 +1,7 @@
 """A block of houses, in two rows that stand back to back."""
 
 from teem.city_plan import Building
-from teem.engine.runtime.steps import Steps
+from teem.engine.runtime.incremental import Incremental
 from teem.generators.city.block import Block, Side, sides_of
 
 _LOT_WIDTH_M = 21.0
@@ -12,7 +12,7 @@ _ROOF_COLORS = ("#9c5540", "#595c63", "#6e5648", "#a8674a", "#4c5057", "#7b7770"
 _FRONTS = (("fence", 1.0), ("fence", 1.0), ("hedge", 1.2), ("hedge", 1.0), ("wall", 0.8), ("", 0.0))
 
 
-def houses(block: Block) -> Steps[None]:
+def houses(block: Block) -> Incremental[None]:
     block.cover("lawn", block.lot)
     south, east, north, west = sides_of(block.lot)
     depth = east.length / 2

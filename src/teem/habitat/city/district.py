@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from teem.city_plan import CityPlan
-from teem.engine.runtime.steps import Steps
+from teem.engine.runtime.incremental import Incremental
 from teem.engine.spatial.bvh import Bvh
 from teem.generators.stand import perches_of
 from teem.habitat import queries
@@ -36,7 +36,7 @@ class District(NamedTuple):
 
 def build_district(
     plan: CityPlan, ground: HeightsAt, seed: int, gap: float = USUAL_PERCH_GAP_M, batch: int = 2**20
-) -> Steps[District]:
+) -> Incremental[District]:
     """Build a plan in steps. Perches are `gap` m apart along edges, and a step checks `batch` of them."""
     shells = Shells(plan.buildings, ground)
     yield

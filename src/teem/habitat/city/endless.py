@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from teem.city_plan import CityPlan
-from teem.engine.runtime.steps import Steps
+from teem.engine.runtime.incremental import Incremental
 from teem.generators.biomes import CITY, MEADOW, WATER
 from teem.generators.city.block import Block
 from teem.generators.city.endless import CityMask, Plot, city_mask, plots_of
@@ -69,7 +69,7 @@ class EndlessCities:
         fits = ((corners >= tile.rectangle[0]) & (corners <= tile.rectangle[1])).all()
         return tile.height if fits else self._terrain.height
 
-    def build_tile(self, tile: Tile) -> Steps[tuple[Tile, District]]:
+    def build_tile(self, tile: Tile) -> Incremental[tuple[Tile, District]]:
         """The tile with the biomes of its blocks, and what stands on them."""
         plans = []
         for plot in self.plots_on(tile.key):

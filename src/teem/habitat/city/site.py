@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from teem.city_plan import CityPlan
-from teem.engine.runtime.steps import finished
+from teem.engine.runtime.incremental import finished
 from teem.errors import TeemError
 from teem.generators.stand import Stand
 from teem.habitat.city.city import City

@@ -7,10 +7,11 @@ import numpy as np
 from teem.engine.runtime.table import Column
 from teem.locomotion.alighting import rules
 from teem.locomotion.alighting.piloting import TRIP_WIDTH, Limits, limits_of
-from teem.locomotion.base import Locomotion, MotionRules, Mover
+from teem.locomotion.base import Locomotion, MotionRules
 from teem.locomotion.clips import ACT
 from teem.locomotion.flapping import flight_numbers
 from teem.locomotion.flight import GRAVITY
+from teem.locomotion.resources import Mover
 
 
 class Alighting(Locomotion):

@@ -53,10 +53,10 @@ from teem.locomotion.animals import (
     turned,
     way_to_go,
 )
-from teem.locomotion.base import Mover
 from teem.locomotion.clips import LIFT_OFF_PHASE, TOUCHDOWN_PHASE, start_act
 from teem.locomotion.flapping import Envelope, Style, flown, held_in_flight
 from teem.locomotion.homing import Homing
+from teem.locomotion.resources import Mover
 from teem.locomotion.wish import Wishes
 
 STAGES = ("circle", "rest", "take_off", "fly", "glide", "land", "walk")

@@ -9,13 +9,13 @@ import pydantic
 from teem.engine.runtime.table import Column
 from teem.engine.vectors import TINY, Vec, f32
 from teem.locomotion.animals import ROUTE_COLUMNS, TARGET_COLUMNS
-from teem.locomotion.base import Locomotion, MotionRules, Mover
+from teem.locomotion.base import Locomotion, MotionRules
 from teem.locomotion.clips import ACT
 from teem.locomotion.flight import GRAVITY, ease
 from teem.locomotion.flutter import rules
 from teem.locomotion.flutter.leading import LEAD_COLUMNS, lead_on, leading_of
 from teem.locomotion.flutter.wings import play_task
-from teem.locomotion.resources import Seed
+from teem.locomotion.resources import Mover, Seed
 from teem.settings import setting
 
 _Modest = Annotated[float, pydantic.Field(ge=0, le=1000)]

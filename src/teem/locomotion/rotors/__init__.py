@@ -8,10 +8,11 @@ import numpy as np
 from teem.engine.runtime.table import Column
 from teem.habitat.space import Space
 from teem.habitat.state import HabitatState
-from teem.locomotion.base import Locomotion, MotionRules, Mover
+from teem.locomotion.base import Locomotion, MotionRules
 from teem.locomotion.clips import ACT
 from teem.locomotion.flight import GRAVITY, SPEED_KEYS
-from teem.locomotion.placing import Placing, Room
+from teem.locomotion.placing import Needs, Placing
+from teem.locomotion.resources import Mover
 from teem.locomotion.rotors import rules
 from teem.locomotion.rotors.placing import PadPlacing
 
@@ -51,5 +52,5 @@ class Rotors(Locomotion):
         numbers = *speeds, self.acceleration, turn, GRAVITY * size.scale, *spinning, size.radius
         return rules.Handling(mover.timing.dt, *map(float, numbers))
 
-    def placing(self, habitat: HabitatState, space: Space, room: Room) -> Placing:
-        return PadPlacing(habitat, space, room, self.gap)
+    def placing(self, habitat: HabitatState, space: Space, needs: Needs) -> Placing:
+        return PadPlacing(habitat, space, needs, self.gap)

@@ -7,7 +7,7 @@ import numpy as np
 from teem.engine.runtime.table import Table
 from teem.habitat.space import Space
 from teem.habitat.state import HabitatState
-from teem.locomotion.placing import Placing, Room
+from teem.locomotion.placing import Needs, Placing
 from teem.locomotion.rotors.airspace import OVER_A_PAD, Airspace
 from teem.settings import SettingError
 
@@ -17,8 +17,8 @@ MOST_HELICOPTERS = 1000
 class PadPlacing(Placing):
     needs_pads = True
 
-    def __init__(self, habitat: HabitatState, space: Space, room: Room, gap: float) -> None:
-        super().__init__(habitat, space, room)
+    def __init__(self, habitat: HabitatState, space: Space, needs: Needs, gap: float) -> None:
+        super().__init__(habitat, space, needs)
         self._gap = gap
 
     def roomy_seats(self, feet: np.ndarray, count: int, tables: Collection[Table]) -> np.ndarray:
@@ -35,7 +35,7 @@ class PadPlacing(Placing):
         self, columns: dict[str, np.ndarray], group: Table, others: Collection[Table], may_shift: bool
     ) -> None:
         """Newcomers stand or hover. Those that teem has placed in another's way are moved up."""
-        places, radii = columns["position"], self.room.usual_radius * columns["size"]
+        places, radii = columns["position"], self.needs.usual_radius * columns["size"]
         if self.space.is_flat:
             raise SettingError("helicopters need a world of 3 dimensions", ("routine",))
         if len(group) + len(places) > MOST_HELICOPTERS:

@@ -10,13 +10,13 @@ from teem.engine.runtime.table import Table
 from teem.engine.vectors import ZERO, f32
 from teem.habitat.space import Space
 from teem.habitat.state import HabitatState
-from teem.locomotion.base import Locomotion, MotionRules, Mover
+from teem.locomotion.base import Locomotion, MotionRules
 from teem.locomotion.clips import ClipBlend
 from teem.locomotion.flapping import flight_numbers
 from teem.locomotion.flight import GRAVITY, Flight, ease
 from teem.locomotion.media import Medium
-from teem.locomotion.placing import Placing, Room
-from teem.locomotion.resources import Seed
+from teem.locomotion.placing import Needs, Placing
+from teem.locomotion.resources import Mover, Seed
 from teem.locomotion.swimming import rules
 from teem.locomotion.swimming.water import Underwater, UnderwaterPlacing
 from teem.settings import setting
@@ -109,8 +109,8 @@ class Swim(Locomotion):
             animate=rules.beat_tail.bind(animals, tempo, stroke),
         )
 
-    def placing(self, habitat: HabitatState, space: Space, room: Room) -> Placing:
-        return UnderwaterPlacing(habitat, space, room)
+    def placing(self, habitat: HabitatState, space: Space, needs: Needs) -> Placing:
+        return UnderwaterPlacing(habitat, space, needs)
 
     def clips(self, table: Table, effort: np.ndarray, rest: int, length: float) -> ClipBlend:
         x, y, z = table.by_id("velocity").T

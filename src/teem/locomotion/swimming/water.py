@@ -51,12 +51,12 @@ class UnderwaterPlacing(Placing):
         return water_columns(self.space.ground, places)[0]
 
     def heights(self, places: np.ndarray, spread: Any, radius: float, *, is_over_solids: bool) -> np.ndarray:
-        (low, high), room = self.space.box.heights, self.room
+        (low, high), needs = self.space.box.heights, self.needs
         bed, surface = water_columns(self.space.ground, places)
         bed, surface = np.maximum(bed, low), np.minimum(surface, high)
         surface = np.where(np.isfinite(surface), surface, 0)
-        is_from_bed = room.has_height_band and np.isfinite(bed).all()
-        band, start, way = (room.heights, bed, 1) if is_from_bed else (room.depths, surface, -1)
+        is_from_bed = needs.has_height_band and np.isfinite(bed).all()
+        band, start, way = (needs.heights, bed, 1) if is_from_bed else (needs.depths, surface, -1)
         near, far = fitted_band(*band, np.maximum(surface - bed, 0))
         return start + way * (near + far) / 2 + spread * np.minimum(radius / FLATNESS, (far - near) / 2)
 
@@ -77,7 +77,7 @@ class UnderwaterPlacing(Placing):
         is_deep = self._depths(cells) >= _LEAST_DEPTH
         if not is_deep.any():
             cure = "raise its level, or lower `scale`"
-            raise SettingError(f"no water is deep enough for a {self.room.largest}; {cure}")
+            raise SettingError(f"no water is deep enough for a {self.needs.largest}; {cure}")
         return cells[is_deep]
 
     def best_spots(self, candidates: Callable[[], np.ndarray]) -> np.ndarray:

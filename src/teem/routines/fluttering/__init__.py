@@ -13,11 +13,11 @@ from teem.engine.runtime.table import NO_ROW, Column, Table
 from teem.engine.spatial.point_tree import Lists
 from teem.engine.vectors import f32
 from teem.habitat.perches import NO_PERCH, PerchTable
-from teem.locomotion.base import Locomotion, Mover
+from teem.locomotion.base import Locomotion
 from teem.locomotion.flight import Flight
 from teem.locomotion.flutter import Flutter
 from teem.locomotion.flutter.wings import FANNING_S
-from teem.locomotion.resources import Seed, Timing
+from teem.locomotion.resources import Mover, Seed, Timing
 from teem.routines.base import PERCHING_COLUMNS, REST, Routine
 from teem.routines.fluttering import rules
 from teem.routines.fluttering.courting import Courtship

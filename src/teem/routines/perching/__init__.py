@@ -22,8 +22,7 @@ from teem.habitat.biome_map import biome_map
 from teem.habitat.live_flow import LiveFlow
 from teem.locomotion.alighting import Alighting
 from teem.locomotion.alighting.rules import REST, STAGES, TAKE_OFF, bird_of, gait_of
-from teem.locomotion.base import Mover
-from teem.locomotion.resources import Seed, Timing
+from teem.locomotion.resources import Mover, Seed, Timing
 from teem.routines.base import CEILING, GROUND, PERCHING_COLUMNS, Routine
 from teem.routines.perching import rules
 from teem.routines.perching.bird import CONSIDERING_S, EVENTS, Birds, Habits, Memory, Mood

@@ -8,7 +8,7 @@ import pydantic
 from teem.engine.runtime.rules import Pass
 from teem.engine.runtime.schedule import Call, Run, Step
 from teem.engine.runtime.table import Column, Table
-from teem.locomotion.base import Mover
+from teem.locomotion.resources import Mover
 from teem.locomotion.rotors import Rotors
 from teem.locomotion.rotors.rules import CIRCLE, CRUISE, DESCEND, HOVER, REST, SPIN_UP, STAGES, craft_of
 from teem.routines.base import PERCHING_COLUMNS, Routine

@@ -43,6 +43,5 @@ def _check_watched(species: Species, groups: Collection[str]) -> None:
     for name in set(species.routine.groups_named()) - set(groups):
         raise SettingError(f"{unknown('group', name, groups)} (add it first)", ("routine",))
     for name, behavior in species.behaviors.items():
-        for name in behavior.groups_watched():
-            if name not in groups:
-                raise SettingError(f"{unknown('group', name, groups)} (add it first)", ("behaviors", name))
+        for group in set(behavior.groups_watched()) - set(groups):
+            raise SettingError(f"{unknown('group', group, groups)} (add it first)", ("behaviors", name))

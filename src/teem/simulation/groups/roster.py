@@ -32,17 +32,17 @@ class Groups(dict[str, GroupState]):
 
     def remove(self, group: GroupState) -> None:
         for other in self.values():
-            watched = [name for each in other.behaviors.values() for name in each.groups_watched()]
-            if other is not group and group.name in (*watched, *other.species.routine.groups_named()):
+            named = {name for routine in other.routines for name in routine.groups_named()}
+            if other is not group and group.name in named | other.leaders:
                 raise TeemError(f"group {other.name!r} follows {group.name!r}; change or remove it first")
         self.drop(group, group.table.rows_by_id)
         del self[group.name], self.tables[group.name]
         self.revision += 1
 
     def retune(self, group: GroupState, species: Species) -> None:
-        before = group.build, group.routines
+        before = group.measures, group.routines, type(group.locomotion)
         self._sitters.retune(group, species, self.tables_beside(group))
-        self.revision += (group.build, group.routines) != before
+        self.revision += (group.measures, group.routines, type(group.locomotion)) != before
 
     def tables_beside(self, group: GroupState) -> list[Table]:
         return [table for table in self.tables.values() if table is not group.table]

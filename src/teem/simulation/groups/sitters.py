@@ -64,7 +64,7 @@ class Sitters:
 
         Sitters keep their feet in place, or take off if they no longer fit.
         """
-        table, build = group.table, group.build
+        table, measures = group.table, group.measures
         if [type(each.routine) for each in cohort_species(species)[0]] != list(map(type, group.routines)):
             self.release(group, table.rows_by_id)
         if "perch" not in table or not table["has_target"].any():
@@ -73,7 +73,7 @@ class Sitters:
         rows = table.rows_by_id[table.by_id("has_target") != 0]
         feet = table["target"][rows] - self.seat_offsets(group, rows, table["perch"][rows])
         group.retune(species)
-        if group.build != build:
+        if group.measures != measures:
             seats, stands = (
                 feet + self.seat_offsets(group, rows, table["perch"][rows]),
                 group.is_standing(rows),

@@ -47,7 +47,7 @@ class GroupState:
         self.table = processor.table()
         self.past_contacts = 0
         """The contacts that were made by animals that are gone."""
-        self.tunings = 0
+        self.rules_revision = 0
         """Grows when its rules have to be bound anew, because its settings or its columns have changed."""
         self.edits = 0
         """Grows when values change between ticks."""
@@ -69,13 +69,13 @@ class GroupState:
         check_room(species, len(self.table))
         check_runs_on(self._processor, species)
         owns, cohort_numbers = cohort_species(species)
-        before, earlier, build = self.species, self.cohorts, self.cohorts and self.build
+        before, earlier, measures = self.species, self.cohorts, self.cohorts and self.measures
         self.species, self.scaled = species, scaled(species, species.scale)
         self.traits = Traits(species, owns, cohort_numbers, self._seed)
         self.mix, self.locomotion = self.traits.mix, locomotion_of(self.scaled)
         if (
             earlier
-            and build == self.build
+            and measures == self.measures
             and are_alike([species, *owns], [before, *(each.species for each in earlier)])
         ):
             # Only its looks have changed, so its rules stay bound.
@@ -108,7 +108,7 @@ class GroupState:
         if (species.neighbors, species.scale) != (before.neighbors, before.scale):
             self.table.reset("neighbor_count")
         self.renew_traits()
-        if self.is_among_solids and self.build != build:
+        if self.is_among_solids and self.measures != measures:
             self.table["is_trapped"][:] = 1
 
     def _forget(self, changes: list[tuple[Species, Species]], is_regrouped: bool) -> None:
@@ -134,7 +134,7 @@ class GroupState:
                     self.table[name][:] = values
 
     @property
-    def build(self) -> list[Any]:
+    def measures(self) -> list[Any]:
         """All that the size of its bodies follows from."""
         scales = [cohort.species.scale for cohort in self.cohorts]
         return [scales, self.mix.limits.tolist(), *map(measures_of, (self.species.body, *self.mix.bodies))]
@@ -142,6 +142,12 @@ class GroupState:
     @property
     def routines(self) -> list[Routine]:
         return [cohort.species.routine for cohort in self.cohorts]
+
+    @property
+    def leaders(self) -> set[str]:
+        """The names of the groups whose columns its behaviors read."""
+        behaviors = (each for cohort in self.cohorts for each in cohort.behaviors.values())
+        return {name for each in behaviors for name in each.groups_watched()}
 
     @property
     def switch(self) -> Switch:
@@ -170,7 +176,7 @@ class GroupState:
             cohort.modes.set(mode, time, blend, around)
         if bound_with != self._greatest_weights():
             # The last fade began from weights that it no longer has.
-            self.tunings += 1
+            self.rules_revision += 1
 
     def _greatest_weights(self) -> list[float]:
         return [cohort.modes.greatest(name) for cohort in self.cohorts for name in cohort.behaviors]
@@ -220,7 +226,7 @@ class GroupState:
         return own + self.table.by_id(CARRIED.name) if self.is_in_a_flow else own
 
     def _declare(self) -> None:
-        self.tunings += 1
+        self.rules_revision += 1
         self.table.declare(
             (
                 *COLUMNS,

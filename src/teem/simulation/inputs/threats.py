@@ -75,8 +75,8 @@ class Threat(Movable):
             "track": {"place": self._last_place, "velocity": self._velocity}
         }
 
-    def _follow(self, dt: float, dimensions: int) -> tuple[float, ...]:
-        """Note where it is at this tick, and return its velocity. A jump past its radius counts as none."""
+    def _follow(self, dt: float, dimensions: int) -> None:
+        """Update its velocity from where it is at this tick. A jump past its radius counts as none."""
         place, share = (*self.at[:dimensions], 0.0)[:3], ease(dt, _TRACKING_S)
         before = (
             self._last_place
@@ -88,7 +88,6 @@ class Threat(Movable):
             old + ((now - then) / dt - old) * share
             for old, now, then in zip(self._velocity, place, before, strict=False)
         )
-        return self._velocity
 
 
 class ThreatTracker:
@@ -100,7 +99,7 @@ class ThreatTracker:
         self._flagged_for: object = None
         """The threats and solids for which the threats' own bodies were last looked up."""
 
-    def update(self, groups: Iterable[GroupState]) -> None:
+    def update(self, groups: Iterable[GroupState], *, is_retry: bool) -> None:
         """Show the rules where the threats are, and flush the animals that sit too near."""
         threats, arrays, settings = (
             list(self._registry["threat"].values()),
@@ -110,9 +109,9 @@ class ThreatTracker:
         arrays.in_use[0] = len(threats)
         for index, threat in enumerate(threats):
             arrays.places[3 * index : 3 * index + 3] = (*threat.at[: settings.dimensions], np.nan)[:3]
-            arrays.velocities[3 * index : 3 * index + 3] = threat._follow(
-                1 / settings.tick_rate, settings.dimensions
-            )
+            if not is_retry:
+                threat._follow(1 / settings.tick_rate, settings.dimensions)
+            arrays.velocities[3 * index : 3 * index + 3] = threat._velocity
             arrays.radii[index], arrays.is_run_around[index] = threat.radius, threat.style == "run_around"
         if threats:
             for group in groups:

@@ -1,11 +1,14 @@
 """Telling which groups are near each other, so that the cost of many doesn't grow with their square."""
 
+import weakref
 from collections.abc import Callable
 
 import numpy as np
 
+from teem.behaviors.others import Other
 from teem.engine.vectors import Vec, shortest_ways
 from teem.simulation.clock import Clock
+from teem.simulation.groups.cohorts import Cohort
 from teem.simulation.groups.roster import Groups
 from teem.simulation.groups.state import GroupState
 from teem.simulation.pipeline.search import NeighborSearch
@@ -22,15 +25,18 @@ class BroadPhase:
         self._groups, self._clock, self.search_of = groups, clock, search_of
         self._listed_at, self._measured_at = -1, -1
         self._listed: list[GroupState] = []
-
-    @property
-    def revision(self) -> int:
-        return self._groups.revision
+        self.known: weakref.WeakKeyDictionary[Cohort, dict[GroupState, Other]] = weakref.WeakKeyDictionary()
+        """What each cohort has found out about other groups since they last changed."""
 
     def all(self) -> list[GroupState]:
         """Every group, in the order added."""
-        if self._listed_at != self.revision:
-            self._listed, self._listed_at, self._measured_at = list(self._groups.values()), self.revision, -1
+        if self._listed_at != self._groups.revision:
+            self._listed, self._listed_at, self._measured_at = (
+                list(self._groups.values()),
+                self._groups.revision,
+                -1,
+            )
+            self.known.clear()
             self._numbers = {group: number for number, group in enumerate(self._listed)}
             self._radii = np.array([group.scaled.radius for group in self._listed])
             self._hunters = [each for each in self._listed if any(one.is_predatory for one in each.routines)]

@@ -15,9 +15,8 @@ from teem.engine.spatial.point_tree import Lists
 from teem.engine.vectors import f32
 from teem.habitat.live_flow import LiveFlow
 from teem.locomotion.animals import remember_posture
-from teem.locomotion.base import Mover
 from teem.locomotion.collision.nearby import Nearby
-from teem.locomotion.drift import drift_task
+from teem.locomotion.resources import Mover
 from teem.locomotion.wish import clear_wishes, grant
 from teem.simulation.groups.cohorts import Cohort
 from teem.simulation.groups.state import GroupState
@@ -80,7 +79,7 @@ class MotionPasses:
         move, animate = self.resources.call(way.bind)
         if group.is_in_a_flow:
             is_carried = ~np.isin(group.state_names, routine.uncarried_states)
-            move = [*move, drift_task(mover, nearby, self.resources[LiveFlow], is_carried)]
+            move = [*move, *way.carry(mover, nearby, self.resources[LiveFlow], is_carried)]
         hull = group.hull(mover.timing.dt, self._cohort)
         remember = remember_posture.bind(mover.animals.posture, mover.table.flat("last_posture"))
         return [remember, *move, *way.contain(mover.animals, mover.space, nearby, hull), animate]

@@ -17,8 +17,6 @@ class OtherGroups:
 
     def __init__(self, group: GroupState, cohort: Cohort, broad_phase: BroadPhase, period: Vec) -> None:
         self._group, self._cohort, self._broad_phase, self._period = group, cohort, broad_phase, period
-        self._revision = -1
-        self._known: dict[GroupState, Other] = {}
 
     def __iter__(self) -> Iterator[Other]:
         return self._among(self._broad_phase.all())
@@ -30,13 +28,12 @@ class OtherGroups:
         return list(self._among(self._broad_phase.near(self._group, reach, radii, self._period)))
 
     def _among(self, groups: list[GroupState]) -> Iterator[Other]:
-        if self._revision != self._broad_phase.revision:
-            self._known, self._revision = {}, self._broad_phase.revision
+        known = self._broad_phase.known.setdefault(self._cohort, {})
         for group in groups:
             if group is not self._group and group.medium == self._group.medium:
-                if group not in self._known:
-                    self._known[group] = self._met(group)
-                yield self._known[group]
+                if group not in known:
+                    known[group] = self._met(group)
+                yield known[group]
 
     def _met(self, other: GroupState) -> Other:
         return Other(

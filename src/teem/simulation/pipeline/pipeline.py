@@ -28,7 +28,7 @@ class GroupPipeline:
         self.search = NeighborSearch(group, supply.clock, supply.processor, period)
         self.cohorts: list[CohortPipeline] = []
         self._partition = Partition(group, supply.processor, self.search.stride)
-        self._tunings, self._world_seen, self._perches_seen = -1, (-1, -1), -1
+        self._rules_revision, self._world_seen, self._perches_seen = -1, (-1, -1), -1
         self._generations: list[tuple[Table, int]] = []
         self._with_far = False
         self._schedule: Schedule | None = None
@@ -36,12 +36,12 @@ class GroupPipeline:
     def schedule(self) -> Schedule:
         """Bring its rules and rows up to date, and return the steps of a tick."""
         supply, perches = self._supply, self._supply.environment.habitat.perches
-        if self._tunings != self._group.tunings or any(
+        if self._rules_revision != self._group.rules_revision or any(
             table.generation != seen for table, seen in self._generations
         ):
             self._start_over()
         self._partition.update()
-        if self._world_seen != (world := (supply.groups.revision, supply.environment.flow_changes)):
+        if self._world_seen != (world := (supply.groups.revision, supply.environment.flow_revision)):
             self._world_seen = world
             if any([cohort.choose_behaviors() for cohort in self.cohorts]):  # noqa: C419 (all must choose)
                 self._schedule = None
@@ -93,9 +93,8 @@ class GroupPipeline:
             others = OtherGroups(group, cohort, self._broad_phase, shared[Space].box.period)
             resources = supply.for_cohort(shared, cohort, rows, others)
             self.cohorts.append(CohortPipeline(group, number, resources, self.search))
-        behaviors = (each for cohort in group.cohorts for each in cohort.behaviors.values())
-        leaders = (supply.groups.tables[name] for each in behaviors for name in each.groups_watched())
-        self._tunings = group.tunings
+        leaders = (supply.groups.tables[name] for name in group.leaders)
+        self._rules_revision = group.rules_revision
         self._generations = [(table, table.generation) for table in (group.table, *leaders)]
 
 
@@ -109,3 +108,8 @@ class Pipelines(dict[GroupState, GroupPipeline]):
     def __missing__(self, group: GroupState) -> GroupPipeline:
         self[group] = GroupPipeline(group, self._supply, self._broad_phase)
         return self[group]
+
+    def forget(self, removed: GroupState) -> None:
+        """Let go of all that a removed group held, even if no other group ticks again."""
+        self.pop(removed, None)
+        self._broad_phase.all()

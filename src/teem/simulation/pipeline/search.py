@@ -59,7 +59,7 @@ class NeighborSearch:
 
     def _follow_rows(self) -> None:
         table, settings = self._group.table, self._group.scaled.neighbors
-        arrays = table.generation, self._group.tunings, table.active
+        arrays = table.generation, self._group.rules_revision, table.active
         if self._revision == table.revision and self._bound_to == arrays:
             return
         points = Points(table.flat("position"), table.flat("id")[: table.active], self._period)

@@ -14,8 +14,8 @@ from teem.habitat.state import HabitatState
 from teem.habitat.tiled_terrain import Tile
 from teem.settings import MAX_COORDINATE_M, SettingError
 from teem.simulation.groups.state import GroupState
+from teem.simulation.spawning.place_finder import PlaceFinder
 from teem.simulation.spawning.placement import MOST_ANIMALS, Placement, rows_of
-from teem.simulation.spawning.placing import Placer
 from teem.simulation.spawning.population import Population, Sites
 
 # A cluster starts heading one way, to within this angle.
@@ -31,9 +31,9 @@ class Newcomers:
     ) -> None:
         self._group, self._habitat, self._space = group, habitat, space
         self._seed, self._first_id, self._room = seed, first_id, room
-        self._placer = Placer(group, habitat, space)
-        self.placing = self._placer.placing
-        self._population = Population(group, habitat, space, self._placer, seed)
+        self._place_finder = PlaceFinder(group, habitat, space)
+        self.placing = self._place_finder.placing
+        self._population = Population(group, habitat, space, self._place_finder, seed)
 
     def as_asked(self, placement: Placement, positions: Any, velocities: Any) -> dict[str, np.ndarray]:
         sites = self._sites(placement) if positions is None else self._given(placement, positions)
@@ -69,7 +69,7 @@ class Newcomers:
     def _given(self, placement: Placement, positions: Any) -> Sites:
         if placement.at is not None or placement.radius is not None:
             raise SettingError("give either positions, or at and radius, not both")
-        places = self._placer.settled(
+        places = self._place_finder.settled(
             rows_of(positions, "positions", placement.count, MAX_COORDINATE_M), "positions"
         )
         return Sites(places, places[:, :2], np.full(len(self._ids(len(places))), self._first_id))
@@ -84,8 +84,8 @@ class Newcomers:
         if placement.count is None or not (is_placed or self._group.species.spawn.together):
             return self._population.in_clusters(ids)
         at, radius = placement.at or self._population.best_spot(), placement.radius
-        radius = self._placer.roomy_radius(len(ids), is_ball=len(at) == 3) if radius is None else radius
-        places = self._placer.around(at, radius, stream(self._seed, "place"), ids)
+        radius = self._place_finder.roomy_radius(len(ids), is_ball=len(at) == 3) if radius is None else radius
+        places = self._place_finder.around(at, radius, stream(self._seed, "place"), ids)
         return Sites(places, np.tile(at[:2], (len(ids), 1)), np.full(len(ids), self._first_id))
 
     def _columns(self, sites: Sites, velocities: np.ndarray | None) -> dict[str, np.ndarray]:

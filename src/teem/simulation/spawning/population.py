@@ -14,7 +14,7 @@ from teem.habitat.state import HabitatState
 from teem.habitat.tiled_terrain import Tile
 from teem.settings import SettingError
 from teem.simulation.groups.state import GroupState
-from teem.simulation.spawning.placing import Area, Placer
+from teem.simulation.spawning.place_finder import Area, PlaceFinder
 
 _M2_PER_KM2 = 1e6
 # Tiles fill within a game's frame, so an animal that is hard to place there is left out.
@@ -34,20 +34,20 @@ class Sites(NamedTuple):
 
 class Population:
     def __init__(
-        self, group: GroupState, habitat: HabitatState, space: Space, placer: Placer, seed: int
+        self, group: GroupState, habitat: HabitatState, space: Space, finder: PlaceFinder, seed: int
     ) -> None:
-        self._group, self._habitat, self._space, self._placer, self._seed = (
+        self._group, self._habitat, self._space, self._place_finder, self._seed = (
             group,
             habitat,
             space,
-            placer,
+            finder,
             seed,
         )
-        self._placing = placer.placing
+        self._placing = finder.placing
         self._spawn = group.scaled.spawn
         self._suits = np.array([name in self._spawn.biomes for name in (*BIOMES, "")])
         given = self._spawn.cluster_radius
-        self._cluster_radius = placer.roomy_radius(self._spawn.cluster) if given is None else given
+        self._cluster_radius = finder.roomy_radius(self._spawn.cluster) if given is None else given
 
     def best_spot(self) -> tuple[float, ...]:
         """The suitable place nearest the middle."""
@@ -58,7 +58,7 @@ class Population:
         if self._space.is_flat and len(self._habitat.solids) and self._habitat.inside([(*middle, 0)])[0]:
             cells = self._unblocked(self._open_cells(1)[0])
             return _nearest(cells, middle)
-        if self._placer.is_in_a_level and np.isinf(self._placing.solid_tops(middle[None])[0]):
+        if self._place_finder.is_in_a_level and np.isinf(self._placing.solid_tops(middle[None])[0]):
             return _nearest(self._all_cells(1)[0], middle)
         if self._habitat.terrain is None or self._is_suitable(middle[None])[0]:
             return tuple(middle)
@@ -95,7 +95,7 @@ class Population:
                 cells, size, uniform(stream(self._seed, "cluster"), clusters[waiting], attempt, 3)
             )
             area = Area(homes[waiting], self._cluster_radius, allows)
-            places[waiting] = self._placer.in_open_air(area, stream(self._seed, "place"), ids[waiting])
+            places[waiting] = self._place_finder.in_open_air(area, stream(self._seed, "place"), ids[waiting])
             waiting = waiting[np.isnan(places[waiting, 0])]
             if not len(waiting):
                 return Sites(places, homes, clusters)
@@ -122,7 +122,7 @@ class Population:
             return is_on_tile & self._suits[tile.biome_layer.at(places)] & (is_dry | self._suits[WATER])
 
         area = Area(centers[clusters], self._cluster_radius, allows)
-        places = self._placer.in_open_air(area, key, np.arange(len(clusters)), _TRIES_ON_A_TILE)
+        places = self._place_finder.in_open_air(area, key, np.arange(len(clusters)), _TRIES_ON_A_TILE)
         found = ~np.isnan(places[:, 0])
         return Sites(places[found], centers[clusters[found]], clusters[found] + int(key >> np.uint64(2)))
 

@@ -27,7 +27,7 @@ from teem.simulation.environment import Environment
 from teem.simulation.groups.roster import Groups
 from teem.simulation.groups.state import GroupState
 from teem.simulation.registry import Registry
-from teem.simulation.spawning.placing import Placer
+from teem.simulation.spawning.place_finder import PlaceFinder
 from teem.simulation.spawning.reachability import Reachability
 from teem.species.body import Body, foot_depth_of, hanging_depth_of, sitting_radius_of
 from teem.species.species import Species
@@ -81,7 +81,10 @@ class SeatFinder:
         self._groups, self._group, self._seed = groups, group, environment.settings.seed
         self._kinds, self._among, at, self._radius, self._farthest_perch = wanted
         self._habitat, self._space = environment.habitat, environment.region(group.medium).space
-        self._placer, self._up = Placer(group, self._habitat, self._space), np.array(self._space.up)
+        self._place_finder, self._up = (
+            PlaceFinder(group, self._habitat, self._space),
+            np.array(self._space.up),
+        )
         dimensions, bounds = environment.settings.dimensions, environment.bounds
         self._at = at and at[:dimensions]
         middle = (0.0, 0.0) if bounds is None else np.add(bounds.min, bounds.max)[:2] / 2
@@ -106,7 +109,7 @@ class SeatFinder:
         return np.concatenate(found), Seats(*map(np.concatenate, zip(*seats, strict=True)))
 
     def _seats(self, species: Species, count: int, stature: float) -> Seats:
-        reachability = None if self._among is not None else self._placer.reachability_around(self._at)
+        reachability = None if self._among is not None else self._place_finder.reachability_around(self._at)
         seats = self._first_fitting(species, count, stature, reachability)
         if reachability and not len(seats.feet) and self._farthest_perch is None:
             # There is none in the open, so a sealed room is what was meant.
@@ -156,7 +159,7 @@ class SeatFinder:
             return wanted(kind) * (kind != CEILING or can_hang)
 
         is_anywhere = (
-            self._among is None and self._farthest_perch is None and not self._placer.placing.needs_pads
+            self._among is None and self._farthest_perch is None and not self._place_finder.placing.needs_pads
         )
         if is_anywhere and liking(CEILING) and len(self._habitat.solids):
             yield from self._bare(species, count, hangs=True)
@@ -183,7 +186,7 @@ class SeatFinder:
             luck = uniform(stream(self._seed, "seat"), ids[rows], self._groups.next_id)[:, 0]
             rows = rows[np.argsort(-np.log1p(-luck) / weights, kind="stable")]
         tables = [self._group.table, *self._groups.tables_beside(self._group)]
-        rows = rows[self._placer.placing.roomy_seats(places[rows], count, tables)]
+        rows = rows[self._place_finder.placing.roomy_seats(places[rows], count, tables)]
         if self._is_exact and not self._space.is_flat and self._is_indoors(self._center[None])[0]:
             rows = rows[np.argsort(~self._is_indoors(places[rows]), kind="stable")]
         return Seats(ids[rows], places[rows], self._habitat.perches.kinds_of(ids[rows]) == CEILING)
@@ -236,7 +239,7 @@ class SeatFinder:
         if len(feet) and not self._space.is_flat:
             is_free &= feet[:, 2] + _WADING_SHARE * foot_depth_of(body) > habitat.surface(feet)
         elif self._space.is_side_view:
-            is_free &= self._placer.placing.is_seat_open(centers)
+            is_free &= self._place_finder.placing.is_seat_open(centers)
         if len(feet) and len(habitat.solids):
             is_free &= np.isinf(habitat.nearest(centers, _ROOM_SHARE * body.length).distance)
             is_free &= ~habitat.inside(centers)

@@ -12,8 +12,8 @@ from teem.simulation.groups.roster import Groups
 from teem.simulation.groups.state import GroupState
 from teem.simulation.registry import Registry
 from teem.simulation.spawning.first_state import Newcomers
+from teem.simulation.spawning.place_finder import PlaceFinder
 from teem.simulation.spawning.placement import MOST_ANIMALS, Placement, Seating
-from teem.simulation.spawning.placing import Placer
 from teem.simulation.spawning.population import Sites
 from teem.simulation.spawning.seat_finder import SeatFinder, Seats, SeatSearch, perches_of
 from teem.simulation.spawning.seating import check_seating, seat
@@ -69,7 +69,7 @@ class Spawner:
     def _seats(self, group: GroupState, placement: Placement, seating: Seating, count: int) -> Seats:
         environment, first, among = self._environment, self._groups.next_id, None
         if placement.at is not None:
-            Placer(group, environment.habitat, environment.space).check_on_the_map(
+            PlaceFinder(group, environment.habitat, environment.space).check_on_the_map(
                 np.array([placement.at[:2]], float)
             )
         if seating.on is not None:

@@ -27,17 +27,20 @@ _NO_RIDES = np.empty(0)
 
 
 @dataclass(frozen=True)
-class Movers:
+class MovingThings:
     environment: Environment
     clock: Clock
     processor: Processor
     groups: Groups
     sitters: Sitters
 
-    def update(self, longest_step: float) -> None:
+    def update(self, longest_step: float, *, is_retry: bool) -> None:
         """Have the animals take in what has come, gone or moved since the last tick."""
         habitat = self.environment.habitat
         solids, perches = habitat.solids, habitat.perches
+        if is_retry and not (solids.changes or perches.changed):
+            habitat.refresh()
+            return
         motions = {serial: solids.motion_of(serial) for serial in sorted(solids.changes)}
         swept = {serial: each for serial, each in motions.items() if each and each.distance <= longest_step}
         solids.flag_only(MOVING, swept)

@@ -4,10 +4,10 @@ from collections.abc import Generator
 from typing import TypeVar
 
 Result = TypeVar("Result")
-Steps = Generator[None, None, Result]
+Incremental = Generator[None, None, Result]
 
 
-def finished(steps: Steps[Result]) -> Result:
+def finished(steps: Incremental[Result]) -> Result:
     """Run the steps to their end, and return their result."""
     while True:
         try:

@@ -13,7 +13,7 @@ from teem.engine.random import uniform
 from teem.habitat.ground import AIR
 from teem.habitat.space import Space, wrap_points
 from teem.habitat.state import HabitatState
-from teem.locomotion.placing import FLATNESS, Placing, Room
+from teem.locomotion.placing import FLATNESS, Needs, Placing
 from teem.settings import SettingError, scaled
 from teem.simulation.groups.state import GroupState
 from teem.simulation.spawning.placement import spelled
@@ -43,7 +43,7 @@ def placing_of(group: GroupState, habitat: HabitatState, space: Space) -> Placin
         group.behaviors.get(kind.name) or scaled(kind(), scale) for kind in (HeightBand, DepthBand)
     )
     assert isinstance(heights, HeightBand) and isinstance(depths, DepthBand)
-    room = Room(
+    needs = Needs(
         largest=mix.names[mix.sizes.argmax()],
         radius=group.species.radius * largest * float(mix.sizes.max()),
         usual_radius=group.scaled.radius,
@@ -51,10 +51,10 @@ def placing_of(group: GroupState, habitat: HabitatState, space: Space) -> Placin
         has_height_band=HeightBand.name in group.behaviors,
         depths=(depths.min, depths.max),
     )
-    return group.locomotion.placing(habitat, space, room)
+    return group.locomotion.placing(habitat, space, needs)
 
 
-class Placer:
+class PlaceFinder:
     """Tries random places until each animal has one that its way of moving allows, and that is free."""
 
     def __init__(self, group: GroupState, habitat: HabitatState, space: Space) -> None:
