@@ -7,9 +7,9 @@ import typer
 
 from teem.cli.commands import Plugins, _loaded, _running, app
 from teem.errors import TeemError, unknown
-from teem.species.body_model import check_model
 
 if TYPE_CHECKING:
+    from teem.species.body_model import check_model
     from teem.species.species import Species
 
 
