@@ -9,7 +9,6 @@ from teem.cli.commands import Plugins, _loaded, _running, app
 from teem.errors import TeemError, unknown
 
 if TYPE_CHECKING:
-    from teem.species.body_model import check_model
     from teem.species.species import Species
 
 
@@ -38,6 +37,7 @@ def sheet(
 ) -> None:
     """Draw a body's clips as a sprite sheet, for a 2D engine."""
     from teem.export.sheets import write_sheet
+    from teem.species.body_model import check_model
 
     species = _species(source, group, plugins)
     bodies = {name: each.body for name, each in species.kinds.items()} or {species.name: species.body}
