@@ -17,8 +17,8 @@ UNITS = {" MiB": 2**20, " GiB": 2**30, " MB": 10**6, " km": 1000, "": 1}
 LIMITS = {
     "Animals": "simulation.spawning.first_state:MOST_ANIMALS engine.spatial.point_tree:MOST_NEIGHBORS "
     "simulation.groups.checks:MOST_NEIGHBOR_SLOTS",
-    "Groups": "simulation.spawning.arrivals:MOST_GROUPS species.kinds:MOST_KINDS "
-    "simulation.spawning.helipads:MOST_HELICOPTERS",
+    "Groups": "simulation.groups.roster:MOST_GROUPS species.kinds:MOST_KINDS "
+    "locomotion.rotors.placing:MOST_HELICOPTERS",
     "Solids": "habitat.solids:MOST_SOLIDS habitat.shapes.settings:MAX_RING_POINTS",
     "Perches": "habitat.perches:MOST_PERCHES MOST_KINDS",
     "Threats": "simulation.inputs.threats:MOST_THREATS",
