@@ -42,11 +42,7 @@ class Flight(Settings):
 
     @pydantic.model_validator(mode="after")
     def _speeds_are_in_order(self) -> Self:
-        if not self.min_speed <= self.speed <= self.max_speed:
-            raise ValueError(
-                f"speed ({self.speed:g}) should lie between min_speed ({self.min_speed:g}) and "
-                f"max_speed ({self.max_speed:g}); change them together"
-            )
+        check_speeds(self.min_speed, self.speed, self.max_speed)
         return self
 
     def changed(self, /, **changes: object) -> Self:
@@ -56,6 +52,14 @@ class Flight(Settings):
             ratio = speed / self.speed
             changes = {"min_speed": self.min_speed * ratio, "max_speed": self.max_speed * ratio} | changes
         return super().changed(**changes)
+
+
+def check_speeds(least: float, cruising: float, greatest: float) -> None:
+    if not least <= cruising <= greatest:
+        raise ValueError(
+            f"speed ({cruising:g}) should lie between min_speed ({least:g}) and "
+            f"max_speed ({greatest:g}); change them together"
+        )
 
 
 def ease(dt: float, time: float) -> float:

@@ -82,14 +82,15 @@ class World(Strict):
         self._adopt(
             WorldState(state_of(habitat).land, WorldSettings(**settings), processor_for(device, threads))
         )
-        if self.dimensions == 2 and self._state.environment.settings.sky != Sky():
+        if self.dimensions == 2 and self._environment.settings.sky != Sky():
             warnings.warn("sky: has no effect in 2D, where the light is fixed; leave it out", TeemWarning, 2)
         if self._state.streamer:
             self._state.streamer.catch_up(wholly=True)
-            self._state.environment.habitat.solids.changes.clear()
+            self._environment.habitat.solids.changes.clear()
 
     def _adopt(self, state: WorldState) -> None:
-        self._state, self._habitat = state, habitat_showing(state.environment.habitat)
+        self._state, self._environment = state, state.environment
+        self._habitat = habitat_showing(state.environment.habitat)
         self._groups = {name: Group(state, group) for name, group in state.groups.items()}
 
     def __repr__(self) -> str:
@@ -106,11 +107,11 @@ class World(Strict):
 
     @property
     def bounds(self) -> Bounds | None:
-        return self._state.environment.bounds
+        return self._environment.bounds
 
     @property
     def seed(self) -> int:
-        return self._state.environment.settings.seed
+        return self._environment.settings.seed
 
     @property
     def device(self) -> str:
@@ -119,50 +120,50 @@ class World(Strict):
 
     @property
     def tick_rate(self) -> float:
-        return self._state.environment.settings.tick_rate
+        return self._environment.settings.tick_rate
 
     @property
     def dimensions(self) -> int:
-        return self._state.environment.settings.dimensions
+        return self._environment.settings.dimensions
 
     @property
     def view(self) -> str:
         """In 2D, "top" or "side"."""
-        return self._state.environment.settings.view
+        return self._environment.settings.view
 
     @property
     def view_distance(self) -> float:
-        return self._state.environment.settings.view_distance
+        return self._environment.settings.view_distance
 
     @property
     def sky(self) -> Sky:
         """With a day, its sun is where the hour puts it."""
-        sky, day = self._state.environment.settings.sky, self._state.environment.settings.day
+        sky, day = self._environment.settings.sky, self._environment.settings.day
         return sky if day is None else sky_at(day, sky, self._state.clock.shot_time)
 
     @sky.setter
     def sky(self, sky: Sky) -> None:
-        self._state.environment.settings = self._state.environment.settings.changed(sky=sky)
+        self._environment.settings = self._environment.settings.changed(sky=sky)
 
     @property
     def hour(self) -> float | None:
         """From 0 up to 24, or None without a day. Setting it gives the world one."""
-        day = self._state.environment.settings.day
+        day = self._environment.settings.day
         return None if day is None else hour_at(day, self._state.clock.shot_time)
 
     @hour.setter
     def hour(self, hour: float) -> None:
-        day = (self._state.environment.settings.day or Day()).changed(hour=hour)
+        day = (self._environment.settings.day or Day()).changed(hour=hour)
         self._state.clock.check_idle()
         if day.hour == self.hour:
             return
-        self._state.environment.settings = self._state.environment.settings.changed(
+        self._environment.settings = self._environment.settings.changed(
             day=day.changed(hour=hour_at(day, -self._state.clock.shot_time))
         )
 
     @property
     def wind(self) -> Wind | None:
-        return self._state.environment.settings.wind
+        return self._environment.settings.wind
 
     @wind.setter
     def wind(self, wind: Wind | None) -> None:
@@ -170,7 +171,7 @@ class World(Strict):
 
     @property
     def current(self) -> Wind | None:
-        return self._state.environment.settings.current
+        return self._environment.settings.current
 
     @current.setter
     def current(self, current: Wind | None) -> None:
@@ -178,20 +179,18 @@ class World(Strict):
 
     def _change_flows(self, **flows: Wind | None) -> None:
         self._state.clock.check_idle()
-        self._state.environment.change_flows(**flows)
+        self._environment.change_flows(**flows)
         for group in self._state.groups.values():
-            group.notice_flow(self._state.environment.has_flow(group.medium))
+            group.notice_flow(self._environment.has_flow(group.medium))
 
     @property
     def camera(self) -> AnyCamera | None:
         """Where pictures are taken from. With None they frame the animals by themselves."""
-        return self._state.environment.settings.camera
+        return self._environment.settings.camera
 
     @camera.setter
     def camera(self, camera: AnyCamera | None) -> None:
-        self._state.environment.settings = self._state.environment.settings.changed(
-            camera=checked_camera(camera)
-        )
+        self._environment.settings = self._environment.settings.changed(camera=checked_camera(camera))
 
     @property
     def observer(self) -> tuple[float, ...] | None:
@@ -327,7 +326,7 @@ class World(Strict):
         name, (shape,) = self._state.registry.free_name("solid", name), checked_shapes([shape], "shape")
         if not len(local_pieces(shape).radii):
             raise TeemError("shape: this tile map has nothing solid; check its `solid`")
-        serial = self._state.environment.habitat.solids.add(shape)
+        serial = self._environment.habitat.solids.add(shape)
         solid = self._keep(self._state.new_handle("solid", name, serial=serial))
         solid._find_perches()
         return solid
@@ -336,10 +335,10 @@ class World(Strict):
         """Add a place for an animal's feet, or an array of them. With x and y alone it is on the ground."""
         name, places = (
             self._state.registry.free_name("perch", name),
-            perch_places(self._state.environment, at),
+            perch_places(self._environment, at),
         )
-        first = self._state.environment.habitat.perches.add(places, _Kind(kind=kind).kind)
-        self._state.environment.habitat.found.remove_near(places)
+        first = self._environment.habitat.perches.add(places, _Kind(kind=kind).kind)
+        self._environment.habitat.found.remove_near(places)
         return self._keep(self._state.new_handle("perch", name, first=first))
 
     def remove_perches(
@@ -356,7 +355,7 @@ class World(Strict):
         """
         self._state.clock.check_idle()
         return remove_perches(
-            self._state.environment.habitat.perches, ids, PerchFilter(at=at, radius=radius, kinds=kinds)
+            self._environment.habitat.perches, ids, PerchFilter(at=at, radius=radius, kinds=kinds)
         )
 
     def add_threat(
@@ -439,7 +438,7 @@ class World(Strict):
             perches: (n, 3) places that go when the chunk goes.
         """
         self._state.clock.check_idle()
-        key = load_chunk(self._state.environment.habitat, key, heights, biomes, solids, perches)
+        key = load_chunk(self._environment.habitat, key, heights, biomes, solids, perches)
         assert self._state.streamer is not None
         self._state.streamer.settle(list(self._state.groups.values()), [key])
         return self._keep(self._state.new_handle("chunk", f"{key[0]} {key[1]}", key=key))
@@ -484,8 +483,8 @@ class World(Strict):
 
     def _source_files(self) -> set[Path]:
         """The files that it was made from, which no output may replace."""
-        files = sources_of(self, self._state.environment.habitat.land, *self.groups.values())
-        for _, shape in self._state.environment.habitat.solids.shapes():
+        files = sources_of(self, self._environment.habitat.land, *self.groups.values())
+        for _, shape in self._environment.habitat.solids.shapes():
             files |= shape._source_files()
         for body in (body for group in self.groups.values() for body in group.bodies.values()):
             for each in filter(None, (body.model, body.sprite)):

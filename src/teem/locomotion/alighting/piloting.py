@@ -1,6 +1,6 @@
 """A bird's trip to a perch: a climbing turn, a cruise, a glide down a slope, and a stop.
 
-One step is a pure function, so the same code flies the trip and rehearses it beforehand. It asks for
+One step is a pure function, so the same code flies the trip and checks it beforehand. It asks for
 a velocity and gets as near to it as the accelerations allow, so nothing is ever pulled into place.
 """
 

@@ -13,7 +13,7 @@ from teem.habitat.state import HabitatState
 from teem.locomotion.base import Locomotion, MotionRules
 from teem.locomotion.clips import ClipBlend
 from teem.locomotion.flapping import flight_numbers
-from teem.locomotion.flight import GRAVITY, Flight, ease
+from teem.locomotion.flight import GRAVITY, Flight, check_speeds, ease
 from teem.locomotion.media import Medium
 from teem.locomotion.placing import Needs, Placing
 from teem.locomotion.resources import Mover, Seed
@@ -58,11 +58,7 @@ class Swim(Locomotion):
 
     @pydantic.model_validator(mode="after")
     def _speeds_are_in_order(self) -> Self:
-        if not self.min_speed <= self.speed <= self.max_speed:
-            raise ValueError(
-                f"speed ({self.speed:g}) should lie between min_speed ({self.min_speed:g}) and "
-                f"max_speed ({self.max_speed:g}); change them together"
-            )
+        check_speeds(self.min_speed, self.speed, self.max_speed)
         return self
 
     @classmethod

@@ -82,7 +82,6 @@ def _pass_time(
     requests: Requests,
     around: Surroundings,
     perches: PerchArrays,
-    preferences: Preferences,
 ) -> None:
     bird, memory, habits, flier = birds
     chance, edge = chance_of(row, animals, habits), get(memory.edge, row)
@@ -155,4 +154,4 @@ def on_foot(
         if is_rested and not habits.is_still:
             look_for_perch(row, animals, birds, requests, around, perches, preferences)
         elif memory.order[row] != FREEZE:
-            _pass_time(row, animals, birds, requests, around, perches, preferences)
+            _pass_time(row, animals, birds, requests, around, perches)

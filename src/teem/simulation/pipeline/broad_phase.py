@@ -31,11 +31,8 @@ class BroadPhase:
     def all(self) -> list[GroupState]:
         """Every group, in the order added."""
         if self._listed_at != self._groups.revision:
-            self._listed, self._listed_at, self._measured_at = (
-                list(self._groups.values()),
-                self._groups.revision,
-                -1,
-            )
+            self._listed = list(self._groups.values())
+            self._listed_at, self._measured_at = self._groups.revision, -1
             self.known.clear()
             self._numbers = {group: number for number, group in enumerate(self._listed)}
             self._radii = np.array([group.scaled.radius for group in self._listed])
