@@ -28,7 +28,8 @@ def each_of(files):
     return pytest.mark.parametrize("file", files, ids=lambda file: file.name)
 
 
-@each_of([page for page in PAGES if blocks(page)])
+# The blocks of architecture.md are files of the package, which test_extending.py tries in a copy of it.
+@each_of([page for page in PAGES if blocks(page) and page.name != "architecture.md"])
 def test_the_page_can_be_followed(file, tmp_path, monkeypatch, request):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")

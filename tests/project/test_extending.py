@@ -5,12 +5,14 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import ClassVar
 
 import pytest
 from support.environment import ROOT
 from support.manual import blocks
 
 import teem
+from teem.locomotion.base import Locomotion
 
 FILES = (
     "behaviors/migrate.py",
@@ -80,6 +82,15 @@ with pytest.raises(teem.TeemError, match="a bird takes no marks on 'shell'"):
 with pytest.raises(teem.TeemError, match="body.snail: has no effect, since its shape is 'bird'"):
     teem.World().add("gull", body={"snail": {"shell": 0.4}})
 """
+
+
+def test_a_way_of_moving_that_is_defined_elsewhere_is_refused_and_harms_nothing():
+    with pytest.raises(TypeError, match="should be a module in teem/locomotion"):
+
+        class Stray(Locomotion):
+            name: ClassVar[str] = "stray"
+
+    assert teem.Species.load("starling").name == "starling"
 
 
 @pytest.fixture(scope="module")

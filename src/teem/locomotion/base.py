@@ -72,6 +72,9 @@ class Locomotion(Settings):
     @classmethod
     def __pydantic_init_subclass__(cls, **keywords: Any) -> None:
         if "name" in vars(cls):
+            if not cls.__module__.startswith("teem.locomotion."):
+                # Species get their tables when teem is imported, which is too early for any other.
+                raise TypeError(f"the way of moving {cls.name!r} should be a module in teem/locomotion")
             LOCOMOTIONS[cls.name] = cls
             cls.family = vars(cls).get("family", cls.name)
 
