@@ -71,7 +71,7 @@ def test_a_trip_goes_straight_up_over_the_skyline_and_gently_down(tick_rate):
     assert np.abs(np.abs(path[path[:, 2] < 80, :2]) - (200, 0)).max() < 0.5
     assert path[np.abs(path[:, 0]) < 100, 2].min() > 95
     down = np.argmax(states == "spin_down")
-    assert np.allclose(path[down], (200, 0, log.bodies[0].foot_depth), atol=0.005)
+    assert np.allclose(path[down], (200, 0, pose_table(log.bodies[0]).foot_depth), atol=0.005)
     assert np.abs(velocity[down - 1 - tick_rate : down]).max() < 0.1
     fastest = velocity[:down, 0].argmax()
     nose = Rotation.from_quat(log.turns[: down + 1, 0]).apply((1, 0, 0))
