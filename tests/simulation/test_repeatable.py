@@ -115,7 +115,11 @@ def test_two_worlds_run_in_two_threads():
 def test_a_forked_worker_runs_after_its_parent_has():
     expected = hash_after(0.5)
     with multiprocessing.get_context("fork").Pool(1) as pool:
-        assert pool.apply_async(hash_after, [0.5]).get(60) == expected
+        found = pool.apply_async(hash_after, [0.5]).get(60)
+        # The worker inherits any handler of SIGTERM that an earlier test left, so it is asked to end instead.
+        pool.close()
+        pool.join()
+    assert found == expected
 
 
 def test_a_snapshot_goes_on_bit_for_bit_in_another_process(tmp_path):
