@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 # Where the programs that open exports are installed.
 export TEEM_JUDGES ?= .judges
 
-.PHONY: demo test lint bench soak fuzz sheets gallery reference field-data validator test-engines test-packaging test-frozen test-gpu check-cuda bench-gpu
+.PHONY: demo test lint bench soak fuzz sheets gallery reference field-data validator test-engines test-packaging test-frozen engine wheel test-library test-platforms test-gpu check-cuda bench-gpu
 
 # macOS and Windows always have a display.
 HAS_DISPLAY := $(DISPLAY)$(WAYLAND_DISPLAY)$(filter-out Linux,$(shell uname -s))
@@ -22,6 +22,21 @@ endif
 # which is slower without bytecode.
 test: $(VENV)/installed-dev
 	OMP_WAIT_POLICY=PASSIVE PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n 2 --dist loadfile
+
+# TARGETS picks some of them, as in `make engine TARGETS="linux-x64 wasm"`.
+engine: $(VENV)/installed-engine
+	PYTHONPATH=tools $(BIN)/python -m engine libraries $(TARGETS)
+
+wheel: $(VENV)/installed-engine
+	PYTHONPATH=tools $(BIN)/python -m engine wheels $(TARGETS)
+
+test-library: $(VENV)/installed-dev
+	$(MAKE) engine TARGETS=linux-x64
+	$(BIN)/pytest -q -n 2 tests/library
+
+# Runs the libraries under Wine, QEMU and Node, and fuzzes this machine's under Valgrind.
+test-platforms: $(VENV)/installed-packaging engine
+	$(BIN)/pytest -q -rs -n 2 tests/platforms
 
 validator: $(TEEM_JUDGES)/node_modules/gltf-validator
 
@@ -53,11 +68,13 @@ lint: $(VENV)/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	PYTHONPATH=tools $(BIN)/python -m engine lint
 
 bench: $(VENV)/installed-dev
 	$(BIN)/python -m pip install -q -e '.[bench]'
 	$(BIN)/python benchmarks/flocks.py
 	$(BIN)/python benchmarks/waits.py
+	PYTHONPATH=tests:tools $(BIN)/python benchmarks/library.py
 	$(BIN)/python benchmarks/frames.py
 	$(BIN)/python benchmarks/places.py
 	$(BIN)/python benchmarks/city_scenery.py
@@ -109,7 +126,11 @@ $(VENV)/installed: pyproject.toml | $(BIN)/python
 	touch $@
 
 $(VENV)/installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -q -e '.[dev]'
+	$(BIN)/python -m pip install -q -e '.[dev,engine]'
+	touch $@ $(VENV)/installed $(VENV)/installed-engine
+
+$(VENV)/installed-engine: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e '.[engine]'
 	touch $@ $(VENV)/installed
 
 $(VENV)/installed-packaging: $(VENV)/installed-dev

@@ -7,10 +7,10 @@ import tempfile
 import time
 
 import numpy as np
-from numba.core import event
 from timing import print_table, tick_times
 
 import teem
+from teem.engine.native.library import PREBUILT
 from teem.species.presets import built_in
 
 RUN_S = 30
@@ -34,19 +34,15 @@ def first_frame_s(scene, **environment):
 def ticks(scenes):
     rows = []
     for scene in scenes:
-        runs, compiled = [], 0
+        runs = []
         for _ in range(3):
             world = teem.load(scene)
             world.prepare()
-            with event.install_recorder("numba:compiler_lock") as recorder:
-                runs.append(tick_times(world, round(RUN_S * world.tick_rate)))
-            compiled += len(recorder.buffer)
+            runs.append(tick_times(world, round(RUN_S * world.tick_rate)))
         best = np.min(runs, axis=0)
         figures = np.median(best), best.max(), best.max() - np.median(best)
-        rows.append(
-            [f"`{scene}`", *(f"{each:.2f}" for each in figures), best.argmax(), "yes" if compiled else "no"]
-        )
-    header = ["scene", "median, ms", "slowest", "difference", "at tick", "compiles or loads after `prepare`"]
+        rows.append([f"`{scene}`", *(f"{each:.2f}" for each in figures), best.argmax()])
+    header = ["scene", "median, ms", "slowest", "difference", "at tick"]
     print_table(f"Ticks in the first {RUN_S} s, each the best of three runs", header, rows)
 
 
@@ -58,11 +54,15 @@ def starts(scenes):
 
 
 def first_starts(scenes):
+    """Run this with a wheel installed. A checkout would compile the whole engine for each."""
+    if not PREBUILT.is_dir():
+        return
     rows = []
     for scene in scenes:
         with tempfile.TemporaryDirectory() as cache:
-            rows.append([f"`{scene}`", f"{first_frame_s(scene, TEEM_CACHE_DIR=cache):.0f}"])
-    print_table("The same with nothing compiled", ["", "s"], rows)
+            first, second = (first_frame_s(scene, TEEM_CACHE_DIR=cache) for _ in range(2))
+        rows.append([f"`{scene}`", f"{first:.1f}", f"{second:.1f}", f"{first / second:.2f}"])
+    print_table("The same with an empty cache", ["", "first start, s", "second", "ratio"], rows)
 
 
 if __name__ == "__main__":

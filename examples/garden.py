@@ -17,7 +17,7 @@ SKY, WATER, STEM, PETAL, POLLEN = "#cfeaf7", "#1b6f8a", "#3f8a48", "#f48fb8", "#
 
 
 def load(saved, canvas):
-    """At the first start this compiles, which takes up to a minute."""
+    """This takes a moment, so it runs behind a loading screen."""
     if saved.exists():
         garden = PixelWorld(teem.restore(saved))
     else:

@@ -6,13 +6,8 @@ import pytest
 from hypothesis import settings
 from support.environment import skip_or_fail_in_ci
 
-from teem.engine.compile import pending
-
 settings.register_profile("teem", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("teem")
-
-# The suite already keeps the cores busy, so it gains nothing by compiling in several processes.
-pending._MOST_PROCESSES = 1
 
 SAMPLES = Path(os.environ.get("TEEM_SAMPLES", Path(__file__).resolve().parents[2] / "shared" / "samples"))
 

@@ -151,6 +151,7 @@ PICTURES = {
 GUESTS = {
     "blender.jpg": (guests.has_blender, lambda folder: guests.blender(folder, square(0), 0.35)),
     "godot.jpg": (guests.has_godot, lambda folder: guests.godot(folder, scene("butterflies", 11))),
+    "rooftops.jpg": (guests.has_sdl, guests.rooftops),
     "ursina.jpg": (guests.has_ursina, guests.ursina),
     "viewer.jpg": (guests.has_desktop, guests.viewer),
 }

@@ -8,7 +8,7 @@ sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("tests", "te
 
 import programs
 from PIL import Image
-from support import desktop
+from support import desktop, libraries
 from support.panda3d_scripts import in_panda3d
 
 import teem
@@ -43,6 +43,17 @@ def has_ursina():
 
 def has_desktop():
     return bool(shutil.which("Xvfb") and shutil.which("xdotool"))
+
+
+def has_sdl():
+    return has_desktop() and bool(shutil.which("sdl2-config"))
+
+
+def rooftops(folder):
+    teem.World().pack(folder / "birds.teempack", species=["pigeon", "sparrow"], detail=0)
+    libraries.before_and_after_a_click(folder / "birds.teempack", 0.5)[1].crop((0, 30, 960, 570)).save(
+        folder / "picture.png"
+    )
 
 
 def blender(folder, world, seconds):

@@ -25,7 +25,7 @@ from teem.render.scenery import Scenery
 from teem.simulation.poses import Poses
 from teem.simulation.view import Camera, Sky
 from teem.simulation.world import World
-from teem.species.body import Body, looks, own_colors
+from teem.species.body import Body, coloring_of, looks
 
 TILE = 400  # pixels as drawn
 SKY = Sky(sun_azimuth=150, sun_elevation=42, clouds=0, haze=0)
@@ -70,7 +70,7 @@ class Studio:
             blend=np.zeros(1),
             phase=np.array([shot.phase]),
             size=np.array([1 / radius]),
-            color=own_colors(body, np.array([-0.9]), np.zeros(1)),
+            color=coloring_of(body)["palette"][:1].astype(np.float32),
         )
         with self._gl:
             self._pipeline.draw(

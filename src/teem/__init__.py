@@ -164,7 +164,13 @@ def _picture_of(world: Any) -> bytes | None:
     return still(world)
 
 
-display.picture_of = _picture_of
+def _looks_of(*arguments: Any) -> dict[str, Any]:
+    from teem.embedding.looks import looks_of
+
+    return looks_of(*arguments)
+
+
+display.picture_of, display.looks_of = _picture_of, _looks_of
 
 
 def __dir__() -> list[str]:

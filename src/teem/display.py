@@ -1,4 +1,4 @@
-"""How a world shows itself in a notebook.
+"""How a world shows itself in a notebook, and how its animals look in a pack.
 
 Drawing lies above the simulation, so it is plugged in from above.
 """
@@ -8,3 +8,5 @@ from typing import Any
 
 picture_of: Callable[[Any], bytes | None]
 """Gives a PNG of a world, or None if it can't be drawn. `teem/__init__.py` sets it."""
+looks_of: Callable[..., dict[str, Any]]
+"""Gives a body's part of a pack. `teem/__init__.py` sets it too."""

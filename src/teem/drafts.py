@@ -27,14 +27,14 @@ def draft_folder(parent: Path, mode: int = 0o777) -> Iterator[Path]:
         with (folder / _LOCK).open("wb", buffering=0) as lock:
             # The byte says that the lock was taken, which some network disks don't allow.
             with contextlib.suppress(OSError):
-                _take(lock)
+                take_lock(lock)
                 lock.write(b"1")
             yield folder
     finally:
         _remove(folder)
 
 
-def _take(lock: IO[bytes]) -> None:
+def take_lock(lock: IO[bytes]) -> None:
     """Lock a file until it is closed or this process dies. Raises OSError if another has the lock."""
     if sys.platform == "win32":
         import msvcrt
@@ -49,7 +49,7 @@ def _take(lock: IO[bytes]) -> None:
 def _remove_if_abandoned(folder: Path) -> None:
     if not folder.is_symlink() and (folder / _LOCK).stat().st_size:
         with (folder / _LOCK).open("r+b") as lock:
-            _take(lock)
+            take_lock(lock)
         _remove(folder)
 
 

@@ -2,7 +2,7 @@
 
 import functools
 import reprlib
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from types import UnionType
 from typing import Annotated, Any, Self, TypeVar, Union, get_args, get_origin
 
@@ -16,6 +16,11 @@ from teem.errors import TeemError, unknown
 # float64 still resolves a micrometer this far out.
 MAX_COORDINATE_M = 1e9
 
+USERS_OWN = "function"
+"""The name that compiled code has for the class of every behavior and routine that users write."""
+KIND_KEY, FACTS_KEY = "_kind", "_facts"
+"""In a document, these keys of a table name its class, and describe one that the engine lacks."""
+
 Coordinate = Annotated[float, pydantic.Field(ge=-MAX_COORDINATE_M, le=MAX_COORDINATE_M)]
 Point = Annotated[tuple[Coordinate, ...], pydantic.Field(min_length=2, max_length=3)]
 
@@ -28,7 +33,7 @@ Names = Annotated[
 """A `Name`, a list of them, or None."""
 
 # Rules divide by settings in float32, which anything smaller could overflow.
-_LEAST_POSITIVE = 1e-6
+LEAST_POSITIVE = 1e-6
 _UNITS_THAT_SCALE = ("m", "m/s", "m/s²")
 
 
@@ -79,6 +84,15 @@ class Settings(pydantic.BaseModel):
         except pydantic.ValidationError as error:
             raise _explained(error) from None
 
+    @classmethod
+    def _compiled_name(cls) -> str:
+        """The name by which compiled code tells this class from the others of its base."""
+        return getattr(cls, "name", cls.__name__.lower())
+
+    def _for_engine(self) -> dict[str, Any]:
+        """What compiled code reads of it."""
+        return {KIND_KEY: self._compiled_name(), "name": getattr(self, "name", ""), **dict(self)}
+
     def changed(self, /, **changes: Any) -> Self:
         """A copy with some settings changed. A dict changes only the keys that it has of a nested table."""
         values = dict(self)
@@ -121,6 +135,12 @@ def scaled(settings: _AnySettings, factor: float) -> _AnySettings:
     )
 
 
+def subclasses(kind: type[Settings]) -> Iterator[Any]:
+    for each in kind.__subclasses__():
+        yield each
+        yield from subclasses(each)
+
+
 def check_keys(keys: Iterable[str], known: Collection[str]) -> None:
     for key in keys:
         if key not in known:
@@ -154,8 +174,8 @@ def _checked(kind: type[Settings], key: str, value: Any) -> Any:
         return None
     if isinstance(value, bool) and bool not in options and Any not in options:
         raise SettingError(f"can't be {str(value).lower()}; this setting is not a switch", (key,))
-    if isinstance(value, float) and 0 < value < _LEAST_POSITIVE and Gt(0) in kind.model_fields[key].metadata:
-        raise SettingError(f"should be at least {_LEAST_POSITIVE:g}, not {value:g}", (key,))
+    if isinstance(value, float) and 0 < value < LEAST_POSITIVE and Gt(0) in kind.model_fields[key].metadata:
+        raise SettingError(f"should be at least {LEAST_POSITIVE:g}, not {value:g}", (key,))
     if table and isinstance(value, Mapping):
         try:
             return table(**text_keys(value))

@@ -4,15 +4,23 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teem.engine.runtime.table import NO_ROW, Column, Table
+from teem.engine.native.encoding import encoded
+from teem.engine.runtime.documents import kept_node
+from teem.engine.runtime.heap import new_heap
+from teem.engine.runtime.table import ACTIVE, ID, INACTIVE, NO_ROW, Column, Columns, Table
 
 
 @given(st.integers(0, 10_000))
 def test_rows_keep_their_values_and_links_through_any_edits(seed):
-    rng, table = (
-        np.random.default_rng(seed),
-        Table([Column("value", float), Column("friend", np.int32, (), NO_ROW, True)]),
+    rng, heap = np.random.default_rng(seed), new_heap()
+    own, table, columns = (
+        (ID, Column("value", float), Column("friend", np.int32, (), NO_ROW, True)),
+        Table(heap),
+        Columns(heap),
     )
+    columns.add(kept_node(heap, encoded({each.name: each.facts() for each in own})))
+    table.furnish(columns)
+    table.declare(columns)
     values, awake, friends, next_id = {}, set(), {}, 0
     for edit in rng.integers(0, 5, 40):
         ids = table["id"].tolist()
@@ -29,7 +37,7 @@ def test_rows_keep_their_values_and_links_through_any_edits(seed):
         elif edit == 2:
             chosen = rng.random(len(table)) < 0.6
             awake = set(table["id"][chosen].tolist())
-            table.activate(chosen)
+            table.arrange(np.where(chosen, ACTIVE, INACTIVE))
         elif edit == 3:
             table.reorder(rng.permutation(table.active))
         else:

@@ -16,7 +16,7 @@ from pathlib import PurePath
 import numpy as np
 
 from teem.settings import Settings
-from teem.simulation.spawning.placement import MOST_ANIMALS
+from teem.simulation.spawning.request import MOST_ANIMALS
 
 INTEGERS = (0, 1, -1, 2, 3, 127, 255, 2**31 - 1, -(2**31), 2**32 - 1, 2**53, 2**63 - 1, 2**64, 10**400)
 FLOATS = (0.0, 0.5, -0.5, 1e-5, 1e-30, 5e-324, 1e9, -1e9, 1e30, 3e38, 1e308, -1e308, np.nan, np.inf, -np.inf)

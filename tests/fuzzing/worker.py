@@ -19,21 +19,20 @@ from fuzzing.targets import TARGETS, seed_files, write
 
 MOST_BYTES = 4 * 2**30
 MOST_CPU_S = 10
-STUCK_S = 90  # in code that Python can't interrupt, which includes compiling
+STUCK_S = 90  # in code that Python can't interrupt
 
 
 class TooSlow(BaseException):
     pass
 
 
-def interrupt(_signal, frame):
-    if not any("numba" in each.f_code.co_filename for each, _ in traceback.walk_stack(frame)):
-        raise TooSlow(f"over {MOST_CPU_S} s")
+def interrupt(*_):
+    raise TooSlow(f"over {MOST_CPU_S} s")
 
 
 @functools.cache
 def proven_seed(target, folder):
-    """An undamaged file must work, and compiles what it needs outside the time limit."""
+    """An undamaged file must work, and loads what it needs outside the time limit."""
     files = seed_files(target)
     TARGETS[target][0](write(files, folder / target))
     shutil.rmtree(folder / target)

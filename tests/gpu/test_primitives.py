@@ -5,23 +5,29 @@ import dataclasses
 import numpy as np
 import pytest
 
-from teem.engine.compile.compiler import on_compile
 from teem.engine.cuda.launching import Launcher
 from teem.engine.cuda.processor import Gpu, open_card
 from teem.engine.cuda.sorting import hilbert_order
+from teem.engine.native.cache import on_compile
+from teem.engine.processor import new_processor
+from teem.engine.runtime.heap import new_heap
 from teem.engine.spatial import clusters
 from teem.engine.spatial.neighbors import Lists, Points, nearest
 from teem.engine.vectors import NO_PERIOD, Vec
 from teem.errors import TeemError
 
 
+def new_gpu():
+    return Gpu(new_heap(), 1, 0)
+
+
 def sorted_on_card(places):
-    memory = Gpu(1, 0).memory
+    memory = new_gpu().memory
     return memory.download(hilbert_order(Launcher(memory), memory.copy_of(places)))
 
 
 def test_a_stray_access_is_an_error(stand_in):
-    memory, places = Gpu(1, 0).memory, np.zeros((40, 3))
+    memory, places = new_gpu().memory, np.zeros((40, 3))
     on_the_host = dataclasses.replace(memory.copy_of(places), address=places.ctypes.data)
     try:
         with pytest.raises(TeemError, match="CUDA_ERROR_ILLEGAL_ADDRESS"):
@@ -57,6 +63,19 @@ def test_the_spatial_order_has_each_row_once(count, spread):
     assert np.array_equal(np.sort(sorted_on_card(places)), np.arange(count + 1))
 
 
+def clusters_on(processor, points, lists, link, vectors):
+    """The labels, sizes, centers and sums. They are copied, since the next call takes the same scratch."""
+    labels = np.full(len(points.ids), -1, np.int32)
+    if processor.is_gpu:
+        processor.memory.share(labels.view(np.uint8), True)
+    found = clusters.find_clusters(processor, points, lists, link, labels)
+    found = clusters.Clusters(labels, found.sizes.copy(), found.centers.copy())
+    sums = clusters.sums_by_label(processor, found, vectors).copy()
+    if processor.is_gpu:
+        processor.memory.shared(labels).on_host(to_write=False)
+    return *found, sums
+
+
 @pytest.mark.parametrize("period", [NO_PERIOD, Vec(1.0, 1.0, 1.0)])
 @pytest.mark.parametrize("spacings", [0.5, 0.9, 5])
 def test_clusters_are_the_cpus_to_the_bit(count, period, spacings):
@@ -64,12 +83,9 @@ def test_clusters_are_the_cpus_to_the_bit(count, period, spacings):
     places, ids = random.random((count, 3)), random.permutation(count)
     rows = nearest(places, ids, period, 5, np.inf, 1)
     points, lists = Points(places.ravel(), ids, period), Lists(rows.ravel(), np.full(count, 5, np.int32), 5)
-    link, gpu, vectors = (
-        spacings * count ** (-1 / 3),
-        Gpu(1, 0),
-        random.normal(size=3 * count).astype(np.float32),
+    link, vectors = spacings * count ** (-1 / 3), random.normal(size=3 * count).astype(np.float32)
+    found, expected = (
+        clusters_on(each, points, lists, link, vectors) for each in (new_gpu(), new_processor(1))
     )
-    found, expected = gpu.find_clusters(points, lists, link), clusters.find_clusters(points, lists, link)
-    assert np.array_equal(gpu.memory.download(found.labels), expected.labels)
-    assert np.array_equal(found.sizes, expected.sizes) and np.array_equal(found.centers, expected.centers)
-    assert np.array_equal(gpu.cluster_means(found, vectors), clusters.cluster_means(expected, vectors))
+    for ours, theirs in zip(found, expected, strict=True):
+        assert np.array_equal(ours, theirs)

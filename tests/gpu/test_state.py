@@ -4,16 +4,18 @@ import ctypes
 import gc
 import io
 import threading
+import weakref
 
 import numpy as np
 import pytest
 from typer.testing import CliRunner
-from worlds import TICK_RATE, in_the_open, over_hills, solids, starlings
+from worlds import TICK_RATE, WORLDS, in_the_open, over_hills, solids, starlings
 
 import teem
 from teem.cli.commands import app
-from teem.engine.compile.compiler import on_compile
+from teem.engine.cuda.memory import SharedMirror
 from teem.engine.cuda.processor import Gpu
+from teem.engine.native.cache import on_compile
 
 
 def played(story):
@@ -27,6 +29,25 @@ def test_a_run_repeats_bit_for_bit(story, count, card):
     if card == "simulator" and story is solids:
         pytest.skip("too slow")
     assert played(story(count, "cuda")).state_hash() == played(story(count, "cuda")).state_hash()
+
+
+@pytest.mark.parametrize("story", WORLDS)
+def test_the_host_reads_no_stale_array(story, compiled, count, monkeypatch):
+    """One run is looked at and collected at every tick. In the other, what the host is behind on is wiped."""
+    for world in story(count, "cuda"):
+        world.run(1 / world.tick_rate)
+        world.state_hash()
+        (owner := world._state._owner).collect(owner)
+    on_card = SharedMirror.on_card
+
+    def wiping(mirror, *, to_write):
+        array = on_card(mirror, to_write=to_write)
+        if to_write:
+            mirror.host[:] = 0
+        return array
+
+    monkeypatch.setattr(SharedMirror, "on_card", wiping)
+    assert played(story(count, "cuda")).state_hash() == world.state_hash()
 
 
 def test_a_restored_world_goes_on_bit_for_bit(count):
@@ -61,6 +82,15 @@ def test_a_formed_flock_stays_on_the_card(count):
     assert memory.bytes_downloaded - before[0] < most and memory.bytes_uploaded - before[1] < most
 
 
+def test_a_world_that_has_gone_leaves_nothing_on_the_card():
+    world, _ = in_the_open(3, "cuda")
+    world.run(1 / TICK_RATE)
+    memory = weakref.ref(world._state.processor.memory)
+    del world, _
+    gc.collect()
+    assert memory() is None
+
+
 def test_a_group_may_dwindle_to_nothing_and_grow_again():
     world, flock = in_the_open(3, "cuda")
     for left in (1, 0):
@@ -74,8 +104,8 @@ def test_a_group_may_dwindle_to_nothing_and_grow_again():
 
 def test_the_command_bakes_on_the_card(tmp_path, monkeypatch):
     (scene := tmp_path / "few.toml").write_text('[[group]]\nspecies = "starling"\ncount = 5\nat = [0, 0, 50]')
-    asked, new_table = [], Gpu.table
-    monkeypatch.setattr(Gpu, "table", lambda gpu: asked.append(gpu.name) or new_table(gpu))
+    asked, follow = [], Gpu.follow
+    monkeypatch.setattr(Gpu, "follow", lambda gpu, habitat: asked.append(gpu.name) or follow(gpu, habitat))
     for device in ("cpu", "cuda"):
         options = "--seconds", "0.1", "--device", device, "-o", tmp_path / f"{device}.csv"
         assert CliRunner().invoke(app, list(map(str, ["bake", scene, *options]))).exit_code == 0

@@ -197,7 +197,9 @@ def test_every_species_can_cluster_around_something_that_moves(species):
     world = open_water(1, tick_rate=30)
     group, lure = world.add(species, count=30, at=(0, 0, 0)), world.add_marker((0, 0, 0))
     group.set_mode("cluster", around=lure)
-    speed, radius = group.species.flight.speed, group.species.behaviors["circle"].radius
+    flight, own = group.species.flight, group.species.behaviors.get("circle")
+    speed, tightest = flight.speed, flight.speed / np.radians(flight.max_turn)
+    radius = own.radius if own else max(4 * speed**2 / (0.6 * flight.agility), 2 * tightest)
     for _ in range(2700):
         lure.at = (0, 0.3 * speed * world.time, 0)
         world.step(1 / 30)

@@ -21,7 +21,8 @@ def test_the_wheel_holds_the_package_and_nothing_else(tmp_path_factory):
     with zipfile.ZipFile(wheel(tmp_path_factory)) as archive:
         names, about = archive.namelist(), f"teem-{teem.__version__}.dist-info/"
         metadata = email.message_from_bytes(archive.read(f"{about}METADATA"))
-    assert {f"src/{name}" for name in names if not name.startswith(about)} == tracked("src")
+    engine = {f"src/teem/engine/prebuilt/{name}" for name in ("libteem.so", "contents.json")}
+    assert {f"src/{name}" for name in names if not name.startswith(about)} == tracked("src") | engine
     assert {"teem/py.typed", f"{about}licenses/LICENSE"} <= set(names)
     assert len({name.lower() for name in names}) == len(names), "Windows and macOS ignore case"
     assert (metadata["License-Expression"], metadata["Requires-Python"]) == ("MIT", ">=3.11")

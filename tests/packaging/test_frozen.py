@@ -13,10 +13,8 @@ from support.installs import environment, install, run, wheel
 
 import teem
 
-LOADING, PLAYING = map(ImageColor.getrgb, ("#1b6f8a", "#cfeaf7"))
+PLAYING = ImageColor.getrgb("#cfeaf7")
 IN_THE_SKY = 480, 40
-# With NUMBA_DUMP_BYTECODE, Numba prints this for each function that it compiles, cached or not.
-COMPILING = "\tRESUME("
 FILM = """
 import teem
 from teem.render import record
@@ -46,31 +44,32 @@ def as_the_player(home):
 
 
 def play(game, home):
-    """Start it, let it play, and quit. Returns the screens shown and how many functions it compiled."""
+    """Start it, let it play, and quit."""
     log, screens, start = game.with_name("log.txt"), set(), time.monotonic()
     with virtual_display() as display, log.open("wb") as output:
         variables = {"DISPLAY": display, "SDL_VIDEODRIVER": "x11", "SDL_AUDIODRIVER": "dummy"}
-        variables = environment(NUMBA_DUMP_BYTECODE=1, **variables, **as_the_player(home))
+        variables = environment(**variables, **as_the_player(home))
         with subprocess.Popen(
             [game], cwd=game.anchor, env=variables, stdout=output, stderr=output
         ) as process:
             while PLAYING not in screens and process.poll() is None and time.monotonic() < start + PATIENCE_S:
-                time.sleep(0.2)
+                time.sleep(0.05)
                 screens.add(ImageGrab.grab(xdisplay=display).getpixel(IN_THE_SKY)[:3])
             waited = time.monotonic() - start
             time.sleep(5)
             process.terminate()  # which pygame takes as closing the window
     said = log.read_text(encoding="utf-8", errors="replace")
     assert process.returncode == 0 and PLAYING in screens, said[-3000:]
-    print(f"{game.name}: playing after {waited:.1f} s, with {said.count(COMPILING)} functions compiled")
-    return screens, said.count(COMPILING)
+    print(f"{game.name}: playing after {waited:.1f} s")
 
 
-def test_a_game_compiles_only_at_its_first_start(pyinstaller, home, tmp_path):
+def test_a_game_is_small_and_compiles_nothing(pyinstaller, home, tmp_path):
     run(pyinstaller, ROOT / "examples" / "garden.py", folder=tmp_path)
     folder = tmp_path / "dist" / "garden"
     libraries = {each.name for each in (folder / "_internal").iterdir()}
-    assert "numba" in libraries and not libraries & {
+    assert not libraries & {
+        "numba",
+        "llvmlite",
         "av",
         "imgui_bundle",
         "moderngl",
@@ -78,22 +77,23 @@ def test_a_game_compiles_only_at_its_first_start(pyinstaller, home, tmp_path):
         "pyproj",
         "rasterio",
     }
+    size = sum(each.lstat().st_size for each in folder.rglob("*") if each.is_file())
+    print(f"The folder has {size / 2**20:.0f} MiB")
 
-    screens, compiled = play(folder / "garden", home)
-    assert LOADING in screens and compiled > 100
+    play(folder / "garden", home)
     saved = home / "data" / "teem" / "garden" / "game.teem"
     times = [teem.restore(saved).time]
-    cache = {file: file.stat().st_mtime_ns for file in home.glob(".cache/teem/*/*.nbc")}
 
     # The game is moved, and then replaced by a build in one file.
     moved = shutil.copytree(folder, tmp_path / "mes jeux é", copy_function=shutil.copy) / "garden"
     shutil.rmtree(folder)
     run(pyinstaller, "--onefile", ROOT / "examples" / "garden.py", folder=tmp_path)
+    print(f"The one file has {folder.stat().st_size / 2**20:.0f} MiB")
+    assert folder.stat().st_size < 80 * 2**20
     for game in (moved, folder, folder):
-        assert play(game, home)[1] == 0
+        play(game, home)
         times.append(teem.restore(saved).time)
         assert times[-1] > times[-2] + 1, "it goes on from the saved game"
-    assert cache and cache == {file: file.stat().st_mtime_ns for file in home.glob(".cache/teem/*/*.nbc")}
 
 
 def test_a_program_that_films_a_real_city_gets_the_libraries_for_that(pyinstaller, home, samples, tmp_path):

@@ -8,7 +8,7 @@ from support.environment import ROOT
 from support.installs import PYTHONS, UV, install, run, wheel
 
 TOUR = ROOT / "tests" / "packaging" / "tour.py"
-# Those that lean most on the versions of Python, NumPy and Numba.
+# Those that lean most on the versions of Python and NumPy.
 SUITE = (
     "simulation/test_world.py",
     "scene/test_scene.py",
@@ -48,7 +48,7 @@ def test_everything_works_from_a_read_only_install_under_the_rules_of_windows(re
     rules |= {"PYTHONWARNDEFAULTENCODING": 1, "PYTHONIOENCODING": "cp1252"}
     run(*AS_A_USER, read_only, TOUR, folder=tmp_path, TEEM_CACHE_DIR=cache, **rules)
     assert not faults.exists(), faults.read_text(encoding="utf-8")
-    assert list(cache.rglob("*.nbc"))
+    assert [each.name for each in cache.glob("*/*")] == ["made"], "nothing is compiled"
     with pytest.raises(AssertionError, match="of what is open"):
         run(read_only, "-c", "import os; f = open('a', 'wb'); os.remove('a')", folder=tmp_path, **rules)
 

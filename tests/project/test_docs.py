@@ -14,7 +14,15 @@ from support.manual import PAGES, Reader, blocks, commands
 
 import teem
 
-NOT_GUIDES = {"api.md", "settings.md", "architecture.md", "figures.md", "field-data.md", "limits.md"}
+NOT_GUIDES = {
+    "api.md",
+    "settings.md",
+    "architecture.md",
+    "compiled-code.md",
+    "figures.md",
+    "field-data.md",
+    "limits.md",
+}
 GUIDES = [page for page in PAGES if page.name not in NOT_GUIDES]
 EXAMPLES = sorted((ROOT / "examples").glob("*.py"))
 MOST_PICTURE_BYTES = 10_000_000
@@ -36,8 +44,8 @@ def test_the_page_can_be_followed(file, tmp_path, monkeypatch, request):
     monkeypatch.setattr(pygame.display, "flip", lambda: pygame.event.post(pygame.event.Event(pygame.QUIT)))
     reader = Reader(monkeypatch, lambda: request.getfixturevalue("samples"))
     for language, text in blocks(file):
-        # tests/engines runs the last two.
-        assert language in ("python", "toml", "sh", "text", "js", "gdscript")
+        # tests/library compiles the C, and tests/engines runs the last two.
+        assert language in ("python", "toml", "sh", "text", "c", "js", "gdscript")
         reader.follow(language, text)
     if world := reader.names.get("world"):
         assert all(np.isfinite(group.positions).all() for group in world.groups.values())
@@ -96,7 +104,7 @@ def test_only_public_names_are_taught(file, public):
         used |= {f"{module}.{name.strip()}" for name in names.split(",")}
     for owner, member in re.findall(r"(?<![\w/])(world|habitat|terrain|city)\.(?!md|json|glb)(\w+)", text):
         used.add(f"teem.{owner.title()}.{member}")
-    assert used - public - {"teem.webp"} == set()
+    assert used - public - {"teem.webp", "teem.h"} == set()
 
 
 @pytest.mark.parametrize("module", api_page.MODULES)

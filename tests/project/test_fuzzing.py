@@ -12,6 +12,7 @@ from fuzzing.rounds import outcomes
 from fuzzing.targets import CSV, TARGETS, TMX, pbf, picture, stored, write
 
 import teem
+from teem.engine.runtime.heap import new_heap
 from teem.engine.spatial.ordering import spatial_order
 from teem.measure import measure
 
@@ -120,4 +121,4 @@ def test_a_restored_group_has_a_name_that_can_be_printed(tmp_path):
 @pytest.mark.parametrize("odd", [np.nan, np.inf])
 def test_points_that_are_not_finite_are_sorted_like_any(odd):
     points = np.where(np.arange(300).reshape(100, 3) < 3, 0, odd)
-    assert sorted(spatial_order(points, threads=1)) == list(range(100))
+    assert sorted(spatial_order(new_heap(), None, 1, points)) == list(range(100))

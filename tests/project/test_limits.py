@@ -15,13 +15,13 @@ from support.environment import ROOT
 UNITS = {" MiB": 2**20, " GiB": 2**30, " MB": 10**6, " km": 1000, "": 1}
 # By row, in the order in which they stand there.
 LIMITS = {
-    "Animals": "simulation.spawning.first_state:MOST_ANIMALS engine.spatial.point_tree:MOST_NEIGHBORS "
-    "simulation.groups.checks:MOST_NEIGHBOR_SLOTS",
+    "Animals": "simulation.spawning.request:MOST_ANIMALS engine.spatial.point_tree:MOST_NEIGHBORS "
+    "simulation.groups.tuning:MOST_NEIGHBOR_SLOTS",
     "Groups": "simulation.groups.roster:MOST_GROUPS species.kinds:MOST_KINDS "
     "locomotion.rotors.placing:MOST_HELICOPTERS",
-    "Solids": "habitat.solids:MOST_SOLIDS habitat.shapes.settings:MAX_RING_POINTS",
-    "Perches": "habitat.perches:MOST_PERCHES MOST_KINDS",
-    "Threats": "simulation.inputs.threats:MOST_THREATS",
+    "Solids": "habitat.solid_set:MOST_SOLIDS habitat.shapes.settings:MAX_RING_POINTS",
+    "Perches": "habitat.perch_store:MOST_PERCHES MOST_KINDS",
+    "Threats": "simulation.inputs.threat_tracker:MOST_THREATS",
     "Lakes": "habitat.water:MAX_LAKES generators.outline:MAX_CORNERS",
     "A generated landscape": "generators.landscape:MAX_SAMPLES",
     "Loaded tiles": "habitat.tile_directory:MOST_TILES",

@@ -71,3 +71,15 @@ def test_a_bake_plays_converts_and_is_measured(release, tmp_path):
     assert (tmp_path / "darts.glb").read_bytes().startswith(b"glTF")
     from_npz, from_csv = (teem.measure.measure(folder / f"darts.{kind}").medians for kind in ("npz", "csv"))
     assert from_csv["swift"]["speed"] == pytest.approx(from_npz["swift"]["speed"], rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    "folder", sorted(Path(__file__).parent.glob("pack[0-9]*")), ids=lambda each: each.name
+)
+def test_a_pack_and_a_games_save_have_their_state_and_go_on(folder, tmp_path):
+    with zipfile.ZipFile(folder / "stored.zip") as archive:
+        archive.extractall(tmp_path)
+    for name, facts in json.loads((tmp_path / "facts.json").read_text(encoding="utf-8")).items():
+        world = teem.restore(tmp_path / name)
+        assert stored.state_of(world) == facts
+        assert_goes_on(world)

@@ -1,4 +1,4 @@
-"""Equal inputs give equal bits: for any threads, from any cache, and across a snapshot."""
+"""Equal inputs give equal bits: for any threads, and across a snapshot."""
 
 import io
 import multiprocessing
@@ -42,64 +42,10 @@ def in_new_process(code, **environment):
     return done.stdout.split()
 
 
-def test_the_hash_is_the_same_for_any_threads_freshly_compiled_and_cached(tmp_path):
-    code = """
-from teem.engine.compile.compiler import on_compile
-compiled = set()
-with on_compile(lambda: compiled.add("compiled")):
-    hashes = [hash_after(threads=threads) for threads in (1, 2, 3, 7)]
-print(*compiled, *hashes)
-"""
-    environment = {
-        "TEEM_CACHE_DIR": str(tmp_path),
-        "NUMBA_NUM_THREADS": "7",
-    }  # so other processes help compile
-    assert in_new_process(code, **environment) == ["compiled", *[hash_after()] * 4]
-    assert in_new_process(code, **environment) == [hash_after()] * 4
-
-
-def test_nothing_is_compiled_after_prepare():
-    code = """
-from numba.core import event
-world = busy_world()
-world.prepare()
-with event.install_recorder("numba:compiler_lock") as recorder:
-    world.groups["bat"].set(behaviors={"flee": {"target": (0, 0)}, "follow_leader": 1})
-    world.run(2)
-    world.groups["starling"].flock_labels
-print(len(recorder.buffer))
-"""
-    assert in_new_process(code) == ["0"]
-
-
-@pytest.mark.parametrize("view", ["3D", "side"])
-def test_nothing_that_a_game_first_does_is_compiled_after_prepare(view):
-    code = f"""
-from numba.core import event
-is_flat = {view == "side"}
-rows = ["." * 40] * 12 + ["#" * 40]
-level = {{"tilemap": teem.TileMap(rows)}} if is_flat else {{"terrain": teem.Terrain.flat()}}
-world = teem.World(teem.Habitat(**level), threads=1, **{{"view": "side"}} if is_flat else {{}})
-at = lambda x, height: (x, height) if is_flat else (x, 0, height)
-groups = [world.add(name, count=8, at=at(20, 6)) for name in ("pigeon", "starling", "monarch")]
-world.prepare()
-with event.install_recorder("numba:compiler_lock") as recorder:
-    cart = world.add_solid((teem.Circle if is_flat else teem.Box)(1, at=at(9, 3)))
-    perch = world.add_perch(at(20, 3))
-    world.add_threat(at(20, 5), 5)
-    world.wind, world.observer = teem.Wind(speed=3), at(20, 2)
-    world.add_trigger(at(20, 2), 5, mode="cluster")
-    world.add("pigeon", name="more", count=2, seated=True)
-    world.schedule(1, "land", group=groups[0], at=at(20, 3))
-    world.startle(at(20, 5), 30)
-    for frame in range(200):
-        cart.move(at(9 + frame / 50, 3), rotation=frame / 9), perch.move(at(20 + frame / 50, 3))
-        world.step(0.05)
-    cart.remove()
-    world.step(0.05)
-print(sorted({{str(event.data) for _, event in recorder.buffer}}))
-"""
-    assert in_new_process(code) == ["[]"]
+def test_the_hash_is_the_same_for_any_threads_and_no_compiler_is_loaded():
+    code = 'print(*[hash_after(threads=threads) for threads in (1, 2, 3, 7)], "numba" in sys.modules)'
+    expected = [hash_after()] * 4
+    assert in_new_process(code, NUMBA_NUM_THREADS="7") == [*expected, "False"]
 
 
 def test_the_seed_matters():

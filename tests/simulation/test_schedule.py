@@ -1,18 +1,11 @@
 """A tick is a list of steps, and an edit binds anew only what it has changed."""
 
-import functools
 import gc
 import io
-import weakref
 
-import numpy as np
 import pytest
 
 import teem
-from teem.engine.runtime.rules import Rule
-from teem.engine.runtime.schedule import Call
-from teem.simulation.pipeline.search import NeighborSearch
-from teem.species.presets import built_in
 
 
 @pytest.fixture
@@ -27,29 +20,17 @@ def world():
 
 
 @pytest.fixture
-def rebound(world, monkeypatch):
-    """Gives the names of the groups that have rules bound to their columns by an edit and the next tick."""
+def rebound(world):
+    """Gives the names of the groups whose schedules are made anew by an edit and the next tick."""
 
-    def arrays_in(value):
-        if isinstance(value, tuple):
-            return [array for each in value for array in arrays_in(each)]
-        return [value] if isinstance(value, np.ndarray) else []
+    def schedules():
+        return {each.group.name: each.steps for each in world._state.pipelines.all}
 
     def rebound(edit):
-        bound, bind = [], Rule.bind
-
-        def noting(rule, *arguments):
-            bound.extend(arrays_in(arguments))
-            return bind(rule, *arguments)
-
-        with monkeypatch.context() as patch:
-            patch.setattr(Rule, "bind", noting)
-            edit()
-            world.step(1 / world.tick_rate)
-        velocities = {name: group._group.table.flat("velocity") for name, group in world.groups.items()}
-        return {
-            name for name, own in velocities.items() if any(np.shares_memory(own, each) for each in bound)
-        }
+        before = schedules()
+        edit()
+        world.step(1 / world.tick_rate)
+        return {name for name, steps in schedules().items() if steps is not before.get(name)}
 
     return rebound
 
@@ -72,19 +53,15 @@ def test_a_change_of_looks_binds_nothing(world, rebound):
 
 
 @pytest.mark.parametrize("edge", ["turn", "wrap"])
-def test_a_group_searches_only_the_groups_that_are_near(edge, monkeypatch):
+def test_a_group_minds_only_the_groups_that_are_near(edge):
     world = teem.World(bounds=teem.Bounds(min=(0, 0, 0), max=(4000, 400, 400), edge=edge), threads=1)
-    for x in (5, 1000, 2000, 2010, 3000, 3995):
-        world.add("starling", name=str(x), count=20, at=(x, 200, 200), radius=3)
-    searched, nearest_to = set(), NeighborSearch.nearest_to
-
-    def noting(search, places, reach):
-        searched.add(search._group.name)
-        return nearest_to(search, places, reach)
-
-    monkeypatch.setattr(NeighborSearch, "nearest_to", noting)
-    world.run(0.2)
-    assert searched == {"2000", "2010"} | ({"5", "3995"} if edge == "wrap" else set())
+    for x in (0.5, 1000, 2000, 2001, 3000, 3999.5):
+        world.add("starling", name=str(x), positions=[(x, 200, 200)], velocities=(0, 10, 0))
+    dodging = set()
+    for _ in range(12):
+        world.step(1 / 60)
+        dodging |= {name for name, group in world.groups.items() if group.forces()["avoid_others"].any()}
+    assert dodging == {"2000", "2001"} | ({"0.5", "3999.5"} if edge == "wrap" else set())
 
 
 @pytest.mark.parametrize(
@@ -96,13 +73,14 @@ def test_retuning_binds_only_that_group(world, rebound, change):
 
 def test_a_removed_group_is_freed_while_another_sleeps(world):
     world.run(0.2)
-    table = weakref.ref(world.groups["starling"]._group.table)
+    table, heap = world.groups["starling"]._group.table._address, world._state.heap
     world.observer = 5000, 0, 0
     world.run(0.3)
     assert not any(group.is_awake.any() for group in world.groups.values())
     world.remove("starling")
     gc.collect()
-    assert table() is None
+    heap._owner.collect(heap._owner)
+    assert not heap.holds(table)
 
 
 def test_prey_that_starts_to_flutter_is_left_alone_as_in_a_restored_world(world):
@@ -113,16 +91,3 @@ def test_prey_that_starts_to_flutter_is_left_alone_as_in_a_restored_world(world)
     twin = teem.restore(io.BytesIO(file.getvalue()))
     world.run(3), twin.run(3)
     assert twin.state_hash() == world.state_hash()
-
-
-@pytest.mark.parametrize("species", sorted(built_in("species")))
-def test_no_step_hides_its_arguments_in_a_closure(species):
-    world = teem.World(threads=1)
-    world.add("falcon", name="predator", count=1, at=(0, 0, 50))
-    group = world.add(species, count=2, at=(0, 0, 50))
-    schedule = world._state.pipelines[group._group].schedule()
-    steps = [step for stage in schedule.steps for step in stage]
-    assert steps
-    for function in (step.function for step in steps if isinstance(step, Call)):
-        assert not isinstance(function, functools.partial)
-        assert "<" not in function.__qualname__

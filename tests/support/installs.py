@@ -6,6 +6,8 @@ import subprocess
 import sys
 
 import pytest
+from engine.targets import TARGETS
+from engine.wheels import build_wheels
 
 from support.environment import ROOT
 
@@ -40,8 +42,15 @@ def built(folder):
     return next(folder.glob("dist/*.tar.gz")), next(folder.glob("dist/*.whl"))
 
 
-def wheel(tmp_path_factory):
-    return built(tmp_path_factory.getbasetemp())[1]
+@functools.cache
+def _platform_wheel(folder, target):
+    build_wheels([TARGETS[target]], folder / target)
+    return next(folder.glob(f"{target}/*.whl"))
+
+
+def wheel(tmp_path_factory, target="linux-x64"):
+    """The one that has the engine inside."""
+    return _platform_wheel(tmp_path_factory.getbasetemp(), target)
 
 
 def install(folder, *requirements, version=None):

@@ -1,11 +1,10 @@
 from typing import ClassVar
 
 from teem.behaviors.base import Behavior, Steering, Term, weight
-from teem.behaviors.directions import by_direction, directed
+from teem.behaviors.directions import by_direction, pull_by_direction
 from teem.behaviors.neighborly import Tally, term_of
-from teem.behaviors.resources import StateWeights
 from teem.behaviors.steering import field_of_view, neighbor_radius, sight
-from teem.engine.compile.compiler import inline
+from teem.engine.native.marks import inline, native
 from teem.engine.spatial.point_tree import Lists
 from teem.engine.vectors import ONE, Vec
 from teem.locomotion.resources import Mover
@@ -20,13 +19,15 @@ class Alignment(Behavior):
     field_of_view: float = field_of_view(300.0)
     by_direction: bool = by_direction()
 
-    def bind(self, neighbors: Lists, mover: Mover, weights: StateWeights) -> Steering:
+    @native
+    def bind(self, steering: Steering, neighbors: Lists, mover: Mover) -> None:
         view = sight(neighbors, mover.space, self.radius, self.field_of_view)
         if self.by_direction:
-            return directed(view, along=1)
+            pull_by_direction(steering, view, along=1)
+            return
         # One tick may at most close the whole difference, or slow tick rates would overshoot and shiver.
-        per_speed = min(1 / mover.flight.speed, 1 / (self.weight * mover.size.scale * mover.timing.dt))
-        return Steering(term_of(weights[self.name], view, per_speed))
+        per_speed = min(1 / mover.flight.speed, 1 / (steering.strongest * mover.size.scale * mover.timing.dt))
+        steering.term = term_of(steering.weights, view, per_speed)
 
 
 @inline

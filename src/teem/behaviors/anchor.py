@@ -1,18 +1,20 @@
 """The point that a behavior keeps to: a fixed one, something that moves, or each animal's home."""
 
-from dataclasses import dataclass
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import pydantic
 
-from teem.behaviors.resources import ActiveMode, Locate, Scratch
+from teem.behaviors.base import Steering
+from teem.behaviors.resources import ActiveMode
 from teem.behaviors.stay_home import HOME
-from teem.engine.compile.compiler import inline
-from teem.engine.runtime.schedule import Call, Stage
-from teem.engine.runtime.table import Table
-from teem.engine.vectors import ZERO, Vec, get, offset
-from teem.habitat.space import Space
+from teem.engine.native.intrinsics import node_of
+from teem.engine.native.kinds import F64s
+from teem.engine.native.marks import inline, native
+from teem.engine.runtime.heap import Struct
+from teem.engine.runtime.schedule import SENSE
+from teem.engine.vectors import NOWHERE, ZERO, Vec, get, offset, put
+from teem.habitat.landmarks import Landmark, Landmarks, Spot, spot_of
 from teem.locomotion.animals import Animals, has_sat
 from teem.settings import Point, setting
 
@@ -32,41 +34,57 @@ def place_setting(default: str) -> Any:
 
 
 class Anchor(NamedTuple):
-    place: np.ndarray
+    place: F64s
     """A point. An x of NaN stands for each animal's own seat or home, and a z of NaN for any height."""
-    homes: np.ndarray
+    homes: F64s
     period: Vec
 
 
-@dataclass(frozen=True)
-class Anchors:
+class Anchors(NamedTuple):
     """Makes a behavior's anchor."""
 
-    table: Table
-    space: Space
-    locate: Locate
-    scratch: Scratch
+    steering: Steering
+    landmarks: Landmarks
 
-    def at(
-        self, owner: str, place: Place | None, mode: ActiveMode | None = None
-    ) -> tuple[Anchor, list[Call]]:
-        """The anchor, and the call that keeps it current if it can move. A `mode`'s own point comes first."""
-        anchor = Anchor(
-            self.scratch.setdefault(owner, np.full(3, np.nan)),
-            self.table.flat(HOME) if HOME in self.table else np.empty(0),
-            self.space.box.period,
-        )
-        arguments = anchor, place, mode, self.locate, 2 if self.space.is_flat else 3
-        _follow(*arguments)
-        can_move = mode is not None or isinstance(place, str)
-        return anchor, [Call(_follow, *arguments, stage=Stage.SENSE)] if can_move else []
+    def at(self, place: Place | None, mode: ActiveMode | None) -> Anchor:
+        """The anchor, which is kept current if it can move. A `mode`'s own point comes first."""
+        return _anchor_at(self.steering, self.landmarks, spot_of(node_of(place)), mode)
 
 
-def _follow(anchor: Anchor, place: Place | None, mode: ActiveMode | None, locate: Locate, axes: int) -> None:
-    """A name that has gone leaves each animal to its home."""
-    place = place if mode is None else mode.around or place
-    point = locate(place) if isinstance(place, str) else place
-    anchor.place[:] = (*(point or ())[:axes], np.nan, np.nan, np.nan)[:3]
+class _Follower(Struct):
+    place: F64s
+    spot: Spot
+    mode: ActiveMode | None
+    landmarks: Landmarks
+    is_flat: bool
+    followed: Landmark | None
+    revision: int = -1
+    name: str
+    """`followed` is what had this name at that revision of the landmarks."""
+
+    def follow(self) -> None:
+        """A name that has gone leaves each animal to its home."""
+        spot = self.mode.around if self.mode is not None and self.mode.around.is_given else self.spot
+        point = spot.point
+        if len(spot.name):
+            if self.revision != self.landmarks.revision or self.name != spot.name:
+                self.followed, self.revision, self.name = (
+                    self.landmarks.find(spot.name),
+                    self.landmarks.revision,
+                    spot.name,
+                )
+            point = NOWHERE if self.followed is None else self.followed.point
+        put(self.place, 0, Vec(point.x, point.y, np.nan if self.is_flat else point.z))
+
+
+@native
+def _anchor_at(steering: Steering, landmarks: Landmarks, spot: Spot, mode: ActiveMode | None) -> Anchor:
+    space = steering.mover.space
+    follower = _Follower(steering.heap, steering.shared(3, np.float64), spot, mode, landmarks, space.is_flat)
+    follower.follow()
+    if mode is not None or len(spot.name):
+        steering.steps.call(follower.follow, stage=SENSE)
+    return Anchor(follower.place, steering.mover.table.flat(HOME), space.box.period)
 
 
 @inline

@@ -5,6 +5,7 @@ from teem.behaviors.anchor import Anchor, Anchors
 from teem.behaviors.base import Steering, SteeringRule, weight
 from teem.behaviors.steering import steer_to_goal
 from teem.behaviors.target import Targeted, has_height, is_gone, way_to_target
+from teem.engine.native.marks import native
 from teem.engine.vectors import ZERO, f32, length, ramp
 from teem.locomotion.animals import Animals
 from teem.locomotion.flight import Flight
@@ -22,11 +23,12 @@ class Arrive(Targeted):
     weight: float = weight(15.0)
     radius: float = setting(15.0, "It starts to slow down this near.", unit="m", gt=0, le=1e9)
 
-    def bind(self, flight: Flight, anchors: Anchors) -> Steering:
+    @native
+    def bind(self, steering: Steering, flight: Flight, anchors: Anchors) -> None:
         braking = f32(flight.speed**2 / self.radius)
         turn = f32(_SHARE_OF_TURN * math.radians(flight.max_turn))
-        goal, calls = anchors.at(self.name, self.target)
-        return Steering(_arrive.given(goal, braking, turn), calls)
+        goal = anchors.at(self.target, None)
+        steering.pull(_arrive, goal, braking, turn)
 
 
 @SteeringRule

@@ -4,8 +4,24 @@ import numpy as np
 
 from teem.behaviors.base import Behavior, Steering, SteeringRule, priority, weight
 from teem.behaviors.steering import COMPASS, turn_toward
-from teem.engine.compile.compiler import inline
-from teem.engine.vectors import NOTHING, ONE, UP, ZERO, Vec, dot, f32, get, length, narrow, ramp, unit
+from teem.engine.native.intrinsics import narrowed
+from teem.engine.native.marks import inline, native
+from teem.engine.vectors import (
+    NOTHING,
+    ONE,
+    UP,
+    ZERO,
+    Vec,
+    absolute,
+    dot,
+    f32,
+    get,
+    length,
+    lowest,
+    narrow,
+    ramp,
+    unit,
+)
 from teem.habitat.ground import Ground, is_loaded, is_surrounded, is_tiled
 from teem.habitat.space import Box, Space, is_inside
 from teem.locomotion.animals import Animals, heading
@@ -30,15 +46,17 @@ class AvoidBounds(Behavior):
     priority: int = priority(2)
     look_ahead: float = setting(3.0, "It starts to turn this long before an edge.", unit="s", ge=0.05, le=60)
 
+    @native
     def is_applicable(self, space: Space) -> bool:
-        return bool(np.isfinite([space.box.low, space.box.high]).any() or is_tiled(space.ground))
-
-    def bind(self, space: Space, flight: Flight) -> Steering:
-        box, reach = space.box, max(flight.speed * self.look_ahead, 3 * turn_radius(flight))
-        margins = np.minimum(
-            reach * np.array([1, 1, _VERTICAL_MARGIN]), _WIDEST_MARGIN * np.subtract(box.high, box.low)
+        return min(lowest(absolute(space.box.low), absolute(space.box.high))) < np.inf or is_tiled(
+            space.ground
         )
-        return Steering(_avoid.given(box, space.ground, _Margins(*map(f32, (*margins, reach)))))
+
+    @native
+    def bind(self, steering: Steering, space: Space, flight: Flight) -> None:
+        box, reach = space.box, max(flight.speed * self.look_ahead, 3 * turn_radius(flight))
+        margins = lowest(Vec(reach, reach, reach * _VERTICAL_MARGIN), (box.high - box.low) * _WIDEST_MARGIN)
+        steering.pull(_avoid, box, space.ground, narrowed(_Margins(*margins, reach)))
 
 
 class _Margins(NamedTuple):

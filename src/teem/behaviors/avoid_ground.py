@@ -2,7 +2,7 @@ import math
 from typing import ClassVar, NamedTuple
 
 from teem.behaviors.base import Behavior, Steering, SteeringRule, priority, weight
-from teem.engine.compile.compiler import inline
+from teem.engine.native.marks import inline, native
 from teem.engine.vectors import (
     HALF,
     INFINITY,
@@ -46,15 +46,17 @@ class AvoidGround(Behavior):
     clearance: float = setting(4.0, "It means to stay this far above the ground.", unit="m", ge=0, le=1e6)
     look_ahead: float = setting(3.0, "How far ahead it looks.", unit="s", ge=0.05, le=60)
 
+    @native
     def is_applicable(self, space: Space) -> bool:
         return has_surface(space.ground)
 
-    def bind(self, space: Space, flight: Flight) -> Steering:
+    @native
+    def bind(self, steering: Steering, space: Space, flight: Flight) -> None:
         climb = max(
             min(flight.max_climb, flight.speed * math.sin(math.radians(flight.max_pitch))), flight.speed / 100
         )
         margins = _Margins(f32(self.clearance), f32(self.look_ahead), f32(climb))
-        return Steering(_avoid.given(space.ground, margins))
+        steering.pull(_avoid, space.ground, margins)
 
 
 class _Margins(NamedTuple):

@@ -1,15 +1,18 @@
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from teem.behaviors.base import Behavior, Steering, SteeringRule, priority
-from teem.behaviors.others import Other, Others, nearest_of
-from teem.behaviors.resources import GroupNames
-from teem.engine.runtime.schedule import Call, Every
+from teem.behaviors.others import Others, Presence, Sighting, no_sightings
+from teem.behaviors.resources import GroupName
+from teem.engine.native.marks import inline, native
+from teem.engine.random import Seed
+from teem.engine.runtime.schedule import Every, Rows
 from teem.engine.runtime.table import Column
-from teem.engine.vectors import ZERO, dot, get, units
-from teem.locomotion.animals import Animals
-from teem.locomotion.resources import BodySize, Mover, Seed
+from teem.engine.spatial.geometry import ORIGIN
+from teem.engine.vectors import ZERO, Vec, clamp, direction, dot, get, i64, is_zero, length, put, widen
+from teem.locomotion.animals import Animals, left_of
+from teem.locomotion.resources import BodySize, Mover
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
 
@@ -37,45 +40,66 @@ class AvoidOthers(Behavior):
     )
     look_ahead: float = setting(1.2, "How far ahead it looks.", unit="s", ge=0.05, le=60)
 
+    @native
     def is_applicable(self, others: Others, size: BodySize) -> bool:
-        return any(_is_in_its_way(other, size) for other in others)
+        for other in others.presences.all:
+            if others.shares_medium(other) and _is_in_its_way(others, other, size):
+                return True
+        return False
 
-    def bind(self, mover: Mover, others: Others, names: GroupNames, seed: Seed) -> Steering:
-        interval = mover.timing.ticks_in(_LOOK_EVERY_S)
-        when = Every(interval, int(seed.stream(names.group)) % interval)
-        look = Call(self._look, mover, others, names.group, when=when)
-        return Steering(_give_way.given(mover.table.flat(_DODGE)), [look])
-
-    def _look(self, mover: Mover, all_others: Others, group: str) -> None:
-        table, flight, size = mover.table, mover.flight, mover.size
-        travel = 2 * flight.speed * self.look_ahead
-        near = all_others.within(self.room * size.radius + travel, self.room)
-        others = [other for other in near if _is_in_its_way(other, size)]
-        seen = nearest_of(
-            others,
-            table["position"][: table.active],
-            lambda other: self.room * (other.radius + size.radius) + travel,
-            mover.space.box.period,
+    @native
+    def bind(
+        self, steering: Steering, mover: Mover, rows: Rows, others: Others, group: GroupName, seed: Seed
+    ) -> None:
+        interval, flight, size = mover.timing.ticks_in(_LOOK_EVERY_S), mover.flight, mover.size
+        when = Every(interval, i64(seed.stream(group.text) % np.uint64(interval)))
+        dodges = mover.table.flat(_DODGE)
+        care = _Care(
+            self.room, self.look_ahead, 2 * flight.speed * self.look_ahead, flight.agility / size.scale
         )
-        table[_DODGE][: table.active] = 0
-        if not len(seen.askers):
-            return
-        closing = seen.velocities - table["velocity"][seen.askers]
-        time = -(seen.ways * closing).sum(axis=1) / (np.square(closing).sum(axis=1) + 1e-12)
-        miss = seen.ways + closing * np.clip(time, 0, self.look_ahead)[:, None]
-        room = self.room * (seen.radii + size.radius) + _ROOM_S * np.linalg.norm(closing, axis=1)
-        urgency = np.clip(2 * (1 - np.linalg.norm(miss, axis=1) / room), 0, 1) * seen.velocities.any(axis=1)
-        # A flock must all take one side: over or under, and in 2D to its right.
-        if mover.space.is_flat:
-            side = units(np.cross(-closing, (0, 0, 1)))
-        else:
-            side = np.outer([1 if group > other.name else -1 for other in others], (0, 0, 1))[seen.groups]
-        away = units(side * _SIDE_SHARE - miss / room[:, None])
-        table[_DODGE][seen.askers] = away * (urgency * flight.agility / size.scale)[:, None]
+        steering.steps.call(_look, mover, rows, others, care, when=when)
+        steering.pull(_give_way, dodges)
 
 
-def _is_in_its_way(other: Other, size: BodySize) -> bool:
-    return other.radius >= _LEAST_SIZE * size.radius and not other.is_prey
+class _Care(NamedTuple):
+    room: float
+    look_ahead: float
+    travel: float
+    """How much nearer two can come within the look-ahead, in m."""
+    strength: float
+
+
+@inline
+def _is_in_its_way(others: Others, other: Presence, size: BodySize) -> bool:
+    return other.radius >= _LEAST_SIZE * size.radius and not (
+        others.member.is_predatory and others.is_prey(other)
+    )
+
+
+@inline
+def _look(mover: Mover, rows: Rows, others: Others, care: _Care) -> None:
+    size, seen = mover.size, no_sightings()
+    for other in others.within(care.room * size.radius + care.travel, care.room):
+        if _is_in_its_way(others, other, size):
+            seen = others.look_at(other, care.room * (other.radius + size.radius) + care.travel, seen)
+    dodges = mover.table.edit(_DODGE)
+    for row in rows:
+        is_near = len(seen) > 0 and seen[row].group is not None and not is_zero(seen[row].velocity)
+        put(dodges, row, _dodge(mover, row, seen[row], others.own.name, care) if is_near else ORIGIN)
+
+
+@inline
+def _dodge(mover: Mover, row: int, seen: Sighting, name: str, care: _Care) -> Vec:
+    closing = seen.velocity - widen(get(mover.animals.velocity, row))
+    miss = seen.way + closing * clamp(
+        -dot(seen.way, closing) / (dot(closing, closing) + 1e-12), 0.0, care.look_ahead
+    )
+    room = care.room * (seen.radius + mover.size.radius) + _ROOM_S * length(closing)
+    # A flock must all take one side: over or under, and in 2D to its right.
+    over = Vec(0.0, 0.0, 1.0 if name > seen.group.name else -1.0)  # type: ignore[union-attr]
+    side = direction(left_of(closing)) if mover.space.is_flat else over
+    urgency = clamp(2 * (1 - length(miss) / room), 0.0, 1.0)
+    return direction(side * _SIDE_SHARE - miss * (1 / room)) * (urgency * care.strength)
 
 
 @SteeringRule

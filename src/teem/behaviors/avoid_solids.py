@@ -4,11 +4,10 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from teem.behaviors.base import Behavior, Steering, SteeringRule, priority, weight
-from teem.behaviors.resources import StateWeights
 from teem.behaviors.steering import steer_toward
 from teem.behaviors.wayfinding import Eye, Outlook, best_way
-from teem.engine.compile.compiler import inline, shared
-from teem.engine.random import random_vec
+from teem.engine.native.marks import inline, native, shared
+from teem.engine.random import Seed, random_vec
 from teem.engine.runtime.rules import Rule
 from teem.engine.spatial.bvh_queries import NO_PART, rough_sweep, sweep
 from teem.engine.spatial.geometry import ORIGIN
@@ -38,8 +37,8 @@ from teem.locomotion.animals import (
     is_due,
     left_of,
 )
-from teem.locomotion.collision.nearby import Nearby, measure_clearance
-from teem.locomotion.resources import Mover, Seed
+from teem.locomotion.collision.nearby import Nearby, is_among_solids, measure_clearance
+from teem.locomotion.resources import Mover
 from teem.locomotion.wish import Wish
 from teem.settings import setting
 
@@ -79,10 +78,12 @@ class AvoidSolids(Behavior):
     look_every: float = setting(0.12, "How often it looks.", unit="s", ge=0, le=10)
     margin: float = setting(0.5, "It means to keep its body this far from surfaces.", unit="m", gt=0, le=1e4)
 
-    def is_applicable(self, nearby: Nearby | None) -> bool:
-        return nearby is not None
+    @native
+    def is_applicable(self, nearby: Nearby) -> bool:
+        return is_among_solids(nearby)
 
-    def bind(self, mover: Mover, nearby: Nearby | None, weights: StateWeights, seed: Seed) -> Steering:
+    @native
+    def bind(self, steering: Steering, mover: Mover, nearby: Nearby, seed: Seed) -> None:
         flight, size, dt, interval = (
             mover.flight,
             mover.size,
@@ -102,11 +103,9 @@ class AvoidSolids(Behavior):
             agility=flight.agility * _SHARE_OF_AGILITY,
             turn=math.radians(flight.max_turn) * _SHARE_OF_TURN,
         )
-        jolt = f32(self.weight * size.scale * dt)
-        return Steering(
-            _avoid.given(nearby, f32(size.radius), f32(self.margin), jolt),
-            look=_look.bind(mover.animals, mover.space, nearby, sight, weights[self.name]),
-        )
+        jolt = f32(steering.strongest * size.scale * dt)
+        steering.pull(_avoid, nearby, f32(size.radius), f32(self.margin), jolt)
+        steering.looks.add(_look.bind(mover.animals, mover.space, nearby, sight, steering.weights))
 
 
 class _Sight(NamedTuple):

@@ -6,8 +6,9 @@ import numpy as np
 from teem.behaviors.base import Behavior, Steering, SteeringRule, priority, weight
 from teem.behaviors.resources import Threats
 from teem.behaviors.steering import escape
-from teem.engine.compile.compiler import compiled, inline
-from teem.engine.random import random_vec
+from teem.engine.native.kinds import Bools, F64s, I64s
+from teem.engine.native.marks import inline, native
+from teem.engine.random import Seed, random_vec
 from teem.engine.runtime.table import Column
 from teem.engine.vectors import (
     HALF,
@@ -31,7 +32,7 @@ from teem.engine.vectors import (
 from teem.habitat.sight import can_see
 from teem.habitat.space import Space
 from teem.locomotion.animals import Animals, heading, left_of, turned
-from teem.locomotion.resources import Mover, Seed, SolidTree
+from teem.locomotion.resources import Mover, SolidTree
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
 
@@ -67,10 +68,11 @@ class AvoidThreats(Behavior):
     priority: int = priority(1)
     shy: bool = setting(True, "Whether it minds threats such as the player. A startle frightens it anyway.")
 
-    def bind(self, mover: Mover, threats: Threats, solids: SolidTree, seed: Seed) -> Steering:
+    @native
+    def bind(self, steering: Steering, mover: Mover, threats: Threats, solids: SolidTree, seed: Seed) -> None:
         columns = mover.table.flat(FRIGHT), mover.table.flat(_PASSAGE)
         evasion = _Evasion(*columns, seed.stream(self.name), f32(mover.timing.dt))
-        return Steering(_avoid.given(threats, mover.space, solids, evasion))
+        steering.pull(_avoid, threats, mover.space, solids, evasion)
 
 
 class _Evasion(NamedTuple):
@@ -106,25 +108,13 @@ def is_threatened(threats: Threats, space: Space, bvh: np.ndarray, place: Vec) -
     return is_seen
 
 
+@native
 def first_threats_seen(
-    threats: Threats, space: Space, bvh: np.ndarray, positions: np.ndarray, is_asked: np.ndarray
-) -> np.ndarray:
-    """For each row of a flattened column, the number of the first threat that it sees, or -1."""
-    seen = np.full(len(is_asked), -1)
-    _look_for_threats(threats, space, bvh, positions, is_asked, seen)
-    return seen
-
-
-@compiled
-def _look_for_threats(
-    threats: Threats,
-    space: Space,
-    bvh: np.ndarray,
-    positions: np.ndarray,
-    is_asked: np.ndarray,
-    seen: np.ndarray,
+    threats: Threats, space: Space, bvh: I64s, positions: F64s, is_asked: Bools, seen: I64s
 ) -> None:
+    """Fill in, for each row of a flattened column, the number of the first threat that it sees, or -1."""
     for row in range(len(seen)):
+        seen[row] = -1
         for threat in range(threats.in_use[0] * is_asked[row]):
             if _sees(threats, threat, space, bvh, get(positions, row)):
                 seen[row] = threat

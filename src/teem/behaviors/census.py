@@ -4,54 +4,88 @@ from typing import NamedTuple
 
 import numpy as np
 
+from teem.engine.native.kinds import I32s, I64s, Key
+from teem.engine.native.marks import native
 from teem.engine.processor import Processor
+from teem.engine.runtime.arrays import fill, part
+from teem.engine.runtime.heap import Heap, Struct
 from teem.engine.runtime.schedule import Every
 from teem.engine.runtime.table import NO_ROW
-from teem.engine.spatial.clusters import Clusters
-from teem.engine.spatial.neighbors import Lists, Points, nearest
-from teem.engine.vectors import shortest_ways
+from teem.engine.spatial.clusters import Clusters, find_clusters
+from teem.engine.spatial.neighbors import find_neighbors
+from teem.engine.spatial.point_tree import Lists, Points
+from teem.engine.vectors import Vec, get, i64, length, shortest
 
 _INTERVAL_S = 0.5
 # A sub-flock weighs up this many others, the nearest ones, which keeps the cost linear.
 _OTHERS_IN_VIEW = 8
+VIEW = _OTHERS_IN_VIEW + 1
 _LEAST_DISTANCE_M = 1e-3
 
 
 class Flocks(NamedTuple):
+    """Its arrays are scratch, and last while the group's steps of one stage are taken."""
+
     clusters: Clusters
-    others: np.ndarray
-    """For each sub-flock, the numbers of the others that it has in view."""
-    ways: np.ndarray
-    distances: np.ndarray
-    """The distances between their centers, and infinity in the unused places."""
+    nearest: I32s
+    period: Vec
+
+    def other(self, flock: int, slot: int) -> int:
+        """One of the `VIEW` others that a sub-flock has in view, or `NO_ROW`."""
+        # The largest is always in view, so that a scatter of strays can't hide the main flock.
+        return self.nearest[flock * _OTHERS_IN_VIEW + slot - 1] if slot else 0 if flock else NO_ROW
+
+    def way(self, flock: int, other: int) -> Vec:
+        return shortest(get(self.clusters.centers, other) - get(self.clusters.centers, flock), self.period)
+
+    def distance(self, flock: int, other: int) -> float:
+        return length(self.way(flock, other)) + _LEAST_DISTANCE_M
 
 
-class Census:
-    def __init__(self, processor: Processor, tick: np.ndarray, dt: float, stagger: int) -> None:
+class Census(Struct):
+    processor: Processor
+    cpu: Processor
+    tick: I64s
+    when: Every
+    """The ticks at which behaviors should ask for the `flocks`, so that one count serves them all."""
+    points: Points
+    lists: Lists
+    link: float
+    labels: I32s
+    counted_at: int = -1
+    last: Flocks
+
+    @native
+    def __init__(self, heap: Heap, processor: Processor, tick: I64s, dt: float, stagger: Key) -> None:
         """Groups with a different `stagger` are counted at different ticks."""
-        self._processor, self._tick = processor, tick
+        self.processor, self.cpu, self.tick = processor, processor.cpu(), tick
         interval = max(1, round(_INTERVAL_S / dt))
-        self.when = Every(interval, -stagger % interval)
-        """The ticks at which behaviors should ask for the `flocks`, so that one count serves them all."""
-        self._last: tuple[int, Flocks] | None = None
+        self.when = Every(interval, (interval - i64(stagger % np.uint64(interval))) % interval)
 
     def follow(self, points: Points, lists: Lists, link: float) -> None:
         """Call this whenever the rows have changed. Neighbors within `link` are in one sub-flock."""
-        self._points, self._lists, self._link, self._last = points, lists, link, None
+        self.points, self.lists, self.link, self.counted_at = points, lists, link, -1
 
+    @native
+    def reserve(self, rows: int) -> None:
+        """A behavior that will ask for the `flocks` calls this as it is bound."""
+        if len(self.labels) < rows:
+            self.labels = self.processor.shared_zeros(rows, np.int32)
+
+    @native
     def flocks(self) -> Flocks:
-        tick = int(self._tick[0])
-        if self._last is None or self._last[0] != tick:
-            self._last = tick, self._count()
-        return self._last[1]
-
-    def _count(self) -> Flocks:
-        clusters = self._processor.find_clusters(self._points, self._lists, self._link)
-        centers, period, each = clusters.centers, self._points.period, np.arange(len(clusters.sizes))
-        # The largest is always in view, so that a scatter of strays can't hide the main flock.
-        others = np.where(each > 0, 0, NO_ROW)[:, None]
-        if len(each) > 1:
-            others = np.hstack([others, nearest(centers, each, period, _OTHERS_IN_VIEW, np.inf, threads=1)])
-        ways = shortest_ways(centers[others] - centers[:, None], period)
-        distances = np.where(others == NO_ROW, np.inf, np.linalg.norm(ways, axis=2) + _LEAST_DISTANCE_M)
-        return Flocks(clusters, others, ways, distances)
+        if self.counted_at != self.tick[0]:
+            period, labels = self.points.period, part(self.labels, 0, len(self.points.ids))
+            clusters = find_clusters(self.processor, self.points, self.lists, self.link, labels)
+            count = len(clusters.sizes)
+            nearest, numbers = (
+                self.heap.scratch(count * _OTHERS_IN_VIEW, np.int32),
+                self.heap.scratch(count, np.int64),
+            )
+            fill(nearest, NO_ROW)
+            for number in range(count):
+                numbers[number] = number
+            if count > 1:
+                find_neighbors(self.cpu, clusters.centers, numbers, period, _OTHERS_IN_VIEW, np.inf, nearest)
+            self.last, self.counted_at = Flocks(clusters, nearest, period), self.tick[0]
+        return self.last

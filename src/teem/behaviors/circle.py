@@ -5,6 +5,7 @@ from teem.behaviors.base import Behavior, Steering, SteeringRule, weight
 from teem.behaviors.resources import ActiveMode
 from teem.behaviors.stay_home import StayHome
 from teem.behaviors.steering import around, route, steer_toward
+from teem.engine.native.marks import native
 from teem.engine.runtime.table import Column
 from teem.engine.vectors import ONE, UP, ZERO, dot, f32, length, level, limited, ramp, unit
 from teem.locomotion.animals import Animals, heading
@@ -27,10 +28,11 @@ class Circle(Behavior):
     radius: float = setting(15.0, "The circle's radius.", unit="m", gt=0, le=1e9)
     clockwise: bool = setting(False, "Whether it circles clockwise, as seen from above.")
 
-    def bind(self, anchors: Anchors, mode: ActiveMode) -> Steering:
-        anchor, calls = anchors.at(self.name, self.around, mode)
+    @native
+    def bind(self, steering: Steering, anchors: Anchors, mode: ActiveMode) -> None:
+        anchor = anchors.at(self.around, mode)
         ring = _Ring(f32(self.radius), f32(1 if self.clockwise else -1))
-        return Steering(_circle.given(anchor, ring), calls)
+        steering.pull(_circle, anchor, ring)
 
     def things_named(self) -> tuple[str, ...]:
         return (self.around,) if isinstance(self.around, str) else ()

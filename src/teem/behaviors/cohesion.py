@@ -1,11 +1,10 @@
 from typing import ClassVar
 
 from teem.behaviors.base import Behavior, Steering, Term, weight
-from teem.behaviors.directions import by_direction, directed
+from teem.behaviors.directions import by_direction, pull_by_direction
 from teem.behaviors.neighborly import Tally, term_of
-from teem.behaviors.resources import StateWeights
 from teem.behaviors.steering import field_of_view, neighbor_radius, sight
-from teem.engine.compile.compiler import inline
+from teem.engine.native.marks import inline, native
 from teem.engine.spatial.point_tree import Lists
 from teem.engine.vectors import ONE, Vec, limited
 from teem.habitat.space import Space
@@ -25,11 +24,13 @@ class Cohesion(Behavior):
         0.0, "By direction, it ignores neighbors nearer than this.", unit="m", ge=0, le=1e6
     )
 
-    def bind(self, neighbors: Lists, space: Space, weights: StateWeights) -> Steering:
+    @native
+    def bind(self, steering: Steering, neighbors: Lists, space: Space) -> None:
         view = sight(neighbors, space, self.radius, self.field_of_view)
         if self.by_direction:
-            return directed(view, toward=1, inner=self.beyond)
-        return Steering(term_of(weights[self.name], view, 1 / self.full_at))
+            pull_by_direction(steering, view, toward=1, inner=self.beyond)
+        else:
+            steering.term = term_of(steering.weights, view, 1 / self.full_at)
 
 
 @inline

@@ -6,15 +6,16 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from teem.behaviors.base import BEHAVIORS, Behavior, Pull, Steering, SteeringRule
+from teem.behaviors.base import BEHAVIORS, Behavior, Steering, SteeringRule
 from teem.behaviors.functions import register, settings_of
-from teem.behaviors.resources import Scratch
-from teem.behaviors.view import AnimalsView, ViewSource, user_calls
+from teem.behaviors.resources import UserCalls
+from teem.behaviors.view import AnimalsView, ViewSource
+from teem.engine.native.marks import native
+from teem.engine.runtime.table import Table
 from teem.engine.vectors import INFINITY, get
 from teem.locomotion.animals import Animals
-from teem.locomotion.resources import BodySize
 from teem.locomotion.wish import Wish
-from teem.settings import setting
+from teem.settings import FACTS_KEY, KIND_KEY, USERS_OWN, setting
 from teem.typos import checks_keywords
 
 # Beyond this, float32 sums could overflow. Agility limits any force long before.
@@ -54,11 +55,6 @@ def is_custom(kind: type[Behavior]) -> bool:
     return issubclass(kind, _Custom)
 
 
-def example_pull() -> Pull:
-    """The rule that every user's behavior runs, to compile it ahead of need."""
-    return _read_wish.given(np.zeros(0, np.float32), np.zeros(0, np.float32))
-
-
 class _Custom(Behavior):
     role: ClassVar[str] = "behavior"
     runs_on_gpu: ClassVar[bool] = False
@@ -67,32 +63,37 @@ class _Custom(Behavior):
     """Registers the same function in another process."""
     weight: float = setting(1.0, "Multiplies what the function returns. 0 is off.", ge=0, le=1e6)
 
-    def bind(self, source: ViewSource, size: BodySize, scratch: Scratch) -> Steering:
-        room = source.table.capacity
-        fresh = np.zeros((room, 3), np.float32), np.zeros(room, np.float32)
-        forces, turns = scratch.setdefault(self.name, fresh)
-        calls = user_calls(self._call_user, source, settings_of(self, _Custom), size.scale, forces, turns)
-        return Steering(_read_wish.given(forces.reshape(-1), turns), calls)
+    @classmethod
+    def _compiled_name(cls) -> str:
+        return USERS_OWN
+
+    def _for_engine(self) -> dict[str, Any]:
+        own = {"name": self.name, "weight": self.weight, "priority": self.priority}
+        return {KIND_KEY: self._compiled_name(), FACTS_KEY: self._facts(), **own}
+
+    @native
+    def bind(self, steering: Steering, table: Table, calls: UserCalls) -> None:
+        forces, turns = (
+            steering.shared(3 * table.capacity, np.float32),
+            steering.shared(table.capacity, np.float32),
+        )
+        calls.add_to(steering.steps, self.name, forces, turns)
+        steering.pull(_read_wish, forces, turns)
 
     def _call_user(
-        self,
-        source: ViewSource,
-        settings: dict[str, Any],
-        scale: float,
-        forces: np.ndarray,
-        turns: np.ndarray,
+        self, source: ViewSource, scale: float, forces: np.ndarray, turns: np.ndarray
     ) -> AnimalsView:
         view, who = (
             AnimalsView(source, self.name, self.columns),
-            f"behavior {self.name!r} of group {source.names.group!r}",
+            f"behavior {self.name!r} of group {source.group!r}",
         )
-        answer = type(self).function(view, **settings)
+        answer = type(self).function(view, **settings_of(self, _Custom))
         steer = answer if isinstance(answer, Steer) else Steer(force=answer)
         force = view._checked(_in_three_columns(steer.force), (3,), f"{who} returned a force that")
         turn = view._checked(steer.turn, (), f"{who} returned a turn that")
         # The rule scales forces with the species; a user's are in true m/s².
         rows = view._table.rows_by_id
-        forces[rows] = np.clip(force / scale, -_STRONGEST, _STRONGEST)
+        forces.reshape(-1, 3)[rows] = np.clip(force / scale, -_STRONGEST, _STRONGEST)
         turns[rows] = np.clip(np.radians(turn), -_STRONGEST, _STRONGEST)
         view._check(who)
         return view

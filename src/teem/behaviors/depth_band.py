@@ -4,6 +4,8 @@ import numpy as np
 import pydantic
 
 from teem.behaviors.base import Behavior, Steering, SteeringRule, weight
+from teem.engine.native.intrinsics import narrowed
+from teem.engine.native.marks import native
 from teem.engine.vectors import ONE, UP, ZERO, Vec, clamp, f32, get
 from teem.habitat.ground import SIDE_WATER, Ground, water_above
 from teem.habitat.space import Space
@@ -31,14 +33,17 @@ class DepthBand(Behavior):
             raise ValueError(f"min ({self.min:g}) should not exceed max ({self.max:g}); change them together")
         return self
 
+    @native
     def is_applicable(self, space: Space) -> bool:
         axis = space.height_axis
-        return axis is not None and bool(space.ground.has_water or np.isfinite(space.box.high[axis]))
+        return axis >= 0 and (space.ground.has_water or space.box.high[axis] < np.inf)
 
-    def bind(self, space: Space) -> Steering:
-        limits = (corner[space.height_axis or 0] for corner in (space.box.low, space.box.high))
-        band = _Band(*map(f32, (self.min, self.max, 1 / self.softness, *limits)))
-        return Steering(_hold_depth.given(space.ground, band))
+    @native
+    def bind(self, steering: Steering, space: Space) -> None:
+        limits = space.box.low[space.height_axis], space.box.high[space.height_axis]
+        steering.pull(
+            _hold_depth, space.ground, narrowed(_Band(self.min, self.max, 1 / self.softness, *limits))
+        )
 
 
 class _Band(NamedTuple):

@@ -5,9 +5,11 @@ import numpy as np
 
 from teem.behaviors.base import Behavior, Steering, SteeringRule, priority
 from teem.behaviors.steering import route
+from teem.engine.native.intrinsics import narrowed
+from teem.engine.native.marks import native
 from teem.engine.runtime.table import Column
 from teem.engine.vectors import INFINITY, ONE, TINY, UP, clamp, dot, f32, get, length, level, unit
-from teem.habitat.perches import NO_PERCH
+from teem.habitat.perch_search import NO_PERCH
 from teem.locomotion.animals import Animals, heading, left_of
 from teem.locomotion.resources import Mover
 from teem.locomotion.wish import NO_WISH, Wish
@@ -46,7 +48,8 @@ class Directed(Behavior):
     priority: int = priority(1)
     response: float = setting(0.35, "How long taking up a course takes.", unit="s", ge=0.01, le=1e3)
 
-    def bind(self, mover: Mover) -> Steering:
+    @native
+    def bind(self, steering: Steering, mover: Mover) -> None:
         flight = mover.flight
         numbers = (
             1 / max(self.response, 2 * mover.timing.dt),
@@ -56,10 +59,8 @@ class Directed(Behavior):
             _AGILITY_SHARE * flight.agility,
             1 / mover.size.scale,
         )
-        wanted, goal, heed = map(mover.table.flat, (WANTED, GOAL, HEED))
-        return Steering(
-            _take_up_course.given(_Course(wanted, goal, heed, mover.wishes.spare, *map(f32, numbers)))
-        )
+        wanted, goal, heed = mover.table.flat(WANTED), mover.table.flat(GOAL), mover.table.flat(HEED)
+        steering.pull(_take_up_course, _Course(wanted, goal, heed, mover.wishes.spare, *narrowed(numbers)))
 
 
 class _Course(NamedTuple):

@@ -4,6 +4,8 @@ from typing import Any, NamedTuple
 
 from teem.behaviors.base import Steering, SteeringRule
 from teem.behaviors.steering import Sight, neighbor, seen, way_to
+from teem.engine.native.intrinsics import narrowed
+from teem.engine.native.marks import native
 from teem.engine.vectors import NOTHING, ZERO, dot, f32, get, unit
 from teem.locomotion.animals import Animals
 from teem.locomotion.wish import Wish, push
@@ -22,8 +24,11 @@ class _Zone(NamedTuple):
     inner_squared: float
 
 
-def directed(view: Sight, *, toward: float = 0, along: float = 0, inner: float = 0) -> Steering:
-    return Steering(_follow.given(view, _Zone(f32(toward), f32(along), f32(inner * inner))))
+@native
+def pull_by_direction(
+    steering: Steering, view: Sight, *, toward: float = 0, along: float = 0, inner: float = 0
+) -> None:
+    steering.pull(_follow, view, narrowed(_Zone(toward, along, inner * inner)))
 
 
 @SteeringRule

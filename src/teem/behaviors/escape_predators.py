@@ -4,11 +4,13 @@ import numpy as np
 
 from teem.behaviors.base import Behavior, Steering, SteeringRule, priority
 from teem.behaviors.census import Census
-from teem.behaviors.others import Others, in_sight, nearest_of
+from teem.behaviors.others import Others, no_sightings
 from teem.behaviors.steering import Sight, escape, neighbor, sight, way_to
-from teem.engine.compile.compiler import inline
-from teem.engine.runtime.schedule import Call, Every
-from teem.engine.runtime.table import Column, Table
+from teem.engine.native.intrinsics import narrowed
+from teem.engine.native.marks import inline, native
+from teem.engine.runtime.rules import Rule
+from teem.engine.runtime.schedule import Every, Rows
+from teem.engine.runtime.table import Column
 from teem.engine.spatial.point_tree import Lists
 from teem.engine.vectors import (
     NOTHING,
@@ -16,17 +18,17 @@ from teem.engine.vectors import (
     UP,
     ZERO,
     Vec,
+    direction,
     dot,
     f32,
     get,
+    is_zero,
     length,
+    offset,
     put,
     ramp,
-    shortest_ways,
     unit,
-    units,
 )
-from teem.habitat.space import Space
 from teem.locomotion.animals import Animals, heading, left_of
 from teem.locomotion.resources import Mover, SolidTree
 from teem.locomotion.wish import NO_WISH, Wish, push
@@ -72,49 +74,92 @@ class EscapePredators(Behavior):
         0.0, "The share of its agility with which it makes for its school's center.", ge=0, le=1
     )
 
+    @native
     def is_applicable(self, others: Others) -> bool:
-        return bool(others.predators())
+        for other in others.presences.hunters:  # noqa: SIM110
+            if others.is_predator(other):
+                return True
+        return False
 
+    @native
     def bind(
-        self, mover: Mover, neighbors: Lists, others: Others, census: Census, solids: SolidTree
-    ) -> Steering:
-        table, timing, space = mover.table, mover.timing, mover.space
-        delay, lasts = (max(1, round(seconds / timing.tick_s)) for seconds in (self.delay, self.jink))
-        columns = map(table.flat, (_DANGER, _JINK, _JINK_AT, _REFUGE))
-        numbers = map(f32, (self.copying, mover.flight.agility / mover.size.scale, 1 / _WARY_DISTANCES))
-        alarm = _Alarm(*columns, timing.tick, delay, lasts, *numbers)  # type: ignore[call-arg, arg-type]
-        look = Call(self._look, table, others, space, solids, alarm, when=Every(delay))
-        huddle = Call(self._huddle, table, census, space, when=census.when)
-        pull = _escape.given(sight(neighbors, space, None, 360), alarm)
-        return Steering(pull, [huddle, look] if self.huddle else [look])
-
-    def _look(self, table: Table, others: Others, space: Space, solids: np.ndarray, alarm: "_Alarm") -> None:
-        places, now = table["position"][: table.active], int(alarm.tick[0])
-        seen = nearest_of(
-            others.predators(), places, lambda _: _WARY_DISTANCES * self.distance, space.box.period
+        self,
+        steering: Steering,
+        mover: Mover,
+        rows: Rows,
+        neighbors: Lists,
+        others: Others,
+        census: Census,
+        solids: SolidTree,
+    ) -> None:
+        table, timing = mover.table, mover.timing
+        delay, lasts = max(1, round(self.delay / timing.tick_s)), max(1, round(self.jink / timing.tick_s))
+        columns = table.flat(_DANGER), table.flat(_JINK), table.flat(_JINK_AT), table.flat(_REFUGE)
+        numbers = narrowed((self.copying, mover.flight.agility / mover.size.scale, 1 / _WARY_DISTANCES))
+        if self.huddle:
+            census.reserve(table.capacity)
+            steering.steps.call(_huddle, mover, rows, census, self.huddle, when=census.when)
+        steering.steps.call(
+            _look, mover, rows, others, solids, self.distance, delay, lasts, when=Every(delay, 0)
         )
-        seen = in_sight(seen, places, space, solids)
-        table[_DANGER][: table.active] = 0
-        if not len(seen.askers):
-            return
-        # It gets out of the predator's path, as well as away.
-        course = units(seen.velocities)
-        away = units(-seen.ways)
-        away = units(away + units(away - course * (away * course).sum(axis=1, keepdims=True)))
-        reach = self.distance * np.where(seen.states == STRIKE, 1, _CALM_SHARE)
-        nearness = reach / (np.linalg.norm(seen.ways, axis=1) + 1e-9)
-        table[_DANGER][seen.askers] = away * nearness[:, None]
-        is_ready = now - table[_JINK_AT][seen.askers] > _RECOVERY * alarm.lasts
-        startled = (nearness > 1) & (seen.states == STRIKE) & is_ready
-        table[_JINK][seen.askers[startled]] = away[startled]
-        table[_JINK_AT][seen.askers[startled]] = now + alarm.delay
+        steering.pull(
+            _escape,
+            sight(neighbors, mover.space, None, 360),
+            _Alarm(*columns, timing.tick, delay, lasts, *numbers),
+        )
 
-    def _huddle(self, table: Table, census: Census, space: Space) -> None:
-        labels, _, centers = census.flocks().clusters
-        ways = shortest_ways(centers[labels] - table["position"][: table.active], space.box.period)
-        refuges, is_wary = table[_REFUGE][: table.active], table[_DANGER][: table.active].any(axis=1)
-        pulls = np.where(is_wary, self.huddle, np.linalg.norm(refuges, axis=1) * _STILL_HUDDLED)
-        refuges[:] = units(ways) * (pulls * (pulls > self.huddle * _CALMED))[:, None]
+
+@inline
+def _look(
+    mover: Mover, rows: Rows, others: Others, solids: np.ndarray, distance: float, delay: int, lasts: int
+) -> None:
+    table, now, seen = mover.table, mover.timing.tick[0], no_sightings()
+    for other in others.presences.hunters:
+        if others.is_predator(other):
+            seen = others.look_at(other, _WARY_DISTANCES * distance, seen)
+    dangers, jinks, jink_at = table.edit(_DANGER), table.edit(_JINK), table.edit(_JINK_AT)
+    for row in rows:
+        put(dangers, row, NOTHING)
+        if len(seen) == 0 or seen[row].group is None or not others.sees(row, seen[row], mover.space, solids):
+            continue
+        # It gets out of the predator's path, as well as away.
+        course, away, strikes = (
+            direction(seen[row].velocity),
+            direction(seen[row].way * -1.0),
+            seen[row].state == STRIKE,
+        )
+        away = direction(away + direction(away - course * dot(away, course)))
+        nearness = distance * (1.0 if strikes else _CALM_SHARE) / (length(seen[row].way) + 1e-9)
+        put(dangers, row, away * nearness)
+        if nearness > 1 and strikes and now - jink_at[row] > _RECOVERY * lasts:
+            put(jinks, row, away)
+            jink_at[row] = now + delay
+
+
+@inline
+def _huddle(mover: Mover, rows: Rows, census: Census, share: float) -> None:
+    clusters, table = census.flocks().clusters, mover.table
+    columns = mover.animals.position, table.flat(_DANGER), table.flat(_REFUGE)
+    census.processor.run_on(
+        _seek_refuge.bind(clusters.labels, clusters.centers, *columns, mover.space.box.period, f32(share)),
+        rows,
+    )
+
+
+@Rule
+def _seek_refuge(
+    row: int,
+    labels: np.ndarray,
+    centers: np.ndarray,
+    positions: np.ndarray,
+    dangers: np.ndarray,
+    refuges: np.ndarray,
+    period: Vec,
+    share: float,
+) -> None:
+    pull = length(get(refuges, row)) * f32(_STILL_HUDDLED) if is_zero(get(dangers, row)) else share
+    way = offset(get(positions, row), get(centers, labels[row]), period)
+    put(refuges, row, unit(way) * (pull if pull > share * _CALMED else ZERO))
 
 
 class _Alarm(NamedTuple):

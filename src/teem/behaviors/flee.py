@@ -6,10 +6,10 @@ from teem.behaviors.anchor import Anchor, Anchors
 from teem.behaviors.base import Steering, SteeringRule, priority, weight
 from teem.behaviors.steering import escape
 from teem.behaviors.target import Targeted, has_height, is_gone, way_to_target
-from teem.engine.random import random_vec
+from teem.engine.native.marks import native
+from teem.engine.random import Seed, random_vec
 from teem.engine.vectors import HALF, ONE, TINY, ZERO, dot, f32, length, ramp
 from teem.locomotion.animals import Animals
-from teem.locomotion.resources import Seed
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
 
@@ -22,9 +22,10 @@ class Flee(Targeted):
     priority: int = priority(1)
     radius: float = setting(20.0, "Fear begins this near, and is full at half that.", unit="m", gt=0, le=1e9)
 
-    def bind(self, anchors: Anchors, seed: Seed) -> Steering:
-        danger, calls = anchors.at(self.name, self.target)
-        return Steering(_flee.given(danger, f32(self.radius), seed.stream(self.name)), calls)
+    @native
+    def bind(self, steering: Steering, anchors: Anchors, seed: Seed) -> None:
+        danger = anchors.at(self.target, None)
+        steering.pull(_flee, danger, f32(self.radius), seed.stream(self.name))
 
 
 @SteeringRule

@@ -3,15 +3,16 @@ from typing import ClassVar
 import numpy as np
 
 from teem.behaviors.base import Behavior, Steering, SteeringRule, WideSteeringRule, weight
-from teem.behaviors.census import Census
+from teem.behaviors.census import VIEW, Census
 from teem.behaviors.steering import route, steer_toward
-from teem.engine.compile.compiler import inline
-from teem.engine.processor import Processor
-from teem.engine.runtime.schedule import Call
-from teem.engine.runtime.table import Column, Table
-from teem.engine.vectors import HALF, ONE, ZERO, Vec, dot, f32, unit
+from teem.engine.native.marks import inline, native
+from teem.engine.runtime.arrays import part
+from teem.engine.runtime.rules import Rule
+from teem.engine.runtime.schedule import Rows
+from teem.engine.runtime.table import NO_ROW, Column, Table
+from teem.engine.vectors import HALF, ONE, ZERO, Vec, dot, f32, put, unit
 from teem.locomotion.animals import Animals, heading
-from teem.locomotion.collision.nearby import Nearby
+from teem.locomotion.collision.nearby import Nearby, is_among_solids
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
 
@@ -27,19 +28,43 @@ class FlockAttraction(Behavior):
     weight: float = weight(10.0)
     radius: float = setting(1000.0, "Sub-flocks farther apart ignore each other.", unit="m", gt=0, le=1e9)
 
-    def bind(self, table: Table, census: Census, nearby: Nearby | None, processor: Processor) -> Steering:
+    @native
+    def bind(self, steering: Steering, table: Table, rows: Rows, census: Census, nearby: Nearby) -> None:
         pulls = table.flat("flock_attraction.pull")
-        rule = _attract_in_the_open if nearby is None else _attract
-        return Steering(
-            rule.given(pulls), [Call(self._find_pulls, census, processor, pulls, when=census.when)]
-        )
+        census.reserve(table.capacity)
+        steering.steps.call(_find_pulls, census, rows, self.radius, pulls, when=census.when)
+        if is_among_solids(nearby):
+            steering.pull(_attract, pulls)
+        else:
+            steering.pull(_attract_in_the_open, pulls)
 
-    def _find_pulls(self, census: Census, processor: Processor, pulls: np.ndarray) -> None:
-        """Give each animal the way to the sub-flock that draws its own most, and that one's share of both."""
-        (labels, sizes, _), others, ways, distances = census.flocks()
-        shares = (distances <= self.radius) * sizes[others] / (sizes[others] + sizes[:, None])
-        best = np.arange(len(sizes)), np.argmax(shares * sizes[others] / distances, axis=1)
-        processor.set_by_label(np.column_stack([ways[best], shares[best]]).astype(np.float32), labels, pulls)
+
+@inline
+def _find_pulls(census: Census, rows: Rows, radius: float, pulls: np.ndarray) -> None:
+    """Give each animal the way to the sub-flock that draws its own most, and that one's share of both."""
+    flocks = census.flocks()
+    sizes = flocks.clusters.sizes
+    by_flock = census.heap.scratch(4 * len(sizes), np.float32)
+    for flock in range(len(sizes)):
+        strongest = 0.0
+        for slot in range(VIEW):
+            other = flocks.other(flock, slot)
+            if other == NO_ROW or flocks.distance(flock, other) > radius:
+                continue
+            share = sizes[other] / (sizes[other] + sizes[flock])
+            if share * sizes[other] / flocks.distance(flock, other) > strongest:
+                strongest, by_flock[4 * flock + 3] = (
+                    share * sizes[other] / flocks.distance(flock, other),
+                    share,
+                )
+                put(part(by_flock, 4 * flock, 4 * flock + 3), 0, flocks.way(flock, other))
+    census.processor.run_on(_take_pull.bind(flocks.clusters.labels, by_flock, pulls), rows)
+
+
+@Rule
+def _take_pull(row: int, labels: np.ndarray, by_flock: np.ndarray, pulls: np.ndarray) -> None:
+    for index in range(4):
+        pulls[4 * row + index] = by_flock[4 * labels[row] + index]
 
 
 @SteeringRule

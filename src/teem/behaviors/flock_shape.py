@@ -1,17 +1,21 @@
+import math
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from teem.behaviors.base import Behavior, Steering, WideSteeringRule, weight
-from teem.behaviors.census import Census, Flocks
-from teem.behaviors.resources import GroupNames
-from teem.engine.compile.compiler import inline
+from teem.behaviors.census import VIEW, Census, Flocks
+from teem.behaviors.resources import GroupName
+from teem.engine.native.intrinsics import narrowed
+from teem.engine.native.kinds import F32s, I32s, I64s
+from teem.engine.native.marks import inline, native
 from teem.engine.processor import Processor
-from teem.engine.random import smooth_noise
+from teem.engine.random import Seed, smooth_noise
+from teem.engine.runtime.heap import Heap
 from teem.engine.runtime.rules import Rule
-from teem.engine.runtime.schedule import Call
+from teem.engine.runtime.schedule import Rows
 from teem.engine.runtime.table import Column
-from teem.engine.spatial.clusters import Clusters
+from teem.engine.spatial.clusters import Clusters, mean_of, sums_by_label
 from teem.engine.vectors import (
     NOTHING,
     ONE,
@@ -27,11 +31,10 @@ from teem.engine.vectors import (
     offset,
     put,
     ramp,
-    shortest_ways,
     unit,
 )
 from teem.locomotion.animals import Animals
-from teem.locomotion.resources import Mover, Seed
+from teem.locomotion.resources import Mover
 from teem.locomotion.wish import Wish, push
 from teem.settings import setting
 
@@ -60,56 +63,106 @@ class FlockShape(Behavior):
     swirl: float = setting(0.4, "The waves' push sideways, times the weight.", ge=0, le=100)
     period: float = setting(5.5, "How long a wave takes to pass.", unit="s", ge=1, le=1e4)
 
+    @native
     def bind(
-        self, mover: Mover, census: Census, processor: Processor, names: GroupNames, seed: Seed
-    ) -> Steering:
+        self, steering: Steering, mover: Mover, rows: Rows, census: Census, group: GroupName, seed: Seed
+    ) -> None:
         pulls = mover.table.flat("flock_shape.pull")
         shares = self.gather, self.keep_course / mover.flight.speed, self.flatten, self.ripple, self.swirl
         style = _Style(
-            seed.stream(f"{self.name} {names.group}"),
+            seed.stream(f"{self.name} {group.text}"),
             mover.timing.dt / self.period,
             _WAVES_PER_M / mover.size.scale,
             mover.space.box.period,
-            *map(f32, shares),
+            *narrowed(shares),
         )
-        reshape = Call(self._reshape, mover, census, processor, style, pulls, when=census.when)
-        return Steering(_keep_shape.given(pulls), [reshape])
-
-    def _reshape(
-        self, mover: Mover, census: Census, processor: Processor, style: "_Style", pulls: np.ndarray
-    ) -> None:
-        counted, power = census.flocks(), 1 / 2 if mover.space.is_flat else 1 / 3
-        found = _joined(counted, self.room * counted.clusters.sizes**power, style.period, processor)
-        reaches, wavelengths = (
-            (self.room * sizes**power).astype(np.float32)
-            for sizes in (found.sizes, np.maximum(found.sizes, _FEWEST_FOR_WAVES))
-        )
-        velocities = processor.cluster_means(found, mover.animals.velocity).astype(np.float32)
-        flocks = _Flocks(found.labels, found.centers.ravel(), velocities.ravel(), reaches, wavelengths)
-        processor.run(_find_pull, len(found.labels), mover.animals, flocks, style, pulls)
-        # Pulls that sum to nothing bend a flock, and leave its course to the other behaviors.
-        means = processor.cluster_means(found, pulls).astype(np.float32)
-        processor.subtract_by_label(means, found.labels, pulls)
+        census.reserve(mover.table.capacity)
+        # The other species of a mix count in a sub-flock's mean, but keep pulls of their own.
+        fresh = pulls if rows.is_whole else steering.shared(len(pulls), np.float32)
+        steering.steps.call(_reshape, mover, rows, census, self.room, style, fresh, pulls, when=census.when)
+        steering.pull(_keep_shape, pulls)
 
 
-def _joined(flocks: Flocks, reaches: np.ndarray, period: Vec, processor: Processor) -> Clusters:
+@inline
+def _reshape(
+    mover: Mover,
+    rows: Rows,
+    census: Census,
+    room: float,
+    style: "_Style",
+    fresh: np.ndarray,
+    pulls: np.ndarray,
+) -> None:
+    counted, heap, processor = census.flocks(), census.heap, census.processor
+    clusters, count, power = (
+        counted.clusters,
+        len(counted.clusters.sizes),
+        1 / 2 if mover.space.is_flat else 1 / 3,
+    )
+    hosts, sizes, centers = (
+        _hosts(heap, counted, room, power),
+        heap.scratch(count, np.int64),
+        heap.scratch(3 * count, np.float64),
+    )
+    for flock, host in enumerate(hosts):
+        sizes[host] += clusters.sizes[flock]
+        put(centers, host, get(centers, host) + counted.way(host, flock) * clusters.sizes[flock])
+    reaches, wavelengths = heap.scratch(count, np.float32), heap.scratch(count, np.float32)
+    for flock in range(count):
+        if hosts[flock] == flock:
+            put(centers, flock, get(clusters.centers, flock) + get(centers, flock) * (1 / sizes[flock]))
+            reaches[flock] = room * math.pow(sizes[flock], power)
+            wavelengths[flock] = room * math.pow(max(sizes[flock], _FEWEST_FOR_WAVES), power)
+    velocities = _means(processor, clusters, hosts, sizes, mover.animals.velocity)
+    flocks = _Flocks(clusters.labels, hosts, centers, velocities, reaches, wavelengths)
+    processor.run(_find_pull.bind(mover.animals, flocks, style, fresh), len(clusters.labels))
+    # Pulls that sum to nothing bend a flock, and leave its course to the other behaviors.
+    means = _means(processor, clusters, hosts, sizes, fresh)
+    processor.run_on(_take_less_mean.bind(clusters.labels, hosts, means, fresh, pulls), rows)
+
+
+@native
+def _hosts(heap: Heap, flocks: Flocks, room: float, power: float) -> I32s:
     """Each sub-flock counts as part of a larger one within reach, so that a tear closes before it widens."""
-    (labels, sizes, centers), each = flocks.clusters, np.arange(len(reaches))
-    touches = flocks.distances <= _JOINING_REACHES * (reaches[:, None] + reaches[flocks.others])
-    hosts = np.minimum(np.where(touches, flocks.others, each[:, None]).min(axis=1), each)
-    if (hosts == each).all():
-        return flocks.clusters
-    while (hosts[hosts] != hosts).any():
-        hosts = hosts[hosts]
-    heads, joined = np.unique(hosts, return_inverse=True)
-    totals, moments = np.bincount(joined, sizes), np.zeros((len(heads), 3))
-    np.add.at(moments, joined, shortest_ways(centers - centers[hosts], period) * sizes[:, None])
-    labels = processor.relabeled(labels, joined.astype(np.int32))
-    return Clusters(labels, totals, centers[heads] + moments / totals[:, None])
+    sizes = flocks.clusters.sizes
+    hosts, reaches = heap.scratch(len(sizes), np.int32), heap.scratch(len(sizes), np.float64)
+    for flock in range(len(sizes)):
+        host, reaches[flock] = flock, room * math.pow(sizes[flock], power)
+        for slot in range(VIEW):
+            other = flocks.other(flock, slot)
+            if 0 <= other < host and flocks.distance(flock, other) <= _JOINING_REACHES * (
+                reaches[flock] + reaches[other]
+            ):
+                host = other
+        hosts[flock] = flock if host == flock else hosts[host]
+    return hosts
+
+
+@native
+def _means(processor: Processor, clusters: Clusters, hosts: I32s, sizes: I64s, vectors: F32s) -> F32s:
+    """The mean of a column for each host, with those that are part of it."""
+    sums, means = (
+        sums_by_label(processor, clusters, vectors),
+        processor.heap.scratch(3 * len(hosts), np.float32),
+    )
+    for flock in range(len(hosts) - 1, -1, -1):
+        if hosts[flock] == flock:
+            put(means, flock, mean_of(sums, flock, sizes[flock]))
+        else:
+            put(sums, hosts[flock], get(sums, hosts[flock]) + get(sums, flock))
+    return means
+
+
+@Rule
+def _take_less_mean(
+    row: int, labels: np.ndarray, hosts: np.ndarray, means: np.ndarray, fresh: np.ndarray, pulls: np.ndarray
+) -> None:
+    put(pulls, row, get(fresh, row) - get(means, hosts[labels[row]]))
 
 
 class _Flocks(NamedTuple):
     labels: np.ndarray
+    hosts: np.ndarray
     centers: np.ndarray
     velocities: np.ndarray
     reaches: np.ndarray
@@ -139,7 +192,7 @@ def _waves(style: _Style, place: Vec, moment: float) -> Vec:
 
 @Rule
 def _find_pull(row: int, animals: Animals, flocks: _Flocks, style: _Style, pulls: np.ndarray) -> None:
-    flock = flocks.labels[row]
+    flock = flocks.hosts[flocks.labels[row]]
     outward = offset(get(flocks.centers, flock), get(animals.position, row), style.period)
     place = outward * (ONE / flocks.wavelengths[flock])
     # Flocks in different places are at different moments of the waves, and a small one bends less.

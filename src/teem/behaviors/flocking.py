@@ -1,6 +1,5 @@
 """Separation, alignment and cohesion, composed so that they share one look at each neighbor."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +9,8 @@ from teem.behaviors.base import Term
 from teem.behaviors.cohesion import cohered
 from teem.behaviors.neighborly import NO_TALLY, Neighbor, Tally, tallied
 from teem.behaviors.separation import separated, separating
-from teem.engine.compile.compiler import inline
-from teem.engine.runtime.rules import Rule, Task, WideRule
+from teem.engine.native.marks import inline, native
+from teem.engine.runtime.rules import Pass, Rule, WideRule
 from teem.engine.spatial.neighbors import Lists
 from teem.engine.vectors import Vec, dot, f32, get, i64, offset
 from teem.locomotion.animals import NO_STATE, Animals, heading
@@ -37,14 +36,17 @@ class _Tallies(NamedTuple):
 _NO_TALLIES = _Tallies(NO_TALLY, NO_TALLY, NO_TALLY)
 
 
-def flocking_task(terms: Mapping[str, Term], mover: Mover, neighbors: Lists) -> Task:
-    """`terms` has at least one of the three, by its behavior's name."""
-    some, period = next(iter(terms.values())), mover.space.box.period
-    unused = some._replace(weights=np.zeros_like(some.weights))
-    all_terms = _Terms(*(terms.get(name, unused) for name in _Terms._fields))
-    arguments = mover.animals, neighbors, all_terms, mover.wishes, f32(mover.size.scale)
-    is_plain = neighbors.width <= _SHORT and period.x == np.inf and mover.animals.rest == NO_STATE
-    return _flock_with_few.bind(*arguments) if is_plain else _flock.bind(*arguments, period)
+@native
+def add_flocking(
+    tasks: Pass, separation: Term, alignment: Term, cohesion: Term, mover: Mover, neighbors: Lists
+) -> None:
+    """One that is left out should have weights of 0."""
+    period, terms = mover.space.box.period, _Terms(separation, alignment, cohesion)
+    arguments = mover.animals, neighbors, terms, mover.wishes, f32(mover.size.scale)
+    if neighbors.width <= _SHORT and period.x == np.inf and mover.animals.rest == NO_STATE:
+        tasks.add(_flock_with_few.bind(*arguments))
+    else:
+        tasks.add(_flock.bind(*arguments, period))
 
 
 @inline

@@ -3,11 +3,15 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from teem.behaviors.base import Behavior, Steering, SteeringRule, weight
-from teem.behaviors.resources import GroupNames, Scratch, Tables
+from teem.behaviors.others import Others
 from teem.behaviors.steering import route, steer_toward
-from teem.engine.runtime.schedule import Call, Stage
-from teem.engine.runtime.table import NO_ROW, Table
-from teem.engine.vectors import ONE, Vec, dot, f32, get, length, limited, offset, unit
+from teem.engine.native.marks import native
+from teem.engine.processor import Processor
+from teem.engine.runtime.events import NO_ANIMAL
+from teem.engine.runtime.rules import Rule
+from teem.engine.runtime.schedule import SENSE
+from teem.engine.runtime.table import NO_ROW
+from teem.engine.vectors import ONE, Vec, dot, f32, get, length, limited, offset, put, unit
 from teem.habitat.space import Space
 from teem.locomotion.animals import Animals, heading
 from teem.locomotion.flight import Flight
@@ -32,35 +36,47 @@ class FollowLeader(Behavior):
     def groups_watched(self) -> tuple[str, ...]:
         return () if self.group is None else (self.group,)
 
+    @native
     def bind(
-        self, tables: Tables, names: GroupNames, space: Space, flight: Flight, scratch: Scratch
-    ) -> Steering:
-        table, row = tables[self.group or names.group], scratch.setdefault(self.name, np.zeros(1, np.int64))
-        leader = _Leader(table.flat("id"), table.flat("position"), table.flat("velocity"), row)
-        pull = _follow.given(leader, space.box.period, f32(self.behind), f32(flight.speed))
-        return Steering(pull, [Call(self._find_leader, table, row, stage=Stage.SENSE)])
+        self, steering: Steering, others: Others, space: Space, flight: Flight, processor: Processor
+    ) -> None:
+        leader = _Leader(
+            steering.shared(1, np.int64), steering.shared(3, np.float64), steering.shared(3, np.float32)
+        )
+        steering.steps.call(self._find_leader, others, processor, leader, stage=SENSE)
+        steering.pull(_follow, leader, space.box.period, f32(self.behind), f32(flight.speed))
 
-    def _find_leader(self, table: Table, row: np.ndarray) -> None:
-        named = NO_ROW if self.leader is None else table.find(np.array([self.leader]))[0]
-        row[0] = named if named != NO_ROW else table.rows_by_id[0] if len(table) else NO_ROW
+    def _find_leader(self, others: Others, processor: Processor, leader: "_Leader") -> None:
+        group = others.named(self.group) if len(self.group) else others.own  # type: ignore[arg-type]
+        table = others.own.table if group is None else group.table
+        row = table.row_of(self.leader)  # type: ignore[arg-type]
+        row = NO_ROW if group is None or not len(table) else table.rows_by_id[0] if row == NO_ROW else row
+        columns = _Leader(table.flat("id"), table.flat("position"), table.flat("velocity"))
+        processor.run(_note_leader.bind(columns, row, leader), 1)
 
 
 class _Leader(NamedTuple):
+    """Arrays of one animal. Its id is `NO_ANIMAL` when there is none."""
+
     ids: np.ndarray
     position: np.ndarray
     velocity: np.ndarray
-    row: np.ndarray
-    """The leader's row or `NO_ROW`, as an array of one number."""
+
+
+@Rule
+def _note_leader(_: int, columns: _Leader, row: int, leader: _Leader) -> None:
+    leader.ids[0] = NO_ANIMAL if row == NO_ROW else columns.ids[row]
+    if row != NO_ROW:
+        put(leader.position, 0, get(columns.position, row))
+        put(leader.velocity, 0, get(columns.velocity, row))
 
 
 @SteeringRule
 def _follow(row: int, animals: Animals, leader: _Leader, period: Vec, behind: float, speed: float) -> Wish:
-    if leader.row[0] == NO_ROW or animals.ids[row] == leader.ids[leader.row[0]]:
+    if leader.ids[0] == NO_ANIMAL or animals.ids[row] == leader.ids[0]:
         return NO_WISH
-    lead = get(leader.velocity, leader.row[0])
-    gap = (
-        offset(get(animals.position, row), get(leader.position, leader.row[0]), period) - unit(lead) * behind
-    )
+    lead = get(leader.velocity, 0)
+    gap = offset(get(animals.position, row), get(leader.position, 0), period) - unit(lead) * behind
     wanted = lead + limited(route(animals, row, gap) * (ONE / _CATCH_UP_S), speed)
     forward = heading(animals, row)
     shortfall = (max(dot(wanted, forward), f32(0)) - length(get(animals.velocity, row))) / speed

@@ -5,10 +5,14 @@ import pydantic
 
 from teem.behaviors.base import Behavior, Steering, SteeringRule, weight
 from teem.behaviors.steering import steer_to_goal
-from teem.engine.compile.compiler import inline
+from teem.engine.native.intrinsics import node_of
+from teem.engine.native.marks import inline, native
+from teem.engine.runtime.documents import item
 from teem.engine.runtime.table import Column, Table
+from teem.engine.runtime.writing import are_equal
 from teem.engine.spatial.geometry import nearest_on_segment
-from teem.engine.vectors import ZERO, Vec, dot, f32, get, i64, length, narrow, ramp
+from teem.engine.vectors import ZERO, Vec, dot, f32, get, i64, length, narrow, put, ramp
+from teem.habitat.landmarks import spot_of
 from teem.habitat.space import Space
 from teem.locomotion.animals import Animals
 from teem.locomotion.wish import Wish, push
@@ -40,23 +44,23 @@ class FollowPath(Behavior):
             raise ValueError("should all have two numbers, or all three")
         return points
 
-    def bind(self, table: Table, space: Space) -> Steering:
-        given = np.array(self.points + self.points[:1] if self.loop else self.points)
-        axes = 2 if space.is_flat else given.shape[1]
-        points = np.zeros((len(given), 3))
-        points[:, :axes] = given[:, :axes]
+    @native
+    def bind(self, steering: Steering, table: Table, space: Space) -> None:
+        given = node_of(self.points)
+        count, has_height = len(given), not space.is_flat and len(item(given, 0)) == 3  # type: ignore[arg-type]
+        points = steering.heap.zeros(3 * (count + 1), np.float64)
+        for index, each in enumerate(given):
+            point = spot_of(each).point
+            put(points, index, Vec(point.x, point.y, point.z if has_height else 0.0))
+        put(points, count, get(points, 0))
         path = _Path(
-            points.reshape(-1),
-            len(points) - 1,
-            self.loop,
-            float(axes == 3),
-            self.look_ahead,
-            f32(self.radius),
+            points, count - 1 + self.loop, self.loop, float(has_height), self.look_ahead, f32(self.radius)
         )
-        return Steering(_follow.given(path, table.flat("follow_path.leg")))
+        steering.pull(_follow, path, table.flat("follow_path.leg"))
 
-    def forgets(self, before: Self) -> bool:
-        return (self.points, self.loop) != (before.points, before.loop)
+    def forgets(self, before: Behavior) -> bool:
+        old = node_of(before)
+        return not (are_equal(node_of(self.points), old["points"]) and self.loop == old["loop"].whole())
 
     @classmethod
     def example(cls) -> Self:

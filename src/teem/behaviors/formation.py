@@ -4,11 +4,24 @@ import numpy as np
 
 from teem.behaviors.base import Behavior, Steering, SteeringRule, weight
 from teem.behaviors.census import Census
-from teem.engine.runtime.schedule import Call
+from teem.engine.native.marks import inline, native
+from teem.engine.runtime.arrays import Ranked, sort
+from teem.engine.runtime.schedule import Rows
 from teem.engine.runtime.table import Column
-from teem.engine.spatial.clusters import cluster_means
-from teem.engine.vectors import ONE, f32, get, limited, shortest_ways
-from teem.locomotion.animals import Animals
+from teem.engine.spatial.clusters import Clusters, mean_of, sums_by_label
+from teem.engine.vectors import (
+    ONE,
+    Vec,
+    direction,
+    dot,
+    f32,
+    get,
+    level,
+    limited,
+    put,
+    shortest,
+)
+from teem.locomotion.animals import Animals, left_of
 from teem.locomotion.resources import Mover
 from teem.locomotion.wish import Wish, push
 from teem.settings import setting
@@ -29,27 +42,49 @@ class Formation(Behavior):
     behind: float = setting(1.2, "From each bird to the next, backward.", unit="spans", ge=0, le=1e3)
     lead: float = setting(25.0, "How long one bird leads.", unit="s", ge=1, le=1e9)
 
-    def bind(self, mover: Mover, census: Census) -> Steering:
-        pull = _hold_place.given(mover.table.flat(_GAP), f32(1 / (4 * mover.size.radius)))
-        return Steering(pull, [Call(self._arrange, mover, census, when=census.when)])
+    @native
+    def bind(self, steering: Steering, mover: Mover, rows: Rows, census: Census) -> None:
+        census.reserve(mover.table.capacity)
+        steering.steps.call(self._arrange, mover, rows, census, when=census.when)
+        steering.pull(_hold_place, mover.table.flat(_GAP), f32(1 / (4 * mover.size.radius)))
 
-    def _arrange(self, mover: Mover, census: Census) -> None:
+    def _arrange(self, mover: Mover, rows: Rows, census: Census) -> None:
         """Places go by the order from right to left, so nobody has to cross another's path."""
-        table, timing, clusters = mover.table, mover.timing, census.flocks().clusters
-        labels, sizes, centers = clusters
-        ahead = cluster_means(clusters, mover.animals.velocity)[labels] * (1, 1, 0)
-        ahead /= np.linalg.norm(ahead, axis=1, keepdims=True) + 1e-9
-        left, count = np.cross((0, 0, 1), ahead), len(labels)
-        offsets = shortest_ways(table["position"][:count] - centers[labels], mover.space.box.period)
-        order = np.lexsort((table["id"][:count], (offsets * left).sum(axis=1), labels))
-        ranks = np.empty(count, np.int64)
-        ranks[order] = np.arange(count) - (np.cumsum(sizes) - sizes)[labels[order]]
-        turn = _LEADERS[int(timing.tick[0] * timing.tick_s / self.lead) % len(_LEADERS)]
-        rows_back = np.abs(ranks - np.clip(sizes // 2 + turn, 0, sizes - 1)[labels])
-        rows_back = rows_back - (np.bincount(labels, rows_back) / sizes)[labels]
-        columns = ranks - (sizes[labels] - 1) / 2
-        places = left * (columns * self.aside)[:, None] - ahead * (rows_back * self.behind)[:, None]
-        table[_GAP][:count] = places * (2 * mover.size.radius) - offsets
+        table, timing, clusters, heap = mover.table, mover.timing, census.flocks().clusters, mover.heap
+        sums, by_id = sums_by_label(census.processor, clusters, mover.animals.velocity), table.rows_by_id
+        order, gaps, count = heap.scratch(table.active, Ranked), heap.scratch(3 * table.active, np.float64), 0
+        for rank, row in enumerate(by_id):
+            if row < table.active:
+                label = clusters.labels[row]
+                way = shortest(
+                    get(clusters.centers, label) - get(mover.animals.position, row), mover.space.box.period
+                )
+                put(gaps, row, way)
+                order[count], count = (
+                    Ranked(float(label), -dot(way, left_of(_course(sums, clusters, label))), rank),
+                    count + 1,
+                )
+        sort(order)
+        turn, first = _LEADERS[int(timing.tick[0] * timing.tick_s / self.lead) % len(_LEADERS)], 0
+        aside, behind = self.aside * 2 * mover.size.radius, self.behind * 2 * mover.size.radius
+        for label, size in enumerate(clusters.sizes):
+            point, ahead = min(max(size // 2 + turn, 0), size - 1), _course(sums, clusters, label)
+            mean_back = (point * (point + 1) + (size - point) * (size - point - 1)) / (2 * size)
+            for rank in range(size):
+                row = by_id[order[first + rank].item]
+                place = left_of(ahead) * ((rank - (size - 1) / 2) * aside) - ahead * (
+                    (abs(rank - point) - mean_back) * behind
+                )
+                put(gaps, row, get(gaps, row) + place)
+            first += size
+        column = table.edit(_GAP)
+        for row in rows:
+            put(column, row, get(gaps, row))
+
+
+@inline
+def _course(sums: np.ndarray, clusters: Clusters, label: int) -> Vec:
+    return direction(level(mean_of(sums, label, clusters.sizes[label])))
 
 
 @SteeringRule

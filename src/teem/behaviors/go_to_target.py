@@ -2,6 +2,7 @@ from typing import ClassVar
 
 from teem.behaviors.base import Behavior, Steering, SteeringRule, priority, weight
 from teem.behaviors.steering import steer_to_goal
+from teem.engine.native.marks import native
 from teem.engine.runtime.table import Table
 from teem.engine.vectors import ONE, ZERO, length
 from teem.locomotion.animals import Animals, has_target, way_to_go
@@ -19,11 +20,13 @@ class GoToTarget(Behavior):
     weight: float = weight(25.0)
     priority: int = priority(1)
 
+    @native
     def is_applicable(self, table: Table) -> bool:
         return "target" in table
 
-    def bind(self, flight: Flight, timing: Timing) -> Steering:
-        return Steering(_go.given(homing_for(flight.speed, flight.agility, timing.dt)))
+    @native
+    def bind(self, steering: Steering, flight: Flight, timing: Timing) -> None:
+        steering.pull(_go, homing_for(flight.speed, flight.agility, timing.dt))
 
 
 @SteeringRule

@@ -3,13 +3,14 @@ from typing import ClassVar, NamedTuple, Self
 import pydantic
 
 from teem.behaviors.base import Behavior, Steering, SteeringRule, WideSteeringRule, weight
-from teem.engine.compile.compiler import inline
+from teem.engine.native.intrinsics import narrowed
+from teem.engine.native.marks import inline, native
 from teem.engine.runtime.table import Table
 from teem.engine.vectors import HALF, INFINITY, ONE, TINY, UP, clamp, f32, get
 from teem.habitat.space import Space
 from teem.locomotion.animals import Animals, floor_and_ceiling, has_target
 from teem.locomotion.bands import fitted_band
-from teem.locomotion.collision.nearby import Nearby
+from teem.locomotion.collision.nearby import Nearby, is_among_solids
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
 
@@ -35,16 +36,19 @@ class HeightBand(Behavior):
             raise ValueError(f"min ({self.min:g}) should not exceed max ({self.max:g}); change them together")
         return self
 
+    @native
     def is_applicable(self, space: Space) -> bool:
         return space.has_floor
 
-    def bind(self, table: Table, space: Space, nearby: Nearby | None) -> Steering:
-        box = space.box
-        band = _Band(
-            *map(f32, (self.min, self.max, 1 / self.softness, self.centering, box.low.z, box.high.z))
+    @native
+    def bind(self, steering: Steering, table: Table, space: Space, nearby: Nearby) -> None:
+        band = narrowed(
+            _Band(self.min, self.max, 1 / self.softness, self.centering, space.box.low.z, space.box.high.z)
         )
-        is_open = nearby is None and "target" not in table
-        return Steering((_hold_height_in_the_open if is_open else _hold_height).given(band))
+        if is_among_solids(nearby) or "target" in table:
+            steering.pull(_hold_height, band)
+        else:
+            steering.pull(_hold_height_in_the_open, band)
 
 
 class _Band(NamedTuple):

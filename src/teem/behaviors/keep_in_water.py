@@ -2,7 +2,8 @@ from typing import ClassVar, NamedTuple
 
 from teem.behaviors.base import Behavior, Steering, SteeringRule, priority, weight
 from teem.behaviors.steering import COMPASS, turn_toward
-from teem.engine.compile.compiler import inline
+from teem.engine.native.intrinsics import narrowed
+from teem.engine.native.marks import inline, native
 from teem.engine.vectors import (
     HALF,
     INFINITY,
@@ -52,15 +53,17 @@ class KeepInWater(Behavior):
     )
     look_ahead: float = setting(2.0, "How far ahead it looks.", unit="s", ge=0.05, le=60)
 
+    @native
     def is_applicable(self, space: Space) -> bool:
         return space.ground.medium != AIR and has_surface(space.ground)
 
-    def bind(self, space: Space, flight: Flight, size: BodySize) -> Steering:
+    @native
+    def bind(self, steering: Steering, space: Space, flight: Flight, size: BodySize) -> None:
         # A flier is far too fast for a fish's weight, so for it a full pull takes all its agility.
         gain = flight.agility / (_USUAL_WEIGHT * size.scale) if space.ground.medium == SIDE_AIR else 1
         lengths = self.clearance * size.length, self.least_depth * size.length
-        margins = _Margins(*map(f32, (*lengths, self.look_ahead, flight.speed, 2 * size.radius, gain)))
-        return Steering(_keep.given(space.ground, margins))
+        margins = narrowed(_Margins(*lengths, self.look_ahead, flight.speed, 2 * size.radius, gain))
+        steering.pull(_keep, space.ground, margins)
 
 
 class _Margins(NamedTuple):

@@ -4,6 +4,7 @@ import numpy as np
 
 from teem.behaviors.base import Behavior, Steering, SteeringRule, priority, weight
 from teem.behaviors.steering import turn_toward
+from teem.engine.native.marks import native
 from teem.engine.vectors import NOTHING, ONE, ZERO, f32, get
 from teem.habitat.biome_map import BiomeMap, is_suitable
 from teem.habitat.ground import Ground
@@ -25,11 +26,13 @@ class KeepToBiomes(Behavior):
     priority: int = priority(1)
     look_ahead: float = setting(2.0, "How far ahead it looks.", unit="s", ge=0.05, le=60)
 
+    @native
     def is_applicable(self, space: Space) -> bool:
         return space.ground.exists
 
-    def bind(self, space: Space, biomes: BiomeMap, flight: Flight) -> Steering:
-        return Steering(_keep.given(space.ground, biomes, f32(self.look_ahead * flight.speed)))
+    @native
+    def bind(self, steering: Steering, space: Space, biomes: BiomeMap, flight: Flight) -> None:
+        steering.pull(_keep, space.ground, biomes, f32(self.look_ahead * flight.speed))
 
 
 @SteeringRule

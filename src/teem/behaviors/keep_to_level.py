@@ -3,12 +3,12 @@ from typing import ClassVar
 
 from teem.behaviors.base import Behavior, Steering, SteeringRule, priority
 from teem.behaviors.steering import turn_toward
-from teem.engine.compile.compiler import inline
+from teem.engine.native.marks import inline, native
 from teem.engine.vectors import HALF, ONE, UP, ZERO, Vec, f32, get, length, ramp
 from teem.habitat.ground import cell_value
 from teem.habitat.level import Level
 from teem.locomotion.animals import Animals, has_target, heading, left_of
-from teem.locomotion.collision.nearby import Nearby
+from teem.locomotion.collision.nearby import Nearby, is_among_solids
 from teem.locomotion.flight import Flight, turn_radius
 from teem.locomotion.resources import BodySize
 from teem.locomotion.wish import NO_WISH, Wish, push
@@ -29,12 +29,14 @@ class KeepToLevel(Behavior):
     priority: int = priority(2)
     look_ahead: float = setting(1.0, "How far ahead it looks.", unit="s", ge=0.05, le=60)
 
-    def is_applicable(self, level: Level | None, nearby: Nearby | None) -> bool:
-        return level is not None and nearby is not None
+    @native
+    def is_applicable(self, level: Level, nearby: Nearby) -> bool:
+        return level.exists and is_among_solids(nearby)
 
-    def bind(self, level: Level | None, flight: Flight, size: BodySize) -> Steering:
+    @native
+    def bind(self, steering: Steering, level: Level, flight: Flight, size: BodySize) -> None:
         reach = max(flight.speed * self.look_ahead, 2 * turn_radius(flight))
-        return Steering(_keep.given(level, f32(reach), f32(flight.agility / size.scale)))
+        steering.pull(_keep, level, f32(reach), f32(flight.agility / size.scale))
 
 
 @inline

@@ -6,7 +6,7 @@ import numpy as np
 
 from teem.behaviors.base import Term
 from teem.behaviors.steering import Sight, is_in_sight
-from teem.engine.compile.compiler import inline
+from teem.engine.native.marks import inline
 from teem.engine.vectors import NOTHING, ZERO, Vec, f32
 
 
@@ -25,6 +25,7 @@ class Tally(NamedTuple):
 NO_TALLY = Tally(NOTHING, ZERO)
 
 
+@inline
 def term_of(weights: np.ndarray, view: Sight, gain: float) -> Term:
     return Term(weights, view.radius_squared, view.signed_cosine_squared, f32(gain))
 

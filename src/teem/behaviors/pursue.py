@@ -4,6 +4,7 @@ import numpy as np
 
 from teem.behaviors.base import Behavior, Steering, SteeringRule, priority, weight
 from teem.behaviors.steering import match_velocity
+from teem.engine.native.marks import native
 from teem.engine.runtime.table import Column, Table
 from teem.engine.vectors import ZERO, dot, f32, get
 from teem.locomotion.animals import Animals
@@ -21,8 +22,9 @@ class Pursue(Behavior):
     weight: float = weight(40.0)
     priority: int = priority(1)
 
-    def bind(self, table: Table, flight: Flight) -> Steering:
-        return Steering(_pursue.given(table.flat(PURSUIT), f32(flight.speed)))
+    @native
+    def bind(self, steering: Steering, table: Table, flight: Flight) -> None:
+        steering.pull(_pursue, table.flat(PURSUIT), f32(flight.speed))
 
 
 @SteeringRule

@@ -1,17 +1,17 @@
-import functools
 import math
 from typing import ClassVar
 
 import numpy as np
 
 from teem.behaviors.base import Behavior, Steering, SteeringRule, weight
-from teem.behaviors.resources import GroupNames, Scratch
+from teem.behaviors.resources import GroupName
 from teem.behaviors.steering import turn_toward
-from teem.engine.random import uniform
-from teem.engine.runtime.schedule import Call, Stage
+from teem.engine.native.marks import inline, native
+from teem.engine.random import Seed, random_share
+from teem.engine.runtime.schedule import SENSE
 from teem.engine.vectors import get
 from teem.locomotion.animals import Animals
-from teem.locomotion.resources import Seed, Timing
+from teem.locomotion.resources import Timing
 from teem.locomotion.wish import Wish, push
 from teem.settings import setting
 
@@ -23,21 +23,20 @@ class Roam(Behavior):
     weight: float = weight(1.0)
     period: float = setting(20.0, "How long the bearing takes to change.", unit="s", ge=0.1, le=1e9)
 
-    def bind(self, timing: Timing, names: GroupNames, seed: Seed, scratch: Scratch) -> Steering:
-        way, key = scratch.setdefault(self.name, np.zeros(3, np.float32)), seed.stream(f"{names.group} roams")
-        return Steering(_roam.given(way), [Call(self._turn, way, key, timing, stage=Stage.SENSE)])
-
-    def _turn(self, way: np.ndarray, key: np.uint64, timing: Timing) -> None:
-        knot, along = divmod(int(timing.tick[0]) * timing.tick_s / self.period, 1)
-        start, end = _bearings(key, int(knot))
-        angle = start + math.remainder(end - start, math.tau) * along
-        way[:2] = math.cos(angle), math.sin(angle)
+    @native
+    def bind(self, steering: Steering, timing: Timing, group: GroupName, seed: Seed) -> None:
+        way = steering.shared(3, np.float32)
+        steering.steps.call(_turn, way, seed.stream(f"{group.text} roams"), timing, self.period, stage=SENSE)
+        steering.pull(_roam, way)
 
 
-@functools.lru_cache(maxsize=2048)
-def _bearings(key: np.uint64, knot: int) -> list[float]:
-    """Where one period starts and ends, in radians."""
-    return (uniform(key, knot + np.arange(2))[:, 0] * math.tau).tolist()
+@inline
+def _turn(way: np.ndarray, key: np.uint64, timing: Timing, period: float) -> None:
+    moment = timing.tick[0] * timing.tick_s / period
+    knot = math.floor(moment)
+    start, end = random_share(key, knot, 0, 0), random_share(key, knot + 1, 0, 0)
+    angle = (start + (end - start - np.rint(end - start)) * (moment - knot)) * math.tau
+    way[0], way[1] = math.cos(angle), math.sin(angle)
 
 
 @SteeringRule

@@ -4,6 +4,7 @@ from teem.behaviors.anchor import Anchor, Anchors
 from teem.behaviors.base import Steering, SteeringRule, weight
 from teem.behaviors.steering import steer_to_goal
 from teem.behaviors.target import Targeted, has_height, is_gone, way_to_target
+from teem.engine.native.marks import native
 from teem.engine.vectors import ZERO, f32, length, ramp
 from teem.locomotion.animals import Animals
 from teem.locomotion.wish import NO_WISH, Wish, push
@@ -19,9 +20,10 @@ class Seek(Targeted):
         0.0, "There is no pull this near, and a full one at twice that.", unit="m", scales=False, ge=0, le=1e9
     )
 
-    def bind(self, anchors: Anchors) -> Steering:
-        goal, calls = anchors.at(self.name, self.target)
-        return Steering(_seek.given(goal, f32(self.radius)), calls)
+    @native
+    def bind(self, steering: Steering, anchors: Anchors) -> None:
+        goal = anchors.at(self.target, None)
+        steering.pull(_seek, goal, f32(self.radius))
 
 
 @SteeringRule

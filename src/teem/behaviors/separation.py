@@ -2,11 +2,10 @@ import math
 from typing import ClassVar
 
 from teem.behaviors.base import Behavior, Steering, Term, weight
-from teem.behaviors.directions import by_direction, directed
+from teem.behaviors.directions import by_direction, pull_by_direction
 from teem.behaviors.neighborly import Neighbor, Tally, is_seen, term_of
-from teem.behaviors.resources import StateWeights
 from teem.behaviors.steering import field_of_view, neighbor_radius, sight
-from teem.engine.compile.compiler import inline
+from teem.engine.native.marks import inline, native
 from teem.engine.random import rough_vec
 from teem.engine.spatial.point_tree import Lists
 from teem.engine.vectors import ONE, TINY, ZERO, Vec, f32
@@ -22,11 +21,13 @@ class Separation(Behavior):
     field_of_view: float = field_of_view(360.0)
     by_direction: bool = by_direction()
 
-    def bind(self, neighbors: Lists, space: Space, weights: StateWeights) -> Steering:
+    @native
+    def bind(self, steering: Steering, neighbors: Lists, space: Space) -> None:
         view = sight(neighbors, space, self.radius, self.field_of_view)
         if self.by_direction:
-            return directed(view, toward=-1)
-        return Steering(term_of(weights[self.name], view, 1 / self.radius))
+            pull_by_direction(steering, view, toward=-1)
+        else:
+            steering.term = term_of(steering.weights, view, 1 / self.radius)
 
 
 @inline

@@ -2,6 +2,7 @@ from typing import ClassVar, NamedTuple
 
 from teem.behaviors.base import Behavior, Steering, SteeringRule, priority, weight
 from teem.behaviors.steering import around, steer_toward
+from teem.engine.native.marks import native
 from teem.engine.vectors import ONE, UP, ZERO, clamp, f32, get, length, limited, ramp
 from teem.habitat.live_flow import LiveFlow, flow_now
 from teem.habitat.wind import thermal_radius, way_to_thermal
@@ -22,11 +23,13 @@ class Soar(Behavior):
     priority: int = priority(1)
     top: float = setting(150.0, "It climbs no higher above the ground.", unit="m", gt=0, le=1e6)
 
+    @native
     def is_applicable(self, flow: LiveFlow) -> bool:
         return flow_now(flow).thermals > 0
 
-    def bind(self, flow: LiveFlow, flight: Flight) -> Steering:
-        return Steering(_soar.given(flow, _Wing(f32(self.top), f32(_SINK * flight.glide_sink))))
+    @native
+    def bind(self, steering: Steering, flow: LiveFlow, flight: Flight) -> None:
+        steering.pull(_soar, flow, _Wing(f32(self.top), f32(_SINK * flight.glide_sink)))
 
 
 class _Wing(NamedTuple):

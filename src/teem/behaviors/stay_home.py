@@ -4,6 +4,7 @@ import numpy as np
 
 from teem.behaviors.base import Behavior, Steering, SteeringRule, weight
 from teem.behaviors.steering import steer_to_goal
+from teem.engine.native.marks import native
 from teem.engine.runtime.table import Column, Table
 from teem.engine.vectors import ZERO, Vec, f32, get, length, level, offset, put, ramp
 from teem.habitat.space import Space
@@ -24,10 +25,9 @@ class StayHome(Behavior):
         40.0, "There is no pull this near, and a full one at twice that.", unit="m", gt=0, le=1e9
     )
 
-    def bind(self, table: Table, space: Space) -> Steering:
-        return Steering(
-            _stay.given(table.flat(HOME), table.flat(HAS_HOME), space.box.period, f32(self.radius))
-        )
+    @native
+    def bind(self, steering: Steering, table: Table, space: Space) -> None:
+        steering.pull(_stay, table.flat(HOME), table.flat(HAS_HOME), space.box.period, f32(self.radius))
 
 
 @SteeringRule

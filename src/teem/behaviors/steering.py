@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from teem.behaviors.base import Term
-from teem.engine.compile.compiler import inline
+from teem.engine import elementary
+from teem.engine.native.kinds import F32
+from teem.engine.native.marks import inline
 from teem.engine.spatial.neighbors import Lists
 from teem.engine.vectors import (
     HALF,
@@ -31,7 +33,7 @@ from teem.locomotion.animals import Animals, heading, left_of
 from teem.settings import setting
 
 COMPASS = np.array(
-    [[math.cos(turn), math.sin(turn), 0] for turn in np.arange(8) * math.tau / 8], np.float32
+    [[elementary.cos(turn), elementary.sin(turn), 0] for turn in np.arange(8) * math.tau / 8], np.float32
 ).ravel()
 """Eight level unit vectors, evenly around, flattened."""
 
@@ -49,14 +51,15 @@ class Sight(NamedTuple):
 
     neighbors: Lists
     period: Vec
-    radius_squared: float
-    signed_cosine_squared: float
+    radius_squared: F32
+    signed_cosine_squared: F32
 
 
+@inline
 def sight(neighbors: Lists, space: Space, radius: float | None, degrees: float) -> Sight:
     # Past -1, so that rounding can't hide a neighbor dead astern from all-round sight.
     cosine = math.cos(math.radians(degrees / 2)) if degrees < 360 else -2.0
-    reach = np.inf if radius is None else radius**2
+    reach = np.inf if radius is None else radius * radius
     return Sight(neighbors, space.box.period, f32(reach), f32(cosine * abs(cosine)))
 
 

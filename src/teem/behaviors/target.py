@@ -6,7 +6,7 @@ import numpy as np
 
 from teem.behaviors.anchor import Anchor, Place
 from teem.behaviors.base import Behavior
-from teem.engine.compile.compiler import inline
+from teem.engine.native.marks import inline
 from teem.engine.vectors import ZERO, Vec, f32, get, offset
 from teem.locomotion.animals import Animals
 from teem.settings import setting

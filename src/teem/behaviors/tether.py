@@ -4,6 +4,7 @@ from teem.behaviors.anchor import Anchor, Anchors, Place, place_setting, way_to_
 from teem.behaviors.base import Behavior, Steering, SteeringRule, priority, weight
 from teem.behaviors.stay_home import StayHome
 from teem.behaviors.steering import turn_toward
+from teem.engine.native.marks import native
 from teem.engine.runtime.table import Column
 from teem.engine.vectors import ONE, ZERO, dot, f32, length, unit
 from teem.locomotion.animals import Animals, heading, left_of
@@ -24,9 +25,10 @@ class Tether(Behavior):
     at: Place | None = place_setting("each one's home")
     radius: float = setting(10.0, "The pull is full here.", unit="m", scales=False, gt=0, le=1e9)
 
-    def bind(self, anchors: Anchors) -> Steering:
-        anchor, calls = anchors.at(self.name, self.at)
-        return Steering(_hold.given(anchor, f32(self.radius)), calls)
+    @native
+    def bind(self, steering: Steering, anchors: Anchors) -> None:
+        anchor = anchors.at(self.at, None)
+        steering.pull(_hold, anchor, f32(self.radius))
 
     def things_named(self) -> tuple[str, ...]:
         return (self.at,) if isinstance(self.at, str) else ()

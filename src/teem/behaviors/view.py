@@ -1,20 +1,16 @@
 """A group as a user's function sees it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from teem.behaviors.resources import GroupNames
-from teem.engine.random import uniform
-from teem.engine.runtime.schedule import Call, Stage
+from teem.engine.random import stream, uniform
 from teem.engine.runtime.table import NO_ROW, Column, Table, read_only
 from teem.engine.vectors import shortest_ways
 from teem.errors import TeemError, unknown
 from teem.habitat.space import Space
-from teem.locomotion.resources import Seed, Timing
 
 
 @dataclass(frozen=True)
@@ -22,10 +18,35 @@ class ViewSource:
     """What an `AnimalsView` shows."""
 
     table: Table
-    timing: Timing
+    dt: float
+    tick: int
     space: Space
-    seed: Seed
-    names: GroupNames
+    seed: int
+    group: str
+    state_names: tuple[str, ...]
+
+
+class _AwakeRows:
+    """A table's active rows, in id order."""
+
+    def __init__(self, table: Table) -> None:
+        self._table, rows = table, table.rows_by_id
+        self._is_awake = rows < table.active if table.active < len(table) else slice(None)
+        self.rows_by_id = rows[self._is_awake]
+
+    def __len__(self) -> int:
+        return len(self.rows_by_id)
+
+    def by_id(self, name: str) -> np.ndarray:
+        """A copy of a column. Row numbers in it count among these rows."""
+        if isinstance(self._is_awake, slice):
+            return self._table.by_id(name)
+        values, ranks = (
+            self._table.peek(name)[self.rows_by_id],
+            np.full(len(self._table) + 1, NO_ROW, np.int32),
+        )
+        ranks[self.rows_by_id] = np.arange(len(self))
+        return ranks[values] if self._table.storage.named(name).holds_rows else values  # type: ignore[union-attr]
 
 
 class AnimalsView:
@@ -33,14 +54,14 @@ class AnimalsView:
 
     def __init__(self, source: ViewSource, owner: str, columns: tuple[Column, ...]) -> None:
         self._source = source
-        self._table = source.table.active_rows()
+        self._table = _AwakeRows(source.table)
         self._owner = owner
         self._columns = {column.name.partition(".")[2]: column for column in columns}
         self._draws = 0
         self._results: dict[str, np.ndarray] = {}
-        self.dt = source.timing.dt
+        self.dt = source.dt
         """The length of a tick, in seconds."""
-        self.tick = int(source.timing.tick[0])
+        self.tick = source.tick
         self.time = self.tick * self.dt
         self.memory = {key: self._table.by_id(column.name) for key, column in self._columns.items()}
         """The function's own columns. Change them in place, or assign new arrays."""
@@ -91,7 +112,7 @@ class AnimalsView:
         """(n,) or (n, width) repeatable numbers from 0 up to 1, new for each animal, tick and call."""
         self._draws += 1
         numbers = uniform(
-            self._source.seed.stream(f"{self._owner} {self._draws}"), self.ids, self.tick, width or 1
+            stream(self._source.seed, f"{self._owner} {self._draws}"), self.ids, self.tick, width or 1
         )
         return numbers[:, 0] if width is None else numbers
 
@@ -126,23 +147,10 @@ class AnimalsView:
                 raise TeemError(f"{who} put fractions in memory {key!r}; declare it with a float such as 0.0")
             self._results[column.name] = array
 
-    def _store(self) -> None:
+    def _store(self, own: np.ndarray | slice) -> None:
+        """Store the results for some of its animals."""
         for name, array in self._results.items():
-            self._table[name][self._table.rows_by_id] = array
+            self._source.table[name][self._table.rows_by_id[own]] = array[own]
 
     def _column(self, name: str) -> np.ndarray:
         return read_only(self._table.by_id(name))
-
-
-def user_calls(call_user: Callable[..., AnimalsView], *arguments: Any) -> list[Call]:
-    """The two steps of a user's function. What it leaves in its view is stored once all have succeeded."""
-    views: list[AnimalsView] = []
-    return [Call(_ask, views, call_user, *arguments, stage=Stage.CALL_BACK), Call(_store, views)]
-
-
-def _ask(views: list[AnimalsView], call_user: Callable[..., AnimalsView], *arguments: Any) -> None:
-    views[:] = [call_user(*arguments)]
-
-
-def _store(views: list[AnimalsView]) -> None:
-    views.pop()._store()

@@ -4,11 +4,12 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from teem.behaviors.base import Behavior, Steering, WideSteeringRule
-from teem.behaviors.resources import GroupNames
-from teem.engine.random import smooth_noise
+from teem.behaviors.resources import GroupName
+from teem.engine.native.marks import native
+from teem.engine.random import Seed, smooth_noise
 from teem.engine.vectors import INFINITY, UP, f32
 from teem.locomotion.animals import Animals, heading
-from teem.locomotion.resources import BodySize, Seed, Timing
+from teem.locomotion.resources import BodySize, Timing
 from teem.locomotion.wish import Wish
 from teem.settings import setting
 
@@ -29,7 +30,8 @@ class Wander(Behavior):
     shared_rise: float = setting(1.0, "The group's strongest push up or down.", unit="m/s²", ge=0, le=1e5)
     shared_period: float = setting(5.0, "How long the group's whim lasts.", unit="s", ge=0.01, le=1e4)
 
-    def bind(self, size: BodySize, timing: Timing, names: GroupNames, seed: Seed) -> Steering:
+    @native
+    def bind(self, steering: Steering, size: BodySize, timing: Timing, group: GroupName, seed: Seed) -> None:
         # Pushes are scaled already, and the rule scales what it is given.
         per_scale = 1 / size.scale
         whims = _Noise(
@@ -40,13 +42,13 @@ class Wander(Behavior):
             f32(self.surge * per_scale),
         )
         share = _Noise(
-            seed.stream(f"{self.name} {names.group}"),
+            seed.stream(f"{self.name} {group.text}"),
             timing.dt / self.shared_period,
             f32(math.radians(self.shared_turn)),
             f32(self.shared_rise * per_scale),
             f32(0),
         )
-        return Steering(_wander.given(whims, share))
+        steering.pull(_wander, whims, share)
 
 
 class _Noise(NamedTuple):

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline, shared
+from teem.engine import elementary
+from teem.engine.native.marks import inline, shared
 from teem.engine.spatial.bvh_queries import rough_sweep
 from teem.engine.vectors import Vec, clamp, dot, length, level, unit
 from teem.habitat.ground import AIR, has_surface, surface_height, water_column
@@ -20,7 +21,9 @@ _TURNS, _CLIMBS = np.transpose(
 ).copy()
 # The fan is opened to another of these widths at each look, so that no gap stays hidden between its rays.
 _WIDTHS = np.linspace(0.8, 1.2, 8)
-_COSINES, _SINES = (part(np.radians(np.outer(_WIDTHS, _TURNS))) for part in (np.cos, np.sin))
+_COSINES, _SINES = (
+    np.vectorize(each)(np.radians(np.outer(_WIDTHS, _TURNS))) for each in (elementary.cos, elementary.sin)
+)
 _GROUND_SAMPLES = 4
 
 # What a direction scores. Each factor multiplies a number that is at most 1.

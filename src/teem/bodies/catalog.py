@@ -6,7 +6,7 @@ from pathlib import Path
 
 from teem.bodies.model import baked
 from teem.bodies.stored import StoredBody, stored_table
-from teem.engine.compile.disk_cache import cached
+from teem.engine.disk_cache import cached
 from teem.errors import TeemError
 from teem.meshes.table import PoseTable
 from teem.readers.rig import Rig

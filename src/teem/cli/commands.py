@@ -173,6 +173,34 @@ def render(
 
 
 @app.command()
+def pack(
+    scene: Source,
+    output: Annotated[str, typer.Option("--output", "-o", help="A .teempack file.")],
+    species: Annotated[
+        list[str] | None,
+        typer.Option(
+            help='A preset or a species file that the game can add, or "all" the presets. Repeat it for more.'
+        ),
+    ] = None,
+    detail: Annotated[int, typer.Option(help="The bodies' finest level: 0 to 3.")] = 1,
+    warmup: Warmup = None,
+    seed: Seed = None,
+    threads: Threads = None,
+) -> None:
+    """Write a scene after its warm-up, for the engine to run in a game."""
+    from teem.simulation.frames import warm_up
+    from teem.species.presets import built_in
+
+    names = [
+        name for each in species or () for name in (sorted(built_in("species")) if each == "all" else [each])
+    ]
+    with _loaded(scene, seed, threads, None, warmup) as world:
+        warm_up(world)
+        world.pack(output, species=names, detail=detail)
+    print(f"Wrote {output}")
+
+
+@app.command()
 def bake(
     scene: Source,
     output: Annotated[
@@ -339,14 +367,20 @@ def _loaded(
 ) -> Iterator["World"]:
     from teem.export.playback import is_bake, play
     from teem.scene.loading import load
+    from teem.simulation.restoring import restore
+    from teem.simulation.storage.unpacking import is_pack
 
     for option, value in (("--seed", seed), ("--warmup", warmup)):
-        if is_bake(scene) and value is not None:
-            raise TeemError(f"{option}: a bake is one run of its scene; leave it out, or pass the scene")
+        if (is_bake(scene) or is_pack(scene)) and value is not None:
+            raise TeemError(
+                f"{option}: a bake or a pack is one run of its scene; leave it out, or pass the scene"
+            )
     with _running(plugins):
         yield (
             play(scene)
             if is_bake(scene)
+            else restore(scene, threads=threads, device=device)
+            if is_pack(scene)
             else load(scene, seed=seed, warmup=warmup, threads=threads, device=device)
         )
 

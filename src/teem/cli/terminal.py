@@ -46,7 +46,7 @@ def progress(doing: str, unit: str = "frame") -> Iterator[Callable[[int, int], N
 
 @contextlib.contextmanager
 def compile_notices() -> Iterator[None]:
-    from teem.engine.compile.compiler import on_compile
+    from teem.engine.native.cache import on_compile
 
     started, last, parts = time.monotonic(), -math.inf, 0
 

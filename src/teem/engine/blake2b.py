@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline, shared
-from teem.engine.compile.intrinsics import stack_array
+from teem.engine.native.intrinsics import stack_array
+from teem.engine.native.marks import inline, shared
 
 u64: Any = np.uint64
 

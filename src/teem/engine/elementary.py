@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline, shared
+from teem.engine.native.marks import inline, shared
 
 Pair = tuple[float, float]
 

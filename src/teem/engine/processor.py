@@ -1,85 +1,116 @@
-"""The processor that a world runs on. This is the CPU, and `cuda.processor` has a GPU's subclass."""
+"""The processor that a world runs on: some of the CPU's threads, or a GPU."""
 
-import contextlib
-from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
-from teem.engine.runtime.rules import BLOCK_ROWS, Pass, Rule, Task
-from teem.engine.runtime.table import Table
-from teem.engine.spatial import clusters
-from teem.engine.spatial.bvh import AddressOf, host_address
-from teem.engine.spatial.clusters import Clusters
-from teem.engine.spatial.neighbors import Lists, Points, Search
-from teem.engine.spatial.ordering import spatial_order
+from teem.engine.native.intrinsics import (
+    address_of,
+    array_at,
+    call_entry,
+    clear_bytes,
+    packed_size,
+    stack_array,
+    stack_room,
+)
+from teem.engine.native.marks import inline, native
+from teem.engine.runtime.arrays import bytes_of
+from teem.engine.runtime.device import Device
+from teem.engine.runtime.heap import Struct, new_heap
+from teem.engine.runtime.jobs import Job
+from teem.engine.runtime.rules import BLOCK_ROWS, Bound, Pass, Task, task_at
+from teem.engine.runtime.schedule import Rows, Step
+from teem.engine.runtime.workers import Workers, available_threads, shared_workers
 
 # A group that outgrows the last cache is fetched sooner in longer runs, of up to this many usual blocks.
 _ROWS_IN_CACHE, _LONGEST_BLOCKS = 60_000, 16
 
 
-class Processor:
+class Processor(Struct):
     name = "cpu"
-    is_gpu = False
 
-    def __init__(self, threads: int) -> None:
-        self.threads = threads
+    workers: Workers
+    threads: int
+    device: Device | None
 
-    def table(self) -> Table:
-        return Table()
-
-    def binding(self) -> contextlib.AbstractContextManager[object]:
-        """A context within which rules are bound for this processor."""
-        return contextlib.nullcontext()
+    @property
+    def is_gpu(self) -> bool:
+        return self.device is not None
 
     def block_rows(self, rows: int) -> int:
         """How many rows a block has in a table of `rows`. A GPU's blocks can't be longer than usual."""
         return BLOCK_ROWS * (1 if self.is_gpu else min(max(rows // _ROWS_IN_CACHE, 1), _LONGEST_BLOCKS))
 
-    def pass_of(self, tasks: Iterable[Task]) -> Pass:
-        return Pass(tasks)
+    def run(self, bound: Bound, stop: int, *, start: int = 0, block_rows: int = BLOCK_ROWS) -> None:
+        """Run a rule once, over some rows."""
+        room, tasks = stack_room(bound), stack_array(1, Task)
+        self.launch(_job(bound, room, tasks, array_at(0, np.int64, 0), start, stop, block_rows), self.threads)
 
-    def run(self, rule: Rule, rows: int, *arguments: Any, results: Iterable[np.ndarray] = ()) -> None:
-        """Run a rule once. Python will read the arrays in `results`, which aren't a table's."""
-        rule.run(rows, self.threads, *arguments)
+    def run_on(self, bound: Bound, rows: Rows | None, otherwise: int = 0) -> None:
+        """Run a rule once, over `rows`. For None, it runs over the first so many."""
+        room, tasks = stack_room(bound), stack_array(1, Task)
+        blocks, stop = (array_at(0, np.int64, 0), otherwise) if rows is None else (rows.blocks.items, 0)
+        self.launch(_job(bound, room, tasks, blocks, 0, stop, BLOCK_ROWS), self.threads)
+
+    @native
+    def run_pass(self, tasks: Pass, rows: Rows, threads: int) -> None:
+        self.launch(Job(tasks.items, rows.blocks.items, 0, 0, BLOCK_ROWS), threads)
+
+    def take(self, step: Step) -> None:
+        if step.rows is None:
+            call_entry(step.tasks[0].entry, 0, 0, address_of(step.tasks[0].arguments))
+        else:
+            self.run_pass(step.tasks, step.rows, 1 if step.is_serial else self.threads)
+
+    @native
+    def launch(self, job: Job, threads: int) -> None:
+        if job.block_count <= 0:
+            return
+        if self.device is None:
+            self.workers.run(job, threads)
+        else:
+            self.device.launch(job)  # type: ignore[misc]
+
+    def shared_zeros(self, count: int, kind: type) -> np.ndarray:
+        """An array that rules write, and that lasts from one to the next."""
+        array = self.heap.zeros(count, kind)
+        if self.device is not None:
+            self.device.share(bytes_of(array), True)  # type: ignore[misc]
+        return array
+
+    def fetch(self, array: np.ndarray) -> None:
+        """Have the host see what the last rule wrote in an array."""
+        if self.device is not None:
+            self.device.fetch(bytes_of(array), False)  # type: ignore[misc]
+
+    def cpu(self) -> "Processor":
+        """Itself, or for a GPU the host's threads."""
+        return self if self.device is None else Processor(self.heap, self.workers, self.threads)
+
+    def follow(self, habitat: Any) -> None:
+        """Learn whose solids and tiles the rules will use."""
 
     def wait(self) -> None:
         """Return once all work is done."""
 
-    def address_of(self, array: np.ndarray) -> int:
-        return host_address(array)
 
-    def follow_addresses(
-        self, table: np.ndarray, version: int, relocated: Callable[[AddressOf], np.ndarray]
-    ) -> None:
-        """Have rules see a table of addresses as `relocated` gives it, anew for each version."""
+@inline
+def _job(
+    bound: Bound, room: int, tasks: np.ndarray, blocks: np.ndarray, start: int, stop: int, size: int
+) -> Job:
+    # A GPU knows a task by its bytes, so the gaps between its arguments must hold nothing.
+    clear_bytes(room, packed_size(bound))
+    tasks[0] = task_at(room, bound)
+    return Job(tasks, blocks, start, stop, size)
 
-    def search(self, points: Points, lists: Lists, radius: float) -> Search:
-        return Search(points, lists, radius)
 
-    def sort(self, table: Table, places: str, kinds: str | None) -> None:
-        """Sort the active rows spatially by the column `places`, and within each block by `kinds`."""
-        count = table.active
-        order = spatial_order(table[places][:count], self.threads)
-        if kinds:
-            # Rows of one kind take the same branches, which the processor then predicts.
-            blocks = order[: count - count % BLOCK_ROWS].reshape(-1, BLOCK_ROWS)
-            by_kind = table[kinds][blocks].argsort(axis=1, kind="stable")
-            blocks[:] = np.take_along_axis(blocks, by_kind, axis=1)
-        table.reorder(order)
+@inline
+def run_on_cpu(workers: Workers, threads: int, bound: Bound, stop: int, block_rows: int) -> None:
+    """Run a rule once on the CPU's threads, whatever the world's processor."""
+    room, tasks = stack_room(bound), stack_array(1, Task)
+    workers.run(_job(bound, room, tasks, array_at(0, np.int64, 0), 0, stop, block_rows), threads)
 
-    def find_clusters(self, points: Points, lists: Lists, link: float) -> Clusters:
-        return clusters.find_clusters(points, lists, link)
 
-    def cluster_means(self, found: Clusters, vectors: np.ndarray) -> np.ndarray:
-        return clusters.cluster_means(found, vectors)
-
-    def relabeled(self, labels: Any, new_labels: np.ndarray) -> Any:
-        return new_labels[labels]
-
-    def set_by_label(self, values: np.ndarray, labels: Any, column: np.ndarray) -> None:
-        """Give each row of a flattened column its label's row of the (labels, width) `values`."""
-        values.take(labels, axis=0, out=column.reshape(-1, values.shape[1])[: len(labels)], mode="clip")
-
-    def subtract_by_label(self, values: np.ndarray, labels: Any, column: np.ndarray) -> None:
-        column[: values.shape[1] * len(labels)] -= values.take(labels, axis=0).ravel()
+def new_processor(threads: int | None = None) -> Processor:
+    """The CPU, with a new heap."""
+    return Processor(new_heap(), shared_workers(), threads or available_threads())

@@ -1,11 +1,16 @@
 """Random numbers without a state: each is a hash of seed, purpose, id and a counter such as the tick."""
 
 import hashlib
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import compiled, inline
+from teem.engine import blake2b
+from teem.engine.blake2b import STATE_WORDS
+from teem.engine.native.intrinsics import stack_array
+from teem.engine.native.kinds import F64s, I64s, Key, U8s
+from teem.engine.native.marks import inline, native
+from teem.engine.runtime.arrays import bytes_of, part
 from teem.engine.vectors import ONE, Vec, f32
 
 # The constants of SplitMix64.
@@ -21,12 +26,33 @@ u32: Any = np.uint32
 _FIRST_MULTIPLIER_32, _SECOND_MULTIPLIER_32, _STEP_32 = u32(0x21F0AAAD), u32(0x735A2D97), u32(0x9E3779B9)
 _TENTH_MASK = u32((1 << 10) - 1)
 _MOST_KNOTS = 1 << 30
+_LONGEST_PURPOSE = 1024
 
 
 def stream(seed: int, purpose: str) -> np.uint64:
     """The key of one purpose's random numbers."""
     digest = hashlib.blake2b(f"{seed} {purpose}".encode(), digest_size=8).digest()
     return np.uint64(int.from_bytes(digest, "little"))
+
+
+class Seed(NamedTuple):
+    """A world's seed as compiled code has it."""
+
+    digits: str
+
+    def stream(self, purpose: str) -> Key:
+        """What the function `stream` gives. Each purpose gets numbers that are unrelated to any other's."""
+        words, phrase = stack_array(_LONGEST_PURPOSE, np.uint8), f"{self.digits} {purpose}"
+        return _key_of(part(words, 0, min(phrase.spell(words, 0), _LONGEST_PURPOSE)))  # type: ignore[attr-defined]
+
+
+@native
+def _key_of(words: U8s) -> Key:
+    state, key = stack_array(STATE_WORDS, np.uint64), stack_array(1, np.uint64)
+    blake2b.begin(state, 8)
+    blake2b.absorb(state, words)
+    blake2b.finish(state, bytes_of(key))
+    return key[0]
 
 
 @inline
@@ -83,16 +109,22 @@ def smooth_noise(key: np.uint64, identity: int, moment: float) -> Vec:
     return before + (after - before) * (along * along * (f32(3) - f32(2) * along))
 
 
+@inline
+def random_share(key: Key, identity: int, counter: int, place: int) -> float:
+    """A float64 from 0 up to 1. Each `place` gives another."""
+    bits = _mix64(random_bits(key, identity, counter) + np.uint64(place) * _STEP)
+    return (bits >> np.uint64(11)) * 2.0**-53
+
+
 def uniform(key: np.uint64, ids: np.ndarray, counter: int = 0, width: int = 1) -> np.ndarray:
     """Random float64 from 0 up to 1, with the shape (len(ids), width)."""
     numbers = np.empty((len(ids), width))
-    _fill_uniform(np.uint64(key), ids.astype(np.int64), int(counter), numbers)
+    _fill_uniform(key, ids, counter, width, numbers)
     return numbers
 
 
-@compiled
-def _fill_uniform(key: np.uint64, ids: np.ndarray, counter: int, numbers: np.ndarray) -> None:
+@native
+def _fill_uniform(key: Key, ids: I64s, counter: int, width: int, numbers: F64s) -> None:
     for row in range(len(ids)):
-        first = random_bits(key, ids[row], counter)
-        for column in range(numbers.shape[1]):
-            numbers[row, column] = (_mix64(first + np.uint64(column) * _STEP) >> np.uint64(11)) * 2.0**-53
+        for place in range(width):
+            numbers[row * width + place] = random_share(key, ids[row], counter, place)

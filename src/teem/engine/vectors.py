@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline
-from teem.engine.compile.operators import overload_vector_operators
+from teem.engine.native.marks import inline
 
 # Rules spell constants as `f32(0.5)`, since a bare literal would widen the sum to float64.
 f32: Any = np.float32
@@ -34,7 +33,8 @@ class Vec(NamedTuple):
         return Vec(self.x * factor, self.y * factor, self.z * factor)
 
 
-overload_vector_operators(Vec)
+Vec32 = Annotated[Vec, np.float32]
+"""In the annotations of what is stored or native, `Vec` alone is of float64."""
 
 NOTHING = Vec(ZERO, ZERO, ZERO)
 UP = Vec(ZERO, ZERO, ONE)
@@ -126,8 +126,40 @@ def offset(start: Vec, end: Vec, period: Vec | None) -> Vec:
     way = end - start
     if period is not None:  # noqa: SIM102 - Numba drops this branch only when it stands alone
         if period.x != np.inf:
-            way = Vec(_shortest(way.x, period.x), _shortest(way.y, period.y), _shortest(way.z, period.z))
+            way = shortest(way, period)
     return narrow(way)
+
+
+@inline
+def shortest(way: Vec, period: Vec) -> Vec:
+    """A float64 difference, the short way across any edge that wraps."""
+    return Vec(_shortest(way.x, period.x), _shortest(way.y, period.y), _shortest(way.z, period.z))
+
+
+@inline
+def direction(way: Vec) -> Vec:
+    """A float64 vector at length 1. The zero vector stays zero."""
+    return way * (1 / (length(way) + 1e-9))
+
+
+@inline
+def lowest(a: Vec, b: Vec) -> Vec:
+    return Vec(min(a.x, b.x), min(a.y, b.y), min(a.z, b.z))
+
+
+@inline
+def highest(a: Vec, b: Vec) -> Vec:
+    return Vec(max(a.x, b.x), max(a.y, b.y), max(a.z, b.z))
+
+
+@inline
+def absolute(v: Vec) -> Vec:
+    return Vec(abs(v.x), abs(v.y), abs(v.z))
+
+
+@inline
+def is_zero(v: Vec) -> bool:
+    return v.x == 0 and v.y == 0 and v.z == 0
 
 
 def shortest_ways(ways: np.ndarray, period: Vec) -> np.ndarray:
@@ -137,9 +169,5 @@ def shortest_ways(ways: np.ndarray, period: Vec) -> np.ndarray:
     return ways
 
 
-def units(ways: np.ndarray) -> np.ndarray:
-    """Each row of an (n, 3) array at length 1. Zero rows stay zero."""
-    return ways / (np.linalg.norm(ways, axis=1, keepdims=True) + 1e-9)
-
-
+NOWHERE = Vec(np.nan, np.nan, np.nan)
 NO_PERIOD = Vec(np.inf, np.inf, np.inf)

@@ -18,7 +18,6 @@ from teem.simulation.directing.guidance import reach_of
 from teem.simulation.directing.laps import Laps
 from teem.simulation.frames import frame_count
 from teem.simulation.groups.state import GroupState
-from teem.simulation.tick import advance
 from teem.simulation.world import World
 from teem.spool import Spool
 
@@ -128,7 +127,7 @@ def _run_lap(
             spool.write(number, records)
         events.append(frame.events)
         progress()
-    advance(world._state, end - world.tick)
+    world._state.advance(end - world.tick)
     return {name: np.concatenate([each[name] for each in events]) for name in EVENT_FIELDS}
 
 
@@ -151,7 +150,7 @@ class _Loop:
         for name in ("color", "kind", "size"):
             first[name] = np.where(first["is_here"], first[name].T, looks[name].T).T
         self.ids, self.is_sound = first["id"], is_sound
-        starts = ((group.traits.variation("sortie start", self.ids) + 1) / 2 * _SORTIE_STARTS).astype(int)
+        starts = ((group.variation("sortie start", self.ids) + 1) / 2 * _SORTIE_STARTS).astype(int)
         self.delays = starts * makes_sortie * count // _SORTIE_STARTS
         self._sources = np.arange(len(first))
         self._keeps_seat = ~is_sound & seam.sits & first["is_here"]

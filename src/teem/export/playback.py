@@ -100,7 +100,8 @@ class Playback(World):
         """Jump to so long after the first frame."""
         clock, moment = self._state.clock, _Moment(seconds=seconds).seconds * self.tick_rate
         ticks = int(np.ceil(moment - TICK_TOLERANCE))
-        clock.counter[0], clock.blend = self._first_tick + ticks, min(1 - (ticks - moment), 1.0)
+        clock.jump_to(self._first_tick + ticks)
+        clock.blend = min(1 - (ticks - moment), 1.0)
         clock.carry, self._stepped = clock.blend, (0.0, 0.0)
         self._place_solids()
 
@@ -126,7 +127,7 @@ class Playback(World):
     def _refuse(self, *_given: Any, **_options: Any) -> NoReturn:
         raise TeemError(f"{self._file.path}: a bake only plays back; load its scene to change or save it")
 
-    add = remove = startle = save = state_hash = _refuse
+    add = remove = startle = save = pack = state_hash = _refuse
 
     def _place_solids(self) -> None:
         show_solids(self, self._file.solid_tracks, self._file.solids_at(self.elapsed))

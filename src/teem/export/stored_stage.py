@@ -43,10 +43,11 @@ def read_stage(reader: Reader, functions: Mapping[str, Callable[..., Any]]) -> t
                 raise
             # Ground that the host's own functions made can't be stored, but the animals can be shown.
             fault = str(error)
-    state = WorldState(land or open_air(), WorldSettings(**document["settings"]), processor_for("cpu", None))
+    processor = processor_for("cpu", None)
+    state = WorldState(processor.heap, land or open_air(), WorldSettings(**document["settings"]), processor)
     if not 0 <= document["tick"] <= _MOST_TICKS:
         raise ValueError("its clock is out of range")
-    state.clock.counter[0] = document["tick"]
+    state.clock.jump_to(document["tick"])
     if land:
         stored_habitat.read_additions(document["additions"], reader, state.environment.habitat)
         for name, serial in document.get("solids", {}).items():

@@ -3,24 +3,37 @@
 from pathlib import Path
 from typing import Any
 
-from PyInstaller.utils.hooks import collect_data_files, collect_submodules
+from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, collect_submodules
 
 import teem
+from teem.engine.native.library import PREBUILT
 from teem.freezing.needs import EXTRAS, LARGE_LIBRARIES, libraries_for
+
+if not PREBUILT.is_dir():
+    raise SystemExit(
+        "this copy of teem has no engine in it; run `make wheel`, and install the wheel from dist"
+    )
 
 _PACKAGE = Path(teem.__file__).parent
 # A program that wants one of these imports it by name. The players are data.
-_NOT_IMPORTED_LAZILY = ("teem.__main__", "teem.adapters", "teem.cli", "teem.freezing", "teem.export.players")
+_NOT_IMPORTED_LAZILY = (
+    "teem.__main__",
+    "teem.adapters",
+    "teem.cli",
+    "teem.freezing",
+    "teem.export.players",
+    "teem.engine.compile",
+    "teem.engine.cuda",
+)
 _MODULES = [
     ".".join(file.relative_to(_PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__")
     for file in sorted(_PACKAGE.rglob("*.py"))
 ]
 
 hiddenimports = [name for name in _MODULES if not name.startswith(_NOT_IMPORTED_LAZILY)]
-excludedimports = [*LARGE_LIBRARIES, *EXTRAS]
+excludedimports = [*LARGE_LIBRARIES, *EXTRAS, "numba", "llvmlite"]
 datas = collect_data_files("teem")
-# The cache of compiled code goes by the sources, so with them it outlasts the game's own updates.
-module_collection_mode = "pyz+py"
+binaries = collect_dynamic_libs("teem")
 
 
 def hook(api: Any) -> None:

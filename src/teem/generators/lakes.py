@@ -7,7 +7,7 @@ point has only one lake to ask about.
 import math
 from typing import NamedTuple
 
-from teem.engine.compile.compiler import shared
+from teem.engine.native.marks import shared
 from teem.generators.landforms import Plan
 from teem.generators.point_noise import layer_of, mix, norm, octave, ramp, random_pair, shown, swell, wave
 from teem.generators.weathering import ground

@@ -4,9 +4,11 @@ Lengths are meters in a landscape of the usual feature size. Noise has a standar
 numbers beside it are weights and thresholds in standard deviations, chosen by eye.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from teem.engine.compile.compiler import shared
+import numpy as np
+
+from teem.engine.native.marks import shared
 from teem.engine.vectors import Vec
 from teem.generators.point_noise import mix, norm, octave, ramp, sloping_swell
 
@@ -37,7 +39,7 @@ _SLOPE_STEP_M = 2.0
 class Plan(NamedTuple):
     """A landscape's settings, as compiled code wants them."""
 
-    key: Any
+    key: np.uint64
     sea: float
     """The threshold that the sea's noise must exceed. `mountains` to `forest` are such thresholds too."""
     mountains: float

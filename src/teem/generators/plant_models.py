@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.disk_cache import cached
+from teem.engine.disk_cache import cached
 from teem.engine.random import stream, uniform
 from teem.generators.low_poly import Part, globe, joined, lathe, part, vertex_normals
 from teem.generators.stand import KINDS, SHAPES, WIDTHS, Piece

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline, shared
+from teem.engine.native.marks import inline, shared
 from teem.engine.vectors import Vec
 
 _LAYER_STEP = np.uint64(0x9E3779B97F4A7C15)

@@ -4,17 +4,25 @@ A plant is a few balls and capsules. They are the one description of its form: c
 are, its perch is the top of the first, and its drawn models are fitted inside them.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import NamedTuple
 
 import numpy as np
 
+from teem.engine.native.kinds import F32s, F64s, U8s
+from teem.engine.native.marks import native
+from teem.engine.runtime.heap import Heap, new_heap
+from teem.engine.vectors import Vec, get, put
+
 KINDS = ("broadleaf", "conifer", "bush", "flower", "rock", "cactus")
 BROADLEAF, CONIFER, BUSH, FLOWER, ROCK, CACTUS = range(len(KINDS))
 VARIANTS = 4
 
-_PERCH_KINDS = np.array(["tree", "tree", "bush", "flower", "rock", "bush"])
+PERCH_KINDS = ("tree", "bush", "flower", "rock")
+PERCH_KIND_OF = np.array([0, 0, 1, 2, 3, 1], np.uint16)
+"""For each kind of plant, an index into `PERCH_KINDS`."""
 _MOST_PIECES = 4
 
 Spot = tuple[float, float, float]
@@ -140,20 +148,50 @@ WIDTHS = 2 * (np.hypot(_ENDS[..., 0], _ENDS[..., 1]).max(axis=-1) + _RADII).max(
 """Each kind's and variant's width for a height of 1."""
 
 
+_FLAT_ENDS, _FLAT_RADII = _ENDS.ravel().copy(), _RADII.ravel().copy()
+
+
+@native
+def plant_pieces(
+    heap: Heap, kinds: U8s, variants: U8s, positions: F64s, heights: F32s, yaws: F32s
+) -> tuple[F64s, F64s]:
+    """The corners and the radii of the plants' balls and capsules, in order."""
+    count = 0
+    for plant, kind in enumerate(kinds):
+        first = (kind * VARIANTS + variants[plant]) * _MOST_PIECES
+        for piece in range(first, first + _MOST_PIECES):
+            count += _FLAT_RADII[piece] > 0
+    corners, radii, count = heap.zeros(9 * count, np.float64), heap.zeros(count, np.float64), 0
+    for plant, kind in enumerate(kinds):
+        first, height = (kind * VARIANTS + variants[plant]) * _MOST_PIECES, np.float64(heights[plant])
+        cosine, sine = math.cos(np.float64(yaws[plant])), math.sin(np.float64(yaws[plant]))
+        for piece in range(first, first + _MOST_PIECES):
+            if _FLAT_RADII[piece] > 0:
+                for corner in range(3):
+                    x, y, z = get(_FLAT_ENDS, 2 * piece + min(corner, 1))
+                    turned = Vec(x * cosine - y * sine, x * sine + y * cosine, z)
+                    put(corners, 3 * count + corner, turned * height + get(positions, plant))
+                radii[count], count = _FLAT_RADII[piece] * height, count + 1
+    return corners, radii
+
+
+@native
+def raise_to_tops(positions: F64s, heights: F32s) -> None:
+    """Move the plants' feet to their perches, in place."""
+    for plant, height in enumerate(heights):
+        positions[3 * plant + 2] += height
+
+
 def pieces_of(stand: Stand) -> tuple[np.ndarray, np.ndarray]:
     """The plants' pieces in order, as corners (n, 3, 3) and radii (n,): balls and capsules, in float64."""
-    radii = _RADII[stand.kind, stand.variant]
-    plant, piece = np.nonzero(radii)
-    height, yaw = stand.height.astype(np.float64)[plant], stand.yaw.astype(np.float64)
-    cosine, sine = np.cos(yaw)[plant, None], np.sin(yaw)[plant, None]
-    x, y, z = np.moveaxis(_ENDS[stand.kind[plant], stand.variant[plant], piece], -1, 0)
-    ends = np.stack([x * cosine - y * sine, x * sine + y * cosine, z], axis=-1)
-    ends = ends * height[:, None, None] + stand.position[plant, None]
-    return np.ascontiguousarray(ends[:, (0, 1, 1)]), radii[plant, piece] * height
+    corners, radii = plant_pieces(
+        new_heap(), stand.kind, stand.variant, stand.position, stand.height, stand.yaw
+    )
+    return corners.reshape(-1, 3, 3), radii
 
 
 def perches_of(stand: Stand) -> tuple[np.ndarray, np.ndarray]:
     """Each plant's top as float64 (n, 3), and its kind by name: "tree", "bush", "flower" or "rock"."""
-    tops = stand.position.copy()
-    tops[:, 2] += stand.height
-    return tops, _PERCH_KINDS[stand.kind]
+    tops = np.array(stand.position, np.float64, order="C")
+    raise_to_tops(tops, stand.height)
+    return tops, np.array(PERCH_KINDS)[PERCH_KIND_OF[stand.kind]]

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
-from teem.engine.compile.compiler import compiled, shared
+from teem.engine.native.kinds import F64s, Of
+from teem.engine.native.marks import native, shared
 from teem.engine.random import stream
 from teem.generators.biomes import CITY, DESERT, MEADOW, threshold_for
 from teem.generators.lakes import APRON_M, RIM_M, Lake, lake_in, plot_of, with_basin
@@ -103,8 +104,10 @@ def _end_of_plot(axis: np.ndarray, start: Any) -> int:
     return end
 
 
-@compiled
-def _fill(plan: Plan, x: np.ndarray, y: np.ndarray, finest: float, fields: np.ndarray) -> None:
+@native
+def _fill(
+    plan: Plan, x: F64s, y: F64s, finest: float, fields: Annotated[np.ndarray, Of(np.float32, 3)]
+) -> None:
     """Fill in the fields a plot at a time, since finding a plot's lake costs as much as twenty samples."""
     # A bare 0 would have its callees compiled twice: once for the literal, and once for any integer.
     south: Any = np.int64(0)

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from teem.engine.compile.compiler import shared
+from teem.engine.native.marks import shared
 from teem.generators.landforms import RULED_OUT, Plan, Relief, home_share, relief_at
 from teem.generators.point_noise import mix, norm, octave, ramp, shown, stripes, swell, wave
 

@@ -5,9 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline, shared
-from teem.engine.compile.intrinsics import array_at
-from teem.engine.runtime.table import read_only
+from teem.engine.native.intrinsics import array_at
+from teem.engine.native.kinds import F32, F32s, I64s
+from teem.engine.native.marks import inline, native, shared
+from teem.engine.runtime.arrays import fill
+from teem.engine.runtime.heap import Heap
 from teem.engine.spatial.geometry import NO_HIT, Hit, earlier, sweep_triangle
 from teem.engine.vectors import Vec, f32, i64
 from teem.habitat.layer import Layer
@@ -34,7 +36,7 @@ _DRY = Layer(np.full((1, 1), -np.inf, np.float32), (0, 0), (1, 1))
 
 
 class Grid(NamedTuple):
-    values: np.ndarray
+    values: F32s
     """The grid's values in flattened rows, from south to north."""
     columns: int
     rows: int
@@ -49,25 +51,25 @@ class Ground(NamedTuple):
     has_water: bool
     grid: Grid
     """The grid of heights. With tiles, it has the shape of one tile and no values of use."""
-    directory: np.ndarray
+    directory: I64s
     """The `tile_directory` of the loaded tiles, which is empty on bounded ground."""
-    steepest: np.ndarray
+    steepest: F32s
     """An array of one number, the greatest rise over run."""
-    sea: float
+    sea: F32
     lakes: Grid
     medium: int = AIR
 
 
 def grid_of(values: np.ndarray, origin: tuple[float, float], spacing: tuple[float, float]) -> Grid:
     rows, columns = values.shape
-    flat = read_only(values.reshape(-1).view())
+    flat = values.reshape(-1)
     return Grid(flat, columns, rows, float(origin[0]), float(origin[1]), 1 / spacing[0], 1 / spacing[1])
 
 
-def ground_of(terrain: Terrain | None, water: WaterMap, *, floor: float = 0.0) -> Ground:
-    """The ground as rules see it. Without a terrain, heights count from `floor`, which stops nobody."""
+def ground_of(terrain: Terrain | None, water: WaterMap) -> Ground:
+    """For Python: the ground as compiled code takes it."""
     if terrain is None:
-        grid, steepest = grid_of(np.full((2, 2), floor, np.float32), (0, 0), (1, 1)), 0.0
+        grid, steepest = grid_of(np.zeros((2, 2), np.float32), (0, 0), (1, 1)), 0.0
     else:
         grid, steepest = grid_of(terrain.grid, terrain.origin, terrain.spacing), terrain.max_slope
     lakes = water.lakes or _DRY
@@ -80,6 +82,32 @@ def ground_of(terrain: Terrain | None, water: WaterMap, *, floor: float = 0.0) -
         sea=f32(water.sea),
         lakes=grid_of(lakes.values, lakes.origin, lakes.cell),
     )
+
+
+@native
+def level_grid(heap: Heap, side: int, value: float) -> Grid:
+    values = heap.zeros(side * side, np.float32)
+    fill(values, f32(value))
+    return Grid(values, side, side, 0.0, 0.0, 1.0, 1.0)
+
+
+@native
+def bare_ground(heap: Heap) -> Ground:
+    """No terrain and no water."""
+    directory, steepest = heap.zeros(0, np.int64), heap.zeros(1, np.float32)
+    flat, dry = level_grid(heap, 2, 0.0), level_grid(heap, 1, -np.inf)
+    return Ground(False, False, flat, directory, steepest, f32(-np.inf), dry, AIR)
+
+
+@inline
+def has_lakes(ground: Ground) -> bool:
+    return len(ground.lakes.values) > 1 or ground.lakes.values[0] > -np.inf
+
+
+@inline
+def is_wet(ground: Ground) -> bool:
+    """Whether it has a sea or lakes, even in 2D."""
+    return ground.sea > -np.inf or has_lakes(ground)
 
 
 @inline
@@ -182,6 +210,16 @@ def surface_height(ground: Ground, x: float, y: float) -> float:
 
 
 @inline
+def height_over(ground: Ground, point: Vec) -> float:
+    """How far a point is above the terrain and the water, or infinity where there is neither."""
+    if not has_surface(ground):
+        return np.inf
+    height, water = levels(ground, point.x, point.y)
+    surface = max(height if ground.exists else NO_GROUND, water)
+    return point.z - surface if surface > NO_GROUND else np.inf
+
+
+@inline
 def water_above(ground: Ground, x: float, y: float) -> float:
     """The height of the water's surface, which in a side view is its y."""
     return levels(ground, x, y)[1] if has_surface(ground) else OPEN_WATER
@@ -194,8 +232,8 @@ def water_column(ground: Ground, x: float, y: float) -> tuple[float, float]:
     if not has_surface(ground):
         return bed, OPEN_WATER
     if ground.medium > WATER:
-        is_wet = water > (NO_GROUND if ground.medium == TOP_WATER else y)
-        return NO_GROUND, OPEN_WATER if is_wet != (ground.medium == SIDE_AIR) else NO_GROUND
+        is_in_water = water > (NO_GROUND if ground.medium == TOP_WATER else y)
+        return NO_GROUND, OPEN_WATER if is_in_water != (ground.medium == SIDE_AIR) else NO_GROUND
     return bed, max(water, NO_GROUND)
 
 

@@ -12,7 +12,8 @@ from teem.generators.biomes import BIOMES
 from teem.habitat.biomes import Biomes
 from teem.habitat.land import Land
 from teem.habitat.layer import map_points
-from teem.habitat.perches import NOBODY, PerchTable
+from teem.habitat.perch_search import NOBODY
+from teem.habitat.perches import PerchTable
 from teem.habitat.plants import Plants
 from teem.habitat.queries import Contacts
 from teem.habitat.shapes import Shape, TileMap
@@ -123,7 +124,7 @@ class Perches:
     @property
     def ids(self) -> np.ndarray:
         """Each perch's int64 id, which is never reused."""
-        return self._table.ids
+        return self._table.listed_ids
 
     @property
     def positions(self) -> np.ndarray:
@@ -133,12 +134,12 @@ class Perches:
     @property
     def kinds(self) -> np.ndarray:
         """The name of each perch's kind, such as "tree"."""
-        return self._table.kinds
+        return self._table.listed_kinds
 
     @property
     def holders(self) -> np.ndarray:
         """The id of the animal that has reserved each perch, or -1."""
-        return self._table.holders
+        return self._table.listed_holders
 
 
 def state_of(habitat: Habitat) -> HabitatState:

@@ -5,7 +5,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from teem.readers.raster import bands
+from teem.engine.native.kinds import F32s
+from teem.engine.native.marks import native
 
 
 def heights_at(grid: np.ndarray, origin: ArrayLike, spacing: ArrayLike, points: np.ndarray) -> np.ndarray:
@@ -23,14 +24,15 @@ def heights_at(grid: np.ndarray, origin: ArrayLike, spacing: ArrayLike, points: 
     return south_west + (third_corner - south_west) * along + (north_east - third_corner) * across
 
 
-def steepest_slope(grid: np.ndarray, spacing: tuple[float, float]) -> float:
+@native
+def steepest_slope(heights: F32s, columns: int, spacing: tuple[float, float]) -> float:
     """The rise over run of the steepest triangle."""
-    rows, columns = grid.shape
     steepest = 0.0
-    for band in bands(rows - 1, columns):
-        heights = grid[band.start : band.stop + 1].astype(np.float64)
-        east = np.square(np.diff(heights, axis=1) / spacing[0])
-        north = np.square(np.diff(heights, axis=0) / spacing[1])
-        south_east, north_west = east[:-1] + north[:, 1:], east[1:] + north[:, :-1]
-        steepest = max(steepest, south_east.max(), north_west.max())
+    for row in range(0, len(heights) - columns, columns):
+        for first in range(row, row + columns - 1):
+            south_west, north_east = np.float64(heights[first]), np.float64(heights[first + columns + 1])
+            south_east, north_west = np.float64(heights[first + 1]), np.float64(heights[first + columns])
+            south, north = (south_east - south_west) / spacing[0], (north_east - north_west) / spacing[0]
+            west, east = (north_west - south_west) / spacing[1], (north_east - south_east) / spacing[1]
+            steepest = max(steepest, south * south + east * east, north * north + west * west)
     return math.sqrt(steepest)

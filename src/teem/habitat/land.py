@@ -11,6 +11,7 @@ from teem.generators.biomes import MEADOW
 from teem.generators.plants import Planting, Stand, scatter
 from teem.habitat.biomes import Biomes, biome_layer_of
 from teem.habitat.found_perches import perches_among
+from teem.habitat.ground import ground_of
 from teem.habitat.layer import Layer
 from teem.habitat.plants import Plants
 from teem.habitat.shapes import Shape
@@ -107,12 +108,8 @@ class Land:
     @cached_property
     def found_perches(self) -> tuple[np.ndarray, np.ndarray]:
         """The places and kinds of the perches on the fixed shapes."""
-
-        def surface(xy: np.ndarray) -> np.ndarray:
-            return np.maximum(self.water.level(xy), self.terrain.height(xy) if self.terrain else -np.inf)
-
         others = [*[self.stand] * (len(self.stand) > 0), *(self.site.district.solids if self.site else ())]
-        return perches_among([*self.shapes, *others], surface)
+        return perches_among([*self.shapes, *others], ground_of(self.terrain, self.water))
 
     def _planted(self) -> Stand:
         if self.planting is None or self.terrain is None or self.biomes is None:

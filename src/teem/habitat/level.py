@@ -4,13 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline
-from teem.engine.spatial.bvh import Bvh
+from teem.engine.native.marks import inline, native
+from teem.engine.runtime.heap import Heap
+from teem.engine.runtime.lists import Wholes
+from teem.engine.spatial.bvh import Bvh, Part
 from teem.engine.spatial.bvh_queries import NO_PART, sweep
 from teem.engine.vectors import Vec
-from teem.habitat import queries
-from teem.habitat.ground import Grid, grid_of
-from teem.habitat.layer import grid_points
+from teem.habitat.extent import Extent
+from teem.habitat.ground import Grid
+from teem.habitat.solid_flags import FOLIAGE
+from teem.habitat.solid_set import PROP, SolidList
 
 _CELLS = 64
 _FAR_M = 1e5
@@ -26,28 +29,74 @@ class Level(NamedTuple):
     """With `east`, the offset to the nearest floor in m, which is zero over one."""
 
     @property
+    def exists(self) -> bool:
+        return len(self.heights.values) > 0
+
+    @property
     def share(self) -> float:
         """The share of the map that has a floor."""
-        return float(np.mean((self.east.values == 0) & (self.north.values == 0)))
+        floors = 0
+        for cell in range(len(self.east.values)):
+            floors += self.east.values[cell] == 0 and self.north.values[cell] == 0
+        return floors / (_CELLS * _CELLS)
+
+    @property
+    def top(self) -> float:
+        """The height of the highest floor."""
+        top = -np.inf
+        for height in self.heights.values:
+            top = max(top, height)
+        return top
 
 
-def level_of(solids: Bvh, corners: np.ndarray) -> Level | None:
-    """The floors within the rectangle between two corners, or None if no solid lies flat in it."""
-    box, cell = solids.box(), (corners[1] - corners[0]) / _CELLS
-    assert box is not None
-    centers = corners[0] + (np.arange(_CELLS)[:, None] + 0.5) * cell
-    points = grid_points(*centers.T).reshape(-1, 2)
-    below, above = (np.column_stack([points, np.full(len(points), z)]) for z in box[:, 2] + (-1, 1))
-    heights = queries.swept(solids.current(), below, above, 0.0).position[:, 2]
-    floors = np.flatnonzero(~np.isnan(heights))
-    if not len(floors):
-        return None
-    nearest = np.arange(len(points))
-    for rows in np.array_split(np.flatnonzero(np.isnan(heights)), _CELLS):
-        nearest[rows] = floors[np.square(points[rows, None] - points[floors]).sum(axis=2).argmin(axis=1)]
-    layers = heights[nearest], *(points[nearest] - points).T
-    origin, spacing = tuple(corners[0]), tuple(cell)
-    return Level(*(grid_of(each.astype(np.float32).reshape(_CELLS, -1), origin, spacing) for each in layers))
+@native
+def no_level(heap: Heap) -> Level:
+    empty = Grid(heap.zeros(0, np.float32), 0, 0, 0.0, 0.0, 0.0, 0.0)
+    return Level(empty, empty, empty)
+
+
+@native
+def level_of(heap: Heap, solids: SolidList, bounds: Extent) -> Level:
+    """The floors that the level's solids have within some bounds. There may be none."""
+    bvh, floors, count = Bvh(heap), Wholes(heap), _CELLS * _CELLS
+    for solid in solids:
+        if solid.role != PROP and not solid.part.flags & FOLIAGE:
+            bvh.add(Part(heap, solid.serial, solid.part.tree), solid.pose)
+    (low, high), size, link = bvh.corners(), (bounds.high - bounds.low) * (1 / _CELLS), bvh.current()
+    heights = Grid(
+        heap.zeros(count, np.float32), _CELLS, _CELLS, bounds.low.x, bounds.low.y, 1 / size.x, 1 / size.y
+    )
+    east, north = heap.zeros(count, np.float32), heap.zeros(count, np.float32)
+    has_floor, rise = heap.zeros(count, np.bool_), high.z - low.z + 2
+    for cell in range(count):
+        x, y = bounds.low.x + (cell % _CELLS + 0.5) * size.x, bounds.low.y + (cell // _CELLS + 0.5) * size.y
+        share = sweep(link, Vec(x, y, low.z - 1), Vec(0.0, 0.0, rise), 0.0, NO_PART).share
+        if share <= 1:
+            heights.values[cell], has_floor[cell] = low.z - 1 + rise * share, True
+            floors.append(cell)
+    if len(floors) == 0:
+        return no_level(heap)
+    for cell in range(count):
+        if not has_floor[cell]:
+            floor = _nearest_cell(floors.items, cell, size)
+            heights.values[cell] = heights.values[floor]
+            east[cell], north[cell] = _offset(cell, floor, size)
+    return Level(heights, heights._replace(values=east), heights._replace(values=north))
+
+
+@inline
+def _offset(cell: int, other: int, size: Vec) -> tuple[float, float]:
+    return (other % _CELLS - cell % _CELLS) * size.x, (other // _CELLS - cell // _CELLS) * size.y
+
+
+@inline
+def _nearest_cell(cells: np.ndarray, cell: int, size: Vec) -> int:
+    nearest, least = cells[0], np.inf
+    for other in cells:
+        east, north = _offset(cell, other, size)
+        if east * east + north * north < least:
+            nearest, least = other, east * east + north * north
+    return nearest
 
 
 @inline

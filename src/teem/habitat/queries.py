@@ -4,12 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.launcher import available_threads
-from teem.engine.runtime.rules import Rule
+from teem.engine.native.kinds import F64s, I64s
+from teem.engine.native.marks import native
+from teem.engine.processor import run_on_cpu
+from teem.engine.runtime.rules import BLOCK_ROWS, Rule
+from teem.engine.runtime.workers import MOST_THREADS, Workers, shared_workers
 from teem.engine.spatial.bvh_queries import NO_PART, enclosing_part, nearest_surface, sweep
-from teem.engine.vectors import Vec, get, put
+from teem.engine.vectors import get, put
 from teem.errors import TeemError
-from teem.habitat.ground import OPEN_WATER, Ground, sweep_surface, water_column
 from teem.settings import MAX_COORDINATE_M
 
 
@@ -32,8 +34,7 @@ def swept(bvh: np.ndarray, starts: Any, ends: Any, radius: float) -> Contacts:
         raise TeemError("starts and ends should have the same number of rows, or one of them one") from None
     starts, ends = (np.array(each, order="C") for each in pair)
     moves, shares, normals = ends - starts, np.empty(len(starts)), np.empty_like(starts)
-    arrays = starts.ravel(), moves.ravel(), shares, normals.ravel()
-    _sweep.run(len(starts), available_threads(), bvh, float(radius), *arrays)
+    _sweep_all(shared_workers(), bvh, radius, starts, moves, shares, normals)
     shares[shares > 1] = np.nan
     return _contacts(
         shares * np.linalg.norm(moves, axis=1), starts + moves * shares[:, None] - normals * radius, normals
@@ -45,8 +46,7 @@ def nearest(bvh: np.ndarray, points: Any, reach: float, threads: int | None = No
         raise TeemError(f"reach: should be 0 or more meters, not {reach!r}")
     points = _points(points, "points")
     distances, normals = np.empty(len(points)), np.empty_like(points)
-    arrays = points.ravel(), distances, normals.ravel()
-    _nearest.run(len(points), threads or available_threads(), bvh, float(reach), *arrays)
+    _find_nearest(shared_workers(), threads or MOST_THREADS, bvh, reach, points, distances, normals)
     return _contacts(distances, points - normals * distances[:, None], normals)
 
 
@@ -58,34 +58,8 @@ def enclosing_parts(bvh: np.ndarray, points: Any) -> np.ndarray:
     """For each point, the serial of a solid that it is inside, or `NO_PART`."""
     points = _points(points, "points")
     serials = np.empty(len(points), np.int64)
-    _enclosing.run(len(points), available_threads(), bvh, points.ravel(), serials)
+    _find_enclosing(shared_workers(), bvh, points, serials)
     return serials
-
-
-def resting_heights(ground: Ground, above: np.ndarray, drop: float, radius: float) -> np.ndarray:
-    """Where the centers of balls come to rest on the terrain, when they fall this far from (n, 3) points."""
-    points = np.array(above, np.float64, order="C")
-    _rest.run(len(points), 1, ground, points.reshape(-1), float(drop), float(radius))
-    return points[:, 2]
-
-
-@Rule
-def _rest(row: int, ground: Ground, points: np.ndarray, drop: float, radius: float) -> None:
-    hit = sweep_surface(ground, get(points, row), Vec(0.0, 0.0, -drop), radius)
-    points[3 * row + 2] -= drop * min(hit.share, 1.0)
-
-
-def water_columns(ground: Ground, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A swimmer's bed and surface at (…, 2) points. What is endlessly far is infinite."""
-    points = np.array(places[..., :2], np.float64, order="C")
-    _column.run(points.size // 2, 1, ground, points.reshape(-1))
-    points[np.abs(points) >= OPEN_WATER / 2] *= np.inf
-    return points[..., 0], points[..., 1]
-
-
-@Rule
-def _column(row: int, ground: Ground, points: np.ndarray) -> None:
-    points[2 * row], points[2 * row + 1] = water_column(ground, points[2 * row], points[2 * row + 1])
 
 
 def _contacts(distances: np.ndarray, positions: np.ndarray, normals: np.ndarray) -> Contacts:
@@ -136,3 +110,30 @@ def _nearest(
 @Rule
 def _enclosing(row: int, bvh: np.ndarray, points: np.ndarray, serials: np.ndarray) -> None:
     serials[row] = enclosing_part(bvh, get(points, row))
+
+
+@native
+def _sweep_all(
+    workers: Workers, bvh: I64s, radius: float, starts: F64s, moves: F64s, shares: F64s, normals: F64s
+) -> None:
+    run_on_cpu(
+        workers,
+        MOST_THREADS,
+        _sweep.bind(bvh, radius, starts, moves, shares, normals),
+        len(shares),
+        BLOCK_ROWS,
+    )
+
+
+@native
+def _find_nearest(
+    workers: Workers, threads: int, bvh: I64s, reach: float, points: F64s, distances: F64s, normals: F64s
+) -> None:
+    run_on_cpu(
+        workers, threads, _nearest.bind(bvh, reach, points, distances, normals), len(distances), BLOCK_ROWS
+    )
+
+
+@native
+def _find_enclosing(workers: Workers, bvh: I64s, points: F64s, serials: I64s) -> None:
+    run_on_cpu(workers, MOST_THREADS, _enclosing.bind(bvh, points, serials), len(serials), BLOCK_ROWS)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline, shared
+from teem.engine.native.marks import inline, shared
 from teem.engine.spatial.bvh_queries import flagged, sweep
 from teem.engine.vectors import Vec, dot, limited
 from teem.habitat.ground import levels

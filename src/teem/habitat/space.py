@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline, shared
+from teem.engine.native.marks import inline, native, shared
+from teem.engine.runtime.heap import Heap
+from teem.engine.runtime.text import refuse
 from teem.engine.spatial.geometry import NO_HIT, Hit, earlier
-from teem.engine.vectors import NO_PERIOD, Vec, vec64
-from teem.errors import TeemError
-from teem.habitat.bounds import Bounds
-from teem.habitat.found_perches import UP, View
+from teem.engine.vectors import NO_PERIOD, Vec, f32
+from teem.habitat.extent import Extent
 from teem.habitat.ground import (
     AIR,
     NO_GROUND,
@@ -18,16 +18,18 @@ from teem.habitat.ground import (
     TOP_WATER,
     WATER,
     Ground,
-    ground_of,
+    has_lakes,
     has_surface,
     is_tiled,
+    is_wet,
+    level_grid,
     sweep_surface,
     sweep_tile_edges,
     sweep_water,
 )
-from teem.habitat.state import HabitatState
-from teem.habitat.terrain import Terrain
-from teem.habitat.water_map import WaterMap
+from teem.habitat.layout import LEAST_WIDTH_M, Layout
+
+_ENDLESS = Extent(Vec(-np.inf, -np.inf, -np.inf), Vec(np.inf, np.inf, np.inf))
 
 
 class Box(NamedTuple):
@@ -42,7 +44,7 @@ class Box(NamedTuple):
     @property
     def heights(self) -> tuple[float, float]:
         """The heights of the bottom and the top, be they walls or seams."""
-        wraps = np.isfinite(self.period.z)
+        wraps = self.period.z < np.inf
         return (self.seam.z, self.seam.z + self.period.z) if wraps else (self.low.z, self.high.z)
 
 
@@ -64,80 +66,85 @@ class Space(NamedTuple):
     def has_floor(self) -> bool:
         """Whether there is anything to measure height from."""
         has_ground = has_surface(self.ground) if self.ground.medium == AIR else self.ground.exists
-        return bool(has_ground or np.isfinite(self.box.low.z))
+        return has_ground or self.box.low.z > -np.inf
 
     @property
-    def height_axis(self) -> int | None:
-        """The axis of height, which in 2D is None, but for swimmers seen from the side."""
-        return 1 if self.ground.medium == SIDE_WATER else None if self.is_flat else 2
+    def height_axis(self) -> int:
+        """The axis of height, which in 2D is -1, but for swimmers seen from the side."""
+        return 1 if self.ground.medium == SIDE_WATER else -1 if self.is_flat else 2
 
 
-def space_of(habitat: HabitatState, bounds: Bounds | None, view: View) -> Space:
-    terrain, dimensions = habitat.terrain, 2 if view else 3
-    if dimensions == 2 and terrain is not None:
-        thing = "city" if habitat.land.site else "terrain"
-        raise TeemError(f"a 2D world can't have a {thing}; leave the {thing} out, or set dimensions = 3")
-    if dimensions == 3 and habitat.tilemap:
-        raise TeemError("a 3D world can't have a tile map; leave the map out, or set dimensions = 2")
-    low, high = np.full(3, -np.inf), np.full(3, np.inf)
-    period, seam = np.array(NO_PERIOD), np.zeros(3)
-    if bounds is not None:
-        axes = min(dimensions, len(bounds.min))
-        low[:axes], high[:axes] = bounds.min[:axes], bounds.max[:axes]
-        if low[2] == high[2]:
-            raise TeemError("bounds: max should exceed min in z; for a flat world set dimensions = 2")
-        if bounds.edge == "wrap":
-            if habitat.tiles is not None:
-                raise TeemError("bounds: an endless world can't wrap; leave out edge, or the bounds")
-            # Over a terrain, up and down don't wrap.
-            wraps = slice(0, axes if terrain is None else 2)
-            period[wraps], seam[wraps] = high[wraps] - low[wraps], low[wraps]
-            low[wraps], high[wraps] = -np.inf, np.inf
-    if isinstance(terrain, Terrain):
-        lowest = terrain.bounds[0, 2]
-        if high[2] <= lowest:
-            raise TeemError(
-                f"bounds: their top, z = {high[2]:g}, is under the terrain, whose heights run from "
-                f"{lowest:g} to {terrain.bounds[1, 2]:g}; raise max"
+@native
+def space_of(heap: Heap, ground: Ground, layout: Layout, bounds: Extent, up: Vec) -> Space:
+    """`bounds` are the layout's own, or else the default ones."""
+    is_flat, terrain = up.z == 0, layout.terrain
+    low, high = bounds if bounds.exists else _ENDLESS
+    if is_flat:
+        low, high = Vec(low.x, low.y, -np.inf), Vec(high.x, high.y, np.inf)
+    if min(high.x - low.x, high.y - low.y) < LEAST_WIDTH_M:
+        refuse(
+            "bounds: the tile map has no width or no height in the plane of the world; turn it only about Z"
+        )
+    if high.z - low.z < LEAST_WIDTH_M:
+        refuse("bounds: max should exceed min in z; for a flat world set dimensions = 2")
+    box = Box(low, high, NO_PERIOD, Vec(0.0, 0.0, 0.0))
+    if layout.wraps:
+        if is_tiled(ground):
+            refuse("bounds: an endless world can't wrap; leave out edge, or the bounds")
+        box = Box(_ENDLESS.low, _ENDLESS.high, high - low, low)
+        # Over a terrain, up and down don't wrap.
+        if ground.exists or box.period.z == np.inf:
+            box = Box(
+                box.low._replace(z=low.z),
+                box.high._replace(z=high.z),
+                box.period._replace(z=np.inf),
+                low._replace(z=0.0),
             )
-        low[2] = -np.inf if low[2] <= lowest else low[2]
-    ground = _ground(habitat, floor=low[2], is_flat=dimensions == 2)
-    return Space(ground, Box(*map(vec64, (low, high, period, seam))), dimensions == 2, vec64(UP[view]))
+    if terrain.exists:
+        if high.z <= terrain.low.z:
+            refuse(
+                f"bounds: their top, z = {high.z}, is under the terrain, whose heights run from "
+                f"{terrain.low.z} to {terrain.high.z}; raise max"
+            )
+        if low.z <= terrain.low.z:
+            box = box._replace(low=box.low._replace(z=-np.inf))
+    if not ground.exists:
+        # Heights count from this floor, which stops nobody.
+        floor = box.low.z if box.low.z > -np.inf else np.float64(ground.sea) if ground.sea > -np.inf else 0.0
+        ground = ground._replace(grid=level_grid(heap, 2, floor))
+    # Tiles may have water of their own.
+    has_water = (is_wet(ground) and not is_flat) or (is_tiled(ground) and ground.has_water)
+    return Space(ground._replace(has_water=has_water), box, is_flat, up, -np.inf)
 
 
-def _ground(habitat: HabitatState, floor: float, is_flat: bool) -> Ground:
-    """A habitat's ground as rules see it. `floor` is the bottom of the bounds."""
-    if habitat.tiles:
-        return habitat.tiles.ground()
-    sea = habitat.water.sea
-    floor = floor if np.isfinite(floor) else sea if np.isfinite(sea) else 0.0
-    ground = ground_of(habitat.land.terrain, habitat.water, floor=floor)
-    return ground._replace(has_water=False) if is_flat else ground
-
-
-def under_water(space: Space, habitat: HabitatState) -> Space:
+@native
+def under_water(heap: Heap, space: Space) -> Space:
     """The space as a swimmer meets it. With neither ground nor water, all open space is water."""
     ground = space.ground
     if not ground.exists:
-        ground = ground_of(None, habitat.water, floor=max(space.box.low.z, float(NO_GROUND)))
+        bed = level_grid(heap, 2, max(space.box.low.z, np.float64(NO_GROUND)))
+        ground = ground._replace(grid=bed, has_water=is_wet(ground))
     medium = WATER if not space.is_flat else SIDE_WATER if space.is_side_view else TOP_WATER
     return space._replace(ground=ground._replace(medium=medium))
 
 
-def above_water(space: Space, habitat: HabitatState) -> Space:
+@native
+def above_water(heap: Heap, space: Space) -> Space:
     """A side view as a flier meets it. Lakes are obstacles and the sea a floor, so up and down don't wrap."""
-    sea, box = habitat.water.sea, space.box
-    if habitat.water.lakes is not None:
-        ground = ground_of(None, WaterMap(lakes=habitat.water.lakes), floor=float(NO_GROUND))
-        space = space._replace(ground=ground._replace(medium=SIDE_AIR))
-    if not np.isfinite(sea):
+    ground, sea, box = space.ground, np.float64(space.ground.sea), space.box
+    if has_lakes(ground):
+        nothing = level_grid(heap, 2, np.float64(NO_GROUND))
+        space = space._replace(
+            ground=ground._replace(has_water=True, grid=nothing, sea=f32(-np.inf), medium=SIDE_AIR)
+        )
+    if sea == -np.inf:
         return space
-    wraps = np.isfinite(box.period.y)
+    wraps = box.period.y < np.inf
     bottom, top = (box.seam.y, box.seam.y + box.period.y) if wraps else (box.low.y, box.high.y)
     if sea >= top:
-        raise TeemError("the water fills the bounds, which leaves no air to fly in; lower its surface")
-    ys = max(sea, bottom), top, np.inf, 0.0
-    return space._replace(box=Box(*(vec64((old.x, y, old.z)) for old, y in zip(box, ys, strict=True))))
+        refuse("the water fills the bounds, which leaves no air to fly in; lower its surface")
+    low, high = box.low._replace(y=max(sea, bottom)), box.high._replace(y=top)
+    return space._replace(box=Box(low, high, box.period._replace(y=np.inf), box.seam._replace(y=0.0)))
 
 
 @inline

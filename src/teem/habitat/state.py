@@ -7,16 +7,20 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from teem.engine.processor import Processor
+from teem.engine.runtime.heap import Heap, new_heap
 from teem.generators.biomes import BIOMES
 from teem.generators.plants import Stand, perches_of, scatter
 from teem.habitat import queries
+from teem.habitat.extent import NO_EXTENT, extent_from, extent_of_corners
 from teem.habitat.found_perches import FoundPerches, View, perches_among, with_perches
+from teem.habitat.ground import Ground, ground_of
+from teem.habitat.habitat_data import HabitatData
 from teem.habitat.land import Land
-from teem.habitat.layer import Layer
+from teem.habitat.layout import Layout, default_bounds
 from teem.habitat.perches import PerchTable
 from teem.habitat.queries import Contacts
 from teem.habitat.shapes import Mesh, TileMap, local_pieces
+from teem.habitat.solid_set import FIXED, MESH
 from teem.habitat.solids import Solid, Solids, box_around
 from teem.habitat.terrain import Terrain
 from teem.habitat.tiled_terrain import EndlessTerrain, Tile, TiledTerrain
@@ -26,12 +30,6 @@ from teem.habitat.water_map import WaterMap
 if TYPE_CHECKING:
     from teem.habitat.city.endless import EndlessCities
 
-# Default bounds reach this far above the highest ground.
-HEADROOM_M = 1000.0
-# Without a terrain, bounds reach above the meshes by this share of their width, and are at least this roomy.
-_MESH_HEADROOM_SHARE = 0.5
-_LEAST_ROOM_M = 20.0
-_THINNEST_LEVEL_M = 1.0
 # The perches of a side view's fixed shapes take ids from here, and leave the low ones to added perches.
 _FIRST_PLATFORM_PERCH = 2**50
 
@@ -39,8 +37,21 @@ _FIRST_PLATFORM_PERCH = 2**50
 class HabitatState:
     """The land, and what has been added, loaded or reserved on it. It starts with none of those."""
 
-    def __init__(self, land: Land, view: View = None) -> None:
-        self.land, self._view = land, view
+    def __init__(self, land: Land, view: View = None, heap: Heap | None = None) -> None:
+        self.land, self._view, self._given_heap = land, view, heap
+
+    @cached_property
+    def _heap(self) -> Heap:
+        return self._given_heap or new_heap()
+
+    @cached_property
+    def data(self) -> HabitatData:
+        data = HabitatData(
+            self._heap, self.solids, self.perches, self._view is not None, self._view == "side"
+        )
+        if self.tiles:
+            data.tiles = self.tiles.data
+        return data
 
     @cached_property
     def terrain(self) -> Terrain | EndlessTerrain | None:
@@ -62,7 +73,7 @@ class HabitatState:
     @cached_property
     def tiles(self) -> TiledTerrain | None:
         land = self.land
-        return None if land.tiles is None else TiledTerrain(land.tiles, land.water, land.seed)
+        return None if land.tiles is None else TiledTerrain(self._heap, land.tiles, land.water, land.seed)
 
     @cached_property
     def endless_cities(self) -> "EndlessCities | None":
@@ -75,7 +86,7 @@ class HabitatState:
 
     @cached_property
     def solids(self) -> Solids:
-        solids = Solids()
+        solids = Solids(self._heap)
         for shape in self.land.shapes:
             if len(local_pieces(shape).radii):  # a tile map may have nothing solid
                 solids.add(shape)
@@ -84,12 +95,16 @@ class HabitatState:
         if self.land.site:
             for solid in self.land.site.district.solids:
                 solids.add(solid)
-        solids.changes.clear()
+        for each in solids.all:
+            each.role = FIXED
+            if isinstance(solids.by_serial[each.serial], Mesh):
+                each.role, each.extent = MESH, extent_of_corners(each.part.tree, each.pose)
+        solids.forget_changes()
         return solids
 
     @cached_property
     def perches(self) -> PerchTable:
-        perches = PerchTable()
+        perches = PerchTable(self._heap)
         if len(self.land.stand):
             perches.add(*perches_of(self.land.stand))
         if self.land.site and len(self.land.site.district.perches):
@@ -107,7 +122,7 @@ class HabitatState:
 
     @cached_property
     def found(self) -> FoundPerches:
-        return FoundPerches(self.perches, self.solids, self._view)
+        return FoundPerches(self.perches, self.solids, self.data, self._view)
 
     def sweep(self, starts: ArrayLike, ends: ArrayLike, radius: float = 0.0) -> Contacts:
         return queries.swept(self.solids.bvh.current(), starts, ends, radius)
@@ -128,11 +143,6 @@ class HabitatState:
                     indices[rows] = self.tiles.tiles[key].biome_layer.at(xy[rows])
         return indices
 
-    def biome_layers(self) -> list[Layer]:
-        if self.tiles:
-            return [self.tiles.tiles[key].biome_layer for key in sorted(self.tiles.tiles)]
-        return [] if self.land.biomes is None else [self.land.biomes]
-
     def surface(self, xy: np.ndarray) -> np.ndarray:
         """The height of the ground or the water over it: −inf for neither, and NaN on no loaded tile."""
         water = self.water.level(xy)
@@ -142,21 +152,23 @@ class HabitatState:
 
     def extent(self) -> np.ndarray | None:
         """`[[x0, y0, z0], [x1, y1, z1]]` around the terrain, the meshes and the air above, or None."""
-        if self.tiles:
-            return None
-        if maps := [shape.bounds for shape in self.land.shapes if isinstance(shape, TileMap)]:
-            return box_around(maps)
-        meshes = [shape.triangles().reshape(-1, 3) for shape in self.land.shapes if isinstance(shape, Mesh)]
-        if self.land.terrain is not None:
-            meshes += [self.land.site.box(self.land.terrain)] if self.land.site else []
-            return box_around([self.land.terrain.bounds + np.array([[0, 0, 0], [0, 0, HEADROOM_M]]), *meshes])
-        box = box_around(meshes)
-        if box is None:
-            return None
-        size = box[1] - box[0]
-        box[:, :2] += np.outer([-1, 1], (size[:2] < _THINNEST_LEVEL_M) * max(_LEAST_ROOM_M, size.max() / 2))
-        box[1, 2] += max(_LEAST_ROOM_M, _MESH_HEADROOM_SHARE * size[:2].max())
-        return box
+        extent = NO_EXTENT if self.tiles else default_bounds(self.layout, self.solids.all)
+        return np.array(extent) if extent.exists else None
+
+    @property
+    def layout(self) -> Layout:
+        """It has no bounds."""
+        terrain, site = self.land.terrain, self.land.site
+        if terrain is None:
+            maps = [shape.bounds for shape in self.land.shapes if isinstance(shape, TileMap)]
+            return Layout(NO_EXTENT, False, NO_EXTENT, extent_from(box_around(maps)))
+        return Layout(
+            NO_EXTENT, False, extent_from(terrain.bounds), extent_from(site.box(terrain) if site else None)
+        )
+
+    @property
+    def ground(self) -> Ground:
+        return self.tiles.ground() if self.tiles else ground_of(self.land.terrain, self.water)
 
     def plants_on(self, tile: Tile) -> Stand:
         """The wild plants and a city's, as the tile has them once it is loaded."""
@@ -183,6 +195,15 @@ class HabitatState:
         tile.solids += [self.solids.add(solid) for solid in solids]
         tile.perches += [self.perches.add(*batch) for batch in perches if len(batch[0])]
         tile.perches += self.found.add_tile(tile)
+        self.note_contents(tile)
+
+    def note_contents(self, tile: Tile) -> None:
+        """Tell compiled code which solids and perches go with a loaded tile."""
+        assert self.tiles is not None
+        record = self.tiles.records[tile.key]
+        record.solids, record.perches = np.array(tile.solids, np.int64), np.array(tile.perches, np.int64)
+        for serial in tile.solids:
+            self.solids[serial].role = FIXED
 
     def unload_tile(self, key: Key) -> None:
         assert self.tiles is not None
@@ -197,12 +218,3 @@ class HabitatState:
         self.solids.bvh.current()
         if self.tiles:
             self.tiles.ground()
-
-    def upload_to(self, processor: Processor) -> None:
-        """Bring the rules that run on a GPU up to date with the solids and tiles."""
-        bvh = self.solids.bvh
-        processor.follow_addresses(bvh.current(), bvh.builds, bvh.relocated)
-        if self.tiles:
-            processor.follow_addresses(
-                self.tiles.ground().directory, self.tiles.revision, self.tiles.relocated
-            )

@@ -167,7 +167,7 @@ class Terrain:
     @cached_property
     def max_slope(self) -> float:
         """The rise over run of the steepest triangle."""
-        return steepest_slope(self.grid, self.spacing)
+        return steepest_slope(self.grid, self.grid.shape[1], self.spacing)
 
     def describe(self) -> str:
         """One line on the terrain's source, size and place."""

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from teem.engine.compile.compiler import compiled, inline
+from teem.engine.native.kinds import I64s
+from teem.engine.native.marks import inline, native
 
 MOST_TILES = 16_384
 
@@ -11,11 +12,12 @@ ENTRY_INTS = 6
 COLUMN, ROW, HEIGHTS, WATER, BIOME, IS_SURROUNDED = range(ENTRY_INTS)
 
 _ENTRIES = 2 * MOST_TILES
+DIRECTORY_INTS = _ENTRIES * ENTRY_INTS
 _COLUMN_STRIDE, _ROW_STRIDE = 1, 181
 
 
 def empty_directory() -> np.ndarray:
-    return np.zeros(_ENTRIES * ENTRY_INTS, np.int64)
+    return np.zeros(DIRECTORY_INTS, np.int64)
 
 
 @inline
@@ -30,17 +32,17 @@ def find_tile(directory: np.ndarray, column: int, row: int) -> int:
         entry = (entry + 1) & (_ENTRIES - 1)
 
 
-@compiled
-def fill_directory(directory: np.ndarray, tiles: np.ndarray) -> None:
+@native
+def fill_directory(directory: I64s, tiles: I64s) -> None:
     """Refill the directory from (n, 5) `tiles`: a column, a row, and the addresses of three arrays."""
     for first in range(0, len(directory), ENTRY_INTS):
         directory[first + HEIGHTS] = 0
-    for tile in range(len(tiles)):
-        first = find_tile(directory, tiles[tile, COLUMN], tiles[tile, ROW])
+    for tile in range(0, len(tiles), IS_SURROUNDED):
+        first = find_tile(directory, tiles[tile + COLUMN], tiles[tile + ROW])
         for field in range(IS_SURROUNDED):
-            directory[first + field] = tiles[tile, field]
-    for tile in range(len(tiles)):
-        column, row, loaded = tiles[tile, COLUMN], tiles[tile, ROW], 0
+            directory[first + field] = tiles[tile + field]
+    for tile in range(0, len(tiles), IS_SURROUNDED):
+        column, row, loaded = tiles[tile + COLUMN], tiles[tile + ROW], 0
         for around in range(9):
             loaded += (
                 directory[find_tile(directory, column + around % 3 - 1, row + around // 3 - 1) + HEIGHTS] != 0

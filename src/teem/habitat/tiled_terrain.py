@@ -1,22 +1,23 @@
 """The tiles of an endless world that are loaded now."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from teem.engine.runtime.rules import Rule
+from teem.engine.native.kinds import F64s
+from teem.engine.native.marks import native
+from teem.engine.runtime.heap import Heap
 from teem.engine.runtime.table import read_only
-from teem.engine.spatial.bvh import AddressOf, host_address
-from teem.errors import TeemError
-from teem.generators.biomes import WATER
 from teem.generators.landscape import Country
 from teem.habitat.ground import NO_GROUND, Ground, grid_of, ground_of, tile_levels
 from teem.habitat.height_grid import heights_at, steepest_slope
 from teem.habitat.layer import Layer, map_points
 from teem.habitat.solids import box_around
-from teem.habitat.tile_directory import MOST_TILES, empty_directory, fill_directory
+from teem.habitat.tile_directory import empty_directory, fill_directory
+from teem.habitat.tile_set import TileData, TileSet, flood, mark_over
 from teem.habitat.tiles import Key, TileSource
 from teem.habitat.water_map import WaterMap
 
@@ -46,13 +47,15 @@ class Tile:
 
     @cached_property
     def steepest(self) -> float:
-        return steepest_slope(self.heights, (self.spacing, self.spacing))
+        return steepest_slope(self.heights, len(self.heights), (self.spacing, self.spacing))
 
-    @cached_property
-    def entry(self) -> tuple[int, ...]:
-        return self.entry_at(host_address)
+    @property
+    def ground(self) -> Ground:
+        """It alone, with no water."""
+        grid = grid_of(self.heights, tuple(self.corner), (self.spacing, self.spacing))
+        return ground_of(None, WaterMap())._replace(exists=True, grid=grid)
 
-    def entry_at(self, address_of: AddressOf) -> tuple[int, ...]:
+    def entry_at(self, address_of: Callable[[np.ndarray], int]) -> tuple[int, ...]:
         return *self.key, address_of(self.heights), address_of(self.water), address_of(self.biomes)
 
     def height(self, xy: np.ndarray) -> np.ndarray:
@@ -73,12 +76,16 @@ class Tile:
 class TiledTerrain:
     """The loaded tiles, and the directory by which rules find them."""
 
-    def __init__(self, source: TileSource, water: WaterMap, seed: int) -> None:
-        self.source, self._water, self.seed = source, water, seed
+    def __init__(self, heap: Heap, source: TileSource, water: WaterMap, seed: int) -> None:
+        self.source, self.seed, self.data = source, seed, TileSet(heap)
+        self.records: dict[Key, TileData] = {}
         self.tiles: dict[Key, Tile] = {}
         """The loaded tiles, by column and row."""
         shape = grid_of(np.zeros((source.samples,) * 2, np.float32), (0, 0), (source.spacing,) * 2)
         self._ground = ground_of(None, water)._replace(exists=True, grid=shape, directory=empty_directory())
+        if source.generator:
+            # Generated country is taken to have water somewhere, so fish are let in.
+            self._ground = self._ground._replace(has_water=True)
         self.revision = 0
         self._is_stale = False
         self._kept_alive: list[Tile] = []
@@ -97,7 +104,7 @@ class TiledTerrain:
         """The height of the ground or a tile's water, and NaN where no tile is loaded."""
         points = np.array(xy[..., :2], np.float64, order="C")
         heights = np.empty(points.shape[:-1])
-        _surface.run(heights.size, 1, self.ground(), points.reshape(-1), heights.reshape(-1))
+        _surface(self.ground(), points, heights)
         return heights
 
     def keys_at(self, xy: np.ndarray) -> np.ndarray:
@@ -105,9 +112,9 @@ class TiledTerrain:
         return np.floor(xy[:, :2] * (1 / self.source.spacing) / (self.source.samples - 1)).astype(np.int64)
 
     def rows_over(self, key: Key, points: np.ndarray) -> np.ndarray:
-        size = self.source.tile_size
-        near = np.flatnonzero(np.abs(points[:, 0] - (key[0] + 0.5) * size) < size)
-        return near[(self.keys_at(points[near]) == key).all(axis=1)]
+        is_over = np.empty(len(points), bool)
+        mark_over(self._ground, *key, points, is_over)
+        return np.flatnonzero(is_over)
 
     def rows_by_tile(self, xy: np.ndarray) -> list[tuple[Key, np.ndarray]]:
         keys = self.keys_at(xy)
@@ -121,39 +128,39 @@ class TiledTerrain:
         return self.tile_of(key, self.source.country(key, self.seed))
 
     def tile_of(self, key: Key, country: Country) -> Tile:
-        heights, water, biomes = country
-        if self._water != WaterMap():
-            x, y = (
-                (index * (len(heights) - 1) + np.arange(len(heights))) * self.source.spacing for index in key
-            )
-            water = np.maximum(water, self._water.level(np.dstack(np.meshgrid(x, y)))).astype(np.float32)
-            biomes = np.where(heights < water, WATER, biomes).astype(np.uint8)
-        heights, water, biomes = (read_only(np.ascontiguousarray(each)) for each in (heights, water, biomes))
-        return Tile(key, self.source.spacing, heights, water, biomes)
+        kinds = np.float32, np.float32, np.uint8
+        heights, water, biomes = (
+            np.array(each, kind, order="C") for each, kind in zip(country, kinds, strict=True)
+        )
+        flood(self._ground, *key, heights, water, biomes)
+        return Tile(key, self.source.spacing, read_only(heights), read_only(water), read_only(biomes))
 
     def add(self, tile: Tile) -> None:
-        if len(self.tiles) >= MOST_TILES:
-            raise TeemError(f"at most {MOST_TILES:,} tiles can be loaded; remove some, or use larger ones")
-        self.tiles[tile.key], self._is_stale = tile, True
+        self.data.reserve()
+        record = TileData(self.data.heap, *tile.key, tile.heights, tile.water, tile.biomes, tile.steepest)
+        self.data.add(record)
+        self.tiles[tile.key], self.records[tile.key], self._is_stale = tile, record, True
         self.revision += 1
 
     def remove(self, key: Key) -> Tile:
         self._is_stale = True
         self.revision += 1
+        record = self.records.pop(key)
+        self.data.remove(record)
+        # Its arrays are Python's, and the heap might not be collected for long.
+        for name in ("heights", "water", "biomes"):
+            record.keep_alive(name, None)
         return self.tiles.pop(key)
 
     def ground(self) -> Ground:
         """The ground as rules see it. Its arrays stay the same, so this call also updates bound rules."""
         if self._is_stale:
-            tiles = self._kept_alive = list(self.tiles.values())
-            fill_directory(
-                self._ground.directory, np.array([tile.entry for tile in tiles], np.int64).reshape(-1, 5)
-            )
-            self._ground.steepest[0] = max((tile.steepest for tile in tiles), default=0)
+            self._kept_alive = list(self.tiles.values())
+            self.data.publish(self._ground)
             self._is_stale = False
         return self._ground
 
-    def relocated(self, address_of: AddressOf) -> np.ndarray:
+    def relocated(self, address_of: Callable[[np.ndarray], int]) -> np.ndarray:
         """The ground's directory, for a processor with memory of its own."""
         directory, entries = empty_directory(), [tile.entry_at(address_of) for tile in self.tiles.values()]
         fill_directory(directory, np.array(entries, np.int64).reshape(-1, 5))
@@ -187,7 +194,8 @@ class EndlessTerrain:
         return self._tiled.height(xy)
 
 
-@Rule
-def _surface(row: int, ground: Ground, points: np.ndarray, heights: np.ndarray) -> None:
-    height, water = tile_levels(ground, points[2 * row], points[2 * row + 1])
-    heights[row] = np.nan if height == NO_GROUND else max(height, water)
+@native
+def _surface(ground: Ground, points: F64s, heights: F64s) -> None:
+    for row in range(len(heights)):
+        height, water = tile_levels(ground, points[2 * row], points[2 * row + 1])
+        heights[row] = np.nan if height == NO_GROUND else max(height, water)

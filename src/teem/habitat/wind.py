@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline
-from teem.engine.random import random_vec, smooth_noise, stream
+from teem.engine.native.marks import inline
+from teem.engine.random import random_vec, smooth_noise
 from teem.engine.vectors import NOTHING, ONE, UP, ZERO, Vec, dot, f32, length, ramp
-from teem.habitat.space import Space
 from teem.settings import Settings, setting
 
 # At the ground the flow is this share of its full speed.
@@ -43,22 +42,6 @@ class Flow(NamedTuple):
     shelter: float
     thermals: float
     thermal_spacing: float
-
-
-def flow_of(wind: Wind | None, seed: int, space: Space) -> Flow:
-    wind = wind or Wind(speed=0)
-    angle = math.radians(wind.direction)
-    return Flow(
-        key=stream(seed, "wind"),
-        downwind=Vec(f32(-math.sin(angle)), f32(-math.cos(angle)), ZERO),
-        speed=f32(wind.speed),
-        gusts=f32(wind.gusts),
-        gusts_per_s=1 / wind.gust_time,
-        gusts_per_m=1 / (wind.gust_time * wind.speed) if wind.speed else 0.0,
-        shelter=f32(wind.shelter if space.has_floor and not space.is_flat else 0),
-        thermals=f32(0 if space.is_flat else wind.thermals),
-        thermal_spacing=float(wind.thermal_spacing),
-    )
 
 
 @inline

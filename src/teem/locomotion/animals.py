@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline
+from teem.engine.native.intrinsics import columns_as
+from teem.engine.native.kinds import F32s, F64s, I64s, U8s
+from teem.engine.native.marks import inline, native
 from teem.engine.runtime.rules import WideRule
 from teem.engine.runtime.table import Column, Table
 from teem.engine.vectors import HALF, INFINITY, ONE, ZERO, Vec, f32, get, length, narrow, unit
@@ -68,45 +70,42 @@ TARGET_COLUMNS = (
 class Animals(NamedTuple):
     """Flattened columns, in the order of storage. Those that a group lacks are empty."""
 
-    ids: np.ndarray
-    position: np.ndarray
-    velocity: np.ndarray
-    move: np.ndarray
+    ids: I64s
+    position: F64s
+    velocity: F32s
+    move: F32s
     """The way that it wants to go in this step, and after the collision sweep the way that it has made."""
-    posture: np.ndarray
-    turn_rate: np.ndarray
+    posture: F32s
+    turn_rate: F32s
     """How fast it is turning to the left, in radians a second."""
-    ground: np.ndarray
+    ground: F32s
     """The height of the ground or water below."""
-    pace: np.ndarray
+    pace: F32s
     """Each animal's own share of the cruising speed."""
-    state: np.ndarray
-    goal: np.ndarray
+    state: U8s
+    goal: F32s
     """The way to where a behavior last wanted to go."""
-    bypass: np.ndarray
+    bypass: F32s
     """The direction that leads around what hides the goal, or zero."""
-    safe_speed: np.ndarray
+    safe_speed: F32s
     """The fastest at which it can still turn away from what lies ahead."""
-    floor: np.ndarray
-    ceiling: np.ndarray
+    floor: F32s
+    ceiling: F32s
     """`floor` and `ceiling` are the heights of the solids straight below and above."""
-    target: np.ndarray
-    has_target: np.ndarray
-    is_tucked: np.ndarray
-    seat: np.ndarray
+    target: F64s
+    has_target: U8s
+    is_tucked: U8s
+    seat: F64s
     """Where it last sat, for one that gets a new target before it has left."""
-    tick: np.ndarray
+    tick: I64s
     """The number of steps that these animals have taken, in an array so that bound rules see it change."""
     rest: int
     """The number of the state `"rest"`, or `NO_STATE`."""
 
 
-_LACKING = {column.name: column.filled(0).reshape(-1) for column in (*ROUTE_COLUMNS, *TARGET_COLUMNS)}
-
-
-def animals_of(table: Table, tick: np.ndarray, rest: int) -> Animals:
-    columns = {name: table.flat(name) if name in table else _LACKING[name] for name in Animals._fields[1:-2]}
-    return Animals(ids=table.flat("id"), tick=tick, rest=rest, **columns)
+@native
+def animals_of(table: Table, tick: I64s, rest: int) -> Animals:
+    return columns_as(Animals, table, ids=table.flat("id"), tick=tick, rest=rest)
 
 
 @inline

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline
+from teem.engine.native.marks import inline
 from teem.engine.vectors import TINY, f32
 
 # Under a low ceiling, the band shrinks until its top is at this share of the room.

@@ -1,42 +1,49 @@
 """What a way of moving is: a table of settings that turns wishes into motion."""
 
 from collections.abc import Callable
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import numpy as np
 
-from teem.engine.runtime.rules import Task
+from teem.engine.native.kinds import Bools, F32s
+from teem.engine.native.marks import native
+from teem.engine.runtime.documents import Node
+from teem.engine.runtime.heap import Heap, Struct
+from teem.engine.runtime.rules import Pass
 from teem.engine.runtime.table import Column, Table
 from teem.habitat.live_flow import LiveFlow
-from teem.habitat.space import Space
-from teem.habitat.state import HabitatState
-from teem.locomotion.animals import Animals
-from teem.locomotion.clips import ACT, CLIP_NAMES, ClipBlend, clips_of
+from teem.locomotion.clips import ACT, CLIP_NAMES, FLAP, ClipBlend, put_flying_clips
 from teem.locomotion.collision.hull import Hull
 from teem.locomotion.collision.nearby import Nearby
-from teem.locomotion.collision.sweep import containment_tasks
-from teem.locomotion.drift import drift_task
+from teem.locomotion.collision.sweep import add_containment
+from teem.locomotion.drift import add_drift
 from teem.locomotion.flight import Flight
 from teem.locomotion.media import Air, Medium
-from teem.locomotion.placing import Needs, Placing
+from teem.locomotion.placing import Placing
 from teem.locomotion.resources import Mover
-from teem.settings import Settings
 
 LOCOMOTIONS: dict[str, type["Locomotion"]] = {}
 """Every way of moving that a species can choose, by the name of its table."""
 
 
-class MotionRules(NamedTuple):
-    move: list[Task]
+class MotionRules(Struct):
+    """What a way of moving adds its rules to."""
+
+    move: Pass
     """These set `animals.velocity`, and `animals.move`, the way that it wants to go in this step.
 
     They leave the position to `Locomotion.contain`.
     """
-    animate: Task
-    """This sets the posture's pitch, bank, phase and effort, once the move is made."""
+    animate: Pass
+    """These set the posture's pitch, bank, phase and effort, once the move is made."""
 
 
-class Locomotion(Settings):
+@native
+def _binds_nothing(self: "Locomotion") -> None:
+    pass
+
+
+class Locomotion(Placing):
     """A way of moving. The defaults here are those of something that flies.
 
     A subclass with a `name` becomes a table of every species, and a species that has the table moves so.
@@ -63,8 +70,8 @@ class Locomotion(Settings):
     can_be_slowed: ClassVar[bool] = True
     """Whether a 2D game that draws it large may slow it down, so that it stays on the screen."""
 
-    bind: ClassVar[Callable[..., MotionRules]]
-    """Bind its rules. It is given whatever resources its parameters ask for.
+    bind: ClassVar[Callable[..., None]] = _binds_nothing
+    """Add its rules to the `MotionRules`. It is native, and is given the resources that it asks for.
 
     Its own settings in m, m/s and m/s² are multiplied by the species' `scale` already.
     """
@@ -78,8 +85,26 @@ class Locomotion(Settings):
             LOCOMOTIONS[cls.name] = cls
             cls.family = vars(cls).get("family", cls.name)
 
+    @classmethod
+    def _facts(cls) -> dict[str, Any]:
+        """What compiled code knows of the class."""
+        columns = {column.name: column.facts() for column in cls.columns}
+        return {
+            "columns": columns,
+            "medium": cls.medium.number,
+            "is_usual_prey": cls.is_usual_prey,
+            "clips": cls.clip_names,
+            "family": cls.family,
+            "sets_flight": bool(cls.speed_unit),
+        }
+
     def limits(self, flight: Flight, body_length: float) -> Flight:
         """The species' `flight`, given the one in its settings."""
+        return flight
+
+    @native
+    def with_limits(self, heap: Heap, flight: Node, body_length: float) -> Node:
+        """What `limits` gives, for a host that has changed this table."""
         return flight
 
     @classmethod
@@ -87,24 +112,24 @@ class Locomotion(Settings):
         """The length in meters of the unit that its own speed settings count in."""
         return 1.0
 
-    def carry(
-        self, mover: Mover, nearby: Nearby | None, flow: LiveFlow, is_carried: np.ndarray
-    ) -> list[Task]:
-        """Rules that add the wind or current to `animals.move`, in the routine's states that are carried."""
-        return [drift_task(mover, nearby, flow, is_carried)]
+    @native
+    def carry(self, tasks: Pass, mover: Mover, nearby: Nearby, flow: LiveFlow, is_carried: Bools) -> None:
+        """Add rules that add the wind or current to `animals.move`, in the states that are carried."""
+        add_drift(tasks, mover, nearby, flow, is_carried)
 
-    def contain(self, animals: Animals, space: Space, nearby: Nearby | None, hull: Hull) -> list[Task]:
-        """Rules that make each `animals.move`, or as much of it as is clear of every surface."""
-        return containment_tasks(animals, space, nearby, hull)
+    @native
+    def contain(self, tasks: Pass, mover: Mover, nearby: Nearby, hull: Hull) -> None:
+        """Add rules that make each `animals.move`, or as much of it as is clear of every surface."""
+        add_containment(tasks, mover, nearby, hull)
 
-    def placing(self, habitat: HabitatState, space: Space, needs: Needs) -> Placing:
-        """Where new animals may start."""
-        return Placing(habitat, space, needs)
-
-    def clips(self, table: Table, effort: np.ndarray, rest: int, length: float) -> ClipBlend:
-        """What each animal plays. The result and `effort` are in id order, as `table.by_id` gives columns."""
-        acts = table.by_id(ACT.name) if ACT.name in table else None
-        return clips_of(effort, table.by_id("state") == rest, acts)
+    @native
+    def clips(self, table: Table, efforts: F32s, rest: int, length: float, blends: ClipBlend) -> None:
+        """Fill in what each animal plays. `blends` and `efforts` are in id order."""
+        states, acts = table.read("state"), table.read(ACT.name)
+        for rank, row in enumerate(table.rows_by_id):
+            put_flying_clips(
+                blends, rank, efforts[rank], states[row] == rest, acts[row] if len(acts) else FLAP
+            )
 
     def pull_at(self, distances: np.ndarray) -> np.ndarray:
         """The share of its motion that a target leads, at these distances."""

@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline
+from teem.engine.native.kinds import F32s, U8s
+from teem.engine.native.marks import inline
 from teem.engine.runtime.table import Column
+from teem.engine.vectors import HALF, ONE
 from teem.locomotion.animals import PHASE, POSTURE_WIDTH
 
 CLIP_NAMES = ("flap", "glide", "climb", "idle", "take_off", "landing", "walk", "peck")
@@ -20,11 +22,11 @@ IDLE_LOOP_S = 4.0
 class ClipBlend(NamedTuple):
     """Arrays with a row an animal."""
 
-    clip: np.ndarray
+    clip: U8s
     """The uint8 number of the clip that mostly shows."""
-    other: np.ndarray
+    other: U8s
     """The number of the clip that is mixed in."""
-    share: np.ndarray
+    share: F32s
     """The other clip's share, in float32 from 0 to 0.5."""
 
 
@@ -39,18 +41,17 @@ def start_act(row: int, acts: np.ndarray, last_posture: np.ndarray, act: int, ph
         acts[row], last_posture[POSTURE_WIDTH * row + PHASE] = act, phase
 
 
-def clips_of(effort: np.ndarray, is_resting: np.ndarray, acts: np.ndarray | None) -> ClipBlend:
-    other = np.where(is_resting, IDLE, np.where(effort < 1, GLIDE, CLIMB)).astype(np.uint8)
-    share = np.minimum(np.abs(effort - 1), 1)
-    if acts is not None:
-        other, share = np.where(acts == FLAP, other, acts), np.where(acts == FLAP, share, np.float32(1))
-    return mixed(np.uint8(FLAP), other, share)
+@inline
+def put_flying_clips(blends: ClipBlend, rank: int, effort: float, is_resting: bool, act: int) -> None:
+    if act == FLAP:
+        other = IDLE if is_resting else GLIDE if effort < 1 else CLIMB
+        put_mixed(blends, rank, FLAP, other, min(abs(effort - ONE), ONE))
+    else:
+        put_mixed(blends, rank, FLAP, act, ONE)
 
 
-def mixed(usual: np.uint8, other: np.ndarray, share: np.ndarray) -> ClipBlend:
-    """Blend the `usual` clip with a `share`, from 0 to 1, of each animal's `other`."""
-    return ClipBlend(
-        np.where(share > 0.5, other, usual),
-        np.where(share > 0.5, usual, other),
-        np.minimum(share, 1 - share),
-    )
+@inline
+def put_mixed(blends: ClipBlend, rank: int, usual: int, other: int, share: float) -> None:
+    """Blend the `usual` clip with a `share`, from 0 to 1, of an `other`."""
+    blends.clip[rank], blends.other[rank] = other if share > HALF else usual, usual if share > HALF else other
+    blends.share[rank] = min(share, ONE - share)

@@ -4,13 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.runtime.rules import Rule, Task
+from teem.engine.native.intrinsics import narrowed
+from teem.engine.native.kinds import Bools
+from teem.engine.native.marks import native
+from teem.engine.runtime.rules import Pass, Rule
 from teem.engine.runtime.table import Column
 from teem.engine.vectors import ONE, ZERO, Vec, dot, f32, get, length, limited, put, ramp
 from teem.habitat.live_flow import LiveFlow, flow_now
 from teem.habitat.wind import flow_at
 from teem.locomotion.animals import Animals, distance_to_go, has_target
-from teem.locomotion.collision.nearby import Nearby
+from teem.locomotion.collision.nearby import Nearby, is_among_solids
 from teem.locomotion.flight import ease
 from teem.locomotion.resources import Mover
 
@@ -35,20 +38,21 @@ class _Drift(NamedTuple):
     upright: float
 
 
-def drift_task(mover: Mover, nearby: Nearby | None, flow: LiveFlow, is_carried: np.ndarray) -> Task:
+@native
+def add_drift(tasks: Pass, mover: Mover, nearby: Nearby, flow: LiveFlow, is_carried: Bools) -> None:
     """`is_carried` says, for each state of the routine, whether the flow carries an animal along."""
-    dt, upright = mover.timing.dt, not mover.space.is_flat
+    dt, upright = mover.timing.dt, float(not mover.space.is_flat)
     drift = _Drift(
-        f32(dt), dt, *map(f32, (ease(dt, _YIELDING_S), mover.flight.speed, mover.size.radius, upright))
+        f32(dt), dt, *narrowed((ease(dt, _YIELDING_S), mover.flight.speed, mover.size.radius, upright))
     )
-    return _carry.bind(mover.animals, nearby, mover.table.flat(CARRIED.name), is_carried, flow, drift)
+    tasks.add(_carry.bind(mover.animals, nearby, mover.table.flat(CARRIED.name), is_carried, flow, drift))
 
 
 @Rule
 def _carry(
     row: int,
     animals: Animals,
-    nearby: Nearby | None,
+    nearby: Nearby,
     carried: np.ndarray,
     is_carried: np.ndarray,
     flow: LiveFlow,
@@ -71,7 +75,7 @@ def _carry(
             distance_to_go(animals, row), drift.cruise * _HOLDING_S * f32(0.3), drift.cruise * _HOLDING_S
         )
     wanted = limited(wanted, drift.cruise * f32(_MOST_CARRIED)) * share
-    if nearby is not None:
+    if is_among_solids(nearby):
         room = max(nearby.gap[row] - drift.radius * f32(4), ZERO) / _WARY_S
         wanted = wanted * min(ONE, room / (length(wanted) + f32(1e-6)))
     now = before + (wanted - before) * drift.ease

@@ -5,7 +5,8 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline
+from teem.engine.native.intrinsics import narrowed
+from teem.engine.native.marks import inline, native
 from teem.engine.runtime.rules import Rule, WideRule
 from teem.engine.vectors import (
     HALF,
@@ -56,15 +57,15 @@ class Flapping(Locomotion):
     noun: ClassVar[str] = "bird"
     family: ClassVar[str] = "flight"
 
-    def bind(self, mover: Mover) -> MotionRules:
+    @native
+    def bind(self, rules: MotionRules, mover: Mover) -> None:
         table, animals = mover.table, mover.animals
         limits, homing, style = flight_numbers(mover, gravity=GRAVITY * mover.size.scale)
-        is_free = animals.rest == NO_STATE and "target" not in table and "safe_speed" not in table
-        moving = animals, mover.wishes, limits
-        return MotionRules(
-            move=[_fly_freely.bind(*moving) if is_free else _fly.bind(*moving, homing)],
-            animate=_animate.bind(animals, table.flat("tempo"), style),
-        )
+        if animals.rest == NO_STATE and "target" not in table and "safe_speed" not in table:
+            rules.move.add(_fly_freely.bind(animals, mover.wishes, limits))
+        else:
+            rules.move.add(_fly.bind(animals, mover.wishes, limits, homing))
+        rules.animate.add(_animate.bind(animals, table.flat("tempo"), style))
 
 
 class Envelope(NamedTuple):
@@ -99,6 +100,7 @@ class Style(NamedTuple):
     idling_per_tick: float
 
 
+@inline
 def flight_numbers(mover: Mover, *, gravity: float) -> tuple[Envelope, Homing, Style]:
     """A scaled species should feel a scaled `gravity`, so that its angles stay the same."""
     flight, dt, is_flat = mover.flight, mover.timing.dt, mover.space.is_flat
@@ -130,7 +132,7 @@ def flight_numbers(mover: Mover, *, gravity: float) -> tuple[Envelope, Homing, S
         beats_per_tick=flight.beat * dt,
         idling_per_tick=dt / IDLE_LOOP_S,
     )
-    return Envelope(*map(f32, limits)), homing_for(flight.speed, flight.agility, dt), Style(*map(f32, style))
+    return narrowed(limits), homing_for(flight.speed, flight.agility, dt), narrowed(style)
 
 
 @inline

@@ -5,6 +5,7 @@ from typing import Self
 
 import pydantic
 
+from teem.engine.native.marks import inline
 from teem.settings import Settings, setting
 
 GRAVITY = 9.81
@@ -62,11 +63,13 @@ def check_speeds(least: float, cruising: float, greatest: float) -> None:
         )
 
 
+@inline
 def ease(dt: float, time: float) -> float:
     """The share of a difference that one tick closes, if closing it takes about `time` seconds."""
     return -math.expm1(-dt / time) if time > 0 else 1.0
 
 
+@inline
 def turn_radius(flight: Flight) -> float:
     """The radius of the tightest circle at the cruising speed, in meters."""
     return max(flight.speed / math.radians(flight.max_turn), flight.speed**2 / flight.agility)

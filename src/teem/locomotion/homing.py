@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from teem.engine.compile.compiler import inline
+from teem.engine.native.marks import inline
 from teem.engine.vectors import ZERO, Vec, dot, f32, get, length, limited, ramp, unit
 from teem.locomotion.animals import Animals, way_to_go
 
@@ -23,6 +23,7 @@ class Homing(NamedTuple):
     agility_step: float
 
 
+@inline
 def homing_for(speed: float, agility: float, dt: float) -> Homing:
     ease = -math.expm1(-4 * _CLOSING_PER_S * dt)
     return Homing(f32(speed * _APPROACH_S), f32(agility * _BRAKING_SHARE), f32(ease), f32(agility * dt))

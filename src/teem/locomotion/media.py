@@ -5,13 +5,18 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from teem.habitat.bounds import Bounds
+from teem.engine.native.marks import native
+from teem.engine.runtime.heap import Heap
+from teem.habitat.extent import Extent
 from teem.habitat.ground import has_surface
-from teem.habitat.level import Level, level_of
-from teem.habitat.shapes.mesh import Mesh
-from teem.habitat.space import Space, above_water
+from teem.habitat.level import Level, level_of, no_level
+from teem.habitat.solid_set import MESH, SolidList
+from teem.habitat.space import Space, above_water, under_water
 from teem.habitat.state import HabitatState
 
+IN_AIR, IN_WATER = range(2)
+"""The media's numbers."""
+_FRIGHT_LIFT_IN_AIR = 0.3
 # Meshes are a level if they have a floor under this share of the default bounds, or of those that are given.
 _LEVEL_SHARES = 0.1, 0.3
 
@@ -20,26 +25,41 @@ class Region(NamedTuple):
     """The part of a world that a medium fills."""
 
     space: Space
-    level: Level | None = None
+    level: Level
     """The floors of a level of meshes that has no terrain."""
+    fright_lift: float
+    """How steeply startled animals climb as they scatter."""
+
+
+@native
+def region_of(
+    heap: Heap, medium: int, space: Space, solids: SolidList, bounds: Extent, is_given: bool
+) -> Region:
+    """`is_given` says whether the user gave the bounds."""
+    if medium == IN_WATER:
+        return Region(under_water(heap, space), no_level(heap), 0.0)
+    has_meshes = False
+    for solid in solids:
+        has_meshes |= solid.role == MESH
+    if has_meshes and bounds.exists and not space.is_flat and not has_surface(space.ground):
+        level = level_of(heap, solids, bounds)
+        if level.share >= _LEVEL_SHARES[int(is_given)]:
+            return Region(space._replace(underside=level.top), level, _FRIGHT_LIFT_IN_AIR)
+    return Region(
+        above_water(heap, space) if space.is_side_view else space, no_level(heap), _FRIGHT_LIFT_IN_AIR
+    )
 
 
 @dataclass(frozen=True)
 class Medium:
     """It has no state, so any two of one class are equal."""
 
+    number: ClassVar[int]
+    """Its place among a world's regions."""
     moving: ClassVar[str]
     """The word for moving through it, for messages."""
-    flow: ClassVar[str]
-    """The world's setting that says how it flows."""
-    fright_lift: ClassVar[float] = 0.0
-    """How steeply startled animals climb as they scatter."""
     has_perchers: ClassVar[bool] = False
     """Whether the routines that perch are meant for animals in it."""
-
-    def region(self, habitat: HabitatState, space: Space, bounds: Bounds | None, is_given: bool) -> Region:
-        """`is_given` says whether the user gave the bounds."""
-        raise NotImplementedError
 
     def fault_at(self, height: float, surface: float) -> str | None:
         """Why nobody can be at this height where the water has this surface, or None if they can."""
@@ -51,21 +71,9 @@ class Medium:
 
 
 class Air(Medium):
+    number = IN_AIR
     moving = "flying"
-    flow = "wind"
-    fright_lift = 0.3
     has_perchers = True
-
-    def region(self, habitat: HabitatState, space: Space, bounds: Bounds | None, is_given: bool) -> Region:
-        if space.is_side_view:
-            return Region(above_water(space, habitat))
-        has_meshes = any(isinstance(shape, Mesh) for shape in habitat.land.shapes)
-        if bounds is None or space.is_flat or has_surface(space.ground) or not has_meshes:
-            return Region(space)
-        level = level_of(HabitatState(habitat.land).solids.bvh, np.array([bounds.min[:2], bounds.max[:2]]))
-        if level is None or level.share < _LEVEL_SHARES[is_given]:
-            return Region(space)
-        return Region(space._replace(underside=float(level.heights.values.max())), level)
 
     def fault_at(self, height: float, surface: float) -> str | None:
         return "under water" if height < surface else None

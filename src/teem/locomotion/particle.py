@@ -5,8 +5,8 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline
-from teem.engine.random import random_vec
+from teem.engine.native.marks import inline, native
+from teem.engine.random import Seed, random_vec
 from teem.engine.runtime.rules import Rule
 from teem.engine.vectors import (
     HALF,
@@ -28,7 +28,7 @@ from teem.engine.vectors import (
 from teem.locomotion.animals import Animals, Posture, get_posture, left_of, put_posture
 from teem.locomotion.base import Locomotion, MotionRules
 from teem.locomotion.flight import SPEED_KEYS
-from teem.locomotion.resources import Mover, Seed
+from teem.locomotion.resources import Mover
 from teem.locomotion.wish import Wishes
 from teem.settings import setting
 
@@ -46,7 +46,8 @@ class Particle(Locomotion):
         0.0, "At each tick it turns at random, evenly within this whole angle.", unit="°", ge=0, le=360
     )
 
-    def bind(self, mover: Mover, seed: Seed) -> MotionRules:
+    @native
+    def bind(self, rules: MotionRules, mover: Mover, seed: Seed) -> None:
         flight, dt = mover.flight, mover.timing.dt
         step = _Step(
             key=seed.stream(self.name),
@@ -57,10 +58,8 @@ class Particle(Locomotion):
             dt=f32(dt),
             is_flat=mover.space.is_flat,
         )
-        return MotionRules(
-            move=[_move.bind(mover.animals, mover.wishes, step)],
-            animate=_face.bind(mover.animals, step),
-        )
+        rules.move.add(_move.bind(mover.animals, mover.wishes, step))
+        rules.animate.add(_face.bind(mover.animals, step))
 
 
 class _Step(NamedTuple):

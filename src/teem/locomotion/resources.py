@@ -1,23 +1,22 @@
 """Facts about a species in a group, which the `bind` of a way of moving, behavior or routine can ask for."""
 
-from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from teem.engine.random import stream
+from teem.engine.native.kinds import I64s, Of
+from teem.engine.runtime.heap import Struct
 from teem.engine.runtime.table import Table
 from teem.habitat.space import Space
 from teem.locomotion.animals import Animals
 from teem.locomotion.flight import Flight
 from teem.locomotion.wish import Wishes
 
-SolidTree = Annotated[np.ndarray, "solids"]
+SolidTree = Annotated[np.ndarray, Of(np.int64), "solids"]
 """The hierarchy of solids, as the queries in `engine.spatial` take it. It may be empty."""
 
 
-@dataclass(frozen=True)
-class BodySize:
+class BodySize(NamedTuple):
     """Of an animal of the usual size, in meters. They include the species' `scale` already."""
 
     scale: float
@@ -30,11 +29,10 @@ class BodySize:
     """How far below a ceiling its center hangs, or 0 for a body that doesn't hang."""
 
 
-@dataclass(frozen=True)
-class Timing:
+class Timing(NamedTuple):
     dt: float
     """The seconds between these animals' steps. Far from the observer, a step is several ticks."""
-    tick: np.ndarray
+    tick: I64s
     """The world's tick, as an array of one number."""
     tick_s: float
     """The length of the world's tick."""
@@ -43,8 +41,7 @@ class Timing:
         return max(1, round(seconds / self.dt))
 
 
-@dataclass(frozen=True)
-class Mover:
+class Mover(Struct):
     """What the rules of every way of moving are bound to."""
 
     table: Table
@@ -55,12 +52,3 @@ class Mover:
     size: BodySize
     timing: Timing
     space: Space
-
-
-@dataclass(frozen=True)
-class Seed:
-    value: int
-
-    def stream(self, purpose: str) -> np.uint64:
-        """A key for `engine.random`. Each purpose gets numbers that are unrelated to any other's."""
-        return stream(self.value, purpose)

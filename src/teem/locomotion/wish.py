@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline
+from teem.engine.native.kinds import F32s
+from teem.engine.native.marks import inline, native
+from teem.engine.processor import Processor
 from teem.engine.runtime.rules import WideRule
 from teem.engine.vectors import INFINITY, NOTHING, ONE, TINY, ZERO, Vec, get, length, put
 
@@ -33,19 +35,24 @@ def push(force: Vec) -> Wish:
 class Wishes(NamedTuple):
     """Scratch columns that last one tick."""
 
-    asked_force: np.ndarray
-    asked_turn: np.ndarray
+    asked_force: F32s
+    asked_turn: F32s
     """The sums of the priority being served."""
-    force: np.ndarray
-    turn: np.ndarray
+    force: F32s
+    turn: F32s
     """The acceleration in m/s² and the turn in rad/s that have been granted, for the body to follow."""
-    spare: np.ndarray
+    spare: F32s
     """The agility that is left."""
-    top_speed: np.ndarray
+    top_speed: F32s
 
 
-def empty_wishes(count: int) -> Wishes:
-    return Wishes(*(np.zeros(count * width, np.float32) for width in (3, 1, 3, 1, 1, 1)))
+@native
+def empty_wishes(processor: Processor, count: int) -> Wishes:
+    asked = processor.shared_zeros(3 * count, np.float32), processor.shared_zeros(count, np.float32)
+    granted = processor.shared_zeros(3 * count, np.float32), processor.shared_zeros(count, np.float32)
+    return Wishes(
+        *asked, *granted, processor.shared_zeros(count, np.float32), processor.shared_zeros(count, np.float32)
+    )
 
 
 @WideRule

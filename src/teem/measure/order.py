@@ -5,9 +5,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from teem.engine.runtime.table import NO_ROW
-from teem.engine.spatial.clusters import find_clusters
-from teem.engine.spatial.neighbors import Lists, Points, nearest
+from teem.engine.spatial.clusters import clusters_of
+from teem.engine.spatial.neighbors import nearest
 from teem.engine.vectors import Vec, shortest_ways
 from teem.errors import TeemError
 
@@ -84,10 +83,7 @@ def measures_of(
     ids = np.arange(len(positions))
     rows = nearest(positions, ids, period, _NEIGHBORS, np.inf, threads=1)
     gaps = np.linalg.norm(shortest_ways(positions[rows[:, 0]] - positions, period), axis=1)
-    lists = Lists(rows.flatten(), (rows != NO_ROW).sum(axis=1, dtype=np.int32), _NEIGHBORS)
-    clusters = find_clusters(
-        Points(positions.flatten(), ids, period), lists, link or _LINK_SPACINGS * float(np.median(gaps))
-    )
+    clusters = clusters_of(positions, ids, period, rows, link or _LINK_SPACINGS * float(np.median(gaps)))
     is_main = clusters.labels == 0
     found |= {
         "nearest_neighbor": float(np.median(gaps)),

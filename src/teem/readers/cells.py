@@ -7,8 +7,7 @@ import numpy as np
 import shapely
 
 from teem.errors import TeemError
-
-MOST_RUNS = 250_000
+from teem.readers.model import MOST_RUNS
 
 _SMOOTHING_CELLS = 1.0
 

@@ -10,6 +10,8 @@ from teem.settings import MAX_COORDINATE_M
 
 MAX_TRIANGLES = 5_000_000
 MAX_FILE_BYTES = 2**30
+MOST_RUNS = 250_000
+"""Of solid cells along the rows of a tile map."""
 
 AlphaMode = Literal["opaque", "mask", "blend"]
 Wrap = Literal["repeat", "clamp", "mirror"]

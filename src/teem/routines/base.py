@@ -1,14 +1,17 @@
 """What a routine is: a table of settings that decides, at each tick, what a group's animals are doing."""
 
+import math
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from teem.behaviors.base import Behavior
-from teem.engine.runtime.schedule import Step
+from teem.engine.native.kinds import F64s
+from teem.engine.native.marks import native
 from teem.engine.runtime.table import Column, Table
-from teem.habitat.perches import NO_PERCH
+from teem.engine.vectors import Vec
+from teem.habitat.perch_search import NO_PERCH
 from teem.locomotion.animals import TARGET_COLUMNS
 from teem.locomotion.base import Locomotion
 from teem.locomotion.collision.riding import RIDE
@@ -35,17 +38,21 @@ PERCHING_COLUMNS = (
 """An animal's `stature` is its size against its own species', where `size` is against its group's."""
 
 
-class Dispatcher(Protocol):
-    """Sends animals to the perches that a timeline or a cue has assigned them."""
+class Errand(NamedTuple):
+    """A question to a routine: how long an animal would need to land with its feet at a place."""
 
-    is_punctual: ClassVar[bool]
-    """Whether an animal lands at its due tick. Otherwise it comes early."""
+    row: int
+    feet: Vec
 
-    def send(self) -> None:
-        """Start the trips that are due. It is called between ticks."""
 
-    def seconds_needed(self, row: int, feet: np.ndarray) -> float:
-        """For a row to land with its feet at a place, if it left now. NaN where it sees no way."""
+@native
+def _does_nothing(self: "Routine") -> None:
+    pass
+
+
+@native
+def _sees_no_way(self: "Routine") -> float:
+    return math.nan
 
 
 class Routine(Settings):
@@ -68,20 +75,25 @@ class Routine(Settings):
     acts_on_whole_group: ClassVar[bool] = False
     """Whether it is bound once for a mixed group, whose species then can't differ in it."""
     is_predatory: ClassVar[bool] = False
-    """Whether it ever `hunts`."""
+    """Whether it hunts: the groups in its setting `prey`, or else all usual prey that is small enough."""
     keeps_hours: ClassVar[bool] = False
     """Whether it heeds its species' `active` hours."""
     state_weights: ClassVar[Mapping[str, Mapping[str, float]]] = {}
     """The weights that differ in some states, by state and behavior."""
     columns: ClassVar[tuple[Column, ...]] = ()
 
-    bind: ClassVar[Callable[..., list[Step]] | None] = None
-    """List the steps that it takes at each tick. It is given whatever resources its parameters ask for.
+    is_punctual: ClassVar[bool] = False
+    """Whether an animal that is sent to a perch lands at its due tick. Otherwise it comes early."""
 
-    It is bound anew when perches come or go.
+    bind: ClassVar[Callable[..., None]] = _does_nothing
+    """Add what it does at each tick to the `Steps`. It is bound anew when perches come or go.
+
+    Like the next two, it is native, and is given whatever resources its parameters ask for.
     """
-    bind_dispatcher: ClassVar[Callable[..., Dispatcher] | None] = None
-    """Make its `Dispatcher`, if its animals can be told to perch. It asks for resources as `bind` does."""
+    send: ClassVar[Callable[..., None]] = _does_nothing
+    """Start the trips that are due, to the perches that a timeline or a cue has assigned."""
+    seconds_needed: ClassVar[Callable[..., float]] = _sees_no_way
+    """Answer the `Errand`, if the animal left now. It is NaN where it sees no way."""
 
     @classmethod
     def __pydantic_init_subclass__(cls, **keywords: Any) -> None:
@@ -95,18 +107,34 @@ class Routine(Settings):
 
     @property
     def takes_orders(self) -> bool:
-        return self.bind_dispatcher is not None
+        return type(self).send is not _does_nothing
+
+    @classmethod
+    def _facts(cls) -> dict[str, Any]:
+        """What compiled code knows of the class."""
+        flags = {
+            name: getattr(cls, name) for name in ("leaving_state", "acts_on_whole_group", "is_predatory")
+        }
+        names = {
+            name: getattr(cls, name, ()) for name in ("state_names", "standing_states", "uncarried_states")
+        }
+        columns = {column.name: column.facts() for column in cls.columns}
+        return {
+            "columns": columns,
+            "state_weights": cls.state_weights,
+            "behaviors": [each.name for each in cls.behaviors],
+            **flags,
+            **names,
+        }
 
     @property
     def is_still(self) -> bool:
         """Whether nothing frightens its animals."""
         return False
 
-    def carry_plans(self, table: Table, shifts: np.ndarray, ridden: np.ndarray) -> None:
+    @native
+    def carry_plans(self, table: Table, shifts: F64s, ridden: F64s) -> None:
         """Move what it keeps of places, as each row's perch has shifted and each body has ridden along."""
-
-    def hunts(self, group: str, is_usual_prey: bool) -> bool:
-        return False
 
     def groups_named(self) -> tuple[str, ...]:
         return ()

@@ -4,14 +4,19 @@ import functools
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
+import numpy as np
+
 from teem.behaviors.functions import register, settings_of
-from teem.behaviors.view import ViewSource, user_calls
-from teem.engine.runtime.schedule import Step
-from teem.engine.runtime.table import Column
+from teem.behaviors.resources import UserCalls
+from teem.behaviors.view import ViewSource
+from teem.engine.native.intrinsics import array_at
+from teem.engine.native.marks import native
+from teem.engine.runtime.schedule import Steps
 from teem.errors import TeemError, unknown
 from teem.locomotion.animals import NO_STATE
 from teem.routines.base import PERCHING_COLUMNS, REST, ROUTINES, Routine
 from teem.routines.view import RoutineSource, RoutineView
+from teem.settings import FACTS_KEY, KIND_KEY, USERS_OWN
 from teem.typos import checks_keywords
 
 
@@ -57,14 +62,20 @@ class _Custom(Routine):
     register_again: ClassVar[Any]
     """Registers the same function in another process."""
 
-    def bind(self, source: ViewSource, habitat: RoutineSource) -> list[Step]:
-        memory = tuple(column for column in self.columns if column not in PERCHING_COLUMNS)
-        return [*user_calls(self._call_user, source, habitat, memory, settings_of(self, _Custom))]
+    @classmethod
+    def _compiled_name(cls) -> str:
+        return USERS_OWN
 
-    def _call_user(
-        self, source: ViewSource, habitat: RoutineSource, memory: tuple[Column, ...], settings: dict[str, Any]
-    ) -> RoutineView:
+    def _for_engine(self) -> dict[str, Any]:
+        return {KIND_KEY: self._compiled_name(), FACTS_KEY: self._facts(), "name": self.name}
+
+    @native
+    def bind(self, steps: Steps, calls: UserCalls) -> None:
+        calls.add_to(steps, "", array_at(0, np.float32, 0), array_at(0, np.float32, 0))
+
+    def _call_user(self, source: ViewSource, habitat: RoutineSource) -> RoutineView:
+        memory = tuple(column for column in self.columns if "." in column.name)
         view = RoutineView(source, habitat, self.name, memory)
-        type(self).function(view, **settings)
-        view._check(f"routine {self.name!r} of group {source.names.group!r}")
+        type(self).function(view, **settings_of(self, _Custom))
+        view._check(f"routine {self.name!r} of group {source.group!r}")
         return view

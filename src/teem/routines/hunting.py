@@ -1,23 +1,25 @@
-"""A predator's round: patrol, stalk, strike and recover. Predators are few, so this is plain NumPy."""
+"""A predator's round: patrol, stalk, strike and recover."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 
 from teem.behaviors.base import Behavior
 from teem.behaviors.escape_predators import STRIKE
-from teem.behaviors.others import Other, Others, Sightings, in_sight, nearest_of
+from teem.behaviors.others import Others, Sighting, no_sightings
 from teem.behaviors.pursue import PURSUIT, Pursue
-from teem.engine.random import uniform
-from teem.engine.runtime.schedule import Call, Rows, Step
+from teem.engine.native.marks import inline, native
+from teem.engine.random import Seed, random_share
+from teem.engine.runtime.heap import Struct
+from teem.engine.runtime.schedule import Rows, Steps
 from teem.engine.runtime.table import Column
-from teem.engine.vectors import units
-from teem.habitat.space import Space
-from teem.locomotion.resources import Mover, Seed, SolidTree
+from teem.engine.vectors import NOTHING, Vec, clamp, direction, dot, get, is_zero, length, level, put, widen
+from teem.locomotion.resources import Mover, SolidTree
 from teem.routines.base import Routine
-from teem.routines.resources import Catch, Report, Waking, is_active
+from teem.routines.reserving import in_id_order
+from teem.routines.resources import Report, Waking
 from teem.settings import setting
 
 _STATES = ("patrol", "stalk", "strike", "recover")
@@ -40,8 +42,7 @@ _ON_THE_HUNT = dict.fromkeys(
 )
 
 
-@dataclass(frozen=True)
-class Hunters:
+class Hunters(Struct):
     """The resources that a hunt needs."""
 
     mover: Mover
@@ -51,7 +52,6 @@ class Hunters:
     waking: Waking
     seed: Seed
     report: Report
-    catch: Catch
 
 
 class Hunting(Routine):
@@ -78,77 +78,80 @@ class Hunting(Routine):
     rest: float = setting(15.0, "How long it recovers after a strike.", unit="s", ge=0, le=1e9)
     removes: bool = setting(False, "Whether what it catches is removed from the world.")
 
-    def hunts(self, group: str, is_usual_prey: bool) -> bool:
-        return is_usual_prey if self.prey is None else group in self.prey
-
     def groups_named(self) -> tuple[str, ...]:
         return self.prey or ()
 
-    def bind(self, hunters: Hunters) -> list[Step]:
-        return [Call(self._hunt, hunters, hunters.mover.timing.ticks_in(_LOOK_EVERY_S))]
+    @native
+    def bind(self, steps: Steps, hunters: Hunters) -> None:
+        steps.call(
+            self._hunt, hunters, hunters.mover.timing.ticks_in(_LOOK_EVERY_S), hunters.seed.stream(self.name)
+        )
 
-    def _hunt(self, hunters: Hunters, interval: int) -> None:
-        mover, members = hunters.mover, hunters.rows.mask
-        table, now = mover.table, mover.timing.tick[0]
-        if now % interval and STRIKE not in table["state"][: table.active]:
+    def _hunt(self, hunters: Hunters, interval: int, key: np.uint64) -> None:
+        mover, others, seen = hunters.mover, hunters.others, no_sightings()
+        table, states, now, is_striking = mover.table, mover.animals.state, mover.timing.tick[0], False
+        for row in hunters.rows:
+            is_striking |= states[row] == STRIKE
+        if now % interval and not is_striking:
             return
-        states, since = table["state"][: table.active].copy(), table["state_since"][: table.active]
-        since[since < 0] = now
-        seconds, places = (now - since) * mover.timing.dt, table["position"][: table.active]
-        _enter(mover, np.flatnonzero((states == _RECOVER) & (seconds >= self.rest) & members), _PATROL)
-        prey = [other for other in hunters.others.within(self.sight) if other.is_prey]
-        seen = nearest_of(prey, places, lambda _: self.sight, mover.space.box.period)
-        seen = in_sight(seen, places, mover.space, hunters.solids)
-        # Prey that sits is safe.
-        sees = np.zeros(table.active, bool)
-        sees[seen.askers] = seen.velocities.any(axis=1) & is_active(hunters.waking) & members[seen.askers]
-        _enter(mover, np.flatnonzero((states == _PATROL) & sees), _STALK)
-        _enter(mover, np.flatnonzero(np.isin(states, (_STALK, STRIKE)) & ~sees & members), _PATROL)
-        table[PURSUIT][: table.active][members] = 0
-        stalking, striking = (
-            seen.where((sees & (states == state))[seen.askers]) for state in (_STALK, STRIKE)
+        for other in others.within(self.sight, 0.0):
+            if others.is_prey(other):
+                seen = others.look_at(other, self.sight, seen)
+        since, pursuits, is_own = (
+            table.edit("state_since"),
+            table.edit(PURSUIT),
+            mover.heap.scratch(table.active, np.uint8),
         )
-        if len(stalking.askers):
-            self._stalk(hunters, stalking, seconds[stalking.askers])
-        if len(striking.askers):
-            self._strike(hunters, prey, striking, seconds[striking.askers])
+        for row in hunters.rows:
+            is_own[row] = 1
+        for each in in_id_order(table, is_own, table.active):
+            row = each.item
+            since[row] = now if since[row] < 0 else since[row]
+            state, seconds = states[row], (now - since[row]) * mover.timing.dt
+            # Prey that sits is safe.
+            sees = len(seen) > 0 and others.sees(row, seen[row], mover.space, hunters.solids)
+            sees = sees and not is_zero(seen[row].velocity) and hunters.waking.is_active
+            put(pursuits, row, NOTHING)
+            if seconds >= self.rest if state == _RECOVER else state != _PATROL and not sees:
+                _enter(mover, row, _PATROL)
+            elif state == _PATROL and sees:
+                _enter(mover, row, _STALK)
+            elif state == _STALK:
+                put(pursuits, row, self._stalk(hunters, row, seen[row], seconds))
+            elif state == STRIKE:
+                put(pursuits, row, self._strike(hunters, row, seen[row], seconds, key))
 
-    def _post(self, space: Space) -> tuple[float, float]:
+    def _post(self, mover: Mover) -> tuple[float, float]:
         """How far its post is above the prey, and how far from it in all."""
-        above = 0.0 if space.is_flat else self.above
-        return above, float(np.hypot(above, self.aside))
+        above = 0.0 if mover.space.is_flat else self.above
+        return above, math.hypot(above, self.aside)
 
-    def _stalk(self, hunters: Hunters, seen: Sightings, seconds: np.ndarray) -> None:
-        table, flight, (above, run) = (
-            hunters.mover.table,
-            hunters.mover.flight,
-            self._post(hunters.mover.space),
+    def _stalk(self, hunters: Hunters, row: int, seen: Sighting, seconds: float) -> Vec:
+        flight, (above, run) = hunters.mover.flight, self._post(hunters.mover)
+        to_post = seen.way - direction(level(seen.way)) * self.aside + Vec(0.0, 0.0, above)
+        if length(to_post) < _AT_ITS_POST * run or (
+            seconds > _LONGEST_STALK_S and length(seen.way) < 2 * run
+        ):
+            _enter(hunters.mover, row, STRIKE)
+            hunters.report.tell("struck", row)
+        return direction(to_post + level(seen.velocity)) * min(
+            _STALKING_HASTE * flight.speed, self.speed * flight.max_speed
         )
-        to_post = seen.ways - units(seen.ways * (1, 1, 0)) * self.aside + (0, 0, above)
-        haste = min(_STALKING_HASTE * flight.speed, self.speed * flight.max_speed)
-        table[PURSUIT][seen.askers] = units(to_post + seen.velocities * (1, 1, 0)) * haste
-        is_at_its_post = np.linalg.norm(to_post, axis=1) < _AT_ITS_POST * run
-        is_impatient = (seconds > _LONGEST_STALK_S) & (np.linalg.norm(seen.ways, axis=1) < 2 * run)
-        rows = seen.askers[is_at_its_post | is_impatient]
-        _enter(hunters.mover, rows, STRIKE)
-        hunters.report("struck", rows[np.argsort(table["id"][rows])])
 
-    def _strike(self, hunters: Hunters, prey: list[Other], seen: Sightings, seconds: np.ndarray) -> None:
-        mover, rows, distances = hunters.mover, seen.askers, np.linalg.norm(seen.ways, axis=1)
-        table, speed, (_, run) = mover.table, self.speed * mover.flight.max_speed, self._post(mover.space)
-        lead = np.minimum(distances / speed, _LONGEST_LEAD_S)[:, None]
-        table[PURSUIT][rows] = units(seen.ways + seen.velocities * lead) * speed
-        closing = table["velocity"][rows] - seen.velocities
-        time = (seen.ways * closing).sum(axis=1) / (np.square(closing).sum(axis=1) + 1e-12)
-        miss = np.linalg.norm(seen.ways - closing * np.clip(time, 0, mover.timing.dt)[:, None], axis=1)
-        reach = mover.size.radius + seen.radii
-        luck = uniform(hunters.seed.stream(self.name), table["id"][rows], int(mover.timing.tick[0]))[:, 0]
-        is_caught = (miss < reach) & (luck < self.success)
-        for group in np.unique(seen.groups[is_caught]):
-            hunters.catch(prey[group].name, seen.rows[is_caught & (seen.groups == group)], self.removes)
-        is_past = (time < 0) & (distances < _PASSING_REACHES * reach)
-        _enter(mover, rows[(miss < reach) | is_past | (seconds > _LONGEST_STRIKE * run / speed)], _RECOVER)
+    def _strike(self, hunters: Hunters, row: int, seen: Sighting, seconds: float, key: np.uint64) -> Vec:
+        mover, distance = hunters.mover, length(seen.way)
+        speed, reach = self.speed * mover.flight.max_speed, mover.size.radius + seen.radius
+        closing = widen(get(mover.animals.velocity, row)) - seen.velocity
+        time = dot(seen.way, closing) / (dot(closing, closing) + 1e-12)
+        is_in_reach = length(seen.way - closing * clamp(time, 0.0, mover.timing.dt)) < reach
+        if is_in_reach and random_share(key, mover.animals.ids[row], mover.timing.tick[0], 0) < self.success:
+            seen.group.catch(hunters.report.log, seen.row, self.removes)  # type: ignore[union-attr]
+        is_past = time < 0 and distance < _PASSING_REACHES * reach
+        if is_in_reach or is_past or seconds > _LONGEST_STRIKE * self._post(mover)[1] / speed:
+            _enter(mover, row, _RECOVER)
+        return direction(seen.way + seen.velocity * min(distance / speed, _LONGEST_LEAD_S)) * speed
 
 
-def _enter(mover: Mover, rows: np.ndarray, state: int) -> None:
-    mover.table["state"][rows], mover.table["state_since"][rows] = state, mover.timing.tick[0]
+@inline
+def _enter(mover: Mover, row: int, state: int) -> None:
+    mover.animals.state[row], mover.table.edit("state_since")[row] = state, mover.timing.tick[0]

@@ -5,10 +5,11 @@ from typing import ClassVar
 
 from teem.behaviors.base import Behavior
 from teem.behaviors.stay_home import StayHome
+from teem.engine.native.marks import inline
 from teem.locomotion.alighting.rules import ROAM, STAGES
 from teem.locomotion.resources import Timing
 from teem.routines.perching import Liking, Perching
-from teem.routines.perching.bird import Mood
+from teem.routines.perching.bird import ROAMING, SETTLING, WHEELING
 from teem.routines.resources import Waking
 from teem.settings import setting
 
@@ -45,20 +46,20 @@ class Roosting(Perching):
     def rests(self) -> tuple[float, float]:
         return self.rest, self.rest + self.stream
 
-    def mood(self, waking: Waking, timing: Timing) -> tuple[Mood, float]:
-        seconds = waking()
-        if seconds is None:
+    def mood(self, waking: Waking, timing: Timing) -> tuple[int, float]:
+        since, left = waking.seconds()
+        if not waking.keeps_hours:
             aloft = self.roam + self.wheel
-            time = timing.tick[0] * timing.tick_s % (aloft + self.rest or 1)
-            seconds = (time, aloft - time) if time < aloft else (aloft - time, 0.0)
-        since, left = seconds
+            time = timing.tick[0] * timing.tick_s % (aloft + self.rest or 1.0)
+            since, left = (time, aloft - time) if time < aloft else (aloft - time, 0.0)
         if left <= 0:
-            return Mood.SETTLE, _share(-since, self.pour)
-        return (Mood.WHEEL if left <= self.wheel else Mood.ROAM), _share(since, self.stream)
+            return SETTLING, _share(-since, self.pour)
+        return WHEELING if left <= self.wheel else ROAMING, _share(since, self.stream)
 
 
 assert Roosting.state_names[ROAM] == "roam"
 
 
+@inline
 def _share(seconds: float, of: float) -> float:
     return 1.0 if seconds >= of else seconds / of

@@ -5,7 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import compiled, inline
+from teem.behaviors.resources import Tables
+from teem.engine.native.intrinsics import array_at
+from teem.engine.native.kinds import Bools, F32s, F64s, I64s, U8s
+from teem.engine.native.marks import inline, native
+from teem.engine.runtime.arrays import fill, part
+from teem.engine.runtime.heap import Heap, new_heap
 from teem.engine.runtime.table import Table
 from teem.engine.spatial.geometry import nearest_on_segment
 from teem.engine.vectors import Vec, dot, get, i64, length
@@ -15,32 +20,53 @@ _LAST_STEPS = 24.0
 # Claims are hashed in squares that are this many times as wide as the largest sitter's radius.
 _CELL_RADII = 32.0
 _NO_CLAIM = -1
+CLAIM_BYTES = 1024
+"""The most scratch that weighing one claim takes."""
 
 
 class Claims(NamedTuple):
     """Seats and the walks to them. Earlier claims win, and one that is flying in starts at its end."""
 
-    ids: np.ndarray
-    starts: np.ndarray
-    ends: np.ndarray
-    radii: np.ndarray
+    ids: I64s
+    starts: F64s
+    ends: F64s
+    radii: F32s
+
+
+@native
+def refuse_the_crowded(claims: Claims, tables: Tables, but: Table | None, is_refused: Bools) -> None:
+    """Mark the claims that would overlap an earlier one, or the seat of an animal in all `tables` but one."""
+    for table in tables:
+        if table is not but:
+            _refuse_beside(table, claims, is_refused)
+    _refuse_later(tables.heap, claims, is_refused)
 
 
 def crowded(claims: Claims, tables: Iterable[Table]) -> np.ndarray:
-    """Which claims would overlap the seats that animals in these tables have, or an earlier claim."""
+    """For Python: which claims `refuse_the_crowded` would mark."""
     is_refused = np.zeros(len(claims.ids), bool)
-    if not len(is_refused):
-        return is_refused
-    ours = claims.ids, claims.starts.flatten(), claims.ends.flatten(), claims.radii.astype(np.float32)
     for table in tables:
-        if "sitting_radius" in table and len(table):
-            places = table.flat("position"), table.flat("target")
-            _refuse(
-                *ours, table["id"], *places, table["sitting_radius"], table["has_target"], is_refused, False
-            )
-    if len(is_refused) > 1:
-        _refuse(*ours, *ours, np.ones(len(is_refused), np.uint8), is_refused, True)
+        _refuse_beside(table, claims, is_refused)
+    _refuse_later(new_heap(), claims, is_refused)
     return is_refused
+
+
+@native
+def _refuse_beside(table: Table, claims: Claims, is_refused: Bools) -> None:
+    if "sitting_radius" in table and len(table) and len(claims.ids):
+        seats = Claims(
+            part(table.read("id"), 0, len(table)),
+            table.read("position"),
+            table.read("target"),
+            table.read("sitting_radius"),
+        )
+        _refuse(table.heap, claims, seats, table.read("has_target"), is_refused)
+
+
+@native
+def _refuse_later(heap: Heap, claims: Claims, is_refused: Bools) -> None:
+    if len(claims.ids) > 1:
+        _refuse(heap, claims, claims, array_at(0, np.uint8, 0), is_refused)
 
 
 @inline
@@ -63,21 +89,11 @@ def _cells(start: float, end: float, margin: float, per_m: float) -> tuple[int, 
     ) + 1
 
 
-@compiled
-def _refuse(
-    ids: np.ndarray,
-    starts: np.ndarray,
-    ends: np.ndarray,
-    radii: np.ndarray,
-    other_ids: np.ndarray,
-    positions: np.ndarray,
-    targets: np.ndarray,
-    other_radii: np.ndarray,
-    has_target: np.ndarray,
-    is_refused: np.ndarray,
-    are_claims: bool,
-) -> None:
-    """With `are_claims`, the others are the claims themselves, and each that stands refuses later ones."""
+@native
+def _refuse(heap: Heap, claims: Claims, others: Claims, has_target: U8s, is_refused: Bools) -> None:
+    """Without `has_target`, the others are the claims themselves, and each that stands refuses later ones."""
+    (ids, starts, ends, radii), (other_ids, positions, targets, other_radii) = claims, others
+    are_claims, used = len(has_target) == 0, heap.scratch_used
     widest, longest = np.float64(0), np.float64(0)
     for row in range(len(other_ids)):
         widest = max(widest, other_radii[row])
@@ -87,7 +103,8 @@ def _refuse(
     per_m, buckets = 1 / max(_CELL_RADII * widest, longest + 2 * widest), 64
     while buckets < 16 * len(ids):
         buckets *= 2
-    latest, earlier = np.full(buckets, _NO_CLAIM), np.empty(9 * len(ids), np.int64)
+    latest, earlier = heap.scratch(buckets, np.int64), heap.scratch(9 * len(ids), np.int64)
+    fill(latest, _NO_CLAIM)
     for claim in range(len(ids)):
         start, end, entry = get(starts, claim), get(ends, claim), 9 * claim
         for x in range(*_cells(start.x, end.x, radii[claim] + widest, per_m)):
@@ -96,7 +113,7 @@ def _refuse(
                 earlier[entry], latest[bucket] = latest[bucket], entry
                 entry += 1
     for row in range(len(other_ids)):
-        if not has_target[row] or (are_claims and is_refused[row]):
+        if is_refused[row] if are_claims else not has_target[row]:
             continue
         start, end = get(positions, row), get(targets, row)
         if dot(end - start, end - start) > (_LAST_STEPS * other_radii[row]) ** 2:
@@ -109,3 +126,4 @@ def _refuse(
                     if ids[claim] != other_ids[row] and (claim > row or not are_claims):
                         gap = _gap(get(starts, claim), get(ends, claim), start, end)
                         is_refused[claim] |= gap < radii[claim] + other_radii[row]
+    heap.scratch_used = used

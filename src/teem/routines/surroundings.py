@@ -8,7 +8,7 @@ import numpy as np
 from teem.behaviors.avoid_threats import is_threatened
 from teem.behaviors.resources import Threats
 from teem.behaviors.wayfinding import open_share
-from teem.engine.compile.compiler import inline, shared
+from teem.engine.native.marks import inline, shared
 from teem.engine.spatial.bvh_queries import flagged, is_enclosed, rough_sweep, sweep
 from teem.engine.vectors import Vec, dot, unit
 from teem.habitat.biome_map import BiomeMap, is_suitable

@@ -1,6 +1,6 @@
 """A group as a user's routine sees it."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,15 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from teem.behaviors.avoid_threats import FRIGHT, first_threats_seen
-from teem.behaviors.resources import Tables, Threats
+from teem.behaviors.resources import Threats
 from teem.behaviors.view import AnimalsView, ViewSource
-from teem.engine.runtime.table import Column, read_only
+from teem.engine.runtime.table import Column, Table, read_only
 from teem.errors import TeemError, unknown
-from teem.habitat.perches import NO_PERCH, NOBODY, PerchTable
+from teem.habitat.perch_search import NO_PERCH, NOBODY
+from teem.habitat.perches import PerchTable
 from teem.locomotion.animals import NO_STATE
-from teem.locomotion.resources import SolidTree
 from teem.routines.base import REST
-from teem.routines.resources import Report, SeatOffsets
 from teem.routines.spacing import Claims, crowded
 from teem.settings import MAX_COORDINATE_M
 from teem.typos import checks_keywords
@@ -29,11 +28,13 @@ class RoutineSource:
     """What a `RoutineView` shows and changes, beyond what an `AnimalsView` shows."""
 
     perches: PerchTable
-    seat_offsets: SeatOffsets
-    tables: Tables
+    seat_offsets: Callable[[np.ndarray, np.ndarray], np.ndarray]
+    """Gives the way from the feet to the body's center for some rows, on the perches of some ids."""
+    tables: Collection[Table]
     threats: Threats
-    solids: SolidTree
-    report: Report
+    solids: np.ndarray
+    report: Callable[[str, np.ndarray], None]
+    """Tells the world of an event, given its kind and the rows that it befell."""
 
 
 class RoutineView(AnimalsView):
@@ -44,7 +45,7 @@ class RoutineView(AnimalsView):
     ) -> None:
         super().__init__(source, owner, columns)
         table, self._habitat = self._table, habitat
-        self.state_names = source.names.states
+        self.state_names = source.state_names
         self._states, self._perches = table.by_id("state"), table.by_id("perch")
         self._since = table.by_id("state_since")
         self._since[self._since < 0] = self.tick
@@ -74,8 +75,9 @@ class RoutineView(AnimalsView):
     def is_frightened(self) -> np.ndarray:
         """Who has just been startled, or sees a threat within its radius."""
         habitat, everybody = self._habitat, np.ones(len(self), bool)
-        seen = first_threats_seen(
-            habitat.threats, self._source.space, habitat.solids, self.positions.flatten(), everybody
+        seen = np.empty(len(self), np.int64)
+        first_threats_seen(
+            habitat.threats, self._source.space, habitat.solids, self.positions, everybody, seen
         )
         return read_only(self._column(FRIGHT).any(axis=1) | (seen >= 0))
 
@@ -97,7 +99,7 @@ class RoutineView(AnimalsView):
                 break
             perches = habitat.perches.reserve_nearest(self.ids[rows], self.positions[rows], radius, kinds)
             rows, perches = rows[perches != NO_PERCH], perches[perches != NO_PERCH]
-            seats = habitat.perches.places(perches) + habitat.seat_offsets(
+            seats = habitat.perches.places_of(perches) + habitat.seat_offsets(
                 self._table.rows_by_id[rows], perches
             )
             # What was reserved earlier in this tick isn't stored yet, so it is claimed again, and first.
@@ -106,7 +108,7 @@ class RoutineView(AnimalsView):
             )
             ends = np.concatenate([self.targets[claimants[: -len(rows) or None]], seats])
             claims = Claims(self.ids[claimants], ends, ends, self._column("sitting_radius")[claimants])
-            is_free = ~crowded(claims, habitat.tables.values())[len(claimants) - len(rows) :]
+            is_free = ~crowded(claims, habitat.tables)[len(claimants) - len(rows) :]
             self._perches[rows[is_free]], self.targets[rows[is_free]] = perches[is_free], seats[is_free]
             # Those that are too near another stay reserved for now, so that the next round finds others.
             passed_over.append(perches[~is_free])
@@ -140,10 +142,10 @@ class RoutineView(AnimalsView):
             "has_target": has_target,
         }
 
-    def _store(self) -> None:
+    def _store(self, own: np.ndarray | slice) -> None:
         rest = self.state_names.index(REST) if REST in self.state_names else NO_STATE
         rows, rested, rests = self._table.rows_by_id, self.states == rest, self._states == rest
-        super()._store()
+        super()._store(own)
         self._habitat.report("landed", rows[rests & ~rested])
         self._habitat.report("took_off", rows[rested & ~rests])
 

@@ -5,16 +5,20 @@ from typing import Any
 
 import numpy as np
 
+from teem.engine.native.encoding import encoded
 from teem.engine.processor import Processor
+from teem.engine.vectors import Vec
+from teem.settings import MAX_COORDINATE_M
 from teem.simulation.environment import Environment
-from teem.simulation.groups.checks import check_room, check_watched
-from teem.simulation.groups.roster import Groups, check_group_count
+from teem.simulation.groups.checks import check_watched
+from teem.simulation.groups.roster import Groups
 from teem.simulation.groups.state import GroupState
 from teem.simulation.registry import Registry, free_name
-from teem.simulation.spawning.place_finder import placing_of
-from teem.simulation.spawning.placement import Placement
-from teem.simulation.spawning.seating import warn_of_misspelled_kinds
-from teem.simulation.spawning.spawner import Spawner
+from teem.simulation.spawning.perch_names import check_kinds, perches_of, warn_of_misspelled_kinds
+from teem.simulation.spawning.placement import Placement, Seating, rows_of
+from teem.simulation.spawning.request import DEFAULT_REQUEST, FASTEST_START, Request
+from teem.simulation.spawning.seating import check_seating
+from teem.simulation.spawning.spawner import check_habitat, spawn
 from teem.simulation.streaming import Streamer
 from teem.species.species import Species
 
@@ -28,7 +32,6 @@ class Arrivals:
     processor: Processor
     groups: Groups
     registry: Registry
-    spawner: Spawner
     streamer: Streamer | None
 
     def add_group(
@@ -36,16 +39,16 @@ class Arrivals:
     ) -> GroupState:
         environment, groups, habitat = self.environment, self.groups, self.environment.habitat
         name = free_name("group", name, groups)
-        check_group_count(len(groups) + 1)
+        groups.roster.reserve()
         check_watched(species, [*groups, name])
         self.registry.check_followed(species)
         warn_of_misspelled_kinds(habitat.perches, species)
         is_unplaced = placement == Placement() and positions is None and velocities is None
         on_tiles = self.streamer is not None and is_unplaced
-        group = GroupState(name, species, environment.settings.seed, self.processor, lives_on_tiles=on_tiles)
-        placing_of(group, habitat, environment.region(group.medium).space).check_habitat(species.name)
-        if len(habitat.solids):
-            group.notice_solids()
+        group = GroupState(
+            environment.heap, name, species, environment, self.processor, lives_on_tiles=on_tiles
+        )
+        check_habitat(environment, group, species.name)
         if on_tiles and self.streamer and habitat.tiles:
             self.streamer.catch_up()
             self.streamer.settle([group], sorted(habitat.tiles.tiles))
@@ -53,13 +56,44 @@ class Arrivals:
         else:
             self.add_animals(group, placement, positions, velocities)
         groups.add(group)
-        group.notice_flow(environment.has_flow(group.medium))
         return group
 
     def add_animals(
         self, group: GroupState, placement: Placement, positions: Any, velocities: Any
     ) -> np.ndarray:
-        check_room(group.species, len(group.table) + (placement.count or 0))
         if self.streamer:
             self.streamer.catch_up()
-        return self.spawner.spawn(group, placement, positions, velocities)
+        request = _request_for(placement, positions, velocities)
+        if placement.seated is not None:
+            request = self._seated(request, group, placement.seated)
+        self.environment.habitat.refresh()
+        first = self.groups.next_id
+        return np.arange(first, first + spawn(self.groups.roster, self.environment, group, request))
+
+    def _seated(self, request: Request, group: GroupState, seating: Seating) -> Request:
+        habitat = self.environment.habitat
+        kinds: Any = None if seating.kinds is None else encoded(list(seating.kinds))
+        # That a species can't sit there matters more than a name that is unknown.
+        check_seating(group, kinds)
+        check_kinds(habitat.perches, seating.kinds or ())
+        request = request._replace(is_seated=True, kinds=kinds)
+        if seating.on is None:
+            return request
+        among = [request.among, *(perches_of(name, habitat, self.registry) for name in seating.on)]
+        return request._replace(among=np.concatenate(among), is_among=True)
+
+
+def _request_for(placement: Placement, positions: Any, velocities: Any) -> Request:
+    given: dict[str, Any] = {"count": placement.count, "radius": placement.radius}
+    if placement.at is not None:
+        given["at"] = Vec(*(*placement.at, np.nan)[:3])
+    if positions is not None:
+        rows = rows_of(positions, "positions", placement.count, MAX_COORDINATE_M)
+        given |= {"count": len(rows), "positions": _with_z(rows, np.nan)}
+    if velocities is not None:
+        given["velocities"] = _with_z(rows_of(velocities, "velocities", given["count"], FASTEST_START), 0.0)
+    return DEFAULT_REQUEST._replace(**{key: value for key, value in given.items() if value is not None})
+
+
+def _with_z(rows: np.ndarray, z: float) -> np.ndarray:
+    return rows if rows.shape[1] == 3 else np.column_stack([rows, np.full(len(rows), z)])

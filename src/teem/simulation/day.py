@@ -2,10 +2,10 @@
 
 import math
 
+from teem.routines.resources import HOURS
 from teem.settings import Settings, setting
 from teem.simulation.view import Sky
 
-HOURS = 24
 NOON = 12
 _DEEPEST_SUN = -10.0
 # The sun moves in steps of this many degrees, so that what is drawn of its light can be kept for a while.
@@ -20,30 +20,11 @@ class Day(Settings):
     noon_elevation: float = setting(55.0, "How high the sun gets, in the south.", unit="°", gt=0, le=90)
 
 
-def hour_at(day: Day, time: float) -> float:
-    return (day.hour + HOURS * time / day.length) % HOURS
-
-
-def sky_at(day: Day, sky: Sky, time: float) -> Sky:
-    angle, tilt = (hour_at(day, time) - NOON) * math.tau / HOURS, math.radians(day.noon_elevation)
+def sky_at(day: Day, sky: Sky, hour: float) -> Sky:
+    angle, tilt = (hour - NOON) * math.tau / HOURS, math.radians(day.noon_elevation)
     east, south, up = -math.sin(angle), math.cos(angle) * math.cos(tilt), math.cos(angle) * math.sin(tilt)
     azimuth, elevation = (
         round(math.degrees(each) / _SUN_STEP) * _SUN_STEP
         for each in (math.atan2(east, -south) % math.tau, math.asin(up))
     )
     return sky.model_copy(update={"sun_azimuth": azimuth, "sun_elevation": max(elevation, _DEEPEST_SUN)})
-
-
-def waking_times(day: Day, hours: tuple[float, float], time: float) -> tuple[float, float]:
-    """The seconds since these hours began, and until they end.
-
-    Outside them, the first is minus the seconds since their end, and the second is 0.
-    """
-    since, span, per_hour = (
-        (hour_at(day, time) - hours[0]) % HOURS,
-        (hours[1] - hours[0]) % HOURS,
-        day.length / HOURS,
-    )
-    if hours[1] - hours[0] == HOURS:
-        return math.inf, math.inf
-    return (since * per_hour, (span - since) * per_hour) if since < span else ((span - since) * per_hour, 0.0)

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from teem.engine.cuda.device_array import DeviceArray
-from teem.engine.cuda.table import DeviceTable
+from teem.engine.cuda.processor import Gpu
+from teem.engine.cuda.table import on_card
 from teem.engine.processor import Processor
 from teem.engine.runtime.table import Table
 from teem.errors import TeemError
@@ -25,8 +26,13 @@ class DeviceState(NamedTuple):
 
 
 def state_of(table: Table, processor: Processor) -> DeviceState:
-    if not isinstance(table, DeviceTable):
+    if not isinstance(processor, Gpu):
         raise TeemError('this world runs on the CPU; use group.positions and the like, or device="cuda"')
-    state = DeviceState(*map(table.on_card, ("id", "position", "velocity", "posture", "size")))
+    state = DeviceState(
+        *(
+            on_card(processor.memory, table, name)
+            for name in ("id", "position", "velocity", "posture", "size")
+        )
+    )
     processor.wait()
     return state

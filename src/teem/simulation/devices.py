@@ -2,8 +2,9 @@
 
 import re
 
-from teem.engine.compile.launcher import available_threads
-from teem.engine.processor import Processor
+from teem.engine.processor import Processor, new_processor
+from teem.engine.runtime.heap import new_heap
+from teem.engine.runtime.workers import available_threads
 from teem.settings import SettingError, Settings, setting
 
 
@@ -14,7 +15,7 @@ class _Hardware(Settings):
 def processor_for(device: str, threads: int | None) -> Processor:
     threads = _Hardware(threads=threads).threads or available_threads()
     if device == "cpu":
-        return Processor(threads)
+        return new_processor(threads)
     card = re.fullmatch(r"cuda(?::([0-9]{1,4}))?", device) if isinstance(device, str) else None
     if not card:
         raise SettingError(
@@ -22,4 +23,4 @@ def processor_for(device: str, threads: int | None) -> Processor:
         )
     from teem.engine.cuda.processor import Gpu
 
-    return Gpu(threads, int(card[1] or 0))
+    return Gpu(new_heap(), threads, int(card[1] or 0))

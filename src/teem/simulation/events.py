@@ -6,8 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.runtime.table import Table, read_only
-from teem.simulation.clock import Clock
+from teem.engine.native.kinds import F64s, I64s
+from teem.engine.native.marks import native
+from teem.engine.runtime.events import Batches, EventLog
+from teem.engine.runtime.table import read_only
+from teem.engine.vectors import get
 
 
 class EventBatch(NamedTuple):
@@ -69,25 +72,31 @@ class Events:
         )
 
 
-class EventLog:
-    """Gathers events until the end of a step."""
+def batches_in(gathered: Batches) -> list[EventBatch]:
+    """A copy of what compiled code has gathered."""
+    if not len(gathered.batches):
+        return []
+    ids, positions = (
+        gathered.ids.room[: len(gathered.ids)].copy(),
+        gathered.positions.room[: 3 * len(gathered.ids)].reshape(-1, 3).copy(),
+    )
+    batches = list(gathered.batches)
+    runs = map(slice, (0, *(each.stop for each in batches)), (each.stop for each in batches))
+    return [
+        EventBatch(each.kind, each.name, each.time, ids[run], positions[run], each.count_each)
+        for each, run in zip(batches, runs, strict=False)
+    ]
 
-    def __init__(self, clock: Clock) -> None:
-        self._clock = clock
-        self.pending: list[EventBatch] = []
-        self.last_step = Events()
 
-    def add(self, kind: str, name: str, ids: np.ndarray, positions: np.ndarray, count_each: int = 1) -> None:
-        if len(ids):
-            self.pending.append(EventBatch(kind, name, self._clock.time, ids, positions, count_each))
+def add_batch(log: EventLog, batch: EventBatch) -> None:
+    add_each(log, *batch)
 
-    def add_rows(self, name: str, table: Table, kind: str, rows: np.ndarray) -> None:
-        if len(rows):
-            self.add(kind, name, table["id"][rows], table["position"][rows])
 
-    def add_crowd(self, kind: str, name: str, center: np.ndarray, count: int) -> None:
-        self.add(kind, name, np.array([-1]), center[None].astype(float), count)
-
-    def end_step(self) -> None:
-        if self.pending:
-            self.last_step, self.pending = Events(self.pending), []
+@native
+def add_each(
+    log: EventLog, kind: str, name: str, time: float, ids: I64s, positions: F64s, count: int
+) -> None:
+    kind, name = log.heap.keep(kind), log.heap.keep(name)
+    log.reserve(len(ids), 1)
+    for index, identity in enumerate(ids):
+        log.add_at(time, kind, name, identity, get(positions, index), count)

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from teem.errors import TeemError
 from teem.settings import Settings, setting
 from teem.simulation.clock import TICK_TOLERANCE
-from teem.simulation.tick import advance
 from teem.simulation.world import World
 
 MOST_FRAMES = 10_000_000
@@ -41,7 +40,7 @@ def _frames(world: World, count: int, fps: float) -> Iterator[int]:
     for frame in range(count):
         moment = frame * world.tick_rate / fps
         ticks = math.ceil(moment - TICK_TOLERANCE)
-        advance(state, start + ticks - world.tick)
+        state.advance(start + ticks - world.tick)
         for cue in world.cues.values():
             if cue not in earlier:
                 cue._check_kept()
@@ -52,8 +51,8 @@ def _frames(world: World, count: int, fps: float) -> Iterator[int]:
 def warm_up(world: World) -> None:
     state = world._state
     if world.tick < state.clock.first_tick:
-        advance(state, state.clock.first_tick - world.tick)
-        advance(state, 0)  # What happened meanwhile is no part of the shot.
+        state.advance(state.clock.first_tick - world.tick)
+        state.advance(0)  # What happened meanwhile is no part of the shot.
 
 
 def shown_time(world: World) -> float:

@@ -1,6 +1,5 @@
 """Animals of one species in a world."""
 
-import dataclasses
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -8,13 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from teem.engine.runtime.table import NO_ROW, read_only
-from teem.engine.spatial.clusters import find_clusters
-from teem.engine.spatial.neighbors import Lists, Points
+from teem.engine.spatial.clusters import clusters_of
 from teem.errors import TeemError, unknown
 from teem.simulation.groups import posing
-from teem.simulation.groups.checks import check_room, check_runs_on, check_watched
-from teem.simulation.groups.sitters import holding
-from teem.simulation.groups.state import ASLEEP, GroupState
+from teem.simulation.groups.checks import check_watched
+from teem.simulation.groups.data import ASLEEP
+from teem.simulation.groups.state import GroupState
 from teem.simulation.pipeline import inspection
 from teem.simulation.poses import Poses
 from teem.simulation.spawning.placement import Placement
@@ -126,9 +124,7 @@ class Group(Strict):
         """What each behavior asks now, as (n, 3) m/s², before priorities. It is slow, and changes nothing."""
         self._check_editable()
         self._world.environment.habitat.refresh()
-        return inspection.forces(
-            self._world.pipelines[self._group], self._group.table, self._world.processor.threads
-        )
+        return inspection.forces(self._world.pipelines.of(self._group), self._group.table)
 
     @property
     def neighbors(self) -> np.ndarray:
@@ -162,16 +158,7 @@ class Group(Strict):
 
     def poses(self) -> Poses:
         """What to draw now: between the last two ticks, by the time that `step` has carried over."""
-        world, group = self._world, self._group
-        poses = posing.between_ticks(group, world.environment.space.box, world.clock.blend)
-        if not world.environment.habitat.perches.changed or "perch" not in group.table:
-            return poses
-        # A perch may have moved in a frame that was too short for a tick.
-        rows = holding(group, world.environment.habitat.perches.changed)
-        rows, position = rows[group.is_standing(rows)], poses.position.copy()
-        shifts = world.sitters.seats_of(group, rows) - group.table["target"][rows]
-        position[group.table.ranks(rows)] += np.nan_to_num(shifts)
-        return dataclasses.replace(poses, position=read_only(position))
+        return posing.between_ticks(self._group, self._world.environment, self._world.clock.blend)
 
     def on_device(self) -> "DeviceState":
         """Its state where it lies on the GPU, for PyTorch or CuPy to read without a copy."""
@@ -193,8 +180,6 @@ class Group(Strict):
         if (medium := locomotion_of(species).medium) != self._group.medium:
             ways = " and ".join(sorted([medium.moving, self._group.medium.moving], reverse=True))
             raise TeemError(f"a group can't change between {ways}; add a new one")
-        check_room(species, len(self))
-        check_runs_on(self._world.processor, species)
         if species.body.model and species.body.model != self.species.body.model:
             check_model(species.body.model, species.body.shape)
         check_sprites(species, self.species)
@@ -207,7 +192,7 @@ class Group(Strict):
         """
         self._check_editable()
         self._world.registry.check_named(around, ("around",))
-        self._group.set_mode(name, self._world.clock.time, blend, around)
+        self._group.switch_mode(name, self._world.clock.time, blend, around)
 
     def add(
         self,
@@ -249,11 +234,8 @@ class Group(Strict):
             raise TeemError(f"group {self.name!r} has been removed from its world; add a new one")
 
     def _find_flocks(self) -> np.ndarray:
-        rows = self.neighbors
-        # Writable copies, since read-only arrays would be other types to compile for.
-        points = Points(self.positions.flatten(), self.ids.copy(), self._world.environment.space.box.period)
-        lists = Lists(rows.flatten(), (rows != NO_ROW).sum(axis=1, dtype=np.int32), rows.shape[1])
-        return find_clusters(points, lists, self._group.scaled.neighbors.link).labels
+        period, link = self._world.environment.space.box.period, self._group.scaled.neighbors.link
+        return clusters_of(self.positions, self.ids, period, self.neighbors, link).labels
 
     def _column(self, name: str) -> np.ndarray:
         return self._once_a_tick(f"column {name}", lambda: self._group.table.by_id(name))

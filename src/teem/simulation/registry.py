@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from teem.errors import unknown
+from teem.habitat.landmarks import OBSERVER, Landmarks, point_from
 from teem.settings import SettingError
 from teem.simulation.clock import Clock
 from teem.species.species import Species
 
-OBSERVER = "observer"
 _PLACED_NOUNS = ("marker", "threat", "solid")
 _CONTROLS = "[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]"
 
@@ -17,10 +17,18 @@ _CONTROLS = "[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]"
 class Registry(dict[str, dict[str, Any]]):
     """Handles by their noun, and then by their name."""
 
-    def __init__(self, clock: Clock, nouns: Iterable[str]) -> None:
+    def __init__(self, clock: Clock, landmarks: Landmarks, nouns: Iterable[str]) -> None:
         super().__init__({noun: {} for noun in nouns})
-        self.clock = clock
-        self.observer: tuple[float, ...] | None = None
+        self.clock, self.landmarks = clock, landmarks
+        self._observer: tuple[float, ...] | None = None
+
+    @property
+    def observer(self) -> tuple[float, ...] | None:
+        return self._observer
+
+    @observer.setter
+    def observer(self, place: tuple[float, ...] | None) -> None:
+        self._observer, self.landmarks.observer.point = place, point_from(place)
 
     def free_name(self, noun: str, name: Any) -> str:
         self.clock.check_idle()

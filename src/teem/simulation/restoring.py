@@ -7,6 +7,7 @@ from teem.files import PathLike
 from teem.habitat.habitat import Habitat, checked_habitat, state_of
 from teem.simulation.devices import processor_for
 from teem.simulation.storage import snapshot
+from teem.simulation.storage.unpacking import as_snapshot
 from teem.simulation.world import World
 from teem.typos import checks_keywords
 
@@ -20,10 +21,10 @@ def restore(
     threads: int | None = None,
     device: str = "cpu",
 ) -> World:
-    """Read a snapshot.
+    """Read a snapshot, a pack, or a game's save.
 
     Args:
-        file: What `World.save` wrote.
+        file: What `World.save`, `World.pack` or `teem_save` wrote.
         habitat: The world's habitat, if it was left out.
         functions: The height and biome functions of its `Tiles`, and behaviors and routines of your
             own that aren't registered yet.
@@ -32,5 +33,5 @@ def restore(
     """
     world = World.__new__(World)
     land = None if habitat is None else state_of(checked_habitat(habitat)).land
-    world._adopt(snapshot.restore(file, land, functions, processor_for(device, threads)))
+    world._adopt(snapshot.restore(as_snapshot(file), land, functions, processor_for(device, threads)))
     return world

@@ -15,7 +15,7 @@ from teem.simulation.groups.roster import Groups
 from teem.simulation.groups.state import GroupState
 from teem.simulation.registry import Registry
 from teem.simulation.spawning.population import Sites
-from teem.simulation.spawning.spawner import Spawner
+from teem.simulation.spawning.spawner import fill_tile, sites_on_tile
 
 _PIECES_OF_WORK_PER_S = 60
 # The observer's place is rounded to this share of a tile, so that the wanted tiles seldom change.
@@ -23,13 +23,11 @@ _ROUNDING = 0.25
 
 
 class Streamer:
-    def __init__(
-        self, environment: Environment, groups: Groups, registry: Registry, spawner: Spawner
-    ) -> None:
+    def __init__(self, environment: Environment, groups: Groups, registry: Registry) -> None:
         terrain, settings = environment.habitat.tiles, environment.settings
         assert terrain is not None
         self._habitat, self._terrain, self._groups = environment.habitat, terrain, groups
-        self._registry, self._spawner, size = registry, spawner, terrain.source.tile_size
+        self._environment, self._registry, size = environment, registry, terrain.source.tile_size
         self._pieces_a_tick = math.ceil(_PIECES_OF_WORK_PER_S / settings.tick_rate)
         self._urgent = settings.view_distance / size + _ROUNDING
         self._load = settings.waking_distance / size + _ROUNDING
@@ -76,15 +74,17 @@ class Streamer:
         for group in groups:
             for key in keys:
                 if group.settled_tiles is not None and key not in group.settled_tiles:
-                    self._spawner.spawn_on_tile(group, self._terrain.tiles[key], self._sites(group, key))
+                    sites = self._sites(group, key)
+                    fill_tile(self._groups.roster, self._environment, group, *key, sites)
                     group.settled_tiles.add(key)
 
     def _sites(self, group: GroupState, key: Key) -> Sites:
         """A tile's sites are found at one tick and filled at the next, and anew if anything has changed."""
         tile, solids = self._terrain.tiles[key], self._habitat.solids
         question = group, group.rules_revision, tile, solids.revision, self._terrain.revision
+        self._habitat.refresh()
         if self._answer is None or self._answer[0] != question:
-            self._answer = question, self._spawner.sites_on_tile(group, tile)
+            self._answer = question, sites_on_tile(self._environment, group, *key)
         return self._answer[-1]
 
     def unload(self, key: Key) -> None:
@@ -152,7 +152,7 @@ class Streamer:
                 ]
                 if waiting:
                     key = min(waiting)
-                    if self.has_sites or not len(self._sites(group, key).places):
+                    if self.has_sites or not len(self._sites(group, key)):
                         self.settle([group], [key])
                     self.has_sites = key not in group.settled_tiles
                     return True

@@ -14,12 +14,14 @@ from teem.errors import TeemError, TeemWarning, unknown
 from teem.files import PathLike, keeps_sources, noting_inputs, sources_of
 from teem.habitat.bounds import Bounds
 from teem.habitat.habitat import Habitat, checked_habitat, habitat_showing, state_of
+from teem.habitat.landmarks import point_from
 from teem.habitat.shapes import Shape, local_pieces
 from teem.habitat.solids import checked_shapes
 from teem.habitat.tiles import Key
 from teem.habitat.wind import Wind
 from teem.settings import Point, Settings, setting
-from teem.simulation.day import Day, hour_at, sky_at
+from teem.simulation.clock import duration
+from teem.simulation.day import Day, sky_at
 from teem.simulation.devices import processor_for
 from teem.simulation.directing.cues import Cue
 from teem.simulation.directing.timeline import Action
@@ -30,15 +32,15 @@ from teem.simulation.inputs.frights import ThreatSettings
 from teem.simulation.inputs.handles import Perch, Solid, perch_places
 from teem.simulation.inputs.markers import Marker
 from teem.simulation.inputs.perch_removal import PerchFilter, remove_perches
-from teem.simulation.inputs.threats import MOST_THREATS, Threat
+from teem.simulation.inputs.threats import Threat
 from teem.simulation.inputs.triggers import Trigger, TriggerSettings
-from teem.simulation.precompile import precompile, prepare_own
+from teem.simulation.precompile import compile_kernels, prepare_own
 from teem.simulation.spawning.placement import Placement
-from teem.simulation.storage import snapshot
-from teem.simulation.tick import advance
+from teem.simulation.storage import packing, snapshot
 from teem.simulation.view import AnyCamera, Sky, checked_camera
+from teem.simulation.world_data import TIMED_STAGES
 from teem.simulation.world_settings import WorldSettings
-from teem.simulation.world_state import TIMED_STAGES, WorldState, state_hash
+from teem.simulation.world_state import WorldState
 from teem.species.body_file import files_of
 from teem.species.body_model import check_model
 from teem.species.species import Species, SpeciesSource, check_species_keys, check_sprites, read_species
@@ -47,6 +49,10 @@ from teem.typos import Strict
 
 class _Observer(Settings):
     observer: Point | None
+
+
+class _Detail(Settings):
+    detail: int = setting(ge=0, le=3)
 
 
 class _Kind(Settings):
@@ -79,14 +85,13 @@ class World(Strict):
         habitat = Habitat() if habitat is None else checked_habitat(habitat)
         if habitat.tilemap:
             settings.setdefault("dimensions", 2)
-        self._adopt(
-            WorldState(state_of(habitat).land, WorldSettings(**settings), processor_for(device, threads))
-        )
+        own, processor = WorldSettings(**settings), processor_for(device, threads)
+        self._adopt(WorldState(processor.heap, state_of(habitat).land, own, processor))
         if self.dimensions == 2 and self._environment.settings.sky != Sky():
             warnings.warn("sky: has no effect in 2D, where the light is fixed; leave it out", TeemWarning, 2)
         if self._state.streamer:
             self._state.streamer.catch_up(wholly=True)
-            self._environment.habitat.solids.changes.clear()
+            self._environment.habitat.solids.forget_changes()
 
     def _adopt(self, state: WorldState) -> None:
         self._state, self._environment = state, state.environment
@@ -139,7 +144,7 @@ class World(Strict):
     def sky(self) -> Sky:
         """With a day, its sun is where the hour puts it."""
         sky, day = self._environment.settings.sky, self._environment.settings.day
-        return sky if day is None else sky_at(day, sky, self._state.clock.shot_time)
+        return sky if day is None else sky_at(day, sky, self.hour or 0.0)
 
     @sky.setter
     def sky(self, sky: Sky) -> None:
@@ -148,8 +153,8 @@ class World(Strict):
     @property
     def hour(self) -> float | None:
         """From 0 up to 24, or None without a day. Setting it gives the world one."""
-        day = self._environment.settings.day
-        return None if day is None else hour_at(day, self._state.clock.shot_time)
+        day = self._environment.day
+        return day.now if day.exists else None
 
     @hour.setter
     def hour(self, hour: float) -> None:
@@ -157,8 +162,9 @@ class World(Strict):
         self._state.clock.check_idle()
         if day.hour == self.hour:
             return
-        self._environment.settings = self._environment.settings.changed(
-            day=day.changed(hour=hour_at(day, -self._state.clock.shot_time))
+        self._environment.set_day(day)
+        self._environment.set_day(
+            day.changed(hour=self._environment.day.hour_at(-self._state.clock.shot_time))
         )
 
     @property
@@ -179,9 +185,7 @@ class World(Strict):
 
     def _change_flows(self, **flows: Wind | None) -> None:
         self._state.clock.check_idle()
-        self._environment.change_flows(**flows)
-        for group in self._state.groups.values():
-            group.notice_flow(self._environment.has_flow(group.medium))
+        self._state.change_flows(**flows)
 
     @property
     def camera(self) -> AnyCamera | None:
@@ -261,12 +265,12 @@ class World(Strict):
     @property
     def stage_times(self) -> Mapping[str, float]:
         """The seconds that each stage of the last tick took on this machine."""
-        return dict(zip(TIMED_STAGES, np.diff(self._state.stage_marks).tolist(), strict=True))
+        return dict(zip(TIMED_STAGES, (np.diff(self._state.stage_marks) / 1e9).tolist(), strict=True))
 
     @property
     def events(self) -> Events:
         """What the last `step` or `run` did. Edits between steps are reported with the next tick."""
-        return self._state.log.last_step
+        return self._state.events
 
     @keeps_sources
     def add(
@@ -316,9 +320,8 @@ class World(Strict):
         if name not in self._groups:
             raise TeemError(unknown("group", name, self._groups))
         self._state.clock.check_idle()
-        removed = self._state.groups[str(name)]
-        self._state.groups.remove(removed)
-        self._state.pipelines.forget(removed)
+        self._state.groups.remove(self._state.groups[str(name)])
+        self._state.pipelines.follow_groups()
         del self._groups[str(name)]
 
     def add_solid(self, shape: Shape, *, name: str | None = None) -> Solid:
@@ -365,10 +368,6 @@ class World(Strict):
 
         With the `style` "run_away" they turn and flee, and with "run_around" they veer and pass close by.
         """
-        if len(self.threats) >= MOST_THREATS:
-            raise TeemError(
-                f"a world holds at most {MOST_THREATS:,} threats; remove those far from any animal"
-            )
         return self._keep(self._named("threat", name, at=at, radius=radius, style=style))
 
     def add_marker(self, at: ArrayLike, *, name: str | None = None) -> Marker:
@@ -383,9 +382,7 @@ class World(Strict):
         `settings` are `mode`, `leave`, `blend`, `around`, `groups`, `by`, and `size` for a box.
         """
         zone = TriggerSettings(at=at, radius=radius, **settings)
-        trigger = self._named("trigger", name, **dict(zone))
-        trigger._check_names()
-        return self._keep(trigger)
+        return self._keep(self._named("trigger", name, is_new=True, **dict(zone)))
 
     def schedule(self, time: float, do: str, *, name: str | None = None, **settings: Any) -> Action:
         """Add to the timeline: at `time`, do "mode", "startle", "land", "release" or "move"."""
@@ -446,7 +443,8 @@ class World(Strict):
     def startle(self, at: ArrayLike, radius: float) -> None:
         """Frighten the animals within `radius` once. They scatter, and those that sit take off."""
         self._state.clock.check_idle()
-        self._state.frights.startle(ThreatSettings(at=at, radius=radius))
+        danger = ThreatSettings(at=at, radius=radius)
+        self._state.frights.startle(point_from(danger.at), danger.radius)
 
     def _named(self, noun: str, name: Any, /, **settings: Any) -> Any:
         return self._state.new_handle(noun, self._state.registry.free_name(noun, name), **settings)
@@ -457,29 +455,44 @@ class World(Strict):
 
     def step(self, dt: float) -> None:
         """Run the whole ticks that `dt` seconds pay for and carry the rest over, up to `max_catch_up`."""
-        self._state.clock.check_idle()
-        advance(self._state, self._state.clock.pay(dt), dt)
+        self._state.step(duration(dt, "dt"))
 
     def run(self, seconds: float) -> None:
         """Run `round(seconds × tick_rate)` ticks. Poses then show the last one."""
         ticks = self._state.clock.ticks_in(seconds)
-        advance(self._state, ticks, seconds if seconds <= self._state.clock.max_catch_up else None)
+        self._state.advance(ticks, seconds if seconds <= self._state.clock.max_catch_up else 0.0)
         if ticks:
             self._state.clock.blend = 1.0
 
     def prepare(self) -> None:
-        """Compile or load now all that this world may need, so that no later step waits."""
-        precompile(World, self.device)
+        """Do now all that this world may need, so that no later step waits. A GPU compiles its kernels."""
+        if self.device != "cpu":
+            compile_kernels(World, self.device)
         prepare_own(self._state)
 
     def state_hash(self) -> str:
         """A digest of the state at the last tick."""
-        return state_hash(self.seed, self.tick, self._state.groups)
+        return self._state.state_hash()
 
     def save(self, file: PathLike | BinaryIO, *, habitat: bool = True) -> None:
         """Write a snapshot. With `habitat=False` it is small, and `restore` must be given the habitat."""
         with noting_inputs(self._source_files()):
             snapshot.save(self._state, file, with_habitat=habitat)
+
+    def pack(
+        self, file: PathLike | BinaryIO, *, species: Iterable[Species | SpeciesSource] = (), detail: int = 1
+    ) -> None:
+        """Write the world as it stands as a pack, which the engine runs in a game without Python.
+
+        Args:
+            file: By custom its name ends in `.teempack`.
+            species: Those that the game can add, beside the groups' own.
+            detail: The finest level of the bodies, from 0 to 3. Each step makes them about a third as large.
+        """
+        listed = [species] if isinstance(species, Species | str | Path) else species
+        others = [each if isinstance(each, Species) else read_species(each) for each in listed]
+        with noting_inputs(self._source_files()):
+            packing.pack(self._state, file, others, _Detail(detail=detail).detail)
 
     def _source_files(self) -> set[Path]:
         """The files that it was made from, which no output may replace."""

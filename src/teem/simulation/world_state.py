@@ -1,69 +1,129 @@
 """The parts of a world, put together. Only `World`, `Group`, the tick and snapshots see all of them."""
 
-import hashlib
+import sys
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from teem.engine.native.encoding import encoded
 from teem.engine.processor import Processor
+from teem.engine.runtime.documents import kept_node
+from teem.engine.runtime.heap import Heap, python_function
 from teem.habitat.land import Land
+from teem.habitat.wind import Wind
+from teem.simulation import tick
 from teem.simulation.arrivals import Arrivals
 from teem.simulation.clock import Clock
 from teem.simulation.directing.cues import Cue
+from teem.simulation.directing.direct import direct
 from teem.simulation.directing.director import Director
 from teem.simulation.directing.timeline import Action
-from teem.simulation.environment import Environment
-from teem.simulation.events import EventLog
+from teem.simulation.environment import FLOWS, Environment
+from teem.simulation.events import Events, batches_in
 from teem.simulation.groups.roster import Groups
-from teem.simulation.groups.sitters import Sitters
-from teem.simulation.groups.state import NEIGHBOR_COLUMNS
 from teem.simulation.inputs.chunks import Chunk
-from teem.simulation.inputs.frights import Frights
 from teem.simulation.inputs.handles import Perch, Solid
 from teem.simulation.inputs.markers import Marker
-from teem.simulation.inputs.moving_things import MovingThings
-from teem.simulation.inputs.threats import Threat, ThreatTracker
+from teem.simulation.inputs.threats import Threat
 from teem.simulation.inputs.triggers import Trigger
-from teem.simulation.pipeline.pipeline import Pipelines
-from teem.simulation.pipeline.supply import Supply
 from teem.simulation.registry import Registry
-from teem.simulation.spawning.spawner import Spawner
 from teem.simulation.streaming import Streamer
+from teem.simulation.user_functions import UserFunctions
+from teem.simulation.world_data import HASH_DIGITS, WorldData
 from teem.simulation.world_settings import PixelGrid, WorldSettings
 
 HANDLES = {kind._noun: kind for kind in (Solid, Perch, Threat, Marker, Trigger, Chunk, Action, Cue)}
-TIMED_STAGES = ("inputs", "sense", "decide", "steer", "move")
 
 
-class WorldState:
-    def __init__(self, land: Land, settings: WorldSettings, processor: Processor) -> None:
-        self.processor = processor
-        self.environment = environment = Environment(land, settings)
-        self.clock = clock = Clock(settings.tick_rate, settings.max_catch_up, settings.warmup)
-        self.log = log = EventLog(clock)
-        self.registry = registry = Registry(clock, HANDLES)
-        self.sitters = sitters = Sitters(environment.habitat.perches, environment.space.up, clock, log)
-        self.groups = groups = Groups(sitters, log)
+class WorldState(WorldData):
+    if TYPE_CHECKING:
+        environment: Environment
 
-        spawner = Spawner(environment, groups, registry)
-        self.streamer = (
-            Streamer(environment, groups, registry, spawner) if environment.habitat.tiles else None
-        )
-        self.arrivals = Arrivals(environment, processor, groups, registry, spawner, self.streamer)
-        self.frights = Frights(environment.space, groups, sitters, log)
-        self.threats = ThreatTracker(environment, registry, self.frights)
-        self.moving_things = MovingThings(environment, clock, processor, groups, sitters)
-        supply = Supply(environment, clock, processor, groups, registry, sitters, log, self.threats.arrays)
-        self.pipelines = Pipelines(supply)
-        self.director = Director(
-            environment, clock, groups, registry, sitters, self.frights, self.pipelines, log
-        )
-
+    def __init__(self, heap: Heap, land: Land, settings: WorldSettings, processor: Processor) -> None:
+        clock = Clock(heap, settings.tick_rate, settings.max_catch_up, settings.warmup)
+        environment = Environment(heap, clock, land, settings)
+        super().__init__(heap, processor, clock, environment)
+        self._kept_alive = processor, clock, environment
+        for medium, key in enumerate(FLOWS):
+            self._give_flow(medium, getattr(settings, key))
+        self.registry = registry = Registry(clock, self.landmarks, HANDLES)
+        self.groups = groups = Groups(self.roster)
+        self.streamer = Streamer(environment, groups, registry) if environment.habitat.tiles else None
+        self.arrivals = Arrivals(environment, processor, groups, registry, self.streamer)
+        self.director = Director(environment, clock, groups, registry, self.frights, self.pipelines)
         self.lap_leader: Callable[[], None] | None = None
         """While a loop is being closed, this directs in the timeline's place."""
         self.pixel_grid: PixelGrid | None = None
         """How a 2D game's level lies on the world, which is kept for a saved game."""
-        self.stage_marks = [0.0] * (len(TIMED_STAGES) + 1)
-        """When each of the last tick's timed stages began, and when the last one ended."""
+        self._user_functions = UserFunctions(environment, clock, groups, self.threats)
+        self.functions.ask, self.functions.store = self._user_functions.ask, self._user_functions.store
+        self.direct, self.stream_tiles = self._direct, self._stream_tiles if self.streamer else None
+        self.timer = python_function(
+            "PyTime_PerfCounterRaw" if sys.version_info >= (3, 13) else "_PyTime_GetPerfCounter"
+        )
+        self._events: Events | None = None
+        processor.follow(environment.habitat)
+
+    def _direct(self) -> None:
+        direct(self.director, self.lap_leader)
+
+    def _stream_tiles(self, is_busy: bool) -> bool:
+        assert self.streamer is not None
+        has_worked = self.streamer.work(is_busy)
+        self.environment.habitat.refresh()
+        return has_worked
+
+    def _give_flow(self, medium: int, wind: Wind | None) -> None:
+        self.change_flow(medium, wind and kept_node(self.heap, encoded(wind)))  # type: ignore[arg-type]
+
+    def change_flows(self, **flows: Wind | None) -> None:
+        before, settings = self.environment.settings, self.environment.settings.changed(**flows)
+        for medium, key in enumerate(FLOWS):
+            if getattr(settings, key) != getattr(before, key):
+                self._give_flow(medium, getattr(settings, key))
+        self.environment.settings = settings
+
+    @property
+    def events(self) -> Events:
+        if self._events is None:
+            self._events = Events(batches_in(self.log.last_step))
+        return self._events
+
+    def step(self, dt: float) -> None:
+        """Take a frame's time."""
+        self._begin()
+        try:
+            tick.step(self, dt)
+        except BaseException:
+            tick.end_step(self, False)
+            raise
+        self._kept_alive[0].wait()
+
+    def advance(self, ticks: int, frame_s: float = 0.0) -> None:
+        """Run some ticks one by one, so that Ctrl-C is heard. If they are one frame's, give its length."""
+        self._begin()
+        tick.begin_step(self, ticks, frame_s)
+        is_done = False
+        try:
+            for _ in range(ticks):
+                tick.run_tick(self)
+            is_done = ticks > 0
+        finally:
+            tick.end_step(self, is_done)
+        self._kept_alive[0].wait()
+
+    def _begin(self) -> None:
+        self._kept_alive[1].check_idle()
+        self._events, self._fields.has_orders = (
+            None,
+            bool(self.lap_leader or self.registry["action"] or self.registry["cue"]),
+        )
+
+    def state_hash(self) -> str:
+        digits = np.empty(HASH_DIGITS, np.uint8)
+        self.write_hash(digits)
+        return digits.tobytes().decode()
 
     def new_handle(self, noun: str, name: str, /, **facts: Any) -> Any:
         """Make a handle from its settings or saved facts. It isn't in the registry yet."""
@@ -71,20 +131,11 @@ class WorldState:
         parts: dict[str, tuple[Any, ...]] = {
             "solid": (registry, self.environment.habitat),
             "perch": (registry, self.environment),
-            "trigger": (registry, self.groups, self.log),
+            "threat": (registry, self.threats),
+            "trigger": (registry, self.groups, self.triggers),
             "chunk": (registry, self.streamer),
             "action": (self.director,),
             "cue": (self.director,),
         }
         kind: Any = HANDLES[noun]
         return kind(*parts.get(noun, (registry,)), name, **facts)
-
-
-def state_hash(seed: int, tick: int, groups: Groups) -> str:
-    digest = hashlib.blake2b(f"{seed} {tick} {groups.next_id}".encode(), digest_size=16)
-    for name, group in groups.items():
-        digest.update(f"{name!r} {len(group.table)} {group.mode!r}".encode())
-        for column in group.table.columns:
-            if column not in NEIGHBOR_COLUMNS:
-                digest.update(group.table.by_id(column).reshape(-1).data)
-    return digest.hexdigest()

@@ -32,6 +32,7 @@ BUILDS = {shape: plan.build for shape, plan in BODY_PLANS.items() if plan.build}
 """The tables of proportions, such as `body.bird`, by name."""
 
 
+@functools.cache
 def looks() -> dict[str, Path]:
     """The built-in looks by name."""
     return {path.stem: path for path in sorted(_LOOKS_FOLDER.glob("*.toml"))}
@@ -119,18 +120,15 @@ def sitting_radius_of(body: Body) -> float:
     return max(body.length, body.span * BODY_PLANS[body.shape].rests_with_open_wings) / 2
 
 
-def own_colors(body: Body, choice: np.ndarray, brightness: np.ndarray) -> np.ndarray:
-    """(n, 3) float32 sRGB main colors, from two random numbers from -1 to 1 for each animal."""
-    share = (choice + 1) / 2
-    if body.palette:
-        colors, weights = zip(*body.palette, strict=True)
-        limits = np.cumsum(weights)[:-1] / sum(weights)
-        main = np.array([rgb(color) for color in colors])[np.searchsorted(limits, share, side="right")]
-    elif body.grays:
-        return np.outer(np.interp(share, (0, 1), body.grays), np.ones(3)).astype(np.float32)
-    else:
-        main = np.array(rgb(body.color))
-    return np.clip(main * (1 + body.color_spread * brightness[:, None]), 0, 1).astype(np.float32)
+def coloring_of(body: Body) -> dict[str, Any]:
+    """What compiled code picks each animal's main color from."""
+    colors, weights = zip(*(body.palette or [(body.color, 1.0)]), strict=True)
+    return {
+        "palette": np.array([rgb(color) for color in colors], float),
+        "palette_limits": np.cumsum(weights, dtype=float)[:-1] / sum(weights),
+        "grays": np.array(() if body.palette else body.grays or (), float),
+        "color_spread": body.color_spread,
+    }
 
 
 def build_of(body: Body) -> Any:

@@ -1,24 +1,29 @@
 """Which others of its group an animal attends to."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pydantic
 
+from teem.engine.native.intrinsics import node_of
+from teem.engine.native.marks import native
 from teem.engine.spatial.neighbors import nearest
 from teem.engine.spatial.point_tree import MOST_NEIGHBORS
 from teem.engine.vectors import Vec
 from teem.settings import Settings, setting
 
 _FIRST_LIST_WIDTH = 32
+_Count = Annotated[int, pydantic.Field(ge=1, le=MOST_NEIGHBORS)]
 
 
 class Neighbors(Settings):
     """Which others of its group an animal attends to."""
 
-    count: int | Literal["all"] = setting(7, 'The nearest so many, or "all" within the radius.')
+    count: _Count | Literal["all"] = setting(7, 'The nearest so many, or "all" within the radius.')
     radius: float = setting(50.0, "Nobody farther off is a neighbor.", unit="m", gt=0, le=1e6)
-    most: int | Literal["all"] = setting(128, 'With "all", the nearest so many at the most, or "all" again.')
+    most: _Count | Literal["all"] = setting(
+        128, 'With "all", the nearest so many at the most, or "all" again.'
+    )
     link: float = setting(5.0, "Neighbors this near are in one sub-flock.", unit="m", gt=0, le=1e6)
     renew: float = setting(
         0.07, "A list is at most this old. 0 searches at every tick.", unit="s", ge=0, le=10
@@ -32,14 +37,16 @@ class Neighbors(Settings):
         return count
 
 
+@native
 def list_width(neighbors: Neighbors) -> int:
     """The length of each animal's list. Without a cap, lists start so long and grow."""
-    most = neighbors.most if neighbors.count == "all" else neighbors.count
-    return _FIRST_LIST_WIDTH if most == "all" else most
+    most = node_of(neighbors.most).whole(_FIRST_LIST_WIDTH)
+    return min(max(node_of(neighbors.count).whole(most), 1), MOST_NEIGHBORS)
 
 
+@native
 def is_capped(neighbors: Neighbors) -> bool:
-    return (neighbors.count, neighbors.most) != ("all", "all")
+    return node_of(neighbors.count).text() != "all" or node_of(neighbors.most).text() != "all"
 
 
 def search_now(

@@ -1,5 +1,6 @@
 """Finding a species or a scene, which may be built in or a file."""
 
+import functools
 import os
 from pathlib import Path
 from typing import Literal
@@ -15,6 +16,7 @@ _FOLDERS = {
 }
 
 
+@functools.cache
 def built_in(kind: Kind) -> dict[str, Path]:
     return {path.stem: path for path in sorted(_FOLDERS[kind].glob("*.toml"))}
 

@@ -1,7 +1,7 @@
 """A kind of animal, as data."""
 
+import functools
 import itertools
-import math
 import os
 import warnings
 from collections import Counter
@@ -27,7 +27,7 @@ from teem.species.ignored import check_heeded
 from teem.species.kinds import MOST_KINDS, Kind
 from teem.species.moving import locomotion_of
 from teem.species.neighbors import Neighbors
-from teem.species.presets import locate
+from teem.species.presets import built_in, locate
 from teem.species.spawn import Spawn
 from teem.species.tables import (
     changed_behaviors,
@@ -48,10 +48,6 @@ MOST_FILES = 1000
 _OF_THE_WHOLE_GROUP = ("name", "scale", "body", "kinds", "neighbors", *FILE_KEYS)
 """The keys that a kind's own `settings` don't have. Its `scale` there is against the group's."""
 _LONGEST_ANCESTRY = 16
-# Without a cluster mode of its own, a species circles with this share of its agility, at a radius that takes
-# a quarter of that, and heeds none of these.
-_CLUSTERING_SHARE = 0.6
-_LEFT_TO_CLUSTER = ("stay_home", "roam", "seek", "arrive", "follow_path", "follow_leader", "flock_shape")
 
 SpeciesSource = PathLike | Mapping[str, float] | list[str] | tuple[str, ...]
 """A preset's name, a file, a table of those by weight, or a list of them in equal shares."""
@@ -261,22 +257,6 @@ class Species(Settings):
         check_species_keys(changes)
         return super().changed(**changes)
 
-    def _with_cluster_mode(self) -> Self:
-        own = {
-            name: {"settings": _settings_of(self._kind(name)._with_cluster_mode(), self.scale)}
-            for name, kind in self.kinds.items()
-            if kind.settings is not None
-        }
-        if CLUSTER_MODE in self.modes:
-            return self._changed_alone(kinds=own)
-        weight = _CLUSTERING_SHARE * self.flight.agility
-        radius = max(
-            4 * self.flight.speed**2 / weight, 2 * self.flight.speed / math.radians(self.flight.max_turn)
-        )
-        circle = {} if "circle" in self.behaviors else {"circle": {"weight": 0, "radius": radius}}
-        weights = {name: 0.0 for name in _LEFT_TO_CLUSTER if name in self.behaviors} | {"circle": weight}
-        return self._changed_alone(behaviors=circle, modes={CLUSTER_MODE: weights}, kinds=own)
-
     @property
     def _all_behaviors(self) -> dict[str, Behavior]:
         """Its own behaviors, and those that every species has.
@@ -369,6 +349,15 @@ def _read_species(species: SpeciesSource, folder: Path | None, depth: int, files
     if next(files) > MOST_FILES:
         raise TeemError(f"a species is made of at most {MOST_FILES:,} files; mix fewer")
     path = locate("species", species, folder)
+    return _preset(path) if path in built_in("species").values() else _from_file(path, depth, files)
+
+
+@functools.cache
+def _preset(path: Path) -> Species:
+    return _from_file(path, 0, itertools.count(1))
+
+
+def _from_file(path: Path, depth: int, files: Iterator[int]) -> Species:
     table = read_toml(path)
     try:
         is_stored = check_version(table, FORMAT_VERSION)

@@ -3,22 +3,23 @@
 The nearest texel is then as good as a filtered one, and animals glide between pixels.
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from teem.engine.native.kinds import Of, U64s
 from teem.sprites.frames import Sprites
 
 
 class Atlas(NamedTuple):
     """The frames of several bodies, ready to blit."""
 
-    texels: np.ndarray
+    texels: U64s
     """uint64: premultiplied color and alpha, then dye. The first is clear."""
-    frames: np.ndarray
+    frames: Annotated[np.ndarray, Of(int, 2)]
     """(frames, 3) int64: the first texel, the columns and the rows."""
-    pivots: np.ndarray
+    pivots: Annotated[np.ndarray, Of(float, 2)]
     """(frames, 2): where the body's center is in each frame, in texels."""
     is_blue_first: bool
     """The order of a pixel's bytes."""

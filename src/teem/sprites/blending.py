@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline
-from teem.engine.compile.texel_lanes import FRACTION_BITS
+from teem.engine.native.lanes import FRACTION_BITS
+from teem.engine.native.marks import inline
 
 
 @inline

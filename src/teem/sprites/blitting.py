@@ -5,12 +5,13 @@ worked out once and then copied from a `RotationCache`.
 """
 
 import math
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import compiled, inline
-from teem.engine.compile.texel_lanes import FRACTION_BITS, LANES, blend_along, blend_strip, prefetch
+from teem.engine.native.kinds import Bools, F64s, I64s, Of, U32s, U64s
+from teem.engine.native.lanes import FRACTION_BITS, PIXEL_LANES, blend_along, blend_strip, prefetch
+from teem.engine.native.marks import inline, native
 from teem.sprites.atlas import Atlas
 from teem.sprites.blending import blend_one, texel_at
 
@@ -24,7 +25,7 @@ _FAINT = 6  # alpha
 
 
 class Canvas(NamedTuple):
-    pixels: np.ndarray
+    pixels: U32s
     """The pixels as flat uint32, with alpha in the highest byte."""
     pitch: int
     """The pixels from one row to the next."""
@@ -36,45 +37,66 @@ class Canvas(NamedTuple):
 class Blits(NamedTuple):
     """A row a sprite, from back to front."""
 
-    frame: np.ndarray
-    x: np.ndarray
-    y: np.ndarray
-    angle: np.ndarray
+    frame: I64s
+    x: F64s
+    y: F64s
+    angle: F64s
     """Radians counterclockwise, before it is mirrored."""
-    size: np.ndarray
+    size: F64s
     """Pixels to a texel."""
-    is_mirrored: np.ndarray
-    color: np.ndarray
+    is_mirrored: Bools
+    color: Annotated[np.ndarray, Of(np.float32, 2)]
     """(n, 3) from 0 to 1."""
 
 
 class RotationCache(NamedTuple):
     """One atlas's turned frames, each as the strips of eight pixels that show."""
 
-    spans: np.ndarray
+    spans: Annotated[np.ndarray, Of(np.int32, 5)]
     """Each turned frame's first strip and the one past its last, or zeros, by frame, size, mirror, angle."""
-    texels: np.ndarray
-    offsets: np.ndarray
+    texels: U64s
+    offsets: Annotated[np.ndarray, Of(np.int16, 2)]
     """(strips, 2): right of and below the pivot."""
-    in_use: np.ndarray
+    in_use: I64s
 
 
 def cache_for(atlas: Atlas) -> RotationCache:
     spans = np.zeros((len(atlas.frames), _SIZES, 2, _ANGLES, 2), np.int32)
-    texels, offsets = np.empty(_MOST_STRIPS * LANES, np.uint64), np.empty((_MOST_STRIPS, 2), np.int16)
+    texels, offsets = np.empty(_MOST_STRIPS * PIXEL_LANES, np.uint64), np.empty((_MOST_STRIPS, 2), np.int16)
     return RotationCache(spans, texels, offsets, np.ones(1, np.int64))
 
 
 def blit(canvas: Canvas, atlas: Atlas, blits: Blits, cache: RotationCache, *, is_crowd: bool) -> None:
     sizes = np.rint((1 - np.log2(blits.size)) * _SIZES_AN_OCTAVE).astype(np.int64)
-    _blit_all(canvas, atlas, blits, cache, sizes if is_crowd else np.full_like(sizes, -1))
+    scratch = np.empty(len(sizes), np.int64), np.zeros((len(sizes) + _LOOK_AHEAD, 2), np.int32)
+    _blit(canvas, atlas, blits, cache, sizes if is_crowd else np.full_like(sizes, -1), *scratch)
 
 
-@compiled
-def _blit_all(canvas: Canvas, atlas: Atlas, blits: Blits, cache: RotationCache, sizes: np.ndarray) -> None:
+@native
+def _blit(
+    canvas: Canvas,
+    atlas: Atlas,
+    blits: Blits,
+    cache: RotationCache,
+    sizes: I64s,
+    angles: I64s,
+    spans: Annotated[np.ndarray, Of(np.int32, 2)],
+) -> None:
+    _blit_all(canvas, atlas, blits, cache, sizes, angles, spans)
+
+
+@inline
+def _blit_all(
+    canvas: Canvas,
+    atlas: Atlas,
+    blits: Blits,
+    cache: RotationCache,
+    sizes: np.ndarray,
+    angles: np.ndarray,
+    spans: np.ndarray,
+) -> None:
     left, top, right, bottom = canvas.window
     # Looked up in a pass of their own, in which the waits for memory overlap.
-    angles, spans = np.empty(len(sizes), np.int64), np.zeros((len(sizes) + _LOOK_AHEAD, 2), np.int32)
     for row, size in enumerate(sizes):
         angles[row] = math.floor(blits.angle[row] * (_ANGLES / math.tau) + 0.5) % _ANGLES
         if 0 <= size < _SIZES:
@@ -178,7 +200,7 @@ def _draw(canvas: Canvas, texels: np.ndarray, placed: _Placed, tint: int) -> Non
     for row in range(max(placed.top, top), min(placed.bottom, bottom)):
         column, end = _columns(placed, row)
         column, end = max(column, left), min(end, right)
-        while column < end and column + LANES <= right and not has_alpha:
+        while column < end and column + PIXEL_LANES <= right and not has_alpha:
             line = (
                 _along(placed.u, column, row),
                 _along(placed.v, column, row),
@@ -186,7 +208,7 @@ def _draw(canvas: Canvas, texels: np.ndarray, placed: _Placed, tint: int) -> Non
                 placed.v.right,
             )
             blend_along(pixels, row * pitch + column, tint, texels, placed.frame, line)
-            column += LANES
+            column += PIXEL_LANES
         for rest in range(column, end):
             blend_one(pixels, row * pitch + rest, tint, _texel(texels, placed, rest, row), has_alpha)
 
@@ -205,16 +227,16 @@ def _keep(cache: RotationCache, texels: np.ndarray, placed: _Placed) -> tuple[in
                 cache.in_use[0] = strip
                 return 0, 0
             cache.offsets[strip, 0], cache.offsets[strip, 1] = column, row
-            for lane in range(LANES):
-                cache.texels[strip * LANES + lane] = _texel(texels, placed, column + lane, row)
-            strip, column = strip + 1, column + LANES
+            for lane in range(PIXEL_LANES):
+                cache.texels[strip * PIXEL_LANES + lane] = _texel(texels, placed, column + lane, row)
+            strip, column = strip + 1, column + PIXEL_LANES
     cache.in_use[0] = strip
     return first, strip
 
 
 @inline
 def _fetch_under(canvas: Canvas, cache: RotationCache, span: np.ndarray, x: float, y: float) -> None:
-    middle = int(y + 0.5) * canvas.pitch + int(x) + LANES // 2
+    middle = int(y + 0.5) * canvas.pitch + int(x) + PIXEL_LANES // 2
     for strip in range(np.uint64(span[0]), np.uint64(span[1])):
         prefetch(canvas.pixels, middle + cache.offsets[strip, 1] * canvas.pitch + cache.offsets[strip, 0])
 
@@ -229,17 +251,17 @@ def _copy(
         prefetch(cache.offsets, 2 * coming + 32 * line)
     pixels, pitch, (left, top, right, bottom), has_alpha = canvas
     for strip in range(first, stop):
-        prefetch(cache.texels, (coming + strip - first) * LANES)
+        prefetch(cache.texels, (coming + strip - first) * PIXEL_LANES)
         column, row = (
             pivot[0] + cache.offsets[np.uint64(strip), 0],
             pivot[1] + cache.offsets[np.uint64(strip), 1],
         )
         if not top <= row < bottom:
             continue
-        if left <= column <= right - LANES and not has_alpha:
-            blend_strip(pixels, row * pitch + column, tint, cache.texels, strip * LANES)
+        if left <= column <= right - PIXEL_LANES and not has_alpha:
+            blend_strip(pixels, row * pitch + column, tint, cache.texels, strip * PIXEL_LANES)
             continue
-        for lane in range(max(left - column, 0), min(right - column, LANES)):
+        for lane in range(max(left - column, 0), min(right - column, PIXEL_LANES)):
             blend_one(
-                pixels, row * pitch + column + lane, tint, cache.texels[strip * LANES + lane], has_alpha
+                pixels, row * pitch + column + lane, tint, cache.texels[strip * PIXEL_LANES + lane], has_alpha
             )

@@ -10,7 +10,7 @@ from PIL import Image
 from teem.bodies import pose_table
 from teem.body_plans import BODY_PLANS
 from teem.colors import Color, rgb
-from teem.engine.compile.disk_cache import cached
+from teem.engine.disk_cache import cached
 from teem.errors import TeemError
 from teem.files import PathLike
 from teem.settings import Settings, setting

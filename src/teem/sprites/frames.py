@@ -46,11 +46,14 @@ class Sprites:
         dyed = np.minimum(shared[..., :3] + self.dye[frame] * np.asarray(color, np.float32), 255)
         return np.concatenate([np.rint(dyed).astype(np.uint8), shared[..., 3:]], axis=-1)
 
+    def _holds_still(self, clip_names: Sequence[str]) -> np.ndarray:
+        """Whether each clip stays at its first frame, as a picture of a wing beat does on the ground."""
+        return np.array([name in _STANDING and self.clip_names == ("flap",) for name in clip_names])
+
     def frames_for(self, poses: Poses, clip_names: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """The clip and the phase that show each pose, as indices. `clip_names` are its group's."""
         clips = np.array([clip_index(name, self.clip_names) for name in clip_names])[poses.clip]
         count = self.colors.shape[1]
         steps = np.array([count - (name in PLAYED_ONCE) for name in self.clip_names], np.float32)
-        # A picture of a wing beat holds its first frame while the animal stands.
-        is_held = np.array([name in _STANDING and self.clip_names == ("flap",) for name in clip_names])
+        is_held = self._holds_still(clip_names)
         return clips, ~is_held[poses.clip] * ((poses.phase * steps[clips] + 0.5).astype(np.intp) % count)

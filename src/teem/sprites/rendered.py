@@ -1,11 +1,12 @@
 """Sprites rendered from a pose table, by a small rasterizer."""
 
 import math
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import compiled, inline
+from teem.engine.native.kinds import F64s, Of
+from teem.engine.native.marks import inline, native
 from teem.meshes.clips import PLAYED_ONCE, ease
 from teem.meshes.clips import phases as phases_of
 from teem.meshes.table import PoseTable
@@ -36,15 +37,19 @@ _FEWEST_SAMPLES, _MOST_SAMPLES = 2, 8  # along a pixel's side
 _CHANNELS = 7  # shared color, alpha, dye
 
 
+_Rows = Annotated[np.ndarray, Of(float, 2)]
+_Picture = Annotated[np.ndarray, Of(np.uint8, 3)]
+
+
 class _Skin(NamedTuple):
-    triangles: np.ndarray
-    paints: np.ndarray
+    triangles: Annotated[np.ndarray, Of(int, 2)]
+    paints: _Rows
     """(vertices, channels), for a body with no coat."""
-    uvs: np.ndarray
+    uvs: Annotated[np.ndarray, Of(float, 3)]
     """(front or back, vertices, 2)."""
-    coat: np.ndarray
+    coat: _Picture
     """(rows, columns, channels) bytes, or empty."""
-    translucency: np.ndarray
+    translucency: F64s
     gloss: float
 
 
@@ -67,7 +72,12 @@ def rendered(table: PoseTable, view: str, pixel_size: float, phases: int, *, lea
     )
     frames = np.zeros((*places.shape[:2], rows, columns, _CHANNELS), np.uint8)
     for frame in np.ndindex(frames.shape[:2]):
-        _draw(frames[frame], samples, (places[frame] - low) * samples, normals[frame], skin, _LIGHTS[view])
+        seen, totals = (
+            np.zeros((rows * samples, columns * samples, 5), np.float32),
+            np.zeros(frames.shape[2:]),
+        )
+        corners = (places[frame] - low) * samples
+        _draw(frames[frame], samples, corners, normals[frame], skin, _LIGHTS[view], seen, totals)
     pivot = -float(low[0]), -float(low[1])
     return Sprites(table.clip_names, frames[..., :4].copy(), frames[..., 4:].copy(), pivot, pixel_size)
 
@@ -148,19 +158,19 @@ def _shade(
         total[channel] += 1.0 if channel == 3 else paint * brightness + glint * (channel < 3)
 
 
-@compiled
+@native
 def _draw(
-    frame: np.ndarray,
+    frame: _Picture,
     samples: int,
-    places: np.ndarray,
-    normals: np.ndarray,
+    places: _Rows,
+    normals: _Rows,
     skin: _Skin,
     light: tuple[float, float, float],
+    seen: Annotated[np.ndarray, Of(np.float32, 3)],
+    totals: Annotated[np.ndarray, Of(float, 3)],
 ) -> None:
-    seen = np.zeros((frame.shape[0] * samples, frame.shape[1] * samples, 5), np.float32)
     for triangle in range(len(skin.triangles)):
         _cover(seen, places, skin, triangle)
-    totals = np.zeros(frame.shape)
     for row, column in np.ndindex(seen.shape[:2]):
         if seen[row, column, 0] > 0:
             _shade(totals[row // samples, column // samples], seen[row, column], normals, skin, light)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from teem.engine.compile.compiler import on_compile
+from teem.engine.native.cache import on_compile
 
 
 class BackgroundTask:

@@ -20,6 +20,7 @@ from teem.scene.loading import load
 from teem.simulation.frames import warm_up
 from teem.simulation.precompile import prepare_own
 from teem.simulation.restoring import restore
+from teem.simulation.storage.unpacking import is_pack
 from teem.simulation.world import World
 from teem.species.presets import built_in, locate
 from teem.viewer.background import BackgroundTask
@@ -50,8 +51,10 @@ class Session:
         for name, value in (("seed", seed), ("warmup", warmup)):
             if self._given is not None and value is not None:
                 raise TeemError(f"{name}: a world has its {name} already; leave it out, or pass a scene")
-            if is_bake(scene) and value is not None:
-                raise TeemError(f"{name}: a bake is one run of its scene; leave it out, or pass the scene")
+            if (is_bake(scene) or is_pack(scene)) and value is not None:
+                raise TeemError(
+                    f"{name}: a bake or a pack is one run of its scene; leave it out, or pass the scene"
+                )
         self.file = None if isinstance(scene, World) else locate("scene", scene)
         self._seed, self._warmup, self._threads, self._device = seed, warmup, threads, device
         self.world: World
@@ -145,8 +148,8 @@ class Session:
     def save(self) -> None:
         if isinstance(self.world, Playback):
             raise TeemError("a bake has no settings to save; open its scene to change it")
-        if self.file is None:
-            raise TeemError("this world was made in Python, and has no scene file to save to")
+        if self.file is None or is_pack(self.file):
+            raise TeemError("this world was made in Python or a game, and has no scene file to save to")
         if self.error or self._file_stamp() != self._stamp:
             raise TeemError(f"{self.file.name} has changed since it was loaded; mend it or let it reload")
         is_built_in = self.file in built_in("scene").values()
@@ -201,6 +204,8 @@ class Session:
         world = self._given or (
             play(file)
             if is_bake(file)
+            else restore(file, threads=self._threads, device=self._device)
+            if is_pack(file)
             else load(file, seed=self._seed, warmup=self._warmup, threads=self._threads, device=self._device)
         )
         # A rule that an edit first calls for is compiled then, so that the window opens soon.

@@ -23,8 +23,8 @@ class StandIn:
     def __init__(self):
         from cuda import pathfinder
 
-        from teem.engine.compile.code_cache import cache_folder
         from teem.engine.cuda import cubins
+        from teem.engine.native.cache import cache_folder
 
         self._folder, self.costs = cache_folder() / "stand-in", {}
         self._folder.mkdir(parents=True, exist_ok=True)

@@ -1,1 +1,1 @@
-"""Compiling with Numba, and caching the results. No other folder touches Numba's internals."""
+"""Compiling the engine. It changes Numba's internals, so it runs in processes of its own."""

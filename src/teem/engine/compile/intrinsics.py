@@ -1,161 +1,246 @@
-"""The few things that compiled code needs and Numba's Python can't say, written in LLVM's terms."""
+"""The meanings of the intrinsics that deal in memory, threads and failure."""
 
+import functools
 from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
+from numba.core import cgutils, errors
 from numba.np.arrayobj import make_array, populate_array
 
-ARGUMENT_BYTES = 8192
-"""The size of the buffer into which `publish` packs a rule's arguments."""
-_ROWS_AT_ONCE = 8
-_MOST_ROWS = 2**40 - 1
-
-_ENTRY_TYPES = (types.int64, types.int64, types.int64)
-
-
-@intrinsic(prefer_literal=True)
-def publish(typing: Any, step: Any, guard: Any, buffer: Any, arguments: Any, is_wide: Any) -> Any:
-    """Copy `arguments` into `buffer`, and return an entry point for `call_entry` that loops over `step`.
-
-    Every entry point has one signature, whatever its rule takes. So one threaded launcher serves
-    all rules and can run several on a block while it is in the processor's cache. (`prange` by
-    itself would compile again for each rule, and refuses nested tuples of arrays.)
-    """
-    if not isinstance(is_wide, types.BooleanLiteral):
-        return None
-    step_signature = typing.resolve_function_type(step, (types.int64, *arguments), {})
-    if guard != types.none:
-        guard_signature = typing.resolve_function_type(guard, (types.int64, *arguments), {})
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        packed = context.get_value_type(arguments)
-        assert context.get_abi_sizeof(packed) <= ARGUMENT_BYTES
-        data = make_array(buffer)(context, builder, values[2]).data
-        builder.store(values[3], builder.bitcast(data, packed.as_pointer()))
-
-        convention = context.call_conv
-        entry = ir.Function(builder.module, convention.get_function_type(types.none, _ENTRY_TYPES), "entry")
-        entry.linkage = "internal"
-        inner = ir.IRBuilder(entry.append_basic_block())
-        start, stop, address = convention.get_arguments(entry)
-        unpacked = cgutils.unpack_tuple(inner, inner.load(inner.inttoptr(address, packed.as_pointer())))
-        # Knowing that rows aren't negative lets LLVM drop index checks.
-        start, stop = (inner.and_(row, row.type(_MOST_ROWS)) for row in (start, stop))
-        if guard != types.none:
-            is_needed = cgutils.alloca_once_value(inner, cgutils.false_bit)
-            with cgutils.for_range(inner, stop, start=start) as loop:
-                answer = context.get_function(guard, guard_signature)(inner, (loop.index, *unpacked))
-                inner.store(inner.or_(inner.load(is_needed), answer), is_needed)
-            _widen(entry, loop.index.parent)
-            stop = inner.select(inner.load(is_needed), stop, start)
-        with cgutils.for_range(inner, stop, start=start) as loop:
-            context.get_function(step, step_signature)(inner, (loop.index, *unpacked))
-        if is_wide.literal_value:
-            _widen(entry, loop.index.parent)
-        convention.return_native_none(inner)
-        return builder.ptrtoint(entry, ir.IntType(64))
-
-    return types.int64(step, guard, buffer, arguments, is_wide), generate
+from teem.engine.compile.calls import INTRINSICS, Code, Plan, Value, means
+from teem.engine.compile.lowering import message_buffer
+from teem.engine.compile.objects import RecordClass, llvm_size
+from teem.engine.compile.value_types import ADDRESS, I32, I64, TEXT, Ours, RecordType, constant_bytes, type_of
+from teem.engine.compile.views import NODE
+from teem.engine.native import intrinsics
+from teem.engine.native.encoding import ALIGNMENT
+from teem.engine.native.kinds import kind_of
+from teem.engine.runtime import text
 
 
-class _Distinct(ir.MDValue):
-    """A metadata node that LLVM never merges with an equal one, as a loop's identity must be."""
-
-    def descr(self, buf: list[str]) -> None:
-        buf.append("distinct ")
-        super().descr(buf)
-
-    def __hash__(self) -> int:
-        return id(self)
-
-    def __eq__(self, other: object) -> bool:
-        return self is other
+def item_type(kind: Any) -> Any:
+    """The type that an argument stands for, which is a class or an array's `dtype`."""
+    if isinstance(kind, RecordClass):
+        return RecordType(kind.value)
+    if isinstance(kind, types.NamedTupleClass):
+        return type_of(kind_of(kind.instance_class))
+    return kind.dtype
 
 
-def _widen(function: Any, loop_head: Any) -> None:
-    """Tell LLVM that a loop's rows don't depend on each other, and to work on several at once."""
-    module = function.module
-    accesses, loop = (_Distinct(module, [], name=str(len(module.metadata))) for _ in range(2))
-    loop.operands = (
-        loop,
-        module.add_metadata(["llvm.loop.parallel_accesses", accesses]),
-        module.add_metadata(["llvm.loop.vectorize.width", ir.IntType(32)(_ROWS_AT_ONCE)]),
-        module.add_metadata(["llvm.loop.vectorize.enable", cgutils.true_bit]),
+def array_value(code: Code, item: Any, data: Any, length: Any) -> Any:
+    llvm_item = code.context.get_data_type(item)
+    size, array = (
+        llvm_size(code, llvm_item),
+        make_array(types.Array(item, 1, "C"))(code.context, code.builder),
     )
-    for block in function.blocks[1:]:
-        for instruction in block.instructions:
-            if instruction.opname in ("call", "load", "store"):
-                instruction.set_metadata("llvm.access.group", accesses)
-        if block.terminator and loop_head in block.terminator.operands:
-            block.terminator.set_metadata("llvm.loop", loop)
+    data = code.builder.bitcast(data, llvm_item.as_pointer())
+    populate_array(array, data=data, shape=[length], strides=[size], itemsize=size, meminfo=None)
+    return array._getvalue()
 
 
-@intrinsic
-def call_entry(typing: Any, entry: Any, start: Any, stop: Any, buffer_address: Any) -> Any:
-    """Run a published loop over the rows from `start` up to `stop`."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        convention = context.call_conv
-        kind = convention.get_function_type(types.none, _ENTRY_TYPES)
-        function = builder.inttoptr(values[0], kind.as_pointer())
-        status = builder.call(
-            function,
-            [*(cgutils.alloca_once(builder, pointer.pointee) for pointer in kind.args[:2]), *values[1:]],
-        )
-        return builder.sext(status, ir.IntType(64))
-
-    return types.int64(types.int64, *_ENTRY_TYPES), generate
+def _whole(code: Code, own: Any, value: Any) -> Any:
+    return code.convert(Value(own, value), types.int64)
 
 
-@intrinsic(prefer_literal=True)
-def stack_array(typing: Any, length: Any, dtype: Any) -> Any:
-    """An uninitialized array on the stack, valid until the calling function returns."""
+def _pointer(code: Code, own: Any, value: Any) -> Any:
+    return code.builder.inttoptr(_whole(code, own, value), ADDRESS)
+
+
+def _data(code: Code, own: Any, array: Any) -> Any:
+    return make_array(own)(code.context, code.builder, array).data
+
+
+@means(intrinsics.stack_array)
+def _stack_array(length: Any, kind: Any) -> Plan:
     if not isinstance(length, types.IntegerLiteral):
-        return None
-    kind = types.Array(dtype.dtype, 1, "C")
+        raise errors.TypingError("the length of an array on the stack should be a constant")
+    item, count = item_type(kind), length.literal_value
 
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        item = context.get_data_type(kind.dtype)
-        size = context.get_constant(types.intp, context.get_abi_sizeof(item))
-        count = context.get_constant(types.intp, length.literal_value)
-        array = make_array(kind)(context, builder)
-        data = cgutils.alloca_once(builder, item, size=length.literal_value)
-        populate_array(array, data=data, shape=[count], strides=[size], itemsize=size, meminfo=None)
-        return array._getvalue()
+    def emit(code: Code, *_: Any) -> Any:
+        room = cgutils.alloca_once(code.builder, code.context.get_data_type(item), size=count)
+        return array_value(code, item, room, I64(count))
 
-    return kind(length, dtype), generate
+    return Plan(types.Array(item, 1, "C"), emit)
 
 
-@intrinsic
-def array_at(typing: Any, address: Any, dtype: Any) -> Any:
-    """The flat array at an address, of no known length. Whoever gave the address keeps the array alive.
+@means(intrinsics.array_at)
+def _array_at(address: Any, kind: Any, length: Any = None) -> Plan:
+    def emit(code: Code, *values: Any) -> Any:
+        count = I64(0) if length is None else _whole(code, length, values[2])
+        return array_value(code, item_type(kind), _pointer(code, address, values[0]), count)
 
-    Tables of addresses let solids and tiles come and go with no copying, and no rule bound anew.
-    """
-    kind = types.Array(dtype.dtype, 1, "C")
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        item = context.get_data_type(kind.dtype)
-        size = context.get_constant(types.intp, context.get_abi_sizeof(item))
-        array = make_array(kind)(context, builder)
-        data, shape = builder.inttoptr(values[0], item.as_pointer()), [context.get_constant(types.intp, 0)]
-        populate_array(array, data=data, shape=shape, strides=[size], itemsize=size, meminfo=None)
-        return array._getvalue()
-
-    return kind(types.int64, dtype), generate
+    return Plan(types.Array(item_type(kind), 1, "C"), emit)
 
 
-@intrinsic
-def lowest_bit(typing: Any, mask: Any) -> Any:
-    """The index of the lowest set bit of a mask that isn't zero."""
-    return types.int64(types.int64), lambda context, builder, _, values: builder.cttz(
-        values[0], cgutils.true_bit
+@means(intrinsics.record_at)
+def _record_at(address: Any, kind: Any) -> Plan:
+    return Plan(item_type(kind), lambda code, value, _: _pointer(code, address, value))
+
+
+@means(intrinsics.text_at)
+def _text_at(address: Any, size: Any) -> Plan:
+    def emit(code: Code, *values: Any) -> Any:
+        members = _pointer(code, address, values[0]), _whole(code, size, values[1])
+        return cgutils.make_anonymous_struct(code.builder, members)
+
+    return Plan(TEXT, emit)
+
+
+@means(intrinsics.address_of)
+def _address_of(own: Any) -> Plan:
+    def emit(code: Code, value: Any) -> Any:
+        if isinstance(own, types.Array):
+            value = _data(code, own, value)
+        elif types.unliteral(own) == TEXT:
+            value = code.builder.extract_value(value, 0)
+        return code.builder.ptrtoint(value, I64)
+
+    return Plan(types.int64, emit)
+
+
+means(text.size_in_bytes)(
+    lambda _: Plan(types.int64, lambda code, value: code.builder.extract_value(value, 1))
+)
+
+
+@means(text.phrase_of)
+def _phrase_of(own: Any) -> Plan:
+    if not isinstance(own, types.Number):
+        return Plan(types.unliteral(own), lambda _, value: value)
+    wide, kind = (types.float64, text.Real) if isinstance(own, types.Float) else (types.int64, text.Whole)
+    result = types.NamedUniTuple(wide, 1, kind)
+    return Plan(
+        result,
+        lambda code, value: code.context.make_tuple(
+            code.builder, result, [code.convert(Value(own, value), wide)]
+        ),
     )
 
 
-@intrinsic
-def bit_count(typing: Any, mask: Any) -> Any:
-    return types.int64(types.int64), lambda context, builder, _, values: builder.ctpop(values[0])
+@means(intrinsics.size_of)
+def _size_of(kind: Any) -> Plan:
+    return Plan(types.int64, lambda code, _: llvm_size(code, code.context.get_data_type(item_type(kind))))
+
+
+def _holds_addresses(own: Any) -> bool:
+    return (
+        any(map(_holds_addresses, own))
+        if isinstance(own, types.BaseTuple)
+        else isinstance(own, Ours | types.Array)
+    )
+
+
+means(intrinsics.holds_addresses)(
+    lambda kind: Plan(types.boolean, lambda *_: ir.IntType(1)(_holds_addresses(item_type(kind))))
+)
+
+
+@means(intrinsics.word_at)
+def _word_at(address: Any) -> Plan:
+    def emit(code: Code, value: Any) -> Any:
+        place = code.builder.bitcast(_pointer(code, address, value), ADDRESS.as_pointer())
+        return code.builder.ptrtoint(code.builder.load(place), I64)
+
+    return Plan(types.int64, emit)
+
+
+@means(intrinsics.move_bytes)
+def _move_bytes(target: Any, source: Any, size: Any) -> Plan:
+    def emit(code: Code, *values: Any) -> None:
+        places = _pointer(code, target, values[0]), _pointer(code, source, values[1])
+        cgutils.raw_memmove(code.builder, *places, _whole(code, size, values[2]), 1)
+
+    return Plan(types.none, emit)
+
+
+@means(intrinsics.clear_bytes)
+def _clear_bytes(target: Any, size: Any) -> Plan:
+    def emit(code: Code, *values: Any) -> None:
+        cgutils.memset(code.builder, _pointer(code, target, values[0]), _whole(code, size, values[1]), 0)
+
+    return Plan(types.none, emit)
+
+
+means(intrinsics.lowest_bit)(
+    lambda own: Plan(
+        types.int64, lambda code, mask: code.builder.cttz(_whole(code, own, mask), cgutils.true_bit)
+    )
+)
+means(intrinsics.bit_count)(
+    lambda own: Plan(types.int64, lambda code, mask: code.builder.ctpop(_whole(code, own, mask)))
+)
+
+
+@means(intrinsics.narrowed)
+def _narrowed(own: Any) -> Plan:
+    members = [types.float32 if each == types.float64 else types.unliteral(each) for each in own]
+    result = types.BaseTuple.from_types(members, getattr(own, "instance_class", None))
+    return Plan(result, lambda code, value: code.convert(Value(own, value), result))
+
+
+def _atomic(operation: str, numbers: Any, index: Any, amount: Any = None) -> Plan:
+    def emit(code: Code, *values: Any) -> Any:
+        place = code.builder.gep(_data(code, numbers, values[0]), [_whole(code, index, values[1])])
+        if amount is None:
+            return code.builder.load_atomic(place, "seq_cst", 8)
+        return code.builder.atomic_rmw(operation, place, _whole(code, amount, values[2]), "seq_cst")
+
+    return Plan(types.int64, emit)
+
+
+means(intrinsics.fetch_add)(functools.partial(_atomic, "add"))
+means(intrinsics.exchange)(functools.partial(_atomic, "xchg"))
+means(intrinsics.atomic_load)(functools.partial(_atomic, "load"))
+
+
+@means(intrinsics.call_c)
+def _call_c(*given: Any) -> Plan:
+    def emit(code: Code, *values: Any) -> Any:
+        function, *arguments = (_pointer(code, *each) for each in zip(given, values, strict=True))
+        kind = ir.FunctionType(ADDRESS, [ADDRESS] * len(arguments))
+        result = code.builder.call(code.builder.bitcast(function, kind.as_pointer()), arguments)
+        return code.builder.ptrtoint(result, I64)
+
+    return Plan(types.int64, emit)
+
+
+@means(intrinsics.c_function)
+def _c_function(function: Any) -> Plan:
+    def emit(code: Code, _: Any) -> Any:
+        module, count = code.builder.module, function.value.__code__.co_argcount
+        body = ir.Function(module, ir.FunctionType(I32, [ADDRESS] * count), module.get_unique_name("body"))
+        inner = Code(code.context, ir.IRBuilder(body.append_basic_block()))
+        inner.call(
+            function.value, *(Value(types.int64, inner.builder.ptrtoint(each, I64)) for each in body.args)
+        )
+        inner.builder.ret(I32(0))
+        outer = ir.Function(
+            module, ir.FunctionType(ir.VoidType(), [ADDRESS] * count), module.get_unique_name("c")
+        )
+        builder = ir.IRBuilder(outer.append_basic_block())
+        builder.call(body, outer.args)
+        builder.ret_void()
+        body.linkage = outer.linkage = "internal"
+        return code.builder.ptrtoint(outer, I64)
+
+    return Plan(types.int64, emit)
+
+
+means(intrinsics.message_buffer)(
+    lambda: Plan(types.int64, lambda code: code.builder.ptrtoint(message_buffer(code.builder), I64))
+)
+
+
+@means(intrinsics.fail)
+def _fail(status: Any) -> Plan:
+    return Plan(types.none, lambda code, value: code.check(code.convert(Value(status, value), types.int32)))
+
+
+def give_meaning(built_in: Any) -> None:
+    """Make a function that is marked `@built_in` give the first node of its document."""
+
+    def emit(code: Code) -> Any:
+        return code.builder.bitcast(constant_bytes(code.builder.module, built_in(), ALIGNMENT), ADDRESS)
+
+    INTRINSICS[built_in] = lambda: Plan(NODE, emit)

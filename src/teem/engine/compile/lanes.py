@@ -1,19 +1,15 @@
-"""Testing sixteen boxes side by side, in the processor's vector registers.
-
-A node is six runs of `LANES` float32: the centers' x, y and z, then the half sizes. A test returns a bit
-for each box that passes. An unused lane has a NaN center, and never passes.
-"""
+"""The meanings of the intrinsics that test sixteen boxes side by side."""
 
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 from numba.np.arrayobj import make_array
 
-LANES = 16
-NODE_FLOATS = 6 * LANES
+from teem.engine.compile.calls import generates
+from teem.engine.native import lanes
+from teem.engine.native.lanes import LANES
 
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _INDEX = ir.IntType(32)
@@ -55,10 +51,8 @@ class _Node:
         return self._builder.zext(self._builder.bitcast(passed, ir.IntType(LANES)), ir.IntType(64))
 
 
-@intrinsic
-def boxes_in_reach(typing: Any, boxes: Any, first: Any, point: Any, period: Any, reach_squared: Any) -> Any:
-    """A bit for each box within reach of `point`. Each axis wraps with its `period`, if there is one."""
-
+@generates(lanes.boxes_in_reach)
+def _boxes_in_reach(boxes: Any, first: Any, point: Any, period: Any, reach_squared: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         node, total = _Node(context, builder, boxes, *values[:2]), None
         for axis in range(3):
@@ -75,15 +69,10 @@ def boxes_in_reach(typing: Any, boxes: Any, first: Any, point: Any, period: Any,
     return types.int64(boxes, types.int64, point, period, types.float32), generate
 
 
-@intrinsic
-def points_in_reach(
-    typing: Any, boxes: Any, first: Any, point: Any, reach_squared: Any, distances: Any, start: Any
+@generates(lanes.points_in_reach)
+def _points_in_reach(
+    boxes: Any, first: Any, point: Any, reach_squared: Any, distances: Any, start: Any
 ) -> Any:
-    """A bit for each center within reach of `point`.
-
-    All sixteen squared distances are stored in `distances` from `start` on, as the bits of float32.
-    """
-
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         node, total = _Node(context, builder, boxes, *values[:2]), None
         for axis in range(3):
@@ -98,10 +87,8 @@ def points_in_reach(
     return types.int64(boxes, types.int64, point, types.float32, distances, types.int64), generate
 
 
-@intrinsic
-def sort_lanes(typing: Any, keys: Any) -> Any:
-    """Sort the first sixteen int32 in place, with a bitonic network."""
-
+@generates(lanes.sort_lanes)
+def _sort_lanes(keys: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         kind, lanes = ir.VectorType(_INDEX, LANES), range(LANES)
         address = builder.bitcast(make_array(keys)(context, builder, values[0]).data, kind.as_pointer())
@@ -120,13 +107,8 @@ def sort_lanes(typing: Any, keys: Any) -> Any:
     return types.none(keys), generate
 
 
-@intrinsic
-def boxes_on_ray(typing: Any, boxes: Any, first: Any, start: Any, per_move: Any, pad: Any, share: Any) -> Any:
-    """A bit for each box, grown by `pad`, that the first `share` of a move meets.
-
-    `per_move` is the reciprocal of the move on each axis.
-    """
-
+@generates(lanes.boxes_on_ray)
+def _boxes_on_ray(boxes: Any, first: Any, start: Any, per_move: Any, pad: Any, share: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         node = _Node(context, builder, boxes, *values[:2])
         entry, leaving = _ZEROS, node.broadcast(values[5])

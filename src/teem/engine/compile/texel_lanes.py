@@ -8,10 +8,11 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.types.containers import UniTuple
-from numba.extending import intrinsic
 
-LANES = 8
-FRACTION_BITS = 16
+from teem.engine.compile.calls import generates
+from teem.engine.native import lanes as declared
+from teem.engine.native.lanes import FRACTION_BITS, PIXEL_LANES
+
 """Texel coordinates are in fixed point, with this many bits after the point."""
 
 
@@ -26,29 +27,31 @@ def _shuffled(builder: Any, vector: Any, order: list[int]) -> Any:
 def _broadcast(builder: Any, number: Any) -> Any:
     """A vector with the low 32 bits of `number` in every lane."""
     one = builder.bitcast(builder.trunc(number, ir.IntType(32)), _vector(32, 1))
-    return _shuffled(builder, one, [0] * LANES)
+    return _shuffled(builder, one, [0] * PIXEL_LANES)
 
 
 def _gather(builder: Any, texels: Any, frame: Any, line: Any) -> Any:
     first, columns, rows = (_broadcast(builder, builder.extract_value(frame, each)) for each in range(3))
     u, v, du, dv = (_broadcast(builder, builder.extract_value(line, each)) for each in range(4))
-    steps, bits = (_vector(32, LANES)(each) for each in (list(range(LANES)), [FRACTION_BITS] * LANES))
+    steps, bits = (
+        _vector(32, PIXEL_LANES)(each) for each in (list(range(PIXEL_LANES)), [FRACTION_BITS] * PIXEL_LANES)
+    )
     column, row = (
         builder.ashr(builder.add(at, builder.mul(by, steps)), bits) for at, by in ((u, du), (v, dv))
     )
     is_on = builder.and_(builder.icmp_unsigned("<", column, columns), builder.icmp_unsigned("<", row, rows))
     places = builder.add(builder.add(first, column), builder.mul(row, columns))
-    places = builder.select(is_on, places, _vector(32, LANES)(None))
-    gathered = _vector(64, LANES)(None)
-    for lane in map(ir.IntType(32), range(LANES)):
+    places = builder.select(is_on, places, _vector(32, PIXEL_LANES)(None))
+    gathered = _vector(64, PIXEL_LANES)(None)
+    for lane in map(ir.IntType(32), range(PIXEL_LANES)):
         place = builder.zext(builder.extract_element(places, lane), ir.IntType(64))
         gathered = builder.insert_element(gathered, builder.load(builder.gep(texels, [place])), lane)
     return gathered
 
 
 def _blend(builder: Any, place: Any, texels: Any, tint: Any) -> None:
-    whole, narrow, wide = _vector(32, LANES), _vector(8, 4 * LANES), _vector(16, 2 * LANES)
-    one, eight, full = (wide([number] * 2 * LANES) for number in (1, 8, 255))
+    whole, narrow, wide = _vector(32, PIXEL_LANES), _vector(8, 4 * PIXEL_LANES), _vector(16, 2 * PIXEL_LANES)
+    one, eight, full = (wide([number] * 2 * PIXEL_LANES) for number in (1, 8, 255))
 
     def times(values: Any, even_shares: Any, odd_shares: Any) -> Any:
         """Multiply bytes by shares of 256. Even and odd bytes go apart, which needs no shuffling."""
@@ -61,12 +64,12 @@ def _blend(builder: Any, place: Any, texels: Any, tint: Any) -> None:
         room = builder.not_(second)
         return builder.add(builder.select(builder.icmp_unsigned("<", first, room), first, room), second)
 
-    halves = builder.bitcast(texels, _vector(32, 2 * LANES))
-    color, dye = (_shuffled(builder, halves, list(range(half, 2 * LANES, 2))) for half in (0, 1))
+    halves = builder.bitcast(texels, _vector(32, 2 * PIXEL_LANES))
+    color, dye = (_shuffled(builder, halves, list(range(half, 2 * PIXEL_LANES, 2))) for half in (0, 1))
     tint = builder.bitcast(_broadcast(builder, tint), wide)
     dyed = times(dye, builder.add(builder.and_(tint, full), one), builder.add(builder.lshr(tint, eight), one))
-    clear = builder.sub(whole([256] * LANES), builder.lshr(color, whole([24] * LANES)))
-    clear = builder.bitcast(builder.or_(clear, builder.shl(clear, whole([16] * LANES))), wide)
+    clear = builder.sub(whole([256] * PIXEL_LANES), builder.lshr(color, whole([24] * PIXEL_LANES)))
+    clear = builder.bitcast(builder.or_(clear, builder.shl(clear, whole([16] * PIXEL_LANES))), wide)
     place = builder.bitcast(place, whole.as_pointer())
     under = times(builder.load(place, align=4, typ=whole), clear, clear)
     total = plus(plus(builder.bitcast(color, narrow), dyed), under)
@@ -77,10 +80,8 @@ def _data(context: Any, builder: Any, signature: Any, arguments: Any, index: int
     return context.make_array(signature.args[index])(context, builder, arguments[index]).data
 
 
-@intrinsic
-def blend_along(_: Any, pixels: Any, start: Any, tint: Any, texels: Any, frame: Any, line: Any) -> Any:
-    """Blend eight opaque pixels with a frame's texels along a `line`: u, v, and their steps."""
-
+@generates(declared.blend_along)
+def _blend_along(pixels: Any, start: Any, tint: Any, texels: Any, frame: Any, line: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         pixels, texels = (_data(context, builder, signature, arguments, index) for index in (0, 3))
         found = _gather(builder, texels, *arguments[4:])
@@ -90,13 +91,11 @@ def blend_along(_: Any, pixels: Any, start: Any, tint: Any, texels: Any, frame: 
     return types.void(pixels, number, number, texels, UniTuple(number, 3), UniTuple(number, 4)), generate
 
 
-@intrinsic
-def blend_strip(_: Any, pixels: Any, start: Any, tint: Any, texels: Any, first: Any) -> Any:
-    """Blend eight opaque pixels with the texels from `first` on."""
-
+@generates(declared.blend_strip)
+def _blend_strip(pixels: Any, start: Any, tint: Any, texels: Any, first: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         pixels, texels = (_data(context, builder, signature, arguments, index) for index in (0, 3))
-        strip = _vector(64, LANES)
+        strip = _vector(64, PIXEL_LANES)
         source = builder.bitcast(builder.gep(texels, [arguments[4]]), strip.as_pointer())
         _blend(
             builder,
@@ -108,10 +107,8 @@ def blend_strip(_: Any, pixels: Any, start: Any, tint: Any, texels: Any, first: 
     return types.void(pixels, types.int64, types.int64, texels, types.int64), generate
 
 
-@intrinsic
-def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Start to load an item of a contiguous array. It is only a hint, so any index is safe."""
-
+@generates(declared.prefetch)
+def _prefetch(array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         address, number = ir.IntType(8).as_pointer(), ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [address, number, number, number])

@@ -16,8 +16,8 @@ def find_clusters(launcher: Launcher, points: Points, lists: Lists, link: float)
     memory, rows, run = launcher.memory, len(points.ids), launcher.run
     parents, roots, slots = (memory.empty(rows, np.int32) for _ in range(3))
     offsets, counter = memory.empty(3 * rows, np.float32), memory.copy_of(np.zeros(1, np.int64))
-    run(_choose_parent, rows, points, lists, f32(link) ** 2, parents)
-    run(_link, rows, points, lists, f32(link) ** 2, parents)
+    run(_choose_parent, rows, points, lists, f32(link * link), parents)
+    run(_link, rows, points, lists, f32(link * link), parents)
     run(_find_root, rows, points, parents, roots, offsets, slots, counter)
     count = int(memory.download(counter)[0])
     ids, places = memory.empty(count, np.int64), memory.empty((count, 3), np.float64)
@@ -27,8 +27,8 @@ def find_clusters(launcher: Launcher, points: Points, lists: Lists, link: float)
     sums, sizes = sums_by_label(launcher, slots, count, offsets)
     order = np.lexsort((memory.download(ids), -sizes))
     labels = gather(launcher, memory.copy_of(np.argsort(order).astype(np.int32)), slots, roots)
-    centers = memory.download(places) + sums * SUM_UNIT / sizes[:, None]
-    return Clusters(labels, sizes[order], centers[order])
+    centers = memory.download(places) + sums * (SUM_UNIT / sizes[:, None])
+    return Clusters(labels, sizes[order], centers[order])  # type: ignore[arg-type]
 
 
 def sums_by_label(
@@ -39,18 +39,6 @@ def sums_by_label(
     launcher.run(_add_up, -(-len(labels) // ROWS_A_RUN), labels, vectors, flat(totals))
     found = launcher.memory.download(totals)
     return found[:, :3], found[:, 3]
-
-
-def assign(row: int, values: np.ndarray, labels: np.ndarray, column: np.ndarray) -> None:
-    width = values.shape[1]
-    for index in range(width):
-        column[row * width + index] = values[labels[row], index]
-
-
-def subtract(row: int, values: np.ndarray, labels: np.ndarray, column: np.ndarray) -> None:
-    width = values.shape[1]
-    for index in range(width):
-        column[row * width + index] -= values[labels[row], index]
 
 
 def _choose_parent(row: int, points: Points, lists: Lists, link_squared: float, parents: np.ndarray) -> None:

@@ -7,10 +7,9 @@ from importlib import metadata
 
 from cuda.pathfinder import DynamicLibNotFoundError
 
-from teem.engine.compile.code_cache import cache_folder
-from teem.engine.compile.compiler import compiling_for_gpu
 from teem.engine.cuda.card import INSTALLING
 from teem.engine.cuda.kernels import Kernel
+from teem.engine.native.cache import announce_compiling, cache_folder
 from teem.errors import TeemError
 from teem.files import whole_output
 
@@ -27,12 +26,12 @@ def compiled(kernel: Kernel, capability: tuple[int, int]) -> tuple[bytes, str]:
             entry, _, cubin = stored[_CHECK_BYTES:].partition(b"\0")
             return cubin, entry.decode()
     try:
-        with compiling_for_gpu():
-            # Loading the compiler takes a second, which a warm start is spared.
-            from teem.engine.cuda import toolkit
+        announce_compiling()
+        # Loading the compiler takes a second, which a warm start is spared.
+        from teem.engine.cuda import toolkit
 
-            ptx, entry_name = toolkit.ptx_of(kernel, capability)
-            cubin = toolkit.cubin_of(ptx, capability)
+        ptx, entry_name = toolkit.ptx_of(kernel, capability)
+        cubin = toolkit.cubin_of(ptx, capability)
     except (ImportError, DynamicLibNotFoundError) as error:
         reason = str(error).partition("\n")[0]
         raise TeemError(f"device: a part of NVIDIA's compiler is missing ({reason}); {INSTALLING}") from None

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from teem.engine.compile import lanes
-from teem.engine.compile.lanes import LANES
+from teem.engine.native import lanes
+from teem.engine.native.lanes import LANES
 from teem.engine.vectors import ZERO, Vec
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.code_cache import source_digest
+from teem.engine.native.cache import installation
 
 # CUDA takes 4 kB of parameters.
 MOST_WORDS = 512
@@ -46,12 +46,7 @@ class Kernel(NamedTuple):
     @property
     def digest(self) -> str:
         """A digest that changes with any code that the kernel is made of."""
-        modules = {
-            self.rule.__module__,
-            "teem.engine.cuda.toolkit",
-            *(kind.__module__ for kind in self.classes),
-        }
-        facts = self.source, [kind.__name__ for kind in self.classes], *map(source_digest, sorted(modules))
+        facts = self.source, [kind.__name__ for kind in self.classes], installation()
         return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
     def function(self, step: Any, device_array: Any, cuda: Any) -> Callable[..., None]:

@@ -1,31 +1,33 @@
 """The processor of a world that runs on a card."""
 
-import contextlib
 import functools
-from collections.abc import Callable, Iterable, Iterator
 from importlib import metadata
 from typing import Any
 
 import numpy as np
 
-from teem.engine.compile import cuda_simulator
-from teem.engine.cuda import clusters
+from teem.engine.cuda import clusters, cuda_simulator, table
 from teem.engine.cuda.card import INSTALLING, Card
+from teem.engine.cuda.habitat import HabitatMirror
 from teem.engine.cuda.launching import Kernels, Launcher
-from teem.engine.cuda.memory import InputMirror, Memory
-from teem.engine.cuda.search import DeviceSearch
-from teem.engine.cuda.sorting import gather
-from teem.engine.cuda.table import DeviceTable
+from teem.engine.cuda.memory import InputMirror, Memory, SharedMirror
+from teem.engine.cuda.search import renewal
+from teem.engine.cuda.tasks import bytes_of_task, call_of
+from teem.engine.native.bridge import address_of
 from teem.engine.processor import Processor
-from teem.engine.runtime.rules import Pass, Rule, Task, is_for_cpu
+from teem.engine.runtime.device import Device
+from teem.engine.runtime.heap import Heap
+from teem.engine.runtime.jobs import Job
 from teem.engine.runtime.table import Table
-from teem.engine.spatial.bvh import AddressOf
-from teem.engine.spatial.clusters import SUM_UNIT, Clusters
-from teem.engine.spatial.neighbors import Lists, Points, Search
+from teem.engine.runtime.workers import shared_workers
+from teem.engine.spatial.neighbors import Lists, Points
+from teem.engine.spatial.point_tree import renew
+from teem.engine.vectors import vec64
 from teem.errors import TeemError
 
 # `toolkit` relies on the internals of this release of numba-cuda.
 _COMPILER_SERIES = "0.30"
+_MOST_PASSES = 4096
 
 
 @functools.cache
@@ -48,80 +50,96 @@ def open_card(index: int) -> Card:
 
 
 class Gpu(Processor):
-    is_gpu = True
+    """It answers the hooks of its `Device`."""
 
-    def __init__(self, threads: int, index: int) -> None:
-        super().__init__(threads)
+    def __init__(self, heap: Heap, threads: int, index: int) -> None:
         self.name, self.memory = f"cuda:{index}", Memory(open_card(index))
         self._launcher = Launcher(self.memory)
-        self._followed: dict[int, tuple[int, list[InputMirror]]] = {}
+        self._passes: dict[object, Kernels] = {}
+        self._scratch: dict[tuple[int, int], InputMirror] = {}
+        """The mirrors of the scratch that the last job took."""
+        device = Device(
+            heap,
+            self._launch,
+            self.memory.share,
+            self._fetch,
+            self._sort,
+            self._label_clusters,
+            self._read_clusters,
+            self._sum_by_label,
+        )
+        super().__init__(heap, shared_workers(), threads, device)
+        assert self._owner is not None
+        self._owner.listeners.add(self)
 
-    def table(self) -> Table:
-        return DeviceTable(self._launcher)
-
-    @contextlib.contextmanager
-    def binding(self) -> Iterator[None]:
-        token = is_for_cpu.set(False)
-        try:
-            yield
-        finally:
-            is_for_cpu.reset(token)
-
-    def pass_of(self, tasks: Iterable[Task]) -> Pass:
-        return Kernels(self._launcher, ((task.rule.function, task.arguments) for task in tasks))
-
-    def run(self, rule: Rule, rows: int, *arguments: Any, results: Iterable[np.ndarray] = ()) -> None:
-        mirrors = [(self._input(each), each) for each in results]
-        self._launcher.run(rule.function, rows, *arguments)
-        for mirror, result in mirrors:
-            self.memory.download(mirror.array, result)
+    def follow(self, habitat: Any) -> None:
+        self._habitat, device = HabitatMirror(self.memory, habitat), self.device
+        assert device is not None
+        device.follow_habitat, device.relocate_links = self._habitat.follow, self._habitat.relocate
 
     def wait(self) -> None:
         self.memory.card.wait()
 
-    def address_of(self, array: np.ndarray) -> int:
-        """The card's address of an array that a followed table points to, and so keeps on the card."""
-        return self._input(array).array.address
+    def after_collection(self, heap: Heap) -> None:
+        self._passes, self._scratch = {}, {}
+        self.memory.forget(heap.holds)
+        self._habitat.forget()
 
-    def follow_addresses(
-        self, table: np.ndarray, version: int, relocated: Callable[[AddressOf], np.ndarray]
-    ) -> None:
-        if id(table) not in self._followed or self._followed[id(table)][0] != version:
-            mirrors = [self._input(table)]
+    def _launch(self, job: Job) -> None:
+        key, self._scratch = (len(job.blocks) == 0, *map(bytes_of_task, job.tasks)), {}
+        kernels = self._passes.get(key)
+        if kernels is None:
+            calls = []
+            for function, arguments in map(call_of, job.tasks):
+                is_renewal = function is renew.function
+                calls += (
+                    renewal(self.memory, arguments, is_whole=not len(job.blocks))
+                    if is_renewal
+                    else [(function, arguments)]
+                )
+            kernels = Kernels(self.memory, calls, self._mirror)
+            if not self._scratch:
+                self._passes = (self._passes if len(self._passes) < _MOST_PASSES else {}) | {key: kernels}
+        kernels.run(self._launcher.blocks_of(job))
 
-            def address_of(array: np.ndarray) -> int:
-                mirrors.append(self._input(array))
-                return mirrors[-1].array.address
+    def _mirror(self, array: np.ndarray) -> SharedMirror | InputMirror:
+        """Scratch holds something else each time, so its mirrors last for one job."""
+        if not (array.size and self.heap.is_scratch(address_of(array))):
+            return self.memory.mirror(array)
+        return self._scratch.setdefault((address_of(array), array.nbytes), InputMirror(self.memory, array))
 
-            mirrors[0].replace(relocated(address_of))
-            self._followed[id(table)] = version, mirrors
+    def _fetch(self, data: np.ndarray, will_write: bool) -> None:
+        if shared := self.memory.shared(data):
+            shared.on_host(to_write=will_write)
+        elif result := self._scratch.get((address_of(data), data.nbytes)):
+            self.memory.download(result.array, data)
 
-    def search(self, points: Points, lists: Lists, radius: float) -> Search:
-        with self.binding():
-            return DeviceSearch(self, points, lists, radius)
+    def _sort(self, address: int) -> None:
+        table.sort(self._launcher, Table._at(address, self._owner))
 
-    def sort(self, table: Table, places: str, kinds: str | None) -> None:
-        assert isinstance(table, DeviceTable)
-        table.sort(places)
+    def _label_clusters(
+        self,
+        positions: np.ndarray,
+        ids: np.ndarray,
+        period: np.ndarray,
+        rows: np.ndarray,
+        counts: np.ndarray,
+        link: float,
+        labels: np.ndarray,
+    ) -> int:
+        points, lists = Points(positions, ids, vec64(period)), Lists(rows, counts, len(rows) // len(ids))
+        self._clusters, shared = (
+            clusters.find_clusters(self._launcher, points, lists, link),
+            self.memory.shared(labels),
+        )
+        assert shared is not None
+        found = self._clusters.labels.address  # type: ignore[attr-defined]
+        self.memory.card.copy(shared.on_card(to_write=True).address, found, labels.nbytes)
+        return len(self._clusters.sizes)
 
-    def find_clusters(self, points: Points, lists: Lists, link: float) -> Clusters:
-        return clusters.find_clusters(self._launcher, points, lists, link)
+    def _read_clusters(self, sizes: np.ndarray, centers: np.ndarray) -> None:
+        sizes[:], centers[:] = self._clusters.sizes, self._clusters.centers.ravel()
+        del self._clusters
 
-    def cluster_means(self, found: Clusters, vectors: np.ndarray) -> np.ndarray:
-        sums, _ = clusters.sums_by_label(self._launcher, found.labels, len(found.sizes), vectors)
-        return sums * SUM_UNIT / found.sizes[:, None]
-
-    def relabeled(self, labels: Any, new_labels: np.ndarray) -> Any:
-        target = self.memory.empty(len(labels), np.int32)
-        return gather(self._launcher, self.memory.copy_of(new_labels), labels, target)
-
-    def set_by_label(self, values: np.ndarray, labels: Any, column: np.ndarray) -> None:
-        self._launcher.run(clusters.assign, len(labels), values, labels, column)
-
-    def subtract_by_label(self, values: np.ndarray, labels: Any, column: np.ndarray) -> None:
-        self._launcher.run(clusters.subtract, len(labels), values, labels, column)
-
-    def _input(self, array: np.ndarray) -> InputMirror:
-        mirror = self.memory.mirror(array)
-        assert isinstance(mirror, InputMirror)
-        return mirror
+    def _sum_by_label(self, labels: np.ndarray, vectors: np.ndarray, sums: np.ndarray) -> None:
+        sums[:] = clusters.sums_by_label(self._launcher, labels, len(sums) // 3, vectors)[0].ravel()  # type: ignore[arg-type]

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from teem.engine.compile import cuda_simulator, intrinsics
-from teem.engine.cuda import device_functions
+from teem.engine.cuda import cuda_simulator, device_functions
 from teem.engine.cuda.card import Launch
 from teem.engine.cuda.kernels import BLOCK_COUNT, Kernel
 from teem.engine.cuda.porting import Porter, module_with
+from teem.engine.native import intrinsics
 
 # Each simulated thread is a Python thread, so more would only be slower.
 _THREADS_A_BLOCK = 2

@@ -11,6 +11,9 @@ from llvmlite import ir
 from numba import types
 from numba.core.compiler_lock import global_compiler_lock
 
+from teem.engine.cuda.operators import overload_vector_operators
+from teem.engine.vectors import Vec
+
 # NumPy 2.5 dropped this name, and numba-cuda looks it up on loading.
 if not hasattr(np, "row_stack"):
     vars(np)["row_stack"] = lambda arrays: np.vstack(arrays)
@@ -22,14 +25,16 @@ from numba.cuda.extending import intrinsic
 from numba.cuda.np.arrayobj import make_array, populate_array
 from numba.np.numpy_support import as_dtype
 
-from teem.engine.compile import intrinsics
 from teem.engine.cuda import device_functions
 from teem.engine.cuda.kernels import Kernel
 from teem.engine.cuda.porting import Porter, module_with
+from teem.engine.native import intrinsics
 
 Capability = tuple[int, int]
 
 _GLOBAL_MEMORY = 1
+
+overload_vector_operators(Vec)
 
 
 def ptx_of(kernel: Kernel, capability: Capability) -> tuple[str, str]:

@@ -1,46 +1,32 @@
-"""Running rules over rows.
+"""Rules, and the tasks that are made of them.
 
 A rule is a plain function of a row number and some arguments. It allocates nothing, reads what no
 other row writes, and writes only its own row, so rows may run in any order on any thread.
 """
 
-import contextvars
 import functools
-from collections.abc import Callable, Iterable
-from typing import Any, ClassVar, Self
+from collections.abc import Callable
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from teem.engine.compile import pending
-from teem.engine.compile.compiler import compiled, inline, name_after
-from teem.engine.compile.intrinsics import ARGUMENT_BYTES, publish
-from teem.engine.compile.launcher import FEWEST_BLOCKS_TO_SHARE, available_threads, launch
+from teem.engine.native.intrinsics import packed_size, publish, record_at
+from teem.engine.native.marks import Constant, inline
+from teem.engine.native.records import Record
+from teem.engine.runtime.lists import List
 
 # What a block's rules touch stays in the second-level cache from one rule to the next.
 BLOCK_ROWS = 256
-_NO_BUFFER = np.empty(0, np.int64)
 
-is_for_cpu = contextvars.ContextVar("is_for_cpu", default=True)
-"""Whether rules are being bound for the CPU. While this is false, binding compiles nothing."""
+RULES: dict[str, "Rule"] = {}
+"""Every rule, by its name."""
 
-
-class Task:
-    """A rule with its arguments. It sees later changes to the contents of their arrays."""
-
-    def __init__(self, rule: "Rule", arguments: tuple[Any, ...]) -> None:
-        self.rule, self.arguments = rule, arguments
-        self._call: tuple[int, int] | None = None
-
-    def call(self) -> tuple[int, int]:
-        """The addresses of the rule's machine code and of its packed arguments."""
-        if self._call is None:
-            self._buffer = np.empty(ARGUMENT_BYTES // 8, np.int64)
-            self._call = self.rule.publish(self._buffer, self.arguments), self._buffer.ctypes.data
-        return self._call
+Bound = tuple[Any, tuple[Any, ...]]
+"""A rule and the arguments that follow its `row`, or a function and all of its arguments."""
 
 
-class Rule:
-    """Marks a function as a rule. It is compiled once it is bound and some rule has to run.
+class Rule(Constant):
+    """Marks a function as a rule. It is compiled for the types of the arguments that it is bound to.
 
     A `guard` takes the same arguments, has no branch, and is false only where the rule would do nothing.
     Eight rows are asked at once, and a block in which none needs the rule is skipped.
@@ -49,28 +35,16 @@ class Rule:
     is_wide: ClassVar[bool] = False
 
     def __init__(self, function: Callable[..., None], guard: Callable[..., bool] | None = None) -> None:
-        step, is_needed, is_wide = inline(function), guard and inline(guard), self.is_wide
-
-        def bind(buffer: np.ndarray, arguments: tuple[Any, ...]) -> int:
-            return publish(step, is_needed, buffer, arguments, is_wide)
-
-        name_after(bind, function, "bind")
-        self.function, self.publish = function, compiled(bind)
-        pending.register(self.publish)
+        self.function, self.guard = inline(function), guard and inline(guard)
+        self.name = f"{function.__module__}.{function.__qualname__}"
+        RULES[self.name] = self
 
     @classmethod
     def only_if(cls, guard: Callable[..., bool]) -> Callable[[Callable[..., None]], Self]:
         return functools.partial(cls, guard=guard)
 
-    def bind(self, *arguments: Any) -> Task:
-        task = Task(self, arguments)
-        if is_for_cpu.get() and not pending.postpone(self.publish, _NO_BUFFER, arguments):
-            task.call()
-        return task
-
-    def run(self, rows: int, threads: int, *arguments: Any) -> None:
-        """Bind the rule and run it once, over rows 0 up to `rows`."""
-        Pass([self.bind(*arguments)]).run(rows, threads)
+    def bind(self, *arguments: Any) -> Bound:
+        return self, arguments
 
 
 class WideRule(Rule):
@@ -82,55 +56,34 @@ class WideRule(Rule):
     is_wide = True
 
 
-class Pass:
+class Arguments(Record):
+    """A task's arguments, in a layout that only its entry point knows."""
+
+
+class Task(NamedTuple):
+    """A rule with its arguments. It sees later changes to the contents of their arrays."""
+
+    entry: int
+    arguments: Arguments
+    rule: int
+    """Identifies the rule and the types of its arguments, for a GPU."""
+
+
+@inline
+def task_at(address: int, bound: Bound) -> Task:
+    entry, rule = publish(bound, address)
+    return Task(entry, record_at(address, Arguments), rule)
+
+
+class Pass(List[Task]):
     """Tasks that run one after another on each block of rows."""
 
-    def __init__(self, tasks: Iterable[Task]) -> None:
-        self._tasks = tuple(tasks)
-        self._known_calls: np.ndarray | None = None
+    def add(self, bound: Bound) -> None:
+        self.append(task_at(self.heap.allocate(packed_size(bound), True), bound))
 
-    @property
-    def _calls(self) -> np.ndarray:
-        if self._known_calls is None:
-            # Compiling waits until a rule is needed, since a longer queue is shared out better.
-            if any(pending.is_waiting(task.rule.publish) for task in self._tasks):
-                compile_bound()
-            self._known_calls = np.array([task.call() for task in self._tasks], np.int64).reshape(-1, 2)
-        return self._known_calls
-
-    def run(self, stop: int, threads: int, *, start: int = 0, block: int = BLOCK_ROWS) -> None:
-        self.run_blocks(even_blocks(start, stop, block), threads)
-
-    def run_blocks(self, blocks: np.ndarray, threads: int) -> None:
-        """Run the tasks on `blocks`, which is (n, 2) int64: the start and stop of each."""
-        launch(self._calls, blocks, threads)
-
-
-@functools.lru_cache(maxsize=256)
-def even_blocks(start: int, stop: int, block: int = BLOCK_ROWS) -> np.ndarray:
-    starts = np.arange(start, stop, block, dtype=np.int64)
-    return np.column_stack([starts, np.minimum(starts + block, stop)])
-
-
-def blocks_where(chosen: np.ndarray) -> np.ndarray:
-    """Blocks that cover exactly the rows of a mask."""
-    follows = chosen[1:] & chosen[:-1]
-    follows[BLOCK_ROWS - 1 :: BLOCK_ROWS] = False
-    starts, lasts = chosen.copy(), chosen.copy()
-    starts[1:] &= ~follows
-    lasts[:-1] &= ~follows
-    return np.column_stack([np.flatnonzero(starts), np.flatnonzero(lasts) + 1]).astype(np.int64)
-
-
-def compile_bound() -> None:
-    """Compile every rule that has been bound and is still waiting."""
-    pending.compile_all(available_threads())
-
-
-def prepare_launchers(threads: int) -> None:
-    """Compile the serial and the threaded launcher, so that the first tick doesn't."""
-    Pass(()).run(0, 1)
-    Pass(()).run(FEWEST_BLOCKS_TO_SHARE * BLOCK_ROWS, threads)
+    def extend(self, other: "Pass") -> None:
+        for task in other:
+            self.append(task)
 
 
 @inline

@@ -1,101 +1,122 @@
 """A tick as data: for each stage, a list of steps with their arguments."""
 
-import enum
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-import numpy as np
+from teem.engine.native.marks import native
+from teem.engine.runtime.heap import Struct
+from teem.engine.runtime.lists import List, Wholes
+from teem.engine.runtime.rules import Bound, Pass
 
-from teem.engine.runtime.rules import Pass, even_blocks
+# Each stage ends for all groups before the next begins, so that all read the same moment.
+SENSE = 0
+"""Note what the rules will need of the world, such as where a marker is."""
+CALL_BACK = 1
+"""Run users' functions. One may fail, so no animal changes yet."""
+DECIDE = 2
+"""Choose states and targets, reserve perches, and store what users' functions returned."""
+PAIR = 3
+"""Settle what takes the decisions of two animals."""
+STEER = 4
+"""Add up the behaviors' wishes."""
+MOVE = 5
+"""Turn the wishes into a move, sweep it for collisions, animate, and look ahead."""
+STAGES = 6
 
-
-class Stage(enum.IntEnum):
-    """Each stage ends for all groups before the next begins, so that all read the same moment."""
-
-    SENSE = 0
-    """Note what the rules will need of the world, such as where a marker is."""
-    CALL_BACK = 1
-    """Run users' functions. One may fail, so no animal changes yet."""
-    DECIDE = 2
-    """Choose states and targets, reserve perches, and store what users' functions returned."""
-    PAIR = 3
-    """Settle what takes the decisions of two animals."""
-    STEER = 4
-    """Add up the behaviors' wishes."""
-    MOVE = 5
-    """Turn the wishes into a move, sweep it for collisions, animate, and look ahead."""
+_ROW_BITS = 32
 
 
 class Every(NamedTuple):
     """The ticks at which a step runs: those that leave the remainder `turn` when divided by `ticks`."""
 
-    ticks: int = 1
-    turn: int = 0
+    ticks: int
+    turn: int
 
 
-EVERY_TICK = Every()
+EVERY_TICK = Every(1, 0)
 
 
-class Rows:
+class Rows(Struct):
     """Some of a table's active rows. Its owner keeps it current, so steps stay bound while rows move."""
 
-    def __init__(self) -> None:
-        self.blocks = even_blocks(0, 0)
-        """Runs of rows, as `Pass.run_blocks` takes them."""
-        self.mask = np.zeros(0, bool)
-        """The same rows as a mask of the active ones, which only the rows of a whole cohort have."""
+    blocks: Wholes
+    """The start and stop of each run of rows, in turn."""
+    is_whole: bool
+    """Whether it has all the active rows."""
+
+    @native
+    def add(self, start: int, stop: int, block_rows: int) -> None:
+        """Add rows that come after all that it has. No block crosses a multiple of `block_rows`."""
+        blocks = self.blocks
+        while start < stop:
+            end = min(stop, (start // block_rows + 1) * block_rows)
+            if len(blocks) and blocks[len(blocks) - 1] == start and start % block_rows:
+                blocks[len(blocks) - 1] = end
+            else:
+                blocks.reserve(2)
+                blocks.append(start)
+                blocks.append(end)
+            start = end
+
+    def __iter__(self) -> Iterator[int]:
+        raise NotImplementedError
+
+    # A cursor holds a place among the blocks, and a row.
+    def _first(self) -> int:
+        return self.blocks[0] if len(self.blocks) else -1
+
+    def _has(self, cursor: int) -> bool:
+        return cursor >= 0
+
+    def _item(self, cursor: int) -> int:
+        return cursor & ((1 << _ROW_BITS) - 1)
+
+    def _after(self, cursor: int) -> int:
+        place = cursor >> _ROW_BITS
+        if self._item(cursor) + 1 < self.blocks[place + 1]:
+            return cursor + 1
+        return (place + 2) << _ROW_BITS | self.blocks[place + 2] if place + 2 < len(self.blocks) else -1
 
 
-class Call:
-    """A step that calls a function once. The function has no state but its arguments."""
+class Step(NamedTuple):
+    tasks: Pass
+    rows: Rows | None
+    """None for a step that calls a function once."""
+    stage: int
+    when: Every
+    is_serial: bool
 
-    def __init__(
-        self,
-        function: Callable[..., object],
-        *arguments: Any,
-        stage: Stage = Stage.DECIDE,
-        when: Every = EVERY_TICK,
+
+class Steps(List[Step]):
+    """Within a stage, they run in the order added."""
+
+    def call(
+        self, function: Callable[..., None], *arguments: Any, stage: int = DECIDE, when: Every = EVERY_TICK
     ) -> None:
-        self.function, self.arguments, self.stage, self.when = function, arguments, stage, when
+        """Add a call of a compiled function, which has no state but its arguments."""
+        tasks = Pass(self.heap)
+        tasks.add((function, arguments))
+        self.add(tasks, None, stage, when, False)
 
-    def run(self, threads: int) -> None:
-        self.function(*self.arguments)
-
-
-class Run:
-    """A step that runs a pass of compiled rules over some rows. A serial one keeps to one thread."""
-
-    def __init__(
+    def run(
         self,
-        rules: Pass,
+        bound: Bound,
         rows: Rows,
         *,
-        stage: Stage = Stage.DECIDE,
+        stage: int = DECIDE,
         when: Every = EVERY_TICK,
         is_serial: bool = False,
     ) -> None:
-        self.rules, self.rows, self.stage, self.when, self.is_serial = rules, rows, stage, when, is_serial
+        """Add a rule over some rows. A serial one keeps to one thread."""
+        tasks = Pass(self.heap)
+        tasks.add(bound)
+        self.add(tasks, rows, stage, when, is_serial)
 
-    def run(self, threads: int) -> None:
-        if len(self.rows.blocks):
-            self.rules.run_blocks(self.rows.blocks, 1 if self.is_serial else threads)
+    @native
+    def add(self, tasks: Pass, rows: Rows | None, stage: int, when: Every, is_serial: bool) -> None:
+        self.append(Step(tasks, rows, stage, when, is_serial))
 
-
-Step = Call | Run
-
-
-class Schedule:
-    """One group's steps, by stage. Within a stage they run in the order given."""
-
-    def __init__(self, steps: Iterable[Step] = ()) -> None:
-        self.steps: list[list[Step]] = [[] for _ in Stage]
-        for step in steps:
-            self.steps[step.stage].append(step)
-
-
-def run_stage(stage: Stage, schedules: Iterable[Schedule], tick: int, threads: int) -> None:
-    for schedule in schedules:
-        for step in schedule.steps[stage]:
-            ticks, turn = step.when
-            if tick % ticks == turn:
-                step.run(threads)
+    @native
+    def extend(self, others: "Steps") -> None:
+        for step in others:
+            self.append(step)

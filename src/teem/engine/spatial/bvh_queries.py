@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline, name_after, shared
-from teem.engine.compile.intrinsics import array_at, lowest_bit, stack_array
-from teem.engine.compile.lanes import LANES, NODE_FLOATS, boxes_in_reach, boxes_on_ray
+from teem.engine.native.intrinsics import array_at, lowest_bit, stack_array
+from teem.engine.native.lanes import LANES, NODE_FLOATS, boxes_in_reach, boxes_on_ray
+from teem.engine.native.marks import inline, name_after, shared
 from teem.engine.spatial.bvh import (
     BOXES,
     CHILDREN,

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline, shared
+from teem.engine.native.marks import inline, shared
 from teem.engine.vectors import Vec, cross, dot, length
 
 ORIGIN = Vec(0.0, 0.0, 0.0)

@@ -8,9 +8,9 @@ import math
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline
-from teem.engine.compile.intrinsics import bit_count, lowest_bit, stack_array
-from teem.engine.compile.lanes import LANES, NODE_FLOATS, boxes_in_reach, points_in_reach, sort_lanes
+from teem.engine.native.intrinsics import bit_count, lowest_bit, stack_array
+from teem.engine.native.lanes import LANES, NODE_FLOATS, boxes_in_reach, points_in_reach, sort_lanes
+from teem.engine.native.marks import inline
 from teem.engine.runtime.rules import Rule
 from teem.engine.spatial.point_tree import (
     REACH_SLACK,

@@ -1,12 +1,16 @@
 """Each row's nearest neighbors, kept up to date as the points move."""
 
-from collections.abc import Callable
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.lanes import LANES
-from teem.engine.runtime.rules import BLOCK_ROWS, Pass, Task
+from teem.engine.native.kinds import F32, F64s, I32s, I64s
+from teem.engine.native.lanes import LANES
+from teem.engine.native.marks import native
+from teem.engine.processor import Processor, new_processor
+from teem.engine.runtime.arrays import Ranked, sort
+from teem.engine.runtime.rules import BLOCK_ROWS, Rule
+from teem.engine.runtime.schedule import Rows
 from teem.engine.runtime.table import NO_ROW
 from teem.engine.spatial import leaf_search
 from teem.engine.spatial.ordering import spatial_order
@@ -20,8 +24,9 @@ from teem.engine.spatial.point_tree import (
     find_nearest,
     fit_node,
     renew,
+    tree_bytes,
 )
-from teem.engine.vectors import Vec, f32
+from teem.engine.vectors import NO_PERIOD, Vec, f32, get, put, widen
 
 __all__ = ["MOST_NEIGHBORS", "UNSEARCHED", "Lists", "Points", "Search", "nearest"]
 
@@ -29,63 +34,100 @@ _NODES_PER_BLOCK = 256
 _LEAVES_SAMPLED = 256
 
 
-class Search:
-    """Keeps `lists` up to date as the points move: `fit` the tree to them, then run a `renewal`."""
+class Search(NamedTuple):
+    """Keeps `lists` up to date as the points move: `fit` the tree to them, and then renew."""
 
-    def __init__(
-        self, points: Points, lists: Lists, radius: float, pass_of: Callable[[list[Task]], Pass] = Pass
-    ) -> None:
-        tree, self._levels = empty_tree(len(points.ids))
-        self._fit = pass_of([fit_node.bind(points, tree)])
-        self._arguments = points, tree, lists, f32(radius) ** 2
+    processor: Processor
+    points: Points
+    tree: Tree
+    lists: Lists
+    radius_squared: F32
 
-    def fit(self, threads: int) -> None:
-        for start, stop in self._levels:
-            self._fit.run(stop, threads, start=start, block=_NODES_PER_BLOCK)
+    @native
+    def fit(self) -> None:
+        start, size = 0, self.tree.leaves
+        while start < len(self.tree.first_child):
+            self.processor.run(
+                fit_node.bind(self.points, self.tree), start + size, start=start, block_rows=_NODES_PER_BLOCK
+            )
+            start, size = start + size, (size + LANES - 1) // LANES
 
-    def extent(self) -> np.ndarray:
-        """The center and the half sides of a box around all points at the last fit, as six numbers."""
-        tree = self._arguments[1]
-        return np.concatenate([tree.centers[-3:], tree.halves[-3:]])
+    @native
+    def renew(self, rows: Rows | None, interval: int, tick: I64s) -> None:
+        """Renew each of some rows, or of all, once in `interval` ticks, staggered by id."""
+        points, tree, processor = self.points, self.tree, self.processor
+        arguments = points, tree, self.lists, self.radius_squared, interval, tick
+        is_plain = tree.leaves > 1 and self.lists.width <= leaf_search.WIDEST and points.period.x == np.inf
+        if rows is None and is_plain and not processor.is_gpu:
+            processor.run(
+                leaf_search.renew_leaf.bind(*arguments), tree.leaves, block_rows=BLOCK_ROWS // LANES
+            )
+        else:
+            processor.run_on(renew.bind(*arguments), rows, len(points.ids))
 
+    def extent(self) -> tuple[Vec, Vec]:
+        """The center and half sides of a box around all points at the last fit. A GPU's is endless."""
+        root = len(self.tree.first_child) - 1
+        if self.processor.is_gpu:
+            return Vec(0.0, 0.0, 0.0), NO_PERIOD
+        return get(self.tree.centers, root), widen(get(self.tree.halves, root))
+
+    @native
     def leaf_size(self) -> float:
         """The median size of a leaf at the last fit, in m. It grows as rows fall out of spatial order."""
-        tree = self._arguments[1]
-        sizes = self._halves_of_every(max(1, tree.leaves // _LEAVES_SAMPLED), tree).sum(axis=1)
-        return float(np.partition(sizes, len(sizes) // 2)[len(sizes) // 2])
+        stride, heap = max(1, self.tree.leaves // _LEAVES_SAMPLED), self.processor.heap
+        count = (self.tree.leaves + stride - 1) // stride
+        sizes, ranking = heap.scratch(count, np.float32), heap.scratch(count, Ranked)
+        self.processor.run(_measure_leaf.bind(self.tree.halves, stride, sizes), count)
+        self.processor.fetch(sizes)
+        for index in range(count):
+            ranking[index] = Ranked(np.float64(sizes[index]), 0.0, index)
+        sort(ranking)
+        return ranking[count // 2].first
 
-    def _halves_of_every(self, stride: int, tree: Tree) -> np.ndarray:
-        return tree.halves.reshape(-1, 3)[: tree.leaves : stride]
+    @native
+    def nearest_to(self, places: F64s, reach: float, found: I32s) -> None:
+        """Find, for each of some flattened places, the nearest row within reach, or `NO_ROW`."""
+        self.processor.run(
+            find_nearest.bind(self.points, self.tree, places, f32(reach * reach), found), len(found)
+        )
+        self.processor.fetch(found)
 
-    def nearest_to(self, places: np.ndarray, reach: float) -> np.ndarray:
-        """For each of (n, 3) places, the nearest row within reach, or `NO_ROW`."""
-        found = np.empty(len(places), np.int32)
-        find_nearest.run(len(places), 1, *self._arguments[:2], places.reshape(-1), f32(reach) ** 2, found)
-        return found
 
-    def renewal(self, interval: int, tick: np.ndarray) -> Pass:
-        """A pass that renews each row once in `interval` ticks, staggered by id."""
-        return Pass([renew.bind(*self._arguments, interval, tick)])
+@Rule
+def _measure_leaf(index: int, halves: np.ndarray, stride: int, sizes: np.ndarray) -> None:
+    half = get(halves, index * stride)
+    sizes[index] = half.x + half.y + half.z
 
-    def whole_renewal(self, interval: int, tick: np.ndarray) -> Callable[[int], None]:
-        """A quicker `renewal` for all rows at once, as a function of the number of threads."""
-        points, tree, lists, _ = self._arguments
-        if tree.leaves < 2 or lists.width > leaf_search.WIDEST or np.isfinite(points.period.x):
-            return partial(self.renewal(interval, tick).run, len(points.ids))
-        by_leaves = Pass([leaf_search.renew_leaf.bind(*self._arguments, interval, tick)])
-        return partial(by_leaves.run, tree.leaves, block=BLOCK_ROWS // LANES)
+
+@native
+def find_neighbors(
+    cpu: Processor, positions: F64s, ids: I64s, period: Vec, width: int, radius: float, found: I32s
+) -> None:
+    """Fill in each point's `width` nearest within `radius`, padded with `NO_ROW`, in any order of points."""
+    heap, count, used = cpu.heap, len(ids), cpu.heap.scratch_used
+    order = spatial_order(heap, cpu.workers, cpu.threads, positions)
+    points = Points(heap.scratch(3 * count, np.float64), heap.scratch(count, np.int64), period)
+    lists = Lists(heap.scratch(count * width, np.int32), heap.scratch(count, np.int32), width)
+    for row, source in enumerate(order):
+        put(points.positions, row, get(positions, source))
+        points.ids[row], lists.counts[row] = ids[source], UNSEARCHED
+    search = Search(
+        cpu, points, empty_tree(heap.take_scratch(tree_bytes(count)), count), lists, f32(radius * radius)
+    )
+    search.fit()
+    search.renew(None, 1, heap.scratch(1, np.int64))
+    for row, source in enumerate(order):
+        for slot in range(width):
+            other = lists.rows[row * width + slot]
+            found[source * width + slot] = NO_ROW if other == NO_ROW else order[other]
+    heap.scratch_used = used
 
 
 def nearest(
     positions: np.ndarray, ids: np.ndarray, period: Vec, count: int, radius: float, threads: int
 ) -> np.ndarray:
     """The (n, count) nearest rows within `radius`, padded with `NO_ROW`, for points in any order."""
-    order = spatial_order(positions, threads)
-    points = Points(positions[order].reshape(-1), ids[order], period)
-    lists = Lists(np.full(len(ids) * count, NO_ROW, np.int32), np.full(len(ids), UNSEARCHED, np.int32), count)
-    search = Search(points, lists, radius)
-    search.fit(threads)
-    search.renewal(1, np.zeros(1, np.int64)).run(len(ids), threads)
     found = np.empty((len(ids), count), np.int32)
-    found[order] = np.append(order, NO_ROW)[lists.rows.reshape(len(ids), count)]
+    find_neighbors(new_processor(threads), positions, ids, period, count, radius, found)
     return found

@@ -2,28 +2,45 @@
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline
-from teem.engine.compile.lanes import LANES
-from teem.engine.runtime.rules import BLOCK_ROWS, Pass, Rule
-from teem.engine.vectors import Vec, get, put
+from teem.engine.native.kinds import F64s, I32s
+from teem.engine.native.lanes import LANES
+from teem.engine.native.marks import inline, native, shared
+from teem.engine.processor import run_on_cpu
+from teem.engine.runtime.heap import Heap
+from teem.engine.runtime.rules import BLOCK_ROWS, Rule
+from teem.engine.runtime.workers import Workers
+from teem.engine.vectors import INFINITY, NOTHING, ZERO, Vec, f32, get, narrow, put
 
 
-def spatial_order(points: np.ndarray, threads: int) -> np.ndarray:
-    """Row numbers of the (n, 3) points, in k-d order."""
-    count = len(points)
-    order = np.arange(count, dtype=np.int32)
-    near_first = (points - points[:1]).astype(np.float32).reshape(-1)
-    if not np.isfinite(near_first).all():
-        # No pivot would ever split off points that aren't finite.
-        near_first[~np.isfinite(near_first)] = 0
-    span = np.array([1 << max(count - 1, 1).bit_length()])
-    halve = Pass([_halve.bind(near_first, order, span)])
-    while span[0] > LANES:
-        runs = -(-count // int(span[0]))
-        block = max(1, BLOCK_ROWS // int(span[0]))
-        halve.run(runs, threads, block=block)
+@native
+def spatial_order(heap: Heap, workers: Workers | None, threads: int, points: F64s) -> I32s:
+    """Row numbers of the flattened (n, 3) points, in k-d order. They are scratch."""
+    count, span = len(points) // 3, 2
+    order, used = heap.scratch(count, np.int32), heap.scratch_used
+    near_first = heap.scratch(3 * count, np.float32)
+    _from_the_first(points, near_first, order)
+    while span < count:
+        span *= 2
+    while span > LANES:
+        runs = (count + span - 1) // span
+        if workers is None:
+            for run in range(runs):
+                _halve(run, near_first, order, span)
+        else:
+            run_on_cpu(
+                workers, threads, _halve_run.bind(near_first, order, span), runs, max(1, BLOCK_ROWS // span)
+            )
         span //= 2
+    heap.scratch_used = used
     return order
+
+
+@inline
+def _from_the_first(points: np.ndarray, near_first: np.ndarray, order: np.ndarray) -> None:
+    for row in range(len(order)):
+        order[row], way = row, narrow(get(points, row) - get(points, 0))
+        # No pivot would ever split off points that aren't finite.
+        put(near_first, row, way if abs(way.x) + abs(way.y) + abs(way.z) < INFINITY else NOTHING)
 
 
 @inline
@@ -54,11 +71,17 @@ def _gather_below(
     return end
 
 
-@Rule
-def _halve(run: int, points: np.ndarray, order: np.ndarray, span: np.ndarray) -> None:
+@inline
+def _just_above(value: float) -> float:
+    bits = f32(value + ZERO).view(np.int32)
+    return np.int32(bits + (1 if bits >= 0 else -1)).view(np.float32)  # type: ignore[return-value]
+
+
+@shared
+def _halve(run: int, points: np.ndarray, order: np.ndarray, span: int) -> None:
     """Quickselect: split one run at its middle, along its longest axis."""
-    start = run * span[0]
-    middle, stop = start + span[0] // 2, min(start + span[0], len(order))
+    start = run * span
+    middle, stop = start + span // 2, min(start + span, len(order))
     axis = _longest_axis(points, start, stop)
     while start < middle < stop:
         quarter = (stop - start) // 4
@@ -69,8 +92,13 @@ def _halve(run: int, points: np.ndarray, order: np.ndarray, span: np.ndarray) ->
         split = _gather_below(points, order, start, stop, axis, pivot)
         if split == start:
             # The pivot is the least value. Taking all its equals at once keeps a heap of twins linear.
-            start = _gather_below(points, order, start, stop, axis, np.nextafter(pivot, np.float32(np.inf)))
+            start = _gather_below(points, order, start, stop, axis, _just_above(pivot))
         elif split <= middle:
             start = split
         else:
             stop = split
+
+
+@Rule
+def _halve_run(run: int, points: np.ndarray, order: np.ndarray, span: int) -> None:
+    _halve(run, points, order, span)

@@ -10,9 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline, shared
-from teem.engine.compile.intrinsics import lowest_bit, stack_array
-from teem.engine.compile.lanes import LANES, NODE_FLOATS, boxes_in_reach
+from teem.engine.native.intrinsics import array_at, lowest_bit, stack_array
+from teem.engine.native.kinds import F32s, F64s, I32s, I64s
+from teem.engine.native.lanes import LANES, NODE_FLOATS, boxes_in_reach
+from teem.engine.native.marks import inline, native, shared
+from teem.engine.runtime.arrays import fill, part
 from teem.engine.runtime.rules import Rule, is_turn
 from teem.engine.runtime.table import NO_ROW
 from teem.engine.vectors import HALF, NOTHING, Vec, dot, f32, get, narrow, offset, put
@@ -30,54 +32,79 @@ REACH_SLACK = f32(1.0001)
 class Lists(NamedTuple):
     """Each row's neighbors, nearest first."""
 
-    rows: np.ndarray
+    rows: I32s
     """The neighbors' rows, as flattened (n, width) int32 padded with `NO_ROW`."""
-    counts: np.ndarray
+    counts: I32s
     width: int
 
 
 class Points(NamedTuple):
-    positions: np.ndarray
+    positions: F64s
     """Positions in m, as flattened (n, 3) float64."""
-    ids: np.ndarray
+    ids: I64s
     period: Vec
 
 
 class Tree(NamedTuple):
     """Nodes by level, leaves first. A leaf's children are points, held as boxes of no size."""
 
-    anchors: np.ndarray
-    boxes: np.ndarray
+    anchors: F64s
+    boxes: F32s
     """Each node's children, relative to its anchor, as `boxes_in_reach` reads them."""
-    centers: np.ndarray
-    halves: np.ndarray
-    first_child: np.ndarray
+    centers: F64s
+    halves: F32s
+    first_child: I64s
     """Each node's first child, which is a row for a leaf and a node otherwise."""
-    child_count: np.ndarray
+    child_count: I64s
     leaves: int
 
 
-def empty_tree(count: int) -> tuple[Tree, list[tuple[int, int]]]:
-    """An unfitted tree for `count` rows, and the start and stop of each level's nodes."""
-    first_child, child_count = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
-    levels: list[tuple[int, int]] = []
-    start, stop, nodes = 0, count, 0
-    while stop - start > (1 if levels else 0):
-        first_child.append(np.arange(start, stop, LANES))
-        child_count.append(np.minimum(stop - first_child[-1], LANES))
-        start, stop = nodes, nodes + len(first_child[-1])
-        levels.append((start, stop))
-        nodes = stop
-    tree = Tree(
-        anchors=np.zeros(3 * nodes),
-        boxes=np.full(nodes * NODE_FLOATS, np.nan, np.float32),
-        centers=np.zeros(3 * nodes),
-        halves=np.zeros(3 * nodes, np.float32),
-        first_child=np.concatenate(first_child),
-        child_count=np.concatenate(child_count),
-        leaves=levels[0][1] if levels else 0,
+@inline
+def _above(count: int) -> int:
+    return (count + LANES - 1) // LANES
+
+
+@inline
+def node_count(rows: int) -> int:
+    nodes, level = _above(rows), _above(rows)
+    while level > 1:
+        level = _above(level)
+        nodes += level
+    return nodes
+
+
+@inline
+def tree_bytes(rows: int) -> int:
+    return node_count(rows) * (4 * NODE_FLOATS + 80)
+
+
+@native
+def empty_tree(address: int, rows: int) -> Tree:
+    """An unfitted tree for so many rows, in the `tree_bytes` at an address."""
+    nodes = node_count(rows)
+    wholes, floats = (
+        array_at(address, np.int64, 2 * nodes),
+        array_at(address + 16 * nodes, np.float64, 6 * nodes),
     )
-    return tree, levels
+    singles = array_at(address + 64 * nodes, np.float32, (NODE_FLOATS + 3) * nodes)
+    tree = Tree(
+        anchors=part(floats, 0, 3 * nodes),
+        boxes=part(singles, 0, NODE_FLOATS * nodes),
+        centers=part(floats, 3 * nodes, 6 * nodes),
+        halves=part(singles, NODE_FLOATS * nodes, len(singles)),
+        first_child=part(wholes, 0, nodes),
+        child_count=part(wholes, nodes, 2 * nodes),
+        leaves=_above(rows),
+    )
+    fill(tree.boxes, f32(np.nan))
+    start, stop, node = 0, rows, 0
+    while node < nodes:
+        level = node
+        for first in range(start, stop, LANES):
+            tree.first_child[node], tree.child_count[node] = first, min(stop - first, LANES)
+            node += 1
+        start, stop = level, node
+    return tree
 
 
 @Rule

@@ -6,7 +6,7 @@ import numpy as np
 
 from teem.city_plan import CityPlan
 from teem.engine.runtime.incremental import Incremental
-from teem.engine.spatial.bvh import Bvh
+from teem.engine.spatial.bvh import Bvh, bvh_over
 from teem.generators.stand import perches_of
 from teem.habitat import queries
 from teem.habitat.city.barriers import Panels
@@ -16,7 +16,7 @@ from teem.habitat.city.furniture import placings_of
 from teem.habitat.city.geometry import HeightsAt, Spots, capsules, joined, raised, ranks
 from teem.habitat.city.greenery import plants_of, walking_places
 from teem.habitat.city.wires import WIRE_RADIUS_M, links_of, wire_spots
-from teem.habitat.perches import LEAST_GAP_M
+from teem.habitat.footholds.thinning import LEAST_GAP_M
 from teem.habitat.solids import Solid, Structure, tree_of
 
 USUAL_PERCH_GAP_M = 0.75
@@ -54,10 +54,10 @@ def build_district(
     # Small pieces have a tree of their own, whose boxes would otherwise be as wide as the walls among them.
     solids: list[Solid] = [Structure(pieces) for pieces in (masonry, joined(small)) if len(pieces.radii)]
     solids += [stand] * bool(len(stand))
-    bvh = Bvh()
-    for serial, solid in enumerate(solids):
-        bvh.put(serial, tree_of(solid))
+    for solid in solids:
+        tree_of(solid)
         yield
+    bvh = bvh_over(map(tree_of, solids))
     edges, brinks = shells.roof_edges(gap)
     edges = edges[~queries.enclosed(bvh.current(), brinks)] if len(edges) else edges
     yield

@@ -1,19 +1,20 @@
 """Perches in a side view, where Y is up: along the tops of whatever the plane of the world cuts."""
 
-from collections.abc import Sequence
+import math
 
-import numpy as np
-import shapely
+from teem.engine.native.kinds import F64s
+from teem.engine.native.marks import native
+from teem.engine.runtime.arrays import part
+from teem.engine.runtime.lists import Reals, Wholes
+from teem.engine.vectors import NOWHERE, Vec, get, length
+from teem.habitat.footholds.probing import FOR_SEEKING, Probes
+from teem.habitat.footholds.rows import chained, points_along
+from teem.habitat.footholds.spots import LEDGE, PLAZA, TOP, Foothold, Footholds
+from teem.habitat.footholds.welding import Offered
+from teem.habitat.matching import firsts_alike, following, welded
+from teem.habitat.shapes.skins import capsule_skin
 
-from teem.engine.spatial.bvh import Bvh
-from teem.habitat import queries
-from teem.habitat.footholds.edges import points_along
-from teem.habitat.footholds.thinning import spaced
-from teem.habitat.perches import LEAST_GAP_M
-from teem.habitat.shapes import Shape, tessellate
-from teem.habitat.shapes.shape import placed_pieces
-
-_UP = np.array([0.0, 1.0, 0.0])
+_UP = Vec(0.0, 1.0, 0.0)
 _STEEPEST_SINE = 0.5
 _WELD_M = 1e-5
 # A perch has a free ball of this radius over it. The surface is probed from this far above.
@@ -22,54 +23,76 @@ _ROOM_M, _PROBE_HEIGHT_M = 0.06, 0.05
 _LEDGE_M, _PLAZA_M = 0.7, 2.1
 
 
-def find_platform_perches(shapes: Sequence[Shape], solids: Bvh) -> tuple[np.ndarray, np.ndarray]:
-    """The places and kinds of the perches on `shapes` for which `solids` leave room."""
-    bvh, pieces = solids.current(), [placed_pieces(shape) for shape in shapes]
-    edges = _cut(np.concatenate([tessellate(each) for each in pieces]))
-    feet = _on_surface(
-        bvh, np.concatenate([*map(_circle_tops, pieces), points_along(_gentle_runs(edges))[0]])
-    )
-    feet = feet[~np.isnan(feet[:, 0])]
-    middles = feet + 1.5 * _ROOM_M * _UP
-    feet = feet[np.isinf(queries.nearest(bvh, middles, _ROOM_M).distance) & ~queries.enclosed(bvh, middles)]
-    feet = feet[spaced(feet, LEAST_GAP_M)]
-
-    def goes_on(distance: float) -> np.ndarray:
-        sides = (_on_surface(bvh, feet + np.array([side, 0, 0])) for side in (-distance, distance))
-        return ~np.isnan(sum(side[:, 0] for side in sides))
-
-    return feet, np.where(goes_on(_LEDGE_M), np.where(goes_on(_PLAZA_M), "plaza", "top"), "ledge")
-
-
-def _cut(triangles: np.ndarray) -> np.ndarray:
-    """The (n, 2, 2) segments in which triangles meet the plane z = 0."""
-    following = np.roll(triangles, -1, axis=1)
-    crosses = (triangles[..., 2] > 0) != (following[..., 2] > 0)
-    starts, ends = triangles[crosses], following[crosses]
-    points = starts + (ends - starts) * (starts[:, 2:] / (starts[:, 2:] - ends[:, 2:]))
-    return points[:, :2].reshape(-1, 2, 2)
+@native
+def on_platforms(found: Footholds, offered: Offered, probes: Probes) -> None:
+    heap = found.heap
+    cuts = Reals(heap)
+    _add_gentle_cuts(cuts, offered.corners)
+    for start, end, radius in offered.rods:
+        if min(start.z, end.z) - radius < 0 < max(start.z, end.z) + radius:
+            _add_gentle_cuts(cuts, capsule_skin(heap, start, end, radius))
+        # A circle has a perch on top, however small it is.
+        top = end if end.y > start.y else start
+        if radius > abs(top.z):
+            _add_on_surface(
+                found, Vec(top.x, top.y + math.sqrt(radius * radius - top.z * top.z), 0.0), probes
+            )
+    points, ends = welded(heap, cuts.items, _WELD_M), Wholes(heap)
+    for pair in range(0, len(points), 2):
+        one, other = points[pair], points[pair + 1]
+        points[pair], points[pair + 1] = min(one, other), max(one, other)
+    for edge, first in enumerate(firsts_alike(heap, points, 2)):
+        if edge == first and points[2 * edge] != points[2 * edge + 1]:
+            for point in part(points, 2 * edge, 2 * edge + 2):
+                ends.append(point)
+    for mark in points_along(heap, chained(heap, cuts.items, ends.items)):
+        _add_on_surface(found, mark.point, probes)
 
 
-def _gentle_runs(edges: np.ndarray) -> np.ndarray:
-    """The edges that aren't steep, as (n, 2, 3). Those that continue each other follow each other."""
-    ways = edges[:, 1] - edges[:, 0]
-    edges = edges[np.abs(ways[:, 1]) < _STEEPEST_SINE * np.linalg.norm(ways, axis=1)]
-    lines = shapely.set_precision(shapely.multilinestrings(edges), _WELD_M)
-    corners, line = shapely.get_coordinates(shapely.get_parts(shapely.line_merge(lines)), return_index=True)
-    segments = np.stack([corners[:-1], corners[1:]], axis=1)[line[:-1] == line[1:]]
-    return np.pad(segments, ((0, 0), (0, 0), (0, 1)))
+@native
+def has_room_on_platform(feet: Vec, probes: Probes) -> bool:
+    middle = feet + _UP * (1.5 * _ROOM_M)
+    return probes.is_clear(middle, _ROOM_M) and not probes.is_inside(middle)
 
 
-def _circle_tops(pieces: tuple[np.ndarray, ...]) -> np.ndarray:
-    """The tops of circles, however small."""
-    corners, radii, _ = pieces
-    tops = corners[np.arange(len(corners)), corners[..., 1].argmax(axis=1)]
-    is_cut = radii > np.abs(tops[:, 2])
-    return tops[is_cut] * (1, 1, 0) + np.sqrt(radii[is_cut] ** 2 - tops[is_cut, 2] ** 2)[:, None] * _UP
+@native
+def _add_gentle_cuts(cuts: Reals, corners: F64s) -> None:
+    """Add both ends of the segments in which triangles meet the plane z = 0, but for the steep ones."""
+    for face in range(len(corners) // 9):
+        one, other = NOWHERE, NOWHERE
+        for corner in range(3 * face, 3 * face + 3):
+            start, end = get(corners, corner), get(corners, following(corner))
+            if (start.z > 0) != (end.z > 0):
+                # Both triangles at an edge must get the very same point.
+                low, high = (end, start) if start.z > 0 else (start, end)
+                one, other = other, low + (high - low) * (low.z / (low.z - high.z))
+        if abs(other.y - one.y) < _STEEPEST_SINE * length(other - one):
+            for number in (one.x, one.y, 0.0, other.x, other.y, 0.0):
+                cuts.append(number)
 
 
-def _on_surface(bvh: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """Where the first solid is, from just above each point to just below it, or NaN."""
-    return queries.swept(
-        bvh, points + _PROBE_HEIGHT_M * _UP, points - _PROBE_HEIGHT_M * _UP, 0.0
-    ).position * (1, 1, 0)
+@native
+def _add_on_surface(found: Footholds, point: Vec, probes: Probes) -> None:
+    drop = _drop(point, probes) if probes.effort < FOR_SEEKING else math.inf
+    if drop < math.inf:
+        feet = point - _UP * drop
+        kind = (
+            LEDGE
+            if not _goes_on(feet, _LEDGE_M, probes)
+            else PLAZA
+            if _goes_on(feet, _PLAZA_M, probes)
+            else TOP
+        )
+        found.append(Foothold(feet, kind))
+
+
+@native
+def _goes_on(feet: Vec, distance: float, probes: Probes) -> bool:
+    aside = Vec(distance, 0.0, 0.0)
+    return _drop(feet - aside, probes) < math.inf and _drop(feet + aside, probes) < math.inf
+
+
+@native
+def _drop(point: Vec, probes: Probes) -> float:
+    """How far under a point the first solid is, from just above it. Infinite past just below it."""
+    return probes.ray(point + _UP * _PROBE_HEIGHT_M, _UP * (-2 * _PROBE_HEIGHT_M)) - _PROBE_HEIGHT_M

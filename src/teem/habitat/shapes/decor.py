@@ -6,7 +6,7 @@ from typing import Unpack
 import numpy as np
 
 from teem.colors import rgb
-from teem.engine.compile.disk_cache import cached
+from teem.engine.disk_cache import cached
 from teem.errors import unknown
 from teem.generators import low_poly
 from teem.generators.decor import FORMS

@@ -9,6 +9,7 @@ from typing import Any, Self, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
+from teem.engine.runtime.heap import new_heap
 from teem.errors import TeemError, TeemWarning, unknown
 from teem.files import PathLike, existing_file, keeps_sources
 from teem.habitat.shapes.pieces import Pieces
@@ -130,7 +131,8 @@ class Mesh(Shape[ShapeSettings]):
         faces = np.concatenate([part.faces + starts[index] for index, part in enumerate(self._own_parts)])
         if self.hollow:
             return plain_triangles(positions[faces], encloses=False)
-        return plain_triangles(*find_shells(positions, faces))
+        corners = np.ascontiguousarray(positions[faces], np.float64)
+        return plain_triangles(corners, find_shells(new_heap(), corners) != 0)
 
     def _described(self) -> str:
         count = sum(len(part.faces) for part in self._own_parts)

@@ -8,9 +8,11 @@ from typing import Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
+from teem.engine.vectors import vec64
 from teem.habitat.shapes.pieces import Pieces
 from teem.habitat.shapes.settings import BoxSettings, CylinderSettings, ExtrusionSettings, Options, Ring
-from teem.habitat.shapes.shape import REQUIRED, SettingsT, Shape, plain_triangles
+from teem.habitat.shapes.shape import REQUIRED, SettingsT, Shape, plain_triangles, skin_from
+from teem.habitat.shapes.skins import box_skin
 from teem.readers.model import Material, Part, unit_vectors
 from teem.readers.polygons import signed_area, triangulate_rings
 from teem.settings import SettingError
@@ -28,11 +30,10 @@ class Faceted(Shape[SettingsT]):
 
     def _pieces(self) -> Pieces:
         (part,) = self._parts()
-        is_sheet = part.material.double_sided
-        return plain_triangles(part.positions[part.faces], encloses=not is_sheet)
+        return plain_triangles(part.positions[part.faces], encloses=True)
 
 
-class Box(Faceted[BoxSettings]):
+class Box(Shape[BoxSettings]):
     """A block centered on `at`. With one size 0, it is a wall or a floor of no thickness."""
 
     _kind = "box"
@@ -40,6 +41,10 @@ class Box(Faceted[BoxSettings]):
 
     def __init__(self, size: ArrayLike = REQUIRED, **options: Unpack[Options]) -> None:
         super().__init__(size=size, **options)
+
+    def _pieces(self) -> Pieces:
+        size = self._settings.size
+        return plain_triangles(skin_from(box_skin, vec64(size)), encloses=0 not in size)
 
     def _parts(self) -> list[Part]:
         size = self._settings.size

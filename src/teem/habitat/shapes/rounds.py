@@ -6,13 +6,14 @@ from typing import Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
+from teem.engine.vectors import vec64
 from teem.habitat.shapes.pieces import Detail, Pieces, frames_along, unit_capsule
 from teem.habitat.shapes.settings import CapsuleSettings, Options, SphereSettings
-from teem.habitat.shapes.shape import REQUIRED, SettingsT, Shape, listed, plain_triangles
+from teem.habitat.shapes.shape import REQUIRED, SettingsT, Shape, listed, plain_triangles, skin_from
+from teem.habitat.shapes.skins import ROUND_RINGS, ROUND_SIDES, capsule_skin
 from teem.readers.model import Material, Part
 
-# This much detail keeps the surface within 1% of the radius.
-_SMOOTH = Detail(sides=32, rings=8)
+_SMOOTH = Detail(ROUND_SIDES, ROUND_RINGS)
 
 
 class _Round(Shape[SettingsT]):
@@ -21,11 +22,10 @@ class _Round(Shape[SettingsT]):
         """The ends of the axis, and the radius."""
 
     def _pieces(self) -> Pieces:
+        start, end, radius = self._rod()
         if self.hollow:
             # A rounded piece is solid all through, so a tank needs a skin of triangles.
-            (skin,) = self._parts()
-            return plain_triangles(skin.positions[skin.faces], encloses=False)
-        start, end, radius = self._rod()
+            return plain_triangles(skin_from(capsule_skin, vec64(start), vec64(end), radius), encloses=False)
         return Pieces(np.array([[start, end, end]]), np.array([radius]), np.zeros(1, bool))
 
     def _parts(self) -> list[Part]:

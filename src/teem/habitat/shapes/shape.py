@@ -2,7 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Self, TypeVar, cast
@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from teem.colors import rgb
+from teem.engine.runtime.heap import new_heap
 from teem.files import sources_of, without_folders
 from teem.habitat.shapes.pieces import Pieces, tessellate
 from teem.habitat.shapes.rotation import rotation_matrix
@@ -149,6 +150,11 @@ def placed_pieces(shape: Shape) -> Pieces:
 
 def plain_triangles(corners: np.ndarray, encloses: bool | np.ndarray) -> Pieces:
     return Pieces(corners, np.zeros(len(corners)), np.broadcast_to(encloses, len(corners)))
+
+
+def skin_from(build: Callable[..., np.ndarray], *arguments: Any) -> np.ndarray:
+    """The (n, 3, 3) triangles that a function of `skins.py` gives."""
+    return build(new_heap(), *arguments).reshape(-1, 3, 3).copy()
 
 
 def listed(numbers: float | tuple[float, ...]) -> str:

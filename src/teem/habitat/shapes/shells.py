@@ -1,10 +1,20 @@
 """Which of a mesh's triangles have solid behind them."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from teem.readers.model import distinct_rows
+from teem.engine.native.kinds import Bools, F64s, I64s
+from teem.engine.native.marks import inline, native
+from teem.engine.runtime.arrays import Ranked, part, sort
+from teem.engine.runtime.heap import Heap
+from teem.engine.runtime.lists import List
+from teem.engine.spatial.bvh import Bvh, Part, Tree
+from teem.engine.spatial.bvh_queries import is_enclosed
+from teem.engine.spatial.poses import UPRIGHT
+from teem.engine.vectors import Vec, cross, dot, get, length, put
+from teem.habitat.matching import edges_of, firsts_alike, following, join, label_of, separate_sets, welded
 
 # Vertices that differ only by rounding error, as at the seam of a generated ball, are one.
 _WELD_STEPS_ACROSS = 2.0**36
@@ -14,157 +24,210 @@ _INWARD_SHARE_OF_A_ROOM = 0.75
 _FLATNESS = 1e-9
 _PROBES_PER_CAVITY = 16
 # The weights are uneven, so that a ray from a probe meets no edge of a regular mesh.
-_PROBE_WEIGHTS = np.array([0.2718281828, 0.3141592654, 0.4140125518])
+_PROBE_WEIGHTS = Vec(0.2718281828, 0.3141592654, 0.4140125518)
 
 
-class _Edges(NamedTuple):
-    """The sides of faces, sorted so that those along one edge are together."""
+class _Sides(NamedTuple):
+    """Three for each face."""
 
-    face: np.ndarray
-    edge: np.ndarray
-    direction: np.ndarray
+    edge: I64s
+    """The first side along the same edge."""
+    direction: I64s
     """Which way each side runs along its edge: +1 or −1."""
-
-    def of(self, is_kept: np.ndarray) -> "_Edges":
-        """The sides of some of the faces."""
-        rows = is_kept[self.face]
-        return _Edges(self.face[rows], self.edge[rows], self.direction[rows])
-
-    def sharing(self) -> np.ndarray:
-        """For each side, how many sides lie along its edge."""
-        return np.bincount(self.edge)[self.edge]
-
-    def pairs(self) -> np.ndarray:
-        """The rows of the sides whose edge also has the next row's side."""
-        return np.flatnonzero(self.edge[:-1] == self.edge[1:])
+    sharing: I64s
+    """For each edge, how many sides of kept faces lie along it."""
+    face_sums: I64s
+    """For each edge, the sum of those faces' numbers, which tells the last one or the other of two."""
+    is_kept: Bools
+    """For each face, whether it may still be part of a shell."""
 
 
-def find_shells(positions: np.ndarray, faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The (n, 3, 3) triangles with stray windings mended, and whether each is part of a solid's skin."""
-    corners = positions[faces]
-    edges = _without_open_sheets(_edges(_welded(positions)[faces]), len(faces))
-    if not len(edges.face):
-        return corners, np.zeros(len(faces), bool)
-    areas = np.linalg.norm(_normals(corners), axis=1) / 2
-    patch, is_flipped = _patches(edges, areas)
-    edges = edges._replace(direction=np.where(is_flipped[edges.face], -edges.direction, edges.direction))
-    shell, is_closed = _shells(edges, patch)
-    is_flipped &= is_closed
-    corners[is_flipped] = corners[is_flipped, ::-1]
+@native
+def find_shells(heap: Heap, corners: F64s) -> I64s:
+    """Mend triangles' stray windings in place, and give 1 for each that is part of a solid's skin."""
+    count, sides = len(corners) // 9, _sides_of(heap, corners)
+    areas, is_flipped = heap.zeros(count, np.float64), heap.zeros(count, np.bool_)
+    _peel_open_sheets(heap, sides)
+    for face in range(count):
+        areas[face] = length(_normal(corners, face)) / 2
+    shell = _patches(heap, sides, areas, is_flipped)
+    for side in range(3 * count):
+        sides.direction[side] *= -1 if is_flipped[side // 3] else 1
+    is_closed = _join_into_shells(heap, sides, shell)
 
-    # A shell's label is one of its faces, which gives a nearby point to measure from.
-    cones = np.einsum("ni,ni->n", corners[:, 0] - corners[shell, 0], _normals(corners)) / 6
-    volume, area, mended = (
-        np.bincount(shell, weights)[shell] for weights in (cones, areas, areas * is_flipped)
+    volume, area = heap.zeros(count, np.float64), heap.zeros(count, np.float64)
+    unmended = heap.zeros(count, np.float64)
+    for face in range(count):
+        if is_closed[face]:
+            if is_flipped[face]:
+                _flip(corners, face)
+            # A shell's label is one of its faces, which gives a nearby point to measure from.
+            own = shell[face]
+            volume[own] += dot(get(corners, 3 * face) - get(corners, 3 * own), _normal(corners, face)) / 6
+            area[own] += areas[face]
+            unmended[own] += 0.0 if is_flipped[face] else areas[face]
+    volumes = heap.zeros(count, np.float64)
+    for face in range(count):
+        own = shell[face]
+        if is_closed[face] and abs(volume[own]) > _FLATNESS * area[own] * math.sqrt(area[own]):
+            volumes[face] = volume[own]
+            if volume[own] < 0 and unmended[own] < _INWARD_SHARE_OF_A_ROOM * area[own]:
+                _flip(corners, face)
+                volumes[face] = -volume[own]
+    return _with_cavities(heap, corners, shell, volumes)
+
+
+@native
+def _sides_of(heap: Heap, corners: F64s) -> _Sides:
+    across, count = 0.0, len(corners) // 3
+    for index in range(len(corners)):
+        across = max(across, abs(corners[index] - corners[index % 3]))
+    step = across / _WELD_STEPS_ACROSS
+    faces = welded(heap, corners, step if step > 1e-300 else 1.0)
+    sides = _Sides(
+        edges_of(heap, faces),
+        heap.zeros(count, np.int64),
+        heap.zeros(count, np.int64),
+        heap.zeros(count, np.int64),
+        heap.zeros(count // 3, np.bool_),
     )
-    is_closed &= np.abs(volume) > _FLATNESS * area**1.5
-    is_muddled = is_closed & (volume < 0) & (area - mended < _INWARD_SHARE_OF_A_ROOM * area)
-    corners[is_muddled] = corners[is_muddled, ::-1]
-    volume[is_muddled] *= -1
-    return corners, _with_cavities(corners, shell, np.where(is_closed, volume, 0))
+    for face in range(count // 3):
+        a, b, c = faces[3 * face], faces[3 * face + 1], faces[3 * face + 2]
+        if a != b and b != c and c != a:
+            sides.is_kept[face] = True
+            for side in range(3 * face, 3 * face + 3):
+                sides.direction[side] = 1 if faces[side] < faces[following(side)] else -1
+                sides.sharing[sides.edge[side]] += 1
+                sides.face_sums[sides.edge[side]] += face
+    return sides
 
 
-def _welded(positions: np.ndarray) -> np.ndarray:
-    offsets = positions - positions[0]
-    step = np.abs(offsets).max() / _WELD_STEPS_ACROSS or 1.0
-    return distinct_rows(np.rint(offsets / step).astype(np.int64))[1]
-
-
-def _edges(faces: np.ndarray) -> _Edges:
-    following = np.roll(faces, -1, axis=1)
-    face = np.flatnonzero((faces != following).all(axis=1))
-    start, end = faces[face].ravel().astype(np.int64), following[face].ravel().astype(np.int64)
-    keys = np.minimum(start, end) << 32 | np.maximum(start, end)
-    order = np.argsort(keys, kind="stable")
-    edge = np.cumsum(np.diff(keys[order], prepend=-1) != 0) - 1
-    return _Edges(face.repeat(3)[order], edge, np.where(start < end, 1, -1).astype(np.int8)[order])
-
-
-def _without_open_sheets(edges: _Edges, face_count: int) -> _Edges:
+@native
+def _peel_open_sheets(heap: Heap, sides: _Sides) -> None:
     """Peel off what has a free edge, such as a floor or a fin joined to a closed block."""
-    while (is_free := (sharing := edges.sharing()) == 1).any():
-        pairs = edges.pairs()
-        pairs = pairs[sharing[pairs] == 2]
-        patch = components(face_count, edges.face[pairs], edges.face[pairs + 1])
-        edges = edges.of(~np.isin(patch, patch[edges.face[is_free]]))
-    return edges
+    free, waiting = heap.zeros(len(sides.edge), np.int64), 0
+    for edge in range(len(sides.edge)):
+        if sides.sharing[edge] == 1:
+            free[waiting], waiting = edge, waiting + 1
+    while waiting > 0:
+        waiting -= 1
+        if sides.sharing[free[waiting]] == 1:
+            face = sides.face_sums[free[waiting]]
+            sides.is_kept[face] = False
+            for edge in part(sides.edge, 3 * face, 3 * face + 3):
+                sides.sharing[edge] -= 1
+                sides.face_sums[edge] -= face
+                if sides.sharing[edge] == 1:
+                    free[waiting], waiting = edge, waiting + 1
 
 
-def _patches(edges: _Edges, areas: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Faces joined by edges that only two share, and which to flip to agree with most of their patch."""
-    pairs = edges.pairs()
-    pairs = pairs[edges.sharing()[pairs] == 2]
-    clash = edges.direction[pairs] == edges.direction[pairs + 1]
-    first, second, count = edges.face[pairs], edges.face[pairs + 1], len(areas)
-    if not clash.any():
-        return components(count, first, second), np.zeros(count, bool)
+@native
+def _patches(heap: Heap, sides: _Sides, areas: F64s, is_flipped: Bools) -> I64s:
+    """Label faces joined by edges that only two share. Notes which to flip to agree with most of a patch."""
+    count, balance = len(areas), heap.zeros(len(sides.edge), np.int64)
+    for side, edge in enumerate(sides.edge):
+        balance[edge] += sides.direction[side] if sides.is_kept[side // 3] else 0
     # Each face's front and back are nodes, and neighbors that clash join front to back.
-    fronts, backs = components(
-        2 * count,
-        np.concatenate([first, first + count]),
-        np.concatenate([second + count * clash, second + count * ~clash]),
-    ).reshape(2, count)
-    facing = np.bincount(fronts, areas, minlength=2 * count)
-    is_outvoted = (facing[backs] > facing[fronts]) | ((facing[backs] == facing[fronts]) & (backs < fronts))
-    return np.minimum(fronts, backs), is_outvoted
+    nodes = separate_sets(heap, 2 * count)
+    for side, edge in enumerate(sides.edge):
+        face = side // 3
+        if sides.is_kept[face] and sides.sharing[edge] == 2:
+            clash = count if balance[edge] != 0 else 0
+            join(nodes, face, sides.face_sums[edge] - face + clash)
+            join(nodes, face + count, sides.face_sums[edge] - face + count - clash)
+    facing, patch = heap.zeros(2 * count, np.float64), heap.zeros(count, np.int64)
+    for face in range(count):
+        facing[label_of(nodes, face)] += areas[face]
+    for face in range(count):
+        front, back = label_of(nodes, face), label_of(nodes, face + count)
+        patch[face] = min(front, back)
+        is_flipped[face] = facing[back] > facing[front] or (facing[back] == facing[front] and back < front)
+    return patch
 
 
-def _shells(edges: _Edges, patch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each face's shell, and whether that is closed. Patches that aren't closed alone may be together."""
-    is_alone = _is_balanced(edges, patch)
-    rest = edges.of(~is_alone)
-    pairs = rest.pairs()
-    shell = components(len(patch), patch[rest.face[pairs]], patch[rest.face[pairs + 1]])[patch]
-    has_sides = np.bincount(edges.face, minlength=len(patch)) > 0
-    return shell, has_sides & (is_alone | _is_balanced(rest, shell))
+@native
+def _join_into_shells(heap: Heap, sides: _Sides, labels: I64s) -> Bools:
+    """Patches that aren't closed alone may be together. Relabels them, and says which faces are closed in."""
+    is_closed, is_left = _is_balanced(heap, sides, labels, sides.is_kept), heap.zeros(len(labels), np.bool_)
+    shells, met, left = separate_sets(heap, len(labels)), heap.zeros(len(sides.edge), np.int64), 0
+    for side, edge in enumerate(sides.edge):
+        face = side // 3
+        if sides.is_kept[face] and not is_closed[face]:
+            if met[edge]:
+                join(shells, labels[face], met[edge] - 1)
+            is_left[face], met[edge], left = True, labels[face] + 1, left + 1
+    if left:
+        for face in range(len(labels)):
+            labels[face] = label_of(shells, labels[face])
+        for face, is_balanced in enumerate(_is_balanced(heap, sides, labels, is_left)):
+            is_closed[face] |= is_balanced
+    return is_closed
 
 
-def _is_balanced(edges: _Edges, label: np.ndarray) -> np.ndarray:
-    """For each face: do those with its label run along each edge as often one way as the other?"""
-    keys, which = np.unique(edges.edge * len(label) + label[edges.face], return_inverse=True)
-    unbalanced = keys[np.bincount(which, edges.direction) != 0] % len(label)
-    return ~np.isin(label, unbalanced)
+@native
+def _is_balanced(heap: Heap, sides: _Sides, labels: I64s, counts: Bools) -> Bools:
+    """For each face that `counts`: do those with its label run along each edge as often each way?"""
+    keys, sums = heap.zeros(len(sides.edge), np.int64), heap.zeros(len(sides.edge), np.int64)
+    for side, edge in enumerate(sides.edge):
+        keys[side] = edge * len(labels) + labels[side // 3]
+    for side, first in enumerate(firsts_alike(heap, keys, 1)):
+        sums[first] += sides.direction[side] if counts[side // 3] else 0
+    is_open, is_balanced = heap.zeros(len(labels), np.bool_), heap.zeros(len(labels), np.bool_)
+    for side in range(len(sums)):
+        is_open[labels[side // 3]] |= sums[side] != 0
+    for face, label in enumerate(labels):
+        is_balanced[face] = counts[face] and not is_open[label]
+    return is_balanced
 
 
-def components(count: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """For each node, the lowest node that the links connect it to."""
-    label = np.arange(count)
-    while len(first):
-        np.minimum.at(label, np.maximum(first, second), np.minimum(first, second))
-        while not np.array_equal(jumped := label[label], label):
-            label = jumped
-        first, second = label[first], label[second]
-        first, second = first[first != second], second[first != second]
-    return label
-
-
-def _with_cavities(corners: np.ndarray, shell: np.ndarray, volume: np.ndarray) -> np.ndarray:
+@native
+def _with_cavities(heap: Heap, corners: F64s, shell: I64s, volumes: F64s) -> I64s:
     """The faces of shells with a positive volume, and of those with a negative one that lie in solid."""
-    encloses = volume > 0
-    inward = np.flatnonzero(volume < 0)
-    if not len(inward) or not encloses.any():
+    encloses, inward, outward = heap.zeros(len(shell), np.int64), List[Ranked](heap), 0
+    for face, volume in enumerate(volumes):
+        if volume > 0:
+            encloses[face], outward = 1, outward + 1
+        elif volume < 0:
+            inward.append(Ranked(volume, float(shell[face]), face))
+    if len(inward) == 0 or outward == 0:
         return encloses
-    low, high = corners[..., :2].min(axis=1).T.copy(), corners[..., :2].max(axis=1).T.copy()
-    inward = inward[np.lexsort([shell[inward], volume[inward]])]
-    for rows in np.split(inward, np.flatnonzero(np.diff(shell[inward])) + 1):
-        chosen = rows[np.linspace(0, len(rows) - 1, min(len(rows), _PROBES_PER_CAVITY)).astype(int)]
-        probes = _PROBE_WEIGHTS @ corners[chosen]
-        (west, south), (east, north) = probes[:, :2].min(axis=0), probes[:, :2].max(axis=0)
-        near = corners[
-            encloses & (low[0] <= east) & (high[0] >= west) & (low[1] <= north) & (high[1] >= south)
-        ]
-        encloses[rows] = len(near) > 0 and all(_depth(probe, near) > 0 for probe in probes)
+    tree, bvh, places = Tree(heap, len(shell)), Bvh(heap), separate_sets(heap, len(shell))
+    tree.fill(corners, part(corners, 0, 0), places)
+    for place in range(len(shell)):
+        face = tree.tags[place]
+        places[face], tree.tags[place] = place, encloses[face]
+    bvh.add(Part(heap, 0, tree), UPRIGHT)
+    # The largest come first, since what lies within a cavity is no longer in solid.
+    sort(inward.items)
+    start = 0
+    for stop in range(1, len(inward) + 1):
+        if stop == len(inward) or inward[stop].second != inward[start].second:
+            probes, is_cavity = min(stop - start, _PROBES_PER_CAVITY), True
+            for probe in range(probes):
+                face = inward[start + probe * (stop - start - 1) // max(probes - 1, 1)].item
+                is_cavity = is_cavity and is_enclosed(bvh.current(), _probe_on(corners, face))
+            if is_cavity:
+                for each in part(inward.items, start, stop):
+                    encloses[each.item], tree.tags[places[each.item]] = 1, 1
+            start = stop
     return encloses
 
 
-def _depth(point: np.ndarray, triangles: np.ndarray) -> int:
-    """How many more times a ray going up from the point leaves a solid than enters one."""
-    corners = triangles - point
-    weights = np.cross(np.roll(corners, -1, axis=1), np.roll(corners, -2, axis=1))[..., 2]
-    facing = (weights > 0).all(axis=1).astype(int) - (weights < 0).all(axis=1)
-    is_above = (weights * corners[..., 2]).sum(axis=1) * facing > 0
-    return int(facing[is_above].sum())
+@inline
+def _probe_on(corners: np.ndarray, face: int) -> Vec:
+    first = get(corners, 3 * face)
+    second, third = get(corners, 3 * face + 1) - first, get(corners, 3 * face + 2) - first
+    return first + second * _PROBE_WEIGHTS.y + third * _PROBE_WEIGHTS.z
 
 
-def _normals(corners: np.ndarray) -> np.ndarray:
-    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+@inline
+def _normal(corners: np.ndarray, face: int) -> Vec:
+    first = get(corners, 3 * face)
+    return cross(get(corners, 3 * face + 1) - first, get(corners, 3 * face + 2) - first)
+
+
+@inline
+def _flip(corners: np.ndarray, face: int) -> None:
+    first, last = get(corners, 3 * face), get(corners, 3 * face + 2)
+    put(corners, 3 * face, last)
+    put(corners, 3 * face + 2, first)

@@ -14,7 +14,7 @@ from PIL import Image
 from teem.colors import Color
 from teem.errors import TeemError
 from teem.files import PathLike, existing_file, keeps_sources, noting_inputs, sources_of
-from teem.habitat.shapes.flat import walls_around
+from teem.habitat.shapes.flat import skin_around, walls_around
 from teem.habitat.shapes.pieces import Pieces
 from teem.habitat.shapes.rotation import rotation_matrix
 from teem.habitat.shapes.settings import TileMapSettings
@@ -224,7 +224,7 @@ class TileMap(Shape[TileMapSettings]):
         return [walls_around(list(rings)) for rings in self.outlines]
 
     def _pieces(self) -> Pieces:
-        parts = (part.positions[part.faces] for part in self._parts())
+        parts = (skin_around(list(rings)) for rings in self.outlines)
         return plain_triangles(np.concatenate([np.empty((0, 3, 3)), *parts]), encloses=True)
 
     def _described(self) -> str:

@@ -4,6 +4,8 @@ from typing import ClassVar
 
 import numpy as np
 
+from teem.engine.native.intrinsics import columns_as
+from teem.engine.native.marks import native
 from teem.engine.runtime.table import Column
 from teem.locomotion.alighting import rules
 from teem.locomotion.alighting.piloting import TRIP_WIDTH, Limits, limits_of
@@ -12,6 +14,7 @@ from teem.locomotion.clips import ACT
 from teem.locomotion.flapping import flight_numbers
 from teem.locomotion.flight import GRAVITY
 from teem.locomotion.resources import Mover
+from teem.settings import setting
 
 
 class Alighting(Locomotion):
@@ -27,16 +30,19 @@ class Alighting(Locomotion):
         Column("hangs", np.uint8),
     )
 
-    level_acceleration: float
-    vertical_acceleration: float
+    level_acceleration: float = setting(unit="m/s²")
+    vertical_acceleration: float = setting(unit="m/s²")
 
-    def bind(self, mover: Mover) -> MotionRules:
+    @native
+    def bind(self, motion: MotionRules, mover: Mover) -> None:
         envelope, homing, style = flight_numbers(mover, gravity=GRAVITY * mover.size.scale)
-        bird, limits, gait = rules.bird_of(mover.table), self.trip_limits(mover), rules.gait_of(mover)
-        return MotionRules(
-            move=[rules.move.bind(mover.animals, mover.wishes, bird, envelope, homing, limits, gait)],
-            animate=rules.play.bind(mover.animals, bird, style, limits, gait),
+        bird, limits, gait = (
+            columns_as(rules.Bird, mover.table),
+            self.trip_limits(mover),
+            rules.gait_of(mover),
         )
+        motion.move.add(rules.move.bind(mover.animals, mover.wishes, bird, envelope, homing, limits, gait))
+        motion.animate.add(rules.play.bind(mover.animals, bird, style, limits, gait))
 
     def trip_limits(self, mover: Mover) -> Limits:
         return limits_of(

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline
+from teem.engine.native.intrinsics import narrowed
+from teem.engine.native.marks import inline
 from teem.engine.vectors import (
     HALF,
     ONE,
@@ -84,17 +85,19 @@ class Limits(NamedTuple):
     homing: float
 
 
+@inline
 def limits_of(flight: Flight, accelerations: tuple[float, float], radius: float) -> Limits:
     limits = Limits(
         flight.speed,
-        *accelerations,
+        accelerations[0],
+        accelerations[1],
         max_turn=math.radians(flight.max_turn),
         roll_rate=1 / max(flight.roll_time, 1e-3),
         max_climb=max(flight.max_climb, 1e-3),
         max_dive=max(flight.max_dive, 1e-3),
         homing=2 * radius * _HOMING_SPANS,
     )
-    return Limits(*map(f32, limits))
+    return narrowed(limits)
 
 
 @inline

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline
+from teem.engine.native.intrinsics import narrowed
+from teem.engine.native.marks import inline
 from teem.engine.runtime.rules import Rule
-from teem.engine.runtime.table import Table
 from teem.engine.vectors import (
     HALF,
     NOTHING,
@@ -97,6 +97,7 @@ class Gait(NamedTuple):
         return self.landing_s * TOUCHDOWN_PHASE + 2 * self.beat_s
 
 
+@inline
 def clip_seconds(beat: float) -> tuple[float, float]:
     """How long a take-off and a landing last. Each of those clips holds two wing beats."""
     two_beats = 2 * (1 / max(beat, 1))
@@ -105,10 +106,11 @@ def clip_seconds(beat: float) -> tuple[float, float]:
     )
 
 
+@inline
 def gait_of(mover: Mover) -> Gait:
     times = mover.timing.dt, *clip_seconds(mover.flight.beat), 1 / max(mover.flight.beat, 1)
     walking = _WALKING_SPEED * mover.size.length, _STRIDE * mover.size.length
-    return Gait(*map(f32, (*times, *walking)), narrow(mover.space.up))  # type: ignore[call-arg]
+    return Gait(*narrowed((*times, *walking)), narrow(mover.space.up))
 
 
 class Bird(NamedTuple):
@@ -121,10 +123,6 @@ class Bird(NamedTuple):
     """Whether the seat that it has, makes for or is leaving is under a ceiling."""
     last_posture: np.ndarray
     tempo: np.ndarray
-
-
-def bird_of(table: Table) -> Bird:
-    return Bird(*(table.flat(name) for name in Bird._fields))
 
 
 @inline

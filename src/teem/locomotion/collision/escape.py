@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline, shared
+from teem.engine.native.marks import inline, shared
 from teem.engine.random import random_vec, stream
 from teem.engine.spatial.bvh_queries import ENCLOSING_PARTS, NO_PART, is_enclosed, nearest_surface, sweep
 from teem.engine.spatial.geometry import ORIGIN, earlier

@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
-from teem.engine.compile.compiler import inline
+from teem.engine.native.kinds import F32, F32s, U32s
+from teem.engine.native.marks import inline
 from teem.engine.vectors import ZERO, f32, get, length
 from teem.locomotion.animals import Animals, has_target, is_resting, way_to_go
 
@@ -14,13 +13,13 @@ _SPREADING_PER_M = f32(0.15)
 
 
 class Hull(NamedTuple):
-    size: np.ndarray
-    contacts: np.ndarray
-    radius: float
+    size: F32s
+    contacts: U32s
+    radius: F32
     """The radius of a body of size 1 with its wings spread, in m."""
-    foot_depth: float
-    max_speed: float
-    dt: float
+    foot_depth: F32
+    max_speed: F32
+    dt: F32
 
 
 @inline

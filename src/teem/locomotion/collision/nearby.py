@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline
+from teem.engine.native.intrinsics import columns_as
+from teem.engine.native.kinds import F32s, I64s, U8s
+from teem.engine.native.marks import inline, native
 from teem.engine.runtime.table import Column, Table
 from teem.engine.spatial.bvh_queries import nearest_surface
 from teem.engine.vectors import get, put
@@ -27,27 +29,33 @@ SOLID_COLUMNS = (
 
 
 class Nearby(NamedTuple):
-    bvh: np.ndarray
-    clearance: np.ndarray
+    """Its columns are empty for a group that isn't among solids."""
+
+    bvh: I64s
+    clearance: F32s
     """No solid is nearer than this to the center. It is used up by moving."""
-    away: np.ndarray
-    gap: np.ndarray
+    away: F32s
+    gap: F32s
     """The distance to the nearest surface, if that is a plane that faces `away`, as last measured."""
-    is_trapped: np.ndarray
-    exit: np.ndarray
+    is_trapped: U8s
+    exit: F32s
     """The way out of a solid that was put on top of it, or out of a cranny."""
-    headway: np.ndarray
+    headway: F32s
     """About the way that it has made in the last second."""
-    dodge: np.ndarray
+    dodge: F32s
     """The direction that avoids what lies ahead, times the urgency."""
-    frustration: np.ndarray
+    frustration: F32s
     """For how many seconds its goal has been hidden. It is negative while it has given up."""
 
 
-def nearby_of(table: Table, bvh: np.ndarray) -> Nearby | None:
-    if "clearance" not in table:
-        return None
-    return Nearby(bvh, *(table.flat(name) for name in Nearby._fields[1:]))
+@native
+def nearby_of(table: Table, bvh: I64s) -> Nearby:
+    return columns_as(Nearby, table, bvh=bvh)
+
+
+@inline
+def is_among_solids(nearby: Nearby) -> bool:
+    return len(nearby.clearance) > 0
 
 
 @inline

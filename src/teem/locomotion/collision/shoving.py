@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline, shared
+from teem.engine.native.kinds import F64s, I64s
+from teem.engine.native.marks import inline, shared
 from teem.engine.runtime.rules import Rule
-from teem.engine.spatial.bvh import SERIAL
+from teem.engine.spatial.bvh import LINK_INTS, SERIAL
 from teem.engine.spatial.bvh_queries import Frame, frame_at, sweep, sweep_part, to_local, to_world
 from teem.engine.spatial.geometry import ORIGIN, Hit, earlier
 from teem.engine.vectors import Vec, dot, get, length, level, put, unit
@@ -26,13 +27,13 @@ _CRUSHING = 0.02
 class Changes(NamedTuple):
     """The solids that are new or have moved in this tick, with a row for each."""
 
-    links: np.ndarray
-    boxes: np.ndarray
+    links: I64s
+    boxes: F64s
     """The low and high corners around each solid as it stands now, flattened."""
-    travels: np.ndarray
+    travels: F64s
     """The farthest that any point of each solid has moved in this tick, in m."""
-    frames: np.ndarray
-    first_frames: np.ndarray
+    frames: F64s
+    first_frames: I64s
     """Each solid's frames from the last tick to this one, in steps so small that no point's path bends much.
 
     A solid that is new, or has jumped, has none.
@@ -103,15 +104,21 @@ def meet_changes(
     radius, is_close = np.float64(radius_of(hull, animals, row)), False
     position = start = get(animals.position, row)
     ride = get(ridden, row) if len(ridden) > 0 else ORIGIN
+    reach = radius + length(ride)
     for change in range(len(changes.travels)):
-        distance = _box_distance(position, get(changes.boxes, 2 * change), get(changes.boxes, 2 * change + 1))
+        low, high = get(changes.boxes, 2 * change), get(changes.boxes, 2 * change + 1)
+        # Most are far off along one axis alone, which is quicker to see.
+        far = max(2 * (reach + changes.travels[change]), np.float64(nearby.clearance[row]))
+        if max(low.x - position.x, position.x - high.x, low.y - position.y, position.y - high.y) > far:
+            continue
+        distance = _box_distance(position, low, high)
         first, last = changes.first_frames[change], changes.first_frames[change + 1] - 1
         if first < last and distance < radius + changes.travels[change] + length(ride):
             # A rider follows the solid's own curve, which only its ends show.
             stride = last - first if length(ride) > 0 else 1
             for step in range(first, last, stride):
                 before, now = frame_at(changes.frames, step), frame_at(changes.frames, step + stride)
-                link = changes.links[change]
+                link = changes.links[change * LINK_INTS :]
                 position = position + _shove(space, nearby.bvh, link, before, now, position, ride, radius)
             distance = 0.0
         nearby.clearance[row] = min(nearby.clearance[row], distance)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline, shared
+from teem.engine.native.marks import inline, native, shared
 from teem.engine.random import random_vec, stream
-from teem.engine.runtime.rules import Rule, Task, WideRule
+from teem.engine.runtime.rules import Pass, Rule, WideRule
 from teem.engine.spatial.bvh_queries import NO_PART, sweep
 from teem.engine.spatial.geometry import ORIGIN, Hit, earlier
 from teem.engine.vectors import (
@@ -39,7 +39,8 @@ from teem.habitat.space import Space, is_inside, sweep_open_space, wrapped
 from teem.locomotion.animals import NO_STATE, Animals, face, heading, is_resting, left_of
 from teem.locomotion.collision.escape import is_clear_of_solids, leave_solid, squeeze_out_if_stuck
 from teem.locomotion.collision.hull import Hull, radius_of
-from teem.locomotion.collision.nearby import Nearby, measure_clearance
+from teem.locomotion.collision.nearby import Nearby, is_among_solids, measure_clearance
+from teem.locomotion.resources import Mover
 
 _MOST_SLIDES = 4
 # A slide leans away from the surface by this share of its length, so that rounding can't catch it.
@@ -53,23 +54,22 @@ _UNWEDGING_TURN = f32(0.4)
 _TURNING_KEY = stream(0, "turn back")
 
 
-def containment_tasks(animals: Animals, space: Space, nearby: Nearby | None, hull: Hull) -> list[Task]:
-    ground = space.ground
+@native
+def add_containment(tasks: Pass, mover: Mover, nearby: Nearby, hull: Hull) -> None:
+    animals, space, ground = mover.animals, mover.space, mover.space.ground
     is_plain = ground.medium == AIR and not is_tiled(ground) and space.box.period.x == np.inf
-    if nearby is not None or not is_plain or animals.rest != NO_STATE or len(animals.is_tucked):
-        return [_contain.bind(animals, space, nearby, hull, np.empty(0, np.uint8))]
-    has_moved = np.zeros(len(animals.ids), np.uint8)
-    return [
-        _move_if_clear.bind(animals, space, hull, has_moved),
-        _find_ground.bind(animals, space, hull, has_moved),
-        _contain.bind(animals, space, nearby, hull, has_moved),
-    ]
+    is_open = is_plain and not (is_among_solids(nearby) or animals.rest != NO_STATE or len(animals.is_tucked))
+    has_moved = mover.heap.zeros(len(animals.ids) * is_open, np.uint8)
+    if is_open:
+        tasks.add(_move_if_clear.bind(animals, space, hull, has_moved))
+        tasks.add(_find_ground.bind(animals, space, hull, has_moved))
+    tasks.add(_contain.bind(animals, space, nearby, hull, has_moved))
 
 
 @inline
-def _first_hit(space: Space, nearby: Nearby | None, start: Vec, move: Vec, radius: float) -> Hit:
+def _first_hit(space: Space, nearby: Nearby, start: Vec, move: Vec, radius: float) -> Hit:
     hit = sweep_open_space(space, start, move, radius)
-    if nearby is not None:
+    if is_among_solids(nearby):
         hit = earlier(hit, sweep(nearby.bvh, start, move, radius, NO_PART))
     return hit
 
@@ -88,9 +88,7 @@ def _glance_off(row: int, animals: Animals, normal: Vec) -> None:
 
 
 @shared
-def _free_move(
-    row: int, animals: Animals, space: Space, nearby: Nearby | None, radius: float, hull: Hull
-) -> Vec:
+def _free_move(row: int, animals: Animals, space: Space, nearby: Nearby, radius: float, hull: Hull) -> Vec:
     """The wanted move, bent along what it meets. It stays one straight line, all of which is tested."""
     start, move = get(animals.position, row), widen(get(animals.move, row))
     for slide in range(_MOST_SLIDES):
@@ -111,9 +109,9 @@ def _free_move(
 
 
 @inline
-def _may_touch(row: int, animals: Animals, space: Space, nearby: Nearby | None, radius: float) -> bool:
+def _may_touch(row: int, animals: Animals, space: Space, nearby: Nearby, radius: float) -> bool:
     start, wanted = get(animals.position, row), get(animals.move, row)
-    if nearby is not None:
+    if is_among_solids(nearby):
         needed = length(wanted) + radius
         if nearby.clearance[row] <= needed:
             measure_clearance(animals, nearby, row, needed * _MEASURING_REACH)
@@ -152,9 +150,7 @@ def _turn_back(row: int, animals: Animals) -> None:
 
 
 @inline
-def _arrive(
-    row: int, animals: Animals, space: Space, nearby: Nearby | None, move: Vec, radius: float
-) -> None:
+def _arrive(row: int, animals: Animals, space: Space, nearby: Nearby, move: Vec, radius: float) -> None:
     unwrapped = end = get(animals.position, row) + move
     if space.box.period.x != np.inf:
         end = wrapped(space.box, end)
@@ -170,7 +166,7 @@ def _arrive(
         end = Vec(end.x, end.y, max(end.z, lowest))
     if end.z < water:
         end = _over_lake(end, water, radius)
-    if nearby is not None:
+    if is_among_solids(nearby):
         if end != unwrapped and not is_clear_of_solids(nearby.bvh, end, np.float64(radius)):
             _turn_back(row, animals)
             return
@@ -211,7 +207,7 @@ def _find_ground(row: int, animals: Animals, space: Space, hull: Hull, has_moved
 
 @Rule
 def _contain(
-    row: int, animals: Animals, space: Space, nearby: Nearby | None, hull: Hull, has_moved: np.ndarray
+    row: int, animals: Animals, space: Space, nearby: Nearby, hull: Hull, has_moved: np.ndarray
 ) -> None:
     if len(has_moved) and has_moved[row]:
         return
@@ -222,7 +218,7 @@ def _contain(
         put(animals.move, row, move)
         put(animals.velocity, row, move)
     is_leaving = False
-    if nearby is not None:
+    if is_among_solids(nearby):
         is_leaving = nearby.is_trapped[row] != 0 and leave_solid(row, animals, space, nearby, radius, hull)
     if is_leaving:
         move = widen(get(animals.move, row))
@@ -231,8 +227,8 @@ def _contain(
     elif _may_touch(row, animals, space, nearby, radius):
         move = _free_move(row, animals, space, nearby, np.float64(radius), hull)
         put(animals.move, row, narrow(move))
-        if nearby is not None:
+        if is_among_solids(nearby):
             squeeze_out_if_stuck(row, animals, space, nearby, move, radius, hull)
-    if nearby is not None:
+    if is_among_solids(nearby):
         put(nearby.headway, row, get(nearby.headway, row) * max(1 - hull.dt, ZERO) + narrow(move))
     _arrive(row, animals, space, nearby, move, radius)

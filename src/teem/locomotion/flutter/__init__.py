@@ -6,8 +6,11 @@ from typing import Annotated, ClassVar
 import numpy as np
 import pydantic
 
+from teem.engine.native.intrinsics import columns_as, narrowed
+from teem.engine.native.marks import native
+from teem.engine.random import Seed
 from teem.engine.runtime.table import Column
-from teem.engine.vectors import TINY, Vec, f32
+from teem.engine.vectors import TINY, Vec, narrow
 from teem.locomotion.animals import ROUTE_COLUMNS, TARGET_COLUMNS
 from teem.locomotion.base import Locomotion, MotionRules
 from teem.locomotion.clips import ACT
@@ -15,7 +18,7 @@ from teem.locomotion.flight import GRAVITY, ease
 from teem.locomotion.flutter import rules
 from teem.locomotion.flutter.leading import LEAD_COLUMNS, lead_on, leading_of
 from teem.locomotion.flutter.wings import play_task
-from teem.locomotion.resources import Mover, Seed
+from teem.locomotion.resources import Mover
 from teem.settings import setting
 
 _Modest = Annotated[float, pydantic.Field(ge=0, le=1000)]
@@ -65,17 +68,18 @@ class Flutter(Locomotion):
     def pull_at(self, distances: np.ndarray) -> np.ndarray:
         return self.pull + (1 - self.pull) / (1 + (distances / self.pull_distance) ** 2)
 
-    def bind(self, mover: Mover, seed: Seed) -> MotionRules:
+    @native
+    def bind(self, motion: MotionRules, mover: Mover, seed: Seed) -> None:
         table, animals, flight, dt = mover.table, mover.animals, mover.flight, mover.timing.dt
         scale, is_flat, up = mover.size.scale, mover.space.is_flat, mover.space.up
         keeps, upright = math.exp(-dt / self.whim), float(not is_flat)
-        speeds = np.array([*self.sway, self.bob * upright]) * self.weave
-        speeds *= min(1, flight.max_speed / max(speeds.sum(), TINY))
+        speeds = Vec(*self.sway, self.bob * upright) * self.weave
+        speeds = speeds * min(1, flight.max_speed / max(speeds.x + speeds.y + speeds.z, TINY))
         # The course leaves room for the weave and the climb under the top speed.
         room = (
             flight.max_speed**2
-            - np.abs(speeds[:2]).sum() ** 2
-            - (max(flight.max_climb, flight.max_dive) * upright + speeds[2]) ** 2
+            - (speeds.x + speeds.y) ** 2
+            - (max(flight.max_climb, flight.max_dive) * upright + speeds.z) ** 2
         )
         style = rules.Style(
             dt=dt,
@@ -103,17 +107,13 @@ class Flutter(Locomotion):
             agility=flight.agility,
             upright=upright,
         )
-        sway = rules.Sway(
-            seed.stream(self.name), Vec(*map(f32, speeds)), Vec(*self.sway_rate, self.bob_rate) * dt
-        )
-        columns = rules.Columns(*(table.flat(name) for name in rules.Columns._fields))
+        sway = rules.Sway(seed.stream(self.name), narrow(speeds), Vec(*self.sway_rate, self.bob_rate) * dt)
+        columns, numbers = columns_as(rules.Columns, table), narrowed(style)
         leading = leading_of(table, flight, self.pull, self.pull_distance, dt=dt, scale=scale, up=up)
-        style = rules.Style(*map(f32, style))
-        return MotionRules(
-            move=[
-                *([rules.pick_waypoint.bind(animals, columns, style, sway.key)] if self.weave else []),
-                lead_on.bind(animals, leading),
-                rules.flutter.bind(animals, mover.wishes, columns, style, sway, leading),
-            ],
-            animate=play_task(table, animals, flight, self.glide, dt=dt, scale=scale, is_flat=is_flat, up=up),
+        if self.weave:
+            motion.move.add(rules.pick_waypoint.bind(animals, columns, numbers, sway.key))
+        motion.move.add(lead_on.bind(animals, leading))
+        motion.move.add(rules.flutter.bind(animals, mover.wishes, columns, numbers, sway, leading))
+        motion.animate.add(
+            play_task(table, animals, flight, self.glide, dt=dt, scale=scale, is_flat=is_flat, up=up)
         )

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline
+from teem.engine.native.intrinsics import columns_as
+from teem.engine.native.marks import inline
 from teem.engine.runtime.rules import WideRule
 from teem.engine.runtime.table import Column, Table
 from teem.engine.vectors import (
@@ -80,12 +81,13 @@ class Leading(NamedTuple):
     cone_height: float
 
 
+@inline
 def leading_of(
     table: Table, flight: Flight, pull: float, distance: float, *, dt: float, scale: float, up: Vec
 ) -> Leading:
-    return Leading(
-        **{column.name: table.flat(column.name) for column in LEAD_COLUMNS},
-        act=table.flat("act"),
+    return columns_as(
+        Leading,
+        table,
         ease=f32(ease(dt, _SMOOTHING_S)),
         commitment_step=f32(dt / _COMMITTING_S),
         speed=f32(flight.speed),

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline
+from teem.engine.native.marks import inline
 from teem.engine.random import random_vec
 from teem.engine.runtime.rules import Rule, WideRule
 from teem.engine.vectors import (

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.runtime.rules import Rule, Task
+from teem.engine.native.intrinsics import narrowed
+from teem.engine.native.marks import inline
+from teem.engine.runtime.rules import Bound, Rule
 from teem.engine.runtime.table import Table
 from teem.engine.vectors import ONE, ZERO, Vec, clamp, f32, get, length
 from teem.locomotion.animals import Animals, Posture, distance_to_go, get_posture, is_resting, put_posture
@@ -37,6 +39,7 @@ class _Play(NamedTuple):
     """Seen from the side, it comes upright as it lands."""
 
 
+@inline
 def play_task(
     table: Table,
     animals: Animals,
@@ -47,7 +50,7 @@ def play_task(
     scale: float,
     is_flat: bool,
     up: Vec,
-) -> Task:
+) -> Bound:
     # From this far, the last of the approach takes as long as the clip needs to put the feet down.
     time = TOUCHDOWN_PHASE * _LANDING_S + 1 / max(flight.beat, 1) + _SPARE_S
     distance = CREEP * scale / CLOSING_PER_S * math.expm1(CLOSING_PER_S * time)
@@ -62,8 +65,8 @@ def play_task(
         math.tan(math.radians(flight.max_bank)) * (not is_flat),
         ease(dt, _LEVELING_S) * up.y,
     )
-    columns = (table.flat(name) for name in ("act", "tempo", "last_posture"))
-    return _play.bind(animals, *columns, _Play(*map(f32, play)))
+    columns = table.flat("act"), table.flat("tempo"), table.flat("last_posture")
+    return _play.bind(animals, *columns, _Play(*narrowed(play)))
 
 
 @Rule

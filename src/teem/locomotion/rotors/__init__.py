@@ -5,19 +5,19 @@ from typing import ClassVar
 
 import numpy as np
 
+from teem.engine.native.intrinsics import columns_as
+from teem.engine.native.marks import native
 from teem.engine.runtime.table import Column
-from teem.habitat.space import Space
-from teem.habitat.state import HabitatState
 from teem.locomotion.base import Locomotion, MotionRules
 from teem.locomotion.clips import ACT
 from teem.locomotion.flight import GRAVITY, SPEED_KEYS
-from teem.locomotion.placing import Needs, Placing
 from teem.locomotion.resources import Mover
 from teem.locomotion.rotors import rules
 from teem.locomotion.rotors.placing import PadPlacing
+from teem.settings import setting
 
 
-class Rotors(Locomotion):
+class Rotors(PadPlacing, Locomotion):
     """The routine `shuttling` flies by this, and gives it its settings."""
 
     noun: ClassVar[str] = "helicopter"
@@ -36,21 +36,19 @@ class Rotors(Locomotion):
         Column("rotor_radius", np.float64),
     )
 
-    acceleration: float
+    acceleration: float = setting(unit="m/s²")
     spin_up: float
     spin_down: float
-    gap: float
 
-    def bind(self, mover: Mover) -> MotionRules:
-        arguments = mover.animals, rules.craft_of(mover.table), self.handling(mover)
-        return MotionRules(move=[rules.fly.bind(*arguments)], animate=rules.turn_rotors.bind(*arguments))
+    @native
+    def bind(self, motion: MotionRules, mover: Mover) -> None:
+        arguments = mover.animals, columns_as(rules.Craft, mover.table), self.handling(mover)
+        motion.move.add(rules.fly.bind(*arguments))
+        motion.animate.add(rules.turn_rotors.bind(*arguments))
 
     def handling(self, mover: Mover) -> rules.Handling:
         flight, size = mover.flight, mover.size
         speeds, turn = (flight.speed, flight.max_climb, flight.max_dive), math.radians(flight.max_turn)
         spinning = flight.beat, self.spin_up, self.spin_down
         numbers = *speeds, self.acceleration, turn, GRAVITY * size.scale, *spinning, size.radius
-        return rules.Handling(mover.timing.dt, *map(float, numbers))
-
-    def placing(self, habitat: HabitatState, space: Space, needs: Needs) -> Placing:
-        return PadPlacing(habitat, space, needs, self.gap)
+        return rules.Handling(mover.timing.dt, *numbers)

@@ -1,11 +1,14 @@
 """The air that helicopters hold: what is left of each one's route, which no other's may come near."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
+from teem.engine.native.intrinsics import columns_as
+from teem.engine.native.marks import inline, native
 from teem.engine.runtime.table import Table
+from teem.engine.spatial.geometry import nearest_on_segment
+from teem.engine.vectors import Vec, cross, get, length, level
 from teem.locomotion.rotors.rules import CIRCLE, CLIMB, CRUISE, DESCEND, HOVER
 
 # Over a pad, the ball that holds a helicopter is this many radii up, where it is clear of the pad itself.
@@ -16,76 +19,97 @@ RING_ROOM = 1.15
 _CUT_CORNERS = 0.3
 
 
-class Legs(NamedTuple):
-    """Straight parts of routes. Each is level or upright, and is widened all around by its ring."""
+class Leg(NamedTuple):
+    """A straight part of a route. It is level or upright, and is widened all around by its ring."""
 
-    starts: np.ndarray
-    ends: np.ndarray
-    rings: np.ndarray
-
-    @classmethod
-    def at(cls, point: np.ndarray) -> "Legs":
-        return cls(point[None], point[None], np.zeros(1))
+    start: Vec
+    end: Vec
+    ring: float
 
 
-class Airspace:
-    """The routes of all the helicopters in some tables."""
-
-    def __init__(self, tables: Iterable[Table]) -> None:
-        held = [_held(table) for table in tables if "berth" in table]
-        self._owners, self._radii, self._is_flying, *legs = map(np.concatenate, zip(*held, strict=True))
-        self._legs = Legs(*legs)
-
-    def admits(self, route: Legs, owner: int, radius: float, gap: float) -> np.ndarray:
-        """Whether each leg keeps a span and the `gap` from flying ones, and a span from those on pads.
-
-        One that is too near already may go anywhere that is no nearer.
-        """
-        start = Legs.at(route.starts[0])
-        needed = np.minimum(self._needed(radius, gap), _gaps(start, self._legs)[0] - 0.01 * radius)
-        return (_gaps(route, self._legs) >= np.maximum(needed, 1e-9))[:, self._owners != owner].all(axis=1)
-
-    def has_room(self, place: np.ndarray, others: np.ndarray, radius: float, gap: float) -> bool:
-        """Whether a newcomer may start there, after `others` like it."""
-        is_apart = np.linalg.norm(others - place, axis=1) >= (2 + _CUT_CORNERS) * radius + gap
-        gaps = _gaps(Legs.at(place), self._legs)
-        return bool(is_apart.all() and (gaps >= self._needed(radius, gap)).all())
-
-    def _needed(self, radius: float, gap: float) -> np.ndarray:
-        return (2 + _CUT_CORNERS) * np.maximum(self._radii, radius) + gap * self._is_flying
+Legs = tuple[Leg, Leg, Leg]
 
 
-def _held(table: Table) -> tuple[np.ndarray, ...]:
-    stage, here, corner = table["state"][:, None], table["position"], table["corner"]
-    is_flying, rings = np.isin(stage, (HOVER, CLIMB, CRUISE, DESCEND, CIRCLE)), table["ring"][:, None]
-    aim = np.where(is_flying & (stage != CIRCLE), table["aim"], here)
-    is_bound, circles = np.isin(stage, (CLIMB, CRUISE)) & (rings == 0), is_flying & (rings > 0)
-    corner = np.where(is_bound | circles, corner, aim)
-    starts = here, np.where(circles, corner, aim), corner
-    ends = aim, corner, np.where(is_bound, table["berth"], corner)
-    widths = 0 * rings, RING_ROOM * rings * circles, 0 * rings
-    each = table["id"], table["rotor_radius"], is_flying[:, 0]
-    return *(np.tile(column, 3) for column in each), *map(np.concatenate, (starts, ends)), np.ravel(widths)
+class _Routes(NamedTuple):
+    id: np.ndarray
+    state: np.ndarray
+    position: np.ndarray
+    aim: np.ndarray
+    corner: np.ndarray
+    ring: np.ndarray
+    berth: np.ndarray
+    rotor_radius: np.ndarray
 
 
-def _gaps(ours: Legs, theirs: Legs) -> np.ndarray:
-    """The least distance between each of our legs and each of theirs."""
-    ends = ours.starts[:, None], ours.ends[:, None], theirs.starts[None], theirs.ends[None]
-    a, b, c, d = (each[..., 0] + 1j * each[..., 1] for each in ends)
-    across = np.minimum.reduce([_to_line(a, c, d), _to_line(b, c, d), _to_line(c, a, b), _to_line(d, a, b)])
-    across *= ~(_parts(a, b, c, d) & _parts(c, d, a, b))
-    a, b, c, d = (each[..., 2] for each in ends)
-    between = np.maximum(np.minimum(a, b) - np.maximum(c, d), np.minimum(c, d) - np.maximum(a, b))
-    return np.hypot(np.maximum(across - ours.rings[:, None] - theirs.rings, 0), np.maximum(between, 0))
+@native
+def admits(table: Table, route: Legs, owner: int, radius: float, gap: float) -> bool:
+    """Whether a route keeps a span and the `gap` from a table's flying helicopters, and a span from the rest.
+
+    One that is too near already may go anywhere that is no nearer.
+    """
+    routes, start = columns_as(_Routes, table), Leg(route[0].start, route[0].start, 0.0)
+    for row in range(len(table) if len(routes.berth) else 0):
+        for theirs in _held(routes, row):
+            needed = min(_needed(routes, row, radius, gap), _gap(start, theirs) - 0.01 * radius)
+            for ours in route:
+                if routes.id[row] != owner and _gap(ours, theirs) < max(needed, 1e-9):
+                    return False
+    return True
 
 
-def _to_line(point: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
-    """The distance from a point to a segment on the map, whose places are complex numbers here."""
-    way = end - start
-    share = ((point - start) * way.conj()).real / np.maximum(np.abs(way) ** 2, 1e-18)
-    return np.abs(point - start - way * share.clip(0, 1))
+@native
+def has_room(table: Table, place: Vec, radius: float, gap: float) -> bool:
+    """Whether a newcomer may start there."""
+    routes = columns_as(_Routes, table)
+    for row in range(len(table) if len(routes.berth) else 0):
+        for theirs in _held(routes, row):
+            if _gap(Leg(place, place, 0.0), theirs) < _needed(routes, row, radius, gap):
+                return False
+    return True
 
 
-def _parts(start: np.ndarray, end: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Whether two points lie on different sides of a line."""
-    return ((first - start) * (end - start).conj()).imag * ((second - start) * (end - start).conj()).imag < 0
+@inline
+def spacing(radius: float, gap: float) -> float:
+    return (2 + _CUT_CORNERS) * radius + gap
+
+
+@inline
+def _is_flying(stage: int) -> bool:
+    return stage in (HOVER, CLIMB, CRUISE, DESCEND, CIRCLE)
+
+
+@inline
+def _needed(routes: _Routes, row: int, radius: float, gap: float) -> float:
+    return spacing(max(routes.rotor_radius[row], radius), gap * _is_flying(routes.state[row]))
+
+
+@inline
+def _held(routes: _Routes, row: int) -> Legs:
+    stage, here, ring = routes.state[row], get(routes.position, row), routes.ring[row]
+    aim = get(routes.aim, row) if _is_flying(stage) and stage != CIRCLE else here
+    is_bound, circles = stage in (CLIMB, CRUISE) and ring == 0, _is_flying(stage) and ring > 0
+    corner = get(routes.corner, row) if is_bound or circles else aim
+    last = Leg(corner, get(routes.berth, row) if is_bound else corner, 0.0)
+    return Leg(here, aim, 0.0), Leg(corner if circles else aim, corner, RING_ROOM * ring * circles), last
+
+
+@native
+def _gap(ours: Leg, theirs: Leg) -> float:
+    """The least distance between two legs."""
+    a, b, c, d = level(ours.start), level(ours.end), level(theirs.start), level(theirs.end)
+    across = min(_to_line(a, c, d), _to_line(b, c, d), _to_line(c, a, b), _to_line(d, a, b))
+    across = 0.0 if _parts(a, b, c, d) and _parts(c, d, a, b) else across
+    above = min(ours.start.z, ours.end.z) - max(theirs.start.z, theirs.end.z)
+    below = min(theirs.start.z, theirs.end.z) - max(ours.start.z, ours.end.z)
+    return length(Vec(max(across - ours.ring - theirs.ring, 0.0), max(above, below, 0.0), 0.0))
+
+
+@inline
+def _to_line(point: Vec, start: Vec, end: Vec) -> float:
+    return length(nearest_on_segment(point, start, end) - point)
+
+
+@inline
+def _parts(start: Vec, end: Vec, first: Vec, second: Vec) -> bool:
+    """Whether two points lie on different sides of a line on the map."""
+    return cross(end - start, first - start).z * cross(end - start, second - start).z < 0

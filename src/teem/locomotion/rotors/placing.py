@@ -1,58 +1,93 @@
 """Where helicopters start: on pads if there are enough, and always apart."""
 
-from collections.abc import Collection
+import math
+from typing import ClassVar
 
 import numpy as np
 
+from teem.engine.native.kinds import Bools, F64s
+from teem.engine.native.marks import native
+from teem.engine.runtime.arrays import copy_into, part
 from teem.engine.runtime.table import Table
-from teem.habitat.space import Space
-from teem.habitat.state import HabitatState
-from teem.locomotion.placing import Needs, Placing
-from teem.locomotion.rotors.airspace import OVER_A_PAD, Airspace
-from teem.settings import SettingError
+from teem.engine.runtime.text import Count, refuse_setting
+from teem.engine.vectors import NOTHING, ZERO, Vec, get, length, put
+from teem.locomotion.animals import Posture, get_posture, put_posture
+from teem.locomotion.placing import Placing, TableList
+from teem.locomotion.room import Room
+from teem.locomotion.rotors.airspace import OVER_A_PAD, has_room, spacing
+from teem.settings import setting
 
 MOST_HELICOPTERS = 1000
 
+# A newcomer is lifted by a radius at a time, or by this share of the spacing if that is more.
+_LEAST_LIFT = 0.125
+_MOST_LIFTS = 16 * MOST_HELICOPTERS
+
 
 class PadPlacing(Placing):
-    needs_pads = True
+    needs_pads: ClassVar[bool] = True
 
-    def __init__(self, habitat: HabitatState, space: Space, needs: Needs, gap: float) -> None:
-        super().__init__(habitat, space, needs)
-        self._gap = gap
+    gap: float = setting(unit="m")
 
-    def roomy_seats(self, feet: np.ndarray, count: int, tables: Collection[Table]) -> np.ndarray:
-        """The first `count` pads with room for the group's largest helicopter."""
-        airspace, radius = Airspace(tables), self.radius
-        over = feet + np.array([0, 0, OVER_A_PAD * radius])
-        rows: list[int] = []
-        for row in np.flatnonzero(np.isinf(self.habitat.nearest(over, radius).distance)).tolist():
-            if len(rows) < count and airspace.has_room(feet[row], feet[rows], radius, 0.0):
-                rows.append(row)
-        return np.array(rows, np.intp)
+    @native
+    def check_count(self, room: Room, count: int) -> None:
+        if room.space.is_flat:
+            refuse_setting("routine", "helicopters need a world of 3 dimensions")
+        if count > MOST_HELICOPTERS:
+            refuse_setting("count", f"a group holds at most {Count(MOST_HELICOPTERS)} helicopters; add fewer")
 
-    def finish(
-        self, columns: dict[str, np.ndarray], group: Table, others: Collection[Table], may_shift: bool
+    @native
+    def refuse_seats(
+        self, room: Room, feet: F64s, taken: int, most: int, tables: TableList, is_refused: Bools
     ) -> None:
-        """Newcomers stand or hover. Those that teem has placed in another's way are moved up."""
-        places, radii = columns["position"], self.needs.usual_radius * columns["size"]
-        if self.space.is_flat:
-            raise SettingError("helicopters need a world of 3 dimensions", ("routine",))
-        if len(group) + len(places) > MOST_HELICOPTERS:
-            raise SettingError(
-                f"a group holds at most {MOST_HELICOPTERS:,} helicopters; add fewer", ("count",)
-            )
-        if may_shift:
-            self._lift_apart(places, float(radii.max(initial=0)), Airspace([group, *others]))
-        # Level, with the rotors where they are parked.
-        columns["posture"][:, 2:5] = 0
-        columns |= {"velocity": np.zeros_like(places), "aim": places, "rotor_radius": radii}
+        """Only the first pads with room for the group's largest helicopter pass."""
+        radius, count, kept = room.radius, taken, room.heap.scratch(3 * (taken + most), np.float64)
+        copy_into(kept, part(feet, 0, 3 * taken))
+        for index in range(taken, len(is_refused)):
+            pad = get(feet, index)
+            if (
+                count < taken + most
+                and room.nearest_solid(pad + Vec(0.0, 0.0, OVER_A_PAD * radius), radius)[0] == math.inf
+                and _has_room(tables, pad, part(kept, 0, 3 * count), radius, 0.0)
+            ):
+                put(kept, count, pad)
+                count += 1
+            else:
+                is_refused[index] = True
 
-    def _lift_apart(self, places: np.ndarray, radius: float, airspace: Airspace) -> None:
-        for row, place in enumerate(places):
-            lift = 0.0
-            while not airspace.has_room(place + np.array([0, 0, lift]), places[:row], radius, self._gap):
-                lift += radius
-                if place[2] + lift + radius > self.space.box.heights[1]:
-                    raise SettingError("there is no room to keep so many apart; widen the radius", ("count",))
-            place[2] += lift
+    @native
+    def space_out(self, room: Room, places: F64s, own: Table, tables: TableList) -> None:
+        """Those that are in another's way are moved up."""
+        radius, gap, top = room.radius, self.gap, room.space.box.heights[1]
+        lift = Vec(0.0, 0.0, max(radius, _LEAST_LIFT * spacing(radius, gap)))
+        for row in range(len(places) // 3):
+            place, earlier, lifts = get(places, row), part(places, 0, 3 * row), 0
+            while not (_has_room(tables, place, earlier, radius, gap) and has_room(own, place, radius, gap)):
+                place, lifts = place + lift, lifts + 1
+                if place.z + radius > top or lifts > _MOST_LIFTS:
+                    refuse_setting("count", "there is no room to keep so many apart; widen the radius")
+            put(places, row, place)
+
+    @native
+    def finish(self, room: Room, table: Table, start: int, stop: int) -> None:
+        """Newcomers stand or hover level, with the rotors where they are parked."""
+        postures, velocities, aims = table.edit("posture"), table.edit("velocity"), table.edit("aim")
+        positions, sizes, radii = table.read("position"), table.read("size"), table.edit("rotor_radius")
+        for row in range(start, stop):
+            held = get_posture(postures, row)
+            put_posture(postures, row, Posture(held.heading_x, held.heading_y, ZERO, ZERO, ZERO, held.effort))
+            put(velocities, row, NOTHING)
+            put(aims, row, get(positions, row))
+            radii[row] = room.needs.usual_radius * sizes[row]
+
+
+@native
+def _has_room(tables: TableList, place: Vec, others: F64s, radius: float, gap: float) -> bool:
+    """Whether a newcomer may start there, after `others` like it."""
+    for other in range(len(others) // 3):
+        if length(get(others, other) - place) < spacing(radius, gap):
+            return False
+    for table in tables:  # noqa: SIM110
+        if not has_room(table, place, radius, gap):
+            return False
+    return True

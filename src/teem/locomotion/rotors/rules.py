@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline
+from teem.engine.native.marks import inline
 from teem.engine.runtime.rules import Rule
-from teem.engine.runtime.table import Table
 from teem.engine.vectors import Vec, clamp, dot, f32, get, length, level, limited, put, unit, widen
 from teem.locomotion import clips
 from teem.locomotion.animals import Animals, Posture, get_posture, heading, left_of, put_posture
@@ -59,10 +58,6 @@ class Handling(NamedTuple):
     spin_up_s: float
     spin_down_s: float
     radius: float
-
-
-def craft_of(table: Table) -> Craft:
-    return Craft(*map(table.flat, Craft._fields))
 
 
 @inline

@@ -3,22 +3,26 @@
 import math
 from typing import ClassVar, Self
 
-import numpy as np
 import pydantic
 
+from teem.engine import elementary, vectors
+from teem.engine.native.kinds import F32s
+from teem.engine.native.marks import native
+from teem.engine.random import Seed
+from teem.engine.runtime.documents import Node
+from teem.engine.runtime.heap import Heap
 from teem.engine.runtime.table import Table
-from teem.engine.vectors import ZERO, f32
-from teem.habitat.space import Space
-from teem.habitat.state import HabitatState
+from teem.engine.runtime.writing import real_node, with_value
+from teem.engine.vectors import ZERO, f32, get
 from teem.locomotion.base import Locomotion, MotionRules
 from teem.locomotion.clips import ClipBlend
 from teem.locomotion.flapping import flight_numbers
 from teem.locomotion.flight import GRAVITY, Flight, check_speeds, ease
 from teem.locomotion.media import Medium
-from teem.locomotion.placing import Needs, Placing
-from teem.locomotion.resources import Mover, Seed
+from teem.locomotion.resources import Mover
 from teem.locomotion.swimming import rules
-from teem.locomotion.swimming.water import Underwater, UnderwaterPlacing
+from teem.locomotion.swimming.placing import UnderwaterPlacing
+from teem.locomotion.swimming.water import Underwater
 from teem.settings import setting
 
 # A burst aims this far above the cruising speed, for each share of the time that is spent coasting.
@@ -27,8 +31,23 @@ _EFFORT_TIME_S = 0.06
 # Seen from the side, it turns this many radians a second toward level, at the most.
 _LEVELING_TURN = 1.2
 
+_LIMITS = (
+    "speed",
+    "min_speed",
+    "max_speed",
+    "agility",
+    "pace_spread",
+    "speed_time",
+    "max_turn",
+    "max_pitch",
+    "max_climb",
+    "max_dive",
+    "beat",
+)
+"""The settings of `Flight` that follow from a swimmer's own."""
 
-class Swim(Locomotion):
+
+class Swim(UnderwaterPlacing, Locomotion):
     """What a fish's body can do. Speeds are in body lengths a second, so they follow its size."""
 
     name: ClassVar[str] = "swim"
@@ -65,23 +84,26 @@ class Swim(Locomotion):
     def meters_per_unit(cls, body_length: float) -> float:
         return body_length
 
-    def limits(self, flight: Flight, body_length: float) -> Flight:
-        lengths = {
-            key: getattr(self, key) * body_length for key in ("speed", "min_speed", "max_speed", "agility")
-        }
-        steepest = lengths["max_speed"] * math.sin(math.radians(self.max_pitch))
-        return Flight(
-            **lengths,
-            **{key: getattr(self, key) for key in ("pace_spread", "speed_time", "max_turn", "max_pitch")},
-            max_climb=steepest,
-            max_dive=steepest,
-            level_time=0.6,
-            max_bank=0,
-            bank_sink=0,
-            beat=min(4 * (self.speed + 1) / 3, 200) if self.beat is None else self.beat,
-        )
+    def _limits(self, body_length: float) -> tuple[float, ...]:
+        """The values of `_LIMITS`."""
+        steepest = self.max_speed * body_length * elementary.sin(math.radians(self.max_pitch))
+        beat = min(4 * (self.speed + 1) / 3, 200.0) if self.beat is None else self.beat + 0.0
+        speeds = self.speed * body_length, self.min_speed * body_length, self.max_speed * body_length
+        own = self.pace_spread, self.speed_time, self.max_turn, self.max_pitch
+        return *speeds, self.agility * body_length, *own, steepest, steepest, beat
 
-    def bind(self, mover: Mover, seed: Seed) -> MotionRules:
+    def limits(self, flight: Flight, body_length: float) -> Flight:
+        numbers = dict(zip(_LIMITS, self._limits(body_length), strict=True))
+        return Flight(**numbers, level_time=0.6, max_bank=0, bank_sink=0)
+
+    @native
+    def with_limits(self, heap: Heap, flight: Node, body_length: float) -> Node:
+        for index, value in enumerate(self._limits(body_length)):
+            flight = with_value(heap, flight, _LIMITS[index], real_node(heap, value))
+        return flight
+
+    @native
+    def bind(self, motion: MotionRules, mover: Mover, seed: Seed) -> None:
         table, animals, flight, dt = mover.table, mover.animals, mover.flight, mover.timing.dt
         envelope, homing, style = flight_numbers(mover, gravity=GRAVITY)
         # Water bears it up, and its tail gives all the push that its agility allows.
@@ -100,15 +122,12 @@ class Swim(Locomotion):
             beats_per_tick=f32(flight.beat * dt / (self.speed + 1)),
         )
         tempo = table.flat("tempo")
-        return MotionRules(
-            move=[rules.swim.bind(animals, mover.wishes, tempo, envelope, homing, stroke)],
-            animate=rules.beat_tail.bind(animals, tempo, stroke),
-        )
+        motion.move.add(rules.swim.bind(animals, mover.wishes, tempo, envelope, homing, stroke))
+        motion.animate.add(rules.beat_tail.bind(animals, tempo, stroke))
 
-    def placing(self, habitat: HabitatState, space: Space, needs: Needs) -> Placing:
-        return UnderwaterPlacing(habitat, space, needs)
-
-    def clips(self, table: Table, effort: np.ndarray, rest: int, length: float) -> ClipBlend:
-        x, y, z = table.by_id("velocity").T
-        speeds = np.sqrt(x * x + y * y + z * z) / (length * table.by_id("size"))
-        return rules.swimming_clips(effort, table.by_id("turn_rate"), speeds)
+    @native
+    def clips(self, table: Table, efforts: F32s, rest: int, length: float, blends: ClipBlend) -> None:
+        velocities, sizes, turn_rates = table.read("velocity"), table.read("size"), table.read("turn_rate")
+        for rank, row in enumerate(table.rows_by_id):
+            speed = vectors.length(get(velocities, row)) / (length * sizes[row])
+            rules.put_swimming_clips(blends, rank, efforts[rank], turn_rates[row], speed)

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from teem.engine.native.marks import inline
 from teem.engine.random import random_vec
 from teem.engine.runtime.rules import Rule
 from teem.engine.vectors import HALF, NOTHING, ONE, ZERO, clamp, f32, get, length, put, ramp
 from teem.locomotion.animals import Animals, Posture, get_posture, is_resting, put_posture
-from teem.locomotion.clips import ClipBlend, mixed
+from teem.locomotion.clips import ClipBlend, put_mixed
 from teem.locomotion.flapping import Envelope, flown
 from teem.locomotion.homing import Homing
 from teem.locomotion.wish import Wishes
@@ -88,9 +89,12 @@ def beat_tail(row: int, animals: Animals, tempo: np.ndarray, stroke: Stroke) -> 
     )
 
 
-def swimming_clips(effort: np.ndarray, turn_rate: np.ndarray, lengths_a_second: np.ndarray) -> ClipBlend:
+@inline
+def put_swimming_clips(
+    blends: ClipBlend, rank: int, effort: float, turn_rate: float, lengths_a_second: float
+) -> None:
     """A turn and a coast cancel each other, so that the blend never jumps between them."""
-    bend = np.minimum(np.abs(turn_rate) / np.maximum(lengths_a_second, _BENDING_SPEED) / _FULL_BEND, 1)
-    share = (bend - (1 - effort) * (1 - bend)).astype(np.float32)
-    other = np.where(share < 0, _COAST, np.where(turn_rate > 0, _TURN_LEFT, _TURN_RIGHT))
-    return mixed(_SWIM, other, np.minimum(np.abs(share), 1))
+    bend = min(abs(turn_rate) / max(lengths_a_second, _BENDING_SPEED) / _FULL_BEND, 1.0)
+    share = f32(bend - (1 - effort) * (1 - bend))
+    other = _COAST if share < 0 else _TURN_LEFT if turn_rate > 0 else _TURN_RIGHT
+    put_mixed(blends, rank, _SWIM, other, min(abs(share), ONE))  # type: ignore[arg-type]

@@ -13,7 +13,6 @@ from teem.habitat.habitat import state_of
 from teem.render.camera.controller import observe_from
 from teem.render.output.gif import gif_writer
 from teem.render.output.mp4 import mp4_writer
-from teem.render.output.precompile import compile_in_subprocess
 from teem.render.output.stills import is_numbered, numbered_writer, still_writer
 from teem.render.quality import DEFAULT_QUALITY
 from teem.render.renderer import DEFAULT_SIZE, Renderer, checked_size
@@ -73,7 +72,6 @@ def record(
     first_drawn = total - 1 if kind == ".png" and not is_numbered(path) else 0
 
     check_textures(world)
-    compile_in_subprocess(world)
     warm_up(world)
     with (
         noting_inputs(world._source_files()),

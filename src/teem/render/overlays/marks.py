@@ -8,7 +8,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from teem.errors import TeemError, unknown
-from teem.habitat.perches import NOBODY
+from teem.habitat.perch_search import NOBODY
 from teem.render.camera.animal_finder import Animal, Drawables
 from teem.render.lens import Lens
 from teem.render.overlays.legend import Card, Row, add_legend

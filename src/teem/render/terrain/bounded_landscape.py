@@ -68,7 +68,7 @@ class BoundedLandscape(Landscape):
         )
         self._surroundings = Surroundings(
             grid=terrain.grid,
-            spacing=tuple(map(float, self.spacing)),
+            spacing=(float(self.spacing[0]), float(self.spacing[1])),
             true_min=tuple(self.true_min.tolist()),
             true_max=tuple(self.true_max.tolist()),
             width=self.width,

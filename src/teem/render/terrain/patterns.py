@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from teem.engine.compile.disk_cache import cached
+from teem.engine.disk_cache import cached
 
 PATTERN_SIZE = 512
 _SEED = 7

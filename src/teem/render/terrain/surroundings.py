@@ -1,27 +1,30 @@
 """The heights around a bounded terrain: its mirror image, which gives way to hills."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from teem.engine.compile.compiler import compiled, inline
+from teem.engine.native.kinds import F64s, Of
+from teem.engine.native.marks import inline, native
 
 HILL_PATTERN_SIZE = 128
 SCENERY_BLEND = 0.8  # terrain widths over which its mirror image gives way to hills
 _HILL_PATTERN_WIDTHS = 14.0  # terrain widths before the hills repeat
 
+_Heights = Annotated[np.ndarray, Of(np.float32, 2)]
+
 
 class Surroundings(NamedTuple):
     """What makes the heights. Places are meters east and north of the terrain's first sample."""
 
-    grid: np.ndarray
-    spacing: tuple[float, ...]
-    true_min: tuple[float, ...]
-    true_max: tuple[float, ...]
+    grid: _Heights
+    spacing: tuple[float, float]
+    true_min: tuple[float, float]
+    true_max: tuple[float, float]
     width: float
-    hills: np.ndarray
+    hills: _Heights
     """A seamless pattern of heights."""
     is_covered: bool
     """Mirrored lakes need their rims, mirrored snow its peaks, and a mirrored sea its bed: hills only add."""
@@ -42,8 +45,8 @@ def folded(place: Any, low: Any, high: Any) -> Any:
     return high - abs((place - low) % (2 * (high - low)) - (high - low))
 
 
-@compiled
-def _fill(around: Surroundings, places: np.ndarray, heights: np.ndarray) -> None:
+@native
+def _fill(around: Surroundings, places: Annotated[np.ndarray, Of(float, 2)], heights: F64s) -> None:
     for index in range(len(places)):
         heights[index] = _height(around, places[index, 0], places[index, 1])
 

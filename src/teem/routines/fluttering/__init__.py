@@ -1,28 +1,30 @@
 """A butterfly's day: explore, search, approach, rest and take off, and now and then a courtship."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 
 from teem.behaviors.directed import ASSIGNED_PERCH
-from teem.engine.runtime.rules import Pass
-from teem.engine.runtime.schedule import Call, Every, Rows, Run, Stage, Step
-from teem.engine.runtime.table import NO_ROW, Column, Table
+from teem.engine.native.encoding import encoded
+from teem.engine.native.intrinsics import columns_as, narrowed, node_of
+from teem.engine.native.marks import built_in, inline, native
+from teem.engine.random import Seed
+from teem.engine.runtime.arrays import fill
+from teem.engine.runtime.schedule import PAIR, SENSE, Every, Rows, Steps
+from teem.engine.runtime.table import NO_ROW, Column
 from teem.engine.spatial.point_tree import Lists
-from teem.engine.vectors import f32
-from teem.habitat.perches import NO_PERCH, PerchTable
+from teem.engine.vectors import get, length, put
+from teem.habitat.perch_search import NO_PERCH
 from teem.locomotion.base import Locomotion
-from teem.locomotion.flight import Flight
 from teem.locomotion.flutter import Flutter
 from teem.locomotion.flutter.wings import FANNING_S
-from teem.locomotion.resources import Mover, Seed, Timing
-from teem.routines.base import PERCHING_COLUMNS, REST, Routine
+from teem.locomotion.resources import Mover
+from teem.routines.base import PERCHING_COLUMNS, REST, Errand, Routine
 from teem.routines.fluttering import rules
 from teem.routines.fluttering.courting import Courtship
 from teem.routines.reserving import EventColumn, Reservations, report_in_order
-from teem.routines.resources import GroupScratch, SeatOffsets, Waking, is_active
+from teem.routines.resources import GroupScratch, SeatOffsets, Waking
 from teem.routines.surroundings import Surroundings
 from teem.settings import setting
 
@@ -32,32 +34,9 @@ _TOUCHDOWN_M = 0.0005
 _DETOUR, _SETTLING_S = 3.0, 5.0
 
 
-@dataclass(frozen=True)
-class ButterflyDispatcher:
-    is_punctual: ClassVar[bool] = False
-
-    table: Table
-    rows: Rows
-    perches: PerchTable
-    seat_offsets: SeatOffsets
-    flight: Flight
-    timing: Timing
-
-    def send(self) -> None:
-        table = self.table
-        is_free = (table["state"] <= rules.SEARCH) & (table["commitment"] < rules.UNCOMMITTED)
-        rows = np.flatnonzero(
-            ((table[ASSIGNED_PERCH] != NO_PERCH) & is_free)[: table.active] & self.rows.mask
-        )
-        perches = table[ASSIGNED_PERCH][rows]
-        places = self.perches.places(perches) + self.seat_offsets(rows, perches)
-        table["perch"][rows], table["target"][rows] = perches, places
-        table["state"][rows], table["state_since"][rows] = rules.APPROACH, self.timing.tick[0]
-        table["has_target"][rows] = 1
-
-    def seconds_needed(self, row: int, feet: np.ndarray) -> float:
-        distance = float(np.linalg.norm(feet - self.table["position"][row]))
-        return _DETOUR * distance / self.flight.speed + _SETTLING_S
+@built_in
+def _event_names() -> bytes:
+    return encoded(rules.EVENTS)
 
 
 class Fluttering(Routine):
@@ -99,8 +78,10 @@ class Fluttering(Routine):
     spiral_radius: float = setting(0.16, "The radius of that spiral.", unit="m", gt=0, le=1e4)
     chase: float = setting(3.0, "How long the male then chases the female.", unit="s", ge=0, le=1e3)
 
+    @native
     def bind(
         self,
+        steps: Steps,
         mover: Mover,
         neighbors: Lists,
         land: Surroundings,
@@ -108,34 +89,44 @@ class Fluttering(Routine):
         waking: Waking,
         seed: Seed,
         shared: GroupScratch,
-    ) -> list[Step]:
+    ) -> None:
         table, animals, habits = mover.table, mover.animals, self._habits(mover, seed)
         # The species of a mix court each other, so they share these, and pair up once all have decided.
-        suitors = shared.setdefault(self.name, np.full(table.capacity, NO_ROW, np.int32))
-        events = EventColumn(rules.EVENTS, np.zeros(table.capacity, np.uint8))
-        columns = {name: table.flat(name) for name in rules.Memory._fields[:-2]}
-        memory = rules.Memory(**columns, suitor=suitors, events=events.codes)
-        speeds = map(f32, (self.meeting, self.spiral_radius, mover.flight.speed))
+        suitors = shared.of_length(table.capacity)
+        events = EventColumn(_event_names(), mover.heap.zeros(table.capacity, np.uint8))
+        memory = columns_as(rules.Memory, table, suitor=suitors, events=events.codes)
+        speeds = narrowed((self.meeting, self.spiral_radius, mover.flight.speed))
         courtship = Courtship(seed.stream("sex"), neighbors, mover.space.box.period, *speeds)
-        arrays, requests = reservations.perches.arrays(self.kinds), reservations.requests()
+        arrays, requests = reservations.perches.arrays(node_of(self.kinds)), reservations.requests()
         decide = rules.decide.bind(animals, memory, requests, habits, land, arrays, courtship)
         commit = rules.commit.bind(animals, memory, requests, arrays)
-        courting = Every(habits.considering)
-        return [
-            Call(_note_hours, habits.is_awake, waking, stage=Stage.SENSE),
-            Call(suitors.fill, NO_ROW, stage=Stage.SENSE, when=courting),
-            *reservations.steps(decide, commit, requests, arrays, events),
-            Run(
-                Pass([rules.pair_up.bind(animals, memory)]),
-                reservations.rows,
-                stage=Stage.PAIR,
-                when=courting,
-            ),
-            Call(report_in_order, table, reservations.report, events, stage=Stage.PAIR, when=courting),
-        ]
+        courting = Every(habits.considering, 0)
+        steps.call(_note_hours, habits.is_awake, waking, stage=SENSE)
+        steps.call(fill, suitors, NO_ROW, stage=SENSE, when=courting)
+        reservations.add_steps(steps, decide, commit, requests, arrays, events)
+        steps.run(rules.pair_up.bind(animals, memory), reservations.rows, stage=PAIR, when=courting)
+        steps.call(report_in_order, reservations.report, events, stage=PAIR, when=courting)
 
-    def bind_dispatcher(self, dispatcher: ButterflyDispatcher) -> ButterflyDispatcher:
-        return dispatcher
+    @native
+    def send(self, mover: Mover, rows: Rows, seats: SeatOffsets) -> None:
+        table, animals = mover.table, mover.animals
+        assigned, commitments = table.read(ASSIGNED_PERCH), table.read("commitment")
+        for row in rows:
+            if (
+                assigned[row] != NO_PERCH
+                and animals.state[row] <= rules.SEARCH
+                and commitments[row] < rules.UNCOMMITTED
+            ):
+                put(animals.target, row, seats.seat(row, assigned[row]))
+                table.edit("perch")[row], table.edit("state_since")[row] = assigned[row], mover.timing.tick[0]
+                animals.state[row], animals.has_target[row] = rules.APPROACH, 1
+
+    @native
+    def seconds_needed(self, errand: Errand, mover: Mover) -> float:
+        return (
+            _DETOUR * length(errand.feet - get(mover.animals.position, errand.row)) / mover.flight.speed
+            + _SETTLING_S
+        )
 
     def kinds_named(self) -> tuple[str, ...]:
         return self.kinds or ()
@@ -147,7 +138,7 @@ class Fluttering(Routine):
         rate = 1 / mover.timing.dt
         return rules.Habits(
             key=seed.stream(self.name),
-            is_awake=np.ones(1, bool),
+            is_awake=mover.heap.zeros(1, np.bool_),
             considering=mover.timing.ticks_in(_CONSIDERING_S),
             explore=self.explore * rate,
             rest=max(self.rest - FANNING_S / 2, 0) * rate,
@@ -164,5 +155,6 @@ class Fluttering(Routine):
         )
 
 
+@inline
 def _note_hours(is_awake: np.ndarray, waking: Waking) -> None:
-    is_awake[0] = is_active(waking)
+    is_awake[0] = waking.is_active

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline
+from teem.engine.native.marks import inline
 from teem.engine.random import random_bits
 from teem.engine.runtime.table import NO_ROW
 from teem.engine.spatial.neighbors import Lists

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline, shared
+from teem.engine.native.marks import inline, shared
 from teem.engine.random import random_vec
 from teem.engine.runtime.rules import Rule
 from teem.engine.runtime.table import NO_ROW
 from teem.engine.spatial.geometry import ORIGIN
 from teem.engine.vectors import HALF, ONE, ZERO, Vec, f32, get, length, put, widen
-from teem.habitat.perches import ANY_KIND, NO_PERCH, PerchArrays, nearest_free
+from teem.habitat.perch_search import ANY_KIND, NO_PERCH, PerchArrays, nearest_free
 from teem.locomotion.animals import Animals, distance_to_go, get_posture, is_due
 from teem.locomotion.clips import IDLE, TAKE_OFF
 from teem.routines.base import REST

@@ -2,35 +2,47 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
 import pydantic
 
-from teem.behaviors.avoid_threats import FRIGHT
 from teem.behaviors.directed import ASSIGNED_PERCH, ASSIGNED_TICK
 from teem.behaviors.resources import ActiveMode
 from teem.behaviors.stay_home import HOME, StayHome
+from teem.engine.native.encoding import encoded
+from teem.engine.native.intrinsics import columns_as
+from teem.engine.native.marks import built_in, native
 from teem.engine.processor import Processor
-from teem.engine.runtime.rules import Pass
-from teem.engine.runtime.schedule import Call, Stage, Step
+from teem.engine.random import Seed
+from teem.engine.runtime.heap import Struct
+from teem.engine.runtime.schedule import SENSE, Steps
 from teem.engine.runtime.table import Column
 from teem.engine.spatial.point_tree import Lists
-from teem.generators.biomes import BIOMES
-from teem.habitat.biome_map import biome_map
+from teem.engine.vectors import i64
+from teem.habitat.biome_map import ALL_BIOMES
 from teem.habitat.live_flow import LiveFlow
 from teem.locomotion.alighting import Alighting
-from teem.locomotion.alighting.rules import REST, STAGES, TAKE_OFF, bird_of, gait_of
-from teem.locomotion.resources import Mover, Seed, Timing
-from teem.routines.base import CEILING, GROUND, PERCHING_COLUMNS, Routine
+from teem.locomotion.alighting.piloting import limits_of
+from teem.locomotion.alighting.rules import REST, STAGES, TAKE_OFF, Bird, gait_of
+from teem.locomotion.resources import Mover, Timing
+from teem.routines.base import CEILING, GROUND, PERCHING_COLUMNS, Errand, Routine
 from teem.routines.perching import rules
-from teem.routines.perching.bird import CONSIDERING_S, EVENTS, Birds, Habits, Memory, Mood
+from teem.routines.perching.bird import (
+    CLUSTERING,
+    CONSIDERING_S,
+    EVENTS,
+    ON_TRIPS,
+    SETTLING,
+    Birds,
+    Habits,
+    Memory,
+)
 from teem.routines.perching.choosing import Preferences
-from teem.routines.perching.dispatch import Assignments, BirdDispatcher, send_to_perch
+from teem.routines.perching.dispatch import Assignments, seconds_to_land, send_to_perch
 from teem.routines.perching.trips import Flier
-from teem.routines.reserving import EventColumn, Reservations
-from teem.routines.resources import Waking, is_active
+from teem.routines.reserving import EventColumn, Reservations, report_in_order
+from teem.routines.resources import Waking
 from teem.routines.surroundings import Surroundings
 from teem.settings import setting
 
@@ -49,8 +61,12 @@ _ON_A_TRIP = dict.fromkeys(
 )
 
 
-@dataclass(frozen=True)
-class Flock:
+@built_in
+def _event_names() -> bytes:
+    return encoded(EVENTS)
+
+
+class Flock(Struct):
     """The resources that a bird's rules are bound to, both at each tick and when it is sent to a perch."""
 
     mover: Mover
@@ -67,6 +83,7 @@ class Perching(Routine):
     state_names: ClassVar[tuple[str, ...]] = STAGES
     leaving_state: ClassVar[int] = TAKE_OFF
     keeps_hours: ClassVar[bool] = True
+    is_punctual: ClassVar[bool] = True
     standing_states: ClassVar[tuple[str, ...]] = ("rest", "walk")
     state_weights: ClassVar[Mapping[str, Mapping[str, float]]] = dict.fromkeys(STAGES[TAKE_OFF:], _ON_A_TRIP)
     uncarried_states: ClassVar[tuple[str, ...]] = STAGES[REST:]
@@ -131,35 +148,40 @@ class Perching(Routine):
             level_acceleration=self.level_acceleration, vertical_acceleration=self.vertical_acceleration
         )
 
-    def bind(self, flock: Flock, around: Surroundings, mode: ActiveMode, waking: Waking) -> list[Step]:
+    @native
+    def bind(
+        self, steps: Steps, flock: Flock, around: Surroundings, mode: ActiveMode, waking: Waking
+    ) -> None:
         animals, birds, reservations = flock.mover.animals, self._birds(flock), flock.reservations
         # A bird with nowhere else to sit takes any dry ground.
-        around = around._replace(biomes=biome_map(None, BIOMES))
+        anywhere = around._replace(biomes=around.biomes._replace(suits=ALL_BIOMES))
         arrays, requests = reservations.perches.arrays(None), reservations.requests()
-        preferences, events = self._preferences(flock), EventColumn(EVENTS, birds.memory.events)
-        decide = rules.decide.bind(animals, birds, requests, around, arrays, preferences)
+        preferences, events = self._preferences(flock), EventColumn(_event_names(), birds.memory.events)
+        decide = rules.decide.bind(animals, birds, requests, anywhere, arrays, preferences)
         commit = rules.commit.bind(animals, birds, requests, arrays, preferences)
-        return [
-            Call(self._set_mood, birds.habits.mood, mode, waking, flock.mover.timing, stage=Stage.SENSE),
-            *reservations.steps(decide, commit, requests, arrays, events),
-        ]
+        steps.call(self._set_mood, birds.habits.mood, mode, waking, flock.mover.timing, stage=SENSE)
+        reservations.add_steps(steps, decide, commit, requests, arrays, events)
 
-    def bind_dispatcher(self, flock: Flock, around: Surroundings, processor: Processor) -> BirdDispatcher:
-        table, animals, birds = flock.mover.table, flock.mover.animals, self._birds(flock)
-        # A group that isn't directed lacks two of these, and binds this only to have it compiled.
-        names = (name if name in table else "perch" for name in (ASSIGNED_PERCH, ASSIGNED_TICK, "perch"))
-        known = flock.reservations.perches.arrays(None), self._preferences(flock)
-        sending = Pass(
-            [send_to_perch.bind(animals, birds, Assignments(*map(table.flat, names)), around, *known)]
+    @native
+    def send(self, flock: Flock, around: Surroundings, processor: Processor) -> None:
+        table, birds, reservations = flock.mover.table, self._birds(flock), flock.reservations
+        assigned = Assignments(table.flat(ASSIGNED_PERCH), table.flat(ASSIGNED_TICK), table.flat("perch"))
+        known = reservations.perches.arrays(None), self._preferences(flock)
+        processor.run_on(
+            send_to_perch.bind(flock.mover.animals, birds, assigned, around, *known), reservations.rows
         )
-        return BirdDispatcher(sending, animals, birds, around, flock.reservations, processor.threads)
+        report_in_order(reservations.report, EventColumn(_event_names(), birds.memory.events))
 
-    def mood(self, waking: Waking, timing: Timing) -> tuple[Mood, float]:
+    @native
+    def seconds_needed(self, errand: Errand, flock: Flock, around: Surroundings) -> float:
+        return seconds_to_land(errand.row, flock.mover.animals, self._birds(flock), around, errand.feet)
+
+    def mood(self, waking: Waking, timing: Timing) -> tuple[int, float]:
         """What the group wants now, and the share of it that feels so already."""
-        return (Mood.TRIPS if is_active(waking) else Mood.SETTLE), 1.0
+        return ON_TRIPS if waking.is_active else SETTLING, 1.0
 
     def _set_mood(self, mood: np.ndarray, mode: ActiveMode, waking: Waking, timing: Timing) -> None:
-        mood[:] = (Mood.CLUSTER, 1.0) if mode.is_clustering else self.mood(waking, timing)
+        mood[0], mood[1] = (i64(CLUSTERING), 1.0) if mode.is_clustering else self.mood(waking, timing)
 
     @property
     def rests(self) -> tuple[float, float]:
@@ -169,19 +191,19 @@ class Perching(Routine):
     def _birds(self, flock: Flock) -> Birds:
         mover, table, timing = flock.mover, flock.mover.table, flock.mover.timing
         rate, considering = 1 / timing.dt, timing.ticks_in(CONSIDERING_S)
-        own = "state_since", "leaves_at", "edge", "is_on_open_ground", "was_seated", "stature", "order"
-        memory = Memory(
-            **{name: table.flat(name) for name in own},
-            fright=table.flat(FRIGHT),
+        heap = flock.heap
+        memory = columns_as(
+            Memory,
+            table,
             home=table.flat(HOME),
-            alarm=np.zeros(3 * table.capacity, np.float32),
-            intent=np.zeros(table.capacity, np.uint8),
-            events=np.zeros(table.capacity, np.uint8),
+            alarm=heap.zeros(3 * table.capacity, np.float32),
+            intent=heap.zeros(table.capacity, np.uint8),
+            events=heap.zeros(table.capacity, np.uint8),
             neighbors=flock.neighbors,
         )
         habits = Habits(
             key=flock.seed.stream(self.name),
-            mood=np.zeros(2),
+            mood=heap.zeros(2, np.float64),
             wheeling=self.wheeling,
             considering=considering,
             looking=timing.ticks_in(self.look_every),
@@ -192,39 +214,48 @@ class Perching(Routine):
             circle=self.circle * rate,
             is_still=self.still,
             alarm=self.alarm,
-            flaring_s=float(gait_of(mover).flaring_s),
+            flaring_s=np.float64(gait_of(mover).flaring_s),
             touchdown=_TOUCHDOWN_M * mover.size.scale,
             touchdown_speed=min(self.level_acceleration, self.vertical_acceleration) * timing.dt,
         )
-        return Birds(bird_of(table), memory, habits, self._flier(mover, flock.flow))
+        return Birds(columns_as(Bird, table), memory, habits, self._flier(mover, flock.flow))
 
     def _flier(self, mover: Mover, flow: LiveFlow) -> Flier:
-        size = mover.size
-        return Flier(  # type: ignore[call-arg]
-            self.own_locomotion.trip_limits(mover),
-            flow,
-            *map(float, (mover.timing.dt, size.radius, size.length, size.foot_depth, size.hanging_depth)),
-            float(self.traffic),
-            *sorted(math.tan(math.radians(angle)) for angle in self.glide),
+        size, slopes = (
+            mover.size,
+            (math.tan(math.radians(self.glide[0])), math.tan(math.radians(self.glide[1]))),
         )
+        limits = limits_of(mover.flight, (self.level_acceleration, self.vertical_acceleration), size.radius)
+        sizes = size.radius, size.length, size.foot_depth, size.hanging_depth
+        return Flier(limits, flow, mover.timing.dt, *sizes, self.traffic, min(slopes), max(slopes))
 
     def _preferences(self, flock: Flock) -> Preferences:
-        perches, can_hang = flock.reservations.perches, flock.mover.size.hanging_depth > 0
-        kinds = perches.kind_names
-        codes = np.array([perches.kind_code(kind) for kind in kinds], np.int64)
-        is_liked, is_open_ground = np.zeros((2, codes.max(initial=0) + 2), bool)
-        likings = {kind: self.liking(kind) for kind in (*kinds, CEILING, GROUND)}
-        likings[CEILING] *= can_hang
-        is_liked[[*codes, -1]] = [likings[kind] > 0 for kind in (*kinds, GROUND)]
-        is_open_ground[[*codes, -1]] = [kind in self.walks_on for kind in (*kinds, GROUND)]
+        perches, can_hang, heap = flock.reservations.perches, flock.mover.size.hanging_depth > 0, flock.heap
+        codes, ceiling = perches.codes_in_use(), -1
+        # The last entry of these two is for bare ground.
+        is_liked, is_open_ground = (
+            heap.zeros(len(perches.kind_names) + 1, np.bool_),
+            heap.zeros(len(perches.kind_names) + 1, np.bool_),
+        )
+        is_liked[-1], is_open_ground[-1] = self.liking(GROUND) > 0, GROUND in self.walks_on
+        limits = heap.zeros(len(codes) + 1, np.float64)
+        for index, code in enumerate(codes):
+            kind = perches.kind_names[code]
+            liking = self.liking(kind) * (can_hang or kind != CEILING)
+            limits[index + 1], is_liked[code], is_open_ground[code] = (
+                limits[index] + liking,
+                liking > 0,
+                kind in self.walks_on,
+            )
+            ceiling = code if can_hang and kind == CEILING else ceiling
         return Preferences(
             key=flock.seed.stream("choosing"),
-            limits=np.cumsum([0.0, *(likings[kind] for kind in kinds)]),
+            limits=limits,
             kinds=codes,
             is_liked=is_liked,
             is_open_ground=is_open_ground,
-            likes_ceilings=likings[CEILING] > 0,
-            ceiling=perches.kind_code(CEILING) if CEILING in kinds and can_hang else -1,
+            likes_ceilings=can_hang and self.liking(CEILING) > 0,
+            ceiling=ceiling,
             has_edges=not flock.mover.space.is_side_view,
             reach=self.reach,
             home_range=self.home_range,

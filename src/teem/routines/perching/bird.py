@@ -1,16 +1,15 @@
 """What a perching bird knows and wants, and the questions that it asks both on foot and on the wing."""
 
-import enum
 from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline
+from teem.engine.native.marks import inline
 from teem.engine.random import random_vec
 from teem.engine.runtime.table import NO_ROW
 from teem.engine.spatial.neighbors import Lists
 from teem.engine.vectors import ZERO, Vec, dot, f32, get, length, put
-from teem.habitat.perches import NO_PERCH, PerchArrays
+from teem.habitat.perch_search import NO_PERCH, PerchArrays
 from teem.locomotion.alighting.piloting import Motion, put_trip
 from teem.locomotion.alighting.rules import (
     CIRCLE,
@@ -48,14 +47,8 @@ CONSIDERING_S = 0.1
 NO_INTENT, MEANS_TO_FLY, MEANS_TO_HANG, MEANS_TO_WALK, MEANS_TO_FLEE, MEANS_TO_GIVE_UP = range(6)
 
 
-class Mood(enum.IntEnum):
-    """What a whole group wants: trips, to sit and stay, to fly near home or anywhere, or to gather."""
-
-    TRIPS = 0
-    SETTLE = 1
-    WHEEL = 2
-    ROAM = 3
-    CLUSTER = 4
+ON_TRIPS, SETTLING, WHEELING, ROAMING, CLUSTERING = range(5)
+"""What a whole group wants: trips, to sit and stay, to fly near home or anywhere, or to gather."""
 
 
 class Memory(NamedTuple):
@@ -125,7 +118,7 @@ def wants_to_fly(row: int, animals: Animals, habits: Habits) -> bool:
     Each bird has its own place in the order of coming down and of leaving.
     """
     is_felt = (random_vec(habits.key, animals.ids[row], -1).x + 1) / 2 < habits.mood[1]
-    return habits.mood[0] != Mood.TRIPS.value and is_felt == (habits.mood[0] != Mood.SETTLE.value)
+    return habits.mood[0] != ON_TRIPS and is_felt == (habits.mood[0] != SETTLING)
 
 
 @inline

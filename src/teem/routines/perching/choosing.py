@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline, shared
+from teem.engine.native.marks import inline, shared
 from teem.engine.random import random_vec
 from teem.engine.runtime.table import NO_ROW
 from teem.engine.spatial.bvh_queries import flagged, nearest_surface, rough_sweep, sweep
@@ -24,7 +24,7 @@ from teem.engine.vectors import (
     unit,
     widen,
 )
-from teem.habitat.perches import ANY_KIND, NO_PERCH, PerchArrays, nearest_free, row_of
+from teem.habitat.perch_search import ANY_KIND, NO_PERCH, PerchArrays, nearest_free, row_of
 from teem.habitat.solid_flags import FOLIAGE
 from teem.habitat.space import sweep_walls
 from teem.locomotion.alighting.piloting import Trip

@@ -1,26 +1,24 @@
 """Sending a bird to one perch, so that it lands there at a given tick."""
 
 import math
-from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from teem.behaviors.directed import AT_ONCE
-from teem.engine.compile.compiler import compiled, inline, shared
+from teem.engine.native.marks import inline, shared
 from teem.engine.random import random_vec
-from teem.engine.runtime.rules import Pass, Rule
-from teem.engine.vectors import HALF, NOTHING, ONE, ZERO, Vec, f32, get, i64, length, vec64
-from teem.habitat.perches import NO_PERCH, NOBODY, PerchArrays, row_of
+from teem.engine.runtime.rules import Rule
+from teem.engine.vectors import HALF, NOTHING, ONE, ZERO, Vec, f32, get, i64, length
+from teem.habitat.perch_search import NO_PERCH, NOBODY, PerchArrays, row_of
 from teem.locomotion import clips
 from teem.locomotion.alighting.piloting import Motion, Trip, get_trip, piloted, put_trip
 from teem.locomotion.alighting.rules import CIRCLE, LAND, REST, ROAM, motion_of
 from teem.locomotion.animals import Animals, has_target, is_due
-from teem.routines.perching.bird import EVENTS, Birds, own_motion
+from teem.routines.perching.bird import Birds, own_motion
 from teem.routines.perching.choosing import Preferences
 from teem.routines.perching.rules import set_out
 from teem.routines.perching.trips import LONGEST_TRIP_S, journey_to, planned, seat_offset
-from teem.routines.reserving import EventColumn, Reservations, report_in_order
 from teem.routines.surroundings import Surroundings
 
 # It leaves with this much time in hand, and then flies more slowly to use that up.
@@ -35,27 +33,6 @@ class Assignments(NamedTuple):
     due: np.ndarray
     held: np.ndarray
     """The id of the perch that each holds now."""
-
-
-@dataclass(frozen=True)
-class BirdDispatcher:
-    is_punctual: ClassVar[bool] = True
-
-    sending: Pass
-    animals: Animals
-    birds: Birds
-    around: Surroundings
-    reservations: Reservations
-    threads: int
-
-    def send(self) -> None:
-        self.sending.run_blocks(self.reservations.rows.blocks, self.threads)
-        events = EventColumn(EVENTS, self.birds.memory.events)
-        report_in_order(self.reservations.table, self.reservations.report, events)
-
-    def seconds_needed(self, row: int, feet: np.ndarray) -> float:
-        ticks = _ticks_needed(row, self.animals, self.birds, self.around, vec64(feet))
-        return ticks * self.birds.flier.dt * (1 + _SPARE_SHARE / 2) + _SPARE_S if ticks >= 0 else math.nan
 
 
 @shared
@@ -106,9 +83,10 @@ def _trip_to(
     return trip, goal, _ticks_to_land(journey.motion, trip, birds) if trip.top >= ZERO else -1
 
 
-@compiled
-def _ticks_needed(row: int, animals: Animals, birds: Birds, around: Surroundings, feet: Vec) -> int:
-    return _trip_to(row, animals, birds, around, feet, False)[2]
+@inline
+def seconds_to_land(row: int, animals: Animals, birds: Birds, around: Surroundings, feet: Vec) -> float:
+    ticks = _trip_to(row, animals, birds, around, feet, False)[2]
+    return ticks * birds.flier.dt * (1 + _SPARE_SHARE / 2) + _SPARE_S if ticks >= 0 else math.nan
 
 
 @Rule

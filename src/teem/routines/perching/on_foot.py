@@ -1,9 +1,9 @@
 """What a perching bird decides while it sits or walks."""
 
-from teem.engine.compile.compiler import inline
+from teem.engine.native.marks import inline
 from teem.engine.runtime.table import NO_ROW
 from teem.engine.vectors import NOTHING, ZERO, Vec, dot, f32, get, i64, length, put, unit
-from teem.habitat.perches import PerchArrays
+from teem.habitat.perch_search import PerchArrays
 from teem.locomotion import clips
 from teem.locomotion.alighting.rules import (
     REST,
@@ -18,13 +18,15 @@ from teem.locomotion.animals import (
 from teem.routines.orders import FREEZE, NO_ORDER, WAIT
 from teem.routines.perching import choosing
 from teem.routines.perching.bird import (
+    CLUSTERING,
     MEANS_TO_FLEE,
     MEANS_TO_WALK,
     NO_EVENT,
+    ON_TRIPS,
+    SETTLING,
     Birds,
     Habits,
     Memory,
-    Mood,
     across,
     chance_of,
     choice_of,
@@ -86,7 +88,7 @@ def _pass_time(
     bird, memory, habits, flier = birds
     chance, edge = chance_of(row, animals, habits), get(memory.edge, row)
     per_s, is_open_ground = (chance.x + 1) / 2 / habits.considering_s, memory.is_on_open_ground[row] != 0
-    is_open_ground = is_open_ground and habits.mood[0] == Mood.TRIPS.value
+    is_open_ground = is_open_ground and habits.mood[0] == ON_TRIPS
     stepping = _STROLLING if is_open_ground else _SHUFFLING
     if per_s < stepping and not (_is_held(row, birds) or bird.hangs[row]):
         choice = choice_of(row, animals, birds)
@@ -127,13 +129,13 @@ def on_foot(
         return
     alarm, overdue = _alarm(row, animals, memory, habits), animals.tick[0] - memory.leaves_at[row]
     is_free = memory.order[row] == NO_ORDER
-    is_rested = overdue >= 0 and habits.mood[0] == Mood.TRIPS.value and is_free
-    if overdue >= 0 or habits.mood[0] == Mood.CLUSTER.value:
+    is_rested = overdue >= 0 and habits.mood[0] == ON_TRIPS and is_free
+    if overdue >= 0 or habits.mood[0] == CLUSTERING:
         memory.was_seated[row] = 0
     if overdue >= 0 and not is_rested:
         # So that they don't all leave at once in the morning.
         memory.leaves_at[row] += i64(habits.rest * (chance_of(row, animals, habits).y + 1)) + overdue
-    is_restless = wants_to_fly(row, animals, habits) and habits.mood[0] != Mood.SETTLE.value and is_free
+    is_restless = wants_to_fly(row, animals, habits) and habits.mood[0] != SETTLING and is_free
     # One that hangs has to drop before it can look for a way.
     is_restless = (is_restless and not memory.was_seated[row]) or (is_rested and bird.hangs[row] != 0)
     if (

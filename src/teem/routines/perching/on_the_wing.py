@@ -1,8 +1,8 @@
 """What a perching bird decides on a trip, and while it flies freely."""
 
-from teem.engine.compile.compiler import inline
+from teem.engine.native.marks import inline
 from teem.engine.vectors import ZERO, dot, get, length
-from teem.habitat.perches import PerchArrays
+from teem.habitat.perch_search import PerchArrays
 from teem.locomotion import clips
 from teem.locomotion.alighting.piloting import get_trip, is_descending, put_trip, time_left
 from teem.locomotion.alighting.rules import (
@@ -24,8 +24,10 @@ from teem.routines.perching.bird import (
     LANDED,
     MEANS_TO_GIVE_UP,
     NO_EVENT,
+    ON_TRIPS,
+    ROAMING,
+    SETTLING,
     Birds,
-    Mood,
     chance_of,
     enter,
     has_arrived,
@@ -126,14 +128,14 @@ def aloft(
 ) -> None:
     memory, habits, tick = birds.memory, birds.habits, animals.tick[0]
     birds.bird.hangs[row] = memory.was_seated[row] = 0
-    state = ROAM if habits.mood[0] == Mood.ROAM.value else CIRCLE
+    state = ROAM if habits.mood[0] == ROAMING else CIRCLE
     if animals.state[row] != state:
         enter(row, animals, memory, state, NO_EVENT)
     has_lost_perch = memory.state_since[row] >= tick and length(get(memory.fright, row)) == ZERO
     stays_up = memory.order[row] >= WAIT or (
         memory.order[row] != SETTLE
-        and habits.mood[0] != Mood.TRIPS.value
-        and (habits.mood[0] != Mood.SETTLE.value or wants_to_fly(row, animals, habits))
+        and habits.mood[0] != ON_TRIPS
+        and (habits.mood[0] != SETTLING or wants_to_fly(row, animals, habits))
     )
     if has_lost_perch or stays_up:
         memory.leaves_at[row] = tick

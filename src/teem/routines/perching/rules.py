@@ -1,10 +1,10 @@
 """The two rules of a perching bird's tick: it decides and asks, and then commits to what is granted."""
 
-from teem.engine.compile.compiler import inline
+from teem.engine.native.marks import inline
 from teem.engine.runtime.rules import Rule
 from teem.engine.runtime.table import NO_ROW
 from teem.engine.vectors import NOTHING, ZERO, Vec, dot, get, i64, length, level, narrow, put, unit
-from teem.habitat.perches import PerchArrays
+from teem.habitat.perch_search import PerchArrays
 from teem.locomotion import clips
 from teem.locomotion.alighting.rules import (
     CIRCLE,

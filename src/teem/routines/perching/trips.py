@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline, shared
+from teem.engine.native.marks import inline, shared
 from teem.engine.spatial.bvh_queries import NO_PART, flagged, nearest_surface, rough_sweep, sweep
 from teem.engine.spatial.geometry import ORIGIN
 from teem.engine.vectors import NOTHING, ONE, ZERO, Vec, clamp, dot, f32, length, level, narrow, unit, widen

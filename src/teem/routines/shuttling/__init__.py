@@ -5,17 +5,24 @@ from typing import Any, ClassVar
 import numpy as np
 import pydantic
 
-from teem.engine.runtime.rules import Pass
-from teem.engine.runtime.schedule import Call, Run, Step
+from teem.engine.native.encoding import encoded
+from teem.engine.native.intrinsics import columns_as, node_of, viewed
+from teem.engine.native.kinds import F64s
+from teem.engine.native.marks import built_in, inline, native
+from teem.engine.runtime.arrays import fill
+from teem.engine.runtime.schedule import Steps
 from teem.engine.runtime.table import Column, Table
+from teem.engine.spatial.geometry import ORIGIN
+from teem.engine.vectors import get, length, level, put
+from teem.habitat.perch_search import PerchArrays
 from teem.locomotion.resources import Mover
 from teem.locomotion.rotors import Rotors
-from teem.locomotion.rotors.rules import CIRCLE, CRUISE, DESCEND, HOVER, REST, SPIN_UP, STAGES, craft_of
+from teem.locomotion.rotors.rules import CIRCLE, CRUISE, DESCEND, HOVER, REST, SPIN_UP, STAGES, Craft
 from teem.routines.base import PERCHING_COLUMNS, Routine
-from teem.routines.reserving import EventColumn, Reservations
+from teem.routines.reserving import EventColumn, Reservations, count_marked, in_id_order
 from teem.routines.shuttling import rules
 from teem.routines.shuttling.queue import CALLING_S
-from teem.routines.shuttling.tower import Limits, Tower, Traffic
+from teem.routines.shuttling.tower import Call, Limits, Tower, call_from
 from teem.settings import setting
 
 _LOOKING_S = 0.25
@@ -68,60 +75,81 @@ class Shuttling(Routine):
     def liking(self, kind: str) -> float:
         return float(kind in self.kinds)
 
-    def carry_plans(self, table: Table, shifts: np.ndarray, ridden: np.ndarray) -> None:
+    @native
+    def carry_plans(self, table: Table, shifts: F64s, ridden: F64s) -> None:
         """A route's end goes with its pad, and its start with the helicopter. A pad that jumps leaves it."""
-        stage = table["state"][:, None]
-        shifts = shifts * (np.linalg.norm(shifts, axis=1) < rules.ASTRAY * table["rotor_radius"])[:, None]
-        level_shifts = shifts * (1, 1, 0)
-        table["berth"][:] += shifts
-        table["corner"][:] += level_shifts
-        table["aim"][:] += np.select([stage == CRUISE, stage == DESCEND], [level_shifts, shifts], ridden)
+        craft, stages, radii = columns_as(Craft, table), table.read("state"), table.read("rotor_radius")
+        berths = table.edit("berth")
+        for row in range(len(table)):
+            shift = get(shifts, row) if length(get(shifts, row)) < rules.ASTRAY * radii[row] else ORIGIN
+            put(berths, row, get(berths, row) + shift)
+            put(craft.corner, row, get(craft.corner, row) + level(shift))
+            along = (
+                level(shift)
+                if stages[row] == CRUISE
+                else shift
+                if stages[row] == DESCEND
+                else get(ridden, row)
+            )
+            put(craft.aim, row, get(craft.aim, row) + along)
 
     @property
     def own_locomotion(self) -> Rotors:
         return Rotors.model_construct(**{key: getattr(self, key) for key in Rotors.model_fields})
 
-    def bind(self, mover: Mover, traffic: Traffic, reservations: Reservations) -> list[Step]:
-        table, animals, timing = mover.table, mover.animals, mover.timing
-        memory = rules.Memory(
-            **{name: table.flat(name) for name in rules.Memory._fields[:-3]},
-            calls=np.zeros(table.capacity, bool),
-            answers=np.full(table.capacity, rules.NO_ANSWER),
-            events=np.zeros(table.capacity, np.uint8),
+    @native
+    def bind(self, steps: Steps, mover: Mover, tower: Tower, reservations: Reservations) -> None:
+        table, animals, timing, heap = mover.table, mover.animals, mover.timing, mover.heap
+        answers, codes = heap.zeros(table.capacity, np.int64), heap.zeros(table.capacity, np.uint8)
+        fill(answers, rules.NO_ANSWER)
+        memory = columns_as(
+            rules.Memory, table, calls=heap.zeros(table.capacity, np.uint8), answers=answers, events=codes
         )
         habits = rules.Habits(
-            key=traffic.seed.stream(self.name),
+            key=tower.seed.stream(self.name),
             calling=timing.ticks_in(CALLING_S),
             looking=timing.ticks_in(_LOOKING_S),
             patience=timing.ticks_in(self.spin_up + _PATIENCE_S),
             rest=self.rest / timing.dt,
-            foot_depth=float(mover.size.foot_depth),
+            foot_depth=mover.size.foot_depth,
         )
-        pilots = rules.Pilots(craft_of(table), memory, habits, self.own_locomotion.handling(mover))
-        arrays, requests = reservations.perches.arrays(self.kinds), reservations.requests()
-        tower = Tower(traffic, arrays, Limits(self.reach, self.clearance, self.gap, self.circle))
-        decide = rules.decide.bind(animals, pilots, requests, traffic.solids)
+        # Its way of moving has its settings, under the same names.
+        handling = viewed(Rotors, node_of(self), mover.size.scale).handling(mover)
+        pilots = rules.Pilots(columns_as(Craft, table), memory, habits, handling)
+        arrays, requests = reservations.perches.arrays(node_of(self.kinds)), reservations.requests()
+        steps.run(rules.call_tower.bind(animals, pilots), reservations.rows, is_serial=True)
+        if not mover.space.is_flat:
+            limits = Limits(self.reach, self.clearance, self.gap, self.circle)
+            steps.call(_answer_calls, tower, arrays, limits, memory.calls, answers)
+        decide = rules.decide.bind(animals, pilots, requests, tower.solids)
         commit = rules.commit.bind(animals, pilots, requests, arrays)
-        return [
-            Run(Pass([rules.call_tower.bind(animals, pilots)]), reservations.rows, is_serial=True),
-            *([] if mover.space.is_flat else [Call(_answer_calls, table, tower, memory)]),
-            *reservations.steps(decide, commit, requests, arrays, EventColumn(rules.EVENTS, memory.events)),
-        ]
+        reservations.add_steps(steps, decide, commit, requests, arrays, EventColumn(_event_names(), codes))
 
 
-def _answer_calls(table: Table, tower: Tower, memory: rules.Memory) -> None:
-    rows = np.flatnonzero(memory.calls[: table.active])
-    for row in rows[np.argsort(table["id"][rows])]:
-        memory.answers[row] = _answer(tower, row, table["state"][row])
+@built_in
+def _event_names() -> bytes:
+    return encoded(rules.EVENTS)
 
 
-def _answer(tower: Tower, row: int, stage: int) -> int:
-    route = tower.trip(row)
-    if route is None and (stage == HOVER or (stage != CIRCLE and tower.queue.should_make_way(row))):
-        route = tower.hold(row)
-    if route is None:
+@inline
+def _answer_calls(
+    tower: Tower, arrays: PerchArrays, limits: Limits, calls: np.ndarray, answers: np.ndarray
+) -> None:
+    table = tower.mover.table
+    for each in in_id_order(table, calls, count_marked(calls, table.active)):
+        used = tower.heap.scratch_used
+        answers[each.item] = _answer(call_from(tower, arrays, limits, each.item))
+        tower.heap.scratch_used = used
+
+
+@inline
+def _answer(call: Call) -> int:
+    route, stage = call.trip(), call.queue.own.stage
+    if not route.exists and (stage == HOVER or (stage != CIRCLE and call.queue.should_make_way())):
+        route = call.hold()
+    if not route.exists:
         return rules.NO_ANSWER
     if stage in (REST, CIRCLE):
         return rules.GET_READY
-    tower.grant(row, route)
+    call.grant(route)
     return rules.WAIT_IN_A_CIRCLE if route.pad < 0 else route.pad

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.compile.compiler import inline
+from teem.engine.native.marks import inline
 from teem.engine.random import random_vec
 from teem.engine.runtime.rules import Rule
 from teem.engine.vectors import Vec, dot, get, length, limited, put, widen
-from teem.habitat.perches import NO_PERCH, PerchArrays
+from teem.habitat.perch_search import NO_PERCH, PerchArrays
 from teem.locomotion.animals import Animals, get_posture, has_target, heading, is_due
 from teem.locomotion.rotors import rules as rotors
 from teem.locomotion.rotors.airspace import OVER_A_PAD

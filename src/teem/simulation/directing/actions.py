@@ -10,7 +10,9 @@ import pydantic
 from teem.behaviors.anchor import Place, place_setting
 from teem.behaviors.directed import LEG, NO_LEG, WITH_THE_OTHERS
 from teem.behaviors.stay_home import HAS_HOME, HOME
+from teem.engine.vectors import vec64
 from teem.errors import unknown
+from teem.habitat.landmarks import point_from
 from teem.habitat.shapes.rotation import Rotation, rotation_at
 from teem.routines.orders import ORDER, SETTLE, WAIT
 from teem.settings import Name, SettingError, Settings, setting
@@ -59,7 +61,7 @@ class Mode(ActionSettings):
     def run(self, director: Director, ticks: int) -> None:
         group = director.groups.get(self.group) if ticks == 0 else None
         if group is not None and self.mode in group.mode_names:
-            group.set_mode(self.mode, director.clock.time, self.blend, self.around)
+            group.switch_mode(self.mode, director.clock.time, self.blend, self.around)
 
 
 class Startle(ActionSettings):
@@ -82,13 +84,13 @@ class Startle(ActionSettings):
             return
         point = None if self.at is None else director.point_of(self.at)
         if self.group is None and point is not None:
-            director.frights.startle(ThreatSettings(at=point[~np.isnan(point)], radius=self.radius))
+            director.frights.startle(vec64(point), self.radius)  # type: ignore[arg-type]
         elif (group := director.groups.get(self.group or "")) and len(group.table):
             positions = group.table.by_id("position")
             point = positions.mean(axis=0) if point is None else point
             reach = np.linalg.norm(director.ways_to(point, positions), axis=1).max() + group.scaled.radius
             danger = ThreatSettings(at=point[~np.isnan(point)], radius=self.radius or reach)
-            director.frights.frighten(group, group.table.rows_by_id, danger)
+            director.frights.frighten(group, group.table.rows_by_id, point_from(danger.at), danger.radius)
 
 
 class Staggered(ActionSettings):
@@ -98,11 +100,11 @@ class Staggered(ActionSettings):
     def check(self, director: Director) -> None:
         group = director.group_named(self.group)
         orders.check_takes_orders(group, "do")
-        orders.enlist(group)
+        orders.enlist(director.groups, group)
 
     def ticks_since(self, director: Director, group: GroupState) -> np.ndarray:
         """The ticks since each animal's own turn, in id order."""
-        shares = (group.traits.variation("stagger", group.table.by_id("id")) + 1) / 2
+        shares = (group.variation("stagger", group.table.by_id("id")) + 1) / 2
         delays = np.rint(shares * self.stagger * director.clock.tick_rate).astype(np.int64)
         return director.clock.tick - director.clock.tick_at(self.time) - delays
 

@@ -11,11 +11,13 @@ from teem.behaviors.anchor import Place
 from teem.behaviors.directed import ALONE, WITH_THE_OTHERS
 from teem.engine.runtime.table import NO_ROW
 from teem.errors import TeemError, unknown
-from teem.habitat.perches import NOBODY, PerchTable
+from teem.habitat.perch_search import NOBODY
+from teem.habitat.perches import PerchTable
 from teem.locomotion.drift import CARRIED
 from teem.settings import MAX_COORDINATE_M, Name, Point, SettingError, Settings, setting
 from teem.simulation.directing import feasibility, guidance, orders
 from teem.simulation.directing.director import Director
+from teem.simulation.events import EventBatch, add_batch
 from teem.simulation.groups.state import GroupState
 from teem.simulation.inputs.handles import Handle
 
@@ -87,7 +89,7 @@ class Cue(Handle):
             cue._choose_animal(group)
         others = [each for each in director.registry[cls._noun].values() if each._miss is None]
         feasibility.check(director, group, [each._stop() for each in (*others, cue) if each._binds_like(cue)])
-        orders.enlist(group)
+        orders.enlist(director.groups, group)
         return cue
 
     @property
@@ -132,7 +134,7 @@ class Cue(Handle):
     def _point(self) -> np.ndarray | None:
         if self._settings.at is not None:
             return self._director.point_of(self._settings.at)
-        feet = self._director.perches.places(np.array([self._settings.perch]))[0]
+        feet = self._director.perches.places_of(np.array([self._settings.perch]))[0]
         return None if np.isnan(feet[0]) else feet
 
     def _stop(self) -> feasibility.Stop:
@@ -174,7 +176,7 @@ class Cue(Handle):
             return
         way = director.ways_to(point, group.table["position"][rows]).mean(axis=0)
         if is_perch:
-            way += director.sitters.seat_offsets(group, rows, np.array([self._settings.perch]))[0]
+            way += group.seat_offsets(rows, np.array([self._settings.perch]))[0]
         if seconds <= 0 and self._miss is None:
             tolerance = PERCH_TOLERANCE_M if is_perch else POINT_TOLERANCE_M
             self._judge(float(np.linalg.norm(way)), tolerance * max(group.species.scale, 1))
@@ -193,7 +195,10 @@ class Cue(Handle):
             director, point = self._director, self._point()
             ids = np.array([-1 if self.animal is None else self.animal])
             place = np.zeros((1, 3)) if point is None else np.array([point], float)
-            director.log.add("missed_cue", self._settings.group, ids, place)
+            add_batch(
+                director.groups.roster.log,
+                EventBatch("missed_cue", self._settings.group, director.clock.time, ids, place),
+            )
 
     def _lead(
         self, group: GroupState, rows: np.ndarray, way: np.ndarray, seconds: float, reach: guidance.Reach
@@ -255,7 +260,7 @@ def run_cues(director: Director, *, on_perches: bool) -> None:
             if cue._miss is None and director.clock.tick >= director.clock.tick_at(cue.time):
                 cue._judge(MAX_COORDINATE_M, 0)
         elif on_perches == (settings.perch is not None):
-            orders.enlist(director.groups[settings.group])
+            orders.enlist(director.groups, director.groups[settings.group])
             cue._run(director.groups[settings.group])
         busy.add((settings.group, cue.animal))
         claimed.add(settings.perch)
@@ -271,7 +276,7 @@ def _limited(vector: np.ndarray, most: float) -> np.ndarray:
 
 def _perch_id(perches: PerchTable, named: Mapping[str, Any], perch: int | str) -> int:
     if isinstance(perch, int):
-        if not 0 <= perch < 2**63 or np.isnan(perches.places(np.array([perch]))).any():
+        if not 0 <= perch < 2**63 or np.isnan(perches.places_of(np.array([perch]))).any():
             raise SettingError(f"no perch has the id {perch}; see habitat.perches.ids", ("perch",))
         return perch
     if perch not in named:
@@ -281,8 +286,8 @@ def _perch_id(perches: PerchTable, named: Mapping[str, Any], perch: int | str) -
 
 def _vacate(director: Director, perch: Any, heir: int | None) -> None:
     perches = director.perches
-    holder = perches.holders[np.searchsorted(perches.ids, perch)]
+    holder = perches.listed_holders[np.searchsorted(perches.listed_ids, perch)]
     if holder not in (NOBODY, heir):
         for group in director.groups.values():
             rows = group.table.find(np.array([holder]))
-            director.sitters.take_off(group, rows[rows != NO_ROW])
+            director.groups.roster.sitters.take_off(group, rows[rows != NO_ROW])

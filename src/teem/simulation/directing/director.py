@@ -6,20 +6,20 @@ from typing import Any
 import numpy as np
 
 from teem.behaviors.anchor import Place
-from teem.behaviors.directed import ASSIGNED_PERCH, ASSIGNED_TICK, HEED, UNDIRECTED, Directed
-from teem.engine.vectors import shortest_ways
+from teem.behaviors.directed import ASSIGNED_PERCH, ASSIGNED_TICK, HEED, UNDIRECTED
+from teem.engine.vectors import shortest_ways, vec64
 from teem.errors import unknown
-from teem.habitat.perches import NO_PERCH, NOBODY, PerchTable
-from teem.routines.base import Dispatcher
+from teem.habitat.perch_search import NO_PERCH, NOBODY
+from teem.habitat.perches import PerchTable
+from teem.routines.base import Errand
 from teem.routines.orders import NO_ORDER, ORDER, WAIT
 from teem.settings import SettingError
 from teem.simulation.clock import Clock
 from teem.simulation.environment import Environment
-from teem.simulation.events import EventLog
 from teem.simulation.groups.roster import Groups
-from teem.simulation.groups.sitters import Sitters
 from teem.simulation.groups.state import GroupState
 from teem.simulation.inputs.frights import Frights
+from teem.simulation.pipeline.cohort import CohortPipeline
 from teem.simulation.pipeline.pipeline import Pipelines
 from teem.simulation.registry import Registry
 
@@ -30,10 +30,8 @@ class Director:
     clock: Clock
     groups: Groups
     registry: Registry
-    sitters: Sitters
     frights: Frights
     pipelines: Pipelines
-    log: EventLog
 
     @property
     def perches(self) -> PerchTable:
@@ -45,7 +43,7 @@ class Director:
         return self.groups[name]
 
     def directed_groups(self) -> list[GroupState]:
-        return [group for group in self.groups.values() if Directed.name in group.behaviors]
+        return [group for group in self.groups.values() if group.tuning.is_directed]
 
     def check_to_come(self, time: float) -> None:
         if self.clock.tick_at(time) < self.clock.tick:
@@ -74,7 +72,7 @@ class Director:
     def keep_aloft(self, group: GroupState, rows: np.ndarray) -> None:
         """`rows` are in id order."""
         if group.species.routine.takes_orders:
-            self.sitters.take_off(group, rows[group.table["has_target"][rows] != 0])
+            self.groups.roster.sitters.take_off(group, rows[group.table["has_target"][rows] != 0])
             group.table[ORDER.name][rows] = WAIT
 
     def assign(self, group: GroupState, rows: np.ndarray, perches: Any, due: int) -> None:
@@ -86,18 +84,18 @@ class Director:
     def dispatch(self, group: GroupState) -> None:
         """Start the trips to assigned perches that are due."""
         if (group.table[ASSIGNED_PERCH] != NO_PERCH).any():
-            for dispatcher in filter(None, self._dispatchers(group)):
-                dispatcher.send()
+            for cohort in self._cohorts(group):
+                cohort.send()
 
     def seconds_to_land(self, group: GroupState, row: int, feet: np.ndarray) -> float:
         """How long an animal would need if it left now, or NaN where it sees no way."""
-        dispatcher = self._dispatchers(group)[group.table["cohort"][row]]
-        return dispatcher.seconds_needed(row, feet) if dispatcher else np.nan
+        return self._cohorts(group)[group.table["cohort"][row]].seconds_needed(Errand(row, vec64(feet)))
 
     def is_punctual(self, group: GroupState) -> bool:
-        return all(dispatcher.is_punctual for dispatcher in filter(None, self._dispatchers(group)))
+        routines = (cohort.species.routine for cohort in group.cohorts)
+        return all(each.is_punctual for each in routines if each.takes_orders)
 
-    def _dispatchers(self, group: GroupState) -> list[Dispatcher | None]:
+    def _cohorts(self, group: GroupState) -> list[CohortPipeline]:
         """Directing comes before a tick takes up its inputs, so the solids and tiles may be out of date."""
         self.environment.habitat.refresh()
-        return self.pipelines[group].dispatchers()
+        return list(self.pipelines.of(group).cohorts)

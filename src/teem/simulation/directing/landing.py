@@ -3,11 +3,13 @@
 import numpy as np
 
 from teem.behaviors.directed import ALLOTTED_PERCH, AT_ONCE, WITH_THE_OTHERS
-from teem.habitat.perches import NO_PERCH, NOBODY
+from teem.engine.vectors import Vec
+from teem.habitat.perch_search import NO_PERCH, NOBODY
 from teem.simulation.directing import orders
 from teem.simulation.directing.director import Director
 from teem.simulation.groups.state import GroupState
-from teem.simulation.spawning.seat_finder import SeatFinder, SeatSearch
+from teem.simulation.spawning.perch_ranking import SeatSearch
+from teem.simulation.spawning.seat_finder import SeatFinder
 
 # A perch that is more than this many seconds of flight from the place is no better than the ground there.
 _FARTHEST_S = 6.0
@@ -26,13 +28,13 @@ def land_around(
     due = rows[ticks == 0]
     table[ALLOTTED_PERCH][due] = NO_PERCH
     if len(due) and point is not None:
-        _allot_perches(director, group, due, tuple(point[~np.isnan(point)]), speed * _FARTHEST_S)
+        _allot_perches(director, group, due, Vec(*(*point, np.nan)[:3]), speed * _FARTHEST_S)
     has_allotment = table[ALLOTTED_PERCH][rows] != NO_PERCH
     rows, seconds = rows[has_allotment], ticks[has_allotment] / director.clock.tick_rate
     if not len(rows):
         return
     allotted, is_standing = table[ALLOTTED_PERCH][rows], group.is_standing(rows)
-    ways = perches.places(allotted) - table["position"][rows]
+    ways = perches.places_of(allotted) - table["position"][rows]
     is_bound, holders = table["perch"][rows] == allotted, perches.holders_of(allotted)
     is_patient = seconds < _PATIENCE_S + _DETOUR * np.linalg.norm(ways, axis=1) / speed
     is_going = np.where(
@@ -46,9 +48,7 @@ def land_around(
     director.assign(group, rows[is_going], allotted[is_going], AT_ONCE)
 
 
-def _allot_perches(
-    director: Director, group: GroupState, rows: np.ndarray, at: tuple[float, ...], farthest: float
-) -> None:
+def _allot_perches(director: Director, group: GroupState, rows: np.ndarray, at: Vec, farthest: float) -> None:
     table, perches = group.table, director.perches
     held, had_target, sent = (
         table["perch"][rows],
@@ -58,14 +58,15 @@ def _allot_perches(
     # Their own perches are among the candidates, and those promised to others aren't.
     perches.assign(held, NOBODY)
     table["has_target"][rows] = 0
-    finder = SeatFinder(
-        director.environment, director.groups, group, SeatSearch(at=at, farthest_perch=farthest)
-    )
-    finder.keep_clear_of(perches.places(table[ALLOTTED_PERCH][sent]), table["sitting_radius"][sent])
-    found, seats = finder.seats_for(table["id"][rows])
+    director.environment.habitat.refresh()
+    search = SeatSearch(None, np.empty(0, np.int64), False, at, np.nan, farthest)
+    finder = SeatFinder(group.heap, director.groups.roster, director.environment, group, search)
+    finder.keep_clear_of(perches.places_of(table[ALLOTTED_PERCH][sent]), table["sitting_radius"][sent])
+    seats = finder.seats_for(table["id"][rows])
+    found, allotted = seats.is_found, seats.perches[seats.is_found]
     table["has_target"][rows] = had_target
     perches.assign(held, table["id"][rows])
     # One that has such a perch already keeps it.
-    stays, rows = np.isin(held[found], seats.perches), rows[found]
+    stays, rows = np.isin(held[found], allotted), rows[found]
     table[ALLOTTED_PERCH][rows[stays]] = held[found][stays]
-    table[ALLOTTED_PERCH][rows[~stays]] = seats.perches[~np.isin(seats.perches, held[found])]
+    table[ALLOTTED_PERCH][rows[~stays]] = allotted[~np.isin(allotted, held[found])]

@@ -13,7 +13,7 @@ import numpy as np
 from teem.behaviors.directed import ALONE, AT_ONCE, WITH_THE_OTHERS
 from teem.engine.runtime.table import NO_ROW
 from teem.engine.vectors import shortest_ways
-from teem.habitat.perches import NO_PERCH
+from teem.habitat.perch_search import NO_PERCH
 from teem.routines.orders import FREEZE, ORDER, WAIT
 from teem.simulation.directing import guidance, orders
 from teem.simulation.directing.director import Director
@@ -60,7 +60,7 @@ class _GroupLaps:
     """The animals that a group has as the laps begin."""
 
     def __init__(self, director: Director, group: GroupState, ticks: int) -> None:
-        orders.enlist(group)
+        orders.enlist(director.groups, group)
         self._director, self.group, self._ticks = director, group, ticks
         self.ids = group.table.by_id("id")
         self.makes_sortie = np.zeros(len(self.ids), bool)
@@ -157,8 +157,8 @@ class _GroupLaps:
     def _plan_sorties(self, lap_s: float) -> None:
         longest = min((lap_s - STILL_S - _RETURN_S) / (1 + _RETURN_SHARE), _LONGEST_OUTBOUND_S)
         share = _SORTIE_SHARE * math.sqrt(lap_s / _SORTIE_LAP_S) * (longest > 0.3)
-        is_chosen = (self.group.traits.variation("sortie", self.ids) + 1) / 2 < share
+        is_chosen = (self.group.variation("sortie", self.ids) + 1) / 2 < share
         self.makes_sortie = (
             is_chosen & (self._perches != NO_PERCH) & (not self.group.species.routine.is_still)
         )
-        self._outbound_s = longest * (0.75 + 0.25 * self.group.traits.variation("outbound", self.ids))
+        self._outbound_s = longest * (0.75 + 0.25 * self.group.variation("outbound", self.ids))

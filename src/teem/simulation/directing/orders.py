@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from teem.behaviors.directed import ASSIGNED_PERCH, GOAL, HEED, WANTED, Directed
-from teem.habitat.perches import NO_PERCH
+from teem.habitat.perch_search import NO_PERCH
 from teem.locomotion.flight import Flight
 from teem.settings import SettingError
+from teem.simulation.groups.roster import Groups
 from teem.simulation.groups.state import GroupState
 
 
@@ -19,10 +20,10 @@ def check_takes_orders(group: GroupState, key: str) -> None:
         raise SettingError(f"group {group.name!r} can't be told to perch; {cure}", (key,))
 
 
-def enlist(group: GroupState) -> None:
+def enlist(groups: Groups, group: GroupState) -> None:
     """Give it the behavior `directed`, which only groups that are directed pay for."""
     if Directed.name not in group.behaviors:
-        group.retune(group.species.changed(behaviors={Directed.name: {}}))
+        groups.retune(group, group.species.changed(behaviors={Directed.name: {}}))
 
 
 def is_free(group: GroupState, rows: np.ndarray) -> np.ndarray:

@@ -1,17 +1,17 @@
 """How often each animal ticks: always near the observer, seldom farther out, and never beyond that."""
 
 import math
-from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.processor import Processor
+from teem.engine.native.marks import inline, native
+from teem.engine.runtime.lists import List
 from teem.engine.runtime.rules import Rule
-from teem.engine.vectors import Vec, get, i64, length, offset, vec64
+from teem.engine.vectors import Vec, get, i64, length, level, offset
 from teem.simulation.clock import Clock
-from teem.simulation.environment import Environment
-from teem.simulation.groups.state import ASLEEP, FIRST_FAR, NEAR, GroupState
+from teem.simulation.environment_data import EnvironmentData
+from teem.simulation.groups.data import ASLEEP, FIRST_FAR, NEAR, GroupData
 
 REVIEW_INTERVAL_S = 0.25
 # Activity is also reviewed once the observer has moved by this share of the view distance.
@@ -26,6 +26,7 @@ _TURN_SQUARE_M = 64.0
 _WAKING_SHARE = 0.95
 
 
+@inline
 def far_stride(tick_rate: float) -> int:
     return min(max(math.floor(tick_rate / _FAR_TICK_RATE), 1), _LONGEST_STRIDE)
 
@@ -38,6 +39,7 @@ class Ranges(NamedTuple):
     stride: int
 
 
+@inline
 def _ranges_for(
     observer: Vec, period: Vec, view: float, sleep: float, max_speed: float, tick_rate: float
 ) -> Ranges:
@@ -47,47 +49,51 @@ def _ranges_for(
     return Ranges(observer, period, near, max(sleep, near / _WAKING_SHARE), stride)
 
 
+@inline
 def _turns(clock: Clock, groups: int) -> tuple[int, int]:
     """The turn that this tick is, and how many of the turns belong to groups."""
     interval = max(1, int(REVIEW_INTERVAL_S * clock.tick_rate))
     return clock.tick % interval, min(groups, interval // _TICKS_A_TURN)
 
 
+@inline
 def is_reviewing(clock: Clock, groups: int) -> bool:
     turn, taken = _turns(clock, groups)
     return turn < taken
 
 
-def review(
-    groups: Collection[GroupState],
-    now: tuple[float, ...] | None,
-    environment: Environment,
-    clock: Clock,
-    processor: Processor,
-) -> None:
+@native
+def review(groups: List[GroupData], now: Vec, environment: EnvironmentData, clock: Clock) -> None:
     """Sort the animals whose turn it is into near, far and asleep. `now` is where the observer is."""
-    settings, (turn, taken) = environment.settings, _turns(clock, len(groups))
+    turn, taken = _turns(clock, len(groups))
     for index, group in enumerate(groups):
-        before, table = group.reviewed_from, group.table
-        if now is None and before is None:
+        if math.isnan(now.x) and math.isnan(group.reviewed_from.x):
             continue
-        is_near = now and before and math.dist(now, before) <= OBSERVER_LEEWAY * settings.view_distance
-        if is_near and turn != index % max(taken, 1):
-            continue
-        group.reviewed_from, levels = now, np.full(len(table), NEAR, np.uint8)
-        if now is not None:
-            ranges = _ranges_for(
-                vec64(now[: settings.dimensions]),
-                environment.space.box.period,
-                settings.view_distance,
-                settings.waking_distance,
-                max(cohort.scaled.flight.max_speed for cohort in group.cohorts),
-                settings.tick_rate,
-            )
-            columns = table.flat("position"), table.flat("activity")
-            processor.run(_classify, len(table), *columns, levels, ranges, results=[levels])
-        if not np.array_equal(levels, table.peek("activity")):
-            group.set_activity(levels)
+        is_near = length(now - group.reviewed_from) <= OBSERVER_LEEWAY * environment.view_distance
+        if not is_near or turn == index % max(taken, 1):
+            _review(group, now, environment, clock.tick_rate)
+
+
+@native
+def _review(group: GroupData, now: Vec, environment: EnvironmentData, tick_rate: float) -> None:
+    table, used, is_changed = group.table, group.heap.scratch_used, False
+    levels = group.heap.scratch(len(table), np.uint8)
+    if not math.isnan(now.x):
+        space, distances = environment.space, (environment.view_distance, environment.waking_distance)
+        fastest = np.float64(group.hull(0.0, None).max_speed)
+        ranges = _ranges_for(
+            level(now) if space.is_flat else now, space.box.period, *distances, fastest, tick_rate
+        )
+        group.processor.run(
+            _classify.bind(table.flat("position"), table.flat("activity"), levels, ranges), len(table)
+        )
+        group.processor.fetch(levels)
+    before = table.read("activity")
+    for row in range(len(table)):
+        is_changed |= levels[row] != before[row]
+    if is_changed:
+        group.set_activity(levels)
+    group.reviewed_from, group.heap.scratch_used = now, used
 
 
 @Rule

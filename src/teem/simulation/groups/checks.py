@@ -5,10 +5,7 @@ from collections.abc import Collection
 from teem.engine.processor import Processor
 from teem.errors import TeemError, unknown
 from teem.settings import SettingError
-from teem.species.neighbors import list_width
 from teem.species.species import Species
-
-MOST_NEIGHBOR_SLOTS = 500_000_000
 
 
 def check_runs_on(processor: Processor, species: Species) -> None:
@@ -24,14 +21,6 @@ def check_runs_on(processor: Processor, species: Species) -> None:
                 f"the behavior {name!r} of {species.name} doesn't run on a GPU; "
                 'leave it out, or use device = "cpu"'
             )
-
-
-def check_room(species: Species, count: int) -> None:
-    if count * list_width(species.neighbors) > MOST_NEIGHBOR_SLOTS:
-        raise TeemError(
-            f"{count:,} animals with {list_width(species.neighbors)} neighbors each exceed the limit of "
-            f"{MOST_NEIGHBOR_SLOTS:,} in all; lower neighbors.count or neighbors.most"
-        )
 
 
 def check_watched(mix: Species, groups: Collection[str]) -> None:

@@ -1,11 +1,18 @@
 """Each behavior's weight in each state, as a group blends from mode to mode."""
 
-import numpy as np
+import math
+from typing import NamedTuple
 
 from teem.behaviors.anchor import Place
-from teem.routines.base import REST
+from teem.behaviors.resources import ActiveMode
+from teem.engine.native.intrinsics import node_of
+from teem.engine.native.marks import native
+from teem.engine.runtime.heap import Struct
+from teem.engine.runtime.lists import List
+from teem.habitat.landmarks import NO_SPOT, Spot
 from teem.settings import Settings, setting
-from teem.species.species import CLUSTER_MODE, USUAL_MODE, Species
+from teem.simulation.groups.cohorts import CohortData, Weighted
+from teem.species.species import CLUSTER_MODE, USUAL_MODE
 
 
 class Switch(Settings):
@@ -18,76 +25,116 @@ class Switch(Settings):
     around: Place | None = None
 
 
-class Modes:
-    """The weights of one species. In a mode that it lacks, as one in a mix may, it has its own weights."""
+class ModeSwitch(NamedTuple):
+    mode: str
+    start: float
+    blend: float
+    around: Spot
 
-    def __init__(
-        self, species: Species, state_names: tuple[str, ...], earlier: "Modes | None" = None
-    ) -> None:
-        """It goes on from `earlier`, which the species had before it was changed."""
-        self._own = {name: behavior.weight for name, behavior in species._all_behaviors.items()}
-        self._modes = species.modes
-        self._states = [
-            dict.fromkeys(self._own, 0.0)
-            if name == REST
-            else {**species.routine.state_weights.get(name, {}), **species.states.get(name, {})}
-            for name in (*species.routine.state_names, *state_names[len(species.routine.state_names) :])
-        ]
-        self.weights = {name: np.zeros(len(self._states), np.float32) for name in self._own}
-        """The weights now, by behavior and state. The arrays change in place, so bound rules follow."""
-        self.replaced: Switch | None = earlier.replaced if earlier else None
-        """The switch that the last tick saw, if another has been made since."""
-        self.resume(earlier.switch if earlier else Switch(), earlier._time if earlier else 0.0)
 
-    @property
-    def is_clustering(self) -> bool:
-        return self.switch.mode == CLUSTER_MODE
+NO_SWITCH = ModeSwitch(USUAL_MODE, 0.0, 0.0, NO_SPOT)
 
-    @property
-    def around(self) -> Place | None:
-        return self.switch.around
 
-    def greatest(self, behavior: str) -> float:
-        tables = (self._own, self.switch.before, *self._modes.values(), *self._states)
-        return max(table.get(behavior, 0.0) for table in tables)
+class Modes(Struct):
+    """In a mode that a cohort lacks, as one in a mix may, it has its own weights."""
 
-    def set(self, mode: str, time: float, blend: float, around: Place | None) -> None:
-        """A host may say at every frame which mode it wants, so a blend that is under way goes on."""
-        wanted, switch = Switch(mode=mode, start=time, blend=blend, around=around), self.switch
-        if self.replaced and self.replaced.mode == mode != switch.mode and switch.blend > 0:
-            switch = self.replaced
+    cohorts: List[CohortData]
+    switch: ModeSwitch = NO_SWITCH
+    replaced: ModeSwitch = NO_SWITCH
+    is_replaced: bool
+    """Whether a switch has been made since the last tick, which saw `replaced`."""
+    time: float
+    active: ActiveMode
+
+    @native
+    def take_cohorts(self, cohorts: List[CohortData]) -> None:
+        """Go on with the cohorts of a changed species."""
+        earlier, self.cohorts = self.cohorts, cohorts
+        for index in range(len(cohorts) if len(earlier) else 0):
+            for each in cohorts[index].behaviors:
+                old = earlier[min(index, len(earlier) - 1)].named(each.name)
+                if old is not None:
+                    each.before, each.before_replaced = old.before, old.before_replaced
+        if self.switch.mode != USUAL_MODE and not self.has_own(self.switch.mode):
+            self.switch, self.time = NO_SWITCH, 0.0
+            for cohort in cohorts:
+                for each in cohort.behaviors:
+                    each.before = math.nan
+        self.fill(self.time)
+
+    @native
+    def has_own(self, mode: str) -> bool:
+        has_it = False
+        for cohort in self.cohorts:
+            has_it |= mode in cohort.profile.modes
+        return has_it
+
+    def knows(self, mode: str) -> bool:
+        return (mode == USUAL_MODE) | (mode == CLUSTER_MODE) | self.has_own(mode)
+
+    @native
+    def set(self, mode: str, time: float, blend: float, around: Spot) -> bool:
+        """Switch, and say whether any behavior's greatest weight has changed.
+
+        A host may say at every frame which mode it wants, so a blend that is under way goes on.
+        """
+        goes_back = (
+            self.is_replaced
+            and self.replaced.mode == mode
+            and mode != self.switch.mode
+            and self.switch.blend > 0
+        )
+        switch, is_changed = self.replaced if goes_back else self.switch, False
         # While a mode fades, it keeps to its point.
-        around = switch.around if around is None and mode == USUAL_MODE else wanted.around
-        if switch.mode == mode and switch.start + switch.blend <= time + wanted.blend:
-            switch = switch.changed(around=around)
-        else:
-            switch = wanted.changed(before=self._blended(time), around=around)
-        if switch != self.switch:
-            self.replaced = self.replaced or self.switch
-            self.resume(switch, time)
-
-    def resume(self, switch: Switch, time: float) -> None:
+        around = switch.around if not around.is_given and mode == USUAL_MODE else around
+        goes_on = switch.mode == mode and switch.start + switch.blend <= time + blend
+        if goes_on and not goes_back and around.is_like(switch.around):
+            return False
+        around = Spot(around.point, self.heap.keep(around.name) if len(around.name) else "")
+        switch = (
+            switch._replace(around=around)
+            if goes_on
+            else ModeSwitch(self.heap.keep(mode), time, blend, around)
+        )
+        for cohort in self.cohorts:
+            for each in cohort.behaviors:
+                greatest, before = each.greatest, each.before
+                each.before = (
+                    (each.before_replaced if goes_back else before)
+                    if goes_on
+                    else self._blended(cohort, each, time)
+                )
+                each.before_replaced = each.before_replaced if self.is_replaced else before
+                is_changed |= each.greatest != greatest
+        self.replaced, self.is_replaced = self.replaced if self.is_replaced else self.switch, True
         self.switch = switch
-        self._fill(time)
+        self.fill(time)
+        return is_changed
 
     def update(self, time: float) -> None:
         """Move the blend on. It is called at each tick."""
-        self.replaced = None
-        if self._time < self.switch.start + self.switch.blend:
-            self._fill(time)
+        self.is_replaced = False
+        if self.time < self.switch.start + self.switch.blend:
+            self.fill(time)
 
-    def _blended(self, time: float) -> dict[str, float]:
+    @native
+    def _blended(self, cohort: CohortData, each: Weighted, time: float) -> float:
         switch = self.switch
-        after = self._own | dict(self._modes.get(switch.mode, {}))
-        if time >= switch.start + switch.blend:
+        after = node_of(cohort.profile.modes)[switch.mode].get(each.name, each.own)
+        if time >= switch.start + switch.blend or math.isnan(each.before):
             return after
-        along = max(time - switch.start, 0) / switch.blend
-        left = 1 - along * along * (3 - 2 * along)
-        return {
-            name: weight + (switch.before.get(name, weight) - weight) * left for name, weight in after.items()
-        }
+        along = max(time - switch.start, 0.0) / switch.blend
+        return after + (each.before - after) * (1 - along * along * (3 - 2 * along))
 
-    def _fill(self, time: float) -> None:
-        self._time = time
-        for name, weight in self._blended(time).items():
-            self.weights[name][:] = [state.get(name, weight) for state in self._states]
+    @native
+    def fill(self, time: float) -> None:
+        self.time, self.active.around, self.active.is_clustering = (
+            time,
+            self.switch.around,
+            self.switch.mode == CLUSTER_MODE,
+        )
+        for cohort in self.cohorts:
+            for each in cohort.behaviors:
+                weight = self._blended(cohort, each, time)
+                for state, fixed in enumerate(each.in_states):
+                    each.now[state] = weight if math.isnan(fixed) else fixed

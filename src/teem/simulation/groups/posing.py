@@ -1,37 +1,93 @@
 """From stored postures to what is drawn."""
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 
+from teem.engine.native.kinds import F32s, F64s, I64s, U8s, annotations_of, kind_of
+from teem.engine.native.marks import inline, native
+from teem.engine.processor import run_on_cpu
+from teem.engine.runtime.arrays import part
+from teem.engine.runtime.rules import BLOCK_ROWS, Rule
 from teem.engine.runtime.table import read_only
-from teem.habitat.space import Box, wrap_points
-from teem.locomotion.animals import PHASE, Posture
-from teem.simulation.groups.state import NEAR, GroupState
+from teem.engine.spatial.geometry import ORIGIN
+from teem.engine.vectors import HALF, ONE, ZERO, clamp, f32, get, put, widen
+from teem.habitat.space import Box, wrapped
+from teem.locomotion.animals import PHASE, Posture, get_posture
+from teem.locomotion.clips import ClipBlend
+from teem.locomotion.collision.riding import RIDE
+from teem.locomotion.drift import CARRIED
+from teem.simulation.environment_data import EnvironmentData
+from teem.simulation.groups.data import NEAR, GroupData
+from teem.simulation.groups.traits import Traits
 from teem.simulation.poses import Poses
 
 
-def orientations(posture: np.ndarray) -> np.ndarray:
-    """Quaternions of a yaw about Z, then a pitch about the new Y, then a roll about the new X."""
-    held = Posture(*np.ascontiguousarray(posture.T))
+class PoseArrays(NamedTuple):
+    """The arrays of `Poses`, flattened."""
+
+    ids: I64s
+    position: F64s
+    orientation: F32s
+    clip: U8s
+    blend_clip: U8s
+    blend: F32s
+    phase: F32s
+    size: F32s
+    color: F32s
+    kind: U8s
+
+
+@inline
+def put_orientation(quaternions: np.ndarray, index: int, held: Posture) -> None:
+    """A yaw about Z, then a pitch about the new Y, then a roll about the new X."""
     # The sines and cosines are of half angles. Nose up turns about -Y, and leaning left about -X.
-    yaw, rise = np.arctan2(held.heading_y, held.heading_x) / 2, np.clip(held.pitch, -1, 1)
-    cos_yaw, sin_yaw = np.cos(yaw), np.sin(yaw)
-    cos_pitch = (np.sqrt(1 + rise) + np.sqrt(1 - rise)) / 2
-    sin_pitch = -rise / (2 * cos_pitch)
-    upright = 1 / np.sqrt(1 + held.bank * held.bank)
-    cos_roll = np.sqrt((1 + upright) / 2)
-    sin_roll = -held.bank * upright / (2 * cos_roll)
-    x, y, z, w = cos_pitch * sin_roll, sin_pitch * cos_roll, -sin_pitch * sin_roll, cos_pitch * cos_roll
-    return np.column_stack(
-        [
-            cos_yaw * x - sin_yaw * y,
-            cos_yaw * y + sin_yaw * x,
-            cos_yaw * z + sin_yaw * w,
-            cos_yaw * w - sin_yaw * z,
-        ]
+    ahead, left = np.float64(held.heading_x), np.float64(held.heading_y)
+    cosine = ahead / math.sqrt(ahead * ahead + left * left) if ahead != 0 or left != 0 else 1.0
+    cos_yaw, sin_yaw = (
+        f32(math.sqrt(max(1 + cosine, 0.0) / 2)),
+        f32(math.copysign(math.sqrt(max(1 - cosine, 0.0) / 2), left)),
     )
+    rise = clamp(held.pitch, -ONE, ONE)
+    cos_pitch = (math.sqrt(ONE + rise) + math.sqrt(ONE - rise)) * HALF
+    sin_pitch, upright = -rise * HALF / cos_pitch, ONE / math.sqrt(ONE + held.bank * held.bank)
+    cos_roll = math.sqrt((ONE + upright) * HALF)
+    sin_roll = -held.bank * upright * HALF / cos_roll
+    x, y, z, w = cos_pitch * sin_roll, sin_pitch * cos_roll, -sin_pitch * sin_roll, cos_pitch * cos_roll
+    turned = (
+        cos_yaw * x - sin_yaw * y,
+        cos_yaw * y + sin_yaw * x,
+        cos_yaw * z + sin_yaw * w,
+        cos_yaw * w - sin_yaw * z,
+    )
+    for place in range(4):
+        quaternions[np.uint64(4 * index + place)] = turned[place]
 
 
-def beats_a_second(group: GroupState, tick_rate: float) -> np.ndarray:
+def orientations(postures: np.ndarray) -> np.ndarray:
+    quaternions = np.empty((len(postures), 4), np.float32)
+    _write_orientations(postures, quaternions)
+    return quaternions
+
+
+@native
+def _write_orientations(postures: F32s, quaternions: F32s) -> None:
+    for index in range(len(quaternions) // 4):
+        put_orientation(quaternions, index, get_posture(postures, index))
+
+
+@native
+def write_velocities(group: GroupData, velocities: F32s) -> None:
+    """They are over the ground, and in id order."""
+    table = group.table
+    own, rides, carried = table.read("velocity"), table.read(RIDE.name), table.read(CARRIED.name)
+    for rank, row in enumerate(table.rows_by_id):
+        velocity = get(own, row) + get(rides, row) if group.is_riding and len(rides) else get(own, row)
+        put(velocities, rank, velocity + get(carried, row) if len(carried) else velocity)
+
+
+def beats_a_second(group: GroupData, tick_rate: float) -> np.ndarray:
     """How fast each phase ran in the last tick. Far animals move at fewer ticks, and count as 0."""
     table = group.table
     change = table.peek("posture")[:, PHASE] - table.peek("last_posture")[:, PHASE]
@@ -39,36 +95,102 @@ def beats_a_second(group: GroupState, tick_rate: float) -> np.ndarray:
     return (change * (table.peek("activity") == NEAR) * np.float32(tick_rate))[table.rows_by_id]
 
 
-def between_ticks(group: GroupState, box: Box, blend: float) -> Poses:
+@native
+def write_poses(group: GroupData, environment: EnvironmentData, blend: float, poses: PoseArrays) -> None:
     """Poses at `blend` of the way from the tick before the last to the last."""
-    table = group.table
-    ids, position, posture = table.by_id("id"), table.by_id("position"), table.by_id("posture")
-    if blend < 1:
-        # Far animals take longer steps at fewer ticks, so they are shown where they are.
-        back = np.where(table.by_id("activity") == NEAR, 1 - blend, 0)[:, None]
-        position -= table.by_id("move") * back
-        wrap_points(box, position)
-        change = posture - table.by_id("last_posture")
-        # The phase only ever goes forward, also where it starts over.
-        beats = change[:, Posture._fields.index("phase")]
-        beats -= np.floor(beats)
-        posture -= change * back.astype(np.float32)
-    held = Posture(*posture.T)
-    phase = held.phase - np.floor(held.phase)
-    phase[phase >= 1] = 0
-    effort, length = np.asarray(held.effort), group.scaled.body.length
-    clip, blend_clip, share = group.locomotion.clips(table, effort, group.rest, length)
-    kinds, color = group.traits.looks(ids)
-    arrays = {
-        "ids": ids,
-        "position": position,
-        "orientation": orientations(posture),
-        "clip": clip,
-        "blend_clip": blend_clip,
-        "blend": share,
-        "phase": phase,
-        "size": table.by_id("size") * (group.species.scale / group.mix.sizes).astype(np.float32)[kinds],
-        "kind": kinds,
-        "color": color,
-    }
+    table, traits, perches, used = (
+        group.table,
+        group.tuning.traits,
+        environment.habitat_data.perches,
+        group.heap.scratch_used,
+    )
+    efforts = group.heap.scratch(len(table), np.float32)
+    columns = _Columns(
+        table.read("id"),
+        table.read("position"),
+        table.read("move"),
+        table.read("posture"),
+        table.read("last_posture"),
+        table.read("activity"),
+        table.read("size"),
+    )
+    rule = _pose.bind(table.rows_by_id, columns, traits, environment.space.box, 1 - blend, poses, efforts)
+    run_on_cpu(group.processor.workers, group.processor.threads, rule, len(table), BLOCK_ROWS)
+    lead = group.tuning.lead
+    lead.locomotion.clips(
+        table, efforts, group.rest, lead.body.length, ClipBlend(poses.clip, poses.blend_clip, poses.blend)
+    )
+    group.heap.scratch_used = used
+    # A perch may have moved in a frame that was too short for a tick.
+    held = table.read("perch")
+    for rank, row in enumerate(
+        part(table.rows_by_id, 0, len(table) if len(held) and len(perches.changed) else 0)
+    ):
+        if perches.is_changed(held[row]) and group.stands(row):
+            shift = group.seats.seat(row, held[row]) - get(table.read("target"), row)
+            put(poses.position, rank, get(poses.position, rank) + (ORIGIN if math.isnan(shift.x) else shift))
+
+
+class _Columns(NamedTuple):
+    ids: np.ndarray
+    positions: np.ndarray
+    moves: np.ndarray
+    postures: np.ndarray
+    last_postures: np.ndarray
+    activities: np.ndarray
+    sizes: np.ndarray
+
+
+@inline
+def _earlier(now: Posture, last: Posture, back: float) -> Posture:
+    # The phase only ever goes forward, also where it starts over.
+    beats = now.phase - last.phase
+    return Posture(
+        now.heading_x - (now.heading_x - last.heading_x) * back,
+        now.heading_y - (now.heading_y - last.heading_y) * back,
+        now.pitch - (now.pitch - last.pitch) * back,
+        now.bank - (now.bank - last.bank) * back,
+        now.phase - (beats - np.floor(beats)) * back,
+        now.effort - (now.effort - last.effort) * back,
+    )
+
+
+@Rule
+def _pose(
+    rank: int,
+    rows: np.ndarray,
+    columns: _Columns,
+    traits: Traits,
+    box: Box,
+    back: float,
+    poses: PoseArrays,
+    efforts: np.ndarray,
+) -> None:
+    row = rows[rank]
+    identity, position, held = (
+        columns.ids[row],
+        get(columns.positions, row),
+        get_posture(columns.postures, row),
+    )
+    # Far animals take longer steps at fewer ticks, so they are shown where they are.
+    if back > 0 and columns.activities[row] == NEAR:
+        position = wrapped(box, position - widen(get(columns.moves, row)) * back)
+        held = _earlier(held, get_posture(columns.last_postures, row), f32(back))
+    number, phase = traits.kind_of(identity), held.phase - np.floor(held.phase)
+    kind = traits.kinds.room[number]
+    poses.ids[rank], poses.kind[rank], poses.phase[rank] = identity, number, phase if phase < ONE else ZERO
+    poses.size[rank], efforts[rank] = columns.sizes[row] * f32(kind.drawn_size), held.effort
+    put(poses.position, rank, position)
+    put(poses.color, rank, traits.color_of(kind, identity))
+    put_orientation(poses.orientation, rank, held)
+
+
+def between_ticks(group: GroupData, environment: EnvironmentData, blend: float) -> Poses:
+    count = len(group.table)
+    widths = {"position": (3,), "orientation": (4,), "color": (3,)}
+    arrays = {name: np.empty((count, *widths.get(name, ())), dtype) for name, dtype in _POSE_TYPES.items()}
+    write_poses(group, environment, blend, PoseArrays(**arrays))
     return Poses(**{name: read_only(array) for name, array in arrays.items()})
+
+
+_POSE_TYPES = {name: kind_of(each).item.dtype for name, each in annotations_of(PoseArrays).items()}  # type: ignore[attr-defined]

@@ -1,20 +1,25 @@
 """Frightening animals once, so that they scatter and those that sit take off."""
 
-from dataclasses import dataclass
+import math
 from typing import Any, Literal
 
 import numpy as np
 import pydantic
 
 from teem.behaviors.avoid_threats import FRIGHT
-from teem.engine.vectors import shortest_ways
-from teem.habitat.space import Space
+from teem.engine.native.kinds import I64s
+from teem.engine.native.marks import native
+from teem.engine.runtime.arrays import part
+from teem.engine.runtime.events import NO_ANIMAL
+from teem.engine.runtime.heap import Struct
+from teem.engine.spatial.geometry import ORIGIN
+from teem.engine.vectors import ZERO, Vec, get, length, level, put, shortest, widen
+from teem.locomotion.animals import NO_STATE, get_posture
 from teem.routines.orders import ORDER, WAIT
 from teem.settings import Point, Settings, setting
-from teem.simulation.events import EventLog
-from teem.simulation.groups.roster import Groups
-from teem.simulation.groups.sitters import Sitters
-from teem.simulation.groups.state import GroupState
+from teem.simulation.environment_data import EnvironmentData
+from teem.simulation.groups.data import GroupData
+from teem.simulation.groups.roster import Roster
 from teem.species.presets import plain_name
 
 # A fright lasts this long at the rim of a startle, and twice that at its center.
@@ -34,36 +39,53 @@ class ThreatSettings(Settings):
         return plain_name(style) if isinstance(style, str) else style
 
 
-@dataclass(frozen=True)
-class Frights:
-    space: Space
-    groups: Groups
-    sitters: Sitters
-    log: EventLog
+class Frights(Struct):
+    environment: EnvironmentData
+    roster: Roster
 
-    def startle(self, danger: ThreatSettings) -> None:
-        for group in self.groups.values():
-            self.frighten(group, np.arange(len(group.table)), danger)
+    @native
+    def startle(self, at: Vec, radius: float) -> None:
+        """A z of NaN stands for every height."""
+        most, sitters = 0, 0
+        for group in self.roster.groups:
+            most, sitters = max(most, len(group.table)), sitters + len(group.table) * (group.rest != NO_STATE)
+        self.heap.reserve_scratch(8 * most + 16)
+        self.roster.log.reserve(sitters + len(self.roster.groups), 2 * len(self.roster.groups))
+        for group in self.roster.groups:
+            self.frighten(group, group.table.rows_by_id, at, radius)
 
-    def frighten(self, group: GroupState, rows: np.ndarray, danger: ThreatSettings) -> None:
-        """Frighten those of some rows that are within the radius, unless a timeline holds them."""
-        table, has_height = group.table, len(danger.at) == 3 and not self.space.is_flat
-        ways = shortest_ways(table["position"][rows] - (*danger.at, 0)[:3], self.space.box.period)
-        ways = ways * (1, 1, has_height)
-        distances = np.linalg.norm(ways, axis=1, keepdims=True)
-        is_held = (
-            (table[ORDER.name][rows] >= WAIT) & group.is_standing(rows) if ORDER.name in table else np.False_
+    @native
+    def frighten(self, group: GroupData, rows: I64s, at: Vec, radius: float) -> None:
+        """Frighten those of some rows in id order that are in the radius, and held by no timeline."""
+        table, space, tuning, used = group.table, self.environment.space, group.tuning, self.heap.scratch_used
+        positions, postures, states = table.read("position"), table.read("posture"), table.read("state")
+        orders, cohorts, frights = table.read(ORDER.name), table.read("cohort"), table.edit(FRIGHT)
+        lift, has_height = (
+            space.up * self.environment.regions[tuning.medium].fright_lift,
+            not (math.isnan(at.z) or space.is_flat),
         )
-        near = np.flatnonzero((distances[:, 0] < danger.radius) & ~is_held)
-        near = near[group.by_cohort(lambda cohort: cohort.is_frightenable, rows[near])]
-        if not len(near):
-            return
-        near = near[np.argsort(table["id"][rows[near]])]
-        rows, ways, distances = rows[near], ways[near], distances[near]
-        away = np.where(
-            distances > 0, ways / np.maximum(distances, 1e-9), table["posture"][rows, :3] * (1, 1, 0)
-        )
-        away += np.multiply(self.space.up, group.medium.fright_lift)
-        table[FRIGHT][rows] = away * _FRIGHT_S * (2 - distances / danger.radius)
-        self.log.add_crowd("flushed", group.name, table["position"][rows].mean(axis=0), len(rows))
-        self.sitters.take_off(group, rows[group.is_standing(rows)])
+        sitters, seated, count, total = self.heap.scratch(len(rows), np.int64), 0, 0, ORIGIN
+        for row in rows:
+            way = shortest(
+                get(positions, row) - Vec(at.x, at.y, at.z if has_height else 0.0), space.box.period
+            )
+            way, stands = way if has_height else level(way), tuning.stands[states[row]]
+            is_held = len(orders) > 0 and orders[row] >= WAIT and stands
+            if length(way) < radius and not is_held and tuning.cohorts[cohorts[row]].is_frightenable:
+                held = get_posture(postures, row)
+                away = (
+                    way * (1 / max(length(way), 1e-9))
+                    if length(way) > 0
+                    else widen(Vec(held.heading_x, held.heading_y, ZERO))
+                )
+                put(frights, row, (away + lift) * (_FRIGHT_S * (2 - length(way) / radius)))
+                sitters[seated], seated, count, total = (
+                    row,
+                    seated + stands,
+                    count + 1,
+                    total + get(positions, row),
+                )
+        if count:
+            self.roster.log.add("flushed", group.name, NO_ANIMAL, total * (1 / count), count)
+            self.roster.sitters.take_off(group, part(sitters, 0, seated))
+        self.heap.scratch_used = used

@@ -7,8 +7,10 @@ from numpy.typing import ArrayLike
 
 from teem.engine.runtime.table import read_only
 from teem.errors import TeemError
-from teem.habitat.poses import Pose
+from teem.habitat.landmarks import SOLID
 from teem.habitat.shapes import Shape, settings_of
+from teem.habitat.solid_perches import give_way, has_tipped
+from teem.habitat.solids import pose_of
 from teem.habitat.state import HabitatState
 from teem.settings import MAX_COORDINATE_M, SettingError
 from teem.simulation.environment import Environment
@@ -42,6 +44,10 @@ class Handle(Strict):
 
     def _facts(self) -> dict[str, Any]:
         """What a snapshot keeps of it."""
+        raise NotImplementedError
+
+    def _parts(self) -> dict[str, Any]:
+        """What compiled code has of it, by the fields of a pack's `Thing`."""
         raise NotImplementedError
 
     def _check_editable(self) -> None:
@@ -80,7 +86,9 @@ class Solid(Movable):
         self._habitat, self._serial = habitat, serial
         shape = habitat.solids.by_serial[serial]
         assert isinstance(shape, Shape)
-        self._shape = shape
+        self._shape, self._data = shape, habitat.solids[serial]
+        self._data.landmark = self._landmark = registry.landmarks.new(name, SOLID, self._data.pose.at)
+        registry.landmarks.add(self._landmark)
 
     @property
     def shape(self) -> Shape:
@@ -105,18 +113,16 @@ class Solid(Movable):
         if settings_of(shape) == settings_of(self._shape):
             return
         self._shape = shape
-        habitat.solids.move(self._serial, shape, is_jump=teleport)
-        if habitat.found.is_tipped(self._serial):
+        habitat.solids.by_serial[self._serial] = shape
+        habitat.data.move_solid(self._data, pose_of(shape), teleport)
+        if has_tipped(habitat.data, self._data, self._data.pose):
             habitat.found.remove_prop(self._serial)
             self._find_perches()
-        habitat.found.move_prop(self._serial, Pose.of(shape))
 
     def _find_perches(self) -> None:
-        habitat, own = self._habitat, self._registry["perch"].values()
-        habitat.found.add_prop(self._serial, self._shape.rotation)
-        if own:
-            places = np.concatenate([perch._places for perch in own])
-            habitat.found.remove_near(places, habitat.solids.bvh[self._serial].box)
+        self._habitat.found.add_prop(self._serial, self._shape.rotation)
+        if self._registry["perch"]:
+            give_way(self._habitat.perches, self._data)
 
     def _where(self) -> tuple[float, ...]:
         return self._shape.at
@@ -124,9 +130,13 @@ class Solid(Movable):
     def _removed(self) -> None:
         self._habitat.found.remove_prop(self._serial)
         self._habitat.solids.remove(self._serial)
+        self._registry.landmarks.remove(self._landmark)
 
     def _facts(self) -> dict[str, Any]:
         return {"serial": self._serial}
+
+    def _parts(self) -> dict[str, Any]:
+        return {"solid": self._data, "landmark": self._data.landmark}
 
 
 class Perch(Movable):
@@ -138,6 +148,7 @@ class Perch(Movable):
         super().__init__(registry, name)
         self._environment, self._habitat, self._first = environment, environment.habitat, first
         self._places = read_only(self._habitat.perches.batch(first)[0])
+        self._habitat.perches.batch_at(first).is_own = True  # type: ignore[union-attr]
 
     @property
     def ids(self) -> np.ndarray:
@@ -151,8 +162,7 @@ class Perch(Movable):
             self._habitat.perches,
         )
         if not np.array_equal(places, self._places):
-            perches.moved_from.setdefault(self._first, self._places)
-            perches.move(self._first, places)
+            perches.move(perches.batch_at(self._first), places)  # type: ignore[arg-type]
             self._places = places
 
     def _where(self) -> Any:
@@ -163,6 +173,9 @@ class Perch(Movable):
 
     def _facts(self) -> dict[str, Any]:
         return {"first": self._first}
+
+    def _parts(self) -> dict[str, Any]:
+        return {"batch": self._habitat.perches.batch_at(self._first)}
 
 
 def perch_places(environment: Environment, at: Any, count: int | None = None) -> np.ndarray:

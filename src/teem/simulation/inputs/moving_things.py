@@ -1,166 +1,236 @@
 """Solids and perches that the host moves, and the animals that they shove or carry."""
 
 import math
-from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
 from teem.behaviors.stay_home import HOME
+from teem.engine.native.intrinsics import array_at
+from teem.engine.native.kinds import Bools, F64s, Of
+from teem.engine.native.marks import inline, native
 from teem.engine.processor import Processor
-from teem.engine.spatial.bvh import FRAME_FLOATS
-from teem.habitat.poses import Motion
+from teem.engine.runtime.arrays import Ranked, chosen, copy_into, part, sort
+from teem.engine.runtime.heap import Struct
+from teem.engine.runtime.table import Table
+from teem.engine.spatial.bvh import FRAME_FLOATS, LINK_INTS
+from teem.engine.spatial.poses import put_pose
+from teem.engine.vectors import get, is_zero, length, put
+from teem.habitat.perch_search import NO_PERCH
 from teem.habitat.solid_flags import MOVING
+from teem.habitat.solid_set import SolidData, SolidSet
 from teem.locomotion.animals import NO_STATE, animals_of
 from teem.locomotion.collision.nearby import nearby_of
 from teem.locomotion.collision.riding import RIDE, Riders, ride_along
 from teem.locomotion.collision.shoving import Changes, meet_changes
 from teem.simulation.clock import Clock
-from teem.simulation.environment import Environment
-from teem.simulation.groups.roster import Groups
-from teem.simulation.groups.sitters import Sitters, holding
-from teem.simulation.groups.state import GroupState
+from teem.simulation.environment_data import EnvironmentData
+from teem.simulation.groups.data import GroupData
+from teem.simulation.groups.roster import Roster
 
 # A turn is swept in steps of at most this angle.
 _TURN_STEP = math.radians(4)
-_HEADINGS = ("posture", "last_posture", "facing", "edge")
-_NO_RIDES = np.empty(0)
 
 
-@dataclass(frozen=True)
-class MovingThings:
-    environment: Environment
+class MovingThings(Struct):
+    environment: EnvironmentData
     clock: Clock
     processor: Processor
-    groups: Groups
-    sitters: Sitters
+    roster: Roster
 
-    def update(self, longest_step: float, *, is_retry: bool) -> None:
+    @native
+    def update(self, longest_step: float, is_retry: bool) -> None:
         """Have the animals take in what has come, gone or moved since the last tick."""
-        habitat = self.environment.habitat
-        solids, perches = habitat.solids, habitat.perches
-        if is_retry and not (solids.changes or perches.changed):
-            habitat.refresh()
+        solids, perches, used = (
+            self.environment.habitat_data.solids,
+            self.environment.habitat_data.perches,
+            self.heap.scratch_used,
+        )
+        if is_retry and not (len(solids.changed) or len(perches.changed)):
+            solids.bvh.current()
             return
-        motions = {serial: solids.motion_of(serial) for serial in sorted(solids.changes)}
-        swept = {serial: each for serial, each in motions.items() if each and each.distance <= longest_step}
-        solids.flag_only(MOVING, swept)
-        habitat.refresh()
-        if self.processor.is_gpu:
-            habitat.upload_to(self.processor)
-        changes = self._changes(list(motions), swept) if motions else None
-        solids.changes, batches, perches.changed = {}, perches.changed, []
-        props = habitat.found.props
-        yaws = {
-            props[serial][0]: each.yaw
-            for serial, each in motions.items()
-            if each and each.angle and serial in props
-        }
-        for group in self.groups.values():
+        for group in self.roster.groups:
             if len(solids):
                 group.notice_solids()
-            is_riding = "perch" in group.table and (batches or group.is_riding)
-            ridden = self._ride(group, batches, yaws) if is_riding else _NO_RIDES
-            if changes:
+        changed = self._in_order(solids)
+        swept, is_swept = self.heap.scratch(len(changed), np.int64), self.heap.scratch(len(changed), np.bool_)
+        for index, solid in enumerate(changed):
+            swept[index], is_swept[index] = (
+                solid.serial,
+                solid.has_motion and solid.motion.distance <= longest_step,
+            )
+        solids.flag_only(MOVING, solids.moving, chosen(swept, is_swept))
+        solids.bvh.current()
+        if self.processor.device is not None:
+            self.processor.device.follow_habitat()  # type: ignore[misc]
+        changes = self._changes(changed, is_swept)
+        for group in self.roster.groups:
+            start, ridden = self.heap.scratch_used, array_at(0, np.float64, 0)
+            if (len(perches.changed) or group.is_riding) and "perch" in group.table:
+                ridden = self._ride(group, changed)
+            if len(changed):
                 self._meet_solids(group, changes, ridden)
+            self.heap.scratch_used = start
+        solids.forget_changes()
+        perches.changed.count, self.heap.scratch_used = 0, used
 
-    def _changes(self, serials: list[int], swept: dict[int, Motion]) -> Changes:
-        solids, frames, travels = self.environment.habitat.solids, [], []
-        parts = [solids.bvh[serial] for serial in serials]
-        for serial, part in zip(serials, parts, strict=True):
-            own, travel = [], 0.0
-            if motion := swept.get(serial):
-                before, steps = solids.changes[serial], max(math.ceil(motion.angle / _TURN_STEP), 1)
-                assert before is not None
-                between = (
-                    part.tree.placed(*motion.pose_at(step / steps))[:FRAME_FLOATS] for step in range(1, steps)
-                )
-                own = [before, *between, part.frame]
-                travel = motion.distance + motion.angle * (
-                    part.tree.reach + float(np.linalg.norm(part.tree.center))
-                )
-            frames.append(own)
-            travels.append(travel)
-        return Changes(
-            np.array([part.link_for(self.processor.address_of) for part in parts], np.int64),
-            np.concatenate([part.box.ravel() for part in parts]),
-            np.array(travels),
-            np.concatenate([np.empty(0), *(frame for own in frames for frame in own)]),
-            np.cumsum([0, *map(len, frames)]),
+    def _in_order(self, solids: SolidSet) -> np.ndarray:
+        ranking, ordered = (
+            self.heap.scratch(len(solids.changed), Ranked),
+            self.heap.scratch(len(solids.changed), SolidData),
         )
+        for index, solid in enumerate(solids.changed):
+            ranking[index] = Ranked(float(solid.serial), 0.0, index)
+        sort(ranking)
+        for index, each in enumerate(ranking):
+            ordered[index] = solids.changed[each.item]
+        return ordered
 
-    def _meet_solids(self, group: GroupState, changes: Changes, ridden: np.ndarray) -> None:
+    @native
+    def _changes(self, changed: Annotated[np.ndarray, Of(SolidData)], is_swept: Bools) -> Changes:
+        heap, count = self.heap, len(changed)
+        firsts = heap.scratch(count + 1, np.int64)
+        for index, solid in enumerate(changed):
+            firsts[index + 1] = firsts[index] + (
+                max(math.ceil(solid.motion.angle / _TURN_STEP), 1) + 1 if is_swept[index] else 0
+            )
+        changes = Changes(
+            heap.scratch(count * LINK_INTS, np.int64),
+            heap.scratch(6 * count, np.float64),
+            heap.scratch(count, np.float64),
+            heap.scratch(firsts[count] * FRAME_FLOATS, np.float64),
+            firsts,
+        )
+        for index, solid in enumerate(changed):
+            own, steps = solid.part, firsts[index + 1] - firsts[index] - 1
+            own.write_link(part(changes.links, index * LINK_INTS, (index + 1) * LINK_INTS))
+            put(changes.boxes, 2 * index, own.frame.at - own.half)
+            put(changes.boxes, 2 * index + 1, own.frame.at + own.half)
+            if is_swept[index]:
+                motion = solid.motion
+                changes.travels[index] = motion.distance + motion.angle * (
+                    own.tree.reach + length(own.tree.center)
+                )
+                for step in range(steps + 1):
+                    frame = (
+                        solid.before
+                        if step == 0
+                        else own.frame
+                        if step == steps
+                        else own.tree.frame_at(motion.pose_at(step / steps))
+                    )
+                    put_pose(changes.frames, 4 * (firsts[index] + step), frame)
+        if count and self.processor.device is not None:
+            self.processor.device.relocate_links(changes.links)  # type: ignore[misc]
+        return changes
+
+    @native
+    def _meet_solids(self, group: GroupData, changes: Changes, ridden: F64s) -> None:
         """Those that sit take off if they are shoved, or if a solid is where they are."""
-        table = group.table
-        sitters = table.rows_by_id[group.is_standing(table.rows_by_id)] if group.rest != NO_STATE else None
-        before = None if sitters is None else table["position"][sitters]
+        table, count = group.table, 0
         animals, nearby = (
             animals_of(table, self.clock.counter, group.rest),
-            nearby_of(table, self.environment.habitat.solids.bvh.current()),
+            nearby_of(table, self.environment.habitat_data.solids.bvh.current()),
         )
-        hull = group.hull(1 / self.clock.tick_rate)
-        self.processor.run(
-            meet_changes,
-            len(table),
-            animals,
-            self.environment.region(group.medium).space,
-            nearby,
-            hull,
-            changes,
-            ridden,
+        watched = len(table) if group.rest != NO_STATE else 0
+        before, shoved = self.heap.scratch(3 * watched, np.float64), self.heap.scratch(watched, np.int64)
+        copy_into(before, animals.position)
+        space, hull = (
+            self.environment.regions[group.tuning.medium].space,
+            group.hull(1 / self.clock.tick_rate, None),
         )
-        if sitters is not None:
-            is_shoved = (table["position"][sitters] != before).any(axis=1)
-            self.sitters.take_off(group, sitters[is_shoved | (table["is_trapped"][sitters] != 0)])
+        self.processor.run(meet_changes.bind(animals, space, nearby, hull, changes, ridden), len(table))
+        for row in part(table.rows_by_id, 0, watched) if watched else shoved:
+            is_shoved = (
+                not is_zero(get(animals.position, row) - get(before, row)) or nearby.is_trapped[row] != 0
+            )
+            shoved[count], count = row, count + (is_shoved and group.tuning.stands[animals.state[row]])
+        self.roster.sitters.take_off(group, part(shoved, 0, count))
 
-    def _ride(self, group: GroupState, batches: list[tuple[int, int]], yaws: dict[int, float]) -> np.ndarray:
+    @native
+    def _ride(self, group: GroupData, changed: Annotated[np.ndarray, Of(SolidData)]) -> F64s:
         """Those whose perch has gone take off, and the rest go along. Returns each row's move, flattened."""
-        table, rows = group.table, holding(group, batches)
-        seats = self.sitters.seats_of(group, rows)
-        is_gone = np.isnan(seats[:, 0])
-        self.sitters.take_off(group, rows[is_gone])
-        rows, seats = rows[~is_gone], seats[~is_gone]
-        if not len(rows) and not group.is_riding:
-            return _NO_RIDES
-        shifts = np.zeros((len(table), 3))
-        # One that walks or flies to its seat keeps its distance from it.
-        anchors = np.where(
-            table["state"][rows, None] == group.rest, table["position"][rows], table["target"][rows]
-        )
-        shifts[rows], table["target"][rows] = seats - anchors, seats
-        riders = Riders(table.flat(RIDE.name), group.stands, shifts.flatten(), np.zeros(len(table), bool))
-        animals, hull = (
+        table, heap, perches = group.table, self.heap, self.environment.habitat_data.perches
+        animals, held, count, gone = (
             animals_of(table, self.clock.counter, group.rest),
-            group.hull(1 / self.clock.tick_rate),
+            table.read("perch"),
+            0,
+            0,
         )
-        ride_along.run(
+        rows, leaving, shifts = (
+            heap.scratch(len(table), np.int64),
+            heap.scratch(len(table), np.int64),
+            heap.scratch(3 * len(table), np.float64),
+        )
+        for row in table.rows_by_id:
+            if held[row] == NO_PERCH or not perches.is_changed(held[row]):
+                continue
+            seat = group.seats.seat(row, held[row])
+            if math.isnan(seat.x):
+                leaving[gone], gone = row, gone + 1
+                continue
+            # One that walks or flies to its seat keeps its distance from it.
+            put(
+                shifts,
+                row,
+                seat - get(animals.position if animals.state[row] == group.rest else animals.target, row),
+            )
+            put(animals.target, row, seat)
+            rows[count], count = row, count + 1
+        self.roster.sitters.take_off(group, part(leaving, 0, gone))
+        if not count and not group.is_riding:
+            return part(shifts, 0, 0)
+        riders = Riders(
+            table.flat(RIDE.name),
+            group.tuning.stands,
+            heap.scratch(len(shifts), np.float64),
+            heap.scratch(len(table), np.bool_),
+        )
+        copy_into(riders.shifts, shifts)
+        space, bvh = (
+            self.environment.regions[group.tuning.medium].space,
+            self.environment.habitat_data.solids.bvh.current(),
+        )
+        self.processor.run(
+            ride_along.bind(animals, space, bvh, group.hull(1 / self.clock.tick_rate, None), riders),
             len(table),
-            1,
-            animals,
-            self.environment.region(group.medium).space,
-            self.environment.habitat.solids.bvh.current(),
-            hull,
-            riders,
         )
-        ridden = riders.shifts.reshape(-1, 3)
-        group.species.routine.carry_plans(table, shifts, ridden)
-        if group.is_among_solids:
-            table["clearance"][ridden.any(axis=1)] = 0
-        sitters = rows[group.is_standing(rows)]
-        if HOME in table:
-            table[HOME][sitters] += ridden[sitters]
-        if not self.environment.space.is_side_view:
-            for first, count in set(batches):
-                if first in yaws:
-                    held = table["perch"][sitters]
-                    _turn(group, sitters[(held >= first) & (held < first + count)], yaws[first])
-        self.sitters.take_off(group, sitters[riders.is_thrown[sitters]])
-        group.is_riding = bool(table[RIDE.name].any())
+        group.tuning.lead.routine.carry_plans(table, shifts, riders.shifts)
+        clearances, homes, thrown, group.is_riding = table.edit("clearance"), table.edit(HOME), 0, False
+        for row in range(len(table)):
+            group.is_riding |= not is_zero(get(riders.ride, row))
+            if len(clearances) and not is_zero(get(riders.shifts, row)):
+                clearances[row] = 0
+        for row in part(rows, 0, count):
+            if group.tuning.stands[animals.state[row]]:
+                if len(homes):
+                    put(homes, row, get(homes, row) + get(riders.shifts, row))
+                if not self.environment.space.is_side_view:
+                    _turn_with_perch(table, row, held[row], changed)
+                leaving[thrown], thrown = row, thrown + riders.is_thrown[row]
+        self.roster.sitters.take_off(group, part(leaving, 0, thrown))
         group.edits += 1
         return riders.shifts
 
 
-def _turn(group: GroupState, rows: np.ndarray, yaw: float) -> None:
-    turn = np.array([[math.cos(yaw), math.sin(yaw)], [-math.sin(yaw), math.cos(yaw)]])
-    for name in filter(group.table.__contains__, _HEADINGS):
-        x, y = group.table[name][rows, :2].T
-        group.table[name][rows, :2] = x[:, None] * turn[0] + y[:, None] * turn[1]
+@inline
+def _turn_with_perch(table: Table, row: int, perch: int, changed: np.ndarray) -> None:
+    for solid in changed:
+        if (
+            solid.first_perch <= perch < solid.first_perch + len(solid.local_perches) // 3
+            and solid.has_motion
+        ):
+            yaw = solid.motion.yaw
+            for column in (
+                table.edit("posture"),
+                table.edit("last_posture"),
+                table.edit("facing"),
+                table.edit("edge"),
+            ):
+                if yaw and len(column):
+                    first = row * (len(column) // table.capacity)
+                    x, y = column[first], column[first + 1]
+                    column[first], column[first + 1] = (
+                        x * math.cos(yaw) - y * math.sin(yaw),
+                        x * math.sin(yaw) + y * math.cos(yaw),
+                    )

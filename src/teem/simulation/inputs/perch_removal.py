@@ -27,14 +27,14 @@ def remove_perches(perches: PerchTable, ids: Any, wanted: PerchFilter) -> int:
         raise TeemError("at and radius go together; give both, or neither")
     if ids is None and at is None and kinds is None:
         raise TeemError("say which perches to remove: by ids, by at and radius, or by kinds")
-    is_chosen = np.ones(len(perches), bool) if ids is None else np.isin(perches.ids, _checked(ids))
+    is_chosen = np.ones(len(perches), bool) if ids is None else np.isin(perches.listed_ids, _checked(ids))
     if at is not None and radius is not None:
         is_chosen &= np.linalg.norm(perches.positions[:, : len(at)] - at, axis=1) <= radius
     if kinds is not None:
-        for kind in set(kinds) - set(perches.kind_names):
-            raise SettingError(unknown("kind of perch", kind, perches.kind_names), ("kinds",))
-        is_chosen &= np.isin(perches.kinds, kinds)
-    return perches.remove_each(perches.ids[is_chosen])
+        for kind in set(kinds) - set(perches.kinds_in_use):
+            raise SettingError(unknown("kind of perch", kind, perches.kinds_in_use), ("kinds",))
+        is_chosen &= np.isin(perches.listed_kinds, kinds)
+    return perches.remove_each(perches.listed_ids[is_chosen])
 
 
 def _checked(ids: Any) -> np.ndarray:

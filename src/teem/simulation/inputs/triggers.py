@@ -1,21 +1,29 @@
 """Zones that switch groups' modes as the player enters and leaves."""
 
 import math
-from collections.abc import Iterator
 from typing import Any, Self
 
-import numpy as np
 import pydantic
 from numpy.typing import ArrayLike
 
 from teem.behaviors.anchor import Place, place_setting
+from teem.engine.native.encoding import encoded
+from teem.engine.native.intrinsics import node_of, viewed
+from teem.engine.native.marks import inline, native
+from teem.engine.runtime.documents import Node, kept_node, unless_none
+from teem.engine.runtime.events import NO_ANIMAL
+from teem.engine.runtime.heap import Struct
+from teem.engine.runtime.lists import List
+from teem.engine.vectors import Vec, absolute, length
 from teem.errors import unknown
+from teem.habitat.landmarks import NO_SPOT, OBSERVER, Spot, point_from, spot_of
 from teem.settings import Name, Names, Point, SettingError, Settings, setting
-from teem.simulation.events import EventLog
-from teem.simulation.groups.roster import Groups
-from teem.simulation.groups.state import GroupState
+from teem.simulation.clock import Clock
+from teem.simulation.groups.data import GroupData
+from teem.simulation.groups.roster import Groups, Roster
 from teem.simulation.inputs.handles import Movable
-from teem.simulation.registry import OBSERVER, Registry
+from teem.simulation.inputs.threat_tracker import ThreatTracker
+from teem.simulation.registry import Registry
 from teem.species.species import CLUSTER_MODE, USUAL_MODE
 
 # The zone is this much larger to leave than to enter, so that standing at its edge doesn't flicker.
@@ -43,11 +51,99 @@ class TriggerSettings(Settings):
             raise ValueError("give either a radius, or a size whose sides are above 0")
         return self
 
-    def holds(self, place: tuple[float, ...], share: float) -> bool:
-        way = [here - center for here, center in zip(place, self.at, strict=False)]
-        if self.radius is not None:
-            return math.hypot(*way) <= self.radius * share
-        return all(abs(along) <= side / 2 * share for along, side in zip(way, self.size or (), strict=False))
+
+class TriggerData(Struct):
+    name: str
+    zone: TriggerSettings
+    at: Vec
+    is_entered: bool
+
+    def holds(self, place: Vec) -> bool:
+        """An axis that the place or the zone lacks doesn't count."""
+        if math.isnan(place.x):
+            return False
+        share, way, radius = (
+            _LEAVING_SHARE if self.is_entered else 1.0,
+            absolute(place - self.at),
+            self.zone.radius,
+        )
+        way = Vec(way.x, way.y, 0.0 if math.isnan(way.z) else way.z)
+        if radius is not None:
+            return length(way) <= radius * share
+        half = spot_of(node_of(self.zone.size)).point * (share / 2)
+        return way.x <= half.x and way.y <= half.y and not way.z > half.z
+
+
+class Triggers(Struct):
+    roster: Roster
+    threats: ThreatTracker
+    clock: Clock
+    all: List[TriggerData]
+
+    @native
+    def add(self, name: str, zone: Node, is_entered: bool) -> TriggerData:
+        """The node must be in the heap."""
+        trigger = TriggerData(
+            self.heap,
+            self.heap.keep(name),
+            viewed(TriggerSettings, zone, 1.0),
+            spot_of(zone["at"]).point,
+            is_entered,
+        )
+        self.all.append(trigger)
+        return trigger
+
+    @native
+    def remove(self, trigger: TriggerData) -> None:
+        if trigger.is_entered:
+            self._switch(trigger, False)
+        self.all.remove(trigger)
+
+    @native
+    def watch(self) -> None:
+        for trigger in self.all:
+            by = node_of(trigger.zone)["by"].text()
+            is_entered = (not len(by) or by == OBSERVER) and trigger.holds(
+                self.threats.landmarks.observer.point
+            )
+            for threat in self.threats.all:
+                is_entered |= (not len(by) or by == threat.landmark.name) and trigger.holds(
+                    threat.landmark.point
+                )
+            if is_entered != trigger.is_entered:
+                self._switch(trigger, is_entered)
+
+    @native
+    def _switch(self, trigger: TriggerData, is_entered: bool) -> None:
+        zone, at, wanted = trigger.zone, trigger.at, node_of(trigger.zone)["mode"].text()
+        self.roster.log.reserve(1, 1)
+        for group in self.roster.groups:
+            if group.modes.knows(wanted) and (
+                not len(node_of(zone.groups)) or group.name in node_of(zone.groups)
+            ):
+                mode, around = (
+                    wanted if is_entered else zone.leave if group.modes.knows(zone.leave) else USUAL_MODE,
+                    spot_of(node_of(zone.around)),
+                )
+                if not around.is_given and mode == CLUSTER_MODE and not _has_own_point(group):
+                    around = Spot(at, "")
+                group.set_mode(mode, self.clock.time, zone.blend, around if is_entered else NO_SPOT)
+        trigger.is_entered = is_entered
+        self.roster.log.add(
+            "entered" if is_entered else "left",
+            trigger.name,
+            NO_ANIMAL,
+            Vec(at.x, at.y, 0.0 if math.isnan(at.z) else at.z),
+        )
+
+
+@inline
+def _has_own_point(group: GroupData) -> bool:
+    for cohort in group.tuning.cohorts:
+        circle = node_of(cohort.profile.behaviors)["circle"]
+        if circle is not None:
+            return unless_none(circle["around"]) is not None
+    return False
 
 
 class Trigger(Movable):
@@ -59,25 +155,29 @@ class Trigger(Movable):
         self,
         registry: Registry,
         groups: Groups,
-        log: EventLog,
+        triggers: Triggers,
         name: str,
         /,
         *,
         is_entered: bool = False,
+        is_new: bool = False,
         **settings: Any,
     ) -> None:
         super().__init__(registry, name)
-        self._groups, self._log = groups, log
-        self._zone, self._is_entered = TriggerSettings(**settings), bool(is_entered)
+        self._groups, self._triggers, self._zone = groups, triggers, TriggerSettings(**settings)
+        if is_new:
+            self._check_names()
+        self._data = triggers.add(name, kept_node(triggers.heap, encoded(self._zone)), bool(is_entered))  # type: ignore[arg-type]
 
     @property
     def is_entered(self) -> bool:
         """Whether somebody was inside at the last tick."""
-        return self._is_entered
+        return self._data.is_entered
 
     def move(self, at: ArrayLike) -> None:
         self._check_editable()
         self._zone = self._zone.changed(at=at)
+        self._data.at = point_from(self._zone.at)
 
     def _check_names(self) -> None:
         zone, groups = self._zone, self._groups
@@ -95,36 +195,14 @@ class Trigger(Movable):
                     f"{unknown('mode', mode, modes, lists=True)} (add it to the group)", (key,)
                 )
 
-    def _watch(self) -> None:
-        zone = self._zone
-        visitors = {name: threat.at for name, threat in self._registry["threat"].items()} | {
-            OBSERVER: self._registry.observer
-        }
-        places = visitors.values() if zone.by is None else [visitors.get(zone.by)]
-        share = _LEAVING_SHARE if self._is_entered else 1
-        if any(zone.holds(place, share) for place in places if place is not None) != self._is_entered:
-            self._switch(not self._is_entered)
-
-    def _switch(self, is_entered: bool) -> None:
-        zone, self._is_entered = self._zone, is_entered
-        self._log.add_crowd("entered" if is_entered else "left", self.name, np.array((*zone.at, 0)[:3]), 1)
-        for group in self._switched_groups():
-            mode = zone.mode if is_entered else zone.leave if zone.leave in group.mode_names else USUAL_MODE
-            has_own_point = getattr(group.behaviors.get("circle"), "around", None) is not None
-            around = zone.around or (zone.at if mode == CLUSTER_MODE and not has_own_point else None)
-            group.set_mode(mode, self._registry.clock.time, zone.blend, around if is_entered else None)
-
-    def _switched_groups(self) -> Iterator[GroupState]:
-        for name, group in self._groups.items():
-            if self._zone.mode in group.mode_names and name in (self._zone.groups or [name]):
-                yield group
-
     def _where(self) -> tuple[float, ...]:
         return self._zone.at
 
     def _removed(self) -> None:
-        if self._is_entered:
-            self._switch(False)
+        self._triggers.remove(self._data)
 
     def _facts(self) -> dict[str, Any]:
-        return self._zone.model_dump(mode="json") | {"is_entered": self._is_entered}
+        return self._zone.model_dump(mode="json") | {"is_entered": self.is_entered}
+
+    def _parts(self) -> dict[str, Any]:
+        return {"trigger": self._data}

@@ -1,112 +1,103 @@
 """The steps of one species in a group, which run on its own rows."""
 
-import dataclasses
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from typing import NamedTuple
 
-import numpy as np
-
-from teem.behaviors.base import Behavior
-from teem.behaviors.others import Others
-from teem.engine.runtime.resources import Resources, asked_for
-from teem.engine.runtime.schedule import EVERY_TICK, Call, Every, Rows, Run, Stage, Step
-from teem.engine.runtime.table import Column, Table
-from teem.habitat.live_flow import LiveFlow
-from teem.locomotion.animals import Animals
-from teem.locomotion.resources import Timing
-from teem.routines.base import Dispatcher
-from teem.simulation.groups.cohorts import Cohort
-from teem.simulation.groups.state import FIRST_FAR, NEAR, GroupState
-from teem.simulation.pipeline.motion import MotionPasses
-from teem.simulation.pipeline.search import NeighborSearch
+from teem.engine.native.intrinsics import call_with, node_of
+from teem.engine.native.marks import native
+from teem.engine.runtime.arrays import part
+from teem.engine.runtime.heap import Heap, Struct
+from teem.engine.runtime.lists import List
+from teem.engine.runtime.rules import Pass
+from teem.engine.runtime.schedule import EVERY_TICK, Every, Steps
+from teem.routines.base import Errand, Routine
+from teem.simulation.groups.cohorts import Weighted
+from teem.simulation.groups.data import FIRST_FAR, NEAR, GroupData
+from teem.simulation.groups.profiles import facts_of
+from teem.simulation.pipeline.motion import Behaviors, MotionPasses
+from teem.simulation.pipeline.partition import Partition
+from teem.simulation.pipeline.supply import Resources
 
 
-class CohortPipeline:
-    def __init__(self, group: GroupState, number: int, resources: Resources, search: NeighborSearch) -> None:
-        self._group, self._cohort, self._resources = group, group.cohorts[number], resources
-        self._search = search
-        self.rows: Rows = resources[Rows]
-        self.near = MotionPasses(group, self._cohort, resources)
-        asked = ((each, _may_change(each)) for each in _by_priority(self._cohort))
-        self._candidates = [
-            (each, may_change) for each, may_change in asked if may_change or self._applies(each)
-        ]
-        self.behaviors: list[Behavior] = []
-        """The behaviors that have something to do, in descending priority."""
-        routine = self._cohort.scaled.routine
-        self._bind_routine = None if number and routine.acts_on_whole_group else routine.bind
-        self._routine_steps: list[Step] | None = None
-        self._dispatcher: Dispatcher | None = None
+class _Candidate(NamedTuple):
+    behavior: Weighted
+    follows_world: bool
+    """Whether it can become applicable, or cease to be, while the group's own settings stay."""
 
+
+class CohortPipeline(Struct):
+    number: int
+    near: MotionPasses
+    far: MotionPasses | None
+    candidates: List[_Candidate]
+    behaviors: Behaviors
+    """The behaviors that have something to do, in descending priority."""
+    routine_steps: Steps
+    is_routine_bound: bool
+
+    @native
+    def __init__(self, heap: Heap, group: GroupData, number: int, resources: Resources) -> None:
+        self.number, self.near = number, MotionPasses(heap, group, group.tuning.cohorts[number], resources)
+        for each in self.near.cohort.behaviors:
+            follows_world, place = (
+                facts_of(node_of(each.behavior))["follows_world"].whole() != 0,
+                len(self.candidates),
+            )
+            if each.greatest > 0 and (follows_world or self._applies(each)):
+                while (
+                    place and self.candidates[place - 1].behavior.behavior.priority < each.behavior.priority
+                ):
+                    place -= 1
+                self.candidates.insert(place, _Candidate(each, follows_world))
+        self.behaviors.reserve(len(self.candidates))
+
+    @native
+    def _applies(self, each: Weighted) -> bool:
+        return call_with(each.behavior.is_applicable, self.near.resources)
+
+    @native
     def choose_behaviors(self) -> bool:
         """Ask again those whose answer may have changed whether they apply, and say whether the list has."""
-        before = [each.name for each in self.behaviors]
-        self.behaviors = [
-            each for each, may_change in self._candidates if not may_change or self._applies(each)
-        ]
-        return [each.name for each in self.behaviors] != before
+        listed, count, is_changed = self.behaviors, 0, False
+        for each in self.candidates:
+            if not each.follows_world or self._applies(each.behavior):
+                is_changed |= count >= len(listed) or listed.room[count] is not each.behavior
+                listed.room[count], count = each.behavior, count + 1
+        is_changed, listed.count = is_changed or count != len(listed), count
+        return is_changed
 
-    def _applies(self, behavior: Behavior) -> bool:
-        return behavior.is_applicable is None or self._resources.call(behavior.is_applicable)
+    @property
+    def routine(self) -> Routine:
+        return self.near.cohort.profile.routine
 
-    def unbind_routine(self) -> None:
-        self._routine_steps = self._dispatcher = None
+    @native
+    def add_steps(self, steps: Steps, partition: Partition) -> None:
+        if not self.is_routine_bound:
+            own = self.near.resources.steps = Steps(self.heap)
+            if self.number == 0 or not facts_of(node_of(self.routine))["acts_on_whole_group"].whole():
+                call_with(self.routine.bind, self.near.resources)
+            self.routine_steps, self.is_routine_bound = own, True
+        steps.extend(self.routine_steps)
+        for each in self.behaviors:
+            steps.extend(self.near.steering(each).steps)
+        self.near.add_steps(steps, self.behaviors, partition.rows_of(self.number, NEAR), EVERY_TICK)
+        stride = len(partition.by_activity) - FIRST_FAR
+        for turn in range(0 if self.far is None else stride):
+            self.far.add_steps(  # type: ignore[union-attr]
+                steps, self.behaviors, partition.rows_of(self.number, FIRST_FAR + turn), Every(stride, turn)
+            )
 
-    def dispatcher(self) -> Dispatcher | None:
-        bind = self._cohort.scaled.routine.bind_dispatcher
-        self._dispatcher = self._dispatcher or (self._resources.call(bind) if bind else None)
-        return self._dispatcher
+    @native
+    def send(self) -> None:
+        call_with(self.routine.send, self.near.resources)
 
-    def steps(self, by_activity: list[Rows], *, with_far: bool) -> Iterator[Step]:
-        if self._routine_steps is None:
-            self._routine_steps = self._resources.call(self._bind_routine) if self._bind_routine else []
-        yield from self._routine_steps
-        for behavior in self.behaviors:
-            yield from (self._for_own_rows(behavior, call) for call in self.near.steering(behavior).calls)
-        yield from self._motion(self.near, by_activity[NEAR], EVERY_TICK)
-        if with_far:
-            for turn, rows in enumerate(by_activity[FIRST_FAR:]):
-                yield from self._motion(self.far, rows, Every(self._search.stride, turn))
+    @native
+    def seconds_needed(self, errand: Errand) -> float:
+        self.near.resources.errand = errand
+        return call_with(self.routine.seconds_needed, self.near.resources)
 
-    @cached_property
-    def far(self) -> MotionPasses:
-        animals, timing = self._resources[Animals], self._resources[Timing]
-        slower = {
-            Animals: animals._replace(tick=self._search.far_tick),
-            Timing: dataclasses.replace(timing, dt=timing.dt * self._search.stride),
-        }
-        return MotionPasses(self._group, self._cohort, self._resources.replacing(slower))
-
-    def _motion(self, rules: MotionPasses, rows: Rows, when: Every) -> list[Run]:
-        steer, move = rules.passes(self.behaviors)
-        return [Run(steer, rows, stage=Stage.STEER, when=when), Run(move, rows, stage=Stage.MOVE, when=when)]
-
-    def _for_own_rows(self, behavior: Behavior, call: Call) -> Call:
-        """A behavior's NumPy works on the whole table, so in a mix the other species' rows are put back."""
-        if len(self._group.cohorts) == 1 or not behavior.columns or call.stage != Stage.DECIDE:
-            return call
-        return Call(_keeping_other_rows, call, self._group.table, behavior.columns, self.rows, when=call.when)
-
-
-def _keeping_other_rows(call: Call, table: Table, columns: Sequence[Column], own: Rows) -> None:
-    others = np.flatnonzero(~own.mask)
-    before = [table[column.name][others] for column in columns]
-    call.function(*call.arguments)
-    for column, values in zip(columns, before, strict=True):
-        table[column.name][others] = values
-
-
-def _may_change(behavior: Behavior) -> bool:
-    """Whether it can become applicable, or cease to be, while the group's own settings stay."""
-    return bool(behavior.is_applicable and {Others, LiveFlow} & set(asked_for(behavior.is_applicable)))
-
-
-def _by_priority(cohort: Cohort) -> list[Behavior]:
-    """The behaviors that some mode or state gives a weight, each with its greatest."""
-    weights = {name: cohort.modes.greatest(name) for name in cohort.behaviors}
-    weighted = [
-        each if each.weight == weights[name] else each.model_copy(update={"weight": weights[name]})
-        for name, each in cohort.behaviors.items()
-        if weights[name] > 0
-    ]
-    return sorted(weighted, key=lambda each: -each.priority)
+    @native
+    def steer_alone(self, index: int) -> None:
+        """Add up the wishes of one of its behaviors, on the CPU."""
+        tasks, resources = Pass(self.heap), self.near.resources
+        self.near.add_pulls(tasks, part(self.behaviors.items, index, index + 1))
+        resources.processor.cpu().run_pass(tasks, resources.rows, resources.processor.threads)

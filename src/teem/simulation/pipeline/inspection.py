@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from teem.engine.runtime.rules import Pass
 from teem.engine.runtime.table import Table
-from teem.locomotion.wish import Wishes
 from teem.simulation.groups.state import GroupState
 from teem.simulation.pipeline.pipeline import GroupPipeline
 from teem.species.moving import locomotion_of
@@ -26,18 +24,17 @@ def pulls(group: GroupState) -> np.ndarray:
     return shares
 
 
-def forces(pipeline: GroupPipeline, table: Table, threads: int) -> dict[str, np.ndarray]:
+def forces(pipeline: GroupPipeline, table: Table) -> dict[str, np.ndarray]:
     """Each steering rule is run alone. A turn shows as the sideways push that would cause it."""
-    pipeline.schedule()
-    wishes, count = pipeline.cohorts[0].near.resources[Wishes], len(table)
+    wishes, count = next(iter(pipeline.cohorts)).near.resources.mover.wishes, len(table)
     asked_force, asked_turn = wishes.asked_force.reshape(-1, 3)[:count], wishes.asked_turn[:count]
     leftward = np.cross((0, 0, 1), table["velocity"]).astype(np.float32)
     # Some rules write to columns of their own.
     before = {name: table[name].copy() for name in table.columns}
     found: dict[str, np.ndarray] = {}
     for cohort in pipeline.cohorts:
-        for behavior in cohort.behaviors:
-            Pass(cohort.near.tasks_of([behavior])).run_blocks(cohort.rows.blocks, threads)
+        for index, behavior in enumerate(cohort.behaviors):
+            cohort.steer_alone(index)
             asked = (asked_force + leftward * asked_turn[:, None])[table.rows_by_id]
             found[behavior.name] = found.get(behavior.name, 0) + asked
             asked_force[:], asked_turn[:] = 0, 0

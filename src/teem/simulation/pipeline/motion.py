@@ -1,85 +1,113 @@
 """The compiled rules that steer and move one species, at one length of step."""
 
-import itertools
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from teem.behaviors.base import Behavior, Pull, Steering, Term
-from teem.behaviors.flocking import flocking_task
-from teem.engine.processor import Processor
-from teem.engine.runtime.resources import Resources
-from teem.engine.runtime.rules import Pass, Task
-from teem.engine.spatial.point_tree import Lists
-from teem.engine.vectors import f32
-from teem.habitat.live_flow import LiveFlow
+from teem.behaviors.base import Steering, Term
+from teem.behaviors.flocking import add_flocking
+from teem.engine.native.intrinsics import call_with, node_of
+from teem.engine.native.kinds import Of
+from teem.engine.native.marks import native
+from teem.engine.runtime.arrays import part
+from teem.engine.runtime.heap import Struct
+from teem.engine.runtime.lists import List
+from teem.engine.runtime.rules import Pass
+from teem.engine.runtime.schedule import MOVE, STEER, Every, Rows, Steps
+from teem.engine.vectors import ZERO, f32
 from teem.locomotion.animals import remember_posture
-from teem.locomotion.collision.nearby import Nearby
-from teem.locomotion.resources import Mover
+from teem.locomotion.base import MotionRules
 from teem.locomotion.wish import clear_wishes, grant
-from teem.simulation.groups.cohorts import Cohort
-from teem.simulation.groups.state import GroupState
-from teem.species.moving import locomotion_of
+from teem.simulation.groups.cohorts import CohortData, Weighted
+from teem.simulation.groups.data import GroupData
+from teem.simulation.groups.profiles import facts_of
+from teem.simulation.pipeline.supply import Resources
+
+Behaviors = List[Weighted]
 
 
-class MotionPasses:
+class _Bound(NamedTuple):
+    behavior: Weighted
+    steering: Steering
+
+
+class MotionPasses(Struct):
     """Each behavior is bound when it is first needed, and stays bound while others come and go."""
 
-    def __init__(self, group: GroupState, cohort: Cohort, resources: Resources) -> None:
-        self._group, self._cohort, self.resources = group, cohort, resources
-        self._mover: Mover = resources[Mover]
-        self._bound: dict[str, tuple[Steering, Task | None]] = {}
-        self._passes: dict[tuple[str, ...], tuple[Pass, Pass]] = {}
+    group: GroupData
+    cohort: CohortData
+    resources: Resources
+    near: "MotionPasses | None"
+    """For the animals that are far from the observer, the passes of the others."""
+    bound: List[_Bound]
+    moving: Pass
 
-    def steering(self, behavior: Behavior) -> Steering:
-        if behavior.name not in self._bound:
-            with self.resources[Processor].binding():
-                steering, weights = (
-                    self.resources.call(behavior.bind),
-                    self._cohort.modes.weights[behavior.name],
-                )
-                task = steering.pull.task(self._mover, weights) if isinstance(steering.pull, Pull) else None
-            self._bound[behavior.name] = steering, task
-        return self._bound[behavior.name][0]
-
-    def tasks_of(self, behaviors: Iterable[Behavior]) -> list[Task]:
-        """The tasks that add up the wishes of some behaviors."""
-        pulls = {each.name: self.steering(each).pull for each in behaviors}
-        terms = {name: pull for name, pull in pulls.items() if isinstance(pull, Term)}
-        flocking = [flocking_task(terms, self._mover, self.resources[Lists])] if terms else []
-        return [*flocking, *filter(None, (self._bound[name][1] for name in pulls))]
-
-    def passes(self, behaviors: Sequence[Behavior]) -> tuple[Pass, Pass]:
-        """The pass that steers and the one that moves, for behaviors in descending priority."""
-        key, processor = tuple(each.name for each in behaviors), self.resources[Processor]
-        if key not in self._passes:
-            with processor.binding():
-                looks = filter(None, (self.steering(each).look for each in behaviors))
-                steer, move = self._steering_tasks(behaviors), [*self._moving_tasks, *looks]
-                self._passes = {key: (processor.pass_of(steer), processor.pass_of(move))}
-        return self._passes[key]
-
-    def _steering_tasks(self, behaviors: Sequence[Behavior]) -> list[Task]:
-        wishes, flight = self._mover.wishes, self._mover.flight
-        tasks = [clear_wishes.bind(wishes, f32(flight.agility))]
-        for _, level in itertools.groupby(behaviors, key=lambda each: each.priority):
-            tasks += [*self.tasks_of(level), grant.bind(wishes, f32(flight.speed))]
-        return tasks
-
-    @cached_property
-    def _moving_tasks(self) -> list[Task]:
-        group, mover, nearby, routine = (
-            self._group,
-            self._mover,
-            self.resources[Nearby | None],
-            self._cohort.scaled.routine,
+    @native
+    def steering(self, behavior: Weighted) -> Steering:
+        for each in self.bound:
+            if each.behavior is behavior:
+                return each.steering
+        near = None if self.near is None else self.near.steering(behavior)
+        steering = self.resources.steering = Steering(
+            self.heap, self.resources.mover, behavior.now, behavior.greatest, near
         )
-        way = routine.own_locomotion or locomotion_of(self._cohort.scaled)
-        move, animate = self.resources.call(way.bind)
+        call_with(behavior.behavior.bind, self.resources)
+        self.bound.append(_Bound(behavior, steering))
+        return steering
+
+    @native
+    def add_pulls(self, tasks: Pass, behaviors: Annotated[np.ndarray, Of(Weighted)]) -> None:
+        """Add the tasks that add up the wishes of some behaviors."""
+        unused = Term(self.heap.zeros(len(self.group.tuning.stands), np.float32), ZERO, ZERO, ZERO)
+        separation, alignment, cohesion, has_terms = unused, unused, unused, False
+        for each in behaviors:
+            term = self.steering(each).term
+            if len(term.weights):
+                separation = term if each.name == "separation" else separation
+                alignment = term if each.name == "alignment" else alignment
+                cohesion, has_terms = term if each.name == "cohesion" else cohesion, True
+        if has_terms:
+            add_flocking(tasks, separation, alignment, cohesion, self.resources.mover, self.resources.lists)
+        for each in behaviors:
+            tasks.extend(self.steering(each).pulls)
+
+    @native
+    def add_steps(self, steps: Steps, behaviors: Behaviors, rows: Rows, when: Every) -> None:
+        """Add the step that steers and the one that moves, for behaviors in descending priority."""
+        steer, move, mover, first = Pass(self.heap), Pass(self.heap), self.resources.mover, 0
+        steer.add(clear_wishes.bind(mover.wishes, f32(mover.flight.agility)))
+        for stop in range(1, len(behaviors) + 1):
+            if (
+                stop == len(behaviors)
+                or behaviors[stop].behavior.priority != behaviors[first].behavior.priority
+            ):
+                self.add_pulls(steer, part(behaviors.items, first, stop))
+                steer.add(grant.bind(mover.wishes, f32(mover.flight.speed)))
+                first = stop
+        if not len(self.moving):
+            self.moving = self._moving_tasks()
+        move.extend(self.moving)
+        for each in behaviors:
+            move.extend(self.steering(each).looks)
+        steps.add(steer, rows, STEER, when, False)
+        steps.add(move, rows, MOVE, when, False)
+
+    @native
+    def _moving_tasks(self) -> Pass:
+        group, resources, profile, tasks = self.group, self.resources, self.cohort.profile, Pass(self.heap)
+        mover, way = resources.mover, profile.moves_by
+        rules = resources.motion = MotionRules(self.heap)
+        call_with(way.bind, resources)
+        tasks.add(remember_posture.bind(mover.animals.posture, mover.table.flat("last_posture")))
+        tasks.extend(rules.move)
         if group.is_in_a_flow:
-            is_carried = ~np.isin(group.state_names, routine.uncarried_states)
-            move = [*move, *way.carry(mover, nearby, self.resources[LiveFlow], is_carried)]
-        hull = group.hull(mover.timing.dt, self._cohort)
-        remember = remember_posture.bind(mover.animals.posture, mover.table.flat("last_posture"))
-        return [remember, *move, *way.contain(mover.animals, mover.space, nearby, hull), animate]
+            is_carried, uncarried = (
+                self.heap.zeros(len(group.tuning.stands), np.bool_),
+                facts_of(node_of(profile.routine))["uncarried_states"],
+            )
+            for number, state in enumerate(group.tuning.state_names):
+                is_carried[number] = state.text() not in uncarried
+            way.carry(tasks, mover, resources.nearby, resources.flow, is_carried)
+        way.contain(tasks, mover, resources.nearby, group.hull(mover.timing.dt, self.cohort))
+        tasks.extend(rules.animate)
+        return tasks

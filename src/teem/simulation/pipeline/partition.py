@@ -1,51 +1,69 @@
 """A group's active rows, divided by cohort and by distance from the observer."""
 
-import numpy as np
+import math
 
-from teem.engine.processor import Processor
-from teem.engine.runtime.rules import blocks_where, even_blocks
+from teem.engine.native.marks import native
+from teem.engine.runtime.heap import Heap, Struct
+from teem.engine.runtime.lists import List
+from teem.engine.runtime.rules import BLOCK_ROWS
 from teem.engine.runtime.schedule import Rows
-from teem.simulation.groups.state import FIRST_FAR, NEAR, GroupState
+from teem.routines.reserving import count_marked
+from teem.simulation.groups.data import FIRST_FAR, NEAR, GroupData
+
+RowSets = List[Rows]
 
 
-class Partition:
-    """Its `Rows` stay the same objects, so steps stay bound to them. Lists by activity start at `NEAR`."""
+class Partition(Struct):
+    """Its `Rows` stay the same objects, so steps stay bound to them. Activities count from `NEAR`."""
 
-    def __init__(self, group: GroupState, processor: Processor, stride: int) -> None:
-        self._group, self._processor = group, processor
-        self.by_activity = [Rows() for _ in range(FIRST_FAR + stride)]
-        self.by_cohort = [Rows() for _ in group.cohorts]
-        self.by_cohort_and_activity = [self.by_activity]
-        if len(group.cohorts) > 1:
-            self.by_cohort_and_activity = [[Rows() for _ in self.by_activity] for _ in group.cohorts]
-        self.has_far = False
-        self._seen = -1, -1
+    group: GroupData
+    by_activity: RowSets
+    by_cohort: RowSets
+    by_both: RowSets
+    has_far: bool
+    seen_revision: int = -1
+    seen_edits: int
+
+    @native
+    def __init__(self, heap: Heap, group: GroupData, stride: int) -> None:
+        self.group, cohorts = group, len(group.tuning.cohorts)
+        for _ in range(FIRST_FAR + stride):
+            self.by_activity.append(Rows(heap))
+        for _ in range(cohorts):
+            self.by_cohort.append(Rows(heap, is_whole=cohorts == 1))
+            for rows in self.by_activity:
+                self.by_both.append(rows if cohorts == 1 else Rows(heap))
+
+    def rows_of(self, cohort: int, activity: int) -> Rows:
+        return self.by_both[cohort * len(self.by_activity) + activity]
 
     def update(self) -> None:
-        table = self._group.table
-        if self._seen == (table.revision, self._group.edits):
-            return
-        self._seen, count = (table.revision, self._group.edits), table.active
-        activities = table.peek("activity")[:count] if self._group.reviewed_from else np.array(NEAR)
-        self.has_far = bool(activities.any())
-        self._divide(self.by_activity, np.True_, activities)
-        if len(self.by_cohort) == 1:
-            self.by_cohort[0].blocks, self.by_cohort[0].mask = (
-                even_blocks(0, count),
-                np.broadcast_to(True, count),
-            )
-            return
-        for number, rows in enumerate(self.by_cohort):
-            rows.mask = table.peek("cohort")[:count] == number
-            rows.blocks = blocks_where(rows.mask)
-            self._divide(self.by_cohort_and_activity[number], rows.mask, activities)
+        if self.seen_revision != self.group.table.revision or self.seen_edits != self.group.edits:
+            self._divide()
 
-    def _divide(self, parts: list[Rows], among: np.ndarray | np.bool_, activities: np.ndarray) -> None:
-        count = self._group.table.active
-        for activity, rows in enumerate(parts):
-            if activity != NEAR and not self.has_far:
-                rows.blocks = even_blocks(0, 0)
-            elif among.ndim or self.has_far:
-                rows.blocks = blocks_where(among & (activities == activity))
-            else:
-                rows.blocks = even_blocks(0, count, self._processor.block_rows(count))
+    @native
+    def _divide(self) -> None:
+        group, table, is_mixed = self.group, self.group.table, len(self.by_cohort) > 1
+        for some in (self.by_activity, self.by_cohort, self.by_both):
+            for rows in some:
+                rows.blocks.count = 0
+        activities = table.flat("activity") if math.isnan(group.reviewed_from.x) else table.read("activity")
+        self.has_far = not math.isnan(group.reviewed_from.x) and count_marked(activities, table.active) > 0
+        if is_mixed or self.has_far:
+            cohorts, start = table.read("cohort") if is_mixed else activities, 0
+            for row in range(1, table.active + 1):
+                if (
+                    row == table.active
+                    or cohorts[row] != cohorts[start]
+                    or (self.has_far and activities[row] != activities[start])
+                ):
+                    activity, cohort = activities[start] * self.has_far, cohorts[start] * is_mixed
+                    self.by_activity[activity].add(start, row, BLOCK_ROWS)
+                    self.by_cohort[cohort].add(start, row, BLOCK_ROWS)
+                    if is_mixed:
+                        self.rows_of(cohort, activity).add(start, row, BLOCK_ROWS)
+                    start = row
+        else:
+            self.by_activity[NEAR].add(0, table.active, group.processor.block_rows(table.active))
+            self.by_cohort[0].add(0, table.active, BLOCK_ROWS)
+        self.seen_revision, self.seen_edits = table.revision, group.edits

@@ -2,114 +2,170 @@
 
 | what changes | what is bound anew |
 |---|---|
-| its settings other than looks, or the arrays of its table or of a leader's | all of its rules |
+| its settings other than looks, or the arrays of its table | all of its rules |
 | the perches | its routine's rules |
 | the wind or the other groups | only a behavior that has just become applicable |
 | its rows, their order or their activity | nothing but the neighbor search |
 """
 
-from teem.engine.runtime.schedule import Schedule
-from teem.engine.runtime.table import Table
-from teem.habitat.space import Space
-from teem.routines.base import Dispatcher
-from teem.simulation.groups.state import GroupState
-from teem.simulation.pipeline.broad_phase import BroadPhase
+import numpy as np
+
+from teem.engine.native.kinds import I64s
+from teem.engine.native.marks import native
+from teem.engine.runtime.heap import Heap, Struct
+from teem.engine.runtime.lists import List
+from teem.engine.runtime.schedule import STAGES, Steps
+from teem.locomotion.wish import empty_wishes
+from teem.routines.resources import GroupScratch
+from teem.simulation.groups.data import GroupData
 from teem.simulation.pipeline.cohort import CohortPipeline
-from teem.simulation.pipeline.others import OtherGroups
+from teem.simulation.pipeline.motion import MotionPasses
 from teem.simulation.pipeline.partition import Partition
 from teem.simulation.pipeline.search import NeighborSearch
-from teem.simulation.pipeline.supply import Supply
+from teem.simulation.pipeline.supply import Supply, resources_for
 
 
-class GroupPipeline:
-    def __init__(self, group: GroupState, supply: Supply, broad_phase: BroadPhase) -> None:
-        self._group, self._supply, self._broad_phase = group, supply, broad_phase
-        period = supply.environment.region(group.medium).space.box.period
-        self.search = NeighborSearch(group, supply.clock, supply.processor, period)
-        self.cohorts: list[CohortPipeline] = []
-        self._partition = Partition(group, supply.processor, self.search.stride)
-        self._rules_revision, self._world_seen, self._perches_seen = -1, (-1, -1), -1
-        self._generations: list[tuple[Table, int]] = []
-        self._with_far = False
-        self._schedule: Schedule | None = None
+class GroupPipeline(Struct):
+    group: GroupData
+    supply: Supply
+    search: NeighborSearch
+    partition: Partition
+    cohorts: List[CohortPipeline]
+    steps: Steps
+    """In the order of their stages."""
+    starts: I64s
+    """Where each stage's steps start."""
+    is_listed: bool
+    has_perches: bool
+    seen_rules: int = -1
+    seen_generation: int
+    seen_groups: int
+    seen_flows: int
+    seen_perches: int
 
-    def schedule(self) -> Schedule:
-        """Bring its rules and rows up to date, and return the steps of a tick."""
-        supply, perches = self._supply, self._supply.environment.habitat.perches
-        if self._rules_revision != self._group.rules_revision or any(
-            table.generation != seen for table, seen in self._generations
-        ):
+    @native
+    def __init__(self, heap: Heap, group: GroupData, supply: Supply) -> None:
+        self.group, self.supply, self.starts = group, supply, heap.zeros(STAGES + 1, np.int64)
+        self.search = NeighborSearch(
+            heap, group, supply.clock, supply.environment.regions[group.tuning.medium].space.box.period
+        )
+
+    @native
+    def update(self, with_far: bool) -> None:
+        """Bring it up to date. Far animals' rules are bound once there are some, or `with_far`."""
+        supply, group, perches = self.supply, self.group, self.supply.environment.habitat_data.perches
+        if self.seen_rules != group.rules_revision or self.seen_generation != group.table.generation:
             self._start_over()
-        self._partition.update()
-        if self._world_seen != (world := (supply.groups.revision, supply.environment.flow_revision)):
-            self._world_seen = world
-            if any([cohort.choose_behaviors() for cohort in self.cohorts]):  # noqa: C419 (all must choose)
-                self._schedule = None
-        if self._perches_seen != perches.revision and "perch" in self._group.table:
-            self._schedule = None
+        self.partition.update()
+        if self.seen_groups != supply.roster.revision or self.seen_flows != supply.environment.flow_revision:
             for cohort in self.cohorts:
-                cohort.unbind_routine()
-        if self._partition.has_far and not self._with_far:
-            self._schedule, self._with_far = None, True
-        if self._schedule is None:
-            self._schedule = Schedule(
-                step
-                for cohort, rows in zip(self.cohorts, self._partition.by_cohort_and_activity, strict=True)
-                for step in cohort.steps(rows, with_far=self._with_far)
-            )
-            # Binding may have had perches found, which counts as a change.
-            self._perches_seen = perches.revision
-        return self._schedule
+                self.is_listed &= not cohort.choose_behaviors()
+            self.seen_groups, self.seen_flows = supply.roster.revision, supply.environment.flow_revision
+        if self.has_perches and self.seen_perches != perches.revision:
+            # Finding the perches that were put off counts as a change.
+            perches.complete()
+            for cohort in self.cohorts:
+                cohort.is_routine_bound = False
+            self.is_listed, self.seen_perches = False, perches.revision
+        if (with_far or self.partition.has_far) and self.cohorts[len(self.cohorts) - 1].far is None:
+            self._add_far_passes()
+        if not self.is_listed:
+            self._list_steps()
 
-    def find_neighbors(self) -> bool:
-        """Say whether the lists had to be widened, which outdates schedules."""
-        self.search.run(self._partition)
-        is_widened = False
-        while self._group.widen_full_lists():
-            self.search.run(self._partition)
-            is_widened = True
-        return is_widened
-
-    def dispatchers(self) -> list[Dispatcher | None]:
-        """One for each cohort, or None for a cohort that takes no orders."""
-        self.schedule()
-        return [cohort.dispatcher() for cohort in self.cohorts]
-
-    def prepare(self) -> None:
-        """Bind now what would otherwise be bound at the next tick, or when an animal is first far away."""
-        self.dispatchers()
-        self.search.renewals()
-        for cohort in self.cohorts:
-            cohort.far.passes(cohort.behaviors)
-
+    @native
     def _start_over(self) -> None:
-        group, supply = self._group, self._supply
-        # Let the old arrays go before making more.
-        self.cohorts, self._schedule, self._with_far = [], None, False
-        self._world_seen, self._perches_seen = (-1, -1), -1
-        self._partition = Partition(group, supply.processor, self.search.stride)
-        shared = supply.for_group(group, self.search)
-        for number, (cohort, rows) in enumerate(zip(group.cohorts, self._partition.by_cohort, strict=True)):
-            others = OtherGroups(group, cohort, self._broad_phase, shared[Space].box.period)
-            resources = supply.for_cohort(shared, cohort, rows, others)
-            self.cohorts.append(CohortPipeline(group, number, resources, self.search))
-        leaders = (supply.groups.tables[name] for name in group.leaders)
-        self._rules_revision = group.rules_revision
-        self._generations = [(table, table.generation) for table in (group.table, *leaders)]
+        group, heap, cohorts = self.group, self.heap, List[CohortPipeline](self.heap)
+        partition, wishes, scratch = (
+            Partition(heap, group, self.search.stride),
+            empty_wishes(group.processor, group.table.capacity),
+            GroupScratch(heap),
+        )
+        for number, rows in enumerate(partition.by_cohort):
+            resources = resources_for(self.supply, group, number, self.search, wishes, scratch, rows, False)
+            cohorts.append(CohortPipeline(heap, group, number, resources))
+        self.partition, self.cohorts, self.is_listed, self.has_perches = (
+            partition,
+            cohorts,
+            False,
+            "perch" in group.table,
+        )
+        self.seen_rules, self.seen_generation, self.seen_groups, self.seen_perches = (
+            group.rules_revision,
+            group.table.generation,
+            -1,
+            -1,
+        )
+
+    @native
+    def _add_far_passes(self) -> None:
+        self.is_listed = False
+        for cohort in self.cohorts:
+            near, own = cohort.near, cohort.near.resources
+            slower = resources_for(
+                self.supply,
+                self.group,
+                cohort.number,
+                self.search,
+                own.mover.wishes,
+                own.scratch,
+                own.rows,
+                True,
+            )
+            cohort.far = MotionPasses(self.heap, self.group, near.cohort, slower, near)
+
+    @native
+    def _list_steps(self) -> None:
+        steps, ordered = Steps(self.heap), Steps(self.heap)
+        for cohort in self.cohorts:
+            cohort.add_steps(steps, self.partition)
+        for stage in range(STAGES):
+            for step in steps:
+                if step.stage == stage:
+                    ordered.append(step)
+            self.starts[stage + 1] = len(ordered)
+        self.steps, self.is_listed = ordered, True
+
+    def find_neighbors(self) -> None:
+        self.search.run(self.partition)
+        while not self.search.is_capped and self.group.widen_full_lists():
+            self.update(False)
+            self.search.run(self.partition)
+
+    def run(self, stage: int, tick: int) -> None:
+        used = self.heap.scratch_used
+        for index in range(self.starts[stage], self.starts[stage + 1]):
+            step = self.steps.room[index]
+            if step.when.ticks == 1 or tick % step.when.ticks == step.when.turn:
+                self.supply.processor.take(step)
+        self.heap.scratch_used = used
 
 
-class Pipelines(dict[GroupState, GroupPipeline]):
-    """Each group's pipeline, which is made when it is first asked for."""
+class Pipelines(Struct):
+    """One for each group, in the same order."""
 
-    def __init__(self, supply: Supply) -> None:
-        self._supply = supply
-        self._broad_phase = BroadPhase(supply.groups, supply.clock, lambda group: self[group].search)
+    supply: Supply
+    all: List[GroupPipeline]
+    seen_revision: int = -1
 
-    def __missing__(self, group: GroupState) -> GroupPipeline:
-        self[group] = GroupPipeline(group, self._supply, self._broad_phase)
-        return self[group]
+    @native
+    def follow_groups(self) -> None:
+        roster = self.supply.roster
+        if self.seen_revision == roster.revision:
+            return
+        for index, group in enumerate(roster.groups):
+            while index < len(self.all) and self.all[index].group is not group:
+                self.all.cut(index, index + 1)
+            if index == len(self.all):
+                self.all.append(GroupPipeline(self.heap, group, self.supply))
+        self.all.cut(len(roster.groups), len(self.all))
+        self.seen_revision = roster.revision
 
-    def forget(self, removed: GroupState) -> None:
-        """Let go of all that a removed group held, even if no other group ticks again."""
-        self.pop(removed, None)
-        self._broad_phase.all()
+    @native
+    def of(self, group: GroupData) -> GroupPipeline:
+        """A group's pipeline, up to date."""
+        self.follow_groups()
+        place = 0
+        while self.all[place].group is not group:
+            place += 1
+        self.all[place].update(False)
+        return self.all[place]

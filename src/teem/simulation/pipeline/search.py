@@ -3,70 +3,106 @@
 import numpy as np
 
 from teem.behaviors.census import Census
-from teem.engine.processor import Processor
-from teem.engine.random import stream
-from teem.engine.runtime.rules import Pass
-from teem.engine.spatial.point_tree import Lists, Points
-from teem.engine.vectors import Vec
+from teem.engine.native.intrinsics import address_of
+from teem.engine.native.kinds import I64s, U8s
+from teem.engine.native.marks import native
+from teem.engine.random import Seed
+from teem.engine.runtime.arrays import part
+from teem.engine.runtime.heap import Heap, Struct
+from teem.engine.spatial.neighbors import Search
+from teem.engine.spatial.point_tree import Lists, Points, empty_tree, tree_bytes
+from teem.engine.vectors import Vec, f32
+from teem.locomotion.animals import animals_of
 from teem.simulation.clock import TICK_TOLERANCE, Clock
 from teem.simulation.groups.activity import far_stride
-from teem.simulation.groups.state import FIRST_FAR, NEAR, GroupState
+from teem.simulation.groups.data import FIRST_FAR, NEAR, GroupData
 from teem.simulation.pipeline.partition import Partition
+from teem.species.neighbors import is_capped
 
 # A smaller group is searched quickly in any order.
 _FEWEST_TO_WATCH = 2000
 
 
-class NeighborSearch:
-    """It lasts as long as its group, and binds itself anew when the group's rows or settings change."""
+class NeighborSearch(Struct):
+    """It lasts as long as its group, and follows the group's rows and settings."""
 
-    def __init__(self, group: GroupState, clock: Clock, processor: Processor, period: Vec) -> None:
-        self._group, self._clock, self._processor, self._period = group, clock, processor, period
-        self.census = Census(processor, clock.counter, 1 / clock.tick_rate, int(stream(0, group.name)))
-        self.stride = far_stride(clock.tick_rate)
-        self.far_tick = np.zeros(1, np.int64)
-        """The number of steps that far animals have taken, which is their clock."""
-        self._revision = -1
-        self._bound_to: object = None
-        self._renewals: list[Pass] = []
+    group: GroupData
+    clock: Clock
+    period: Vec
+    census: Census
+    stride: int
+    far_tick: I64s
+    """The number of steps that far animals have taken, which is their clock."""
+    room: U8s
+    interval: int
+    is_capped: bool
+    seen_revision: int = -1
+    seen_rules: int = -1
+    seen_generation: int
+    seen_active: int
+
+    @native
+    def __init__(self, heap: Heap, group: GroupData, clock: Clock, period: Vec) -> None:
+        self.group, self.clock, self.period = group, clock, period
+        self.census = Census(
+            heap, group.processor, clock.counter, 1 / clock.tick_rate, Seed("0").stream(group.name)
+        )
+        self.stride, self.far_tick = far_stride(clock.tick_rate), heap.zeros(1, np.int64)
 
     def lists(self) -> Lists:
-        table = self._group.table
-        return Lists(table.flat("neighbors"), table.flat("neighbor_count"), self._group.list_width)
+        table = self.group.table
+        return Lists(table.flat("neighbors"), table.flat("neighbor_count"), self.group.list_width)
 
+    @native
     def run(self, partition: Partition) -> None:
-        self._follow_rows()
-        threads = self._processor.threads
-        self.far_tick[0], turn = divmod(self._clock.tick, self.stride)
-        self.tree.fit(threads)
-        if self._group.table.active >= _FEWEST_TO_WATCH:
-            self._group.order.notice_leaf_size(self.tree.leaf_size())
-        if not partition.has_far:
-            self._renew_all(threads)
-            return
-        for renewal, activity in zip(self.renewals(), (NEAR, FIRST_FAR + turn), strict=True):
-            renewal.run_blocks(partition.by_activity[activity].blocks, threads)
+        group, tick = self.group, self.clock.tick
+        self.follow_rows()
+        search, self.far_tick[0] = group.presence.search, tick // self.stride
+        search.fit()
+        if group.table.active >= _FEWEST_TO_WATCH:
+            group.order.notice_leaf_size(search.leaf_size())
+        search.renew(
+            partition.by_activity[NEAR] if partition.has_far else None, self.interval, self.clock.counter
+        )
+        if partition.has_far:
+            search.renew(partition.by_activity[FIRST_FAR + tick % self.stride], self.interval, self.far_tick)
 
-    def nearest_to(self, places: np.ndarray, reach: float) -> np.ndarray:
-        return self.tree.nearest_to(places, reach)
+    def follow_rows(self) -> None:
+        group, table = self.group, self.group.table
+        if (
+            self.seen_revision != table.revision
+            or self.seen_rules != group.rules_revision
+            or self.seen_generation != table.generation
+        ):
+            self._follow_rows()
 
-    def renewals(self) -> list[Pass]:
-        """The passes for the near animals and for the far ones, which only a world with an observer needs."""
-        self._follow_rows()
-        ticks = self._clock.counter, self.far_tick
-        self._renewals = self._renewals or [self.tree.renewal(self._interval, tick) for tick in ticks]
-        return self._renewals
-
+    @native
     def _follow_rows(self) -> None:
-        table, settings = self._group.table, self._group.scaled.neighbors
-        arrays = table.generation, self._group.rules_revision, table.active
-        if self._revision == table.revision and self._bound_to == arrays:
-            return
-        points = Points(table.flat("position"), table.flat("id")[: table.active], self._period)
+        group, table, settings = self.group, self.group.table, self.group.tuning.lead.neighbors
+        points, tree = (
+            Points(table.flat("position"), part(table.flat("id"), 0, table.active), self.period),
+            group.presence.search.tree,
+        )
+        if self.seen_revision < 0 or self.seen_active != table.active:
+            # A GPU knows an array by its address, and would keep the last tree's.
+            if len(self.room) < tree_bytes(table.active) or group.processor.is_gpu:
+                self.room = self.heap.zeros(tree_bytes(table.capacity), np.uint8)
+            tree = empty_tree(address_of(self.room), table.active)
         self.census.follow(points, self.lists(), settings.link)
-        if self._bound_to != arrays:
-            self.tree = self._processor.search(points, self.lists(), settings.radius)
-            self._interval = max(1, int(settings.renew * self._clock.tick_rate + TICK_TOLERANCE))
-            self._renew_all = self.tree.whole_renewal(self._interval, self._clock.counter)
-            self._renewals = []
-        self._revision, self._bound_to = table.revision, arrays
+        group.presence.search = Search(
+            group.processor, points, tree, self.lists(), f32(settings.radius) * f32(settings.radius)
+        )
+        group.presence.animals, group.presence.sizes = (
+            animals_of(table, self.clock.counter, group.rest),
+            table.flat("size"),
+        )
+        self.interval, self.is_capped = (
+            max(1, int(settings.renew * self.clock.tick_rate + TICK_TOLERANCE)),
+            is_capped(settings),
+        )
+        self.seen_revision, self.seen_rules, self.seen_generation, self.seen_active = (
+            table.revision,
+            group.rules_revision,
+            table.generation,
+            table.active,
+        )

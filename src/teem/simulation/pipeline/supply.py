@@ -1,106 +1,150 @@
 """The resources on offer to the `bind` of a behavior, a routine or a way of moving."""
 
-from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from typing import ClassVar
 
 import numpy as np
 
+from teem.behaviors.base import Steering
 from teem.behaviors.census import Census
 from teem.behaviors.others import Others
-from teem.behaviors.resources import ActiveMode, GroupNames, Locate, Scratch, StateWeights, Tables, Threats
+from teem.behaviors.resources import ActiveMode, CohortNumber, GroupName, HostFunctions, Tables, Threats
+from teem.engine.native.intrinsics import node_of
+from teem.engine.native.marks import native
 from teem.engine.processor import Processor
-from teem.engine.runtime.resources import Resources
-from teem.engine.runtime.schedule import Rows
-from teem.engine.runtime.table import Table
+from teem.engine.random import Seed
+from teem.engine.runtime.heap import Struct
+from teem.engine.runtime.schedule import Rows, Steps
 from teem.engine.spatial.point_tree import Lists
-from teem.habitat.biome_map import BiomeMap, biome_map
+from teem.habitat.biome_map import BiomeMap, biome_bits
+from teem.habitat.landmarks import Landmarks
 from teem.habitat.level import Level
 from teem.habitat.live_flow import LiveFlow
-from teem.habitat.perches import PerchTable
-from teem.habitat.space import Space
-from teem.locomotion.animals import Animals, animals_of
+from teem.habitat.perch_store import PerchStore
+from teem.locomotion.animals import animals_of
+from teem.locomotion.base import MotionRules
 from teem.locomotion.collision.nearby import Nearby, nearby_of
-from teem.locomotion.flight import Flight
-from teem.locomotion.resources import BodySize, Seed, SolidTree, Timing
-from teem.locomotion.wish import Wishes, empty_wishes
-from teem.routines.resources import Catch, GroupScratch, Report, SeatOffsets, Waking
+from teem.locomotion.resources import BodySize, Mover, SolidTree, Timing
+from teem.locomotion.wish import Wishes
+from teem.routines.base import Errand
+from teem.routines.resources import GroupScratch, Report, SeatOffsets, Waking
 from teem.simulation.clock import Clock
-from teem.simulation.day import waking_times
-from teem.simulation.environment import Environment
-from teem.simulation.events import EventLog
-from teem.simulation.groups.cohorts import Cohort
-from teem.simulation.groups.roster import Groups
-from teem.simulation.groups.sitters import Sitters
-from teem.simulation.groups.state import GroupState
-from teem.simulation.pipeline.others import OtherGroups
+from teem.simulation.environment_data import EnvironmentData
+from teem.simulation.groups.data import GroupData
+from teem.simulation.groups.roster import Roster
 from teem.simulation.pipeline.search import NeighborSearch
-from teem.simulation.registry import Registry
-from teem.species.body import foot_depth_of, hanging_depth_of
 
 
-@dataclass(frozen=True)
-class Supply:
+class Supply(Struct):
     """The parts of a world that resources come from."""
 
-    environment: Environment
+    environment: EnvironmentData
     clock: Clock
     processor: Processor
-    groups: Groups
-    registry: Registry
-    sitters: Sitters
-    log: EventLog
+    roster: Roster
+    landmarks: Landmarks
     threats: Threats
+    functions: HostFunctions
 
-    def for_group(self, group: GroupState, search: NeighborSearch) -> dict[Any, Any]:
-        environment, table, dt = self.environment, group.table, 1 / self.clock.tick_rate
-        region, solids = environment.region(group.medium), environment.habitat.solids.bvh.current()
-        return {
-            # The group itself.
-            Table: table,
-            Animals: animals_of(table, self.clock.counter, group.rest),
-            Wishes: empty_wishes(table.capacity),
-            Lists: search.lists(),
-            Nearby | None: nearby_of(table, solids),
-            Census: search.census,
-            GroupNames: GroupNames(group.name, group.state_names),
-            ActiveMode: group.cohorts[0].modes,
-            SeatOffsets: partial(self.sitters.seat_offsets, group),
-            GroupScratch: {},
-            # Its world.
-            Space: region.space,
-            Level | None: region.level,
-            SolidTree: solids,
-            LiveFlow: environment.flow(group.medium),
-            PerchTable: environment.habitat.perches,
-            Tables: self.groups.tables,
-            Locate: self.registry.locate,
-            Timing: Timing(dt, self.clock.counter, dt),
-            Seed: Seed(environment.settings.seed),
-            Processor: self.processor,
-            Report: partial(self.log.add_rows, group.name, table),
-            Catch: self.groups.catch,
-        }
 
-    def for_cohort(
-        self, of_group: dict[Any, Any], cohort: Cohort, rows: Rows, others: OtherGroups
-    ) -> Resources:
-        species, body = cohort.scaled, cohort.scaled.body
-        own = {
-            Rows: rows,
-            Flight: species.flight,
-            BodySize: BodySize(
-                species.scale, species.radius, body.length, foot_depth_of(body), hanging_depth_of(body)
-            ),
-            StateWeights: cohort.modes.weights,
-            Threats: self.threats if cohort.is_shy else self.threats._replace(in_use=np.zeros(1, np.int64)),
-            Others: others,
-            Waking: partial(self._waking, species.active),
-            Scratch: {},
-        }
-        land = self.environment.habitat.land
-        return Resources(of_group | own, {BiomeMap: lambda: biome_map(land.biomes, species.spawn.biomes)})
+class Resources(Struct):
+    """Each field, and each field of the `mover`, is given to a parameter of its type."""
 
-    def _waking(self, hours: tuple[float, float] | None) -> tuple[float, float] | None:
-        day = self.environment.settings.day
-        return None if day is None or hours is None else waking_times(day, hours, self.clock.shot_time)
+    bundles: ClassVar[tuple[str, ...]] = ("mover",)
+
+    # The species and its group.
+    mover: Mover
+    rows: Rows
+    cohort: CohortNumber
+    group: GroupName
+    lists: Lists
+    nearby: Nearby
+    census: Census
+    mode: ActiveMode
+    seats: SeatOffsets
+    scratch: GroupScratch
+    others: Others
+    waking: Waking
+    biomes: BiomeMap
+    threats: Threats
+    report: Report
+    # Their world.
+    level: Level
+    solids: SolidTree
+    flow: LiveFlow
+    perches: PerchStore
+    tables: Tables
+    landmarks: Landmarks
+    seed: Seed
+    processor: Processor
+    functions: HostFunctions
+    # What the call that is being made is about.
+    steering: Steering
+    motion: MotionRules
+    steps: Steps
+    errand: Errand
+
+
+@native
+def resources_for(
+    supply: Supply,
+    group: GroupData,
+    number: int,
+    search: NeighborSearch,
+    wishes: Wishes,
+    scratch: GroupScratch,
+    rows: Rows,
+    is_far: bool,
+) -> Resources:
+    heap, environment, clock, table, cohort = (
+        supply.heap,
+        supply.environment,
+        supply.clock,
+        group.table,
+        group.tuning.cohorts[number],
+    )
+    region, profile, dt = environment.regions[group.tuning.medium], cohort.profile, 1 / clock.tick_rate
+    body, solids = profile.body, environment.habitat_data.solids.bvh.current()
+    mover = Mover(
+        heap,
+        table,
+        animals_of(table, search.far_tick if is_far else clock.counter, group.rest),
+        wishes,
+        profile.flight,
+        BodySize(profile.scale, body.radius, body.length, body.foot_depth, body.hanging_depth),
+        Timing(dt * search.stride if is_far else dt, clock.counter, dt),
+        region.space,
+    )
+    threats = supply.threats if cohort.is_shy else supply.threats._replace(in_use=heap.zeros(1, np.int64))
+    return Resources(
+        heap,
+        mover=mover,
+        rows=rows,
+        cohort=CohortNumber(number),
+        group=GroupName(group.name),
+        lists=search.lists(),
+        nearby=nearby_of(table, solids),
+        census=search.census,
+        mode=group.modes.active,
+        seats=group.seats,
+        scratch=scratch,
+        others=Others(
+            heap,
+            supply.roster.presences,
+            group.presence,
+            group.tuning.members[number],
+            region.space.box.period,
+        ),
+        waking=Waking(environment.day, *profile.active),  # type: ignore[misc]
+        biomes=BiomeMap(environment.biomes, biome_bits(node_of(profile.spawn.biomes))),
+        threats=threats,
+        report=Report(supply.roster.log, GroupName(group.name), table),
+        level=region.level,
+        solids=solids,
+        flow=region.flow,
+        perches=environment.habitat_data.perches,
+        tables=supply.roster.tables,
+        landmarks=supply.landmarks,
+        seed=environment.seed,
+        processor=supply.processor,
+        functions=supply.functions,
+    )

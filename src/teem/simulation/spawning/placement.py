@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from teem.settings import Names, Point, SettingError, Settings, setting
-
-MOST_ANIMALS = 20_000_000
+from teem.simulation.spawning.request import MOST_ANIMALS, WIDEST_RADIUS_M
 
 
 class Seating(Settings):
@@ -32,7 +31,7 @@ class Placement(Settings):
         None, "x and y for a place on the map, or x, y and z. By default, where it suits them.", unit="m"
     )
     radius: float | None = setting(
-        None, "They start within this. By default, room enough.", unit="m", ge=0, le=1e7
+        None, "They start within this. By default, room enough.", unit="m", ge=0, le=WIDEST_RADIUS_M
     )
     seated: Seating | None = setting(None, "They start on perches: true, some kinds, or a table.")
 

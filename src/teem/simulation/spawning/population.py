@@ -1,205 +1,253 @@
 """Choosing where a species lives, from its biomes, its density and its clusters."""
 
 import math
-from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from teem.engine.random import stream, uniform
-from teem.generators.biomes import BIOMES, WATER
-from teem.habitat.layer import Layer
-from teem.habitat.space import Space
-from teem.habitat.state import HabitatState
-from teem.habitat.tiled_terrain import Tile
-from teem.settings import SettingError
-from teem.simulation.groups.state import GroupState
-from teem.simulation.spawning.place_finder import Area, PlaceFinder
+from teem.engine.native.intrinsics import node_of
+from teem.engine.native.kinds import F64s, I64s
+from teem.engine.native.marks import native
+from teem.engine.random import random_share
+from teem.engine.runtime.arrays import copy_into, part
+from teem.engine.runtime.heap import Heap, Struct
+from teem.engine.runtime.text import refuse_setting, refuse_whole
+from teem.engine.vectors import NOWHERE, Vec, absolute, get, highest, i64, length, lowest, put
+from teem.habitat.biome_map import BiomeGrid, biome_names
+from teem.habitat.ground import is_tiled
+from teem.habitat.tile_directory import COLUMN, ROW
+from teem.simulation.groups.data import GroupData
+from teem.simulation.spawning.cells import (
+    Cells,
+    Layers,
+    biomes_in,
+    cell_size,
+    layers_of,
+    nearest_cell,
+    nearest_cells,
+    open_cells,
+    rectangle_around,
+    rectangle_of,
+    suitable_cells,
+    tile_layer,
+    tile_rectangle,
+)
+from teem.simulation.spawning.needs import species_name
+from teem.simulation.spawning.phrases import ALL_NAMES, Names
+from teem.simulation.spawning.place_finder import (
+    EVERYWHERE,
+    MOST_TRIES,
+    Area,
+    PlaceFinder,
+    Rectangle,
+    chances,
+    level_place,
+    on_the_map,
+)
+from teem.simulation.spawning.request import MOST_ANIMALS, NO_COUNT
 
 _M2_PER_KM2 = 1e6
 # Tiles fill within a game's frame, so an animal that is hard to place there is left out.
 _TRIES_ON_A_TILE = 3
-_DAMP_M = 1e-3
 _MOST_ROUNDS = 16
-_CELLS_ACROSS_OPEN_SPACE = 64
 
 
-class Sites(NamedTuple):
-    """Where animals start, and the middle of each one's cluster."""
+class Sites(Struct):
+    """Where animals start, and the middle and the number of each one's cluster."""
 
-    places: np.ndarray
-    homes: np.ndarray
-    clusters: np.ndarray
+    places: F64s
+    homes: F64s
+    clusters: I64s
+
+    @native
+    def __init__(self, heap: Heap, count: int) -> None:
+        self.places, self.homes = heap.zeros(3 * count, np.float64), heap.zeros(3 * count, np.float64)
+        self.clusters = heap.zeros(count, np.int64)
+
+    def __len__(self) -> int:
+        return len(self.clusters)
+
+    def set(self, index: int, place: Vec, home: Vec, cluster: int) -> None:
+        put(self.places, index, place)
+        put(self.homes, index, level_place(home))
+        self.clusters[index] = cluster
+
+    @native
+    def between(self, start: int, stop: int) -> "Sites":
+        """A copy of some."""
+        some = Sites(self.heap, max(min(stop, len(self)) - start, 0))
+        for index in range(len(some)):
+            source = start + index
+            some.set(index, get(self.places, source), get(self.homes, source), self.clusters[source])
+        return some
 
 
-class Population:
-    def __init__(
-        self, group: GroupState, habitat: HabitatState, space: Space, finder: PlaceFinder, seed: int
-    ) -> None:
-        self._group, self._habitat, self._space, self._place_finder, self._seed = (
-            group,
-            habitat,
-            space,
-            finder,
-            seed,
-        )
-        self._placing = finder.placing
-        self._spawn = group.scaled.spawn
-        self._suits = np.array([name in self._spawn.biomes for name in (*BIOMES, "")])
-        given = self._spawn.cluster_radius
-        self._cluster_radius = finder.roomy_radius(self._spawn.cluster) if given is None else given
+class Population(Struct):
+    finder: PlaceFinder
+    group: GroupData
+    layers: Layers
+    bounds: Rectangle
+    middle: Vec
 
-    def best_spot(self) -> tuple[float, ...]:
-        """The suitable place nearest the middle."""
-        middle = self._middle()
-        spots = self._placing.best_spots(lambda: np.vstack([middle, self._all_cells(1)[0]]))
-        if spots is not None:
-            return _nearest(self._unblocked(spots), middle)
-        if self._space.is_flat and len(self._habitat.solids) and self._habitat.inside([(*middle, 0)])[0]:
-            cells = self._unblocked(self._open_cells(1)[0])
-            return _nearest(cells, middle)
-        if self._place_finder.is_in_a_level and np.isinf(self._placing.solid_tops(middle[None])[0]):
-            return _nearest(self._all_cells(1)[0], middle)
-        if self._habitat.terrain is None or self._is_suitable(middle[None])[0]:
-            return tuple(middle)
-        cells, _ = self._all_cells()
-        return _nearest(cells, middle)
+    @native
+    def __init__(self, heap: Heap, finder: PlaceFinder, group: GroupData) -> None:
+        """It is good until the end of the call."""
+        space = finder.room.space
+        self.finder, self.group, self.bounds = finder, group, rectangle_of(space.box)
+        self.layers = layers_of(heap, space.ground, finder.biomes.cells)
+        around = self.bounds if self.bounds.is_finite else rectangle_around(self.layers)
+        self.middle = around.middle if around.is_finite else Vec(0.0, 0.0, 0.0)
 
-    def _unblocked(self, cells: np.ndarray) -> np.ndarray:
+    @native
+    def best_spot(self) -> Vec:
+        """The suitable place nearest the middle. Unless it is made for them, it is a place on the map."""
+        finder, middle = self.finder, self.middle
+        room, spot = finder.room, finder.placing.own_spot(finder.room)
+        if not math.isnan(spot.x):
+            return spot
+        if finder.placing.has_best_cells:
+            centers = self._cells(1, math.inf).centers
+            candidates = self.heap.zeros(len(centers) + 3, np.float64)
+            put(candidates, 0, middle)
+            copy_into(part(candidates, 3, len(candidates)), centers)
+            middle = nearest_cell(self._unblocked(finder.placing.best_cells(room, candidates)), middle)
+        elif room.space.is_flat and room.is_in_a_solid(middle):
+            middle = nearest_cell(self._unblocked(self._open_cells(1).centers), middle)
+        elif (finder.is_in_a_level and room.solid_top(middle) == -math.inf) or (
+            room.space.ground.exists and not finder.is_suitable(middle)
+        ):
+            middle = nearest_cell(self._cells(1, 0.0).centers, middle)
+        return on_the_map(middle)
+
+    @native
+    def _unblocked(self, centers: F64s) -> F64s:
         """In 2D, the cells that aren't in or right beside a solid, if there are any."""
-        if not (self._space.is_flat and len(self._habitat.solids)):
-            return cells
-        places = np.column_stack([cells[:, :2], np.zeros(len(cells))])
-        is_free = ~self._habitat.inside(places) & np.isinf(
-            self._habitat.nearest(places, 2 * self._group.scaled.radius).distance
-        )
-        return cells[is_free] if is_free.any() else cells
+        room, count = self.finder.room, 0
+        for index in range(len(centers) // 3 if room.space.is_flat else 0):
+            if room.is_clear(get(centers, index), 2 * room.needs.usual_radius):
+                put(centers, count, get(centers, index))
+                count += 1
+        return part(centers, 0, 3 * count) if count else centers
 
+    @native
     def count_by_density(self) -> int:
-        cells, size = self._all_cells()
-        return max(1, round(len(cells) * size.prod() * self._spawn.density / _M2_PER_KM2))
+        count = self._cells(NO_COUNT, math.inf).area * self.group.tuning.lead.spawn.density / _M2_PER_KM2
+        return max(1, int(min(np.rint(count), 2.0**62)))
 
-    def in_clusters(self, ids: np.ndarray) -> Sites:
+    @native
+    def in_clusters(self, first_id: int, count: int) -> Sites:
         """Sites at the species' density around the middle, or denser if the suitable ground runs out."""
-        cells, size = self._all_cells(len(ids))
-        needed = math.ceil(len(ids) * _M2_PER_KM2 / self._spawn.density / size.prod())
-        if needed < len(cells):
-            cells = cells[
-                np.argsort(np.square(cells - self._middle()).sum(axis=1), kind="stable")[: max(needed, 1)]
-            ]
-        clusters = ids[np.arange(len(ids)) // self._spawn.cluster * self._spawn.cluster]
-        places, homes, waiting = np.empty((len(ids), 3)), np.empty((len(ids), 2)), np.arange(len(ids))
-        allows = None if self._habitat.terrain is None else self._is_suitable
-        for attempt in range(_MOST_ROUNDS):
-            homes[waiting] = _among(
-                cells, size, uniform(stream(self._seed, "cluster"), clusters[waiting], attempt, 3)
-            )
-            area = Area(homes[waiting], self._cluster_radius, allows)
-            places[waiting] = self._place_finder.in_open_air(area, stream(self._seed, "place"), ids[waiting])
-            waiting = waiting[np.isnan(places[waiting, 0])]
-            if not len(waiting):
-                return Sites(places, homes, clusters)
-        raise SettingError("there is no room in the biomes that suit it; give it a place with `at`")
+        finder, seed, spawn = self.finder, self.group.seed, self.group.tuning.lead.spawn
+        wanted = count * _M2_PER_KM2 / spawn.density
+        cells = self._cells(count, wanted)
+        needed = max(np.ceil(wanted / (cells.size.x * cells.size.y)), 1.0)
+        if needed < cells.number:
+            cells = nearest_cells(self.heap, cells, self.middle, int(needed))
+        sites, reachability = Sites(self.heap, count), finder.reachability(NOWHERE)
+        home_key, place_key = seed.stream("cluster"), seed.stream("place")
+        radius, size = _cluster_radius(finder, self.group), max(spawn.cluster, 1)
+        for index in range(count):
+            cluster, place, attempt = first_id + index // size * size, NOWHERE, 0
+            while math.isnan(place.x):
+                if attempt == _MOST_ROUNDS:
+                    refuse_whole("there is no room in the biomes that suit it; give it a place with `at`")
+                home = cells.place_by(chances(home_key, cluster, attempt))
+                area = Area(on_the_map(home), radius, finder.room.space.ground.exists, EVERYWHERE)
+                place, attempt = (
+                    finder.find(area, place_key, first_id + index, reachability, MOST_TRIES),
+                    attempt + 1,
+                )
+                sites.set(index, place, home, cluster)
+        return sites
 
-    def on_tile(self, tile: Tile) -> Sites:
-        """The tile's sites, which depend only on the seed, the group's name and the tile."""
-        key, (low, high) = stream(self._seed, f"{self._group.name} on {tile.key}"), tile.rectangle
-        cells, size = self._cells([tile.biome_layer])
-        cells = cells[((low <= cells + size / 4) & (cells + size / 4 < high)).all(axis=1)]
-        expected = len(cells) * size.prod() * self._spawn.density / _M2_PER_KM2 / self._spawn.cluster
-        count = int(expected + uniform(key, np.array([-1]))[0, 0])
-        if not count:
-            return Sites(np.empty((0, 3)), np.empty((0, 2)), np.empty(0, np.int64))
-        inset = np.minimum(self._cluster_radius, (high - low) / 2)
-        centers = np.clip(
-            _among(cells, size, uniform(key, -2 - np.arange(count), 0, 3)), low + inset, high - inset
+    @native
+    def _cells(self, count: int, wanted: float) -> Cells:
+        """Habitable cells for `count` animals: more than `wanted` m² nearest the middle, or else all."""
+        finder, layers, room = self.finder, self.layers, self.finder.room
+        if not room.space.ground.exists:
+            cells = self._open_cells(count)
+            return Cells(finder.placing.habitable(room, cells.centers, True), cells.size)
+        if not len(layers):
+            refuse_whole("no ground is loaded; add a chunk first")
+        around, size = rectangle_around(layers), cell_size(layers[0])
+        farthest = length(highest(absolute(around.low - self.middle), absolute(around.high - self.middle)))
+        reach = math.sqrt(wanted) + length(size)
+        while True:
+            are_all = not reach < farthest
+            cells = suitable_cells(self.heap, layers, finder.biomes.suits, self.bounds, self.middle, reach)
+            if are_all and not cells.number:
+                self._refuse_biomes()
+            cells = Cells(finder.placing.habitable(room, cells.centers, are_all), size)
+            if are_all or cells.area > wanted + size.x * size.y:
+                return cells
+            reach *= 2
+
+    @native
+    def _refuse_biomes(self) -> None:
+        has_tiles, own = is_tiled(self.finder.room.space.ground), node_of(self.group.tuning.lead.spawn.biomes)
+        where = "the loaded tiles have" if has_tiles else "this map has"
+        first_cure, present = "leave out count, " if has_tiles else "", biomes_in(self.layers)
+        refuse_whole(
+            f"a {species_name(self.group)} lives in {Names(own, ALL_NAMES, ', ')}, and {where} only "
+            f"{Names(biome_names(), present, ', ')}; {first_cure}{self.finder.placing.biome_advice}"
         )
-        clusters = np.repeat(np.arange(count), self._spawn.cluster)
 
-        def allows(places: np.ndarray) -> np.ndarray:
-            is_on_tile = ((low <= places[:, :2]) & (places[:, :2] < high)).all(axis=1)
-            is_dry = tile.height(places[:, :2]) > tile.water_layer.at(places)
-            return is_on_tile & self._suits[tile.biome_layer.at(places)] & (is_dry | self._suits[WATER])
+    @native
+    def _open_cells(self, count: int) -> Cells:
+        low, high = self.finder.placing.extent(self.finder.room, self.bounds.low, self.bounds.high)
+        if not Rectangle(low, high).is_finite:
+            if count == NO_COUNT:
+                refuse_setting("count", "is required where there is neither a terrain nor bounds")
+            half = math.sqrt(count * _M2_PER_KM2 / self.group.tuning.lead.spawn.density) / 2
+            low, high = Vec(-half, -half, 0.0), Vec(half, half, 0.0)
+        return open_cells(self.heap, Rectangle(low, high))
 
-        area = Area(centers[clusters], self._cluster_radius, allows)
-        places = self._place_finder.in_open_air(area, key, np.arange(len(clusters)), _TRIES_ON_A_TILE)
-        found = ~np.isnan(places[:, 0])
-        return Sites(places[found], centers[clusters[found]], clusters[found] + int(key >> np.uint64(2)))
 
-    def _is_suitable(self, places: np.ndarray) -> np.ndarray:
-        suits, terrain = self._suits[self._habitat.biome_indices(places[:, :2])], self._habitat.terrain
-        assert terrain is not None
-        # A shore cuts through cells.
-        return suits & (
-            self._suits[WATER] | (terrain.height(places) > self._habitat.surface(places) - _DAMP_M)
+@native
+def tile_sites(finder: PlaceFinder, group: GroupData, entry: int) -> Sites:
+    """Those of the tile at an entry of the directory. They depend only on the seed, the name and the tile."""
+    heap, ground, spawn = group.heap, finder.room.space.ground, group.tuning.lead.spawn
+    key = group.seed.stream(
+        f"{group.name} on ({ground.directory[entry + COLUMN]}, {ground.directory[entry + ROW]})"
+    )
+    tile, size = tile_rectangle(ground, entry), max(spawn.cluster, 1)
+    cells = _cells_on(finder, entry)
+    expected = min(cells.area * spawn.density / _M2_PER_KM2, float(MOST_ANIMALS)) / size
+    clusters, count = int(expected + random_share(key, -1, 0, 0)), 0
+    sites, reachability = Sites(heap, clusters * size), finder.reachability(NOWHERE)
+    radius = _cluster_radius(finder, group)
+    inset = Vec(1.0, 1.0, 0.0) * min(radius, (tile.high.x - tile.low.x) / 2)
+    for cluster in range(clusters):
+        home = lowest(
+            highest(cells.place_by(chances(key, -2 - cluster, 0)), tile.low + inset), tile.high - inset
         )
-
-    def _rectangle(self) -> np.ndarray:
-        """The bounds' corners on the map, which may be infinitely far."""
-        low, high, period, seam = (np.array(corner[:2]) for corner in self._space.box)
-        return np.where(np.isfinite(period), [seam, seam + period], [low, high])
-
-    def _middle(self) -> np.ndarray:
-        rectangle, terrain = self._rectangle(), self._habitat.terrain
-        if np.isfinite(rectangle).all():
-            return rectangle.mean(axis=0)
-        return np.zeros(2) if terrain is None else terrain.bounds[:, :2].mean(axis=0)
-
-    def _all_cells(self, count: int | None = None) -> tuple[np.ndarray, np.ndarray]:
-        if self._habitat.terrain is None:
-            cells, size = self._open_cells(count)
-            return self._placing.habitable(cells), size
-        layers = self._habitat.biome_layers()
-        if not layers:
-            raise SettingError("no ground is loaded; add a chunk first")
-        cells, size = self._cells(layers)
-        if not len(cells):
-            present = ", ".join(
-                BIOMES[index]
-                for index in sorted({int(index) for layer in layers for index in np.unique(layer.values)})
-            )
-            where, cure = "this map has", self._placing.biome_advice
-            if self._habitat.tiles:
-                where, cure = "the loaded tiles have", f"leave out count, {cure}"
-            biomes = ", ".join(self._spawn.biomes)
-            raise SettingError(
-                f"a {self._group.species.name} lives in {biomes}, and {where} only {present}; {cure}"
-            )
-        return self._placing.habitable(cells), size
-
-    def _open_cells(self, count: int | None) -> tuple[np.ndarray, np.ndarray]:
-        rectangle = self._placing.extent(self._rectangle())
-        if not np.isfinite(rectangle).all():
-            if count is None:
-                raise SettingError("is required where there is neither a terrain nor bounds", ("count",))
-            rectangle = np.array([[-0.5] * 2, [0.5] * 2]) * math.sqrt(
-                count * _M2_PER_KM2 / self._spawn.density
-            )
-        size = (rectangle[1] - rectangle[0]) / _CELLS_ACROSS_OPEN_SPACE
-        return rectangle[0] + (
-            np.indices((_CELLS_ACROSS_OPEN_SPACE,) * 2).reshape(2, -1).T + 0.5
-        ) * size, size
-
-    def _cells(self, layers: Sequence[Layer]) -> tuple[np.ndarray, np.ndarray]:
-        """The centers of the suitable cells within the bounds, and their size."""
-        # A layer of a few large cells is cut finer, so that the bounds and the middle can pick among them.
-        split = np.maximum(_CELLS_ACROSS_OPEN_SPACE // 2 // np.array(layers[0].values.shape), 1)
-        size, (low, high) = np.array(layers[0].cell) / split[::-1], self._rectangle()
-        suitable = (
-            self._suits[layer.values].repeat(split[0], axis=0).repeat(split[1], axis=1) for layer in layers
-        )
-        cells = np.concatenate(
-            [
-                layer.origin + (np.argwhere(each)[:, ::-1] + 0.5) * size
-                for layer, each in zip(layers, suitable, strict=True)
-            ]
-        )
-        return cells[((cells + size / 2 > low) & (cells - size / 2 < high)).all(axis=1)], size
+        for member in range(cluster * size, (cluster + 1) * size):
+            area = Area(on_the_map(home), radius, True, tile)
+            place = finder.find(area, key, member, reachability, _TRIES_ON_A_TILE)
+            if not math.isnan(place.x):
+                sites.set(count, place, home, cluster + i64(key >> np.uint64(2)))
+                count += 1
+    return sites.between(0, count)
 
 
-def _nearest(cells: np.ndarray, point: np.ndarray) -> tuple[float, ...]:
-    return tuple(cells[np.square(cells[:, :2] - point).sum(axis=1).argmin()])
+@native
+def _cells_on(finder: PlaceFinder, entry: int) -> Cells:
+    """Of the cells that two tiles share, each belongs to one."""
+    space, layers, count = finder.room.space, finder.heap.scratch(1, BiomeGrid), 0
+    layers[0], tile = tile_layer(space.ground, entry), tile_rectangle(space.ground, entry)
+    centers, size = suitable_cells(
+        finder.heap, layers, finder.biomes.suits, rectangle_of(space.box), tile.middle, math.inf
+    )
+    for index in range(len(centers) // 3):
+        if tile.holds(get(centers, index) + size * 0.25):
+            put(centers, count, get(centers, index))
+            count += 1
+    return Cells(part(centers, 0, 3 * count), size)
 
 
-def _among(cells: np.ndarray, size: np.ndarray, chance: np.ndarray) -> np.ndarray:
-    return cells[(chance[:, 2] * len(cells)).astype(np.intp)] + (chance[:, :2] - 0.5) * size
+@native
+def _cluster_radius(finder: PlaceFinder, group: GroupData) -> float:
+    spawn = group.tuning.lead.spawn
+    given = spawn.cluster_radius
+    if given is None:
+        return finder.roomy_radius(spawn.cluster, False)
+    return given

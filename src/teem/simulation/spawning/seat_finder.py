@@ -1,277 +1,223 @@
-"""Finding seats where bodies fit, apart from each other and on the right side of the walls."""
+"""Finding seats for a group's animals: on ceilings, on perches, and on the ground."""
 
 import math
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 import numpy as np
 
-from teem.behaviors.resources import no_threats
-from teem.engine.random import stream, uniform
-from teem.engine.runtime.rules import Rule
-from teem.engine.spatial.bvh import Bvh, Tree
-from teem.engine.vectors import get, put
-from teem.errors import unknown
-from teem.generators.biomes import BIOMES
-from teem.habitat import queries
-from teem.habitat.biome_map import biome_map
-from teem.habitat.perches import NO_PERCH
-from teem.habitat.shapes.mesh import Mesh, object_triangles
+from teem.engine.native.intrinsics import array_at, node_of
+from teem.engine.native.kinds import Bools, F64s, I64s
+from teem.engine.native.marks import native
+from teem.engine.random import random_share
+from teem.engine.runtime.arrays import fill
+from teem.engine.runtime.heap import Heap, Struct
+from teem.engine.runtime.table import NO_ROW
+from teem.engine.vectors import Vec, get, put
+from teem.habitat.biome_map import ALL_BIOMES, BiomeMap
+from teem.habitat.perch_search import NO_PERCH
+from teem.habitat.perch_store import PerchStore
 from teem.habitat.solid_flags import MOVING
-from teem.habitat.state import HabitatState
 from teem.routines.base import CEILING, GROUND, REST
-from teem.routines.spacing import Claims, crowded
 from teem.routines.surroundings import Surroundings, ceiling_above, ground_below
-from teem.settings import SettingError
-from teem.simulation.environment import Environment
-from teem.simulation.groups.roster import Groups
-from teem.simulation.groups.state import GroupState
-from teem.simulation.registry import Registry
-from teem.simulation.spawning.place_finder import PlaceFinder
-from teem.simulation.spawning.reachability import Reachability
-from teem.species.body import Body, foot_depth_of, hanging_depth_of, sitting_radius_of
-from teem.species.species import Species
+from teem.simulation.environment_data import EnvironmentData
+from teem.simulation.groups.data import GroupData
+from teem.simulation.groups.profiles import Profile, facts_of
+from teem.simulation.groups.roster import Roster
+from teem.simulation.spawning.cells import rectangle_of
+from teem.simulation.spawning.perch_ranking import HIGHEST_CEILING_M, PerchRanking, SeatSearch
+from teem.simulation.spawning.place_finder import PlaceFinder, level_place, on_the_map
+from teem.simulation.spawning.seat_picker import Seat, SeatPicker, Sitter
 
-# A standing body needs a free ball of this share of its length, half a length above its feet.
-_ROOM_SHARE = 0.4
-# Its feet may be under the ground or the water by this share of the way up to its center.
-_WADING_SHARE = 0.5
-_ON_AN_OBJECT_M = 0.005
-_HIGHEST_CEILING_M = 1000.0
 _LEAST_BATCH = 64
 # On a bare surface, seats are first looked for in a circle that gives each this many of its radii.
 _BARE_SPACING, _WIDENING, _MOST_CIRCLES = 3.0, 1.3, 24
 
 
-class Seats(NamedTuple):
+class Seats(Struct):
     """Places to sit, with a row for each animal."""
 
-    perches: np.ndarray
+    perches: I64s
     """The perches' ids, or `NO_PERCH` for a bare floor or ceiling."""
-    feet: np.ndarray
-    hangs: np.ndarray
-
-    def where(self, rows: np.ndarray | slice) -> "Seats":
-        return Seats(*(each[rows] for each in self))
-
-
-_NO_SEATS = Seats(np.empty(0, np.int64), np.empty((0, 3)), np.empty(0, bool))
+    feet: F64s
+    hangs: Bools
+    is_found: Bools
+    found: int
 
 
-class SeatSearch(NamedTuple):
-    kinds: tuple[str, ...] | None = None
-    """The kinds of perch to take. By default, those that the species likes."""
-    among: np.ndarray | None = None
-    """The ids of the only perches to take."""
-    at: tuple[float, ...] | None = None
-    radius: float | None = None
-    """Seats are picked at random within this of `at`. Without it, the nearest are."""
-    farthest_perch: float | None = None
-    """With this it finds only perches, no farther than this from `at`."""
+@native
+def can_sit(profile: Profile) -> bool:
+    return REST in facts_of(node_of(profile.routine))["state_names"]
 
 
-class SeatFinder:
+class SeatFinder(Struct):
+    """It reserves no perch, and is good until the world changes."""
+
+    group: GroupData
+    perches: PerchStore
+    search: SeatSearch
+    picker: SeatPicker
+    center: Vec
+    """Its z is NaN for a place on the map, and always in 2D."""
+    is_barred: Bools
+    """For each row of the `perches`."""
+    next_id: int
+
+    @native
     def __init__(
-        self,
-        environment: Environment,
-        groups: Groups,
-        group: GroupState,
-        wanted: SeatSearch,
+        self, heap: Heap, roster: Roster, environment: EnvironmentData, group: GroupData, search: SeatSearch
     ) -> None:
-        self._groups, self._group, self._seed = groups, group, environment.settings.seed
-        self._kinds, self._among, at, self._radius, self._farthest_perch = wanted
-        self._habitat, self._space = environment.habitat, environment.region(group.medium).space
-        self._place_finder, self._up = (
-            PlaceFinder(group, self._habitat, self._space),
-            np.array(self._space.up),
-        )
-        dimensions, bounds = environment.settings.dimensions, environment.bounds
-        self._at = at and at[:dimensions]
-        middle = (0.0, 0.0) if bounds is None else np.add(bounds.min, bounds.max)[:2] / 2
-        self._center = np.array(self._at or middle, float)
-        self._is_exact = self._at is not None and len(self._at) == dimensions
-        self._taken = Claims(np.empty(0, np.int64), np.empty((0, 3)), np.empty((0, 3)), np.empty(0))
-        self._habitat.solids.flag_only(MOVING, ())
-        self._habitat.refresh()
+        perches, solids = environment.habitat_data.perches, environment.habitat_data.solids
+        perches.complete()
+        solids.flag_only(MOVING, solids.moving, array_at(0, np.int64, 0))
+        self.group, self.perches, self.search, self.next_id = group, perches, search, roster.next_id
+        self.picker = SeatPicker(heap, PlaceFinder(heap, environment, group), roster.tables)
+        self.center, bounds = search.at, rectangle_of(environment.space.box)
+        if math.isnan(search.at.x):
+            self.center = on_the_map(bounds.middle if bounds.is_finite else Vec(0.0, 0.0, 0.0))
+        elif environment.space.is_flat:
+            self.center = on_the_map(search.at)
+        self.is_barred = heap.zeros(len(perches.ids), np.bool_)
+        if search.is_among:
+            fill(self.is_barred, True)
+            for perch in search.among:
+                self._bar(perch, False)
 
-    def keep_clear_of(self, places: np.ndarray, radii: np.ndarray) -> None:
-        places, radii = places[~np.isnan(places[:, 0])], radii[~np.isnan(places[:, 0])]
-        self._taken = Claims(-1 - np.arange(len(places)), places, places, radii)
+    def _bar(self, perch: int, is_barred: bool) -> None:
+        row = self.perches.row_of(perch)
+        if row != NO_ROW:
+            self.is_barred[row] = is_barred
 
-    def seats_for(self, ids: np.ndarray) -> tuple[np.ndarray, Seats]:
-        """Which of these animals have found one, as indices, and their seats."""
-        traits, found, seats = self._group.traits.columns(ids), [np.empty(0, np.intp)], [_NO_SEATS]
-        for number, cohort in enumerate(self._group.cohorts):
-            rows = np.flatnonzero(traits["cohort"] == number)
-            if len(rows) and REST in cohort.species.routine.state_names:
-                seats.append(self._seats(cohort.scaled, len(rows), float(traits["stature"][rows].max())))
-                found.append(rows[: len(seats[-1].feet)])
-        return np.concatenate(found), Seats(*map(np.concatenate, zip(*seats, strict=True)))
+    @native
+    def keep_clear_of(self, places: F64s, radii: F64s) -> None:
+        """Places that are NaN are passed over."""
+        for index, radius in enumerate(radii):
+            place = get(places, index)
+            if not math.isnan(place.x):
+                self.picker.seats.append(Seat(NO_PERCH, place, False, place, radius))
+                self.picker.taken += 1
 
-    def _seats(self, species: Species, count: int, stature: float) -> Seats:
-        reachability = None if self._among is not None else self._place_finder.reachability_around(self._at)
-        seats = self._first_fitting(species, count, stature, reachability)
-        if reachability and not len(seats.feet) and self._farthest_perch is None:
-            # There is none in the open, so a sealed room is what was meant.
-            return self._first_fitting(species, count, stature, None)
+    @native
+    def seats_for(self, ids: I64s) -> Seats:
+        heap, tuning, picker, count = self.heap, self.group.tuning, self.picker, len(ids)
+        seats = Seats(heap, heap.zeros(count, np.int64), heap.zeros(3 * count, np.float64))
+        seats.hangs, seats.is_found = heap.zeros(count, np.bool_), heap.zeros(count, np.bool_)
+        for number, cohort in enumerate(tuning.cohorts):
+            members, stature, first = 0, 0.0, picker.taken
+            for identity in ids:
+                own = tuning.traits.of(identity)
+                if own.cohort == number:
+                    members, stature = members + 1, max(stature, own.stature)
+            if members and can_sit(cohort.profile):
+                self._seat_cohort(cohort.profile, members, stature)
+            for index, identity in enumerate(ids):
+                if first < picker.taken and tuning.traits.of(identity).cohort == number:
+                    seat, first = picker.seats[first], first + 1
+                    put(seats.feet, index, seat.feet)
+                    seats.perches[index], seats.hangs[index] = seat.perch, seat.hangs
+                    seats.is_found[index], seats.found = True, seats.found + 1
+                    self._bar(seat.perch, True)
         return seats
 
-    def _first_fitting(
-        self, species: Species, count: int, stature: float, reachability: Reachability | None
-    ) -> Seats:
-        body, found = species.body, [_NO_SEATS]
-        for seats in self._candidates(species, count):
-            ups = np.where(seats.hangs[:, None], -self._up, self._up)
-            fits = self._has_room(body, seats.feet, ups)
-            if reachability and fits.any():
-                fits[fits] = reachability.connected(
-                    (seats.feet + ups * max(body.length, 1.1 * species.radius))[fits]
-                )
-            seats, ups = seats.where(fits), ups[fits]
-            centers = (
-                seats.feet + ups * np.where(seats.hangs, hanging_depth_of(body), foot_depth_of(body))[:, None]
-            )
-            rows = self._claim(centers, sitting_radius_of(body) * stature, count)
-            found.append(seats.where(rows))
-            if not (count := count - len(rows)):
-                break
-        return Seats(*map(np.concatenate, zip(*found, strict=True)))
-
-    def _claim(self, centers: np.ndarray, radius: float, most: int) -> np.ndarray:
-        """The rows of the first few that crowd nobody, which later ones then keep clear of."""
-        earlier = len(self._taken.ids)
-        new = -1 - earlier - np.arange(len(centers)), centers, centers, np.full(len(centers), radius)
-        claims = Claims(*map(np.concatenate, zip(self._taken, new, strict=True)))
-        rows = np.flatnonzero(~crowded(claims, self._groups.tables.values())[earlier:])[:most]
-        kept = np.append(np.arange(earlier), earlier + rows)
-        self._taken = Claims(-1 - np.arange(len(kept)), *(each[kept] for each in claims[1:]))
-        return rows
-
-    def _candidates(self, species: Species, count: int) -> Iterator[Seats]:
-        """Seats to try, in batches, the best first."""
-        routine, kinds = species.routine, self._kinds
-        wanted = routine.liking if kinds is None else kinds.__contains__
-        can_hang = hanging_depth_of(species.body) > 0 and any(
-            each.name == "hangs" for each in routine.columns
+    @native
+    def _seat_cohort(self, profile: Profile, count: int, stature: float) -> None:
+        picker, search, body = self.picker, self.search, profile.body
+        picker.body = Sitter(
+            body.length, body.radius, body.foot_depth, body.hanging_depth, body.sitting_radius * stature
         )
+        picker.wanted = count
+        picker.reachability = None if search.is_among else picker.finder.reachability_around(search.at)
+        self._offer_all(profile, count)
+        if picker.reachability is not None and picker.wanted == count and search.farthest_perch == math.inf:
+            # There is none in the open, so a sealed room is what was meant.
+            picker.reachability = None
+            self._offer_all(profile, count)
 
-        def liking(kind: str) -> float:
-            return wanted(kind) * (kind != CEILING or can_hang)
-
+    @native
+    def _offer_all(self, profile: Profile, count: int) -> None:
+        finder, search = self.picker.finder, self.search
         is_anywhere = (
-            self._among is None and self._farthest_perch is None and not self._place_finder.placing.needs_pads
+            not search.is_among and search.farthest_perch == math.inf and not finder.placing.needs_pads
         )
-        if is_anywhere and liking(CEILING) and len(self._habitat.solids):
-            yield from self._bare(species, count, hangs=True)
-        seats, batch = self._perches(liking, count), max(2 * count, _LEAST_BATCH)
-        yield from (seats.where(slice(start, start + batch)) for start in range(0, len(seats.feet), batch))
+        if is_anywhere and self._liking(profile, CEILING) > 0 and finder.room.has_solids:
+            self._offer_bare(profile, count, True)
+        if self.picker.wanted:
+            self._offer_perches(profile, count)
         # Unless it is asked for, the ground is only for those who must be at a place that lacks perches.
-        if is_anywhere and liking(GROUND) and (kinds or self._at or not liking("")):
-            yield from self._bare(species, count, hangs=False)
+        is_needed = search.kinds is not None or not math.isnan(search.at.x) or self._liking(profile, "") == 0
+        if is_anywhere and is_needed and self._liking(profile, GROUND) > 0:
+            self._offer_bare(profile, count, False)
 
-    def _perches(self, liking: Callable[[str], float], count: int) -> Seats:
-        ids, places, weights, kinds = self._habitat.perches.free(liking)
-        distances = np.linalg.norm(places[:, : len(self._center)] - self._center, axis=1)
-        is_near = distances <= min(
-            each for each in (self._radius, self._farthest_perch, np.inf) if each is not None
-        )
-        if self._among is not None:
-            is_near &= np.isin(ids, self._among)
-        rows = np.flatnonzero(is_near)
-        if self._at is not None and self._radius is None:
-            rows = rows[np.argsort(distances[rows], kind="stable")]
-        else:
-            # The plainest kinds are also the commonest, and shouldn't get everybody.
-            weights = weights[rows] / np.sqrt(np.bincount(kinds[rows], minlength=1)[kinds[rows]])
-            luck = uniform(stream(self._seed, "seat"), ids[rows], self._groups.next_id)[:, 0]
-            rows = rows[np.argsort(-np.log1p(-luck) / weights, kind="stable")]
-        tables = [self._group.table, *self._groups.tables_beside(self._group)]
-        rows = rows[self._place_finder.placing.roomy_seats(places[rows], count, tables)]
-        if self._is_exact and not self._space.is_flat and self._is_indoors(self._center[None])[0]:
-            rows = rows[np.argsort(~self._is_indoors(places[rows]), kind="stable")]
-        return Seats(ids[rows], places[rows], self._habitat.perches.kinds_of(ids[rows]) == CEILING)
+    @native
+    def _liking(self, profile: Profile, kind: str) -> float:
+        if kind == CEILING and not (
+            profile.body.hanging_depth > 0 and "hangs" in facts_of(node_of(profile.routine))["columns"]
+        ):
+            return 0.0
+        kinds = self.search.kinds
+        return profile.routine.liking(kind) if kinds is None else 1.0 if kind in kinds else 0.0
 
-    def _is_indoors(self, places: np.ndarray) -> np.ndarray:
-        starts, habitat = places + self._up * _ON_AN_OBJECT_M, self._habitat
-        return np.isfinite(habitat.sweep(starts, starts + self._up * _HIGHEST_CEILING_M).distance)
+    @native
+    def _offer_perches(self, profile: Profile, count: int) -> None:
+        heap, perches, picker, search = self.heap, self.perches, self.picker, self.search
+        weights, ceiling = heap.scratch(len(perches.kind_names), np.float64), perches.code_of(CEILING)
+        for code, kind in enumerate(perches.kind_names):
+            weights[code] = self._liking(profile, kind)
+        has_radius = not math.isnan(search.radius)
+        reach = min(search.radius, search.farthest_perch) if has_radius else search.farthest_perch
+        ranking = PerchRanking(heap, picker.finder.room, perches, self.is_barred, weights, self.center, reach)
+        ranking.is_by_distance = not has_radius and not math.isnan(search.at.x)
+        ranking.key, ranking.counter = self.group.seed.stream("seat"), self.next_id
+        ranking.begin()
+        size = max(2 * count, _LEAST_BATCH // 2)
+        while picker.wanted:
+            batch = ranking.next(size)
+            for each in batch:
+                row = each.item
+                picker.offer(perches.ids[row], get(perches.places.room, row), perches.kinds[row] == ceiling)
+            picker.end_batch()
+            if len(batch) < size:
+                return
+            size *= 2
 
-    def _bare(self, species: Species, count: int, *, hangs: bool) -> Iterator[Seats]:
+    @native
+    def _offer_bare(self, profile: Profile, count: int, hangs: bool) -> None:
         """Seats on floors or ceilings, in ever wider circles about the center, or all over the given one."""
-        key = stream(self._seed, "bare seat")
-        axes = 1 if self._space.is_side_view else 2
-        radius = self._radius or _BARE_SPACING * sitting_radius_of(species.body) * count ** (1 / axes)
-        around = Surroundings(
-            self._space,
-            self._habitat.solids.bvh.current(),
-            biome_map(None, BIOMES),
-            no_threats(0),
-        )
+        picker, key, given = self.picker, self.group.seed.stream("bare seat"), self.search.radius
+        is_line = picker.finder.room.space.is_side_view
+        roomy = _BARE_SPACING * profile.body.sitting_radius * (float(count) if is_line else math.sqrt(count))
+        radius = given if given > 0 else roomy
+        center = level_place(self.center) if math.isnan(self.center.z) else self.center
         for attempt in range(_MOST_CIRCLES):
-            luck = uniform(key, self._groups.next_id + np.arange(max(4 * count, _LEAST_BATCH)), attempt, 2)
-            ways = np.sqrt(luck[:, 0]) * np.exp(math.tau * 1j * luck[:, 1]) * radius
-            spots = np.column_stack([ways.real, ways.imag * (axes - 1), 0 * ways.real])
-            spots[:, : len(self._center)] += self._center
-            spots = self._at_looking_height(spots, species.body.length, hangs=hangs)
-            is_found = np.zeros(len(spots), bool)
-            _find_bare.run(
-                len(spots), 1, around, spots.reshape(-1), hangs, float(species.body.length), is_found
-            )
-            yield Seats(np.full(is_found.sum(), NO_PERCH), spots[is_found], np.full(is_found.sum(), hangs))
-            radius *= _WIDENING if self._radius is None else 1
+            if not picker.wanted:
+                return
+            for number in range(self.next_id, self.next_id + max(4 * count, _LEAST_BATCH)):
+                turn = math.tau * random_share(key, number, attempt, 1)
+                way = Vec(math.cos(turn), 0.0 if is_line else math.sin(turn), 0.0)
+                spot = center + way * (math.sqrt(random_share(key, number, attempt, 0)) * radius)
+                feet, is_found = self._bare_seat(self._at_looking_height(spot, hangs), hangs)
+                if is_found:
+                    picker.offer(NO_PERCH, feet, hangs)
+            picker.end_batch()
+            radius *= _WIDENING if math.isnan(given) else 1.0
 
-    def _at_looking_height(self, spots: np.ndarray, length: float, *, hangs: bool) -> np.ndarray:
-        """The spots, at the height from which a floor is looked for below, or a ceiling above."""
-        habitat, box = self._habitat, self._habitat.solids.box()
-        if self._is_exact or self._space.is_flat:
-            return spots + self._up * (-length if hangs else length)
-        if habitat.terrain is not None:
-            spots[:, 2] = habitat.surface(spots) + length
-        elif box is not None:
-            spots[:, 2] = box[0, 2] + length if hangs else box[1, 2] + length
-        return spots[np.isfinite(spots[:, 2])]
+    @native
+    def _at_looking_height(self, spot: Vec, hangs: bool) -> Vec:
+        """The spot, at the height from which a floor is looked for below, or a ceiling above."""
+        room, length = self.picker.finder.room, self.picker.body.length
+        if room.space.is_flat or not math.isnan(self.center.z):
+            return spot + room.space.up * (-length if hangs else length)
+        if room.space.ground.exists:
+            return Vec(spot.x, spot.y, room.surface(spot) + length)
+        if room.has_solids:
+            return Vec(spot.x, spot.y, (room.solids_low.z if hangs else room.solids_high.z) + length)
+        return spot
 
-    def _has_room(self, body: Body, feet: np.ndarray, ups: np.ndarray) -> np.ndarray:
-        habitat, box, centers = self._habitat, self._space.box, feet + ups * (body.length / 2)
-        low, high = np.where(
-            np.isfinite(box.period), np.cumsum([box.seam, box.period], axis=0), (box.low, box.high)
-        )
-        is_free = ((low <= centers) & (centers <= high)).all(axis=1)
-        if len(feet) and not self._space.is_flat:
-            is_free &= feet[:, 2] + _WADING_SHARE * foot_depth_of(body) > habitat.surface(feet)
-        elif self._space.is_side_view:
-            is_free &= self._place_finder.placing.is_seat_open(centers)
-        if len(feet) and len(habitat.solids):
-            is_free &= np.isinf(habitat.nearest(centers, _ROOM_SHARE * body.length).distance)
-            is_free &= ~habitat.inside(centers)
-        return is_free
-
-
-@Rule
-def _find_bare(
-    row: int, around: Surroundings, spots: np.ndarray, hangs: bool, length: float, is_found: np.ndarray
-) -> None:
-    spot = get(spots, row)
-    feet, is_found[row] = (
-        ceiling_above(around, spot, _HIGHEST_CEILING_M)
-        if hangs
-        else ground_below(around, spot, _HIGHEST_CEILING_M, length)
-    )
-    put(spots, row, feet)
-
-
-def perches_of(name: str, habitat: HabitatState, registry: Registry) -> np.ndarray:
-    """The ids of the perches that have this name, or lie on a solid or a mesh's object that has it."""
-    perches, solids = registry["perch"], registry["solid"]
-    meshes = [shape for _, shape in habitat.solids.shapes() if isinstance(shape, Mesh)]
-    known = dict.fromkeys([*perches, *solids, *(each for mesh in meshes for each in mesh.object_names)])
-    if name not in known:
-        raise SettingError(unknown("object", name, known), ("seated", "on"))
-    found = [perches[name].ids] if name in perches else []
-    found += [solids[name].perch_ids] if name in solids else []
-    for mesh in meshes:
-        if name in mesh.object_names:
-            corners, skin = object_triangles(mesh, name), Bvh()
-            skin.put(0, Tree(corners, np.zeros(len(corners)), np.zeros(len(corners))))
-            gaps = queries.nearest(skin.current(), habitat.perches.positions, _ON_AN_OBJECT_M).distance
-            found.append(habitat.perches.ids[np.isfinite(gaps)])
-    return np.concatenate(found)
+    @native
+    def _bare_seat(self, spot: Vec, hangs: bool) -> tuple[Vec, bool]:
+        finder, room = self.picker.finder, self.picker.finder.room
+        if math.isnan(spot.z):
+            return spot, False
+        anywhere, no_threats = BiomeMap(finder.biomes.cells, ALL_BIOMES), array_at(0, np.uint8, 0)
+        around = Surroundings(room.space, room.bvh, anywhere, no_threats)  # type: ignore[arg-type]
+        if hangs:
+            return ceiling_above(around, spot, HIGHEST_CEILING_M)
+        return ground_below(around, spot, HIGHEST_CEILING_M, self.picker.body.length)

@@ -1,75 +1,72 @@
 """Starting animals on perches."""
 
-import difflib
-import warnings
+import math
 
-import numpy as np
-
-from teem.errors import TeemWarning, unknown
-from teem.habitat.perches import PerchTable
-from teem.habitat.space import Space
+from teem.engine.native.intrinsics import node_of
+from teem.engine.native.marks import native
+from teem.engine.runtime.documents import Node
+from teem.engine.runtime.text import refuse_setting
+from teem.engine.vectors import NOTHING, get, put
+from teem.habitat.perch_store import PerchStore
+from teem.locomotion.animals import Posture, get_posture, put_posture
 from teem.locomotion.clips import IDLE
-from teem.locomotion.placing import Placing
-from teem.routines.base import CEILING, GROUND, REST
-from teem.settings import SettingError
-from teem.simulation.groups.state import GroupState
-from teem.simulation.spawning.placement import Seating
-from teem.simulation.spawning.seat_finder import Seats
-from teem.species.body import foot_depth_of, hanging_depth_of
-from teem.species.species import Species
-
-_BUILT_IN_KINDS = {
-    *("perch", "ground", "tree", "bush", "flower", "rock", "ledge", "ridge", "rail", "top", "plaza", "roof"),
-    *("bench", "trash_can", "transformer", "pole", "wire", "street_lamp", "news_rack", "stop_sign"),
-    *("fence", "hedge", "wall", "mailbox", "helipad", "bridge", CEILING),
-}
+from teem.routines.base import CEILING, GROUND
+from teem.simulation.groups.data import GroupData
+from teem.simulation.groups.traits import variation
+from teem.simulation.spawning.needs import species_name
+from teem.simulation.spawning.phrases import ALL_NAMES, Names
+from teem.simulation.spawning.seat_finder import Seats, can_sit
 
 
-def warn_of_misspelled_kinds(perches: PerchTable, species: Species) -> None:
-    """A kind may be added later, so only one that is close to a known one is suspect."""
-    for kind in sorted(set(species.routine.kinds_named()) - _BUILT_IN_KINDS):
-        known = _BUILT_IN_KINDS | set(perches.kind_names)
-        if kind not in known:
-            for near in difflib.get_close_matches(kind, sorted(known), n=1, cutoff=0.8):
-                warnings.warn(
-                    f"routine: no perch is of the kind {kind!r}; did you mean {near!r}?",
-                    TeemWarning,
-                    stacklevel=4,
-                )
+@native
+def check_seating(group: GroupData, kinds: Node | None) -> None:
+    """Refuse a group that can't sit, or not on these kinds of perch."""
+    tuning, lead = group.tuning, group.tuning.lead
+    for kind in tuning.species["kinds"]:
+        if not can_sit(tuning.cohorts[kind["cohort"].whole()].profile) or "perch" not in group.table:
+            name = kind["name"].text() if len(tuning.cohorts) > 1 else species_name(group)
+            refuse_setting("seated", f"a {name} never sits; {lead.locomotion.seating_advice}")
+    for each in kinds:  # type: ignore[union-attr]
+        if lead.locomotion.needs_pads and lead.routine.liking(each.text()) == 0:
+            pads = Names(node_of(lead.routine)["kinds"], ALL_NAMES, "' or '")
+            refuse_setting(
+                "seated",
+                f"a {species_name(group)} stands only on '{pads}'; "
+                f"use that, or add '{each.text()}' to routine.kinds",
+            )
 
 
-def check_seating(seating: Seating, group: GroupState, placing: Placing) -> None:
-    for cohort in group.cohorts:
-        species = cohort.species
-        if REST not in species.routine.state_names or "perch" not in group.table:
-            cure = 'give it routine = "perching", or ' * group.medium.has_perchers
-            raise SettingError(f"a {species.name} never sits; {cure}leave this out", ("seated",))
-    routine, known = group.species.routine, placing.habitat.perches.kind_names
-    for kind in seating.kinds or ():
-        if placing.needs_pads and not routine.liking(kind):
-            pads = " or ".join(map(repr, routine.kinds_named()))
-            cure = f"use that, or add {kind!r} to routine.kinds"
-            raise SettingError(f"a {group.species.name} stands only on {pads}; {cure}", ("seated",))
-        if kind not in (*known, GROUND, CEILING):
-            raise SettingError(unknown("kind of perch", kind, known), ("seated",))
+@native
+def check_kinds_exist(perches: PerchStore, kinds: Node | None) -> None:
+    perches.complete()
+    for each in kinds:  # type: ignore[union-attr]
+        kind, code = each.text(), perches.code_of(each.text())
+        if (code < 0 or perches.kind_counts[code] == 0) and not (kind == GROUND or kind == CEILING):  # noqa: SIM109
+            refuse_setting("seated", f"no perch is of the kind '{kind}'; add some, or name another kind")
 
 
-def seat(
-    group: GroupState, columns: dict[str, np.ndarray], seats: Seats, space: Space, perches: PerchTable
-) -> None:
-    """Change the columns of newcomers that have these seats, and reserve their perches."""
-    bodies = [cohort.scaled.body for cohort in group.cohorts]
-    depths = np.array([(foot_depth_of(body), -hanging_depth_of(body)) for body in bodies])
-    depths = depths[columns["cohort"], seats.hangs.astype(np.intp)] * columns["stature"]
-    columns["position"] += np.outer(depths, space.up)
-    angles = np.pi * group.traits.variation("heading", columns["id"])
-    if space.is_side_view:
-        columns["posture"][:, :2] = np.outer(np.where(angles < 0, -1, 1), (1, 0))
-    else:
-        columns["posture"][:, :2] = np.column_stack([np.cos(angles), np.sin(angles)])
-    columns["posture"][:, 2] = np.where(seats.hangs, -1, 0)
-    once = {"state": group.rest, "act": IDLE, "has_target": 1, "is_tucked": 1, "velocity": 0}
-    columns |= {name: np.array(value) for name, value in once.items()}
-    columns |= {"perch": seats.perches, "hangs": seats.hangs}
-    columns |= {"target": columns["position"], "seat": columns["position"]}
-    perches.assign(seats.perches, columns["id"])
+@native
+def seat(group: GroupData, start: int, seats: Seats) -> None:
+    """Seat the newcomers from row `start` on, which are at their feet, and reserve their perches."""
+    table, offsets, key = group.table, group.seats, group.seed.stream("heading")
+    ids, positions, postures = table.read("id"), table.edit("position"), table.edit("posture")
+    velocities, states, held = table.edit("velocity"), table.edit("state"), table.edit("perch")
+    targets, has_target, own_seats = table.edit("target"), table.edit("has_target"), table.edit("seat")
+    is_tucked, acts, hanging = table.edit("is_tucked"), table.edit("act"), table.edit("hangs")
+    cohorts, statures = table.read("cohort"), table.read("stature")
+    for index, perch in enumerate(seats.perches):
+        row, hangs = start + index, seats.hangs[index]
+        depth = -offsets.hanging_depths[cohorts[row]] if hangs else offsets.foot_depths[cohorts[row]]
+        center = get(positions, row) + offsets.up * (depth * statures[row])
+        for column in (positions, targets, own_seats):
+            put(column, row, center)
+        put(velocities, row, NOTHING)
+        angle, flying = math.pi * variation(key, ids[row]), get_posture(postures, row)
+        x, y = (math.copysign(1.0, angle), 0.0) if offsets.up.y else (math.cos(angle), math.sin(angle))
+        put_posture(postures, row, Posture(x, y, -1.0 if hangs else 0.0, 0.0, flying.phase, flying.effort))
+        states[row], held[row], has_target[row], is_tucked[row] = group.rest, perch, 1, 1
+        if len(acts):
+            acts[row] = IDLE
+        if len(hanging):
+            hanging[row] = hangs
+        offsets.perches.give(perch, ids[row])

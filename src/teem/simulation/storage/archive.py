@@ -35,6 +35,11 @@ class Writer:
             self.array(f"{folder}/{name}", array)
         return list(arrays)
 
+    def add_missing(self, other: zipfile.ZipFile) -> None:
+        """Copy the members of another archive that this one lacks."""
+        for name in sorted(set(other.namelist()) - set(self._archive.namelist())):
+            self._archive.writestr(name, other.read(name))
+
 
 class Reader:
     def __init__(self, archive: zipfile.ZipFile, prefix: str = "") -> None:
@@ -60,32 +65,44 @@ class Reader:
 
 
 @contextlib.contextmanager
+def output(file: PathLike | BinaryIO) -> Iterator[BinaryIO]:
+    if isinstance(file, str | os.PathLike):
+        with whole_output(file) as draft, draft.open("wb") as stream:
+            yield stream
+    else:
+        _check_binary(file, "write")
+        yield file
+
+
+@contextlib.contextmanager
 def writing(file: PathLike | BinaryIO) -> Iterator[Writer]:
+    with output(file) as stream, zipfile.ZipFile(stream, "w") as archive:
+        yield Writer(archive)
+
+
+@contextlib.contextmanager
+def opened(file: PathLike | BinaryIO) -> Iterator[BinaryIO]:
+    """Whatever goes wrong in the block is put down to the file, by name."""
     with contextlib.ExitStack() as stack:
         if isinstance(file, str | os.PathLike):
-            file = stack.enter_context(whole_output(file))
-        else:
-            _check_binary(file, "write")
-        yield Writer(stack.enter_context(zipfile.ZipFile(file, "w")))
+            file = stack.enter_context(existing_file(file).open("rb"))
+        _check_binary(file, "read")
+        name = getattr(file, "name", "the snapshot")
+        try:
+            yield file
+        except TeemError as error:
+            raise TeemError(f"{name}: {error}") from None
+        except SIGNS_OF_DAMAGE as error:
+            raise TeemError(
+                f"{name}: is not a teem snapshot, or is damaged ({error}); save it again"
+            ) from None
 
 
 @contextlib.contextmanager
 def reading(file: PathLike | BinaryIO) -> Iterator[Reader]:
-    """Whatever goes wrong in the block is put down to the file, by name."""
-    if isinstance(file, str | os.PathLike):
-        file = existing_file(file)
-        name = str(file)
-    else:
-        _check_binary(file, "read")
-        name = getattr(file, "name", "the snapshot")
-    try:
-        with zipfile.ZipFile(file) as archive:
-            check_zip(archive)
-            yield Reader(archive)
-    except TeemError as error:
-        raise TeemError(f"{name}: {error}") from None
-    except SIGNS_OF_DAMAGE as error:
-        raise TeemError(f"{name}: is not a teem snapshot, or is damaged ({error}); save it again") from None
+    with opened(file) as stream, zipfile.ZipFile(stream) as archive:
+        check_zip(archive)
+        yield Reader(archive)
 
 
 def _check_binary(file: Any, method: str) -> None:

@@ -1,23 +1,27 @@
 """Saving and restoring a world. docs/formats.md has the layout."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import numpy as np
+
 from teem.engine.processor import Processor
+from teem.engine.runtime.heap import new_heap
 from teem.errors import TeemError
 from teem.files import PathLike
 from teem.habitat.land import Land
 from teem.settings import Settings, setting
-from teem.simulation.events import EventBatch
+from teem.simulation.events import EventBatch, add_batch, batches_in
 from teem.simulation.groups.checks import check_watched
-from teem.simulation.groups.roster import check_group_count
+from teem.simulation.packs.packed_habitat import habitat_document
 from teem.simulation.storage import archive, stored_habitat
 from teem.simulation.storage.stored_groups import StoredPlace, read_group, register_functions, write_group
-from teem.simulation.storage.stored_species import SpeciesReader
+from teem.simulation.storage.stored_species import SpeciesReader, write_species
 from teem.simulation.world_settings import PixelGrid, WorldSettings
 from teem.simulation.world_state import WorldState
+from teem.species.species import Species
 from teem.version import __version__
 
 FORMAT = "teem snapshot"
@@ -41,7 +45,10 @@ class _Event(Settings):
     count: int = setting(ge=0, lt=2**62)
 
 
-def save(state: WorldState, file: PathLike | BinaryIO, *, with_habitat: bool) -> None:
+def save(
+    state: WorldState, file: PathLike | BinaryIO, *, with_habitat: bool, species: Sequence[Species] = ()
+) -> None:
+    """`species` are those of the pack that the snapshot is for."""
     state.clock.check_idle()
     clock, land = state.clock, state.environment.habitat.land
     moment = _Moment(
@@ -53,6 +60,9 @@ def save(state: WorldState, file: PathLike | BinaryIO, *, with_habitat: bool) ->
     )
     files: dict[str, Any] = {}
     with archive.writing(file) as writer:
+        if state.environment.is_from_engine:
+            node = habitat_document(new_heap(), state.environment, state.roster.media())
+            writer.array(stored_habitat.ENGINE_HABITAT, np.frombuffer(node.as_bytes(), np.uint8))
         writer.document(
             {
                 "format": FORMAT,
@@ -75,10 +85,11 @@ def save(state: WorldState, file: PathLike | BinaryIO, *, with_habitat: bool) ->
                     write_group(group, writer, f"groups/{index}", files)
                     for index, group in enumerate(state.groups.values())
                 ],
+                "species": [write_species(each, writer, files) for each in species],
                 "files": files,
                 "events": [
                     _write_batch(batch, writer, f"events/{index}")
-                    for index, batch in enumerate(state.log.pending)
+                    for index, batch in enumerate(batches_in(state.log.pending))
                 ],
             }
         )
@@ -103,16 +114,19 @@ def restore(
                 f"was saved by teem {document['teem']}, in a newer format than this one reads; upgrade teem"
             )
         land = stored_habitat.read_land(document["habitat"], reader, land, named)
-        state = WorldState(land, WorldSettings(**document["settings"]), processor)
+        state = WorldState(processor.heap, land, WorldSettings(**document["settings"]), processor)
         moment = _Moment(**document["moment"])
-        state.clock.counter[0], state.clock.carry, state.clock.blend = moment.tick, moment.carry, moment.blend
-        state.groups.next_id, state.registry.observer = moment.next_id, moment.observer
+        state.clock.jump_to(moment.tick)
+        state.clock.carry, state.clock.blend = moment.carry, moment.blend
+        state.roster.next_id, state.registry.observer = moment.next_id, moment.observer
         if grid := document.get("pixel_grid"):
             state.pixel_grid = PixelGrid(**grid)
         stored_habitat.read_additions(document["additions"], reader, state.environment.habitat)
+        if reader.has(stored_habitat.ENGINE_HABITAT):
+            stored_habitat.read_engine_habitat(reader, state.environment)
         if document["version"] == 1 and state.environment.space.is_flat:
             # Its sitters were level with their perches, some of which lay off the plane.
-            state.environment.habitat.perches.changed.append((0, state.environment.habitat.perches.next_id))
+            state.environment.habitat.perches.note_changed(0, state.environment.habitat.perches.next_id)
         if state.streamer:
             state.streamer.has_sites = bool(document["tile_has_sites"])
         if state.streamer and document["tile_job"]:
@@ -122,19 +136,19 @@ def restore(
             state.registry[noun] |= {
                 name: state.new_handle(noun, name, **facts) for name, facts in handles.items()
             }
-        check_group_count(len(document["groups"]))
         species = SpeciesReader(
             document, reader, Path(file).parent if isinstance(file, str | os.PathLike) else Path()
         )
         for index, facts in enumerate(document["groups"]):
             register_functions(named, facts)
             facts["species"] = species.read(facts["species"])
+            if changes := facts.get("changes"):
+                facts["species"] = facts["species"].changed(**changes)
             state.groups.add(read_group(facts, reader, f"groups/{index}", state, document["version"]))
         for group in state.groups.values():
             check_watched(group.species, state.groups)
-        state.log.pending += [
-            _read_batch(facts, reader, f"events/{index}") for index, facts in enumerate(document["events"])
-        ]
+        for index, facts in enumerate(document["events"]):
+            add_batch(state.log, _read_batch(facts, reader, f"events/{index}"))
         return state
 
 

@@ -1,5 +1,6 @@
 """A group in a snapshot: its species, its modes and its columns."""
 
+import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -8,28 +9,24 @@ import numpy as np
 from teem.behaviors.base import BEHAVIORS
 from teem.behaviors.custom import behavior
 from teem.behaviors.directed import ASSIGNED_PERCH
-from teem.engine.runtime.table import NO_ROW, Column
-from teem.engine.spatial.point_tree import MOST_NEIGHBORS, UNSEARCHED
+from teem.engine.runtime.table import Column
+from teem.engine.spatial.point_tree import MOST_NEIGHBORS
 from teem.errors import TeemError
-from teem.habitat.perches import NO_PERCH
-from teem.locomotion.collision.riding import RIDE
+from teem.habitat.landmarks import place_from, point_from, spot_from
+from teem.habitat.perch_search import NO_PERCH
 from teem.routines.base import ROUTINES
 from teem.routines.custom import routine
-from teem.settings import MAX_COORDINATE_M, Coordinate, Settings, setting
-from teem.simulation.groups.modes import Switch
-from teem.simulation.groups.state import ASLEEP, GroupState
+from teem.settings import Coordinate, Settings, setting
+from teem.simulation.groups.cohorts import CohortData
+from teem.simulation.groups.modes import Modes, ModeSwitch, Switch
+from teem.simulation.groups.state import GroupState
+from teem.simulation.groups.validity import fault_in_columns, resume
 from teem.simulation.registry import free_name
 from teem.simulation.storage import archive
 from teem.simulation.storage.stored_species import write_species
 from teem.simulation.world_state import WorldState
 from teem.species.neighbors import is_capped
 
-# Far beyond any animal's own, at a scale of 1. Larger ones overflow float32 on their way into a position.
-_MOST_MAGNITUDES = {
-    **dict.fromkeys(("velocity", "course", "course_change", "carried", "ride", "push", "turn_rate"), 1e6),
-    "posture": 1e3,
-    **dict.fromkeys(("whim", "away", "dodge", "bypass"), 2 * MAX_COORDINATE_M),
-}
 _NEW_IN_VERSION_2 = ("cohort", "stature", "sitting_radius", "ride", "hangs", "was_seated", "offered_at")
 
 StoredPlace = tuple[Coordinate, Coordinate, Coordinate]
@@ -61,12 +58,10 @@ def write_group(
         "state_names": group.state_names,
         "state_weights": {state: dict(each) for state, each in group.species.routine.state_weights.items()},
         "memory": {name: np.asarray(column.fill).tolist() for name, column in columns.items() if "." in name},
-        "modes": [
-            [each and each.model_dump(mode="json") for each in (cohort.modes.switch, cohort.modes.replaced)]
-            for cohort in group.cohorts
-        ],
+        "modes": [_switches_of(group.modes, cohort) for cohort in group.tuning.cohorts],
+        "has_cluster_mode": group.tuning.has_cluster_mode,
         "past_contacts": group.past_contacts,
-        "reviewed_from": group.reviewed_from,
+        "reviewed_from": place_from(group.reviewed_from),
         "is_among_solids": group.is_among_solids,
         "settled_tiles": None if group.settled_tiles is None else sorted(group.settled_tiles),
     }
@@ -77,46 +72,63 @@ def read_group(
 ) -> GroupState:
     tiles = facts["settled_tiles"]
     group = GroupState(
+        state.heap,
         free_name("group", facts["name"], state.groups),
         facts["species"],
-        state.environment.settings.seed,
+        state.environment,
         state.processor,
         lives_on_tiles=tiles is not None,
     )
     if group.settled_tiles is not None:
         group.settled_tiles |= {(int(column), int(row)) for column, row in tiles}
-    group.notice_flow(state.environment.has_flow(group.medium))
-    if facts["is_among_solids"]:
-        group.notice_solids()
+    if facts.get("has_cluster_mode"):
+        group.add_cluster_mode()
     group.past_contacts = int(facts["past_contacts"])
-    group.reviewed_from = _Review(place=facts["reviewed_from"]).place
+    group.reviewed_from = point_from(_Review(place=facts["reviewed_from"]).place)
     modes = [(facts["mode"], None)] * len(group.cohorts) if version == 1 else facts["modes"]
-    for cohort, (switch, replaced) in zip(group.cohorts, modes, strict=True):
-        cohort.modes.resume(Switch(**switch), state.clock.time)
-        cohort.modes.replaced = replaced and Switch(**replaced)
-    if not is_capped(group.species.neighbors):
-        group.set_list_width(_Lists(width=reader.array(f"{folder}/neighbors").shape[1]).width)
-    columns = _columns(group, reader, folder, state.groups.next_id, version)
+    _resume_modes(group.modes, modes, state.clock.time)
+    is_fixed, stored = is_capped(group.species.neighbors), reader.array(f"{folder}/neighbors")
+    width = group.list_width if is_fixed else _Lists(width=stored.shape[1]).width
+    group.declare(group.circumstances._replace(is_among_solids=bool(facts["is_among_solids"])), width)
+    columns = _columns(group, reader, folder, version)
     # States go by name, in case the routine has changed since.
     numbers = [
         group.state_names.index(name) if name in group.state_names else 0 for name in facts["state_names"]
     ]
     group.append(columns | {"state": np.array(numbers)[columns["state"]]})
-    group.is_riding = RIDE.name in columns and bool(columns[RIDE.name].any())
+    if fault := fault_in_columns(group, state.groups.next_id):
+        raise ValueError(fault)
     if version == 1:
-        group.renew_traits()
-    if (columns["activity"] == ASLEEP).any():
-        group.set_activity(columns["activity"])
-    if "perch" in columns:
-        if (
-            np.isnan(state.environment.habitat.perches.places(columns["perch"][columns["perch"] >= 0])).any()
-            and not state.environment.habitat.perches.changed
-        ):
-            raise ValueError("an animal holds a perch that doesn't exist")
-        state.environment.habitat.perches.assign(columns["perch"], columns["id"])
-    if ASSIGNED_PERCH in columns:
-        state.environment.habitat.perches.assign(columns[ASSIGNED_PERCH], columns["id"])
+        group.tuning.traits.write(group.table, 0, len(group.table))
+    if not resume(group, state.environment.habitat.perches):
+        raise ValueError("an animal holds a perch that doesn't exist")
     return group
+
+
+def _switches_of(modes: Modes, cohort: CohortData) -> list[dict[str, Any] | None]:
+    def stored(switch: ModeSwitch, field: str) -> dict[str, Any]:
+        weights = {each.name: getattr(each, field) for each in cohort.behaviors}
+        before = {name: weight for name, weight in weights.items() if not math.isnan(weight)}
+        return switch._asdict() | {"before": before, "around": switch.around.as_place()}
+
+    return [
+        stored(modes.switch, "before"),
+        stored(modes.replaced, "before_replaced") if modes.is_replaced else None,
+    ]
+
+
+def _resume_modes(modes: Modes, stored: list[Any], time: float) -> None:
+    for cohort, pair in zip(modes.cohorts, stored, strict=True):
+        switch, replaced = (Switch(**each or {}) for each in pair)
+        for each in cohort.behaviors:
+            each.before, each.before_replaced = (
+                one.before.get(each.name, math.nan) for one in (switch, replaced)
+            )
+        modes.switch, modes.replaced = (
+            ModeSwitch(one.mode, one.start, one.blend, spot_from(one.around)) for one in (switch, replaced)
+        )
+        modes.is_replaced = pair[1] is not None
+    modes.fill(time)
 
 
 def register_functions(functions: Mapping[str, Callable[..., Any]], facts: dict[str, Any]) -> None:
@@ -149,45 +161,26 @@ def register_functions(functions: Mapping[str, Callable[..., Any]], facts: dict[
         )
 
 
-def _columns(
-    group: GroupState, reader: archive.Reader, folder: str, next_id: int, version: int
-) -> dict[str, np.ndarray]:
-    """The stored columns, checked, since compiled code trusts them.
-
-    Memory that a behavior has gained since starts afresh.
-    """
+def _columns(group: GroupState, reader: archive.Reader, folder: str, version: int) -> dict[str, np.ndarray]:
+    """The stored columns. Memory that a behavior has gained since starts afresh."""
     ids = reader.array(f"{folder}/id")
     columns = {
         name: _fitting(reader.array(f"{folder}/{name}"), column, len(ids))
         for name, column in group.table.columns.items()
         if reader.has(f"{folder}/{name}") or not ("." in name or (version == 1 and name in _NEW_IN_VERSION_2))
     }
-    if columns.get("cohort", np.zeros(0)).max(initial=0) >= len(group.cohorts):
-        raise ValueError("an animal is of no known kind")
-    if (np.diff(ids, prepend=-1, append=next_id) <= 0).any():
-        raise ValueError("its ids are out of order")
-    if np.abs(columns["position"]).max(initial=0) > 2 * MAX_COORDINATE_M:
-        raise ValueError("a position is out of range")
-    for name in _MOST_MAGNITUDES.keys() & columns.keys():
-        if np.abs(columns[name]).max(initial=0) > _MOST_MAGNITUDES[name] * max(group.species.scale, 1):
-            raise ValueError("an animal's motion is out of range")
     if (
         ASSIGNED_PERCH in columns
         and (columns[ASSIGNED_PERCH] != NO_PERCH).any()
         and not group.species.routine.takes_orders
     ):
         raise ValueError("an animal that can't land is sent to a perch")
-    if "partner" in columns and not ((columns["partner"] >= NO_ROW) & (columns["partner"] < len(ids))).all():
-        raise ValueError("a partner is out of range")
-    rows, counts = columns["neighbors"], columns["neighbor_count"]
-    is_listed = np.arange(rows.shape[1]) < counts[:, None]
-    in_range = (rows >= np.where(is_listed, 0, NO_ROW)) & (rows < len(ids))
-    if not (in_range.all() and ((counts >= UNSEARCHED) & (counts <= rows.shape[1])).all()):
-        raise ValueError("its neighbor lists are out of range")
     return columns
 
 
 def _fitting(array: np.ndarray, column: Column, count: int) -> np.ndarray:
+    if array.shape == (count, math.prod(column.shape) * bool(count)):
+        array = array.reshape(count, *column.shape)
     if array.dtype != column.dtype or array.shape != (count, *column.shape) or not np.isfinite(array).all():
         raise ValueError(f"the column {column.name} doesn't fit its group")
     return array

@@ -9,23 +9,29 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from teem.engine.spatial.bvh import FRAME_FLOATS
+from teem.engine.spatial.poses import UPRIGHT, Pose
+from teem.engine.vectors import vec64
 from teem.errors import TeemError
 from teem.generators.biomes import BIOMES
 from teem.generators.landscape import Country
 from teem.generators.plants import KINDS, Stand
 from teem.generators.stand import VARIANTS
+from teem.habitat.bounds import Bounds
 from teem.habitat.land import Land, open_air
 from teem.habitat.layer import Layer
+from teem.habitat.perch_search import NO_PERCH
 from teem.habitat.plants import Plants
 from teem.habitat.shapes import Pieces, Shape, local_pieces, settings_of, shape_from_stored, shape_to_stored
 from teem.habitat.shapes.rotation import Turn
+from teem.habitat.solid_set import JUMPED, MOVED
 from teem.habitat.solids import Solid, Structure
 from teem.habitat.state import HabitatState
 from teem.habitat.terrain import Terrain, terrain_from_stored, terrain_to_stored
 from teem.habitat.tiles import checked_heights, tiles_from_stored
 from teem.habitat.water_map import WaterMap
 from teem.settings import MAX_COORDINATE_M
+from teem.simulation.environment import Environment
+from teem.simulation.packs.packed_habitat import read_habitat_document
 from teem.simulation.storage.archive import Reader, Writer
 
 if TYPE_CHECKING:
@@ -33,6 +39,8 @@ if TYPE_CHECKING:
 
 Facts = dict[str, Any]
 
+ENGINE_HABITAT = "engine_habitat"
+"""A game's save may have what no shape describes, so its snapshot also has the habitat as a pack does."""
 _MOST_MAGNITUDE = 1000 * MAX_COORDINATE_M
 
 
@@ -40,14 +48,14 @@ def write_land(land: Land, writer: Writer) -> Facts:
     """What was generated is stored as arrays, so that it stays the same when the generators change."""
     return {
         "seed": land.seed,
-        "terrain": _write(land.terrain, writer, "habitat/terrain"),
+        "terrain": write_part(land.terrain, writer, "habitat/terrain"),
         "tiles": land.tiles and land.tiles.to_stored(),
-        "water": None if land.has_terrains_water else _write(land.water, writer, "habitat/water"),
-        "biomes": _write(land.given_biomes, writer, "habitat/biomes"),
+        "water": None if land.has_terrains_water else write_part(land.water, writer, "habitat/water"),
+        "biomes": write_part(land.given_biomes, writer, "habitat/biomes"),
         "planting": land.planting.model_dump(mode="json") if land.tiles and land.planting else None,
-        "plants": _write_solid(land.stand, writer, "habitat/plants") if len(land.stand) else None,
+        "plants": write_solid(land.stand, writer, "habitat/plants") if len(land.stand) else None,
         "solids": [
-            _write(shape, writer, f"habitat/solids/{index}") for index, shape in enumerate(land.shapes)
+            write_part(shape, writer, f"habitat/solids/{index}") for index, shape in enumerate(land.shapes)
         ],
         "city": land.site and _write_site(land.site, writer),
     }
@@ -64,14 +72,14 @@ def read_land(
     if given is not None and given.tiles is not None:
         functions = {**given.tiles.functions, **functions}
     terrain = _read(facts["terrain"], reader, "habitat/terrain", terrain_from_stored)
-    stand = facts["plants"] and _read_solid(facts["plants"], reader, "habitat/plants")
+    stand = facts["plants"] and read_solid(facts["plants"], reader, "habitat/plants")
     land = Land(
         terrain=tiles_from_stored(facts["tiles"], functions) if facts["tiles"] else terrain,
         water=_read(facts["water"], reader, "habitat/water", WaterMap.from_stored),
         biomes=_read(facts["biomes"], reader, "habitat/biomes", Layer.from_stored),
         plants=Plants(**facts["planting"]) if facts["planting"] else stand or False,
         solids=[
-            _read_solid(each, reader, f"habitat/solids/{index}") for index, each in enumerate(facts["solids"])
+            read_solid(each, reader, f"habitat/solids/{index}") for index, each in enumerate(facts["solids"])
         ],
         seed=facts["seed"],
         city=facts.get("city") and _read_site(facts["city"], reader, terrain),
@@ -115,42 +123,47 @@ def write_additions(habitat: HabitatState, writer: Writer) -> Facts:
     return {
         "tiles": [{"key": tile.key, "solids": tile.solids, "perches": tile.perches} for tile in tiles],
         "solids": {
-            serial: _write_solid(solid, writer, f"solids/{serial}")
+            serial: write_solid(solid, writer, f"solids/{serial}")
             for serial, solid in solids.by_serial.items()
             if serial >= len(fixed.solids)
         },
         "next_solid": solids.next_serial,
         "changed_solids": {
-            serial: None if frame is None else frame.tolist() for serial, frame in solids.changes.items()
+            each.serial: None if each.change == JUMPED else np.ravel(each.before).tolist()
+            for each in solids.changed
         },
         "perches": firsts,
         "props": habitat.found.props,
         "next_perch": perches.next_id,
-        "changed_perches": perches.changed,
-        "moved_perches": {first: places.tolist() for first, places in perches.moved_from.items()},
+        "changed_perches": list(perches.changed),
+        "moved_perches": {
+            each.first: each.moved_from.reshape(-1, 3).tolist() for each in perches.moved if each.has_moved
+        },
     }
 
 
 def read_additions(facts: Facts, reader: Reader, habitat: HabitatState) -> None:
     solids, perches = habitat.solids, habitat.perches
     for serial, each in facts["solids"].items():
-        solids.add(_read_solid(each, reader, f"solids/{serial}"), int(serial))
+        solids.add(read_solid(each, reader, f"solids/{serial}"), int(serial))
     solids.next_serial = max(solids.next_serial, int(facts["next_solid"]))
-    solids.changes = {
-        int(serial): None if frame is None else np.array(frame, float).reshape(FRAME_FLOATS)
-        for serial, frame in facts["changed_solids"].items()
-    }
+    solids.forget_changes()
+    for serial, frame in facts["changed_solids"].items():
+        before = UPRIGHT if frame is None else Pose(*map(vec64, np.array(frame, float).reshape(4, 3)))
+        solids.note_change(solids[int(serial)], JUMPED if frame is None else MOVED, before)
     for first in facts["perches"]:
         positions, kinds = reader.arrays(f"perches/{first}", ("positions", "kinds")).values()
         if first < perches.next_id or not _is_in_range(positions):
             raise ValueError("its perches are out of order or out of range")
         perches.add(positions, kinds, int(first))
     perches.next_id = max(perches.next_id, int(facts["next_perch"]))
-    perches.changed = [(int(first), int(count)) for first, count in facts["changed_perches"]]
+    for first, count in facts["changed_perches"]:
+        perches.note_changed(int(first), int(count))
     for first, places in facts.get("moved_perches", {}).items():
-        perches.moved_from[int(first)] = before = np.array(places, float)
-        if before.shape != perches.positions_in(int(first)).shape or not _is_in_range(before):
+        origins = np.array(places, float)
+        if origins.shape != perches.positions_in(int(first)).shape or not _is_in_range(origins):
             raise ValueError("its perches are out of order or out of range")
+        perches.note_origin(perches.batch_at(int(first)), origins)  # type: ignore[arg-type]
     for index, each in enumerate(facts["tiles"]):
         assert habitat.tiles is not None, "it has tiles but no endless terrain"
         shape = (habitat.tiles.source.samples,) * 2
@@ -166,12 +179,31 @@ def read_additions(facts: Facts, reader: Reader, habitat: HabitatState) -> None:
         tile = habitat.tiles.tile_of(key, Country(checked_heights(heights, shape, "a tile"), water, biomes))
         tile.solids, tile.perches = list(each["solids"]), list(each["perches"])
         habitat.tiles.add(tile)
-        if tile.perches and tile.perches[-1] not in facts["perches"]:
+        habitat.note_contents(tile)
+        if tile.perches and tile.perches[-1] not in facts["perches"] and not reader.has(ENGINE_HABITAT):
             habitat.found.add_tile(tile, int(tile.perches[-1]))
     for serial, (first, rotation) in facts.get("props", {}).items():
         habitat.found.add_prop(int(serial), Turn(rotation=rotation).rotation, int(first))
     if reader.has("perches/removed") and len(removed := reader.array("perches/removed")):
         perches.remove_each(removed)
+
+
+def read_engine_habitat(reader: Reader, environment: Environment) -> None:
+    """The shapes that have been read then only serve to draw and move the solids."""
+    habitat = environment.habitat
+    habitat.perches.forget_deferred()
+    read_habitat_document(environment, reader.array(ENGINE_HABITAT).copy())
+    if [solid.serial for solid in habitat.solids.all] != sorted(habitat.solids.by_serial):
+        raise ValueError("its solids don't fit their shapes")
+    shapes = ((habitat.solids[serial], shape) for serial, shape in habitat.solids.shapes())
+    habitat.found.props = {
+        solid.serial: (solid.first_perch, shape.rotation)
+        for solid, shape in shapes
+        if solid.first_perch != NO_PERCH
+    }
+    environment.is_from_engine = True
+    if not environment.settings.bounds and (extent := habitat.extent()) is not None:
+        environment.bounds = Bounds(min=extent[0], max=extent[1])
 
 
 def _is_in_range(numbers: np.ndarray) -> bool:
@@ -182,8 +214,8 @@ def _is_in_range(numbers: np.ndarray) -> bool:
 def _write_site(site: "Site", writer: Writer) -> Facts:
     solids = enumerate(site.district.solids)
     return {
-        "site": _write(site, writer, "habitat/city"),
-        "solids": [_write_solid(solid, writer, f"habitat/city/{index}") for index, solid in solids],
+        "site": write_part(site, writer, "habitat/city"),
+        "solids": [write_solid(solid, writer, f"habitat/city/{index}") for index, solid in solids],
     }
 
 
@@ -191,7 +223,7 @@ def _read_site(stored: Facts, reader: Reader, terrain: Terrain) -> "Site":
     from teem.habitat.city.site import Site
 
     solids = [
-        _read_solid(each, reader, f"habitat/city/{index}") for index, each in enumerate(stored["solids"])
+        read_solid(each, reader, f"habitat/city/{index}") for index, each in enumerate(stored["solids"])
     ]
     return _read(
         stored["site"],
@@ -201,7 +233,7 @@ def _read_site(stored: Facts, reader: Reader, terrain: Terrain) -> "Site":
     )
 
 
-def _write(
+def write_part(
     thing: "Terrain | WaterMap | Layer | Shape | Site | None", writer: Writer, folder: str
 ) -> Facts | None:
     if thing is None:
@@ -219,9 +251,9 @@ def _read(stored: Facts | None, reader: Reader, folder: str, build: Callable[...
     return stored and build(stored["facts"], reader.arrays(folder, stored["arrays"]))
 
 
-def _write_solid(solid: Solid, writer: Writer, folder: str) -> Facts | None:
+def write_solid(solid: Solid, writer: Writer, folder: str) -> Facts | None:
     if isinstance(solid, Shape):
-        return _write(solid, writer, folder)
+        return write_part(solid, writer, folder)
     if isinstance(solid, Structure):
         return {"pieces": writer.arrays(folder, solid.pieces._asdict())}
     return {
@@ -231,7 +263,7 @@ def _write_solid(solid: Solid, writer: Writer, folder: str) -> Facts | None:
     }
 
 
-def _read_solid(stored: Facts, reader: Reader, folder: str) -> Solid:
+def read_solid(stored: Facts, reader: Reader, folder: str) -> Solid:
     if "pieces" in stored:
         corners, radii, encloses = reader.arrays(folder, Pieces._fields).values()
         fits = corners.shape == (len(radii), 3, 3) and radii.shape == encloses.shape == (len(corners),)

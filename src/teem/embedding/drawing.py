@@ -1,0 +1,147 @@
+"""Showing a host the bodies and sprites in its pack."""
+
+import numpy as np
+
+from teem.embedding.arguments import Pointer, checked, checked_index, pointer_to
+from teem.embedding.session import Session
+from teem.engine.native.intrinsics import node_of, record_at
+from teem.engine.native.kinds import F32, I32
+from teem.engine.native.marks import native
+from teem.engine.native.records import Record
+from teem.engine.runtime.documents import (
+    BOOLS,
+    F32S,
+    I8S,
+    I16S,
+    U8S,
+    U32S,
+    Node,
+    child,
+    item,
+    real_of,
+    text_of,
+    unless_none,
+    whole_of,
+)
+from teem.engine.runtime.text import refuse
+from teem.engine.vectors import f32
+from teem.simulation.groups.profiles import facts_of
+from teem.simulation.packs.sealing import array_in, damaged, whole_in
+
+_MOST_SIDE = 2**14
+
+
+class HostBody(Record):
+    levels: I32
+    clips: I32
+    poses: I32
+    vertices: I32
+    triangles: I32
+    coat_rows: I32
+    coat_columns: I32
+    step: F32
+    plays_once: Pointer
+    positions: Pointer
+    normals: Pointer
+    indices: Pointer
+    colors: Pointer
+    dye: Pointer
+    uvs: Pointer
+    back_uvs: Pointer
+    coat_colors: Pointer
+    coat_dye: Pointer
+
+
+class HostSprites(Record):
+    clips: I32
+    phases: I32
+    rows: I32
+    columns: I32
+    pivot: tuple[F32, F32]
+    pixel_size: F32
+    is_smooth: I32
+    plays_once: Pointer
+    colors: Pointer
+    dye: Pointer
+
+
+@native
+def teem_kind_count(session: Session, group: int) -> int:
+    return len(session.game.group(group).group.tuning.traits.kinds)
+
+
+@native
+def _clip_names(session: Session, group: int) -> Node:
+    return facts_of(node_of(session.game.group(group).group.tuning.lead.locomotion))["clips"]
+
+
+@native
+def teem_clip_name(session: Session, group: int, clip: int) -> int:
+    names = _clip_names(session, group)
+    return session.reply(text_of(item(names, checked_index(clip, len(names), "clip")), ""))
+
+
+@native
+def _looks_of(session: Session, group: int, kind: int) -> Node:
+    game = session.game
+    checked_index(kind, teem_kind_count(session, group), "kind")
+    if game.looks is None:
+        refuse("this world was saved without its bodies; get them from the pack that it began as")
+    looks = item(
+        game.looks, whole_of(item(child(item(game.species, game.group(group).species), "looks"), kind), -1)
+    )
+    if looks is None:
+        damaged("looks")
+    return looks
+
+
+@native
+def teem_get_body(session: Session, group: int, kind: int, level: int, body: HostBody | None) -> None:
+    looks, clips = _looks_of(session, group, kind), len(_clip_names(session, group))
+    mesh, coat = (
+        item(looks["levels"], checked_index(level, len(looks["levels"]), "level")),
+        unless_none(looks["coat"]),
+    )
+    if body is None or mesh is None:
+        refuse("`body` is NULL")
+    poses, vertices = (
+        whole_in(looks, "poses", 1, _MOST_SIDE),
+        len(mesh["colors"].array(F32S, np.float32)) // 3,
+    )
+    indices = array_in(mesh, "triangles", U32S, np.uint32, -1)
+    for index in indices:
+        if index >= vertices:
+            damaged("triangles")
+    body.levels, body.clips, body.poses, body.vertices = len(looks["levels"]), clips, poses, vertices
+    body.triangles, body.step, body.indices = len(indices) // 3, looks.get("step", 0.0), pointer_to(indices)
+    body.plays_once = pointer_to(array_in(looks, "plays_once", BOOLS, np.uint8, clips))
+    body.positions = pointer_to(array_in(mesh, "positions", I16S, np.int16, clips * poses * vertices * 3))
+    body.normals = pointer_to(array_in(mesh, "normals", I8S, np.int8, clips * poses * vertices * 3))
+    body.colors = pointer_to(array_in(mesh, "colors", F32S, np.float32, 3 * vertices))
+    body.dye = pointer_to(array_in(mesh, "dye", F32S, np.float32, 3 * vertices))
+    body.uvs = pointer_to(array_in(mesh, "uvs", F32S, np.float32, 2 * vertices))
+    body.back_uvs = pointer_to(array_in(mesh, "back_uvs", F32S, np.float32, 2 * vertices))
+    body.coat_rows, body.coat_columns = 0, 0
+    body.coat_colors = body.coat_dye = record_at(0, Pointer)
+    if coat is not None:
+        rows, columns = whole_in(coat, "rows", 1, _MOST_SIDE), whole_in(coat, "columns", 1, _MOST_SIDE)
+        body.coat_colors = pointer_to(array_in(coat, "colors", U8S, np.uint8, 4 * rows * columns))
+        body.coat_dye = pointer_to(array_in(coat, "dye", U8S, np.uint8, 3 * rows * columns))
+        body.coat_rows, body.coat_columns = rows, columns
+
+
+@native
+def teem_get_sprites(session: Session, group: int, kind: int, view: int, sprites: HostSprites | None) -> None:
+    own = _looks_of(session, group, kind)["sprites"]["top" if checked(view, 1, 2, "view") == 1 else "side"]
+    if own is None:
+        refuse("the pack has no sprites for this view; pack a 2D world that has it, or use the presets' pack")
+    if sprites is None:
+        refuse("`sprites` is NULL")
+    clips, phases = len(_clip_names(session, group)), whole_in(own, "phases", 1, _MOST_SIDE)
+    rows, columns = whole_in(own, "rows", 1, _MOST_SIDE), whole_in(own, "columns", 1, _MOST_SIDE)
+    sprites.plays_once = pointer_to(array_in(own, "plays_once", BOOLS, np.uint8, clips))
+    sprites.colors = pointer_to(array_in(own, "colors", U8S, np.uint8, 4 * clips * phases * rows * columns))
+    sprites.dye = pointer_to(array_in(own, "dye", U8S, np.uint8, 3 * clips * phases * rows * columns))
+    sprites.clips, sprites.phases, sprites.rows, sprites.columns = clips, phases, rows, columns
+    sprites.pivot = f32(real_of(item(own["pivot"], 0), 0.0)), f32(real_of(item(own["pivot"], 1), 0.0))
+    sprites.pixel_size, sprites.is_smooth = own.get("pixel_size", 0.0), own["is_smooth"].whole()

@@ -1,0 +1,219 @@
+"""What a host reads at each frame: poses, instances and events."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from teem.embedding.arguments import checked_index, room_from
+from teem.embedding.session import Session
+from teem.engine.native.intrinsics import array_at
+from teem.engine.native.kinds import F32, I32
+from teem.engine.native.marks import inline, native
+from teem.engine.runtime.arrays import bytes_of
+from teem.engine.runtime.documents import is_word_among
+from teem.engine.spatial.poses import UPRIGHT, Pose, turned_by
+from teem.engine.vectors import Vec, Vec32, get, put
+from teem.habitat.perch_store import REMOVED
+from teem.simulation.groups.data import GroupData
+from teem.simulation.groups.posing import PoseArrays, write_poses, write_velocities
+from teem.simulation.packs.game import TRIGGER, Game
+from teem.simulation.world_data import WorldData
+
+EVENT_KINDS = (
+    "spawned",
+    "removed",
+    "landed",
+    "took_off",
+    "gave_up",
+    "courted",
+    "struck",
+    "caught",
+    "flushed",
+    "entered",
+    "left",
+)
+_INSTANCE_FLOATS = 20
+
+
+class HostPose(NamedTuple):
+    id: int
+    position: Vec
+    orientation: tuple[F32, F32, F32, F32]
+    color: Vec32
+    size: F32
+    phase: F32
+    blend: F32
+    clip: np.uint8
+    blend_clip: np.uint8
+    kind: np.uint8
+    state: np.uint8
+
+
+class HostEvent(NamedTuple):
+    kind: I32
+    source: I32
+    animal: int
+    count: int  # type: ignore[assignment]
+    time: float
+    position: Vec
+
+
+@native
+def teem_animal_count(session: Session, group: int) -> int:
+    return len(session.game.group(group).group.table)
+
+
+@native
+def teem_read_positions(session: Session, group: int, xyz: int, capacity: int) -> None:
+    table = session.game.group(group).group.table
+    room = bytes_of(room_from(xyz, np.float64, len(table), 3, capacity))
+    table.copy_by_id(table.storage.named("position"), room)  # type: ignore[arg-type]
+
+
+@native
+def teem_read_velocities(session: Session, group: int, xyz: int, capacity: int) -> None:
+    own = session.game.group(group).group
+    write_velocities(own, room_from(xyz, np.float32, len(own.table), 3, capacity))
+
+
+@native
+def _poses_now(world: WorldData, group: GroupData) -> PoseArrays:
+    heap, count = world.heap, len(group.table)
+    heap.reserve_scratch(96 * count + 256)
+    poses = PoseArrays(
+        ids=heap.scratch(count, np.int64),
+        position=heap.scratch(3 * count, np.float64),
+        orientation=heap.scratch(4 * count, np.float32),
+        clip=heap.scratch(count, np.uint8),
+        blend_clip=heap.scratch(count, np.uint8),
+        blend=heap.scratch(count, np.float32),
+        phase=heap.scratch(count, np.float32),
+        size=heap.scratch(count, np.float32),
+        color=heap.scratch(3 * count, np.float32),
+        kind=heap.scratch(count, np.uint8),
+    )
+    write_poses(group, world.environment, world.clock.blend, poses)
+    return poses
+
+
+@native
+def teem_read_poses(session: Session, group: int, poses: int, capacity: int) -> None:
+    own = session.game.group(group).group
+    room, states = room_from(poses, HostPose, len(own.table), 1, capacity), own.table.read("state")
+    now = _poses_now(session.world, own)
+    for rank, row in enumerate(own.table.rows_by_id):
+        room[rank] = HostPose(
+            now.ids[rank],
+            get(now.position, rank),
+            _quaternion(now.orientation, rank),
+            get(now.color, rank),
+            now.size[rank],
+            now.phase[rank],
+            now.blend[rank],
+            now.clip[rank],
+            now.blend_clip[rank],
+            now.kind[rank],
+            states[row],
+        )
+
+
+@inline
+def _quaternion(numbers: np.ndarray, rank: int) -> tuple[float, float, float, float]:
+    return numbers[4 * rank], numbers[4 * rank + 1], numbers[4 * rank + 2], numbers[4 * rank + 3]
+
+
+@native
+def teem_read_instances(
+    session: Session, group: int, kind: int, to_host: int, instances: int, capacity: int
+) -> int:
+    own, frame, count = session.game.group(group).group, UPRIGHT, 0
+    if kind != -1:
+        checked_index(kind, len(own.tuning.traits.kinds), "kind")
+    if to_host:
+        rows = array_at(to_host, np.float64, 12)
+        frame = Pose(_column(rows, 3), _column(rows, 0), _column(rows, 1), _column(rows, 2))
+    now = _poses_now(session.world, own)
+    for each in now.kind:
+        count += kind in (-1, np.int64(each))
+    _write_instances(now, kind, frame, room_from(instances, np.float32, count, _INSTANCE_FLOATS, capacity))
+    return count
+
+
+@inline
+def _column(rows: np.ndarray, index: int) -> Vec:
+    return Vec(rows[index], rows[4 + index], rows[8 + index])
+
+
+@inline
+def _write_instances(now: PoseArrays, kind: int, frame: Pose, floats: np.ndarray) -> None:
+    first = 0
+    for rank in range(len(now.ids)):
+        if kind >= 0 and now.kind[rank] != kind:
+            continue
+        x, y, z, w = _quaternion(now.orientation, rank)
+        own, size = turned_by(get(now.position, rank), float(x), float(y), float(z), float(w)), now.size[rank]
+        columns = (
+            frame.turned(own.x) * size,
+            frame.turned(own.y) * size,
+            frame.turned(own.z) * size,
+            frame.placed(own.at),
+        )
+        for index in range(4):
+            floats[first + index], floats[first + 4 + index], floats[first + 8 + index] = columns[index]
+        floats[first + 12], floats[first + 13], floats[first + 14] = get(now.color, rank)
+        floats[first + 15], floats[first + 16], floats[first + 17] = 1, now.clip[rank], now.blend_clip[rank]
+        floats[first + 18], floats[first + 19] = now.blend[rank], now.phase[rank]
+        first += _INSTANCE_FLOATS
+
+
+@native
+def teem_event_count(session: Session) -> int:
+    return len(session.world.log.last_step.ids)
+
+
+@native
+def teem_read_events(session: Session, events: int, capacity: int) -> None:
+    last, start = session.world.log.last_step, 0
+    room = room_from(events, HostEvent, len(last.ids), 1, capacity)
+    for batch in last.batches:
+        kind = 0
+        while kind + 1 < len(EVENT_KINDS) and EVENT_KINDS[kind] != batch.kind:
+            kind += 1
+        source = np.int32(_source_of(session.game, batch.name, is_word_among(batch.kind, "entered left")))
+        for index in range(start, batch.stop):
+            room[index] = HostEvent(
+                np.int32(kind),  # type: ignore[arg-type]
+                source,  # type: ignore[arg-type]
+                last.ids[index],
+                batch.count_each,
+                batch.time,
+                get(last.positions.room, index),
+            )
+        start = batch.stop
+
+
+@native
+def _source_of(game: Game, name: str, is_trigger: bool) -> int:
+    if is_trigger:
+        thing = game.find(TRIGGER, name)
+        return -1 if thing is None else thing.id
+    entry = game.group_named(name)
+    return -1 if entry is None else entry.id
+
+
+@native
+def teem_perch_count(session: Session) -> int:
+    count = 0
+    for each in session.world.environment.habitat_data.perches.kind_counts:
+        count += each
+    return count
+
+
+@native
+def teem_read_perches(session: Session, xyz: int, capacity: int) -> None:
+    perches, count = session.world.environment.habitat_data.perches, 0
+    room = room_from(xyz, np.float64, teem_perch_count(session), 3, capacity)
+    for row, holder in enumerate(perches.holders):
+        if holder != REMOVED:
+            put(room, count, get(perches.places.room, row))
+            count += 1

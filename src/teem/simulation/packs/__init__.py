@@ -1,0 +1,1 @@
+"""Packs: a whole world in one file that the engine opens and saves without Python."""

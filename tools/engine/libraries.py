@@ -1,0 +1,84 @@
+"""Building a library for a target. Each module's machine code is cached, so an edit costs little."""
+
+import contextlib
+import hashlib
+import itertools
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import llvmlite.binding as llvm
+from engine.targets import Target
+
+from engine import glue, linking, objects
+from teem.engine.compile.build import Unit, marked, natives_of, store, units
+from teem.engine.native.cache import cache_folder
+from teem.engine.native.calling import Native
+from teem.engine.native.in_process import unsealed
+
+ROOT = Path(__file__).parents[2]
+HEADER = ROOT / "engine" / "include" / "teem.h"
+_USERS = ("examples/c", "benchmarks", "tests/library/programs")
+_SOURCES = sorted((ROOT / "engine" / "src").glob("*.c"))
+
+
+def build(target: Target, folder: Path, *, for_python: bool = False) -> Path:
+    """The library for Python also has what only Python calls, and a list of its contents beside it."""
+    built = units(cache_folder() / "modules")
+    natives = [each for module in built for each in natives_of(module)]
+    api, homes = glue.api_of(natives), {each.symbol: each.function.__module__ for each in natives}
+    modules = list(built) if for_python else _needed(built, homes, (homes[each.symbol] for each in api))
+    with ProcessPoolExecutor() as pool:
+        each_modules = pool.map(
+            _object_codes, (built[name].bitcode for name in modules), itertools.repeat(target)
+        )
+        codes = list(itertools.chain.from_iterable(each_modules))
+    with _glued(natives if for_python else api) as flags:
+        linking.link(target, codes, _SOURCES, folder / target.library, flags + ["-DFOR_PYTHON"] * for_python)
+    if for_python:
+        rules = {number: rule for unit in built.values() for number, rule in unit.rules.items()}
+        (folder / "contents.json").write_text(json.dumps({"natives": list(homes), "rules": rules}))
+    return folder / target.library
+
+
+def lint() -> int:
+    """Run clang-tidy on the library's C and on the programs that use it, and return its status."""
+    files = [*_SOURCES, *(file for folder in _USERS for file in sorted((ROOT / folder).glob("*.c")))]
+    with _glued(glue.api_of([each for module in marked() for each in natives_of(module)])) as flags:
+        flags += subprocess.check_output(["sdl2-config", "--cflags"], text=True).split()
+        tidy = Path(sys.executable).with_name("clang-tidy")
+        return subprocess.run([tidy, "--quiet", *files, "--", *flags]).returncode
+
+
+@contextlib.contextmanager
+def _glued(natives: list[Native]) -> Iterator[list[str]]:
+    """Gives the C compiler's flags, for as long as the files that `teem.c` includes exist."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "natives.inc").write_text(glue.natives_table(natives))
+        by_name = {each.function.__name__: each for each in glue.api_of(natives)}
+        Path(folder, "functions.inc").write_text(glue.functions(HEADER.read_text(), by_name))
+        yield [f"-I{folder}", f"-I{HEADER.parent}"]
+
+
+def _needed(built: dict[str, Unit], homes: dict[str, str], roots: Iterable[str]) -> list[str]:
+    needed = list(dict.fromkeys(roots))
+    for module in needed:
+        called = (each.name for each in llvm.parse_bitcode(built[module].bitcode).functions)
+        needed += sorted({homes[name] for name in called if name in homes} - set(needed))
+    return sorted(needed)
+
+
+def _object_codes(bitcode: bytes, target: Target) -> list[bytes]:
+    recipe = Path(objects.__file__).read_bytes(), target.triple, target.baseline, target.avx2
+    digest = hashlib.sha256(bitcode + repr(recipe).encode()).hexdigest()[:32]
+    file = cache_folder() / "modules" / f"{target.folder}-{digest}"
+    with contextlib.suppress(OSError, ValueError):
+        codes = unsealed(file.read_bytes())
+        file.touch()
+        return codes
+    store(file, codes := objects.object_codes(bitcode, target))
+    return codes
