@@ -83,3 +83,15 @@ def test_a_pack_and_a_games_save_have_their_state_and_go_on(folder, tmp_path):
         world = teem.restore(tmp_path / name)
         assert stored.state_of(world) == facts
         assert_goes_on(world)
+
+
+def test_birds_keep_their_places_on_shapes_and_hold_the_perches_there():
+    """It was saved by version 1, with 60 pigeons on a roof and a tower, of which 49 rest."""
+    world = teem.restore(stored.SOURCES / "roof.teem")
+    pigeons, perches = world.groups["pigeon"], world.habitat.perches
+    before, is_resting = pigeons.positions, pigeons.states == pigeons.state_names.index("rest")
+    places = dict(zip(perches.holders.tolist(), perches.positions, strict=True))
+    feet = np.array([places[each] for each in pigeons.ids[is_resting]])
+    assert is_resting.sum() == 49 and np.linalg.norm(before[is_resting] - feet, axis=1).max() < 0.3
+    world.run(0.5)
+    assert (np.linalg.norm(pigeons.positions - before, axis=1)[is_resting] < 0.5).mean() > 0.9

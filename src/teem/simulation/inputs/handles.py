@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from teem.engine.runtime.table import read_only
+from teem.engine.vectors import vec64
 from teem.errors import TeemError
 from teem.habitat.landmarks import SOLID
-from teem.habitat.shapes import Shape, settings_of
+from teem.habitat.shapes import Shape
 from teem.habitat.solid_perches import give_way, has_tipped
 from teem.habitat.solids import pose_of
 from teem.habitat.state import HabitatState
@@ -87,6 +88,7 @@ class Solid(Movable):
         shape = habitat.solids.by_serial[serial]
         assert isinstance(shape, Shape)
         self._shape, self._data = shape, habitat.solids[serial]
+        self._pose = self._data.pose
         self._data.landmark = self._landmark = registry.landmarks.new(name, SOLID, self._data.pose.at)
         registry.landmarks.add(self._landmark)
 
@@ -109,13 +111,15 @@ class Solid(Movable):
         With `teleport`, or faster than 180 m/s and 3 m a tick, it jumps there and meets nobody on the way.
         """
         self._check_editable()
-        shape, habitat = self._shape.moved(at=at, rotation=rotation), self._habitat
-        if settings_of(shape) == settings_of(self._shape):
+        before, habitat = self._shape, self._habitat
+        shape = before.moved(at=at, rotation=rotation)
+        is_turned = shape.rotation != before.rotation
+        if shape.at == before.at and not is_turned:
             return
-        self._shape = shape
-        habitat.solids.by_serial[self._serial] = shape
-        habitat.data.move_solid(self._data, pose_of(shape), teleport)
-        if has_tipped(habitat.data, self._data, self._data.pose):
+        self._shape = habitat.solids.by_serial[self._serial] = shape
+        self._pose = pose_of(shape) if is_turned else self._pose.moved_to(vec64(shape.at))
+        habitat.data.move_solid(self._data, self._pose, teleport)
+        if is_turned and has_tipped(habitat.data, self._data, self._pose):
             habitat.found.remove_prop(self._serial)
             self._find_perches()
 

@@ -23,6 +23,7 @@ from teem.simulation.groups.state import GroupState
 from teem.simulation.groups.validity import fault_in_columns, resume
 from teem.simulation.registry import free_name
 from teem.simulation.storage import archive
+from teem.simulation.storage.old_perches import rematch_perches
 from teem.simulation.storage.stored_species import write_species
 from teem.simulation.world_state import WorldState
 from teem.species.neighbors import is_capped
@@ -100,6 +101,8 @@ def read_group(
         raise ValueError(fault)
     if version == 1:
         group.tuning.traits.write(group.table, 0, len(group.table))
+    if version == 1 and not state.environment.space.is_flat:
+        rematch_perches(group, state.environment.habitat)
     if not resume(group, state.environment.habitat.perches):
         raise ValueError("an animal holds a perch that doesn't exist")
     return group
