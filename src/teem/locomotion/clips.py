@@ -17,8 +17,10 @@ LIFT_OFF_PHASE, TOUCHDOWN_PHASE = 0.25, 0.7
 """The phases of `take_off` and `landing` at which the feet leave and touch, in every body."""
 
 IDLE_LOOP_S = 4.0
-STRIDE = 0.5
-"""How far a bird goes in one loop of `walk`, in body lengths."""
+STRIDE, RUNNING_STRIDE = 0.5, 1.2
+"""How far a body goes in one loop of `walk` and of `run`, in its lengths."""
+BOUND_CONTACT = 0.5
+"""A body that bounds has no foot down after this phase of `run`, so the rest can last for any distance."""
 
 
 class ClipBlend(NamedTuple):

@@ -55,6 +55,7 @@ class Gpu(Processor):
     def __init__(self, heap: Heap, threads: int, index: int) -> None:
         self.name, self.memory = f"cuda:{index}", Memory(open_card(index))
         self._launcher = Launcher(self.memory)
+        self._habitat: HabitatMirror | None = None
         self._passes: dict[object, Kernels] = {}
         self._scratch: dict[tuple[int, int], InputMirror] = {}
         """The mirrors of the scratch that the last job took."""
@@ -83,7 +84,8 @@ class Gpu(Processor):
     def after_collection(self, heap: Heap) -> None:
         self._passes, self._scratch = {}, {}
         self.memory.forget(heap.holds)
-        self._habitat.forget()
+        if self._habitat is not None:
+            self._habitat.forget()
 
     def _launch(self, job: Job) -> None:
         key, self._scratch = (len(job.blocks) == 0, *map(bytes_of_task, job.tasks)), {}

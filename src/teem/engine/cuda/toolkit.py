@@ -1,6 +1,7 @@
 """Compiling kernels with numba-cuda, whose internals no other module touches. No card is needed."""
 
 import contextlib
+import functools
 import math
 from collections.abc import Iterator
 from types import SimpleNamespace
@@ -13,6 +14,7 @@ from numba.core.compiler_lock import global_compiler_lock
 
 from teem.engine.cuda.operators import overload_vector_operators
 from teem.engine.vectors import Vec
+from teem.errors import TeemError
 
 # NumPy 2.5 dropped this name, and numba-cuda looks it up on loading.
 if not hasattr(np, "row_stack"):
@@ -39,6 +41,7 @@ overload_vector_operators(Vec)
 
 def ptx_of(kernel: Kernel, capability: Capability) -> tuple[str, str]:
     """The kernel's PTX, and its name there."""
+    _check_nvvm(capability)
     signature = (types.UniTuple(types.int64, kernel.word_count),)
     with global_compiler_lock, _as_if_on(capability):
         function = kernel.function(_PORTER.ported(kernel.rule), _device_array, cuda)
@@ -50,6 +53,18 @@ def ptx_of(kernel: Kernel, capability: Capability) -> tuple[str, str]:
         library._nvvm_options["fma"] = False
         (ptx,) = library.get_asm_strs(cc=capability)
     return ptx, library._entry_name
+
+
+@functools.cache
+def _check_nvvm(capability: Capability) -> None:
+    """NVVM 13.0 never finishes optimizing some kernels. Only the heading of its output tells its release."""
+    with global_compiler_lock, _as_if_on(capability):
+        ptx, _ = cuda.compile_ptx(lambda: None, (), cc=capability)
+    if "release 13.0," in ptx:
+        raise TeemError(
+            "device: NVIDIA's compiler is that of CUDA 13.0, which hangs on teem's kernels; "
+            "run: pip install --upgrade nvidia-nvvm nvidia-nvjitlink"
+        )
 
 
 @contextlib.contextmanager
