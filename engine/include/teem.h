@@ -450,7 +450,10 @@ typedef enum teem_event_kind {
     TEEM_FELL, /* It comes to lie or float. */
     TEEM_CALLED,
     TEEM_CLAPPED, /* Its wings are heard as it takes off. */
-    TEEM_SPLASHED
+    TEEM_SPLASHED,
+    TEEM_HID, /* It vanishes into a hole or a hive, or for the day. */
+    TEEM_EMERGED,
+    TEEM_FLASHED /* A firefly lights up. */
 } teem_event_kind;
 
 typedef struct teem_event {

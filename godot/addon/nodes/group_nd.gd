@@ -51,6 +51,12 @@ signal called(id: int, at: Vector3)
 signal clapped(id: int, at: Vector3)
 ## Emitted when an animal splashes.
 signal splashed(id: int, at: Vector3)
+## Emitted when an animal vanishes into a hole or a hive, or for the day.
+signal hid(id: int, at: Vector3)
+## Emitted when a hidden animal comes out.
+signal emerged(id: int, at: Vector3)
+## Emitted when a firefly lights up.
+signal flashed(id: int, at: Vector3)
 
 const Presets := preload("../packs/presets.gd")
 const Troupe := preload("../drawing/troupe_3d.gd")

@@ -39,6 +39,7 @@ class Presence(Struct):
 
     name: str
     table: Table
+    species: str
     medium: int
     radius: float
     is_usual_prey: bool
@@ -80,6 +81,7 @@ class Extent(NamedTuple):
 class Presences(Struct):
     """Those of every group, in the order added."""
 
+    log: EventLog
     all: List[Presence]
     hunters: List[Presence]
     extents: List[Extent]

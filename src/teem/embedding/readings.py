@@ -39,6 +39,7 @@ EVENT_KINDS = (
     "left",
     *("lured", "ate", "eaten", "alerted", "held", "released", "sent", "arrived", "hit", "fell"),
     *("called", "clapped", "splashed"),
+    *("hid", "emerged", "flashed"),
 )
 _INSTANCE_FLOATS = 20
 

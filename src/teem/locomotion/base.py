@@ -14,10 +14,10 @@ from teem.engine.runtime.table import Column, Table
 from teem.engine.vectors import ONE
 from teem.habitat.live_flow import LiveFlow
 from teem.locomotion.clips import ACT, CLIP_NAMES, FLAP, IDLE, ClipBlend, put_flying_clips
-from teem.locomotion.collision.hull import Hull
+from teem.locomotion.collision.hull import Ball, Hull
 from teem.locomotion.collision.nearby import Nearby
 from teem.locomotion.collision.sweep import add_containment
-from teem.locomotion.drift import add_drift
+from teem.locomotion.drift import MOST_CARRIED, add_drift
 from teem.locomotion.flight import Flight
 from teem.locomotion.media import Air, Medium
 from teem.locomotion.placing import Placing
@@ -63,6 +63,8 @@ class Locomotion(Placing):
     """The unit of its own speed settings, if it has any. From those, `limits` makes `flight`."""
     flight_keys: ClassVar[tuple[str, ...] | None] = None
     """The settings of `flight` that it heeds, if not all. Users who change another are told so."""
+    ignores: ClassVar[tuple[str, ...]] = ()
+    """The innate behaviors that it does without, since it sees to their work itself."""
     is_steered: ClassVar[bool] = True
     """False if it ignores the behaviors. The species in a mix then share one set of rules."""
     holds_a_course: ClassVar[bool] = True
@@ -117,7 +119,12 @@ class Locomotion(Placing):
     @native
     def carry(self, tasks: Pass, mover: Mover, nearby: Nearby, flow: LiveFlow, is_carried: Bools) -> None:
         """Add rules that add the wind or current to `animals.move`, in the states that are carried."""
-        add_drift(tasks, mover, nearby, flow, is_carried)
+        add_drift(tasks, mover, nearby, flow, is_carried, MOST_CARRIED)
+
+    @native
+    def ball(self, radius: float, foot_depth: float) -> Ball:
+        """What stands for a body in collisions, given the radius that holds it with its wings spread."""
+        return Ball(radius, 0.0)
 
     @native
     def contain(self, tasks: Pass, mover: Mover, nearby: Nearby, hull: Hull) -> None:

@@ -20,8 +20,8 @@ from teem.locomotion.resources import Mover
 CARRIED = Column("carried", np.float32, (3,))
 
 _YIELDING_S = 0.2
-# It works against whatever would carry it off faster than this share of its cruising speed.
-_MOST_CARRIED = 0.7
+MOST_CARRIED = 0.7
+"""Most animals work against whatever would carry them off faster than this share of their cruising speed."""
 # Within this many seconds' flight of its target, it makes up for all of the flow.
 _HOLDING_S = f32(1.5)
 # It doesn't let the flow take it toward a surface that is this many seconds away.
@@ -36,14 +36,17 @@ class _Drift(NamedTuple):
     cruise: float
     radius: float
     upright: float
+    most: float
 
 
 @native
-def add_drift(tasks: Pass, mover: Mover, nearby: Nearby, flow: LiveFlow, is_carried: Bools) -> None:
+def add_drift(
+    tasks: Pass, mover: Mover, nearby: Nearby, flow: LiveFlow, is_carried: Bools, most: float
+) -> None:
     """`is_carried` says, for each state of the routine, whether the flow carries an animal along."""
     dt, upright = mover.timing.dt, float(not mover.space.is_flat)
     drift = _Drift(
-        f32(dt), dt, *narrowed((ease(dt, _YIELDING_S), mover.flight.speed, mover.size.radius, upright))
+        f32(dt), dt, *narrowed((ease(dt, _YIELDING_S), mover.flight.speed, mover.size.radius, upright, most))
     )
     tasks.add(_carry.bind(mover.animals, nearby, mover.table.flat(CARRIED.name), is_carried, flow, drift))
 
@@ -74,7 +77,7 @@ def _carry(
         share *= ramp(
             distance_to_go(animals, row), drift.cruise * _HOLDING_S * f32(0.3), drift.cruise * _HOLDING_S
         )
-    wanted = limited(wanted, drift.cruise * f32(_MOST_CARRIED)) * share
+    wanted = limited(wanted, drift.cruise * drift.most) * share
     if is_among_solids(nearby):
         room = max(nearby.gap[row] - drift.radius * f32(4), ZERO) / _WARY_S
         wanted = wanted * min(ONE, room / (length(wanted) + f32(1e-6)))

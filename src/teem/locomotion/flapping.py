@@ -96,6 +96,8 @@ class Style(NamedTuple):
     effort_ease: float
     effort_per_climb: float
     effort_per_sink: float
+    soaring_climb: float
+    """A body that soars glides until it climbs this fast. For others it is 0."""
     beats_per_tick: float
     idling_per_tick: float
 
@@ -129,6 +131,7 @@ def flight_numbers(mover: Mover, *, gravity: float) -> tuple[Envelope, Homing, S
         effort_ease=ease(dt, _EFFORT_TIME_S),
         effort_per_climb=1 / max(flight.max_climb, flight.glide_sink),
         effort_per_sink=1 / flight.glide_sink,
+        soaring_climb=(flight.glide_sink + flight.max_climb * 0.4) * flight.soars,
         beats_per_tick=flight.beat * dt,
         idling_per_tick=dt / IDLE_LOOP_S,
     )
@@ -241,8 +244,10 @@ def held_in_flight(row: int, animals: Animals, tempo: float, style: Style) -> Po
     bank = clamp(lean, -style.max_bank_tangent, style.max_bank_tangent)
 
     # A gentle descent is flapped through; the wings stop over the last half of the way to a glide.
-    easing_off = min(ZERO, ONE + f32(2) * velocity.z * style.effort_per_sink)
-    wanted = clamp(ONE + max(velocity.z, ZERO) * style.effort_per_climb + easing_off, ZERO, f32(2))
+    easing_off = min(ZERO, ONE + f32(2) * (velocity.z - style.soaring_climb) * style.effort_per_sink)
+    wanted = clamp(
+        ONE + max(velocity.z - style.soaring_climb, ZERO) * style.effort_per_climb + easing_off, ZERO, f32(2)
+    )
     rate = style.beats_per_tick
     if is_resting(animals, row):
         wanted, rate = ZERO, style.idling_per_tick

@@ -41,6 +41,8 @@ class Flight(Settings):
         1.5, "Descending this fast, the wings are held still.", unit="m/s", gt=0, le=1e4
     )
 
+    soars: bool = setting(False, "Whether it glides in level flight too, and beats only to climb hard.")
+
     @pydantic.model_validator(mode="after")
     def _speeds_are_in_order(self) -> Self:
         check_speeds(self.min_speed, self.speed, self.max_speed)

@@ -55,6 +55,14 @@ class Placing(Settings):
         return floor + (low + high) / 2 + spread * min(radius / FLATNESS, (high - low) / 2)
 
     @native
+    def settled(self, room: Room, place: Vec, is_chosen: bool) -> Vec:
+        """Where one really starts that is put at a place, in 2D too, or `NOWHERE` if it can't.
+
+        A place that the user has chosen need only be possible, and one that teem tries must suit it.
+        """
+        return place
+
+    @native
     def fault_of(self, room: Room, place: Vec) -> str:
         """If a user's place is outside the medium, what is wrong and the cure. Otherwise it is empty."""
         if room.space.ground.medium != AIR and room.highest(place) < 0:

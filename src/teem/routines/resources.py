@@ -7,7 +7,7 @@ import numpy as np
 
 from teem.behaviors.resources import GroupName
 from teem.engine.native.kinds import I32s, I64s
-from teem.engine.native.marks import native
+from teem.engine.native.marks import inline, native
 from teem.engine.runtime.arrays import fill
 from teem.engine.runtime.events import EventLog
 from teem.engine.runtime.heap import Struct
@@ -114,6 +114,12 @@ class Waking(NamedTuple):
     @property
     def is_active(self) -> bool:
         return self.seconds()[1] > 0
+
+
+@inline
+def note_hours(is_awake: np.ndarray, waking: Waking) -> None:
+    """Tell rules, through an array of one switch, whether their animals are about."""
+    is_awake[0] = waking.is_active
 
 
 class GroupScratch(Struct):

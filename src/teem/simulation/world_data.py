@@ -78,7 +78,7 @@ class WorldData(Struct):
             heap.zeros(_MARKS, np.int64),
         )
         sitters = Sitters(heap, environment.habitat_data.perches, clock, log)
-        self.roster = roster = Roster(heap, presences=Presences(heap), sitters=sitters, log=log)
+        self.roster = roster = Roster(heap, presences=Presences(heap, log), sitters=sitters, log=log)
         self.frights = Frights(heap, environment, roster)
         self.threats = ThreatTracker(
             heap, environment, self.landmarks, self.frights, no_threats(heap, MOST_THREATS)

@@ -273,7 +273,7 @@ class Species(Settings):
         return {
             name: _usual(kind)
             for name, kind in sorted(BEHAVIORS.items())
-            if kind.is_innate or kind in self.routine.behaviors
+            if (kind.is_innate and name not in locomotion_of(self).ignores) or kind in self.routine.behaviors
         } | dict(self.behaviors)
 
     @property

@@ -12,6 +12,14 @@ _TUCKED_SHARE = f32(0.6)
 _SPREADING_PER_M = f32(0.15)
 
 
+class Ball(NamedTuple):
+    """Both lengths are in m."""
+
+    radius: float
+    standing_height: float
+    """How far below its center is the floor that it goes along with, or 0 if it rides only on perches."""
+
+
 class Hull(NamedTuple):
     size: F32s
     contacts: U32s
@@ -20,6 +28,7 @@ class Hull(NamedTuple):
     foot_depth: F32
     max_speed: F32
     dt: F32
+    standing_height: F32
 
 
 @inline

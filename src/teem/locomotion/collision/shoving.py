@@ -20,6 +20,8 @@ from teem.locomotion.collision.nearby import Nearby
 
 _GAP_M = 1e-3
 _MOST_SLIDES = 4
+# A walker goes along with a solid that is within this many times its standing height below its center.
+_FOOTHOLD = 1.6
 # Two surfaces that face each other more squarely than this squared sine leave no way out to the side.
 _CRUSHING = 0.02
 
@@ -106,6 +108,25 @@ def _shove(
     return shove if wrapped(space.box, position + shove) == position + shove else ORIGIN
 
 
+@shared
+def _borne(
+    space: Space,
+    bvh: np.ndarray,
+    link: np.ndarray,
+    before: Frame,
+    now: Frame,
+    position: Vec,
+    depth: float,
+    radius: float,
+) -> tuple[Vec, bool]:
+    """The move of a body that goes along with a solid, and whether that is within `depth` below it at all."""
+    local = to_local(before, position - before.origin)
+    if sweep_part(link, local, to_local(before, space.up * -depth), 0.0).share > 1:
+        return ORIGIN, False
+    move = to_world(now, local) + now.origin - position
+    return move * min(_obstacle(space, bvh, link[SERIAL], position, move, radius).share, 1.0), True
+
+
 @native
 def move_of_a_limp_body(space: Space, bvh: I64s, changes: Changes, start: Vec, radius: float) -> Vec:
     """It goes along with what it lies on, and is shoved by the rest."""
@@ -116,11 +137,9 @@ def move_of_a_limp_body(space: Space, bvh: I64s, changes: Changes, start: Vec, r
             position, changes.boxes, change, 2 * radius + changes.travels[change]
         ):
             before, now = frame_at(changes.frames, first), frame_at(changes.frames, last)
-            link, local = changes.links[change * LINK_INTS :], to_local(before, position - before.origin)
-            if sweep_part(link, local, to_local(before, space.up * (-2 * radius)), 0.0).share <= 1:
-                move = to_world(now, local) + now.origin - position
-                move = move * min(_obstacle(space, bvh, link[SERIAL], position, move, radius / 2).share, 1.0)
-            else:
+            link = changes.links[change * LINK_INTS :]
+            move, is_borne = _borne(space, bvh, link, before, now, position, 2 * radius, radius / 2)
+            if not is_borne:
                 move = _shove(space, bvh, link, before, now, position, ORIGIN, radius * 0.9)
             position = position + move if wrapped(space.box, position + move) == position + move else position
     return position - start
@@ -134,7 +153,8 @@ def meet_changes(
     radius, is_close = np.float64(radius_of(hull, animals, row)), False
     position = start = get(animals.position, row)
     ride = get(ridden, row) if len(ridden) > 0 else ORIGIN
-    reach, count = radius + length(ride), len(changes.travels) - 1
+    depth = _FOOTHOLD * np.float64(hull.standing_height * hull.size[row])
+    reach, count = max(radius + length(ride), depth), len(changes.travels) - 1
     if _is_beyond(
         position,
         changes.boxes,
@@ -148,7 +168,15 @@ def meet_changes(
             continue
         distance = _box_distance(position, get(changes.boxes, 2 * change), get(changes.boxes, 2 * change + 1))
         first, last = changes.first_frames[change], changes.first_frames[change + 1] - 1
-        if first < last and distance < radius + changes.travels[change] + length(ride):
+        move, is_borne = ORIGIN, False
+        if first < last and depth > 0:
+            before, now = frame_at(changes.frames, first), frame_at(changes.frames, last)
+            move, is_borne = _borne(
+                space, nearby.bvh, changes.links[change * LINK_INTS :], before, now, position, depth, radius
+            )
+        if is_borne and wrapped(space.box, position + move) == position + move:
+            position, distance = position + move, 0.0
+        elif first < last and distance < radius + changes.travels[change] + length(ride):
             # A rider follows the solid's own curve, which only its ends show.
             stride = last - first if length(ride) > 0 else 1
             for step in range(first, last, stride):

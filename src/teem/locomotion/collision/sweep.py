@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from teem.engine.native.kinds import U8s
 from teem.engine.native.marks import inline, native, shared
 from teem.engine.random import random_vec, stream
 from teem.engine.runtime.rules import Pass, Rule, WideRule
@@ -63,7 +64,13 @@ def add_containment(tasks: Pass, mover: Mover, nearby: Nearby, hull: Hull) -> No
     if is_open:
         tasks.add(_move_if_clear.bind(animals, space, hull, has_moved))
         tasks.add(_find_ground.bind(animals, space, hull, has_moved))
-    tasks.add(_contain.bind(animals, space, nearby, hull, has_moved))
+    add_sweep(tasks, mover, nearby, hull, has_moved)
+
+
+@native
+def add_sweep(tasks: Pass, mover: Mover, nearby: Nearby, hull: Hull, has_moved: U8s) -> None:
+    """Make the moves of all but those that `has_moved` marks. It may be empty."""
+    tasks.add(_contain.bind(mover.animals, mover.space, nearby, hull, has_moved))
 
 
 @inline

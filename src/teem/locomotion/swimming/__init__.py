@@ -6,16 +6,20 @@ from typing import ClassVar, Self
 import pydantic
 
 from teem.engine import elementary, vectors
-from teem.engine.native.kinds import F32s, I64s
+from teem.engine.native.kinds import Bools, F32s, I64s
 from teem.engine.native.marks import native
 from teem.engine.random import Seed
 from teem.engine.runtime.documents import Node
 from teem.engine.runtime.heap import Heap
+from teem.engine.runtime.rules import Pass
 from teem.engine.runtime.table import Table
 from teem.engine.runtime.writing import real_node, with_value
 from teem.engine.vectors import ZERO, f32, get
+from teem.habitat.live_flow import LiveFlow
 from teem.locomotion.base import Locomotion, MotionRules
 from teem.locomotion.clips import ClipBlend
+from teem.locomotion.collision.nearby import Nearby
+from teem.locomotion.drift import MOST_CARRIED, add_drift
 from teem.locomotion.flapping import flight_numbers
 from teem.locomotion.flight import GRAVITY, Flight, check_speeds, ease
 from teem.locomotion.media import Medium
@@ -28,6 +32,8 @@ from teem.settings import setting
 # A burst aims this far above the cruising speed, for each share of the time that is spent coasting.
 _BURST_GAIN = 0.6
 _EFFORT_TIME_S = 0.06
+# One that pulses is carried at up to this many times its own speed.
+_DRIFTING = 1e3
 # Seen from the side, it turns this many radians a second toward level, at the most.
 _LEVELING_TURN = 1.2
 
@@ -73,6 +79,9 @@ class Swim(UnderwaterPlacing, Locomotion):
         None, "Tail beats when cruising. By default, (4 × speed + 4) / 3.", unit="1/s", ge=0, le=200
     )
     coast: float = setting(0.45, "The share of the time for which it coasts between bursts.", ge=0, le=0.9)
+    pulses: bool = setting(
+        False, "Whether each beat is a surge and the current takes it, as with a jellyfish."
+    )
     cycle: float = setting(1.2, "How long a burst and a coast take together.", unit="s", ge=0.05, le=1e3)
 
     @pydantic.model_validator(mode="after")
@@ -114,6 +123,7 @@ class Swim(UnderwaterPlacing, Locomotion):
             coast=f32(self.coast),
             burst_pace=f32(1 + _BURST_GAIN * self.coast),
             coast_pace=f32(1 - _BURST_GAIN * (1 - self.coast)),
+            pulses=self.pulses,
             leveling=f32(_LEVELING_TURN * mover.space.is_side_view),
             effort_ease=f32(ease(dt, _EFFORT_TIME_S)),
             pitch_ease=style.pitch_ease,
@@ -124,6 +134,10 @@ class Swim(UnderwaterPlacing, Locomotion):
         tempo = table.flat("tempo")
         motion.move.add(rules.swim.bind(animals, mover.wishes, tempo, envelope, homing, stroke))
         motion.animate.add(rules.beat_tail.bind(animals, tempo, stroke))
+
+    @native
+    def carry(self, tasks: Pass, mover: Mover, nearby: Nearby, flow: LiveFlow, is_carried: Bools) -> None:
+        add_drift(tasks, mover, nearby, flow, is_carried, _DRIFTING if self.pulses else MOST_CARRIED)
 
     @native
     def clips(

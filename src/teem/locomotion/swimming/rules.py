@@ -32,6 +32,7 @@ class Stroke(NamedTuple):
     coast: float
     burst_pace: float
     coast_pace: float
+    pulses: bool
     leveling: float
     effort_ease: float
     pitch_ease: float
@@ -55,9 +56,11 @@ def swim(
     cycles = (
         animals.tick[0] * stroke.cycles_per_tick * tempo[row] + random_vec(stroke.key, animals.ids[row], 0).x
     )
-    is_coasting = cycles - np.floor(cycles) < stroke.coast
+    is_coasting = (
+        before.phase > ONE - stroke.coast if stroke.pulses else cycles - np.floor(cycles) < stroke.coast
+    )
     hurry = length(get(animals.velocity, row)) / (stroke.cruise * animals.pace[row])
-    wanted = ramp(hurry, _HURRYING, _HURRYING + HALF) if is_coasting else ONE
+    wanted = ramp(hurry, _HURRYING, _HURRYING + HALF) if is_coasting and not stroke.pulses else ONE
     wishes.turn[row] -= stroke.leveling * before.heading_y * math.copysign(ONE, before.heading_x)
     if is_resting(animals, row):
         put(animals.velocity, row, NOTHING)
@@ -78,8 +81,9 @@ def beat_tail(row: int, animals: Animals, tempo: np.ndarray, stroke: Stroke) -> 
     now, velocity = get_posture(animals.posture, row), get(animals.velocity, row)
     speed = length(velocity)
     slope = clamp(velocity.z / max(speed, stroke.cruise * HALF), -ONE, ONE)
+    beating = stroke.cruise if stroke.pulses else speed
     phase = now.phase + stroke.beats_per_tick * tempo[row] * (
-        speed * stroke.per_length / animals.pace[row] + ONE
+        beating * stroke.per_length / animals.pace[row] + ONE
     )
     pitch = now.pitch + (slope - now.pitch) * stroke.pitch_ease
     put_posture(

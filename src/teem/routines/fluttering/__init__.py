@@ -25,7 +25,7 @@ from teem.routines.base import PERCHING_COLUMNS, REST, Errand, Routine
 from teem.routines.fluttering import rules
 from teem.routines.fluttering.courting import Courtship
 from teem.routines.reserving import EventColumn, Reservations, report_in_order
-from teem.routines.resources import GroupScratch, SeatOffsets, Waking
+from teem.routines.resources import GroupScratch, SeatOffsets, Waking, note_hours
 from teem.routines.surroundings import Surroundings
 from teem.settings import setting
 
@@ -104,7 +104,7 @@ class Fluttering(Routine):
         decide = rules.decide.bind(animals, memory, requests, habits, land, arrays, courtship)
         commit = rules.commit.bind(animals, memory, requests, arrays)
         courting = Every(habits.considering, 0)
-        steps.call(_note_hours, habits.is_awake, waking, stage=SENSE)
+        steps.call(note_hours, habits.is_awake, waking, stage=SENSE)
         steps.call(fill, suitors, NO_ROW, stage=SENSE, when=courting)
         reservations.add_steps(steps, decide, commit, requests, arrays, events)
         steps.run(rules.pair_up.bind(animals, memory), reservations.rows, stage=PAIR, when=courting)
@@ -156,8 +156,3 @@ class Fluttering(Routine):
             foot_depth=mover.size.foot_depth,
             touchdown=_TOUCHDOWN_M * mover.size.scale,
         )
-
-
-@inline
-def _note_hours(is_awake: np.ndarray, waking: Waking) -> None:
-    is_awake[0] = waking.is_active

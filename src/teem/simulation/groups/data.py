@@ -12,7 +12,7 @@ from teem.engine.native.marks import inline, native
 from teem.engine.processor import Processor
 from teem.engine.random import Seed
 from teem.engine.runtime.arrays import copy_into, fill, part
-from teem.engine.runtime.documents import Node
+from teem.engine.runtime.documents import Node, text_of
 from teem.engine.runtime.heap import Heap, Struct
 from teem.engine.runtime.table import ACTIVE, INACTIVE, NO_ROW, Columns, Table
 from teem.engine.runtime.text import Count, refuse
@@ -155,6 +155,7 @@ class GroupData(Struct):
             tuning.lead.body.radius,
             tuning.members,
         )
+        presence.species = text_of(tuning.species["name"], self.name)
         presence.is_usual_prey = facts_of(node_of(tuning.lead.locomotion))["is_usual_prey"].whole() != 0
         self.seats.foot_depths.clear()
         self.seats.hanging_depths.clear()
@@ -269,10 +270,11 @@ class GroupData(Struct):
                     min(foot_depth, body.foot_depth * (radius / body.radius)),
                     max(max_speed, cohort.profile.flight.max_speed),
                 )
+        ball = self.tuning.lead.locomotion.ball(radius, foot_depth)
         return Hull(
             self.table.flat("size"),
             self.table.flat("contacts"),
-            *narrowed((radius, foot_depth, max_speed, dt)),
+            *narrowed((ball.radius, foot_depth, max_speed, dt, ball.standing_height)),
         )
 
     @native

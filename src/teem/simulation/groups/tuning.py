@@ -93,6 +93,11 @@ class Tuning(Struct):
         self.is_kept_near = self.is_steered and self.lead.population.count > 0
         self.traits = Traits(heap, species["kinds"], self.lead, self.cohorts, seed)
 
+    @property
+    def ball_radius(self) -> float:
+        """That of the ball which stands for a body of size 1 in collisions."""
+        return self.lead.locomotion.ball(self.lead.body.radius, self.lead.body.foot_depth).radius
+
     @native
     def columns(self, list_width: int, around: Circumstances) -> Columns:
         columns = Columns(self.heap)

@@ -78,7 +78,7 @@ class Falling(Struct):
         """Whether its whole body is in its medium."""
         place = get(group.table.read("position"), row)
         space = _space_at(self.environment, group, place)
-        radius = group.tuning.lead.body.radius * group.table.read("size")[row]
+        radius = group.tuning.ball_radius * group.table.read("size")[row]
         depth = depth_at(space, group.tuning.medium, place)
         ground, clearance = space.ground, radius * (1 + space.ground.steepest[0])
         is_over_ground = not ground.exists or place.z > levels(ground, place.x, place.y)[0] + clearance

@@ -41,7 +41,11 @@ def settled(room: Room, placing: Placing, given: Vec, name: str) -> Vec:
             f"{Place(given)} is under the ground or water, which is at z = {level} there; "
             "raise it, or give only x and y to start at the species' own height",
         )
-    return _nudged(room, place, given, name)
+    place = _nudged(room, place, given, name)
+    settled_place = placing.settled(room, place, True)
+    if math.isnan(settled_place.x):
+        _refuse(name, given, "has no floor below it; move it over the ground or a solid")
+    return _nudged(room, settled_place, given, name)
 
 
 @native

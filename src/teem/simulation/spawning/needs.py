@@ -34,7 +34,7 @@ def spacing_of(tuning: Tuning, radius: float) -> float:
     """The distance at which neighbors start, in m, if the largest has this radius."""
     node, scale = _behavior(tuning, "separation")
     if node is None:
-        return _SPACING_PER_RADIUS * radius
+        return _SPACING_PER_RADIUS * radius * tuning.lead.body.radius / tuning.ball_radius
     return _SPACING_PER_SEPARATION * viewed(Separation, node, scale).radius
 
 
@@ -51,7 +51,7 @@ def _needs_of(tuning: Tuning) -> Needs:
         _behavior(tuning, "depth_band"),
     )
     heights, depths = viewed(HeightBand, high, height_scale), viewed(DepthBand, deep, depth_scale)
-    usual = tuning.lead.body.radius
+    usual = tuning.ball_radius
     radius = usual / tuning.lead.scale * growth * size
     return Needs(
         largest, radius, usual, (heights.min, heights.max), high is not None, (depths.min, depths.max)

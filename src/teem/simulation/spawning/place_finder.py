@@ -178,10 +178,10 @@ class PlaceFinder(Struct):
             if not dot(spread, spread) <= 1:
                 return NOWHERE
         place = wrapped(room.space.box, level_place(place) if is_on_map else place)
-        if is_flat or not is_on_map:
-            return place
-        is_over_solids = attempt >= _TRIES_AMONG_SOLIDS or not room.space.ground.exists
-        return Vec(place.x, place.y, self.placing.start_height(room, place, spread.z, radius, is_over_solids))
+        if is_on_map and not is_flat:
+            is_over_solids = attempt >= _TRIES_AMONG_SOLIDS or not room.space.ground.exists
+            place = place._replace(z=self.placing.start_height(room, place, spread.z, radius, is_over_solids))
+        return self.placing.settled(room, place, False)
 
     @native
     def is_suitable(self, place: Vec) -> bool:

@@ -1,0 +1,96 @@
+"""Gnats. Each flies its own way, and a pull that grows with distance holds them all over one spot."""
+
+import math
+from collections.abc import Mapping
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from teem.behaviors.stay_home import HOME, StayHome
+from teem.engine.native.kinds import F64s
+from teem.engine.native.marks import native
+from teem.engine.random import smooth_noise
+from teem.engine.runtime.rules import Rule
+from teem.engine.runtime.table import Column
+from teem.engine.vectors import Vec, dot, get, level, limited, put, widen
+from teem.locomotion import intent
+from teem.locomotion.animals import Animals, is_due
+from teem.routines.aloft import UNSTEERED, Hovering, is_about, over_the_floor
+from teem.routines.senses import Kit, Places, Senses, nearest_place, trait_of
+from teem.settings import setting
+
+# The mean length of `smooth_noise`, and its spread along one axis.
+_MEAN_NOISE, _NOISE_SPREAD = 0.82, 0.5
+
+
+class Swarming(Hovering):
+    """Hold a swarm over a marker, or else over where they started. It is for species with a `hover` table."""
+
+    name: ClassVar[str] = "swarming"
+    state_names: ClassVar[tuple[str, ...]] = ("swarm", "hide")
+    state_weights: ClassVar[Mapping[str, Mapping[str, float]]] = {"swarm": UNSTEERED}
+    columns: ClassVar[tuple[Column, ...]] = (
+        *Hovering.columns,
+        *StayHome.columns,
+        Column("hub", np.float64, (3,)),
+    )
+
+    markers: str = setting("swarm", "It swarms over the nearest marker whose name begins with this.")
+    sight: float = setting(10.0, "It sees such a marker this far off.", unit="m", gt=0, le=1e6)
+    height: float = setting(1.5, "The height of the swarm's middle over the ground.", unit="m", ge=0, le=1e4)
+    radius: float = setting(0.3, "About half of them are this near to the middle.", unit="m", gt=0, le=1e4)
+    tall: float = setting(1.3, "The swarm's height, as a share of its width.", ge=0.1, le=10)
+    whim: float = setting(0.5, "How long each flies one way.", unit="s", ge=0.05, le=100)
+
+    @native
+    def bind(self, kit: Kit) -> None:
+        mover, senses = kit.mover, kit.senses(self.name)
+        stir = mover.flight.speed / _MEAN_NOISE
+        # A random walk that is pulled back at this rate spreads about as far as the radius.
+        pull = min((stir * _NOISE_SPREAD / self.radius) ** 2 * self.whim * 1.5, 1 / self.whim)
+        own = (
+            self.sight,
+            self.height,
+            self.tall,
+            1 / (self.whim * senses.rate),
+            stir,
+            pull,
+            mover.flight.max_speed,
+        )
+        swarm = _Swarm(mover.table.flat(HOME), mover.table.flat("hub"), kit.places(self.markers), *own)
+        kit.decide(_swarm.bind(mover.animals, senses, swarm), senses)
+
+
+class _Swarm(NamedTuple):
+    homes: F64s
+    hubs: F64s
+    markers: Places
+    sight: float
+    height: float
+    tall: float
+    whims_per_tick: float
+    stir: float
+    pull: float
+    max_speed: float
+
+
+@Rule
+def _swarm(row: int, animals: Animals, senses: Senses, swarm: _Swarm) -> None:
+    is_new, position, space = senses.until[row] < 0, get(animals.position, row), senses.around.space
+    if is_new or is_due(animals, row, 5 * senses.considering):
+        marker = nearest_place(swarm.markers, senses, position, swarm.sight)
+        spot = level(get(swarm.homes, row)) + Vec(0.0, 0.0, position.z) if math.isnan(marker.x) else marker
+        is_low = space.ground.exists or not math.isnan(marker.x)
+        hub = over_the_floor(senses, spot + space.up * (dot(position - spot, space.up)), swarm.height)
+        put(
+            swarm.hubs,
+            row,
+            hub if is_new or is_low or hub != spot else Vec(hub.x, hub.y, get(swarm.hubs, row).z),
+        )
+    if is_about(row, animals, senses):
+        moment = animals.tick[0] * swarm.whims_per_tick + trait_of(row, animals, senses).x
+        whim, way = widen(smooth_noise(senses.key, animals.ids[row], moment)), get(swarm.hubs, row) - position
+        way = way + space.up * (dot(way, space.up) * (1 / swarm.tall**2 - 1))
+        intent.intend(
+            senses.intent, row, intent.GO, limited(whim * swarm.stir + way * swarm.pull, swarm.max_speed)
+        )
