@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import llvmlite.binding as llvm
 from engine.targets import Target
 
-from engine import glue, linking, objects, webassembly
+from engine import core, glue, linking, objects, webassembly
 from teem.engine.compile.build import Unit, marked, natives_of, store, units
 from teem.engine.native.cache import cache_folder
 from teem.engine.native.calling import Native
@@ -39,7 +39,12 @@ _NO_EXTENSION = Extension([], [])
 
 
 def build(
-    target: Target, folder: Path, *, for_python: bool = False, extension: Extension = _NO_EXTENSION
+    target: Target,
+    folder: Path,
+    *,
+    for_python: bool = False,
+    extension: Extension = _NO_EXTENSION,
+    keeps_names: bool = False,
 ) -> Path:
     """The library for Python also has what only Python calls, and a list of its contents beside it."""
     built = units(cache_folder() / "modules")
@@ -55,10 +60,12 @@ def build(
             code for some in pool.map(compile_one, (built[name].bitcode for name in modules)) for code in some
         ]
     if is_wasm:
-        codes = _cached(webassembly.whole_program, target, codes, sorted(each.symbol for each in api))
+        entries = sorted(each.symbol for each in api)
+        codes = _cached(webassembly.whole_program, target, codes, entries, core.other_methods())
     with _glued(natives if for_python else api) as flags:
         flags += extension.flags + ["-DFOR_PYTHON"] * for_python
-        linking.link(target, codes, _SOURCES + extension.sources, folder / target.library, flags)
+        sources = _SOURCES + extension.sources
+        linking.link(target, codes, sources, folder / target.library, flags, keeps_names=keeps_names)
     if for_python:
         rules = {number: rule for unit in built.values() for number, rule in unit.rules.items()}
         (folder / "contents.json").write_text(json.dumps({"natives": list(homes), "rules": rules}))

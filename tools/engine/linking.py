@@ -19,6 +19,8 @@ def link(
     c_sources: Sequence[Path],
     output: Path,
     flags: Sequence[str] = (),
+    *,
+    keeps_names: bool = False,
 ) -> None:
     """Make the library `output`. `flags` are for the C compiler, such as `-I` and `-D`.
 
@@ -34,7 +36,9 @@ def link(
         if target.system == "emscripten":
             steps = _side_module_steps(target, command, c_sources, files)
         else:
-            steps = [[*command, "-s", *_link_flags(target, output), *c_sources, *files]]
+            steps = [
+                [*command, "-g" if keeps_names else "-s", *_link_flags(target, output), *c_sources, *files]
+            ]
         steps[-1] += ["-o", output]
         if any(subprocess.run(step).returncode for step in steps):
             raise RuntimeError(f"{output.name} can't be linked, for the reason above.")

@@ -18,6 +18,17 @@ _HAS_INNER_LOOPS = re.compile(
 _HELPER = "_ZN4teem"
 # Its vectors hold four floats, so eight rows at once would only double the code.
 _WIDTH = '"llvm.loop.vectorize.width", i32 '
+_DEFINITION = re.compile(r"^define .*?^}$|^@[^\n]*", re.MULTILINE | re.DOTALL)
+_SYMBOL = re.compile(r'@(?:"([^"\n]+)"|([-\w$.]+))')
+
+OPTIONAL = "~"
+"""Begins the name of each function that the core never runs.
+
+It sorts last, and of two equal functions LLVM keeps the one whose name is first. So one that the core shares
+never has such a name.
+"""
+OPTIONAL_METHOD = 2 * OPTIONAL
+"""Begins the names of those that the core would call, for a routine or a way of moving that it lacks."""
 
 
 def optimized(bitcode: bytes, target: Target) -> list[bytes]:
@@ -37,16 +48,24 @@ def optimized(bitcode: bytes, target: Target) -> list[bytes]:
     return [module.as_bitcode()]
 
 
-def whole_program(bitcodes: Sequence[bytes], entries: Collection[str], target: Target) -> list[bytes]:
-    """One object, which has only the `entries` and what they need."""
+def whole_program(
+    bitcodes: Sequence[bytes], entries: Collection[str], methods: Collection[str], target: Target
+) -> list[bytes]:
+    """One object, which has only the `entries` and what they need. The `methods` are not in the core."""
     program = llvm.parse_bitcode(bitcodes[0])
     for each in bitcodes[1:]:
         program.link_in(llvm.parse_bitcode(each))
+    core = _reached(program, entries, methods)
     for function in program.functions:
         if function.name in entries:
             function.name, function.visibility = c_name(function.name), "hidden"
         elif not function.is_declaration:
             function.linkage = "internal"
+            if function.name in methods:
+                function.name = OPTIONAL_METHOD + function.name
+                function.add_function_attribute("noinline")
+            elif function.name not in core:
+                function.name = OPTIONAL + function.name
     machine = machine_for(target, target.baseline)
     # The second round finds the callers of what the first has merged.
     _merge_copies(program, machine)
@@ -54,6 +73,18 @@ def whole_program(bitcodes: Sequence[bytes], entries: Collection[str], target: T
     _optimize(program, target, inlining_threshold=0)
     _merge_copies(program, machine)
     return [machine.emit_object(program)]
+
+
+def _reached(program: llvm.ModuleRef, roots: Collection[str], barred: Collection[str]) -> set[str]:
+    """All that the roots call or take the address of, and so on, without passing through the `barred`."""
+    definitions = (_SYMBOL.findall(each) for each in _DEFINITION.findall(str(program)))
+    uses = {"".join(own): set(map("".join, used)) for own, *used in definitions}
+    reached, waiting = set(roots), list(roots)
+    while waiting:
+        found = uses.get(waiting.pop(), set()).difference(reached, barred)
+        reached |= found
+        waiting += found
+    return reached
 
 
 def _merge_copies(program: llvm.ModuleRef, machine: llvm.TargetMachine) -> None:

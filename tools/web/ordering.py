@@ -1,22 +1,27 @@
 """An order of a module's functions in which like ones are neighbors. gzip sees only 32 kB back."""
 
-import io
-
 import numpy as np
+from engine.webassembly import OPTIONAL
 
-_CODE_SECTION, _FUNCTION_NAMES = 10, 1
+from web.sections import bodies_of, names_of, renamed
+
 # Calls of the first functions take one byte, so the most called ones stay there.
 _STAYING = 127
 _RUN_BYTES, _WINDOW_BYTES = 6, 16_000
 
 
-def with_ranks_as_names(wasm: bytes) -> bytes:
-    """For wasm-opt's --reorder-functions-by-name. The module must have no names, and import no function."""
-    bodies = _bodies(wasm)
-    ranks = np.argsort([*range(_STAYING), *(_STAYING + each for each in _alike_first(bodies[_STAYING:]))])
-    names = b"".join(_number(index) + _sized(b"f%05d" % rank) for index, rank in enumerate(ranks))
-    table = bytes([_FUNCTION_NAMES]) + _sized(_number(len(ranks)) + names)
-    return wasm + b"\0" + _sized(_sized(b"name") + table)
+def with_ranks_as_names(wasm: bytes) -> tuple[bytes, int]:
+    """For wasm-opt's --reorder-functions-by-name, and the number of the core's functions, which come first.
+
+    The module must import no function.
+    """
+    bodies, names = bodies_of(wasm), names_of(wasm)
+    optional = [index for index, name in names.items() if name.startswith(OPTIONAL)]
+    core = sorted(set(range(len(bodies))) - set(optional))
+    order = core[:_STAYING]
+    for part in (core[_STAYING:], optional):
+        order += [part[each] for each in _alike_first([bodies[index] for index in part])]
+    return renamed(wasm, [f"f{rank:05}" for rank in np.argsort(order)]), len(core)
 
 
 def _alike_first(bodies: list[bytes]) -> list[int]:
@@ -38,24 +43,3 @@ def _alike_first(bodies: list[bytes]) -> list[int]:
         shares[order] = -1
         order.append(int(shares.argmax()))
     return order
-
-
-def _bodies(wasm: bytes) -> list[bytes]:
-    stream = io.BytesIO(wasm[8:])
-    while stream.read(1)[0] != _CODE_SECTION:
-        stream.read(_read_number(stream))
-    _read_number(stream)
-    return [stream.read(_read_number(stream)) for _ in range(_read_number(stream))]
-
-
-def _read_number(stream: io.BytesIO) -> int:
-    byte = stream.read(1)[0]
-    return byte if byte < 128 else byte - 128 + 128 * _read_number(stream)
-
-
-def _number(value: int) -> bytes:
-    return bytes([value]) if value < 128 else bytes([value % 128 + 128]) + _number(value // 128)
-
-
-def _sized(data: bytes) -> bytes:
-    return _number(len(data)) + data

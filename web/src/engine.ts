@@ -1,7 +1,7 @@
 // The edge between JavaScript and teem.h. Each world has an instance of its own, whose memory goes with it.
 import { TeemError } from "./errors.js";
-import { readAsset } from "./files.js";
 import { FUNCTIONS, STRUCTS } from "./generated.js";
+import { coreModule, wholeModule } from "./modules.js";
 
 type Numbers = Uint8Array | Uint32Array | Float32Array | Float64Array | BigInt64Array;
 type StructName = keyof typeof STRUCTS;
@@ -26,8 +26,7 @@ interface Exports {
 // The letters of FUNCTIONS and STRUCTS: "i" and "l" are integers of 32 and 64 bits, "f" and "d" are floats,
 // "p" is a pointer, and "s" is a result that is 0 on success.
 const LARGEST = { i: 2 ** 31 - 1, l: Number.MAX_SAFE_INTEGER };
-
-let compiling: Promise<WebAssembly.Module> | undefined;
+const PAGE_BYTES = 2 ** 16;
 
 export function struct<Name extends StructName>(name: Name, fields: Partial<Record<Field<Name>, Argument>>) {
   return { struct: name, fields } as Struct;
@@ -36,25 +35,37 @@ export function struct<Name extends StructName>(name: Name, fields: Partial<Reco
 export class Engine {
   #exports: Exports | undefined;
   #whyGone = "this world has been disposed";
+  #isWhole = false;
   #world = 0;
   #room = { address: 0, size: 0 };
   #lent: number[] = [];
 
-  /** Opens a pack. With `empty`, which is a `world_def`, it takes only the pack's species. */
+  /** Opens a pack. With `empty`, which is a `world_def`, it takes only the pack's species, and starts on the core. */
   static async start(pack: Promise<Uint8Array>, empty?: Struct): Promise<Engine> {
-    compiling ??= readAsset("teem.wasm").then(compile);
-    compiling.catch(() => (compiling = undefined));
-    const [instance, bytes] = await Promise.all([
-      compiling.then((own) => WebAssembly.instantiate(own)),
-      pack,
-    ]);
+    const [exports, bytes] = await Promise.all([instantiate(empty ? coreModule() : wholeModule()), pack]);
     const engine = new Engine();
-    engine.#exports = instance.exports as unknown as Exports;
+    [engine.#exports, engine.#isWhole] = [exports, !empty];
     engine.#exports._initialize();
     engine.#world = empty
       ? engine.#invoke("create", [bytes, bytes.length, empty, null])
       : engine.#invoke("open", [bytes, bytes.length]);
     return engine;
+  }
+
+  /** Moves the world from the core to the whole engine, which any species but a core preset needs. */
+  async makeWhole(): Promise<void> {
+    if (this.#isWhole) return;
+    const whole = await instantiate(wholeModule());
+    if (this.#isWhole) return;
+    // Between calls, all of an instance's state is in its memory.
+    const before = new Uint8Array(this.memory);
+    try {
+      whole.memory.grow((before.length - whole.memory.buffer.byteLength) / PAGE_BYTES);
+    } catch (cause) {
+      throw new TeemError("there is not enough memory", { cause });
+    }
+    new Uint8Array(whole.memory.buffer).set(before);
+    [this.#exports, this.#isWhole] = [whole, true];
   }
 
   /** Views of it are good only until the next call, in which it may grow. */
@@ -189,14 +200,6 @@ export function offsetOf<Name extends StructName>(name: Name, field: Field<Name>
   return (STRUCTS[name].fields as unknown as Record<Field<Name>, [string, number]>)[field][1];
 }
 
-async function compile(bytes: Uint8Array<ArrayBuffer>): Promise<WebAssembly.Module> {
-  try {
-    return await WebAssembly.compile(bytes);
-  } catch (cause) {
-    const needs =
-      "It needs a browser with WebAssembly SIMD, and 'wasm-unsafe-eval' in any content security policy";
-    throw new TeemError(`teem.wasm could not be compiled (${(cause as Error).message}). ${needs}.`, {
-      cause,
-    });
-  }
+async function instantiate(module: Promise<WebAssembly.Module>): Promise<Exports> {
+  return (await WebAssembly.instantiate(await module)).exports as unknown as Exports;
 }

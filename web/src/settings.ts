@@ -14,6 +14,8 @@ export interface Settings {
 }
 
 const PLACES = /\.(target|at|around|points)$/;
+// These are the engine's own, such as which way of moving a table is. The core has the code of only some.
+const PRIVATE = /^(?!modes\.)[^.]*\._/;
 
 /** Reads and changes the settings of a group, or with the id −1 those of the world. */
 export class Tuner {
@@ -53,6 +55,7 @@ export class Tuner {
   #setOne(path: string, value: Value): void {
     const send = (form: "number" | "numbers" | "text", ...given: (number | string | Float64Array | null)[]) =>
       void this.#engine.call(`set_${form}`, this.#group, path, ...given);
+    if (PRIVATE.test(path)) throw new TeemError(`${path}: is not a setting that a running game can change`);
     if (value === null) return send("numbers", null, 0);
     if (path === "length") return this.#setOne("scale", (this.get("scale") * Number(value)) / this.get(path));
     if (typeof value === "number" || typeof value === "boolean") {

@@ -1,7 +1,7 @@
 import type { Engine } from "./engine.js";
 import { unknown } from "./errors.js";
-import { readAsset } from "./files.js";
-import { PRESETS, SLANTED_PRESETS } from "./generated.js";
+import { read, readAsset, type Source } from "./files.js";
+import { CORE_PRESETS, PRESETS, SLANTED_PRESETS } from "./generated.js";
 
 // Presets come with coarse bodies, and finer ones follow when an animal is seen up close.
 const FIRST_DETAIL = 2;
@@ -33,9 +33,9 @@ export class SpeciesLoader {
     ];
   }
 
-  add(pack: Uint8Array): void {
-    this.#engine.call("add_species", pack, pack.length);
-    this.revision++;
+  async addPack(source: Source): Promise<void> {
+    const [pack] = await Promise.all([read(source), this.#engine.makeWhole()]);
+    this.#add(pack);
   }
 
   /** Resolves to the species' own name, once the world has it. */
@@ -55,9 +55,10 @@ export class SpeciesLoader {
     const file = `presets/${name}.${view ?? Math.min(detail, FIRST_DETAIL)}.bin`;
     let download = this.#downloads.get(file);
     if (!download) {
-      download = readAsset(file).then((pack) => {
+      const isInCore = CORE_PRESETS.some((each) => each === name);
+      download = Promise.all([readAsset(file), isInCore || this.#engine.makeWhole()]).then(([pack]) => {
         if (detail >= (this.#details.get(name) ?? Infinity)) return;
-        this.add(pack);
+        this.#add(pack);
         this.#details.set(name, detail);
       });
       this.#downloads.set(file, download);
@@ -70,6 +71,11 @@ export class SpeciesLoader {
   async refine(name: string, detail: number): Promise<void> {
     if (detail < (this.#details.get(name) ?? (this.#restored.has(name) ? FIRST_DETAIL : 0)))
       await this.preset(name, detail);
+  }
+
+  #add(pack: Uint8Array): void {
+    this.#engine.call("add_species", pack, pack.length);
+    this.revision++;
   }
 }
 

@@ -173,7 +173,7 @@ export class World extends Play {
     refuseOthers(others, "loadSpecies");
     const preset = presetNamed(source);
     if (preset) await this.loader.preset(preset, numberOf("detail", String(detail), ["0", "1", "2"]));
-    else this.loader.add(await read(source));
+    else await this.loader.addPack(source);
   }
 
   /** In the order added. */
