@@ -50,7 +50,8 @@ def mean_paint(mesh: PosedMesh) -> dict[str, np.ndarray | float]:
     return {
         "color": weights @ mesh.colors,
         "dye": weights @ mesh.dye,
-        "translucency": float(weights @ mesh.translucency),
+        # A part that gives light would brighten the whole speck.
+        "translucency": float(weights @ np.where(mesh.translucency > 1, 0, mesh.translucency)),
     }
 
 

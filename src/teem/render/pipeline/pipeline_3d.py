@@ -1,4 +1,4 @@
-"""The order in which a 3D picture is drawn: the lit backdrop, then animals as meshes and as impostors."""
+"""The order in which a 3D picture is drawn: the lit backdrop, animals as meshes and impostors, and halos."""
 
 import functools
 from collections.abc import Iterator, Sequence
@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from teem.bodies import pose_table
+from teem.render.animals.halos import Halos
 from teem.render.animals.painter import AnimalPrograms, InstancedBody, VisibleAnimals
 from teem.render.deferred.backdrop import backdrop_size
 from teem.render.drawables import Drawable, FrameState
@@ -40,9 +41,10 @@ class Pipeline3D:
         )
         self.nearness = self.painter.backdrop.nearness
         self._scenery = scenery
-        # The keys of both are the further defines of the animals' shaders.
+        # The keys of these are the further defines of the animals' shaders.
         self._animal_programs: dict[tuple[str, ...], AnimalPrograms] = {}
         self._instanced_bodies: dict[tuple[str, ...], dict[Body, InstancedBody]] = {}
+        self._halos: dict[tuple[str, ...], Halos] = {}
 
     def draw(self, lens: Lens, frame: FrameState) -> None:
         visible_sets = self._cull(lens, frame.drawables)
@@ -51,6 +53,7 @@ class Pipeline3D:
         for slab in SLABS:
             if any(visible.rows_in(slab).any() for _, visible in visible_sets):
                 self._draw_animals(slab, visible_sets, {**shared, **lens.uniforms(slab)})
+        self._draw_halos(lens, frame.drawables, shared)
         self._drawn = frame.drawables, [visible for _, visible in visible_sets], shared
 
     def coverage(self, lens: Lens, sheet: LabelSheet) -> Iterator[Coverage]:
@@ -86,11 +89,20 @@ class Pipeline3D:
             instanced.draw_impostors(visible, slab, uniforms)
         self.framebuffer.depth_mask = True
 
+    def _draw_halos(self, lens: Lens, drawables: Sequence[Drawable], uniforms: Uniforms) -> None:
+        if (defines := self._defines(lens)) not in self._halos:
+            self._halos[defines] = Halos(self._gl, self.painter.defines + defines)
+        self.framebuffer.use()
+        self._halos[defines].draw(lens, drawables, uniforms)
+
+    def _defines(self, lens: Lens) -> tuple[str, ...]:
+        return ("IS_SUBMERGED",) * (self._scenery.depth(lens.eye) > 0)
+
     def _instanced_bodies_of(
         self, drawables: Sequence[Drawable], lens: Lens, *more: str
     ) -> list[InstancedBody]:
         bodies = {drawable.body for drawable in drawables}
-        defines = ("IS_SUBMERGED",) * (self._scenery.depth(lens.eye) > 0) + more
+        defines = self._defines(lens) + more
         if defines not in self._animal_programs:
             self._animal_programs[defines] = AnimalPrograms.compiled(self._gl, self.painter.defines + defines)
         known = self._instanced_bodies.setdefault(defines, {})
