@@ -61,7 +61,10 @@ public sealed unsafe class Body
 
     public Vector3[] Dye { get; }
 
-    /// <summary>The share of light from behind that shines through, for each vertex.</summary>
+    /// <summary>
+    /// The share of light from behind that shines through, for each vertex. Above 1, the vertex emits its own
+    /// color with a strength of this less 1.
+    /// </summary>
     public float[] Translucency { get; }
 
     /// <summary>Places on the coat, from its top left.</summary>

@@ -486,7 +486,8 @@ typedef struct teem_body {
     const int8_t *normals;           /* [clips][poses][vertices][3], in 127ths. Draw both sides of a wing. */
     const uint32_t *indices;         /* [triangles][3], counterclockwise. */
     const float *colors, *dye;       /* [vertices][3] sRGB, which sum up the coat. */
-    const float *translucency;       /* [vertices] the share of light from behind that shines through, or NULL. */
+    const float *translucency;       /* [vertices] the share of light from behind that shines through, or NULL.
+                                        Above 1, the vertex emits its own color with a strength of this less 1. */
     const float *uvs, *back_uvs;     /* [vertices][2] on the coat, from its top left, for each side. */
     const uint8_t *coat_colors;      /* [coat_rows][coat_columns][4] sRGB. Alpha under a half is a hole. */
     const uint8_t *coat_dye;         /* [coat_rows][coat_columns][3] */

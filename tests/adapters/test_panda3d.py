@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from panda3d.core import CardMaker, CollisionNode, LineSegs, NodePath
 from PIL import Image
+from support import glowing
 from support.bakes import AWKWARD_NAME, FPS, shown, showpiece
 from support.environment import ROOT
 from support.panda3d_scripts import in_panda3d
@@ -215,3 +216,20 @@ def test_the_courtyards_pigeons_perch_on_it_and_flush(tmp_path):
     Image.open(tmp_path / "courtyard.png").save(PICTURES / "panda3d-example.png")
     assert (np.array(found["before"])[:, 2] > 1).sum() > 20 and len(found["after"]) < len(found["before"]) / 4
     assert np.abs(np.array(found["drawn"])[:, 0] - found["places"]).max() < 1e-3
+
+
+def test_a_part_that_gives_light_shows_its_paint(monkeypatch, tmp_path):
+    glowing.make_bodies_glow(monkeypatch)
+    world, bake = teem.World(), tmp_path / "glow.npz"
+    world.add("starling", positions=[[0, 0, 9]], body=glowing.BODY)
+    teem.bake(world, bake, seconds=0.1, fps=FPS)
+    moment, _ = portrait(dict(np.load(bake)), 0, 0, tmp_path / "glow.png")
+    in_panda3d(
+        tmp_path,
+        f"""{GAME}
+        Flock(teem.play("glow.npz").groups["starling"], game.render).update()
+        photograph(game, "glow.png", {moment["eye"]}, {moment["target"]})
+        """,
+    )
+    seen, colors = seen_in(moment["picture"])
+    assert 0.15 < glowing.share_in_paint(colors[seen]) < 0.85

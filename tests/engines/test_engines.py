@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from engines import programs
+from support import glowing
 from support.bakes import FPS, assert_same_animals, edited, ferry, shown, showpiece
 from support.flocks import only
 from support.portraits import (
@@ -179,3 +180,18 @@ def test_the_demos_run_as_they_come(tmp_path):
             PIXELS // 2 - 20 : PIXELS // 2 + 20, PIXELS // 2 - 20 : PIXELS // 2 + 20
         ]
         assert np.ptp(middle, axis=1).max() > 25, "an animal stands out against the sky"
+
+
+@pytest.mark.parametrize("judge", JUDGES)
+def test_a_part_that_gives_light_shows_its_paint(judge, monkeypatch, tmp_path):
+    glowing.make_bodies_glow(monkeypatch)
+    world = teem.World()
+    world.add(only(), positions=[[0, 0, 9]], velocities=[[10, 0, 0]], body=glowing.BODY)
+    teem.bake(world, tmp_path / "glow.npz", seconds=0.1, fps=FPS)
+    moment, _ = portrait(dict(np.load(tmp_path / "glow.npz")), 0, 0, tmp_path / "glow.png")
+    # From below, since the sunlit side of the other half is as bright.
+    moment["eye"][2] = 2 * moment["target"][2] - moment["eye"][2]
+    opened(judge, tmp_path / "glow.npz", tmp_path, [moment])
+    keep(f"{judge}-glow", [moment["picture"]], 1)
+    seen, colors = seen_in(moment["picture"])
+    assert 0.15 < glowing.share_in_paint(colors[seen]) < 0.85

@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from scipy.spatial.transform import Rotation
+from support import glowing
 from support.bakes import (
     AWKWARD_NAME,
     FPS,
@@ -481,3 +482,20 @@ def test_usd_keeps_alpha_wherever_it_comes_from(tmp_path, source, mode):
     else:
         assert UsdShade.Shader(opacity.GetPrim()).GetInput("varname").Get() == "displayOpacity"
         assert np.unique(UsdGeom.Mesh(mesh).GetDisplayOpacityAttr().Get()) == pytest.approx([0.4, 0.8])
+
+
+def test_a_part_that_gives_light_has_an_emissive_material(monkeypatch, tmp_path):
+    glowing.make_bodies_glow(monkeypatch)
+    for name in ("flock.glb", "flock.usdc"):
+        teem.bake(darts(), tmp_path / name, seconds=0.1)
+    light = pytest.approx(((glowing.PAINT / 255 + 0.055) / 1.055) ** 2.4, abs=1e-3)
+    assert_valid(tmp_path / "flock.glb")
+    plain, own = Glb(tmp_path / "flock.glb").json["materials"][:2]
+    assert "emissiveFactor" not in plain and own["emissiveFactor"] == light
+
+    stage = Usd.Stage.Open(str(tmp_path / "flock.usdc"))
+    mesh = UsdGeom.Mesh.Get(stage, instancers(stage)[0].GetPrototypesRel().GetTargets()[0])
+    (subset,) = UsdShade.MaterialBindingAPI(mesh).GetMaterialBindSubsets()
+    assert 0.3 < len(subset.GetIndicesAttr().Get()) / mesh.GetFaceCount() < 0.5
+    surface = UsdShade.MaterialBindingAPI(subset).ComputeBoundMaterial()[0].ComputeSurfaceSource()[0]
+    assert list(surface.GetInput("emissiveColor").Get()) == light

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 from scipy.spatial.transform import Rotation
-from support import browsers
+from support import browsers, glowing
 from support.collision_checker import Checker
 from support.environment import ROOT
 from support.web_projects import script
@@ -329,3 +329,13 @@ def test_a_skinned_level_is_where_it_is_drawn(page, project, samples):
         return [animals.world.bounds, { min: [...min], max: [...max] }];""",
     )
     assert np.allclose([bounds[end][::2] for end in box], [box[end][::2] for end in box], atol=0.05)
+
+
+@pytest.mark.parametrize("renderer", RENDERERS)
+def test_a_part_that_gives_light_shows_in_the_dark(page, monkeypatch, request, renderer):
+    glowing.make_bodies_glow(monkeypatch)
+    request.getfixturevalue("bird")
+    dark = "for (const light of scene.children.filter((each) => each.isLight)) light.intensity = 0;"
+    script(page, f"{BIRD} {dark} await draw();", renderer)
+    pixels = browsers.pixels(page)
+    assert 0.1 < glowing.share_in_paint(pixels[is_drawn(pixels)]) < 0.7

@@ -22,7 +22,7 @@ export interface Body {
   /** [vertices][3] in sRGB. An animal shows `colors + dye * color`. */
   colors: Float32Array;
   dye: Float32Array;
-  /** [vertices], the share of light from behind that shines through. */
+  /** [vertices], the share of light from behind that shines through. What it has beyond 1 is emission. */
   translucency: Float32Array;
   /** [vertices][2] on the coat, for each side. */
   uvs: Float32Array;

@@ -99,4 +99,11 @@ float3 TeemLight(TeemSurface surface, float3 albedo, float3 normal, float3 toLig
     return (albedo + shine) * saturate(facing) + albedo * surface.paint.a * saturate(-facing);
 }
 
+// The color to show, given that in the scene's light. What a translucency has beyond 1 is light of its own.
+float3 TeemWithGlow(TeemSurface surface, float3 albedo, float3 lit)
+{
+    float glow = max(surface.paint.a - 1, 0);
+    return lit * saturate(1 - glow) + albedo * glow;
+}
+
 #endif

@@ -43,7 +43,8 @@ float4 Fragment(Varyings i, bool isFront : SV_IsFrontFace) : SV_Target
     float4 color = 0;
 #ifdef TEEM_LIT
     float3 lit = TeemLight(i.surface, albedo, normal, _WorldSpaceLightPos0.xyz, _WorldSpaceCameraPos);
-    color = float4(lit * _LightColor0.rgb * SHADOW_ATTENUATION(i) + albedo * ShadeSH9(float4(normal, 1)), 1);
+    lit = lit * _LightColor0.rgb * SHADOW_ATTENUATION(i) + albedo * ShadeSH9(float4(normal, 1));
+    color = float4(TeemWithGlow(i.surface, albedo, lit), 1);
     UNITY_APPLY_FOG(i.fogCoord, color);
 #endif
     return color;

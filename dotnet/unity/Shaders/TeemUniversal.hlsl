@@ -53,7 +53,7 @@ float4 LitFragment(Varyings i, bool isFront : SV_IsFrontFace) : SV_Target
     Light sun = GetMainLight(TransformWorldToShadowCoord(i.surface.position));
     float shadow = lerp(sun.shadowAttenuation, 1, GetMainLightShadowFade(i.surface.position));
     float3 lit = TeemLight(i.surface, albedo, normal, sun.direction, GetCameraPositionWS()) * sun.color * shadow;
-    return float4(MixFog(lit + albedo * SampleSH(normal), i.fog), 1);
+    return float4(MixFog(TeemWithGlow(i.surface, albedo, lit + albedo * SampleSH(normal)), i.fog), 1);
 }
 
 float4 DepthFragment(Varyings i, bool isFront : SV_IsFrontFace) : SV_Target

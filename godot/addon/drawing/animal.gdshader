@@ -10,6 +10,7 @@ uniform vec3 emission : source_color;
 uniform float emission_energy_multiplier;
 
 varying flat vec3 own_color;
+varying flat float glow;
 
 void vertex() {
     // An instance has its color, and then two clips, the second one's share and the phase.
@@ -18,6 +19,7 @@ void vertex() {
     NORMAL = outward(posed(clips, INSTANCE_CUSTOM.z, INSTANCE_CUSTOM.w, 2 * VERTEX_ID + 1));
     own_color = COLOR.rgb;
     COLOR = dyed(CUSTOM0, CUSTOM1.rgb, own_color);
+    glow = glow_of(CUSTOM0.a);
 }
 
 void fragment() {
@@ -25,9 +27,9 @@ void fragment() {
     if (paint.a < 0.5) {
         discard;
     }
-    ALBEDO = paint.rgb * albedo_color.rgb;
+    ALBEDO = paint.rgb * albedo_color.rgb * max(1.0 - glow, 0.0);
     BACKLIGHT = vec3(COLOR.a);
     ROUGHNESS = roughness;
     METALLIC = metallic;
-    EMISSION = emission * emission_energy_multiplier;
+    EMISSION = emission * emission_energy_multiplier + paint.rgb * albedo_color.rgb * glow;
 }

@@ -130,6 +130,7 @@ class _ColorVariants:
         ]
         sides = ((True, skin.two_sided), (False, skin.one_sided))
         self._indices = {is_two_sided: gltf.indices(each) for is_two_sided, each in sides if len(each)}
+        self._glowing = gltf.indices(skin.glowing) if len(skin.glowing) else None
 
     def shades(self, colors: np.ndarray) -> np.ndarray:
         return nearest_colors(colors, self._palette)
@@ -147,17 +148,21 @@ class _ColorVariants:
         else:
             attributes = attributes | gltf.attributes(COLOR_0=self._skin.colored(color))
         material = {"pbrMetallicRoughness": paint, "alphaMode": "MASK" if has_holes(table) else "OPAQUE"}
-        primitives = [
-            {
-                "attributes": attributes,
-                "targets": self._targets,
-                "indices": indices,
-                "material": gltf.add(
-                    "materials",
-                    material | {"name": name + " wings" * (not is_two_sided), "doubleSided": is_two_sided},
-                ),
-            }
+        parts = {
+            indices: material | {"name": name + " wings" * (not is_two_sided), "doubleSided": is_two_sided}
             for is_two_sided, indices in self._indices.items()
+        }
+        if self._glowing is not None:
+            parts[self._glowing] = {
+                "name": f"{name} light",
+                "pbrMetallicRoughness": {"baseColorFactor": [0, 0, 0, 1], "metallicFactor": 0},
+                "emissiveFactor": self._skin.emission(color).tolist(),
+                "doubleSided": True,
+            }
+        shape = {"attributes": attributes, "targets": self._targets}
+        primitives = [
+            shape | {"indices": indices, "material": gltf.add("materials", own)}
+            for indices, own in parts.items()
         ]
         return gltf.add("meshes", {"name": name, "primitives": primitives})
 

@@ -29,15 +29,23 @@ class Skin(NamedTuple):
     two_sided: np.ndarray
     one_sided: np.ndarray
     """Like `two_sided`, (n, 3) triangles."""
+    glowing: np.ndarray
+    """The triangles that give light of their own, which are in neither of those."""
 
     def colored(self, color: np.ndarray) -> np.ndarray:
         """(vertices, 3) in linear light."""
         return linear(self.mesh.colored(color)[self.sources])
 
+    def emission(self, color: np.ndarray) -> np.ndarray:
+        """The mean light of the `glowing` triangles, in linear light, up to 1."""
+        strengths = self.mesh.translucency[self.glowing, None] - 1
+        return np.minimum((self.colored(color)[self.glowing] * strengths).mean(axis=(0, 1)), 1)
+
 
 def skin_of(instances: InstanceSet, level: int) -> Skin:
     mesh = instances.table.levels[level]
-    is_sheet = (mesh.uvs != mesh.back_uvs).any(axis=1)[mesh.triangles].any(axis=1)
+    glows = (mesh.translucency[mesh.triangles] > 1).all(axis=1)
+    is_sheet = (mesh.uvs != mesh.back_uvs).any(axis=1)[mesh.triangles].any(axis=1) & ~glows
     fronts, places = np.unique(mesh.triangles[is_sheet], return_inverse=True)
     count = len(mesh.uvs)
     sources = np.append(np.arange(count), fronts).astype(int)
@@ -48,7 +56,8 @@ def skin_of(instances: InstanceSet, level: int) -> Skin:
     positions[:, :, count:] += np.float32(_SHEET_THICKNESS * instances.table.radius) * normals[:, :, count:]
     one_sided = np.vstack([mesh.triangles[is_sheet], count + places.reshape(-1, 3)[:, ::-1]])
     uvs = np.vstack([mesh.uvs, mesh.back_uvs[fronts]])
-    return Skin(positions, normals, uvs, sources, mesh, mesh.triangles[~is_sheet], one_sided)
+    two_sided = mesh.triangles[~is_sheet & ~glows]
+    return Skin(positions, normals, uvs, sources, mesh, two_sided, one_sided, mesh.triangles[glows])
 
 
 def most_colors(table: PoseTable) -> int:

@@ -201,7 +201,7 @@ def _define_prototypes(
 ) -> None:
     instances, stage, home = recording.instances, instancer.GetPrim().GetStage(), instancer.GetPath()
     table, skin = instances.table, skin_of(instances, level)
-    triangles = np.vstack([skin.two_sided, skin.one_sided])
+    triangles = np.vstack([skin.two_sided, skin.one_sided, skin.glowing])
     materials = [
         _material(
             stage,
@@ -212,6 +212,11 @@ def _define_prototypes(
             cutoff=0.5 if has_holes(table) else None,
         )
         for shade, color in enumerate(palette)
+    ]
+    lights = [
+        _light(stage, home.AppendPath(f"materials/light_{shade}"), skin.emission(color))
+        for shade, color in enumerate(palette)
+        if len(skin.glowing)
     ]
     UsdGeom.Scope.Define(stage, home.AppendChild("materials"))
     UsdGeom.Scope.Define(stage, home.AppendChild("prototypes"))
@@ -229,7 +234,11 @@ def _define_prototypes(
         paths.append(home.AppendPath(f"prototypes/{Tf.MakeValidIdentifier(name)}_{pose}_color_{shade}"))
         uvs = skin.uvs if table.coat else None
         mesh = _mesh(stage, paths[-1], positions, normals, triangles, uvs, skin.colored(palette[shade]))
-        UsdShade.MaterialBindingAPI.Apply(mesh.GetPrim()).Bind(materials[shade])
+        (binding := UsdShade.MaterialBindingAPI.Apply(mesh.GetPrim())).Bind(materials[shade])
+        if lights:
+            faces = Vt.IntArray(list(range(len(triangles) - len(skin.glowing), len(triangles))))
+            subset = binding.CreateMaterialBindSubset("light", faces)
+            UsdShade.MaterialBindingAPI.Apply(subset.GetPrim()).Bind(lights[shade])
     instancer.CreatePrototypesRel().SetTargets(paths)
 
 
@@ -336,6 +345,17 @@ def _mesh(
         places = UsdGeom.PrimvarsAPI(mesh).CreatePrimvar("st", _TYPES.TexCoord2fArray, "vertex")
         places.Set(Vt.Vec2fArray.FromNumpy(from_bottom))
     return mesh
+
+
+def _light(stage: Any, path: Any, color: np.ndarray) -> Any:
+    """A material that shows its color whatever the scene's light."""
+    material = UsdShade.Material.Define(stage, path)
+    surface = UsdShade.Shader.Define(stage, path.AppendChild("surface"))
+    surface.CreateIdAttr("UsdPreviewSurface")
+    surface.CreateInput("diffuseColor", _TYPES.Color3f).Set(Gf.Vec3f(0))
+    surface.CreateInput("emissiveColor", _TYPES.Color3f).Set(Gf.Vec3f(*color.tolist()))
+    material.CreateSurfaceOutput().ConnectToSource(surface.CreateOutput("surface", _TYPES.Token))
+    return material
 
 
 def _material(

@@ -21,6 +21,7 @@ uniform float gloss;
 in vec3 view_place, view_normal;
 in vec4 coat_places, plain;
 in vec3 dyed;
+flat in float glow;
 out vec4 p3d_FragColor;
 
 const vec3 SUN = vec3(0.35, -0.45, 0.82), SUNLIGHT = vec3(0.62, 0.6, 0.54);
@@ -58,6 +59,7 @@ void main() {
         }
         shown += lit(color, normal, toward / range, strength * p3d_LightSource[index].color.rgb);
     }
+    shown = shown * max(1.0 - glow, 0.0) + color * glow;
     shown *= p3d_ColorScale.rgb;
 
     float away = length(view_place);

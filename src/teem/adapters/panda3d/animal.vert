@@ -16,6 +16,7 @@ in vec3 dye;
 out vec3 view_place, view_normal;
 out vec4 coat_places, plain;
 out vec3 dyed;
+flat out float glow;
 
 vec3 in_clip(int clip, float phase, int column) {
     float place = phase * float(table.x - ((table.z >> clip) & 1));
@@ -38,6 +39,7 @@ void main() {
     view_normal = posed(motion, turn, 1);
     coat_places = places;
     plain = colors_and_translucency;
+    glow = max(colors_and_translucency.a - 1.0, 0.0);  // light of its own
     dyed = dye * texelFetch(animals, first + 3).rgb;
     gl_Position = p3d_ProjectionMatrix * vec4(view_place, 1.0);
 }

@@ -16,9 +16,16 @@ _PICTURES = ("coat_colors", "coat_dye")
 
 def style_of(body: Arrays) -> str:
     """Bodies of one style have the same nodes."""
-    if "coat_colors" not in body:
-        return "vertices"
-    return "coat with holes" if body["coat_colors"][..., 3].min() < 128 else "coat"
+    paint = "vertices" if "coat_colors" not in body else "coat with holes" if _has_holes(body) else "coat"
+    return paint + ", glowing" * _glows(body)
+
+
+def _has_holes(body: Arrays) -> bool:
+    return "coat_colors" in body and bool(body["coat_colors"][..., 3].min() < 128)
+
+
+def _glows(body: Arrays) -> bool:
+    return bool(body["translucency"].max() > 1)
 
 
 def own_material(name: str, body: Arrays) -> Any:
@@ -52,10 +59,18 @@ def own_material(name: str, body: Arrays) -> Any:
     surface = wiring.out(
         "ShaderNodeBsdfPrincipled", {"Base Color": color, "Roughness": roughness, "Specular IOR Level": 0.25}
     )
-    glow = wiring.out("ShaderNodeBsdfTranslucent", {"Color": color})
-    through = wiring.math("MULTIPLY", attribute("teem_translucency", "Fac"), 0.5)
-    surface = wiring.out("ShaderNodeMixShader", {0: through, 1: surface, 2: glow})
-    if style_of(body) == "coat with holes":
+    backlit = wiring.out("ShaderNodeBsdfTranslucent", {"Color": color})
+    translucency = attribute("teem_translucency", "Fac")
+    through = wiring.math("MULTIPLY", translucency, 0.5)
+    surface = wiring.out("ShaderNodeMixShader", {0: through, 1: surface, 2: backlit})
+    if _glows(body):
+        # What a translucency has beyond 1 is light of its own. The mix stops at 1, and the strength goes on.
+        glow = wiring.math("SUBTRACT", translucency, 1)
+        light = wiring.out(
+            "ShaderNodeEmission", {"Color": color, "Strength": wiring.math("MAXIMUM", glow, 1)}
+        )
+        surface = wiring.out("ShaderNodeMixShader", {0: glow, 1: surface, 2: light})
+    if _has_holes(body):
         is_there = wiring.math("GREATER_THAN", textures[0].outputs["Alpha"], 0.5)
         hole = wiring.out("ShaderNodeBsdfTransparent")
         surface = wiring.out("ShaderNodeMixShader", {0: is_there, 1: hole, 2: surface})

@@ -36,6 +36,12 @@ vec4 dyed(vec4 shared_color, vec3 dye, vec3 own_color) {
     return vec4(shared_color.rgb + dye * own_color, shared_color.a);
 }
 
+// What a translucency has beyond 1 is light of its own, which takes the place of the scene's.
+// Call it for each vertex, since multisampling can carry a wing's translucency past 1.
+float glow_of(float translucency) {
+    return max(translucency - 1.0, 0.0);
+}
+
 // The albedo, from the coat if there is one. An alpha under a half is a hole.
 vec4 painted(vec3 vertex_color, vec2 place, vec3 own_color, bool is_srgb) {
     vec4 paint = vec4(vertex_color, 1.0);

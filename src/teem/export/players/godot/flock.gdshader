@@ -5,6 +5,7 @@ render_mode cull_disabled, skip_vertex_transform;
 #include "frames.gdshaderinc"
 
 varying flat vec3 own_color;
+varying flat float glow;
 
 void vertex() {
     Key key = animal_in(INSTANCE_ID);
@@ -15,6 +16,7 @@ void vertex() {
     NORMAL = outward(MODELVIEW_NORMAL_MATRIX * normal);
     own_color = key.color;
     COLOR = dyed(CUSTOM0, CUSTOM1.rgb, own_color);
+    glow = glow_of(CUSTOM0.a);
 }
 
 void fragment() {
@@ -22,7 +24,8 @@ void fragment() {
     if (paint.a < 0.5) {
         discard;
     }
-    ALBEDO = paint.rgb;
+    ALBEDO = paint.rgb * max(1.0 - glow, 0.0);
     BACKLIGHT = vec3(COLOR.a);
     ROUGHNESS = roughness;
+    EMISSION = paint.rgb * glow;
 }

@@ -52,6 +52,13 @@ vec3 paint = paint_and_translucency.rgb;
 paint = clamp(paint, 0.0, 1.0);
 diffuseColor.rgb *= mix(pow((paint + 0.055) / 1.055, vec3(2.4)), paint / 12.92, lessThan(paint, vec3(0.04045)));`;
 
+// What a translucency has beyond 1 is light of its own, which takes the place of the scene's.
+const FRAGMENT_GLOW = `
+#include <emissivemap_fragment>
+float glow = max(paint_and_translucency.a - 1.0, 0.0);
+totalEmissiveRadiance += diffuseColor.rgb * glow;
+diffuseColor.rgb *= max(1.0 - glow, 0.0);`;
+
 // The sun shines through wings and fins.
 const FRAGMENT_BACKLIGHT = `
 #include <lights_fragment_end>
@@ -83,6 +90,7 @@ export function withGlsl(material, table, coat) {
     shader.fragmentShader = shader.fragmentShader
       .replace("void main() {", `${FRAGMENT_HEAD}\nvoid main() {`)
       .replace("#include <map_fragment>", FRAGMENT_PAINT)
+      .replace("#include <emissivemap_fragment>", FRAGMENT_GLOW)
       .replace("#include <lights_fragment_end>", FRAGMENT_BACKLIGHT);
   };
   return material;
@@ -123,7 +131,11 @@ export function nodeMaterial({ MeshStandardNodeMaterial, PhysicalLightingModel, 
     paint = colors.rgb.add(dye.rgb.mul(color));
     material.maskNode = colors.a.greaterThanEqual(0.5);
   }
-  material.colorNode = TSL.sRGBTransferEOTF(paint.clamp()).mul(TSL.materialColor.rgb);
+  const albedo = TSL.sRGBTransferEOTF(paint.clamp()).mul(TSL.materialColor.rgb);
+  // It is found at the vertices, since multisampling can carry a wing's translucency past 1.
+  const glow = TSL.varying(shared.a.sub(1).max(0)).max(0);
+  material.colorNode = albedo.mul(glow.oneMinus().max(0));
+  material.emissiveNode = albedo.mul(glow).add(TSL.materialEmissive);
 
   class Backlit extends PhysicalLightingModel {
     direct(/** @type {any} */ light, /** @type {any} */ builder) {

@@ -5,7 +5,7 @@ import { nodeMaterial, withGlsl } from "./materials.js";
 /**
  * @typedef {object} Level One level of detail.
  * @property {ArrayLike<number>} indices
- * @property {ArrayLike<number>} colors Red, green, blue and translucency for each vertex.
+ * @property {ArrayLike<number>} colors Red, green, blue and translucency for each vertex. Above 1, it glows.
  * @property {ArrayLike<number>} dye
  * @property {ArrayLike<number>} uvs
  * @property {ArrayLike<number>} backUvs
