@@ -15,6 +15,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from teem.bodies import pose_table
+from teem.body_plans import BODY_PLANS
 from teem.errors import TeemError
 from teem.render.drawables import Drawable, FrameState
 from teem.render.gl.context import open_context
@@ -25,7 +26,7 @@ from teem.render.scenery import Scenery
 from teem.simulation.poses import Poses
 from teem.simulation.view import Camera, Sky
 from teem.simulation.world import World
-from teem.species.body import Body, coloring_of, looks
+from teem.species.body import Body, build_of, coloring_of, looks
 
 TILE = 400  # pixels as drawn
 SKY = Sky(sun_azimuth=150, sun_elevation=42, clouds=0, haze=0)
@@ -54,9 +55,9 @@ class Studio:
 
     def picture(self, body: Body, shot: Shot) -> Image.Image:
         """The animal turns, and the camera and the sun stay."""
-        pose = pose_table(body).pose(shot.clip, shot.phase)
-        radius = float(np.linalg.norm(pose_table(body).pose(shot.clip, 0.25), axis=1).max())
-        radius = max(radius, float(np.linalg.norm(pose, axis=1).max()))
+        framed = "idle" if shot.clip == "hide" else shot.clip
+        poses_shown = [pose_table(body).pose(framed, phase) for phase in (0.25, shot.phase)]
+        radius = float(np.linalg.norm(poses_shown, axis=-1).max())
         distance = 1.03 * TILE / shot.pixels / math.tan(math.radians(FIELD_OF_VIEW / 2))
         yaw, elevation = np.radians([-90 - shot.side[0], shot.side[1]])
         eye = distance * np.array([0, -math.cos(elevation), math.sin(elevation)])
@@ -101,7 +102,7 @@ def clip_tiles(studio: Studio, body: Body) -> Iterator[tuple[str, Image.Image]]:
             for phase in ONCE_PHASES if plays_once else LOOP_PHASES:
                 yield f"{clip} {phase:g}, {name}", studio.picture(body, Shot(clip, phase, side))
     for pixels in DISTANT_PIXELS:
-        picture = studio.picture(body, Shot("flap", 0.25, (70, 50), pixels))
+        picture = studio.picture(body, Shot(table.clip_names[0], 0.25, (70, 50), pixels))
         yield (
             f"{pixels} pixels",
             picture.crop([TILE // 2 + sign * (pixels // 2 + 4) for sign in (-1, -1, 1, 1)]),
@@ -109,14 +110,11 @@ def clip_tiles(studio: Studio, body: Body) -> Iterator[tuple[str, Image.Image]]:
 
 
 def portraits(studio: Studio, name: str, body: Body) -> Iterator[tuple[str, Image.Image]]:
-    shots = {
-        "bird": (Shot("glide", 0, (55, 48)), Shot("idle", 0, (72, 10))),
-        "bat": (Shot("flap", 0.2, (35, 40)), Shot("idle", 0, (55, 25))),
-        "butterfly": (Shot("glide", 0, (180, 75)), Shot("idle", 0.05, (80, 8))),
-        "fish": (Shot("coast", 0, (78, 8)), Shot("swim", 0.1, (55, 55))),
-        "helicopter": (Shot("flap", 0.1, (50, 25)), Shot("idle", 0, (80, 6))),
-    }
-    return ((name, studio.picture(body, shot)) for shot in shots[body.shape])
+    """It on the move, from above, and at rest, from the side."""
+    main = BODY_PLANS[body.shape].main_clip_of(build_of(body))
+    moving = "glide" if main == "flap" and "glide" in pose_table(body).clip_names else main
+    shots = Shot(moving, 0.1, (55, 45)), Shot("idle", 0, (72, 10))
+    return ((name, studio.picture(body, shot)) for shot in shots)
 
 
 def named_body(subject: str) -> tuple[str, Body]:

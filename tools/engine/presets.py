@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 import teem
+from teem.body_plans import BODY_PLANS
 from teem.embedding.looks import looks_of, sprites_for
 from teem.engine.disk_cache import cached
 from teem.simulation.storage import packing
@@ -22,8 +23,7 @@ PIXELS_PER_METER = 100
 _TIERS = ("0", "1", "2", "top", "side")
 # Birds stand up, so an overhead view shows them at a slant. It has the top view's presets of all others.
 _DIRECTIONS, _SLANTED_PIXELS, _SLANTED_PHASES = 8, 72, 8
-# On a screen, a body is this many pixels from tip to tip, and its sprite is rendered for a dense display.
-_SCREEN_PIXELS = {"bird": 60, "bat": 44, "butterfly": 36, "fish": 56, "helicopter": 110}
+# A sprite is larger than its plan's `screen_pixels`, for a dense display.
 _SPRITE_PIXELS = 88
 # Half the poses, and places within a thousandth of a body, look the same and compress to a third.
 _POSES, _PLACE_STEP, _NORMAL_STEP = 16, 32, 4
@@ -63,7 +63,7 @@ def _preset(name: str, tier: str, _: str) -> bytes:
     if tier.isdigit():
         return packed(teem.World(), [(name, species)], int(tier))
     species = species.changed(body={"directions": _DIRECTIONS}) if tier == "overhead" else species
-    size = _SCREEN_PIXELS[species.body.shape] / PIXELS_PER_METER / (2 * species.radius)
+    size = BODY_PLANS[species.body.shape].screen_pixels / PIXELS_PER_METER / (2 * species.radius)
     return packed(teem.World(), [(name, on_screen(species, size, PIXELS_PER_METER))], LEVELS - 1, tier)
 
 

@@ -10,6 +10,7 @@ from teem.readers.heading import HeadingHints
 Build = TypeVar("Build")
 """A plan's own table of proportions: a `Settings` class, or None."""
 
+MainClip = Literal["flap", "swim", "walk"]
 Deformer = Literal["hinge", "control_points", "wave", "still"]
 
 
@@ -47,11 +48,22 @@ class BodyPlan(Generic[Build]):
     """Whether pictures of it in a world with no ground are taken under water."""
     has_upright_tail: bool = False
     """Whether a sprite seen from above must lean the tail over to show it."""
-    main_clip: Literal["flap", "swim"] = "flap"
+    main_clip: MainClip = "flap"
     """The clip that a user's sprite plays, as does a model's animation whose name tells nothing."""
+    keeps_to_ground: Callable[[Build], bool] = lambda _: False
+    """Whether this build's main clip is "walk" although the plan's isn't, as an ant's or a hen's."""
+    floats: Callable[[Build], bool] = lambda _: False
+    """Whether a walker's model gets `coast` and `swim`, sunk to its waterline, if its file lacks them."""
+    hides: bool = False
+    """Whether a user's model gets the clip `hide`."""
+    screen_pixels: int = 48
+    """Its usual size on a 2D screen, from tip to tip."""
     deformer: Deformer = "hinge"
     """What moves a user's model that has no animation. A "wave" also sways a still sprite."""
     tail_sweep: Callable[[Build], float] = lambda _: 0.2
     """How far a "wave" swings a model's tail from side to side, in body lengths."""
     heading: HeadingHints = HeadingHints()  # noqa: RUF009 (it is immutable)
     """How to tell the head from the tail in a user's model."""
+
+    def main_clip_of(self, build: Build) -> MainClip:
+        return "walk" if self.keeps_to_ground(build) else self.main_clip

@@ -7,7 +7,7 @@ import numpy as np
 from teem.locomotion.clips import LIFT_OFF_PHASE, TOUCHDOWN_PHASE
 
 POSES_PER_CLIP = 32
-PLAYED_ONCE = ("take_off", "landing")
+PLAYED_ONCE = ("take_off", "landing", "leap")
 
 _STAND_INS = {
     "flap": ("swim",),
@@ -18,7 +18,13 @@ _STAND_INS = {
     "landing": ("flap", "coast", "swim"),
     "walk": ("idle", "coast"),
     "peck": ("idle", "coast"),
-    "swim": ("flap",),
+    "run": ("walk", "flap", "swim"),
+    "reverse": ("walk", "idle", "coast"),
+    "leap": ("flap", "run", "walk", "swim"),
+    "hide": ("idle", "coast", "glide"),
+    "dabble": ("coast", "peck", "idle"),
+    "flash": ("flap", "swim"),
+    "swim": ("flap", "walk"),
     "coast": ("glide", "swim", "flap"),
     "turn_left": ("swim", "flap"),
     "turn_right": ("swim", "flap"),

@@ -1,6 +1,7 @@
 """Painting a built-in body's coat: a tile for each part, side by side in one texture."""
 
-from collections.abc import Iterable, Mapping
+import functools
+from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -86,6 +87,14 @@ class Layout:
         row, column = self._cells[name]
         texels = _MARGIN + _INNER * np.stack(np.broadcast_arrays(along, across), axis=-1)
         return (texels / _TILE + (column, row)) / (_TILES_ACROSS, self._rows)
+
+    def tile(self, name: str) -> Callable[[ArrayLike, ArrayLike], np.ndarray]:
+        """`uvs` for one part."""
+        return functools.partial(self.uvs, name)
+
+    def patch(self, name: str, along: float, across: float = 0.5) -> Callable[..., np.ndarray]:
+        """A `tile` that is all of the color at one place."""
+        return lambda *_: self.uvs(name, along, across)
 
     def coat(self, canvases: Mapping[str, Canvas]) -> Coat:
         tiles = np.zeros((self._rows, _TILE, _TILES_ACROSS, _TILE, 4), np.uint8)

@@ -20,6 +20,7 @@ class Paint(NamedTuple):
     blue: float = 0.0
     tint: float = 0.0
     translucency: float = 0.0
+    """Above 1, the vertex gives light of its own, as strongly as it is above 1."""
 
 
 OWN_COLOR = Paint(tint=1.0)
@@ -61,6 +62,12 @@ def yawed(points: np.ndarray, angle: ArrayLike) -> np.ndarray:
     """The points turned about Z by radians, to the left for an angle above 0."""
     top_view = (points[..., 0] + 1j * points[..., 1]) * np.exp(1j * np.asarray(angle))
     return vectors(top_view.real, top_view.imag, points[..., 2])
+
+
+def rolled(points: np.ndarray, angle: ArrayLike) -> np.ndarray:
+    """The points turned about X by radians, with the left side up for an angle above 0."""
+    front_view = (points[..., 1] + 1j * points[..., 2]) * np.exp(1j * np.asarray(angle))
+    return vectors(points[..., 0], front_view.real, front_view.imag)
 
 
 def grid_triangles(rows: int, columns: int, *, closed: bool = False) -> np.ndarray:
@@ -123,8 +130,8 @@ def bead(center: ArrayLike, radius: float, paint: Paint = OWN_COLOR, uvs: ArrayL
 
 def rod(joints: np.ndarray, radii: ArrayLike, sides: int, uvs: ArrayLike, *, across: ArrayLike) -> Part:
     """An open tube through (..., joints, 3), which never runs in the direction `across`."""
-    along = _unit(np.gradient(joints, axis=-2))
-    first = _unit(np.cross(along, np.asarray(across, float)))[..., None, :]
+    along = unit(np.gradient(joints, axis=-2))
+    first = unit(np.cross(along, np.asarray(across, float)))[..., None, :]
     angle = np.arange(sides)[:, None] * 2 * np.pi / sides
     ring = first * np.cos(angle) + np.cross(first, along[..., None, :]) * np.sin(angle)
     positions = joints[..., None, :] + ring * np.asarray(radii)[..., None, None]
@@ -185,10 +192,11 @@ def vertex_normals(positions: np.ndarray, triangles: np.ndarray) -> np.ndarray:
             vertices, firsts = np.unique(corner[waiting], return_index=True)
             sums[vertices] += area_normals[waiting[firsts]]
             waiting = np.delete(waiting, firsts)
-    return np.ascontiguousarray(np.moveaxis(_unit(sums), 0, -2))
+    return np.ascontiguousarray(np.moveaxis(unit(sums), 0, -2))
 
 
-def _unit(directions: np.ndarray) -> np.ndarray:
+def unit(directions: np.ndarray) -> np.ndarray:
+    """Vectors of length 1. One that has no length points up."""
     length = np.sqrt(np.einsum("...i,...i->...", directions, directions))[..., None]
     units = directions / np.where(length > 0, length, 1)
     units[..., 2:] += length == 0

@@ -47,7 +47,7 @@ class PosedMesh(_ReadOnlyArrays):
     dye: np.ndarray
     """(vertices, 3) float32: how much of the animal's own color is added."""
     translucency: np.ndarray
-    """(vertices,) float32: the share of light from behind that shines through."""
+    """(vertices,) float32: the share of light from behind that shines through. Any excess over 1 glows."""
     uvs: np.ndarray
     """(vertices, 2) float32: places on the table's coat, with (0, 0) at its top left."""
     back_uvs: np.ndarray

@@ -21,6 +21,7 @@ from teem.species.stored_rig import rig_from_stored, rig_to_stored
 CLIPS = (
     *("flap", "glide", "climb", "idle", "take_off", "landing", "walk", "peck"),
     *("swim", "coast", "turn_left", "turn_right"),
+    *("run", "reverse", "leap", "hide", "dabble", "flash"),
 )
 """Every clip that a simulation may ask a body for."""
 

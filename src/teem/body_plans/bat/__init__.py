@@ -7,4 +7,5 @@ PLAN: BodyPlan[None] = BodyPlan(
     has_part_colors=False,
     hanging_depth=0.44,
     deformer="control_points",
+    screen_pixels=44,
 )

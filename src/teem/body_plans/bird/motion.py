@@ -1,19 +1,23 @@
 """How a bird holds itself in each pose of each clip."""
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from teem.body_plans.bird import BirdBuild, torso_of
-from teem.locomotion.clips import STRIDE
+from teem.locomotion.clips import RUNNING_STRIDE, STRIDE
 from teem.meshes.clips import LIFT_OFF_PHASE, TOUCHDOWN_PHASE, ease, landing_beats, phases, take_off_beats
-
-CLIPS = ("flap", "glide", "climb", "idle", "take_off", "landing", "walk", "peck")
+from teem.meshes.gaits import step
+from teem.meshes.postures import pulse, sway
 
 _HAND_LAG = 0.11  # of a beat
 _CLIMB_EFFORT = 1.3
 _HOP_SHARE, _HOP_HEIGHT = 0.5, 0.17  # of the time in the air, and of the length
+_STEP_EASING = 0.4
+_LEAST_STEP_HEIGHT = 0.055  # of the length
+_DRAFT = 0.6  # how deep a swimmer's belly lies, in girths
 _TAIL_CLEARANCE = 0.9  # the share of the way to the ground that a standing bird's tail may reach
 
 
@@ -32,12 +36,17 @@ class Posture(NamedTuple):
     rise: Any = 0.0  # of the torso, in body lengths
     head_up: Any = 0.0  # from 0, stretched ahead, to 1, as when standing
     head_ahead: Any = 0.0  # in body lengths
+    head_rise: Any = 0.0
+    head_pitch: Any = 0.0
     head_turn: Any = 0.0
     pecking: Any = 0.0
     legs_out: Any = 0.0
     feet_ahead: Any = 0.0  # in leg lengths
-    stride: Any = 0.0  # how far the left foot is ahead and the right behind, in leg lengths
-    step: Any = 0.0  # how far the left foot is lifted, or the right if it is below 0
+    left_ahead: Any = 0.0  # of one foot, in body lengths
+    left_lift: Any = 0.0
+    right_ahead: Any = 0.0
+    right_lift: Any = 0.0
+    wake: Any = 0.0
     leap: Any = 0.0  # how far the whole bird is off the ground, in body lengths
     lunge: Any = 0.0  # how far the whole bird is ahead of its place, in body lengths
 
@@ -45,14 +54,27 @@ class Posture(NamedTuple):
         return Posture(*(mine + share * (theirs - mine) for mine, theirs in zip(self, other, strict=True)))
 
 
+def clip_names(build: BirdBuild) -> tuple[str, ...]:
+    return tuple(_makers(build))
+
+
 def postures(build: BirdBuild) -> Posture:
     """The posture in every pose. Each field is (clips, poses, 1), which broadcasts over vertices."""
-    makers = (_flap, _glide, _climb, _idle, _take_off, _landing, _hop if build.hops else _walk, _peck)
     clips = [
         np.broadcast_arrays(phases(clip), *make(build, phases(clip)))[1:]
-        for clip, make in zip(CLIPS, makers, strict=True)
+        for clip, make in _makers(build).items()
     ]
     return Posture(*np.moveaxis(np.array(clips), 1, 0)[..., None])
+
+
+def _makers(build: BirdBuild) -> dict[str, Callable[[BirdBuild, np.ndarray], Posture]]:
+    return {
+        **{"flap": _flap, "glide": _glide, "climb": _climb, "idle": _idle},
+        **{"take_off": _take_off, "landing": _landing},
+        **{"walk": _hop if build.hops else _walk, "peck": _scratch if build.scratches else _peck},
+        **({"run": _run, "leap": _leap} if build.runs else {}),
+        **({"coast": _coast, "swim": _swim, "dabble": _dabble} if build.swims else {}),
+    }
 
 
 def _flap(build: BirdBuild, phase: np.ndarray, effort: float = 1.0) -> Posture:
@@ -93,16 +115,88 @@ def _idle(build: BirdBuild, phase: np.ndarray) -> Posture:
     return _standing(build)._replace(head_turn=48 * look, tail_lift=6 + 10 * flick, rise=breath)
 
 
-def _walk(build: BirdBuild, phase: np.ndarray) -> Posture:
-    """Two steps. The head stays behind during each, and then darts ahead."""
-    standing, cycle = _standing(build), 2 * np.pi * phase
-    return standing._replace(
-        pitch=0.7 * standing.pitch,
-        rise=0.005 * np.cos(2 * cycle),
-        head_ahead=0.02 + 0.025 * (np.sin(2 * cycle) + 0.3 * np.sin(4 * cycle)),
-        stride=0.5 * np.sin(cycle),
-        step=0.3 * np.cos(cycle),
+def _stepping(held: Posture, phase: np.ndarray, stride: float, contact: float, height: float) -> Posture:
+    left, right = (step(phase, stride, contact, lands, easing=_STEP_EASING) for lands in (0.25, 0.75))
+    height = max(height, _LEAST_STEP_HEIGHT)
+    return held._replace(
+        left_ahead=left.ahead,
+        left_lift=height * left.lift,
+        right_ahead=right.ahead,
+        right_lift=height * right.lift,
     )
+
+
+def _walk(build: BirdBuild, phase: np.ndarray) -> Posture:
+    """Two steps. The head keeps its place in the world for half of each, as a foot does, and darts ahead."""
+    standing, rise = _standing(build), 0.005 * np.cos(4 * np.pi * phase)
+    head = step(2 * phase, STRIDE / 2, 0.5, 0.75, easing=_STEP_EASING)
+    held = standing._replace(
+        pitch=0.7 * standing.pitch, rise=rise, head_rise=-rise, head_ahead=0.04 + head.ahead
+    )
+    return _stepping(held, phase, STRIDE, 0.5, 0.35 * build.legs)
+
+
+def _run(build: BirdBuild, phase: np.ndarray) -> Posture:
+    """Two long steps, with the neck out and the wings ajar."""
+    held = _standing(build)._replace(
+        arm=-12 + 14 * sway(2, phase),
+        hand=-25,
+        sweep=45,
+        folded=0.6,
+        pitch=-4,
+        rise=0.015 * sway(2, phase, 0.1) - 0.1 * build.legs,
+        head_up=0.65,
+        head_ahead=0.03,
+    )
+    return _stepping(held, phase, RUNNING_STRIDE, 10 / 32, 0.55 * build.legs)
+
+
+def _leap(build: BirdBuild, phase: np.ndarray) -> Posture:
+    """A flutter of three beats, with the feet trailing and then reaching ahead."""
+    standing, flying = _standing(build), pulse(0, 1, phase, 0.16)
+    held = standing.toward(_climb(build, 3 * phase), flying)
+    return held._replace(
+        pitch=standing.pitch + 16 * flying,
+        head_up=1 - 0.2 * flying,
+        legs_out=1,
+        feet_ahead=-0.6 * sway(1, phase),
+    )
+
+
+def _coast(build: BirdBuild, phase: np.ndarray) -> Posture:
+    """Afloat, with the ground's plane for a waterline."""
+    return _standing(build)._replace(
+        pitch=-2 + 1.2 * sway(1, phase),
+        tail_lift=22,
+        head_ahead=-0.01,
+        left_ahead=-0.08,
+        right_ahead=-0.08,
+        leap=-build.legs - _DRAFT * build.girth,
+    )
+
+
+def _swim(build: BirdBuild, phase: np.ndarray) -> Posture:
+    paddle = 0.07 * sway(1, phase)
+    return _coast(build, phase)._replace(
+        head_ahead=0.015 + 0.008 * sway(2, phase), left_ahead=paddle - 0.1, right_ahead=-paddle - 0.1, wake=1
+    )
+
+
+def _dabble(build: BirdBuild, phase: np.ndarray) -> Posture:
+    """It tips over forward, and paddles to keep its tail in the air."""
+    afloat, paddle = _coast(build, phase), 0.04 * sway(6, phase)
+    upended = afloat._replace(
+        pitch=-82 + 4 * sway(4, phase),
+        tail_lift=12 + 8 * sway(5, phase),
+        head_up=0,
+        head_pitch=-75,
+        left_ahead=paddle - 0.2,
+        right_ahead=-paddle - 0.2,
+        left_lift=build.legs + 0.9 * build.girth,
+        right_lift=build.legs + 0.9 * build.girth,
+        leap=-build.legs - build.girth,
+    )
+    return afloat.toward(upended, pulse(0, 1, phase, 0.2))
 
 
 def _hop(build: BirdBuild, phase: np.ndarray) -> Posture:
@@ -126,6 +220,16 @@ def _peck(build: BirdBuild, phase: np.ndarray) -> Posture:
     between_pecks = 0.2 * ease(0.35, 0.5, phase) * ease(0.65, 0.5, phase)
     stooped = _standing(build)._replace(pitch=-24, rise=-0.3 * build.legs, pecking=1 - between_pecks)
     return _standing(build).toward(stooped, bent)
+
+
+def _scratch(build: BirdBuild, phase: np.ndarray) -> Posture:
+    """It rakes the ground with one foot, and then pecks at what turns up."""
+    held = _peck(build, np.maximum(phase - 0.36, 0) / 0.64)
+    return held._replace(
+        pitch=held.pitch - 8 * pulse(0, 0.44, phase),
+        left_ahead=0.08 * pulse(0, 0.2, phase) - 0.2 * pulse(0.12, 0.44, phase),
+        left_lift=0.05 * pulse(0, 0.13, phase) + 0.08 * pulse(0.22, 0.44, phase),
+    )
 
 
 def _take_off(build: BirdBuild, phase: np.ndarray) -> Posture:

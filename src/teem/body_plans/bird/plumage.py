@@ -12,13 +12,17 @@ from teem.meshes.table import Coat
 
 _EYE_PLACE = (0.27, 0.39)
 _EYE_RADII = (0.07, 0.056)
+_FOAM = "#dcecf2"
 _COVERTS_END = 0.5  # of the chord
 
 
 def plumage(body: BodySpec[BirdBuild]) -> Coat:
     tiles = {"head": _head(body), "beak": _beak(body), "body": _torso(body), "tail": _tail(body)}
     wings = {"wing": _wing(body, "upper"), "underwing": _wing(body, "under")}
-    return LAYOUT.coat(tiles | wings | {"legs": Canvas(body.colors.legs)})
+    # The comb takes the front half of the last tile, and the wake its rear half.
+    extras = Canvas(body.colors.accent)
+    extras.paint(extras.along > 0.5, _FOAM)
+    return LAYOUT.coat(tiles | wings | {"legs": Canvas(body.colors.legs), "extras": extras})
 
 
 def _head(body: BodySpec[BirdBuild]) -> Canvas:

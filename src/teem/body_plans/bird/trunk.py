@@ -19,7 +19,7 @@ from teem.meshes.parts import (
     yawed,
 )
 
-LAYOUT = Layout("head", "beak", "body", "tail", "wing", "underwing", "legs")
+LAYOUT = Layout("head", "beak", "body", "tail", "wing", "underwing", "legs", "extras")
 FEATHERS = Paint(translucency=0.3)
 TAIL_FEATHERS = 7
 NECK_END = 0.35
@@ -71,7 +71,7 @@ def outline(build: BirdBuild, held: Posture, *, has_head: bool) -> Part:
     rings, along = _rings(build, held, sides)
     # So few sides would look thinner than the round body.
     rings += (_PLUMPING / sides**2) * (rings - rings.mean(axis=-2, keepdims=True))
-    rings[..., 0, :, :] = _on_head(np.array([(build.head + build.beak, 0, 0)]), build, held)
+    rings[..., 0, :, :] = on_head(np.array([(build.head + build.beak, 0, 0)]), build, held)
     if not has_head:
         rings[..., -1, :, :] = carried(np.array([(-torso_of(build) / 2 - build.tail, 0, 0)]), held)
     return hull(rings[..., rows, :, :], uvs=LAYOUT.uvs("body", along[rows, None], around(sides)))
@@ -91,21 +91,30 @@ def head(build: BirdBuild, held: Posture, *, is_fine: bool) -> list[Part]:
     thickness = build.beak_depth * build.head * (1 - np.abs(out) ** (1.3 + 3 * build.hook))
     drop = build.head * (0.14 + 0.1 * out) + 0.4 * build.hook * min(build.beak, build.head) * out**4
     x = 0.9 * build.head + out * (build.beak + 0.2 * build.head)
-    sections = np.column_stack([x, -drop, 0.85 * thickness, thickness])
+    # A bill keeps its width to the tip, and slopes down from the forehead.
+    bill = (build.beak_width - 1) / 2
+    width = 0.85 * thickness + bill * build.beak_depth * build.head * (1 - out**8) * (0.3 + out)
+    height = thickness * (1 - bill * np.sqrt(np.abs(out)))
+    sections = np.column_stack([x, -drop - 0.6 * bill * build.head * out, width, height])
     beak = spindle(sections, sides, uvs=LAYOUT.uvs("beak", 1 - out[:, None], around(sides)))
-    return [part.moved_to(_on_head(part.positions, build, held)) for part in (skull, beak)]
+    return [part.moved_to(on_head(part.positions, build, held)) for part in (skull, beak)]
 
 
 def tail(build: BirdBuild, held: Posture, spokes: int) -> Part:
     across, along = np.linspace(-1, 1, spokes).repeat(2), np.tile([0.0, 1.0], spokes)
     is_gap = (np.arange(spokes).repeat(2) % 2 == 0) & (spokes > 2 * TAIL_FEATHERS)
     shortening = abs(build.tail_fork) / 2 * (1 - np.abs(across) if build.tail_fork > 0 else across**2)
+    shortening = shortening + (1 - shortening) * build.streamers * ease(1, 0.7, np.abs(across))
     root, full_reach = -0.35 * torso_of(build), build.tail + 0.15 * torso_of(build)
     reach = along * full_reach * (1 - shortening * (spokes > 2)) * (1 - 0.03 * is_gap)
     angle = np.radians(held.tail_fan) * across
     # It is arched, so that it shows from the side.
     arch = -0.2 * build.girth * across**2 * (1 - held.tail_fan / 60)
     fan = vectors(-reach * np.cos(angle), 0.36 * build.girth * across + reach * np.sin(angle), arch)
+    # A cocked tail is a steep roof, whose middle feathers stand highest.
+    slope = np.radians(68 - 58 * np.abs(across))
+    roof = vectors(-reach * np.cos(slope), build.girth * across * (0.4 - 0.1 * along), reach * np.sin(slope))
+    fan = fan + (build.cocked_tail * held.head_up)[..., None] * (roof - fan)
     positions = pitched(fan, -np.radians(held.tail_lift)) + np.array([root, 0, 0.36 * build.girth])
     uvs = LAYOUT.uvs("tail", along, (across + 1) / 2)
     return Part(carried(positions, held), grid_triangles(spokes, 2), FEATHERS, uvs)
@@ -142,13 +151,17 @@ def _head_center(build: BirdBuild, held: Posture) -> np.ndarray:
     standing = 0.33 * torso_of(build) * axis + neck * np.exp(1j * _NECK_SLOPE)
     beak_drop = -np.sin(_PECK_SLOPE) * (1.2 * build.head + build.beak) + 0.15 * build.head
     pecking = 0.55 * torso_of(build) + 0.5 * build.neck + 1j * (beak_drop - build.girth - build.legs)
-    upright = flying + held.head_up * (standing - flying) + held.head_ahead + 1j * held.rise
+    upright = (
+        flying + held.head_up * (standing - flying) + held.head_ahead + 1j * (held.rise + held.head_rise)
+    )
     # The head swings out on its way down, or it would pass through the breast.
     arc = 2 * held.pecking * (1 - held.pecking) * (build.head + build.neck)
     return upright + held.pecking * (pecking - upright) + arc
 
 
-def _on_head(points: np.ndarray, build: BirdBuild, held: Posture) -> np.ndarray:
+def on_head(points: np.ndarray, build: BirdBuild, held: Posture) -> np.ndarray:
     center = _head_center(build, held)
-    turned = yawed(pitched(points, held.pecking * _PECK_SLOPE), np.radians(held.head_turn))
+    turned = yawed(
+        pitched(points, held.pecking * _PECK_SLOPE + np.radians(held.head_pitch)), np.radians(held.head_turn)
+    )
     return turned + vectors(center.real, 0, center.imag)

@@ -41,4 +41,5 @@ PLAN = BodyPlan(
     marked_parts=("body", "wing", "hindwing"),
     rests_with_open_wings=True,
     heading=HeadingHints(is_widest_in_front=True),
+    screen_pixels=36,
 )

@@ -56,4 +56,5 @@ PLAN = BodyPlan(
     deformer="wave",
     tail_sweep=lambda build: build.sweep,
     heading=HeadingHints(is_slender=True, narrows_before_tail=True, holds_head_high=False),
+    screen_pixels=56,
 )

@@ -28,4 +28,5 @@ PLAN = BodyPlan(
     marked_parts=("body", "fins", "tail"),
     deformer="still",
     heading=HeadingHints(has_rotor=True),
+    screen_pixels=110,
 )
