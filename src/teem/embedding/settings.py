@@ -172,7 +172,7 @@ def _in_profile(heap: Heap, lead: Node, path: str) -> str:
     key, rest = first_key(path)
     name, inner = first_key(rest)
     way = lead["locomotion"]["name"].text()
-    if key == way and len(rest):
+    if len(way) and key == way and len(rest) and not is_word_among(name, "name _kind"):
         return spelled(heap, f"locomotion.{rest}")
     if key == "flight" and facts_of(lead["locomotion"])["sets_flight"].whole():
         refuse(f"{path}: doesn't apply to this species; use `{way}`")

@@ -13,7 +13,7 @@ from teem.engine.vectors import ONE, ZERO, Vec, clamp, f32, put
 DRIFT, GO, FEED, HIDE, FLY, GLOW, GLOW_DRIFTING = range(7)
 """The urges. With the first and the last, it has no aim, and goes where the behaviors steer it."""
 
-INTENT_COLUMNS = (Column("aim", np.float32, (3,)), Column("urge", np.uint8), Column("hidden", np.float32))
+INTENT_COLUMNS = (Column("intent", np.float32, (3,)), Column("urge", np.uint8), Column("hidden", np.float32))
 
 _VANISHING_S = f32(0.3)
 
@@ -27,7 +27,7 @@ class Intent(NamedTuple):
 
 @native
 def intent_of(table: Table) -> Intent:
-    return columns_as(Intent, table)
+    return columns_as(Intent, table, aim=table.flat("intent"))
 
 
 @inline

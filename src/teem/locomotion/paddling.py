@@ -93,6 +93,8 @@ class Paddle(OnFoot):
     @native
     def bind(self, motion: MotionRules, mover: Mover, nearby: Nearby) -> None:
         animals, table, legs, walker = mover.animals, mover.table, self.plain_legs(mover), walker_of(mover)
+        # Routines know only its speed in flight, so they aim in multiples of its speed afloat.
+        legs = legs._replace(aim_unit=legs.speed)
         envelope, homing, style = flight_numbers(mover, gravity=GRAVITY * mover.size.scale)
         wings = _Wings(
             table.flat(ACT.name),

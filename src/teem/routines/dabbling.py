@@ -60,7 +60,7 @@ _OF_FLIGHT = dict.fromkeys(
 _FLUSHING = 0.95
 # In body lengths: it turns from a shore this far ahead, and keeps this far from others.
 _SHORE, _ELBOW_ROOM = 2.0, 1.2
-_LONGEST_APPROACH_S, _SKID_S, _TRIES = 20.0, 0.6, 4
+_LONGEST_APPROACH_S, _SKID_S, _TRIES, _EAGER = 20.0, 0.6, 4, 1.6
 # After this long with no water to land on, it takes dry ground too.
 _TIRING_S = 60.0
 
@@ -78,9 +78,8 @@ class Dabbling(Aiming):
         "fly": {"seek_destination": 0},
         "land": dict.fromkeys(("alignment", "cohesion", "wander", "stay_home", "seek_destination"), 0.0),
     }
-    columns: ClassVar[tuple[Column, ...]] = (UNTIL, DEN)
+    columns: ClassVar[tuple[Column, ...]] = (UNTIL, DEN, Column("has_landed", np.uint8))
 
-    speed: float = setting(0.45, "It paddles about this fast.", unit="m/s", gt=0, le=1e3)
     rest: float = setting(4.0, "How long it usually floats still.", unit="s", ge=0, le=1e9)
     move: float = setting(7.0, "How long it usually paddles.", unit="s", ge=0.05, le=1e9)
     dabbling: float = setting(0.5, "The chance that it dabbles at a rest.", ge=0, le=1)
@@ -103,13 +102,12 @@ class Dabbling(Aiming):
     @native
     def bind(self, kit: Kit) -> None:
         mover, senses = kit.mover, kit.senses(self.name)
-        own = self.speed, self.rest, self.move, self.dabbling, self.home_range, self.flying, self.fly
-        habits = _Habits(*own, mover.size.foot_depth, mover.size.radius)
+        own = self.rest, self.move, self.dabbling, self.home_range, self.flying, self.fly
+        habits = _Habits(*own, mover.size.foot_depth, mover.size.radius, mover.table.flat("has_landed"))
         kit.decide(_dabble.bind(mover.animals, senses, columns_as(Feet, mover.table), habits), senses)
 
 
 class _Habits(NamedTuple):
-    speed: float
     rest: float
     move: float
     dabbling: float
@@ -118,6 +116,7 @@ class _Habits(NamedTuple):
     fly: float
     foot_depth: float
     radius: float
+    has_landed: np.ndarray
 
 
 @shared
@@ -160,9 +159,9 @@ def _has_no_water(senses: Senses, feet: Feet, row: int) -> bool:
 @inline
 def _on_the_wing(row: int, animals: Animals, senses: Senses, feet: Feet, habits: _Habits) -> None:
     if feet.footing[row] in (DRY, WET) and animals.state[row] == _LAND:
-        animals.has_target[row], senses.events[row] = 0, LANDED
+        animals.has_target[row], senses.events[row], habits.has_landed[row] = 0, LANDED, 1
         enter(row, animals, senses, _PADDLE, _SKID_S)
-        head_for(row, animals, senses, feet, course_of(row, animals, senses, feet), habits.speed)
+        head_for(row, animals, senses, feet, course_of(row, animals, senses, feet), 1.0)
     elif not is_thinking(row, animals, senses):
         return
     elif animals.state[row] == _LAND:
@@ -194,7 +193,7 @@ def _paddle(row: int, animals: Animals, senses: Senses, feet: Feet, habits: _Hab
         way = unit(way) - unit(way_to_water(senses, position, 2 * _SHORE * senses.length, False)) * 1.2
     elif length(home) > habits.home_range:
         way = way + unit(home) * (2.0 if space.is_side_view else 0.2)
-    head_for(row, animals, senses, feet, way, habits.speed)
+    head_for(row, animals, senses, feet, way, 1.0)
 
 
 @inline
@@ -211,7 +210,7 @@ def _visit(row: int, animals: Animals, senses: Senses, feet: Feet, habits: _Habi
             senses,
             feet,
             get(destinations.destination, row) - get(animals.position, row),
-            1.6 * habits.speed,
+            _EAGER,
         )
 
 
@@ -239,7 +238,7 @@ def _dabble(row: int, animals: Animals, senses: Senses, feet: Feet, habits: _Hab
         _take_off(row, animals, senses, habits)
     elif length(danger) > 0:
         enter(row, animals, senses, _PADDLE, habits.move / 2)
-        head_for(row, animals, senses, feet, danger, habits.speed * (1 + 2 * length(danger)))
+        head_for(row, animals, senses, feet, danger, 1 + 2 * length(danger))
     elif has_destination(senses.destinations, row):
         _visit(row, animals, senses, feet, habits)
     elif state == _PADDLE and not (
@@ -259,4 +258,4 @@ def _dabble(row: int, animals: Animals, senses: Senses, feet: Feet, habits: _Hab
     else:
         enter(row, animals, senses, _PADDLE, habits.move)
         way = veered(senses, course_of(row, animals, senses, feet), 2 * chance_of(row, animals, senses, 7).x)
-        head_for(row, animals, senses, feet, way, habits.speed)
+        head_for(row, animals, senses, feet, way, 1.0)

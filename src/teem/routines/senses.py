@@ -149,7 +149,7 @@ def _note_places(places: Places, landmarks: Landmarks, word: str) -> None:
 
 @inline
 def nearest_place(places: Places, senses: Senses, position: Vec, reach: float) -> Vec:
-    """It is `NOWHERE` if none is within reach. A marker with no height is taken to be level with `position`."""
+    """It is `NOWHERE` if none is within reach. A marker with no height counts as level with `position`."""
     best = NOWHERE
     for index in range(places.count[0]):
         point = get(places.points, index)

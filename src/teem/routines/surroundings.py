@@ -12,7 +12,7 @@ from teem.engine.native.marks import inline, shared
 from teem.engine.spatial.bvh_queries import flagged, is_enclosed, rough_sweep, sweep
 from teem.engine.vectors import Vec, dot, unit
 from teem.habitat.biome_map import BiomeMap, is_suitable
-from teem.habitat.ground import cell_value, levels
+from teem.habitat.ground import NO_GROUND, cell_value, levels
 from teem.habitat.solid_flags import FOLIAGE, MOVING, NO_FOOTING
 from teem.habitat.space import Space, is_inside, wrapped
 from teem.locomotion.resources import SolidTree
@@ -88,6 +88,14 @@ def ground_below(around: Surroundings, spot: Vec, reach: float, step: float) -> 
     feet = Vec(spot.x, spot.y, np.float64(height))
     is_grass = _is_dry(around, feet) and is_suitable(around.biomes, ground, spot.x, spot.y)
     return feet, is_grass and rise < step * _STEEPEST_GROUND
+
+
+@inline
+def water_below(around: Surroundings, spot: Vec, depth: float) -> tuple[Vec, bool]:
+    """The water's surface there in 3D, and whether there is water of at least a `depth`."""
+    height, water = levels(around.space.ground, spot.x, spot.y)
+    is_deep = water > (height + depth if around.space.ground.exists else NO_GROUND)
+    return Vec(spot.x, spot.y, np.float64(water)), is_deep and not around.space.is_flat
 
 
 @inline

@@ -1,4 +1,4 @@
-"""An ant trail. It lies where an upright plane through nest and food cuts the world, so it goes over walls."""
+"""An ant trail. It lies where an upright plane through nest and food cuts the world, walls and all."""
 
 import math
 from collections.abc import Mapping

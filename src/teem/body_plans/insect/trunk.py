@@ -4,7 +4,7 @@ import numpy as np
 
 from teem.body_plans.insect import InsectBuild
 from teem.body_plans.insect.motion import Posture
-from teem.meshes.limbs import LARGE, SMALL, Grain, arched_leg, ball, chain, mix, moved, ovoid, paired, tube
+from teem.meshes.limbs import LARGE, SMALL, Grain, arched_leg, ball, mix, moved, ovoid, paired, tube
 from teem.meshes.painting import Layout
 from teem.meshes.parts import Paint, Part, pitched, vectors, yawed
 

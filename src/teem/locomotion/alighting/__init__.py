@@ -28,6 +28,7 @@ class Alighting(Locomotion):
         Column("facing", np.float32, (3,)),
         Column("wants_to_peck", np.uint8),
         Column("hangs", np.uint8),
+        Column("is_afloat", np.uint8),
     )
 
     level_acceleration: float = setting(unit="m/s²")

@@ -73,6 +73,8 @@ _WALKING_SPEED = 1.3  # body lengths a second
 _UNDISTURBED_S = f32(0.8)
 # One that is frightened off leaves at this share of its cruising speed.
 _BOLTING = f32(0.4)
+# Afloat, its center is at this share of the height that it has standing.
+_AFLOAT, _SINKING_S = 0.25, f32(0.12)
 _FLARING_EFFORT = f32(1.7)
 # One that lets go of a ceiling drops at this share of its quickest descent.
 _DROPPING = f32(0.4)
@@ -120,6 +122,7 @@ class Bird(NamedTuple):
     wants_to_peck: np.ndarray
     hangs: np.ndarray
     """Whether the seat that it has, makes for or is leaving is under a ceiling."""
+    is_afloat: np.ndarray
     last_posture: np.ndarray
     tempo: np.ndarray
     haste: np.ndarray
@@ -227,6 +230,15 @@ def move(
         velocity = _bolting(row, animals, wishes, bird, limits, gait)
     put(animals.velocity, row, velocity)
     put(animals.move, row, velocity * gait.dt)
+    if stage == REST and bird.is_afloat[row]:
+        # It has landed as if on a floor, and now sinks to its waterline.
+        position, surface = get(animals.position, row), animals.ground[row]
+        sunk = surface + (get(animals.target, row).z - surface) * _AFLOAT
+        put(
+            animals.position,
+            row,
+            Vec(position.x, position.y, position.z + (sunk - position.z) * min(gait.dt / _SINKING_S, ONE)),
+        )
 
 
 @inline

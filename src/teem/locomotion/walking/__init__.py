@@ -10,6 +10,7 @@ from teem.engine.runtime.rules import Pass
 from teem.engine.runtime.table import Table
 from teem.engine.runtime.writing import real_node, with_value
 from teem.engine.vectors import ONE, ZERO
+from teem.habitat.ground import is_wet
 from teem.habitat.live_flow import LiveFlow
 from teem.locomotion.base import MotionRules
 from teem.locomotion.clips import ClipBlend
@@ -69,7 +70,11 @@ class Walk(OnFoot):
 
     @native
     def suits(self, room: Room, floor: Floor) -> bool:
-        return (floor.kind == WET and self.swims and self.shore == 0) or self.is_firm(room, floor)
+        """One that swims, and has no `shore`, starts afloat where there is water."""
+        is_afloat = (
+            self.swims and self.shore == 0 and (room.space.ground.has_water or is_wet(room.space.ground))
+        )
+        return floor.kind == WET if is_afloat else self.is_firm(room, floor)
 
     @native
     def bind(self, motion: MotionRules, mover: Mover, nearby: Nearby) -> None:

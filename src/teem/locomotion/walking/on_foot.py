@@ -65,6 +65,7 @@ class OnFoot(FloorPlacing, Locomotion):
             height=size.foot_depth,
             nose=size.length / 2,
             speed=min(self.speed, self.max_speed),
+            aim_unit=1.0,
             max_speed=self.max_speed,
             agility=self.agility,
             turn=math.radians(self.max_turn) * dt,

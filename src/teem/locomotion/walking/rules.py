@@ -89,6 +89,8 @@ class Legs(NamedTuple):
     height: float
     nose: float
     speed: float
+    aim_unit: float
+    """The speed in m/s that an aim of length 1 asks for."""
     max_speed: float
     agility: float
     turn: float
@@ -224,7 +226,7 @@ def _wanted(
         np.float64(animals.pace[row]),
     )
     is_aiming, is_free = has_aim(walker.intent, row), walker.detour[row] == 0
-    speed = min((length(aim) if is_aiming else legs.speed) * pace, legs.max_speed)
+    speed = min((length(aim) * legs.aim_unit if is_aiming else legs.speed) * pace, legs.max_speed)
     if is_aiming and speed == 0:
         return here.forward, 0.0
     if is_aiming or not is_free:

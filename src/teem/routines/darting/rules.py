@@ -38,7 +38,7 @@ from teem.routines.surroundings import ground_below, has_footing, is_in_bounds, 
 STATES = ("hover", "hide", "dart", "approach", REST, "return")
 _HOVER, _DART, _APPROACH, _REST, _RETURN = 0, 2, 3, 4, 5
 
-# In body lengths: it hovers this far over a perch before it lands, and has reached a spot or its hive this near.
+# In body lengths: it hovers this far over a perch before it lands, and has reached a place this near.
 _LIFT, _NEAR = 4.0, 4.0
 _CLOSING_PER_S, _SETTLING_PER_S = 6.0, 4.0
 _LONGEST_DART_S, _LONGEST_RETURN_S, _TRIES = 6.0, 60.0, 4

@@ -9,7 +9,7 @@ from teem.behaviors.directed import ASSIGNED_PERCH
 from teem.behaviors.seek_destination import destinations_of
 from teem.engine.native.encoding import encoded
 from teem.engine.native.intrinsics import columns_as, narrowed, node_of
-from teem.engine.native.marks import built_in, inline, native
+from teem.engine.native.marks import built_in, native
 from teem.engine.random import Seed
 from teem.engine.runtime.arrays import fill
 from teem.engine.runtime.schedule import PAIR, SENSE, Every, Rows, Steps

@@ -105,6 +105,7 @@ class Perching(Routine):
     kinds: Mapping[str, Liking] = setting({}, "How well it likes each kind of perch. 0 is never.")
     other_kinds: float = setting(1.0, "How well it likes the kinds that aren't named.", ge=0, le=1e6)
     walks_on: tuple[str, ...] = setting(("plaza", GROUND), "The kinds on which it strolls and pecks.")
+    floats: bool = setting(False, "Whether it also sits on water, in 3D, as a gull does.")
     reach: float = setting(90.0, "It picks perches up to about this far off.", unit="m", gt=0, le=1e4)
     home_range: float = setting(
         200.0, "It picks perches up to this far from where it started.", unit="m", gt=0, le=1e9
@@ -267,4 +268,5 @@ class Perching(Routine):
             home_range=self.home_range,
             steepest_sine=math.sin(math.radians(self.max_slope)),
             sociable=self.sociable,
+            takes_water=self.floats,
         )

@@ -40,7 +40,7 @@ from teem.routines.reserving import (
     Requests,
     claim_seat,
 )
-from teem.routines.surroundings import Surroundings, has_footing, sees_a_threat
+from teem.routines.surroundings import Surroundings, has_footing, sees_a_threat, water_below
 
 EVENTS = ("landed", "took_off", "gave_up")
 NO_EVENT, LANDED, TOOK_OFF, GAVE_UP = range(len(EVENTS) + 1)
@@ -177,12 +177,15 @@ def across(edge: Vec, forward: Vec) -> Vec:
 def has_lost_footing(
     row: int, animals: Animals, birds: Birds, requests: Requests, around: Surroundings
 ) -> bool:
-    """Whether the bare floor or ceiling that it has chosen has gone, or begun to move."""
+    """Whether the bare floor, ceiling or water that it has chosen has gone, or begun to move."""
+    birds.bird.is_afloat[row] = 0
     if requests.perch[row] != NO_PERCH or not has_target(animals, row):
         return False
     hangs, size = birds.bird.hangs[row], np.float64(birds.memory.stature[row])
     feet = get(animals.target, row) - seat_offset(around, birds.flier, size, hangs)
-    return not has_footing(around, feet, up_from_feet(around, hangs), 0.1 * birds.flier.foot_depth)
+    within, (surface, is_water) = 0.1 * birds.flier.foot_depth, water_below(around, feet, 0.0)
+    birds.bird.is_afloat[row] = is_water and abs(feet.z - surface.z) < within
+    return not (birds.bird.is_afloat[row] or has_footing(around, feet, up_from_feet(around, hangs), within))
 
 
 @inline

@@ -47,6 +47,7 @@ from teem.routines.surroundings import (
     is_in_bounds,
     is_indoors,
     sees_a_threat,
+    water_below,
 )
 
 # It looks for a perch within this share of its reach about a random point.
@@ -81,6 +82,7 @@ class Preferences(NamedTuple):
     home_range: float
     steepest_sine: float
     sociable: float
+    takes_water: bool
 
 
 class Choice(NamedTuple):
@@ -185,6 +187,9 @@ def _seat_near(
         feet, is_found = ceiling_above(around, look.spot, preferences.reach)
         if is_found or (look.is_indoors and not waited):
             return NO_ROW, feet, True, is_found
+    afloat, is_water = water_below(around, look.spot, flier.length)
+    if preferences.takes_water and is_water:
+        return NO_ROW, afloat, False, True
     takes_ground, perch = preferences.is_liked[-1] and waited, NO_ROW
     # The perches that are nearest may all be out of reach, so the ground has its turns too.
     if preferences.limits[-1] > 0 and not (takes_ground and choice.tries % 4 >= 2):

@@ -18,9 +18,12 @@ from teem.simulation.groups.data import HELD, GroupData, is_set_aside
 
 # These limits are far beyond any animal's own, at a scale of 1. Larger values overflow float32 on their way
 # into a position.
-_RATES, _MOST_RATE = "velocity course course_change carried ride push turn_rate haste wildness trust", 1e6
+_RATES, _MOST_RATE = (
+    "velocity course course_change carried ride push turn_rate haste wildness trust intent",
+    1e6,
+)
 _WAYS, _LONGEST_WAY = (
-    "whim away dodge bypass unease_way destination_radius waiting_radius",
+    "travel normal plane leap_launch whim away dodge bypass unease_way destination_radius waiting_radius",
     2 * MAX_COORDINATE_M,
 )
 _MOST_POSTURE = 1e3
@@ -35,7 +38,7 @@ def fault_in_columns(group: GroupData, next_id: int) -> str:
         table.fetch(name, False)
         most = (
             _LONGEST_WAY
-            if is_word_among(name, "position destination")
+            if is_word_among(name, "position destination den hub lamp spot food leap_start")
             else scale * _MOST_RATE
             if is_word_among(name, _RATES)
             else scale * _LONGEST_WAY
