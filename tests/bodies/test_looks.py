@@ -15,6 +15,9 @@ CLIPS_OF = {
     "butterfly": {"flap", "glide", "idle", "take_off", "landing"},
     "fish": {"swim", "coast", "turn_left", "turn_right"},
 }
+MORE_CLIPS = {"chicken": {"run", "leap"}} | {
+    look: {"coast", "swim", "dabble"} for look in ("duck", "duck_hen", "duckling")
+}
 
 
 def every(*shapes):
@@ -48,7 +51,7 @@ def test_the_crossing_check_sees_a_crossing():
 @every()
 def test_a_look_has_its_size_and_answers_to_every_clip(body):
     table, size = pose_table(body), max(body.length, body.span)
-    assert set(table.clip_names) == CLIPS_OF[body.shape]
+    assert set(table.clip_names) == CLIPS_OF[body.shape] | MORE_CLIPS.get(body.look, set())
     counts = [len(level.triangles) for level in table.levels]
     assert counts == sorted(set(counts), reverse=True) and counts[1] < 200 and counts[-1] <= 10
     length, span, _ = np.ptp(table.pose("glide", 0), axis=0)
@@ -57,7 +60,7 @@ def test_a_look_has_its_size_and_answers_to_every_clip(body):
     assert all(np.isfinite(table.pose(clip, 0.3)).all() for clip in (*CLIPS, "somersault"))
     for level, mesh in enumerate(table.levels):
         assert np.isfinite(mesh.normals).all() and 0 <= mesh.uvs.min() <= mesh.uvs.max() <= 1
-        for clip in ("flap", "climb", "swim"):
+        for clip in {"flap", "climb", "swim"} - MORE_CLIPS.get(body.look, set()):
             assert np.ptp(poses_of(body, clip, level), axis=0).max() > 0.1 * size
 
 
@@ -78,7 +81,8 @@ def test_take_off_and_landing_join_rest_to_flight_with_the_feet_down(body):
 @every("bird", "bat")
 def test_wings_are_folded_at_rest(body):
     for level in range(4):
-        assert np.ptp(poses_of(body, "idle", level)[..., 1]) < 0.62 * body.length < 0.4 * body.span
+        assert np.ptp(poses_of(body, "idle", level)[..., 1]) < 0.62 * body.length
+    assert 0.62 * body.length < 0.4 * body.span or body.look == "duckling", "whose wings are stubs"
 
 
 @every("bird")
@@ -97,7 +101,7 @@ def test_legs_show_at_rest_and_in_landing_and_not_in_flight(body):
         for side in (1, -1)
     )
     assert np.corrcoef(left, right)[0, 1] * (1 if body.bird.hops else -1) > 0.99
-    pecking = table.pose("peck", 0.3)[:, 2]
+    pecking = table.pose("peck", 0.55 if body.bird.scratches else 0.3)[:, 2]
     assert pecking[table.pose("glide", 0)[:, 0].argmax()] == pytest.approx(-table.foot_depth, rel=0.1)
 
 

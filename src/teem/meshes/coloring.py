@@ -46,21 +46,21 @@ _Count = Annotated[int, pydantic.Field(ge=1, le=100)]
 class Colors(Settings):
     """Each part's color. "main" is the animal's own, and "dark" and "light" are shades of that."""
 
-    back: Pigment = setting("main", "The upper side of a bird or fish.")
-    belly: Pigment = setting("light", "The lower side of a bird or fish.")
-    head: Pigment = setting("main", "A bird's head and neck.")
-    beak: Pigment = setting("#3a3632", "A bird's beak.")
-    eye: Pigment = setting("#2a1c12", "The iris of a bird or fish.")
-    legs: Pigment = setting("#8a6a58", "A bird's legs.")
+    back: Pigment = setting("main", "The upper side. An insect's abdomen, and a jellyfish's bell.")
+    belly: Pigment = setting("light", "The lower side.")
+    head: Pigment = setting("main", "The head, and a bird's neck.")
+    beak: Pigment = setting("#3a3632", "A bird's beak, or a mammal's nose.")
+    eye: Pigment = setting("#2a1c12", "The eye, or its iris.")
+    legs: Pigment = setting("#8a6a58", "The legs, or a mammal's feet.")
     wing: Pigment = setting("main", "The upper side of the wings.")
     underwing: Pigment = setting("light", "The lower side of the wings.")
     wing_tip: Pigment = setting("dark", "A bird's outer flight feathers.")
-    tail: Pigment = setting("main", "A bird's tail.")
-    fins: Pigment = setting("main", "A fish's fins.")
-    trunk: Pigment = setting("#1c1816", "A butterfly's body, legs and antennae.")
-    veins: Pigment = setting("#1c1816", "The veins of a butterfly's wings.")
-    border: Pigment = setting("#1c1816", "The edge of a butterfly's wings.")
-    accent: Pigment = setting("#f6f4ec", "The spot on a butterfly's forewing.")
+    tail: Pigment = setting("main", "The tail, or a jellyfish's tentacles.")
+    fins: Pigment = setting("main", "A fish's fins, or a jellyfish's arms.")
+    trunk: Pigment = setting("#1c1816", "A butterfly's body, legs and antennae. An insect's thorax.")
+    veins: Pigment = setting("#1c1816", "The veins of an insect's wings.")
+    border: Pigment = setting("#1c1816", "The edge of a butterfly's wings, or a beetle's cases.")
+    accent: Pigment = setting("#f6f4ec", "A forewing's spot, a comb, inner ears, pincers or a lantern.")
 
 
 class Mark(Settings):

@@ -15,7 +15,7 @@ from teem.meshes.postures import pulse, sway
 _HAND_LAG = 0.11  # of a beat
 _CLIMB_EFFORT = 1.3
 _HOP_SHARE, _HOP_HEIGHT = 0.5, 0.17  # of the time in the air, and of the length
-_STEP_EASING = 0.4
+_STEP_EASING = 0.25
 _LEAST_STEP_HEIGHT = 0.055  # of the length
 _DRAFT = 0.6  # how deep a swimmer's belly lies, in girths
 _TAIL_CLEARANCE = 0.9  # the share of the way to the ground that a standing bird's tail may reach

@@ -88,13 +88,15 @@ def head(build: BirdBuild, held: Posture, *, is_fine: bool) -> list[Part]:
     skull = spindle(sections, sides, uvs=LAYOUT.uvs("head", (1 - ahead[:, None]) / 2, around(sides)))
 
     out, sides = (np.array([1, 0.9, 0.7, 0.35, 0, -0.01]), 6) if is_fine else (np.array([1, 0, -0.01]), 3)
-    thickness = build.beak_depth * build.head * (1 - np.abs(out) ** (1.3 + 3 * build.hook))
+    thickness = (
+        build.beak_depth * build.head * (1 - np.abs(out) ** (1.3 + 3 * build.hook + (build.beak_width - 1)))
+    )
     drop = build.head * (0.14 + 0.1 * out) + 0.4 * build.hook * min(build.beak, build.head) * out**4
     x = 0.9 * build.head + out * (build.beak + 0.2 * build.head)
     # A bill keeps its width to the tip, and slopes down from the forehead.
     bill = (build.beak_width - 1) / 2
-    width = 0.85 * thickness + bill * build.beak_depth * build.head * (1 - out**8) * (0.3 + out)
-    height = thickness * (1 - bill * np.sqrt(np.abs(out)))
+    width = 0.85 * thickness + bill * build.beak_depth * build.head * (1 - out**12) * (0.4 + 1.1 * out)
+    height = thickness * (1 - 0.6 * bill * np.sin(np.pi * np.abs(out)))
     sections = np.column_stack([x, -drop - 0.6 * bill * build.head * out, width, height])
     beak = spindle(sections, sides, uvs=LAYOUT.uvs("beak", 1 - out[:, None], around(sides)))
     return [part.moved_to(on_head(part.positions, build, held)) for part in (skull, beak)]

@@ -28,7 +28,7 @@ class _Posture(NamedTuple):
 
     rise: Any = 0.0
     eyes_out: Any = 0.0
-    claws_up: Any = 0.0  # from -1, at the ground, to 1, raised
+    claws_up: Any = 0.0  # 1 is raised, and below 0 it reaches for the ground
     claws_in: Any = 0.0  # 1 is at the mouth
     gape: Any = 0.6
     feet_left: Any = 0.0
@@ -65,7 +65,9 @@ def _clips() -> dict[str, _Posture]:
             gape=0.6 + 0.4 * sway(3, LOOP),
         ),
         "peck": _Posture(
-            claws_up=-picking, claws_in=on_each(0.2, 0.58, 0.42), gape=0.6 - 0.6 * on_each(0.1, 0.56, 0.42)
+            claws_up=-0.58 * picking,
+            claws_in=on_each(0.2, 0.58, 0.42),
+            gape=0.6 - 0.6 * on_each(0.1, 0.56, 0.42),
         ),
         "walk": walk,
         "reverse": walk._replace(feet_left=-ahead),

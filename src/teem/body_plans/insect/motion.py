@@ -37,7 +37,7 @@ def clips(build: InsectBuild) -> dict[str, Posture]:
     return {
         "idle": idle,
         "peck": Posture(
-            head_pitch=down * (-32 + 7 * sway(4, LOOP)), feelers=down * 14 * sway(3, LOOP, _SIDES)
+            head_pitch=down * (-28 + 7 * sway(4, LOOP)), feelers=down * (30 + 12 * sway(3, LOOP, _SIDES))
         ),
         "walk": Posture(feelers=10 * sway(1, LOOP, _SIDES), feet_ahead=ahead, feet_lift=0.07 * lift),
     }

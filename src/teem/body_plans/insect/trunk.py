@@ -4,14 +4,14 @@ import numpy as np
 
 from teem.body_plans.insect import InsectBuild
 from teem.body_plans.insect.motion import Posture
-from teem.meshes.limbs import LARGE, SMALL, Grain, arched_leg, ball, chain, mix, moved, ovoid, paired, tube
+from teem.meshes.limbs import LARGE, SMALL, Grain, arched_leg, ball, mix, moved, ovoid, paired, tube
 from teem.meshes.painting import Layout
 from teem.meshes.parts import Paint, Part, pitched, vectors, yawed
 
 LAYOUT = Layout("head", "thorax", "body", "wing", "legs", "eye", "case", "lantern")
 
 _GLOWING = Paint(translucency=2.0)
-_LANTERN_GRAINS = (Grain(9, 12), Grain(7, 8), Grain(5, 6), Grain(4, 5))
+_LANTERN_GRAINS = (Grain(11, 16), Grain(7, 10), Grain(5, 6), Grain(4, 5))
 _LEG_HEADINGS = np.radians([42, 95, 142])
 _LEG_REACHES = (0.9, 0.9, 1.15)
 _ANTENNA = np.array(
@@ -59,7 +59,14 @@ def trunk(build: InsectBuild, held: Posture, level: int) -> list[Part]:
     if build.lantern:
         light = ovoid(1, _LANTERN_GRAINS[level], LAYOUT.tile("lantern"))
         radius = mix(0.1 * build.girth, build.lantern / 2, held.lit)[..., None]
-        rear.append(Part(radius * light.positions - (1.6 * half, 0, 0), light.triangles, _GLOWING, light.uvs))
+        rear.append(
+            Part(
+                radius * light.positions - vectors(1.6 * half + 0.35 * held.lit, 0, 0),
+                light.triangles,
+                _GLOWING,
+                light.uvs,
+            )
+        )
     root = np.array([2 * half - 0.5, 0, 0])
     parts += moved(rear, lambda points: root + pitched(points, np.radians(held.abdomen_drop)))
     return parts + (_head(build, held, level) if level < 3 else [])

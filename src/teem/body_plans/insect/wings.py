@@ -15,10 +15,10 @@ from teem.meshes.postures import LOOP, sway
 
 _MEMBRANE = Paint(translucency=0.7)
 _SCALES = Paint(translucency=0.3)
-_SLIVERS = (7, 4, 3, 1)
+_SLIVERS = (21, 9, 3, 1)
 _STATIONS = ((0, 0.15, 0.35, 0.55, 0.72, 0.86, 0.95, 1), (0, 0.45, 0.85, 1), (0, 0.9), (0, 0.9))
-_SLIVER_STATIONS = (0, 0.5, 0.85, 1)
-_SLIVER_WIDTH = 0.11  # of the wing's length, at the finest level
+_SLIVER_STATIONS = (0, 0.85, 1)
+_SLIVER_WIDTH = 0.03  # of the wing's length, at the finest level
 _TIP_LAG = 0.1  # of a beat
 
 
@@ -37,17 +37,18 @@ def _wing(
     build: InsectBuild, held: Posture, length: float, level: int, pair: int, sliver: int, count: int
 ) -> Part:
     is_main = sliver == count // 2
-    stations = np.array(_STATIONS[level] if is_main or level else _SLIVER_STATIONS)
-    out, chord = stations.repeat(2), np.tile([0.0, 1.0], len(stations))
+    stations = np.array(_STATIONS[level] if is_main or level > 1 else _SLIVER_STATIONS)
+    chords = np.linspace(0, 1, 2 if build.blurred else (6, 3, 2, 2)[level])
+    out, chord = stations.repeat(len(chords)), np.tile(chords, len(stations))
     # Scaled wings are triangles, with a straight front edge. Clear ones are paddles.
     is_spread = build.at_rest == "spread"
     if build.blurred:
         outline = 0.12 + 0.88 * np.sin(np.pi * out ** (0.8 if is_spread else 1.5)).clip(0) ** 0.55
         behind = outline * (chord - 0.35)
     else:
-        behind = (0.1 + 0.9 * out**0.7) * (chord - 0.12 * np.sin(np.pi * out))
+        behind = (0.15 + 0.85 * np.sin(1.75 * out)) * (chord - 0.1 + 0.22 * out**4 * (1 - chord))
         length *= 1 - 0.25 * pair
-    reach = length * out * (1 - 0.2 * chord * out**2 * (not build.blurred))
+    reach = length * out * (1 - 0.5 * (chord - 0.25) ** 2 * out**2 * (not build.blurred))
     breadth = length * build.wing_breadth * (1 + 0.2 * pair)
 
     if build.blurred:
@@ -56,12 +57,12 @@ def _wing(
             length
             * _SLIVER_WIDTH
             * (1 + 0.2 * sway(1, LOOP, 0.61 * sliver))
-            * (_SLIVERS[0] / _SLIVERS[level]) ** 0.6
+            * (_SLIVERS[0] / _SLIVERS[level]) ** 0.85
         )
         sweep = 32 * pair - 12 + 9 * place if is_spread else 20 + 36 * place
         angle = (4 if is_spread else 22) + build.stroke * place
     else:
-        width, sweep = np.array(breadth), np.array(-14.0 + 36 * pair)
+        width, sweep = np.array(breadth), np.array(-10.0 + 30 * pair)
         angle = 14 + build.stroke * np.cos(2 * np.pi * (LOOP - _TIP_LAG * out))
     flying = rolled(yawed(vectors(-width * behind, reach, 0), np.radians(sweep)), np.radians(angle))
 
@@ -71,7 +72,7 @@ def _wing(
     elif build.blurred:
         resting = pitched(rolled(yawed(flat, np.radians(74)), -0.2), -0.14)
     else:
-        folded = yawed(flat * (0.8 - 0.3 * pair, 1, 1), np.radians(60 + 6 * pair))
+        folded = yawed(flat * (0.8 - 0.3 * pair, 1, 1), np.radians(66 + 4 * pair))
         resting = folded + vectors(
             0, 0, 0.3 * build.chest * (1 - pair) * out**0.3 - 0.3 * np.abs(folded[:, 1])
         )
@@ -84,7 +85,7 @@ def _wing(
     # The hindwing of a moth and the slivers take the plain strip at the tile's far edge.
     across = 0.8 * chord if is_main and (build.blurred or not pair) else 0.9 + 0.1 * chord
     paint = _MEMBRANE if build.blurred else _SCALES
-    return Part(positions, grid_triangles(len(stations), 2), paint, LAYOUT.uvs("wing", out, across))
+    return Part(positions, grid_triangles(len(stations), len(chords)), paint, LAYOUT.uvs("wing", out, across))
 
 
 def _case(build: InsectBuild, held: Posture, level: int) -> Part:

@@ -47,14 +47,22 @@ def _head_length(build: QuadrupedBuild) -> float:
     return build.head * (2.5 + 1.3 * build.snout)
 
 
+def _head_fall(build: QuadrupedBuild) -> float:
+    """How far the head sinks to bring the mouth to the ground."""
+    return build.head_height + build.girth + build.legs - 0.5 * build.head - 0.45 * _head_length(build)
+
+
 def _trunk(build: QuadrupedBuild, held: Posture, level: int) -> Part:
     """A pear, whose narrow end rises into the head."""
     front = 0.5 - 0.42 * _head_length(build)
     radii = ((front - _RUMP) / 2, 0.9 * build.girth, build.girth)
     part = ovoid(radii, LARGE[level], _LAYOUT.tile("body"), taper=0.24, boxy=0.25)
     x = part.positions[:, 0] + (front + _RUMP) / 2
-    z = 0.8 * build.head_height * ease(-0.05, front, x) - 0.3 * build.girth * ease(-0.25, -0.6, x)
-    return part.moved_to(_carried(part.positions + vectors((front + _RUMP) / 2, 0, z), held))
+    # The back is humped, the neck rises, and the rump sits low.
+    z = 0.14 * build.girth * np.exp(-(((x + 0.18) / 0.2) ** 2)) * (part.positions[:, 2] > 0)
+    z += 0.8 * build.head_height * ease(-0.05, front, x) - 0.3 * build.girth * ease(-0.25, -0.6, x)
+    neck = held.head_drop * _head_fall(build) * ease(0, front + 0.05, x)
+    return part.moved_to(_carried(part.positions + vectors((front + _RUMP) / 2, 0, z - neck), held))
 
 
 def _head(build: QuadrupedBuild, held: Posture, level: int) -> list[Part]:
@@ -64,7 +72,7 @@ def _head(build: QuadrupedBuild, held: Posture, level: int) -> list[Part]:
     parts = [ovoid((half, 0.86 * radius, 0.95 * radius), grain, _LAYOUT.tile("head"), taper=taper)]
     if level < 2:
         place = (0.16 * half, (0.78 - 0.75 * 0.16 * taper - 0.08) * radius, 0.32 * radius)
-        eye = ball(place, 0.185 * radius, Grain(5, 6) if level == 0 else SMALL[3], _LAYOUT.tile("eye"))
+        eye = ball(place, 0.2 * radius, Grain(5, 6) if level == 0 else SMALL[3], _LAYOUT.tile("eye"))
         parts += paired([eye])
     if level == 0:
         parts += paired([_whisker(half, radius, fan) for fan in (-1, 0, 1)])
@@ -73,8 +81,9 @@ def _head(build: QuadrupedBuild, held: Posture, level: int) -> list[Part]:
         parts += paired([_ear(build, back[..., :1], level)], [_ear(build, back[..., -1:], level)])
 
     neck = np.array([0.5 - 1.5 * half, 0, build.head_height])
-    lowest = build.head_height + build.girth + build.legs - 0.5 * radius - 0.9 * half
-    center = _carried(neck[None], held) + vectors(0.03 * held.head_drop, 0, -lowest * held.head_drop)
+    center = _carried(neck[None], held) + vectors(
+        0.03 * held.head_drop, 0, -_head_fall(build) * held.head_drop
+    )
     pitch, turn = np.radians(_HEAD_DROOP + held.head_pitch), np.radians(held.head_turn)
     return moved(parts, lambda points: center + yawed(pitched(points + vectors(half / 2, 0, 0), pitch), turn))
 
@@ -136,6 +145,7 @@ def _leg(build: QuadrupedBuild, held: Posture, leg: int, level: int) -> list[Par
         boxy=0.7,
     )
     turn = -np.radians(down)
+    toes = toes - vectors(0.4 * sole * (1 - np.cos(turn)), 0, 0)
     ankle = toes + pitched(np.array([(-0.8 * sole, 0, 0.2 * slim)]), turn)
     bone = depth * (0.56 if is_hind else 0.45)
     bend = knee(hip, ankle, bone, bone, (1 if is_hind else -1, 0, 0))

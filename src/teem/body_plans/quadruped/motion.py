@@ -67,7 +67,7 @@ def _graze() -> Posture:
         fore_rise=-0.04 * down,
         head_drop=down * (0.96 + 0.04 * sway(5, LOOP)),
         head_pitch=-22 * down,
-        ears_back=28 * down,
+        ears_back=20 * down,
     )
 
 
@@ -119,22 +119,22 @@ def _hop() -> Posture:
 def _bound(build: QuadrupedBuild) -> Posture:
     """It lands on its forefeet, gathers itself, pushes off with its hind feet, and flies stretched out."""
     ahead, lift = step(LOOP, RUNNING_STRIDE, _RUN_CONTACT, _IS_HIND * (BOUND_CONTACT - _RUN_CONTACT))
-    stretch, bounce = -sway(1, LOOP), 0.28 * build.girth
+    stretch, bounce = -sway(1, LOOP), 0.2 * build.girth
     fore, hind = bounce * (1 + sway(1, LOOP, 0.38)), bounce * (1.2 + sway(1, LOOP, 0.64))
     return Posture(
         fore_ahead=0.04 * stretch,
         fore_rise=fore,
         hind_ahead=-0.055 * stretch,
         hind_rise=hind,
-        arch=-0.03 * stretch - 0.005,
+        arch=0.01 - 0.012 * stretch,
         head_drop=0.15,
         head_pitch=8,
         ears_back=38 + 8 * stretch,
         tail_lift=10 + 5 * sway(1, LOOP, 0.8),
         tail_wave=LOOP,
-        feet_ahead=ahead + 0.04 * (1 - 2 * _IS_HIND) * lift * stretch,
-        feet_lift=lift * (0.05 + np.where(_IS_HIND, hind, fore)),
-        toes_down=lift**2 * np.where(_IS_HIND, 65 + 65 * stretch, 25 - 35 * stretch),
+        feet_ahead=ahead + np.where(_IS_HIND, -0.3, 0.13) * lift**2 * np.maximum(stretch, 0),
+        feet_lift=lift * (0.055 + np.where(_IS_HIND, 0.1 * hind, 0.6 * fore)),
+        toes_down=lift**2 * np.where(_IS_HIND, 75 + 78 * stretch, 25 - 35 * stretch),
     )
 
 
@@ -146,12 +146,12 @@ def _leap(build: QuadrupedBuild) -> Posture:
         fore_rise=0.07 * tilt,
         hind_ahead=-0.05 * trailing,
         hind_rise=-0.05 * tilt * (tilt < 0),
-        arch=-0.03 * flying,
+        arch=0.01 * flying,
         ears_back=40 * flying,
         tail_lift=14 * flying,
-        feet_ahead=np.where(_IS_HIND, -0.28 * trailing, 0.17 * pulse(0.1, 1, ONCE, 0.3)),
-        feet_lift=0.45 * build.girth * flying + 0.07 * tilt * (1 - _IS_HIND) * flying,
-        toes_down=140 * trailing * _IS_HIND,
+        feet_ahead=np.where(_IS_HIND, -0.46 * trailing, 0.24 * pulse(0.1, 1, ONCE, 0.3)),
+        feet_lift=0.2 * build.girth * flying + 0.07 * tilt * (1 - _IS_HIND) * flying,
+        toes_down=155 * trailing * _IS_HIND,
     )
 
 
