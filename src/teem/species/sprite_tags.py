@@ -17,13 +17,21 @@ _SYNONYMS = {
     "idle": "rest resting sit sitting stand standing perch perched perching",
     "take_off": "takeoff liftoff launch",
     "landing": "land touchdown",
-    "walk": "walking hop hopping run running",
-    "peck": "pecking eat eating feed feeding",
+    "walk": "walking hop hopping",
+    "peck": "pecking eat eating feed feeding graze grazing",
     "swim": "swimming",
     "coast": "coasting drift",
     "turn_left": "",
     "turn_right": "",
+    "run": "running gallop galloping sprint",
+    "reverse": "backward backwards",
+    "leap": "leaping jump jumping",
+    "hide": "hidden",
+    "dabble": "dabbling",
+    "flash": "flashing glow",
 }
+# Few animals have these clips, so a tag such as "jump" may be meant for a state of the user's as well.
+_RARE_CLIPS = ("reverse", "leap", "hide", "dabble", "flash")
 # Each name without its underscores gives a clip and a rank. The lowest rank wins.
 _CLIPS = {
     name.replace("_", ""): (clip, rank)
@@ -57,7 +65,7 @@ def actions_of(tags: Sequence[Tag], chosen: Mapping[str, str]) -> Actions:
         rest, direction = _without_direction(words[len(title) :])
         found.setdefault("_".join(rest), {}).setdefault(direction, tag)
     # A name that is no clip's may be a state's.
-    actions = {name: own for name, own in found.items() if not _clip_in(name.split("_"))}
+    actions = {name: own for name, own in found.items() if _may_be_a_state(name)}
     clips = [(match[1], match[0], name) for name in found if (match := _clip_in(name.split("_")))]
     for _, clip, name in sorted(clips):
         actions.setdefault(clip, found[name])
@@ -67,7 +75,10 @@ def actions_of(tags: Sequence[Tag], chosen: Mapping[str, str]) -> Actions:
         if (key := next((key for key in keys if key in found), None)) is None:
             raise TeemError(f"tags: {unknown('tag', name, [tag.name for tag in tags])}")
         actions[_CLIPS.get(action.replace("_", ""), (action,))[0]] = found[key]
-    if actions.keys() & _SYNONYMS.keys():
+    if "run" in actions:
+        actions.setdefault("walk", actions["run"])
+    # A sheet's only tag is its main loop, even if it is called "jump".
+    if (actions.keys() & _SYNONYMS.keys()).difference(_RARE_CLIPS if len(found) == 1 else ()):
         return actions
     if len(found) == 1:
         return {"flap": next(iter(found.values()))}
@@ -79,6 +90,11 @@ def actions_of(tags: Sequence[Tag], chosen: Mapping[str, str]) -> Actions:
 
 def is_clip(action: str) -> bool:
     return action in _SYNONYMS
+
+
+def _may_be_a_state(name: str) -> bool:
+    match = _clip_in(name.split("_"))
+    return not match or match[0] in _RARE_CLIPS
 
 
 def _words(name: str) -> list[str]:

@@ -10,7 +10,7 @@ from teem.readers.aseprite import Tag
 from teem.simulation.groups.sprite_posing import MOST_DIRECTIONS, STEPS
 
 # These keep step with the animal's feet or its flight. Other tags of a sheet loop at the sheet's own pace.
-_LED_BY_THE_ANIMAL = (*PLAYED_ONCE, "walk", "peck")
+_LED_BY_THE_ANIMAL = (*PLAYED_ONCE, "walk", "peck", "run", "reverse", "dabble")
 _PHASES = (np.arange(STEPS) + 0.5) / STEPS
 _WEST, _SOUTH = MOST_DIRECTIONS // 2, 3 * MOST_DIRECTIONS // 4
 
@@ -39,6 +39,10 @@ def of_tags(action: str, tags: Mapping[int, Tag], directions: int) -> Animation:
 
 def held(animation: Animation) -> Animation:
     return Animation(animation.cells[:, :1].repeat(STEPS, axis=1))
+
+
+def backward(animation: Animation) -> Animation:
+    return animation._replace(cells=animation.cells[:, ::-1])
 
 
 def _all_around(frames: Mapping[int, np.ndarray], directions: int) -> np.ndarray:

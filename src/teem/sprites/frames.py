@@ -10,9 +10,10 @@ from teem.meshes.clips import clip_index
 from teem.simulation.groups.sprite_posing import STEPS
 from teem.simulation.poses import Poses
 from teem.species.sprite_tags import is_clip
-from teem.sprites.animations import Animation, held, of_poses
+from teem.sprites.animations import Animation, backward, held, of_poses
 
 _STANDING = ("idle", "walk", "peck")
+_STILL = ("idle", "peck", "coast", "dabble")
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,17 +60,21 @@ class Sprites:
         }
 
     def _by_clip(self, clip_names: Sequence[str]) -> list[Animation]:
-        """The likest for each. A picture of a wing beat stays at its first frame on the ground."""
+        """The likest for each."""
         animations = self._by_name
         own = [name for name in animations if is_clip(name)] or list(animations)
         chosen = ((name, own[clip_index(name, own)]) for name in clip_names)
-        return [
-            held(animations[likest]) if name in _STANDING and likest == "flap" else animations[likest]
-            for name, likest in chosen
-        ]
+        return [_standing_in(animations[likest], likest, name) for name, likest in chosen]
 
     def frames_for(self, poses: Poses, clip_names: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """The clip and the phase that show each pose, as indices. `clip_names` are its group's."""
         cells = np.array([animation.cells[0] for animation in self._by_clip(clip_names)], np.intp)
         steps = np.minimum((poses.phase * np.float64(STEPS)).astype(np.intp), STEPS - 1)
         return np.divmod(cells[poses.clip, steps] >> 1, self.colors.shape[1])
+
+
+def _standing_in(animation: Animation, own_clip: str, clip: str) -> Animation:
+    """A wing beat stays at its first frame on the ground, and so does a walk while the animal is still."""
+    if (own_clip == "flap" and clip in _STANDING) or (own_clip == "walk" and clip in _STILL):
+        return held(animation)
+    return backward(animation) if (own_clip, clip) == ("walk", "reverse") else animation

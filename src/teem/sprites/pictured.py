@@ -9,7 +9,7 @@ from teem.body_plans import BODY_PLANS
 from teem.errors import TeemError
 from teem.meshes.wave import CLIPS, swimming
 from teem.readers.picture import MOST_PIXELS
-from teem.species.body import Body, foot_depth_of
+from teem.species.body import Body, build_of, foot_depth_of
 from teem.species.body_sprite import Sprite, actions_in, is_smooth, sheet_of
 from teem.species.sprite_tags import DIRECTIONS, Actions
 from teem.sprites.animations import Animation, held, of_poses, of_tags
@@ -24,6 +24,7 @@ _FACES = {"right": "e", "up": "n", "left": "w", "down": "s"}
 def pictured(body: Body, sprite: Sprite, view: str, pixels: int | None, phases: int) -> Sprites:
     sheet, smooth = sheet_of(sprite), is_smooth(sprite)
     actions, plan = actions_in(sprite, sheet), BODY_PLANS[body.shape]
+    main_clip = plan.main_clip_of(build_of(body))
     named = {way for tags in actions.values() for way in tags if way is not None}
     directions = 1 if view == "side" else _count_of(named, sprite.upright)
     # Frames that face several ways stay as they are drawn.
@@ -34,9 +35,13 @@ def pictured(body: Body, sprite: Sprite, view: str, pixels: int | None, phases: 
     # A body that undulates is measured from nose to tail, and anything else by its greater extent.
     extent: float = max(columns, rows // 4) if undulates else max(columns, rows)
     pivot = np.array([columns, rows]) / 2
-    if "idle" in animations and not undulates and (view == "side" or directions > 1):
+    if main_clip == "walk" and columns >= rows:
+        extent = columns * greatest / body.length  # its wings, if it has any, are folded
+    stands = "idle" in animations or main_clip == "walk"
+    if stands and not undulates and (view == "side" or directions > 1):
         # One that stands is measured as it stands, and its feet are on the ground.
-        standing, (_, top) = _cropped(frames[np.unique(animations["idle"].cells[0] >> 1)])
+        idle = frames[np.unique(animations["idle"].cells[0] >> 1)] if "idle" in animations else frames
+        standing, (_, top) = _cropped(idle)
         extent = standing.shape[2] * greatest / body.length
         pivot[1] = top + standing.shape[1] - foot_depth_of(body) / greatest * extent
     if sheet.body_pixels and sheet.pivot and sprite.faces == "right":
@@ -47,7 +52,7 @@ def pictured(body: Body, sprite: Sprite, view: str, pixels: int | None, phases: 
         raise TeemError(f"{sprite.file}: its frames are too large for so many; crop them, or draw it smaller")
     blending = Image.Resampling.LANCZOS if smooth else Image.Resampling.NEAREST
     clips = np.array([[np.asarray(Image.fromarray(frame).resize(size, blending)) for frame in frames]])
-    names: tuple[str, ...] = (plan.main_clip,)
+    names: tuple[str, ...] = (main_clip,)
     pivot *= np.divide(size, (columns, rows))
     if len(frames) == 1 and undulates and sprite.sway and not named:
         names, animations = CLIPS if view == "top" else CLIPS[:2], {}

@@ -31,6 +31,10 @@ def reel_of(sprites: Sprites, clip_names: Sequence[str]) -> Reel:
     cells = np.array([own.cells for own in animations])
     used, numbers = np.unique(cells >> 1, return_inverse=True)
     colors, dye = (each.reshape(-1, *each.shape[2:])[used] for each in (sprites.colors, sprites.dye))
+    numbers = numbers.reshape(cells.shape)
+    if "hide" in clip_names and "hide" not in sprites._by_name:
+        numbers[list(clip_names).index("hide")] = len(colors)
+        colors, dye = (np.append(each, np.zeros_like(each[:1]), axis=0) for each in (colors, dye))
     # One picture that is turned is its own shadow. An upright figure's outline wouldn't lie on the ground.
     has_blob = cells.shape[1] > 1
     if has_blob:
@@ -40,11 +44,11 @@ def reel_of(sprites: Sprites, clip_names: Sequence[str]) -> Reel:
     timetable = {
         "frames": len(colors),
         "directions": cells.shape[1],
-        "shadow": len(used) if has_blob else -1,
+        "shadow": len(colors) - 1 if has_blob else -1,
         "clips": np.arange(len(clip_names), dtype=np.int32),
         "states": {name: len(clip_names) + place for place, name in enumerate(by_state)},
         "seconds": np.array([own.seconds for own in animations], np.float32),
-        "cells": (2 * numbers.reshape(cells.shape) + (cells & 1)).astype(np.int32),
+        "cells": (2 * numbers + (cells & 1)).astype(np.int32),
     }
     row = Sprites(("all",), colors[None], dye[None], sprites.pivot, sprites.pixel_size, sprites.is_smooth)
     return Reel(row, timetable)

@@ -172,10 +172,13 @@ def _shade(
     to_unit = math.copysign(1 / max(math.sqrt(x * x + y * y + z * z), 1e-9), z)
     facing = (x * light[0] + y * light[1] + z * light[2]) * to_unit
     lit = max(facing, 0.0)
-    lit += (1 - lit) * 0.6 * _mixed(skin.translucency, corners, second, third)
+    translucency = _mixed(skin.translucency, corners, second, third)
+    lit += (1 - lit) * 0.6 * translucency
     halfway = max(facing + z * to_unit, 0.0) / math.sqrt(2 + 2 * light[2])
     glint = 255 * _GLINT * skin.gloss * halfway**_GLINT_SHARPNESS
     brightness = _AMBIENT + (_SUNLIT - _AMBIENT) * lit + _MIRRORING * skin.gloss**2
+    if translucency > 1:  # it gives light of its own
+        brightness, glint = 1.0, 0.0
     row, column = _texel(skin, side, corners, second, third)
     for channel in range(_CHANNELS):
         if skin.coat.size:

@@ -9,10 +9,11 @@ from teem.bodies.model.matching import matched, with_companions
 from teem.bodies.model.motion import Motion, clips_of
 from teem.bodies.model.simplify import Faces, simplified
 from teem.body_plans import BODY_PLANS
+from teem.meshes.hiding import with_hide
 from teem.meshes.parts import vertex_normals
 from teem.meshes.table import PosedMesh, PoseTable
 from teem.readers.rig import Rig
-from teem.species.body import Body, foot_depth_of
+from teem.species.body import Body, build_of, foot_depth_of
 from teem.species.body_model import Model
 
 LEVEL_TRIANGLES = (5000, 260, 90, 36)
@@ -24,7 +25,8 @@ _SHAPE_PHASES = np.array([0, 0.25, 0.5])
 
 
 def baked(body: Body, model: Model, rig: Rig) -> PoseTable:
-    main_clip = BODY_PLANS[body.shape].main_clip
+    plan = BODY_PLANS[body.shape]
+    main_clip = plan.main_clip_of(build_of(body))
     animations = {} if model.animate else matched(rig.clip_seconds, model.clips, main_clip)
     if skeleton := rig.skeleton:
         whole = {
@@ -53,7 +55,7 @@ def baked(body: Body, model: Model, rig: Rig) -> PoseTable:
     positions = np.array(list(clips.values()), np.float32)
     paint, creases = painting(rig.parts, model.tint), _creases(rig)
 
-    main = next(clips[clip] for clip in ("flap", "swim", "glide") if clip in clips)
+    main = next(clips[clip] for clip in ("flap", "swim", "glide", "walk", "idle") if clip in clips)
     shapes = np.zeros((len(_SHAPE_PHASES) + 1, starts[-1], 3))
     shapes[:, : len(rows)] = [*main[(_SHAPE_PHASES * len(main)).astype(int)], clips["idle"][0]]
     levels = [Faces(places.reshape(-1, 3), finest.paints)]
@@ -62,9 +64,10 @@ def baked(body: Body, model: Model, rig: Rig) -> PoseTable:
     meshes = tuple(
         _mesh(faces, positions, paint, creases * (faces is levels[0]), sources) for faces in levels
     )
-    return PoseTable(
+    table = PoseTable(
         tuple(clips), meshes, foot_depth_of(body), paint.coat, body.gloss, seconds, model.file, names
     )
+    return with_hide(table) if plan.hides and "hide" not in clips else table
 
 
 def _sources(rig: Rig) -> tuple[tuple[str, ...], np.ndarray]:

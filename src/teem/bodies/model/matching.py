@@ -15,11 +15,22 @@ _WORDS = {
     "climb": ("climb", "ascend", "flyup"),
     "glide": ("glide", "gliding", "soar", "soaring"),
     "coast": ("coast", "drift"),
+    "flash": ("flash", "glow"),
     "flap": ("flap", "flapping", "fly", "flying", "flight", "flutter"),
     "swim": ("swim", "swimming"),
     "walk": ("walk", "walking", "hop"),
-    "peck": ("peck", "pecking", "eat", "eating"),
+    "peck": ("peck", "pecking", "eat", "eating", "graze", "grazing", "nibble"),
     "idle": ("idle", "rest", "perch", "sit", "stand"),
+    "hide": ("hide", "vanish"),
+}
+# Tried first, and only for a walker. A flyer's one animation is its beat even if it is called "Run".
+_WALKERS_WORDS = {
+    "leap": ("leap", "leaping", "jump", "jumping", "pounce"),
+    "reverse": ("reverse", "backward", "backwards", "walkback"),
+    "run": ("run", "running", "gallop", "galloping", "sprint"),
+    "dabble": ("dabble", "dabbling", "upend"),
+    "coast": ("float", "floating", "swimidle", "idleswim"),
+    "walk": ("crawl", "crawling", "scuttle", "trot"),
 }
 _SIDES = {"l", "r", "left", "right", "front", "back", "fore", "hind", "upper", "lower"}
 # What programs call an animation that nobody has named, such as "ArmatureAction" and "Take 001".
@@ -34,7 +45,7 @@ def matched(
     unsuited = []
     # The plainest name wins: "Idle" before "Idle_Scratch".
     for name in sorted(seconds, key=len):
-        clip = _clip_of(name)
+        clip = (main_clip == "walk" and _clip_of(name, _WALKERS_WORDS)) or _clip_of(name)
         if clip:
             guesses.setdefault(clip, name)
         elif seconds[name] > 0 and not {"pose", "tpose"}.intersection(words_of(name)):
@@ -71,10 +82,10 @@ def with_companions(animations: Mapping[str, Animation], name: str, is_chosen: b
     return together(joined) if len(joined) > 1 else joined[0]
 
 
-def _clip_of(name: str) -> str | None:
+def _clip_of(name: str, known_words: Mapping[str, tuple[str, ...]] = _WORDS) -> str | None:
     words = words_of(name)
     terms = {*words, *map(str.__add__, words, words[1:])}
-    return next((clip for clip, known in _WORDS.items() if terms.intersection(known)), None)
+    return next((clip for clip, known in known_words.items() if terms.intersection(known)), None)
 
 
 def _without_sides(name: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from teem.bodies.model.afoot import afoot, standing_pose
 from teem.bodies.model.deformers import deformed, warn_of_unused_settings
 from teem.body_plans import BODY_PLANS
 from teem.meshes import wave
@@ -10,14 +11,14 @@ from teem.meshes.parts import yawed
 from teem.readers.heading import heading_of, to_body_axes
 from teem.readers.model import check_positions
 from teem.readers.rig import Rig
-from teem.species.body import Body, foot_depth_of
+from teem.species.body import Body, build_of, foot_depth_of
 from teem.species.body_model import CLIPS, Model
 
 Clips = dict[str, np.ndarray]
 """(poses, vertices, 3) by name."""
 
-_BEATING = ("flap", "climb", "swim")
-_STANDING = ("idle", "walk", "peck")
+_BEATING = ("flap", "climb", "swim", "flash")
+_STANDING = ("idle", "walk", "peck", "run", "reverse")
 _MOST_POSES = 96
 _VERTICES_AT_FEWEST_POSES = 2000
 _CONTACT = 0.03  # of the body's size: feet nearer than this to the ground stand on it
@@ -37,6 +38,8 @@ class Motion:
     def __init__(self, rig: Rig, body: Body, model: Model, rows: np.ndarray) -> None:
         self._rig, self._rows = rig, rows
         forward = model.forward or heading_of(rig, model.up, BODY_PLANS[body.shape].heading).forward
+        main_clip = BODY_PLANS[body.shape].main_clip_of(build_of(body))
+        self.is_afoot = main_clip == "walk" and model.animate in (None, "still")
         self._to_body = to_body_axes(forward, model.up)
         # A file's clips may be long and hold several beats, so they get as many poses as memory allows.
         self.poses = POSES_PER_CLIP * min(
@@ -51,12 +54,16 @@ class Motion:
     def clip(self, clip: str, name: str) -> tuple[np.ndarray, float]:
         """A clip's poses, which still have the file's root motion, and its length in seconds."""
         seconds = self._rig.clip_seconds[name]
+        if clip == "leap":
+            return self.at(name, seconds * phases(clip, self.poses)), seconds
         if clip in PLAYED_ONCE:
             times = np.interp(phases(clip, self.poses), *self._timing(name, clip))
             return self.at(name, times), float(np.ptp(times))
-        start, seconds = self._one_beat(name, clip) if clip in _BEATING else (0.0, seconds)
+        # A walker paddles, and has no beat of the tail to look for.
+        beats = clip in _BEATING and not (self.is_afoot and clip == "swim")
+        start, seconds = self._one_beat(name, clip) if beats else (0.0, seconds)
         poses = self._loop(name, start, seconds)
-        return np.roll(poses, -_stroke(poses, clip).argmax(), axis=0) if clip in _BEATING else poses, seconds
+        return np.roll(poses, -_stroke(poses, clip).argmax(), axis=0) if beats else poses, seconds
 
     def _loop(self, name: str, start: float, seconds: float) -> np.ndarray:
         """Poses with no net travel or turn. An animation that stops short of its start is led back to it."""
@@ -115,8 +122,12 @@ def clips_of(
     """Every clip, in meters from the body's center, and the lengths of those that `names` finds."""
     played = {clip: motion.clip(clip, name) for clip, name in names.items()}
     clips = {clip: poses for clip, (poses, _) in played.items()}
-    has_own_beat = bool(clips.keys() & {"flap", "swim"})
+    seconds = {clip: length for clip, (_, length) in played.items()}
+    has_own_beat = motion.is_afoot or bool(clips.keys() & {"flap", "swim"})
     warn_of_unused_settings(body, model, has_own_beat)
+    if motion.is_afoot:
+        standing = standing_pose(clips, motion.at(None, np.zeros(1))[0])
+        return afoot(clips, standing, body, motion.poses), seconds
     if not has_own_beat:
         still = motion.at(None, np.zeros(1))[0]
         clips = (
@@ -124,7 +135,6 @@ def clips_of(
         )
     clips = _in_place(clips, max(body.length, body.span))
     clips = _on_its_feet(_derived(clips, body) | clips, foot_depth_of(body))
-    seconds = {clip: length for clip, (_, length) in played.items()}
     return {clip: clips[clip] for clip in CLIPS if clip in clips}, seconds
 
 
