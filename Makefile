@@ -115,6 +115,7 @@ bench: $(VENV)/installed-dev web
 	$(BIN)/python benchmarks/flocks.py
 	$(BIN)/python benchmarks/waits.py
 	$(BIN)/python benchmarks/play.py
+	$(BIN)/python benchmarks/new_life.py
 	PYTHONPATH=tests:tools $(BIN)/python benchmarks/library.py
 	PYTHONPATH=tests:tools $(BIN)/python benchmarks/browser.py
 	$(MAKE) godot TARGETS=linux-x64

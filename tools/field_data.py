@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 import numpy as np
+from field_data_life import FIGURES
 
 import teem
 from teem.measure import measure
@@ -182,6 +183,15 @@ def presets():
     return table(["preset", "speed, m/s", "in the field", "beats a second", "in the field"], rows)
 
 
+def other_animals():
+    rows = []
+    for name, figure, known in FIGURES:
+        low, high = known or (0, math.inf)
+        found = judged([figure(seed) for seed in SEEDS], low * (1 - TOLERANCE), high * (1 + TOLERANCE))
+        rows.append([name, found, judged(known, low, high) if known else ""])
+    return table(["figure", "teem", "in the field"], rows)
+
+
 def page():
     waves = judged([wave_speed(seed) for seed in SEEDS], 4, 25)
     return f"""# Field data
@@ -219,6 +229,19 @@ Means in open air or water, of those that are beating. A miss is more than 20% o
 The figure for fish is the general one of 1 to 3 lengths a second.
 
 {presets()}
+
+## On foot, hovering and afloat
+
+A miss is again more than 20% outside the field's figure. A preset with no figure beside it is tuned by eye.
+
+{other_animals()}
+
+## Fireflies
+
+Alone, *Photinus carolinus* has no rhythm, and in a crowd it flashes in step, in bursts. These are the preset's flashes in each
+tenth of a second.
+
+![The flashes of 1, 15 and 300 fireflies over 150 seconds](pictures/flashes.png)
 """
 
 

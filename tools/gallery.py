@@ -14,6 +14,7 @@ import tempfile
 from pathlib import Path
 
 import gallery_guests as guests
+import gallery_life as life
 import numpy as np
 from PIL import Image, ImageDraw
 from support import games, played_examples
@@ -168,6 +169,15 @@ PICTURES = {
     "pond.jpg": functools.partial(still, "pond", 14),
     "coast.jpg": functools.partial(still, "coast"),
     "downtown.jpg": functools.partial(still, "downtown"),
+    "alley.jpg": functools.partial(still, "alley", 14),
+    "millpond.jpg": functools.partial(
+        still, "millpond", 12, teem.Camera(position=(4, -1.5, 2.5), target=(11, 0.8, 1.5), field_of_view=35)
+    ),
+    "fireflies.jpg": lambda: drawn(life.dusk()),
+    "flashes.png": life.flashes_plot,
+    "on-foot.jpg": functools.partial(life.strips, "rat", "rabbit", "crab", "frog", "ant", "chicken"),
+    "insects.jpg": functools.partial(life.strips, "firefly", "moth", "gnat", "bee", "dragonfly"),
+    "water-and-sky.jpg": functools.partial(life.strips, "duck", "swallow", "vulture", "ray", "jellyfish"),
     "tutorial.jpg": tutorial,
     "labels.jpg": labels,
     "diver.jpg": diver,

@@ -7,6 +7,7 @@ import teem
 from support.flocks import speeds
 
 FISH = ("sardine", "koi", "clownfish", "shark")
+SWIMMERS = (*FISH, "ray", "jellyfish")
 LAKE_LEVEL = 0.0
 START_M = 7
 

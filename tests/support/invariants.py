@@ -19,8 +19,8 @@ def bodies_of(group, measure):
 
 
 def hull_radii(group):
-    """The ball that holds each body. One that can land may have its wings folded."""
-    if "rest" in group.state_names:
+    """The ball that holds each body. One that can land may have its wings folded, and a walker has none."""
+    if "rest" in group.state_names or group.species.walk or group.species.paddle:
         return bodies_of(group, lambda body: foot_depth_of(body) / 2)
     return bodies_of(group, lambda body: max(body.length, body.span) / 2)
 

@@ -13,7 +13,7 @@ import pytest
 from hypothesis import strategies as st
 
 import teem
-from support.fish_worlds import FISH
+from support.fish_worlds import SWIMMERS
 from support.invariants import Judge
 from teem.habitat.habitat import state_of
 from teem.species.presets import built_in
@@ -163,7 +163,7 @@ class Calls:
         swims = rng.random() < (
             0.6 if state_of(world.habitat).has_water else 0.2 * (world.habitat.terrain is None)
         )
-        species = pick(rng, [name for name in self._presets if (name in FISH) == swims])
+        species = pick(rng, [name for name in self._presets if (name in SWIMMERS) == swims])
         settings = self._placement() | some(rng, scale=pick(rng, [0.3, 3]))
         if state_of(world.habitat).tiles is not None and rng.random() < 0.5:
             settings = {"spawn": {"density": 300, "cluster": 3}}

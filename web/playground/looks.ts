@@ -26,6 +26,8 @@ const LOOKS: Record<string, Look> = {
   meadow: { from: [2.2, 0.45, 1.1], target: [3, 71.6, -5.5], visibility: 500, hasGrass: true },
   reef: { from: [6.5, 0.2, 5], target: [0, -5.2, 0], visibility: 30, setting: "water", fieldOfView: 55 },
   pond: { from: [0, 9.5, 5.5], target: [0, 0, 0.3], setting: "pond", sun: [140, 58], fieldOfView: 45 },
+  millpond: { from: [-9, 1.3, 2], target: [11, 1.7, -1], visibility: 500, leastPixels: 4 },
+  alley: { from: [-5, 0.3, 0.3], target: [1.5, 0.5, 0], fieldOfView: 50, leastPixels: 3 },
   barn: { from: [-16.5, 0.2, -2.4], target: [0, 4, 0], setting: "indoors", fieldOfView: 58, leastPixels: 11 },
   bats: { from: [26, -6, 10], visibility: 900, leastPixels: 6 },
   day: { from: [-95, 6, 50], visibility: 1600, leastPixels: 5 },

@@ -15,12 +15,13 @@ from teem.engine.runtime.table import Column
 from teem.engine.spatial.geometry import ORIGIN
 from teem.engine.vectors import ONE, ZERO, clamp, dot, f32, get, is_zero, length, limited, put, unit, widen
 from teem.locomotion.animals import Animals
+from teem.locomotion.flight import turn_radius
 from teem.locomotion.resources import Mover, SolidTree
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
 
 _LOOK_EVERY_S = 0.05
-# It goes for prey that is within this cosine of its course, and scoops it up within this many of its radii.
+# It goes for near prey only within this cosine of its course, and takes it within this many of its radii.
 _AHEAD, _SCOOP = 0.3, 1.5
 
 
@@ -102,7 +103,7 @@ class Hawk(Behavior):
                 hungry_at[row] = now + round(self.rest / mover.timing.tick_s)
                 if random_share(key, mover.animals.ids[row], now, 0) < self.success:
                     seen[row].group.catch(others.presences.log, seen[row].row, self.removes)  # type: ignore[union-attr]
-            elif dot(unit(way), unit(velocity)) > _AHEAD:
+            elif dot(unit(way), unit(velocity)) > _AHEAD or length(way) > 2 * turn_radius(mover.flight):
                 put(quarries, row, way + seen[row].velocity * clamp(time, 0.0, 0.3))
 
 

@@ -29,6 +29,8 @@ class Placing(Settings):
     """Whether they start seated where they can, and only ever sit on their routine's kinds of perch."""
     has_best_cells: ClassVar[bool] = False
     """Whether a flock starts in one of its `best_cells`, and not in any with the right biome."""
+    starts_level: ClassVar[bool] = False
+    """Whether those around a point that is given in full start at its height, and not in a ball."""
     biome_advice: ClassVar[str] = "change spawn.biomes, or give a place with `at`"
     seating_advice: ClassVar[str] = 'give it routine = "perching", or leave this out'
 

@@ -9,7 +9,7 @@ from teem.engine.native.kinds import F32s, F64s, U8s
 from teem.engine.native.marks import inline, shared
 from teem.engine.runtime.table import Column
 from teem.engine.spatial.geometry import ORIGIN
-from teem.engine.vectors import Vec, cross, dot, get, is_zero, length, unit, widen
+from teem.engine.vectors import Vec, cross, dot, get, is_zero, length, level, unit, widen
 from teem.locomotion.animals import Animals, heading
 from teem.locomotion.intent import GO, intend
 from teem.locomotion.walking.floors import flattened, up_of, water_at
@@ -19,8 +19,8 @@ DEN = Column("den", np.float64, (3,))
 """Where it started."""
 
 _RINGS, _SPOKES = 6, 12
-# In body lengths: it steps around others that are this near.
-_ROOM = 1.3
+PASSING_ROOM = 1.5
+"""In its own widths: it steps around others that are this near."""
 
 
 class Feet(NamedTuple):
@@ -33,7 +33,8 @@ class Feet(NamedTuple):
 
 @inline
 def on_the_level(senses: Senses, way: Vec) -> Vec:
-    return flattened(way, up_of(senses.around.space))
+    space = senses.around.space
+    return flattened(level(way) if space.is_flat else way, up_of(space))
 
 
 @inline
@@ -63,7 +64,7 @@ def head_for(row: int, animals: Animals, senses: Senses, feet: Feet, way: Vec, s
     if feet.detour[row] != 0 and not is_zero(aim):
         way = unit(aim)
     elif not senses.around.space.is_side_view:
-        push = on_the_level(senses, way_from_others(row, animals, senses, _ROOM * senses.length))
+        push = on_the_level(senses, way_from_others(row, animals, senses, PASSING_ROOM * senses.width))
         if dot(push, way) < 0:
             aside = cross(up_of(senses.around.space), way)
             way = unit(way + push + aside * math.copysign(2 * length(push), dot(push, aside)))

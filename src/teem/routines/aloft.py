@@ -16,7 +16,7 @@ from teem.routines.senses import EMERGED, HID, UNTIL, Aiming, Senses, chance_of,
 HIDE = 1
 """The number of the state `"hide"`, which follows the first."""
 UNSTEERED = dict.fromkeys(
-    ("wander", "stay_home", "height_band", "keep_to_biomes", "cohesion", "alignment"), 0.0
+    ("wander", "go_to_target", "stay_home", "height_band", "keep_to_biomes", "cohesion", "alignment"), 0.0
 )
 """The weights in a state in which the routine aims it."""
 

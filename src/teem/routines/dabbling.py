@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import ClassVar, NamedTuple
 
-from teem.behaviors.base import Behavior
-from teem.behaviors.go_to_target import GoToTarget
+import numpy as np
+
 from teem.behaviors.seek_destination import LURED, has_destination
 from teem.engine.native.intrinsics import columns_as
 from teem.engine.native.marks import inline, native, shared
@@ -71,12 +71,22 @@ class Dabbling(Aiming):
     name: ClassVar[str] = "dabbling"
     state_names: ClassVar[tuple[str, ...]] = _STATES
     needs_locomotion: ClassVar[type[Locomotion]] = Paddle
-    behaviors: ClassVar[tuple[type[Behavior], ...]] = (GoToTarget,)
     uncarried_states: ClassVar[tuple[str, ...]] = _STATES[:_FLY]
     state_weights: ClassVar[Mapping[str, Mapping[str, float]]] = {
         **dict.fromkeys(_STATES[:_FLY], _OF_FLIGHT),
         "fly": {"seek_destination": 0},
-        "land": dict.fromkeys(("alignment", "cohesion", "wander", "stay_home", "seek_destination"), 0.0),
+        "land": dict.fromkeys(
+            (
+                "alignment",
+                "cohesion",
+                "wander",
+                "stay_home",
+                "seek_destination",
+                "avoid_bounds",
+                "keep_in_water",
+            ),
+            0.0,
+        ),
     }
     columns: ClassVar[tuple[Column, ...]] = (UNTIL, DEN, Column("has_landed", np.uint8))
 
@@ -220,12 +230,9 @@ def _dabble(row: int, animals: Animals, senses: Senses, feet: Feet, habits: _Hab
     if state >= _FLY:
         _on_the_wing(row, animals, senses, feet, habits)
         return
-    if (
-        animals.has_target[row] == 0
-        and state == _PADDLE
-        and length(widen(get(animals.velocity, row))) > 4 * habits.speed
-    ):
-        senses.events[row] = SPLASHED * (feet.footing[row] == WET and is_thinking(row, animals, senses))
+    if habits.has_landed[row]:
+        senses.events[row], habits.has_landed[row] = SPLASHED * (feet.footing[row] == WET), 0
+        return
     if not is_thinking(row, animals, senses):
         return
     if senses.until[row] < 0:

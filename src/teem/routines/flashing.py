@@ -19,6 +19,8 @@ from teem.routines.senses import FLASHED, Kit, Senses, chance_of, way_from_dange
 from teem.settings import setting
 
 _LONG_AGO = -(2**40)
+# A flash that it sees sets it off up to this share of its recovery early, which lets stragglers catch up.
+_EAGERNESS = 0.3
 
 
 class Flashing(Hovering):
@@ -105,7 +107,7 @@ def _look(row: int, animals: Animals, senses: Senses, lantern: _Lantern) -> None
 
 @inline
 def _wait_anew(row: int, animals: Animals, senses: Senses, lantern: _Lantern, ready_at: int) -> None:
-    lantern.ready_at[row] = ready_at
+    lantern.ready_at[row] = ready_at - i64(_EAGERNESS * lantern.recovery)
     senses.until[row] = ready_at + i64(
         -lantern.wait * math.log(1 - 0.999999 * abs(chance_of(row, animals, senses, 0).x))
     )
@@ -120,13 +122,7 @@ def _flash(row: int, animals: Animals, senses: Senses, lantern: _Lantern, sees: 
             _wait_anew(row, animals, senses, lantern, now)
         return
     if is_new:
-        _wait_anew(
-            row,
-            animals,
-            senses,
-            lantern,
-            now + i64(lantern.recovery * abs(chance_of(row, animals, senses, 1).x)),
-        )
+        _wait_anew(row, animals, senses, lantern, now)
     is_bursting, has_seen = lantern.flashes_left[row] > 0, sees and lantern.seen[row] != _LONG_AGO
     if has_seen or now >= (lantern.flashed_at[row] + lantern.interval if is_bursting else senses.until[row]):
         began = lantern.seen[row] if has_seen else now

@@ -61,6 +61,8 @@ class Senses(NamedTuple):
     rate: float
     """Ticks a second."""
     length: float
+    width: float
+    """The greater of its length and its span."""
     is_awake: Bools
     until: I64s
     """The tick at which its state is due to end, or -1 before its first."""
@@ -105,6 +107,7 @@ class Kit(Struct):
             timing.ticks_in(_CONSIDERING_S),
             1 / timing.dt,
             self.mover.size.length,
+            2 * self.mover.size.radius,
             is_awake,
             table.flat(UNTIL.name),
             self.heap.zeros(table.capacity, np.uint8),
@@ -194,7 +197,7 @@ def enter(row: int, animals: Animals, senses: Senses, state: int, seconds: float
     animals.state[row], senses.until[row] = state, animals.tick[0] + 1 + i64(seconds * share * senses.rate)
 
 
-@shared
+@inline
 def way_from_danger(row: int, animals: Animals, senses: Senses) -> Vec:
     """The direction away from frights, threats and predators, times how pressing they are. 1 is very."""
     around, position = senses.around, get(animals.position, row)
@@ -210,7 +213,7 @@ def way_from_danger(row: int, animals: Animals, senses: Senses) -> Vec:
     return total
 
 
-@shared
+@inline
 def way_from_others(row: int, animals: Animals, senses: Senses, room: float) -> Vec:
     """A push from the neighbors in plain view within `room`, of up to 1 for each."""
     lists, position, total = senses.neighbors, get(animals.position, row), Vec(0.0, 0.0, 0.0)

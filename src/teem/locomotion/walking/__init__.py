@@ -41,6 +41,7 @@ class Walk(OnFoot):
         "avoid_bounds",
         "keep_to_level",
         "keep_in_water",
+        "go_to_target",
     )
 
     pace_spread: float = setting(0.12, "Each one's speeds differ by up to this share.", ge=0, le=0.5)

@@ -1,4 +1,4 @@
-"""What lies under a walker's feet: the terrain, a solid, water, or the bottom of the bounds."""
+"""What lies under a walker's feet: the terrain, a solid, water, or the bottom of a side view."""
 
 import math
 from typing import NamedTuple
@@ -60,9 +60,7 @@ def water_at(space: Space, place: Vec) -> float:
 def _terrain_under(space: Space, top: Vec) -> tuple[float, Vec]:
     ground = space.ground
     if not ground.exists:
-        return dot(
-            Vec(0.0, space.box.low.y, 0.0) if space.is_flat else Vec(0.0, 0.0, space.box.low.z), space.up
-        ), space.up
+        return space.box.low.y if space.is_side_view else -math.inf, space.up
     height = levels(ground, top.x, top.y)[0]
     east, north = levels(ground, top.x + _SLOPE_M, top.y)[0], levels(ground, top.x, top.y + _SLOPE_M)[0]
     # A tile that isn't loaded has no floor, and is no cliff beside one that is.

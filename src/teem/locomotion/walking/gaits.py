@@ -21,6 +21,7 @@ from teem.engine.vectors import (
     f32,
     get,
     i64,
+    is_zero,
     length,
     level,
     unit,
@@ -41,6 +42,8 @@ GAIT_COLUMNS = (Column("gait", np.uint8), Column("last_gait", np.uint8))
 _FADING_S, _PECK_S, _DABBLE_S, _STROKE_S = f32(0.08), f32(1.0), f32(3.0), f32(0.7)
 # It changes between walking and running this far to either side of the speed that parts them.
 _HYSTERESIS = f32(0.08)
+# Legs that went through more of a stride in a tick would seem to stand still, or to go backward.
+_MOST_STRIDES = f32(0.45)
 _STEEPEST_BANK = f32(500.0)
 # In a leap, the body follows this share of its path's slope, and comes level in this time.
 _LEAP_PITCH, _LEVELING_S = f32(0.5), f32(0.05)
@@ -100,11 +103,8 @@ def _next_phase(row: int, animals: Animals, walker: Walker, gaits: Gaits, gait: 
     if gait == RUN:
         return _bounded(phase, way / (gaits.running_stride * size), gaits.most_bounds)
     if gait in (WALK, REVERSE):
-        return (
-            phase
-            + max(way / size, abs(animals.turn_rate[row]) * gaits.dt * gaits.half_stance * HALF)
-            / gaits.stride
-        )
+        way = max(way / size, abs(animals.turn_rate[row]) * gaits.dt * gaits.half_stance * HALF)
+        return phase + min(way / gaits.stride, _MOST_STRIDES)
     seconds = (
         _PECK_S
         if gait == PECK
@@ -176,7 +176,10 @@ def animate(row: int, animals: Animals, walker: Walker, gaits: Gaits) -> None:
         gaits.gait[row], gaits.last_gait[row] = gait, last
         phase, share = (ZERO, ONE) if is_cut else (phase, ZERO)
     phase = f32(_next_phase(row, animals, walker, gaits, gait, phase))
-    bearing, pitch, bank = _attitude(row, animals, walker, gaits, before)
+    bearing, pitch, bank = Vec(before.heading_x, before.heading_y, ZERO), before.pitch, before.bank
+    is_steady = (walker.plane[row] > 0 or is_zero(get(animals.move, row))) and animals.turn_rate[row] == 0
+    if not is_steady or gait != last or gaits.goes_sideways:
+        bearing, pitch, bank = _attitude(row, animals, walker, gaits, before)
     now = Posture(
         bearing.x, bearing.y, pitch, bank, phase - np.floor(phase), min(share + gaits.dt / _FADING_S, ONE)
     )

@@ -34,7 +34,7 @@ def leap_to(
     for sense in (-1.0, 1.0):
         other = floor_below(land, top + way * (sense * body.half_stance), drop)
         is_fit = is_fit and bears(other, body, up)
-        is_fit = is_fit and abs(dot(other.point - floor.point, floor.normal)) < body.height / 2
+        is_fit = is_fit and abs(dot(other.point - floor.point, floor.normal)) <= body.height / 2
     if not is_fit:
         return Leap(ORIGIN, 0.0)
     rise = dot(floor.point - start, up) + body.height / dot(floor.normal, up)

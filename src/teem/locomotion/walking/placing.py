@@ -18,6 +18,7 @@ from teem.locomotion.walking.floors import (
     WET,
     Floor,
     Land,
+    flattened,
     floor_below,
     is_seen_from_above,
     up_of,
@@ -30,12 +31,15 @@ _DEEPEST_M = 1e4
 # A place on the map is on a solid that is up to this high over the terrain, unless that is all taken.
 _PAVING_M = 0.5
 _RINGS, _SPOKES = 3, 8
+# In radii of its ball, which is about one and a half body lengths.
+_ELBOW_ROOM = 10.0
 
 
 class FloorPlacing(Placing):
     # A rat may well live in a closed cellar.
     reaches_open_air: ClassVar[bool] = False
     has_best_cells: ClassVar[bool] = True
+    starts_level: ClassVar[bool] = True
     seating_advice: ClassVar[str] = "leave this out, since it starts on its feet anyway"
 
     max_slope: float = setting(45.0, "The steepest floor that it walks on.", unit="°", ge=1, le=60)
@@ -46,11 +50,11 @@ class FloorPlacing(Placing):
     @native
     def check_habitat(self, room: Room, name: str) -> None:
         space = room.space
-        bottom = space.box.low.y if space.is_side_view else space.box.low.z
-        if not (is_seen_from_above(space) or space.ground.exists or room.has_solids or bottom > -math.inf):
+        has_bottom = space.is_side_view and space.box.low.y > -math.inf
+        if not (is_seen_from_above(space) or space.ground.exists or room.has_solids or has_bottom):
             refuse_whole(
                 f"a {name} needs ground to walk on, and this world has none; "
-                "add a terrain, a solid or bounds first"
+                "add a terrain or a solid floor first"
             )
 
     @native
@@ -88,7 +92,19 @@ class FloorPlacing(Placing):
             return NOWHERE
         if is_seen_from_above(space):
             return place
-        return floor.point + up * (room.radius / BALL / max(dot(floor.normal, up), 0.5))
+        center = floor.point + up * (room.radius / BALL / max(dot(floor.normal, up), 0.5))
+        return center if is_chosen or self._can_get_about(room, center, floor) else NOWHERE
+
+    @native
+    def _can_get_about(self, room: Room, center: Vec, floor: Floor) -> bool:
+        """Whether the floor goes on in most directions, which it doesn't on a post or in a cranny."""
+        land, reach, open_ways = Land(room.space, room.bvh), _ELBOW_ROOM * room.radius, 0
+        for spoke in range(0, _SPOKES, _SPOKES // 2 if room.space.is_side_view else 1):
+            turn = spoke * math.tau / _SPOKES
+            way = flattened(Vec(math.cos(turn), math.sin(turn), 0.0), floor.normal) * reach
+            beside = floor_below(land, center + way, 2 * room.radius / BALL)
+            open_ways += self.suits(room, beside) and room.clear_share(center, way, room.radius) > 1
+        return open_ways >= (1 if room.space.is_side_view else _SPOKES // 2)
 
     @native
     def habitable(self, room: Room, cells: F64s, are_all: bool) -> F64s:

@@ -16,7 +16,7 @@ from teem.engine.runtime.rules import Rule
 from teem.engine.runtime.table import Column
 from teem.engine.spatial.geometry import ORIGIN
 from teem.engine.vectors import Vec, clamp, cross, dot, get, i64, is_zero, length, put, ramp, unit, widen
-from teem.habitat.ground import surface_height
+from teem.habitat.ground import is_tiled, surface_height
 from teem.locomotion.animals import Animals, heading, is_due
 from teem.locomotion.collision.nearby import Nearby, is_among_solids
 from teem.locomotion.intent import Intent, has_aim
@@ -45,6 +45,7 @@ WALKER_COLUMNS = (
     Column("normal", np.float32, (3,)),
     Column("side", np.float32, fill=1),
     Column("plane", np.float32),
+    Column("is_on_plane", np.uint8),
     Column("detour", np.float32),
     Column("air_time", np.float32),
     Column("leap_time", np.float32),
@@ -54,8 +55,8 @@ _KEY = stream(0, "detour")
 _DETOUR_S = 0.7
 # It turns from a barrier this long before it, but no more than so many lengths.
 _FORESIGHT_S, _MOST_FORESIGHT = 0.15, 1.2
-# A full wish counts this many times as much as its aim.
-_WISH_WEIGHT = 2.0
+# A full wish counts for this share of its aim.
+_WISH_WEIGHT = 0.6
 _ALIGNED, _NEARLY_ALIGNED = 1 - 1e-6, 0.995
 _CHECKING_S, _LOOKING_S = 0.25, 0.1
 # Round a corner, one that clings goes at most this share of its height at a time.
@@ -72,6 +73,8 @@ class Walker(NamedTuple):
     """1 if one that goes sideways leads with its left, and otherwise -1."""
     plane: F32s
     """How far it may go straight on with no look."""
+    is_on_plane: U8s
+    """Whether the floor around its feet is a plane, on which it can turn with no look."""
     detour: F32s
     """For how many seconds it still follows a barrier. The sign tells on which hand."""
     air_time: F32s
@@ -183,7 +186,7 @@ def touches_down(row: int, animals: Animals, walker: Walker, land: Land, legs: L
         Stance(position + (center - position) * share, forward, floor.normal, floor.kind),
         speed,
     )
-    walker.plane[row] = walker.air_time[row] = walker.leap_time[row] = 0
+    walker.plane[row] = walker.air_time[row] = walker.leap_time[row] = walker.is_on_plane[row] = 0
     return True
 
 
@@ -230,7 +233,7 @@ def _wanted(
     if is_aiming and speed == 0:
         return here.forward, 0.0
     if is_aiming or not is_free:
-        return unit(aim) + force * (_WISH_WEIGHT / legs.agility * is_free), speed
+        return aim + force * (_WISH_WEIGHT / legs.agility * is_free * length(aim)), speed
     return here.forward + cross(here.normal, here.forward) * (wishes.turn[row] * legs.dt) + force * (
         legs.dt / speed
     ), speed
@@ -248,6 +251,7 @@ def _turned(
     if land.space.is_side_view or (legs.goes_sideways and ahead < 0):
         # It turns about in an instant, or leads with its other side.
         walker.side[row] *= -1 if ahead < 0 else 1
+        animals.turn_rate[row] = 1e-6 * (ahead < 0)
         return forward * (-1.0 if ahead < 0 else 1.0)
     left = cross(here.normal, forward)
     angle = clamp(math.atan2(dot(wanted, left), ahead), -legs.turn, legs.turn)
@@ -328,6 +332,7 @@ def _feel_the_way(
             _make_detour(row, animals, walker, land, way, out)
     is_plain = end.kind != VOID and dot(end.normal, here.normal) > _ALIGNED - 1e-5
     walker.plane[row] = max(min(plane, free - foresight) - step, 0.0) * is_plain
+    walker.is_on_plane[row] = is_plain and (plane > 0 or step == 0)
     if is_among_solids(nearby):
         # A solid that comes nearer than this cuts it short.
         nearby.clearance[row] = walker.plane[row] + body.nose
@@ -350,9 +355,15 @@ def _has_footing(row: int, walker: Walker, land: Land, legs: Legs, here: Stance)
 
 
 @inline
-def _is_still_borne(row: int, walker: Walker, land: Land, legs: Legs, here: Stance) -> bool:
-    """One ray tells for nearly all that their floor is still there."""
+def _is_still_borne(row: int, animals: Animals, walker: Walker, land: Land, legs: Legs, here: Stance) -> bool:
+    """A terrain stays. For nearly all others, one ray tells that their floor is still there."""
     height = legs.height * np.float64(walker.size[row])
+    if (
+        land.space.ground.exists
+        and here.center.z - animals.ground[row] < 1.02 * height
+        and not is_tiled(land.space.ground)
+    ):
+        return True
     floor = floor_below(land, here.center, 1.5 * height)
     is_plain = floor.kind == here.kind and dot(here.center - floor.point, here.normal) > 0.5 * height
     return is_plain or _has_footing(row, walker, land, legs, here)
@@ -377,12 +388,15 @@ def walk_on(
         widen(get(walker.normal, row)),
         i64(walker.footing[row]),
     )
-    if is_due(animals, row, _ticks(_CHECKING_S, legs)) and not _is_still_borne(row, walker, land, legs, here):
+    if is_due(animals, row, _ticks(_CHECKING_S, legs)) and not _is_still_borne(
+        row, animals, walker, land, legs, here
+    ):
         leave_floor(row, animals, walker, nearby, ORIGIN, 0.0)
         return True
     way, target = _wanted(row, animals, wishes, walker, legs, here)
     before, detour = length(widen(get(animals.velocity, row))), np.float64(walker.detour[row])
-    walker.detour[row] = math.copysign(max(abs(detour) - legs.dt, 0.0), detour) + 0.0
+    if detour != 0:
+        walker.detour[row] = math.copysign(max(abs(detour) - legs.dt, 0.0), detour) + 0.0
     if target == 0 and before == 0:
         animals.turn_rate[row] = 0
         put(animals.move, row, ORIGIN)
@@ -392,10 +406,16 @@ def walk_on(
     forward = _turned(row, animals, walker, land, legs, here, wanted)
     ahead, change = dot(forward, wanted), legs.agility * legs.dt
     speed = before + clamp(target * ramp(ahead, 0.3, 0.9) - before, -change, change)
-    speed = 0.0 if dot(forward, here.forward) < 0 or speed < 1e-6 else speed
+    # From a standstill, it turns first.
+    is_pivoting = before == 0 and ahead < _NEARLY_ALIGNED
+    speed = 0.0 if is_pivoting or dot(forward, here.forward) < 0 or speed < 1e-6 else speed
     here, step = Stance(here.center, forward, here.normal, here.kind), speed * legs.dt
     if legs.hop > 0 and here.kind == DRY:
         _hop(row, animals, walker, land, nearby, legs, here, target * (ahead > _NEARLY_ALIGNED))
+    elif step == 0 and walker.is_on_plane[row]:
+        put(walker.travel, row, forward)
+        put(animals.move, row, ORIGIN)
+        put(animals.velocity, row, ORIGIN)
     elif walker.plane[row] > step and (
         not is_among_solids(nearby) or nearby.clearance[row] > step + legs.nose * walker.size[row]
     ):

@@ -15,7 +15,7 @@ from teem.habitat.perch_search import ANY_KIND, NO_PERCH, PerchArrays, nearest_f
 from teem.locomotion import intent
 from teem.locomotion.animals import Animals, has_sat
 from teem.locomotion.walking.floors import flattened, up_of
-from teem.routines.afoot import way_to_water
+from teem.routines.afoot import on_the_level, way_to_water
 from teem.routines.aloft import HIDE, over_the_floor
 from teem.routines.base import REST
 from teem.routines.reserving import GIVE_BACK, NOTHING_ASKED, TO_LAND, Requests, claim_seat, has_won_seat
@@ -101,7 +101,7 @@ def _dart(row: int, animals: Animals, senses: Senses, memory: Memory, habits: Ha
     home = flattened(get(memory.home, row) - position, up)
     for draw in range(_TRIES):
         chance = chance_of(row, animals, senses, draw)
-        way = unit(flattened(chance, up) + bias + home * (length(home) / habits.home_range**2))
+        way = unit(on_the_level(senses, chance) + bias + home * (length(home) / habits.home_range**2))
         spot = position + way * (
             habits.dart * (0.35 + 0.65 * abs(chance.x * chance.y) ** 0.5) / (1 + draw * draw)
         )
@@ -127,7 +127,7 @@ def _ask_for_perch(
     requests: Requests,
     perches: PerchArrays,
 ) -> bool:
-    """With no perch about, one that has no hive takes the ground."""
+    """With no perch about it takes the ground, though one that has a hive seldom does."""
     position, up, chance = (
         get(animals.position, row),
         senses.around.space.up,
@@ -137,9 +137,9 @@ def _ask_for_perch(
     about = (
         get(animals.seat, row)
         if is_going_back
-        else position + flattened(chance, up_of(senses.around.space)) * (habits.dart / 4)
+        else position + on_the_level(senses, chance) * (habits.dart / 4)
     )
-    perch = nearest_free(perches, about, habits.dart, ANY_KIND)
+    perch = nearest_free(perches, about, habits.home_range if habits.load > 0 else habits.dart, ANY_KIND)
     if perch != NO_ROW:
         feet, is_found = get(perches.places, perch), True
     else:

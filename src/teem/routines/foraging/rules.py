@@ -14,9 +14,18 @@ from teem.engine.spatial.geometry import ORIGIN
 from teem.engine.vectors import NOWHERE, Vec, cross, dot, get, i64, is_zero, length, put, unit, widen
 from teem.habitat.solid_flags import MOVING, THREAT_BODY
 from teem.locomotion import intent
-from teem.locomotion.animals import Animals
+from teem.locomotion.animals import Animals, is_due
 from teem.locomotion.walking.floors import DRY, WET, flattened, up_of
-from teem.routines.afoot import Feet, course_of, head_for, on_the_level, stop, veered, way_to_water
+from teem.routines.afoot import (
+    PASSING_ROOM,
+    Feet,
+    course_of,
+    head_for,
+    on_the_level,
+    stop,
+    veered,
+    way_to_water,
+)
 from teem.routines.senses import (
     EMERGED,
     HID,
@@ -37,10 +46,12 @@ _PAUSE, _MOVE, _FEED, _FLEE, _RETURN, _HIDE = range(len(STATES))
 
 # From danger that is less pressing than this, it only walks away.
 _BOLTING = 0.55
-# In body lengths: a wall this near is beside it, and it stands no nearer than this to another.
-_BESIDE, _ELBOW_ROOM = 0.8, 0.9
+# A wall within this many lengths is beside it, and it stands this many widths from another.
+_BESIDE, _ELBOW_ROOM = 0.8, 1.1
 _TURNING_BACK = 0.15  # the chance that it reverses along a wall
 _LONGEST_RETURN_S, _EAGER = 20.0, 1.5
+# On its way to a wall, it looks for one at one in so many thoughts.
+_LOOKS_FOR_A_HOLE = 5
 # It runs for a hole unless that lies toward the danger by more than this cosine.
 _DARING = -0.5
 
@@ -148,7 +159,7 @@ def _take_cover(
 @shared
 def _visit(row: int, animals: Animals, senses: Senses, feet: Feet, habits: Habits) -> None:
     destinations = senses.destinations
-    crowd = on_the_level(senses, way_from_others(row, animals, senses, _ELBOW_ROOM * senses.length))
+    crowd = on_the_level(senses, way_from_others(row, animals, senses, _ELBOW_ROOM * senses.width))
     way = get(destinations.destination, row) - get(animals.position, row)
     if destinations.is_there[row] and length(crowd) < 0.3:
         enter(row, animals, senses, _FEED if destinations.purpose[row] == LURED else _PAUSE, habits.pause / 2)
@@ -189,14 +200,16 @@ def _pass_time(row: int, animals: Animals, senses: Senses, feet: Feet, habits: H
         senses.is_awake[0],
         abs(chance_of(row, animals, senses, 4).x),
     )
-    crowd = on_the_level(senses, way_from_others(row, animals, senses, _ELBOW_ROOM * senses.length))
+    room = PASSING_ROOM if state == _MOVE else _ELBOW_ROOM
+    crowd = on_the_level(senses, way_from_others(row, animals, senses, room * senses.width))
+    is_near_others = not is_zero(crowd)
     if state == _MOVE:
         aim = widen(get(senses.intent.aim, row))
         if (is_over(row, animals, senses) and feet.detour[row] == 0) or animals.tick[0] > senses.until[
             row
         ] + senses.rate:
             _pause(row, animals, senses, habits)
-        elif dot(crowd, aim) < 0:
+        elif feet.detour[row] == 0 and is_near_others:
             head_for(row, animals, senses, feet, aim, length(aim))
     elif length(crowd) > 0.25 and luck < 0.5:
         _set_out(row, animals, senses, feet, habits, crowd)
@@ -252,7 +265,12 @@ def forage(row: int, animals: Animals, senses: Senses, feet: Feet, habits: Habit
     elif state != _RETURN:
         _pass_time(row, animals, senses, feet, habits)
     elif not is_over(row, animals, senses):
-        _take_cover(row, animals, senses, feet, habits, course, habits.speed)
+        if (
+            is_due(animals, row, _LOOKS_FOR_A_HOLE * senses.considering)
+            or not habits.walls
+            or habits.holes.count[0]
+        ):
+            _take_cover(row, animals, senses, feet, habits, course, habits.speed)
     elif senses.is_awake[0]:
         _pause(row, animals, senses, habits)
     else:

@@ -119,8 +119,7 @@ class Roster(Struct):
 
     @native
     def drop_the_caught(self) -> None:
-        for index in range(len(self.groups) if len(self.presences.hunters) else 0):
-            group = self.groups[index]
+        for group in self.groups:
             doomed = group.presence.doomed
             if len(doomed):
                 used, is_doomed = self.heap.scratch_used, self.heap.scratch(len(group.table), np.uint8)

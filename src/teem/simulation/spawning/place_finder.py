@@ -181,6 +181,8 @@ class PlaceFinder(Struct):
         if is_on_map and not is_flat:
             is_over_solids = attempt >= _TRIES_AMONG_SOLIDS or not room.space.ground.exists
             place = place._replace(z=self.placing.start_height(room, place, spread.z, radius, is_over_solids))
+        elif self.placing.starts_level and not is_flat:
+            place = place._replace(z=center.z + 2 * room.radius)
         return self.placing.settled(room, place, False)
 
     @native

@@ -1,0 +1,103 @@
+"""Close strips of consecutive frames, for the animals that walk, hover and paddle."""
+
+import io
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+from support.new_life import flashes
+from support.walkers import shore
+
+import teem
+from teem.render import Renderer
+
+TILE, FRAMES = (240, 160), 6
+
+
+class Shot(NamedTuple):
+    clip: str
+    """The strip starts when some animal shows this clip."""
+    ticks: int
+    """From one frame to the next."""
+    lengths: float = 2.6
+    """The camera's distance."""
+    elevation: float = 16.0
+    bearing: float = 75.0
+    """From straight ahead of the animal, in degrees."""
+
+
+SHOTS = {
+    "rat": Shot("run", 3, 3.0),
+    "rabbit": Shot("walk", 5),
+    "crab": Shot("walk", 2, 1.7, 24, 10),
+    "frog": Shot("leap", 3, 3.6),
+    "ant": Shot("walk", 1, 2.2, 32),
+    "chicken": Shot("walk", 7),
+    "firefly": Shot("flash", 2, 2.6),
+    "moth": Shot("flap", 1, 1.8, 45),
+    "gnat": Shot("flap", 1, 2.0),
+    "bee": Shot("flap", 1, 1.8, 20),
+    "dragonfly": Shot("flap", 1, 1.7, 35),
+    "duck": Shot("swim", 12, 2.8, 22),
+    "swallow": Shot("flap", 1, 1.8, 35),
+    "vulture": Shot("glide", 20, 1.6, 30, 50),
+    "ray": Shot("swim", 16, 1.9, 28, 55),
+    "jellyfish": Shot("swim", 20, 2.2, 5, 90),
+}
+
+
+def strip(name):
+    shot, world = SHOTS[name], teem.World(shore(), seed=1)
+    species = teem.Species.load(name)
+    at = (70, 0) if species.swim else (20, 0) if species.paddle else (-12, 0)
+    group = world.add(name, count=1, at=at)
+    world.sky = teem.Sky(sun_azimuth=200, sun_elevation=0 if name == "firefly" else 45)
+    world.run(4)
+    showing = before = np.ones(len(group), bool)
+    for _ in range(120 * round(world.tick_rate)):
+        before, showing = showing, group.poses().clip == group.clip_names.index(shot.clip)
+        if (found := showing & (~before | (shot.clip not in ("leap", "flash")))).any():
+            break
+        world.run(1 / world.tick_rate)
+    row, frames = int(found.argmax()), []
+    x, y, z, w = group.poses().orientation[row]
+    bearing = np.arctan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z)) + np.radians(shot.bearing)
+    rise, size = np.radians(shot.elevation), max(species.body.length, species.body.span)
+    back = np.array([np.cos(bearing) * np.cos(rise), np.sin(bearing) * np.cos(rise), np.sin(rise)])
+    with Renderer(world, [2 * side for side in TILE], quality="high") as renderer:
+        for _ in range(FRAMES):
+            place = group.poses().position[row]
+            # A long lens keeps the smallest beyond the nearest that a camera sees.
+            away = max(shot.lengths * size, 0.25)
+            angle = np.degrees(2 * np.arctan(0.2 * shot.lengths * size / away * 1.15))
+            world.camera = teem.Camera(position=place + back * away, target=place, field_of_view=angle)
+            frames.append(np.asarray(Image.fromarray(renderer.draw()).resize(TILE, Image.LANCZOS)))
+            world.run(shot.ticks / world.tick_rate)
+    return np.hstack(frames)
+
+
+def strips(*names):
+    return Image.fromarray(np.vstack([strip(name) for name in names]))
+
+
+def dusk():
+    """The pond at the height of a burst of flashes."""
+    world = teem.load("millpond")
+    world.run(100)
+    flies = world.groups["firefly"]
+    while (flies.poses().clip == flies.clip_names.index("flash")).mean() < 0.6:
+        world.run(1 / 30)
+    return world
+
+
+def flashes_plot():
+    from matplotlib.figure import Figure
+
+    figure = Figure((8, 4.2), layout="constrained")
+    for axes, count in zip(figure.subplots(3, sharex=True), (1, 15, 300), strict=True):
+        times, counts = np.unique(flashes(count, 150, seed=2).round(1), return_counts=True)
+        axes.vlines(times, 0, counts, linewidth=0.7)
+        axes.set(ylabel="flashes", title=f"{count} fireflies" if count > 1 else "one alone")
+    axes.set(xlabel="time, s")
+    figure.savefig(file := io.BytesIO(), dpi=110)
+    return Image.open(file).convert("RGB").quantize(64)
