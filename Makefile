@@ -137,7 +137,7 @@ fuzz: $(VENV)/installed-dev
 	PYTHONPATH=tests $(BIN)/python -m fuzzing --seconds $(FUZZ_SECONDS)
 
 field-data: $(VENV)/installed-dev
-	$(BIN)/python tools/field_data.py
+	PYTHONPATH=tests $(BIN)/python tools/field_data.py
 
 reference: $(VENV)/installed-dev
 	$(BIN)/python tools/api_page.py

@@ -238,8 +238,8 @@ A miss is again more than 20% outside the field's figure. A preset with no figur
 
 ## Fireflies
 
-Alone, *Photinus carolinus* has no rhythm, and in a crowd it flashes in step, in bursts. These are the preset's flashes in each
-tenth of a second.
+Alone, *Photinus carolinus* has no rhythm, and in a crowd it flashes in step, in bursts. These are the
+preset's flashes in each tenth of a second.
 
 ![The flashes of 1, 15 and 300 fireflies over 150 seconds](pictures/flashes.png)
 """

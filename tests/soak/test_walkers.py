@@ -33,9 +33,9 @@ def test_nobody_crosses_falls_or_sticks(samples, place, species):
 
     gait = judged(world, group, 60, frighten, watched=20)
     print(
-        f"\n{place}, {species}: {gait.moves:,} moves, {gait.crossings} crossings, {gait.falls} falls, least range "
-        f"{gait.least_range:.1f}; feet within 2%: {(gait.foot_gaps < 0.02).mean():.1%}; median slide "
-        f"{np.median(gait.slides):.1%}, under 5%: {(gait.slides < 0.05).mean():.0%}"
+        f"\n{place}, {species}: {gait.moves:,} moves, {gait.crossings} crossings, {gait.falls} falls, "
+        f"least range {gait.least_range:.1f}; feet within 2%: {(gait.foot_gaps < 0.02).mean():.1%}; "
+        f"median slide {np.median(gait.slides):.1%}, under 5%: {(gait.slides < 0.05).mean():.0%}"
     )
     assert (gait.crossings, gait.falls) == (0, 0)
     assert gait.least_range > 1
