@@ -2,8 +2,7 @@
 
 from types import FunctionType
 
-from teem.engine.compile.calls import BY_VALUE
-from teem.engine.native.calling import Native
+from teem.engine.native.calling import BY_VALUE, Native
 from teem.locomotion.base import Locomotion
 from teem.routines.base import Routine
 from teem.settings import subclasses

@@ -102,7 +102,7 @@ class Hawk(Behavior):
             ):
                 hungry_at[row] = now + round(self.rest / mover.timing.tick_s)
                 if random_share(key, mover.animals.ids[row], now, 0) < self.success:
-                    seen[row].group.catch(others.presences.log, seen[row].row, self.removes)  # type: ignore[union-attr]
+                    seen[row].group.catch(others.presences.log, seen[row].row, self.removes)
             elif dot(unit(way), unit(velocity)) > _AHEAD or length(way) > 2 * turn_radius(mover.flight):
                 put(quarries, row, way + seen[row].velocity * clamp(time, 0.0, 0.3))
 

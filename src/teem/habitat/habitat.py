@@ -106,9 +106,9 @@ class Habitat:
         indices = self._state.biome_indices(points.reshape(-1, 2))
         return np.array([*BIOMES, ""])[indices].reshape(points.shape[:-1])
 
-    def surface(self, xy: np.ndarray) -> np.ndarray:
+    def surface(self, xy: ArrayLike) -> np.ndarray:
         """The height of the ground or the water over it: −inf for neither, and NaN on no loaded tile."""
-        return self._state.surface(xy)
+        return self._state.surface(np.asarray(xy, float))
 
 
 class Perches:

@@ -7,7 +7,7 @@ import numpy as np
 from teem.engine.native.kinds import F32s, U8s
 from teem.engine.native.marks import inline
 from teem.engine.runtime.table import Column
-from teem.engine.vectors import HALF, ONE
+from teem.engine.vectors import HALF, ONE, ZERO, clamp
 from teem.locomotion.animals import PHASE, POSTURE_WIDTH
 
 CLIP_NAMES = ("flap", "glide", "climb", "idle", "take_off", "landing", "walk", "peck")
@@ -15,6 +15,9 @@ FLAP, GLIDE, CLIMB, IDLE, TAKE_OFF, LANDING, WALK, PECK = range(len(CLIP_NAMES))
 
 LIFT_OFF_PHASE, TOUCHDOWN_PHASE = 0.25, 0.7
 """The phases of `take_off` and `landing` at which the feet leave and touch, in every body."""
+
+TUCKED_PHASE = 0.75
+"""The phase of `flap` at which the wings are drawn in. A bird holds it to stoop, or between bounds."""
 
 IDLE_LOOP_S = 4.0
 STRIDE, RUNNING_STRIDE = 0.5, 1.2
@@ -50,6 +53,9 @@ def put_flying_clips(blends: ClipBlend, rank: int, effort: float, is_resting: bo
     if act == FLAP:
         other = IDLE if is_resting else GLIDE if effort < 1 else CLIMB
         put_mixed(blends, rank, FLAP, other, min(abs(effort - ONE), ONE))
+    elif act == WALK:
+        # On its feet, the effort fades from 2, standing, to 1 as it walks.
+        put_mixed(blends, rank, WALK, IDLE, clamp(effort - ONE, ZERO, ONE))
     else:
         put_mixed(blends, rank, FLAP, act, ONE)
 

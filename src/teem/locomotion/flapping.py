@@ -34,7 +34,7 @@ from teem.locomotion.animals import (
     turned,
 )
 from teem.locomotion.base import Locomotion, MotionRules
-from teem.locomotion.clips import IDLE_LOOP_S
+from teem.locomotion.clips import IDLE_LOOP_S, TUCKED_PHASE
 from teem.locomotion.flight import GRAVITY, ease
 from teem.locomotion.homing import Homing, homed, homing_for
 from teem.locomotion.resources import Mover
@@ -45,6 +45,8 @@ _EFFORT_TIME_S = 0.15
 _PITCH_TIME_S = 0.06
 # The beat at the hardest effort is this much quicker than when cruising.
 _HARDEST_BEAT_GAIN = f32(0.25)
+# It stoops from this many times its cruising speed, on a path that is steeper than this sine.
+_STOOPING_SPEED, _STOOPING_SINE = 1.6, f32(0.25)
 # The share of gravity along the path that the wings don't make up for: slower uphill, faster down.
 _FELT_GRAVITY = 0.3
 # The share of the top speed that can be gained or shed in a second.
@@ -98,6 +100,7 @@ class Style(NamedTuple):
     effort_per_sink: float
     soaring_climb: float
     """A body that soars glides until it climbs this fast. For others it is 0."""
+    stooping_speed: float
     beats_per_tick: float
     idling_per_tick: float
 
@@ -132,6 +135,7 @@ def flight_numbers(mover: Mover, *, gravity: float) -> tuple[Envelope, Homing, S
         effort_per_climb=1 / max(flight.max_climb, flight.glide_sink),
         effort_per_sink=1 / flight.glide_sink,
         soaring_climb=(flight.glide_sink + flight.max_climb * 0.4) * flight.soars,
+        stooping_speed=_STOOPING_SPEED * flight.speed,
         beats_per_tick=flight.beat * dt,
         idling_per_tick=dt / IDLE_LOOP_S,
     )
@@ -248,11 +252,18 @@ def held_in_flight(row: int, animals: Animals, tempo: float, style: Style) -> Po
     wanted = clamp(
         ONE + max(velocity.z - style.soaring_climb, ZERO) * style.effort_per_climb + easing_off, ZERO, f32(2)
     )
-    rate = style.beats_per_tick
+    is_stooping = (speed > style.stooping_speed) & (velocity.z < -_STOOPING_SINE * speed)
+    wanted, rate = ONE if is_stooping else wanted, style.beats_per_tick
     if is_resting(animals, row):
         wanted, rate = ZERO, style.idling_per_tick
     effort = posture.effort + (wanted - posture.effort) * style.effort_ease
     beats = rate * tempo
     phase = posture.phase + beats * (ONE + _HARDEST_BEAT_GAIN * max(effort - ONE, ZERO))
-    phase -= np.floor(phase)
-    return Posture(posture.heading_x, posture.heading_y, pitch, bank, phase, effort)
+    phase = tucked(posture.phase, phase) if is_stooping else phase
+    return Posture(posture.heading_x, posture.heading_y, pitch, bank, phase - np.floor(phase), effort)
+
+
+@inline
+def tucked(before: float, phase: float) -> float:
+    """The beat goes on until the wings are drawn in, and stays there."""
+    return min(phase, f32(TUCKED_PHASE)) if before <= f32(TUCKED_PHASE) else phase

@@ -42,6 +42,11 @@ class Flight(Settings):
     )
 
     soars: bool = setting(False, "Whether it glides in level flight too, and beats only to climb hard.")
+    pause: float = setting(
+        0.0, "A perching bird stops beating for this share of its level flight.", ge=0, le=0.9
+    )
+    pause_every: float = setting(3.0, "The time from one such pause to the next.", unit="s", ge=0.1, le=1e3)
+    bounds: bool = setting(False, "Whether it pauses with its wings drawn in, and so rises and falls.")
 
     @pydantic.model_validator(mode="after")
     def _speeds_are_in_order(self) -> Self:

@@ -160,9 +160,11 @@ def _hover(
     forward = turned(forward, turn * wings.dt)
 
     onward = speed + (cruise - speed) * wings.speed_ease + dot(force, forward) * wings.dt
-    free = Vec(
-        forward.x * onward, forward.y * onward, velocity.z * (ONE - wings.level_ease) + force.z * wings.dt
-    )
+    rising = velocity.z * (ONE - wings.level_ease) + force.z * wings.dt
+    # Unlike a bird, it can brake as hard as it must to stop at a goal.
+    most = wishes.top_speed[row]
+    onward = min(onward, most)
+    free = Vec(forward.x * onward, forward.y * onward, clamp(rising, -most * HALF, most * HALF))
     aimed = velocity + (get(intent.aim, row) - velocity) * wings.response + force * wings.dt
     change = limited(free + (aimed - free) * freedom - velocity, f32(2) * wings.agility * wings.dt)
     now = limited(velocity + change, wings.max_speed) * flying

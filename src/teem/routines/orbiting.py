@@ -99,9 +99,9 @@ def _orbit(row: int, animals: Animals, senses: Senses, lamps: _Lamps) -> None:
     if is_due(animals, row, senses.considering):
         lamp = _lamp_near(senses, lamps, position)
         is_held = not math.isnan(lamp.x) and is_over(row, animals, senses) != is_orbiting
-        if is_held != is_orbiting and (
-            is_orbiting or is_open(senses.around, position, (lamp - position) * 0.5, 0.0)
-        ):
+        # The light shines out of its own housing, but through no wall.
+        sight = unit(lamp - position) * max(length(lamp - position) - lamps.radius / 2, 1e-6)
+        if is_held != is_orbiting and (is_orbiting or is_open(senses.around, position, sight, 0.0)):
             enter(row, animals, senses, _ORBIT if is_held else _FLY, lamps.orbit if is_held else _ESCAPED_S)
         if is_held:
             put(lamps.own, row, lamp)

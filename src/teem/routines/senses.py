@@ -80,7 +80,7 @@ class Places(NamedTuple):
     """The markers whose names begin with some word."""
 
     points: F64s
-    count: I64s
+    in_use: I64s
 
 
 class Kit(Struct):
@@ -147,14 +147,14 @@ def _note_places(places: Places, landmarks: Landmarks, word: str) -> None:
         if each.noun == MARKER and is_named and count < MOST_PLACES:
             put(places.points, count, each.point)
             count += 1
-    places.count[0] = count
+    places.in_use[0] = count
 
 
 @inline
 def nearest_place(places: Places, senses: Senses, position: Vec, reach: float) -> Vec:
     """It is `NOWHERE` if none is within reach. A marker with no height counts as level with `position`."""
     best = NOWHERE
-    for index in range(places.count[0]):
+    for index in range(places.in_use[0]):
         point = get(places.points, index)
         point = Vec(
             point.x, point.y, position.z if math.isnan(point.z) or senses.around.space.is_flat else point.z

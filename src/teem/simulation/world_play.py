@@ -127,6 +127,7 @@ class Playing(Strict):
         """The animals whose centers are in a ball, in a box of a `size`, or in a cone that points `toward`.
 
         A cone is `radius` long and `angle` degrees wide. With x and y alone, `at` takes in every height.
+        Those that are hidden, as in a burrow, aren't found.
         """
         zone, given = (
             Zone(at=at, radius=radius, size=size),

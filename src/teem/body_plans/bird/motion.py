@@ -73,7 +73,8 @@ def _makers(build: BirdBuild) -> dict[str, Callable[[BirdBuild, np.ndarray], Pos
         **{"take_off": _take_off, "landing": _landing},
         **{"walk": _hop if build.hops else _walk, "peck": _scratch if build.scratches else _peck},
         **({"run": _run, "leap": _leap} if build.runs else {}),
-        **({"coast": _coast, "swim": _swim, "dabble": _dabble} if build.swims else {}),
+        **({"coast": _coast, "swim": _swim} if build.swims or build.runs else {}),
+        **({"dabble": _dabble} if build.swims else {}),
     }
 
 

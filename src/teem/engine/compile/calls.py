@@ -10,11 +10,9 @@ from numba.core import cgutils, errors
 
 from teem.engine.compile.lowering import TYPING, flat_parameters, lowered
 from teem.engine.compile.value_types import ADDRESS, I32, check_converts, converted, type_of
-from teem.engine.native.calling import Native
+from teem.engine.native.calling import BY_VALUE, Native
 
 ENTRY = ir.FunctionType(I32, [ADDRESS, ADDRESS])
-BY_VALUE = ".by_value"
-"""Ends the symbol by which compiled code calls a native function. Python and C call its `ENTRY`."""
 
 
 class Value(NamedTuple):

@@ -11,7 +11,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from teem.engine.compile import binding, calls, intrinsics, lanes, patches, publishing, texel_lanes  # noqa: F401
 from teem.engine.compile.lowering import TARGET, TYPING
 from teem.engine.compile.machine_code import this_machine
-from teem.engine.native.calling import Native
+from teem.engine.native.calling import BY_VALUE, Native
 
 
 def unit_of(natives: Sequence[Native], built_ins: Sequence[Any]) -> tuple[bytes, dict[str, Any]]:
@@ -36,7 +36,7 @@ def unit_of(natives: Sequence[Native], built_ins: Sequence[Any]) -> tuple[bytes,
     linked, libraries = llvm.parse_assembly(""), library.with_callees()
     for part in (part for each in libraries for part in each.modules):
         linked.link_in(part, preserve=True)
-    symbols = {native.symbol + ending for native in natives for ending in ("", calls.BY_VALUE)}
+    symbols = {native.symbol + ending for native in natives for ending in ("", BY_VALUE)}
     for each in (*linked.functions, *linked.global_variables):
         if not each.is_declaration and each.name not in symbols and each.linkage != llvm.Linkage.private:
             each.linkage = "internal"

@@ -23,6 +23,9 @@ from teem.engine.native.kinds import (
 from teem.errors import TeemError
 from teem.settings import SettingError
 
+BY_VALUE = ".by_value"
+"""Ends the symbol by which compiled code calls a native function. Python and C call its entry instead."""
+
 
 class Native:
     """A function that is compiled once, for the types in its annotations."""

@@ -31,7 +31,7 @@ from teem.locomotion.animals import left_of, turned
 from teem.locomotion.flight import Flight
 
 # Rates, in 1/s, at which errors of heading and of height are closed.
-_HEADING_GAIN, _HEIGHT_GAIN = f32(5.0), f32(3.0)
+_HEADING_GAIN, HEIGHT_GAIN = f32(5.0), f32(3.0)
 # Shares of the limits that are planned with. The rest is left for corrections.
 _BRAKING, _TURNING, _SINKING = f32(0.5), f32(0.7), f32(0.8)
 # The time that a wrong height needs is reckoned this generously.
@@ -231,10 +231,10 @@ def piloted(motion: Motion, trip: Trip, limits: Limits, push: Vec, dt: float) ->
         distance / (needed_s + TINY),
     )
     mending = min(
-        min(_HEIGHT_GAIN, HALF / dt) * abs(rise),
+        min(HEIGHT_GAIN, HALF / dt) * abs(rise),
         math.sqrt(_BRAKING * limits.vertical_acceleration * abs(rise)),
     )
-    climb = math.copysign(mending, rise) - slope * max(dot(velocity, aim), ZERO) + push.z / _HEIGHT_GAIN
+    climb = math.copysign(mending, rise) - slope * max(dot(velocity, aim), ZERO) + push.z / HEIGHT_GAIN
     wanted = forward * wanted_speed + UP * clamp(climb, -limits.max_dive, limits.max_climb)
 
     # Below the perch it first has to climb, however near it is.

@@ -9,7 +9,7 @@ from teem.engine.native.intrinsics import narrowed
 from teem.engine.native.marks import inline
 from teem.engine.runtime.rules import Bound, Rule
 from teem.engine.runtime.table import Table
-from teem.engine.vectors import ONE, ZERO, Vec, clamp, f32, get, length
+from teem.engine.vectors import HALF, ONE, ZERO, Vec, clamp, f32, get, length
 from teem.locomotion.animals import Animals, Posture, distance_to_go, get_posture, is_resting, put_posture
 from teem.locomotion.clips import FLAP, IDLE, LANDING, TAKE_OFF, TOUCHDOWN_PHASE, start_act
 from teem.locomotion.flight import GRAVITY, Flight, ease
@@ -24,6 +24,10 @@ _EFFORT_TIME_S = 0.08
 _LEVELING_S = 0.04
 # The beat at a standstill, as a share of that at the cruising speed.
 _HOVERING_BEAT = f32(0.75)
+# In flight its nose is up by this sine, and by this share of its path's slope more.
+_NOSE_UP, _PITCH_SHARE = f32(0.25), f32(0.45)
+# It leans this many times as far as the turn's acceleration alone asks, as its wings are so light.
+_LEANING = 2.0
 
 
 class _Play(NamedTuple):
@@ -35,6 +39,8 @@ class _Play(NamedTuple):
     landing_distance: float
     bank_per_acceleration: float
     max_bank_tangent: float
+    pitching: float
+    """1 in 3D, and 0 in 2D."""
     leveling_ease: float
     """Seen from the side, it comes upright as it lands."""
 
@@ -61,8 +67,9 @@ def play_task(
         ease(dt, _EFFORT_TIME_S),
         4 * glide / flight.glide_sink,
         distance,
-        1 / (GRAVITY * scale),
+        _LEANING / (GRAVITY * scale),
         math.tan(math.radians(flight.max_bank)) * (not is_flat),
+        float(not is_flat),
         ease(dt, _LEVELING_S) * up.y,
     )
     columns = table.flat("act"), table.flat("tempo"), table.flat("last_posture")
@@ -95,7 +102,7 @@ def _play(
                 ZERO,
             )
     elif act == IDLE:
-        phase += play.dt / f32(FANNING_S)
+        phase += play.dt / f32(FANNING_S) * tempo[row] * tempo[row]
         if not is_sitting:
             act, phase = np.uint8(TAKE_OFF), ZERO
     else:
@@ -108,11 +115,17 @@ def _play(
         north *= (ONE - play.leveling_ease) * f32(not is_sitting)
         east = math.copysign(math.sqrt(ONE - north * north), east)
     lean = animals.turn_rate[row] * length(velocity) * play.bank_per_acceleration
+    lean = clamp(lean, -play.max_bank_tangent, play.max_bank_tangent)
+    slope = velocity.z / (length(velocity) + HALF / play.per_speed)
+    # It lands and leaves level.
+    flying = f32(act == FLAP) * play.pitching
+    pitch = posture.pitch + ((_NOSE_UP + _PITCH_SHARE * slope) * flying - posture.pitch) * play.effort_ease
+    bank = posture.bank + (lean * flying - posture.bank) * play.effort_ease
     posture = Posture(
         east,
         north,
-        ZERO,
-        clamp(lean, -play.max_bank_tangent, play.max_bank_tangent) + ZERO,
+        pitch * f32(abs(pitch) > f32(1e-3)) + ZERO,
+        bank * f32(abs(bank) > f32(1e-3)) + ZERO,
         phase - np.floor(phase),
         effort * f32(effort > f32(1e-6)),
     )

@@ -23,6 +23,8 @@ _FULL_BEND, _BENDING_SPEED = math.radians(65), 1.5
 
 # A fish that is this much faster than it cruises is hurrying, and doesn't coast.
 _HURRYING = f32(1.5)
+# The tangent of its steepest bank.
+_STEEPEST_BANK = f32(0.8)
 
 
 class Stroke(NamedTuple):
@@ -36,6 +38,8 @@ class Stroke(NamedTuple):
     leveling: float
     effort_ease: float
     pitch_ease: float
+    banking: float
+    """The tangent of its bank for each radian a second that it turns."""
     cruise: float
     per_length: float
     beats_per_tick: float
@@ -72,7 +76,7 @@ def swim(
     effort = now.effort + (wanted - now.effort) * stroke.effort_ease
     effort *= f32(effort > f32(1e-6))
     put_posture(
-        animals.posture, row, Posture(now.heading_x, now.heading_y, now.pitch, ZERO, now.phase, effort)
+        animals.posture, row, Posture(now.heading_x, now.heading_y, now.pitch, now.bank, now.phase, effort)
     )
 
 
@@ -86,10 +90,13 @@ def beat_tail(row: int, animals: Animals, tempo: np.ndarray, stroke: Stroke) -> 
         beating * stroke.per_length / animals.pace[row] + ONE
     )
     pitch = now.pitch + (slope - now.pitch) * stroke.pitch_ease
+    lean = clamp(animals.turn_rate[row] * stroke.banking, -_STEEPEST_BANK, _STEEPEST_BANK)
+    bank = now.bank + (lean - now.bank) * stroke.effort_ease
+    bank *= f32(abs(bank) > f32(1e-6))
     put_posture(
         animals.posture,
         row,
-        Posture(now.heading_x, now.heading_y, pitch, ZERO, phase - np.floor(phase), now.effort),
+        Posture(now.heading_x, now.heading_y, pitch, bank + ZERO, phase - np.floor(phase), now.effort),
     )
 
 

@@ -109,15 +109,16 @@ class FloorPlacing(Placing):
     @native
     def habitable(self, room: Room, cells: F64s, are_all: bool) -> F64s:
         count = 0
-        for index in range(0 if room.space.is_side_view else len(cells) // 3):
+        for index in range(len(cells) // 3):
             cell = get(cells, index)
             top = (
                 cell
                 if room.space.is_flat
                 else Vec(cell.x, cell.y, self.start_height(room, cell, 0.0, 0.0, False))
             )
-            if not math.isnan(self.settled(room, top, False).x):
-                put(cells, count, cell)
+            place = self.settled(room, top, False)
+            if not math.isnan(place.x):
+                put(cells, count, place if room.space.is_side_view else cell)
                 count += 1
         return part(cells, 0, 3 * count) if count or not (are_all or room.space.is_side_view) else cells
 

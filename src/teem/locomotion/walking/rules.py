@@ -47,12 +47,13 @@ WALKER_COLUMNS = (
     Column("plane", np.float32),
     Column("is_on_plane", np.uint8),
     Column("detour", np.float32),
+    Column("hand", np.float32),
     Column("air_time", np.float32),
     Column("leap_time", np.float32),
 )
 
 _KEY = stream(0, "detour")
-_DETOUR_S = 0.7
+_DETOUR_S, _HAND_S = 0.7, 3.0
 # It turns from a barrier this long before it, but no more than so many lengths.
 _FORESIGHT_S, _MOST_FORESIGHT = 0.15, 1.2
 # A full wish counts for this share of its aim.
@@ -77,6 +78,8 @@ class Walker(NamedTuple):
     """Whether the floor around its feet is a plane, on which it can turn with no look."""
     detour: F32s
     """For how many seconds it still follows a barrier. The sign tells on which hand."""
+    hand: F32s
+    """For how many seconds it would still take that hand at the next barrier, with the same sign."""
     air_time: F32s
     leap_time: F32s
     """What is left of a leap, and its whole length, in seconds."""
@@ -262,9 +265,9 @@ def _turned(
 @inline
 def _make_detour(row: int, animals: Animals, walker: Walker, land: Land, forward: Vec, out: Vec) -> None:
     """Aim along a barrier. Keeping it on one hand leads out of any corner."""
-    along, detour = cross(up_of(land.space), out), np.float64(walker.detour[row])
+    along, last = cross(up_of(land.space), out), np.float64(walker.hand[row])
     whim = 0.05 * random_vec(_KEY, animals.ids[row], animals.tick[0]).x
-    hand = math.copysign(1.0, detour if detour != 0 else dot(along, forward) + whim)
+    hand = math.copysign(1.0, last if last != 0 else dot(along, forward) + whim)
     way = along * hand
     way = (
         out
@@ -272,7 +275,7 @@ def _make_detour(row: int, animals: Animals, walker: Walker, land: Land, forward
         else unit(way + out * (0.6 if dot(way, forward) > _NEARLY_ALIGNED else 0.01))
     )
     put(walker.intent.aim, row, way * max(length(widen(get(walker.intent.aim, row))), 1e-3))
-    walker.detour[row] = hand * _DETOUR_S
+    walker.detour[row], walker.hand[row] = hand * _DETOUR_S, hand * _HAND_S
 
 
 @shared
@@ -366,7 +369,7 @@ def _is_still_borne(row: int, animals: Animals, walker: Walker, land: Land, legs
         return True
     floor = floor_below(land, here.center, 1.5 * height)
     is_plain = floor.kind == here.kind and dot(here.center - floor.point, here.normal) > 0.5 * height
-    return is_plain or _has_footing(row, walker, land, legs, here)
+    return bool(is_plain) or _has_footing(row, walker, land, legs, here)
 
 
 @inline
@@ -397,6 +400,9 @@ def walk_on(
     before, detour = length(widen(get(animals.velocity, row))), np.float64(walker.detour[row])
     if detour != 0:
         walker.detour[row] = math.copysign(max(abs(detour) - legs.dt, 0.0), detour) + 0.0
+    elif walker.hand[row] != 0:
+        hand = np.float64(walker.hand[row])
+        walker.hand[row] = math.copysign(max(abs(hand) - legs.dt, 0.0), hand) * (target > 0) + 0.0
     if target == 0 and before == 0:
         animals.turn_rate[row] = 0
         put(animals.move, row, ORIGIN)

@@ -15,7 +15,7 @@ from teem.engine.vectors import NOWHERE, Vec, cross, dot, get, i64, is_zero, len
 from teem.habitat.solid_flags import MOVING, THREAT_BODY
 from teem.locomotion import intent
 from teem.locomotion.animals import Animals, is_due
-from teem.locomotion.walking.floors import DRY, WET, flattened, up_of
+from teem.locomotion.walking.floors import DRY, WET, flattened, up_of, water_at
 from teem.routines.afoot import (
     PASSING_ROOM,
     Feet,
@@ -113,6 +113,11 @@ def _by_the_walls(senses: Senses, habits: Habits, position: Vec, course: Vec, wa
 def _hole_for(row: int, senses: Senses, feet: Feet, habits: Habits, position: Vec) -> Vec:
     """With no marker, one that keeps to walls has a hole at the foot of each, and others have their den."""
     hole = nearest_place(habits.holes, senses, position, 2 * habits.home_range)
+    if not math.isnan(hole.x):
+        # A hole may be in a wall, but one that is behind a wall is of no use.
+        way = on_the_level(senses, hole - position)
+        way = unit(way) * max(length(way) - senses.length, 1e-6)
+        hole = hole if _wall_along(senses, position, way)[0] == math.inf else NOWHERE
     return hole if not math.isnan(hole.x) or habits.walls > 0 or habits.water > 0 else get(feet.den, row)
 
 
@@ -182,8 +187,12 @@ def _set_out(row: int, animals: Animals, senses: Senses, feet: Feet, habits: Hab
     if length(home) > habits.home_range or is_afloat:
         way = veered(senses, unit(home), chance.x / 2)
     if is_afloat:
-        ashore = way_to_water(senses, position, max(habits.water, habits.home_range), False)
+        ashore, reach = ORIGIN, max(habits.water, habits.home_range)
+        for wider in (1.0, 6.0, 36.0):
+            ashore = way_to_water(senses, position, reach * wider, False) if is_zero(ashore) else ashore
         way = way if is_zero(ashore) else ashore
+        if water_at(senses.around.space, get(feet.den, row)) > -math.inf:
+            put(feet.den, row, position + ashore)
     elif not is_zero(crowd):
         way = veered(senses, unit(crowd), chance.x / 2)
     elif habits.walls > 0:
@@ -268,7 +277,7 @@ def forage(row: int, animals: Animals, senses: Senses, feet: Feet, habits: Habit
         if (
             is_due(animals, row, _LOOKS_FOR_A_HOLE * senses.considering)
             or not habits.walls
-            or habits.holes.count[0]
+            or habits.holes.in_use[0]
         ):
             _take_cover(row, animals, senses, feet, habits, course, habits.speed)
     elif senses.is_awake[0]:

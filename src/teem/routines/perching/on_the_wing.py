@@ -2,7 +2,7 @@
 
 from teem.behaviors.seek_destination import has_destination
 from teem.engine.native.marks import inline
-from teem.engine.vectors import ZERO, dot, get, length
+from teem.engine.vectors import ZERO, dot, get, length, put
 from teem.habitat.perch_search import PerchArrays
 from teem.locomotion import clips
 from teem.locomotion.alighting.piloting import get_trip, is_descending, put_trip, time_left
@@ -18,6 +18,7 @@ from teem.locomotion.alighting.rules import (
 from teem.locomotion.animals import (
     Animals,
     get_posture,
+    heading,
     is_due,
 )
 from teem.routines.orders import SETTLE, WAIT
@@ -29,6 +30,7 @@ from teem.routines.perching.bird import (
     ROAMING,
     SETTLING,
     Birds,
+    across,
     chance_of,
     enter,
     has_arrived,
@@ -115,6 +117,7 @@ def on_a_trip(
             return
     elif left < habits.flaring_s:
         enter(row, animals, memory, LAND, NO_EVENT)
+        put(bird.facing, row, across(get(memory.edge, row), heading(animals, row)))
     elif state == FLY and left > habits.flaring_s + _LEAST_GLIDE_S and is_descending(motion, trip):
         enter(row, animals, memory, GLIDE, NO_EVENT)
     # It is too late to go around, unless the landing has stalled.

@@ -42,8 +42,8 @@ _SKY_M = 300.0
 # Indoors it cruises this many spans below the ceiling.
 _CEILING_SPANS = 2.0
 _STEEPEST_DESCENT = 1.6
-# Shares of the cruising speed in a wide spiral and in a tight one.
-_WIDE_TURN, _TIGHT_TURN = 0.3, 0.04
+# Shares of the cruising speed in a spiral in the open, in a wide one and in a tight one.
+_OPEN_TURN, _WIDE_TURN, _TIGHT_TURN = 0.55, 0.3, 0.04
 
 
 class Flier(NamedTuple):
@@ -222,6 +222,11 @@ def planned(around: Surroundings, flier: Flier, journey: Journey, chance: Vec, t
         elif attempt > 3:
             via = level(way) * -0.5 + aside * ((1 - 2 * (attempt % 2)) * 3.0 ** (attempt // 2))
         turn = _TIGHT_TURN if attempt in (1, 2, 3) else _WIDE_TURN * (1 + 0.25 * chance.z)
+        if attempt <= 0 and not is_side_view and dot(unit(level(way)), widen(journey.motion.forward)) < 0.5:
+            open_turn = _OPEN_TURN * (1 + 0.2 * chance.z)
+            trip = _trip(flier, journey, top if has_height else 0.0, slope, open_turn, via)
+            if _is_flyable(around, flier, journey, trip, LONGEST_TRIP_S, 1.0):
+                return trip
         trip = _trip(flier, journey, top if has_height else 0.0, slope, turn, via)
         if _is_flyable(around, flier, journey, trip, LONGEST_TRIP_S, 1.0):
             return trip

@@ -67,12 +67,13 @@ def search(roster: Roster, environment: EnvironmentData, query: Query) -> Finds:
     for number, group in enumerate(roster.groups):
         table, radius = group.table, group.tuning.lead.body.radius
         ids, positions, sizes = table.read("id"), table.read("position"), table.read("size")
+        hidden = table.read("hidden")
         for row in range(len(table) if query.groups is None or group.name in query.groups else 0):
             offset = get(positions, row) - at
             offset = level(offset) if is_level else offset
             offset = offset if query.shape == RAY else shortest(offset, space.box.period)
             distance = _distance(query, offset, radius * sizes[row], cosine)
-            if distance >= 0:
+            if distance >= 0 and not (len(hidden) and hidden[row] >= 1):
                 finds[count] = Find(ids[row], number, get(positions, row), distance)
                 ranking[count], count = Ranked(distance, float(ids[row]), count), count + 1
     sort(part(ranking, 0, count))

@@ -68,6 +68,7 @@ class PlaceFinder(Struct):
     biomes: BiomeMap
     spacing: float
     """The distance between neighbors that gives them room enough, in m."""
+    is_lenient: bool
 
     @native
     def __init__(self, heap: Heap, environment: EnvironmentData, group: GroupData) -> None:
@@ -77,6 +78,7 @@ class PlaceFinder(Struct):
                 f"the bounds are narrower than a {species_name(group)}; widen them, or lower its scale"
             )
         self.room, self.placing, self.spacing = room, lead.locomotion, spacing_of(group.tuning, room.radius)
+        self.is_lenient = False
         self.biomes = BiomeMap(environment.biomes, biome_bits(node_of(lead.spawn.biomes)))
 
     @property
@@ -104,6 +106,11 @@ class PlaceFinder(Struct):
         if found == 0 and reachability is not None:
             # There is no open air in all that the user asked for, so a sealed place is what they meant.
             found = self._scatter(area, key, first_id, None, places)
+        if found == 0:
+            # None of it suits them, such as a pond for hens, so any place that is possible will do.
+            self.is_lenient = True
+            found = self._scatter(area, key, first_id, None, places)
+            self.is_lenient = False
         if found == 0 and count > 0:
             put(places, 0, settled(room, self.placing, area.center, "at"))
         # Those that found none share the places of others, in turn.
@@ -183,7 +190,7 @@ class PlaceFinder(Struct):
             place = place._replace(z=self.placing.start_height(room, place, spread.z, radius, is_over_solids))
         elif self.placing.starts_level and not is_flat:
             place = place._replace(z=center.z + 2 * room.radius)
-        return self.placing.settled(room, place, False)
+        return self.placing.settled(room, place, self.is_lenient)
 
     @native
     def is_suitable(self, place: Vec) -> bool:
