@@ -495,7 +495,8 @@ def test_a_part_that_gives_light_has_an_emissive_material(monkeypatch, tmp_path)
 
     stage = Usd.Stage.Open(str(tmp_path / "flock.usdc"))
     mesh = UsdGeom.Mesh.Get(stage, instancers(stage)[0].GetPrototypesRel().GetTargets()[0])
-    (subset,) = UsdShade.MaterialBindingAPI(mesh).GetMaterialBindSubsets()
+    subset, rest = UsdShade.MaterialBindingAPI(mesh).GetMaterialBindSubsets()
+    assert len({*subset.GetIndicesAttr().Get(), *rest.GetIndicesAttr().Get()}) == mesh.GetFaceCount()
     assert 0.3 < len(subset.GetIndicesAttr().Get()) / mesh.GetFaceCount() < 0.5
     surface = UsdShade.MaterialBindingAPI(subset).ComputeBoundMaterial()[0].ComputeSurfaceSource()[0]
     assert list(surface.GetInput("emissiveColor").Get()) == light

@@ -236,9 +236,12 @@ def _define_prototypes(
         mesh = _mesh(stage, paths[-1], positions, normals, triangles, uvs, skin.colored(palette[shade]))
         (binding := UsdShade.MaterialBindingAPI.Apply(mesh.GetPrim())).Bind(materials[shade])
         if lights:
-            faces = Vt.IntArray(list(range(len(triangles) - len(skin.glowing), len(triangles))))
-            subset = binding.CreateMaterialBindSubset("light", faces)
-            UsdShade.MaterialBindingAPI.Apply(subset.GetPrim()).Bind(lights[shade])
+            # Blender gives faces that are in no subset the first subset's material, and not the mesh's.
+            first = len(triangles) - len(skin.glowing)
+            parts = ("light", range(first, len(triangles)), lights), ("plain", range(first), materials)
+            for part, faces, shades in parts:
+                subset = binding.CreateMaterialBindSubset(part, Vt.IntArray(list(faces)))
+                UsdShade.MaterialBindingAPI.Apply(subset.GetPrim()).Bind(shades[shade])
     instancer.CreatePrototypesRel().SetTargets(paths)
 
 
