@@ -131,7 +131,10 @@ def view(
 def render(
     scene: Source,
     output: Annotated[
-        str, typer.Option("--output", "-o", help=".mp4, .gif, .png (the last frame) or frames/%04d.png.")
+        str,
+        typer.Option(
+            "--output", "-o", help=".mp4, .mov, .webm, .gif, .png (the last frame) or frames/%04d.png."
+        ),
     ],
     seconds: Seconds = None,
     fps: Fps = None,
@@ -143,6 +146,14 @@ def render(
     follow: Follow = None,
     overlays: Overlays = None,
     credit: Annotated[str | None, typer.Option(help="A line for the picture's corner.")] = None,
+    transparent: Annotated[
+        bool,
+        typer.Option("--transparent", help="Only the animals, with alpha. The habitat still hides them."),
+    ] = False,
+    shutter: Annotated[
+        float, typer.Option(metavar="DEGREES", help="The shutter angle for motion blur. Film has 180.")
+    ] = 0,
+    first_frame: Annotated[int, typer.Option(help="The number of the first of numbered frames.")] = 0,
     seed: Seed = None,
     threads: Threads = None,
     device: Device = "cpu",
@@ -151,8 +162,10 @@ def render(
     """Draw a scene to a video or to pictures. It needs no display."""
     from teem.export.bake import timing
     from teem.render import record
+    from teem.render.output.recording import check_output
     from teem.render.overlays.marks import checked_overlays
 
+    check_output(Path(output), transparent=transparent, shutter=shutter, first_frame=first_frame)
     pixels, chosen = size_from(size), camera_from(camera, follow)
     shown = checked_overlays(",".join(overlays or []))
     with _loaded(scene, seed, threads, plugins, warmup, device) as world, contextlib.ExitStack() as stack:
@@ -167,6 +180,9 @@ def render(
             camera=chosen,
             overlays=shown,
             credit=credit,
+            transparent=transparent,
+            shutter=shutter,
+            first_frame=first_frame,
             progress=stack.enter_context(progress("Rendering")),
         )
     print(f"Wrote {output}")

@@ -33,6 +33,7 @@ KEPT_OF_SPECIES = {"scale", "flight", "neighbors"}
 
 _MESHES = "habitat.glb"
 _COPY_BYTES = 2**20
+_USUAL_PICTURE = (16, 9)  # a bake has no picture, and a focal length needs the shape of one
 
 
 class _Columns:
@@ -115,11 +116,13 @@ def _write_meshes(path: Path, info: BakeInfo, frames: Frames) -> Frames:
 def _camera_arrays(camera: AnyCamera | None, times: np.ndarray) -> dict[str, Any]:
     """The other kinds of camera depend on the picture that they make."""
     if isinstance(camera, Camera):
-        shots = [camera] * len(times)
+        from teem.render.camera.focal_length import with_field_of_view
+
+        shots = [with_field_of_view(camera, _USUAL_PICTURE)] * len(times)
     elif isinstance(camera, KeyframedCamera):
         from teem.render.camera.keyframes import KeyframedPath
 
-        shots = list(map(KeyframedPath(camera).at, times))
+        shots = list(map(KeyframedPath(camera, _USUAL_PICTURE).at, times))
     else:
         return {}
     return {

@@ -50,6 +50,8 @@ class FrameState(NamedTuple):
     view_distance: float = 0.0
     """Animals fade out beyond this distance from the observer, if there is one."""
     shows_plants: bool = True
+    has_same_view: bool = False
+    """The camera and the scenery are those of the picture before, and only animals have moved."""
 
     @property
     def school(self) -> Drawable | None:

@@ -12,15 +12,51 @@ from teem.settings import Coordinate, SettingError, Settings, setting, text_keys
 
 STEEPEST_ELEVATION = 89.0  # degrees
 LEAST_DISTANCE_M, MOST_DISTANCE_M = 0.02, 1e7
+NARROWEST_VIEW, WIDEST_VIEW = 0.1, 150  # degrees
+_USUAL_VIEW = 40.0  # degrees
+_USUAL_SENSOR_MM = 36.0  # Blender's
 _LEAST_TARGET_DISTANCE_M = 1e-6
 _MOST_KEYFRAMES = 100_000
 
 Place = tuple[Coordinate, Coordinate, Coordinate]
 _Shift = Annotated[float, pydantic.Field(ge=-10, le=10)]
+_SensorFit = Literal["auto", "horizontal", "vertical"]
 
 
 def _field_of_view() -> Any:
-    return setting(40.0, "From the picture's bottom to its top.", unit="°", ge=0.1, le=150)
+    about = "From the picture's bottom to its top."
+    return setting(_USUAL_VIEW, about, unit="°", ge=NARROWEST_VIEW, le=WIDEST_VIEW)
+
+
+def _focal_length() -> Any:
+    return setting(None, "In place of `field_of_view`.", unit="mm", ge=1, le=10_000)
+
+
+def _sensor_size() -> Any:
+    about = "With `focal_length`, the sensor's side that `sensor_fit` names."
+    return setting(_USUAL_SENSOR_MM, about, unit="mm", ge=1, le=1000)
+
+
+def _sensor_fit() -> Any:
+    return setting("auto", 'The side of the picture that `sensor_size` spans. "auto" is the longer.')
+
+
+def _roll() -> Any:
+    about = "Counterclockwise about its line of sight, seen from behind."
+    return setting(0.0, about, unit="°", ge=-1e6, le=1e6)
+
+
+def _shift() -> Any:
+    return setting((0, 0), "Lens shift: how far the frame moves right and up, in heights of the picture.")
+
+
+def _with_one_lens(camera: Any) -> Any:
+    # A saved camera has every key, so only a value that isn't the default counts as given.
+    if camera.focal_length is not None and camera.field_of_view != _USUAL_VIEW:
+        raise ValueError("focal_length and field_of_view say the same thing; remove one of them")
+    if camera.focal_length is None and (camera.sensor_size, camera.sensor_fit) != (_USUAL_SENSOR_MM, "auto"):
+        raise ValueError("sensor_size and sensor_fit need a focal_length; add one, or remove them")
+    return camera
 
 
 def _distance(about: str) -> Any:
@@ -51,12 +87,13 @@ class Camera(Settings):
     position: Place = setting(..., "Where the camera is.", unit="m")
     target: Place = setting(..., "What it looks at.", unit="m")
     field_of_view: float = _field_of_view()
-    roll: float = setting(
-        0.0, "Counterclockwise about its line of sight, seen from behind.", unit="°", ge=-1e6, le=1e6
-    )
-    shift: tuple[_Shift, _Shift] = setting(
-        (0, 0), "Lens shift: how far the frame moves right and up, in heights of the picture."
-    )
+    focal_length: float | None = _focal_length()
+    sensor_size: float = _sensor_size()
+    sensor_fit: _SensorFit = _sensor_fit()
+    roll: float = _roll()
+    shift: tuple[_Shift, _Shift] = _shift()
+
+    _has_one_lens = pydantic.model_validator(mode="after")(_with_one_lens)
 
     @pydantic.model_validator(mode="after")
     def _looks_somewhere(self) -> Self:
@@ -75,6 +112,13 @@ class OrbitCamera(Settings):
     elevation: float = _elevation(10.0)
     speed: float = setting(10.0, "Clockwise, seen from above.", unit="°/s", ge=-3600, le=3600)
     field_of_view: float = _field_of_view()
+    focal_length: float | None = _focal_length()
+    sensor_size: float = _sensor_size()
+    sensor_fit: _SensorFit = _sensor_fit()
+    roll: float = _roll()
+    shift: tuple[_Shift, _Shift] = _shift()
+
+    _has_one_lens = pydantic.model_validator(mode="after")(_with_one_lens)
 
 
 class FollowCamera(Settings):
@@ -89,6 +133,13 @@ class FollowCamera(Settings):
     elevation: float = _elevation(12.0)
     lag: float = setting(0.8, "How long it takes to swing after a turn.", unit="s", ge=0, le=1e6)
     field_of_view: float = _field_of_view()
+    focal_length: float | None = _focal_length()
+    sensor_size: float = _sensor_size()
+    sensor_fit: _SensorFit = _sensor_fit()
+    roll: float = _roll()
+    shift: tuple[_Shift, _Shift] = _shift()
+
+    _has_one_lens = pydantic.model_validator(mode="after")(_with_one_lens)
 
 
 class Keyframe(Camera):

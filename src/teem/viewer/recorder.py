@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from teem.render.output.mp4 import mp4_writer
+from teem.render.output.video import video_writer
 
 FPS = 30
 
@@ -17,7 +17,7 @@ class ScreenRecorder:
         self.path, self.frames = path, 0
         self._width, self._height = (side - side % 2 for side in size)  # H.264 stores color for pairs
         self._output = contextlib.ExitStack()
-        self._write = self._output.enter_context(mp4_writer(path, (self._width, self._height), FPS))
+        self._write = self._output.enter_context(video_writer(path, (self._width, self._height), FPS))
 
     def add(self, picture: np.ndarray) -> None:
         self._write(np.ascontiguousarray(picture[: self._height, : self._width]))

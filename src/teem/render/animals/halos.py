@@ -17,6 +17,7 @@ _BODY_LENGTHS, _LEAST_PIXELS = 12.0, 7.0  # across
 class Halos:
     def __init__(self, gl: Any, defines: tuple[str, ...]) -> None:
         self._gl = gl
+        self._kept_behind = gl.ONE_MINUS_SRC_ALPHA if "IS_TRANSPARENT" in defines else gl.ONE
         self._sprites = PointSprites(gl, "halo", defines, "3f 1f 1f", ("offset", "side", "strength"))
 
     def draw(self, lens: Lens, drawables: Sequence[Drawable], uniforms: Uniforms) -> None:
@@ -25,7 +26,7 @@ class Halos:
         for drawable in drawables:
             if _CLIP in drawable.clip_names and len(rows := _halos_in_view(lens, drawable)):
                 gl.enable_only(gl.BLEND | gl.PROGRAM_POINT_SIZE)
-                gl.blend_func = gl.ONE, gl.ONE
+                gl.blend_func = gl.ONE, self._kept_behind
                 self._sprites.draw(rows, rows[:, 3], {**uniforms, **lens.uniforms(ALL_DEPTHS)})
                 gl.blend_func = gl.DEFAULT_BLENDING
 

@@ -133,8 +133,11 @@ class InstancedBody:
             visible.instances[visible.rows_in(slab) & (visible.levels == len(_LEVEL_PIXELS))]
         ):
             gl.enable_only(gl.DEPTH_TEST | gl.BLEND | gl.PROGRAM_POINT_SIZE)
+            # The usual blending would square the alpha.
+            gl.blend_func = gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA, gl.ONE, gl.ONE_MINUS_SRC_ALPHA
             self._impostors.program.set({**uniforms, **self._impostors.uniforms})
             self._impostors.vertex_array.render(vertices=count)
+            gl.blend_func = gl.DEFAULT_BLENDING
 
     def draw_labels(
         self, visible: VisibleAnimals, rows: np.ndarray, cells: np.ndarray, uniforms: Uniforms, samples: int

@@ -8,7 +8,9 @@ from teem.habitat.habitat import state_of
 from teem.render.camera.animal_finder import Animal, Drawables
 from teem.render.camera.automatic import AutomaticCamera
 from teem.render.camera.chase import Chase
+from teem.render.camera.focal_length import with_field_of_view
 from teem.render.camera.keyframes import KeyframedPath
+from teem.render.camera.travel import Travel
 from teem.render.lens import camera_at
 from teem.render.scenery import Scenery
 from teem.simulation.frames import shown_time
@@ -34,31 +36,62 @@ class CameraController:
     def __init__(self, world: World, scenery: Scenery, size: tuple[int, int]) -> None:
         self._world, self.scenery = world, scenery
         self._chase: Chase | None = None
-        self._path: KeyframedPath | None = None
+        self._travel = Travel()
+        self._camera: AnyCamera | None = None
         self.followed: Animal | None = None
         """The animal that the last shot followed."""
         self.resize(size)
 
     def resize(self, size: tuple[int, int]) -> None:
+        self._size = size
+        self._path: KeyframedPath | None = None
         self._automatic_camera = AutomaticCamera(self._world, self.scenery, size)
 
     def aim(self, camera: AnyCamera | None, drawables: Drawables) -> Camera:
         """Move on to the world's present time. None is the automatic camera."""
-        self.followed = None
+        self.followed, self._camera = None, camera
         if not isinstance(camera, FollowCamera):
             self._chase = None
         match camera:
             case Camera():
-                return camera
-            case OrbitCamera():
-                return self._orbit(camera, drawables)
-            case FollowCamera():
-                return self._follow(camera, drawables) or self._automatic(drawables)
+                return with_field_of_view(camera, self._size)
             case KeyframedCamera():
-                if self._path is None or self._path.camera is not camera:
-                    self._path = KeyframedPath(camera)
-                return self._path.at(shown_time(self._world))
-        return self._automatic(drawables)
+                return self._path_of(camera).at(shown_time(self._world))
+            case OrbitCamera():
+                shot = self._orbit(with_field_of_view(camera, self._size), drawables)
+            case FollowCamera():
+                chasing = self._follow(with_field_of_view(camera, self._size), drawables)
+                shot = chasing or self._automatic(drawables)
+            case _:
+                shot = self._automatic(drawables)
+        if camera is not None and (camera.roll or any(camera.shift)):
+            shot = shot.changed(roll=camera.roll, shift=camera.shift)
+        self._travel.note(shot, shown_time(self._world), self._foreseen_velocities(shot))
+        return shot
+
+    def moved(self, shot: Camera, seconds: float) -> Camera:
+        """The last shot a moment later, or earlier if `seconds` is negative. It changes nothing."""
+        match self._camera:
+            case Camera():
+                return shot
+            case KeyframedCamera():
+                return self._path_of(self._camera).at(shown_time(self._world) + seconds)
+        return self._travel.carried(shot, seconds)
+
+    def _path_of(self, camera: KeyframedCamera) -> KeyframedPath:
+        if self._path is None or self._path.camera is not camera:
+            self._path = KeyframedPath(camera, self._size)
+        return self._path
+
+    def _foreseen_velocities(self, shot: Camera) -> np.ndarray:
+        """Rows for the eye and the target."""
+        velocities = np.zeros((2, 3))
+        if self.followed:
+            velocities += self.followed.group.velocities[self.followed.row]
+        elif isinstance(self._camera, OrbitCamera):
+            east, north, _ = np.subtract(shot.position, shot.target) * math.radians(self._camera.speed)
+            velocities[0, :2] = north, -east
+        return velocities
 
     def _automatic(self, drawables: Drawables) -> Camera:
         return self._automatic_camera.follow(list(drawables.values()))

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from teem.render.camera.focal_length import with_field_of_view
 from teem.render.lens import camera_at
 from teem.simulation.view import Camera, KeyframedCamera
 
@@ -9,14 +10,12 @@ from teem.simulation.view import Camera, KeyframedCamera
 class KeyframedPath:
     """A cubic that never overshoots a keyframe, so two equal ones make a pause."""
 
-    def __init__(self, camera: KeyframedCamera) -> None:
+    def __init__(self, camera: KeyframedCamera, size: tuple[int, int]) -> None:
         self.camera = camera
         self._times = np.array([each.time for each in camera.keyframes])
+        shots = (with_field_of_view(each, size) for each in camera.keyframes)
         self._values = np.array(
-            [
-                (*each.position, *each.target, each.field_of_view, each.roll, *each.shift)
-                for each in camera.keyframes
-            ]
+            [(*each.position, *each.target, each.field_of_view, each.roll, *each.shift) for each in shots]
         )
         self._limits = self._values.min(axis=0), self._values.max(axis=0)
         slopes = np.diff(self._values, axis=0) / np.diff(self._times)[:, None]

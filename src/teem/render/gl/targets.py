@@ -10,13 +10,13 @@ def largest_side(gl: Any) -> int:
     return min(gl.info["GL_MAX_RENDERBUFFER_SIZE"], *gl.info["GL_MAX_VIEWPORT_DIMS"])
 
 
-def picture_framebuffer(gl: Any, size: tuple[int, int], samples: int) -> Any:
+def picture_framebuffer(gl: Any, size: tuple[int, int], samples: int, dtype: str) -> Any:
     """Color and depth for the whole picture, multisampled as far as the driver allows."""
     if max(size) > (largest := largest_side(gl)):
         raise TeemError(f"size: this graphics driver draws at most {largest} pixels a side, not {max(size)}")
     samples = min(samples, gl.max_samples)
     return gl.framebuffer(
-        gl.renderbuffer(size, samples=samples), gl.depth_renderbuffer(size, samples=samples)
+        gl.renderbuffer(size, samples=samples, dtype=dtype), gl.depth_renderbuffer(size, samples=samples)
     )
 
 

@@ -27,8 +27,9 @@ void main() {
 #ifdef IS_LABEL
     pixel = label(is_hidden(0.0) ? 0.0 : veil().x);
 #else
-    if (is_hidden(0.0)) discard;
+    float share = open_share(0.0);
+    if (share == 0.0) discard;
     vec3 normal = unit(normal_and_translucency.xyz);
-    pixel = vec4(veiled(coat_color(to_light(paint), normal_and_translucency.w, normal, offset, sunny)), 1.0);
+    pixel = share * veiled(coat_color(to_light(paint), normal_and_translucency.w, normal, offset, sunny));
 #endif
 }

@@ -18,5 +18,9 @@ vec3 coat_color(vec3 albedo, float translucency, vec3 normal, vec3 offset, float
     vec3 light = albedo * (ambient + sunny * sunlight * direct) + SHEEN * gloss * glint * sunny * sunlight * (0.15 + albedo);
     float glow = max(translucency - 1.0, 0.0);
     light = light * max(1.0 - glow, 0.0) + albedo * glow;
+#ifdef IS_TRANSPARENT
+    return to_display(light);  // haze has the color of teem's sky, and not of the one that will be behind
+#else
     return to_display(seen_through_air(light, offset, 0.0));
+#endif
 }

@@ -26,6 +26,19 @@ bool is_hidden(float leeway) {
     return behind(nearness).r > gl_FragCoord.w * (1.0 + leeway);
 }
 
+// The share of this pixel that the backdrop leaves open. A holdout has four texels for each, to smooth its edge.
+float open_share(float leeway) {
+#ifdef IS_TRANSPARENT
+    vec2 low = (picture_pixel() - 0.25) / picture_size, high = (picture_pixel() + 0.25) / picture_size;
+    vec4 corners = vec4(
+        textureLod(nearness, low, 0.0).r, textureLod(nearness, vec2(low.x, high.y), 0.0).r,
+        textureLod(nearness, high, 0.0).r, textureLod(nearness, vec2(high.x, low.y), 0.0).r);
+    return dot(step(corners, vec4(gl_FragCoord.w * (1.0 + leeway))), vec4(0.25));
+#else
+    return is_hidden(leeway) ? 0.0 : 1.0;
+#endif
+}
+
 // The share of this fragment that shows, and the meters of water that it is seen through.
 vec2 veil() {
     vec2 place = picture_pixel() / picture_size;
@@ -34,10 +47,14 @@ vec2 veil() {
     return vec2(visibility(offset, immersion), immersion);
 }
 
-// The veiled color of an opaque fragment, which can't blend.
-vec3 veiled(vec3 color) {
+// The veiled color of an opaque fragment, which can't blend. Its alpha is premultiplied.
+vec4 veiled(vec3 color) {
     vec2 seen = veil();
-    return mix(behind(backdrop).rgb, tinted(color, seen.y), seen.x);
+#ifdef IS_TRANSPARENT
+    return vec4(tinted(color, seen.y), 1.0) * seen.x;
+#else
+    return vec4(mix(behind(backdrop).rgb, tinted(color, seen.y), seen.x), 1.0);
+#endif
 }
 
 // The animal's number, and its nearness if it can be seen.

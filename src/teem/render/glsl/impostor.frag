@@ -15,7 +15,7 @@ void main() {
     vec3 x = picture_pixel().x - center_x;
     vec3 y = picture_pixel().y - center_y;
     float coverage = dot(peak, exp(falloff_xx * x * x + falloff_xy * x * y + falloff_yy * y * y));
-    float share = is_hidden(LEEWAY_PIXELS * pixel_angle) ? 0.0 : speck_color.a;
+    float share = open_share(LEEWAY_PIXELS * pixel_angle) * speck_color.a;
 #ifdef IS_LABEL
     if (coverage < FAINTEST_LABELED) discard;
     pixel = label(share);

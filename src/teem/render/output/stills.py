@@ -29,13 +29,13 @@ def still_writer(path: Path) -> Iterator[Callable[[np.ndarray], None]]:
 
 
 @contextlib.contextmanager
-def numbered_writer(pattern: Path, count: int) -> Iterator[Callable[[np.ndarray], None]]:
+def numbered_writer(pattern: Path, numbers: range) -> Iterator[Callable[[np.ndarray], None]]:
     """No frame appears until all are drawn."""
     if len(_NUMBER.findall(pattern.name)) > 1:
         raise TeemError(
             f"{pattern}: has more than one place for the frame's number; keep one, as in %04d.png"
         )
-    paths = [_numbered(pattern, number) for number in range(count)]
+    paths = [_numbered(pattern, number) for number in numbers]
     for path in paths:
         check_replaceable(path, _is_no_other_picture)
     with drafting(paths[0]) as folder:

@@ -32,10 +32,13 @@ class Credit:
         self._halo = np.asarray(halo)[..., None] * (_HALO_OPACITY / 255)
 
     def stamped(self, picture: np.ndarray) -> np.ndarray:
-        """Writes into `picture`, at the bottom right."""
+        """Writes into `picture`, at the bottom right. Channels run to 255, and alpha is premultiplied."""
         height, width, _ = self._letters.shape
         corner = picture[-height:, -width:]
-        corner[:] = np.rint(corner * (1 - self._halo) * (1 - self._letters) + 255 * self._letters)
+        black = np.array([0, 0, 0, 255])[: picture.shape[2]]
+        shaded = corner * (1 - self._halo) + black * self._halo
+        stamped = shaded * (1 - self._letters) + 255 * self._letters
+        corner[:] = np.rint(stamped) if picture.dtype == np.uint8 else stamped
         return picture
 
 

@@ -35,8 +35,8 @@ class Pipeline2D:
     """Draws into `framebuffer`, in a context that the caller owns and has made current."""
 
     def __init__(self, gl: Any, size: tuple[int, int], scenery: Scenery, quality: Quality) -> None:
-        self._gl, self._scenery = gl, scenery
-        self.framebuffer = picture_framebuffer(gl, size, quality.animal_samples)
+        self._gl, self._scenery, self._is_transparent = gl, scenery, quality.is_transparent
+        self.framebuffer = picture_framebuffer(gl, size, quality.animal_samples, quality.dtype)
         self.nearness = plain_texture(gl, (1, 1), 1, "f4")
         """All zeros, since nothing hides an overlay in 2D."""
         self.nearness.write(bytes(4))
@@ -60,11 +60,31 @@ class Pipeline2D:
         self._scale, self._has_fish = 1.0, False
 
     def draw(self, lens: Lens, frame: FrameState) -> None:
-        gl = self._gl
         self._solids.refresh()
         self._overhead.refresh()
         uniforms, defines = self._backdrop_inputs(lens, frame)
         batches = self._sprites.cull(lens, frame.drawables, frame.time)
+        if self._is_transparent:
+            self._draw_animals_alone(lens, batches, uniforms)
+        else:
+            self._draw_all(lens, batches, uniforms, defines)
+        self._drawn = batches, uniforms
+
+    def _draw_animals_alone(self, lens: Lens, batches: list[SpriteBatch], uniforms: Uniforms) -> None:
+        """Only what floats over the animals hides them, by erasing."""
+        gl = self._gl
+        self.framebuffer.use()
+        self.framebuffer.clear()
+        with _premultiplied(gl):
+            unshaded = [batch._replace(shadows=np.empty(0)) for batch in batches]
+            self._sprites.draw(unshaded, {**uniforms, "tinting": 0.0})
+            gl.blend_func = gl.ZERO, gl.ZERO
+            self._overhead.draw_silhouettes(lens, uniforms)
+
+    def _draw_all(
+        self, lens: Lens, batches: list[SpriteBatch], uniforms: Uniforms, defines: tuple[str, ...]
+    ) -> None:
+        gl = self._gl
         if "IS_WET" in defines and "FROM_SIDE" not in defines:
             self._cast_shadows(lens, batches, uniforms)
         self._backdrop.use()
@@ -80,7 +100,6 @@ class Pipeline2D:
         with _premultiplied(gl):
             self._sprites.draw(batches, uniforms)
         self._overhead.draw_flat(lens, uniforms)
-        self._drawn = batches, uniforms
 
     def coverage(self, lens: Lens, sheet: LabelSheet) -> Iterator[Coverage]:
         """The pixels of the animals that were last drawn. Each is nearer than those drawn before it."""

@@ -31,9 +31,10 @@ class Pipeline3D:
         scenery: Scenery,
         quality: Quality,
     ) -> None:
-        self._gl = gl
+        self._gl, self._is_transparent = gl, quality.is_transparent
+        self._shared: Uniforms = {}
         self._landscape = scenery.landscape
-        self.framebuffer = picture_framebuffer(gl, size, quality.animal_samples)
+        self.framebuffer = picture_framebuffer(gl, size, quality.animal_samples, quality.dtype)
         self._depth_only = gl.framebuffer(depth_attachment=self.framebuffer.depth_attachment)
         gl.front_face = "cw"  # the lens flips the picture
         self.painter = SceneryPainter(
@@ -48,8 +49,7 @@ class Pipeline3D:
 
     def draw(self, lens: Lens, frame: FrameState) -> None:
         visible_sets = self._cull(lens, frame.drawables)
-        shared = self.painter.draw(lens, frame, self._clearances([visible for _, visible in visible_sets]))
-        self.painter.backdrop.paste(self.framebuffer)
+        shared = self._draw_scenery(lens, frame, [visible for _, visible in visible_sets])
         for slab in SLABS:
             if any(visible.rows_in(slab).any() for _, visible in visible_sets):
                 self._draw_animals(slab, visible_sets, {**shared, **lens.uniforms(slab)})
@@ -64,6 +64,17 @@ class Pipeline3D:
         ):
             draw = functools.partial(self._draw_labels, instanced, visible, shared)
             yield from sheet.coverage(lens, visible.ids, visible.positions - lens.eye, visible.radii, draw)
+
+    def _draw_scenery(self, lens: Lens, frame: FrameState, visible_sets: list[VisibleAnimals]) -> Uniforms:
+        # A holdout shows no animal's shadow, so it serves for as long as the view stays.
+        if not (self._is_transparent and frame.has_same_view):
+            self._shared = self.painter.draw(lens, frame, self._clearances(visible_sets))
+        if self._is_transparent:
+            self.framebuffer.use()
+            self.framebuffer.clear()
+        else:
+            self.painter.backdrop.paste(self.framebuffer)
+        return self._shared
 
     def _draw_labels(
         self,
@@ -96,7 +107,8 @@ class Pipeline3D:
         self._halos[defines].draw(lens, drawables, uniforms)
 
     def _defines(self, lens: Lens) -> tuple[str, ...]:
-        return ("IS_SUBMERGED",) * (self._scenery.depth(lens.eye) > 0)
+        is_submerged = self._scenery.depth(lens.eye) > 0
+        return ("IS_SUBMERGED",) * is_submerged + ("IS_TRANSPARENT",) * self._is_transparent
 
     def _instanced_bodies_of(
         self, drawables: Sequence[Drawable], lens: Lens, *more: str

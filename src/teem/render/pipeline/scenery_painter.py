@@ -76,9 +76,10 @@ class SceneryPainter:
         has_water = self._find_water(lens, frame, uniforms)
         defines += ("HAS_SHAPES",) * self._has_shapes + self._fine_detail
         defines += ("HAS_SHAFTS",) * (uniforms["indoors"] > 0 and uniforms["has_solid_shadows"])
-        self.backdrop.light(lens, uniforms, defines, has_water)
         uniforms["nearness"] = self.backdrop.nearness
-        self._shapes.draw_glass(lens, {**uniforms, **lens.uniforms(ALL_DEPTHS)}, uniforms["medium"])
+        if not self._quality.is_transparent:
+            self.backdrop.light(lens, uniforms, defines, has_water)
+            self._shapes.draw_glass(lens, {**uniforms, **lens.uniforms(ALL_DEPTHS)}, uniforms["medium"])
         return {**uniforms, "backdrop": self.backdrop.colors}
 
     @functools.cached_property
@@ -143,7 +144,9 @@ class SceneryPainter:
             self._solid_shadows.update(cascades, revision, lambda each: self._draw_casters(each, lens.eye))
         uniforms |= lookup_uniforms(cascades, lens.eye)
         uniforms |= {"solid_shadows": self._solid_shadows.texture, "has_solid_shadows": has_solids}
-        if not (is_sunny and frame.drawables and (self._ground or self._has_shapes)):
+        if quality.is_transparent or not (
+            is_sunny and frame.drawables and (self._ground or self._has_shapes)
+        ):
             return ("HAS_SHADOWS",) * has_solids
         blobs = self._animal_shadows.blobs_of(frame.drawables, lens.eye, sun, self._scenery.landscape)
         clearance = 0.0 if has_solids else self._scenery.clearance(lens.eye)
