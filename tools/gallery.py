@@ -101,6 +101,36 @@ def labels():
     return Image.fromarray(np.hstack([plain, marked]))
 
 
+def composite():
+    """Transparent frames, sharp and blurred, over a dark and a light picture of the building alone."""
+    size = (560, 360)
+    camera = teem.Camera(position=(0, -12, 12), target=(0, 0, 14), focal_length=110, roll=3)
+    building = [teem.Box(size=(6, 3, 15), at=(3.7, -1.5, 7.5), color="#b9a58c")]
+    building.append(teem.Box(size=(6.2, 3.2, 0.15), at=(3.7, -1.5, 14.2), color="#d8d0c0"))
+    building += [teem.Box(size=(0.5, 0.1, 0.7), at=(1.2, -3, z), color="#33414f") for z in (12.3, 13.4)]
+
+    def place(sky):
+        return teem.World(teem.Habitat(teem.Terrain.flat(), solids=building), seed=2, sky=sky, camera=camera)
+
+    world, rng = place(teem.Sky(sun_elevation=30)), np.random.default_rng(4)
+    ranges = np.geomspace(13.5, 120, 80)
+    across, up = rng.uniform((-0.16, -0.09), (0.09, 0.1), (len(ranges), 2)).T
+    across[:3], up[:3] = (0.052, 0.056, -0.05), (-0.04, 0.015, 0)  # the nearest, by the corner
+    places = np.column_stack([across * ranges - 1, ranges - 12, 12 + (up + 1 / 6) * ranges])
+    world.add("starling", positions=places, velocities=[(10, 0, 0)] * len(places))
+    world.run(0.1)
+    plates = []
+    for sky in (teem.Sky(sun_elevation=-5), teem.Sky(sun_elevation=40, haze=4)):
+        with Renderer(place(sky), size, quality="high") as renderer:
+            plates.append(Image.fromarray(renderer.draw()).convert("RGBA"))
+    rows = []
+    for shutter in (0, 180):
+        with Renderer(world, size, transparent=True, shutter=shutter, fps=24) as renderer:
+            birds = Image.fromarray(renderer.draw())
+        rows.append(np.hstack([Image.alpha_composite(plate, birds) for plate in plates]))
+    return Image.fromarray(np.vstack(rows))
+
+
 def tutorial():
     text = re.search(r"(?s)```toml\n(.*?)```", manual("tutorial"))[1]
     with tempfile.TemporaryDirectory() as folder:
@@ -179,6 +209,7 @@ PICTURES = {
     "insects.jpg": functools.partial(life.strips, "firefly", "moth", "gnat", "bee", "dragonfly"),
     "water-and-sky.jpg": functools.partial(life.strips, "duck", "swallow", "vulture", "ray", "jellyfish"),
     "tutorial.jpg": tutorial,
+    "composite.jpg": composite,
     "labels.jpg": labels,
     "diver.jpg": diver,
     "feeding.jpg": feeding,
