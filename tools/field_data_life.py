@@ -7,10 +7,14 @@ from support.walkers import shore
 import teem
 
 
-def speeds(species, seed, place=meadow, at=(0, 0), state=None, seconds=40, startles=False, **settings):
+def speeds(
+    species, seed, place=meadow, at=(0, 0), state=None, seconds=40, startles=False, flowers=None, **settings
+):
     """Those of the animals that move, in one state or in any."""
     world = teem.World(place(), seed=seed)
     group, found = world.add(species, count=20, at=at, **settings), []
+    if flowers is not None:
+        world.add_perch(flowers, kind="flower")
     world.run(10)
     if startles:
         world.startle(at, radius=100)
@@ -64,7 +68,7 @@ def orbit_reach(seed):
 
 def far_flowers():
     flowers = np.column_stack([np.random.default_rng(1).uniform(18, 22, (60, 2)) - (0, 20), np.full(60, 0.4)])
-    return teem.Habitat(teem.Terrain.flat(size=400), perches=teem.Perches(flowers, kinds="flower"))
+    return flowers
 
 
 # The animal and the figure, a function of the seed, and the field's range.
@@ -85,7 +89,7 @@ FIGURES = [
     ("`gnat`: mean speed, m/s", lambda seed: speeds("gnat", seed).mean(), (0.5, 0.5)),
     (
         "`bee`: median speed to the hive, m/s",
-        lambda seed: np.median(speeds("bee", seed, far_flowers, state="return", seconds=90)),
+        lambda seed: np.median(speeds("bee", seed, flowers=far_flowers(), state="return", seconds=90)),
         (7.5, 7.5),
     ),
     (

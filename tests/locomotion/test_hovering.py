@@ -130,3 +130,23 @@ def test_bats_take_moths():
     world.add("bat", count=6, at=(0, 0), behaviors={"stay_home": 12, "hawk": {"removes": True}})
     world.run(90)
     assert (world.events.kind == "caught").sum() == 30 - len(moths) >= 3
+
+
+@pytest.mark.parametrize("tick_rate", [10, 30, 60])
+@pytest.mark.parametrize("species", ["bee", "dragonfly", "moth"])
+def test_an_insect_can_stop_at_a_lure_at_any_tick_rate(species, tick_rate):
+    world = teem.World(teem.Habitat(teem.Terrain.flat(size=100)), tick_rate=tick_rate)
+    world.add(species, count=8, at=(0, 0), radius=1)
+    world.add_lure((2, 0), amount=0)
+    world.run(25)
+    assert (world.events.kind == "ate").sum() > 40
+
+
+def test_a_lamp_behind_a_wall_catches_no_moth():
+    world = teem.World(
+        teem.Habitat(teem.Terrain.flat(size=100), solids=[teem.Box((0.2, 80, 30), at=(1, 0, 15))])
+    )
+    world.add_marker((1.6, 0, 3), name="lamp")
+    moths = world.add("moth", count=20, at=(-0.5, 0, 3), radius=1)
+    world.run(10)
+    assert not (moths.states == moths.state_names.index("orbit")).any()

@@ -4,6 +4,7 @@ from support.new_life import meadow
 from support.walkers import shore
 
 import teem
+from teem.adapters.pygame import PixelWorld
 
 
 def clips(group):
@@ -129,3 +130,11 @@ def test_swallows_skim_and_vultures_ride_thermals_on_still_wings():
 def test_on_dry_land_it_is_told_what_it_needs(species):
     with pytest.raises(teem.TeemError, match=f"a {species} needs water"):
         teem.World(meadow()).add(species, count=3)
+
+
+def test_in_a_side_view_ducks_start_apart_on_the_pond():
+    world = PixelWorld((960, 540), view="side", water=[(600, 420, 300, 120)])
+    world.add_solid([(0, 420, 600, 120), (900, 420, 60, 120)])
+    x = world.add("duck", count=4, length=36).positions[:, 0]
+    assert len(set(x)) == 4
+    assert ((x > 600) & (x < 900)).all()

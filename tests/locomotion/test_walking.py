@@ -97,7 +97,7 @@ def test_ants_keep_one_trail_over_a_wall():
         teem.Habitat(teem.Terrain.flat(size=20), solids=[teem.Box((0.1, 3, 0.3), at=(0.4, 0, 0.15))])
     )
     ants = world.add("ant", count=30, at=(0, 0))
-    world.add_lure((0.8, 0), amount=0)
+    world.add_lure((0.8, 0), amount=0, radius=0.05)
     path = track(world, ants, 70)
     assert np.abs(path[600:, :, 1]).max() < 0.1 and path[..., 2].max() > 0.3 and path[..., 0].max() > 0.6
     moves = Checker(world.habitat.triangles()).distances(
@@ -196,3 +196,40 @@ def test_out_of_its_hours_it_hides_or_sits_still():
 def test_with_no_ground_it_is_told_what_it_needs(species):
     with pytest.raises(teem.TeemError, match=f"a {species} needs ground.*add a terrain"):
         teem.World().add(species, count=3)
+
+
+def plain(*solids, **settings):
+    return teem.World(teem.Habitat(teem.Terrain.flat(size=100), solids=list(solids)), **settings)
+
+
+@pytest.mark.parametrize("species", ["rat", "chicken", "rabbit"])
+def test_those_that_are_sent_find_their_way_round_a_house(species):
+    world = plain(teem.Box((8, 8, 3), at=(0, 0, 1.5)))
+    group = world.add(species, count=6, at=(0, -6), radius=0.7)
+    world.send(group.ids, to=(0, 6))
+    passed = np.zeros(6, bool)
+    for _ in range(80):
+        world.run(1)
+        passed |= group.positions[:, 1] > 4
+    assert passed.sum() >= 5
+
+
+@pytest.mark.parametrize("species", ["chicken", "crab", "rat"])
+def test_those_that_are_added_in_a_pond_start_apart_and_swim_ashore(species):
+    world = teem.World(shore())
+    group = world.add(species, count=5, at=(12, 0))
+    assert len(np.unique(group.positions, axis=0)) == 5
+    world.run(150)
+    assert (group.positions[:, 0] < 0.3).all()
+
+
+def test_a_hole_behind_a_wall_is_of_no_use_and_those_in_hiding_are_not_found():
+    world = plain(teem.Box((30, 0.3, 2), at=(0, 3, 1)))
+    world.add_marker((0, 4), name="hole")
+    rats = world.add("rat", count=6, at=(0, 1), radius=1)
+    assert len(world.find_animals((0, 0), 50)) == 6
+    world.add_threat((0, -1), radius=6)
+    world.run(4)
+    is_hidden = rats.states == rats.state_names.index("hide")
+    assert is_hidden.sum() >= 4
+    assert set(world.find_animals((0, 0), 50).id) == set(rats.ids[~is_hidden])

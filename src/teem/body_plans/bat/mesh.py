@@ -114,6 +114,7 @@ _CONTROL_POINTS = ((0.05, 0.08), (0.05, _WRIST[1]), _WING_TIP)  # shoulder, wris
 # the body between them would be squeezed.
 _CONTROL_SHARES = np.array([(0, -0.85, 0), (0.5, 0.3, 0.5), (1, 1, 1)])
 _WRIST_LEAD = 0.12  # of a beat
+_BOB = 0.09  # the body rises by this share of the way that the tips go down
 
 
 class _Stroke(NamedTuple):
@@ -178,7 +179,7 @@ def _level(body: BodySpec[None], trunk: Part, spread: list[Part], crouched: list
     sniff = np.array([(clip == "idle") * np.sin(2 * np.pi * loop) for clip in CLIPS])[..., None, None]
 
     def posed(flat: Part, folded: Part) -> Part:
-        flying = bend(flat.positions, points, movements)
+        flying = bend(flat.positions, points, movements) - movements[..., 2:3, :] * (0, 0, _BOB)
         still = folded.positions
         if np.array_equal(flat.positions, still):  # so it is trunk, ear or eye
             x = still[:, 0] / body.length

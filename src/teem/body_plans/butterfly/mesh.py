@@ -21,6 +21,7 @@ CLIPS = ("flap", "glide", "idle", "take_off", "landing")
 _WING = Paint(translucency=0.4)
 _STATIONS = np.linspace(0, 1.25, 26)  # distances from the hinge, in wing lengths
 _GLIDE_DEGREES = 16
+_BOB = 0.2  # body lengths
 
 # x and the radius in body lengths: head, thorax and abdomen.
 _TRUNK = np.array(
@@ -54,7 +55,9 @@ _LEAST = _Detail(((0.1, 0.45, 1), (0, 0.5, 1)), 1, (), 0)
 
 def pose_table(body: BodySpec[ButterflyBuild]) -> PoseTable:
     coat, (angles, legs_out) = pattern(body), _motion(body.build)
-    levels = []
+    # In the air, the light body sinks as the wings rise.
+    lift = np.sin(angles[..., len(_STATIONS) // 2]) - np.sin(np.radians(_GLIDE_DEGREES + 5))
+    levels, bob = [], (-_BOB * body.length * lift * (1 - legs_out[..., 0]))[..., None, None] * (0, 0, 1)
     for detail in (_FINE, _MEDIUM, _COARSE, _LEAST):
         # With no body between them, the wings close the gap.
         hinge = _HINGE * body.length * (1 if detail.trunk_rows else 0.1)
@@ -74,7 +77,7 @@ def pose_table(body: BodySpec[ButterflyBuild]) -> PoseTable:
         parts = [side for part in left for side in part.with_mirror_image()]
         if detail.trunk_rows:
             parts.append(_trunk(body, detail))
-        levels.append(assemble(parts, coat=coat))
+        levels.append(assemble([part.moved_to(part.positions + bob) for part in parts], coat=coat))
     return PoseTable(CLIPS, tuple(levels), body.foot_depth, coat, body.gloss)
 
 

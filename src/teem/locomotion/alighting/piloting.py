@@ -38,6 +38,8 @@ _BRAKING, _TURNING, _SINKING = f32(0.5), f32(0.7), f32(0.8)
 _HEIGHT_LEEWAY = f32(1.2)
 # The share of its speed that it gives up to climb, which takes it out of the traffic soon.
 _CLIMBING_COST = f32(0.65)
+# From a standstill, it turns as if it went at this share of its turning speed.
+_SETTING_OFF = f32(0.25)
 # It flies straight at the perch within this many spans, whichever way it faces.
 _HOMING_SPANS = 2.0
 # It turns for the next leg this long before a way point.
@@ -210,6 +212,10 @@ def piloted(motion: Motion, trip: Trip, limits: Limits, push: Vec, dt: float) ->
     homing = ramp(limits.homing - length(way), ZERO, limits.homing * HALF)
 
     max_turn = min(limits.max_turn, _TURNING * limits.level_acceleration / (speed + TINY))
+    # Far from its aim it keeps to the circle of its turning speed, and doesn't spin round as it sets off.
+    circle = trip.turning_speed * trip.turning_speed / (_TURNING * limits.level_acceleration)
+    circle *= ramp(to_aim, f32(2) * circle, f32(4) * circle + TINY)
+    max_turn = min(max_turn, (speed + trip.turning_speed * _SETTING_OFF) / (circle + TINY))
     turn = math.copysign(sine, aside) * min(_HEADING_GAIN, HALF / dt) * ramp(to_aim, ZERO, limits.homing)
     turn += dot(push, left_of(forward)) / max(speed, trip.turning_speed)
     turn_rate = motion.turn_rate

@@ -370,8 +370,8 @@ def _wanted_pitch(row: int, animals: Animals, act: int, phase: float, limits: Li
         # These clips hold the body upright by themselves, and the first hands over to the path.
         return slope * ramp(phase, HALF * HALF, ONE) * f32(act == clips.TAKE_OFF and slope > ZERO)
     slowing = ramp(ONE - length(velocity) / limits.speed, f32(0.2), f32(0.9))
-    rearing = _REARING * slowing * f32(stage in (GLIDE, LAND))
-    return max(slope, slope * _SINKING_PITCH) + rearing
+    pitch = max(slope, slope * _SINKING_PITCH)
+    return min(pitch + _REARING * slowing, _REARING) if stage in (GLIDE, LAND) else pitch
 
 
 @Rule
@@ -408,4 +408,8 @@ def play(row: int, animals: Animals, bird: Bird, style: Style, limits: Limits, g
     if bird.hangs[row] and act != clips.FLAP and not (stage == TAKE_OFF and has_target(animals, row)):
         pitch, bank = -math.sin(f32(math.pi / 2) * _swing(act, phase)), ZERO
     put_posture(animals.posture, row, Posture(before.heading_x, before.heading_y, pitch, bank, phase, effort))
+    if act == clips.WALK and bird.act[row] != act:
+        # The effort has another meaning in a walk, so no pose lies between this and the last.
+        east, north, pitch, bank, _, _ = get_posture(bird.last_posture, row)
+        put_posture(bird.last_posture, row, Posture(east, north, pitch, bank, phase, effort))
     start_act(row, bird.act, bird.last_posture, act, phase)

@@ -51,8 +51,8 @@ _LIMITS = (
     "beat",
 )
 """The settings of `Flight` that follow from a swimmer's own."""
-# The tangent of the bank that its quickest turn would give, were there no limit.
-_BANKING = 2.0
+# The tangent of its bank, for each radian a second that it turns.
+_BANKING = 0.7
 
 
 class Swim(UnderwaterPlacing, Locomotion):
@@ -129,9 +129,7 @@ class Swim(UnderwaterPlacing, Locomotion):
             leveling=f32(_LEVELING_TURN * mover.space.is_side_view),
             effort_ease=f32(ease(dt, _EFFORT_TIME_S)),
             pitch_ease=style.pitch_ease,
-            banking=f32(
-                _BANKING / math.radians(flight.max_turn) * (not (mover.space.is_flat or self.pulses))
-            ),
+            banking=f32(_BANKING * (not (mover.space.is_flat or self.pulses))),
             cruise=f32(flight.speed),
             per_length=f32(self.speed / flight.speed),
             beats_per_tick=f32(flight.beat * dt / (self.speed + 1)),

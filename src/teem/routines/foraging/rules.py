@@ -220,7 +220,7 @@ def _pass_time(row: int, animals: Animals, senses: Senses, feet: Feet, habits: H
             _pause(row, animals, senses, habits)
         elif feet.detour[row] == 0 and is_near_others:
             head_for(row, animals, senses, feet, aim, length(aim))
-    elif length(crowd) > 0.25 and luck < 0.5:
+    elif (length(crowd) > 0.25 and luck < 0.5) or (feet.footing[row] == WET and habits.water == 0):
         _set_out(row, animals, senses, feet, habits, crowd)
     elif not is_over(row, animals, senses):
         return

@@ -266,6 +266,10 @@ class Visits(Struct):
         # Waiting its turn in a crowd, it has three times the patience.
         is_waiting = crowd > 1 and length(way) < 2 * ring and tick % 3 != 0
         own.progressed_at[row] += is_waiting and lure is not None and lure.eaters > 0
+        # So has one that feels its way along a barrier.
+        own.progressed_at[row] += (
+            len(table.read("hand")) > 0 and table.read("hand")[row] != 0 and tick % 3 != 0
+        )
         if own.is_there[row] or length(way) < own.best_distance[row] - habits.length:
             own.best_distance[row], own.progressed_at[row] = length(way), tick
         own.progressed_at[row] = min(own.progressed_at[row], tick)

@@ -29,6 +29,8 @@ from teem.simulation.world_state import WorldState
 from teem.species.neighbors import is_capped
 
 _NEW_IN_VERSION_2 = ("cohort", "stature", "sitting_radius", "ride", "hangs", "was_seated", "offered_at")
+_WORKED_OUT = ("is_afloat",)
+"""The rules fill these in again by themselves, so a snapshot may lack them."""
 
 StoredPlace = tuple[Coordinate, Coordinate, Coordinate]
 
@@ -174,7 +176,8 @@ def _columns(group: GroupState, reader: archive.Reader, folder: str, version: in
     columns = {
         name: _fitting(reader.array(f"{folder}/{name}"), column, len(ids))
         for name, column in group.table.columns.items()
-        if reader.has(f"{folder}/{name}") or not ("." in name or (version == 1 and name in _NEW_IN_VERSION_2))
+        if reader.has(f"{folder}/{name}")
+        or not ("." in name or name in _WORKED_OUT or (version == 1 and name in _NEW_IN_VERSION_2))
     }
     if (
         ASSIGNED_PERCH in columns
