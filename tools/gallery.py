@@ -208,6 +208,7 @@ PICTURES = {
     "on-foot.jpg": functools.partial(life.strips, "rat", "rabbit", "crab", "frog", "ant", "chicken"),
     "insects.jpg": functools.partial(life.strips, "firefly", "moth", "gnat", "bee", "dragonfly"),
     "water-and-sky.jpg": functools.partial(life.strips, "duck", "swallow", "vulture", "ray", "jellyfish"),
+    "close-ups.jpg": life.close_ups,
     "tutorial.jpg": tutorial,
     "composite.jpg": composite,
     "labels.jpg": labels,

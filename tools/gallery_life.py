@@ -1,10 +1,12 @@
-"""Close strips of consecutive frames, for the animals that walk, hover and paddle."""
+"""Close strips of consecutive frames, which show how each animal moves."""
 
 import io
 from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
+from scipy.spatial.transform import Rotation
+from support.close_up import sea
 from support.new_life import flashes
 from support.walkers import shore
 
@@ -12,6 +14,7 @@ import teem
 from teem.render import Renderer
 
 TILE, FRAMES = (240, 160), 6
+ONCE = ("take_off", "landing")
 
 
 class Shot(NamedTuple):
@@ -59,7 +62,11 @@ def strip(name):
         if (found := showing & (~before | (shot.clip not in ("leap", "flash")))).any():
             break
         world.run(1 / world.tick_rate)
-    row, frames = int(found.argmax()), []
+    return followed(world, group, int(found.argmax()), shot)
+
+
+def followed(world, group, row, shot):
+    species, frames = group.species, []
     x, y, z, w = group.poses().orientation[row]
     bearing = np.arctan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z)) + np.radians(shot.bearing)
     rise, size = np.radians(shot.elevation), max(species.body.length, species.body.span)
@@ -74,6 +81,45 @@ def strip(name):
             frames.append(np.asarray(Image.fromarray(renderer.draw()).resize(TILE, Image.LANCZOS)))
             world.run(shot.ticks / world.tick_rate)
     return np.hstack(frames)
+
+
+def close_up(name, shot, is_ready=lambda group: True):
+    """A strip from the tick at which some animal begins the shot's clip, or plays it and `is_ready`."""
+    habitat = sea() if name == "sardine" else teem.Habitat(teem.Terrain.flat(size=1000))
+    world = teem.World(habitat, seed=2, sky=teem.Sky(sun_azimuth=200, sun_elevation=45))
+    if name == "falcon":
+        world.add("starling", count=200, at=(0, 0, 60))
+    looks = {"body": {"look": name}, "seated": "ground"} if name in ("pigeon", "sparrow") else {}
+    group = world.add(
+        name, count=1 if name == "falcon" else 12, at=(0, 0), radius=3 if name == "sardine" else 12, **looks
+    )
+    world.run(2)
+    showing = found = np.zeros(len(group), bool) if shot.clip not in ONCE else np.ones(len(group), bool)
+    for _ in range(120 * round(world.tick_rate)):
+        world.run(1 / world.tick_rate)
+        before, showing = showing, group.poses().clip == group.clip_names.index(shot.clip)
+        if (found := showing & (~before | (shot.clip not in ONCE)) & is_ready(group)).any():
+            break
+    return followed(world, group, int(found.argmax()), shot)
+
+
+def close_ups():
+    def speed(group):
+        return np.linalg.norm(group.velocities, axis=1)
+
+    def is_banking(group):
+        return np.abs(Rotation.from_quat(group.orientations).as_euler("ZYX")[:, 2]) > 0.25
+
+    rows = (
+        close_up("pigeon", Shot("walk", 3, 1.4, 8, 90), lambda group: speed(group) > 0.35),
+        close_up("pigeon", Shot("take_off", 5, 2.0, 8, 90)),
+        close_up("pigeon", Shot("landing", 7, 2.0, 8, 90)),
+        close_up("sparrow", Shot("flap", 5, 1.7, 25, 70), lambda group: speed(group) > 8),
+        close_up("falcon", Shot("flap", 4, 1.6, 35, 60), lambda group: speed(group) > 25),
+        close_up("butterfly", Shot("flap", 1, 1.9, 10, 50), is_banking),
+        close_up("sardine", Shot("swim", 6, 2.0, 8, 25), is_banking),
+    )
+    return Image.fromarray(np.vstack(rows))
 
 
 def strips(*names):

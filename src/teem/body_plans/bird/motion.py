@@ -15,6 +15,7 @@ from teem.meshes.postures import pulse, sway
 _HAND_LAG = 0.11  # of a beat
 _CLIMB_EFFORT = 1.3
 _HOP_SHARE, _HOP_HEIGHT = 0.5, 0.17  # of the time in the air, and of the length
+_SPRING = 0.2  # of the length
 _STEP_EASING = 0.25
 _LEAST_STEP_HEIGHT = 0.055  # of the length
 _DRAFT = 0.6  # how deep a swimmer's belly lies, in girths
@@ -233,12 +234,20 @@ def _scratch(build: BirdBuild, phase: np.ndarray) -> Posture:
     )
 
 
+def _off_the_ground(held: Posture, share: np.ndarray) -> Posture:
+    """Near the ground, a downstroke ends about level, or the tips would go through it."""
+    return held.toward(held._replace(arm=np.maximum(held.arm, -4), hand=np.maximum(held.hand, -12)), share)
+
+
 def _take_off(build: BirdBuild, phase: np.ndarray) -> Posture:
     """The bird crouches while the wings open, springs, and draws its legs up."""
     standing, trailing = _standing(build), ease(LIFT_OFF_PHASE, 0.65, phase) * ease(1, 0.75, phase)
     held = standing.toward(_climb(build, take_off_beats(phase)), ease(0, LIFT_OFF_PHASE, phase))
     crouch = np.sin(np.pi * np.minimum(phase / LIFT_OFF_PHASE, 1)) ** 2
-    return held._replace(
+    # Its place gathers speed evenly, so the spring carries it above that for a moment.
+    spring = ease(LIFT_OFF_PHASE - 0.03, 0.42, phase) * ease(1, 0.42, phase)
+    return _off_the_ground(held, ease(0.85, 0.55, phase))._replace(
+        leap=_SPRING * spring,
         pitch=standing.pitch * (1 - ease(0.5, 1, phase)) * (1 - 0.6 * crouch),
         rise=held.rise - 0.35 * build.legs * crouch,
         head_up=ease(0.6, 0, phase),
@@ -254,7 +263,7 @@ def _landing(build: BirdBuild, phase: np.ndarray) -> Posture:
     flying = _flap(build, beats).toward(_climb(build, beats), flare)
     held = flying.toward(standing, ease(TOUCHDOWN_PHASE, 1, phase))
     give = np.sin(np.pi * np.maximum(phase - TOUCHDOWN_PHASE, 0) / (1 - TOUCHDOWN_PHASE)) ** 2
-    return held._replace(
+    return _off_the_ground(held, ease(0, 0.3, phase))._replace(
         pitch=standing.pitch * ease(0, 0.35, phase) + flare * (48 - standing.pitch),
         rise=held.rise - 0.25 * build.legs * give,
         tail_fan=held.tail_fan + 14 * flare,
