@@ -95,3 +95,19 @@ def test_a_falcon_stoops_with_its_wings_drawn_in(seed):
     stooping = np.flatnonzero((speeds > 30) & (shot.move[..., 2] * 60 < -15))
     spans = [np.ptp(shot.mesh(table, tick, 0)[:, 1]) for tick in stooping]
     assert np.median(spans) < 0.75 * shot.body.span
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_a_bait_ball_mills_while_a_shark_is_near(seed):
+    world = teem.World(close_up.sea(), seed=seed)
+    school, turning = world.add("sardine", count=300, at=(0, 0)), []
+    world.add("shark", count=1, at=(15, 0), routine={"rest": 1000, "aside": 12})
+    world.run(15)
+    for _ in range(10):
+        world.run(2)
+        out, going = (
+            each / np.linalg.norm(each, axis=1)[:, None]
+            for each in (school.positions - school.positions.mean(axis=0), school.velocities)
+        )
+        turning.append(np.linalg.norm(np.cross(out, going).mean(axis=0)))
+    assert np.mean(turning) > 0.6

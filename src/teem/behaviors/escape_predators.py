@@ -1,3 +1,4 @@
+import math
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -73,6 +74,7 @@ class EscapePredators(Behavior):
     huddle: float = setting(
         0.0, "The share of its agility with which it makes for its school's center.", ge=0, le=1
     )
+    mill: float = setting(0.0, "As it huddles, it circles that center this many times as hard.", ge=0, le=100)
 
     @native
     def is_applicable(self, others: Others) -> bool:
@@ -98,7 +100,7 @@ class EscapePredators(Behavior):
         numbers = narrowed((self.copying, mover.flight.agility / mover.size.scale, 1 / _WARY_DISTANCES))
         if self.huddle:
             census.reserve(table.capacity)
-            steering.steps.call(_huddle, mover, rows, census, self.huddle, when=census.when)
+            steering.steps.call(_huddle, mover, rows, census, self.huddle, self.mill, when=census.when)
         steering.steps.call(
             _look, mover, rows, others, solids, self.distance, delay, lasts, when=Every(delay, 0)
         )
@@ -137,11 +139,13 @@ def _look(
 
 
 @inline
-def _huddle(mover: Mover, rows: Rows, census: Census, share: float) -> None:
+def _huddle(mover: Mover, rows: Rows, census: Census, share: float, mill: float) -> None:
     clusters, table = census.flocks().clusters, mover.table
     columns = mover.animals.position, table.flat(_DANGER), table.flat(_REFUGE)
     census.processor.run_on(
-        _seek_refuge.bind(clusters.labels, clusters.centers, *columns, mover.space.box.period, f32(share)),
+        _seek_refuge.bind(
+            clusters.labels, clusters.centers, *columns, mover.space.box.period, f32(share), f32(mill)
+        ),
         rows,
     )
 
@@ -156,10 +160,16 @@ def _seek_refuge(
     refuges: np.ndarray,
     period: Vec,
     share: float,
+    mill: float,
 ) -> None:
-    pull = length(get(refuges, row)) * f32(_STILL_HUDDLED) if is_zero(get(dangers, row)) else share
+    pull = (
+        length(get(refuges, row)) / math.hypot(ONE, mill) * f32(_STILL_HUDDLED)
+        if is_zero(get(dangers, row))
+        else share
+    )
     way = offset(get(positions, row), get(centers, labels[row]), period)
-    put(refuges, row, unit(way) * (pull if pull > share * _CALMED else ZERO))
+    way = unit(way) + unit(left_of(way)) * mill
+    put(refuges, row, way * (pull if pull > share * _CALMED else ZERO))
 
 
 class _Alarm(NamedTuple):
