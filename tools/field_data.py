@@ -170,6 +170,8 @@ def presets():
             world.run(1 / world.tick_rate)
             after = group.poses()
             is_beating = np.isin(np.array(group.clip_names)[after.clip], ["flap", "climb", "swim"])
+            # A sparrow's wings stand still between its bounds.
+            is_beating &= after.phase != poses.phase
             speeds += list(np.linalg.norm(group.positions - before, axis=1)[is_beating])
             beats += list(((after.phase - poses.phase) % 1)[is_beating])
         row = [f"`{name}`"]

@@ -15,7 +15,7 @@ CLIPS_OF = {
     "butterfly": {"flap", "glide", "idle", "take_off", "landing"},
     "fish": {"swim", "coast", "turn_left", "turn_right"},
 }
-MORE_CLIPS = {"chicken": {"run", "leap"}} | {
+MORE_CLIPS = {"chicken": {"run", "leap", "coast", "swim"}} | {
     look: {"coast", "swim", "dabble"} for look in ("duck", "duck_hen", "duckling")
 }
 

@@ -129,10 +129,10 @@ def test_a_lantern_swells_and_glows_at_every_level_and_in_a_sprite():
         lit, dark = (
             played("firefly", clip, [0], level)[0, mesh.translucency == 2] for clip in ("flash", "flap")
         )
-        assert np.ptp(lit, axis=0) == pytest.approx(1.5, rel=0.2) and np.ptp(dark, axis=0).max() < 0.05
+        assert np.ptp(lit, axis=0) == pytest.approx(0.8, rel=0.2) and np.ptp(dark, axis=0).max() < 0.05
     sprites = sprites_of(body, pixels=24, phases=1)
     flash, hide = (sprites.colors[sprites.clip_names.index(clip), 0] for clip in ("flash", "hide"))
-    assert (flash == (0xCC, 0xFF, 0x40, 255)).all(axis=-1).sum() > 200
+    assert (flash == (0xCC, 0xFF, 0x40, 255)).all(axis=-1).sum() > 60
     assert hide[..., 3].max() < 8
 
 

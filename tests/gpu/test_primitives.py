@@ -68,11 +68,13 @@ def clusters_on(processor, points, lists, link, vectors):
     labels = np.full(len(points.ids), -1, np.int32)
     if processor.is_gpu:
         processor.memory.share(labels.view(np.uint8), True)
+        # The labels aren't in the heap, so a collection would forget their mirror.
+        mirror = processor.memory.shared(labels)
     found = clusters.find_clusters(processor, points, lists, link, labels)
+    if processor.is_gpu:
+        mirror.on_host(to_write=False)
     found = clusters.Clusters(labels, found.sizes.copy(), found.centers.copy())
     sums = clusters.sums_by_label(processor, found, vectors).copy()
-    if processor.is_gpu:
-        processor.memory.shared(labels).on_host(to_write=False)
     return *found, sums
 
 

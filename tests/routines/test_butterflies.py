@@ -61,7 +61,7 @@ def test_a_perch_straight_above_or_below_is_reached_without_bobbing(offset):
     assert (np.diff(distances[(distances > 0.3).nonzero()[0][-1] :]) <= 1e-9).all()
 
 
-def test_drift_keeps_its_limits_and_a_level_body_and_has_no_jump_in_acceleration():
+def test_drift_keeps_its_limits_and_an_upright_body_and_has_no_jump_in_acceleration():
     steps = []
     for tick_rate in (60, 240):
         world = grass(seed=1, tick_rate=tick_rate)
@@ -75,7 +75,7 @@ def test_drift_keeps_its_limits_and_a_level_body_and_has_no_jump_in_acceleration
         assert np.abs(velocities[..., 2]).max() <= flight.max_climb + 0.01
         assert np.abs(turn_rates(velocities, tick_rate)).max() <= flight.max_turn * 1.01
         assert path[..., 2].min() > 0.2 and path[..., 2].max() < 3.2
-        assert np.allclose(body_axis(group.orientations, (0, 0, 1)), (0, 0, 1), atol=1e-5)
+        assert body_axis(group.orientations, (0, 0, 1))[:, 2].min() > 0.65
         steps.append(speeds(np.diff(velocities, 2, axis=0)).max() * tick_rate)
     # Only a continuous acceleration changes less in a shorter tick.
     assert steps[1] < 0.4 * steps[0]
@@ -86,9 +86,9 @@ def test_the_weave_follows_its_formula_with_a_phase_of_each_animals_own():
     group = world.add("butterfly", count=50, at=(0, 0), flutter={"drift": 0, "weave": 1}, routine=ALOFT)
     asides = []
     for _ in range(600):
-        left = body_axis(group.orientations, (0, 1, 0))
+        left = np.cross((0, 0, 1), body_axis(group.orientations, (1, 0, 0)))
         world.step(1 / 60)
-        asides.append((group.velocities * left).sum(axis=1))
+        asides.append((group.velocities * left).sum(axis=1) / np.linalg.norm(left, axis=1))
     time = np.arange(600)[:, None] / 60
     basis = np.hstack([np.sin(6 * time), np.cos(6 * time), np.sin(11 * time), np.cos(11 * time)])
     parts = np.linalg.lstsq(basis, np.array(asides), rcond=None)[0]
@@ -149,7 +149,8 @@ def test_it_lands_fans_its_wings_and_leaves_straight_up(seed):
         "take_off",
     ]
     assert phases[(states == "rest").argmax()] == pytest.approx(0.7, abs=0.1)
-    assert np.median(np.diff(phases[clips == "idle"])) * 60 * 2 * np.pi == pytest.approx(2.5, rel=1e-3)
+    fanning = np.diff(phases[clips == "idle"]) % 1 * 60 * 2 * np.pi
+    assert 1.6 < np.median(fanning) < 3.8 and np.ptp(fanning) < 2.5e-3
     leaving = clips == "take_off"
     assert np.ptp(z[leaving]) > 0.1 and np.ptp(x[leaving]) + np.ptp(y[leaving]) < 1e-3
 

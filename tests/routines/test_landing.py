@@ -58,7 +58,9 @@ def test_gulls_land_on_a_ship_under_way_and_stay_aboard(speed, degrees_a_second)
     habitat = teem.Habitat(teem.Terrain.flat(size=900), water=teem.Water(level=1))
     world = teem.World(habitat, seed=3, threads=1)
     deck = world.add_solid(teem.Box((30, 10, 4), at=(0, 0, 3)))
-    gulls = world.add("gull", count=8, at=(0, 20, 20), routine={"kinds": ["ledge", "top"], "rest": 40})
+    gulls = world.add(
+        "gull", count=8, at=(0, 20, 20), routine={"kinds": ["ledge", "top"], "rest": 40, "floats": False}
+    )
 
     def sail():
         deck.move((speed * world.time, 0, 3), rotation=degrees_a_second * world.time)

@@ -155,7 +155,8 @@ def test_the_struck_come_to_rest_in_2d(view):
 
 def test_a_fish_that_is_let_go_over_the_water_drops_in_and_a_bird_under_it_comes_out():
     world = shallow_lake(1)
-    koi, gull = world.add("koi", count=1), world.add("gull", count=1, at=(0, 0, 20))
+    koi = world.add("koi", count=1)
+    gull = world.add("gull", count=1, at=(0, 0, 20), routine={"floats": False})
     place = koi.positions[0]
     world.hold(koi.ids, (*place[:2], 2))
     world.hold(gull.ids, place)

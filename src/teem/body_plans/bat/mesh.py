@@ -114,7 +114,7 @@ _CONTROL_POINTS = ((0.05, 0.08), (0.05, _WRIST[1]), _WING_TIP)  # shoulder, wris
 # the body between them would be squeezed.
 _CONTROL_SHARES = np.array([(0, -0.85, 0), (0.5, 0.3, 0.5), (1, 1, 1)])
 _WRIST_LEAD = 0.12  # of a beat
-_BOB = 0.09  # the body rises by this share of the way that the tips go down
+_BOB = 0.07  # the body rises by this share of the way that the tips go down
 
 
 class _Stroke(NamedTuple):

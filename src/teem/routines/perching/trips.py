@@ -210,6 +210,8 @@ def planned(around: Surroundings, flier: Flier, journey: Journey, chance: Vec, t
     wind = flow_now(flier.wind)
     downwind = widen(wind.downwind) * np.float64(wind.speed >= _NOTICEABLE_WIND)
     comes_round = length(downwind) > 0 and dot(unit(level(way)), downwind) > -_INTO_THE_WIND
+    is_far = not is_side_view and length(level(way)) > _FINAL_S * flier.limits.speed
+    turns_in_the_open = is_far and dot(unit(level(way)), widen(journey.motion.forward)) < 0.5
     for attempt in range(-1 if comes_round and not is_side_view else 0, tries):
         top, slope, via = usual, glide, ORIGIN
         if attempt < 0:
@@ -222,7 +224,7 @@ def planned(around: Surroundings, flier: Flier, journey: Journey, chance: Vec, t
         elif attempt > 3:
             via = level(way) * -0.5 + aside * ((1 - 2 * (attempt % 2)) * 3.0 ** (attempt // 2))
         turn = _TIGHT_TURN if attempt in (1, 2, 3) else _WIDE_TURN * (1 + 0.25 * chance.z)
-        if attempt <= 0 and not is_side_view and dot(unit(level(way)), widen(journey.motion.forward)) < 0.5:
+        if attempt <= 0 and turns_in_the_open:
             open_turn = _OPEN_TURN * (1 + 0.2 * chance.z)
             trip = _trip(flier, journey, top if has_height else 0.0, slope, open_turn, via)
             if _is_flyable(around, flier, journey, trip, LONGEST_TRIP_S, 1.0):

@@ -263,9 +263,12 @@ class Visits(Struct):
         own.is_there[row] = own.is_there[row] and has_line_to(
             space, bvh, position, position + way, habits.length
         )
-        # Waiting its turn in a crowd, it has three times the patience.
+        # Waiting its turn in a crowd, and not behind a wall, it has three times the patience.
         is_waiting = crowd > 1 and length(way) < 2 * ring and tick % 3 != 0
-        own.progressed_at[row] += is_waiting and lure is not None and lure.eaters > 0
+        is_waiting = is_waiting and lure is not None and lure.eaters > 0 and not own.is_there[row]
+        own.progressed_at[row] += is_waiting and has_line_to(
+            space, bvh, position, position + way, habits.length
+        )
         # So has one that feels its way along a barrier.
         own.progressed_at[row] += (
             len(table.read("hand")) > 0 and table.read("hand")[row] != 0 and tick % 3 != 0
