@@ -7,11 +7,17 @@ from support.walkers import WALKERS, judged, steep_hills, yard
 import teem
 
 LEVELS = {"nav_test.obj": 0.5, "pathfinding_level.glb": 1, "Houses_SecondAge_1_Level3.glb": 10}
+# The houses stand on no ground, and their sills and ridges have no room for the largest two.
+CASES = [
+    (place, species)
+    for place in ("steep hills", "yard", *LEVELS)
+    for species in WALKERS
+    if not (place.startswith("Houses") and species in ("rabbit", "chicken"))
+]
 
 
 @pytest.mark.filterwarnings("ignore:.*material file")
-@pytest.mark.parametrize("species", WALKERS)
-@pytest.mark.parametrize("place", ["steep hills", "yard", *LEVELS])
+@pytest.mark.parametrize(("place", "species"), CASES)
 def test_nobody_crosses_falls_or_sticks(samples, place, species):
     if place in LEVELS:
         habitat = teem.Habitat(solids=[teem.Mesh.from_file(samples / "level" / place, scale=LEVELS[place])])
@@ -31,7 +37,7 @@ def test_nobody_crosses_falls_or_sticks(samples, place, species):
         if world.tick % 1200 == 600:
             world.startle(group.positions[0], radius=100)
 
-    gait = judged(world, group, 60, frighten, watched=20)
+    gait = judged(world, group, 65, frighten, watched=20)
     print(
         f"\n{place}, {species}: {gait.moves:,} moves, {gait.crossings} crossings, {gait.falls} falls, "
         f"least range {gait.least_range:.1f}; feet within 2%: {(gait.foot_gaps < 0.02).mean():.1%}; "

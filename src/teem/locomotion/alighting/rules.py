@@ -246,7 +246,8 @@ def _on_its_way(row: int, animals: Animals, wishes: Wishes, bird: Bird, limits: 
     motion, trip = piloted(motion, get_trip(bird.trip, row), limits, push, gait.dt)
     put_trip(bird.trip, row, trip)
     facing = get(bird.facing, row)
-    is_flaring = animals.state[row] == LAND and length(way) < limits.homing * f32(0.7)
+    is_over_it = -way.z * motion.side.z >= length(way) * trip.slope * f32(0.4) * f32(trip.top > ZERO)
+    is_flaring = animals.state[row] == LAND and length(way) < limits.homing * HALF and is_over_it
     if is_flaring and dot(facing, facing) > ZERO and gait.up.y == ZERO:
         # This near, it flies straight at the perch whichever way it faces, so it turns as it will sit.
         animals.turn_rate[row] = motion.turn_rate * HALF

@@ -9,7 +9,7 @@ from teem.engine.runtime.arrays import part
 from teem.engine.runtime.table import Table
 from teem.engine.runtime.text import refuse_whole
 from teem.engine.spatial.geometry import ORIGIN
-from teem.engine.vectors import NOWHERE, Vec, dot, get, put
+from teem.engine.vectors import NOWHERE, Vec, dot, get, highest, level, lowest, put
 from teem.locomotion.animals import Posture, get_posture, put_posture
 from teem.locomotion.placing import Placing
 from teem.locomotion.room import Room
@@ -105,6 +105,12 @@ class FloorPlacing(Placing):
             beside = floor_below(land, center + way, 2 * room.radius / BALL)
             open_ways += self.suits(room, beside) and room.clear_share(center, way, room.radius) > 1
         return open_ways >= (1 if room.space.is_side_view else _SPOKES // 2)
+
+    @native
+    def extent(self, room: Room, low: Vec, high: Vec) -> tuple[Vec, Vec]:
+        if room.space.is_flat or not room.has_solids:
+            return low, high
+        return highest(low, level(room.solids_low)), lowest(high, level(room.solids_high))
 
     @native
     def habitable(self, room: Room, cells: F64s, are_all: bool) -> F64s:
