@@ -245,7 +245,7 @@ def _take_off(build: BirdBuild, phase: np.ndarray) -> Posture:
     held = standing.toward(_climb(build, take_off_beats(phase)), ease(0, LIFT_OFF_PHASE, phase))
     crouch = np.sin(np.pi * np.minimum(phase / LIFT_OFF_PHASE, 1)) ** 2
     # Its place gathers speed evenly, so the spring carries it above that for a moment.
-    spring = ease(LIFT_OFF_PHASE - 0.03, 0.42, phase) * ease(1, 0.42, phase)
+    spring = ease(LIFT_OFF_PHASE, 0.42, phase) * ease(1, 0.42, phase)
     return _off_the_ground(held, ease(0.85, 0.55, phase))._replace(
         leap=_SPRING * spring,
         pitch=standing.pitch * (1 - ease(0.5, 1, phase)) * (1 - 0.6 * crouch),
