@@ -12,7 +12,9 @@ def world():
     world = teem.World(habitat, wind=teem.Wind(speed=1), day=teem.Day(hour=10), seed=3)
     world.add_perch([(x, 5, 8) for x in range(12)], kind="wire", name="wire")
     world.add_solid(teem.Box((3, 2, 2), at=(-8, 0, 5)), name="cart")
-    world.add("pigeon", count=20, at=(0, 0), modes={"tight": {"cohesion": 20}})
+    world.add(
+        "pigeon", count=20, at=(0, 0), routine={"rest": 2, "wheeling": 0.5}, modes={"tight": {"cohesion": 20}}
+    )
     world.add({"starling": 2, "gull": 1}, name="mix", count=30, at=(0, 0))
     world.add_marker((0, 0, 20), name="post")
     world.add_threat((60, 0, 5), 8, name="cat")

@@ -86,8 +86,12 @@ def test_every_preset_can_be_added(presets):
     game = Game(presets, {})
     names = [game.species_name(index) for index in range(game.species_count())]
     assert names == sorted(built_in("species"))
+    # Walkers need a floor, and ducks and fish water.
+    game.add_box([20_000, 100, 1], {"at": [0, 0, 90]})
+    game.set_sea(50)
     for index, name in enumerate(names):
-        game.add_group(name, None, {"count": 2, "at": [200 * index, 0, 100]})
+        depth = 40 if teem.Species.load(name).swim else 100
+        game.add_group(name, None, {"count": 2, "at": [200 * index, 0, depth]})
     game.run(1)
     assert all(np.isfinite(game.positions(group)).all() for group in range(len(names)))
 

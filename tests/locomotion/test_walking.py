@@ -194,7 +194,7 @@ def test_out_of_its_hours_it_hides_or_sits_still():
 
 @pytest.mark.parametrize("species", WALKERS)
 def test_with_no_ground_it_is_told_what_it_needs(species):
-    with pytest.raises(teem.TeemError, match=f"a {species} needs ground.*add a terrain"):
+    with pytest.raises(teem.TeemError, match=f"the {species} needs ground.*add a terrain"):
         teem.World().add(species, count=3)
 
 

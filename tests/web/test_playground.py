@@ -127,6 +127,7 @@ def test_changes_come_back_from_a_link_a_scene_file_and_code(pond, browser, site
 def test_every_slider_of_every_species_goes_to_both_its_ends(browser, site):
     with playground(browser, f"{site}#couzin") as page:
         page.evaluate("liveAnimals().world.setSea(-20)")
+        page.evaluate("void liveAnimals().world.addBox([30, 1, 30], { at: [0, -15, 0] })")
         for name in built_in("species"):
             page.select_option("#species", name)
             page.fill("#count", "2")

@@ -18,9 +18,15 @@ _UNPORTABLE_FUNCTION = re.compile(
 )
 
 
-# These have a second compilation for AVX2: the rules, and the functions that search or blit eight at a time.
+# The rules of these modules are mostly branches and queries, which aren't worth a second copy.
+_NARROW = (
+    r"routines|simulation\.inputs|locomotion\.(?:alighting|flutter|paddling|rotors|walking)"
+    r"|behaviors\.(?:avoid_solids|avoid_threats|leap)"
+)
+# Other rules have a second compilation for AVX2, as do the functions that search or blit eight at a time.
 _WIDE_FUNCTION = re.compile(
-    r'^define (internal )?i32 @"?((?:run\.teem|teem\.engine\.spatial|teem\.sprites)\.[^"\n]*)"?'
+    rf'^define (internal )?i32 @"?((?:run\.teem(?!\.(?:{_NARROW})\.)'
+    r'|teem\.engine\.spatial|teem\.sprites)\.[^"\n]*)"?'
     r"\(([^()\n]*)\) \{$",
     re.MULTILINE,
 )

@@ -53,7 +53,7 @@ class FloorPlacing(Placing):
         has_bottom = space.is_side_view and space.box.low.y > -math.inf
         if not (is_seen_from_above(space) or space.ground.exists or room.has_solids or has_bottom):
             refuse_whole(
-                f"a {name} needs ground to walk on, and this world has none; "
+                f"the {name} needs ground to walk on, and this world has none; "
                 "add a terrain or a solid floor first"
             )
 
