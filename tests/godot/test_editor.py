@@ -49,7 +49,7 @@ def test_the_demos_are_previewed_with_gizmos_and_no_warnings(edited):
 def test_the_inspector_has_the_settings_that_bear_on_the_species(edited):
     shown = edited[1]["shown"]
     assert shown["flight_speed"][1] == teem.Species.load("pigeon").flight.speed
-    assert "suffix:m/s" in shown["flight_speed"][0] and "pigeon,sardine" in shown["species"][0]
+    assert "suffix:m/s" in shown["flight_speed"][0] and "pigeon,rabbit" in shown["species"][0]
     assert {"perching_rest", "cohesion_radius", "seek_target"} <= shown.keys()
     assert shown["seek_weight"][1] == 0
     assert not {"swim_speed", "roosting_rest", "seek_priority"} & shown.keys()

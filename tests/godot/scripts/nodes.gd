@@ -10,12 +10,16 @@ func test_every_preset_lives_in_every_view() -> void:
 	for species in presets[0].hint_string.split(",") as PackedStringArray:
 		var world: TeemWorld3D = add(TeemWorld3D.new())
 		add(TeemPerch3D.new(), {"kind": "helipad", "points": [Vector3(60, 0, 0), Vector3(-60, 0, 0)]}, world)
+		if species == "duck":
+			add(TeemWater3D.new(), {"position": Vector3(0, 2, 0), "endless": true}, world)
 		var own: Node = group(species, 1 if species == "helicopter" else 5, Vector3(0, 30, 0), {}, world)
 		await frames(2)
 		check(own.get_animal_count() == own.amount, species)
 		world.free()
 		for view: int in TeemWorld2D.View.values() if species != "helicopter" else []:
 			var flat: TeemWorld2D = add(TeemWorld2D.new(), {"view": view, "bounds": Rect2(0, 0, 1000, 600)})
+			if species == "duck":
+				add(TeemWater2D.new(), {"position": Vector2(500, 450), "size": Vector2(900, 250)}, flat)
 			own = group(species, 5, Vector2(500, 300), {}, flat)
 			await frames(2)
 			check(own.get_animal_count() == 5, species)
@@ -168,7 +172,7 @@ func test_animals_are_added_removed_and_followed() -> void:
 func test_a_wrong_setup_says_what_to_do_once() -> void:
 	var own: TeemGroup3D = group("pidgeon", 5, Vector3.UP)
 	await frames(5)
-	check_error("There is no species called 'pidgeon'. Choose one of bat,")
+	check_error("There is no species called 'pidgeon'. Choose one of ant, bat,")
 	check("pidgeon" in own._get_configuration_warnings()[0] and own.get_animal_count() == 0)
 	own.seated = true
 	own.species = "pigeon"
