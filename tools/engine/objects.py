@@ -20,7 +20,7 @@ _UNPORTABLE_FUNCTION = re.compile(
 
 # The rules of these modules are mostly branches and queries, which aren't worth a second copy.
 _NARROW = (
-    r"routines|simulation\.inputs|locomotion\.(?:alighting|flutter|paddling|rotors|walking)"
+    r"routines|locomotion\.(?:alighting|collision|flutter|paddling|rotors|walking)"
     r"|behaviors\.(?:avoid_solids|avoid_threats|leap)"
 )
 # Other rules have a second compilation for AVX2, as do the functions that search or blit eight at a time.
