@@ -14,7 +14,7 @@ import teem
 from teem.render import Renderer
 
 TILE, FRAMES = (240, 160), 6
-ONCE = ("take_off", "landing")
+ONCE = ("take_off", "landing", "preen", "stretch")
 
 
 class Shot(NamedTuple):
@@ -112,6 +112,8 @@ def close_ups():
 
     rows = (
         close_up("pigeon", Shot("walk", 3, 1.4, 8, 90), lambda group: speed(group) > 0.35),
+        close_up("pigeon", Shot("preen", 38, 1.3, 14, -50)),
+        close_up("pigeon", Shot("stretch", 38, 1.4, 14, 70)),
         close_up("pigeon", Shot("take_off", 5, 2.0, 8, 90)),
         close_up("pigeon", Shot("landing", 7, 2.0, 8, 90)),
         close_up("sparrow", Shot("flap", 5, 1.7, 25, 70), lambda group: speed(group) > 8),

@@ -4,6 +4,7 @@ import functools
 
 import numpy as np
 import pytest
+from scipy.spatial import cKDTree
 from support import close_up
 
 import teem
@@ -22,11 +23,52 @@ def test_a_bird_walks_the_way_that_it_faces_on_feet_that_hold(species, seed):
 
 @BIRDS
 def test_no_change_of_clip_on_the_ground_jumps_more_than_either_clip_moves(species, seed):
-    jumps, grounded = close_up.jumps(suburb(species, seed)), {"idle", "walk", "peck"}
+    jumps, grounded = (
+        close_up.jumps(suburb(species, seed)),
+        {"idle", "walk", "peck", "preen", "stretch", "step_left", "step_right"},
+    )
     changes = [(a, b) for a, b in jumps if a != b and a in grounded and b in {*grounded, "take_off"}]
     assert {("idle", "walk"), ("walk", "idle"), ("idle", "take_off")} <= set(changes)
     for before, after in changes:
-        assert jumps[before, after] <= max(jumps[before, before], jumps[after, after]), (before, after)
+        assert jumps[before, after] <= max(jumps.get((each, each), 0) for each in (before, after)), (
+            before,
+            after,
+        )
+
+
+@pytest.mark.parametrize(("species", "seed"), [("crow", 3), ("gull", 1)])
+def test_along_an_edge_a_bird_steps_sideways_to_the_clip_for_that_side(species, seed):
+    shot = suburb(species, seed)
+    for clip, bearing in (("step_left", 90), ("step_right", -90)):
+        assert np.percentile(np.abs(close_up.off_course(shot, clip) - bearing), 90) < 10
+
+
+def test_a_body_with_no_such_clips_never_steps_sideways(tmp_path):
+    (file := tmp_path / "wedge.obj").write_text("v 1 0 0\nv -1 1 0\nv -1 -1 0\nv -1 0 1\nf 1 2 3\nf 1 4 2\n")
+    world = teem.World(teem.Habitat(city=teem.City.generate("suburb", size=300)), seed=3)
+    body = {"model": {"file": file, "forward": "+x", "up": "+z"}}
+    shot = close_up.take(world, world.add("crow", count=40, seated=True, body=body), 30)
+    assert "walk" in shot.clip and not np.isin(shot.clip, ("step_left", "step_right")).any()
+
+
+@BIRDS
+def test_resting_birds_preen_and_stretch_each_at_its_own_times(species, seed):
+    shot = suburb(species, seed)
+    starts = [first for first, _, _ in close_up.spells(shot.clip == "preen")]
+    assert len(set(starts)) > 0.9 * len(starts) > 15 and "stretch" in shot.clip
+    assert (shot.clip == "preen").mean(axis=1).max() < 0.5
+    assert not shot.move[np.isin(shot.clip, ("preen", "stretch"))].any()
+
+
+@BIRDS
+def test_a_bird_crouches_in_its_place_and_then_leaps(species, seed):
+    shot = suburb(species, seed)
+    speeds, leaps = np.linalg.norm(shot.move, axis=-1) * 60, []
+    for first, last, row in close_up.spells(shot.clip == "take_off"):
+        leaves = first + np.argmax(speeds[first:last, row] > 0.01)
+        leaps.append((leaves - first, speeds[leaves + 2, row], speeds[leaves + 5, row]))
+    crouch, early, late = np.median(leaps, axis=0)
+    assert crouch >= 4 and early > 1.2 and late - early < 0.6 * early
 
 
 @BIRDS
@@ -86,6 +128,24 @@ def test_fish_bank_into_their_turns(species):
     turning = close_up.turn_between(shot.yaw[:-1], shot.yaw[1:])
     assert shot.roll.std() > 5
     assert np.corrcoef(turning.ravel(), shot.roll[1:].ravel())[0, 1] < -0.7
+
+
+def test_koi_wear_a_dozen_patterns_whose_flanks_differ():
+    pond = teem.World(close_up.sea()).add("koi", count=30)
+    coats = {pose_table(body).coat.dye.tobytes() for body in pond.bodies.values()}
+    assert len(coats) == 12 and len(set(pond.poses().kind)) > 8
+    for body in pond.bodies.values():
+        mesh = pose_table(body).levels[0]
+        left = mesh.positions[1, 0, :, 1] > 0.01
+        mirrored = cKDTree(mesh.positions[1, 0]).query(mesh.positions[1, 0, left] * (1, -1, 1))[1]
+        assert np.abs(mesh.dye[left] - mesh.dye[mirrored]).max() > 0.5
+
+
+def test_a_flock_opens_around_a_falcon_and_closes_again():
+    before, during, after = np.transpose([close_up.gaps_at_a_strike(seed) for seed in (1, 2, 3)])
+    assert (during > 3 * before).all() and (after < during).all()
+    # A strike near the edge may leave a bay instead.
+    assert np.median(after / before) < 1.5
 
 
 @pytest.mark.parametrize("seed", [1, 2])

@@ -63,11 +63,15 @@ def turn_between(before, after):
     return (after - before + 180) % 360 - 180
 
 
-def sideways_share(shot):
+def off_course(shot, clip):
+    """How far to the left of straight ahead it goes, at each tick at which it moves in this clip."""
     east, north, _ = np.moveaxis(shot.move, -1, 0)
-    is_walking = (shot.state == "walk") & (np.hypot(east, north) > 5e-4)
-    off_course = turn_between(shot.yaw, np.degrees(np.arctan2(north, east)))
-    return (np.abs(off_course[is_walking]) > 60).mean()
+    is_walking = (shot.clip == clip) & (np.hypot(east, north) > 5e-4)
+    return turn_between(shot.yaw, np.degrees(np.arctan2(north, east)))[is_walking]
+
+
+def sideways_share(shot):
+    return (np.abs(off_course(shot, "walk")) > 60).mean()
 
 
 def foot_slide(shot):
@@ -167,3 +171,31 @@ def stoop(seed=1):
     world = teem.World(teem.Habitat(teem.Terrain.flat(size=1000)), seed=seed)
     world.add("starling", count=200, at=(0, 0, 60))
     return take(world, world.add("falcon", count=1, at=(60, 0, 110)), 60)
+
+
+def strike(seed):
+    """A flock's positions and the falcon's, about the flock's center, every 0.1 s around the best strike."""
+    world = teem.World(teem.Habitat(teem.Terrain.flat(size=1000)), seed=seed)
+    flock, falcon = (
+        world.add("starling", count=1500, at=(0, 0, 60)),
+        world.add("falcon", count=1, at=(60, 0, 110)),
+    )
+    birds, hunter, misses = [], [], []
+    for _ in range(600):
+        world.run(0.1)
+        center = np.median(flock.positions, axis=0)
+        birds.append(flock.positions - center)
+        hunter.append(falcon.positions[0] - center)
+        is_striking = falcon.state_names[falcon.states[0]] == "strike"
+        misses.append(np.linalg.norm(hunter[-1]) if is_striking else np.inf)
+    best = 20 + np.argmin(misses[20:-80])
+    return np.array(birds[best - 20 : best + 80]), np.array(hunter[best - 20 : best + 80])
+
+
+def gaps_at_a_strike(seed):
+    """The radius of the hole along the falcon's path: before it comes, just after, and some seconds later."""
+    birds, hunter = strike(seed)
+    path = hunter[21] - hunter[19]
+    off_path = np.linalg.norm(np.cross(birds - hunter[20], path / np.linalg.norm(path)), axis=-1)
+    holes = np.sort(off_path, axis=1)[:, 10]
+    return holes[:10].min(), holes[20:35].max(), holes[60:].min()

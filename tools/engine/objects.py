@@ -62,7 +62,8 @@ def object_codes(bitcode: bytes, target: Target) -> list[bytes]:
     prefix = f"teem_avx2_{hashlib.sha256(bitcode).hexdigest()[:16]}"
     wide = {match[2]: f"{prefix}_{index}" for index, match in enumerate(_WIDE_FUNCTION.finditer(text))}
     if not (target.avx2 and wide):
-        return [_compiled(llvm.parse_bitcode(bitcode), target, target.baseline)]
+        has_rules = bool(wide) or "@run.teem." in text.replace('"', "")
+        return [_compiled(llvm.parse_bitcode(bitcode), target, target.baseline, unrolls=has_rules)]
 
     def chooser(match: re.Match[str]) -> str:
         return _CHOOSER.format(
@@ -82,7 +83,8 @@ def object_codes(bitcode: bytes, target: Target) -> list[bytes]:
     return [_compiled(choosing, target, target.baseline), _compiled(only_wide, target, target.avx2)]
 
 
-def _compiled(module: llvm.ModuleRef, target: Target, processor: Processor) -> bytes:
+def _compiled(module: llvm.ModuleRef, target: Target, processor: Processor, *, unrolls: bool = True) -> bytes:
+    """Unrolled loops are much larger, which only pays in modules with rules that run over every animal."""
     machine = machine_for(target, processor)
     module.triple, module.data_layout = target.triple, str(machine.target_data)
     for function in module.functions:
@@ -91,6 +93,7 @@ def _compiled(module: llvm.ModuleRef, target: Target, processor: Processor) -> b
     module.verify()
 
     tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+    tuning.loop_unrolling = tuning.loop_interleaving = unrolls
     tuning.loop_vectorization = True
     tuning.slp_vectorization = True
     builder = llvm.create_pass_builder(machine, tuning)

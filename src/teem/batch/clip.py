@@ -42,7 +42,9 @@ def ground_truth_of(world: World) -> GroundTruth:
     for name, group in world.groups.items():
         poses = group.poses()
         kinds = np.zeros(len(poses), np.intp) if poses.kind is None else poses.kind
-        species, states = np.array(list(group.bodies), object), np.array(group.state_names, object)
+        # The patterns of a plain species are all of that species.
+        named = list(group.species.kinds) or [group.species.name] * len(group.bodies)
+        species, states = np.array(named, object), np.array(group.state_names, object)
         ids.append(poses.ids)
         names.append(
             np.column_stack([np.full(len(poses), name, object), species[kinds], states[group.states]])

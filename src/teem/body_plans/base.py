@@ -54,8 +54,12 @@ class BodyPlan(Generic[Build]):
     """Whether this build's main clip is "walk" although the plan's isn't, as an ant's or a hen's."""
     floats: Callable[[Build], bool] = lambda _: False
     """Whether a walker's model gets `coast` and `swim`, sunk to its waterline, if its file lacks them."""
+    steps_aside: Callable[[Build], bool] = lambda _: False
+    """Whether it has the clips `step_left` and `step_right`."""
     hides: bool = False
     """Whether a user's model gets the clip `hide`."""
+    patterns: Callable[[Build], int] = lambda _: 1
+    """How many layouts of its marks a group wears. With more than one, marks cross from -1 to 1."""
     screen_pixels: int = 48
     """Its usual size on a 2D screen, from tip to tip."""
     deformer: Deformer = "hinge"

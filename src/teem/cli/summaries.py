@@ -93,7 +93,8 @@ def _described(kinds: Mapping[str, type]) -> list[tuple[str, str]]:
 
 def _group(group: Group) -> str:
     place = f", around {_point(group.positions.mean(axis=0))}" if len(group) else ""
-    return f"{group.name}: {len(group):,} of species {', '.join(group.bodies)}{place}"
+    names = ", ".join(group.species.kinds) or group.species.name
+    return f"{group.name}: {len(group):,} of species {names}{place}"
 
 
 def _point(point: tuple[float, ...] | np.ndarray) -> str:

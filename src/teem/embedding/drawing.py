@@ -27,6 +27,7 @@ from teem.engine.runtime.documents import (
 )
 from teem.engine.runtime.text import refuse
 from teem.engine.vectors import f32
+from teem.simulation.groups.posing import PoseArrays
 from teem.simulation.groups.profiles import facts_of
 from teem.simulation.packs.game import Game, GameGroup
 from teem.simulation.packs.sealing import array_in, damaged, table_in, whole_in
@@ -100,6 +101,21 @@ def _looks_of(session: Session, group: int, kind: int) -> Node:
 
 
 @native
+def _clip_count(looks: Node) -> int:
+    return len(array_in(looks, "plays_once", BOOLS, np.uint8, -1))
+
+
+@native
+def keep_to_stored_clips(game: Game, entry: GameGroup, poses: PoseArrays) -> None:
+    """An older pack lacks the later clips. Each of those fades from an earlier one, which stands in."""
+    looks = _looks_if_any(game, entry, 0)
+    count = 0 if looks is None else _clip_count(looks)
+    for rank in range(len(poses.clip) if count else 0):
+        if max(poses.clip[rank], poses.blend_clip[rank]) >= count:
+            poses.clip[rank] = poses.blend_clip[rank] = min(poses.clip[rank], poses.blend_clip[rank])
+
+
+@native
 def _sprites_in(looks: Node | None, view: int) -> Node | None:
     """An overhead view has the top view's sprites."""
     return child(child(looks, "sprites"), "side" if view == 2 else "top")
@@ -117,7 +133,10 @@ def timetables_of(session: Session, entry: GameGroup) -> Annotated[np.ndarray, O
 
 @native
 def teem_get_body(session: Session, group: int, kind: int, level: int, body: HostBody | None) -> None:
-    looks, clips = _looks_of(session, group, kind), len(_clip_names(session, group))
+    looks = _looks_of(session, group, kind)
+    clips = _clip_count(looks)
+    if not 1 <= clips <= len(_clip_names(session, group)):
+        damaged("plays_once")
     mesh, coat = (
         item(looks["levels"], checked_index(level, len(looks["levels"]), "level")),
         unless_none(looks["coat"]),

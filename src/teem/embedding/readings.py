@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from teem.embedding.arguments import checked_index, room_from
-from teem.embedding.drawing import timetables_of
+from teem.embedding.drawing import keep_to_stored_clips, timetables_of
 from teem.embedding.session import Session
 from teem.engine.native.intrinsics import array_at
 from teem.engine.native.kinds import F32, I32, I64s
@@ -164,6 +164,7 @@ def _read_poses(session: Session, entry: GameGroup, rows: I64s, poses: int, capa
     room, states = room_from(poses, HostPose, len(rows), 1, capacity), entry.group.table.read("state")
     activities, unease = entry.group.table.read("activity"), entry.group.table.read("unease")
     now = _poses_now(session.world, entry.group, rows)
+    keep_to_stored_clips(session.game, entry, now)
     sprites = _sprites_now(session, entry, rows, now)
     for rank, row in enumerate(rows):
         room[rank] = HostPose(

@@ -28,7 +28,7 @@ class Posture(NamedTuple):
 
 
 POSTURE_WIDTH = len(Posture._fields)
-PHASE = Posture._fields.index("phase")
+PHASE, EFFORT = map(Posture._fields.index, ("phase", "effort"))
 
 COLUMNS = (
     Column("position", np.float64, (3,)),

@@ -212,4 +212,4 @@ def _beat(row: int, animals: Animals, walker: Walker, wings: _Wings, style: Styl
     put_posture(animals.posture, row, Posture(x, y, pitch, bank, phase, effort))
     if phase < before.phase and act == clips.LANDING:
         wings.acts[row] = clips.FLAP
-    start_act(row, wings.acts, wings.last_posture, act, phase)
+    start_act(row, wings.acts, wings.last_posture, act, phase, effort)

@@ -27,6 +27,8 @@ class BodySize(NamedTuple):
     """How far below its center its feet are at rest."""
     hanging_depth: float
     """How far below a ceiling its center hangs, or 0 for a body that doesn't hang."""
+    side_stride: float
+    """How far it goes in a loop of stepping sideways, or 0 for a body with no clips for that."""
 
 
 class Timing(NamedTuple):

@@ -123,6 +123,13 @@ def sitting_radius_of(body: Body) -> float:
     return max(body.length, body.span * BODY_PLANS[body.shape].rests_with_open_wings) / 2
 
 
+def steps_aside(body: Body) -> bool:
+    """Whether it has clips for stepping sideways. A model has to name them in its `clips`."""
+    if body.model:
+        return {"step_left", "step_right"} <= dict(body.model.clips).keys()
+    return not body.sprite and BODY_PLANS[body.shape].steps_aside(build_of(body))
+
+
 def coloring_of(body: Body) -> dict[str, Any]:
     """What compiled code picks each animal's main color from."""
     colors, weights = zip(*(body.palette or [(body.color, 1.0)]), strict=True)
@@ -137,6 +144,23 @@ def coloring_of(body: Body) -> dict[str, Any]:
 def build_of(body: Body) -> Any:
     """The table of proportions of the body's own shape, or None if that shape has none."""
     return getattr(body, body.shape) if body.shape in BUILDS else None
+
+
+def in_each_pattern(body: Body) -> tuple[Body, ...]:
+    """The body itself, and then a copy for each further pattern that its group wears."""
+    count = 1 if body.model or body.sprite else BODY_PLANS[body.shape].patterns(build_of(body))
+    return body, *(_in_pattern(body, number) for number in range(1, count))
+
+
+@functools.lru_cache(maxsize=256)
+def _in_pattern(body: Body, number: int) -> Body:
+    marks = []
+    chances = np.random.default_rng(number).uniform(-1, 1, (len(body.marks), 4)).round(3).tolist()
+    for mark, (along, across, longer, wider) in zip(body.marks, chances, strict=True):
+        at = mark.at[0] + 0.1 * along, 0.4 * across
+        size = mark.size[0] * 1.6**longer, mark.size[1] * 1.5**wider
+        marks.append(mark.model_copy(update={"at": at, "size": size}) if mark.on == "body" else mark)
+    return body.model_copy(update={"marks": tuple(marks)})
 
 
 def spec_of(body: Body) -> BodySpec:

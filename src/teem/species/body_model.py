@@ -22,6 +22,7 @@ CLIPS = (
     *("flap", "glide", "climb", "idle", "take_off", "landing", "walk", "peck"),
     *("swim", "coast", "turn_left", "turn_right"),
     *("run", "reverse", "leap", "hide", "dabble", "flash"),
+    *("step_left", "step_right", "preen", "stretch"),
 )
 """Every clip that a simulation may ask a body for."""
 

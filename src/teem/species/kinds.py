@@ -1,6 +1,6 @@
 """Several species mixed in one group. They flock together, and each keeps its own body and settings."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,6 +34,14 @@ class Mix(NamedTuple):
     """Each kind's size, against the group's own body."""
     paces: np.ndarray
     tempos: np.ndarray
+
+
+def patterns_as_kinds(name: str, bodies: Sequence[Body]) -> dict[str, Kind]:
+    """Hosts and exports draw each pattern of a plain species as a kind: "koi", "koi 2" and so on."""
+    return {
+        f"{name} {number + 1}" if number else name: Kind.model_construct(body=body)
+        for number, body in enumerate(bodies)
+    }
 
 
 def mix_of(kinds: dict[str, Kind], body: Body) -> Mix:

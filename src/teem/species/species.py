@@ -20,7 +20,7 @@ from teem.locomotion.flight import Flight
 from teem.readers.toml import read_toml
 from teem.routines.base import Flocking, Routine
 from teem.settings import SettingError, Settings, check_keys, setting, text_keys, with_settings
-from teem.species.body import Body
+from teem.species.body import Body, in_each_pattern
 from teem.species.body_model import with_model_in_body
 from teem.species.body_sprite import check_sprite, sprite_kinds, with_sprite_in_body
 from teem.species.ignored import check_heeded
@@ -278,8 +278,8 @@ class Species(Settings):
 
     @property
     def bodies(self) -> tuple[Body, ...]:
-        """Its bodies, one for each of its kinds."""
-        return tuple(kind.body for kind in self.kinds.values()) or (self.body,)
+        """Its bodies, one for each of its kinds or patterns."""
+        return tuple(kind.body for kind in self.kinds.values()) or in_each_pattern(self.body)
 
     @property
     def radius(self) -> float:

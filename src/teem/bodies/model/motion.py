@@ -18,7 +18,7 @@ Clips = dict[str, np.ndarray]
 """(poses, vertices, 3) by name."""
 
 _BEATING = ("flap", "climb", "swim", "flash")
-_STANDING = ("idle", "walk", "peck", "run", "reverse")
+_STANDING = ("idle", "walk", "peck", "run", "reverse", "step_left", "step_right", "preen", "stretch")
 _MOST_POSES = 96
 _VERTICES_AT_FEWEST_POSES = 2000
 _CONTACT = 0.03  # of the body's size: feet nearer than this to the ground stand on it

@@ -55,6 +55,7 @@ PLAN = BodyPlan(
     marked_parts=("head", "beak", "body", "wing", "tail"),
     keeps_to_ground=lambda build: build.runs or build.swims,
     floats=lambda build: build.swims,
+    steps_aside=lambda build: not (build.runs or build.swims),
     screen_pixels=60,
 )
 

@@ -13,7 +13,9 @@ _TUCKED_SIZE = 0.05
 
 
 def legs(build: BirdBuild, held: Posture, *, is_fine: bool) -> list[Part]:
-    other = held._replace(left_ahead=held.right_ahead, left_lift=held.right_lift)
+    other = held._replace(
+        left_ahead=held.right_ahead, left_lift=held.right_lift, left_aside=-held.right_aside, lean=-held.lean
+    )
     return [*_left_leg(build, held, is_fine), *(part.mirrored() for part in _left_leg(build, other, is_fine))]
 
 
@@ -22,7 +24,11 @@ def _left_leg(build: BirdBuild, held: Posture, is_fine: bool) -> list[Part]:
     hip = carried(np.array([(-0.04 * torso_of(build), apart, -0.5 * build.girth)]), held)
     ground = -build.girth - build.legs
     lift = held.left_lift + 0.3 * build.legs * np.abs(held.feet_ahead)
-    foot = vectors(build.legs * held.feet_ahead + held.left_ahead, apart, ground + lift + 0.6 * thickness)
+    foot = vectors(
+        build.legs * held.feet_ahead + held.left_ahead,
+        apart + held.left_aside,
+        ground + lift + 0.6 * thickness,
+    )
     # What looks like a backward knee is the heel.
     heel = 0.55 * hip + 0.45 * foot - (0.3 * build.legs, 0, 0)
     skin = LAYOUT.uvs("legs")

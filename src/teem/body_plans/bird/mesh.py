@@ -1,7 +1,5 @@
 """A bird, from a sparrow's build to a goose's. Its parts are modeled in body lengths."""
 
-from typing import NamedTuple
-
 from teem.body_plans.base import BodySpec
 from teem.body_plans.bird import BirdBuild
 from teem.body_plans.bird.legs import legs
@@ -13,17 +11,16 @@ from teem.body_plans.bird.wing import feathered_wing, least_wing, plain_wing
 from teem.meshes.parts import Part, assemble, vectors
 from teem.meshes.table import PoseTable
 
-
-class _Level(NamedTuple):
-    middle: list[Part]
-    left_wing: Part
+_STRETCHED_WING = {"arm": -10, "hand": -16, "sweep": 58, "tuck": 0.4, "twist": -8, "folded": 0}
 
 
 def pose_table(body: BodySpec[BirdBuild]) -> PoseTable:
     held, coat = postures(body.build), plumage(body)
     shift, levels = vectors(held.lunge, 0, held.leap), []
-    for number, level in enumerate(_levels(body, held)):
-        parts = [*level.middle, *level.left_wing.with_mirror_image()]
+    left = _wings(body, held.toward(held._replace(**_STRETCHED_WING), held.stretch))
+    right = _wings(body, held._replace(lean=-held.lean))
+    for number, middle in enumerate(_middles(body.build, held)):
+        parts = [*middle, left[number], right[number].mirrored()]
         moved = [part.moved_to(part.positions + shift) for part in parts]
         if body.build.swims and number < 3:
             moved += wake(body.build, held, is_fine=number == 0)
@@ -31,8 +28,13 @@ def pose_table(body: BodySpec[BirdBuild]) -> PoseTable:
     return PoseTable(clip_names(body.build), tuple(levels), body.foot_depth, coat, body.gloss)
 
 
-def _levels(body: BodySpec[BirdBuild], held: Posture) -> tuple[_Level, ...]:
-    build = body.build
+def _wings(body: BodySpec[BirdBuild], held: Posture) -> tuple[Part, ...]:
+    """The left wing at each level of detail."""
+    plain = (plain_wing(body, held, is_medium=is_medium) for is_medium in (True, False))
+    return feathered_wing(body, held), *plain, least_wing(body, held)
+
+
+def _middles(build: BirdBuild, held: Posture) -> tuple[list[Part], ...]:
     fine = [torso(build, held, is_fine=True), *head(build, held, is_fine=True), tail(build, held, 15)]
     medium = [torso(build, held, is_fine=False), *head(build, held, is_fine=False), tail(build, held, 3)]
     if build.comb:
@@ -41,11 +43,8 @@ def _levels(body: BodySpec[BirdBuild], held: Posture) -> tuple[_Level, ...]:
     if build.cocked_tail:
         fine.append(rump(build, held))
     return (
-        _Level([*fine, *legs(build, held, is_fine=True)], feathered_wing(body, held)),
-        _Level([*medium, *legs(build, held, is_fine=False)], plain_wing(body, held, is_medium=True)),
-        _Level(
-            [outline(build, held, has_head=True), tail(build, held, 2)],
-            plain_wing(body, held, is_medium=False),
-        ),
-        _Level([outline(build, held, has_head=False)], least_wing(body, held)),
+        [*fine, *legs(build, held, is_fine=True)],
+        [*medium, *legs(build, held, is_fine=False)],
+        [outline(build, held, has_head=True), tail(build, held, 2)],
+        [outline(build, held, has_head=False)],
     )

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from teem.body_plans.bird import BirdBuild, torso_of
-from teem.locomotion.clips import RUNNING_STRIDE, STRIDE
+from teem.body_plans.bird import PLAN, BirdBuild, torso_of
+from teem.locomotion.clips import RUNNING_STRIDE, SIDE_STRIDE, STRIDE
 from teem.meshes.clips import LIFT_OFF_PHASE, TOUCHDOWN_PHASE, ease, landing_beats, phases, take_off_beats
 from teem.meshes.gaits import step
 from teem.meshes.postures import pulse, sway
@@ -15,7 +16,6 @@ from teem.meshes.postures import pulse, sway
 _HAND_LAG = 0.11  # of a beat
 _CLIMB_EFFORT = 1.3
 _HOP_SHARE, _HOP_HEIGHT = 0.5, 0.17  # of the time in the air, and of the length
-_SPRING = 0.2  # of the length
 _STEP_EASING = 0.25
 _LEAST_STEP_HEIGHT = 0.055  # of the length
 _DRAFT = 0.6  # how deep a swimmer's belly lies, in girths
@@ -40,13 +40,18 @@ class Posture(NamedTuple):
     head_rise: Any = 0.0
     head_pitch: Any = 0.0
     head_turn: Any = 0.0
+    head_aside: Any = 0.0  # to the left, in body lengths
     pecking: Any = 0.0
+    lean: Any = 0.0  # how far the torso is to the left of the feet, in body lengths
+    stretch: Any = 0.0  # from 0 to 1, of the left wing, down and back
     legs_out: Any = 0.0
     feet_ahead: Any = 0.0  # in leg lengths
     left_ahead: Any = 0.0  # of one foot, in body lengths
     left_lift: Any = 0.0
+    left_aside: Any = 0.0
     right_ahead: Any = 0.0
     right_lift: Any = 0.0
+    right_aside: Any = 0.0
     wake: Any = 0.0
     leap: Any = 0.0  # how far the whole bird is off the ground, in body lengths
     lunge: Any = 0.0  # how far the whole bird is ahead of its place, in body lengths
@@ -73,6 +78,7 @@ def _makers(build: BirdBuild) -> dict[str, Callable[[BirdBuild, np.ndarray], Pos
         **{"flap": _flap, "glide": _glide, "climb": _climb, "idle": _idle},
         **{"take_off": _take_off, "landing": _landing},
         **{"walk": _hop if build.hops else _walk, "peck": _scratch if build.scratches else _peck},
+        **(_PERCHED if PLAN.steps_aside(build) else {}),
         **({"run": _run, "leap": _leap} if build.runs else {}),
         **({"coast": _coast, "swim": _swim} if build.swims or build.runs else {}),
         **({"dabble": _dabble} if build.swims else {}),
@@ -110,11 +116,79 @@ def _standing(build: BirdBuild) -> Posture:
 
 
 def _idle(build: BirdBuild, phase: np.ndarray) -> Posture:
-    """The bird breathes, looks to one side and then the other, and flicks its tail."""
+    """The bird breathes, looks to each side, shifts its weight that way, and flicks its tail."""
     look = ease(0.12, 0.19, phase) - 1.8 * ease(0.42, 0.52, phase) + 0.8 * ease(0.78, 0.85, phase)
     flick = ease(0.58, 0.63, phase) * ease(0.72, 0.63, phase)
     breath = 0.003 * np.sin(4 * np.pi * phase)
-    return _standing(build)._replace(head_turn=48 * look, tail_lift=6 + 10 * flick, rise=breath)
+    lean = 0.12 * build.girth * (pulse(0.18, 0.5, phase, 0.35) - pulse(0.52, 0.95, phase, 0.3))
+    return _standing(build)._replace(head_turn=48 * look, tail_lift=6 + 10 * flick, rise=breath, lean=lean)
+
+
+def _preen(build: BirdBuild, phase: np.ndarray) -> Posture:
+    """It nibbles under its right shoulder, and then draws its beak down its breast."""
+    standing, nibble = _standing(build), sway(8, phase)
+    shoulder = standing._replace(
+        head_turn=-148 + 7 * nibble,
+        head_pitch=-32 + 8 * nibble,
+        head_ahead=-0.45 * build.girth - 0.3 * build.neck,
+        head_aside=-0.62 * build.girth,
+        head_rise=-0.15 * build.girth - 0.6 * build.neck,
+        lean=0.1 * build.girth,
+        tail_fan=10,
+    )
+    breast = standing._replace(
+        head_turn=30,
+        head_pitch=-72 + 9 * nibble,
+        head_ahead=0.3 * build.girth,
+        head_rise=0.012 * nibble - 0.2 * build.neck,
+        pitch=standing.pitch + 10,
+    )
+    return standing.toward(shoulder, pulse(0, 0.58, phase, 0.22)).toward(breast, pulse(0.52, 1, phase, 0.3))
+
+
+def _stretch(build: BirdBuild, phase: np.ndarray) -> Posture:
+    """On one foot it stretches a wing and a leg behind it. Then it shakes its feathers into place."""
+    standing, shaking = _standing(build), pulse(0.72, 0.97, phase, 0.3)
+    stretched = standing._replace(
+        stretch=1,
+        pitch=0.1 * standing.pitch,
+        lean=-0.3 * build.girth,
+        head_ahead=0.03,
+        tail_fan=30,
+        left_ahead=-0.22,
+        left_aside=0.04,
+        left_lift=0.4 * build.legs,
+    )
+    held = standing.toward(stretched, pulse(0.02, 0.68, phase, 0.3))
+    return held._replace(
+        left_lift=np.maximum(held.left_lift, 0.25 * build.legs * pulse(0, 0.7, phase, 0.08)),
+        lean=held.lean + 0.12 * build.girth * shaking * np.cos(32 * np.pi * phase),
+        head_turn=-22 * shaking * np.cos(32 * np.pi * phase),
+        tail_fan=held.tail_fan + 14 * shaking,
+    )
+
+
+def _step_aside(sense: int, build: BirdBuild, phase: np.ndarray) -> Posture:
+    """One foot steps out, and the other closes up. `sense` is 1 for left, and -1 for right."""
+    first, second = (step(phase, SIDE_STRIDE, 0.625, lands, easing=_STEP_EASING) for lands in (0.375, 0.875))
+    left, right = (first, second) if sense > 0 else (second, first)
+    wider, height = SIDE_STRIDE / 6, 0.6 * _LEAST_STEP_HEIGHT
+    return _standing(build)._replace(
+        head_turn=20 * sense,
+        lean=-0.1 * sense * build.girth * sway(1, phase),
+        left_aside=sense * left.ahead + wider,
+        left_lift=height * left.lift,
+        right_aside=sense * right.ahead - wider,
+        right_lift=height * right.lift,
+    )
+
+
+_PERCHED: dict[str, Callable[[BirdBuild, np.ndarray], Posture]] = {
+    "step_left": partial(_step_aside, 1),
+    "step_right": partial(_step_aside, -1),
+    "preen": _preen,
+    "stretch": _stretch,
+}
 
 
 def _stepping(held: Posture, phase: np.ndarray, stride: float, contact: float, height: float) -> Posture:
@@ -244,10 +318,7 @@ def _take_off(build: BirdBuild, phase: np.ndarray) -> Posture:
     standing, trailing = _standing(build), ease(LIFT_OFF_PHASE, 0.65, phase) * ease(1, 0.75, phase)
     held = standing.toward(_climb(build, take_off_beats(phase)), ease(0, LIFT_OFF_PHASE, phase))
     crouch = np.sin(np.pi * np.minimum(phase / LIFT_OFF_PHASE, 1)) ** 2
-    # Its place gathers speed evenly, so the spring carries it above that for a moment.
-    spring = ease(LIFT_OFF_PHASE, 0.42, phase) * ease(1, 0.42, phase)
     return _off_the_ground(held, ease(0.85, 0.55, phase))._replace(
-        leap=_SPRING * spring,
         pitch=standing.pitch * (1 - ease(0.5, 1, phase)) * (1 - 0.6 * crouch),
         rise=held.rise - 0.35 * build.legs * crouch,
         head_up=ease(0.6, 0, phase),
@@ -260,7 +331,7 @@ def _landing(build: BirdBuild, phase: np.ndarray) -> Posture:
     """The bird rears up with its tail fanned and its feet ahead, touches down, and folds its wings."""
     standing, beats = _standing(build), landing_beats(phase)
     flare = ease(0, 0.35, phase) * ease(TOUCHDOWN_PHASE, 0.45, phase)
-    flying = _flap(build, beats).toward(_climb(build, beats), flare)
+    flying = _flap(build, beats).toward(_climb(build, beats), np.maximum(flare, 0.7 * ease(0.5, 0.35, phase)))
     held = flying.toward(standing, ease(TOUCHDOWN_PHASE, 1, phase))
     give = np.sin(np.pi * np.maximum(phase - TOUCHDOWN_PHASE, 0) / (1 - TOUCHDOWN_PHASE)) ** 2
     return _off_the_ground(held, ease(0, 0.3, phase))._replace(

@@ -55,7 +55,7 @@ def section(build: BirdBuild, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def carried(points: np.ndarray, held: Posture) -> np.ndarray:
     """Points that are fixed to the torso, in every pose."""
-    return pitched(points, np.radians(held.pitch)) + vectors(0, 0, held.rise)
+    return pitched(points, np.radians(held.pitch)) + vectors(0, held.lean, held.rise)
 
 
 def torso(build: BirdBuild, held: Posture, *, is_fine: bool) -> Part:
@@ -142,7 +142,8 @@ def _rings(build: BirdBuild, held: Posture, sides: int) -> tuple[np.ndarray, np.
     radii = np.concatenate([neck_radius, radius])
     rings = pitched(ovals(_NARROWNESS * radii, radii, sides), slopes[..., None])
     along = np.concatenate([NECK_END * (1 - share), np.interp(-x, -x[[0, -1]], (NECK_END, 1))])
-    return rings + vectors(centers.real, 0, centers.imag)[..., None, :], along
+    aside = held.lean + held.head_aside * np.concatenate([share**2, 0 * x])
+    return rings + vectors(centers.real, aside, centers.imag)[..., None, :], along
 
 
 def _head_center(build: BirdBuild, held: Posture) -> np.ndarray:
@@ -166,4 +167,4 @@ def on_head(points: np.ndarray, build: BirdBuild, held: Posture) -> np.ndarray:
     turned = yawed(
         pitched(points, held.pecking * _PECK_SLOPE + np.radians(held.head_pitch)), np.radians(held.head_turn)
     )
-    return turned + vectors(center.real, 0, center.imag)
+    return turned + vectors(center.real, held.lean + held.head_aside, center.imag)

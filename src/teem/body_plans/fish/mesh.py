@@ -69,8 +69,18 @@ def _trunk(build: FishBuild, detail: _Detail) -> Part:
     girth = _girth(build, along) * (1 + _PLUMPING / len(along) ** 2)
     flattening = 1 - 0.6 * ease(0.5, 1.05, along)
     sections = [_x(build, along), 0 * along, build.width / 2 * girth * flattening, build.height / 2 * girth]
-    uvs = _LAYOUT.uvs("body", along[:, None].clip(0, 1), around(detail.sides))
-    return spindle(np.transpose(sections), detail.sides, uvs=uvs)
+    if build.patterns == 1:
+        uvs = _LAYOUT.uvs("body", along[:, None].clip(0, 1), around(detail.sides))
+        return spindle(np.transpose(sections), detail.sides, uvs=uvs)
+    # Each flank has its own half of the tile, so the skin has a seam along the belly.
+    x, _, half_width, half_height = np.array(sections)[..., None]
+    across = np.linspace(-1, 1, detail.sides + 1)
+    is_open = np.isin(along, along[1:-1])[:, None]
+    rings = vectors(
+        x, is_open * half_width * np.sin(np.pi * across), is_open * half_height * np.cos(np.pi * across)
+    )
+    uvs = _LAYOUT.uvs("body", along[:, None].clip(0, 1), (across + 1) / 2)
+    return Part(rings.reshape(-1, 3), grid_triangles(*rings.shape[:2])[:, ::-1], uvs=uvs.reshape(-1, 2))
 
 
 def _fins(build: FishBuild, detail: _Detail) -> list[Part]:
@@ -154,9 +164,12 @@ def _coat(body: BodySpec[FishBuild]) -> Coat:
 
 def _skin(body: BodySpec[FishBuild]) -> Canvas:
     build, canvas = body.build, Canvas(body.colors.back)
-    along, across = canvas.along, canvas.across
+    if build.patterns > 1:
+        canvas.across = 2 * canvas.across - 1
+    along, across = canvas.along, np.abs(canvas.across)
     canvas.paint(ease(0.36, 0.56, across) if build.rays else ease(0.55, 0.6, across), body.colors.belly)
     canvas.mark(body.marks, "body")
+    canvas.across = across
     behind_gills = along - _GILLS + 0.35 * (across - 0.55) ** 2
     scales = shingles(34 * along, 13 * across) ** 3 * (behind_gills > 0)
     gills = ease(0.008, 0, np.abs(behind_gills)) * ease(0.2, 0.35, across)

@@ -7,10 +7,10 @@ import numpy as np
 from teem.engine.native.intrinsics import columns_as
 from teem.engine.native.marks import native
 from teem.engine.runtime.table import Column
-from teem.locomotion.alighting import rules
+from teem.locomotion.alighting import playing, rules
 from teem.locomotion.alighting.piloting import TRIP_WIDTH, Limits, limits_of
 from teem.locomotion.base import Locomotion, MotionRules
-from teem.locomotion.clips import ACT
+from teem.locomotion.clips import ACT, CLIP_NAMES, PERCHED_CLIP_NAMES
 from teem.locomotion.flapping import flight_numbers
 from teem.locomotion.flight import GRAVITY
 from teem.locomotion.resources import Mover
@@ -22,6 +22,7 @@ class Alighting(Locomotion):
 
     noun: ClassVar[str] = "bird"
     family: ClassVar[str] = "flight"
+    clip_names: ClassVar[tuple[str, ...]] = (*CLIP_NAMES, *PERCHED_CLIP_NAMES)
     columns: ClassVar[tuple[Column, ...]] = (
         ACT,
         Column("trip", np.float32, (TRIP_WIDTH,)),
@@ -43,7 +44,7 @@ class Alighting(Locomotion):
             rules.gait_of(mover),
         )
         motion.move.add(rules.move.bind(mover.animals, mover.wishes, bird, envelope, homing, limits, gait))
-        motion.animate.add(rules.play.bind(mover.animals, bird, style, limits, gait))
+        motion.animate.add(playing.play.bind(mover.animals, bird, style, limits, gait))
 
     def trip_limits(self, mover: Mover) -> Limits:
         return limits_of(

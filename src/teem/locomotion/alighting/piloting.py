@@ -31,7 +31,7 @@ from teem.locomotion.animals import left_of, turned
 from teem.locomotion.flight import Flight
 
 # Rates, in 1/s, at which errors of heading and of height are closed.
-_HEADING_GAIN, HEIGHT_GAIN = f32(5.0), f32(3.0)
+_HEADING_GAIN, _HEIGHT_GAIN = f32(5.0), f32(3.0)
 # Shares of the limits that are planned with. The rest is left for corrections.
 _BRAKING, _TURNING, _SINKING = f32(0.5), f32(0.7), f32(0.8)
 # The time that a wrong height needs is reckoned this generously.
@@ -40,6 +40,10 @@ _HEIGHT_LEEWAY = f32(1.2)
 _CLIMBING_COST = f32(0.65)
 # From a standstill, it turns as if it went at this share of its turning speed.
 _SETTING_OFF = f32(0.25)
+# Its legs give it this many times the acceleration of its wings, up to this share of its cruising speed.
+_LEG_POWER, _LEAP = f32(3.5), f32(0.14)
+# It doesn't leap for a perch that is nearer than this, at its cruising speed.
+_HOP_S = f32(1.0)
 # It flies straight at the perch within this many spans, whichever way it faces.
 _HOMING_SPANS = 2.0
 # It turns for the next leg this long before a way point.
@@ -74,6 +78,8 @@ class Motion(NamedTuple):
     turn_rate: float
     side: Vec
     """The side of its perch that it comes from: up, which is Y in a side view, or down under a ceiling."""
+    is_springing: bool
+    """Whether its feet are on the perch that it leaves, or have only just left it."""
 
 
 class Limits(NamedTuple):
@@ -192,6 +198,26 @@ def _level_speed(distance: float, to_aim: float, sine: float, trip: Trip, limits
 
 
 @inline
+def leg_power(velocity: Vec, limits: Limits) -> float:
+    """What a springing bird's accelerations are multiplied by."""
+    return _LEG_POWER if length(velocity) < _LEAP * limits.speed else ONE
+
+
+@inline
+def push_to_rise(up: Vec, speed: float) -> Vec:
+    """The push with which a pilot climbs so much faster."""
+    return up * (speed * _HEIGHT_GAIN)
+
+
+@inline
+def homing_share(way: Vec, trip: Trip, limits: Limits) -> float:
+    """How much it flies straight at the perch, whichever way it faces. `way` is in the pilot's axes."""
+    # Below the perch it first has to climb, however near it is.
+    above = ramp(-way.z, ZERO, length(way) * trip.slope * f32(0.4)) if trip.top > ZERO else ONE
+    return ramp(limits.homing - length(way), ZERO, limits.homing * HALF) * above
+
+
+@inline
 def piloted(motion: Motion, trip: Trip, limits: Limits, push: Vec, dt: float) -> tuple[Motion, Trip]:
     """Fly one step of a trip. `push` is an acceleration that the behaviors add."""
     side, forward = motion.side, motion.forward
@@ -209,7 +235,6 @@ def piloted(motion: Motion, trip: Trip, limits: Limits, push: Vec, dt: float) ->
         forward = Vec(math.copysign(ONE, aim.x), ZERO, ZERO)
     ahead, aside = dot(aim, forward), dot(aim, left_of(forward))
     sine = abs(aside) if ahead > ZERO else ONE
-    homing = ramp(limits.homing - length(way), ZERO, limits.homing * HALF)
 
     max_turn = min(limits.max_turn, _TURNING * limits.level_acceleration / (speed + TINY))
     # Far from its aim it keeps to the circle of its turning speed, and doesn't spin round as it sets off.
@@ -237,24 +262,23 @@ def piloted(motion: Motion, trip: Trip, limits: Limits, push: Vec, dt: float) ->
         distance / (needed_s + TINY),
     )
     mending = min(
-        min(HEIGHT_GAIN, HALF / dt) * abs(rise),
+        min(_HEIGHT_GAIN, HALF / dt) * abs(rise),
         math.sqrt(_BRAKING * limits.vertical_acceleration * abs(rise)),
     )
-    climb = math.copysign(mending, rise) - slope * max(dot(velocity, aim), ZERO) + push.z / HEIGHT_GAIN
+    climb = math.copysign(mending, rise) - slope * max(dot(velocity, aim), ZERO) + push.z / _HEIGHT_GAIN
     wanted = forward * wanted_speed + UP * clamp(climb, -limits.max_dive, limits.max_climb)
 
-    # Below the perch it first has to climb, however near it is.
-    homing *= ramp(-way.z, ZERO, length(way) * trip.slope * f32(0.4)) if trip.top > ZERO else ONE
+    homing = homing_share(way, trip, limits)
     braking = min(
         _braking(trip, limits) * math.hypot(ONE, trip.slope), _SINKING * limits.vertical_acceleration
     )
     wanted = wanted + (unit(way) * stopping_speed(length(way), braking, dt) - wanted) * homing
 
-    change, most = wanted - velocity, limits.vertical_acceleration * dt
-    velocity = (
-        velocity + limited(level(change), limits.level_acceleration * dt) + UP * clamp(change.z, -most, most)
-    )
+    power = leg_power(velocity, limits) if motion.is_springing and distance > _HOP_S * limits.speed else ONE
+    change, most = wanted - velocity, power * limits.vertical_acceleration * dt
+    gain = limited(level(change), power * limits.level_acceleration * dt)
+    velocity = velocity + gain + UP * clamp(change.z, -most, most)
     velocity = in_world(velocity, side)
     if side.y != ZERO:
         forward, turn_rate = heading_from_the_side(motion.forward, velocity, limits.speed, dt), ZERO
-    return Motion(motion.way - velocity * dt, velocity, forward, turn_rate, side), trip
+    return Motion(motion.way - velocity * dt, velocity, forward, turn_rate, side, power > ONE), trip

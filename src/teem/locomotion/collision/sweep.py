@@ -37,7 +37,7 @@ from teem.habitat.ground import (
 )
 from teem.habitat.level import is_underneath
 from teem.habitat.space import Space, is_inside, sweep_open_space, wrapped
-from teem.locomotion.animals import NO_STATE, Animals, face, heading, is_resting, left_of
+from teem.locomotion.animals import NO_STATE, Animals, face, has_target, heading, is_resting, left_of
 from teem.locomotion.collision.escape import is_clear_of_solids, leave_solid, squeeze_out_if_stuck
 from teem.locomotion.collision.hull import Hull, radius_of
 from teem.locomotion.collision.nearby import Nearby, is_among_solids, measure_clearance
@@ -178,8 +178,11 @@ def _arrive(row: int, animals: Animals, space: Space, nearby: Nearby, move: Vec,
             _turn_back(row, animals)
             return
         start = get(animals.position, row)
+        # A way to a perch may pass under a beam or an eave that juts out over the void.
+        is_on_a_trip = animals.rest != NO_STATE and has_target(animals, row)
         if (
             end.z < space.underside
+            and not is_on_a_trip
             and is_underneath(nearby.bvh, end)
             and not is_underneath(nearby.bvh, start)
         ):

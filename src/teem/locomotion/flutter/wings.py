@@ -130,4 +130,4 @@ def _play(
         effort * f32(effort > f32(1e-6)),
     )
     put_posture(animals.posture, row, posture)
-    start_act(row, acts, last_posture, act, posture.phase)
+    start_act(row, acts, last_posture, act, posture.phase, posture.effort)

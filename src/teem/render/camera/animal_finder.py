@@ -44,7 +44,7 @@ def drawables_of(world: World) -> Drawables:
             group.species.body,
             group.poses(),
             group.clip_names,
-            list(group.bodies.values()) if group.species.kinds else (),
+            list(group.bodies.values()) if len(group.bodies) > 1 else (),
         )
         for group in world.groups.values()
         if len(group)

@@ -107,7 +107,7 @@ def send_to_perch(
         if assigned.due[row] != AT_ONCE and REST < state < LAND:
             _keep_time(row, animals, birds, around, ticks_left)
         return
-    is_ready = state == REST and birds.bird.act[row] == clips.IDLE and not birds.bird.hangs[row]
+    is_ready = state == REST and clips.is_at_ease(birds.bird.act[row]) and not birds.bird.hangs[row]
     if not (state in (CIRCLE, ROAM) or is_ready):
         return
     perch = row_of(perches.ids, assigned.perch[row])

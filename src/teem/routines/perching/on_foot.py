@@ -182,7 +182,7 @@ def on_foot(
             requests.asked[row], requests.claim[row], memory.intent[row] = GIVE_BACK, NO_CLAIM, MEANS_TO_FLEE
             memory.leaves_at[row] = animals.tick[0]
             put(memory.alarm, row, NOTHING)
-    elif animals.state[row] == REST and bird.act[row] == clips.IDLE:
+    elif animals.state[row] == REST and clips.is_at_ease(bird.act[row]):
         if is_rested and not habits.is_still:
             look_for_perch(row, animals, birds, requests, around, perches, preferences)
         elif memory.order[row] != FREEZE:

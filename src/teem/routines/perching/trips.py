@@ -237,5 +237,12 @@ def planned(around: Surroundings, flier: Flier, journey: Journey, chance: Vec, t
 
 @inline
 def journey_to(motion: Motion, position: Vec, goal: Vec, seat: Vec, size: float, traffic: float) -> Journey:
-    motion = Motion(narrow(goal - position), motion.velocity, motion.forward, motion.turn_rate, motion.side)
+    motion = Motion(
+        narrow(goal - position),
+        motion.velocity,
+        motion.forward,
+        motion.turn_rate,
+        motion.side,
+        motion.is_springing,
+    )
     return Journey(motion, np.float64(size), seat, goal, np.float64(traffic))

@@ -184,7 +184,7 @@ def is_in_the_way(row: int, animals: Animals, birds: Birds, around: Surroundings
 @inline
 def make_room(row: int, animals: Animals, birds: Birds, requests: Requests, around: Surroundings) -> bool:
     """Walk out of the crowd. Says whether it is so hemmed in that it has to take off."""
-    if animals.state[row] != REST or birds.bird.act[row] != clips.IDLE:
+    if animals.state[row] != REST or not clips.is_at_ease(birds.bird.act[row]):
         return False
     chance, place = chance_of(row, animals, birds.habits), get(birds.memory.destinations.destination, row)
     away = narrow(unit(_along_the_ground(around, get(animals.position, row) - place)))
@@ -210,7 +210,7 @@ def visit(
         dot(way, around.space.up),
     )
     is_level = abs(rise) < destinations.destination_radius[row] + _SAME_LEVEL * flier.length
-    if animals.state[row] != REST or bird.act[row] != clips.IDLE:
+    if animals.state[row] != REST or not clips.is_at_ease(bird.act[row]):
         return False
     if destinations.is_there[row]:
         is_short = (

@@ -16,12 +16,20 @@ from teem.engine.runtime.table import ID, Column
 from teem.engine.spatial.point_tree import UNSEARCHED
 from teem.locomotion.animals import COLUMNS
 from teem.locomotion.base import Locomotion
+from teem.locomotion.clips import SIDE_STRIDE
 from teem.locomotion.collision.nearby import SOLID_COLUMNS
 from teem.locomotion.drift import CARRIED
 from teem.locomotion.flight import Flight
 from teem.routines.base import Routine
 from teem.settings import FACTS_KEY, KIND_KEY, USERS_OWN, Settings, setting, subclasses
-from teem.species.body import Body, coloring_of, foot_depth_of, hanging_depth_of, sitting_radius_of
+from teem.species.body import (
+    Body,
+    coloring_of,
+    foot_depth_of,
+    hanging_depth_of,
+    sitting_radius_of,
+    steps_aside,
+)
 from teem.species.kinds import Mix
 from teem.species.moving import locomotion_of
 from teem.species.neighbors import Neighbors
@@ -56,6 +64,7 @@ class Measures(Settings):
     hanging_depth: float = setting(unit="m", ge=0, le=1e5)
     sitting_radius: float = setting(unit="m", ge=0, le=1e5)
     size_spread: float = setting(ge=0, lt=1)
+    side_stride: float = setting(0.0, unit="m", ge=0, le=1e4)
 
 
 def measures_of(body: Body) -> dict[str, float]:
@@ -66,6 +75,7 @@ def measures_of(body: Body) -> dict[str, float]:
         "hanging_depth": hanging_depth_of(body),
         "sitting_radius": sitting_radius_of(body),
         "size_spread": body.size_spread,
+        "side_stride": SIDE_STRIDE * body.length * steps_aside(body),
     }
 
 
@@ -103,7 +113,7 @@ def _profile(species: Species) -> dict[str, Any]:
 def cohort_species(species: Species) -> tuple[list[Species], list[int]]:
     """The species of each cohort, and each kind's cohort. Kinds that differ only in looks share one."""
     if not species.kinds or not locomotion_of(species).is_steered:
-        return [species], [0] * max(len(species.kinds), 1)
+        return [species], [0] * len(species.bodies)
     keys: list[Any] = []
     found, numbers = [], []
     for kind, own in zip(species.kinds.values(), species._by_kind().values(), strict=True):

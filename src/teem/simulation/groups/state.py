@@ -21,7 +21,7 @@ from teem.simulation.groups.data import GroupData
 from teem.simulation.groups.modes import Switch
 from teem.simulation.groups.posing import write_velocities
 from teem.simulation.groups.profiles import cohort_species, species_document
-from teem.species.kinds import Kind, mix_of
+from teem.species.kinds import mix_of, patterns_as_kinds
 from teem.species.moving import locomotion_of
 from teem.species.species import CLUSTER_MODE, USUAL_MODE, Species
 
@@ -36,7 +36,9 @@ class Authored:
             scaled(species, species.scale),
             [Cohort(each) for each in owns],
         )
-        self.mix = mix_of(dict(species.kinds) or {species.name: Kind(body=species.body)}, species.body)
+        self.mix = mix_of(
+            dict(species.kinds) or patterns_as_kinds(species.name, species.bodies), species.body
+        )
         self.document = species_document(species, owns, numbers, self.mix)
 
     def node_in(self, heap: Heap) -> Node:

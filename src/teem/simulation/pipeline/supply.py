@@ -110,7 +110,9 @@ def resources_for(
         animals_of(table, search.far_tick if is_far else clock.counter, group.rest),
         wishes,
         profile.flight,
-        BodySize(profile.scale, body.radius, body.length, body.foot_depth, body.hanging_depth),
+        BodySize(
+            profile.scale, body.radius, body.length, body.foot_depth, body.hanging_depth, body.side_stride
+        ),
         Timing(dt * search.stride if is_far else dt, clock.counter, dt),
         region.space,
     )
