@@ -82,7 +82,7 @@ def test_it_shows_the_animals_where_they_are(axes, shot, tmp_path):
     assert (
         np.abs(np.subtract(found["rider"], [place, *directions / np.linalg.norm(directions[0])])).max() < 2e-3
     )
-    assert found["name"] == AWKWARD_NAME and found["draw calls"] == [1, 1, 1, 1, 2]
+    assert found["name"] == AWKWARD_NAME and found["draw calls"] == [1, 1, 1, 12, 2]
     assert found["point"] == ([1, 2, 3] if axes == "z-up" else [1, 3, 2])
 
 

@@ -51,7 +51,8 @@ def test_the_crossing_check_sees_a_crossing():
 @every()
 def test_a_look_has_its_size_and_answers_to_every_clip(body):
     table, size = pose_table(body), max(body.length, body.span)
-    assert set(table.clip_names) == CLIPS_OF[body.shape] | MORE_CLIPS.get(body.look, set())
+    perched = {"step_left", "step_right", "preen", "stretch"} if body.shape == "bird" else set()
+    assert set(table.clip_names) == CLIPS_OF[body.shape] | MORE_CLIPS.get(body.look, perched)
     counts = [len(level.triangles) for level in table.levels]
     assert counts == sorted(set(counts), reverse=True) and counts[1] < 200 and counts[-1] <= 10
     length, span, _ = np.ptp(table.pose("glide", 0), axis=0)

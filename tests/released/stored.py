@@ -25,7 +25,8 @@ def tally(animals, step=1.0):
 def layout_of(world):
     """What a scene says outright."""
     groups = {
-        name: {"count": len(group), "kinds": list(group.bodies)} for name, group in world.groups.items()
+        name: {"count": len(group), "kinds": list(group.species.kinds) or [next(iter(group.bodies))]}
+        for name, group in world.groups.items()
     }
     return {
         "groups": groups,

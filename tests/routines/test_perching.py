@@ -191,7 +191,10 @@ def test_pigeons_walk_and_peck_on_open_ground():
         clips |= {birds.clip_names[clip] for clip in birds.poses().clip}
         assert np.abs(feet(birds)[:, 2]).max() < 1e-3 and speeds(birds.velocities).max() < 0.5
         assert not birds.velocities[is_in(birds, "rest")].any()
-    assert clips == {"idle", "walk", "peck"} and np.median(speeds(birds.positions - start)) > 0.7
+    assert (
+        clips - {"preen", "stretch"} == {"idle", "walk", "peck"}
+        and np.median(speeds(birds.positions - start)) > 0.7
+    )
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -225,7 +228,7 @@ def test_birds_sit_across_a_wire():
     world.add_perch(np.outer(np.arange(40), (0.7, 0, 0)) + np.array([0, 0, 6]), kind="wire")
     birds = world.add("pigeon", count=20, at=(14, 0), seated=True, routine={"rest": 1e6})
     world.run(3)
-    is_idle = birds.poses().clip == birds.clip_names.index("idle")
+    is_idle = np.isin(np.take(birds.clip_names, birds.poses().clip), ("idle", "preen", "stretch"))
     assert is_idle.sum() > 15 and np.abs(body_axis(birds.orientations, (1, 0, 0))[is_idle, 1]).min() > 0.9
 
 

@@ -147,8 +147,9 @@ def test_a_flock_wheels_pours_down_rests_is_flushed_and_regroups(seed):
     run_until(world, lambda: is_in(flock, "rest", "walk").mean() > 0.99, 60)
     assert np.median(speeds(flock.positions[:, :2])) < 70 and (flock.positions[:, 2] > 2).mean() > 0.7
     world.startle((0, 0), 300)
-    world.run(17)
-    assert is_in(flock, "circle").mean() > 0.95 and largest_flock_share(flock.positions, 8) > 0.6
+    world.run(14)
+    run_until(world, lambda: largest_flock_share(flock.positions, 8) > 0.9, 6)
+    assert is_in(flock, "circle").mean() > 0.95
     run_until(world, lambda: is_in(flock, "rest", "walk").mean() > 0.99, 70)
 
 

@@ -142,11 +142,9 @@ def test_from_the_side_nobody_is_upside_down_or_flickers():
 
 def test_a_picture_of_a_wing_beat_is_still_while_its_bird_stands(tmp_path):
     sheet = {"file": saved(tmp_path / "beat.png", np.hstack([arrow()] * 4)), "frames": 4}
-    group = teem.World().add("pigeon", count=8, sprite=sheet)
-    poses = dataclasses.replace(group.poses(), clip=np.arange(8), phase=np.full(8, 0.5))
+    group = teem.World().add("pigeon", count=12, sprite=sheet)
+    poses = dataclasses.replace(group.poses(), clip=np.arange(12), phase=np.full(12, 0.5))
     _, frames = sprites_of(group.species.body).frames_for(poses, group.clip_names)
     assert {name for name, frame in zip(group.clip_names, frames, strict=True) if frame == 0} == {
-        "idle",
-        "walk",
-        "peck",
+        *("idle", "walk", "peck", "step_left", "step_right", "preen", "stretch")
     }

@@ -96,8 +96,11 @@ def foot_slide(shot):
 def jumps(shot):
     """The farthest that a vertex goes in a tick, in meters, by the clips before and after."""
     table, found = pose_table(shot.body), defaultdict(float)
-    is_sampled = (shot.clip[1:] != shot.clip[:-1]) | (
-        np.random.default_rng(1).random(shot.clip[1:].shape) < 0.04
+    is_fading = (shot.blend[1:] > 0) & np.isin(shot.clip[1:], ("preen", "stretch"))
+    is_sampled = (
+        (shot.clip[1:] != shot.clip[:-1])
+        | is_fading
+        | (np.random.default_rng(1).random(shot.clip[1:].shape) < 0.04)
     )
     for tick, row in np.argwhere(is_sampled):
         jump = np.linalg.norm(shot.mesh(table, tick + 1, row) - shot.mesh(table, tick, row), axis=1).max()

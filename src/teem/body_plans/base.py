@@ -24,6 +24,8 @@ class BodySpec(NamedTuple, Generic[Build]):
     gloss: float
     colors: Colors
     marks: tuple[Mark, ...]
+    is_mirrored: bool = True
+    """If not, a plan that can gives each flank its own marks, whose places run across from -1 to 1."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,8 +60,6 @@ class BodyPlan(Generic[Build]):
     """Whether it has the clips `step_left` and `step_right`."""
     hides: bool = False
     """Whether a user's model gets the clip `hide`."""
-    patterns: Callable[[Build], int] = lambda _: 1
-    """How many layouts of its marks a group wears. With more than one, marks cross from -1 to 1."""
     screen_pixels: int = 48
     """Its usual size on a 2D screen, from tip to tip."""
     deformer: Deformer = "hinge"

@@ -65,6 +65,12 @@ class _BuiltInBody(Settings):
         None, "From above in 2D, it is seen at a slant and faces so many ways. By default, one picture turns."
     )
     marks: tuple[Mark, ...] = setting((), "Spots and bands, painted in order.", max_length=MOST_MARKS)
+    patterns: int = setting(
+        1,
+        "How many patterns a group wears, in which the marks on the body are moved and resized.",
+        ge=1,
+        le=64,
+    )
 
 
 class Body(_BuiltInBody):
@@ -94,10 +100,12 @@ class Body(_BuiltInBody):
         """A new `look` replaces everything but the files, and a new `shape` drops the old one's markings."""
         changes |= {key: model_table(changes[key]) for key in _FILES if key in changes}
         base = self
+        if "marks" in changes:
+            changes.setdefault("patterns", 1)
         if changes.get("look") is not None:
             base = type(self)(look=changes["look"], model=self.model, sprite=self.sprite)
         if changes.get("shape", base.shape) != base.shape:
-            base = base.model_copy(update={"look": None, "colors": Colors(), "marks": ()})
+            base = base.model_copy(update={"look": None, "colors": Colors(), "marks": (), "patterns": 1})
         for key in _FILES:
             if isinstance(changes.get(key), Mapping) and "file" in changes[key]:
                 base = base.model_copy(update={key: None})  # another file has other axes and clips
@@ -148,7 +156,7 @@ def build_of(body: Body) -> Any:
 
 def in_each_pattern(body: Body) -> tuple[Body, ...]:
     """The body itself, and then a copy for each further pattern that its group wears."""
-    count = 1 if body.model or body.sprite else BODY_PLANS[body.shape].patterns(build_of(body))
+    count = 1 if body.model or body.sprite else body.patterns
     return body, *(_in_pattern(body, number) for number in range(1, count))
 
 
@@ -165,7 +173,14 @@ def _in_pattern(body: Body, number: int) -> Body:
 
 def spec_of(body: Body) -> BodySpec:
     return BodySpec(
-        build_of(body), body.length, body.span, foot_depth_of(body), body.gloss, body.colors, body.marks
+        build_of(body),
+        body.length,
+        body.span,
+        foot_depth_of(body),
+        body.gloss,
+        body.colors,
+        body.marks,
+        body.patterns == 1,
     )
 
 
@@ -183,6 +198,8 @@ def _read_look(name: str) -> Mapping[str, Any]:
 def _overlaid(look: Mapping[str, Any], values: dict[str, Any]) -> dict[str, Any]:
     recolored = _WAYS_TO_COLOR if values.keys() & _WAYS_TO_COLOR else set()
     merged = {key: value for key, value in look.items() if key not in recolored - {"color"}}
+    if "marks" in values:
+        merged.pop("patterns", None)  # Marks of the user's own stay where they were put.
     for key, value in values.items():
         is_nested = isinstance(value, Mapping) and key in merged
         merged[key] = {**merged[key], **value} if is_nested and isinstance(merged[key], Mapping) else value

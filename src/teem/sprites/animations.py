@@ -10,7 +10,7 @@ from teem.readers.aseprite import Tag
 from teem.simulation.groups.sprite_posing import MOST_DIRECTIONS, STEPS
 
 # These keep step with the animal's feet or its flight. Other tags of a sheet loop at the sheet's own pace.
-_LED_BY_THE_ANIMAL = (*PLAYED_ONCE, "walk", "peck", "run", "reverse", "dabble")
+_LED_BY_THE_ANIMAL = (*PLAYED_ONCE, "walk", "peck", "run", "reverse", "dabble", "step_left", "step_right")
 _PHASES = (np.arange(STEPS) + 0.5) / STEPS
 _WEST, _SOUTH = MOST_DIRECTIONS // 2, 3 * MOST_DIRECTIONS // 4
 

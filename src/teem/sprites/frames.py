@@ -6,14 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from teem.locomotion.clips import PERCHED_CLIP_NAMES
 from teem.meshes.clips import clip_index
 from teem.simulation.groups.sprite_posing import STEPS
 from teem.simulation.poses import Poses
 from teem.species.sprite_tags import is_clip
 from teem.sprites.animations import Animation, backward, held, of_poses
 
-_STANDING = ("idle", "walk", "peck")
-_STILL = ("idle", "peck", "coast", "dabble")
+_STANDING = ("idle", "walk", "peck", *PERCHED_CLIP_NAMES)
+_STILL = ("idle", "peck", "preen", "stretch", "coast", "dabble")
 
 
 @dataclass(frozen=True, eq=False)

@@ -174,7 +174,6 @@ def _step_aside(sense: int, build: BirdBuild, phase: np.ndarray) -> Posture:
     left, right = (first, second) if sense > 0 else (second, first)
     wider, height = SIDE_STRIDE / 6, 0.6 * _LEAST_STEP_HEIGHT
     return _standing(build)._replace(
-        head_turn=20 * sense,
         lean=-0.1 * sense * build.girth * sway(1, phase),
         left_aside=sense * left.ahead + wider,
         left_lift=height * left.lift,
@@ -331,7 +330,7 @@ def _landing(build: BirdBuild, phase: np.ndarray) -> Posture:
     """The bird rears up with its tail fanned and its feet ahead, touches down, and folds its wings."""
     standing, beats = _standing(build), landing_beats(phase)
     flare = ease(0, 0.35, phase) * ease(TOUCHDOWN_PHASE, 0.45, phase)
-    flying = _flap(build, beats).toward(_climb(build, beats), np.maximum(flare, 0.7 * ease(0.5, 0.35, phase)))
+    flying = _flap(build, beats).toward(_climb(build, beats), flare)
     held = flying.toward(standing, ease(TOUCHDOWN_PHASE, 1, phase))
     give = np.sin(np.pi * np.maximum(phase - TOUCHDOWN_PHASE, 0) / (1 - TOUCHDOWN_PHASE)) ** 2
     return _off_the_ground(held, ease(0, 0.3, phase))._replace(

@@ -43,9 +43,6 @@ class FishBuild(Settings):
     rays: float = setting(0.6, "How clearly scales and fin rays show.", ge=0, le=1)
     barbels: float = setting(0.0, "The length of the whiskers.", ge=0, le=0.3)
     sweep: float = setting(0.2, "How far the tail swings from side to side.", ge=0.02, le=0.35)
-    patterns: int = setting(
-        1, "How many patterns a group wears, in which the body's marks are moved and resized.", ge=1, le=64
-    )
 
 
 PLAN = BodyPlan(
@@ -59,6 +56,5 @@ PLAN = BodyPlan(
     deformer="wave",
     tail_sweep=lambda build: build.sweep,
     heading=HeadingHints(is_slender=True, narrows_before_tail=True, holds_head_high=False),
-    patterns=lambda build: build.patterns,
     screen_pixels=56,
 )

@@ -44,7 +44,7 @@ def pose_table(body: BodySpec[FishBuild]) -> PoseTable:
     build, coat = body.build, _coat(body)
     levels = []
     for detail in _DETAILS:
-        parts = [_trunk(build, detail), *_fins(build, detail)[: detail.fins]]
+        parts = [_trunk(build, detail, body.is_mirrored), *_fins(build, detail)[: detail.fins]]
         if build.barbels and detail is _DETAILS[0]:
             parts += _barbel(build).with_mirror_image()
         moving = [part.moved_to(swimming(part.positions, _NOSE, 1, build.sweep)) for part in parts]
@@ -64,13 +64,14 @@ def _girth(build: FishBuild, along: np.ndarray | float) -> np.ndarray:
     return front * (build.waist + (1 - build.waist) * rear)
 
 
-def _trunk(build: FishBuild, detail: _Detail) -> Part:
+def _trunk(build: FishBuild, detail: _Detail, is_mirrored: bool) -> Part:
     along = np.array(detail.rings)
     girth = _girth(build, along) * (1 + _PLUMPING / len(along) ** 2)
     flattening = 1 - 0.6 * ease(0.5, 1.05, along)
     sections = [_x(build, along), 0 * along, build.width / 2 * girth * flattening, build.height / 2 * girth]
-    if build.patterns == 1:
-        uvs = _LAYOUT.uvs("body", along[:, None].clip(0, 1), around(detail.sides))
+    if is_mirrored or detail is _DETAILS[-1]:
+        across = around(detail.sides) if is_mirrored else (1 + around(detail.sides)) / 2
+        uvs = _LAYOUT.uvs("body", along[:, None].clip(0, 1), across)
         return spindle(np.transpose(sections), detail.sides, uvs=uvs)
     # Each flank has its own half of the tile, so the skin has a seam along the belly.
     x, _, half_width, half_height = np.array(sections)[..., None]
@@ -164,7 +165,7 @@ def _coat(body: BodySpec[FishBuild]) -> Coat:
 
 def _skin(body: BodySpec[FishBuild]) -> Canvas:
     build, canvas = body.build, Canvas(body.colors.back)
-    if build.patterns > 1:
+    if not body.is_mirrored:
         canvas.across = 2 * canvas.across - 1
     along, across = canvas.along, np.abs(canvas.across)
     canvas.paint(ease(0.36, 0.56, across) if build.rays else ease(0.55, 0.6, across), body.colors.belly)

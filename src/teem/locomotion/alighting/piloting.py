@@ -43,7 +43,7 @@ _SETTING_OFF = f32(0.25)
 # Its legs give it this many times the acceleration of its wings, up to this share of its cruising speed.
 _LEG_POWER, _LEAP = f32(3.5), f32(0.14)
 # It doesn't leap for a perch that is nearer than this, at its cruising speed.
-_HOP_S = f32(1.0)
+_HOP_S = f32(1.3)
 # It flies straight at the perch within this many spans, whichever way it faces.
 _HOMING_SPANS = 2.0
 # It turns for the next leg this long before a way point.

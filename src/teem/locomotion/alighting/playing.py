@@ -70,19 +70,8 @@ _SINKING_PITCH, _REARING = f32(0.25), f32(0.55)
 _FLARING_EFFORT = f32(1.7)
 # It swings head down from this phase of its landing, and level again by this phase of its take-off.
 _SWING_PHASE, _LEVEL_PHASE = f32(0.35), f32(0.7)
-# The shares of its idle loops in which it preens, and stretches.
-_PREENING, _STRETCHING = f32(0.2), f32(0.06)
 # The effort at which it only stands. At 1, its act shows in full.
 _STANDING = f32(2)
-
-
-@inline
-def _pastime(row: int, animals: Animals, bird: Bird) -> int:
-    """What it does for the length of the next idle loop."""
-    luck = (random_vec(KEY, animals.ids[row], animals.tick[0]).y + ONE) * HALF
-    if luck > _PREENING + _STRETCHING or bird.hangs[row] or bird.is_afloat[row]:
-        return clips.IDLE
-    return clips.PREEN if luck < _PREENING else clips.STRETCH
 
 
 @inline
@@ -107,16 +96,19 @@ def _seated_act(row: int, animals: Animals, bird: Bird, style: Style, gait: Gait
         stride = gait.stride if sense == ZERO else gait.side_stride
         gone = speed / stride if speed > ZERO else gait.walking_speed * HALF * f32(is_turning) / gait.stride
         return wanted, phase + gone * dt, max(effort - dt / _FADING_S, ONE)
-    idled = phase + style.idling_per_tick * bird.tempo[row] * (_HURRY if bird.wants_to_peck[row] else ONE)
-    if act in (clips.PREEN, clips.STRETCH) and effort <= ONE and not bird.wants_to_peck[row]:
+    wish = i64(bird.wants_to_peck[row])
+    idled = phase + style.idling_per_tick * bird.tempo[row] * (_HURRY if wish == 1 else ONE)
+    if act in (clips.PREEN, clips.STRETCH) and effort <= ONE and wish != 1:
         return (act, idled, ONE) if idled < ONE else (clips.IDLE, ZERO, _STANDING)
     if effort < _STANDING:
         return act, phase, faded
-    if bird.wants_to_peck[row] and phase < _AT_REST:
+    if wish == 1 and phase < _AT_REST:
         bird.wants_to_peck[row] = 0
         return clips.PECK, ZERO, ONE
-    act = _pastime(row, animals, bird) if idled >= ONE and not bird.wants_to_peck[row] else clips.IDLE
-    return act, idled, _STANDING if act == clips.IDLE else ONE
+    if wish in (clips.PREEN, clips.STRETCH) and idled >= ONE:
+        bird.wants_to_peck[row] = 0
+        return wish, idled, ONE
+    return clips.IDLE, idled, _STANDING
 
 
 @inline

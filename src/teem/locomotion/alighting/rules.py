@@ -77,7 +77,7 @@ _WALKING_SPEED = 1.3  # body lengths a second
 # Within this many strides of its goal, it no longer turns toward it.
 _NEARLY_THERE = f32(0.05)
 # It steps sideways for up to this many strides, at this share of its walking speed.
-_SIDLING_STRIDES, _SIDLING_PACE = f32(4), f32(0.4)
+_SIDLING_STRIDES, _SIDLING_PACE = f32(4), f32(0.3)
 # The behaviors have no say this near to either end, in seconds at the cruising speed.
 _UNDISTURBED_S = f32(0.8)
 # One that is frightened off leaves at this share of its cruising speed.
@@ -134,6 +134,7 @@ class Bird(NamedTuple):
     facing: np.ndarray
     """The way that it means to face while it is on its feet, or zero."""
     wants_to_peck: np.ndarray
+    """1 to peck at once, or `PREEN` or `STRETCH` to do that after its idle loop."""
     hangs: np.ndarray
     """Whether the seat that it has, makes for or is leaving is under a ceiling."""
     is_afloat: np.ndarray

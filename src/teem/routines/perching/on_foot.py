@@ -61,8 +61,8 @@ _TRIES_TO_LEAVE = 150
 _LINGERING = 200
 # A fright, in seconds, that is passed on is this much weaker, and one weaker than the least alarms nobody.
 _ALARM_LOSS, _LEAST_ALARM = f32(0.08), f32(0.5)
-# The chances a second that it turns, shuffles along, strolls on open ground, and pecks.
-_TURNING, _SHUFFLING, _STROLLING, _PECKING = 0.15, 0.03, 0.3, 0.7
+# The chances a second that it turns, shuffles along, strolls on open ground, pecks, and grooms.
+_TURNING, _SHUFFLING, _STROLLING, _PECKING, _GROOMING = 0.15, 0.03, 0.3, 0.7, 0.08
 
 
 @inline
@@ -119,6 +119,8 @@ def _pass_time(
         put(bird.facing, row, turned(facing, chance.y * f32(swing)))
     elif per_s < stepping + _TURNING + _PECKING and is_open_ground:
         bird.wants_to_peck[row] = 1
+    elif 1 / habits.considering_s - per_s < _GROOMING and not (bird.hangs[row] or bird.is_afloat[row]):
+        bird.wants_to_peck[row] = clips.PREEN if chance.y < 0.5 else clips.STRETCH
 
 
 @inline
