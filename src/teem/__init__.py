@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from teem.behaviors.view import AnimalsView
     from teem.export.bake import bake
     from teem.export.playback import Playback, play
+    from teem.fitting import fit
     from teem.habitat.biomes import Biomes
     from teem.habitat.bounds import Bounds
     from teem.habitat.city.city import City
@@ -98,6 +99,7 @@ __all__ = [
     "bake",
     "behavior",
     "dataset",
+    "fit",
     "load",
     "play",
     "restore",
@@ -117,6 +119,7 @@ _HOMES = {
     "behaviors.view": ("AnimalsView",),
     "export.bake": ("bake",),
     "export.playback": ("Playback", "play"),
+    "fitting": ("fit",),
     "habitat.biomes": ("Biomes",),
     "habitat.bounds": ("Bounds",),
     "habitat.city.city": ("City",),

@@ -18,6 +18,7 @@ from teem.files import PathLike, check_replaceable, noting_inputs
 from teem.measure.custom import OTHER_COLUMNS, OWN_MEASURES
 from teem.measure.measuring import Options, measure
 from teem.measure.order import MEASURES
+from teem.measure.samples import PER_ANIMAL
 from teem.simulation.frames import warm_up
 from teem.simulation.world import World
 from teem.typos import checks_keywords
@@ -85,7 +86,7 @@ def sweep(
     spec = JobSpec(
         scene, vary=vary, derive=derive, sample=sample, seeds=seeds, seed=seed, warmup=warmup, plugins=plugins
     )
-    measures = (*MEASURES, *sorted(OWN_MEASURES))
+    measures = tuple(dict.fromkeys((*MEASURES, *PER_ANIMAL, *sorted(OWN_MEASURES))))
     shown = checked_shown(show, measures)
     for name in spec.grid.rows[0].keys() & {*measures, *OTHER_COLUMNS}:
         raise TeemError(f"vary {name}: the table has a column of that name already; choose another")

@@ -66,11 +66,11 @@ def sweep(
     """Measure a scene over many settings and seeds. An interrupted sweep resumes."""
     from teem.batch.sweeps import sweep as run
 
-    with _resumable(), progress("Sweeping", "run") as report:
+    with resumable(), progress("Sweeping", "run") as report:
         table = run(
             scene,
-            _pairs("--vary", vary),
-            derive=_pairs("--derive", derive),
+            pairs("--vary", vary),
+            derive=pairs("--derive", derive),
             sample=sample,
             seeds=seeds,
             seed=seed,
@@ -127,7 +127,7 @@ def dataset(
     """Film clips with boxes, masks, ids and 3D positions, in MOTChallenge and COCO formats."""
     from teem.batch.datasets import dataset as run
 
-    with _resumable(), progress("Filming") as report:
+    with resumable(), progress("Filming") as report:
         clips = run(
             scene,
             output,
@@ -141,8 +141,8 @@ def dataset(
             size=size_from(size),
             quality=quality,
             images=images,
-            vary=_pairs("--vary", vary),
-            derive=_pairs("--derive", derive),
+            vary=pairs("--vary", vary),
+            derive=pairs("--derive", derive),
             sample=sample,
             plugins=plugins or (),
             scheduler=scheduler,
@@ -154,20 +154,20 @@ def dataset(
     print(f"Wrote {output}, with {len(clips):,} clip{'s' * (len(clips) > 1)}")
 
 
-def _pairs(option: str, texts: list[str] | None) -> dict[str, str]:
-    pairs: dict[str, str] = {}
+def pairs(option: str, texts: list[str] | None) -> dict[str, str]:
+    found: dict[str, str] = {}
     for text in texts or ():
         key, equals, value = (part.strip() for part in text.partition("="))
         if not (key and equals):
             raise TeemError(f"{option} should be KEY=…, such as group.starling.count=100,200, not {text!r}")
-        if key in pairs:
+        if key in found:
             raise TeemError(f"{option} has {key} twice; give it once")
-        pairs[key] = value
-    return pairs
+        found[key] = value
+    return found
 
 
 @contextlib.contextmanager
-def _resumable() -> Iterator[None]:
+def resumable() -> Iterator[None]:
     # Dask logs tracebacks for faults that teem explains.
     logging.disable(logging.ERROR)
     try:

@@ -2,7 +2,6 @@
 
 import atexit
 import contextlib
-import dataclasses
 import gc
 import signal
 import sys
@@ -12,10 +11,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from teem.cli.options import camera_from, columns_from, place_from, size_from
+from teem.cli.options import camera_from, place_from, size_from
 from teem.cli.terminal import compile_notices, progress, say, show_warnings_plainly
+from teem.cli.track_options import plays_tracks
 from teem.errors import TeemError
-from teem.files import check_replaceable, drafting, noting_inputs, whole_output
+from teem.files import drafting, noting_inputs, whole_output
 from teem.plugins import fault_in_plugin, run_plugins
 from teem.version import __version__
 
@@ -32,7 +32,8 @@ app = typer.Typer(
 
 Scene = Annotated[str, typer.Argument(metavar="SCENE", help="A scene file, or a built-in scene's name.")]
 Source = Annotated[
-    str, typer.Argument(metavar="SCENE", help="A scene file, a built-in scene's name, or an .npz bake.")
+    str,
+    typer.Argument(metavar="SCENE", help="A scene file, a built-in scene's name, an .npz bake, or tracks."),
 ]
 Seconds = Annotated[
     float | None, typer.Option(help="How long to run. By default 10, what a loop needs, or all of a bake.")
@@ -95,6 +96,7 @@ def _teem(
 
 
 @app.command()
+@plays_tracks
 def view(
     scene: Source,
     size: Size = "1280x720",
@@ -108,13 +110,15 @@ def view(
     threads: Threads = None,
     device: Device = "cpu",
     plugins: Plugins = None,
+    *,
+    tracks: dict[str, Any],
 ) -> None:
     """Watch and tune a scene in a window. Saving its file reloads it."""
     from teem.viewer import view as open_window
 
-    with _running(plugins):
+    with running(plugins), _with_a_body(scene, tracks) as source:
         open_window(
-            scene,
+            source,
             size=size_from(size),
             quality=quality,
             camera=camera_from(camera, follow),
@@ -128,6 +132,7 @@ def view(
 
 
 @app.command()
+@plays_tracks
 def render(
     scene: Source,
     output: Annotated[
@@ -158,6 +163,8 @@ def render(
     threads: Threads = None,
     device: Device = "cpu",
     plugins: Plugins = None,
+    *,
+    tracks: dict[str, Any],
 ) -> None:
     """Draw a scene to a video or to pictures. It needs no display."""
     from teem.export.bake import timing
@@ -168,7 +175,9 @@ def render(
     check_output(Path(output), transparent=transparent, shutter=shutter, first_frame=first_frame)
     pixels, chosen = size_from(size), camera_from(camera, follow)
     shown = checked_overlays(",".join(overlays or []))
-    with _loaded(scene, seed, threads, plugins, warmup, device) as world, contextlib.ExitStack() as stack:
+    with contextlib.ExitStack() as stack:
+        source = stack.enter_context(_with_a_body(scene, tracks))
+        world = stack.enter_context(_loaded(source, seed, threads, plugins, warmup, device))
         seconds, fps = timing(world, seconds, fps, loop=loop)
         record(
             stack.enter_context(_looping(world, Path(output), seconds, fps)) if loop else world,
@@ -217,6 +226,7 @@ def pack(
 
 
 @app.command()
+@plays_tracks
 def bake(
     scene: Source,
     output: Annotated[
@@ -247,6 +257,8 @@ def bake(
     threads: Threads = None,
     device: Device = "cpu",
     plugins: Plugins = None,
+    *,
+    tracks: dict[str, Any],
 ) -> None:
     """Write the animals' motion for another program, or convert a bake."""
     from teem.export.bake import bake as bake_world
@@ -254,7 +266,11 @@ def bake(
 
     format_of(output)
     place = place_from("--origin", origin)
-    with _loaded(scene, seed, threads, plugins, warmup, device) as world, progress("Baking") as report:
+    with (
+        _with_a_body(scene, tracks) as source,
+        _loaded(source, seed, threads, plugins, warmup, device) as world,
+        progress("Baking") as report,
+    ):
         bake_world(
             world,
             output,
@@ -278,68 +294,6 @@ def addon(
 
     write_addon(output)
     print(f"Wrote {output}. Drag it into Blender's window to install it.")
-
-
-@app.command()
-def measure(
-    sources: Annotated[
-        list[str], typer.Argument(metavar="SOURCE...", help="Scenes, bakes, or CSV or NPZ tracks.")
-    ],
-    outputs: Annotated[
-        list[str] | None,
-        typer.Option("--output", "-o", help=".csv or .json, or .png, .svg or .pdf for plots."),
-    ] = None,
-    series: Annotated[bool, typer.Option("--series", help="Write every moment, not the medians.")] = False,
-    seconds: Annotated[
-        float | None, typer.Option(help="By default, 30 of a scene and all of a file.")
-    ] = None,
-    warmup: Annotated[float, typer.Option(help="The seconds that a scene runs first.")] = 0,
-    start: Annotated[float | None, typer.Option(help="The seconds to leave out of a recording.")] = None,
-    every: Annotated[float | None, typer.Option(help="The seconds between moments.")] = None,
-    fps: Annotated[float | None, typer.Option(help="The frame rate of tracks without times.")] = None,
-    span: Annotated[int, typer.Option(help="Tracks' velocities are taken over ± this many frames.")] = 2,
-    link: Annotated[float | None, typer.Option(help="Neighbors this near are in one sub-flock.")] = None,
-    columns: Annotated[
-        list[str] | None, typer.Option("--column", help="Which column is which, such as id=track.")
-    ] = None,
-    body_part: Annotated[str | None, typer.Option(help="The one to follow, in place of their mean.")] = None,
-    likelihood: Annotated[float | None, typer.Option(help="The least that DeepLabCut must give.")] = None,
-    seed: Seed = None,
-    threads: Threads = None,
-    device: Device = "cpu",
-    plugins: Plugins = None,
-) -> None:
-    """Measure order, spacing and shape. Several sources are shown side by side."""
-    from teem.measure import measuring, writing
-    from teem.measure.results import Measures, table
-    from teem.readers.tracking.sightings import warn_unused
-    from teem.scene.loading import load
-
-    for output in outputs or ():
-        writing.check_output(output)
-    of_scenes: dict[str, Any] = {"warmup": warmup}
-    of_tracks: dict[str, Any] = {"start": start, "fps": fps, "span": span, "columns": columns_from(columns)}
-    of_tracks |= {"body_part": body_part, "likelihood": likelihood}
-    kinds = {measuring.is_track_file(source) for source in sources}
-    if kinds == {True}:
-        unused = {"seed": seed, "threads": threads, "device": None if device == "cpu" else device}
-        warn_unused(sources[0], "it is a recording", **unused)
-    warn_unused(sources[0], "there is no --output", series=(series and not outputs) or None)
-    results: list[Measures] = []
-    for source in sources:
-        is_recording = measuring.is_track_file(source)
-        # Among sources of both kinds each gets its own options. Otherwise `measure` names the idle ones.
-        own = of_scenes | of_tracks if len(kinds) == 1 else of_tracks if is_recording else of_scenes
-        with _running(plugins if not results else None), progress("Measuring") as show:
-            subject = source if is_recording else load(source, seed=seed, threads=threads, device=device)
-            result = measuring.measure(subject, seconds=seconds, every=every, link=link, progress=show, **own)
-        results.append(dataclasses.replace(result, source=Path(source).name))
-    print(table(*results))
-    for output in outputs or ():
-        check_replaceable(output)
-    for output in outputs or ():
-        writing.write(output, *results, series=series)
-        print(f"Wrote {output}")
 
 
 @app.command()
@@ -391,7 +345,7 @@ def _loaded(
             raise TeemError(
                 f"{option}: a bake or a pack is one run of its scene; leave it out, or pass the scene"
             )
-    with _running(plugins):
+    with running(plugins):
         yield (
             play(scene)
             if is_bake(scene)
@@ -399,6 +353,15 @@ def _loaded(
             if is_pack(scene)
             else load(scene, seed=seed, warmup=warmup, threads=threads, device=device)
         )
+
+
+@contextlib.contextmanager
+def _with_a_body(source: str, tracks: dict[str, Any]) -> Iterator[str]:
+    """The source itself, or for tracks a bake of them that lasts as long as the block."""
+    from teem.export.posed_tracks import as_a_bake
+
+    with as_a_bake(source, **tracks) as file:
+        yield str(file)
 
 
 @contextlib.contextmanager
@@ -415,7 +378,7 @@ def _looping(world: "World", output: Path, seconds: float, fps: float) -> Iterat
 
 
 @contextlib.contextmanager
-def _running(plugins: list[Path] | None) -> Iterator[None]:
+def running(plugins: list[Path] | None) -> Iterator[None]:
     run_plugins(plugins or [])
     try:
         with compile_notices():

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from teem.cli.commands import Plugins, _loaded, _running, app
+from teem.cli.commands import Plugins, _loaded, app, running
 from teem.errors import TeemError, unknown
 
 if TYPE_CHECKING:
@@ -73,5 +73,5 @@ def _species(source: str, group: str | None, plugins: list[Path] | None) -> "Spe
             return world.groups[group].species
     if plain_name(source) in looks().keys() - built_in("species").keys():
         return Species().changed(body={"look": source})
-    with _running(plugins):
+    with running(plugins):
         return read_species(source)

@@ -24,7 +24,8 @@ def live_info(world: World, fps: float) -> BakeInfo:
         GroupInfo(group.name, group.species, group.state_names, group.clip_names, group.bodies)
         for group in world.groups.values()
     )
-    return BakeInfo(float(fps), groups, lambda: world, _origin(world), _wrap(world), solids_of(world))
+    origin = origin_for(np.vstack([np.empty((0, 3)), *(group.positions for group in world.groups.values())]))
+    return BakeInfo(float(fps), groups, lambda: world, origin, _wrap(world), solids_of(world))
 
 
 def live_frames(
@@ -68,9 +69,8 @@ def _tracks(group: Group, tick_rate: float) -> Tracks:
     return {name: own[name] if name in own else getattr(poses, name) for name in FIELDS}
 
 
-def _origin(world: World) -> Vector:
+def origin_for(positions: np.ndarray) -> Vector:
     """The world's own, so that an export lines up with the user's level, unless the animals are far off."""
-    positions = np.vstack([np.empty((0, 3)), *(group.positions for group in world.groups.values())])
     middle = np.median(positions, axis=0) if len(positions) else np.zeros(3)
     x, y, z = np.where(np.abs(middle) > _NEAR_ORIGIN_M, np.rint(middle / _ORIGIN_STEP_M), 0).tolist()
     return x * _ORIGIN_STEP_M, y * _ORIGIN_STEP_M, z * _ORIGIN_STEP_M

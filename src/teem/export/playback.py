@@ -1,5 +1,6 @@
 """A bake that stands in for the world that it was made from, so that whatever draws a world can draw it."""
 
+import contextlib
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
@@ -10,10 +11,12 @@ import numpy as np
 from teem.engine.runtime.table import read_only
 from teem.errors import TeemError, TeemWarning
 from teem.export.bake_file import BakeFile
+from teem.export.posed_tracks import as_a_bake
 from teem.export.solids import show_solids
 from teem.export.tracks import Tracks
-from teem.files import PathLike
-from teem.settings import Settings, scaled, setting
+from teem.files import PathLike, noting_inputs
+from teem.readers.tracking.selection import TrackOptions
+from teem.settings import Settings, check_keys, scaled, setting
 from teem.simulation.clock import TICK_TOLERANCE
 from teem.simulation.events import EventBatch, Events
 from teem.simulation.frames import shown_time
@@ -23,8 +26,7 @@ from teem.simulation.storage.snapshot import functions_by_name
 from teem.simulation.world import World
 from teem.species.body import Body
 from teem.species.neighbors import search_now
-from teem.species.species import USUAL_MODE, Species
-from teem.typos import checks_keywords
+from teem.species.species import USUAL_MODE, Species, SpeciesSource
 
 _POSE_FIELDS = (
     "id",
@@ -49,12 +51,30 @@ def is_bake(source: object) -> bool:
     return isinstance(source, str | Path) and Path(source).suffix.lower() == ".npz"
 
 
-@checks_keywords
 def play(
-    file: PathLike, *, functions: Iterable[Callable[..., Any]] | Mapping[str, Callable[..., Any]] = ()
+    file: PathLike,
+    *,
+    functions: Iterable[Callable[..., Any]] | Mapping[str, Callable[..., Any]] = (),
+    species: Species | SpeciesSource | None = None,
+    **reading: Any,
 ) -> "Playback":
-    """Open an NPZ bake as a world, at its first frame. `functions` are those of its `Tiles`, if any."""
-    return Playback(BakeFile(file, functions_by_name(functions)))
+    """Open an NPZ bake or a file of tracks as a world, at its first frame.
+
+    Args:
+        file: A bake, or tracks as `measure` reads them.
+        functions: Those of a bake's `Tiles`, if any.
+        species: The species whose body the tracks get.
+        reading: For tracks, `fps`, `start`, `ids`, `region`, `axes`, `unit`, `columns`, `body_part` and
+            `likelihood`, as for `measure`.
+    """
+    check_keys(reading, (*TrackOptions.model_fields, "functions", "species"))
+    with contextlib.ExitStack() as stack:
+        inputs = stack.enter_context(noting_inputs())
+        playback = Playback(
+            BakeFile(stack.enter_context(as_a_bake(file, species, **reading)), functions_by_name(functions))
+        )
+    playback._sources = {*playback._sources, *inputs}
+    return playback
 
 
 class Playback(World):

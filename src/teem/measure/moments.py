@@ -1,14 +1,31 @@
-"""Each group at each moment, from a running world or from tracks."""
+"""Each group at each moment, and those of a recording."""
 
-from collections.abc import Callable, Iterator
+import functools
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from teem.engine.vectors import NO_PERIOD, Vec
 from teem.measure.clocks import Resampler
+from teem.measure.history import Frame, History, lag_in_frames
 from teem.readers.tracking.sightings import Tracks
+from teem.settings import Settings, setting
 from teem.simulation.world import World
+
+_MOST_FRAMES_KEPT = 64
+
+
+class Sampling(NamedTuple):
+    """How positions become rates. The docstring of `measure` explains them."""
+
+    span: int = 2
+    lag: float = 0.25
+    fps: float | None = None
+
+
+class _Ago(Settings):
+    seconds: float = setting(ge=0, le=1e9)
 
 
 class Moment(NamedTuple):
@@ -25,6 +42,24 @@ class Moment(NamedTuple):
     state_names: tuple[str, ...]
     world: World | None = None
     """The running world, or None for tracks."""
+    history: History | None = None
+    """What `positions_ago` and `velocities_ago` read."""
+
+    def positions_ago(self, seconds: float) -> np.ndarray:
+        """Where the same animals were so long ago, with NaN for those that weren't seen then."""
+        assert self.history is not None
+        return self.history.sighting(self._frame_ago(seconds), self.ids)[1]
+
+    def velocities_ago(self, seconds: float) -> np.ndarray:
+        """Their velocities over the `2 × span` frames up to that time, with NaN as in `positions_ago`."""
+        assert self.history is not None
+        history, last = self.history, self._frame_ago(seconds)
+        first = None if last is None else last - 2 * history.span
+        return history.velocity(history.sighting(first, self.ids), history.sighting(last, self.ids))
+
+    def _frame_ago(self, seconds: float) -> int | None:
+        assert self.history is not None
+        return self.history.frames_back(_Ago(seconds=seconds).seconds)
 
     @property
     def memory(self) -> dict[str, np.ndarray]:
@@ -44,45 +79,87 @@ def tally_of(moment: Moment) -> dict[str, int]:
     return {name: count for name, count in zip(moment.state_names, counts, strict=True) if count}
 
 
-def of_world(
-    world: World, seconds: float, every: float, progress: Callable[[int, int], object] | None
+def of_tracks(
+    tracks: Tracks, sampling: Sampling, first: float, last: float, every: float
 ) -> Iterator[Moment]:
-    step = max(1, round(every * world.tick_rate))
-    total = round(seconds * world.tick_rate) // step + 1
-    for done in range(total):
-        world.run(bool(done) * step / world.tick_rate)
-        for name, group in world.groups.items():
-            arrays = group.ids, np.array(group.positions), group.velocities, group.states
-            yield Moment(world.time, name, *arrays, group.state_names, world)
-        if progress:
-            progress(done + 1, total)
-
-
-def of_tracks(tracks: Tracks, span: int, first: float, last: float, every: float) -> Iterator[Moment]:
     """The moments of a recording between two times, in seconds from its start."""
-    times, frames = np.unique(tracks.times, return_inverse=True)
-    animals = np.unique(tracks.ids * len(tracks.group_names) + tracks.groups, return_inverse=True)[1]
-    resampler = None if tracks.has_one_clock else Resampler.if_needed(tracks, times, frames, animals, span)
-    velocities = tracks.velocities
-    if velocities is None:
-        velocities = _differences(tracks, animals * (len(times) + 2 * span) + frames, span)
-    order = np.lexsort((*tracks.positions.T, tracks.groups, frames))
-    starts, due = np.searchsorted(frames[order], np.arange(len(times) + 1)), first
-    leeway = max(1e-9, 4 * np.spacing(np.abs(times).max()))  # A date is a large number of seconds.
-    for frame in resampler.frames if resampler else range(len(times)):
-        if not due - leeway <= (elapsed := times[frame] - times[0]) <= last + leeway:
-            continue
-        due = elapsed + every
-        if resampler:
-            everyone, places, speeds = resampler.at(frame)
+    film, due = Film(tracks, sampling), first
+    leeway = max(1e-9, 4 * np.spacing(np.abs(film.times).max()))  # A date is a large number of seconds.
+    for number, time in enumerate(film.times.tolist()):
+        if due - leeway <= (elapsed := time - film.start) <= last + leeway:
+            due = elapsed + every
+            yield from (film.moment(number, group) for group in range(len(tracks.group_names)))
+
+
+class Film:
+    """A recording as numbered frames. Animals that have clocks of their own are brought to common ones."""
+
+    def __init__(self, tracks: Tracks, sampling: Sampling) -> None:
+        self._tracks, self._span = tracks, sampling.span
+        times, frames = np.unique(tracks.times, return_inverse=True)
+        animals = np.unique(tracks.ids * len(tracks.group_names) + tracks.groups, return_inverse=True)[1]
+        self._resampler = (
+            None if tracks.has_one_clock else Resampler.if_needed(tracks, times, frames, animals, self._span)
+        )
+        self._numbers = self._resampler.frames if self._resampler else range(len(times))
+        self.start, self.times = float(times[0]), times[self._numbers]
+        steps = np.diff(self.times)
+        # Times that are rounded make uneven steps, whose mean is still right.
+        self.fps = 1 / steps[steps < 1.5 * np.median(steps)].mean() if len(steps) else 1.0
+        self._lag = lag_in_frames(sampling.lag, self.fps, self._span)
+        self._period = Vec(*(each or np.inf for each in tracks.wrap))
+        self._velocities = (
+            _differences(tracks, animals * (len(times) + 2 * self._span) + frames, self._span)
+            if tracks.velocities is None
+            else tracks.velocities
+        )
+        self._order = np.lexsort((*tracks.positions.T, tracks.groups, frames))
+        self._starts = np.searchsorted(frames[self._order], np.arange(len(times) + 1))
+        self._frame = functools.lru_cache(_MOST_FRAMES_KEPT)(self._read_frame)
+
+    def history(self, number: int, group: int) -> History:
+        back = functools.partial(self._frames_back, number)
+        return History(
+            lambda step: self._frame(number + step, group), back, self._period, self._span, self._lag
+        )
+
+    def moment(self, number: int, group: int) -> Moment:
+        tracks, history = self._tracks, self.history(number, group)
+        rows, places, speeds = self._rows(number, group)
+        states, name = None if tracks.states is None else tracks.states[rows], tracks.group_names[group]
+        return Moment(
+            float(self.times[number]),
+            name,
+            tracks.ids[rows],
+            places,
+            speeds,
+            states,
+            tracks.state_names,
+            None,
+            history,
+        )
+
+    def _rows(self, number: int, group: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        frame = self._numbers[number]
+        if self._resampler:
+            rows, places, speeds = self._resampler.at(frame)
         else:
-            everyone = order[starts[frame] : starts[frame + 1]]
-            places, speeds = tracks.positions[everyone], velocities[everyone]
-        for group, name in enumerate(tracks.group_names):
-            rows = everyone[is_in := tracks.groups[everyone] == group]
-            states = None if tracks.states is None else tracks.states[rows]
-            arrays = tracks.ids[rows], places[is_in], speeds[is_in], states
-            yield Moment(float(times[frame]), name, *arrays, tracks.state_names)
+            rows = self._order[self._starts[frame] : self._starts[frame + 1]]
+            places, speeds = self._tracks.positions[rows], self._velocities[rows]
+        is_in = self._tracks.groups[rows] == group
+        return rows[is_in], places[is_in], speeds[is_in]
+
+    def _read_frame(self, number: int, group: int) -> Frame | None:
+        if not 0 <= number < len(self.times):
+            return None
+        rows, places, _ = self._rows(number, group)
+        order = np.argsort(self._tracks.ids[rows])
+        return Frame(float(self.times[number]), self._tracks.ids[rows][order], places[order])
+
+    def _frames_back(self, number: int, seconds: float) -> int | None:
+        wanted = self.times[number] - seconds
+        found = int(np.searchsorted(self.times, wanted - 0.5 / self.fps))
+        return found - number if self.times[found] - wanted <= 0.5 / self.fps else None
 
 
 def _differences(tracks: Tracks, keys: np.ndarray, span: int) -> np.ndarray:

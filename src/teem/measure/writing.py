@@ -10,20 +10,31 @@ import numpy as np
 
 from teem.errors import TeemError
 from teem.files import PathLike, noting_inputs, plain_cell, sources_of, whole_output
-from teem.measure.plots import PICTURES, plot
+from teem.measure.plots import PICTURES, plot, plot_distributions
 from teem.measure.results import Measures
 from teem.typos import checks_keywords
 
+_WRITTEN = (5, 10, 25, 50, 75, 90, 95)
+
 
 @checks_keywords
-def write(output: PathLike, *results: Measures, series: bool = False) -> None:
-    """Write medians, or with `series` every moment, as `.csv` or `.json`. A picture's name gives plots."""
+def write(output: PathLike, *results: Measures, series: bool = False, distributions: bool = False) -> None:
+    """Write medians, or with `series` every moment, as `.csv` or `.json`. A picture's name gives plots.
+
+    With `distributions`, a table has each measure's percentiles and histogram, and a picture the histograms.
+    """
     kind = check_output(output)
+    if series and distributions:
+        raise TeemError("a file holds either series or distributions; write one of each")
     with noting_inputs(sources_of(*results)), whole_output(output) as draft:
         if kind in PICTURES:
-            plot(draft, results)
+            (plot_distributions if distributions else plot)(draft, results)
             return
-        rows = [row for result in results for row in _rows(result, series)]
+        rows = [
+            row
+            for result in results
+            for row in (_distribution_rows(result) if distributions else _rows(result, series))
+        ]
         with draft.open("w", encoding="utf-8", newline="") as file:
             if kind == ".json":
                 json.dump(rows, file, indent=1)
@@ -40,6 +51,28 @@ def check_output(output: PathLike) -> str:
     if kind not in (".csv", ".json", *PICTURES):
         raise TeemError(f"{output}: can't write that; use .csv, .json, {', '.join(PICTURES)}")
     return kind
+
+
+def _distribution_rows(result: Measures) -> list[dict[str, Any]]:
+    rows = []
+    for group, distributions in result.distributions.items():
+        for name, each in distributions.items():
+            row: dict[str, Any] = {
+                "source": result.source,
+                "group": group,
+                "measure": name,
+                "samples": len(each.values),
+            }
+            if len(each.values):
+                counts, edges = each.histogram()
+                row |= {
+                    f"p{share}": value
+                    for share, value in zip(_WRITTEN, each.percentiles(_WRITTEN).tolist(), strict=True)
+                }
+                row |= {"bins_from": float(edges[0]), "bins_to": float(edges[-1])}
+                row |= {f"bin_{number}": count for number, count in enumerate(counts.tolist(), 1)}
+            rows.append(row)
+    return rows
 
 
 def _rows(result: Measures, is_series: bool) -> list[dict[str, str | float | None]]:

@@ -1,5 +1,6 @@
 """Tracks of animals, from a bake or from an experiment."""
 
+import json
 import zipfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -31,7 +32,7 @@ def read_tracks(paths: Sequence[Path], reading: Reading) -> Tracks:
     for path, own in zip(paths, each, strict=True):
         if own.in_degrees != each[0].in_degrees:
             raise TeemError(f"{path}: only one of this and {paths[0].name} is in degrees; measure them apart")
-    tracks = _joined(each) if len(each) > 1 else each[0]
+    tracks = _joined(each)._replace(id_names=_names_by_file(paths, each)) if len(each) > 1 else each[0]
     if not len(tracks.times):
         raise TeemError(
             f"{paths[0]}: holds no position that is a number; fill in x and y, or if they are "
@@ -61,6 +62,16 @@ def _checked(path: Path, reading: Reading) -> Tracks:
     if max(len(tracks.group_names), len(tracks.state_names)) > MOST_LABELS:
         raise TeemError(f"{path}: has over {MOST_LABELS:,} groups or states; rename that column, or split it")
     return tracks
+
+
+def _names_by_file(paths: Sequence[Path], files: Sequence[Tracks]) -> tuple[str, ...]:
+    """A file's only animal goes by the file's name, and others by that and their own."""
+    names: list[str] = []
+    for path, tracks in zip(paths, files, strict=True):
+        count = tracks.ids.max(initial=0) + 1
+        own = (tracks.id_names[each] if each < len(tracks.id_names) else each for each in range(count))
+        names += [f"{path.stem}:{each}" if count > 1 else path.stem for each in own]
+    return tuple(names)
 
 
 def _joined(files: Sequence[Tracks]) -> Tracks:
@@ -138,6 +149,9 @@ def _from_bake(arrays: Mapping[str, np.ndarray]) -> Tracks:
         and min(groups.min(initial=0), states.min(initial=0), counts.min(initial=0)) >= 0
     ):
         raise ValueError("its columns don't fit its frames")
+    if np.shape(arrays["wrap"]) != (3,):
+        raise ValueError("its wrap should be three numbers")
+    stage = json.loads(arrays["stage/document"].item()) if "stage/document" in arrays else {"settings": {}}
     state_names, codes = np.unique(names.astype(str), return_inverse=True)
     return Tracks(
         np.repeat(times, counts),
@@ -148,6 +162,8 @@ def _from_bake(arrays: Mapping[str, np.ndarray]) -> Tracks:
         tuple(group_names.astype(str).tolist()),
         codes.reshape(names.shape)[groups, states],
         tuple(state_names.tolist()),
+        wrap=tuple(_reals(arrays["wrap"]).tolist()),
+        observed=stage["settings"].get("observed"),
     )
 
 

@@ -9,10 +9,10 @@ import numpy as np
 from teem.behaviors.stay_home import HOME, StayHome
 from teem.engine.native.kinds import F64s
 from teem.engine.native.marks import native
-from teem.engine.random import smooth_noise
+from teem.engine.random import random_vec, smooth_noise
 from teem.engine.runtime.rules import Rule
 from teem.engine.runtime.table import Column
-from teem.engine.vectors import Vec, dot, get, level, limited, put, widen
+from teem.engine.vectors import Vec, dot, get, level, limited, put, unit, widen
 from teem.locomotion import intent
 from teem.locomotion.animals import Animals, is_due
 from teem.routines.aloft import UNSTEERED, Hovering, is_about, over_the_floor
@@ -41,6 +41,11 @@ class Swarming(Hovering):
     radius: float = setting(0.3, "About half of them are this near to the middle.", unit="m", gt=0, le=1e4)
     tall: float = setting(1.3, "The swarm's height, as a share of its width.", ge=0.1, le=10)
     whim: float = setting(0.5, "How long each flies one way.", unit="s", ge=0.05, le=100)
+    rise: float = setting(1.0, "How fast it goes up and down, against sideways.", ge=0, le=10)
+    steadiness: float = setting(0.0, "From 0, a speed that follows its whims, to 1, one speed.", ge=0, le=1)
+    apart: float = setting(
+        0.0, "Each has a station of its own, within this many radii of the middle.", ge=0, le=10
+    )
 
     @native
     def bind(self, kit: Kit) -> None:
@@ -55,6 +60,10 @@ class Swarming(Hovering):
             1 / (self.whim * senses.rate),
             stir,
             pull,
+            self.rise,
+            self.steadiness,
+            self.apart * self.radius,
+            mover.flight.speed,
             mover.flight.max_speed,
         )
         swarm = _Swarm(mover.table.flat(HOME), mover.table.flat("hub"), kit.places(self.markers), *own)
@@ -71,6 +80,10 @@ class _Swarm(NamedTuple):
     whims_per_tick: float
     stir: float
     pull: float
+    rise: float
+    steadiness: float
+    apart: float
+    speed: float
     max_speed: float
 
 
@@ -80,17 +93,19 @@ def _swarm(row: int, animals: Animals, senses: Senses, swarm: _Swarm) -> None:
     if is_new or is_due(animals, row, 5 * senses.considering):
         marker = nearest_place(swarm.markers, senses, position, swarm.sight)
         spot = level(get(swarm.homes, row)) + Vec(0.0, 0.0, position.z) if math.isnan(marker.x) else marker
-        is_low = space.ground.exists or not math.isnan(marker.x)
-        hub = over_the_floor(senses, spot + space.up * (dot(position - spot, space.up)), swarm.height)
-        put(
-            swarm.hubs,
-            row,
-            hub if is_new or is_low or hub != spot else Vec(hub.x, hub.y, get(swarm.hubs, row).z),
-        )
+        abreast = spot + space.up * dot(position - spot, space.up)
+        hub = over_the_floor(senses, abreast, swarm.height)
+        if hub == abreast:
+            # With no floor, it swarms about the marker itself, or at the height at which it started.
+            is_marked = not math.isnan(marker.x + marker.z)
+            hub = marker if is_marked else hub if is_new else Vec(hub.x, hub.y, get(swarm.hubs, row).z)
+        put(swarm.hubs, row, hub)
     if is_about(row, animals, senses):
         moment = animals.tick[0] * swarm.whims_per_tick + trait_of(row, animals, senses).x
         whim, way = widen(smooth_noise(senses.key, animals.ids[row], moment)), get(swarm.hubs, row) - position
+        way = way + widen(random_vec(senses.key, ~animals.ids[row], -1)) * swarm.apart
         way = way + space.up * (dot(way, space.up) * (1 / swarm.tall**2 - 1))
-        intent.intend(
-            senses.intent, row, intent.GO, limited(whim * swarm.stir + way * swarm.pull, swarm.max_speed)
-        )
+        aim = whim * swarm.stir + way * swarm.pull
+        aim = aim + space.up * (dot(aim, space.up) * (swarm.rise - 1))
+        aim = aim + (unit(aim) * (swarm.speed * animals.pace[row]) - aim) * swarm.steadiness
+        intent.intend(senses.intent, row, intent.GO, limited(aim, swarm.max_speed))

@@ -18,6 +18,7 @@ from teem.simulation.inputs.frights import ThreatSettings
 from teem.simulation.inputs.triggers import TriggerSettings
 from teem.simulation.play.lures import LureSettings
 from teem.simulation.play.regions import RegionSettings
+from teem.simulation.play.streams import SinkSettings, SourceSettings
 from teem.simulation.world import World, check_group_keys
 from teem.simulation.world_settings import WorldSettings
 from teem.species.presets import locate
@@ -44,6 +45,8 @@ TOP_KEYS = (
     "trigger",
     "lure",
     "region",
+    "source",
+    "sink",
     "timeline",
     "cue",
     *HABITAT_KEYS,
@@ -128,6 +131,8 @@ def world_from(scene: dict[str, Any], folder: Path, threads: int | None, device:
     _add_each(scene, "trigger", world.add_trigger, TriggerSettings.model_fields)
     _add_each(scene, "lure", world.add_lure, LureSettings.model_fields)
     _add_each(scene, "region", world.add_region, RegionSettings.model_fields)
+    _add_each(scene, "source", world.add_source, SourceSettings.model_fields)
+    _add_each(scene, "sink", world.add_sink, SinkSettings.model_fields)
     for place, table in numbered(scene, "timeline"):
         with place:
             _require(table, "time", "do")

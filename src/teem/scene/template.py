@@ -20,9 +20,10 @@ from teem.simulation.inputs.markers import MarkerSettings
 from teem.simulation.inputs.triggers import TriggerSettings
 from teem.simulation.play.lures import LureSettings
 from teem.simulation.play.regions import RegionSettings
+from teem.simulation.play.streams import SinkSettings, SourceSettings
 from teem.simulation.spawning.placement import Placement
 from teem.simulation.view import Camera, Sky
-from teem.simulation.world_settings import WorldSettings
+from teem.simulation.world_settings import Observed, WorldSettings
 from teem.species.species import Species
 
 _COMMENT_COLUMN = 30
@@ -130,6 +131,21 @@ def template() -> str:
             RegionSettings(at=(0, 0), radius=200, hours=(6, 20)),
             is_on=False,
             only=["at", "radius", "hours"],
+        ),
+        *_table(
+            "[source]",
+            SourceSettings(at=(0, 0), radius=2, group="starling", rate=5, toward=(1, 0)),
+            is_on=False,
+            only=["at", "radius", "group", "rate", "toward"],
+        ),
+        *_table(
+            "[sink]",
+            SinkSettings(at=(0, 0), radius=400, outside=True),
+            is_on=False,
+            only=["at", "radius", "outside"],
+        ),
+        *_table(
+            "observed", Observed(at=(0, 0), radius=50, fps=30), is_on=False, only=["at", "radius", "fps"]
         ),
         _GROUP,
         *_keys(Placement(count=2000, at=(0, 0), radius=30), active=["count", "at"]),

@@ -68,7 +68,7 @@ class World(Playing):
         threads: At most this many cores are used. The result is the same for any number.
         device: "cpu", or "cuda" for an NVIDIA card. "cuda:1" is the second one.
         settings: `seed`, `tick_rate`, `dimensions`, `view`, `lift`, `bounds`, `max_catch_up`, `warmup`,
-            `view_distance`, `sleep_distance`, `day`, `wind`, `current`, `sky` and `camera`.
+            `view_distance`, `sleep_distance`, `day`, `wind`, `current`, `observed`, `sky` and `camera`.
     """
 
     _sources: Collection[Path] = ()

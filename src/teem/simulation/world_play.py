@@ -24,6 +24,7 @@ from teem.simulation.play import search
 from teem.simulation.play.handling import FASTEST_PUSH
 from teem.simulation.play.lures import Lure
 from teem.simulation.play.regions import Region
+from teem.simulation.play.streams import Sink, Source
 from teem.simulation.play.upkeep import USUAL_ANGLE, Sight
 from teem.simulation.world_state import WorldState
 from teem.typos import Strict
@@ -84,6 +85,16 @@ class Playing(Strict):
         """What `add_region` has added, by name."""
         return MappingProxyType(self._state.registry["region"])
 
+    @property
+    def sources(self) -> Mapping[str, Source]:
+        """What `add_source` has added, by name."""
+        return MappingProxyType(self._state.registry["source"])
+
+    @property
+    def sinks(self) -> Mapping[str, Sink]:
+        """What `add_sink` has added, by name."""
+        return MappingProxyType(self._state.registry["sink"])
+
     def add_lure(self, at: ArrayLike, *, name: str | None = None, **settings: Any) -> Lure:
         """Add something that animals come to and eat until it is gone. With x and y it lies on the ground.
 
@@ -96,6 +107,21 @@ class Playing(Strict):
     ) -> Region:
         """Add a place where populations live. `settings` are `groups`, `hours`, and `size` for a box."""
         return self._keep(self._named("region", name, is_new=True, at=at, radius=radius, **settings))
+
+    def add_source(
+        self, at: ArrayLike, radius: float | None = None, *, name: str | None = None, **settings: Any
+    ) -> Source:
+        """Add a place where animals of a `group` appear, at a `rate` a second.
+
+        The other `settings` are `toward`, `scatter`, `most`, `hours`, and `size` for a box.
+        """
+        return self._keep(self._named("source", name, is_new=True, at=at, radius=radius, **settings))
+
+    def add_sink(
+        self, at: ArrayLike, radius: float | None = None, *, name: str | None = None, **settings: Any
+    ) -> Sink:
+        """Add a place where animals are removed. `settings` are `groups`, `outside`, `hours` and `size`."""
+        return self._keep(self._named("sink", name, is_new=True, at=at, radius=radius, **settings))
 
     def set_sight(
         self, toward: ArrayLike | None = None, *, angle: float = USUAL_ANGLE, distance: float | None = None

@@ -9,6 +9,7 @@ from teem.habitat.overhead import MOST_LIFT, USUAL_LIFT
 from teem.habitat.wind import Wind
 from teem.settings import Coordinate, Settings, setting
 from teem.simulation.day import Day
+from teem.simulation.inputs.zones import Zone
 from teem.simulation.view import AnyCamera, Sky, checked_camera
 
 
@@ -17,6 +18,12 @@ class PixelGrid(Settings):
 
     pixels_per_meter: float = setting(ge=1e-3, le=1e6)
     origin: tuple[Coordinate, Coordinate] = setting(about="Where pixel (0, 0) is.", unit="m")
+
+
+class Observed(Zone):
+    """What a recording's cameras see. `measure` counts only the animals in it."""
+
+    fps: float | None = setting(None, "The cameras' frame rate. By default, the tick rate.", gt=0, le=10_000)
 
 
 class WorldSettings(Settings):
@@ -59,6 +66,7 @@ class WorldSettings(Settings):
     day: Day | None = setting(None, "With a day, the sun moves and animals keep their hours.")
     wind: Wind | None = setting(None, "The flow of the air. By default, calm.")
     current: Wind | None = setting(None, "The flow of the water. By default, still.")
+    observed: Observed | None = setting(None, "The volume that is measured. By default, everywhere.")
     sky: Sky = setting(Sky(), "The light in pictures.")
     camera: AnyCamera | None = setting(None, "By default, pictures frame the animals by themselves.")
 

@@ -29,6 +29,7 @@ from teem.simulation.inputs.threats import Threat
 from teem.simulation.inputs.triggers import Trigger
 from teem.simulation.play.lures import Lure
 from teem.simulation.play.regions import Region
+from teem.simulation.play.streams import Sink, Source
 from teem.simulation.registry import Registry
 from teem.simulation.streaming import Streamer
 from teem.simulation.user_functions import UserFunctions
@@ -36,7 +37,8 @@ from teem.simulation.world_data import HASH_DIGITS, WorldData
 from teem.simulation.world_settings import PixelGrid, WorldSettings
 
 HANDLES = {
-    kind._noun: kind for kind in (Solid, Perch, Threat, Marker, Trigger, Lure, Region, Chunk, Action, Cue)
+    kind._noun: kind
+    for kind in (Solid, Perch, Threat, Marker, Trigger, Lure, Region, Source, Sink, Chunk, Action, Cue)
 }
 
 
@@ -67,6 +69,8 @@ class WorldState(WorldData):
             "PyTime_PerfCounterRaw" if sys.version_info >= (3, 13) else "_PyTime_GetPerfCounter"
         )
         self._events: Events | None = None
+        self.after_tick: Callable[[], None] | None = None
+        """Something that watches a `run` tick by tick."""
         processor.follow(environment.habitat)
 
     def _direct(self) -> None:
@@ -114,6 +118,8 @@ class WorldState(WorldData):
         try:
             for _ in range(ticks):
                 tick.run_tick(self)
+                if self.after_tick:
+                    self.after_tick()
             is_done = ticks > 0
         finally:
             tick.end_step(self, is_done)
@@ -147,7 +153,7 @@ class WorldState(WorldData):
             "threat": (registry, self.threats),
             "trigger": (registry, self.groups, self.triggers),
             "lure": (registry, self.play.lures),
-            "region": (registry, self.play.regions),
+            **dict.fromkeys(("region", "source", "sink"), (registry, self.play.regions)),
             "chunk": (registry, self.streamer),
             "action": (self.director,),
             "cue": (self.director,),

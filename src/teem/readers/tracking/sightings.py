@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,6 +27,16 @@ class Tracks(NamedTuple):
     """Whether the file itself says that all were seen at the same moments, as frames do."""
     in_degrees: bool = False
     """Whether positions are still longitude, latitude and a height in meters."""
+    id_names: tuple[str, ...] = ()
+    """What the file calls each id. If this is empty, it has the numbers themselves."""
+    wrap: tuple[float, ...] = (0.0, 0.0, 0.0)
+    """A bake's box along each axis on which animals wrap around, and else 0."""
+    observed: Mapping[str, Any] | None = None
+    """The `observed` table of a bake's scene."""
+
+    def rows(self, kept: np.ndarray) -> "Tracks":
+        arrays = {name: each[kept] for name, each in self._asdict().items() if isinstance(each, np.ndarray)}
+        return self._replace(**arrays)  # type: ignore[arg-type]
 
 
 class Reading(NamedTuple):

@@ -40,7 +40,7 @@ def tracks_of(sheet: Sheet, reading: Reading) -> Tracks:
     if len(parts) > 1 and not columns.candidates("id"):
         names = f"{', '.join(layout.parts):.200}"
         if all(re.fullmatch(r"[a-z_]*\d+", name) for name in layout.parts):
-            return _side_by_side(times, parts)
+            return _side_by_side(times, parts, [re.sub(r"\D", "", name) for name in layout.parts])
         warn(
             sheet.path,
             f"{names} are read as the body parts of one animal, since it has no id; "
@@ -74,7 +74,7 @@ def _from_rows(
         raise TeemError(
             f"{sheet.path}, line {sheet.lines[row]}: has a position but no id or time; fill it in"
         )
-    ids = labels(cells, is_seen, ignores_case=False)[0]
+    ids, id_names = labels(cells, is_seen, ignores_case=False)
     parts[~is_seen] = np.nan
     positions = centers_of(parts, times, ids * max(len(group_names), 1) + groups)
     is_seen &= ~np.isnan(positions).any(axis=1)
@@ -103,6 +103,7 @@ def _from_rows(
         group_names,
         states[is_seen] if state else None,
         state_names,
+        id_names=id_names,
     )
 
 
@@ -121,11 +122,19 @@ def _flagged(columns: Columns, layout: Layout) -> np.ndarray:
     return is_flagged
 
 
-def _side_by_side(times: np.ndarray, animals: list[np.ndarray]) -> Tracks:
+def _side_by_side(times: np.ndarray, animals: list[np.ndarray], names: list[str]) -> Tracks:
     places = np.stack(animals, axis=1)
     rows, ids = np.nonzero(np.isfinite(places).all(axis=2))
     return Tracks(
-        times[rows], ids, places[rows, ids], None, np.zeros(len(ids), np.intp), (ONE_GROUP,), None, ()
+        times[rows],
+        ids,
+        places[rows, ids],
+        None,
+        np.zeros(len(ids), np.intp),
+        (ONE_GROUP,),
+        None,
+        (),
+        id_names=tuple(names),
     )
 
 
@@ -152,7 +161,9 @@ def _from_deeplabcut(sheet: Sheet, reading: Reading) -> Tracks:
     times = sheet.numbers(0, is_whole=True) / frame_rate(reading.fps, f"{sheet.path}: ")
     if len(np.unique(times)) < len(times):
         raise TeemError(f"{sheet.path}: has a frame twice; measure one video's file at a time")
-    return _side_by_side(times, [_center(sheet, parts, times, reading) for parts in animals.values()])
+    return _side_by_side(
+        times, [_center(sheet, parts, times, reading) for parts in animals.values()], [*animals]
+    )
 
 
 def _center(sheet: Sheet, parts: Mapping[str, Axes], times: np.ndarray, reading: Reading) -> np.ndarray:

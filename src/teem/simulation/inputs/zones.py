@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple, Self
 
+import numpy as np
 import pydantic
 
 from teem.engine.native.marks import native
@@ -22,6 +23,13 @@ class Zone(Settings):
         if (self.radius is None) == (self.size is None) or min(self.size or [1]) <= 0:
             raise ValueError("give either a radius, or a size whose sides are above 0")
         return self
+
+    def _holds(self, places: np.ndarray) -> np.ndarray:
+        """Which of (n, 3) places are inside."""
+        ways = np.abs(places[:, : len(self.at)] - self.at)
+        if self.size is None:
+            return np.linalg.norm(ways, axis=1) <= (self.radius or 0)
+        return (2 * ways[:, : len(self.size)] <= self.size[: len(self.at)]).all(axis=1)
 
 
 class ZoneExtent(NamedTuple):

@@ -20,6 +20,7 @@ from teem.simulation.groups.profiles import PLAIN_TABLES, Measures, facts_of
 from teem.simulation.inputs.triggers import TriggerSettings
 from teem.simulation.packs.sealing import damaged, real_in, table_in, whole_in
 from teem.simulation.play.regions import RegionSettings
+from teem.simulation.play.streams import SinkSettings, SourceSettings
 from teem.species.kinds import MOST_KINDS
 from teem.species.species import Species, Weights
 
@@ -58,6 +59,7 @@ def _schemas() -> bytes:
     }
     profile = table_of(keys, required=[key for key in keys if key not in _OPTIONAL])
     others: dict[str, type[Settings]] = {"wind": Wind, "trigger": TriggerSettings, "region": RegionSettings}
+    others |= {"source": SourceSettings, "sink": SinkSettings}
     return encoded({"profile": profile} | {name: schema_of(table) for name, table in others.items()})
 
 

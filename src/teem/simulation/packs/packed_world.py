@@ -306,7 +306,8 @@ def _read_thing(node: Node, game: Game) -> None:
             thing.name, node["kind"].text(), point_in(node, "at", 2), *sizes, key
         )
     elif noun == REGION:
-        check_packed(node["zone"], "region")
+        role = table_in(node, "zone")["role"].text()
+        check_packed(node["zone"], role if role in ("source", "sink") else "region")
         thing.region = region = world.play.regions.add(kept_node(game.heap, node["zone"]))
         region.at = point_in(node, "at", 2)
     elif noun == PERCH:

@@ -11,6 +11,7 @@ from teem.simulation.play.handling import Handling
 from teem.simulation.play.lures import Lures, is_drawn_by
 from teem.simulation.play.regions import Regions
 from teem.simulation.play.sounds import Sounds
+from teem.simulation.play.streams import Streams
 from teem.simulation.play.upkeep import Upkeep
 from teem.simulation.play.visits import Visits
 from teem.simulation.play.wariness import Watching
@@ -27,6 +28,7 @@ class Play(Struct):
     handling: Handling
     falling: Falling
     upkeep: Upkeep
+    streams: Streams
 
     @native
     def __init__(self, heap: Heap, roster: Roster, threats: ThreatTracker, clock: Clock) -> None:
@@ -40,6 +42,7 @@ class Play(Struct):
             Falling(heap, environment, landmarks, self.sounds),
         )
         self.upkeep = Upkeep(heap, environment, landmarks, self.regions, clock)
+        self.streams = Streams(heap, environment, self.regions, clock)
 
     @native
     def enlist(self) -> None:
@@ -62,6 +65,8 @@ class Play(Struct):
         for group in self.roster.groups:
             if group.tuning.is_kept_near:
                 self.upkeep.update(group)
+        if len(self.regions.sources) or len(self.regions.sinks):
+            self.streams.update()
 
     @native
     def before_moving(self) -> None:

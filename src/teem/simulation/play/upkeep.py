@@ -10,12 +10,10 @@ from teem.engine.native.intrinsics import array_at
 from teem.engine.native.kinds import Key
 from teem.engine.native.marks import inline, native
 from teem.engine.runtime.arrays import part
-from teem.engine.runtime.documents import item, real_of
 from teem.engine.runtime.heap import Struct
 from teem.engine.vectors import NOWHERE, Vec, dot, get, length, level, shortest, unit
 from teem.habitat.ground import is_loaded, is_tiled
 from teem.habitat.landmarks import Landmarks
-from teem.routines.resources import Waking
 from teem.simulation.clock import Clock
 from teem.simulation.environment_data import EnvironmentData
 from teem.simulation.groups.data import HELD, GroupData, is_set_aside
@@ -135,19 +133,11 @@ class Upkeep(Struct):
         return half >= math.pi or dot(unit(way), unit(toward)) > math.cos(half)
 
     @native
-    def _is_open(self, region: PopulationRegion, group: GroupData) -> bool:
-        hours = region.zone["hours"]
-        waking = Waking(
-            self.environment.day, real_of(item(hours, 0), math.nan), real_of(item(hours, 1), math.nan)
-        )
-        return region.names(group.name) and waking.is_active
-
-    @native
     def _belongs(self, group: GroupData, place: Vec, near: _Range, share: float) -> bool:
         """A region that is smaller than the range counts as a whole, or all would crowd into its edge."""
         is_near = length(level(self._offset(place, near))) <= near.radius * share
         for region in self.regions.all:
-            if self._is_open(region, group) and extent_of(region.zone).holds(
+            if region.is_open(group.name, self.environment.day) and extent_of(region.zone).holds(
                 level_place(place - region.at), share
             ):
                 is_small = _reach_of(region) < near.radius
@@ -191,7 +181,7 @@ class Upkeep(Struct):
         if math.isnan(center.x):
             return 0
         keeps_to_biomes = finder.room.space.ground.exists and not near.has_regions
-        area = Area(on_the_map(center), cluster_radius(finder, group), keeps_to_biomes, EVERYWHERE)
+        area = Area(on_the_map(center), cluster_radius(finder, group), keeps_to_biomes, EVERYWHERE, False)
         sites, found, reachability = Sites(self.heap, count), 0, finder.reachability(NOWHERE)
         for index in range(count):
             place = finder.find(
@@ -221,7 +211,7 @@ class Upkeep(Struct):
                 or not self._belongs(group, place, near, 1.0)
                 or self._is_seen(place, near)
                 or (ground.exists and not near.has_regions and not finder.is_suitable(place))
-                or math.isnan(finder.find(Area(place, 0.0, False, EVERYWHERE), key, number, None, 1).x)
+                or math.isnan(finder.find(Area(place, 0.0, False, EVERYWHERE, False), key, number, None, 1).x)
             ):
                 continue
             gap, candidates = math.inf, candidates + 1
@@ -240,7 +230,9 @@ class Upkeep(Struct):
             for index in range(first, first + len(regions)):
                 region = regions[index % len(regions)]
                 apart = length(level(self._offset(region.at, near)))
-                if self._is_open(region, group) and apart < near.radius + _reach_of(region):
+                if region.is_open(group.name, self.environment.day) and apart < near.radius + _reach_of(
+                    region
+                ):
                     center, radius = (
                         (region.at, _reach_of(region)) if _reach_of(region) < radius else (center, radius)
                     )

@@ -58,6 +58,8 @@ class Area(NamedTuple):
     radius: float
     keeps_to_biomes: bool
     within: Rectangle
+    is_lenient: bool
+    """Whether any place that is possible will do, although it doesn't suit them."""
 
 
 class PlaceFinder(Struct):
@@ -68,7 +70,6 @@ class PlaceFinder(Struct):
     biomes: BiomeMap
     spacing: float
     """The distance between neighbors that gives them room enough, in m."""
-    is_lenient: bool
 
     @native
     def __init__(self, heap: Heap, environment: EnvironmentData, group: GroupData) -> None:
@@ -78,7 +79,6 @@ class PlaceFinder(Struct):
                 f"the bounds are narrower than a {species_name(group)}; widen them, or lower its scale"
             )
         self.room, self.placing, self.spacing = room, lead.locomotion, spacing_of(group.tuning, room.radius)
-        self.is_lenient = False
         self.biomes = BiomeMap(environment.biomes, biome_bits(node_of(lead.spawn.biomes)))
 
     @property
@@ -96,7 +96,7 @@ class PlaceFinder(Struct):
     def fill_around(self, at: Vec, radius: float, key: Key, first_id: int, places: F64s) -> None:
         """Places spread evenly within the radius, less what is buried, solid, sealed off or out of bounds."""
         room, is_flat, count = self.room, self.room.space.is_flat, len(places) // 3
-        area = Area(on_the_map(at) if is_flat else at, radius, False, EVERYWHERE)
+        area = Area(on_the_map(at) if is_flat else at, radius, False, EVERYWHERE, False)
         anchor = level_place(at) if is_flat else at
         if is_flat and room.has_solids and not self.placing.reaches_open_air and not room.is_free(anchor):
             self._scatter(area, key, first_id, None, places)
@@ -108,9 +108,7 @@ class PlaceFinder(Struct):
             found = self._scatter(area, key, first_id, None, places)
         if found == 0:
             # None of it suits them, such as a pond for hens, so any place that is possible will do.
-            self.is_lenient = True
-            found = self._scatter(area, key, first_id, None, places)
-            self.is_lenient = False
+            found = self._scatter(area._replace(is_lenient=True), key, first_id, None, places)
         if found == 0 and count > 0:
             put(places, 0, settled(room, self.placing, area.center, "at"))
         # Those that found none share the places of others, in turn.
@@ -170,7 +168,7 @@ class PlaceFinder(Struct):
         room, center, radius = self.room, area.center, area.radius
         is_flat, is_on_map = room.space.is_flat, math.isnan(center.z)
         if attempt % 2 == 0:
-            spread = _in_ball(chance, is_flat)
+            spread = in_ball(chance, is_flat)
             place = center + spread * radius
         else:
             # Every other try is in the part of the area that the bounds leave, which may be small.
@@ -190,7 +188,7 @@ class PlaceFinder(Struct):
             place = place._replace(z=self.placing.start_height(room, place, spread.z, radius, is_over_solids))
         elif self.placing.starts_level and not is_flat:
             place = place._replace(z=center.z + 2 * room.radius)
-        return self.placing.settled(room, place, self.is_lenient)
+        return self.placing.settled(room, place, area.is_lenient)
 
     @native
     def is_suitable(self, place: Vec) -> bool:
@@ -253,7 +251,7 @@ def _along(center: float, radius: float, low: float, high: float, chance: float)
 
 
 @inline
-def _in_ball(chance: Vec, is_flat: bool) -> Vec:
+def in_ball(chance: Vec, is_flat: bool) -> Vec:
     turn, rise = chance.x * math.tau, 0.0 if is_flat else 2 * chance.y - 1
     across, size = math.sqrt(1 - rise * rise), math.sqrt(chance.z) if is_flat else chance.z ** (1 / 3)
     return Vec(across * math.cos(turn), across * math.sin(turn), rise) * size

@@ -151,7 +151,7 @@ class Population(Struct):
                 if attempt == _MOST_ROUNDS:
                     refuse_whole("there is no room in the biomes that suit it; give it a place with `at`")
                 home = cells.place_by(chances(home_key, cluster, attempt))
-                area = Area(on_the_map(home), radius, finder.room.space.ground.exists, EVERYWHERE)
+                area = Area(on_the_map(home), radius, finder.room.space.ground.exists, EVERYWHERE, False)
                 place, attempt = (
                     finder.find(area, place_key, first_id + index, reachability, MOST_TRIES),
                     attempt + 1,
@@ -222,7 +222,7 @@ def tile_sites(finder: PlaceFinder, group: GroupData, entry: int) -> Sites:
             highest(cells.place_by(chances(key, -2 - cluster, 0)), tile.low + inset), tile.high - inset
         )
         for member in range(cluster * size, (cluster + 1) * size):
-            area = Area(on_the_map(home), radius, True, tile)
+            area = Area(on_the_map(home), radius, True, tile, False)
             place = finder.find(area, key, member, reachability, _TRIES_ON_A_TILE)
             if not math.isnan(place.x):
                 sites.set(count, place, home, cluster + i64(key >> np.uint64(2)))

@@ -14,7 +14,7 @@ from teem.errors import TeemError
 from teem.files import PathLike
 from teem.settings import USERS_OWN
 from teem.simulation.groups.state import Authored
-from teem.simulation.packs.game import NOUNS, Game, Thing
+from teem.simulation.packs.game import NOUNS, REGION, Game, Thing
 from teem.simulation.packs.packed_world import write_pack
 from teem.simulation.storage import archive, snapshot
 from teem.simulation.world_state import WorldState
@@ -59,7 +59,7 @@ def pack(
     game.keep_looks(encoded([looks_of(body, clips, views) for body, clips in looks]))  # type: ignore[arg-type]
     for number, group in enumerate(state.groups.values()):
         game.enroll(game.new_group(group, len(others) + number))
-    for number, noun in enumerate(NOUNS):
+    for number, noun in (*enumerate(NOUNS), (REGION, "source"), (REGION, "sink")):
         for name, handle in state.registry[noun].items():
             game.keep(Thing(heap, game.next_thing, number, name, **handle._parts()))
     with archive.output(file) as stream:

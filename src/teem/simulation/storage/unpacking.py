@@ -90,9 +90,9 @@ def _converted(pack: Facts, source: archive.Reader, writer: archive.Writer) -> F
     additions = _additions(habitat, document["additions"], source, writer)
     species = _species(pack, document, writer)
     keys = [each["key"] for each in additions["tiles"]]
-    handles: Facts = {noun: {} for noun in NOUNS}
+    handles: Facts = {noun: {} for noun in (*NOUNS, "source", "sink")}
     for thing in pack["things"]:
-        handles[thing["noun"]][thing["name"]] = _handle(thing)
+        handles[thing.get("zone", {}).get("role", thing["noun"])][thing["name"]] = _handle(thing)
     if "tiles" in habitat and (
         pack["is_created"] or document["handles"]["chunk"] or not document["additions"]["tiles"]
     ):

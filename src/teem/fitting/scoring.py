@@ -1,0 +1,78 @@
+"""How far apart two sets of distributions are."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from teem.fitting.recording import Distributions, Recording, joined
+from teem.measure.samples import Distribution
+
+SHARES = (10, 25, 50, 75, 90)
+"""The percentiles that stand for a distribution."""
+MAIN = ("speed", "turning", "acceleration", "nearest_neighbor", "vertical_speed")
+"""The measures that a fit must meet. The others count for less."""
+
+_OTHERS = ("persistence", "from_center", "above_or_below", "polarization", "rotation")
+_OTHERS_WEIGHT = 0.25
+_SHARES_OF_ONE = ("polarization", "rotation")
+_FEWEST_SAMPLES = 20
+# A run that has no samples of a measure is this far off.
+_FARTHEST = 3.0
+_RESAMPLINGS, _LEAST_ERROR = 40, 0.03
+
+
+def percentiles_of(distributions: Mapping[str, Distribution]) -> dict[str, list[float]]:
+    return {
+        name: each.percentiles(SHARES).tolist() for name, each in distributions.items() if len(each.values)
+    }
+
+
+class Target:
+    """The fitted half's percentiles, and how well the recording knows them.
+
+    Percentiles are compared by the logarithm of their ratio, or by their difference if they are shares.
+    Arrays are (measures, percentiles).
+    """
+
+    def __init__(self, recording: Recording) -> None:
+        fitted, held_out = recording.fitted, recording.held_out
+        self.names = [
+            name
+            for name in (*MAIN, *_OTHERS)
+            if min(len(fitted[name].values), len(held_out[name].values)) >= _FEWEST_SAMPLES
+            and fitted[name].values.any()
+        ]
+        self._percentiles = percentiles_of(fitted)
+        self.weights = np.array([[1.0 if name in MAIN else _OTHERS_WEIGHT] for name in self.names])
+        blocks, random = recording.blocks[::2], np.random.default_rng(0)
+        draws = random.integers(len(blocks), size=(_RESAMPLINGS, len(blocks)))
+        resampled = [self.misses(percentiles_of(joined([blocks[each] for each in draw]))) for draw in draws]
+        self.errors = np.hypot(np.std(resampled, axis=0), _LEAST_ERROR)
+
+    def misses(
+        self, found: Mapping[str, list[float]], wanted: Mapping[str, list[float]] | None = None
+    ) -> np.ndarray:
+        apart = self._scaled(found) - self._scaled(wanted or self._percentiles)
+        return np.nan_to_num(apart, nan=_FARTHEST).clip(-_FARTHEST, _FARTHEST)
+
+    def loss(self, misses: np.ndarray) -> float:
+        """It grows only in proportion to a large miss, so one measure that can't be met spoils no other."""
+        return float((self.weights * np.hypot(1, misses / self.errors)).mean())
+
+    def distances(self, found: Distributions, wanted: Distributions) -> dict[str, float]:
+        """Each measure's mean miss: 0.1 is about 10%."""
+        misses = self.misses(percentiles_of(found), percentiles_of(wanted))
+        return dict(zip(self.names, np.abs(misses).mean(axis=1).tolist(), strict=True))
+
+    def _scaled(self, percentiles: Mapping[str, list[float]]) -> np.ndarray:
+        rows = []
+        for name in self.names:
+            values, usual = (
+                np.array(percentiles.get(name, [np.nan] * len(SHARES))),
+                self._percentiles[name][-1],
+            )
+            if name == "persistence":
+                values, usual = np.arccos(values), np.arccos(self._percentiles[name][0])
+            # Near 0, a ratio would be all noise.
+            rows.append(values if name in _SHARES_OF_ONE else np.log(values + 0.01 * usual + 1e-12))
+        return np.array(rows)

@@ -1,0 +1,111 @@
+"""The search: CMA-ES finds the valley, and then slopes find its floor and tell how narrow it is.
+
+Points are in the unit cube, with a side for each `Range`.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from cmaes import CMA
+
+from teem.fitting.ranges import Range
+from teem.fitting.scoring import Target
+
+Misses = Callable[[np.ndarray, Sequence[int]], np.ndarray]
+"""Takes points and a seed for each, and gives each one's `Target.misses`."""
+
+POPULATION = 16
+_FIRST_STEP = 0.2
+# This share of the runs goes to each of two rounds of slopes.
+_SLOPES_SHARE = 0.15
+# Slopes are felt by changing each setting by this share of itself, but by no more than this of its range.
+_PROBE, _WIDEST_PROBE = 0.15, 0.12
+# A setting that the data says nothing of stays at its start, give or take this share of its range.
+_PRIOR = 0.3
+# Neighboring percentiles of a measure tell much the same.
+_REDUNDANCY = 2.5
+
+
+class Plan(NamedTuple):
+    generations: int
+    pairs: int
+    """Each round of slopes runs this many pairs of opposite probes."""
+
+    @property
+    def runs(self) -> int:
+        return self.generations * POPULATION + 4 * self.pairs
+
+
+class Found(NamedTuple):
+    point: np.ndarray
+    errors: np.ndarray
+    """Each setting's standard error, as a share of its value."""
+
+
+def plan_for(runs: int, settings: int) -> Plan:
+    pairs = max(round(_SLOPES_SHARE * runs / 2), settings + 3)
+    return Plan(max((runs - 4 * pairs) // POPULATION, 2), pairs)
+
+
+def search(ranges: Sequence[Range], target: Target, misses: Misses, plan: Plan, seed: int) -> Found:
+    start, random = np.array([each.share_of(each.start) for each in ranges]), np.random.default_rng(seed)
+    point = _evolved(start, target, misses, plan.generations, random)
+    rounds = []
+    for _ in range(2):
+        changes = np.array([each.change_at(share) for each, share in zip(ranges, point, strict=True)])
+        probe = np.minimum(_PROBE / changes, _WIDEST_PROBE)
+        rounds.append(_slopes(point, probe, misses, plan.pairs, random))
+        there, slopes = rounds[-1][0], np.mean([each[1] for each in rounds], axis=0)
+        errors = target.errors.ravel()
+        # Weighted as `Target.loss` is near this point.
+        weights = (
+            np.broadcast_to(target.weights, target.errors.shape).ravel()
+            / errors**2
+            / np.hypot(1, there / errors)
+            / _REDUNDANCY
+        )
+        prior = np.eye(len(point)) / _PRIOR**2
+        step = np.linalg.solve(
+            slopes.T * weights @ slopes + prior, prior @ (start - point) - slopes.T * weights @ there
+        )
+        point = (point + step / max(np.abs(step / (2 * probe)).max(), 1)).clip(0, 1)
+    # Noise in one set of slopes would pass for knowledge. In the product of two sets it cancels.
+    shared = rounds[0][1].T * weights @ rounds[1][1]
+    sizes, axes = np.linalg.eigh((shared + shared.T) / 2)
+    covariance = np.linalg.inv(axes * sizes.clip(0) @ axes.T + prior / 100)
+    misfit = max(float(np.mean((there / errors) ** 2)), 1) ** 0.5
+    return Found(point, np.sqrt(np.diag(covariance)) * changes * misfit)
+
+
+def _seed(random: np.random.Generator) -> int:
+    return int(random.integers(1000, 2**31))
+
+
+def _evolved(
+    start: np.ndarray, target: Target, misses: Misses, generations: int, random: np.random.Generator
+) -> np.ndarray:
+    # The optimizer needs two dimensions at least.
+    mean = np.append(start, [0.5] * (len(start) < 2)).clip(0.05, 0.95)
+    optimizer = CMA(
+        mean, _FIRST_STEP, np.tile([0.0, 1.0], (len(mean), 1)), seed=_seed(random), population_size=POPULATION
+    )
+    means = []
+    for _ in range(generations):
+        points = np.array([optimizer.ask() for _ in range(POPULATION)])
+        # One seed for a generation, so that its points differ less by luck.
+        found = misses(points[:, : len(start)], [_seed(random)] * POPULATION)
+        optimizer.tell([(point, target.loss(each)) for point, each in zip(points, found, strict=True)])
+        means.append(optimizer.mean[: len(start)])
+    return np.mean(means[-(generations // 6 + 1) :], axis=0).clip(0, 1)
+
+
+def _slopes(
+    point: np.ndarray, probe: np.ndarray, misses: Misses, pairs: int, random: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """The misses at a point, and how each changes with each setting."""
+    ways = np.linalg.qr(random.normal(size=(pairs, len(point))))[0] * pairs**0.5 * probe
+    points = (point + np.vstack([ways, -ways])).clip(0, 1)
+    found = misses(points, [_seed(random) for _ in range(pairs)] * 2).reshape(2 * pairs, -1)
+    slopes = np.linalg.lstsq(points[:pairs] - points[pairs:], found[:pairs] - found[pairs:])[0].T
+    return found.mean(axis=0) - slopes @ (points.mean(axis=0) - point), slopes
