@@ -10,10 +10,13 @@ from teem.species.species import Species
 
 # A track of a stream lasts less than this share of the recording, and crosses this share of the view.
 _PASSING_SHARE, _CROSSING_SHARE = 0.25, 0.3
-_TRACKS_FOR_A_SOURCE, _MOST_SOURCES = 8, 8
+_TRACKS_FOR_A_SOURCE, _MOST_SOURCES = 4, 16
 # In an enclosure, the animals' center keeps within this share of all that they cover.
 _STAYING_SHARE = 0.75
 _MILLING = 0.5
+# The pull round a mill starts at this many times what its circle needs.
+_MILL_PULL = 3.0
+_OF_OPEN_SPACE = ("roam", "flock_attraction", "flock_shape")
 _LEAST_TICK_RATE = 50
 _WARMUP_S, _MILLING_WARMUP_S = 6.0, 15.0
 
@@ -54,7 +57,12 @@ def arena_of(recording: Recording, species: Species) -> Arena:
     scene["bounds"] = {"min": view.place(low - room), "max": view.place(high + room)}
     if not recording.fitted["rotation"].percentiles([50])[0] > _MILLING:
         return Arena("They keep within a box.", scene, placement, {})
-    weight = species.flight.speed**2 / (from_center / species.scale) / 2
+    # What leads a group across open space would break up a mill.
+    behaviors: dict[str, Any] = {
+        name: {"weight": 0.0} for name in _OF_OPEN_SPACE if name in species.behaviors
+    }
+    behaviors |= {"wander": {"shared_turn": 0.0}} if "wander" in species.behaviors else {}
+    weight = _MILL_PULL * species.flight.speed**2 / (from_center / species.scale)
     circle = {
         "weight": rounded(weight),
         "around": placement["at"],
@@ -62,7 +70,12 @@ def arena_of(recording: Recording, species: Species) -> Arena:
         "radius": rounded(from_center / species.scale),
     }
     scene["warmup"] = _MILLING_WARMUP_S
-    return Arena("They mill within a box.", scene, placement, {"behaviors": {"circle": circle}})
+    return Arena(
+        "They mill within a box.",
+        scene,
+        {"count": recording.count},
+        {"behaviors": behaviors | {"circle": circle}, "spawn": {"together": False, "cluster": 1}},
+    )
 
 
 class _View:

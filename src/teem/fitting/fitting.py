@@ -36,8 +36,6 @@ from teem.species.species import read_species
 _FRESH_SEEDS = 8
 _PINNED_WITHIN = 0.12
 _AT_LIMIT = 0.02
-# A main measure is missed if it is farther off than this, and than this many times its floor.
-_MOST_DISTANCE, _MOST_FLOORS = 0.3, 2.0
 # With a floor above this, the recording doesn't say how its animals move.
 _HIGHEST_FLOOR = 0.5
 
@@ -168,11 +166,7 @@ def fit(
         if name not in dotted(arena.settings) and not name.startswith("behaviors.avoid_bounds")
     }
     result = Fit(recording.name, first._tuned(nested(own)), _judged(ranges, found), scores)
-    missed = [
-        name
-        for name in MAIN
-        if name in scores and scores[name].distance > max(_MOST_DISTANCE, _MOST_FLOORS * floors[name])
-    ]
+    missed = [name for name in MAIN if name in scores and scores[name].is_missed]
     if files and not missed:
         texts = (
             scene_text(arena, base, files[0].parent, fitted, result, recording.fps),

@@ -136,6 +136,7 @@ def ranges_for(
     names = (
         f"{table}.speed",
         f"{table}.pace_spread",
+        *[f"{table}.speed_time"] * (not species.hover),
         *_USUAL,
         *_UPRIGHT * (not is_flat),
         *_ENCLOSED * is_enclosed,

@@ -1,4 +1,4 @@
-"""A recording, cut into blocks of time. Every other block is fitted, and the rest are held out."""
+"""A recording, cut into blocks of time. Half of the blocks are fitted, and the rest are held out."""
 
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ class Recording(NamedTuple):
     fps: float
     seconds: float
     blocks: list[Distributions]
+    """By turns, one that is fitted and one that is held out."""
     tracks: Tracks
     """In order of id, and then of time."""
     is_fitted: np.ndarray
@@ -83,7 +84,11 @@ def recording_of(
         for block in range(count)
     ]
     tracks = tracks.rows(np.lexsort((tracks.times, tracks.ids)))
-    recording = Recording(name, film.fps, lasts, blocks, tracks, block_at(tracks.times) % 2 == 0)
+    # Spacing follows from how many are about, so each half gets its share of busy blocks and of quiet ones.
+    order = np.argsort([len(each["speed"].values) for each in blocks], kind="stable")
+    order[2::4], order[3::4] = order[3::4], order[2::4].copy()
+    is_fitted = np.isin(block_at(tracks.times), order[::2])
+    recording = Recording(name, film.fps, lasts, [blocks[each] for each in order], tracks, is_fitted)
     fewest = min(len(half["turning"].values) for half in (recording.fitted, recording.held_out))
     if fewest < _FEWEST_SAMPLES:
         raise TeemError(

@@ -13,6 +13,9 @@ from teem.species.species import Species
 SIGNATURE = "Made by `teem fit`"
 """It tells the files beside the scene from those of the user's own."""
 
+# A measure is missed if it is farther off than this, and than this many times its floor.
+_MOST_DISTANCE, _MOST_FLOORS = 0.3, 2.0
+
 
 class FittedSetting(NamedTuple):
     start: float
@@ -28,7 +31,8 @@ class FittedSetting(NamedTuple):
     def verdict(self) -> str:
         if self.is_at_limit:
             return "not pinned down: at the end of its range"
-        return f"pinned down to ±{self.error:.0%}" if self.is_pinned else "not pinned down"
+        within = f"±{self.error:.0%}" if self.error < 1 else "the data says little of it"
+        return f"pinned down to {within}" if self.is_pinned else f"not pinned down: {within}"
 
 
 class Score(NamedTuple):
@@ -41,6 +45,10 @@ class Score(NamedTuple):
     real: Distribution
     """The samples that were held out."""
     simulated: Distribution
+
+    @property
+    def is_missed(self) -> bool:
+        return self.distance > max(_MOST_DISTANCE, _MOST_FLOORS * self.floor)
 
 
 @dataclass(frozen=True)
@@ -62,7 +70,7 @@ class Fit:
 
 def score_table(fit: Fit) -> str:
     shares = " / ".join(map(str, PERCENTILES))
-    rows = [["", f"held out, {shares}%", "samples", "simulated", "distance", "floor"]]
+    rows = [["", f"held out, {shares}%", "samples", "simulated", "distance", "floor", ""]]
     for name, score in fit.scores.items():
         real, simulated = (
             " / ".join(map(short, each.percentiles())) for each in (score.real, score.simulated)
@@ -75,6 +83,7 @@ def score_table(fit: Fit) -> str:
                 simulated,
                 f"{score.distance:.0%}",
                 f"{score.floor:.0%}",
+                "missed" * score.is_missed,
             ]
         )
     return aligned(rows)

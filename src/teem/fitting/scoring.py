@@ -9,16 +9,20 @@ from teem.measure.samples import Distribution
 
 SHARES = (10, 25, 50, 75, 90)
 """The percentiles that stand for a distribution."""
-MAIN = ("speed", "turning", "acceleration", "nearest_neighbor", "vertical_speed")
-"""The measures that a fit must meet. The others count for less."""
+MAIN = ("speed", "turning", "acceleration", "nearest_neighbor", "vertical_speed", "polarization", "rotation")
+"""The measures that a fit must meet. In the search, the others and the two of order count for less."""
 
-_OTHERS = ("persistence", "from_center", "above_or_below", "polarization", "rotation")
+_OTHERS = ("persistence", "from_center", "above_or_below")
 _OTHERS_WEIGHT = 0.25
 _SHARES_OF_ONE = ("polarization", "rotation")
 _FEWEST_SAMPLES = 20
 # A run that has no samples of a measure is this far off.
 _FARTHEST = 3.0
-_RESAMPLINGS, _LEAST_ERROR = 40, 0.03
+_RESAMPLINGS, _LEAST_ERROR = 40, 0.02
+# A fit aims at every percentile about alike, however well the recording knows it.
+_TOLERANCES = 0.05, 0.1
+# Beyond so many tolerances a miss counts only in proportion, so one that can't be met spoils no other.
+_HOPELESS = 3.0
 
 
 def percentiles_of(distributions: Mapping[str, Distribution]) -> dict[str, list[float]]:
@@ -43,11 +47,13 @@ class Target:
             and fitted[name].values.any()
         ]
         self._percentiles = percentiles_of(fitted)
-        self.weights = np.array([[1.0 if name in MAIN else _OTHERS_WEIGHT] for name in self.names])
+        is_heavy = [[name in MAIN and name not in _SHARES_OF_ONE] for name in self.names]
+        self.importance = np.where(is_heavy, 1.0, _OTHERS_WEIGHT)
         blocks, random = recording.blocks[::2], np.random.default_rng(0)
         draws = random.integers(len(blocks), size=(_RESAMPLINGS, len(blocks)))
         resampled = [self.misses(percentiles_of(joined([blocks[each] for each in draw]))) for draw in draws]
         self.errors = np.hypot(np.std(resampled, axis=0), _LEAST_ERROR)
+        self._tolerances = self.errors.clip(*_TOLERANCES)
 
     def misses(
         self, found: Mapping[str, list[float]], wanted: Mapping[str, list[float]] | None = None
@@ -56,8 +62,12 @@ class Target:
         return np.nan_to_num(apart, nan=_FARTHEST).clip(-_FARTHEST, _FARTHEST)
 
     def loss(self, misses: np.ndarray) -> float:
-        """It grows only in proportion to a large miss, so one measure that can't be met spoils no other."""
-        return float((self.weights * np.hypot(1, misses / self.errors)).mean())
+        """Half the weighted sum of squares, while the misses are small."""
+        return _HOPELESS * float((self.importance * np.hypot(_HOPELESS, misses / self._tolerances)).sum())
+
+    def weights_near(self, misses: np.ndarray) -> np.ndarray:
+        """The weights of the least squares that the loss is like, near these misses."""
+        return self.importance / self._tolerances**2 / np.hypot(1, misses / self._tolerances / _HOPELESS)
 
     def distances(self, found: Distributions, wanted: Distributions) -> dict[str, float]:
         """Each measure's mean miss: 0.1 is about 10%."""

@@ -10,7 +10,7 @@ import numpy as np
 from cmaes import CMA
 
 from teem.fitting.ranges import Range
-from teem.fitting.scoring import Target
+from teem.fitting.scoring import SHARES, Target
 
 Misses = Callable[[np.ndarray, Sequence[int]], np.ndarray]
 """Takes points and a seed for each, and gives each one's `Target.misses`."""
@@ -22,7 +22,7 @@ _SLOPES_SHARE = 0.15
 # Slopes are felt by changing each setting by this share of itself, but by no more than this of its range.
 _PROBE, _WIDEST_PROBE = 0.15, 0.12
 # A setting that the data says nothing of stays at its start, give or take this share of its range.
-_PRIOR = 0.3
+_PRIOR = 0.25
 # Neighboring percentiles of a measure tell much the same.
 _REDUNDANCY = 2.5
 
@@ -57,25 +57,19 @@ def search(ranges: Sequence[Range], target: Target, misses: Misses, plan: Plan, 
         probe = np.minimum(_PROBE / changes, _WIDEST_PROBE)
         rounds.append(_slopes(point, probe, misses, plan.pairs, random))
         there, slopes = rounds[-1][0], np.mean([each[1] for each in rounds], axis=0)
-        errors = target.errors.ravel()
-        # Weighted as `Target.loss` is near this point.
-        weights = (
-            np.broadcast_to(target.weights, target.errors.shape).ravel()
-            / errors**2
-            / np.hypot(1, there / errors)
-            / _REDUNDANCY
-        )
+        weights = target.weights_near(there.reshape(target.errors.shape)).ravel() / _REDUNDANCY
         prior = np.eye(len(point)) / _PRIOR**2
         step = np.linalg.solve(
             slopes.T * weights @ slopes + prior, prior @ (start - point) - slopes.T * weights @ there
         )
         point = (point + step / max(np.abs(step / (2 * probe)).max(), 1)).clip(0, 1)
+    # A percentile is no better known than the recording tells, nor than the model can meet it.
+    weights = target.importance.repeat(len(SHARES)) / (target.errors.ravel() ** 2 + there**2) / _REDUNDANCY
     # Noise in one set of slopes would pass for knowledge. In the product of two sets it cancels.
     shared = rounds[0][1].T * weights @ rounds[1][1]
     sizes, axes = np.linalg.eigh((shared + shared.T) / 2)
-    covariance = np.linalg.inv(axes * sizes.clip(0) @ axes.T + prior / 100)
-    misfit = max(float(np.mean((there / errors) ** 2)), 1) ** 0.5
-    return Found(point, np.sqrt(np.diag(covariance)) * changes * misfit)
+    covariance = np.linalg.inv(axes * sizes.clip(0) @ axes.T + prior)
+    return Found(point, np.sqrt(np.diag(covariance)) * changes)
 
 
 def _seed(random: np.random.Generator) -> int:
@@ -95,7 +89,9 @@ def _evolved(
         points = np.array([optimizer.ask() for _ in range(POPULATION)])
         # One seed for a generation, so that its points differ less by luck.
         found = misses(points[:, : len(start)], [_seed(random)] * POPULATION)
-        optimizer.tell([(point, target.loss(each)) for point, each in zip(points, found, strict=True)])
+        strays = np.square((points[:, : len(start)] - start) / _PRIOR).sum(axis=1) / 2
+        losses = np.array([*map(target.loss, found)]) / _REDUNDANCY + strays
+        optimizer.tell([*zip(points, losses.tolist(), strict=True)])
         means.append(optimizer.mean[: len(start)])
     return np.mean(means[-(generations // 6 + 1) :], axis=0).clip(0, 1)
 

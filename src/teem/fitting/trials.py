@@ -22,7 +22,7 @@ from teem.simulation.frames import warm_up
 from teem.simulation.world import World
 
 # A run aims for this many samples, in moments that are far enough apart to differ.
-_SAMPLES, _FEWEST_MOMENTS, _MOST_MOMENTS = 2500, 20, 400
+_SAMPLES, _FEWEST_MOMENTS, _MOST_MOMENTS = 5000, 20, 400
 _EVERY_S, _EVERY_S_OF_MANY, _MANY = 0.2, 0.5, 30
 _MOST_VALUES_SENT = 20_000
 

@@ -54,6 +54,9 @@ def scene_text(
     lines += _keys(
         {"version": 1} | {key: arena.scene[key] for key in arena.scene if key not in tables}, _NOTES
     )
+    if sources := tables.pop("source", None):
+        rows = (", ".join(f"{key} = {_spelled(value)}" for key, value in each.items()) for each in sources)
+        lines += ["", *_comment(_NOTES["source"]), "source = [", *(f"    {{ {row} }}," for row in rows), "]"]
     group = (
         {"name": base.stem, "species": _named(base, folder)}
         | arena.placement
