@@ -25,7 +25,16 @@ from teem.simulation.world_state import HANDLES
 
 PAGE = Path(__file__).parents[1] / "docs" / "api.md"
 
-MODULES = ("", ".render", ".measure", ".bodies", ".sprites", ".adapters.pygame", ".adapters.panda3d")
+MODULES = (
+    "",
+    ".render",
+    ".measure",
+    ".fitting",
+    ".bodies",
+    ".sprites",
+    ".adapters.pygame",
+    ".adapters.panda3d",
+)
 
 RETURNED = {
     "Shape": Shape,

@@ -9,11 +9,13 @@ from field_data_life import FIGURES
 
 import teem
 from teem.measure import measure
+from teem.measure.samples import UNITS
 
 ROOT = Path(__file__).parents[1]
 SUNBLEAK = (
     Path(os.environ.get("TEEM_SAMPLES", ROOT.parent / "shared" / "samples")) / "tracks" / "sunbleak.npz"
 )
+RECORDINGS = {"bat": ("bats-night-1.csv", None), "gnat": ("mosquitoes-1.csv", "2,3,4,5,6,11,13,16,24")}
 SEEDS = range(1, 6)
 TOLERANCE = 0.2
 # The sine of the lean changes this fast in a jink, and never in ordinary flight.
@@ -27,7 +29,7 @@ FIELD = {
     "gull": ((12.8, 12.8), (3.1, 3.1)),
     "goose": ((17, 17), (3.5, 4)),
     "falcon": ((12, 12), None),
-    "bat": ((9, 9), (8.7, 8.7)),
+    "bat": ((7.05, 9), (8.7, 8.7)),
     "monarch": ((1.5, 3), (9, 11)),
     "morpho": (None, (5, 6)),
     "cabbage_white": (None, (10, 13)),
@@ -194,12 +196,35 @@ def other_animals():
     return table(["figure", "teem", "in the field"], rows)
 
 
+def fitted():
+    rows = []
+    for species, (file, ids) in RECORDINGS.items():
+        for name, score in teem.fit(SUNBLEAK.with_name(file), species, ids=ids).scores.items():
+            if name in ("speed", "turning", "acceleration", "nearest_neighbor", "vertical_speed"):
+                real = score.real.percentiles()
+                simulated = (
+                    judged([own], (1 - TOLERANCE) * wanted, (1 + TOLERANCE) * wanted)
+                    for own, wanted in zip(score.simulated.percentiles(), real, strict=True)
+                )
+                label = f"`{species}`: {name.replace('_', ' ')}, {UNITS[name]}"
+                rows.append(
+                    [
+                        label,
+                        " / ".join(f"{each:.3g}" for each in real),
+                        " / ".join(simulated),
+                        f"{score.distance:.0%}",
+                        f"{score.floor:.0%}",
+                    ]
+                )
+    return table(["10th / 50th / 90th percentile", "held out", "fitted", "distance", "floor"], rows)
+
+
 def page():
     waves = judged([wave_speed(seed) for seed in SEEDS], 4, 25)
     return f"""# Field data
 
-`make field-data` rewrites this page in a few minutes, with [`teem.measure`](measuring.md). Ranges are over
-five seeds. The field figures are approximate, and mostly second-hand.
+`make field-data` rewrites this page in about ten minutes, with [`teem.measure`](measuring.md). Ranges are
+over five seeds. The field figures are approximate, and mostly second-hand.
 
 ## Starlings
 
@@ -209,6 +234,20 @@ The preset over flat ground, for 30 s after 30 s of forming.
 
 A falcon's attack sends a wave of rolling through 2,000 birds at {waves} m/s, against 4 to 25 m/s in
 the field. The slow folds of a large flock come from `flock_shape`, which is tuned by eye.
+
+## Fitted presets
+
+The `bat` is [fitted](fitting.md) to 30 s of gray bats that stream along a channel (from the repository
+Agent-based-modeling-of-gray-bat-flight, CC0). It keeps the fit's `flight.speed` and `wander`. The tracks
+say little of how bats flock, so those weights are still tuned by eye. The `gnat` is fitted to 22 s of nine
+swarming *Anopheles* mosquitoes (the ANOFEEL project, through Anaïs Denis, MIT), and keeps the fit's speed,
+response and routine.
+
+These rows are from a new fit that starts at each preset. Half of each recording, in blocks of about 1.5 s,
+is held out of it. The presets were chosen while looking at both halves, so only another recording can test
+them fully.
+
+{fitted()}
 
 ## A real school
 

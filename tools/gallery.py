@@ -16,6 +16,7 @@ from pathlib import Path
 import gallery_guests as guests
 import gallery_life as life
 import numpy as np
+from field_data import SUNBLEAK
 from PIL import Image, ImageDraw
 from support import games, played_examples
 
@@ -187,6 +188,12 @@ def couzin():
         return Image.open(Path(folder, "couzin.png")).convert("RGB").quantize(256)
 
 
+def fit_report():
+    with tempfile.TemporaryDirectory() as folder:
+        report = teem.fit(SUNBLEAK.with_name("bats-night-1.csv"), "bat", Path(folder, "bats.toml")).files[-1]
+        return Image.open(report).convert("RGB").quantize(32)
+
+
 PICTURES = {
     "starlings.jpg": functools.partial(still, "starlings", 23),
     "bats.jpg": functools.partial(
@@ -217,6 +224,7 @@ PICTURES = {
     "flushing.png": flushing,
     "teem.webp": moving,
     "couzin.png": couzin,
+    "fit.png": fit_report,
 }
 ORCHARD = [("", 3, True), ("Right", 0.9, True), ("Right Up", 0.75, False), ("Right", 0.2, True)]
 ORCHARD += [("Right", 0.3, False), ("", 9, True)]

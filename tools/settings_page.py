@@ -35,8 +35,9 @@ from teem.simulation.inputs.markers import MarkerSettings
 from teem.simulation.inputs.triggers import TriggerSettings
 from teem.simulation.play.lures import LureSettings
 from teem.simulation.play.regions import RegionSettings
+from teem.simulation.play.streams import SinkSettings, SourceSettings
 from teem.simulation.spawning.placement import Placement, Seating
-from teem.simulation.world_settings import WorldSettings
+from teem.simulation.world_settings import Observed, WorldSettings
 from teem.species import play
 from teem.species.body import BUILDS, Body, Mark
 from teem.species.body_model import Model
@@ -114,6 +115,9 @@ def shot_tables():
     yield table("`[[trigger]]`", TriggerSettings)
     yield table("`[[lure]]`", LureSettings)
     yield table("`[[region]]`", RegionSettings)
+    yield table("`[[source]]`", SourceSettings)
+    yield table("`[[sink]]`", SinkSettings)
+    yield table("`[observed]`", Observed)
     for step in (actions.Mode, actions.Startle, actions.Land, actions.Release, actions.Move):
         yield table(f'`[[timeline]]` with `do = "{step.__name__.lower()}"`', step)
     yield table("`[[cue]]`", CueSettings)

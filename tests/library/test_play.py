@@ -105,3 +105,17 @@ def test_a_bad_call_is_refused_and_changes_nothing(twins, call, message):
     with pytest.raises(RefusedError, match=message):
         getattr(game, call[0])(*call[1:])
     assert (game.state_hash(), game.thing_count()) == (world.state_hash(), 0)
+
+
+def test_a_packs_source_and_sink_run_as_in_python_and_are_found_as_regions():
+    world = meadow(1)
+    world.add_source((0, 0, 8), 1, group=world.add("bat", count=0), rate=40, toward=(1, 0, 0), name="cave")
+    world.add_sink((0, 0), 12, outside=True)
+    world.pack(file := io.BytesIO(), detail=3)
+    game = Game(file.getvalue())
+    for frame in range(240):
+        if frame == 120:
+            world.sources["cave"].move((3, 0, 8))
+            game.move(game.find(api().TEEM_REGION, "cave"), (3, 0, 8))
+        world.step(1 / 60), game.step(1 / 60)
+    assert game.state_hash() == world.state_hash() and len(world.groups["bat"]) > 20

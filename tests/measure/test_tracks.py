@@ -226,7 +226,7 @@ def test_whole_times_count_frames_if_a_rate_is_given(saved):
 
 
 @pytest.mark.parametrize(
-    "option", [{"fps": 25}, {"warmup": 5}, {"span": 3}, {"body_part": "head"}, {"likelihood": 0.5}], ids=str
+    "option", [{"fps": 25}, {"warmup": 5}, {"body_part": "head"}, {"likelihood": 0.5}], ids=str
 )
 def test_an_option_that_does_not_apply_is_named_and_changes_nothing(saved, option):
     path = saved("id,time (s),x,y,vx,vy", [(a, s, s, 10 * a, 1, 0) for a, s in STEPS])

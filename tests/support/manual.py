@@ -17,6 +17,7 @@ from PIL import Image
 import teem
 import teem.render
 import teem.viewer
+from support import recordings
 from support.aseprite import write_sheet
 from support.environment import ROOT
 from teem.cli.commands import app
@@ -40,6 +41,7 @@ SHORTENED = {
     "bake": "--seconds 0.1",
     "measure": "--seconds 0.5",
     "sweep": "--seconds 0.5 --seeds 1 --sample 2 --workers 1",
+    "fit": "--runs 50",
     "sheet": "--pixels 16 --phases 2",
 }
 VIEW_SIGNATURE = inspect.signature(teem.viewer.view)
@@ -100,6 +102,7 @@ MADE = {
     "farm.tmx": _write_farm,
     "robin.json": lambda _: write_sheet(Path(), [("idle", 1), ("fly", 2)], name="robin"),
     "experiment.csv": _write_tracks,
+    "swarm.csv": lambda file: recordings.swarm(file, seconds=3),
     "geese.csv": _table("timestamp,location-long,location-lat", "2024-05-01 06:0{0}:00,12.00{0},55"),
     "flies.csv": _table("track,frame_idx,head.x,head.y,thorax.x,thorax.y", "a,{0},{0},1,{0},0"),
     "trial_fish0.csv": _table("time,X#wcentroid (cm),Y#wcentroid (cm)", "{0},{0},1"),
@@ -153,7 +156,7 @@ def _run_teem(arguments):
     if as_written.get("scheduler"):  # tests/batch/test_cluster.py has a cluster
         return
     shortened = SHORTENED.get(name, "").split()
-    if "warmup" in as_written and not as_written.get("scene", "").endswith(".npz"):
+    if "warmup" in as_written and not as_written.get("scene", "").endswith((".npz", ".csv")):
         shortened += ["--warmup", "0"]
     assert not main([*arguments, *shortened], standalone_mode=False)
     for output in as_written.get("outputs") or filter(None, [as_written.get("output")]):

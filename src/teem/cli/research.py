@@ -71,15 +71,19 @@ def measure(
         unused = {"seed": seed, "threads": threads, "device": None if device == "cpu" else device}
         warn_unused(sources[0], "it is a recording", **unused)
     warn_unused(sources[0], "there is no --output", series=(series and not outputs) or None)
-    results: list[Measures] = []
-    for source in sources:
+    found: dict[int, Measures] = {}
+    # Recordings go first, so that scenes can be watched at the same frame rate.
+    for number, source in sorted(enumerate(sources), key=lambda each: not is_track_file(each[1])):
         is_recording = is_track_file(source)
+        if found and not is_recording and len(kinds) > 1:
+            of_both["fps"] = fps or next(iter(found.values())).fps
         # Among sources of both kinds each gets its own options. Otherwise `measure` names the idle ones.
         own = of_scenes | tracks if len(kinds) == 1 else tracks if is_recording else of_scenes
-        with running(plugins if not results else None), progress("Measuring") as show:
+        with running(plugins if not found else None), progress("Measuring") as show:
             subject = source if is_recording else load(source, seed=seed, threads=threads, device=device)
             result = measuring.measure(subject, progress=show, **of_both, **own)
-        results.append(dataclasses.replace(result, source=Path(source).name))
+        found[number] = dataclasses.replace(result, source=Path(source).name)
+    results = [found[number] for number in sorted(found)]
     print(f"{table(*results)}\n\n{percentile_table(*results)}")
     for output in outputs or ():
         check_replaceable(output)

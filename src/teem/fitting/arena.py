@@ -144,6 +144,10 @@ def _stream(view: _View, scene: dict[str, Any], group: str, fps: float) -> Arena
         )
     (low, high), whole = view.box(1), view.box(0)
     scene["observed"] = {"at": view.place((low + high) / 2), "size": rounded(high - low), "fps": fps}
+    if len(low) == 3:
+        across = np.cross(ways.mean(axis=0), (0, 0, 1)) + np.array([0, -1e-6, 0])
+        eye = (low + high) / 2 + view.extent * (across / np.linalg.norm(across) + np.array([0, 0, 0.15]))
+        scene["camera"] = {"position": view.place(eye), "target": scene["observed"]["at"]}
     size = np.ptp(whole, axis=0) + 0.5 * view.extent
     scene["sink"] = [{"at": view.place(whole.mean(axis=0)), "size": rounded(size), "outside": True}]
     return Arena(

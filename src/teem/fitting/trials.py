@@ -24,6 +24,8 @@ from teem.simulation.world import World
 # A run aims for this many samples, in moments that are far enough apart to differ.
 _SAMPLES, _FEWEST_MOMENTS, _MOST_MOMENTS = 5000, 20, 400
 _EVERY_S, _EVERY_S_OF_MANY, _MANY = 0.2, 0.5, 30
+# A run that is longer than so many recordings would be more exact than they are worth.
+_MOST_RECORDINGS = 4
 _MOST_VALUES_SENT = 20_000
 
 
@@ -32,8 +34,9 @@ def watching_for(recording: Recording, sampling: Sampling) -> dict[str, Any]:
     frames = max(round((_EVERY_S if recording.count < _MANY else _EVERY_S_OF_MANY) * recording.fps), 1)
     # The frames that differences read are then the same few for each moment.
     frames = -(-frames // sampling.span) * sampling.span
-    moments = int(np.clip(_SAMPLES // recording.count, _FEWEST_MOMENTS, _MOST_MOMENTS))
     every = frames / recording.fps
+    wanted = min(_SAMPLES / recording.count, _MOST_RECORDINGS * recording.seconds / every)
+    moments = int(np.clip(wanted, _FEWEST_MOMENTS, _MOST_MOMENTS))
     return {"seconds": moments * every, "every": every, "sampling": sampling._replace(fps=recording.fps)}
 
 

@@ -20,6 +20,7 @@ _NOTES = {
     "source": "Animals appear in these boxes, so many a second.",
     "sink": "They are removed once they are well out of view.",
     "observed": "`teem measure` counts only those in this box, as the cameras did.",
+    "camera": "It stands beside the stream.",
     "bounds": "All that the tracks cover.",
     "marker": "The middle of the swarm.",
 }

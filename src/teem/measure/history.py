@@ -27,6 +27,7 @@ class History(NamedTuple):
     """Differences are taken over this many frames each way."""
     lag: int
     """Persistence compares headings that are this many frames apart."""
+    fps: float
     center: int = 0
     """The frame that is sampled. A world has no later frames yet, so there it is an earlier one."""
 

@@ -132,5 +132,6 @@ def measure(
         group: {state: count / tally.total() for state, count in sorted(tally.items())}
         for group, tally in tallies.items()
     }
+    rate = moment.history and moment.history.fps
     distributions = {group: pooled(each) for group, each in samples.items()}
-    return Measures(name, series, shares, distributions, files, tuple(OWN_MEASURES))
+    return Measures(name, series, shares, distributions, rate, files, tuple(OWN_MEASURES))

@@ -120,7 +120,12 @@ class Film:
     def history(self, number: int, group: int) -> History:
         back = functools.partial(self._frames_back, number)
         return History(
-            lambda step: self._frame(number + step, group), back, self._period, self._span, self._lag
+            lambda step: self._frame(number + step, group),
+            back,
+            self._period,
+            self._span,
+            self._lag,
+            self.fps,
         )
 
     def moment(self, number: int, group: int) -> Moment:

@@ -22,6 +22,8 @@ class Measures:
     """The share of all the animals' time that was spent in each state."""
     distributions: Mapping[str, Mapping[str, Distribution]] = field(default_factory=dict)
     """The samples of each measure that has them, from all the animals at all the moments."""
+    fps: float | None = None
+    """The frame rate at which those were taken."""
 
     _sources: Collection[Path] = field(default=(), repr=False, compare=False)
     _own: Collection[str] = field(default=(), repr=False, compare=False)
@@ -61,7 +63,7 @@ def percentile_table(*results: Measures) -> str:
     rows = [["", *(f"{each}%" for each in PERCENTILES), "samples"]]
     for result in results:
         for group, distributions in result.distributions.items():
-            rows.append([f"{result.source}: {group}", *[""] * 4])
+            rows.append([f"{result.source}: {group}, at {result.fps or 0:.4g} fps", *[""] * 4])
             for name, each in distributions.items():
                 rows.append([f"  {name}", *map(short, each.percentiles()), f"{len(each.values):,}"])
     return aligned(rows)

@@ -1,14 +1,18 @@
 """Watching a running world as a camera would: at a frame rate, and only within the observed volume."""
 
+import math
 from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from teem.errors import TeemError
+from teem.engine.vectors import Vec, shortest_ways
 from teem.measure.history import Frame, History, frames_sampled, lag_in_frames
 from teem.measure.moments import Moment, Sampling
 from teem.simulation.group import Group
 from teem.simulation.world import World
+
+# Frame rates that were read from rounded times are whole ticks to this many digits.
+_DIGITS = 2
 
 
 def of_world(
@@ -41,15 +45,16 @@ class _Camera:
     def __init__(self, world: World, step: int, sampling: Sampling) -> None:
         self._world, self._step, self._first = world, step, world.tick
         self._observed = world._environment.settings.observed
-        fps = sampling.fps or (self._observed and self._observed.fps) or world.tick_rate
-        self._ticks = max(round(world.tick_rate / fps), 1)
-        if abs(self._ticks * fps / world.tick_rate - 1) > 0.02:
-            raise TeemError(
-                f"fps: frames must be whole ticks apart, and the scene has {world.tick_rate:g} a second; "
-                f"set its tick_rate to a multiple of {fps:g}"
-            )
+        fps = min(sampling.fps or (self._observed and self._observed.fps) or math.inf, world.tick_rate)
+        # A frame that falls between two ticks is interpolated.
+        self._ticks = round(world.tick_rate / fps, _DIGITS)
         self._span, self._lag = sampling.span, lag_in_frames(sampling.lag, fps, sampling.span)
-        ages = {(2 * self._span - each) * self._ticks for each in frames_sampled(self._span, self._lag)}
+        frames = frames_sampled(self._span, self._lag)
+        ages = {
+            whole((2 * self._span - each) * self._ticks)
+            for each in frames
+            for whole in (math.floor, math.ceil)
+        }
         self._oldest, self._due, self._keeps_all = max(ages), {-age % step for age in ages}, False
         self._frames: dict[int, dict[str, Frame]] = {}
 
@@ -71,11 +76,30 @@ class _Camera:
         now, period = self._world.tick, self._world._environment.space.box.period
 
         def frame(number: int) -> Frame | None:
-            return self._frames.get(now + number * self._ticks, {}).get(group)
+            tick, share = divmod(number * self._ticks, 1)
+            early, late = (self._frames.get(now + int(tick) + each, {}).get(group) for each in (0, share > 0))
+            return early if not share else _between(early, late, share, period) if early and late else None
 
-        return History(frame, self._frames_back, period, self._span, self._lag, -2 * self._span)
+        return History(
+            frame,
+            self._frames_back,
+            period,
+            self._span,
+            self._lag,
+            self._world.tick_rate / self._ticks,
+            -2 * self._span,
+        )
 
     def _frames_back(self, seconds: float) -> int:
         frames = round(seconds * self._world.tick_rate / self._ticks)
-        self._keeps_all, self._oldest = True, max(self._oldest, (frames + 2 * self._span) * self._ticks)
+        self._keeps_all, self._oldest = (
+            True,
+            max(self._oldest, math.ceil((frames + 2 * self._span) * self._ticks)),
+        )
         return -frames
+
+
+def _between(early: Frame, late: Frame, share: float, period: Vec) -> Frame:
+    ids, first, second = np.intersect1d(early.ids, late.ids, assume_unique=True, return_indices=True)
+    ways = shortest_ways(late.positions[second] - early.positions[first], period)
+    return Frame(early.time + share * (late.time - early.time), ids, early.positions[first] + share * ways)

@@ -52,7 +52,7 @@ class Swarming(Hovering):
         mover, senses = kit.mover, kit.senses(self.name)
         stir = mover.flight.speed / _MEAN_NOISE
         # A random walk that is pulled back at this rate spreads about as far as the radius.
-        pull = min((stir * _NOISE_SPREAD / self.radius) ** 2 * self.whim * 1.5, 1 / self.whim)
+        pull = min((stir * _NOISE_SPREAD / self.radius) ** 2 * self.whim * 1.5, 3 / self.whim)
         own = (
             self.sight,
             self.height,
