@@ -55,6 +55,7 @@ RETURNED = {
 MADE_BY_TEEM = {"AnimalsView", "RoutineView", "Events", "Group", "Playback", "Poses", "Labels", "Measures"}
 MADE_BY_TEEM |= {"Moment", "Coat", "PoseTable", "PosedMesh", "Sprites", "PixelEvent", "PixelGroup"}
 MADE_BY_TEEM |= {"PixelHandle", "City", "Stage", "Tiles", *RETURNED}
+MADE_BY_TEEM |= {"Distribution", "Fit", "FittedSetting", "Score"}
 
 OPENING = """\
 # The public names

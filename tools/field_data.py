@@ -238,10 +238,10 @@ the field. The slow folds of a large flock come from `flock_shape`, which is tun
 ## Fitted presets
 
 The `bat` is [fitted](fitting.md) to 30 s of gray bats that stream along a channel (from the repository
-Agent-based-modeling-of-gray-bat-flight, CC0). It keeps the fit's `flight.speed` and `wander`. The tracks
-say little of how bats flock, so those weights are still tuned by eye. The `gnat` is fitted to 22 s of nine
-swarming *Anopheles* mosquitoes (the ANOFEEL project, through Anaïs Denis, MIT), and keeps the fit's speed,
-response and routine.
+Agent-based-modeling-of-gray-bat-flight, CC0). Its `flight.speed` and `wander` come from the fit. The tracks
+say little of how bats flock, so those weights, its `agility` and its `speed_time` are tuned by eye. The
+`gnat` is fitted to 22 s of nine swarming *Anopheles* mosquitoes (the ANOFEEL project, through Anaïs Denis,
+MIT), and keeps the fit's speed, response and routine.
 
 These rows are from a new fit that starts at each preset. Half of each recording, in blocks of about 1.5 s,
 is held out of it. The presets were chosen while looking at both halves, so only another recording can test

@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image
 from scipy.spatial.transform import Rotation
 from support.close_up import sea
+from support.close_up import strike as close_up_strike
 from support.new_life import flashes
 from support.walkers import shore
 
@@ -120,8 +121,25 @@ def close_ups():
         close_up("falcon", Shot("flap", 4, 1.6, 35, 60), lambda group: speed(group) > 25),
         close_up("butterfly", Shot("flap", 1, 1.9, 10, 50), is_banking),
         close_up("sardine", Shot("swim", 6, 2.0, 8, 25), is_banking),
+        strike(),
     )
     return Image.fromarray(np.vstack(rows))
+
+
+def strike():
+    """A falcon's strike, seen along its path: before, as the hole opens, and as it closes."""
+    from matplotlib.figure import Figure
+
+    (birds, hunter), figure = close_up_strike(1), Figure((12, 2), layout="constrained")
+    across = np.cross(path := hunter[21] - hunter[19], (0, 0, 1))
+    view = np.column_stack([each / np.linalg.norm(each) for each in (across, np.cross(across, path))])
+    for axes, moment in zip(figure.subplots(1, FRAMES), (10, 22, 26, 32, 50, 95), strict=True):
+        axes.plot(*(birds[moment] @ view).T, "k.", markersize=1.5)
+        axes.set(
+            xlim=(-22, 30), ylim=(-20, 20), aspect=1, xticks=[], yticks=[], title=f"{moment / 10 - 2:+.1f} s"
+        )
+    figure.savefig(file := io.BytesIO(), dpi=TILE[0] * FRAMES / 12)
+    return np.asarray(Image.open(file).convert("RGB"))
 
 
 def strips(*names):

@@ -144,6 +144,7 @@ def test_each_state_has_its_frames_and_the_feet_are_on_the_platform(tmp_path):
                 columns, rows = np.nonzero(is_bird(pixels))
                 assert (np.ptp(columns) + 1, rows.max() + 1) == (16, 250)
     wanted = {"idle": "Idle", "walk": "Hop", "peck": "Eat", "take_off": "TakeOff", "landing": "Land"}
+    wanted |= dict.fromkeys(seen.keys() & {"preen", "stretch"}, "Idle")
     assert seen == dict.fromkeys(seen, "Fly") | wanted | {"circle": "circle"}
 
 

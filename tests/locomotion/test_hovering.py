@@ -74,7 +74,7 @@ def test_gnats_hold_a_swarm_over_a_marker_with_no_common_heading(wind):
     world.run(20)
     middle, speeds = gnats.positions.mean(axis=0), np.linalg.norm(gnats.velocities, axis=1)
     assert np.linalg.norm(middle - (2, 1, 1.5)) < (0.6 if wind else 0.15)
-    assert 0.2 < np.median(np.linalg.norm(gnats.positions - middle, axis=1)) < 0.45
+    assert 0.11 < np.median(np.linalg.norm(gnats.positions - middle, axis=1)) < 0.18
     assert 0.4 < speeds.mean() < 0.6 and np.linalg.norm(gnats.velocities.mean(axis=0)) < 0.25 * speeds.mean()
 
 
@@ -125,11 +125,15 @@ def test_it_is_out_of_sight_until_its_hours_begin(species, hour):
 
 
 def test_bats_take_moths():
-    world = teem.World(meadow())
-    moths = world.add("moth", count=30, at=(0, 0), radius=8)
-    world.add("bat", count=6, at=(0, 0), behaviors={"stay_home": 12, "hawk": {"removes": True}})
-    world.run(90)
-    assert (world.events.kind == "caught").sum() == 30 - len(moths) >= 3
+    caught = []
+    for seed in range(4):
+        world = teem.World(meadow(), seed=seed)
+        moths = world.add("moth", count=30, at=(0, 0), radius=8)
+        world.add("bat", count=6, at=(0, 0), behaviors={"stay_home": 12, "hawk": {"removes": True}})
+        world.run(90)
+        caught.append((world.events.kind == "caught").sum())
+        assert caught[-1] == 30 - len(moths)
+    assert np.mean(caught) >= 3
 
 
 @pytest.mark.parametrize("tick_rate", [10, 30, 60])

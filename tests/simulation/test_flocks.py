@@ -55,8 +55,10 @@ def test_a_flock_left_alone_for_10_minutes_keeps_its_spacing_and_its_stragglers(
 def test_halves_200_m_apart_join_only_with_flock_attraction(species, seed):
     for is_on in (True, False):
         world = over(teem.Terrain.flat(size=8000), seed=seed, tick_rate=30)
-        flock = world.add(species, count=250, at=(-100, 0), behaviors={"flock_attraction": is_on})
-        flock.add(count=250, at=(100, 0))
+        flock = world.add(
+            species, count=250, at=(-100, 0), velocities=(-7, 0, 0), behaviors={"flock_attraction": is_on}
+        )
+        flock.add(count=250, at=(100, 0), velocities=(7, 0, 0))
         assert np.bincount(flock.flock_labels).tolist() == [250, 250]
         world.run(60)
         assert largest_flock_share(flock.positions) == pytest.approx(1 if is_on else 0.5, abs=0.02)
@@ -82,4 +84,4 @@ def test_a_cliff_ahead_is_climbed_or_turned_from_in_good_time(species, height):
     flock = world.add(species, count=200, at=(-60, 0), velocities=(10, 0, 0))
     world.run(40)
     assert flock.contacts == 0
-    assert speeds(flock.velocities).mean() > 7
+    assert speeds(flock.velocities).mean() > 0.78 * flock.species.flight.speed

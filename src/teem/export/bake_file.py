@@ -80,7 +80,10 @@ class BakeFile:
             check_zip(self._archive, max(MOST_UNPACKED_BYTES, self.path.stat().st_size))
             self._reader = reader = Reader(self._archive)
             if not reader.has("format") or str(reader.array("format")) != FORMAT:
-                raise TeemError("is not a teem bake; make one with `teem bake SCENE -o shot.npz`")
+                raise TeemError(
+                    "is not a teem bake; make one with `teem bake SCENE -o shot.npz`, "
+                    "or if it holds tracks, give them a body (--species bat)"
+                )
             if reader.array("version") > FORMAT_VERSION:
                 raise TeemError("is in a newer format than this teem reads; upgrade teem")
             # Frames are read straight from the file, past the zip's own checks.

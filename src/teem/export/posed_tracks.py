@@ -2,7 +2,6 @@
 
 import contextlib
 import tempfile
-import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -20,7 +19,6 @@ from teem.locomotion.flight import GRAVITY
 from teem.measure.history import History
 from teem.measure.moments import Film, Sampling
 from teem.measure.recordings import is_track_file, open_recording
-from teem.readers.npz import SIGNS_OF_DAMAGE
 from teem.readers.tracking.selection import TrackOptions
 from teem.simulation.groups.posing import orientations
 from teem.simulation.groups.state import Authored
@@ -42,7 +40,8 @@ def as_a_bake(
     source: PathLike, species: Species | SpeciesSource | None = None, **reading: Any
 ) -> Iterator[PathLike]:
     """A scene or a bake as it is, and otherwise a temporary bake of the tracks."""
-    if species is None and not reading and not _needs_a_body(source):
+    is_table = is_track_file(source) and Path(source).suffix.lower() != ".npz"
+    if species is None and not reading and not is_table:
         yield source
         return
     if not is_track_file(source):
@@ -51,16 +50,6 @@ def as_a_bake(
         )
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         yield _baked(source, species, TrackOptions(**reading), Path(folder))
-
-
-def _needs_a_body(source: object) -> bool:
-    """Whether it is the path of tracks that are no bake."""
-    if not is_track_file(source) or (path := Path(str(source))).suffix.lower() != ".npz":
-        return is_track_file(source)
-    # What is wrong with a damaged file is left for the bake's reader to say.
-    with contextlib.suppress(*SIGNS_OF_DAMAGE), zipfile.ZipFile(path) as archive:
-        return not {"format.npy", "frame_start.npy"} & set(archive.namelist())
-    return "*" in path.name
 
 
 def _baked(

@@ -45,7 +45,7 @@ def arena_of(recording: Recording, species: Species) -> Arena:
     if view.is_stream:
         return _stream(view, scene, species.name, fps)
     from_center = recording.fitted["from_center"].percentiles([90])[0]
-    placement = {"count": recording.count, "at": view.place(np.median(view.places, axis=0))}
+    placement = {"count": recording.in_view, "at": view.place(np.median(view.places, axis=0))}
     placement |= {"radius": rounded(from_center)} if from_center > 0 else {}
     if markers := getattr(species.routine, "markers", None):
         scene["marker"] = [{"name": markers, "at": placement["at"]}]
@@ -73,7 +73,7 @@ def arena_of(recording: Recording, species: Species) -> Arena:
     return Arena(
         "They mill within a box.",
         scene,
-        {"count": recording.count},
+        {"count": recording.in_view},
         {"behaviors": behaviors | {"circle": circle}, "spawn": {"together": False, "cluster": 1}},
     )
 

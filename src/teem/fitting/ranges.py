@@ -133,10 +133,11 @@ def ranges_for(
                 ranges.append(_range(species, name, values))
         return ranges
     table = speed_table(species)[0]
+    # A way of moving that has a `response` hardly uses `speed_time`.
     names = (
         f"{table}.speed",
         f"{table}.pace_spread",
-        *[f"{table}.speed_time"] * (not species.hover),
+        *[f"{table}.speed_time"] * (not hasattr(locomotion_of(species), "response")),
         *_USUAL,
         *_UPRIGHT * (not is_flat),
         *_ENCLOSED * is_enclosed,

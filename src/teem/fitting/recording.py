@@ -41,7 +41,7 @@ class Recording(NamedTuple):
         return not np.ptp(self.tracks.positions[:, 2])
 
     @property
-    def count(self) -> int:
+    def in_view(self) -> int:
         """How many animals are in view at the median."""
         return round(float(np.median(np.unique(self.tracks.times, return_counts=True)[1])))
 

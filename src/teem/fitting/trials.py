@@ -31,11 +31,11 @@ _MOST_VALUES_SENT = 20_000
 
 def watching_for(recording: Recording, sampling: Sampling) -> dict[str, Any]:
     """How long a run is watched, and how often it is sampled."""
-    frames = max(round((_EVERY_S if recording.count < _MANY else _EVERY_S_OF_MANY) * recording.fps), 1)
+    frames = max(round((_EVERY_S if recording.in_view < _MANY else _EVERY_S_OF_MANY) * recording.fps), 1)
     # The frames that differences read are then the same few for each moment.
     frames = -(-frames // sampling.span) * sampling.span
     every = frames / recording.fps
-    wanted = min(_SAMPLES / recording.count, _MOST_RECORDINGS * recording.seconds / every)
+    wanted = min(_SAMPLES / recording.in_view, _MOST_RECORDINGS * recording.seconds / every)
     moments = int(np.clip(wanted, _FEWEST_MOMENTS, _MOST_MOMENTS))
     return {"seconds": moments * every, "every": every, "sampling": sampling._replace(fps=recording.fps)}
 
@@ -44,9 +44,7 @@ def _sampled(
     world: World, run: Run, scratch: Path, report: Report, **watching: Any
 ) -> dict[str, list[float]]:
     warm_up(world)
-    found = pooled(
-        samples_of(each.history) for each in of_world(world, progress=None, **watching) if each.history
-    )
+    found = pooled(samples_of(each.history) for each in of_world(world, progress=None, **watching))
     if not run.name.startswith("fresh"):
         return percentiles_of(found)
     return {

@@ -114,7 +114,7 @@ def measure(
     rows: dict[str, list[dict[str, float]]] = defaultdict(list)
     tallies: dict[str, Counter[str]] = defaultdict(Counter)
     for moment in found:
-        samples[moment.group].append(own := samples_of(moment.history) if moment.history else {})
+        samples[moment.group].append(own := samples_of(moment.history))
         rows[moment.group].append(
             {"time": moment.time}
             | measures_of(moment.positions, moment.velocities, moments.period_of(moment), asked.link)
@@ -132,6 +132,6 @@ def measure(
         group: {state: count / tally.total() for state, count in sorted(tally.items())}
         for group, tally in tallies.items()
     }
-    rate = moment.history and moment.history.fps
+    rate = moment.history.fps
     distributions = {group: pooled(each) for group, each in samples.items()}
     return Measures(name, series, shares, distributions, rate, files, tuple(OWN_MEASURES))

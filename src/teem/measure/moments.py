@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -42,23 +42,20 @@ class Moment(NamedTuple):
     state_names: tuple[str, ...]
     world: World | None = None
     """The running world, or None for tracks."""
-    history: History | None = None
-    """What `positions_ago` and `velocities_ago` read."""
+    history: Any = None
+    """teem's own record of earlier frames, which `positions_ago` and `velocities_ago` read."""
 
     def positions_ago(self, seconds: float) -> np.ndarray:
         """Where the same animals were so long ago, with NaN for those that weren't seen then."""
-        assert self.history is not None
         return self.history.sighting(self._frame_ago(seconds), self.ids)[1]
 
     def velocities_ago(self, seconds: float) -> np.ndarray:
         """Their velocities over the `2 × span` frames up to that time, with NaN as in `positions_ago`."""
-        assert self.history is not None
         history, last = self.history, self._frame_ago(seconds)
         first = None if last is None else last - 2 * history.span
         return history.velocity(history.sighting(first, self.ids), history.sighting(last, self.ids))
 
     def _frame_ago(self, seconds: float) -> int | None:
-        assert self.history is not None
         return self.history.frames_back(_Ago(seconds=seconds).seconds)
 
     @property

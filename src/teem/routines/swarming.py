@@ -7,7 +7,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from teem.behaviors.stay_home import HOME, StayHome
-from teem.engine.native.kinds import F64s
+from teem.engine.native.kinds import F32s, F64s
 from teem.engine.native.marks import native
 from teem.engine.random import random_vec, smooth_noise
 from teem.engine.runtime.rules import Rule
@@ -15,6 +15,7 @@ from teem.engine.runtime.table import Column
 from teem.engine.vectors import Vec, dot, get, level, limited, put, unit, widen
 from teem.locomotion import intent
 from teem.locomotion.animals import Animals, is_due
+from teem.locomotion.drift import CARRIED
 from teem.routines.aloft import UNSTEERED, Hovering, is_about, over_the_floor
 from teem.routines.senses import Kit, Places, Senses, nearest_place, trait_of
 from teem.settings import setting
@@ -66,13 +67,21 @@ class Swarming(Hovering):
             mover.flight.speed,
             mover.flight.max_speed,
         )
-        swarm = _Swarm(mover.table.flat(HOME), mover.table.flat("hub"), kit.places(self.markers), *own)
+        swarm = _Swarm(
+            mover.table.flat(HOME),
+            mover.table.flat("hub"),
+            mover.table.flat(CARRIED.name),
+            kit.places(self.markers),
+            *own,
+        )
         kit.decide(_swarm.bind(mover.animals, senses, swarm), senses)
 
 
 class _Swarm(NamedTuple):
     homes: F64s
     hubs: F64s
+    carried: F32s
+    """How the wind carries each, which it flies against. It is empty in calm air."""
     markers: Places
     sight: float
     height: float
@@ -108,4 +117,6 @@ def _swarm(row: int, animals: Animals, senses: Senses, swarm: _Swarm) -> None:
         aim = whim * swarm.stir + way * swarm.pull
         aim = aim + space.up * (dot(aim, space.up) * (swarm.rise - 1))
         aim = aim + (unit(aim) * (swarm.speed * animals.pace[row]) - aim) * swarm.steadiness
+        if len(swarm.carried):
+            aim = aim - widen(get(swarm.carried, row))
         intent.intend(senses.intent, row, intent.GO, limited(aim, swarm.max_speed))

@@ -19,7 +19,6 @@ from teem.habitat.landmarks import point_from, spot_from
 from teem.settings import Names, Point, SettingError, Settings, setting
 from teem.simulation.environment_data import EnvironmentData
 from teem.simulation.groups.roster import Roster
-from teem.simulation.inputs.zones import Zone
 from teem.simulation.play import search
 from teem.simulation.play.handling import FASTEST_PUSH
 from teem.simulation.play.lures import Lure
@@ -27,6 +26,7 @@ from teem.simulation.play.regions import Region
 from teem.simulation.play.streams import Sink, Source
 from teem.simulation.play.upkeep import USUAL_ANGLE, Sight
 from teem.simulation.world_state import WorldState
+from teem.simulation.zones import Zone
 from teem.typos import Strict
 
 

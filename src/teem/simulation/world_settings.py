@@ -9,8 +9,8 @@ from teem.habitat.overhead import MOST_LIFT, USUAL_LIFT
 from teem.habitat.wind import Wind
 from teem.settings import Coordinate, Settings, setting
 from teem.simulation.day import Day
-from teem.simulation.inputs.zones import Zone
 from teem.simulation.view import AnyCamera, Sky, checked_camera
+from teem.simulation.zones import Zone
 
 
 class PixelGrid(Settings):

@@ -77,7 +77,7 @@ def selected(tracks: Tracks, options: TrackOptions, name: str) -> Tracks:
     if options.region:
         low, high = np.split(np.array(options.region), 2)
         places = tracks.positions[:, : len(low)]
-        is_inside = ((low <= places) & (places <= high)).all(axis=1)
+        is_inside = np.asarray(((low <= places) & (places <= high)).all(axis=1))
         if not is_inside.any():
             extent = " to ".join(
                 str(each.round(3).tolist()) for each in (places.min(axis=0), places.max(axis=0))

@@ -36,7 +36,7 @@ class Tracks(NamedTuple):
 
     def rows(self, kept: np.ndarray) -> "Tracks":
         arrays = {name: each[kept] for name, each in self._asdict().items() if isinstance(each, np.ndarray)}
-        return self._replace(**arrays)  # type: ignore[arg-type]
+        return self._replace(**arrays)
 
 
 class Reading(NamedTuple):

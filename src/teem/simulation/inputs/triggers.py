@@ -22,8 +22,8 @@ from teem.simulation.groups.data import GroupData
 from teem.simulation.groups.roster import Groups, Roster
 from teem.simulation.inputs.handles import Movable
 from teem.simulation.inputs.threat_tracker import ThreatTracker
-from teem.simulation.inputs.zones import Zone, extent_of
 from teem.simulation.registry import Registry
+from teem.simulation.zones import Zone, extent_of
 from teem.species.species import CLUSTER_MODE, USUAL_MODE
 
 # The zone is this much larger to leave than to enter, so that standing at its edge doesn't flicker.

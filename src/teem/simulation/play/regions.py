@@ -18,8 +18,8 @@ from teem.routines.resources import Daytime, Waking
 from teem.settings import Names, setting
 from teem.simulation.groups.roster import Roster
 from teem.simulation.inputs.handles import Movable
-from teem.simulation.inputs.zones import Zone
 from teem.simulation.registry import Registry
+from teem.simulation.zones import Zone
 
 _Hour = Annotated[float, pydantic.Field(ge=0, le=24)]
 Hours = tuple[_Hour, _Hour]

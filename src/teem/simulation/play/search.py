@@ -15,8 +15,8 @@ from teem.engine.vectors import Vec, dot, get, length, level, shortest, unit
 from teem.habitat.solid_flags import FOLIAGE, THREAT_BODY
 from teem.simulation.environment_data import EnvironmentData
 from teem.simulation.groups.roster import Roster
-from teem.simulation.inputs.zones import ZoneExtent
 from teem.simulation.play.water import sweep_terrain
+from teem.simulation.zones import ZoneExtent
 
 BALL, BOX, CONE, RAY = range(4)
 USUAL_CONE = 90.0  # °

@@ -18,13 +18,13 @@ from teem.settings import Name, Names, Point, setting
 from teem.simulation.clock import Clock
 from teem.simulation.environment_data import EnvironmentData
 from teem.simulation.groups.data import HELD, GroupData
-from teem.simulation.inputs.zones import Zone, extent_of
 from teem.simulation.play.regions import Hours, PopulationRegion, Region, Regions
 from teem.simulation.spawning.first_state import admit
 from teem.simulation.spawning.place_finder import EVERYWHERE, Area, PlaceFinder, chances, in_ball, level_place
 from teem.simulation.spawning.population import Sites
 from teem.simulation.spawning.request import MOST_ANIMALS
 from teem.simulation.spawning.spawner import room_left
+from teem.simulation.zones import Zone, extent_of
 
 _TRIES = 8
 # Arrivals are random, as in a Poisson process, up to so many chances in a tick. Beyond that they are steady.
@@ -81,9 +81,9 @@ class Streams(Struct):
     def update(self) -> None:
         roster, used = self.regions.roster, self.heap.scratch_used
         for sink in self.regions.sinks:
-            for group in roster.groups:
-                if sink.is_open(group.name, self.environment.day):
-                    self._drain(sink, group)
+            for each in roster.groups:
+                if sink.is_open(each.name, self.environment.day):
+                    self._drain(sink, each)
         for number, source in enumerate(self.regions.sources):
             group = roster.named(source.zone["group"].text())
             if group is not None and source.is_open(group.name, self.environment.day):

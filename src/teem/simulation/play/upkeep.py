@@ -17,7 +17,6 @@ from teem.habitat.landmarks import Landmarks
 from teem.simulation.clock import Clock
 from teem.simulation.environment_data import EnvironmentData
 from teem.simulation.groups.data import HELD, GroupData, is_set_aside
-from teem.simulation.inputs.zones import extent_of
 from teem.simulation.play.regions import PopulationRegion, Regions
 from teem.simulation.spawning.first_state import admit
 from teem.simulation.spawning.place_finder import (
@@ -30,6 +29,7 @@ from teem.simulation.spawning.place_finder import (
 )
 from teem.simulation.spawning.population import Sites, cluster_radius
 from teem.simulation.spawning.spawner import room_left
+from teem.simulation.zones import extent_of
 
 USUAL_ANGLE = 120.0
 _BEYOND_SIGHT = 1.25
