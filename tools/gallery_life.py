@@ -133,7 +133,7 @@ def strike():
     (birds, hunter), figure = close_up_strike(1), Figure((12, 2), layout="constrained")
     across = np.cross(path := hunter[21] - hunter[19], (0, 0, 1))
     view = np.column_stack([each / np.linalg.norm(each) for each in (across, np.cross(across, path))])
-    for axes, moment in zip(figure.subplots(1, FRAMES), (10, 22, 26, 32, 50, 95), strict=True):
+    for axes, moment in zip(figure.subplots(1, FRAMES), (10, 22, 26, 32, 50, 80), strict=True):
         axes.plot(*(birds[moment] @ view).T, "k.", markersize=1.5)
         axes.set(
             xlim=(-22, 30), ylim=(-20, 20), aspect=1, xticks=[], yticks=[], title=f"{moment / 10 - 2:+.1f} s"

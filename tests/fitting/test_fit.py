@@ -91,7 +91,7 @@ def test_a_cluster_gives_the_same_fit(fitted, swarm, tmp_path):
 
 def test_a_stream_gets_sources_a_sink_and_an_observed_volume(tmp_path):
     tracks = recordings.stream(tmp_path / "stream.npz", seconds=8)
-    result = teem.fit(tracks, "bat", tmp_path / "bats.toml", vary=["flight.speed"], runs=50)
+    result = teem.fit(tracks, "bat", tmp_path / "bats.toml", vary={"flight.speed": (2, 20)}, runs=80)
     scene = tomllib.loads((tmp_path / "bats.toml").read_text())
     assert sum(each["rate"] for each in scene["source"]) == pytest.approx(8, rel=0.4)
     assert np.mean([each["toward"][0] for each in scene["source"]]) > 0.8
@@ -112,6 +112,7 @@ def test_a_stream_gets_sources_a_sink_and_an_observed_volume(tmp_path):
         ),
         ("gnat", {"vary": ["flight.sped"]}, "vary flight.sped: .*'speed'"),
         ("gnat", {"vary": {"flight.speed": "3"}}, "should be a range"),
+        ("rat", {}, "a rat can't be fitted to swarm.csv.*needs ground.*--axes x,y"),
         ("gnat", {"group": "bat"}, "unknown group 'bat'"),
         ("gnat", {"idz": [0]}, "'ids'"),
     ],

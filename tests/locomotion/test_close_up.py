@@ -57,6 +57,7 @@ def test_resting_birds_preen_and_stretch_each_at_its_own_times(species, seed):
     starts = [first for first, _, _ in close_up.spells(shot.clip == "preen")]
     assert len(set(starts)) > 0.9 * len(starts) > 15 and "stretch" in shot.clip
     assert (shot.clip == "preen").mean(axis=1).max() < 0.5
+    assert np.median([last - first for first, last, _ in close_up.spells(shot.clip == "preen")]) > 3 * 60
     assert not shot.move[np.isin(shot.clip, ("preen", "stretch"))].any()
 
 

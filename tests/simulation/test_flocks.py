@@ -61,7 +61,8 @@ def test_halves_200_m_apart_join_only_with_flock_attraction(species, seed):
         flock.add(count=250, at=(100, 0), velocities=(7, 0, 0))
         assert np.bincount(flock.flock_labels).tolist() == [250, 250]
         world.run(60)
-        assert largest_flock_share(flock.positions) == pytest.approx(1 if is_on else 0.5, abs=0.02)
+        share = largest_flock_share(flock.positions)
+        assert share > 0.98 if is_on else share <= 0.5
 
 
 @pytest.mark.parametrize("tick_rate", [10, 60])

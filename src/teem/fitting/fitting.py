@@ -18,7 +18,7 @@ from teem.batch.running import Progress, check_progress, open_executor
 from teem.errors import TeemError, TeemWarning
 from teem.files import PathLike, check_replaceable, noting_inputs, whole_output
 from teem.fitting.arena import arena_of
-from teem.fitting.ranges import Range, dotted, groundwork, nested, ranges_for
+from teem.fitting.ranges import Range, dotted, groundwork, nested, ranges_for, with_room_for
 from teem.fitting.recording import Recording, recording_of
 from teem.fitting.results import Fit, FittedSetting, Score, draw_report, is_from_a_fit, score_table
 from teem.fitting.scoring import MAIN, Target
@@ -28,7 +28,9 @@ from teem.fitting.writing import scene_text, species_text
 from teem.measure.moments import Sampling
 from teem.measure.recordings import is_track_file, open_recording
 from teem.measure.samples import pooled
+from teem.readers.toml import read_toml
 from teem.readers.tracking.selection import TrackOptions
+from teem.scene.loading import world_from
 from teem.settings import Settings, setting
 from teem.species.presets import locate
 from teem.species.species import read_species
@@ -119,7 +121,7 @@ def fit(
     )
     if not ranges:
         raise TeemError("settings: leave nothing to fit; name some with vary (--vary)")
-    plan = plan_for(options.runs, len(ranges))
+    plan, fixed = plan_for(options.runs, len(ranges)), with_room_for(ranges, fixed)
 
     def settings_at(point: np.ndarray) -> dict[str, float]:
         return {each.name: each.value_at(share) for each, share in zip(ranges, point.tolist(), strict=True)}
@@ -129,6 +131,7 @@ def fit(
             stack.enter_context(tempfile.TemporaryDirectory()), f"{recording.name[:40].replace('*', '')}.toml"
         )
         scene.write_text(scene_text(arena, base, scene.parent, fixed), encoding="utf-8")
+        _check_runs(scene, first.name, recording)
         spec = JobSpec(
             scene, vary=None, derive=None, sample=None, seeds=POPULATION, seed=None, warmup=None, plugins=()
         )
@@ -197,6 +200,18 @@ def _files(output: PathLike | None) -> tuple[Path, ...]:
         )
         return scene, scene.with_suffix(".species.toml")
     return scene, scene.with_suffix(".species.toml"), scene.with_suffix(".report.png")
+
+
+def _check_runs(scene: Path, species: str, recording: Recording) -> None:
+    try:
+        world_from(read_toml(scene), scene.parent, threads=1)
+    except TeemError as error:
+        fault = str(error).removeprefix("[[group]] 1: ").partition(";")[0]
+        cure = "" if recording.is_flat else "leave out the heights (--axes x,y), or "
+        raise TeemError(
+            f"a {species} can't be fitted to {recording.name}, since a fit's scene is empty space: {fault}; "
+            f"{cure}start from another species"
+        ) from None
 
 
 def _floors(recording: Recording, target: Target) -> dict[str, float]:

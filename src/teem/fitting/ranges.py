@@ -109,13 +109,24 @@ def groundwork(species: Species, recording: Recording, given: Mapping[str, Any])
     if spacing < 0.75 * species.body.length * species.scale and "scale" not in given:
         settings["scale"] = rounded(spacing / species.body.length, 2)
         unit *= settings["scale"] / species.scale
-    settings[f"{table}.speed"] = speed = rounded(moving / unit)
+    settings[f"{table}.speed"] = speed = given.get(f"{table}.speed", rounded(moving / unit))
     settings[f"{table}.max_speed"] = rounded(max(limits.max_speed, 1.1 * _SPEED_WIDTH * speed, fast / unit))
     if hasattr(limits, "min_speed"):
         settings[f"{table}.min_speed"] = rounded(
             min(limits.min_speed, 0.9 * speed / _SPEED_WIDTH, slow / unit)
         )
     return {name: value for name, value in settings.items() if name not in given}
+
+
+def with_room_for(ranges: list[Range], settings: dict[str, Any]) -> dict[str, Any]:
+    """The settings, with speed limits that hold a range of the user's own."""
+    wider = {}
+    for each in ranges:
+        table, _, key = each.name.rpartition(".")
+        for limit, pick, end in (("min_speed", min, each.low), ("max_speed", max, each.high)):
+            if key == "speed" and (name := f"{table}.{limit}") in settings:
+                wider[name] = pick(settings[name], end)
+    return settings | wider
 
 
 def ranges_for(

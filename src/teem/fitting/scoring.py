@@ -16,6 +16,8 @@ _OTHERS = ("persistence", "from_center", "above_or_below")
 _OTHERS_WEIGHT = 0.25
 _SHARES_OF_ONE = ("polarization", "rotation")
 _FEWEST_SAMPLES = 20
+# A course is as good as straight if it turns less than this in a frame, or than this within the lag.
+_STRAIGHT_DEGREES, _STRAIGHT_RADIANS = 0.05, 0.02
 # A run that has no samples of a measure is this far off.
 _FARTHEST = 3.0
 _RESAMPLINGS, _LEAST_ERROR = 40, 0.02
@@ -47,6 +49,7 @@ class Target:
             and fitted[name].values.any()
         ]
         self._percentiles = percentiles_of(fitted)
+        self._least = {"turning": _STRAIGHT_DEGREES * recording.fps, "persistence": _STRAIGHT_RADIANS}
         is_heavy = [[name in MAIN and name not in _SHARES_OF_ONE] for name in self.names]
         self.importance = np.where(is_heavy, 1.0, _OTHERS_WEIGHT)
         blocks, random = recording.blocks[::2], np.random.default_rng(0)
@@ -84,5 +87,6 @@ class Target:
             if name == "persistence":
                 values, usual = np.arccos(values), np.arccos(self._percentiles[name][0])
             # Near 0, a ratio would be all noise.
-            rows.append(values if name in _SHARES_OF_ONE else np.log(values + 0.01 * usual + 1e-12))
+            noise = max(0.01 * usual, self._least.get(name, 1e-12))
+            rows.append(values if name in _SHARES_OF_ONE else np.log(values + noise))
         return np.array(rows)

@@ -187,5 +187,5 @@ def on_foot(
     elif animals.state[row] == REST and clips.is_at_ease(bird.act[row]):
         if is_rested and not habits.is_still:
             look_for_perch(row, animals, birds, requests, around, perches, preferences)
-        elif memory.order[row] != FREEZE:
+        elif memory.order[row] != FREEZE and bird.act[row] == clips.IDLE:
             _pass_time(row, animals, birds, requests, around, perches)
