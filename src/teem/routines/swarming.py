@@ -14,7 +14,7 @@ from teem.engine.runtime.rules import Rule
 from teem.engine.runtime.table import Column
 from teem.engine.vectors import Vec, dot, get, level, limited, put, unit, widen
 from teem.locomotion import intent
-from teem.locomotion.animals import Animals, is_due
+from teem.locomotion.animals import Animals, is_due, left_of
 from teem.locomotion.drift import CARRIED
 from teem.routines.aloft import UNSTEERED, Hovering, is_about, over_the_floor
 from teem.routines.senses import Kit, Places, Senses, nearest_place, trait_of
@@ -22,6 +22,8 @@ from teem.settings import setting
 
 # The mean length of `smooth_noise`, and its spread along one axis.
 _MEAN_NOISE, _NOISE_SPREAD = 0.82, 0.5
+# It curves one way for about this many whims.
+_WHIMS_A_CURL = 6.0
 
 
 class Swarming(Hovering):
@@ -42,6 +44,9 @@ class Swarming(Hovering):
     radius: float = setting(0.3, "About half of them are this near to the middle.", unit="m", gt=0, le=1e4)
     tall: float = setting(1.3, "The swarm's height, as a share of its width.", ge=0.1, le=10)
     whim: float = setting(0.5, "How long each flies one way.", unit="s", ge=0.05, le=100)
+    curl: float = setting(
+        0.0, "How much it curves round toward its aim, to the left or right by turns.", ge=0, le=10
+    )
     rise: float = setting(1.0, "How fast it goes up and down, against sideways.", ge=0, le=10)
     steadiness: float = setting(0.0, "From 0, a speed that follows its whims, to 1, one speed.", ge=0, le=1)
     apart: float = setting(
@@ -61,6 +66,7 @@ class Swarming(Hovering):
             1 / (self.whim * senses.rate),
             stir,
             pull,
+            self.curl,
             self.rise,
             self.steadiness,
             self.apart * self.radius,
@@ -89,6 +95,7 @@ class _Swarm(NamedTuple):
     whims_per_tick: float
     stir: float
     pull: float
+    curl: float
     rise: float
     steadiness: float
     apart: float
@@ -115,6 +122,8 @@ def _swarm(row: int, animals: Animals, senses: Senses, swarm: _Swarm) -> None:
         way = way + widen(random_vec(senses.key, ~animals.ids[row], -1)) * swarm.apart
         way = way + space.up * (dot(way, space.up) * (1 / swarm.tall**2 - 1))
         aim = whim * swarm.stir + way * swarm.pull
+        sense = math.copysign(1.0, smooth_noise(senses.key, ~animals.ids[row], moment / _WHIMS_A_CURL).x)
+        aim = aim + left_of(aim) * (swarm.curl * sense)
         aim = aim + space.up * (dot(aim, space.up) * (swarm.rise - 1))
         aim = aim + (unit(aim) * (swarm.speed * animals.pace[row]) - aim) * swarm.steadiness
         if len(swarm.carried):
