@@ -38,7 +38,9 @@ def test_what_is_called_pinned_down_is_within_15_percent(tmp_path, species, sett
     known = world.add(species, count=60, at=(0, 0, 0), **settings).species.model_dump()
     world.run(10)
     teem.bake(world, tmp_path / "tracks.npz", seconds=30)
-    result = teem.fit(tmp_path / "tracks.npz", species)
+    # The ten settings of a swarm stand in for each other, so that none is pinned down among them all.
+    vary = ["flight.speed", "routine.radius", "routine.whim"] if species == "gnat" else None
+    result = teem.fit(tmp_path / "tracks.npz", species, vary=vary)
     print(result)
     pinned = {name: each.value for name, each in result.settings.items() if each.is_pinned}
     assert pinned

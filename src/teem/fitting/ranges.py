@@ -28,7 +28,7 @@ _UPRIGHT = ("behaviors.wander.rise", "flutter.rise", "routine.tall", "routine.ri
 _ENCLOSED = ("behaviors.avoid_bounds.look_ahead",)
 # A setting is searched from its start divided by this, to its start times this.
 _WIDTH, _SPEED_WIDTH = 6.0, 2.0
-_SHARES = {"steadiness": (0.0, 1.0), "curl": (0.0, 2.0), "apart": (0.0, 2.0), "pace_spread": (0.0, 0.4)}
+_SHARES = {"steadiness": (0.0, 1.0), "curl": (0.0, 70.0), "apart": (0.0, 2.0), "pace_spread": (0.0, 0.4)}
 # A species doesn't cruise at more than this many times its own speed, or less than this part of it.
 _MOST_SPEED_RATIO = 5.0
 

@@ -45,7 +45,7 @@ class Swarming(Hovering):
     tall: float = setting(1.3, "The swarm's height, as a share of its width.", ge=0.1, le=10)
     whim: float = setting(0.5, "How long each flies one way.", unit="s", ge=0.05, le=100)
     curl: float = setting(
-        0.0, "How much it curves round toward its aim, to the left or right by turns.", ge=0, le=10
+        0.0, "It flies this far off its aim, to the left or right by turns.", unit="°", ge=0, le=80
     )
     rise: float = setting(1.0, "How fast it goes up and down, against sideways.", ge=0, le=10)
     steadiness: float = setting(0.0, "From 0, a speed that follows its whims, to 1, one speed.", ge=0, le=1)
@@ -66,7 +66,8 @@ class Swarming(Hovering):
             1 / (self.whim * senses.rate),
             stir,
             pull,
-            self.curl,
+            math.cos(math.radians(self.curl)),
+            math.sin(math.radians(self.curl)),
             self.rise,
             self.steadiness,
             self.apart * self.radius,
@@ -95,7 +96,8 @@ class _Swarm(NamedTuple):
     whims_per_tick: float
     stir: float
     pull: float
-    curl: float
+    curl_cosine: float
+    curl_sine: float
     rise: float
     steadiness: float
     apart: float
@@ -123,7 +125,7 @@ def _swarm(row: int, animals: Animals, senses: Senses, swarm: _Swarm) -> None:
         way = way + space.up * (dot(way, space.up) * (1 / swarm.tall**2 - 1))
         aim = whim * swarm.stir + way * swarm.pull
         sense = math.copysign(1.0, smooth_noise(senses.key, ~animals.ids[row], moment / _WHIMS_A_CURL).x)
-        aim = aim + left_of(aim) * (swarm.curl * sense)
+        aim = aim + (level(aim) * (swarm.curl_cosine - 1) + left_of(aim) * (swarm.curl_sine * sense))
         aim = aim + space.up * (dot(aim, space.up) * (swarm.rise - 1))
         aim = aim + (unit(aim) * (swarm.speed * animals.pace[row]) - aim) * swarm.steadiness
         if len(swarm.carried):
