@@ -116,6 +116,6 @@ def test_a_packs_source_and_sink_run_as_in_python_and_are_found_as_regions():
     for frame in range(240):
         if frame == 120:
             world.sources["cave"].move((3, 0, 8))
-            game.move(game.find(api().TEEM_REGION, "cave"), (3, 0, 8))
+            game.move(game.find(api().TEEM_REGION, "cave"), [3, 0, 8], 1)
         world.step(1 / 60), game.step(1 / 60)
     assert game.state_hash() == world.state_hash() and len(world.groups["bat"]) > 20

@@ -296,9 +296,9 @@ def test_the_mouse_frightens_them_and_drags_the_view(pond):
     spot = max(pixels(), key=near)
     crowd = near(spot)
     pond.mouse.move(*spot + 2), browsers.frames(pond, 1, 0.02)
-    pond.mouse.move(*spot), browsers.frames(pond, 20, 0.1)
+    pond.mouse.move(*spot), browsers.frames(pond, 40, 0.1)
     later = [(browsers.frames(pond, 4, 0.1), near(spot))[1] for _ in range(5)]
-    assert crowd > 5 and max(later) <= 1
+    assert crowd > 5 and max(later) == 0
     first = eye(pond)
     pond.mouse.down(), pond.mouse.move(spot[0] - 150, spot[1]), pond.mouse.up()
     assert eye(pond)[0] > first[0] + 0.3

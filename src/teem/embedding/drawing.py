@@ -102,7 +102,7 @@ def _looks_of(session: Session, group: int, kind: int) -> Node:
 
 @native
 def _clip_count(looks: Node) -> int:
-    return len(array_in(looks, "plays_once", BOOLS, np.uint8, -1))
+    return len(looks["plays_once"].array(BOOLS, np.uint8))
 
 
 @native
