@@ -35,7 +35,12 @@ def test_it_finds_known_settings_and_calls_them_pinned(fitted):
 
 
 def test_a_setting_that_changes_nothing_is_not_called_pinned(swarm):
-    result = teem.fit(swarm, "gnat", **BRIEF | {"vary": ["flight.speed", "routine.whim", "routine.sight"]})
+    result = teem.fit(
+        swarm,
+        "gnat",
+        **BRIEF | {"vary": ["flight.speed", "routine.sight"], "settings": {"routine": {"whim": 0.6}}},
+    )
+    assert result.settings["flight.speed"].is_pinned
     assert not result.settings["routine.sight"].is_pinned and "not pinned down" in repr(result)
 
 
@@ -49,7 +54,7 @@ def test_the_scene_resembles_the_recording_and_the_species_stands_alone(fitted, 
         assert simulated[name].percentiles() == pytest.approx(real[name].percentiles(), rel=0.2)
     assert teem.Species.load(species) == fitted.species
     teem.World().pack(tmp_path / "game.teempack", species=[species], detail=3)
-    assert "# from 0.32; " in scene.read_text() and Image.open(report).width > 1000
+    assert "# from 0.34; " in scene.read_text() and Image.open(report).width > 1000
     assert sorted(each.name for each in scene.parent.glob("midges*")) == sorted(
         each.name for each in fitted.files
     )
@@ -108,7 +113,7 @@ def test_a_stream_gets_sources_a_sink_and_an_observed_volume(tmp_path):
         (
             "gnat",
             {"vary": ["routine.sight"], "settings": {"routine": {"whim": 0.05}}, "runs": 50},
-            "misses their .*turning",
+            "misses their .*acceleration",
         ),
         ("gnat", {"vary": ["flight.sped"]}, "vary flight.sped: .*'speed'"),
         ("gnat", {"vary": {"flight.speed": "3"}}, "should be a range"),

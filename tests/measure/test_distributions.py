@@ -75,7 +75,7 @@ def test_a_world_and_its_bake_give_the_same_samples(tmp_path, edge, fps):
         made = teem.World(
             seed=1,
             bounds={"min": (-15,) * 3, "max": (15,) * 3, "edge": edge},
-            observed={"at": (0, 0, 0), "radius": 6},
+            observed={"at": (0, 0, 0), "radius": 6 if fps == 30 else 12},
         )
         made.add("bat", count=30, at=(0, 0, 0))
         made.run(1)

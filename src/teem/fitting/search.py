@@ -43,6 +43,16 @@ class Found(NamedTuple):
     """Each setting's standard error, as a share of its value."""
 
 
+class _Slopes(NamedTuple):
+    there: np.ndarray
+    """The misses at a point."""
+    slopes: np.ndarray
+    """How each changes with each setting."""
+    scatter: np.ndarray
+    leverage: np.ndarray
+    """A miss's `scatter` times this is the covariance of its slopes."""
+
+
 def plan_for(runs: int, settings: int) -> Plan:
     pairs = max(round(_SLOPES_SHARE * runs / 2), settings + 3)
     return Plan(max((runs - 4 * pairs) // POPULATION, 2), pairs)
@@ -56,7 +66,7 @@ def search(ranges: Sequence[Range], target: Target, misses: Misses, plan: Plan, 
         changes = np.array([each.change_at(share) for each, share in zip(ranges, point, strict=True)])
         probe = np.minimum(_PROBE / changes, _WIDEST_PROBE)
         rounds.append(_slopes(point, probe, misses, plan.pairs, random))
-        there, slopes = rounds[-1][0], np.mean([each[1] for each in rounds], axis=0)
+        there, slopes = rounds[-1].there, np.mean([each.slopes for each in rounds], axis=0)
         weights = target.weights_near(there.reshape(target.errors.shape)).ravel() / _REDUNDANCY
         prior = np.eye(len(point)) / _PRIOR**2
         step = np.linalg.solve(
@@ -65,9 +75,9 @@ def search(ranges: Sequence[Range], target: Target, misses: Misses, plan: Plan, 
         point = (point + step / max(np.abs(step / (2 * probe)).max(), 1)).clip(0, 1)
     # A percentile is no better known than the recording tells, nor than the model can meet it.
     weights = target.importance.repeat(len(SHARES)) / (target.errors.ravel() ** 2 + there**2) / _REDUNDANCY
-    # Noise in one set of slopes would pass for knowledge. In the product of two sets it cancels.
-    shared = rounds[0][1].T * weights @ rounds[1][1]
-    sizes, axes = np.linalg.eigh((shared + shared.T) / 2)
+    # Noise in the slopes would pass for knowledge, so it is taken off, twice over to be safe.
+    noise = sum((weights @ each.scatter) * each.leverage for each in rounds) / len(rounds) ** 2
+    sizes, axes = np.linalg.eigh(slopes.T * weights @ slopes - 2 * noise)
     covariance = np.linalg.inv(axes * sizes.clip(0) @ axes.T + prior)
     return Found(point, np.sqrt(np.diag(covariance)) * changes)
 
@@ -98,10 +108,12 @@ def _evolved(
 
 def _slopes(
     point: np.ndarray, probe: np.ndarray, misses: Misses, pairs: int, random: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """The misses at a point, and how each changes with each setting."""
+) -> _Slopes:
     ways = np.linalg.qr(random.normal(size=(pairs, len(point))))[0] * pairs**0.5 * probe
     points = (point + np.vstack([ways, -ways])).clip(0, 1)
     found = misses(points, [_seed(random) for _ in range(pairs)] * 2).reshape(2 * pairs, -1)
-    slopes = np.linalg.lstsq(points[:pairs] - points[pairs:], found[:pairs] - found[pairs:])[0].T
-    return found.mean(axis=0) - slopes @ (points.mean(axis=0) - point), slopes
+    steps, changes = points[:pairs] - points[pairs:], found[:pairs] - found[pairs:]
+    slopes = np.linalg.lstsq(steps, changes)[0].T
+    scatter = np.square(changes - steps @ slopes.T).sum(axis=0) / (pairs - len(point))
+    there = found.mean(axis=0) - slopes @ (points.mean(axis=0) - point)
+    return _Slopes(there, slopes, scatter, np.linalg.pinv(steps.T @ steps))
