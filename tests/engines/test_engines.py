@@ -144,7 +144,7 @@ def test_solids_move_come_and_go(judge, tmp_path):
 def test_godot_plays_copies_of_a_long_package_and_shows_it_in_its_editor(tmp_path):
     world = teem.World()
     world.add(only(), count=20_000, body={"shape": "bat"})
-    teem.bake(world, tmp_path / "flock.godot", seconds=2, detail=3)
+    teem.bake(world, tmp_path / "flock.godot", seconds=4.5, detail=3)
     assert len(list((tmp_path / "flock.godot").glob("*-frames*"))) > 3
     project_folder, package = programs.godot_project(tmp_path / "flock.godot")
     programs.run_godot(

@@ -20,7 +20,6 @@ from support.bakes import (
     FPS,
     JUDGES,
     assert_same_animals,
-    comings_and_goings,
     edited,
     own_vertices,
     rows_of,
@@ -258,22 +257,6 @@ def test_seams_and_wrapped_edges_are_as_in_playback(tmp_path, is_loop):
         for found in (glb.animals(frame / 10), usd_animals(stage, frame)):
             assert np.allclose([found[0][0], found[1][0]], playback.groups[AWKWARD_NAME].positions, atol=1e-3)
     assert_valid(tmp_path / "run.glb")
-
-
-def test_a_package_uses_the_slots_of_those_that_went_again(tmp_path):
-    world, each_frame = comings_and_goings()
-    teem.bake(world, tmp_path / "run.npz", seconds=1, fps=10, each_frame=each_frame)
-    teem.bake(tmp_path / "run.npz", tmp_path / "flock.three")
-    baked, birds = (
-        np.load(tmp_path / "run.npz"),
-        json.loads((tmp_path / "flock.three/flock.json").read_text())["troupes"][0],
-    )
-    assert birds["slots"] == 4 and sorted(life[0] for life in birds["lives"]) == [0, 1, 2, 5, 6, 7]
-    frames = np.fromfile(tmp_path / "flock.three" / birds["pages"][0], "<f4").reshape(10, 4, 8)
-    assert np.count_nonzero(frames[..., 3], axis=1).tolist() == [3, 3, 3, 1, 1, 4, 4, 4, 4, 4]
-    for animal, slot, first, last in birds["lives"]:
-        wanted = baked["position"][baked["id"] == animal]
-        assert np.allclose(z_up(frames[first : last + 1, slot, :3]), wanted, atol=1e-3)
 
 
 def test_the_habitat_goes_along_where_the_animals_know_it(tmp_path):

@@ -18,7 +18,7 @@ _ENGINE_VERSION, _FORMAT_VERSION = (4, 0), 4
 _HAS_NAMED_IDS = 1
 _RESERVED_WORDS = 11
 _BOOL, _INT, _STRING, _DICTIONARY, _BYTES = 2, 3, 5, 26, 31
-_IMAGE_FORMATS = {"uint8": "RGBA8", "float16": "RGBAHalf", "float32": "RGBAFloat"}
+_IMAGE_FORMATS = {"uint8": "RGBA8", "uint32": "RGBA8", "float16": "RGBAHalf"}
 
 
 def write_godot(path: Path, info: BakeInfo, frames: Frames) -> None:

@@ -1,9 +1,7 @@
 """A folder for an engine: meshes, textures of poses and of frames, a description, and a player."""
 
-import contextlib
-import itertools
+import functools
 import json
-import math
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -15,30 +13,34 @@ from teem.export import axes
 from teem.export.folders import whole_folder
 from teem.export.info import BakeInfo
 from teem.export.instance_sets import InstanceSet, instance_sets_of, keyframes, suitable_detail
-from teem.export.packing import SLOT, TEXELS, Packer
+from teem.export.packing import Packer
 from teem.export.skins import roughness
-from teem.export.tracks import FORMAT_VERSION, Frames, Tracks, some_rows
+from teem.export.tracks import Frames, Tracks, some_rows
 
 PLAYERS = Path(__file__).parent / "players"
 
+FORMAT_VERSION = 3
+
 _HABITAT = "habitat.glb"
 _MOST_TRIANGLES = 4_000_000
-# Only two frames are on the graphics card at a time. WebGL 2 promises 2048 texels a side, which hold a frame
-# of two million animals. Only the poses of the very finest models need more rows than that.
+# WebGL 2 promises 2048 texels a side. Only the poses of the very finest models need more rows than that.
 _TEXTURE_SIDE = 2048
-_PAGE_BYTES = 8 * 2**20
 
 
 class Engine(NamedTuple):
     write_player: Callable[[Path], None]
     """Puts the player's files in a folder."""
     write_texture: Callable[[Path, np.ndarray], str]
-    """Saves (rows, columns, 4) under a name, to which it adds a suffix, and returns the file's name."""
+    """Saves (rows, columns, 4), or rows of 32-bit words. It adds a suffix to the name, and returns that."""
 
 
 def write_package(path: Path, info: BakeInfo, frames: Frames, engine: Engine) -> None:
-    with whole_folder(path) as draft, contextlib.ExitStack() as stack:
-        packers = [Packer(instances, info, draft, stack) for instances in instance_sets_of(info)]
+    with whole_folder(path) as draft:
+        sets = {draft / f"troupe{index}": each for index, each in enumerate(instance_sets_of(info))}
+        packers = {
+            stem: Packer(instances, info, functools.partial(_write_page, stem, engine))
+            for stem, instances in sets.items()
+        }
         solids: list[dict[str, Any]] = []
         if info.with_habitat:
             frames = _write_habitat(draft / _HABITAT, info, frames, solids)
@@ -48,11 +50,11 @@ def write_package(path: Path, info: BakeInfo, frames: Frames, engine: Engine) ->
             for frame in keyframes(info, frames):
                 key_count += 1
                 _write_events(events, frame.events, info)
-                for packer in packers:
+                for packer in packers.values():
                     packer.add(frame.groups)
             events.write("]\n")
-        packers = [packer for packer in packers if packer.instances.most]
-        levels = suitable_detail([packer.instances for packer in packers], info, _MOST_TRIANGLES)
+        sets = {stem: instances for stem, instances in sets.items() if instances.most}
+        levels = suitable_detail(list(sets.values()), info, _MOST_TRIANGLES)
         description = {
             "format": "teem package",
             "version": FORMAT_VERSION,
@@ -63,10 +65,10 @@ def write_package(path: Path, info: BakeInfo, frames: Frames, engine: Engine) ->
             "habitat": _HABITAT if (draft / _HABITAT).exists() else None,
             "solids": solids,
             "troupes": [
-                {"name": packer.instances.name, "group": packer.instances.group.name, "detail": level}
-                | _write_body(packer.instances, draft / f"troupe{index}", engine)
-                | _write_frames(packer, draft / f"troupe{index}", engine)
-                for index, (packer, level) in enumerate(zip(packers, levels, strict=True))
+                {"name": instances.name, "group": instances.group.name, "detail": level}
+                | _write_body(instances, stem, engine)
+                | packers[stem].finish()
+                for (stem, instances), level in zip(sets.items(), levels, strict=True)
             ],
         }
         _write_json(draft / "flock.json", description)
@@ -156,24 +158,5 @@ def _write_body(instances: InstanceSet, stem: Path, engine: Engine) -> dict[str,
     }
 
 
-def _write_frames(packer: Packer, stem: Path, engine: Engine) -> dict[str, Any]:
-    """Write the frames in pages. Each page is a texture with a fixed number of rows for each frame."""
-    slots = packer.instances.most
-    rows = math.ceil(slots * TEXELS / _TEXTURE_SIDE)
-    across = math.ceil(slots / rows)
-    per_page = max(min(_PAGE_BYTES // (rows * across * SLOT.itemsize), _TEXTURE_SIDE // rows), 1)
-    frames, count, pages = iter(packer.tape), len(packer.tape.counts), list[str]()
-    for first in range(0, count, per_page):
-        page = np.zeros((min(per_page, count - first), rows * across), SLOT)
-        for place, texels in zip(page, itertools.islice(frames, len(page)), strict=True):
-            place[: len(texels)] = texels
-        name = Path(f"{stem}-frames{len(pages)}")
-        pages.append(engine.write_texture(name, page.reshape(-1, across * TEXELS, 4)))
-    return {
-        "slots": slots,
-        "frame_size": [across * TEXELS, rows],
-        "frames_per_page": per_page,
-        "pages": pages,
-        "bounds": packer.bounds.tolist(),
-        "lives": packer.lives().tolist(),
-    }
+def _write_page(stem: Path, engine: Engine, number: int, words: np.ndarray) -> str:
+    return engine.write_texture(Path(f"{stem}-frames{number}"), words)

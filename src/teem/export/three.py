@@ -10,7 +10,7 @@ from teem.export.package import PLAYERS, Engine, write_package
 from teem.export.skins import png
 from teem.export.tracks import Frames
 
-_MODULES = ("materials.js", "troupe.js", "troupes.js", "flock.js")
+_MODULES = ("materials.js", "troupe.js", "troupes.js", "frames.js", "flock.js")
 _HEAD = """// A new bake replaces this file, so extend it instead of editing it.
 import * as THREE from "three";
 """

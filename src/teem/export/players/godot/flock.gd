@@ -9,7 +9,7 @@ signal happened(event: Dictionary)
 signal finished
 
 const Troupe = preload("troupe.gd")
-const FORMAT_VERSION := 2
+const FORMAT_VERSION := 3
 const FRAME_TOLERANCE := 1e-4
 
 @export var playing := true
@@ -48,7 +48,7 @@ var _solids := []
 func _ready() -> void:
 	var folder := (Troupe as Script).resource_path.get_base_dir()
 	var bake: Variant = Troupe.read_json(folder.path_join("flock.json"))
-	if not bake is Dictionary or int(bake.get("version", 0)) not in range(1, FORMAT_VERSION + 1):
+	if not bake is Dictionary or int(bake.get("version", 0)) != FORMAT_VERSION:
 		push_error("%s: flock.json is missing, or is for another player. Bake it again." % folder)
 		return
 	_bake = bake
@@ -60,7 +60,7 @@ func _ready() -> void:
 	if _bake.habitat:
 		var habitat: Node = load(folder.path_join(_bake.habitat)).instantiate()
 		add_child(habitat, false, INTERNAL_MODE_BACK)
-		for solid: Dictionary in _bake.get("solids", []):
+		for solid: Dictionary in _bake.solids:
 			_solids.append([habitat.find_child(solid.node), solid])
 	detail = detail
 	cast_shadows = cast_shadows

@@ -4,7 +4,8 @@ extends MultiMeshInstance3D
 
 const Body = preload("body.gd")
 const SHADER = preload("flock.gdshader")
-const SLOT_BYTES := 32
+const KEY_BYTES := 28
+const RECORD_BYTES := 11
 
 ## Its entry in flock.json.
 var facts: Dictionary
@@ -14,7 +15,9 @@ var _material := ShaderMaterial.new()
 var _pages := {}
 var _requested := -1
 var _frames: Array[int] = [-1, -1]
-var _texels: Array[PackedByteArray] = [PackedByteArray(), PackedByteArray()]
+var _ages: Array[int] = [0, 0]
+var _size: Vector2i
+var _bytes: Array[PackedByteArray] = [PackedByteArray(), PackedByteArray()]
 var _textures: Array[ImageTexture] = []
 var _share := 0.0
 var _lives_by_id := {}
@@ -37,8 +40,11 @@ func _init(folder := "", troupe_facts := {}) -> void:
 	for part: String in facts.coat if facts.coat else {}:
 		coat[part] = Body.coat_of(_load(facts.coat[part]))
 	Body.dress(_material, facts, coat)
+	_material.set_shader_parameter("slots", int(facts.slots))
+	# The shader may read one texel past the last record.
+	_size = Vector2i.ONE * ceili(sqrt((KEY_BYTES + RECORD_BYTES) * facts.slots / 4.0 + 2.0))
 	for side in 2:
-		var blank := Image.create(facts.frame_size[0], facts.frame_size[1], false, Image.FORMAT_RGBAF)
+		var blank := Image.create(_size.x, _size.y, false, Image.FORMAT_RGBA8)
 		_textures.append(ImageTexture.create_from_image(blank))
 
 	multimesh = MultiMesh.new()
@@ -65,13 +71,15 @@ func set_detail(detail: int) -> void:
 func show_between(before: int, after: int, share: float) -> void:
 	if before == _frames[1] and before != _frames[0]:
 		_frames.reverse()
-		_texels.reverse()
+		_ages.reverse()
+		_bytes.reverse()
 		_textures.reverse()
 	_upload(0, before)
 	_upload(1, after)
 	_share = share
 	_material.set_shader_parameter("frame_before", _textures[0])
 	_material.set_shader_parameter("frame_after", _textures[1])
+	_material.set_shader_parameter("frames_into_span", Vector2(_ages[0], _ages[1]))
 	_material.set_shader_parameter("frame_share", share)
 
 
@@ -89,14 +97,11 @@ func get_animal(id: int) -> Variant:
 		for life: Array in facts.lives:
 			_lives_by_id[int(life[0])] = _lives_by_id.get(int(life[0]), []) + [life]
 	for life: Array in _lives_by_id.get(id, []).filter(_is_now):
-		var start := SLOT_BYTES * int(life[1])
-		var key := _texels[0].slice(start, start + SLOT_BYTES).to_float32_array()
-		var next := _texels[1].slice(start, start + SLOT_BYTES).to_float32_array()
-		var share := _share if int(next[3]) >> 16 else 0.0
-		var turn := (_turn(key) * (1.0 - share) + _turn(next) * share).normalized()
-		var size := 2.0 ** ((int(key[3]) & 65535) / 2048.0 - 16.0)
-		var place := Vector3(key[0], key[1], key[2]).lerp(Vector3(next[0], next[1], next[2]), share)
-		return Transform3D(Basis(turn).scaled(Vector3.ONE * size), place)
+		var key := _unpacked(0, life[1])
+		var next := _unpacked(1, life[1]) if _frames[1] <= life[3] else key
+		var turn: Quaternion = next.turn if key.turn.dot(next.turn) > 0.0 else -next.turn
+		turn = (key.turn * (1.0 - _share) + turn * _share).normalized()
+		return Transform3D(Basis(turn).scaled(Vector3.ONE * key.size), key.place.lerp(next.place, _share))
 	return null
 
 
@@ -104,20 +109,40 @@ func _is_now(life: Array) -> bool:
 	return life[2] <= _frames[0] and _frames[0] <= life[3]
 
 
-func _turn(key: PackedFloat32Array) -> Quaternion:
-	var steps := Quaternion(int(key[4]) >> 12, int(key[4]) & 4095, int(key[5]) >> 12, int(key[5]) & 4095)
-	return steps / 2047.0 - Quaternion(1, 1, 1, 1)
+func _unpacked(side: int, slot: int) -> Dictionary:
+	var bytes := _bytes[side]
+	var own := KEY_BYTES * slot
+	var start := KEY_BYTES * int(facts.slots) + RECORD_BYTES * slot
+	var place := Vector3.ZERO
+	var turn := []
+	var rest := 1.0
+	for axis in 3:
+		var offset := bytes.decode_u64(start + 3) >> (8 + 11 * axis) & 2047
+		var steps := bytes.decode_s16(own + 16 + 2 * axis) * _ages[side] + offset
+		place[axis] = bytes.decode_float(own + 4 * axis) + bytes.decode_float(own + 12) * steps
+		turn.append(((bytes.decode_u32(start) >> (20 - 10 * axis) & 1023) - 511) / (511.0 * sqrt(2.0)))
+		rest -= turn[axis] ** 2
+	turn.insert(bytes.decode_u32(start) >> 30, sqrt(maxf(rest, 0.0)))
+	var size := 2.0 ** (bytes.decode_u16(own + 22) / 2048.0 - 16.0)
+	return {"place": place, "turn": Quaternion(turn[0], turn[1], turn[2], turn[3]), "size": size}
 
 
 func _upload(side: int, frame: int) -> void:
 	if _frames[side] == frame:
 		return
-	var size := Vector2i(facts.frame_size[0], facts.frame_size[1])
-	var page := _page(floori(frame / facts.frames_per_page))
-	var image := page.get_region(Rect2i(Vector2i(0, frame % int(facts.frames_per_page) * size.y), size))
+	var by_frame := func(a: Array, b: Array) -> bool: return a[0] < b[0]
+	# Its first frame, its page, where it starts in that, and its number of slots.
+	var span := PackedInt64Array(facts.spans[facts.spans.bsearch_custom([frame], by_frame, false) - 1])
+	var page := _page(span[1]).get_data()
+	var start := span[2] + span[3] * (KEY_BYTES + RECORD_BYTES * (frame - span[0]))
+	var bytes := page.slice(span[2], span[2] + span[3] * KEY_BYTES)
+	bytes.resize(KEY_BYTES * int(facts.slots))
+	bytes += page.slice(start, start + span[3] * RECORD_BYTES)
+	bytes.resize(4 * _size.x * _size.y)
 	_frames[side] = frame
-	_texels[side] = image.get_data()
-	_textures[side].update(image)
+	_ages[side] = frame - span[0]
+	_bytes[side] = bytes
+	_textures[side].update(Image.create_from_data(_size.x, _size.y, false, Image.FORMAT_RGBA8, bytes))
 
 
 ## While one page plays, another thread loads the next. So memory doesn't grow with the bake's length.

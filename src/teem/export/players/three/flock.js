@@ -1,11 +1,11 @@
 // Plays a teem bake in three.js.
 import * as THREE from "three";
+import { frameReader, Key, putBetween } from "./frames.js";
 import { Troupe } from "./troupe.js";
 import { Troupes } from "./troupes.js";
 
-const FORMAT_VERSION = 2;
+const FORMAT_VERSION = 3;
 const FRAME_TOLERANCE = 1e-4;
-const SLOT_FLOATS = 8;
 
 /** @typedef {any} Facts A part of flock.json. */
 
@@ -176,7 +176,7 @@ class Files {
   }
 }
 
-/** Unpacks its animals from pages of frames. docs/formats.md has the rules for the time between two. */
+/** Shows its animals between two of its frames. */
 class BakedTroupe extends Troupe {
   /** @type {Facts} */
   facts;
@@ -226,8 +226,12 @@ class BakedTroupe extends Troupe {
    * @param {number} share
    */
   showBetween(before, after, share) {
-    const [keys, nexts] = [this.#slotsAt(before), this.#slotsAt(after)];
-    const poses = /** @type {import("./troupe.js").Poses} */ (this.poses);
+    const [readKey, readNext] = [before, after].map((frame) => frameReader(this.facts, this.#pages, frame));
+    const [key, next, poses] = [
+      new Key(),
+      new Key(),
+      /** @type {import("./troupe.js").Poses} */ (this.poses),
+    ];
     if (this.#frame !== before) {
       for (const life of this.facts.lives)
         if (life[2] <= before && before <= life[3]) this.#idsBySlot[life[1]] = life[0];
@@ -235,62 +239,11 @@ class BakedTroupe extends Troupe {
     }
     poses.count = 0;
     for (let slot = 0; slot < this.facts.slots; slot++) {
-      if (!(keys[SLOT_FLOATS * slot + 3] & 65535)) continue;
+      if (!readKey(slot, key)) continue;
       poses.ids[poses.count] = this.#idsBySlot[slot];
-      unpack(keys, nexts, SLOT_FLOATS * slot, share, poses, poses.count++);
+      if (readNext(slot, next) && next.link) putBetween(key, next, share, poses, poses.count++);
+      else putBetween(key, key, 0, poses, poses.count++);
     }
     this.show(poses);
   }
-
-  /** @param {number} frame */
-  #slotsAt(frame) {
-    const { frame_size: size, frames_per_page: perPage } = this.facts;
-    const floats = 4 * size[0] * size[1];
-    return new Float32Array(this.#pages[Math.floor(frame / perPage)], 4 * floats * (frame % perPage), floats);
-  }
 }
-
-/**
- * @param {Float32Array} keys
- * @param {Float32Array} nexts
- * @param {number} at
- * @param {number} between
- * @param {import("./troupe.js").Poses} poses
- * @param {number} row
- */
-function unpack(keys, nexts, at, between, poses, row) {
-  // To the frame before: 0 is no link, 1 restarts the clip, and 3 + n plays on for n whole beats.
-  const link = nexts[at + 3] >> 16;
-  const share = link ? between : 0;
-  const { lerp } = THREE.MathUtils;
-  let length = 0;
-  for (let axis = 0; axis < 4; axis++) {
-    const word = at + 4 + (axis >> 1);
-    const shift = axis % 2 ? 0 : 12;
-    const part = lerp((keys[word] >> shift) & 4095, (nexts[word] >> shift) & 4095, share) - 2047;
-    poses.orientations[4 * row + axis] = part;
-    length += part * part;
-  }
-  for (let axis = 0; axis < 4; axis++) poses.orientations[4 * row + axis] /= Math.sqrt(length);
-  for (let axis = 0; axis < 3; axis++) {
-    poses.positions[3 * row + axis] = lerp(keys[at + axis], nexts[at + axis], share);
-    poses.colors[3 * row + axis] = ((keys[at + 6] >> (16 - 8 * axis)) & 255) / 255;
-  }
-  poses.sizes[row] = Math.exp(((keys[at + 3] & 65535) / 2048 - 16) * Math.LN2);
-
-  const key = keys[at + 7];
-  const next = nexts[at + 7];
-  const nearer = share < 0.5 ? key : next;
-  const phase = link > 1 ? lerp(phaseIn(key), phaseIn(next) + link - 3, share) : phaseIn(nearer);
-  const isSame = link > 1 && key >> 16 === next >> 16;
-  const isSwapped = key >> 20 === ((next >> 16) & 15) && next >> 20 === ((key >> 16) & 15);
-  const shown = isSame || isSwapped ? key : nearer;
-  const blend = isSame ? blendIn(next) : isSwapped ? 1 - blendIn(next) : blendIn(shown);
-  poses.phases[row] = phase - Math.floor(phase);
-  poses.blends[row] = lerp(blendIn(shown), blend, share);
-  poses.clips[row] = shown >> 20;
-  poses.blendClips[row] = (shown >> 16) & 15;
-}
-
-const phaseIn = (/** @type {number} */ bits) => ((bits & 1023) + 0.5) / 1024;
-const blendIn = (/** @type {number} */ bits) => ((bits >> 10) & 63) / 126;
