@@ -55,6 +55,16 @@ public sealed unsafe partial class World : IDisposable
         }
     }
 
+    /// <summary>
+    /// A tick does no more work than this many animals at the full rate, or with 0 has no limit. Animals that are far
+    /// from the observer or out of its sight give way.
+    /// </summary>
+    public long Budget
+    {
+        get => Engine.Budget();
+        set => Engine.SetBudget(value);
+    }
+
     internal Engine Engine { get; }
 
     internal AxisMap Map { get; }

@@ -178,6 +178,11 @@ TEEM_API double teem_hour(teem_world *world);
 /* Where the player or the camera is, or NULL for nowhere. Far from it animals slow and sleep. */
 TEEM_API int teem_set_observer(teem_world *world, const double *at);
 
+/* A tick does no more work than this many animals at the full rate, or with 0 has no limit. Animals that are far
+ * from the observer or out of its sight give way, and those that are near and seen never do. */
+TEEM_API int teem_set_budget(teem_world *world, int64_t budget);
+TEEM_API int64_t teem_budget(teem_world *world);
+
 /* Frighten the animals within `radius` once. They scatter, and those that sit take off. */
 TEEM_API int teem_startle(teem_world *world, const double *at, double radius);
 

@@ -22,6 +22,7 @@ KIND_KEY, FACTS_KEY = "_kind", "_facts"
 """In a document, these keys of a table name its class, and describe one that the engine lacks."""
 
 Coordinate = Annotated[float, pydantic.Field(ge=-MAX_COORDINATE_M, le=MAX_COORDINATE_M)]
+Hours = tuple[Annotated[float, pydantic.Field(ge=0, le=24)], Annotated[float, pydantic.Field(ge=0, le=24)]]
 Point = Annotated[tuple[Coordinate, ...], pydantic.Field(min_length=2, max_length=3)]
 
 Name = Annotated[str, pydantic.BeforeValidator(lambda thing: getattr(thing, "name", thing))]

@@ -233,3 +233,13 @@ def test_a_hole_behind_a_wall_is_of_no_use_and_those_in_hiding_are_not_found():
     is_hidden = rats.states == rats.state_names.index("hide")
     assert is_hidden.sum() >= 4
     assert set(world.find_animals((0, 0), 50).id) == set(rats.ids[~is_hidden])
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_hens_of_two_groups_step_around_each_other(seed):
+    world = teem.World(teem.Habitat(teem.Terrain.flat()), seed=seed)
+    ours, theirs = (world.add("chicken", count=10, at=(0, 0), radius=4, name=name) for name in "ab")
+    world.run(5)
+    for _ in range(300):
+        world.run(0.1)
+        assert np.linalg.norm(ours.positions[:, None] - theirs.positions, axis=2).min() > 0.35

@@ -169,3 +169,15 @@ def test_tracks_that_come_and_go_play_as_they_were_seen(tmp_path):
 def test_tracks_without_a_body_are_refused_with_the_cure(helices):
     with pytest.raises(teem.TeemError, match="--species"):
         teem.play(helices)
+
+
+def test_a_bake_with_nobody_in_its_observed_volume_is_not_measured_but_plays_whole(tmp_path):
+    world = teem.World(observed={"at": (900, 0, 0), "radius": 1})
+    world.add("bat", count=5, at=(0, 0, 0))
+    teem.bake(world, tmp_path / "bats.npz", seconds=0.5)
+    with pytest.raises(teem.TeemError, match=r"bats\.npz: no animal is ever in .*observed"):
+        measure(tmp_path / "bats.npz")
+    world = teem.World(observed={"at": (0, 0, 0), "radius": 20})
+    world.add("bat", positions=[(0, 0, 0), (100, 0, 0)])
+    teem.bake(world, tmp_path / "two.npz", seconds=0.5)
+    assert len(teem.play(tmp_path / "two.npz", species="crow").groups["bat"]) == 2

@@ -61,6 +61,13 @@ class Judge:
         self._alive, self._newest = np.empty(0, np.int64), -1
         self._handled = set()
 
+    def follow(self, world):
+        """Go on with a copy of the world, which may have been edited since."""
+        self.world = world
+        for name in self._shapes.keys() & world.solids.keys():
+            self._shapes[name] = None
+        self.look()
+
     def look(self):
         """All that one moment can show."""
         for group in self.world.groups.values():
@@ -77,9 +84,10 @@ class Judge:
             self._handled |= set(group.ids[group.conditions != "free"].tolist())
             self._check_place(group)
             body = group.species.scale, group.species.body, type(group.species.routine)
-            if self._species.setdefault(group, body) != body:
-                self._changed.add(group)
-        self._species = {group: self._species[group] for group in self.world.groups.values()}
+            if self._species.setdefault(group.name, body) != body:
+                self._changed.add(group.name)
+        self._species = {name: self._species[name] for name in self.world.groups}
+        self._changed &= self._species.keys()
         ids = self._alive_now()
         assert len(np.unique(ids)) == len(ids), "an id is shared"
         assert (ids[~np.isin(ids, self._alive)] > self._newest).all(), "an id is reused"
@@ -155,7 +163,7 @@ class Judge:
                 # One that a solid was put on is on its way out.
                 was_clear = checker.distances(starts[rows], starts[rows], radii.max()) >= radii[rows]
                 rows = rows[was_clear & ~checker.encloses(starts[rows])]
-            elif group in self._changed and len(rows):
+            elif group.name in self._changed and len(rows):
                 # One that has grown may touch what it stood beside, but goes no deeper.
                 before = checker.distances(starts[rows], starts[rows], radii.max())
                 rows = rows[gaps[rows] < before - TOLERANCE_M]
@@ -172,6 +180,8 @@ class Judge:
             axes = min(len(bounds.min), world.dimensions)
             is_out = (places[:, :axes] < bounds.min[:axes]) | (places[:, :axes] > bounds.max[:axes])
             assert not is_out.any(), f"{group} is out of bounds, at {places[is_out.any(axis=1)][0]}"
+        if world.view == "overhead":
+            return
         if world.dimensions == 2:
             assert not places[:, 2].any(), f"{group} has left the plane"
         if habitat.terrain is not None:

@@ -19,7 +19,7 @@ from teem.habitat.habitat import state_of
 from teem.species.presets import built_in
 
 PRESETS = tuple(built_in("species"))
-FLAT_PLACES = ("plane", "side", "tilemap")
+FLAT_PLACES = ("plane", "side", "tilemap", "overhead")
 PLACES = ("air", "flat", "hills", "sea", "lake", "forest", "town", "endless", "chunks", "room", *FLAT_PLACES)
 WIDTH_M, CHUNK_M = 120, 40
 
@@ -34,16 +34,24 @@ class Scene(NamedTuple):
     seed: int
 
 
+CHOICES = {
+    "edge": ["default", "turn", "wrap"],
+    "tick_rate": [30, 60, 10, 2, 47.5, 144],
+    "origin": [0, 3e4, -1e7],
+    "has_solids": [False, True],
+    "has_weather": [False, True],
+}
+
+
 def scenes(places=PLACES):
-    return st.builds(
-        Scene,
-        place=st.sampled_from(places),
-        edge=st.sampled_from(["default", "turn", "wrap"]),
-        tick_rate=st.sampled_from([30, 60, 10, 2, 47.5, 144]),
-        origin=st.sampled_from([0, 3e4, -1e7]),
-        has_solids=st.booleans(),
-        has_weather=st.booleans(),
-        seed=st.integers(0, 2**32),
+    choices = {name: st.sampled_from(each) for name, each in (CHOICES | {"place": places}).items()}
+    return st.builds(Scene, **choices, seed=st.integers(0, 2**32))
+
+
+def numbered_scene(number, places=PLACES):
+    rng = np.random.default_rng([number, 1])
+    return Scene(
+        **{name: pick(rng, each) for name, each in (CHOICES | {"place": places}).items()}, seed=number
     )
 
 
@@ -95,7 +103,7 @@ def build(scene, threads):
         at = middle + rng.uniform((-40, -40, 0), (40, 40, 15 * (not is_flat)))
         parts.setdefault("solids", []).append(shape_at(rng, at, may_be_thin=True))
     settings = {"seed": scene.seed, "tick_rate": scene.tick_rate, "dimensions": 3 - is_flat}
-    settings |= {"view": "side" if place == "side" else "top", "view_distance": 60}
+    settings |= {"view": place if place in ("side", "overhead") else "top", "view_distance": 60}
     if scene.edge != "default" and place not in ("endless", "chunks"):
         corners = middle + np.array([(-55, -55, -20), (55, 55, 90)])[:, :3]
         low, high = corners[:, : 3 - is_flat]
@@ -156,6 +164,7 @@ class Calls:
     def _handle(self):
         world = self._world
         kinds = world.solids, world.perches, world.threats, world.markers, world.triggers, world.lures
+        kinds += world.regions, world.sources, world.sinks
         return pick(self._rng, [each for kind in kinds for _, each in sorted(kind.items())])
 
     def add_group(self):
@@ -206,7 +215,8 @@ class Calls:
             {"scale": pick(rng, [0.5, 1, 2])},
             {
                 "routine": pick(
-                    rng, ["flocking", "perching", "roosting", "fluttering", "hunting", "schooling"]
+                    rng,
+                    ["flocking", "perching", "roosting", "fluttering", "hunting", "schooling", "foraging"],
                 )
             },
             {"body": {"size_spread": rng.uniform(0, 0.3)}},
@@ -258,7 +268,21 @@ class Calls:
         self._world.set_sight(rng.normal(0, 1, 3), distance=15)
 
     def add_marker(self):
-        self._world.add_marker(self._point())
+        kind = pick(self._rng, ["post", "hole", "hive", "nest", "swarm"])
+        self._world.add_marker(self._point(), name=f"{kind} {self._rng.integers(9)}")
+
+    def add_stream(self):
+        rng, world = self._rng, self._world
+        zones = [
+            lambda: world.add_source(self._point(), 3, group=self._group(), rate=rng.uniform(0, 9), most=40),
+            lambda: world.add_sink(self._point(), rng.uniform(1, 60), outside=bool(rng.random() < 0.3)),
+            lambda: world.add_region(self._point(), rng.uniform(5, 60)),
+        ]
+        pick(rng, zones)()
+
+    def set_budget(self):
+        self._world.budget = pick(self._rng, [None, 1, 8, 40])
+        self._world.set_sight(self._rng.normal(0, 1, 3), angle=60)
 
     def add_trigger(self):
         groups = some(self._rng, groups=[self._group()])
@@ -317,18 +341,23 @@ class Calls:
 
 
 EDITS = tuple(name for name in vars(Calls) if not name.startswith("_"))
+NAMES = (
+    *["run"] * 10,
+    *["restore"] * 3,
+    *["add_group", "cue", "retune", "add_lure", "handle_animals"] * 2,
+    *EDITS,
+)
 
 
 def calls(most):
-    names = st.sampled_from(
-        [
-            *["run"] * 10,
-            *["restore"] * 3,
-            *["add_group", "cue", "retune", "add_lure", "handle_animals"] * 2,
-            *EDITS,
-        ]
+    return st.lists(
+        st.tuples(st.sampled_from(NAMES), st.integers(0, 2**32)), min_size=most // 2, max_size=most
     )
-    return st.lists(st.tuples(names, st.integers(0, 2**32)), min_size=most // 2, max_size=most)
+
+
+def numbered_calls(number, most):
+    rng = np.random.default_rng([number, 2])
+    return [(pick(rng, NAMES), int(rng.integers(2**32))) for _ in range(rng.integers(most // 2, most + 1))]
 
 
 class Twins:
@@ -337,7 +366,7 @@ class Twins:
     def __init__(self, scene, presets, most_ticks):
         (self.world, self._middle), (self.twin, _) = build(scene, threads=1), build(scene, threads=2)
         self._presets, self._most_ticks = presets, most_ticks
-        self._judge, self._kept = Judge(self.world), []
+        self.judge, self._kept = Judge(self.world), []
 
     def call(self, name, seed):
         if name == "run":
@@ -349,7 +378,7 @@ class Twins:
             self._edit(name, seed)
         assert self.world.state_hash() == self.twin.state_hash()
         assert np.array_equal(self.world.habitat.perches.holders, self.twin.habitat.perches.holders)
-        self._judge.look()
+        self.judge.look()
         assert all(np.array_equal(array, copy, equal_nan=True) for array, copy in self._kept)
         self._kept = [
             (array, array.copy())
@@ -376,8 +405,8 @@ class Twins:
 
     def _run(self, rng):
         world, twin = self.world, self.twin
-        self._judge.tick(pick(rng, [1, 2, self._most_ticks // 10, self._most_ticks]))
-        self._judge.check_perches()
+        self.judge.tick(pick(rng, [1, 2, self._most_ticks // 10, self._most_ticks]))
+        self.judge.check_perches()
         # A frame spreads the moves made before it over its ticks, so the first is as long as the other's.
         twin.run(1 / world.tick_rate)
         while twin.tick < world.tick:
@@ -393,3 +422,4 @@ def hold_promises(scene, calls, presets=PRESETS, most_ticks=200):
             ("run", 0),
         ]:
             twins.call(name, seed)
+    return twins.judge.moves

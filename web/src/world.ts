@@ -235,6 +235,18 @@ export class World extends Play {
     this.#observer = at;
   }
 
+  /**
+   * A tick does no more work than this many animals at the full rate, or with `null` has no limit. Animals that are
+   * far from the observer or out of its sight give way.
+   */
+  get budget(): number | null {
+    return this.engine.call("budget") || null;
+  }
+
+  set budget(budget: number | null) {
+    this.engine.call("set_budget", budget ?? 0);
+  }
+
   /** Frightens the animals within `radius` once. They scatter, and those that sit take off. */
   startle(at: Point, radius: number): void {
     this.engine.call("startle", this.space.point(at), this.space.length(radius));

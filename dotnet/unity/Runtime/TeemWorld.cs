@@ -57,6 +57,9 @@ namespace Teem
         [Tooltip("Populations arrive and leave outside the view, or beyond this. 0 is the view distance."), Min(0)]
         public float sightDistance;
 
+        [Tooltip("A tick does no more work than this many near animals. Far and unseen ones give way. 0 is no limit."), Min(0)]
+        public int budget;
+
         [Header("Weather"), Tooltip("In meters a second."), Range(0, 30)]
         public float windSpeed;
 

@@ -126,6 +126,13 @@ var view_distance := 200.0 * Outlines.STRIDE:
 	set(value):
 		view_distance = value
 		restart()
+## A tick does no more work than this many animals at the full rate. Animals that are far from the observer or
+## out of its sight give way. If it is [code]0[/code], there is no limit, or a [member pack] has its own.
+@export_range(0, 100000, 1, "or_greater") var budget := 0:
+	set(value):
+		budget = maxi(value, 0)
+		if _link:
+			_link.engine.set_budget(budget)
 #if 3D
 ## How far off the camera sees an animal. Populations arrive and leave beyond that, or outside its view. If it
 ## is [code]0[/code], it is the [member view_distance].
@@ -378,6 +385,8 @@ func _start_anew() -> void:
 		if flow[1]:
 			_give_flow(flow[0], flow[1])
 	hour = hour
+	if budget:
+		budget = budget
 	_step(preprocess, false)
 
 

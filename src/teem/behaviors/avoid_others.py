@@ -16,7 +16,10 @@ from teem.locomotion.resources import BodySize, Mover
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
 
-_DODGE = "dodge_of_others"
+DODGE = "dodge_of_others"
+"""A flier's acceleration. For a walker it is a push of up to 1, which its routine steps aside by."""
+PASSING_ROOM = 1.5
+"""In its own widths: a walker steps around others that are this near."""
 _LOOK_EVERY_S = 0.1
 # It gives way to what is at least this share of its own size.
 _LEAST_SIZE = 0.6
@@ -30,7 +33,7 @@ class AvoidOthers(Behavior):
 
     name: ClassVar[str] = "avoid_others"
     is_innate: ClassVar[bool] = True
-    columns: ClassVar[tuple[Column, ...]] = (Column(_DODGE, np.float32, (3,)),)
+    columns: ClassVar[tuple[Column, ...]] = (Column(DODGE, np.float32, (3,)),)
     weight: float = setting(
         0.9, "The share of its agility that it spends at the most. 0 is off.", ge=0, le=1e6
     )
@@ -45,7 +48,11 @@ class AvoidOthers(Behavior):
         for other in others.presences.all:
             if others.shares_medium(other) and _is_in_its_way(others, other, size):
                 return True
-        return False
+        # Its routine reads the push, which must not outlast the other groups.
+        return others.own.keeps_to_a_floor
+
+    def forgets(self, before: Behavior) -> bool:
+        return self.weight == 0
 
     @native
     def bind(
@@ -53,7 +60,7 @@ class AvoidOthers(Behavior):
     ) -> None:
         interval, flight, size = mover.timing.ticks_in(_LOOK_EVERY_S), mover.flight, mover.size
         when = Every(interval, i64(seed.stream(group.text) % np.uint64(interval)))
-        dodges = mover.table.flat(_DODGE)
+        dodges = mover.table.flat(DODGE)
         care = _Care(
             self.room, self.look_ahead, 2 * flight.speed * self.look_ahead, flight.agility / size.scale
         )
@@ -71,9 +78,8 @@ class _Care(NamedTuple):
 
 @inline
 def _is_in_its_way(others: Others, other: Presence, size: BodySize) -> bool:
-    return other.radius >= _LEAST_SIZE * size.radius and not (
-        others.member.is_predatory and others.is_prey(other)
-    )
+    is_large = other.radius >= _LEAST_SIZE * size.radius
+    return is_large and not (others.member.is_predatory and others.is_prey(other))
 
 
 @inline
@@ -82,10 +88,16 @@ def _look(mover: Mover, rows: Rows, others: Others, care: _Care, dodges: np.ndar
     for other in others.within(care.room * size.radius + care.travel, care.room):
         if _is_in_its_way(others, other, size):
             seen = others.look_at(other, care.room * (other.radius + size.radius) + care.travel, seen)
-    mover.table.fetch(_DODGE, True)
+    mover.table.fetch(DODGE, True)
     for row in rows:
-        is_near = len(seen) > 0 and seen[row].group is not None and not is_zero(seen[row].velocity)
-        put(dodges, row, _dodge(mover, row, seen[row], others.own.name, care) if is_near else ORIGIN)
+        dodge = ORIGIN
+        if len(seen) > 0 and seen[row].group is not None:
+            if others.own.keeps_to_a_floor:
+                room = PASSING_ROOM * (seen[row].radius + size.radius)
+                dodge = direction(seen[row].way) * min(length(seen[row].way) / room - 1, 0.0)
+            elif not is_zero(seen[row].velocity):
+                dodge = _dodge(mover, row, seen[row], others.own.name, care)
+        put(dodges, row, dodge)
 
 
 @inline

@@ -43,6 +43,7 @@ class Presence(Struct):
     medium: int
     radius: float
     is_usual_prey: bool
+    keeps_to_a_floor: bool
     members: List[Member]
     search: Search
     animals: Animals

@@ -110,7 +110,9 @@ def keep_to_stored_clips(game: Game, entry: GameGroup, poses: PoseArrays) -> Non
     """An older pack lacks the later clips. Each of those fades from an earlier one, which stands in."""
     looks = _looks_if_any(game, entry, 0)
     count = 0 if looks is None else _clip_count(looks)
-    for rank in range(len(poses.clip) if count else 0):
+    if count in (0, len(facts_of(node_of(entry.group.tuning.lead.locomotion))["clips"])):
+        return
+    for rank in range(len(poses.clip)):
         if max(poses.clip[rank], poses.blend_clip[rank]) >= count:
             poses.clip[rank] = poses.blend_clip[rank] = min(poses.clip[rank], poses.blend_clip[rank])
 

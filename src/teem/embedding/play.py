@@ -31,8 +31,8 @@ from teem.simulation.play.emitters import MOST_EMITTERS, Emitter, EmitterMemory
 from teem.simulation.play.handling import FASTEST_PUSH
 from teem.simulation.play.lures import MOST_AMOUNT, NEW, USUAL_AMOUNT, USUAL_RADIUS_M, USUAL_RANGE_M
 from teem.simulation.play.search import BOX, RAY, USUAL_CONE, Query, search
-from teem.simulation.play.upkeep import USUAL_ANGLE, Sight
 from teem.simulation.play.wariness import tameness_of
+from teem.simulation.sight import USUAL_ANGLE, Sight
 from teem.species.play import USUAL_LURE
 
 
@@ -132,7 +132,7 @@ def teem_set_sight(session: Session, toward: int, angle: float, distance: float)
     if length(way) == 0:
         refuse("`toward` should be a direction, not zero")
     farthest = _length(distance, "distance") if distance != 0 else math.nan
-    session.world.play.upkeep.sight = Sight(
+    session.world.environment.sight = Sight(
         way, checked(angle or USUAL_ANGLE, LEAST_POSITIVE, 360, "angle"), farthest
     )
 

@@ -32,6 +32,7 @@ from teem.simulation import level
 from teem.simulation.inputs.frights import STYLES
 from teem.simulation.packs.game import MARKER, NOUNS, THREAT, TRIGGER, Game
 from teem.simulation.packs.known_settings import schema_named
+from teem.simulation.world_settings import MOST_BUDGET
 from teem.species.species import CLUSTER_MODE, USUAL_MODE
 
 _EVERY_GROUPS_MODES = f"{USUAL_MODE} {CLUSTER_MODE}"
@@ -59,6 +60,16 @@ def _radius(radius: float) -> float:
 def teem_set_observer(session: Session, at: int) -> None:
     point = point_from_host(at, not session.world.environment.space.is_flat, "at") if at else NOWHERE
     session.world.landmarks.observer.point = point._replace(z=0.0) if at and math.isnan(point.z) else point
+
+
+@native
+def teem_set_budget(session: Session, budget: int) -> None:
+    session.world.environment.budget = int(checked(budget, 0, MOST_BUDGET, "budget"))
+
+
+@native
+def teem_budget(session: Session) -> int:
+    return session.world.environment.budget
 
 
 @native

@@ -8,13 +8,19 @@ from typing import Any
 
 import numpy as np
 
+from teem.engine.native.kinds import F64s, I64s
+from teem.engine.native.marks import native
+from teem.engine.random import Seed, stream, uniform
+from teem.engine.runtime.heap import new_heap
+from teem.engine.vectors import put
 from teem.errors import TeemError
 from teem.export.info import BakeInfo, GroupInfo
 from teem.export.live import origin_for
 from teem.export.npz import write_npz
 from teem.export.tracks import FIELDS, Frame, Frames, Tracks, no_rows, unflipped
 from teem.files import PathLike, note_inputs
-from teem.locomotion.clips import IDLE_LOOP_S, STRIDE
+from teem.locomotion.animals import PHASE, Posture
+from teem.locomotion.clips import FASTEST_SHOWN_BEAT, IDLE_LOOP_S, STRIDE
 from teem.locomotion.flight import GRAVITY
 from teem.measure.history import History
 from teem.measure.moments import Film, Sampling
@@ -22,14 +28,15 @@ from teem.measure.recordings import is_track_file, open_recording
 from teem.readers.tracking.selection import TrackOptions
 from teem.simulation.groups.posing import orientations
 from teem.simulation.groups.state import Authored
+from teem.simulation.groups.traits import Traits
+from teem.simulation.groups.tuning import Tuning
 from teem.simulation.world import World
-from teem.species.body import coloring_of
 from teem.species.moving import locomotion_of
 from teem.species.species import Species, SpeciesSource, read_species
 
 MOST_FRAMES = 2_000_000
 _SPAN = 2
-_FASTEST_BEAT = 12.0
+_PHASE_KEY = stream(0, "phase")
 # A heading is kept below this share of the cruising speed, where noise would spin it.
 _STANDING = 0.05
 _LEANING_S = 0.1
@@ -61,7 +68,7 @@ def _baked(
             f"{source}: is not a teem bake; to play it as tracks, give them a body (--species bat)"
         )
     species = species if isinstance(species, Species) else read_species(species)
-    tracks, files = open_recording(source, options)
+    tracks, files = open_recording(source, options, is_whole=True)
     note_inputs(files)
     film, is_flat = Film(tracks, Sampling(_SPAN)), not np.ptp(tracks.positions[:, 2])
     numbers = np.flatnonzero(film.times >= film.start + (options.start or 0))
@@ -106,46 +113,31 @@ class _Poser:
     """It remembers how each animal held itself in the last frame in which it was seen."""
 
     def __init__(self, species: Species, fps: float, is_flat: bool) -> None:
-        self._species, self._dt, self._is_flat, self._mix = species, 1 / fps, is_flat, Authored(species).mix
+        self._species, self._dt, self._is_flat, authored = species, 1 / fps, is_flat, Authored(species)
         self.clip_names, self.bodies = (
             locomotion_of(species).clip_names,
-            dict(zip(self._mix.names, self._mix.bodies, strict=True)),
+            dict(zip(authored.mix.names, authored.mix.bodies, strict=True)),
         )
         moving = next(name for name in ("flap", "walk", "swim") if name in self.clip_names)
         self._moving, self._is_walking = self.clip_names.index(moving), moving == "walk"
-        self._colorings = [coloring_of(body) for body in self._mix.bodies]
-        self._animals: dict[int, np.ndarray] = {}
-
-    def _born(self, identity: int) -> np.ndarray:
-        """A posture of six numbers, and then its kind, size and color."""
-        phase, kind, size, color, shade = np.random.default_rng(identity % 2**63).random(5)
-        number = int(np.searchsorted(self._mix.limits, 2 * kind - 1))
-        coloring, body = self._colorings[number], self._mix.bodies[number]
-        main = coloring["palette"][np.searchsorted(coloring["palette_limits"], color)] * (
-            1 + body.color_spread * (2 * shade - 1)
-        )
-        main = np.full(3, np.interp(color, (0, 1), coloring["grays"])) if len(coloring["grays"]) else main
-        return np.array(
-            [
-                1,
-                0,
-                0,
-                0,
-                phase,
-                1,
-                number,
-                self._species.scale * (1 + body.size_spread * (2 * size - 1)),
-                *main.clip(0, 1),
-            ]
-        )
+        heap = new_heap()
+        self._tuning = Tuning(heap, authored.node_in(heap), False, Seed("0"))
+        self._postures: dict[int, np.ndarray] = {}
 
     def posed(self, history: History, group: int, groups: int) -> Tracks:
         frame, flight = history.frame(0), self._species.flight
         if frame is None or not len(frame.ids):
             return no_rows(FIELDS)
         ids = frame.ids * groups + group
+        kind, size, tempo = np.empty((3, len(ids)))
+        _describe(self._tuning.traits, ids, kind, size, tempo, color := np.empty((len(ids), 3)))
+        phases = uniform(_PHASE_KEY, ids)[:, 0].tolist()
         held = np.array(
-            [self._animals[each] if each in self._animals else self._born(each) for each in ids.tolist()]
+            [
+                self._postures.get(each, Posture(1, 0, 0, 0, phase, 1))
+                for each, phase in zip(ids.tolist(), phases, strict=True)
+            ],
+            float,
         )
         first, early, now, late, last = (
             history.sighting(step, frame.ids) for step in (-2 * _SPAN, -_SPAN, 0, _SPAN, 2 * _SPAN)
@@ -167,13 +159,13 @@ class _Poser:
         held[:, 3] += (bank - held[:, 3]) * min(self._dt / _LEANING_S, 1)
         clip, beat = (
             np.full(len(ids), self._moving),
-            min(flight.beat, _FASTEST_BEAT) * np.sqrt(self._species.scale / held[:, 7]),
+            min(flight.beat, FASTEST_SHOWN_BEAT) * tempo,
         )
         if self._is_walking:
             clip[~goes] = self.clip_names.index("idle")
-            beat = np.where(goes, speed / (STRIDE * self._species.body.length * held[:, 7]), 1 / IDLE_LOOP_S)
-        held[:, 4] = (held[:, 4] + beat * self._dt) % 1
-        self._animals |= dict(zip(ids.tolist(), held, strict=True))
+            beat = np.where(goes, speed / (STRIDE * self._species.body.length * size), 1 / IDLE_LOOP_S)
+        held[:, PHASE] = (held[:, PHASE] + beat * self._dt) % 1
+        self._postures |= dict(zip(ids.tolist(), held, strict=True))
         own = {
             "id": ids,
             "position": frame.positions,
@@ -183,8 +175,20 @@ class _Poser:
             "blend_clip": clip,
         }
         own |= {
-            "orientation": orientations(np.ascontiguousarray(held[:, :6], np.float32)),
-            "phase": held[:, 4] * (1 - 1e-6),
+            "orientation": orientations(np.ascontiguousarray(held, np.float32)),
+            "phase": held[:, PHASE] * (1 - 1e-6),
         }
-        own |= {"kind": held[:, 6], "size": held[:, 7], "color": held[:, 8:]}
+        own |= {"kind": kind, "size": size, "color": color}
         return {name: own.get(name, np.zeros(len(ids))).astype(dtype) for name, (dtype, _) in FIELDS.items()}
+
+
+@native
+def _describe(traits: Traits, ids: I64s, kinds: F64s, sizes: F64s, tempos: F64s, colors: F64s) -> None:
+    for index, identity in enumerate(ids):
+        own, number = traits.of(identity), traits.kind_of(identity)
+        kinds[index], sizes[index], tempos[index] = (
+            number,
+            own.size * traits.kinds[number].drawn_size,
+            own.tempo,
+        )
+        put(colors, index, traits.color_of(traits.kinds[number], identity))

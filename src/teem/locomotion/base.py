@@ -67,6 +67,7 @@ class Locomotion(Placing):
     """The innate behaviors that it does without, since it sees to their work itself."""
     is_steered: ClassVar[bool] = True
     """False if it ignores the behaviors. The species in a mix then share one set of rules."""
+    keeps_to_a_floor: ClassVar[bool] = False
     holds_a_course: ClassVar[bool] = True
     """False if it is too erratic to be kept waiting in the air, or led round a lap with its flock."""
     is_usual_prey: ClassVar[bool] = True
@@ -96,6 +97,7 @@ class Locomotion(Placing):
             "columns": columns,
             "medium": cls.medium.number,
             "is_usual_prey": cls.is_usual_prey,
+            "keeps_to_a_floor": cls.keeps_to_a_floor,
             "is_steered": cls.is_steered,
             "clips": cls.clip_names,
             "family": cls.family,

@@ -22,6 +22,9 @@ LIFT_OFF_PHASE, TOUCHDOWN_PHASE = 0.25, 0.7
 TUCKED_PHASE = 0.75
 """The phase of `flap` at which the wings are drawn in. A bird holds it to stoop, or between bounds."""
 
+FASTEST_SHOWN_BEAT = 12.0
+"""Wings that beat more often than this in a second are a blur, whose clip plays at this rate."""
+
 IDLE_LOOP_S = 4.0
 STRIDE, RUNNING_STRIDE = 0.5, 1.2
 """How far a body goes in one loop of `walk` and of `run`, in its lengths."""

@@ -28,7 +28,7 @@ from teem.engine.vectors import (
 )
 from teem.locomotion.animals import Animals, Posture, get_posture, is_resting, left_of, put_posture, turned
 from teem.locomotion.base import Locomotion, MotionRules
-from teem.locomotion.clips import IDLE_LOOP_S, ClipBlend, put_mixed
+from teem.locomotion.clips import FASTEST_SHOWN_BEAT, IDLE_LOOP_S, ClipBlend, put_mixed
 from teem.locomotion.flight import GRAVITY, ease
 from teem.locomotion.intent import GLOW, HIDE, INTENT_COLUMNS, Intent, has_aim, intent_of, vanish
 from teem.locomotion.resources import Mover
@@ -38,8 +38,6 @@ from teem.settings import setting
 CLIP_NAMES = ("flap", "idle", "flash", "hide")
 _FLAP, _IDLE, _FLASH, _HIDE = range(len(CLIP_NAMES))
 
-_FASTEST_SHOWN = 12.0
-"""Wings that beat more often than this in a second are a blur, whose clip plays at this rate."""
 _EFFORT_TIME_S, _LEANING_S = 0.02, 0.08
 # It turns this many radians a second toward a course that lies at right angles.
 _HEADING_GAIN = f32(12.0)
@@ -83,7 +81,7 @@ class Hover(Locomotion):
             max_bank=math.tan(math.radians(flight.max_bank)),
             leaning=ease(dt, _LEANING_S),
             effort_ease=ease(dt, _EFFORT_TIME_S),
-            beats=min(flight.beat, _FASTEST_SHOWN) * dt,
+            beats=min(flight.beat, FASTEST_SHOWN_BEAT) * dt,
         )
         motion.move.add(
             _hover.bind(

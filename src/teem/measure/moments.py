@@ -113,6 +113,7 @@ class Film:
         self._order = np.lexsort((*tracks.positions.T, tracks.groups, frames))
         self._starts = np.searchsorted(frames[self._order], np.arange(len(times) + 1))
         self._frame = functools.lru_cache(_MOST_FRAMES_KEPT)(self._read_frame)
+        self._all_rows = functools.lru_cache(_MOST_FRAMES_KEPT)(self._read_rows)
 
     def history(self, number: int, group: int) -> History:
         back = functools.partial(self._frames_back, number)
@@ -142,14 +143,16 @@ class Film:
         )
 
     def _rows(self, number: int, group: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        frame = self._numbers[number]
-        if self._resampler:
-            rows, places, speeds = self._resampler.at(frame)
-        else:
-            rows = self._order[self._starts[frame] : self._starts[frame + 1]]
-            places, speeds = self._tracks.positions[rows], self._velocities[rows]
+        rows, places, speeds = self._all_rows(number)
         is_in = self._tracks.groups[rows] == group
         return rows[is_in], places[is_in], speeds[is_in]
+
+    def _read_rows(self, number: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        frame = self._numbers[number]
+        if self._resampler:
+            return self._resampler.at(frame)
+        rows = self._order[self._starts[frame] : self._starts[frame + 1]]
+        return rows, self._tracks.positions[rows], self._velocities[rows]
 
     def _read_frame(self, number: int, group: int) -> Frame | None:
         if not 0 <= number < len(self.times):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from teem.behaviors.avoid_others import PASSING_ROOM
 from teem.engine.native.kinds import F32s, F64s, U8s
 from teem.engine.native.marks import inline, shared
 from teem.engine.runtime.table import Column
@@ -19,8 +20,6 @@ DEN = Column("den", np.float64, (3,))
 """Where it started."""
 
 _RINGS, _SPOKES = 6, 12
-PASSING_ROOM = 1.5
-"""In its own widths: it steps around others that are this near."""
 
 
 class Feet(NamedTuple):

@@ -5,7 +5,9 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from teem.behaviors.avoid_others import DODGE
 from teem.behaviors.avoid_threats import FRIGHT
+from teem.behaviors.others import Others
 from teem.behaviors.resources import Threats
 from teem.behaviors.seek_destination import Destinations, destinations_of
 from teem.behaviors.unease import Unease, away_from, unease_of
@@ -13,6 +15,7 @@ from teem.engine.native.encoding import encoded
 from teem.engine.native.kinds import Bools, F32s, F64s, I64s, Key, U8s
 from teem.engine.native.marks import built_in, inline, native, shared
 from teem.engine.random import Seed, random_vec
+from teem.engine.runtime.arrays import part
 from teem.engine.runtime.heap import Struct
 from teem.engine.runtime.rules import Bound
 from teem.engine.runtime.schedule import PAIR, SENSE, Rows, Steps
@@ -73,6 +76,8 @@ class Senses(NamedTuple):
     unease: Unease
     destinations: Destinations
     neighbors: Lists
+    strangers: F32s
+    """The push from the nearest animal of another group. It is empty but for walkers."""
     around: Surroundings
 
 
@@ -90,6 +95,7 @@ class Kit(Struct):
     mover: Mover
     rows: Rows
     neighbors: Lists
+    others: Others
     solids: SolidTree
     biomes: BiomeMap
     threats: Threats
@@ -117,6 +123,7 @@ class Kit(Struct):
             unease_of(table),
             destinations_of(table),
             self.neighbors,
+            table.flat(DODGE) if self.others.own.keeps_to_a_floor else part(table.flat(DODGE), 0, 0),
             Surroundings(self.mover.space, self.solids, self.biomes, self.threats),
         )
 
@@ -216,7 +223,8 @@ def way_from_danger(row: int, animals: Animals, senses: Senses) -> Vec:
 @inline
 def way_from_others(row: int, animals: Animals, senses: Senses, room: float) -> Vec:
     """A push from the neighbors in plain view within `room`, of up to 1 for each."""
-    lists, position, total = senses.neighbors, get(animals.position, row), Vec(0.0, 0.0, 0.0)
+    lists, position = senses.neighbors, get(animals.position, row)
+    total = widen(get(senses.strangers, row)) if len(senses.strangers) else Vec(0.0, 0.0, 0.0)
     for slot in range(row * lists.width, row * lists.width + lists.counts[row]):
         other = lists.rows[slot]
         away = widen(offset(get(animals.position, other), position, senses.around.space.box.period))

@@ -34,6 +34,7 @@ class Environment(EnvironmentData):
         self.biomes, ground = biome_grid(land.biomes), self.habitat.ground
         self.keep_alive("ground", ground)
         self.lay_out(ground, self.habitat.layout, settings)
+        self.budget = settings.budget or 0
         if view == "overhead":
             self.habitat.cover_ground(self.space)
 

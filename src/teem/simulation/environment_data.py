@@ -28,6 +28,7 @@ from teem.locomotion.media import IN_WATER, region_of
 from teem.routines.resources import HOURS, Daytime
 from teem.settings import MAX_COORDINATE_M
 from teem.simulation.clock import Clock
+from teem.simulation.sight import ALL_AROUND, Sight
 from teem.simulation.world_settings import WorldSettings
 
 MEDIA = 2
@@ -49,9 +50,14 @@ class EnvironmentData(Struct):
     space: Space
     layout: Layout
     biomes: BiomeGrid
+    biomes_present: int
+    """A bit for each biome in `biomes`, or 0 until somebody asks."""
     seed: Seed
     view_distance: float
     waking_distance: float
+    sight: Sight = ALL_AROUND
+    budget: int
+    """The most work in a tick, in animals' steps, or 0 for no limit."""
     day: Daytime
     regions: Annotated[np.ndarray, Of(RegionData)]
     """One for each medium. It is None until a group needs it."""

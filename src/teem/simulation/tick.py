@@ -76,7 +76,7 @@ def _take_inputs(world: WorldData) -> None:
     # When a user's function has failed, the tick is tried again, but its time mustn't pass twice.
     is_retry, clock.last_begun = clock.last_begun == clock.tick, clock.tick
     # Loading tiles and sorting rows can wait for a tick that has no other chore.
-    is_busy = not math.isnan(observer.x) and activity.is_reviewing(clock, len(groups))
+    is_busy = not math.isnan(observer.x) and activity.is_reviewing(clock, len(groups), world.environment)
     if world.stream_tiles is not None:
         is_busy |= world.stream_tiles(is_busy or is_retry)
     world.frame_moves.advance(1)

@@ -68,7 +68,8 @@ class World(Playing):
         threads: At most this many cores are used. The result is the same for any number.
         device: "cpu", or "cuda" for an NVIDIA card. "cuda:1" is the second one.
         settings: `seed`, `tick_rate`, `dimensions`, `view`, `lift`, `bounds`, `max_catch_up`, `warmup`,
-            `view_distance`, `sleep_distance`, `day`, `wind`, `current`, `observed`, `sky` and `camera`.
+            `view_distance`, `sleep_distance`, `budget`, `day`, `wind`, `current`, `observed`, `sky` and
+            `camera`.
     """
 
     _sources: Collection[Path] = ()
@@ -140,6 +141,17 @@ class World(Playing):
     @property
     def view_distance(self) -> float:
         return self._environment.settings.view_distance
+
+    @property
+    def budget(self) -> int | None:
+        """A tick does no more work than this many animals at the full rate, unless those near need it."""
+        return self._environment.settings.budget
+
+    @budget.setter
+    def budget(self, budget: int | None) -> None:
+        self._state.clock.check_idle()
+        self._environment.settings = self._environment.settings.changed(budget=budget)
+        self._environment.budget = self._environment.settings.budget or 0
 
     @property
     def sky(self) -> Sky:

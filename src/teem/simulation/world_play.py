@@ -24,7 +24,7 @@ from teem.simulation.play.handling import FASTEST_PUSH
 from teem.simulation.play.lures import Lure
 from teem.simulation.play.regions import Region
 from teem.simulation.play.streams import Sink, Source
-from teem.simulation.play.upkeep import USUAL_ANGLE, Sight
+from teem.simulation.sight import USUAL_ANGLE, Sight
 from teem.simulation.world_state import WorldState
 from teem.simulation.zones import Zone
 from teem.typos import Strict
@@ -138,7 +138,7 @@ class Playing(Strict):
             raise SettingError("should be a direction, not zero", ("toward",))
         self._state.clock.check_idle()
         way = point_from(given.toward and (*given.toward, 0.0))
-        self._state.play.upkeep.sight = Sight(way, given.angle, given.distance or np.nan)
+        self._state.environment.sight = Sight(way, given.angle, given.distance or np.nan)
 
     def find_animals(
         self,

@@ -12,6 +12,8 @@ from teem.simulation.day import Day
 from teem.simulation.view import AnyCamera, Sky, checked_camera
 from teem.simulation.zones import Zone
 
+MOST_BUDGET = 10**9
+
 
 class PixelGrid(Settings):
     """How a 2D game's level lies on the world."""
@@ -61,6 +63,12 @@ class WorldSettings(Settings):
         unit="m",
         gt=0,
         le=2e9,
+    )
+    budget: int | None = setting(
+        None,
+        "A tick does no more work than this many animals at the full rate. Far and unseen ones give way.",
+        ge=1,
+        le=MOST_BUDGET,
     )
     bounds: Bounds | None = setting(None, "The box that animals stay in. By default, the habitat's extent.")
     day: Day | None = setting(None, "With a day, the sun moves and animals keep their hours.")

@@ -19,7 +19,7 @@ from teem.locomotion.catalog import locomotion_tables
 from teem.locomotion.flight import Flight
 from teem.readers.toml import read_toml
 from teem.routines.base import Flocking, Routine
-from teem.settings import SettingError, Settings, check_keys, setting, text_keys, with_settings
+from teem.settings import Hours, SettingError, Settings, check_keys, setting, text_keys, with_settings
 from teem.species.body import Body, in_each_pattern
 from teem.species.body_model import with_model_in_body
 from teem.species.body_sprite import check_sprite, sprite_kinds, with_sprite_in_body
@@ -52,7 +52,6 @@ _LONGEST_ANCESTRY = 16
 
 SpeciesSource = PathLike | Mapping[str, float] | list[str] | tuple[str, ...]
 """A preset's name, a file, a table of those by weight, or a list of them in equal shares."""
-_Hour = Annotated[float, pydantic.Field(ge=0, le=24)]
 Weights = Mapping[str, Mapping[str, Annotated[float, pydantic.Field(ge=0, le=1e6)]]]
 
 
@@ -70,7 +69,7 @@ class Species(Settings):
     behaviors: Mapping[str, pydantic.SerializeAsAny[Behavior]] = setting(
         {}, "A table of settings for each behavior. A number is short for its weight, and false removes it."
     )
-    active: tuple[_Hour, _Hour] | None = setting(
+    active: Hours | None = setting(
         None, "The hours between which it is about, if the world has a day.", unit="h"
     )
     spawn: Spawn = setting(Spawn(), "Where it starts.")

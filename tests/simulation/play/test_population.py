@@ -114,3 +114,11 @@ def test_overhead_high_fliers_arrive_where_neither_they_nor_their_shadows_are_se
     world.run(20)
     x, y, z = world.events.position[np.isin(world.events.kind, ("spawned", "removed"))].T
     assert len(group) > 30 and min(np.hypot(x, y).min(), np.hypot(x, y + z).min()) > 12
+
+
+def test_on_a_map_with_none_of_its_biomes_a_population_lives_anywhere():
+    world = meadow(1)
+    pigeons = world.add("pigeon", population={"count": 20})
+    world.observer = (0, 0, 2)
+    world.run(0.1)
+    assert len(pigeons) == 20

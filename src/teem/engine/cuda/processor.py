@@ -88,17 +88,13 @@ class Gpu(Processor):
             self._habitat.forget()
 
     def _launch(self, job: Job) -> None:
-        key, self._scratch = (len(job.blocks) == 0, *map(bytes_of_task, job.tasks)), {}
+        key, self._scratch = tuple(map(bytes_of_task, job.tasks)), {}
         kernels = self._passes.get(key)
         if kernels is None:
             calls = []
             for function, arguments in map(call_of, job.tasks):
                 is_renewal = function is renew.function
-                calls += (
-                    renewal(self.memory, arguments, is_whole=not len(job.blocks))
-                    if is_renewal
-                    else [(function, arguments)]
-                )
+                calls += renewal(self.memory, arguments) if is_renewal else [(function, arguments)]
             kernels = Kernels(self.memory, calls, self._mirror)
             if not self._scratch:
                 self._passes = (self._passes if len(self._passes) < _MOST_PASSES else {}) | {key: kernels}

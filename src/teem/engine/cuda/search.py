@@ -8,7 +8,7 @@ from teem.engine.cuda.device_functions import atomic_add
 from teem.engine.cuda.launching import Call
 from teem.engine.cuda.memory import Memory
 from teem.engine.cuda.porting import with_globals
-from teem.engine.spatial.point_tree import Lists, Points, Tree, is_due, renew, search
+from teem.engine.spatial.point_tree import Lists, Points, Renewals, Tree, is_due, renew, search
 from teem.engine.vectors import i64
 
 # A card sets a stack aside for every thread that it can hold. Room for the longest list would take gigabytes.
@@ -23,28 +23,21 @@ class _Queues(NamedTuple):
     lengths: np.ndarray
 
 
-def renewal(memory: Memory, arguments: tuple[Any, ...], *, is_whole: bool) -> list[Call]:
+def renewal(memory: Memory, arguments: tuple[Any, ...]) -> list[Call]:
     """The kernels that stand for the rule `renew`.
 
-    For all rows, they queue the few that are due side by side and then search, since threads move in warps.
+    They queue the few that are due side by side and then search, since threads move in warps.
     """
-    points, _, lists, _, interval, tick = arguments
-    if lists.width > _SHORT or not is_whole:
-        return [(renew.function if lists.width > _SHORT else _renew_short, arguments)]
+    points, _, lists, _, renewals = arguments
+    if lists.width > _SHORT:
+        return [(renew.function, arguments)]
     rows = len(points.ids)
     queues = _Queues(memory.empty(rows, np.int32), memory.empty(-(-rows // _QUEUE_ROWS), np.int32))  # type: ignore[arg-type]
     return [
         (_empty_queue, (queues,)),
-        (_join_queue, (points, lists, interval, tick, queues)),
+        (_join_queue, (points, lists, renewals, queues)),
         (_search_queued, (*arguments[:4], queues)),
     ]
-
-
-def _renew_short(
-    row: int, points: Points, tree: Tree, lists: Lists, radius_squared: float, interval: int, tick: np.ndarray
-) -> None:
-    if is_due(row, points, lists, interval, tick):
-        _search_short(row, points, tree, lists, radius_squared)
 
 
 def _empty_queue(row: int, queues: _Queues) -> None:
@@ -52,10 +45,8 @@ def _empty_queue(row: int, queues: _Queues) -> None:
         queues.lengths[row // _QUEUE_ROWS] = 0
 
 
-def _join_queue(
-    row: int, points: Points, lists: Lists, interval: int, tick: np.ndarray, queues: _Queues
-) -> None:
-    if is_due(row, points, lists, interval, tick):
+def _join_queue(row: int, points: Points, lists: Lists, renewals: Renewals, queues: _Queues) -> None:
+    if is_due(row, points, lists, renewals):
         queue = row // _QUEUE_ROWS
         queues.rows[queue * _QUEUE_ROWS + atomic_add(queues.lengths, queue, 1)] = row
 

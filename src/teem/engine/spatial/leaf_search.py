@@ -18,6 +18,7 @@ from teem.engine.spatial.point_tree import (
     UNSEARCHED,
     Lists,
     Points,
+    Renewals,
     Tree,
     distance_squared,
     is_due,
@@ -156,13 +157,12 @@ def renew_leaf(
     tree: Tree,
     lists: Lists,
     radius_squared: float,
-    interval: int,
-    tick: np.ndarray,
+    renewals: Renewals,
 ) -> None:
     """Renew the lists of a leaf's rows that are due. The tree must not wrap."""
     first, due, widest = leaf * LANES, 0, ZERO
     for lane in range(tree.child_count[leaf]):
-        due |= i64(is_due(first + lane, points, lists, interval, tick)) << lane
+        due |= i64(is_due(first + lane, points, lists, renewals)) << lane
     half = get(tree.halves, leaf)
     across = f32(4) * dot(half, half) if tree.child_count[leaf] > lists.width else radius_squared
     reaches, waiting = stack_array(LANES, np.float32), due

@@ -8,9 +8,8 @@ from teem.engine.native.kinds import F32, F64s, I32s, I64s
 from teem.engine.native.lanes import LANES
 from teem.engine.native.marks import native
 from teem.engine.processor import Processor, new_processor
-from teem.engine.runtime.arrays import Ranked, sort
+from teem.engine.runtime.arrays import Ranked, fill, sort
 from teem.engine.runtime.rules import BLOCK_ROWS, Rule
-from teem.engine.runtime.schedule import Rows
 from teem.engine.runtime.table import NO_ROW
 from teem.engine.spatial import leaf_search
 from teem.engine.spatial.ordering import spatial_order
@@ -19,6 +18,7 @@ from teem.engine.spatial.point_tree import (
     UNSEARCHED,
     Lists,
     Points,
+    Renewals,
     Tree,
     empty_tree,
     find_nearest,
@@ -53,17 +53,16 @@ class Search(NamedTuple):
             start, size = start + size, (size + LANES - 1) // LANES
 
     @native
-    def renew(self, rows: Rows | None, interval: int, tick: I64s) -> None:
-        """Renew each of some rows, or of all, once in `interval` ticks, staggered by id."""
+    def renew(self, renewals: Renewals) -> None:
         points, tree, processor = self.points, self.tree, self.processor
-        arguments = points, tree, self.lists, self.radius_squared, interval, tick
+        arguments = points, tree, self.lists, self.radius_squared, renewals
         is_plain = self.lists.width <= leaf_search.WIDEST and points.period.x == np.inf
-        if rows is None and is_plain and not processor.is_gpu:
+        if is_plain and not processor.is_gpu:
             processor.run(
                 leaf_search.renew_leaf.bind(*arguments), tree.leaves, block_rows=BLOCK_ROWS // LANES
             )
         else:
-            processor.run_on(renew.bind(*arguments), rows, len(points.ids))
+            processor.run(renew.bind(*arguments), len(points.ids))
 
     def extent(self) -> tuple[Vec, Vec]:
         """The center and half sides of a box around all points at the last fit. A GPU's is endless."""
@@ -106,7 +105,7 @@ def find_neighbors(
 ) -> None:
     """Fill in each point's `width` nearest within `radius`, padded with `NO_ROW`, in any order of points."""
     heap, count, used = cpu.heap, len(ids), cpu.heap.scratch_used
-    order = spatial_order(heap, cpu.workers, cpu.threads, positions)
+    order = spatial_order(heap, cpu.workers, cpu.threads, positions, heap.scratch(0, np.uint8))
     points = Points(heap.scratch(3 * count, np.float64), heap.scratch(count, np.int64), period)
     lists = Lists(heap.scratch(count * width, np.int32), heap.scratch(count, np.int32), width)
     for row, source in enumerate(order):
@@ -116,7 +115,10 @@ def find_neighbors(
         cpu, points, empty_tree(heap.take_scratch(tree_bytes(count)), count), lists, f32(radius * radius)
     )
     search.fit()
-    search.renew(None, 1, heap.scratch(1, np.int64))
+    renewals = Renewals(heap.scratch(count, np.uint8), heap.scratch(1, np.int64), 1)
+    fill(renewals.activities, 0)
+    fill(renewals.steps, 0)
+    search.renew(renewals)
     for row, source in enumerate(order):
         for slot in range(width):
             other = lists.rows[row * width + slot]

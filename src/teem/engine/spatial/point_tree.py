@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from teem.engine.native.intrinsics import array_at, lowest_bit, stack_array
-from teem.engine.native.kinds import F32s, F64s, I32s, I64s
+from teem.engine.native.kinds import F32s, F64s, I32s, I64s, U8s
 from teem.engine.native.lanes import LANES, NODE_FLOATS, boxes_in_reach
 from teem.engine.native.marks import inline, native, shared
 from teem.engine.runtime.arrays import fill, part
@@ -22,6 +22,8 @@ from teem.engine.vectors import HALF, NOTHING, Vec, dot, f32, get, narrow, offse
 MOST_NEIGHBORS = 1024
 UNSEARCHED = -1
 """The count of neighbors that marks a row to be searched at the next tick."""
+
+NOT_STEPPING = -1
 
 STACK_DEPTH = 8 * LANES
 # Boxes and reaches grow by more than float32's rounding, so that the tree never hides a neighbor.
@@ -43,6 +45,15 @@ class Points(NamedTuple):
     """Positions in m, as flattened (n, 3) float64."""
     ids: I64s
     period: Vec
+
+
+class Renewals(NamedTuple):
+    """A row's list is renewed at one in `interval` of its steps, staggered by id."""
+
+    activities: U8s
+    steps: I64s
+    """For each activity, the steps that its rows have taken, or `NOT_STEPPING` if they take none now."""
+    interval: int
 
 
 class Tree(NamedTuple):
@@ -234,19 +245,15 @@ def find_nearest(
 
 
 @inline
-def is_due(row: int, points: Points, lists: Lists, interval: int, tick: np.ndarray) -> bool:
-    return (lists.counts[row] == UNSEARCHED) | is_turn(points.ids[row] + tick[0], interval)
+def is_due(row: int, points: Points, lists: Lists, renewals: Renewals) -> bool:
+    steps = renewals.steps[renewals.activities[row]]
+    is_stale = (lists.counts[row] == UNSEARCHED) | is_turn(points.ids[row] + steps, renewals.interval)
+    return is_stale & (steps != NOT_STEPPING)
 
 
 @Rule
 def renew(
-    row: int,
-    points: Points,
-    tree: Tree,
-    lists: Lists,
-    radius_squared: float,
-    interval: int,
-    tick: np.ndarray,
+    row: int, points: Points, tree: Tree, lists: Lists, radius_squared: float, renewals: Renewals
 ) -> None:
-    if is_due(row, points, lists, interval, tick):
+    if is_due(row, points, lists, renewals):
         search(row, points, tree, lists, radius_squared)

@@ -30,6 +30,7 @@ _HAS_MOVED = Column("has_moved", np.uint8)
 
 class OnFoot(FloorPlacing, Locomotion):
     family: ClassVar[str] = "on foot"
+    keeps_to_a_floor: ClassVar[bool] = True
     holds_a_course: ClassVar[bool] = False
     is_usual_prey: ClassVar[bool] = False
     columns: ClassVar[tuple[Column, ...]] = (

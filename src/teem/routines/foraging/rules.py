@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from teem.behaviors.avoid_others import PASSING_ROOM
 from teem.behaviors.seek_destination import LURED, has_destination
 from teem.behaviors.steering import COMPASS
 from teem.behaviors.unease import ALERT, stage_of
@@ -17,7 +18,6 @@ from teem.locomotion import intent
 from teem.locomotion.animals import Animals, is_due
 from teem.locomotion.walking.floors import DRY, WET, flattened, up_of, water_at
 from teem.routines.afoot import (
-    PASSING_ROOM,
     Feet,
     course_of,
     head_for,

@@ -156,7 +156,9 @@ class GroupData(Struct):
             tuning.members,
         )
         presence.species = text_of(tuning.species["name"], self.name)
-        presence.is_usual_prey = facts_of(node_of(tuning.lead.locomotion))["is_usual_prey"].whole() != 0
+        moving = facts_of(node_of(tuning.lead.locomotion))
+        presence.is_usual_prey = moving["is_usual_prey"].whole() != 0
+        presence.keeps_to_a_floor = moving["keeps_to_a_floor"].whole() != 0
         self.seats.foot_depths.clear()
         self.seats.hanging_depths.clear()
         for cohort in tuning.cohorts:

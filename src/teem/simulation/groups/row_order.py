@@ -50,6 +50,8 @@ class RowOrder(Struct):
                 processor.workers,
                 processor.threads,
                 part(table.flat("position"), 0, 3 * table.active),
+                # Rows that step at the same ticks then lie in long runs.
+                part(table.flat("activity"), 0, table.active),
             )
             # Rows of one kind take the same branches, which the processor then predicts.
             for start in range(0, table.active - BLOCK_ROWS + 1 if len(kinds) else 0, BLOCK_ROWS):

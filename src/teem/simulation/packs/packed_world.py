@@ -55,8 +55,9 @@ from teem.simulation.packs.sealing import (
     write_point,
 )
 from teem.simulation.play.lures import MOST_AMOUNT, MOST_KEY
-from teem.simulation.play.upkeep import Sight
+from teem.simulation.sight import Sight
 from teem.simulation.world_data import WorldData
+from teem.simulation.world_settings import MOST_BUDGET
 
 
 @native
@@ -139,6 +140,7 @@ def read_world(pack: Node, game: Game, processor: Processor) -> None:
     environment = EnvironmentData(heap, clock, data, node["seed"].text())
     environment.view_distance = real_in(node, "view_distance", 1e-6, 1e9)
     environment.waking_distance = real_in(node, "waking_distance", environment.view_distance, 2e9)
+    environment.budget = whole_in(node, "budget", 0, MOST_BUDGET) if "budget" in node else 0
     day = environment.day
     day.exists, day.hour, day.length = (
         node["has_day"].whole() != 0,
@@ -162,7 +164,7 @@ def read_world(pack: Node, game: Game, processor: Processor) -> None:
             real_in(node, "sight_angle", 1e-6, 360.0),
             real_in(node, "sight_distance", 0.0, 1e9) or math.nan,
         )
-        world.play.upkeep.sight = Sight(point_in(node, "sight_toward", 0), *sight)
+        world.environment.sight = Sight(point_in(node, "sight_toward", 0), *sight)
     for each in pack["things"]:
         _read_thing(each, game)
     for each in pack["groups"]:
@@ -203,6 +205,7 @@ def _write_moment(writer: Writer, world: WorldData) -> None:
     writer.real("blend", clock.blend)
     writer.real("view_distance", environment.view_distance)
     writer.real("waking_distance", environment.waking_distance)
+    writer.whole("budget", environment.budget)
     writer.switch("has_day", environment.day.exists)
     writer.real("hour", environment.day.hour)
     writer.real("day_length", environment.day.length)
@@ -210,7 +213,7 @@ def _write_moment(writer: Writer, world: WorldData) -> None:
         writer.copy(FLOWS[medium], environment.flows[medium])
     writer.whole("next_id", world.roster.next_id)
     write_point(writer, "observer", world.landmarks.observer.point)
-    sight = world.play.upkeep.sight
+    sight = world.environment.sight
     write_point(writer, "sight_toward", sight.toward)
     writer.real("sight_angle", sight.angle)
     writer.real("sight_distance", 0.0 if math.isnan(sight.distance) else sight.distance)

@@ -11,8 +11,9 @@ from teem.engine.runtime.rules import Pass
 from teem.engine.runtime.schedule import EVERY_TICK, Every, Steps
 from teem.routines.base import Errand, Routine
 from teem.simulation.groups.cohorts import Weighted
-from teem.simulation.groups.data import FIRST_FAR, NEAR, GroupData
+from teem.simulation.groups.data import NEAR, GroupData
 from teem.simulation.groups.profiles import facts_of
+from teem.simulation.groups.rates import first_turn, stride_of
 from teem.simulation.pipeline.motion import Behaviors, MotionPasses
 from teem.simulation.pipeline.partition import Partition
 from teem.simulation.pipeline.supply import Resources
@@ -27,7 +28,8 @@ class _Candidate(NamedTuple):
 class CohortPipeline(Struct):
     number: int
     near: MotionPasses
-    far: MotionPasses | None
+    slower: List[MotionPasses]
+    """Those for the rates after the full one, as far as any animal has needed them."""
     candidates: List[_Candidate]
     behaviors: Behaviors
     """The behaviors that have something to do, in descending priority."""
@@ -80,11 +82,14 @@ class CohortPipeline(Struct):
         for each in self.behaviors:
             steps.extend(self.near.steering(each).steps)
         self.near.add_steps(steps, self.behaviors, partition.rows_of(self.number, NEAR), EVERY_TICK)
-        stride = len(partition.by_activity) - FIRST_FAR
-        for turn in range(0 if self.far is None else stride):
-            self.far.add_steps(  # type: ignore[union-attr]
-                steps, self.behaviors, partition.rows_of(self.number, FIRST_FAR + turn), Every(stride, turn)
+        for index, passes in enumerate(self.slower):
+            first, stride = (
+                first_turn(index + 1, partition.tick_rate),
+                stride_of(index + 1, partition.tick_rate),
             )
+            for turn in range(stride):
+                rows = partition.rows_of(self.number, first + turn)
+                passes.add_steps(steps, self.behaviors, rows, Every(stride, turn))
 
     @native
     def send(self) -> None:

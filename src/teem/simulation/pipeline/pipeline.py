@@ -18,6 +18,7 @@ from teem.engine.runtime.schedule import STAGES, Steps
 from teem.locomotion.wish import empty_wishes
 from teem.routines.resources import GroupScratch
 from teem.simulation.groups.data import GroupData
+from teem.simulation.groups.rates import FAR, FULL, SLOW
 from teem.simulation.pipeline.cohort import CohortPipeline
 from teem.simulation.pipeline.motion import MotionPasses
 from teem.simulation.pipeline.partition import Partition
@@ -67,8 +68,9 @@ class GroupPipeline(Struct):
             for cohort in self.cohorts:
                 cohort.is_routine_bound = False
             self.is_listed, self.seen_perches = False, perches.revision
-        if (with_far or self.partition.has_far) and self.cohorts[len(self.cohorts) - 1].far is None:
-            self._add_far_passes()
+        slowest = max(self.partition.slowest, (SLOW if supply.environment.budget else FAR) * with_far)
+        while len(self.cohorts[len(self.cohorts) - 1].slower) < slowest:
+            self._add_slower_passes()
         if not self.is_listed:
             self._list_steps()
 
@@ -76,12 +78,12 @@ class GroupPipeline(Struct):
     def _start_over(self) -> None:
         group, heap, cohorts = self.group, self.heap, List[CohortPipeline](self.heap)
         partition, wishes, scratch = (
-            Partition(heap, group, self.search.stride),
+            Partition(heap, group, self.supply.clock.tick_rate),
             empty_wishes(group.processor, group.table.capacity),
             GroupScratch(heap),
         )
         for number, rows in enumerate(partition.by_cohort):
-            resources = resources_for(self.supply, group, number, self.search, wishes, scratch, rows, False)
+            resources = resources_for(self.supply, group, number, self.search, wishes, scratch, rows, FULL)
             cohorts.append(CohortPipeline(heap, group, number, resources))
         self.partition, self.cohorts, self.is_listed, self.has_perches = (
             partition,
@@ -97,8 +99,8 @@ class GroupPipeline(Struct):
         )
 
     @native
-    def _add_far_passes(self) -> None:
-        self.is_listed = False
+    def _add_slower_passes(self) -> None:
+        self.is_listed, rate = False, len(self.cohorts[len(self.cohorts) - 1].slower) + 1
         for cohort in self.cohorts:
             near, own = cohort.near, cohort.near.resources
             slower = resources_for(
@@ -109,9 +111,11 @@ class GroupPipeline(Struct):
                 own.mover.wishes,
                 own.scratch,
                 own.rows,
-                True,
+                rate,
             )
-            cohort.far = MotionPasses(self.heap, self.group, near.cohort, slower, near)
+            # It may have them from an attempt that ran out of memory.
+            if len(cohort.slower) < rate:
+                cohort.slower.append(MotionPasses(self.heap, self.group, near.cohort, slower, near))
 
     @native
     def _list_steps(self) -> None:
@@ -126,10 +130,10 @@ class GroupPipeline(Struct):
         self.steps, self.is_listed = ordered, True
 
     def find_neighbors(self) -> None:
-        self.search.run(self.partition)
+        self.search.run()
         while not self.search.is_capped and self.group.widen_full_lists():
             self.update(False)
-            self.search.run(self.partition)
+            self.search.run()
 
     def run(self, stage: int, tick: int) -> None:
         used = self.heap.scratch_used

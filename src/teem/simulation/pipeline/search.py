@@ -7,16 +7,15 @@ from teem.engine.native.intrinsics import address_of
 from teem.engine.native.kinds import I64s, U8s
 from teem.engine.native.marks import native
 from teem.engine.random import Seed
-from teem.engine.runtime.arrays import part
+from teem.engine.runtime.arrays import fill, part
 from teem.engine.runtime.heap import Heap, Struct
 from teem.engine.spatial.neighbors import Search
-from teem.engine.spatial.point_tree import Lists, Points, empty_tree, tree_bytes
+from teem.engine.spatial.point_tree import NOT_STEPPING, Lists, Points, Renewals, empty_tree, tree_bytes
 from teem.engine.vectors import Vec, f32
 from teem.locomotion.animals import animals_of
 from teem.simulation.clock import TICK_TOLERANCE, Clock
-from teem.simulation.groups.activity import far_stride
-from teem.simulation.groups.data import FIRST_FAR, NEAR, GroupData
-from teem.simulation.pipeline.partition import Partition
+from teem.simulation.groups.data import ASLEEP, GroupData
+from teem.simulation.groups.rates import FAR, FULL, STOPPED, first_turn, stride_of
 from teem.species.neighbors import is_capped
 
 # A smaller group is searched quickly in any order.
@@ -30,9 +29,10 @@ class NeighborSearch(Struct):
     clock: Clock
     period: Vec
     census: Census
-    stride: int
-    far_tick: I64s
-    """The number of steps that far animals have taken, which is their clock."""
+    far_steps: I64s
+    slow_steps: I64s
+    """The numbers of steps that the animals at those rates have taken, which are their clocks."""
+    steps_by_activity: I64s
     room: U8s
     interval: int
     is_capped: bool
@@ -47,25 +47,30 @@ class NeighborSearch(Struct):
         self.census = Census(
             heap, group.processor, clock.counter, 1 / clock.tick_rate, Seed("0").stream(group.name)
         )
-        self.stride, self.far_tick = far_stride(clock.tick_rate), heap.zeros(1, np.int64)
+        self.far_steps, self.slow_steps = heap.zeros(1, np.int64), heap.zeros(1, np.int64)
+        self.steps_by_activity = heap.zeros(ASLEEP + 1, np.int64)
+        fill(self.steps_by_activity, NOT_STEPPING)
+
+    def steps_taken(self, rate: int) -> np.ndarray:
+        return self.clock.counter if rate == FULL else self.far_steps if rate == FAR else self.slow_steps
 
     def lists(self) -> Lists:
         table = self.group.table
         return Lists(table.flat("neighbors"), table.flat("neighbor_count"), self.group.list_width)
 
     @native
-    def run(self, partition: Partition) -> None:
+    def run(self) -> None:
         group, tick = self.group, self.clock.tick
         self.follow_rows()
-        search, self.far_tick[0] = group.presence.search, tick // self.stride
+        search, steps = group.presence.search, self.steps_by_activity
+        for rate in range(STOPPED):
+            first, stride = first_turn(rate, self.clock.tick_rate), stride_of(rate, self.clock.tick_rate)
+            fill(part(steps, first, first + stride), NOT_STEPPING)
+            steps[first + tick % stride] = self.steps_taken(rate)[0] = tick // stride
         search.fit()
         if group.table.active >= _FEWEST_TO_WATCH:
             group.order.notice_leaf_size(search.leaf_size())
-        search.renew(
-            partition.by_activity[NEAR] if partition.has_far else None, self.interval, self.clock.counter
-        )
-        if partition.has_far:
-            search.renew(partition.by_activity[FIRST_FAR + tick % self.stride], self.interval, self.far_tick)
+        search.renew(Renewals(group.table.flat("activity"), steps, self.interval))
 
     def follow_rows(self) -> None:
         group, table = self.group, self.group.table

@@ -30,6 +30,7 @@ from teem.routines.resources import GroupScratch, Report, SeatOffsets, Waking
 from teem.simulation.clock import Clock
 from teem.simulation.environment_data import EnvironmentData
 from teem.simulation.groups.data import GroupData
+from teem.simulation.groups.rates import stride_of
 from teem.simulation.groups.roster import Roster
 from teem.simulation.pipeline.search import NeighborSearch
 
@@ -93,7 +94,7 @@ def resources_for(
     wishes: Wishes,
     scratch: GroupScratch,
     rows: Rows,
-    is_far: bool,
+    rate: int,
 ) -> Resources:
     heap, environment, clock, table, cohort = (
         supply.heap,
@@ -107,13 +108,13 @@ def resources_for(
     mover = Mover(
         heap,
         table,
-        animals_of(table, search.far_tick if is_far else clock.counter, group.rest),
+        animals_of(table, search.steps_taken(rate), group.rest),
         wishes,
         profile.flight,
         BodySize(
             profile.scale, body.radius, body.length, body.foot_depth, body.hanging_depth, body.side_stride
         ),
-        Timing(dt * search.stride if is_far else dt, clock.counter, dt),
+        Timing(dt * stride_of(rate, clock.tick_rate), clock.counter, dt),
         region.space,
     )
     threats = supply.threats if cohort.is_shy else supply.threats._replace(in_use=heap.zeros(1, np.int64))

@@ -1,9 +1,8 @@
 """Places that say where a population lives, and at what hours."""
 
 import math
-from typing import Annotated, Any, ClassVar
+from typing import Any, ClassVar
 
-import pydantic
 from numpy.typing import ArrayLike
 
 from teem.engine.native.encoding import encoded
@@ -15,14 +14,11 @@ from teem.engine.runtime.text import refuse_setting
 from teem.engine.vectors import Vec
 from teem.habitat.landmarks import point_from, spot_of
 from teem.routines.resources import Daytime, Waking
-from teem.settings import Names, setting
+from teem.settings import Hours, Names, setting
 from teem.simulation.groups.roster import Roster
 from teem.simulation.inputs.handles import Movable
 from teem.simulation.registry import Registry
 from teem.simulation.zones import Zone
-
-_Hour = Annotated[float, pydantic.Field(ge=0, le=24)]
-Hours = tuple[_Hour, _Hour]
 
 
 class RegionSettings(Zone):

@@ -14,11 +14,11 @@ from teem.engine.runtime.documents import unless_none
 from teem.engine.runtime.heap import Struct
 from teem.engine.vectors import NOWHERE, Vec, dot, get, put, unit
 from teem.habitat.landmarks import spot_of
-from teem.settings import Name, Names, Point, setting
+from teem.settings import Hours, Name, Names, Point, setting
 from teem.simulation.clock import Clock
 from teem.simulation.environment_data import EnvironmentData
 from teem.simulation.groups.data import HELD, GroupData
-from teem.simulation.play.regions import Hours, PopulationRegion, Region, Regions
+from teem.simulation.play.regions import PopulationRegion, Region, Regions
 from teem.simulation.spawning.first_state import admit
 from teem.simulation.spawning.place_finder import EVERYWHERE, Area, PlaceFinder, chances, in_ball, level_place
 from teem.simulation.spawning.population import Sites

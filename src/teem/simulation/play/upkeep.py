@@ -18,6 +18,7 @@ from teem.simulation.clock import Clock
 from teem.simulation.environment_data import EnvironmentData
 from teem.simulation.groups.data import HELD, GroupData, is_set_aside
 from teem.simulation.play.regions import PopulationRegion, Regions
+from teem.simulation.spawning.cells import biomes_in, layers_of
 from teem.simulation.spawning.first_state import admit
 from teem.simulation.spawning.place_finder import (
     EVERYWHERE,
@@ -31,7 +32,6 @@ from teem.simulation.spawning.population import Sites, cluster_radius
 from teem.simulation.spawning.spawner import room_left
 from teem.simulation.zones import extent_of
 
-USUAL_ANGLE = 120.0
 _BEYOND_SIGHT = 1.25
 """A population's usual radius, as a share of the distance that the observer sees."""
 # One leaves at this share of the radius, or of a region's size, so that those at the rim don't flicker.
@@ -44,20 +44,6 @@ _CANDIDATES, _TRIES = 6, 48
 _TRIES_FOR_ONE, _MOST_COMPARED = 6, 256
 # A cluster is at most this share of the population, and there are at most so many at the first tick.
 _LARGEST_CLUSTER, _MOST_AT_FIRST = 0.25, 100_000
-
-
-class Sight(NamedTuple):
-    """What the observer sees."""
-
-    toward: Vec
-    """It is NaN for one who sees all around."""
-    angle: float
-    """The width of the cone around the whole screen, in degrees."""
-    distance: float
-    """It is NaN for the world's view distance."""
-
-
-ALL_AROUND = Sight(NOWHERE, USUAL_ANGLE, math.nan)
 
 
 class _Range(NamedTuple):
@@ -73,7 +59,6 @@ class Upkeep(Struct):
     landmarks: Landmarks
     regions: Regions
     clock: Clock
-    sight: Sight = ALL_AROUND
 
     @native
     def update(self, group: GroupData) -> None:
@@ -106,7 +91,8 @@ class Upkeep(Struct):
         self.heap.scratch_used = used
 
     def _distance(self) -> float:
-        return self.environment.view_distance if math.isnan(self.sight.distance) else self.sight.distance
+        distance = self.environment.sight.distance
+        return self.environment.view_distance if math.isnan(distance) else distance
 
     def _offset(self, place: Vec, near: _Range) -> Vec:
         way = shortest(place - near.observer, self.environment.space.box.period)
@@ -124,12 +110,14 @@ class Upkeep(Struct):
 
     @native
     def _is_in_sight(self, place: Vec, near: _Range) -> bool:
-        way, toward = self._offset(place, near), self.sight.toward
+        way, toward = self._offset(place, near), self.environment.sight.toward
         if self.clock.tick == 0 or length(way) > self._distance() + near.margin:
             return False
         if math.isnan(toward.x) or length(way) <= near.margin:
             return True
-        half = math.radians(self.sight.angle / 2 + _SPARE_ANGLE) + math.asin(near.margin / length(way))
+        half = math.radians(self.environment.sight.angle / 2 + _SPARE_ANGLE) + math.asin(
+            near.margin / length(way)
+        )
         return half >= math.pi or dot(unit(way), unit(toward)) > math.cos(half)
 
     @native
@@ -180,7 +168,7 @@ class Upkeep(Struct):
         roster, center = self.regions.roster, self._emptiest(group, finder, near, key, attempt)
         if math.isnan(center.x):
             return 0
-        keeps_to_biomes = finder.room.space.ground.exists and not near.has_regions
+        keeps_to_biomes = self._keeps_to_biomes(finder, near)
         area = Area(on_the_map(center), cluster_radius(finder, group), keeps_to_biomes, EVERYWHERE, False)
         sites, found, reachability = Sites(self.heap, count), 0, finder.reachability(NOWHERE)
         for index in range(count):
@@ -199,6 +187,16 @@ class Upkeep(Struct):
         return found
 
     @native
+    def _keeps_to_biomes(self, finder: PlaceFinder, near: _Range) -> bool:
+        """On a map that has none of a species' biomes, its population lives anywhere."""
+        environment, ground = self.environment, finder.room.space.ground
+        if near.has_regions or not ground.exists or is_tiled(ground):
+            return ground.exists and not near.has_regions
+        if not environment.biomes_present:
+            environment.biomes_present = biomes_in(layers_of(self.heap, ground, environment.biomes))
+        return environment.biomes_present & finder.biomes.suits != 0
+
+    @native
     def _emptiest(self, group: GroupData, finder: PlaceFinder, near: _Range, key: Key, attempt: int) -> Vec:
         """As the observer moves on, the emptiest places are those ahead."""
         table, ground, best, widest, candidates = group.table, finder.room.space.ground, NOWHERE, -1.0, 0
@@ -210,7 +208,7 @@ class Upkeep(Struct):
                 or (is_tiled(ground) and not is_loaded(ground, place.x, place.y))
                 or not self._belongs(group, place, near, 1.0)
                 or self._is_seen(place, near)
-                or (ground.exists and not near.has_regions and not finder.is_suitable(place))
+                or (self._keeps_to_biomes(finder, near) and not finder.is_suitable(place))
                 or math.isnan(finder.find(Area(place, 0.0, False, EVERYWHERE, False), key, number, None, 1).x)
             ):
                 continue

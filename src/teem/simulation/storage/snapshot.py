@@ -17,7 +17,7 @@ from teem.settings import Settings, setting
 from teem.simulation.events import EventBatch, add_batch, batches_in
 from teem.simulation.groups.checks import check_watched
 from teem.simulation.packs.packed_habitat import habitat_document
-from teem.simulation.play.upkeep import USUAL_ANGLE, Sight
+from teem.simulation.sight import USUAL_ANGLE, Sight
 from teem.simulation.storage import archive, stored_habitat
 from teem.simulation.storage.stored_groups import StoredPlace, read_group, register_functions, write_group
 from teem.simulation.storage.stored_species import SpeciesReader, write_species
@@ -55,7 +55,7 @@ def save(
 ) -> None:
     """`species` are those of the pack that the snapshot is for."""
     state.clock.check_idle()
-    clock, land, sight = state.clock, state.environment.habitat.land, state.play.upkeep.sight
+    clock, land, sight = state.clock, state.environment.habitat.land, state.environment.sight
     moment = _Moment(
         tick=clock.tick,
         carry=clock.carry,
@@ -128,7 +128,7 @@ def restore(
         state.clock.carry, state.clock.blend = moment.carry, moment.blend
         state.roster.next_id, state.registry.observer = moment.next_id, moment.observer
         toward, distance = point_from(moment.sight_toward), moment.sight_distance or np.nan
-        state.play.upkeep.sight = Sight(toward, moment.sight_angle, distance)
+        state.environment.sight = Sight(toward, moment.sight_angle, distance)
         if grid := document.get("pixel_grid"):
             state.pixel_grid = PixelGrid(**grid)
         stored_habitat.read_additions(document["additions"], reader, state.environment.habitat)

@@ -145,6 +145,7 @@ def _settings(before: Facts, world: Facts, habitat: Facts) -> Facts:
         **{key: _plain(world[key]) for key in FLOWS},
         "seed": int(world["seed"]),
         "sleep_distance": world["waking_distance"],
+        "budget": world.get("budget") or None,
         "dimensions": 2 if habitat["is_flat"] else 3,
         "view": "side" if habitat["is_side_view"] else "top",
         **({"dimensions": 2, "view": "overhead", "lift": overhead["lift"]} if overhead else {}),
