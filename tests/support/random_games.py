@@ -171,7 +171,8 @@ def first_pack(scene, rng):
             getattr(Calls(world, middle, PRESETS, rng.integers(2**32)), name)()
         except teem.TeemError:
             continue
-    world.pack(file := io.BytesIO(), species=rng.choice(PRESETS, 3, replace=False).tolist(), detail=3)
+    species = {Calls(world, middle, PRESETS, rng.integers(2**32))._preset()[0] for _ in range(3)}
+    world.pack(file := io.BytesIO(), species=sorted(species), detail=3)
     return file.getvalue(), middle, Judge(world)
 
 
@@ -181,7 +182,7 @@ def keep_promises(scene, calls=60, most_ticks=100):
     with warnings.catch_warnings(action="ignore", category=teem.TeemWarning):
         pack, middle, judge = first_pack(scene, rng)
         game, twin = Game(pack, threads=1), Game(pack, threads=2)
-        for name in [*rng.choice([*["run"] * 4, "reopen", *["add_group"] * 2, *EDITS], calls), "run"]:
+        for name in [*rng.choice([*["run"] * 5, "reopen", *["add_group"] * 4, *EDITS], calls), "run"]:
             seed = rng.integers(2**32)
             if name == "run":
                 judge.follow(world := teem.restore(io.BytesIO(game.saved(with_bodies=False)), threads=1))
@@ -189,8 +190,8 @@ def keep_promises(scene, calls=60, most_ticks=100):
                 judge.check_perches()
                 judge.look()
                 for each in (game, twin):
-                    for _ in range(ticks):
-                        each.step(1 / world.tick_rate)
+                    while each.tick() < world.tick:
+                        each.step(min(1 / world.tick_rate, 0.25))
                 assert game.state_hash() == world.state_hash()
             elif name == "reopen":
                 twin = Game(twin.saved(with_bodies=False), threads=1 + int(seed % 3))

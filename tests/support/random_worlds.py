@@ -167,12 +167,16 @@ class Calls:
         kinds += world.regions, world.sources, world.sinks
         return pick(self._rng, [each for kind in kinds for _, each in sorted(kind.items())])
 
-    def add_group(self):
+    def _preset(self):
+        """One that is likely to suit the place, and whether it swims."""
         rng, world = self._rng, self._world
         swims = rng.random() < (
             0.6 if state_of(world.habitat).has_water else 0.2 * (world.habitat.terrain is None)
         )
-        species = pick(rng, [name for name in self._presets if (name in SWIMMERS) == swims])
+        return pick(rng, [name for name in self._presets if (name in SWIMMERS) == swims]), swims
+
+    def add_group(self):
+        rng, world, (species, swims) = self._rng, self._world, self._preset()
         settings = self._placement() | some(rng, scale=pick(rng, [0.3, 3]))
         if state_of(world.habitat).tiles is not None and rng.random() < 0.5:
             settings = {"spawn": {"density": 300, "cluster": 3}}
