@@ -11,12 +11,13 @@ from pathlib import Path
 
 import numpy as np
 import peers
-from timing import mean_tick_ms, print_table
+from timing import mean_tick_ms, print_table, tick_times
 
 import teem
 
 FORMING_S = 10
 MANY, FEW = 100_000, 10_000
+BUDGET, BUDGET_VIEW_M = 120_000, 450
 SAMPLES = Path(os.environ.get("TEEM_SAMPLES", Path(__file__).parents[2] / "shared" / "samples"))
 # What each starling's tick must read, and write.
 READ = ("id", "position", "velocity", "posture", "turn_rate", "size", "pace", "tempo", "neighbors")
@@ -62,9 +63,10 @@ def starlings():
     own, state = mean_tick_ms(world, seconds=4), state_of(flock)
     fresh, baseline = tick_ms_from(state, neighbors={"renew": 0}), peers.scipy_and_numpy(*state)
     yield row("100,000 starlings", own, "baseline", baseline)
-    yield row("100,000 starlings", own, "C grid", peers.c_grid(*state))
+    yield row("100,000 starlings", own, "C grid", grid := peers.c_grid(*state))
     yield row("100,000 starlings", own, "Warp", peers.warp(*state))
     yield row("the same, searching at every tick", fresh, "baseline", baseline)
+    yield row("the same, searching at every tick", fresh, "C grid", grid)
     yield row("the same, on two threads", tick_ms_from(state, 2), "one thread", tick_ms_from(state, 1))
     table = flock._group.table
     moved = sum(table[name].nbytes for name in READ + WRITTEN)
@@ -138,6 +140,24 @@ def million():
     yield row("1,000,000 starlings", own, "baseline", peers.scipy_and_numpy(*state_of(flock)))
 
 
+def budget():
+    """A million over 4 km of hills, of which none sleeps, and those that the observer sees lose nothing."""
+    tenth = mean_tick_ms(formed_flock(MANY)[0], seconds=4)
+    world = over_hills(view_distance=BUDGET_VIEW_M, sleep_distance=10_000, budget=BUDGET)
+    spawn = {"together": False, "cluster": 5000, "density": 62_500, "biomes": ["meadow", "forest", "rock", "water"]}
+    behaviors = {"stay_home": {"radius": 100}, "flock_attraction": {"radius": 80}}
+    flock = world.add("starling", count=10 * MANY, spawn=spawn, behaviors=behaviors)
+    world.observer = (0, 0, world.habitat.terrain.height((0, 0)) + 50)
+    world.run(FORMING_S)
+    times = np.array([tick_times(world, 60) for _ in range(5)])
+    before = flock.positions
+    world.step(1 / 60)
+    near = np.linalg.norm(before - world.observer, axis=1) < BUDGET_VIEW_M
+    assert flock.is_awake.all() and (flock.positions != before).any(axis=1)[near].all()
+    case = f"1,000,000 starlings on a budget of {BUDGET:,}, {near.sum():,} in view, slowest tick {times.max():.0f} ms"
+    yield row(case, times.mean(), "100,000 at the full rate", tenth)
+
+
 def butterflies():
     world = teem.World(teem.Habitat(teem.Terrain.landscape(seed=1)), seed=1)
     group = world.add("cabbage_white", count=MANY)
@@ -164,6 +184,6 @@ def pigeons():
 
 
 if __name__ == "__main__":
-    parts = sys.argv[1:] or ("starlings", "few", "layouts", "million", "butterflies", "pigeons")
+    parts = sys.argv[1:] or ("starlings", "few", "layouts", "million", "budget", "butterflies", "pigeons")
     rows = [each for part in parts for each in globals()[part]()]
     print_table("A whole tick", ["case", "teem, ms", "peer", "its ms", "peer over teem"], rows)

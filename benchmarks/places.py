@@ -9,7 +9,8 @@ import teem
 
 TOWN_WIDTH_M = 400
 TOWN_TRIANGLES = 100_000
-JOURNEY_M, JOURNEY_SPEED = 20_000, 30.0
+JOURNEY_M, JOURNEY_SPEED = 5000, 30.0
+TELEPORTS, STAY_S = 8, 10
 
 
 def town():
@@ -56,23 +57,31 @@ def sleepers():
     print_table("100,000 starlings, awake and asleep", ["awake, ms a tick", "asleep", "share"], [row])
 
 
-def journey(length_m=JOURNEY_M):
+def followed(way):
     runs = []
     for _ in range(3):
         world, times = teem.load("endless"), []
         world.prepare()
-        # Putting the observer down for the first time is a teleport.
         world.observer = 0, 0, world.habitat.terrain.height((0, 0)) + 20
         world.run(1 / world.tick_rate)
-        for x in np.arange(0, length_m, JOURNEY_SPEED / world.tick_rate):
+        for x in way:
             world.observer = x, 0.3 * x, world.habitat.terrain.height((x, 0.3 * x)) + 20
             times.append(tick_times(world, 1)[0])
         runs.append(times)
     best = np.min(runs, axis=0)
-    figures = np.median(best), np.percentile(best, 99), best.max(), best.max() - np.median(best)
-    header = ["median tick, ms", "99th percentile", "slowest", "slowest less median"]
-    title = f"An observer goes {length_m / 1000:g} km through `endless` at {JOURNEY_SPEED:g} m/s"
-    print_table(title, header, [[f"{figure:.2f}" for figure in figures]])
+    figures = np.median(best), np.percentile(best, 99), best.max()
+    return [*(f"{figure:.2f}" for figure in figures), f"{best.max() / np.median(best):.1f}×"]
+
+
+def journey():
+    along = np.arange(0, JOURNEY_M, JOURNEY_SPEED / 60)
+    jumps = np.repeat(np.arange(1, TELEPORTS + 1) * 3000.0, 60 * STAY_S)
+    rows = [
+        [f"goes {JOURNEY_M / 1000:g} km at {JOURNEY_SPEED:g} m/s", *followed(along)],
+        [f"teleports every {STAY_S} s", *followed(jumps)],
+    ]
+    header = ["an observer in `endless`", "median tick, ms", "99th percentile", "slowest", "over the median"]
+    print_table("Each tick's best of three runs", header, rows)
 
 
 if __name__ == "__main__":

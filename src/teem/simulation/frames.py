@@ -40,6 +40,8 @@ def _frames(world: World, count: int, fps: float) -> Iterator[int]:
     for frame in range(count):
         moment = frame * world.tick_rate / fps
         ticks = math.ceil(moment - TICK_TOLERANCE)
+        # A film or a bake can wait for ground that a game would show a moment late.
+        world.load_tiles()
         state.advance(start + ticks - world.tick)
         for cue in world.cues.values():
             if cue not in earlier:

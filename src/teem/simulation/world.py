@@ -473,6 +473,12 @@ class World(Playing):
         if ticks:
             self._state.clock.blend = 1.0
 
+    def load_tiles(self) -> None:
+        """Load the tiles in view and their animals now. After a teleport, ticks take a moment over that."""
+        self._state.clock.check_idle()
+        if self._state.streamer:
+            self._state.streamer.catch_up()
+
     def prepare(self) -> None:
         """Do now all that this world may need, so that no later step waits. A GPU compiles its kernels."""
         if self.device != "cpu":

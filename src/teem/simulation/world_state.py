@@ -78,7 +78,7 @@ class WorldState(WorldData):
 
     def _stream_tiles(self, is_busy: bool) -> bool:
         assert self.streamer is not None
-        has_worked = self.streamer.work(is_busy)
+        has_worked = self.streamer.work(is_busy, self.clock.tick == 0)
         self.environment.habitat.refresh()
         return has_worked
 
