@@ -144,7 +144,12 @@ def budget():
     """A million over 4 km of hills, of which none sleeps, and those that the observer sees lose nothing."""
     tenth = mean_tick_ms(formed_flock(MANY)[0], seconds=4)
     world = over_hills(view_distance=BUDGET_VIEW_M, sleep_distance=10_000, budget=BUDGET)
-    spawn = {"together": False, "cluster": 5000, "density": 62_500, "biomes": ["meadow", "forest", "rock", "water"]}
+    spawn = {
+        "together": False,
+        "cluster": 5000,
+        "density": 62_500,
+        "biomes": ["meadow", "forest", "rock", "water"],
+    }
     behaviors = {"stay_home": {"radius": 100}, "flock_attraction": {"radius": 80}}
     flock = world.add("starling", count=10 * MANY, spawn=spawn, behaviors=behaviors)
     world.observer = (0, 0, world.habitat.terrain.height((0, 0)) + 50)
@@ -154,7 +159,7 @@ def budget():
     world.step(1 / 60)
     near = np.linalg.norm(before - world.observer, axis=1) < BUDGET_VIEW_M
     assert flock.is_awake.all() and (flock.positions != before).any(axis=1)[near].all()
-    case = f"1,000,000 starlings on a budget of {BUDGET:,}, {near.sum():,} in view, slowest tick {times.max():.0f} ms"
+    case = f"1,000,000 on a budget of {BUDGET:,}, with {near.sum():,} in view; at most {times.max():.0f} ms"
     yield row(case, times.mean(), "100,000 at the full rate", tenth)
 
 

@@ -63,9 +63,7 @@ class Judge:
 
     def follow(self, world):
         """Go on with a copy of the world, which may have been edited since."""
-        self.world = world
-        for name in self._shapes.keys() & world.solids.keys():
-            self._shapes[name] = None
+        self.world, self._shapes = world, dict.fromkeys(world.solids)
         self.look()
 
     def look(self):

@@ -186,7 +186,7 @@ def keep_promises(scene, calls=60, most_ticks=100):
             seed = rng.integers(2**32)
             if name == "run":
                 judge.follow(world := teem.restore(io.BytesIO(game.saved(with_bodies=False)), threads=1))
-                judge.tick(ticks := pick(rng, [1, 2, most_ticks // 10, most_ticks]))
+                judge.tick(pick(rng, [1, 2, most_ticks // 10, most_ticks]))
                 judge.check_perches()
                 judge.look()
                 for each in (game, twin):

@@ -23,6 +23,7 @@ from teem.engine.vectors import (
 from teem.habitat.ground import Ground, has_surface, surface_height
 from teem.habitat.space import Space
 from teem.locomotion.animals import Animals, distance_to_go, floor_and_ceiling, heading, left_of
+from teem.locomotion.collision.sweep import add_prefetching
 from teem.locomotion.flight import Flight
 from teem.locomotion.wish import NO_WISH, Wish, push
 from teem.settings import setting
@@ -58,6 +59,8 @@ class AvoidGround(Behavior):
             min(flight.max_climb, flight.speed * math.sin(math.radians(flight.max_pitch))), flight.speed / 100
         )
         margins = _Margins(f32(self.clearance), f32(self.look_ahead), f32(climb))
+        if flight.speed * self.look_ahead * space.ground.grid.columns_per_m < 1:
+            add_prefetching(steering.pulls, steering.mover)
         steering.pull(_avoid, space.ground, margins, destinations_of(table))
 
 

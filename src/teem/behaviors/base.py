@@ -18,7 +18,7 @@ from teem.engine.runtime.table import Column
 from teem.engine.vectors import f32
 from teem.habitat.live_flow import LiveFlow
 from teem.locomotion.resources import Mover
-from teem.locomotion.wish import Wish, Wishes, ask, ask_for
+from teem.locomotion.wish import Wish, Wishes, ask, ask_for, ask_to_turn
 from teem.settings import Settings, setting
 
 BEHAVIORS: dict[str, type["Behavior"]] = {}
@@ -179,7 +179,7 @@ class SteeringRule(Constant):
         ) -> None:
             strength, wish = weights[arguments[0].state[row]], wish_of(row, *arguments)
             ask_for(wishes, row, wish.force * (strength * scale))
-            wishes.asked_turn[row] += wish.turn * strength
+            ask_to_turn(wishes, row, wish.turn * strength)
 
         name_after(is_needed, function, "guard")
         name_after(add := always_add_wish if self.is_wide else add_wish, function, "add")

@@ -12,7 +12,7 @@ from teem.behaviors.separation import separated, separating
 from teem.engine.native.marks import inline, native
 from teem.engine.runtime.rules import Pass, Rule, WideRule
 from teem.engine.spatial.neighbors import Lists
-from teem.engine.vectors import Vec, dot, f32, get, i64, offset
+from teem.engine.vectors import TINY, Vec, dot, f32, get, i64, offset
 from teem.locomotion.animals import NO_STATE, Animals, heading
 from teem.locomotion.resources import Mover
 from teem.locomotion.wish import Wishes, ask_for
@@ -81,10 +81,14 @@ def _flock(
     row: int, animals: Animals, lists: Lists, terms: _Terms, wishes: Wishes, scale: float, period: Vec
 ) -> None:
     tallies, state = _NO_TALLIES, animals.state[row]
-    if terms.separation.weights[state] + terms.alignment.weights[state] + terms.cohesion.weights[state] == 0:
+    is_sociable = terms.alignment.weights[state] + terms.cohesion.weights[state] > 0
+    if not (is_sociable or terms.separation.weights[state] > 0):
         return
     for slot in range(lists.counts[row]):
-        tallies = _heeded(row, slot, animals, lists, terms, period, tallies)
+        other = lists.rows[np.uint64(row * lists.width + slot)]
+        way = offset(get(animals.position, row), get(animals.position, other), period)
+        if is_sociable or dot(way, way) <= max(terms.separation.radius_squared, TINY):
+            tallies = _heeded(row, slot, animals, lists, terms, period, tallies)
     _ask(row, animals, terms, wishes, scale, tallies)
 
 

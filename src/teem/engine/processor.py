@@ -22,8 +22,9 @@ from teem.engine.runtime.rules import BLOCK_ROWS, Bound, Pass, Task, task_at
 from teem.engine.runtime.schedule import Rows, Step
 from teem.engine.runtime.workers import Workers, available_threads, shared_workers
 
-# A group that outgrows the last cache is fetched sooner in longer runs, of up to this many usual blocks.
-_ROWS_IN_CACHE, _LONGEST_BLOCKS = 60_000, 16
+# A large group is fetched sooner in longer runs, and has fewer rows left over from its wide rules. Its blocks
+# grow by a usual one for so many rows, up to so many.
+_ROWS_A_BLOCK, _LONGEST_BLOCKS = 16_000, 8
 
 
 class Processor(Struct):
@@ -39,7 +40,7 @@ class Processor(Struct):
 
     def block_rows(self, rows: int) -> int:
         """How many rows a block has in a table of `rows`. A GPU's blocks can't be longer than usual."""
-        return BLOCK_ROWS * (1 if self.is_gpu else min(max(rows // _ROWS_IN_CACHE, 1), _LONGEST_BLOCKS))
+        return BLOCK_ROWS * (1 if self.is_gpu else min(max(rows // _ROWS_A_BLOCK, 1), _LONGEST_BLOCKS))
 
     def run(self, bound: Bound, stop: int, *, start: int = 0, block_rows: int = BLOCK_ROWS) -> None:
         """Run a rule once, over some rows."""

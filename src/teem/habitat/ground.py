@@ -7,6 +7,7 @@ import numpy as np
 
 from teem.engine.native.intrinsics import array_at
 from teem.engine.native.kinds import F32, F32s, I64s
+from teem.engine.native.lanes import prefetch
 from teem.engine.native.marks import inline, native, shared
 from teem.engine.runtime.arrays import fill
 from teem.engine.runtime.heap import Heap
@@ -190,16 +191,38 @@ def tile_levels(ground: Ground, x: float, y: float) -> tuple[float, float]:
 
 
 @inline
+def grid_height(grid: Grid, x: float, y: float) -> float:
+    east, north = _within_grid(grid, x, y)
+    return _on_triangles(grid, grid.values, east, north)
+
+
+@inline
+def open_water(ground: Ground, x: float, y: float) -> float:
+    """The height of the sea or a lake, but not of a tile's own water."""
+    return max(NO_GROUND, ground.sea, cell_value(ground.lakes, x, y)) if ground.has_water else NO_GROUND
+
+
+@inline
 def levels(ground: Ground, x: float, y: float) -> tuple[float, float]:
     """The float32 heights of the ground and the water. Dry land's water is lower than its ground."""
-    if is_tiled(ground):
-        height, water = tile_levels(ground, x, y)
-    else:
-        east, north = _within_grid(ground.grid, x, y)
-        height, water = _on_triangles(ground.grid, ground.grid.values, east, north), NO_GROUND
-    if ground.has_water:
-        water = max(water, ground.sea, cell_value(ground.lakes, x, y))
-    return height, water
+    height, water = (
+        tile_levels(ground, x, y) if is_tiled(ground) else (grid_height(ground.grid, x, y), NO_GROUND)
+    )
+    return height, max(water, open_water(ground, x, y))
+
+
+@inline
+def prefetch_levels(ground: Ground, x: float, y: float) -> None:
+    """Start to load what `levels` will read on bounded ground."""
+    first = _rough_cell(ground.grid, x, y)
+    prefetch(ground.grid.values, first)
+    prefetch(ground.grid.values, first + ground.grid.columns)
+    prefetch(ground.lakes.values, _rough_cell(ground.lakes, x, y))
+
+
+@inline
+def _rough_cell(grid: Grid, x: float, y: float) -> int:
+    return i64((y - grid.south) * grid.rows_per_m) * grid.columns + i64((x - grid.west) * grid.columns_per_m)
 
 
 @inline

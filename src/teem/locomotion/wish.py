@@ -35,9 +35,8 @@ def push(force: Vec) -> Wish:
 class Wishes(NamedTuple):
     """Scratch columns that last one tick."""
 
-    asked_force: F32s
-    asked_turn: F32s
-    """The sums of the priority being served."""
+    asked: tuple[F32s, F32s, F32s, F32s]
+    """The sums of the priority being served: the force's x, y and z, and the turn."""
     force: F32s
     turn: F32s
     """The acceleration in m/s² and the turn in rad/s that have been granted, for the body to follow."""
@@ -48,10 +47,11 @@ class Wishes(NamedTuple):
 
 @native
 def empty_wishes(processor: Processor, count: int) -> Wishes:
-    asked = processor.shared_zeros(3 * count, np.float32), processor.shared_zeros(count, np.float32)
+    x, y = processor.shared_zeros(count, np.float32), processor.shared_zeros(count, np.float32)
+    asked = x, y, processor.shared_zeros(count, np.float32), processor.shared_zeros(count, np.float32)
     granted = processor.shared_zeros(3 * count, np.float32), processor.shared_zeros(count, np.float32)
     return Wishes(
-        *asked, *granted, processor.shared_zeros(count, np.float32), processor.shared_zeros(count, np.float32)
+        asked, *granted, processor.shared_zeros(count, np.float32), processor.shared_zeros(count, np.float32)
     )
 
 
@@ -65,26 +65,38 @@ def clear_wishes(row: int, wishes: Wishes, agility: float) -> None:
 
 @inline
 def ask_for(wishes: Wishes, row: int, force: Vec) -> None:
-    put(wishes.asked_force, row, get(wishes.asked_force, row) + force)
+    wishes.asked[0][np.uint64(row)] += force.x
+    wishes.asked[1][np.uint64(row)] += force.y
+    wishes.asked[2][np.uint64(row)] += force.z
+
+
+@inline
+def ask_to_turn(wishes: Wishes, row: int, turn: float) -> None:
+    wishes.asked[3][np.uint64(row)] += turn
 
 
 @inline
 def ask(wishes: Wishes, row: int, wish: Wish, force_weight: float, turn_weight: float) -> None:
     ask_for(wishes, row, wish.force * force_weight)
     if wish.turn != ZERO:
-        wishes.asked_turn[row] += wish.turn * turn_weight
+        ask_to_turn(wishes, row, wish.turn * turn_weight)
     if wish.top_speed != INFINITY:
         wishes.top_speed[row] = min(wishes.top_speed[row], wish.top_speed)
 
 
-@WideRule
+def _has_asked(row: int, wishes: Wishes, speed: float) -> bool:
+    x, y, z, turn = wishes.asked
+    return (x[row] != ZERO) | (y[row] != ZERO) | (z[row] != ZERO) | (turn[row] != ZERO)
+
+
+@WideRule.only_if(_has_asked)
 def grant(row: int, wishes: Wishes, speed: float) -> None:
     """Serve one priority. A turn costs the acceleration that it takes at the cruising `speed`."""
-    force, turn = get(wishes.asked_force, row), wishes.asked_turn[row]
+    x, y, z, turns = wishes.asked
+    force, turn = Vec(x[row], y[row], z[row]), turns[row]
     cost = length(force) + abs(turn) * speed
     share = min(ONE, wishes.spare[row] / (cost + TINY))
     put(wishes.force, row, get(wishes.force, row) + force * share)
     wishes.turn[row] += turn * share
     wishes.spare[row] = max(ZERO, wishes.spare[row] - cost)
-    put(wishes.asked_force, row, NOTHING)
-    wishes.asked_turn[row] = ZERO
+    x[row] = y[row] = z[row] = turns[row] = ZERO

@@ -6,19 +6,18 @@ from typing import NamedTuple
 import numpy as np
 
 from teem.behaviors.resources import Tables
-from teem.engine.native.intrinsics import array_at
+from teem.engine.native.intrinsics import address_of, array_at
 from teem.engine.native.kinds import Bools, F32s, F64s, I64s, U8s
 from teem.engine.native.marks import inline, native
 from teem.engine.runtime.arrays import fill, part
 from teem.engine.runtime.heap import Heap, new_heap
 from teem.engine.runtime.table import Table
 from teem.engine.spatial.geometry import nearest_on_segment
-from teem.engine.vectors import Vec, dot, get, i64, length
+from teem.engine.vectors import Vec, absolute, dot, get, i64, length
 
 # One that is within this many of its radii of its seat holds the rest of its way there too.
 _LAST_STEPS = 24.0
-# Claims are hashed in squares that are this many times as wide as the largest sitter's radius.
-_CELL_RADII = 32.0
+_LEAST_CELL_M = 1e-3
 _NO_CLAIM = -1
 CLAIM_BYTES = 1024
 """The most scratch that weighing one claim takes."""
@@ -89,41 +88,68 @@ def _cells(start: float, end: float, margin: float, per_m: float) -> tuple[int, 
     ) + 1
 
 
+@inline
+def _greatest(radii: np.ndarray, count: int) -> float:
+    """Positive floats are in the order of their bits, which can be compared eight at a time."""
+    bits, greatest = array_at(address_of(radii), np.int32), np.int32(0)
+    for row in range(count):
+        greatest = max(greatest, bits[np.uint64(row)])
+    return np.int32(greatest).view(np.float32)  # type: ignore[return-value]
+
+
 @native
 def _refuse(heap: Heap, claims: Claims, others: Claims, has_target: U8s, is_refused: Bools) -> None:
     """Without `has_target`, the others are the claims themselves, and each that stands refuses later ones."""
-    (ids, starts, ends, radii), (other_ids, positions, targets, other_radii) = claims, others
-    are_claims, used = len(has_target) == 0, heap.scratch_used
-    widest, longest = np.float64(0), np.float64(0)
-    for row in range(len(other_ids)):
-        widest = max(widest, other_radii[row])
+    (ids, starts, ends, radii), other_ids, used = claims, others.ids, heap.scratch_used
+    widest, longest = np.float64(_greatest(others.radii, len(other_ids))), np.float64(0)
     for claim in range(len(ids)):
         longest = max(longest, length(get(ends, claim) - get(starts, claim)) + 2 * radii[claim])
-    # No claim is wider than a square, so each lies in four at the most.
-    per_m, buckets = 1 / max(_CELL_RADII * widest, longest + 2 * widest), 64
-    while buckets < 16 * len(ids):
+    # A claim is filed under the squares of all seats that it could meet, which are four at the most.
+    margin, buckets = (_LAST_STEPS + 1) * widest, 64
+    per_m = 1 / (longest + 2 * margin + _LEAST_CELL_M)
+    while buckets < 64 * len(ids):
         buckets *= 2
-    latest, earlier = heap.scratch(buckets, np.int64), heap.scratch(9 * len(ids), np.int64)
+    latest, earlier = heap.scratch(buckets, np.int32), heap.scratch(9 * len(ids), np.int32)
     fill(latest, _NO_CLAIM)
     for claim in range(len(ids)):
         start, end, entry = get(starts, claim), get(ends, claim), 9 * claim
-        for x in range(*_cells(start.x, end.x, radii[claim] + widest, per_m)):
-            for y in range(*_cells(start.y, end.y, radii[claim] + widest, per_m)):
+        for x in range(*_cells(start.x, end.x, radii[claim] + margin, per_m)):
+            for y in range(*_cells(start.y, end.y, radii[claim] + margin, per_m)):
                 bucket = (x + 7919 * y) & (buckets - 1)
                 earlier[entry], latest[bucket] = latest[bucket], entry
                 entry += 1
-    for row in range(len(other_ids)):
-        if is_refused[row] if are_claims else not has_target[row]:
-            continue
-        start, end = get(positions, row), get(targets, row)
-        if dot(end - start, end - start) > (_LAST_STEPS * other_radii[row]) ** 2:
-            start = end
-        for x in range(*_cells(start.x, end.x, 0.0, per_m)):
-            for y in range(*_cells(start.y, end.y, 0.0, per_m)):
-                entry = latest[(x + 7919 * y) & (buckets - 1)]
-                while entry != _NO_CLAIM:
-                    claim, entry = entry // 9, earlier[entry]
-                    if ids[claim] != other_ids[row] and (claim > row or not are_claims):
-                        gap = _gap(get(starts, claim), get(ends, claim), start, end)
-                        is_refused[claim] |= gap < radii[claim] + other_radii[row]
+    _weigh(claims, others, has_target, is_refused, latest, earlier, per_m)
     heap.scratch_used = used
+
+
+@inline
+def _weigh(
+    claims: Claims,
+    others: Claims,
+    has_target: np.ndarray,
+    is_refused: np.ndarray,
+    latest: np.ndarray,
+    earlier: np.ndarray,
+    per_m: float,
+) -> None:
+    are_claims = len(has_target) == 0
+    for row in range(len(others.ids)):
+        end = get(others.ends, row)
+        bucket = (i64(np.floor(end.x * per_m)) + 7919 * i64(np.floor(end.y * per_m))) & (len(latest) - 1)
+        entry = latest[np.uint64(bucket)]
+        if entry == _NO_CLAIM or (is_refused[row] if are_claims else not has_target[row]):
+            continue
+        start = get(others.starts, row)
+        if dot(end - start, end - start) > (_LAST_STEPS * others.radii[row]) ** 2:
+            start = end
+        while entry != _NO_CLAIM:
+            claim, entry = entry // 9, earlier[entry]
+            first, last, room = (
+                get(claims.starts, claim),
+                get(claims.ends, claim),
+                claims.radii[claim] + others.radii[row],
+            )
+            apart = absolute(first + last - start - end) - absolute(last - first) - absolute(end - start)
+            is_near = max(apart.x, apart.y, apart.z) <= 2.001 * room
+            if is_near and claims.ids[claim] != others.ids[row] and (claim > row or not are_claims):
+                is_refused[claim] |= _gap(first, last, start, end) < room

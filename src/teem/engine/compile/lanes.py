@@ -69,44 +69,6 @@ def _boxes_in_reach(boxes: Any, first: Any, point: Any, period: Any, reach_squar
     return types.int64(boxes, types.int64, point, period, types.float32), generate
 
 
-@generates(lanes.points_in_reach)
-def _points_in_reach(
-    boxes: Any, first: Any, point: Any, reach_squared: Any, distances: Any, start: Any
-) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        node, total = _Node(context, builder, boxes, *values[:2]), None
-        for axis in range(3):
-            apart = builder.fsub(node.centers(axis), node.broadcast(values[2], axis))
-            squared = builder.fmul(apart, apart)
-            total = squared if total is None else builder.fadd(total, squared)
-        address = builder.gep(make_array(distances)(context, builder, values[4]).data, [values[5]])
-        builder.store(total, builder.bitcast(address, _FLOATS.as_pointer()), align=4)
-        return node.bits_at_most(total, node.broadcast(values[3]))
-
-    assert boxes.dtype == point.dtype == types.float32 and distances.dtype == types.int32
-    return types.int64(boxes, types.int64, point, types.float32, distances, types.int64), generate
-
-
-@generates(lanes.sort_lanes)
-def _sort_lanes(keys: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        kind, lanes = ir.VectorType(_INDEX, LANES), range(LANES)
-        address = builder.bitcast(make_array(keys)(context, builder, values[0]).data, kind.as_pointer())
-        numbers = builder.load(address, align=4)
-        for size in (2, 4, 8, 16):
-            for flip in (size - 1, *(step for step in (4, 2, 1) if step < size // 2)):
-                others = builder.shuffle_vector(numbers, numbers, kind([lane ^ flip for lane in lanes]))
-                is_less = builder.icmp_signed("<", numbers, others)
-                low, high = builder.select(is_less, numbers, others), builder.select(is_less, others, numbers)
-                picks = kind([lane + LANES * (lane > lane ^ flip) for lane in lanes])
-                numbers = builder.shuffle_vector(low, high, picks)
-        builder.store(numbers, address, align=4)
-        return context.get_dummy_value()
-
-    assert keys.dtype == types.int32
-    return types.none(keys), generate
-
-
 @generates(lanes.boxes_on_ray)
 def _boxes_on_ray(boxes: Any, first: Any, start: Any, per_move: Any, pad: Any, share: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:

@@ -9,7 +9,7 @@ from numba.core import base, cgutils, lowering, typing
 from numba.core.datamodel import default_manager, models
 from numba.core.imputils import RefType, iternext_impl, lower_builtin
 
-from teem.engine.compile import mathematics, objects, value_types
+from teem.engine.compile import lane_values, mathematics, objects, value_types
 from teem.engine.compile.calls import ENTRY, Code, Plan, Value, plan_call
 from teem.engine.compile.objects import Callee, FunctionValue, RecordClass
 from teem.engine.compile.value_types import (
@@ -130,7 +130,7 @@ def _is_starred(first: Any, second: Any) -> bool:
 
 def _operation(function: Any, arguments: tuple[Any, ...]) -> Plan | None:
     """An operator whose first argument's class has a method for it."""
-    if own := mathematics.plan_for(function, arguments):
+    if own := mathematics.plan_for(function, arguments) or lane_values.plan_for(function, arguments):
         return own
     if function is float and arguments and isinstance(arguments[0], types.Boolean):
         return Plan(types.float64, lambda code, flag: code.convert(Value(arguments[0], flag), types.float64))

@@ -18,25 +18,29 @@ FRACTION_BITS = 16
 
 
 @intrinsic
-def boxes_in_reach(boxes: np.ndarray, first: int, point: Any, period: Any, reach_squared: float) -> int:
-    """A bit for each box within reach of `point`. Each axis wraps with its `period`, if there is one."""
-    raise NotImplementedError
+def lanes_at(array: np.ndarray, index: int, width: int) -> Any:
+    """A constant number of float32 or int32 as one value, which only the CPU has.
 
-
-@intrinsic
-def points_in_reach(
-    boxes: np.ndarray, first: int, point: Any, reach_squared: float, distances: np.ndarray, start: int
-) -> int:
-    """A bit for each center within reach of `point`.
-
-    All sixteen squared distances are stored in `distances` from `start` on, as the bits of float32.
+    Floats take `+`, `-`, `*` and `abs`, whole numbers `&` and `|`, and both `min` and `max`. `<=` gives a bit
+    for each lane. A plain number stands for itself in every lane.
     """
     raise NotImplementedError
 
 
 @intrinsic
-def sort_lanes(keys: np.ndarray) -> None:
-    """Sort the first sixteen int32 in place."""
+def put_lanes(array: np.ndarray, index: int, values: Any) -> None:
+    raise NotImplementedError
+
+
+@intrinsic
+def reinterpreted(values: Any) -> Any:
+    """The bits of lanes of float32 as int32, or the other way round."""
+    raise NotImplementedError
+
+
+@intrinsic
+def boxes_in_reach(boxes: np.ndarray, first: int, point: Any, period: Any, reach_squared: float) -> int:
+    """A bit for each box within reach of `point`. Each axis wraps with its `period`, if there is one."""
     raise NotImplementedError
 
 

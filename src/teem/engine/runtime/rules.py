@@ -18,6 +18,8 @@ from teem.engine.runtime.lists import List
 # What a block's rules touch stays in the second-level cache from one rule to the next.
 BLOCK_ROWS = 256
 
+_ALL_BITS = np.uint64(2**64 - 1)
+
 RULES: dict[str, "Rule"] = {}
 """Every rule, by its name."""
 
@@ -88,7 +90,6 @@ class Pass(List[Task]):
 
 @inline
 def is_turn(count: int, interval: int) -> bool:
-    """True for one in `interval` counts. Dividing is slow, and most intervals are powers of two."""
-    if interval & (interval - 1) == 0:
-        return count & (interval - 1) == 0
-    return np.uint64(count) % np.uint64(interval) == 0
+    """Whether `interval` divides a count's low 32 bits. In a loop, this takes no division for each count."""
+    inverse = _ALL_BITS // np.uint64(interval)
+    return np.uint64(np.uint32(count)) * (inverse + np.uint64(1)) <= inverse

@@ -9,9 +9,9 @@ from teem.engine.native.lanes import LANES
 from teem.engine.native.marks import native
 from teem.engine.processor import Processor, new_processor
 from teem.engine.runtime.arrays import Ranked, fill, sort
-from teem.engine.runtime.rules import BLOCK_ROWS, Rule
+from teem.engine.runtime.rules import Rule
 from teem.engine.runtime.table import NO_ROW
-from teem.engine.spatial import leaf_search
+from teem.engine.spatial import batch_search
 from teem.engine.spatial.ordering import spatial_order
 from teem.engine.spatial.point_tree import (
     MOST_NEIGHBORS,
@@ -22,6 +22,7 @@ from teem.engine.spatial.point_tree import (
     Tree,
     empty_tree,
     find_nearest,
+    fit_leaf,
     fit_node,
     renew,
     tree_bytes,
@@ -45,7 +46,8 @@ class Search(NamedTuple):
 
     @native
     def fit(self) -> None:
-        start, size = 0, self.tree.leaves
+        start, size = self.tree.leaves, (self.tree.leaves + LANES - 1) // LANES
+        self.processor.run(fit_leaf.bind(self.points, self.tree), start, block_rows=_NODES_PER_BLOCK)
         while start < len(self.tree.first_child):
             self.processor.run(
                 fit_node.bind(self.points, self.tree), start + size, start=start, block_rows=_NODES_PER_BLOCK
@@ -56,10 +58,10 @@ class Search(NamedTuple):
     def renew(self, renewals: Renewals) -> None:
         points, tree, processor = self.points, self.tree, self.processor
         arguments = points, tree, self.lists, self.radius_squared, renewals
-        is_plain = self.lists.width <= leaf_search.WIDEST and points.period.x == np.inf
+        is_plain = self.lists.width <= batch_search.WIDEST and points.period.x == np.inf
         if is_plain and not processor.is_gpu:
             processor.run(
-                leaf_search.renew_leaf.bind(*arguments), tree.leaves, block_rows=BLOCK_ROWS // LANES
+                batch_search.renew_branch.bind(*arguments), (tree.leaves + LANES - 1) // LANES, block_rows=1
             )
         else:
             processor.run(renew.bind(*arguments), len(points.ids))

@@ -17,7 +17,21 @@ from teem.engine.native.marks import inline, native, shared
 from teem.engine.runtime.arrays import fill, part
 from teem.engine.runtime.rules import Rule, is_turn
 from teem.engine.runtime.table import NO_ROW
-from teem.engine.vectors import HALF, NOTHING, Vec, dot, f32, get, narrow, offset, put
+from teem.engine.vectors import (
+    HALF,
+    INFINITY,
+    ONE,
+    ZERO,
+    Vec,
+    dot,
+    f32,
+    get,
+    highest,
+    lowest,
+    narrow,
+    offset,
+    put,
+)
 
 MOST_NEIGHBORS = 1024
 UNSEARCHED = -1
@@ -25,10 +39,12 @@ UNSEARCHED = -1
 
 NOT_STEPPING = -1
 
+BRANCH_ROWS = LANES * LANES
+"""A branch is a node just above the leaves, which all share its anchor."""
 STACK_DEPTH = 8 * LANES
 # Boxes and reaches grow by more than float32's rounding, so that the tree never hides a neighbor.
 _BOX_SLACK = f32(1e-6)
-REACH_SLACK = f32(1.0001)
+REACH_SLACK, _SLACK_PER_M2 = f32(1.002), f32(1e-9)
 
 
 class Lists(NamedTuple):
@@ -85,14 +101,20 @@ def node_count(rows: int) -> int:
 
 
 @inline
+def _nodes_for(rows: int) -> int:
+    """Even a single leaf has a branch above it."""
+    return node_count(rows) + (0 < rows <= LANES)
+
+
+@inline
 def tree_bytes(rows: int) -> int:
-    return node_count(rows) * (4 * NODE_FLOATS + 80)
+    return _nodes_for(rows) * (4 * NODE_FLOATS + 80)
 
 
 @native
 def empty_tree(address: int, rows: int) -> Tree:
     """An unfitted tree for so many rows, in the `tree_bytes` at an address."""
-    nodes = node_count(rows)
+    nodes = _nodes_for(rows)
     wholes, floats = (
         array_at(address, np.int64, 2 * nodes),
         array_at(address + 16 * nodes, np.float64, 6 * nodes),
@@ -107,7 +129,9 @@ def empty_tree(address: int, rows: int) -> Tree:
         child_count=part(wholes, nodes, 2 * nodes),
         leaves=_above(rows),
     )
-    fill(tree.boxes, f32(np.nan))
+    for node in range(nodes):
+        fill(part(tree.boxes, node * NODE_FLOATS, (node + 1) * NODE_FLOATS), f32(np.nan))
+        fill(part(tree.boxes, node * NODE_FLOATS + 3 * LANES, (node + 1) * NODE_FLOATS), ZERO)
     start, stop, node = 0, rows, 0
     while node < nodes:
         level = node
@@ -119,26 +143,46 @@ def empty_tree(address: int, rows: int) -> Tree:
 
 
 @Rule
+def fit_leaf(leaf: int, points: Points, tree: Tree) -> None:
+    first, low = leaf * LANES, Vec(INFINITY, INFINITY, INFINITY)
+    anchor, high = get(points.positions, first & -BRANCH_ROWS), low * -ONE
+    for lane in range(tree.child_count[leaf]):
+        place = offset(anchor, get(points.positions, first + lane), points.period)
+        for axis in range(3):
+            tree.boxes[np.uint64(leaf * NODE_FLOATS + axis * LANES + lane)] = place[axis]
+        low, high = lowest(place, low), highest(place, high)
+    _enclose(leaf, tree, anchor, low, high)
+
+
+@Rule
 def fit_node(node: int, points: Points, tree: Tree) -> None:
-    is_leaf = node < tree.leaves
-    centers = points.positions if is_leaf else tree.centers
-    first = tree.first_child[node]
-    anchor = get(centers, first)
-    low = high = NOTHING
+    first, low = tree.first_child[node], Vec(INFINITY, INFINITY, INFINITY)
+    anchor, high = get(tree.anchors, first), low * -ONE
     for lane in range(tree.child_count[node]):
-        center = offset(anchor, get(centers, first + lane), points.period)
-        half = NOTHING if is_leaf else get(tree.halves, first + lane)
+        center = offset(anchor, get(tree.centers, first + lane), points.period)
+        half = get(tree.halves, first + lane)
         slack = (abs(center.x) + abs(center.y) + abs(center.z) + half.x + half.y + half.z) * _BOX_SLACK
         half = half + Vec(slack, slack, slack)
         for axis in range(3):
             tree.boxes[np.uint64(node * NODE_FLOATS + axis * LANES + lane)] = center[axis]
             tree.boxes[np.uint64(node * NODE_FLOATS + (3 + axis) * LANES + lane)] = half[axis]
-        below, above = center - half, center + half
-        low = Vec(min(low.x, below.x), min(low.y, below.y), min(low.z, below.z))
-        high = Vec(max(high.x, above.x), max(high.y, above.y), max(high.z, above.z))
+        low, high = lowest(center - half, low), highest(center + half, high)
+    _enclose(node, tree, anchor, low, high)
+
+
+@inline
+def _enclose(node: int, tree: Tree, anchor: Vec, low: Vec, high: Vec) -> None:
     put(tree.anchors, node, anchor)
     put(tree.centers, node, anchor + (low + high) * HALF)
     put(tree.halves, node, (high - low) * HALF)
+
+
+@inline
+def _children_in_reach(tree: Tree, node: int, here: Vec, period: Vec, reach: float) -> int:
+    """A leaf's points have no slack of their own, so the reach grows with their distance from the anchor."""
+    from_anchor = offset(get(tree.anchors, node), here, period)
+    reach = reach * REACH_SLACK + dot(from_anchor, from_anchor) * _SLACK_PER_M2
+    return boxes_in_reach(tree.boxes, node * NODE_FLOATS, from_anchor, narrow(period), reach)
 
 
 @inline
@@ -188,15 +232,13 @@ def search(row: int, points: Points, tree: Tree, lists: Lists, radius_squared: f
     distances = stack_array(_LIST_ROOM, np.float32)
     stack = stack_array(STACK_DEPTH, np.int64)
     here = get(points.positions, row)
-    period = narrow(points.period)
     reach = min(radius_squared, _first_reach_squared(row, points, lists))
     found = 0
     stack[0], depth = len(tree.first_child) - 1, 1
     while depth > 0:
         depth -= 1
         node = stack[np.uint64(depth)]
-        from_anchor = offset(get(tree.anchors, node), here, points.period)
-        near = boxes_in_reach(tree.boxes, node * NODE_FLOATS, from_anchor, period, reach * REACH_SLACK)
+        near = _children_in_reach(tree, node, here, points.period, reach)
         first = tree.first_child[np.uint64(node)]
         while near:
             child = first + lowest_bit(near)
@@ -225,10 +267,7 @@ def find_nearest(
     while depth > 0:
         depth -= 1
         node = stack[np.uint64(depth)]
-        from_anchor = offset(get(tree.anchors, node), here, points.period)
-        near = boxes_in_reach(
-            tree.boxes, node * NODE_FLOATS, from_anchor, narrow(points.period), reach * REACH_SLACK
-        )
+        near = _children_in_reach(tree, node, here, points.period, reach)
         while near:
             child = tree.first_child[np.uint64(node)] + lowest_bit(near)
             near &= near - 1
@@ -247,8 +286,12 @@ def find_nearest(
 @inline
 def is_due(row: int, points: Points, lists: Lists, renewals: Renewals) -> bool:
     steps = renewals.steps[renewals.activities[row]]
-    is_stale = (lists.counts[row] == UNSEARCHED) | is_turn(points.ids[row] + steps, renewals.interval)
-    return is_stale & (steps != NOT_STEPPING)
+    return is_stale(row, points, lists, steps, renewals.interval) & (steps != NOT_STEPPING)
+
+
+@inline
+def is_stale(row: int, points: Points, lists: Lists, steps: int, interval: int) -> bool:
+    return (lists.counts[row] == UNSEARCHED) | is_turn(points.ids[row] + steps, interval)
 
 
 @Rule

@@ -27,10 +27,14 @@ from teem.engine.vectors import (
 from teem.habitat.ground import (
     AIR,
     NO_GROUND,
+    Ground,
+    grid_height,
     has_surface,
     is_tiled,
     levels,
     may_touch_surface,
+    open_water,
+    prefetch_levels,
     sweep_tile_edges,
     sweep_water,
     water_column,
@@ -44,6 +48,7 @@ from teem.locomotion.collision.nearby import Nearby, is_among_solids, measure_cl
 from teem.locomotion.resources import Mover
 
 _MOST_SLIDES = 4
+_FEWEST_TO_PREFETCH = 2**16
 # A slide leans away from the surface by this share of its length, so that rounding can't catch it.
 _SLIDE_LIFT = 1e-3
 # A surface whose normal is more level than this is a wall, which turns an animal as well as stopping it.
@@ -64,7 +69,26 @@ def add_containment(tasks: Pass, mover: Mover, nearby: Nearby, hull: Hull) -> No
     if is_open:
         tasks.add(_move_if_clear.bind(animals, space, hull, has_moved))
         tasks.add(_find_ground.bind(animals, space, hull, has_moved))
+    else:
+        add_prefetching(tasks, mover)
     add_sweep(tasks, mover, nearby, hull, has_moved)
+
+
+@native
+def add_prefetching(tasks: Pass, mover: Mover) -> None:
+    """Scattered animals miss the cache on the ground. In a long rule, each would wait for that in turn."""
+    ground = mover.space.ground
+    if mover.table.device is None and len(ground.grid.values) >= _FEWEST_TO_PREFETCH and not is_tiled(ground):
+        tasks.add(_prefetch_ground.bind(mover.animals.position, ground))
+
+
+@Rule
+def _prefetch_ground(
+    row: int,
+    positions: np.ndarray,
+    ground: Ground,
+) -> None:
+    prefetch_levels(ground, get(positions, row).x, get(positions, row).y)
 
 
 @native
@@ -205,14 +229,13 @@ def _move_if_clear(row: int, animals: Animals, space: Space, hull: Hull, has_mov
     has_moved[row] = is_clear
 
 
-@Rule
+@WideRule
 def _find_ground(row: int, animals: Animals, space: Space, hull: Hull, has_moved: np.ndarray) -> None:
-    if has_moved[row]:
-        end = get(animals.position, row)
-        height, water = levels(space.ground, end.x, end.y)
-        animals.ground[row] = max(height, water)
-        if end.z < water:
-            put(animals.position, row, _over_lake(end, water, hull.radius * hull.size[row]))
+    end, before = get(animals.position, row), animals.ground[row]
+    height, water = grid_height(space.ground.grid, end.x, end.y), open_water(space.ground, end.x, end.y)
+    animals.ground[row] = max(height, water) if has_moved[row] else before
+    if has_moved[row] & (end.z < water):
+        put(animals.position, row, _over_lake(end, water, hull.radius * hull.size[row]))
 
 
 @Rule

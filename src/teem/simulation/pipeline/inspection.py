@@ -27,7 +27,7 @@ def pulls(group: GroupState) -> np.ndarray:
 def forces(pipeline: GroupPipeline, table: Table) -> dict[str, np.ndarray]:
     """Each steering rule is run alone. A turn shows as the sideways push that would cause it."""
     wishes, count = next(iter(pipeline.cohorts)).near.resources.mover.wishes, len(table)
-    asked_force, asked_turn = wishes.asked_force.reshape(-1, 3)[:count], wishes.asked_turn[:count]
+    *force, turn = sums = [each[:count] for each in wishes.asked]
     leftward = np.cross((0, 0, 1), table["velocity"]).astype(np.float32)
     # Some rules write to columns of their own.
     before = {name: table[name].copy() for name in table.columns}
@@ -35,9 +35,10 @@ def forces(pipeline: GroupPipeline, table: Table) -> dict[str, np.ndarray]:
     for cohort in pipeline.cohorts:
         for index, behavior in enumerate(cohort.behaviors):
             cohort.steer_alone(index)
-            asked = (asked_force + leftward * asked_turn[:, None])[table.rows_by_id]
+            asked = (np.column_stack(force) + leftward * turn[:, None])[table.rows_by_id]
             found[behavior.name] = found.get(behavior.name, 0) + asked
-            asked_force[:], asked_turn[:] = 0, 0
+            for each in sums:
+                each[:] = 0
     for name, values in before.items():
         table[name][:] = values
     return found
