@@ -17,7 +17,7 @@ import teem
 
 FORMING_S = 10
 MANY, FEW = 100_000, 10_000
-BUDGET, BUDGET_VIEW_M = 120_000, 450
+BUDGET, BUDGET_VIEW_M = 80_000, 280
 SAMPLES = Path(os.environ.get("TEEM_SAMPLES", Path(__file__).parents[2] / "shared" / "samples"))
 # What each starling's tick must read, and write.
 READ = ("id", "position", "velocity", "posture", "turn_rate", "size", "pace", "tempo", "neighbors")

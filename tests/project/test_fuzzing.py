@@ -121,4 +121,4 @@ def test_a_restored_group_has_a_name_that_can_be_printed(tmp_path):
 @pytest.mark.parametrize("odd", [np.nan, np.inf])
 def test_points_that_are_not_finite_are_sorted_like_any(odd):
     points = np.where(np.arange(300).reshape(100, 3) < 3, 0, odd)
-    assert sorted(spatial_order(new_heap(), None, 1, points, np.empty(0, np.uint8))) == list(range(100))
+    assert sorted(spatial_order(new_heap(), None, 1, points)) == list(range(100))

@@ -12,7 +12,7 @@ from teem.engine.native.marks import inline, native
 from teem.engine.processor import Processor
 from teem.engine.random import Seed, smooth_noise
 from teem.engine.runtime.heap import Heap
-from teem.engine.runtime.rules import Rule
+from teem.engine.runtime.rules import Rule, WideRule
 from teem.engine.runtime.schedule import Rows
 from teem.engine.runtime.table import Column
 from teem.engine.spatial.clusters import Clusters, mean_of, sums_by_label
@@ -108,13 +108,20 @@ def _reshape(
         sizes[host] += clusters.sizes[flock]
         put(centers, host, get(centers, host) + counted.way(host, flock) * clusters.sizes[flock])
     reaches, wavelengths = heap.scratch(count, np.float32), heap.scratch(count, np.float32)
+    moments, middle_waves = heap.scratch(count, np.float64), heap.scratch(3 * count, np.float32)
     for flock in range(count):
         if hosts[flock] == flock:
             put(centers, flock, get(clusters.centers, flock) + get(centers, flock) * (1 / sizes[flock]))
             reaches[flock] = room * math.pow(sizes[flock], power)
             wavelengths[flock] = room * math.pow(max(sizes[flock], _FEWEST_FOR_WAVES), power)
+            # Flocks in different places are at different moments of the waves.
+            center = get(centers, flock)
+            moments[flock] = (
+                mover.animals.tick[0] * style.waves_per_tick + (center.x + center.y) * style.waves_per_m
+            )
+            put(middle_waves, flock, _waves(style, NOTHING, moments[flock]))
     velocities = _means(processor, clusters, hosts, sizes, mover.animals.velocity)
-    flocks = _Flocks(clusters.labels, hosts, centers, velocities, reaches, wavelengths)
+    flocks = _Flocks(clusters.labels, hosts, centers, velocities, reaches, wavelengths, moments, middle_waves)
     processor.run(_find_pull.bind(mover.animals, flocks, style, fresh), len(clusters.labels))
     # Pulls that sum to nothing bend a flock, and leave its course to the other behaviors.
     means = _means(processor, clusters, hosts, sizes, fresh)
@@ -167,6 +174,8 @@ class _Flocks(NamedTuple):
     velocities: np.ndarray
     reaches: np.ndarray
     wavelengths: np.ndarray
+    moments: np.ndarray
+    middle_waves: np.ndarray
 
 
 class _Style(NamedTuple):
@@ -190,15 +199,13 @@ def _waves(style: _Style, place: Vec, moment: float) -> Vec:
     return total
 
 
-@Rule
+@WideRule
 def _find_pull(row: int, animals: Animals, flocks: _Flocks, style: _Style, pulls: np.ndarray) -> None:
     flock = flocks.hosts[flocks.labels[row]]
     outward = offset(get(flocks.centers, flock), get(animals.position, row), style.period)
     place = outward * (ONE / flocks.wavelengths[flock])
-    # Flocks in different places are at different moments of the waves, and a small one bends less.
-    center = get(flocks.centers, flock)
-    moment = animals.tick[0] * style.waves_per_tick + (center.x + center.y) * style.waves_per_m
-    wave = (_waves(style, place, moment) - _waves(style, NOTHING, moment)) * (
+    # A small flock bends less.
+    wave = (_waves(style, place, flocks.moments[flock]) - get(flocks.middle_waves, flock)) * (
         flocks.reaches[flock] / flocks.wavelengths[flock]
     )
     pull = (get(flocks.velocities, flock) - get(animals.velocity, row)) * style.keep_course

@@ -10,6 +10,7 @@ from teem.engine.native.marks import inline, native
 from teem.engine.runtime.schedule import CALL_BACK, DECIDE, MOVE, PAIR, SENSE, STEER
 from teem.engine.vectors import NOWHERE
 from teem.simulation.groups import activity
+from teem.simulation.groups.rates import SLOW
 from teem.simulation.world_data import WorldData
 
 # A careful step has this much scratch: to begin with, for each animal of the largest group, and more for each
@@ -94,7 +95,8 @@ def _take_inputs(world: WorldData) -> None:
     for pipeline in world.pipelines.all:
         pipeline.group.modes.update(clock.time)
         if pipeline.group.table.active:
-            is_busy |= pipeline.group.sort_if_due(clock.time, is_busy)
+            is_slowed = pipeline.partition is not None and pipeline.partition.slowest == SLOW
+            is_busy |= pipeline.group.sort_if_due(clock.time, is_busy, is_slowed)
             pipeline.update(False)
 
 
@@ -148,7 +150,7 @@ def prepare(world: WorldData) -> None:
         table = pipeline.group.table
         if len(table):
             if not world.is_careful:
-                pipeline.group.sort_if_due(world.clock.time, False)
+                pipeline.group.sort_if_due(world.clock.time, False, False)
             pipeline.update(not math.isnan(world.landmarks.observer.point.x))
             pipeline.search.follow_rows()
             largest, sitters = (

@@ -64,8 +64,9 @@ _LEEWAY, _PAST_THE_RADIUS = f32(1.15), f32(1.02)
 _ROUNDING, _ROUNDING_PER_M = f32(5e-5), f32(3e-6)
 # A squared reach grows or shrinks by this factor from one try to the next.
 _STEP, _TRIES = f32(2.2), 5
-# Without an old list, it starts at this share of its leaf's squared half diagonal.
-_FIRST_GUESS = f32(0.6)
+# Without an old list, it starts at this share of its leaf's squared half diagonal, and with one at
+# no more than this.
+_FIRST_GUESS, _MOST_GUESS = f32(0.6), f32(1.5)
 _NO_KEY, _TOP_BIT, _NO_REACH = np.int32(0x7F000000), -(2**63), f32(-1)
 
 
@@ -81,6 +82,11 @@ class _Batch(NamedTuple):
     """Those within any row's reach."""
     points: np.ndarray
     """Those leaves' x, then their y and z, from the first row."""
+    spans: np.ndarray
+    """How far each leaf's anchor is, squared. Rounding errors grow with that.
+
+    Once the candidates are known, the first two are the greatest distances of all, and of their leaves.
+    """
     candidates: np.ndarray
     """Places in `points`."""
     keys: np.ndarray
@@ -131,11 +137,8 @@ def _beyond(distance: Any, half: Any) -> Any:
 
 
 @inline
-def _find_leaves(tree: Tree, batch: _Batch, origin: Vec, reached: np.ndarray) -> tuple[int, float]:
-    """Fill in `leaves` and `points`, and in `reached` a bit for each row that reaches each leaf.
-
-    Returns their number, or -1 for too many, and how far off their anchors are.
-    """
+def _find_leaves(tree: Tree, batch: _Batch, origin: Vec, reached: np.ndarray) -> int:
+    """List the leaves, with a bit in `reached` for each row. Returns their number, or -1 for too many."""
     low, high, widest = NOTHING, NOTHING, ZERO
     for lane in range(_BATCH):
         place = _one(batch.places, lane, _BATCH)
@@ -157,7 +160,7 @@ def _find_leaves(tree: Tree, batch: _Batch, origin: Vec, reached: np.ndarray) ->
         else:
             node_count = _listed(near, first, nodes, node_count, 4)
         if node_count > _MOST_NODES or boxed_count > _MOST_BOXED:
-            return -1, ZERO
+            return -1
         index += 1
     places, reaches, count = _places(batch), lanes_at(batch.reaches, 0, _BATCH) * REACH_SLACK, 0
     for index in range(boxed_count):
@@ -168,8 +171,7 @@ def _find_leaves(tree: Tree, batch: _Batch, origin: Vec, reached: np.ndarray) ->
         boxed[np.uint64(count)], reached[np.uint64(count)] = code, near
         count += near != 0
     if count > _MOST_LEAVES:
-        return -1, ZERO
-    farthest = ZERO
+        return -1
     for slot in range(count):
         code = boxed[np.uint64(slot)]
         leaf, shift = (
@@ -179,8 +181,8 @@ def _find_leaves(tree: Tree, batch: _Batch, origin: Vec, reached: np.ndarray) ->
         points, batch.leaves[np.uint64(slot)] = _sixteen(tree.boxes, leaf * NODE_FLOATS, LANES) + shift, leaf
         for axis in range(3):
             put_lanes(batch.points, axis * _POINT_ROOM + slot * LANES, points[axis])
-        farthest = max(farthest, dot(shift, shift))
-    return count, f32(2) * (math.sqrt(farthest) + half.x + half.y + half.z)
+        batch.spans[np.uint64(slot)] = dot(shift, shift) + dot(high - low, high - low)
+    return count
 
 
 @inline
@@ -201,6 +203,11 @@ def _find_candidates(batch: _Batch, leaves: int, reached: np.ndarray) -> int:
         )
         way = _sixteen(batch.points, i64(slot) * LANES, _POINT_ROOM) - _one(batch.places, i64(lane), _BATCH)
         hits[slot] |= np.uint16(dot(way, way) <= batch.reaches[lane])
+    of_all, of_hits = ZERO, ZERO
+    for index in range(leaves):
+        span = batch.spans[np.uint64(index)]
+        of_all, of_hits = max(of_all, span), max(of_hits, span * f32(hits[np.uint64(index)] != 0))
+    batch.spans[0], batch.spans[1] = math.sqrt(of_all), math.sqrt(of_hits)
     count, words = 0, array_at(address_of(hits), np.int64)
     for word in range((leaves + 3) >> 2):
         count = _listed(words[np.uint64(word)], word * 64, batch.candidates, count, 8)
@@ -227,18 +234,17 @@ def _rank(batch: _Batch, candidates: int) -> None:
 
 
 @inline
-def _search_batch(points: Points, tree: Tree, batch: _Batch) -> float:
-    """Fill in the keys. Returns how far the rows are from the anchors, or -1 if too much is within reach."""
+def _search_batch(points: Points, tree: Tree, batch: _Batch) -> bool:
+    """Fill in the keys, unless too much is within reach."""
     origin, reached = get(points.positions, batch.rows[0]), stack_array(_BOXED_ROOM, np.uint8)
     for lane in range(_BATCH):
         place = narrow(get(points.positions, batch.rows[lane]) - origin)
         batch.places[lane], batch.places[_BATCH + lane], batch.places[2 * _BATCH + lane] = place
-    leaves, farthest = _find_leaves(tree, batch, origin, reached)
+    leaves = _find_leaves(tree, batch, origin, reached)
     candidates = -1 if leaves < 0 else _find_candidates(batch, leaves, reached)
-    if candidates < 0:
-        return -ONE
-    _rank(batch, candidates)
-    return farthest
+    if candidates >= 0:
+        _rank(batch, candidates)
+    return candidates >= 0
 
 
 @inline
@@ -253,14 +259,15 @@ def _byte_for_each(bits: int) -> int:
 
 
 @inline
-def _take_lists(lists: Lists, batch: _Batch, radius_squared: float, farthest: float) -> tuple[int, int]:
+def _take_lists(lists: Lists, batch: _Batch, radius_squared: float) -> tuple[int, int]:
     """Write the lists that are certain. Returns a bit for each of those, and for each that is in doubt."""
-    doubts = stack_array(_BATCH, np.float32)
+    roots, reaches = stack_array(_BATCH, np.float32), lanes_at(batch.reaches, 0, _BATCH)
     for lane in range(_BATCH):
-        reach = abs(batch.reaches[lane])
-        doubts[lane] = reach * _ROUNDING + math.sqrt(reach) * farthest * _ROUNDING_PER_M
-    doubt = lanes_at(doubts, 0, _BATCH)
-    limits = min(lanes_at(batch.reaches, 0, _BATCH) - doubt, radius_squared)
+        roots[lane] = math.sqrt(abs(batch.reaches[lane]))
+    least, per_m = abs(reaches) * _ROUNDING, lanes_at(roots, 0, _BATCH) * _ROUNDING_PER_M
+    # Any leaf's errors may have hidden a point at the rim, but only those with candidates upset their order.
+    doubt = least + per_m * batch.spans[1]
+    limits = min(reaches - least - per_m * batch.spans[0], radius_squared)
     unclear, counts, is_in = 0, 0, 255
     for rank in range(1, lists.width + 2):
         squared = _squared(batch, rank)
@@ -283,15 +290,19 @@ def _take_lists(lists: Lists, batch: _Batch, radius_squared: float, farthest: fl
 @inline
 def _first_reach(row: int, points: Points, tree: Tree, lists: Lists) -> float:
     """The squared distance to search within, from a row's old list. A short one reached to the radius."""
+    half = get(tree.halves, row >> 4)
     if lists.counts[row] == UNSEARCHED:
-        half = get(tree.halves, row >> 4)
         return dot(half, half) * _FIRST_GUESS
     if lists.counts[row] != lists.width:
         return INFINITY
     here, last = get(points.positions, row), (row + 1) * lists.width - 1
     farthest = offset(here, get(points.positions, lists.rows[np.uint64(last)]), None)
     next_to_it = offset(here, get(points.positions, lists.rows[np.uint64(last - (lists.width > 1))]), None)
-    return _LEEWAY * max(dot(farthest, farthest), dot(next_to_it, next_to_it))
+    reach = _LEEWAY * max(dot(farthest, farthest), dot(next_to_it, next_to_it))
+    # In a crush, or after long steps, old neighbors are soon far off.
+    return (
+        min(reach, dot(half, half) * _MOST_GUESS) if tree.child_count[np.uint64(row >> 4)] == LANES else reach
+    )
 
 
 @inline
@@ -311,11 +322,9 @@ def _list_the_due(branch: int, points: Points, lists: Lists, renewals: Renewals,
     elif renewals.steps[activity] == NOT_STEPPING:
         return 0
     else:
-        steps = renewals.steps[activity]
+        steps, interval = renewals.steps[activity], renewals.intervals[activity]
         for index in range(size):
-            are_due[np.uint64(index)] = is_stale(
-                np.uint64(first + index), points, lists, steps, renewals.interval
-            )
+            are_due[np.uint64(index)] = is_stale(np.uint64(first + index), points, lists, steps, interval)
     for start in range(0, size, LANES):
         due = ~(lanes_at(are_due, start, LANES) <= 0) & (1 << min(size - start, LANES)) - 1
         count = _listed(due, first + start, rows, count, 8)
@@ -339,6 +348,7 @@ def renew_branch(
         stack_array(_PLACE_FLOATS, np.float32),
         stack_array(_MOST_LEAVES, np.int32),
         stack_array(_POINT_FLOATS, np.float32),
+        stack_array(_MOST_LEAVES, np.float32),
         stack_array(_CANDIDATE_ROOM, np.int32),
         stack_array(_KEY_ROOM, np.int32),
     )
@@ -346,15 +356,13 @@ def renew_branch(
     for attempt in range(_TRIES + 1):
         left = 0
         for start in range(0, count, _BATCH):
-            size, done, unclear, farthest = min(count - start, _BATCH), 0, 255, ZERO
+            size, done, unclear = min(count - start, _BATCH), 0, 255 * (attempt == _TRIES)
             for lane in range(_BATCH):
                 batch.rows[lane] = rows[np.uint64(start + min(lane, size - 1))]
                 batch.reaches[lane] = reaches[np.uint64(start + lane)] if lane < size else _NO_REACH
-            if attempt < _TRIES:
-                farthest = _search_batch(points, tree, batch)
-                done, unclear = (
-                    (0, 0) if farthest < ZERO else _take_lists(lists, batch, radius_squared, farthest)
-                )
+            has_room = attempt < _TRIES and _search_batch(points, tree, batch)
+            if has_room:
+                done, unclear = _take_lists(lists, batch, radius_squared)
             waiting = ~done & (1 << size) - 1
             while waiting:
                 lane = lowest_bit(waiting)
@@ -362,7 +370,7 @@ def renew_branch(
                 if unclear >> lane & 1:
                     search(i64(batch.rows[lane]), points, tree, lists, radius_squared)
                 else:
-                    reach = batch.reaches[lane] * (ONE / (_STEP * _STEP) if farthest < ZERO else _STEP)
+                    reach = batch.reaches[lane] * (_STEP if has_room else ONE / (_STEP * _STEP))
                     rows[np.uint64(left)], reaches[np.uint64(left)] = (
                         batch.rows[lane],
                         min(reach, widest),

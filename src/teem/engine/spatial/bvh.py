@@ -70,7 +70,7 @@ class Nodes(Struct):
         for item in range(count):
             least, most = lowest(least, get(low, item)), highest(most, get(high, item))
             put(lows, item, get(low, item) + get(high, item))
-        order = spatial_order(heap, None, 1, lows, heap.scratch(0, np.uint8))
+        order = spatial_order(heap, None, 1, lows)
         self.center, self.half, self.root = (least + most) * 0.5, (most - least) * 0.5, node_count(count) - 1
         for item, source in enumerate(order):
             put(lows, item, get(low, source) - self.center)

@@ -107,7 +107,7 @@ def find_neighbors(
 ) -> None:
     """Fill in each point's `width` nearest within `radius`, padded with `NO_ROW`, in any order of points."""
     heap, count, used = cpu.heap, len(ids), cpu.heap.scratch_used
-    order = spatial_order(heap, cpu.workers, cpu.threads, positions, heap.scratch(0, np.uint8))
+    order = spatial_order(heap, cpu.workers, cpu.threads, positions)
     points = Points(heap.scratch(3 * count, np.float64), heap.scratch(count, np.int64), period)
     lists = Lists(heap.scratch(count * width, np.int32), heap.scratch(count, np.int32), width)
     for row, source in enumerate(order):
@@ -117,9 +117,9 @@ def find_neighbors(
         cpu, points, empty_tree(heap.take_scratch(tree_bytes(count)), count), lists, f32(radius * radius)
     )
     search.fit()
-    renewals = Renewals(heap.scratch(count, np.uint8), heap.scratch(1, np.int64), 1)
+    renewals = Renewals(heap.scratch(count, np.uint8), heap.scratch(1, np.int64), heap.scratch(1, np.int64))
     fill(renewals.activities, 0)
-    fill(renewals.steps, 0)
+    renewals.steps[0], renewals.intervals[0] = 0, 1
     search.renew(renewals)
     for row, source in enumerate(order):
         for slot in range(width):

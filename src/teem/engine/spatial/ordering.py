@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from teem.engine.native.kinds import F64s, I32s, U8s
+from teem.engine.native.kinds import F64s, I32s
 from teem.engine.native.lanes import LANES
 from teem.engine.native.marks import inline, native, shared
 from teem.engine.processor import run_on_cpu
@@ -11,20 +11,14 @@ from teem.engine.runtime.rules import BLOCK_ROWS, Rule
 from teem.engine.runtime.workers import Workers
 from teem.engine.vectors import INFINITY, NOTHING, ZERO, Vec, f32, get, narrow, put
 
-_WIDEST_GAP = f32(1e30)
-
 
 @native
-def spatial_order(heap: Heap, workers: Workers | None, threads: int, points: F64s, sets: U8s) -> I32s:
-    """Row numbers of the flattened (n, 3) points, in k-d order. They are scratch.
-
-    Rows with different numbers in `sets` are kept apart. It may be empty.
-    """
+def spatial_order(heap: Heap, workers: Workers | None, threads: int, points: F64s) -> I32s:
+    """Row numbers of the flattened (n, 3) points, in k-d order. They are scratch."""
     count, span = len(points) // 3, 2
     order, used = heap.scratch(count, np.int32), heap.scratch_used
     near_first = heap.scratch(3 * count, np.float32)
     _from_the_first(points, near_first, order)
-    _set_apart(near_first, sets)
     while span < count:
         span *= 2
     while span > LANES:
@@ -47,15 +41,6 @@ def _from_the_first(points: np.ndarray, near_first: np.ndarray, order: np.ndarra
         order[row], way = row, narrow(get(points, row) - get(points, 0))
         # No pivot would ever split off points that aren't finite.
         put(near_first, row, way if abs(way.x) + abs(way.y) + abs(way.z) < INFINITY else NOTHING)
-
-
-@inline
-def _set_apart(points: np.ndarray, sets: np.ndarray) -> None:
-    widest = ZERO
-    for index in range(3 * len(sets)):
-        widest = max(widest, abs(points[np.uint64(index)]))
-    for row in range(len(sets)):
-        points[np.uint64(3 * row)] += min(f32(4) * widest, _WIDEST_GAP) * f32(sets[row])
 
 
 @inline

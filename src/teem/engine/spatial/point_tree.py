@@ -64,12 +64,12 @@ class Points(NamedTuple):
 
 
 class Renewals(NamedTuple):
-    """A row's list is renewed at one in `interval` of its steps, staggered by id."""
+    """A row's list is renewed at one in so many of its steps, staggered by id."""
 
     activities: U8s
     steps: I64s
     """For each activity, the steps that its rows have taken, or `NOT_STEPPING` if they take none now."""
-    interval: int
+    intervals: I64s
 
 
 class Tree(NamedTuple):
@@ -285,8 +285,8 @@ def find_nearest(
 
 @inline
 def is_due(row: int, points: Points, lists: Lists, renewals: Renewals) -> bool:
-    steps = renewals.steps[renewals.activities[row]]
-    return is_stale(row, points, lists, steps, renewals.interval) & (steps != NOT_STEPPING)
+    steps, interval = renewals.steps[renewals.activities[row]], renewals.intervals[renewals.activities[row]]
+    return is_stale(row, points, lists, steps, interval) & (steps != NOT_STEPPING)
 
 
 @inline

@@ -11,7 +11,7 @@ from teem.engine.native.kinds import I64s, U8s
 from teem.engine.native.marks import inline, native
 from teem.engine.processor import Processor
 from teem.engine.random import Seed
-from teem.engine.runtime.arrays import copy_into, fill, part
+from teem.engine.runtime.arrays import fill, part
 from teem.engine.runtime.documents import Node, text_of
 from teem.engine.runtime.heap import Heap, Struct
 from teem.engine.runtime.table import ACTIVE, INACTIVE, NO_ROW, Columns, Table
@@ -209,13 +209,12 @@ class GroupData(Struct):
             tuning = Tuning(self.heap, self.tuning.species, True, self.seed)
             self.take(tuning, self.columns_for(tuning))
 
-    def sort_if_due(self, time: float, is_busy: bool) -> bool:
-        if not self.order.is_due(time, is_busy):
+    def sort_if_due(self, time: float, is_busy: bool, is_slowed: bool) -> bool:
+        if not self.order.is_due(time, is_busy, is_slowed):
             return False
         kinds = self.table.flat("cohort") if len(self.tuning.cohorts) > 1 else self.table.flat("state")
-        self.order.sort(
-            time, kinds if len(self.tuning.cohorts) + len(self.tuning.stands) > 2 else part(kinds, 0, 0)
-        )
+        has_kinds = len(self.tuning.cohorts) + len(self.tuning.stands) > 2
+        self.order.sort(time, kinds if has_kinds else part(kinds, 0, 0), not math.isnan(self.reviewed_from.x))
         return True
 
     @native
@@ -290,21 +289,20 @@ class GroupData(Struct):
 
     @native
     def set_activity(self, activity: U8s) -> None:
-        table, waking, is_changed = self.table, 0, False
+        table, strays, is_changed = self.table, 0, False
         table.reserve_moves()
         fates = self.heap.scratch(len(table), np.uint8)
-        copy_into(table.edit("activity"), activity)
-        self.edits += 1
+        levels, self.edits = table.edit("activity"), self.edits + 1
         for row, level in enumerate(activity):
+            strays, levels[row] = strays + (level < HELD and level != levels[row]), level
             fates[row] = INACTIVE if level >= HELD else ACTIVE
             is_changed |= (level >= HELD) == (row < table.active)
-            waking += level < HELD and row >= table.active
+        self.order.strays += strays
         if is_changed:
             counts = table.edit("neighbor_count")
             for row in range(table.active):
                 counts[row] = UNSEARCHED if fates[row] == INACTIVE else counts[row]
             table.arrange(fates)
-            self.order.strays += waking
             self._forget_lost_neighbors()
 
     @native

@@ -14,17 +14,18 @@ from teem.engine.runtime.table import Table
 from teem.engine.spatial.ordering import spatial_order
 
 # Neighbors drift apart in storage, and the search slows, unless the rows are put in order this often.
-_SORT_INTERVAL_S = 1.0
+_SORT_INTERVAL_S, _SLOWED_SORT_INTERVAL_S = 1.0, 4.0
 _SHARE_UNSORTED = 1 / 32
 _LONGEST_UNSORTED_S = 5.0
 _MOST_LEAF_GROWTH = 1.35
+_LONGEST_RUN = 1024
 
 
 class RowOrder(Struct):
     table: Table
     processor: Processor
     strays: int
-    """How many rows have come, gone or woken since the last sort."""
+    """How many rows have come, gone or changed their rate since the last sort."""
     sorted_at_s: float
     sorted_leaf_size: float
 
@@ -34,13 +35,16 @@ class RowOrder(Struct):
         if size > _MOST_LEAF_GROWTH * self.sorted_leaf_size:
             self.strays = len(self.table)
 
-    def is_due(self, time: float, is_busy: bool) -> bool:
+    def is_due(self, time: float, is_busy: bool, is_slowed: bool) -> bool:
         count, age = self.table.active, time - self.sorted_at_s
-        is_due = age >= _SORT_INTERVAL_S or self.strays > count * _SHARE_UNSORTED
+        is_due = (
+            age >= (_SLOWED_SORT_INTERVAL_S if is_slowed else _SORT_INTERVAL_S)
+            or self.strays > count * _SHARE_UNSORTED
+        )
         return is_due and count > LANES and not (is_busy and age < _LONGEST_UNSORTED_S)
 
     @native
-    def sort(self, time: float, kinds: U8s) -> None:
+    def sort(self, time: float, kinds: U8s, is_watched: bool) -> None:
         """Nearby rows that have one value in the column `kinds` are put together, unless that is empty."""
         table, processor, used = self.table, self.processor, self.heap.scratch_used
         if processor.device is None:
@@ -50,12 +54,15 @@ class RowOrder(Struct):
                 processor.workers,
                 processor.threads,
                 part(table.flat("position"), 0, 3 * table.active),
-                # Rows that step at the same ticks then lie in long runs.
-                part(table.flat("activity"), 0, table.active),
             )
             # Rows of one kind take the same branches, which the processor then predicts.
             for start in range(0, table.active - BLOCK_ROWS + 1 if len(kinds) else 0, BLOCK_ROWS):
                 _sort_by_kind(part(order, start, start + BLOCK_ROWS), kinds)
+            # Rows that step at the same ticks then lie in long runs.
+            for start in range(0, table.active if is_watched else 0, _LONGEST_RUN):
+                _sort_by_kind(
+                    part(order, start, min(start + _LONGEST_RUN, len(order))), table.flat("activity")
+                )
             table.reorder(order)
         else:
             processor.device.sort(address_of(table))  # type: ignore[misc]
@@ -64,9 +71,10 @@ class RowOrder(Struct):
 
 @inline
 def _sort_by_kind(block: np.ndarray, kinds: np.ndarray) -> None:
-    starts, rows, first = stack_array(256, np.int32), stack_array(BLOCK_ROWS, np.int32), 0
+    starts, rows, first = stack_array(256, np.int32), stack_array(_LONGEST_RUN, np.int32), 0
     fill(starts, 0)
     copy_into(rows, block)
+    rows = part(rows, 0, len(block))
     for row in rows:
         starts[kinds[row]] += 1
     for kind in range(len(starts)):

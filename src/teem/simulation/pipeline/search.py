@@ -15,11 +15,13 @@ from teem.engine.vectors import Vec, f32
 from teem.locomotion.animals import animals_of
 from teem.simulation.clock import TICK_TOLERANCE, Clock
 from teem.simulation.groups.data import ASLEEP, GroupData
-from teem.simulation.groups.rates import FAR, FULL, STOPPED, first_turn, stride_of
+from teem.simulation.groups.rates import FAR, FULL, SLOW, STOPPED, first_turn, stride_of
 from teem.species.neighbors import is_capped
 
 # A smaller group is searched quickly in any order.
 _FEWEST_TO_WATCH = 2000
+# Animals at the slow rate keep their neighbors for this many times as many steps.
+_SLOW_RENEWALS = 3
 
 
 class NeighborSearch(Struct):
@@ -33,8 +35,8 @@ class NeighborSearch(Struct):
     slow_steps: I64s
     """The numbers of steps that the animals at those rates have taken, which are their clocks."""
     steps_by_activity: I64s
+    intervals: I64s
     room: U8s
-    interval: int
     is_capped: bool
     seen_revision: int = -1
     seen_rules: int = -1
@@ -48,7 +50,10 @@ class NeighborSearch(Struct):
             heap, group.processor, clock.counter, 1 / clock.tick_rate, Seed("0").stream(group.name)
         )
         self.far_steps, self.slow_steps = heap.zeros(1, np.int64), heap.zeros(1, np.int64)
-        self.steps_by_activity = heap.zeros(ASLEEP + 1, np.int64)
+        self.steps_by_activity, self.intervals = (
+            heap.zeros(ASLEEP + 1, np.int64),
+            heap.zeros(ASLEEP + 1, np.int64),
+        )
         fill(self.steps_by_activity, NOT_STEPPING)
 
     def steps_taken(self, rate: int) -> np.ndarray:
@@ -70,7 +75,7 @@ class NeighborSearch(Struct):
         search.fit()
         if group.table.active >= _FEWEST_TO_WATCH:
             group.order.notice_leaf_size(search.leaf_size())
-        search.renew(Renewals(group.table.flat("activity"), steps, self.interval))
+        search.renew(Renewals(group.table.flat("activity"), steps, self.intervals))
 
     def follow_rows(self) -> None:
         group, table = self.group, self.group.table
@@ -101,10 +106,12 @@ class NeighborSearch(Struct):
             animals_of(table, self.clock.counter, group.rest),
             table.flat("size"),
         )
-        self.interval, self.is_capped = (
+        interval, self.is_capped = (
             max(1, int(settings.renew * self.clock.tick_rate + TICK_TOLERANCE)),
             is_capped(settings),
         )
+        fill(self.intervals, interval * _SLOW_RENEWALS)
+        fill(part(self.intervals, 0, first_turn(SLOW, self.clock.tick_rate)), interval)
         self.seen_revision, self.seen_rules, self.seen_generation, self.seen_active = (
             table.revision,
             group.rules_revision,
