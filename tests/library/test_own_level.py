@@ -144,3 +144,19 @@ def test_an_observer_with_no_height_slows_nobody_near_it_in_2d(presets):
         before = game.positions()
         game.step(1 / 60)
         assert (game.positions() != before).any(axis=1).all()
+
+
+def test_a_budget_slows_far_animals_and_is_saved(presets):
+    game = Game(presets, {"view_distance": 50})
+    game.add_group("starling", None, {"count": 32, "at": [85, 0, 0], "radius": 3})
+    game.set_observer([0, 0, 0])
+    game.set_budget(2)
+    game.run(0.1)
+    game, steps = Game(game.saved()), 0
+    for _ in range(16):
+        before = game.positions()
+        game.step(1 / 60)
+        steps += (game.positions() != before).any(axis=1).sum()
+    assert game.budget() == 2 and 16 <= steps <= 40
+    with pytest.raises(RefusedError, match="budget"):
+        game.set_budget(-1)

@@ -7,6 +7,7 @@ import pytest
 from support.flocks import SEEDS, largest_flock_share, only, over, run_until, speeds, track
 
 import teem
+from teem.habitat.habitat import state_of
 
 VIEW_M = 80
 
@@ -91,6 +92,22 @@ def test_teleports_leave_nothing_behind():
         assert np.abs(world.habitat.terrain.bounds[:, :2] - place).max() < 500
         sizes.append((len(bats), len(world.habitat.perches)))
     assert sizes[3] == sizes[5] and sizes[1] == sizes[4]
+
+
+def test_after_a_teleport_the_tiles_in_view_come_nearest_first_or_at_once_when_asked():
+    def loaded(world):
+        return {key for key in state_of(world.habitat).tiles.tiles if key[0] > 50}
+
+    gradual, waiting = endless(), endless()
+    for world in (gradual, waiting):
+        list(travel(world, [(0, 0)] * 5))
+        world.observer = (9000, 60, 50)
+    waiting.load_tiles()
+    list(travel(gradual, [(9000, 60)]))
+    assert {(70, 0)} <= loaded(gradual) < loaded(waiting)
+    bats = list(travel(gradual, [(9000, 60)] * 15))[-1]
+    assert loaded(gradual) >= loaded(waiting)
+    assert (bats.positions[:, 0] > 8000).sum() >= (waiting.groups["bat"].positions[:, 0] > 8000).sum() > 0
 
 
 @pytest.mark.parametrize("saved_at", [101, 102, 103, 104])

@@ -17,7 +17,9 @@ PACKED_PLACES = tuple(place for place in PLACES if place != "endless")
 class GameCalls:
     """Each public method is something that a game may do. It may be refused."""
 
-    def __init__(self, game, middle, seed):
+    def __init__(self, game, middle, homes, seed):
+        """`homes` has where each solid was added. A solid glides only near that, as a game's would."""
+        self._homes = homes
         self._game, self._middle, self._rng = game, middle, np.random.default_rng(seed)
         self._axes = np.array([1, 1, game.world_view() in (0, 3)])
 
@@ -94,9 +96,10 @@ class GameCalls:
             {"at": self._place().tolist(), "rotation": self._rotation()},
         )
         if self._rng.random() < 0.6:
-            self._game.add_box(size, own)
+            solid = self._game.add_box(size, own)
         else:
-            self._game.add_capsule(-size * self._axes, size * self._axes, size[2] / 30, own)
+            solid = self._game.add_capsule(-size * self._axes, size * self._axes, size[2] / 30, own)
+        self._homes[solid] = own["at"]
 
     def add_perches(self):
         places = self._place() + self._rng.uniform(-15, 15, (40, 3)) * (1, 1, 0)
@@ -118,13 +121,13 @@ class GameCalls:
         )
 
     def move_thing(self):
-        self._game.move(pick(self._rng, self._things()), self._place(), 1)
+        thing = pick(self._rng, [each for each in self._things() if each not in self._homes])
+        self._game.move(thing, self._place(), 1)
 
     def move_solid(self):
-        rng = self._rng
-        self._game.move_solid(
-            pick(rng, self._things()), self._place(), self._rotation(), int(rng.integers(2))
-        )
+        rng, solid = self._rng, pick(self._rng, self._homes)
+        place = self._homes[solid] + rng.normal(0, 1, 3) * self._axes * pick(rng, [0.1, 1, 10])
+        self._game.move_solid(solid, place, pick(rng, [None, None, self._rotation()]), int(rng.integers(2)))
 
     def remove_thing(self):
         self._game.remove(pick(self._rng, self._things()))
@@ -181,7 +184,7 @@ def keep_promises(scene, calls=60, most_ticks=100):
     rng = np.random.default_rng(scene.seed)
     with warnings.catch_warnings(action="ignore", category=teem.TeemWarning):
         pack, middle, judge = first_pack(scene, rng)
-        game, twin = Game(pack, threads=1), Game(pack, threads=2)
+        game, twin, homes = Game(pack, threads=1), Game(pack, threads=2), {}
         for name in [*rng.choice([*["run"] * 5, "reopen", *["add_group"] * 4, *EDITS], calls), "run"]:
             seed = rng.integers(2**32)
             if name == "run":
@@ -196,15 +199,15 @@ def keep_promises(scene, calls=60, most_ticks=100):
             elif name == "reopen":
                 twin = Game(twin.saved(with_bodies=False), threads=1 + int(seed % 3))
             else:
-                _edit(game, twin, middle, name, seed)
+                _edit(game, twin, middle, homes, name, seed)
             assert game.state_hash() == twin.state_hash(), name
     return judge.moves
 
 
-def _edit(game, twin, middle, name, seed):
+def _edit(game, twin, middle, homes, name, seed):
     try:
-        getattr(GameCalls(game, middle, seed), name)()
+        getattr(GameCalls(game, middle, homes, seed), name)()
     except (RefusedError, teem.TeemError) as refusal:
         assert "fault" not in str(refusal), refusal
         return
-    getattr(GameCalls(twin, middle, seed), name)()
+    getattr(GameCalls(twin, middle, homes, seed), name)()

@@ -241,3 +241,15 @@ def test_no_change_of_camera_makes_the_view_jump(dimensions):
     navigation.aim(drawables)
     shifts = np.subtract((navigation.shot.position, navigation.shot.target), (first.position, first.target))
     assert shifts[0] == pytest.approx(shifts[1]) and shifts[0].any()
+
+
+def test_a_reload_keeps_the_panels_changes_but_for_those_that_the_file_makes_too(tmp_path):
+    (file := tmp_path / "scene.toml").write_text(GROUP + OTHER_GROUP)
+    session = opened(file)
+    session.tune(Place("starling", ("flight", "speed")), 9.0)
+    session.tune(Place("starling", ("flight", "beat")), 7.0)
+    session.tune(Place("bat", ("flight", "beat")), 7.0)
+    flight = reloaded(session, GROUP + "flight.beat = 12\n").world.groups["starling"].species.flight
+    assert (flight.speed, flight.beat) == (9, 12) and "overrides 2" in session.notice
+    session.save()
+    assert tomllib.loads(file.read_text())["group"][0]["flight"] == {"beat": 12, "speed": 9}

@@ -94,7 +94,8 @@ def bake(
         info = kind.fitted(dataclasses.replace(info, detail=options.detail), options.habitat, options.origin)
         if kind.name != "csv":
             frames = _textured(frames, info, source)
-        kind.write(Path(output), info, unflipped(_reported(frames, total, progress)))
+        frames = _reported(frames, total, progress)
+        kind.write(Path(output), info, unflipped(frames) if kind.keeps_signs else frames)
 
 
 def timing(

@@ -18,6 +18,8 @@ class Format(NamedTuple):
     name: str
     """The module `teem.export.NAME` has the writer, `write_NAME`. It makes its output whole or not at all."""
     is_for_engines: bool = True
+    keeps_signs: bool = True
+    """Whether a quaternion should stay on the side of the one before. A package's players see to that."""
 
     def fitted(self, info: "BakeInfo", habitat: bool | None, origin: "Vector | None") -> "BakeInfo":
         """The bake's info with the user's choices, or else with this format's own."""
@@ -44,8 +46,8 @@ FORMATS = {
     ".csv": Format("csv", is_for_engines=False),
     ".glb": Format("glb"),
     **dict.fromkeys((".usdc", ".usda", ".usd"), Format("usd")),
-    ".godot": Format("godot"),
-    ".three": Format("three"),
+    ".godot": Format("godot", keeps_signs=False),
+    ".three": Format("three", keeps_signs=False),
 }
 
 

@@ -42,11 +42,15 @@ class InstanceSet:
         if len(self.group.bodies) > 1:
             tracks = some_rows(tracks, np.flatnonzero(tracks["kind"] == self._kind))
         self.most = max(self.most, len(tracks["id"]))
-        for clip in np.flatnonzero(np.bincount(np.append(tracks["clip"], tracks["blend_clip"]))):
-            if self._rows_of_clips[clip] not in self.clips:
-                self.clips.append(self._rows_of_clips[clip])
-            self._numbers[clip] = self.clips.index(self._rows_of_clips[clip])
-        return tracks | {name: self._numbers[tracks[name]] for name in ("clip", "blend_clip")}
+        names = "clip", "blend_clip"
+        played = int(
+            np.bitwise_or.reduce([np.bitwise_or.reduce(np.uint32(1) << tracks[name]) for name in names])
+        )
+        for clip, row in enumerate(self._rows_of_clips):
+            if played >> clip & 1:
+                self.clips += [row] * (row not in self.clips)
+                self._numbers[clip] = self.clips.index(row)
+        return tracks | {name: self._numbers.take(tracks[name]) for name in names}
 
     def posed(self, poses: np.ndarray, tracks: Tracks) -> np.ndarray:
         """Each animal's value of anything that is (clips, poses, …), mixed as the renderer mixes it."""

@@ -6,13 +6,13 @@ import shutil
 import tempfile
 import zipfile
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 
 from teem.bodies import pose_table
+from teem.export.behind import write_behind
 from teem.export.info import BakeInfo
 from teem.export.solids import SolidRecorder
 from teem.export.stored_bodies import body_arrays
@@ -84,13 +84,8 @@ def write_npz(path: Path, info: BakeInfo, frames: Frames) -> None:
             starts.append(rows.rows)
             event_starts.append(events.rows)
 
-        # The disk takes one frame while the next is simulated.
-        with ThreadPoolExecutor(1) as writer:
-            writing = writer.submit(_put_bodies, archive, info)
-            for frame in frames:
-                writing.result()
-                writing = writer.submit(append, frame)
-            writing.result()
+        _put_bodies(archive, info)
+        write_behind(frames, append)
         _put(archive, {"time": times, "frame_start": starts, "event_start": event_starts})
         _put(archive, {f"event_{name}_names": np.array(list(known), str) for name, known in names.items()})
         _put(archive, _camera_arrays(camera, np.add(start, times)))

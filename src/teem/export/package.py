@@ -10,12 +10,13 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 
 from teem.export import axes
+from teem.export.behind import write_behind
 from teem.export.folders import whole_folder
 from teem.export.info import BakeInfo
 from teem.export.instance_sets import InstanceSet, instance_sets_of, keyframes, suitable_detail
 from teem.export.packing import Packer
 from teem.export.skins import roughness
-from teem.export.tracks import Frames, Tracks, some_rows
+from teem.export.tracks import Frame, Frames, Tracks, some_rows
 
 PLAYERS = Path(__file__).parent / "players"
 
@@ -44,14 +45,17 @@ def write_package(path: Path, info: BakeInfo, frames: Frames, engine: Engine) ->
         solids: list[dict[str, Any]] = []
         if info.with_habitat:
             frames = _write_habitat(draft / _HABITAT, info, frames, solids)
-        key_count = 0
+        times: list[float] = []
         with (draft / "events.json").open("w", encoding="ascii") as events:
-            events.write("[")
-            for frame in keyframes(info, frames):
-                key_count += 1
+
+            def add(frame: Frame) -> None:
+                times.append(frame.time)
                 _write_events(events, frame.events, info)
                 for packer in packers.values():
                     packer.add(frame.groups)
+
+            events.write("[")
+            write_behind(keyframes(info, frames), add)
             events.write("]\n")
         sets = {stem: instances for stem, instances in sets.items() if instances.most}
         levels = suitable_detail(list(sets.values()), info, _MOST_TRIANGLES)
@@ -59,7 +63,7 @@ def write_package(path: Path, info: BakeInfo, frames: Frames, engine: Engine) ->
             "format": "teem package",
             "version": FORMAT_VERSION,
             "fps": info.fps,
-            "frames": key_count - info.loop,
+            "frames": len(times) - info.loop,
             "loop": info.loop,
             "origin": info.origin,
             "habitat": _HABITAT if (draft / _HABITAT).exists() else None,
@@ -101,6 +105,8 @@ def _write_json(path: Path, data: Any) -> str:
 
 def _write_events(file: IO[str], events: Tracks, info: BakeInfo) -> None:
     """Append a frame's events, without the spawning of the animals that are there from the start."""
+    if not len(events["time"]):
+        return
     events = some_rows(events, (events["kind"] != "spawned") | (events["time"] > 0))
     places = axes.world_points(events["position"], info.origin).astype(float).round(3)
     columns = (

@@ -19,7 +19,7 @@ from teem.simulation.spawning.spawner import fill_tile, sites_on_tile
 
 _PIECES_OF_WORK_PER_S = 60
 # So many times as much is done while ground or animals are missing in view.
-_HURRY = 5
+_HURRY = 4
 # The observer's place is rounded to this share of a tile, so that the wanted tiles seldom change.
 _ROUNDING = 0.25
 
@@ -55,28 +55,28 @@ class Streamer:
         Nobody is looking before the first tick, so that one waits for all of it.
         """
         self._look_around()
+        has_worked = not self._is_idle
         if not self._is_idle:
             if is_first:
                 self.catch_up()
-            for _ in range(0 if self._hurry() or is_busy else self._pieces_a_tick):
+            is_hurrying = self._hurry()
+            has_worked = is_hurrying or not is_busy
+            for _ in range(0 if is_hurrying or is_busy else self._pieces_a_tick):
                 self._is_idle = not (
                     (self.has_sites and self._settle_one(self._unload))
                     or self._unload_one()
                     or self._settle_one(math.inf)
                     or self._load_step(self._load)
                 )
-        return not self._is_idle
+        return has_worked
 
     def _hurry(self) -> bool:
         """Do a larger share of what is missing in view, as after a teleport, and say whether anything was."""
         pieces, most = 0, _HURRY * self._pieces_a_tick
-        while self._load_step(0.0) or (
-            pieces < most
-            and (
-                (len(self._terrain.tiles) > 2 * len(self._distances) and self._unload_one())
-                or self._load_step(self._urgent)
-                or self._settle_one(self._urgent)
-            )
+        while pieces < most and (
+            (len(self._terrain.tiles) > 2 * len(self._distances) and self._unload_one())
+            or self._load_step(self._urgent)
+            or self._settle_one(self._urgent)
         ):
             pieces += 1
         return pieces > 0

@@ -41,6 +41,8 @@ HANDLES = {
     for kind in (Solid, Perch, Threat, Marker, Trigger, Lure, Region, Source, Sink, Chunk, Action, Cue)
 }
 
+_PUT_OFF_BYTES = 2**25
+
 
 class WorldState(WorldData):
     if TYPE_CHECKING:
@@ -69,6 +71,7 @@ class WorldState(WorldData):
             "PyTime_PerfCounterRaw" if sys.version_info >= (3, 13) else "_PyTime_GetPerfCounter"
         )
         self._events: Events | None = None
+        self._is_collection_put_off = False
         self.after_tick: Callable[[], None] | None = None
         """Something that watches a `run` tick by tick."""
         processor.follow(environment.habitat)
@@ -80,6 +83,10 @@ class WorldState(WorldData):
         assert self.streamer is not None
         has_worked = self.streamer.work(is_busy, self.clock.tick == 0)
         self.environment.habitat.refresh()
+        # A collection would lengthen a tick that is long already, so it waits for one with no such work.
+        if has_worked != self._is_collection_put_off:
+            self.heap.allowance += _PUT_OFF_BYTES if has_worked else -_PUT_OFF_BYTES
+            self._is_collection_put_off = has_worked
         return has_worked
 
     def _give_flow(self, medium: int, wind: Wind | None) -> None:

@@ -43,6 +43,18 @@ def with_edits(text: str, edits: Mapping[Place, Any], groups: list[str]) -> str:
     return text
 
 
+def value_at(text: str, place: Place, groups: list[str]) -> Any:
+    """What a scene's text says of a setting, or of the table that is written short for it. It may be None."""
+    found: Any = tomllib.loads(text)
+    if place.group is not None:
+        found = (
+            found["group"][groups.index(place.group)] if isinstance(found["group"], list) else found["group"]
+        )
+    for key in place.keys:
+        found = found.get(key) if isinstance(found, dict) else found
+    return found
+
+
 def relative_to(folder: Path, key: str, value: Any) -> Any:
     """A setting whose paths start at a scene's folder, so that the scene can move."""
     value = _plain(value)

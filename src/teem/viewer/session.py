@@ -1,5 +1,6 @@
 """The world that is being watched: its clock, its scene file and the changes made to it."""
 
+import contextlib
 import io
 import itertools
 import math
@@ -24,7 +25,7 @@ from teem.simulation.storage.unpacking import is_pack
 from teem.simulation.world import World
 from teem.species.presets import built_in, locate
 from teem.viewer.background import BackgroundTask
-from teem.viewer.saving import Place, nested, relative_to, with_edits
+from teem.viewer.saving import Place, nested, relative_to, value_at, with_edits
 from teem.viewer.takeoffs import HORIZON_S, LEAD_S, Takeoff, next_baked_takeoff, next_takeoff
 
 SPEEDS = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1.0, 2.0, 4.0, 8.0)
@@ -68,7 +69,7 @@ class Session:
         self.edits: dict[Place, Any] = {}
         """The changes since the scene was loaded, in the order made."""
         self.unsaved: dict[Place, Any] = {}
-        self._start = b""
+        self._start, self._text = b"", ""
         self._stamp = self._last_stamp = self._file_stamp()
         self._is_held = False
         self._skip_to = -math.inf
@@ -165,7 +166,7 @@ class Session:
         with whole_output(target.resolve()) as draft:
             draft.write_text(text, encoding="utf-8", newline="\r\n" if "\r\n" in old else "\n")
         self.file, self.unsaved, self.notice = target, {}, f"Saved {target}"
-        self._stamp = self._file_stamp()
+        self._stamp, self._text = self._file_stamp(), text
 
     def find_takeoff(self, near: np.ndarray, follow: Callable[[int], None]) -> None:
         """Call `follow` with the id of the next to take off, and skip to just before it does."""
@@ -199,7 +200,7 @@ class Session:
             self.task, self._is_held = None, False
         self._skip_to = -math.inf
 
-    def _built(self) -> tuple[World, bytes]:
+    def _built(self) -> tuple[World, bytes, str]:
         file = Path(str(self.file))
         world = self._given or (
             play(file)
@@ -214,16 +215,29 @@ class Session:
         for group in world.groups.values():
             for body in group.bodies.values():
                 pose_table(body)
-        return world, _snapshot(world)
+        return world, _snapshot(world), "" if is_bake(file) or is_pack(file) else decoded(file.read_bytes())
 
-    def _adopt(self, built: tuple[World, bytes]) -> None:
-        if self.is_loaded:
-            self.notice = f"Reloaded {self.file}" + ", without the panel's unsaved changes" * bool(
-                self.unsaved
-            )
-        self.world, self._start = built
+    def _adopt(self, built: tuple[World, bytes, str]) -> None:
+        """The panel's unsaved changes carry over, but for settings that the file has changed too."""
+        unsaved, before, groups = (
+            self.unsaved,
+            self._text,
+            list(self.world.groups) if self.is_loaded else None,
+        )
+        self.world, self._start, self._text = built
         self.is_loaded, self.error, self.edits, self.unsaved = True, None, {}, {}
         self._skip_to = -math.inf
+        if groups is None:
+            return
+        for place, value in unsaved.items():
+            # Its group may be gone, or no longer take it.
+            with contextlib.suppress(TeemError, KeyError, ValueError):
+                if value_at(before, place, groups) == value_at(self._text, place, list(self.world.groups)):
+                    self.tune(place, value)
+        lost = len(unsaved) - len(self.unsaved)
+        self.notice = f"Reloaded {self.file}" + f", which overrides {lost} of the panel's changes" * bool(
+            lost
+        )
 
     def _restored(self, snapshot: bytes) -> World:
         return restore(

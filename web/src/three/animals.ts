@@ -1,5 +1,4 @@
 import {
-  type Intersection,
   Object3D,
   PerspectiveCamera,
   Quaternion,
@@ -148,11 +147,6 @@ export class Animals extends Troupes {
     const found = super.getAnimal(id, target);
     found?.quaternion.multiply(TO_BODY);
     return found;
-  }
-
-  /** A raycaster's hits have the animal's `id`. */
-  override raycast(raycaster: Raycaster, hits: Intersection[]): void {
-    for (const troupe of this.troupes) hits.push(...troupe.hits(raycaster));
   }
 
   /** Frees the world and the graphics card's memory, and leaves the scene. */

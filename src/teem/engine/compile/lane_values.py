@@ -42,7 +42,7 @@ def _address(code: Code, own: LanesType, array: Value, index: Value) -> Any:
 
 
 def plan_for(function: Any, arguments: tuple[Any, ...]) -> Plan | None:
-    """A comparison gives a bit for each lane. `min` and `max` give their second argument where either is NaN."""
+    """`<=` gives a bit for each lane. `min` and `max` give their second argument where either is NaN."""
     own = next((each for each in arguments if isinstance(each, LanesType)), None)
     if own is None:
         return None

@@ -24,7 +24,7 @@ from teem.engine.native.intrinsics import (
     text_at,
     word_at,
 )
-from teem.engine.native.kinds import I64s, Reference
+from teem.engine.native.kinds import Bools, I64s, Reference
 from teem.engine.native.marks import inline, native
 from teem.engine.native.records import Record
 from teem.engine.runtime.arrays import Ranked, Ranking, copy_into, part, sort
@@ -230,11 +230,19 @@ def new_heap() -> Heap:
     return heap
 
 
+@native
+def _mark_held(heap: Heap, addresses: I64s, are_held: Bools) -> None:
+    for index, address in enumerate(addresses):
+        are_held[index] = heap.holds(address)
+
+
 def _collect(owner: bridge.Owner) -> None:
     heap = Heap._at(ctypes.addressof(owner.heap), None)
     heap.collect(owner.roots())
-    for key in [key for key in owner.kept if not heap.holds(key[0])]:
-        del owner.kept[key]
+    keys, are_held = list(owner.kept), np.empty(len(owner.kept), bool)
+    _mark_held(heap, np.array([address for address, _ in keys], np.int64), are_held)
+    for index in np.flatnonzero(~are_held).tolist():
+        del owner.kept[keys[index]]
     for listener in list(owner.listeners):
         listener.after_collection(heap)
 

@@ -8,7 +8,7 @@ from teem.engine.native.kinds import F32, F64s, I32s, I64s
 from teem.engine.native.lanes import LANES
 from teem.engine.native.marks import native
 from teem.engine.processor import Processor, new_processor
-from teem.engine.runtime.arrays import Ranked, fill, sort
+from teem.engine.runtime.arrays import Ranked, sort
 from teem.engine.runtime.rules import Rule
 from teem.engine.runtime.table import NO_ROW
 from teem.engine.spatial import batch_search
@@ -118,8 +118,7 @@ def find_neighbors(
     )
     search.fit()
     renewals = Renewals(heap.scratch(count, np.uint8), heap.scratch(1, np.int64), heap.scratch(1, np.int64))
-    fill(renewals.activities, 0)
-    renewals.steps[0], renewals.intervals[0] = 0, 1
+    renewals.intervals[0] = 1
     search.renew(renewals)
     for row, source in enumerate(order):
         for slot in range(width):

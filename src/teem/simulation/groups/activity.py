@@ -7,7 +7,6 @@ import numpy as np
 
 from teem.engine.native.kinds import I64s, U8s
 from teem.engine.native.marks import inline, native
-from teem.engine.runtime.arrays import fill
 from teem.engine.runtime.lists import List
 from teem.engine.runtime.rules import Rule
 from teem.engine.vectors import Vec, dot, get, i64, length, level, narrow, offset, unit
@@ -104,8 +103,6 @@ def review(groups: List[GroupData], now: Vec, environment: EnvironmentData, cloc
         usual_rates(clock.tick_rate, rates)
         if is_short:
             stepping, deciding = heap.scratch(ZONES + 1, np.int64), heap.scratch(ZONES + 1, np.int64)
-            fill(stepping, 0)
-            fill(deciding, 0)
             for group in groups:
                 _add_work(group, _ranges_for(group, now, environment, clock.tick_rate), stepping, deciding)
             keep_to_budget(environment.budget, stepping, deciding, clock.tick_rate, rates)
@@ -124,7 +121,6 @@ def _add_work(group: GroupData, ranges: _Ranges, stepping: I64s, deciding: I64s)
         _find_zone.bind(table.flat("position"), table.flat("activity"), zones, ranges), len(table)
     )
     group.processor.fetch(zones)
-    fill(counts, 0)
     for zone in zones:
         counts[zone] += 1
     decides = _DECIDING * (len(group.tuning.stands) > 1)

@@ -14,7 +14,7 @@ from teem.engine.runtime.table import read_only
 from teem.engine.spatial.geometry import ORIGIN
 from teem.engine.vectors import HALF, ONE, ZERO, clamp, f32, get, put, widen
 from teem.habitat.space import Box, wrapped
-from teem.locomotion.animals import PHASE, Posture, get_posture
+from teem.locomotion.animals import Posture, get_posture
 from teem.locomotion.clips import ClipBlend
 from teem.locomotion.collision.riding import RIDE
 from teem.locomotion.drift import CARRIED
@@ -89,10 +89,20 @@ def write_velocities(group: GroupData, velocities: F32s) -> None:
 
 def beats_a_second(group: GroupData, tick_rate: float) -> np.ndarray:
     """How fast each phase ran in the last tick. Far animals move at fewer ticks, and count as 0."""
-    table = group.table
-    change = table.peek("posture")[:, PHASE] - table.peek("last_posture")[:, PHASE]
-    change -= np.floor(change)
-    return (change * (table.peek("activity") == NEAR) * np.float32(tick_rate))[table.rows_by_id]
+    _write_beats(group, tick_rate, beats := np.empty(len(group.table), np.float32))
+    return beats
+
+
+@native
+def _write_beats(group: GroupData, tick_rate: float, beats: F32s) -> None:
+    now, last, activities = (
+        group.table.read("posture"),
+        group.table.read("last_posture"),
+        group.table.read("activity"),
+    )
+    for rank, row in enumerate(group.table.rows_by_id):
+        change = get_posture(now, row).phase - get_posture(last, row).phase
+        beats[rank] = (change - np.floor(change)) * f32(tick_rate * (activities[row] == NEAR))
 
 
 @native

@@ -90,6 +90,16 @@ export class Troupes extends THREE.Group {
   }
 
   /**
+   * A raycaster's hits have the animal's `id`.
+   * @override
+   * @param {THREE.Raycaster} raycaster
+   * @param {THREE.Intersection[]} hits
+   */
+  raycast(raycaster, hits) {
+    for (const troupe of this.troupes) hits.push(...troupe.hits(raycaster));
+  }
+
+  /**
    * Frees the graphics card's memory.
    * @override
    */
