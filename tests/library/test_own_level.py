@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from support.collision_checker import Checker
 from support.environment import ROOT
-from support.libraries import Game, api, before_and_after_a_click, output_of, program
+from support.libraries import Game, RefusedError, api, before_and_after_a_click, output_of, program
 from support.manual import blocks
 
 import teem

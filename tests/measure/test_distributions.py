@@ -159,7 +159,7 @@ def test_tracks_play_with_any_body_and_face_the_way_that_they_go(helices, specie
 def test_tracks_that_come_and_go_play_as_they_were_seen(tmp_path):
     file = recordings.stream(tmp_path / "stream.npz", seconds=3)
     counts = measure(file).series["bat"]["count"]
-    world, shown = teem.play(file, species="pigeon"), []
+    world, shown = teem.play(file, species="pigeon", region=[(1, -3, -3), (9, 3, 3)]), []
     for frame in range(len(counts)):
         world.seek(frame / 60)
         shown.append(len(world.groups["bat"]))

@@ -98,14 +98,17 @@ def test_after_a_teleport_the_tiles_in_view_come_nearest_first_or_at_once_when_a
     def loaded(world):
         return {key for key in state_of(world.habitat).tiles.tiles if key[0] > 50}
 
-    gradual, waiting = endless(), endless()
+    gradual, waiting = (
+        over(teem.Tiles.from_function(waves, biomes=stripes), view_distance=VIEW_M) for _ in "ab"
+    )
     for world in (gradual, waiting):
+        world.add("bat", spawn={"density": 1500, "cluster": 10})
         list(travel(world, [(0, 0)] * 5))
         world.observer = (9000, 60, 50)
     waiting.load_tiles()
     list(travel(gradual, [(9000, 60)]))
     assert {(70, 0)} <= loaded(gradual) < loaded(waiting)
-    bats = list(travel(gradual, [(9000, 60)] * 15))[-1]
+    bats = list(travel(gradual, [(9000, 60)] * 30))[-1]
     assert loaded(gradual) >= loaded(waiting)
     assert (bats.positions[:, 0] > 8000).sum() >= (waiting.groups["bat"].positions[:, 0] > 8000).sum() > 0
 

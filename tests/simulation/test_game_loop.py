@@ -45,6 +45,7 @@ def setters(world, rng):
         "World.current": lambda: setattr(world, "current", teem.Wind(speed=amount)),
         "World.camera": lambda: setattr(world, "camera", world.camera),
         "World.observer": lambda: setattr(world, "observer", (x - 25, y, 2)),
+        "World.budget": lambda: setattr(world, "budget", int(20 * amount)),
         "World.set_sight": lambda: world.set_sight((x, y, 1), distance=50 * amount),
         "Group.set": lambda: group.set(**change),
         "Group.set_mode": lambda: group.set_mode(mode, blend=amount, around=around),

@@ -69,7 +69,7 @@ def test_nobody_crosses_or_sticks(samples, build, species, tick_rate):
 @pytest.mark.parametrize("species", CROWDS)
 @pytest.mark.parametrize("build", [forest, sheets, *map(level, LEVELS)])
 def test_no_crowd_crosses_at_any_rate(samples, build, species, record_property):
-    """`TEEM_SOAK_MOVES` is shared among the cases. Each frightens its crowd, and then slows it by a budget."""
+    """`TEEM_SOAK_MOVES` is shared among the cases. Each crowd is frightened, and slowed by a budget."""
     world = build(samples, 60)
     low = {"behaviors": LOW} if species in ("starling", "bat") else {}
     spawn = {"together": False, "cluster": 20, "biomes": ["meadow", "forest"]}

@@ -398,3 +398,14 @@ def test_searches_emitters_and_an_eaten_lure_are_read_in_the_hosts_axes(page, to
     assert np.allclose([each["loudness"] for each in found["emitters"]], emitters.loudness)
     assert (found["eaten"]["group"], found["left"], found["condition"]) == ("crumb", 0, "struck")
     assert found["tamed"] == pytest.approx(3 * 0.02)
+
+
+def test_a_budget_is_kept_in_a_save(page):
+    found = script(
+        page,
+        """const world = await teem.World.create();
+        const before = world.budget;
+        world.budget = 300;
+        return [before, (await teem.World.open(world.save())).budget];""",
+    )
+    assert found == [None, 300]

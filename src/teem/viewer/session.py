@@ -215,7 +215,8 @@ class Session:
         for group in world.groups.values():
             for body in group.bodies.values():
                 pose_table(body)
-        return world, _snapshot(world), "" if is_bake(file) or is_pack(file) else decoded(file.read_bytes())
+        is_scene = self.file is not None and not (is_bake(file) or is_pack(file))
+        return world, _snapshot(world), decoded(file.read_bytes()) if is_scene else ""
 
     def _adopt(self, built: tuple[World, bytes, str]) -> None:
         """The panel's unsaved changes carry over, but for settings that the file has changed too."""

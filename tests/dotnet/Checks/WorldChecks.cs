@@ -173,6 +173,8 @@ internal static class WorldChecks
             new TriggerOptions { Size = new(2, 2, 40), Mode = "cluster", Groups = [flock.Name], By = "observer" };
         Trigger zone = world.AddTrigger(new Vector3d(0, 0, 3), options);
         world.Observer = new Vector3d(0, 15, 0);
+        world.Budget = 500;
+        Expect.Equal(500L, world.Budget);
         world.Run(0.1);
         Expect.Equal("free", flock.Mode);
         world.Observer = new Vector3d(0, 0, 15);

@@ -212,3 +212,17 @@ func test_the_camera_is_the_observer() -> void:
 		var before := places(starlings)
 		await frames(10)
 		check((places(starlings) != before) == is_near)
+
+
+func test_a_budget_puts_far_animals_to_sleep_first() -> void:
+	var world: TeemWorld3D = add(TeemWorld3D.new(), {"budget": 1})
+	add(Camera3D.new(), {"position": Vector3(330, 0, 0)})
+	var starlings: TeemGroup3D = group("starling", 100, Vector3.ZERO, {}, world)
+	for budget: int in [1, 0]:
+		world.budget = budget
+		await frames(30)
+		var before := places(starlings)
+		await frames(20)
+		var after := places(starlings)
+		var moved := range(100).filter(func(i: int) -> bool: return after[i] != before[i]).size()
+		check(moved <= 16 if budget else moved == 100)

@@ -25,6 +25,7 @@ from teem.engine.spatial.point_tree import (
     Tree,
     is_due,
     is_stale,
+    pace_of,
     search,
 )
 from teem.engine.vectors import (
@@ -316,13 +317,13 @@ def _list_the_due(branch: int, points: Points, lists: Lists, renewals: Renewals,
     )
     for index in range(size):
         differences |= np.uint8(renewals.activities[np.uint64(first + index)] ^ activity)
+    steps, interval = pace_of(renewals, first)
     if differences:
         for index in range(size):
             are_due[np.uint64(index)] = is_due(first + index, points, lists, renewals)
-    elif renewals.steps[activity] == NOT_STEPPING:
+    elif steps == NOT_STEPPING:
         return 0
     else:
-        steps, interval = renewals.steps[activity], renewals.intervals[activity]
         for index in range(size):
             are_due[np.uint64(index)] = is_stale(np.uint64(first + index), points, lists, steps, interval)
     for start in range(0, size, LANES):

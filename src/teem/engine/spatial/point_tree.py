@@ -284,8 +284,15 @@ def find_nearest(
 
 
 @inline
+def pace_of(renewals: Renewals, row: int) -> tuple[int, int]:
+    """A row's steps and interval. A damaged file may give it an activity that there is none of."""
+    activity = min(renewals.activities[row], len(renewals.steps) - 1)
+    return renewals.steps[activity], renewals.intervals[activity]
+
+
+@inline
 def is_due(row: int, points: Points, lists: Lists, renewals: Renewals) -> bool:
-    steps, interval = renewals.steps[renewals.activities[row]], renewals.intervals[renewals.activities[row]]
+    steps, interval = pace_of(renewals, row)
     return is_stale(row, points, lists, steps, interval) & (steps != NOT_STEPPING)
 
 

@@ -14,7 +14,7 @@ from teem.engine.spatial.point_tree import NOT_STEPPING, Lists, Points, Renewals
 from teem.engine.vectors import Vec, f32
 from teem.locomotion.animals import animals_of
 from teem.simulation.clock import TICK_TOLERANCE, Clock
-from teem.simulation.groups.data import ASLEEP, GroupData
+from teem.simulation.groups.data import GroupData
 from teem.simulation.groups.rates import FAR, FULL, SLOW, STOPPED, first_turn, stride_of
 from teem.species.neighbors import is_capped
 
@@ -50,11 +50,8 @@ class NeighborSearch(Struct):
             heap, group.processor, clock.counter, 1 / clock.tick_rate, Seed("0").stream(group.name)
         )
         self.far_steps, self.slow_steps = heap.zeros(1, np.int64), heap.zeros(1, np.int64)
-        self.steps_by_activity, self.intervals = (
-            heap.zeros(ASLEEP + 1, np.int64),
-            heap.zeros(ASLEEP + 1, np.int64),
-        )
-        fill(self.steps_by_activity, NOT_STEPPING)
+        turns = first_turn(STOPPED, clock.tick_rate)
+        self.steps_by_activity, self.intervals = heap.zeros(turns, np.int64), heap.zeros(turns, np.int64)
 
     def steps_taken(self, rate: int) -> np.ndarray:
         return self.clock.counter if rate == FULL else self.far_steps if rate == FAR else self.slow_steps
