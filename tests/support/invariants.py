@@ -68,6 +68,9 @@ class Judge:
 
     def look(self):
         """All that one moment can show."""
+        # A new solid that is moved before the next tick glides from where it was added.
+        for name in self.world.solids.keys() - self._staying:
+            self._shapes.setdefault(name, self.world.solids[name].shape)
         for group in self.world.groups.values():
             poses = group.poses()
             for values in (

@@ -83,11 +83,11 @@ class Packer:
         return np.column_stack([self._before["id"], self._slots, self._births, lasts])[rows]
 
     def _reseat(self, rows: np.ndarray, stays: np.ndarray) -> None:
-        kept, count = rows[stays[: len(rows)]], np.count_nonzero(~stays)
+        kept, count = rows[stays[: len(rows)]], int(np.count_nonzero(~stays))
         self._lives.append(self._ended(np.setdiff1d(np.arange(len(self._slots)), kept, assume_unique=True)))
         slots, births = np.empty(len(stays), np.int64), np.full(len(stays), self._frame)
         slots[stays], births[stays] = self._slots[kept], self._births[kept]
-        self._is_taken = np.pad(self._is_taken, (0, max(count - np.count_nonzero(~self._is_taken), 0)))
+        self._is_taken = np.pad(self._is_taken, (0, max(count - int(np.count_nonzero(~self._is_taken)), 0)))
         slots[~stays] = np.flatnonzero(~self._is_taken)[:count]
         self._slots, self._births, self._is_taken[slots] = slots, births, True
 

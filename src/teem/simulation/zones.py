@@ -6,9 +6,11 @@ from typing import NamedTuple, Self
 import numpy as np
 import pydantic
 
+from teem.engine.native.encoding import encoded
+from teem.engine.native.kinds import Bools, F64s
 from teem.engine.native.marks import native
 from teem.engine.runtime.documents import Node
-from teem.engine.vectors import Vec, absolute, length
+from teem.engine.vectors import Vec, absolute, get, length
 from teem.habitat.landmarks import spot_of
 from teem.settings import Point, Settings, setting
 
@@ -26,10 +28,8 @@ class Zone(Settings):
 
     def _holds(self, places: np.ndarray) -> np.ndarray:
         """Which of (n, 3) places are inside."""
-        ways = np.abs(places[:, : len(self.at)] - self.at)
-        if self.size is None:
-            return np.linalg.norm(ways, axis=1) <= (self.radius or 0)
-        return (2 * ways[:, : len(self.size)] <= self.size[: len(self.at)]).all(axis=1)
+        _mark_inside(encoded(self), places, are_inside := np.empty(len(places), bool))  # type: ignore[arg-type]
+        return are_inside
 
 
 class ZoneExtent(NamedTuple):
@@ -48,3 +48,10 @@ class ZoneExtent(NamedTuple):
 @native
 def extent_of(zone: Node) -> ZoneExtent:
     return ZoneExtent(zone.get("radius", math.nan), spot_of(zone["size"]).point)
+
+
+@native
+def _mark_inside(zone: Node, places: F64s, are_inside: Bools) -> None:
+    extent, center = extent_of(zone), spot_of(zone["at"]).point
+    for index in range(len(are_inside)):
+        are_inside[index] = extent.holds(get(places, index) - center, 1.0)

@@ -1,11 +1,4 @@
-import {
-  Object3D,
-  PerspectiveCamera,
-  Quaternion,
-  Raycaster,
-  Vector2,
-  Vector3,
-} from "three";
+import { Object3D, PerspectiveCamera, Quaternion, Raycaster, Vector2, Vector3 } from "three";
 
 import { Troupe } from "../../../src/teem/export/players/three/troupe.js";
 import { Troupes } from "../../../src/teem/export/players/three/troupes.js";

@@ -92,4 +92,4 @@ class Pass(List[Task]):
 def is_turn(count: int, interval: int) -> bool:
     """Whether `interval` divides a count's low 32 bits. In a loop, this takes no division for each count."""
     inverse = _ALL_BITS // np.uint64(interval)
-    return np.uint64(np.uint32(count)) * (inverse + np.uint64(1)) <= inverse
+    return np.uint64(np.uint32(count)) * (inverse + np.uint64(1)) <= inverse  # type: ignore[return-value]

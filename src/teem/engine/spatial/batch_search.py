@@ -198,12 +198,9 @@ def _find_candidates(batch: _Batch, leaves: int, reached: np.ndarray) -> int:
     for word in range((leaves + 7) >> 3):
         count = _listed(words[np.uint64(word)], word * 64, pairs, count, 8)
     for index in range(count):
-        slot, lane = (
-            np.uint64(np.uint32(pairs[np.uint64(index)]) >> 3),
-            np.uint64(pairs[np.uint64(index)] & 7),
-        )
-        way = _sixteen(batch.points, i64(slot) * LANES, _POINT_ROOM) - _one(batch.places, i64(lane), _BATCH)
-        hits[slot] |= np.uint16(dot(way, way) <= batch.reaches[lane])
+        pair = i64(np.uint32(pairs[np.uint64(index)]))
+        way = _sixteen(batch.points, (pair >> 3) * LANES, _POINT_ROOM) - _one(batch.places, pair & 7, _BATCH)
+        hits[np.uint64(pair >> 3)] |= np.uint16(dot(way, way) <= batch.reaches[np.uint64(pair & 7)])
     of_all, of_hits = ZERO, ZERO
     for index in range(leaves):
         span = batch.spans[np.uint64(index)]
@@ -325,7 +322,9 @@ def _list_the_due(branch: int, points: Points, lists: Lists, renewals: Renewals,
         return 0
     else:
         for index in range(size):
-            are_due[np.uint64(index)] = is_stale(np.uint64(first + index), points, lists, steps, interval)
+            are_due[np.uint64(index)] = is_stale(
+                i64(np.uint32(first)) + index, points, lists, steps, interval
+            )
     for start in range(0, size, LANES):
         due = ~(lanes_at(are_due, start, LANES) <= 0) & (1 << min(size - start, LANES)) - 1
         count = _listed(due, first + start, rows, count, 8)
