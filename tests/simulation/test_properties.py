@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from support.flocks import over, track
 from support.invariants import Judge
 from support.perching_birds import is_in
-from support.random_worlds import calls, hold_promises, scenes
+from support.random_worlds import calls, hold_promises, numbered_calls, numbered_scene, scenes
 
 import teem
 from teem.species.body import foot_depth_of
@@ -203,3 +203,7 @@ def test_a_perch_carries_a_bird_past_a_wall_only_if_its_body_fits(gap, is_carrie
     perch.move((4, 0, 3))
     world.run(1 / world.tick_rate)
     assert (bird.positions[0, 0] > 3) == is_carried
+
+
+def test_a_turning_box_shoves_no_bee_round_to_the_far_side_of_a_ball():
+    assert hold_promises(numbered_scene(260), numbered_calls(260, 80)) > 0

@@ -141,7 +141,16 @@ class Judge:
                 if not np.array_equal(ids, group.ids):
                     is_old = np.isin(group.ids, ids)
                     starts, ends, sizes = starts[np.isin(ids, group.ids)], ends[is_old], sizes[is_old]
-                self._check_moves(group, starts, ends, sizes, list(props.values()) if tick else still)
+                solids = list(props.values()) if tick else still
+                try:
+                    self._check_moves(group, starts, ends, sizes, solids)
+                except AssertionError:
+                    if len(solids) == len(props) or len(ends) != len(group):
+                        raise
+                    # One that is shoved goes in two straight legs: the shove, and then its own move.
+                    turns = ends - group._group.table.by_id("move")
+                    self._check_moves(group, starts, turns, sizes, solids)
+                    self._check_moves(group, turns, ends, sizes, solids)
 
     def _radii(self, group):
         """One that has been held or struck may lie on its side, or be getting up."""

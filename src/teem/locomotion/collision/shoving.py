@@ -178,11 +178,16 @@ def meet_changes(
             position, distance = position + move, 0.0
         elif first < last and distance < radius + changes.travels[change] + length(ride):
             # A rider follows the solid's own curve, which only its ends show.
-            stride = last - first if length(ride) > 0 else 1
+            stride, shoved = last - first if length(ride) > 0 else 1, position
+            link = changes.links[change * LINK_INTS :]
             for step in range(first, last, stride):
                 before, now = frame_at(changes.frames, step), frame_at(changes.frames, step + stride)
-                link = changes.links[change * LINK_INTS :]
-                position = position + _shove(space, nearby.bvh, link, before, now, position, ride, radius)
+                shoved = shoved + _shove(space, nearby.bvh, link, before, now, shoved, ride, radius)
+            if last - first > stride and shoved != position:
+                # The steps may have taken it round a corner, which would look like a jump through the wall.
+                share = _obstacle(space, nearby.bvh, link[SERIAL], position, shoved - position, radius).share
+                shoved = shoved if share > 1 else position + (shoved - position) * share
+            position = shoved
             distance = 0.0
         nearby.clearance[row] = min(nearby.clearance[row], distance)
         is_close = is_close or bool(distance < radius)
