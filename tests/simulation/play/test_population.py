@@ -30,6 +30,19 @@ def test_the_first_tick_fills_all_and_later_nobody_arrives_where_the_observer_se
     )
 
 
+@pytest.mark.parametrize("observer", [None, (0, 0, 2), (15, -15, 2)])
+def test_a_population_that_is_added_late_fills_a_level_with_no_hidden_place(observer):
+    world = teem.World(bounds=teem.Bounds(min=(-20, -20, 0), max=(20, 20, 20)), seed=3)
+    world.observer = observer
+    world.run(0.5)
+    group = world.add("pigeon", count=0, population={"count": 40})
+    world.run(3)
+    assert len(group) == 40
+    if observer:
+        arrivals = world.events.position[world.events.kind == "spawned"]
+        assert np.linalg.norm(arrivals - observer, axis=1).min() > 16
+
+
 def test_a_smaller_population_thins_out_unseen_and_spares_the_held():
     world = meadow(1)
     group = world.add("monarch", population={"count": 100, "radius": 20})

@@ -11,14 +11,14 @@ from teem.engine.native.kinds import Key
 from teem.engine.native.marks import inline, native
 from teem.engine.runtime.arrays import part
 from teem.engine.runtime.heap import Struct
-from teem.engine.vectors import NOWHERE, Vec, dot, get, length, level, shortest, unit
+from teem.engine.vectors import NOWHERE, Vec, dot, get, highest, length, level, shortest, unit
 from teem.habitat.ground import is_loaded, is_tiled
 from teem.habitat.landmarks import Landmarks
 from teem.simulation.clock import Clock
 from teem.simulation.environment_data import EnvironmentData
 from teem.simulation.groups.data import HELD, GroupData, is_set_aside
 from teem.simulation.play.regions import PopulationRegion, Regions
-from teem.simulation.spawning.cells import biomes_in, layers_of
+from teem.simulation.spawning.cells import biomes_in, layers_of, rectangle_of
 from teem.simulation.spawning.first_state import admit
 from teem.simulation.spawning.place_finder import (
     EVERYWHERE,
@@ -36,6 +36,8 @@ _BEYOND_SIGHT = 1.25
 """A population's usual radius, as a share of the distance that the observer sees."""
 # One leaves at this share of the radius, or of a region's size, so that those at the rim don't flicker.
 _LEAVING_SHARE = 1.1
+# A level that is all in the default sight has no hidden place, so only this share of its reach is seen.
+_WATCHED_SHARE = 0.6
 _REVIEW_S = 0.1
 # The camera may have turned by this many degrees, and an animal have flown this long, when it is drawn.
 _SPARE_ANGLE, _SPARE_S = 10.0, 0.25
@@ -49,6 +51,10 @@ _LARGEST_CLUSTER, _MOST_AT_FIRST = 0.25, 100_000
 class _Range(NamedTuple):
     observer: Vec
     radius: float
+    sight: float
+    """How far the observer sees. It is negative if nobody is looking."""
+    farthest: float
+    """How far the bounds reach from the observer, on the map."""
     margin: float
     """How far a body reaches from its center, with the way that it may fly before it is drawn."""
     has_regions: bool
@@ -62,18 +68,11 @@ class Upkeep(Struct):
 
     @native
     def update(self, group: GroupData) -> None:
-        clock, lead, observer = self.clock, group.tuning.lead, self.landmarks.observer.point
+        clock, lead = self.clock, group.tuning.lead
         is_first = clock.tick == 0
-        if math.isnan(observer.x) or (
-            clock.tick % max(round(_REVIEW_S * clock.tick_rate), 1) and not is_first
-        ):
+        if clock.tick % max(round(_REVIEW_S * clock.tick_rate), 1):
             return
-        given, has_regions, used = lead.population.radius, False, self.heap.scratch_used
-        for region in self.regions.all:
-            has_regions |= region.names(group.name)
-        margin = 2 * lead.body.radius + lead.flight.speed * _SPARE_S
-        radius = _BEYOND_SIGHT * self._distance() + margin if given is None else given + 0.0
-        near = _Range(observer, radius, margin, has_regions)
+        near, used = self._range(group), self.heap.scratch_used
         missing = min(
             lead.population.count - self._thin_out(group, near), room_left(self.regions.roster, group)
         )
@@ -83,16 +82,31 @@ class Upkeep(Struct):
                 group.seed.stream(f"{group.name} arrives"),
             )
             size, failures = max(min(lead.spawn.cluster, int(lead.population.count * _LARGEST_CLUSTER)), 1), 0
-            # Before the first frame nobody is looking.
             for attempt in range(_MOST_AT_FIRST if is_first else lead.population.count // (20 * size) + 1):
                 if missing > 0 and failures < _TRIES:
                     added = self._bring(group, finder, near, min(size, missing), key, attempt)
                     missing, failures = missing - added, failures + (added == 0)
         self.heap.scratch_used = used
 
-    def _distance(self) -> float:
-        distance = self.environment.sight.distance
-        return self.environment.view_distance if math.isnan(distance) else distance
+    @native
+    def _range(self, group: GroupData) -> _Range:
+        """Without an observer, it is around the middle of the bounds."""
+        lead, observer, sight = group.tuning.lead, self.landmarks.observer.point, self.environment.sight
+        bounds, given, has_regions = rectangle_of(self.environment.space.box), lead.population.radius, False
+        for region in self.regions.all:
+            has_regions |= region.names(group.name)
+        is_watched = not math.isnan(observer.x)
+        if not is_watched:
+            observer = bounds.middle if bounds.is_finite else Vec(0.0, 0.0, 0.0)
+        farthest = length(level_place(highest(bounds.high - observer, observer - bounds.low)))
+        distance = self.environment.view_distance if math.isnan(sight.distance) else sight.distance
+        margin = 2 * lead.body.radius + lead.flight.speed * _SPARE_S
+        radius = _BEYOND_SIGHT * distance + margin if given is None else given + 0.0
+        if math.isnan(sight.toward.x) and math.isnan(sight.distance) and farthest < distance + margin:
+            distance = _WATCHED_SHARE * farthest - margin
+        # Before the first frame nobody is looking.
+        seen = max(distance, 0.0) if is_watched and self.clock.tick else -math.inf
+        return _Range(observer, radius, seen, farthest, margin, has_regions)
 
     def _offset(self, place: Vec, near: _Range) -> Vec:
         way = shortest(place - near.observer, self.environment.space.box.period)
@@ -111,7 +125,7 @@ class Upkeep(Struct):
     @native
     def _is_in_sight(self, place: Vec, near: _Range) -> bool:
         way, toward = self._offset(place, near), self.environment.sight.toward
-        if self.clock.tick == 0 or length(way) > self._distance() + near.margin:
+        if length(way) > near.sight + near.margin:
             return False
         if math.isnan(toward.x) or length(way) <= near.margin:
             return True
@@ -222,7 +236,7 @@ class Upkeep(Struct):
     @native
     def _tried(self, group: GroupData, near: _Range, chance: Vec) -> Vec:
         """A place on the map in the range, or in one of the small regions by turns."""
-        regions, center, radius = self.regions.all, near.observer, near.radius
+        regions, center, radius = self.regions.all, near.observer, min(near.radius, near.farthest)
         if len(regions) and near.has_regions:
             first = int(chance.z * len(regions))
             for index in range(first, first + len(regions)):
