@@ -204,6 +204,31 @@ def test_a_moving_object_carries_its_sitters_and_can_be_instanced_and_scaled(pag
     assert heights == pytest.approx([12, 0], abs=1e-4)
 
 
+def test_objects_that_are_added_again_take_over_what_a_save_holds_for_them(page):
+    before, after, hashes, refusal = script(
+        page,
+        """const floor = new THREE.Mesh(new THREE.BoxGeometry(40, 1, 40));
+        const [cart, player] = [new THREE.Mesh(new THREE.BoxGeometry(2, 3, 2)), new THREE.Object3D()];
+        const attach = (animals) => {
+            animals.addLevel(floor), animals.addSolid(cart), animals.addThreat(player, 4);
+            animals.addMarker(player, { name: "me" });
+            return animals;
+        };
+        const first = attach(await Animals.create());
+        await first.addGroup("pigeon", { count: 20, seated: true });
+        run(first, 1);
+        const second = attach(await Animals.open(first.world.save()));
+        player.position.x = 9;
+        [first, second].forEach((each) => run(each, 1));
+        const worlds = [first.world, second.world], hashes = worlds.map((each) => each.stateHash());
+        const seeking = { behaviors: { seek: { target: player } } };
+        const refusal = await first.addGroup("pigeon", seeking).catch(String);
+        return [...worlds.map((each) => each.thingNames), hashes, refusal];""",
+    )
+    assert len(before) == 4 and after == before and hashes[0] == hashes[1]
+    assert "addMarker" in refusal
+
+
 def test_a_flock_scatters_from_the_pointer(page):
     def spread():
         return script(

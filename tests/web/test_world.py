@@ -274,6 +274,7 @@ def test_every_preset_comes_by_name_and_only_when_asked_for(page):
 
 
 MISTAKES = {
+    'no option called "amount"; choose among name, count': 'world.addGroup("pigeon", { amount: 5 })',
     'no species called "pigon"; choose among .*pigeon': 'world.addGroup("pigon")',
     "404.*Check that the file is served": 'World.open("nowhere.teempack")',
     "sent a page": 'World.open("index.html")',

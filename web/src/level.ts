@@ -12,7 +12,7 @@ export interface SolidOptions {
   perches?: boolean;
   /** Animals may be inside it, as in a closed room. */
   hollow?: boolean;
-  /** It is the level itself, which sets the default bounds. Without a ground, heights count from its floors. */
+  /** It is the level, whose triangles and 3D boxes set the default bounds. Without a ground, heights count from its floors. */
   level?: boolean;
   /** In an overhead view, how tall an outline or a tile grid is. By default, 1 m. */
   height?: number;

@@ -63,6 +63,8 @@ export class Tuner {
     }
     const items: unknown[] =
       typeof value === "object" && "length" in value ? Array.from<unknown>(value) : [value];
+    if (items.some((each) => (each as { isObject3D?: boolean })?.isObject3D))
+      throw new TeemError(`${path}: can't be an Object3D; pass what addMarker(object) returns`);
     const names = items.map((each) => (typeof each === "string" ? each : (each as Partial<Named>)?.name));
     if (items.length && names.every((name) => typeof name === "string")) return send("text", names.join(","));
     const numbers = path.endsWith(".points")

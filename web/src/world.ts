@@ -316,6 +316,13 @@ export class World extends Play {
 
   #add(species: string, options: GroupOptions): Group {
     const { name, count, at, radius, positions, velocities, seated, ...settings } = options;
+    // A lone value is more likely a misspelled option than a setting, which are tables but for a few.
+    for (const [key, value] of Object.entries(settings))
+      if (value !== undefined && value?.constructor !== Object && !/^(scale|active|length)$|\./.test(key))
+        throw unknown("option", key, [
+          ..."name count at radius positions velocities seated".split(" "),
+          "a setting",
+        ]);
     const spawn = spawnOf(this.space, { count, at, radius, positions, velocities, seated });
     const taken = this.groups.map((group) => group.name);
     let own = name ?? species;

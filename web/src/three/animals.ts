@@ -39,12 +39,15 @@ export class Animals extends Troupes {
   #looksRevision = 0;
   #nextDownload = 0;
   #hadObserver = false;
+  /** The names of the things that came with the world, and that no object stands for yet. */
+  #unclaimed: Set<string>;
 
   /** The world should have been made with `up: "y"`. */
   constructor(world: World) {
     super();
     if (!world) throw new TeemError("Animals can't be cloned or made empty; use `await Animals.create()`");
     this.world = world;
+    this.#unclaimed = new Set(world.thingNames);
     this.#show();
   }
 
@@ -53,7 +56,7 @@ export class Animals extends Troupes {
     return new this(await World.create({ ...options, up: "y" }));
   }
 
-  /** Opens a pack from `teem pack`, or a save. */
+  /** Opens a pack from `teem pack`, or a save. Add your objects again, and each takes over what it had. */
   static async open(pack: Source, options: { onProgress?: OnProgress } = {}): Promise<Animals> {
     return new this(await World.open(pack, { ...options, up: "y" }));
   }
@@ -68,12 +71,14 @@ export class Animals extends Troupes {
   addLevel(object: Object3D, options: Omit<SolidOptions, "at" | "rotation"> = {}): Solid {
     this.updateWorldMatrix(true, false);
     const { vertices, indices } = trianglesOf(object, this.matrixWorld.clone().invert());
-    return this.world.addTriangles(vertices, indices, { level: true, ...options });
+    const [name, saved] = this.#claim("solid", options.name, "level");
+    return saved ?? this.world.addTriangles(vertices, indices, { level: true, ...options, name });
   }
 
   /** A solid that moves and turns with an object. It carries its sitters, and shoves others aside. */
   addSolid(object: Object3D, options: Omit<SolidOptions, "at" | "rotation"> = {}): Follower<Solid> {
-    return this.#follow(new SolidFollower(object, this, this.world, options));
+    const [name, saved] = this.#claim("solid", options.name);
+    return this.#follow(new SolidFollower(object, this, this.world, { ...options, name }, saved));
   }
 
   /** Animals mind the object when they are within `radius` of it. */
@@ -82,17 +87,24 @@ export class Animals extends Troupes {
     radius: number,
     options?: { style?: ThreatStyle; name?: string },
   ): Follower<Threat> {
-    return this.#follow(new Follower(object, this, (at) => this.world.addThreat(at, radius, options)));
+    const [name, saved] = this.#claim("threat", options?.name);
+    saved?.change(radius, options?.style);
+    const make = (at: Vector3) => saved ?? this.world.addThreat(at, radius, { ...options, name });
+    return this.#follow(new Follower(object, this, make));
   }
 
   /** A point that goes with the object, which behaviors and modes can follow by its name. */
   addMarker(object: Object3D, options?: { name?: string }): Follower {
-    return this.#follow(new Follower<Thing>(object, this, (at) => this.world.addMarker(at, options)));
+    const [name, saved] = this.#claim("marker", options?.name);
+    const make = (at: Vector3) => saved ?? this.world.addMarker(at, { ...options, name });
+    return this.#follow(new Follower<Thing>(object, this, make));
   }
 
   /** Animals come to the object, and eat until the lure is gone. */
   addLure(object: Object3D, options?: LureOptions): Follower<Lure> {
-    return this.#follow(new Follower(object, this, (at) => this.world.addLure(at, options)));
+    const [name, saved] = this.#claim("lure", options?.name);
+    const make = (at: Vector3) => saved ?? this.world.addLure(at, { ...options, name });
+    return this.#follow(new Follower(object, this, make));
   }
 
   /** Has animals react to the pointer over the renderer's canvas. It is as far off as the nearest of them. */
@@ -162,6 +174,28 @@ export class Animals extends Troupes {
       angle: (Math.atan(corner) * 360) / Math.PI,
       distance: this.sightDistance,
     });
+  }
+
+  /** The name for an object's thing, and the thing of that name that came with a save, if there is one. */
+  #claim<Noun extends "solid" | "threat" | "marker" | "lure">(
+    noun: Noun,
+    given?: string,
+    stem: string = noun,
+  ) {
+    let name = given;
+    const taken = new Set(name === undefined ? this.world.thingNames : []);
+    for (let number = 1; name === undefined; number++) {
+      const own = `${stem} of object ${number}`;
+      if (this.#unclaimed.has(own) || !taken.has(own)) name = own;
+    }
+    try {
+      const saved = this.#unclaimed.has(name) ? this.world.find(noun, name) : undefined;
+      this.#unclaimed.delete(name);
+      return [name, saved] as const;
+    } catch {
+      // It has been removed since, or is another kind of thing.
+      return [name, undefined] as const;
+    }
   }
 
   #follow<Own extends Follower>(follower: Own): Own {

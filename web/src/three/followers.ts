@@ -42,7 +42,7 @@ export class SolidFollower extends Follower<Solid> {
   #make: () => Solid;
   #scale: Vector3;
 
-  constructor(object: Object3D, within: Object3D, world: World, options: SolidOptions) {
+  constructor(object: Object3D, within: Object3D, world: World, options: SolidOptions, saved?: Solid) {
     const make = () => {
       const { at, rotation } = poseIn(within, object);
       const unscaled = new Matrix4()
@@ -51,7 +51,7 @@ export class SolidFollower extends Follower<Solid> {
       const { vertices, indices } = trianglesOf(object, unscaled.invert());
       return world.addTriangles(vertices, indices, { ...options, at, rotation });
     };
-    super(object, within, make);
+    super(object, within, saved ? () => saved : make);
     [this.#make, this.#scale] = [make, poseIn(within, object).scale];
   }
 
