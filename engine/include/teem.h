@@ -363,7 +363,7 @@ TEEM_API int teem_remove_chunk(teem_world *world, int32_t column, int32_t row);
 TEEM_API int64_t teem_populate_chunk(teem_world *world, int32_t group, int32_t column, int32_t row);
 
 /* The box that animals stay in, or come in again at the far side of if it `wraps`. A z of NaN is no floor or
- * no ceiling. With NULL for both corners it is the default, which is around the triangles of the level. */
+ * no ceiling. With NULL for both corners it is the default, around the level's triangles and 3D boxes. */
 TEEM_API int teem_set_bounds(teem_world *world, const double *low, const double *high, int32_t wraps);
 /* An open side is infinite. */
 TEEM_API int teem_get_bounds(teem_world *world, double *low, double *high);

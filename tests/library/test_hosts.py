@@ -59,7 +59,7 @@ MISTAKES = {
     "`the buffer` is NULL": lambda game: game.read_positions(0, None, 99),
     "`radius` should be from": lambda game: game.add_threat([0, 0, 0], -1, 0, None),
     "called 'cat' already": lambda game: game.add_threat([0, 0, 0], 1, 0, "cat"),
-    "no species called 'dodo'": lambda game: game.add_group("dodo", None, None),
+    "no species called 'dodo'; choose among": lambda game: game.add_group("dodo", None, None),
     "`max_turn` should be a number from 1e-06 to 3600": lambda game: game.set_number(
         0, "flight.max_turn", 1e5
     ),

@@ -82,6 +82,20 @@ def test_a_level_of_triangles_is_as_a_habitat_s_and_pigeons_land_on_it(samples):
     assert Checker(mesh.triangles()).distances(birds.positions, birds.positions, 1).min() > 0
 
 
+def test_a_box_that_is_the_level_sets_the_bounds_and_its_plazas_have_no_rows():
+    world = teem.World()
+    level.add_box(world._state, options((0, 0, -0.5), is_level=True), (40, 40, 1))
+    box = world._state.environment.space.box
+    assert (box.low[:2], box.high[:2]) == ((-20, -20), (20, 20))
+    perches = world.habitat.perches
+    seats = perches.positions[perches.kinds == "plaza"]
+    gaps, nearest = cKDTree(seats).query(seats, 2)
+    east, north, _ = (seats[nearest[:, 1]] - seats).T
+    assert len(seats) > 100 and gaps[:, 1].min() > 0.65
+    for sides in (4, 6):
+        assert abs(np.exp(1j * sides * np.arctan2(north, east)).mean()) < 0.3
+
+
 def test_the_level_s_perches_give_way_to_what_is_added_later():
     world = teem.World()
     state, perches = world._state, world.habitat.perches

@@ -14,6 +14,7 @@ from teem.engine.runtime.arrays import part
 from teem.engine.runtime.documents import child, item, text_of, whole_of
 from teem.engine.runtime.table import NO_ROW
 from teem.engine.runtime.text import refuse
+from teem.engine.runtime.writing import spelled
 from teem.engine.vectors import NOWHERE
 from teem.habitat.ground import is_tiled
 from teem.habitat.landmarks import Spot
@@ -100,7 +101,10 @@ def _species_named(game: Game, name: str) -> int:
                 found, latest = index, each["source"].whole()
         if found >= 0:
             return found
-    refuse(f"the pack has no species called '{name}'; teem_species_name lists those that it has")
+    known = ""
+    for each in game.species:
+        known = spelled(game.heap, f"{known}, {each['name'].text()}") if len(known) else each["name"].text()
+    refuse(f"the pack has no species called '{name}'; choose among {known}")
     return -1
 
 

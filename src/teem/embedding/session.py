@@ -64,8 +64,8 @@ class Session(Struct):
 
 @native
 def pack_from(heap: Heap, address: int, size: int) -> Node:
-    if address == 0 or size < 0:
-        refuse("the pack is NULL")
+    if address == 0 or size <= 0:
+        refuse("the pack or save is empty, or NULL; check that its file exists")
     data = array_at(address, np.uint8, size)
     return unsealed(heap.copy_of(data) if address % ALIGNMENT else data)
 

@@ -25,7 +25,8 @@ _LEAST_FLOOR_M2, _AREA_OF_A_PLAZA_M2, _MOST_PLAZAS = 50.0, 200.0, 1000
 # A plaza's middle has a free ball of this radius over it, and is this far from another's.
 _OPEN_M, _BETWEEN_PLAZAS_M = 1.5, 9.0
 _TRIES_FOR_A_PLAZA = 3
-_PLAZA_STEP_M, _PLAZA_RADIUS_M, _PLAZA_UNEVENNESS_M = 0.7, 1.9, 0.3
+# Its perches lie as a sunflower's seeds do, which are evenly spaced and form no rows.
+_ON_A_PLAZA, _PLAZA_STEP_M, _GOLDEN_ANGLE, _PLAZA_UNEVENNESS_M = 31, 0.43, 2.399963229728653, 0.3
 # Multiples of these fill a square evenly.
 _STRIDES = 0.7548776662466927, 0.5698402909980532
 
@@ -106,11 +107,10 @@ def _plazas(found: Footholds, mesh: WeldedMesh, floors: F64s, probes: Probes) ->
             and probes.has_room(middle)
         ):
             middles.add(middle)
-            for row in range(-4, 5):
-                for column in range(-4, 5):
-                    aside = Vec(column + row / 2, row * math.sqrt(0.75), 0.0) * _PLAZA_STEP_M
-                    if length(aside) < _PLAZA_RADIUS_M:
-                        _add_on_solid(found, Foothold(middle + aside, PLAZA), _PLAZA_UNEVENNESS_M, probes)
+            for seed in range(_ON_A_PLAZA):
+                angle, out = seed * _GOLDEN_ANGLE + turn, _PLAZA_STEP_M * math.sqrt(seed + 0.5)
+                aside = Vec(math.cos(angle), math.sin(angle), 0.0) * out
+                _add_on_solid(found, Foothold(middle + aside, PLAZA), _PLAZA_UNEVENNESS_M, probes)
 
 
 @native

@@ -67,9 +67,9 @@ def add_box(world: WorldData, options: SolidOptions, size: Vec) -> SolidData:
         zeros += side == 0
     if zeros > 1:
         refuse("size: may be 0 along one axis at most; for a wire or a pole, use a capsule")
-    return add_solid(
-        world, _skinned(world, options, box_skin(world.heap, size), zeros == 0), FIXED, NO_EXTENT
-    )
+    solid = _skinned(world, options, box_skin(world.heap, size), zeros == 0)
+    role = FIXED if world.environment.space.is_flat or world.environment.habitat_data.is_overhead else MESH
+    return add_solid(world, solid, role, extent_of_corners(solid.part.tree, solid.pose))
 
 
 @native

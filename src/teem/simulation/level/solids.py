@@ -41,8 +41,8 @@ class SolidOptions(NamedTuple):
     """Whether it is part of the fixed level, as a habitat's own solids are.
 
     Its perches leave room for, and get their kinds from, the ground and the level so far, and the level's
-    perches that it spoils are removed. It counts toward the floors, and triangles and tile grids also toward
-    the default bounds, as it stands when it is added.
+    perches that it spoils are removed. It counts toward the floors, and triangles, tile grids and 3D boxes
+    also toward the default bounds, as it stands when it is added.
     """
 
 

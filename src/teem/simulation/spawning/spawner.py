@@ -108,7 +108,8 @@ def _spawn_seated(
         refuse_setting(
             "seated",
             f"only {Count(found)} free perches suit, for {Count(request.count)} animals; "
-            'lower the count, widen the radius, allow more kinds such as "ground", or add perches',
+            'lower the count, widen the radius, allow more kinds such as "ground", or add perches '
+            "or solids, which in a game need collision shapes",
         )
 
 
