@@ -274,7 +274,6 @@ def test_every_preset_comes_by_name_and_only_when_asked_for(page):
 
 
 MISTAKES = {
-    'no option called "amount"; choose among name, count': 'world.addGroup("pigeon", { amount: 5 })',
     'no species called "pigon"; choose among .*pigeon': 'world.addGroup("pigon")',
     "404.*Check that the file is served": 'World.open("nowhere.teempack")',
     "sent a page": 'World.open("index.html")',
@@ -282,7 +281,7 @@ MISTAKES = {
     "copy it again, whole": "world.loadSpecies(world.save().subarray(0, 999))",
     "given as its bytes": "World.open(7)",
     "`sped` should be one of": 'world.addGroup("mix", { count: 3, flight: { sped: 3 } })',
-    "cuont: is not a setting": 'world.addGroup("mix", { cuont: 3 })',
+    'no option called "cuont"; choose among name, count': 'world.addGroup("mix", { cuont: 3 })',
     "whole number": 'world.addGroup("mix", { count: 2.5 })',
     "dt should be a finite": "world.step(NaN)",
     "should be a number, not undefined": "world.step()",
