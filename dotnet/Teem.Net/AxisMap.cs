@@ -4,7 +4,7 @@ using Teem.Interop;
 
 namespace Teem;
 
-/// <summary>Turns the host's axes into teem's and back, by swapping and negating, which loses no bit.</summary>
+// Turns the host's axes into teem's and back, by swapping and negating, which loses no bit.
 internal sealed class AxisMap
 {
     private readonly bool _swapsYAndZ, _negatesHostZ;
@@ -84,7 +84,7 @@ internal sealed class AxisMap
 
     private Quaternion Turned(Vector3d axis, float w) => new((Vector3)axis * (IsMirrored ? -1 : 1), w);
 
-    /// <summary>The rotation that takes +Z and +Y to these.</summary>
+    // The rotation that takes +Z and +Y to these.
     private static Quaternion Facing(Vector3 forward, Vector3 up) =>
         Quaternion.CreateFromRotationMatrix(Matrix4x4.CreateWorld(Vector3.Zero, -forward, up));
 }

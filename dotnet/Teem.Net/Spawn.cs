@@ -25,7 +25,7 @@ public sealed unsafe class Spawn
 
     internal delegate long Call(NativeSpawn* spawn);
 
-    /// <summary>The engine takes a count of 0 for the species' density, so it is never given this one.</summary>
+    // The engine takes a count of 0 for the species' density, so it is never given this one.
     internal bool IsEmpty => (Count ?? Positions?.Length) == 0;
 
     internal long Pass(AxisMap map, Call call)
