@@ -9,7 +9,6 @@ import warnings
 from typing import NamedTuple
 
 import numpy as np
-import pytest
 from hypothesis import strategies as st
 
 import teem
@@ -394,18 +393,16 @@ class Twins:
         try:
             getattr(Calls(self.world, self._middle, self._presets, seed), name)()
         except teem.TeemError:
-            if name in ("add_group", "add_animals") and self._tiles_in(self.world) != self._tiles_in(
-                self.twin
-            ):
-                # As the manual says, it has first loaded the tiles in view.
-                with pytest.raises(teem.TeemError):
-                    getattr(Calls(self.twin, self._middle, self._presets, seed), name)()
+            if name in ("add_group", "add_animals") and self._loaded(self.world) != self._loaded(self.twin):
+                # As the manual says, it has first loaded the tiles in view and their animals.
+                self.twin.load_tiles()
             return
         getattr(Calls(self.twin, self._middle, self._presets, seed), name)()
 
     @staticmethod
-    def _tiles_in(world):
-        return set(state_of(world.habitat).tiles.tiles) if state_of(world.habitat).tiles else set()
+    def _loaded(world):
+        tiles = state_of(world.habitat).tiles
+        return tiles and (set(tiles.tiles), [group.settled_tiles for group in world._state.groups.values()])
 
     def _run(self, rng):
         world, twin = self.world, self.twin
