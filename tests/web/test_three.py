@@ -229,6 +229,18 @@ def test_objects_that_are_added_again_take_over_what_a_save_holds_for_them(page)
     assert "addMarker" in refusal
 
 
+def test_two_objects_never_share_the_name_of_a_saved_thing_that_was_removed(page):
+    names = script(
+        page,
+        """const first = await Animals.create();
+        const { name } = first.addThreat(new THREE.Object3D(), 4);
+        const second = await Animals.open(first.world.save());
+        second.world.find("threat", name).remove();
+        return [0, 1].map(() => second.addThreat(new THREE.Object3D(), 4).name);""",
+    )
+    assert len(set(names)) == 2
+
+
 def test_a_flock_scatters_from_the_pointer(page):
     def spread():
         return script(

@@ -69,10 +69,11 @@ export class Animals extends Troupes {
 
   /** Takes an object's meshes as they stand for the level, and finds the perches on them. Animals keep over it. */
   addLevel(object: Object3D, options: Omit<SolidOptions, "at" | "rotation"> = {}): Solid {
+    const [name, saved] = this.#claim("solid", options.name, "level");
+    if (saved) return saved;
     this.updateWorldMatrix(true, false);
     const { vertices, indices } = trianglesOf(object, this.matrixWorld.clone().invert());
-    const [name, saved] = this.#claim("solid", options.name, "level");
-    return saved ?? this.world.addTriangles(vertices, indices, { level: true, ...options, name });
+    return this.world.addTriangles(vertices, indices, { level: true, ...options, name });
   }
 
   /** A solid that moves and turns with an object. It carries its sitters, and shoves others aside. */
@@ -189,9 +190,7 @@ export class Animals extends Troupes {
       if (this.#unclaimed.has(own) || !taken.has(own)) name = own;
     }
     try {
-      const saved = this.#unclaimed.has(name) ? this.world.find(noun, name) : undefined;
-      this.#unclaimed.delete(name);
-      return [name, saved] as const;
+      return [name, this.#unclaimed.delete(name) ? this.world.find(noun, name) : undefined] as const;
     } catch {
       // It has been removed since, or is another kind of thing.
       return [name, undefined] as const;
